@@ -1,0 +1,1 @@
+"""Audits that tell whether an LLM evaluation can be trusted."""
