@@ -1,0 +1,1 @@
+"""Scorers for the checks that need language."""

@@ -1,0 +1,47 @@
+"""The baseline: trigger words and word overlap, as in the DirectorBench pilot.
+
+It is blind to negation, derived words and paraphrase on purpose. The rubric audit measures what that costs.
+"""
+
+import re
+from collections.abc import Sequence
+
+from benchproof.director.scorers.interface import Check, Finding
+
+TRIGGERS = (
+    "text", "super", "caption", "subtitle", "lower third", "title card", "end card", "slate", "logo",
+    "lockup", "tagline", "slogan", "CTA", "URL", "hashtag", "callout", "label", "wrapper", "dial",
+    "engraving", "sign", "signage", "handwriting", "screen", "number",
+)  # fmt: skip
+
+
+def score_checks(checks: Sequence[Check]) -> list[Finding]:
+    return [_score(check) for check in checks]
+
+
+def _score(check: Check) -> Finding:
+    if check.kind == "conveys":
+        return _overlap(check.target or "", check.text)
+    found = _find(TRIGGERS if check.kind == "no_on_screen_text" else check.alternatives, check.text)
+    return Finding(float(bool(found) == (check.kind == "mentions")), found)
+
+
+def _find(names: Sequence[str], text: str) -> str:
+    """The first of the names to occur as a whole word, with or without a regular ending."""
+    for name in names:
+        pattern = r"[\s-]+".join(map(re.escape, name.split()))
+        if match := re.search(rf"\b{pattern}(?:e?s|{re.escape(name[-1])}?(?:ed|ing))?\b", text, re.I):
+            return match.group()
+    return ""
+
+
+def _overlap(promise: str, text: str) -> Finding:
+    """A promise is landed when most of its longer words recur. The evidence is the line with most of them."""
+    words = set(re.findall(r"\w{4,}", promise.lower()))
+
+    def shared(passage: str) -> int:
+        return sum(bool(_find([word], passage)) for word in words)
+
+    if shared(text) <= len(words) / 2:
+        return Finding(0.0, "")
+    return Finding(1.0, max(text.splitlines(), key=shared))
