@@ -1,0 +1,1 @@
+"""Simulated models for the control studies: free, offline, and with known faults."""
