@@ -63,14 +63,11 @@ def _look(png: bytes) -> dict[str, Masks]:
     """For every animal, vehicle and element, where each of its visible parts lies."""
     picture = Image.open(BytesIO(png)).resize((SIZE, SIZE), Image.Resampling.NEAREST).convert("RGB")
     counts = {colour: count for count, colour in picture.getcolors(SIZE * SIZE) or []}
-    channels = picture.split()
 
     def mask(colour: tuple[int, ...]) -> Image.Image:
-        red, green, blue = (
-            channel.point([0] * value + [255] + [0] * (255 - value))
-            for channel, value in zip(channels, colour, strict=True)
-        )
-        return ImageChops.darker(red, ImageChops.darker(green, blue))
+        difference = ImageChops.difference(picture, Image.new("RGB", picture.size, colour))
+        # These weights turn the least difference in any channel into white.
+        return ImageChops.invert(difference.convert("L", (255, 255, 255, 0)))
 
     return {
         name: {
