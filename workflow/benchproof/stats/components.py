@@ -1,0 +1,110 @@
+"""How much models differ by row, by column, by cell and between samples: Henderson's method III.
+
+It works on the cell means, whichever are present. In a full grid its mean squares are those of the
+textbook three-way analysis of variance.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+from scipy.linalg import block_diag
+
+from benchproof.stats.cells import NEGLIGIBLE, Cells, Floats, divide
+from benchproof.stats.twoway import invert
+
+# Models share one sample variance unless Bartlett's test rejects that at this level.
+UNEVEN_NOISE_P = 0.01
+
+
+@dataclass(frozen=True)
+class SampleNoise:
+    """Each model's variance between samples of one prompt; 0 when no prompt was drawn twice."""
+
+    variance: Floats
+    df: Floats
+    pooled: bool
+
+
+@dataclass(frozen=True)
+class MeanSquares:
+    """For model x row, model x column and model x cell; 0 where there are no degrees of freedom."""
+
+    value: Floats
+    df: Floats
+    # 3 x 3: how often each of the three variances counts in each mean square's expectation.
+    # The noise of a cell mean counts once in each.
+    expectation: Floats
+
+    def variances(self, noise: float) -> Floats:
+        """The three variance components, given the typical sampling variance of a cell mean."""
+        cell = max(self.value[2] - noise, 0)
+        by_level = divide(np.maximum(self.value[:2] - cell - noise, 0), np.diag(self.expectation)[:2])
+        return np.append(by_level, cell)
+
+
+def sample_noise(cells: Cells) -> SampleNoise:
+    squares, df = cells.squares.sum((1, 2)), (cells.count - cells.filled).sum((1, 2))
+    own, pooled = divide(squares, df), divide(squares.sum(), df.sum())
+    if _bartlett(own[df > 0], df[df > 0]) >= UNEVEN_NOISE_P:
+        return SampleNoise(np.full_like(own, pooled), np.full_like(df, df.sum()), pooled=True)
+    return SampleNoise(np.where(df > 0, own, pooled), np.where(df > 0, df, df.sum()), pooled=False)
+
+
+def _bartlett(variances: Floats, df: Floats) -> float:
+    """Bartlett's p from variances; scipy's takes only plain samples, which have other degrees of freedom."""
+    if len(df) < 2:
+        return 1
+    variances = np.maximum(variances, NEGLIGIBLE)
+    statistic = df @ np.log(np.average(variances, weights=df) / variances)
+    correction = 1 + ((1 / df).sum() - 1 / df.sum()) / (3 * (len(df) - 1))
+    return float(stats.chi2.sf(statistic / correction, len(df) - 1))
+
+
+def mean_squares(cells: Cells) -> MeanSquares:
+    """Each interaction's mean square after the prompts' own effects and the other interaction."""
+    models, rows, columns = cells.count.shape
+    if columns > rows:  # the one large matrix below grows with the columns
+        turned = mean_squares(Cells(cells.count.mT, cells.mean.mT, cells.squares.mT))
+        swap = [1, 0, 2]
+        return MeanSquares(turned.value[swap], turned.df[swap], turned.expectation[swap][:, swap])
+
+    filled, mean = np.moveaxis(cells.filled, 0, -1), np.moveaxis(cells.mean, 0, -1)
+    share = divide(filled, filled.sum(-1, keepdims=True))
+    # Rows x columns x models x models: centring within each prompt removes that prompt's effect.
+    centring = filled[..., None] * (np.eye(models) - share[..., None, :])
+    centred = filled * (mean - (share * mean).sum(-1, keepdims=True))
+    by_row = _by_level(centring, centred)
+    by_column = _by_level(centring.swapaxes(0, 1), centred.swapaxes(0, 1))
+
+    # Model x column once model x row is fitted, by the Schur complement.
+    crossed = centring.swapaxes(1, 2).reshape(rows, models, columns * models)
+    information = -np.tensordot(crossed, by_row.inverse @ crossed, ([0, 1], [0, 1]))
+    information += block_diag(*centring.sum(0))
+    left_over = (centred - (centring @ by_row.effects[:, None, :, None])[..., 0]).sum(0).ravel()
+    inverse, added_rank = invert(information)
+    both_squares, both_rank = by_row.squares + left_over @ inverse @ left_over, by_row.rank + added_rank
+
+    total_rank = filled.sum() - filled.any(-1).sum()
+    residual = (centred**2).sum() - both_squares
+    squares = np.maximum([both_squares - by_column.squares, both_squares - by_row.squares, residual], 0)
+    df = np.array([both_rank - by_column.rank, added_rank, total_rank - both_rank], dtype=float)
+    expectation = np.diag([*divide(total_rank - np.array([by_column.rank, by_row.rank]), df[:2]), 0])
+    expectation[:, 2] = 1
+    return MeanSquares(divide(squares, df), df, expectation)
+
+
+@dataclass(frozen=True)
+class _LevelFit:
+    inverse: Floats
+    effects: Floats
+    squares: float
+    rank: int
+
+
+def _by_level(centring: Floats, centred: Floats) -> _LevelFit:
+    """Fit model x level for the factor on the first axis."""
+    inverse, rank = invert(centring.sum(1))
+    totals = centred.sum(1)
+    effects = (inverse @ totals[..., None])[..., 0]
+    return _LevelFit(inverse, effects, float((totals * effects).sum()), rank)

@@ -1,0 +1,66 @@
+"""What a design can detect, from its variance components."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from benchproof.stats.cells import Floats
+
+
+@dataclass(frozen=True)
+class Design:
+    models: int
+    rows: int
+    columns: int
+    samples: int
+    missing: float = 0  # the share of drawings that fail
+
+    @property
+    def drawings(self) -> int:
+        return self.models * self.rows * self.columns * self.samples
+
+
+@dataclass(frozen=True)
+class Variances:
+    """Of model x row, model x column and model x cell, and between samples."""
+
+    row: float
+    column: float
+    cell: float
+    sample: float
+
+
+def planned_error(design: Design, variances: Variances) -> tuple[Floats, Floats]:
+    """The calibrated test's standard error and degrees of freedom for the row, column and cell terms."""
+    rows, columns = design.rows - 1, design.columns - 1
+    kept = np.arange(1, design.samples + 1)
+    chance = stats.binom.pmf(kept, design.samples, 1 - design.missing)
+    cell = variances.cell + variances.sample * np.average(1 / kept, weights=chance)
+    variance = np.array(
+        [
+            (variances.row + cell / columns) * (1 + 1 / rows),
+            (variances.column + cell / rows) * (1 + 1 / columns),
+            cell * (1 + 1 / rows) * (1 + 1 / columns),
+        ]
+    )
+    df = (design.models - 1) * np.array([rows - 1, columns - 1, (rows - 1) * (columns - 1)], dtype=float)
+    return np.sqrt(variance / over_others(design.models)), df
+
+
+def over_others(models: ArrayLike) -> Floats:
+    """A model's lead over the others, as a multiple of its effect: the average that it is set against
+    includes itself."""
+    count = np.asarray(models, dtype=float)
+    return np.asarray(count / np.where(count > 1, count - 1, np.nan))
+
+
+def detectable(se: Floats, df: Floats, alpha: ArrayLike, power: float) -> Floats:
+    """The smallest effect that a two-sided test at `alpha` finds with this power."""
+    return np.asarray(se * (stats.t.isf(np.divide(alpha, 2), df) + stats.t.ppf(power, df)))
+
+
+def predicted_power(effect: Floats, se: Floats, df: Floats, alpha: float) -> Floats:
+    """The chance that a two-sided test at `alpha` finds this effect, with the right sign."""
+    return np.asarray(stats.nct.sf(stats.t.isf(alpha / 2, df), df, effect / se))
