@@ -1,0 +1,1 @@
+"""The order-swap audit: does a pairwise judge favour a position?"""

@@ -1,0 +1,206 @@
+"""Find the verdict in a reply. Doubt gives None: a gap is counted, but a wrong guess looks like a flip.
+
+The kinds of statement are tried from the most explicit down, and the first kind that occurs decides.
+"""
+
+import json
+import re
+from enum import IntEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from benchproof.swap.verdicts import own_words
+from benchproof.swap.verdicts.own_words import FLAGS, sentence_after, sentence_before
+from benchproof.swap.verdicts.wording import (
+    BETTER,
+    CHOOSE,
+    COMPARISON,
+    CONCLUDES,
+    CORRECTS,
+    END,
+    LABEL,
+    LEVEL,
+    NAME,
+    NOUN,
+    REPORTS,
+    START,
+    TIE,
+    VALUE,
+    WEAK_LABEL,
+    Verdict,
+    meaning,
+)
+
+OPEN, CLOSE = r"[\[(<{【 ]{0,4}", r"[\])>}】]{0,2}"
+# What may follow a value. This is what tells the letter A from the article.
+STOPS = (
+    rf"(?= ?(?:$|[^\sa-zà-ÿ0-9]|{BETTER}|(?:because|since|as|due|for|by|with|over|overall|confidence|reason"
+    rf"|porque|parce|car|weil|perché){END}))"
+)
+CHOSEN = rf"{OPEN}({VALUE}){STOPS}{CLOSE}"
+MARKED = rf"{TIE}|{COMPARISON}|{NAME}|[abc]"
+EXPLICIT = re.compile(
+    rf"{START}{LABEL}(?: final)?(?: ?\([^()\n]{{1,30}}\))?"
+    rf"(?: ?(?:[:=>|は是为為\u2013—-]{{1,2}}|is:?|es:?|est:?|ist:?)\s?|\n|(?<=\]) ){CHOSEN}"
+    rf"|<{WEAK_LABEL}>\s?{CHOSEN}"
+    rf"|(?:\[\[|【|\\boxed\{{(?:\\text\w{{0,2}}\{{)?) ?({MARKED}) ?(?:\]\]|】|\}})",
+    FLAGS,
+)
+PROSE = re.compile(
+    rf"{START}(?:({NAME}|(?-i:[AB])|\([ab]\)|\[[ab]\])(?:'s \w{{1,12}})? ?{BETTER}"
+    rf"|{CHOOSE}:? {CHOSEN}|{LEVEL}{END})",
+    FLAGS,
+)
+BARE = re.compile(
+    rf"[^\w\n]{{0,4}}(?:(?:my |the )?{WEAK_LABEL}(?: is:?| ?:) ?)?{OPEN}({VALUE}){CLOSE}"
+    r"(?: \([^()]{1,80}\)|です)?[^\w:?]{0,4}",
+    FLAGS,
+)
+# "B, because ..." and "Output (b). It is ...", at the very start.
+OPENING = re.compile(rf"({NAME}|(?-i:[AB])|tie)(?:[.,] | [\u2013—-] | (?=because|since))", FLAGS)
+VERDICT_KEY = re.compile(rf"(?:final ?|overall ?)?{LABEL}|overall", FLAGS)
+WEAK_KEY = re.compile(WEAK_LABEL, FLAGS)
+
+NOT_MEANT_BEFORE = re.compile(
+    rf"{START}(?:{REPORTS}[ :{{(]{{0,3}}|(?:not|n't|than|or|either|instead of|unlike) "
+    rf"|(?:if|whether|unless|cannot|can't|unable to|(?:not|don't) (?:think|say|believe)) [^,;:]*)\Z",
+    FLAGS,
+)
+NOT_MEANT_AFTER = re.compile(
+    rf" ?(?:\?|,? ?(?:[/|]|or |and |vs\.? |, ?){OPEN}{VALUE}(?:{STOPS}| or )"
+    rf"|(?:if|when|means|for a tie){END}|is (?:not|worse|weaker|wrong|incorrect))",
+    FLAGS,
+)
+LISTED = re.compile(r"[ ,]{0,2}(?:(?:or|and|vs\.?|/|\|)\s?)?|\nor\s", FLAGS)
+ONE_ASPECT_BEFORE = re.compile(
+    r"(?:in terms of|regarding|while|although|though|at first|initially|^(?:for|on)) [^;]*\Z", FLAGS
+)
+ONE_ASPECT_AFTER = re.compile(
+    rf" (?!(?:{NOUN}|one|choice|overall|here|than|because|since|as|due|in this|que|als|porque){END})[a-z]"
+    r"|.*\b(?:but|however)\b",
+    FLAGS,
+)
+CONCLUSION = re.compile(rf"{START}{CONCLUDES}{END}", FLAGS)
+CORRECTION = re.compile(rf"{START}{CORRECTS}{END}", FLAGS)
+LINE_START = re.compile(r"(?:[-\[{<( ]{0,4}|(?:my|the) |\{.*, )", FLAGS)
+
+
+class Weight(IntEnum):
+    IN_PASSING = 0
+    OWN_LINE = 1
+    CONCLUSION = 2
+    CORRECTION = 3
+
+
+class Statement(NamedTuple):
+    verdict: Verdict
+    weight: Weight
+
+
+def read_verdict(
+    reply: str, *, shown: str = "", cut_off: bool = False, pattern: str | None = None
+) -> Verdict | None:
+    """The screen position that `reply` chooses.
+
+    Text copied from `shown` is ignored. In a reply that was `cut_off`, neither prose nor the last line is
+    taken as a conclusion. A `pattern` replaces the built-in forms.
+    """
+    reply = own_words.without_reasoning(reply)
+    if pattern:
+        return _by_pattern(reply, pattern)
+    text = _json_verdicts(reply) or own_words.without_echoes(reply, shown)
+    text = own_words.plain(own_words.without_quotations(text))
+    if explicit := _statements(EXPLICIT, text):
+        return _settle(explicit)
+    if bare := _bare(text.splitlines(), cut_off):
+        return bare
+    if not cut_off and (prose := _statements(PROSE, text)):
+        return _settle(prose)
+    opening = OPENING.match(text)
+    return meaning(opening[1]) if opening and _opens_alone(opening) else None
+
+
+def _by_pattern(reply: str, pattern: str) -> Verdict | None:
+    matches = list(re.finditer(pattern, reply, re.MULTILINE))
+    if not matches:
+        return None
+    named: dict[str, Verdict] = {"first": "A", "second": "B", "tie": "tie"}
+    for name, text in matches[-1].groupdict().items():
+        if name in named and text is not None:
+            return named[name]
+    captured = next((text for text in matches[-1].groups() if text), "")
+    return _bare(own_words.plain(captured).splitlines(), cut_off=False)
+
+
+def _json_verdicts(reply: str) -> str:
+    """If the whole reply is a JSON object, its own verdict fields: not its reasons or its sub-scores."""
+    try:
+        fields = json.loads(reply.strip().strip("`").removeprefix("json"), object_pairs_hook=tuple)
+    except (ValueError, RecursionError):
+        return ""
+    if not isinstance(fields, tuple):
+        return ""
+    scalars = [(own_words.plain(key), value) for key, value in fields if not isinstance(value, tuple | list)]
+    for keys in (VERDICT_KEY, WEAK_KEY):
+        if lines := [f"winner: {value}" for key, value in scalars if keys.fullmatch(key)]:
+            return "\n".join(lines)
+    return ""
+
+
+def _statements(form: re.Pattern[str], text: str) -> list[Statement]:
+    matches = list(form.finditer(text))
+    menu = {
+        match.start()
+        for one, other in pairwise(matches)
+        if _verdict(one) != _verdict(other) and LISTED.fullmatch(text, one.end(), other.start())
+        for match in (one, other)
+    }
+    statements = []
+    for match in matches:
+        before, after = sentence_before(text, match.start()), sentence_after(text, match.end())
+        if match.start() in menu or NOT_MEANT_BEFORE.search(before) or NOT_MEANT_AFTER.match(after):
+            continue
+        weight = _weight(before, match[0])
+        partial = ONE_ASPECT_BEFORE.search(before) or ONE_ASPECT_AFTER.match(after)
+        if form is EXPLICIT or weight >= Weight.CONCLUSION or not partial:
+            statements.append(Statement(_verdict(match), weight))
+    return statements
+
+
+def _verdict(match: re.Match[str]) -> Verdict:
+    return meaning(match[match.lastindex]) if match.lastindex else "tie"
+
+
+def _weight(before: str, statement: str) -> Weight:
+    if CORRECTION.search(before):
+        return Weight.CORRECTION
+    if CONCLUSION.search(before + statement):
+        return Weight.CONCLUSION
+    return Weight.OWN_LINE if LINE_START.fullmatch(before) else Weight.IN_PASSING
+
+
+def _settle(statements: list[Statement]) -> Verdict | None:
+    """The weightiest statements must agree, and no later one on a line of its own may contradict them."""
+    top = max(statement.weight for statement in statements)
+    first = next(n for n, statement in enumerate(statements) if statement.weight == top)
+    verdicts = {verdict for verdict, weight in statements[first:] if weight >= min(top, Weight.OWN_LINE)}
+    return verdicts.pop() if len(verdicts) == 1 else None
+
+
+def _bare(lines: list[str], cut_off: bool) -> Verdict | None:
+    """A first or last line that is only a verdict, unless such lines are headings or disagree."""
+    found = [meaning(match[1]) if (match := BARE.fullmatch(line)) else None for line in lines]
+    if not found:
+        return None
+    last = None if cut_off and len(found) > 1 else found[-1]
+    if len(set(found) - {None}) == 1:
+        return found[0] or last
+    under_headings = {"A", "B"} <= set(found[:-1]) and found[-2] is None
+    return last if under_headings else None
+
+
+def _opens_alone(opening: re.Match[str]) -> bool:
+    """Whether an opening letter is a choice, and not the first item of a list or a menu."""
+    text = opening.string
+    others = (OPENING.match(line) for line in text.splitlines()[1:])
+    return not any(others) and not NOT_MEANT_AFTER.match(sentence_after(text, opening.end(1)))
