@@ -61,4 +61,4 @@ def contrasts(weight: Floats, target: Target) -> Contrasts:
 def _largest_group(groups: Codes) -> Flags:
     """The most models that can be compared with each other in all of these blocks; one alone is none."""
     commonest, size = Counter(map(tuple, groups.T.tolist())).most_common(1)[0]
-    return np.asarray((commonest == groups.T).all(1) & (size > 1))
+    return np.asarray(np.equal(groups.T, commonest).all(1) & (size > 1))

@@ -1,0 +1,55 @@
+"""effects.csv: every model's effect on the target's row, column and cell, under both methods."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from statsmodels.stats.multitest import multipletests
+
+from benchproof.grid.inference.grid import Grid
+from benchproof.stats.calibrated import calibrated
+from benchproof.stats.cells import Effects, Floats
+from benchproof.stats.regression import regression
+
+
+def effects_table(grid: Grid, alpha: float) -> pl.DataFrame:
+    methods = {
+        "calibrated": calibrated(grid.cells, grid.target),
+        "hc3": regression(grid.codes, grid.score, grid.shape, grid.target),
+    }
+    return pl.concat(
+        grid.by_term_and_model(
+            method=np.full(effects.se.shape, method),
+            estimate=effects.estimate,
+            ci_low=effects.estimate - effects.margin(alpha),
+            ci_high=effects.estimate + effects.margin(alpha),
+            p=effects.p,
+            p_adjusted=holm(effects),
+            p_bonferroni=effects.p_bonferroni,
+            se=effects.se,
+            df=np.where(np.isfinite(effects.df * effects.se), effects.df, np.nan),
+            note=why_untested(effects, len(grid.models)),
+        ).with_columns(pl.col("note").replace("", None))
+        for method, effects in methods.items()
+    )
+
+
+def holm(effects: Effects) -> Floats:
+    """Adjusted over all the models and terms that have a p-value."""
+    p = effects.p
+    tested = np.isfinite(p)
+    if tested.any():
+        p[tested] = multipletests(p[tested], method="holm")[1]
+    return p
+
+
+def why_untested(effects: Effects, models: int) -> NDArray[np.str_]:
+    """The cause of each missing p-value, and an empty text elsewhere."""
+    unestimated = np.isnan(effects.estimate)
+    causes = {
+        "": np.isfinite(effects.se),
+        "too few models to compare": np.full_like(unestimated, models < 2),
+        "too few scored drawings to compare with another model": unestimated,
+        "too few control levels to estimate the error": effects.df == 0,
+        "a drawing that it rests on has no repeat, or the scores do not vary": np.isinf(effects.df),
+    }
+    return np.select(list(causes.values()), list(causes), "the control scores do not vary between models")
