@@ -1,0 +1,113 @@
+"""Do one cell's drawings resemble each other more than its row and its column predict?
+
+Arrays are rows x columns of the grid. The error comes from how far the other cells stray from their own
+rows and columns, so it includes the likeness of one model's samples and each prompt's quirks.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special, stats
+from statsmodels.genmod.families import Binomial
+from statsmodels.genmod.generalized_linear_model import GLM
+
+Grid = NDArray[np.float64]
+# A full 3 x 3 grid has this many.
+FEWEST_DEGREES_OF_FREEDOM = 3
+QUANTILES = (np.arange(400) + 0.5) / 400
+
+
+class Surprise(NamedTuple):
+    expected: float
+    p: float
+
+
+class _Prediction(NamedTuple):
+    share: float
+    relative_variance: float  # of the target's departure from `share`, in units of one drawing's variance
+    dispersion: float
+    degrees_of_freedom: int
+    padding: float
+
+
+def mean_overlap(scenes: Sequence[Collection[str]]) -> float:
+    """Mean cosine similarity over all pairs of element sets: 0 if nothing is shared, 1 if all are equal."""
+    if len(scenes) < 2:
+        return float("nan")
+    # The squared length of the sum of unit vectors holds every pair's cosine, so no pair is visited.
+    total: Counter[str] = Counter()
+    for scene in scenes:
+        elements = sorted(set(scene))
+        total.update({element: len(elements) ** -0.5 for element in elements})
+    pairs = sum(weight**2 for weight in total.values()) - sum(map(bool, scenes))
+    return round(max(0.0, pairs) / (len(scenes) * (len(scenes) - 1)), 12)
+
+
+def count_surprise(counts: Grid, drawings: Grid, target: tuple[int, int]) -> Surprise | None:
+    """The chance of the target's count or a higher one, under a beta-binomial prediction from the others."""
+    prediction = _predict(counts / np.maximum(drawings, 1), drawings, target)
+    if prediction is None:
+        return None
+    share, size = prediction.share, int(drawings[target])
+    # The dispersion is itself an estimate: average over what it could be, never below the binomial's.
+    scale = prediction.degrees_of_freedom / stats.chi2.ppf(QUANTILES, prediction.degrees_of_freedom)
+    inflation = np.maximum(prediction.dispersion * scale, 1) * prediction.relative_variance * size
+    correlation = np.clip((inflation - 1) / max(size - 1, 1), 1e-6, 1 - 1e-6)[:, None]
+    concentration = 1 / correlation - 1
+    tail = np.arange(int(counts[target]), size + 1)
+    chances = stats.betabinom.pmf(tail, size, share * concentration, (1 - share) * concentration)
+    return Surprise(_unpadded(prediction), min(1.0, float(chances.sum(axis=1).mean())))
+
+
+def overlap_surprise(overlaps: Grid, drawings: Grid, target: tuple[int, int]) -> Surprise | None:
+    """The chance of the target's overlap or a higher one, by Student's t on the logit scale."""
+    prediction = _predict(overlaps, np.where(np.isnan(overlaps), 0, drawings), target)
+    if prediction is None or prediction.dispersion < 1e-12:
+        return None
+    share = prediction.share
+    departure = special.logit(_padded(overlaps[target], prediction.padding)) - special.logit(share)
+    error = np.sqrt(prediction.dispersion * prediction.relative_variance / (share * (1 - share)))
+    return Surprise(
+        _unpadded(prediction), float(stats.t.sf(departure / error, prediction.degrees_of_freedom))
+    )
+
+
+def _predict(shares: Grid, drawings: Grid, target: tuple[int, int]) -> _Prediction | None:
+    """Quasi-binomial fit of row + column without the target; None if the other cells cannot predict it."""
+    others = drawings > 0
+    others[target] = False
+    rows, columns = np.nonzero(others)
+    row_codes, column_codes = np.eye(shares.shape[0]), np.eye(shares.shape[1])
+    design = np.hstack([row_codes[rows], column_codes[columns]])
+    at_target = np.hstack([row_codes[target[0]], column_codes[target[1]]])
+    _, singular_values, directions = np.linalg.svd(design, full_matrices=False)
+    basis = directions[singular_values > 1e-8].T
+    degrees_of_freedom = len(design) - basis.shape[1]
+    connected = np.allclose(basis @ (at_target @ basis), at_target)
+    if not drawings[target] or not connected or degrees_of_freedom < FEWEST_DEGREES_OF_FREEDOM:
+        return None
+
+    # More drawings do not average a prompt's quirks away, so no cell counts for more than the typical one.
+    typical = float(np.median(drawings[others]))
+    weights = np.minimum(drawings, typical)
+    # A quarter of a drawing either way keeps the logit of a unanimous row finite.
+    padding = 0.25 / (typical + 0.5)
+    response = _padded(shares[others], padding)
+    regression = GLM(response, design @ basis, family=Binomial(), var_weights=weights[others])
+    fit = regression.fit(np.zeros(basis.shape[1]), method="newton")
+    point = at_target @ basis
+    share = float(special.expit(point @ fit.params))
+    relative_variance = 1 / weights[target] + share * (1 - share) * (point @ fit.cov_params() @ point)
+    dispersion = fit.pearson_chi2 / degrees_of_freedom
+    return _Prediction(share, relative_variance, dispersion, degrees_of_freedom, padding)
+
+
+def _padded(shares: Grid, padding: float) -> Grid:
+    return padding + shares * (1 - 2 * padding)
+
+
+def _unpadded(prediction: _Prediction) -> float:
+    return min(1.0, max(0.0, (prediction.share - prediction.padding) / (1 - 2 * prediction.padding)))
