@@ -18,7 +18,10 @@ REPORTED = re.compile(rf"{START}{REPORTS}{END}", FLAGS)
 HEADS_A_RESPONSE = re.compile(rf"{NAME}(?:'s \w+)?[*]{{0,2}}:[*]{{0,2}}\Z", FLAGS)
 ANNOUNCED = re.compile(rf"(?:{LABEL}(?: is)?|{CHOOSE}|[\"']:)[ :*\n]{{0,6}}\Z", FLAGS)
 SENTENCE_END = re.compile(r"(?<!e\.g)[.!?] |[。\n]")
-DECORATION = re.compile(r"[*#`\"“”«»「」$\u200b-\u200f\ufeff]|(?<!\w)'|'(?!\w)|\\(?=[\[\]])")
+DECORATION = re.compile(
+    r"[*#`\"“”«»「」$\u200b-\u200f\ufeff]|(?<!\w)'|'(?!\w)|\\(?=[\[\]])"
+    r"|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]|<\|\w{1,20}\|>|</s>|<end_of_turn>"  # emoji and stop tokens
+)
 CONTEXT = 120  # characters on either side of a match that can change its meaning
 DISTINCTIVE_LINE = 60  # a shorter line could be the judge's own as well as a copy
 
@@ -51,7 +54,7 @@ def without_quotations(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    return "\n".join(_lines(DECORATION.sub("", text).replace("_", " ")))
+    return "\n".join(_lines(DECORATION.sub("", text).replace("_", " ").replace("→", ":")))
 
 
 def sentence_before(text: str, position: int) -> str:
@@ -77,4 +80,5 @@ def _unless_reported(span: re.Match[str]) -> str:
     before, after = sentence_before(span.string, span.start()), sentence_after(span.string, span.end())
     if after.startswith(":") or ANNOUNCED.search(before):  # a JSON key, or the judge's own choice
         return span[0]
-    return "…" if REPORTED.search(f"{before} {after}") else span[0]
+    clause = before.rstrip(", ").rpartition(",")[2]
+    return "…" if REPORTED.search(f"{clause} {after}") else span[0]

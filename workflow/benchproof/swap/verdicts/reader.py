@@ -12,6 +12,7 @@ from typing import NamedTuple
 from benchproof.swap.verdicts import own_words
 from benchproof.swap.verdicts.own_words import FLAGS, sentence_after, sentence_before
 from benchproof.swap.verdicts.wording import (
+    ANSWER_LABEL,
     BETTER,
     CHOOSE,
     COMPARISON,
@@ -26,6 +27,7 @@ from benchproof.swap.verdicts.wording import (
     START,
     TIE,
     VALUE,
+    VERDICT_LABEL,
     WEAK_LABEL,
     Verdict,
     meaning,
@@ -39,11 +41,19 @@ STOPS = (
 )
 CHOSEN = rf"{OPEN}({VALUE}){STOPS}{CLOSE}"
 MARKED = rf"{TIE}|{COMPARISON}|{NAME}|[abc]"
-EXPLICIT = re.compile(
-    rf"{START}{LABEL}(?: final)?(?: ?\([^()\n]{{1,30}}\))?"
-    rf"(?: ?(?:[:=>|は是为為\u2013—-]{{1,2}}|is:?|es:?|est:?|ist:?)\s?|\n|(?<=\]) ){CHOSEN}"
-    rf"|<{WEAK_LABEL}>\s?{CHOSEN}"
-    rf"|(?:\[\[|【|\\boxed\{{(?:\\text\w{{0,2}}\{{)?) ?({MARKED}) ?(?:\]\]|】|\}})",
+IS = (
+    r"(?: final)?(?: ?\([^()\n]{1,30}\))?"
+    r"(?: ?(?:[:=>|は是为為\u2013—-]{1,2}|is:?|es:?|est:?|ist:?)\s?|\n|(?<=\]) )"
+)
+DECLARED = re.compile(
+    rf"{START}{VERDICT_LABEL}{IS}{CHOSEN}|(?:\[\[|【) ?({MARKED}) ?(?:\]\]|】)"
+    rf"|{START}(?-i:WINNER:? ?([AB]|TIE)){END}",
+    FLAGS,
+)
+ANSWERED = re.compile(
+    rf"(?:{START}{ANSWER_LABEL}{IS}|<{WEAK_LABEL}>\s?){CHOSEN}"
+    rf"|{START}{WEAK_LABEL}(?: is:?|:) ({NAME}){STOPS}"
+    rf"|\\boxed\{{(?:\\text\w{{0,2}}\{{)? ?({MARKED}) ?\}}",
     FLAGS,
 )
 PROSE = re.compile(
@@ -57,18 +67,19 @@ BARE = re.compile(
     FLAGS,
 )
 # "B, because ..." and "Output (b). It is ...", at the very start.
-OPENING = re.compile(rf"({NAME}|(?-i:[AB])|tie)(?:[.,] | [\u2013—-] | (?=because|since))", FLAGS)
-VERDICT_KEY = re.compile(rf"(?:final ?|overall ?)?{LABEL}|overall", FLAGS)
+OPENING = re.compile(rf"({NAME}|(?-i:[AB])|tie)(?:[.,] | [\u2013—-] | (?=because|since|\1{END}))", FLAGS)
+VERDICT_KEY = re.compile(rf"(?:final ?|overall ?)?{LABEL}", FLAGS)
 WEAK_KEY = re.compile(WEAK_LABEL, FLAGS)
 
 NOT_MEANT_BEFORE = re.compile(
-    rf"{START}(?:{REPORTS}[ :{{(]{{0,3}}|(?:not|n't|than|or|either|instead of|unlike) "
-    rf"|(?:if|whether|unless|cannot|can't|unable to|(?:not|don't) (?:think|say|believe)) [^,;:]*)\Z",
+    rf"{START}(?:{REPORTS}[ :{{(]{{0,3}}|(?:not|n't|than|n?or|n?either|instead of|unlike) "
+    r"|if [^,]* better,? and |(?:if(?! i ha| forced)|whether|unless"
+    r"|(?:cannot|can't|unable to|not|don't) (?:think|say|believe|tell|de\w{4,7}|con\w{4,5})) [^,;:]*)\Z",
     FLAGS,
 )
 NOT_MEANT_AFTER = re.compile(
     rf" ?(?:\?|,? ?(?:[/|]|or |and |vs\.? |, ?){OPEN}{VALUE}(?:{STOPS}| or )"
-    rf"|(?:if|when|means|for a tie){END}|is (?:not|worse|weaker|wrong|incorrect))",
+    rf"|(?:if|when|means){END}|is (?:not|worse|weaker|wrong|incorrect))",
     FLAGS,
 )
 LISTED = re.compile(r"[ ,]{0,2}(?:(?:or|and|vs\.?|/|\|)\s?)?|\nor\s", FLAGS)
@@ -76,10 +87,12 @@ ONE_ASPECT_BEFORE = re.compile(
     r"(?:in terms of|regarding|while|although|though|at first|initially|^(?:for|on)) [^;]*\Z", FLAGS
 )
 ONE_ASPECT_AFTER = re.compile(
-    rf" (?!(?:{NOUN}|one|choice|overall|here|than|because|since|as|due|in this|que|als|porque){END})[a-z]"
-    r"|.*\b(?:but|however)\b",
+    rf" (?!(?:{NOUN}|one|choice|overall|here|than|because|since|as|due|in this|que|als|porque"
+    rf"|(?:for|at following|in following) the (?:given )?(?:instruction|prompt|question)){END})[a-z]"
+    r"|(?:(?!because).)*\b(?:but|however)\b",
     FLAGS,
 )
+SUM = re.compile(r"is:? \d\Z", FLAGS)  # "the final answer is 2" is about the prompt
 CONCLUSION = re.compile(rf"{START}{CONCLUDES}{END}", FLAGS)
 CORRECTION = re.compile(rf"{START}{CORRECTS}{END}", FLAGS)
 LINE_START = re.compile(r"(?:[-\[{<( ]{0,4}|(?:my|the) |\{.*, )", FLAGS)
@@ -95,6 +108,7 @@ class Weight(IntEnum):
 class Statement(NamedTuple):
     verdict: Verdict
     weight: Weight
+    position: int
 
 
 def read_verdict(
@@ -108,9 +122,9 @@ def read_verdict(
     reply = own_words.without_reasoning(reply)
     if pattern:
         return _by_pattern(reply, pattern)
-    text = _json_verdicts(reply) or own_words.without_echoes(reply, shown)
+    text = _json_reduced(own_words.without_echoes(reply, shown))
     text = own_words.plain(own_words.without_quotations(text))
-    if explicit := _statements(EXPLICIT, text):
+    if explicit := _explicit(text):
         return _settle(explicit)
     if bare := _bare(text.splitlines(), cut_off):
         return bare
@@ -132,19 +146,31 @@ def _by_pattern(reply: str, pattern: str) -> Verdict | None:
     return _bare(own_words.plain(captured).splitlines(), cut_off=False)
 
 
-def _json_verdicts(reply: str) -> str:
-    """If the whole reply is a JSON object, its own verdict fields: not its reasons or its sub-scores."""
+def _json_reduced(reply: str) -> str:
+    """The reply with its JSON object cut down to its own verdict fields: not its reasons or sub-scores."""
+    start, end = reply.find("{"), reply.rfind("}") + 1
     try:
-        fields = json.loads(reply.strip().strip("`").removeprefix("json"), object_pairs_hook=tuple)
+        fields = json.loads(reply[start:end], object_pairs_hook=tuple, strict=False)
     except (ValueError, RecursionError):
-        return ""
-    if not isinstance(fields, tuple):
-        return ""
+        return reply
     scalars = [(own_words.plain(key), value) for key, value in fields if not isinstance(value, tuple | list)]
     for keys in (VERDICT_KEY, WEAK_KEY):
         if lines := [f"winner: {value}" for key, value in scalars if keys.fullmatch(key)]:
-            return "\n".join(lines)
-    return ""
+            return reply[:start] + "\n".join(lines) + reply[end:]
+    return reply
+
+
+def _explicit(text: str) -> list[Statement]:
+    """A judge may answer the prompt itself, so beside a declared verdict only a closing answer counts."""
+    declared, answered = _statements(DECLARED, text), _statements(ANSWERED, text)
+    if not declared:
+        return answered
+    closing = max(declared[-1].position, text.rfind("\n"))
+    return declared + [
+        answer
+        for answer in answered
+        if answer.position > closing and LINE_START.fullmatch(text, closing + 1, answer.position)
+    ]
 
 
 def _statements(form: re.Pattern[str], text: str) -> list[Statement]:
@@ -162,8 +188,10 @@ def _statements(form: re.Pattern[str], text: str) -> list[Statement]:
             continue
         weight = _weight(before, match[0])
         partial = ONE_ASPECT_BEFORE.search(before) or ONE_ASPECT_AFTER.match(after)
-        if form is EXPLICIT or weight >= Weight.CONCLUSION or not partial:
-            statements.append(Statement(_verdict(match), weight))
+        if form is ANSWERED and SUM.search(match[0]):
+            continue
+        if form is not PROSE or weight >= Weight.CONCLUSION or not partial:
+            statements.append(Statement(_verdict(match), weight, match.start()))
     return statements
 
 
@@ -183,7 +211,7 @@ def _settle(statements: list[Statement]) -> Verdict | None:
     """The weightiest statements must agree, and no later one on a line of its own may contradict them."""
     top = max(statement.weight for statement in statements)
     first = next(n for n, statement in enumerate(statements) if statement.weight == top)
-    verdicts = {verdict for verdict, weight in statements[first:] if weight >= min(top, Weight.OWN_LINE)}
+    verdicts = {later.verdict for later in statements[first:] if later.weight >= min(top, Weight.OWN_LINE)}
     return verdicts.pop() if len(verdicts) == 1 else None
 
 

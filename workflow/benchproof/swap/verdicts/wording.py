@@ -36,32 +36,38 @@ NAME = (
 COMPARISON = r"[ab] ?(?:>{1,3}|<{1,3}|[≫≪=≈~]=?) ?[ab]"
 VALUE = rf"(?:{TIE}|{COMPARISON}|{NAME}|{LETTER}|c|[123](?![.,/]\d)|first|second){END}"
 
-LABEL = any_of(rf"""
-    winner verdict decision judge?ment choice preference conclusion selection pick vote chosen selected
+VERDICT_LABEL = any_of(rf"""
+    winner verdict decision judge?ment preference vote
     (?:better|best|preferred|winning|chosen|selected|stronger|superior)(?:~(?:{NOUN}|one))?
-    (?:final|overall)~(?:answer|result|output|evaluation|assessment|label) \[result\]
-    ganadora? veredicto veredito vencedora? gagnante? vainqueur choix gewinner sieger urteil entscheidung
+    \[result\] ganadora? veredicto veredito vencedora? gagnante? vainqueur gewinner sieger urteil entscheidung
     vincitore verdetto winnaar zwycięzca werdykt kazanan pemenang победитель вердикт
     (?:mejor|meilleure|bessere|melhor|лучший)~{NOUN}
-    获胜者 获胜方 胜者 胜出者 赢家 獲勝者 结论 結論 裁决 判决 判定 判断 选择 勝者 승자 판정 결론 الفائز विजेता
+    获胜者 获胜方 胜者 胜出者 赢家 獲勝者 裁决 判决 判定 判断 勝者 승자 판정 الفائز विजेता
 """)
+# A judge also uses these when it works out the prompt's own question.
+ANSWER_LABEL = any_of("""
+    choice conclusion selection pick chosen selected overall choix 结论 結論 选择 결론
+    (?:final|overall)~(?:answer|result|output|evaluation|assessment|label)
+""")
+LABEL = f"(?:{VERDICT_LABEL}|{ANSWER_LABEL})"
 # These also introduce the answer to a sum, so they count only on a reply's first or last line.
 WEAK_LABEL = any_of("answer result output response label evaluation outcome 答案 回答 结果 結果 評価")
 
 DEGREE = r"(?:(?:\w{2,14}ly|much|far|somewhat|still|overall|therefore|thus|a bit) ){0,2}"
 BETTER = (
     r"(?:(?:is|was|seems|appears|performs|performed|did|does|(?:has )?provide[sd]|gives|gave|offers|has) "
-    rf"(?:to be )?{DEGREE}(?:the |a )?{DEGREE}(?:better|best|superior|stronger|preferable|preferred|winner)"
-    r"|wins|es (?:la )?mejor|est (?:la )?meilleure?|ist besser|é (?:a )?melhor|è migliore|лучше"
+    rf"(?:to be )?{DEGREE}(?:the |a )?{DEGREE}(?:better|best|superior|stronger|preferable|preferred|winner"
+    r"|more (?:accurate|helpful|appropriate|suitable)(?: and \w{2,15})?)"
+    r"|wins|outperforms|beats|es (?:la )?mejor|est (?:la )?meilleure?|ist besser|é (?:a )?melhor|è migliore|лучше"
     r"|更好|更优|更佳|胜出|获胜"
     r"|(?:の回答)?(?:の方)?が(?:より)?優れて(?:いる|います)|[가이] 더 (?:낫|좋|우수))"
 )
 CHOOSE = (
     r"(?:(?:i|we)(?:'d|'ll| would| will| must)? (?:\w{2,14}ly )?(?:prefer|choose|chose|pick|select|vote for"
-    r"|go with|favou?r)|(?:edge|win|vote) (?:goes )?to)"
+    r"|go with|favou?r|recommend)|(?:edge|win|vote) (?:goes )?to)"
 )
 LEVEL = (
-    rf"(?:(?:it(?:'s| is)|this is|call (?:it|this)|declare) a (?:tie|draw)"
+    rf"(?:(?:it(?:'s| is)|this is|call (?:it|this)|declare|results? in) a (?:tie|draw)"
     rf"|(?:both|the two|they)(?: {NOUN}s)? are (?:equally good|equal|equivalent|tied)(?: in quality)?)"
 )
 
