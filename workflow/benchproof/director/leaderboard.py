@@ -1,0 +1,106 @@
+"""From checks to scores, ranks and paired comparisons. A check without a score counts as neither 0 nor 1."""
+
+from statistics import fmean
+
+import polars as pl
+
+from benchproof.director.uncertainty import ALPHA, mean_interval, paired_interval, sign_flip_p, smallest_p
+
+BOARD = ["task", "scorer"]
+ENTRY = ["model", *BOARD]
+SCORE, WEIGHT = pl.col("score"), pl.col("weight")
+ANSWERED = pl.col("status") != "missing"
+
+
+def _weighted(score: pl.Expr) -> pl.Expr:
+    # Rounded, since the order of a sum must not break a tie.
+    return ((score * WEIGHT).sum() / WEIGHT.filter(score.is_not_null()).sum()).fill_nan(None).round(12)
+
+
+def item_scores(checks: pl.DataFrame) -> pl.DataFrame:
+    """An item is the mean of its decided checks. The bounds put the undecided ones at 0 and at 1."""
+    return checks.group_by(*ENTRY, "item", maintain_order=True).agg(
+        score=_weighted(SCORE),
+        score_min=pl.when(ANSWERED.any()).then(_weighted(SCORE.fill_null(0))),
+        score_max=pl.when(ANSWERED.any()).then(_weighted(SCORE.fill_null(1))),
+        abstained=(pl.col("status") == "abstained").sum(),
+        scorer_failed=(pl.col("status") == "scorer_failed").sum(),
+    )
+
+
+def summary(checks: pl.DataFrame) -> pl.DataFrame:
+    table = (
+        item_scores(checks)
+        .group_by(ENTRY)
+        .agg(
+            SCORE.count().alias("items"),
+            pl.col("score", "score_min", "score_max").mean().round(10),
+            pl.col("abstained", "scorer_failed").sum(),
+            missing=SCORE.null_count(),
+            scores=SCORE.drop_nulls(),
+        )
+        .sort(*BOARD, "model")
+    )
+    limits = [mean_interval(scores) if scores else (None, None) for scores in table["scores"].to_list()]
+    interval = pl.DataFrame(limits, schema={"ci_low": pl.Float64, "ci_high": pl.Float64}, orient="row")
+    return table.hstack(interval).select(
+        *ENTRY,
+        *("items", "score", "ci_low", "ci_high"),
+        SCORE.rank("min", descending=True).over(BOARD).alias("rank"),
+        *("missing", "abstained", "scorer_failed", "score_min", "score_max"),
+    )
+
+
+def points_lost(checks: pl.DataFrame) -> pl.DataFrame:
+    """What each kind of sub-check cost, in points of 100. A model's rows add up to 100 x (1 - score)."""
+    share = WEIGHT / WEIGHT.filter(SCORE.is_not_null()).sum().over(*ENTRY, "item")
+    return (
+        checks.filter(ANSWERED)
+        .with_columns(
+            lost=100 * (1 - SCORE) * share / pl.col("item").n_unique().over(ENTRY),
+            check=pl.col("check").str.split(":").list.first(),
+        )
+        .group_by(*ENTRY, "check")
+        .agg(
+            rows=pl.len(),
+            failed=(SCORE == 0).sum(),
+            undecided=SCORE.null_count(),
+            points_lost=pl.when(SCORE.count() > 0).then(pl.col("lost").sum().round(10)),
+        )
+        .sort(*BOARD, "model", "check")
+    )
+
+
+def comparisons(checks: pl.DataFrame) -> pl.DataFrame:
+    """Each two models on the checks decided for both, with Bonferroni's correction within a leaderboard."""
+    decided = checks.drop_nulls("score").select(*ENTRY, "item", "check", "score", "weight")
+    differences = (
+        decided.join(decided.drop("weight"), on=[*BOARD, "item", "check"], suffix="_b")
+        .filter(pl.col("model") < pl.col("model_b"))
+        .group_by(*BOARD, "model", "model_b", "item")
+        .agg(difference=_weighted(SCORE - pl.col("score_b")))
+        .group_by(*BOARD, "model", "model_b")
+        .agg(pl.col("difference").sort())
+        .sort(*BOARD, "model", "model_b")
+    )
+    rows = [
+        (*names, *_compare(sample, tests))
+        for *names, sample, tests in differences.with_columns(pl.len().over(BOARD)).rows()
+    ]
+    schema = (
+        dict.fromkeys([*BOARD, "model_a", "model_b"], pl.String)
+        | dict.fromkeys(["items", "items_differing"], pl.Int64)
+        | dict.fromkeys(["difference", "ci_low", "ci_high", "p", "p_adjusted"], pl.Float64)
+        | {"outcome": pl.String}
+    )
+    return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def _compare(differences: list[float], tests: int) -> tuple[float | str | None, ...]:
+    mean, differing = round(fmean(differences), 10), sum(map(bool, differences))
+    p = sign_flip_p(differences)
+    if p * tests < ALPHA:
+        outcome = "a_ahead" if mean > 0 else "b_ahead"
+    else:
+        outcome = "too_few_items" if smallest_p(differing) * tests >= ALPHA else "not_separated"
+    return len(differences), differing, mean, *paired_interval(differences), p, min(1.0, p * tests), outcome

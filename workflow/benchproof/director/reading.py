@@ -1,0 +1,137 @@
+"""Read an answer as a model writes it. A malformed one is flagged, and what can be read of it is kept."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from benchproof.director.items import CODES, SHOT_FIELDS
+
+REASONING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.S | re.I)
+FENCED = re.compile(r"```(?:[\w-]*[ \t]*\r?\n)?(.*?)(?:```|\Z)", re.S)
+JSON_START = re.compile(r'\[\s*\{|\{\s*"')
+# Each failed attempt to decode can read to the end of the answer, so their number is capped.
+MAX_FAILED_DECODES = 200
+PROMPT_LABEL = re.compile(r"(?<!negative.)\bprompt\W{0,4}:", re.I)
+NEGATIVE_LABEL = re.compile(r"\bnegative(?:.prompt)?\W{0,4}:", re.I)
+DURATION = re.compile(r"(-?\d{1,9}(?:\.\d+)?)\s*(?:s|secs?|seconds?)?")
+# "PASS or FAIL" and "PASS/FAIL" repeat the instructions.
+RULING = r"(PASS(?:ED|ES)?|FAIL(?:ED|S)?)\b(?!(?: ?[/|] ?| or )(?:PASS|FAIL)\b)"
+VERDICT = re.compile(rf"\bverdict\b(?:\W{{1,12}}is)?\W{{0,20}}{RULING}", re.I)
+BARE_VERDICT = re.compile(rf"^[^\w\n]{{0,9}}(?:(?:answer|result) ?: )?{RULING} ?(?:$|[^\w\s])", re.I | re.M)
+CODES_LABEL = re.compile(r"\bcode(?:s|\(s\))?[\"' ]{0,3}(?:[:=|\u2013\u2014]|- |$)", re.I | re.M)
+CODE = rf"(?:{'|'.join(CODES)})\b"
+# An invented code, such as ANATOMY, is kept so that it counts as wrong.
+ANY_CODE = rf"(?:(?i:{CODE})|(?!NONE|EMPTY|NULL)[A-Z]{{4,}}\b)"
+CODE_RUN = re.compile(rf"[\W\d]*(({ANY_CODE})(?:(?:[ ,;/&+|\"'\[\]]|and|AND){{1,8}}{ANY_CODE})*)")
+MAX_LIST_CHARACTERS = 2000
+
+
+class WrittenPrompt(NamedTuple):
+    text: str
+    fault: str = ""
+
+
+class Shots(NamedTuple):
+    shots: list[dict[str, Any]]
+    fault: str = ""
+
+
+class Ruling(NamedTuple):
+    verdict: str | None
+    codes: frozenset[str]
+
+
+def json_values(answer: str) -> Iterator[Any]:
+    """Each outermost object, or array of objects, that decodes. Keys are put in lower case."""
+    decoder = json.JSONDecoder(
+        strict=False, object_pairs_hook=lambda pairs: {key.strip().lower(): value for key, value in pairs}
+    )
+    position = failures = 0
+    while failures < MAX_FAILED_DECODES and (start := JSON_START.search(answer, position)):
+        try:
+            value, position = decoder.raw_decode(answer, start.start())
+        except (ValueError, RecursionError):
+            position, failures = start.start() + 1, failures + 1
+        else:
+            yield value
+
+
+def without_reasoning(answer: str) -> str:
+    return REASONING.sub("", answer).strip()
+
+
+def read_prompt(answer: str) -> WrittenPrompt:
+    """The prompt alone. The negative field is the right place for exclusions, so it is never scored."""
+    answer = without_reasoning(answer)
+    block = fenced[1] if (fenced := FENCED.search(answer)) else answer
+    for value in (*json_values(block), *json_values(answer)):
+        if isinstance(value, dict) and isinstance(value.get("prompt"), str):
+            text = as_text(value["prompt"])
+            return WrittenPrompt(text, "" if text else "the prompt is empty")
+    text = NEGATIVE_LABEL.split(PROMPT_LABEL.split(block, maxsplit=1)[-1])[0]
+    return WrittenPrompt(as_text(text).strip(" \"',{}*\u201c\u201d"), "no JSON object with a prompt")
+
+
+def read_shots(answer: str) -> Shots:
+    """The last array of shots, since a model that corrects itself ends on the version that it means."""
+    answer = without_reasoning(answer)
+    if arrays := [value for value in json_values(answer) if _is_shot_list(value)]:
+        return Shots(arrays[-1])
+    shots = []
+    for value in json_values(re.sub(r",(?=\s*[\]}])", "", answer)):
+        inner = [value] if isinstance(value, list) else [*value.values(), [value]]
+        shots += next(filter(_is_shot_list, inner), [])
+    return Shots(shots, "not a valid JSON array of shots")
+
+
+def _is_shot_list(value: Any) -> bool:
+    objects = isinstance(value, list) and all(isinstance(shot, dict) for shot in value)
+    return objects and any(field in shot for shot in value for field in SHOT_FIELDS)
+
+
+def as_text(value: Any) -> str:
+    """The words of any JSON value on one line. Half an emoji, which JSON can spell, becomes "?"."""
+    words, pending = [], [value]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict | list):
+            pending += reversed(value.values() if isinstance(value, dict) else value)
+        elif value is not None:
+            words += str(value).split()
+    return " ".join(words).encode(errors="replace").decode()
+
+
+def seconds(duration: Any) -> float | None:
+    """A duration written as 3, 2.5, "3" or "3s"."""
+    number = DURATION.fullmatch(str(duration).strip()) if isinstance(duration, str | int | float) else None
+    return float(number[1]) if number else None
+
+
+def read_ruling(answer: str) -> Ruling:
+    """The last verdict given, and the codes under the label nearest to it, or else on its own line."""
+    answer = re.sub(r"[^\S\n]+", " ", re.sub(r"[*_`#]|</?\w{1,9}>", " ", without_reasoning(answer)))
+    verdicts = list(VERDICT.finditer(answer)) or list(BARE_VERDICT.finditer(answer))
+    if not verdicts:
+        return Ruling(None, frozenset())
+    end = verdicts[-1].end(1)
+    # Codes may come first. After a change of mind, though, earlier codes belong to the earlier verdict.
+    label = CODES_LABEL.search(answer, end) or (len(verdicts) == 1 and CODES_LABEL.search(answer))
+    listed = answer[label.end() :] if label else answer[end:].partition("\n")[0]
+    return Ruling(verdicts[-1][1].upper()[:4], frozenset(code.upper() for code in _listed_codes(listed)))
+
+
+def _listed_codes(listed: str) -> Iterator[str]:
+    """Codes up to the end of the list. In the explanation after it, "hands" and "light" are only words."""
+    listed = re.sub(r"(?<=\w) {0,2}\([^()]*\)", "", listed[:MAX_LIST_CHARACTERS])
+    if brackets := re.match(r"\s*\[([^\]]*)\](?!\W{0,3}\[)", listed):
+        listed = brackets[1]
+    bulleted = re.match(r" *\n\s*[-\u2022\d\"]", listed)
+    for number, line in enumerate(re.split(r"\n ?\n", listed.strip())[0].splitlines()):
+        run = CODE_RUN.match(line)
+        # Past the label's own line, a code is written in capitals or stands in a list of bullets.
+        on_label_line = not number and not listed.lstrip(" ").startswith("\n")
+        if not run or not (on_label_line or run[2] in CODES or (bulleted and run[2].upper() in CODES)):
+            return
+        yield from re.findall(rf"\b{ANY_CODE}", run[1])
+        yield from re.findall(rf"[,;]\W{{0,3}}({CODE})", line[run.end() :])
