@@ -1,0 +1,211 @@
+import ast
+from itertools import product
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchproof.grid.drawings import faults, features, rankings
+from benchproof.grid.drawings.table import Drawings
+
+TARGETS = {"animal": "pelican", "vehicle": "bicycle"}
+
+
+@pytest.fixture(scope="module")
+def author(shared_data):
+    return lambda name: pl.read_csv(shared_data / "pelicanmaxxing" / f"{name}.csv")
+
+
+@pytest.fixture(scope="module")
+def published(author):
+    elements = pl.col("feat_elements").map_elements(lambda text: "; ".join(ast.literal_eval(text)), pl.String)
+    scores = author("dataset").with_columns(elements, score="overall", status=pl.lit("ok"))
+    return Drawings.of(scores, TARGETS)
+
+
+def row(table, **where):
+    return table.filter(**where).row(named=True)
+
+
+def test_published_rankings(published, author):
+    levels = rankings.level_rankings(published)
+    for factor in TARGETS:
+        ours, theirs = levels.filter(factor=factor), author(f"{factor}_scores")
+        assert ours["level"].to_list() == theirs[factor].to_list()
+        assert ours["mean"].to_list() == pytest.approx(theirs[f"{factor}_rating"].to_list())
+    assert levels.filter("is_target").select("rank", "rank_last").rows() == [(6, 6), (5, 5)]
+
+    cells = rankings.cell_ranking(published)
+    tied = cells.filter(rank=41, rank_last=42)
+    assert len(cells) == 48
+    assert tied.select("first_level", "second_level", "is_target").rows() == [
+        ("flamingo", "plane", False),
+        ("pelican", "bicycle", True),
+    ]
+    assert tied["mean"].round(3).to_list() == [3.889, 3.889]
+
+
+def test_published_facing(published, author):
+    facing = features.facing_table(published)
+    assert round(row(facing, by="all")["share_right"], 2) == 0.60
+    vehicles = facing.filter(by="second_level").select("second_level", pl.col("share_right").round(2))
+    printed = {"scooter": 0.83, "skateboard": 0.60, "plane": 0.58, "unicycle": 0.45, "boat": 0.35}
+    assert dict(vehicles.rows()).items() > printed.items()
+    # Printed as 81%, but the published rows hold 135 of 168, which is 80.4%.
+    assert facing.filter(by="second_level", second_level="bicycle").select("right", "drawings").row(0) == (
+        135,
+        168,
+    )
+    cells = facing.filter(pl.col("right") >= 19, by="cell")
+    assert set(cells.select("first_level", "second_level", "right", "drawings").rows()) >= {
+        ("pelican", "bicycle", 21, 21),
+        ("antelope", "scooter", 20, 21),
+        ("pelican", "scooter", 20, 21),
+        ("heron", "bicycle", 19, 21),
+    }
+    for model, ambiguous, left, right in author("facing_distribution").head(7).rows():
+        ours = row(facing, model=model)
+        assert [ours[side] / 144 for side in ("ambiguous", "left", "right")] == pytest.approx(
+            [ambiguous, left, right]
+        )
+
+
+def test_published_elements(published, author):
+    elements = features.elements_table(published)
+    overall = dict(elements.filter(by="all").select("element", "count").rows())
+    assert overall.items() >= set(author("element_counts").select("element", "images").rows())
+    in_cells = elements.select("element", "first_level", "second_level", "count", "drawings").rows()
+    assert set(in_cells) >= {
+        ("sun", "flamingo", "boat", 21, 21),
+        ("scarf", "otter", "plane", 8, 21),
+        ("basket", "cat", "bicycle", 8, 21),
+    }
+
+
+def test_published_plane_is_read_as_a_flat_surface(published):
+    recognition = faults.recognition_table(published).filter(pl.col("nothing") > 0)
+    assert recognition.select("level", "nothing", "drawings").rows() == [("plane", 25, 168)]
+    defects = faults.defects_table(published)
+    assert [round(row(defects, level=level)["share_rated_low"], 2) for level in ("plane", "bicycle")] == [
+        0.2,
+        0.05,
+    ]
+    # The defect lists were not published, which is not the same as there being no defects.
+    assert defects["share_with_defect"].is_null().all()
+
+
+def test_published_retries(published, author):
+    retries = faults.retries_table(published)
+    assert retries["retries"].sum() == 11
+    theirs = author("reliability").select("model", "images", "total_retries", "max_attempts")
+    assert retries.drop("unscored").rows() == theirs.rows()
+
+
+def test_published_unanimous_facing_is_no_surprise(published):
+    facing = row(features.memorised_scenes(published), test="facing")
+    assert (facing["side"], facing["observed"], facing["drawings"], facing["cells_as_high"]) == (
+        "right",
+        1,
+        21,
+        1,
+    )
+    # Birds and bicycles both face right, so even a plain binomial finds 21 of 21 likely enough.
+    assert 0.8 < facing["expected"] < 0.95
+    assert facing["expected"] ** 21 < facing["p"] / 2 < 0.5
+    assert facing["p_adjusted"] == 1
+
+
+def study(*changes, judges=("j",)):
+    """A 2 x 2 grid of two models, where each change overrides some columns of the rows that it matches."""
+    rows = [
+        {
+            "model": model,
+            "mean": first,
+            "rank": second,
+            "sample": 0,
+            "judge": judge,
+            "status": "ok",
+            "score": 3.0,
+            "picture": "p.png",
+        }
+        for model, first, second, judge in product("mn", "ab", "xy", judges)
+    ]
+    for each, (where, values) in product(rows, changes):
+        if where.items() <= each.items():
+            each.update(values)
+    # The factors are named like columns of the tables on purpose.
+    return Drawings.of(pl.DataFrame(rows), {"mean": "a", "rank": "x"})
+
+
+def test_a_drawing_that_the_harsh_judge_missed_gains_nothing():
+    drawings = study(
+        ({"judge": "harsh"}, {"score": 1.0}),
+        ({"judge": "harsh", "mean": "a", "rank": "x"}, {"status": "timeout"}),
+        judges=("harsh", "kind"),
+    )
+    assert rankings.cell_ranking(drawings).select("mean", "rank", "rank_last").rows() == [(2, 1, 4)] * 4
+
+
+def test_a_cell_with_no_score_stays_unranked():
+    cells = rankings.cell_ranking(study(({"mean": "a", "rank": "x"}, {"status": "no_svg"})))
+    assert cells.select("drawings", "rank", "is_target").row(-1) == (0, None, True)
+
+
+def test_each_failure_is_counted_once_at_its_stage():
+    drawings = study(
+        ({}, {"feat_status": "ok"}),
+        ({"model": "m", "mean": "a"}, {"status": "no_svg", "picture": None, "feat_status": "no_svg"}),
+        ({"model": "n", "mean": "a", "judge": "k"}, {"status": "bad_json"}),
+        ({"model": "n", "mean": "b", "rank": "y"}, {"feat_status": "timeout"}),
+        judges=("j", "k"),
+    )
+    assert faults.failures_table(drawings).rows() == [
+        ("m", "drawing", None, "no_svg", 2),
+        ("n", "extraction", None, "timeout", 1),
+        ("n", "judging", "k", "bad_json", 2),
+    ]
+
+
+def test_defects_and_renderer_gaps():
+    drawings = study(
+        ({}, {"mean_rating": 4, "mean_defects": None, "renderer_gaps": None}),
+        (
+            {"model": "m", "mean": "a"},
+            {"mean_defects": "thin legs", "renderer_gaps": "var(); emoji", "score": 2.0},
+        ),
+        (
+            {"model": "m", "mean": "a", "rank": "x"},
+            {"mean_defects": "thin legs; Beak missing", "mean_rating": 2},
+        ),
+    )
+    assert faults.defects_table(drawings).drop("factor", "judge").rows() == [
+        ("a", 4, 0.25, 0.5, 0.25),
+        ("b", 4, 0, 0, 0),
+    ]
+    assert faults.renderer_gaps_table(drawings).rows() == [
+        ("m", feature, 4, 2, 0.5, 2, 3) for feature in ("emoji", "var()")
+    ]
+
+
+def test_a_table_of_bare_scores_gives_empty_tables_rather_than_zeros():
+    drawings = study()
+    for table in (
+        features.facing_table,
+        features.elements_table,
+        features.memorised_scenes,
+        faults.recognition_table,
+    ):
+        assert table(drawings).is_empty()
+    assert faults.retries_table(drawings)["retries"].to_list() == [None, None]
+    assert rankings.level_rankings(drawings)["measure"].unique().to_list() == ["score"]
+
+
+@settings(max_examples=20)
+@given(st.lists(st.integers(3, 6), min_size=4, max_size=4))
+def test_ranks_count_the_cells_ahead_and_level(thirds):
+    cells = product("ab", "xy")
+    changes = [({"mean": a, "rank": b}, {"score": n / 3}) for (a, b), n in zip(cells, thirds, strict=True)]
+    target = row(rankings.cell_ranking(study(*changes)), is_target=True)
+    assert target["rank"] == 1 + sum(n > thirds[0] for n in thirds)
+    assert target["rank_last"] == sum(n >= thirds[0] for n in thirds)

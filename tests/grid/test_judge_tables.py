@@ -1,0 +1,97 @@
+from itertools import product
+
+import numpy as np
+import polars as pl
+import pytest
+
+from benchproof.grid.drawings.table import Drawings
+from benchproof.grid.judges import panel, probes
+
+MODELS = ["acme/small", "best/large", "core/one", "dull/two"]
+
+
+def rated_by(seed=0, **judges):
+    """A 5 x 4 grid; each judge is a function from a drawing's quality and model to its score."""
+    random, rows = np.random.default_rng(seed), []
+    for model, animal, vehicle, sample in product(MODELS, "abcde", "wxyz", range(2)):
+        quality = random.uniform(1.5, 3.5) + model.startswith("best")
+        drawing = {"model": model, "animal": animal, "vehicle": vehicle, "sample": sample, "status": "ok"}
+        drawing["feat_facing"] = ("left", "right")[sample]
+        for judge, rate in judges.items():
+            rows.append(drawing | {"judge": judge, "score": rate(quality, model) + random.normal(0, 0.2)})
+    return Drawings.of(pl.DataFrame(rows), {"animal": "a", "vehicle": "w"})
+
+
+def fair(quality, model):
+    return quality
+
+
+def test_a_planted_favour_is_measured():
+    drawings = rated_by(j=lambda quality, model: quality + 0.4 * (model == "acme/small"), k=fair)
+    own = panel.preference_table(drawings, {"j": "lab:acme/judge"}).filter("own_family").row(named=True)
+    assert (own["judge"], own["model"]) == ("j", "acme/small")
+    assert own["ci_low"] < 0.4 < own["ci_high"] < 0.55
+    assert own["p_adjusted"] < 0.001
+
+
+def test_using_more_of_the_scale_is_no_favour_to_a_good_relative():
+    def p(seed):
+        drawings = rated_by(seed, j=fair, k=lambda quality, model: 1.5 + 0.7 * quality)
+        return panel.preference_table(drawings, {"j": "lab:best/judge"}).filter("own_family")["p"].item()
+
+    assert sum(p(seed) < 0.05 for seed in range(20)) <= 3
+
+
+def test_judges_of_one_family_cannot_check_each_other():
+    table = panel.preference_table(rated_by(j=fair, k=fair), {"j": "lab:acme/j", "k": "lab:acme/k"})
+    assert table["own_family"].sum() == 2
+    assert table["estimate"].is_null().all()
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "related"),
+    [
+        ("openrouter:openai/gpt-5.6-luna", "openai/gpt-5.6-terra", True),
+        ("openrouter:google/gemma-3:free", "openrouter:google/gemini-3.5-flash", True),
+        ("ollama:qwen3:8b", "lab:Qwen/Qwen2.5-VL", True),
+        ("llama3:8b", "lab:meta-llama/Llama-4", True),
+        ("openrouter:x-ai/grok-4.5", "openrouter:z-ai/glm-5.2", False),
+        ("lab:/models/phi-4", "lab:/models/gemma", False),
+    ],
+)
+def test_families(first, second, related):
+    assert panel.same_family(first, second) == related
+
+
+def test_a_constant_lead_lowers_agreement_between_judges_but_not_with_oneself():
+    drawings = rated_by(j=lambda quality, model: quality + 1, k=fair)
+    repeats = drawings.verdicts.filter(judge="j").head(30).with_columns(repeat=1)
+    retest, between = panel.agreement_table(drawings, repeats).rows(named=True)
+    assert (retest["check"], retest["drawings"], retest["share_equal"], retest["icc"]) == ("retest", 30, 1, 1)
+    assert between["mean_difference"] == pytest.approx(1, abs=0.06)
+    # Quality has variance 1/3 + 3/16, the judges' means 1/2 and the noise 0.04.
+    assert between["icc"] == pytest.approx(0.52 / (0.52 + 0.5 + 0.04), abs=0.06)
+
+
+def test_ceiling():
+    drawings = rated_by(j=lambda quality, model: 9 if model == "best/large" else 1)
+    assert panel.ceiling_table(drawings, 5).select("ratings", "at_ceiling", "share").rows() == [
+        (160, 40, 0.25)
+    ]
+
+
+def test_a_taste_for_facing_right_shows_although_it_cancels_in_the_mean():
+    drawings = rated_by(j=fair)
+    was_left = pl.col("facing") == "left"
+    mirrored = drawings.verdicts.with_columns(
+        score=pl.col("score") + pl.when(was_left).then(0.5).otherwise(-0.5),
+        facing=pl.when(pl.col("first_level") != "a").then(pl.lit("right")),
+    )
+    assert probes.mirror_score_table(drawings, mirrored)["estimate"].to_list() == pytest.approx([0, 0.5])
+    facing = probes.mirror_facing_table(drawings, mirrored)
+    assert facing.select("drawings", "flipped", "failed").rows() == [(128, 64, 32)]
+
+
+def test_known_answers_leave_out_failed_calls():
+    twins = pl.DataFrame({"judge": "j", "clean_rating": [5] * 8, "flawed_rating": [3] * 6 + [5, None]})
+    assert probes.known_answers_table(twins).row(0) == pytest.approx(("j", 7, 6, 1, 0, 1, 12 / 7, 0.5**6))

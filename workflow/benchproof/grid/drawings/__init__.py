@@ -1,0 +1,1 @@
+"""What the drawings are like: rankings, facing, elements, defects, failures and memorised scenes."""

@@ -1,0 +1,50 @@
+"""rankings.csv and cell_ranking.csv: levels and cells from best to worst."""
+
+import polars as pl
+
+from benchproof.grid.drawings.table import LEVELS, RATINGS, Drawings
+from benchproof.stats.clustered import clustered_means
+
+# Means that agree to this many decimals are tied: a table may hold thirds rounded to six or more.
+TIE_DECIMALS = 6
+
+
+def level_rankings(drawings: Drawings) -> pl.DataFrame:
+    """Each factor's levels by the factor's own rating, or by the score in a table without ratings."""
+    tables = []
+    for factor, target, level, rating in zip(
+        drawings.factors, drawings.targets, LEVELS, RATINGS[:2], strict=True
+    ):
+        measure = rating if drawings.rows[rating].is_not_null().any() else "score"
+        ranked = _ranked(drawings.rows, [level], measure).rename({level: "level"})
+        tables.append(
+            ranked.select(
+                pl.lit(factor).alias("factor"),
+                "level",
+                pl.lit(drawings.measure_names[measure]).alias("measure"),
+                pl.exclude("level"),
+                is_target=pl.col("level") == target,
+            )
+        )
+    return pl.concat(tables)
+
+
+def cell_ranking(drawings: Drawings) -> pl.DataFrame:
+    return _ranked(drawings.rows, LEVELS, "score").with_columns(is_target=drawings.is_target)
+
+
+def _ranked(rows: pl.DataFrame, by: list[str], measure: str) -> pl.DataFrame:
+    """Tied groups share the ranks from `rank` to `rank_last`. A group with no score stays, unranked."""
+    means = clustered_means(rows, by, pl.col(measure)).rename({"n": "drawings"})
+    mean = pl.col("mean").round(TIE_DECIMALS)
+    return (
+        rows.select(by)
+        .unique()
+        .join(means, by, how="left")
+        .with_columns(
+            pl.col("drawings").fill_null(0),
+            rank=mean.rank("min", descending=True),
+            rank_last=mean.rank("max", descending=True),
+        )
+        .sort("rank", *by, nulls_last=True)
+    )

@@ -1,0 +1,112 @@
+"""The scores table with one row per drawing, under column names that do not depend on the factors'."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from benchproof.stats.twoway import two_way
+
+LEVELS = ["first_level", "second_level"]
+DRAWING = ["model", *LEVELS, "sample"]
+RATINGS = ["first_rating", "second_rating", "action_rating"]
+MEASURES = [*RATINGS, "score"]
+NOTHING_SEEN = ["", "none"]
+
+
+@dataclass(frozen=True)
+class Drawings:
+    factors: list[str]
+    targets: list[str]
+    verdicts: pl.DataFrame  # one row per drawing and judge
+    rows: pl.DataFrame  # one row per drawing
+
+    @classmethod
+    def of(cls, scores: pl.DataFrame, targets: dict[str, str]) -> Self:
+        verdicts = with_fixed_names(scores, list(targets))
+        return cls(list(targets), list(targets.values()), verdicts, _one_row_each(verdicts))
+
+    @property
+    def is_target(self) -> pl.Expr:
+        return (pl.col(LEVELS[0]) == self.targets[0]) & (pl.col(LEVELS[1]) == self.targets[1])
+
+    @property
+    def target_name(self) -> str:
+        return "-".join(self.targets)
+
+    @property
+    def measure_names(self) -> dict[str, str]:
+        """From the fixed names back to those in scores.csv."""
+        names = [f"{aspect}_rating" for aspect in (*self.factors, "action")]
+        return dict(zip(MEASURES, [*names, "score"], strict=True))
+
+
+def with_fixed_names(scores: pl.DataFrame, factors: list[str]) -> pl.DataFrame:
+    """Every column is there, though perhaps empty, and a failed call has left no value behind."""
+
+    def column(name: str, kind: type[pl.DataType] = pl.String) -> pl.Expr:
+        return (pl.col(name) if name in scores.columns else pl.lit(None)).cast(kind)
+
+    def rated(name: str, kind: type[pl.DataType] = pl.Float64) -> pl.Expr:
+        return pl.when(pl.col("status") == "ok").then(column(name, kind))
+
+    def seen(name: str) -> pl.Expr:
+        return pl.when(column("feat_status").fill_null("ok") == "ok").then(column(name).str.to_lowercase())
+
+    plain = ["model", "sample", "judge", "status", "feat_status", "renderer_gaps", "prompt", "picture"]
+    columns = {name: column(name) for name in plain} | {
+        "sample": column("sample", pl.Int64),
+        "attempts": column("attempts", pl.Int64),
+        "score": rated("score"),
+        "action_rating": rated("action_rating"),
+        "action_defects": rated("action_defects", pl.String),
+        "facing": seen("feat_facing").str.strip_chars().replace("", None),
+        "elements": seen("feat_elements"),
+    }
+    for place, factor in zip(("first", "second"), factors, strict=True):
+        columns[f"{place}_level"] = column(factor)
+        columns[f"{place}_rating"] = rated(f"{factor}_rating")
+        columns[f"{place}_defects"] = rated(f"{factor}_defects", pl.String)
+        columns[f"{place}_seen"] = seen(f"feat_{factor}").str.strip_chars()
+    verdicts = scores.select(**columns).sort(*DRAWING, "judge")
+    # One model's drawings of one prompt are alike. With a single model they are all there is to vary.
+    cluster = DRAWING if verdicts["model"].n_unique() == 1 else ["model", *LEVELS]
+    return verdicts.with_columns(cluster=pl.struct(cluster).rle_id(), drawing=pl.struct(DRAWING).rle_id())
+
+
+def items(column: str) -> pl.Expr:
+    """A "; "-joined column as a sorted list without blanks or repeats."""
+    item = pl.element().str.strip_chars()
+    return pl.col(column).fill_null("").str.split(";").list.eval(item.filter(item != "").unique().sort())
+
+
+def _one_row_each(verdicts: pl.DataFrame) -> pl.DataFrame:
+    features = ["first_seen", "second_seen", "facing", "elements"]
+    shared = [*features, "attempts", "feat_status", "renderer_gaps", "prompt", "picture", "cluster"]
+    rows = verdicts.group_by(DRAWING, maintain_order=True).agg(
+        pl.col(shared).drop_nulls().first(),
+        status=pl.when((pl.col("status") == "ok").any()).then(pl.lit("ok")).otherwise(pl.first("status")),
+    )
+    anything_seen = pl.any_horizontal(pl.col(features).is_not_null())
+    return rows.with_columns(
+        *(_panel_mean(verdicts, measure, len(rows)) for measure in MEASURES),
+        # In a described drawing, an empty field says that nothing was seen, unless it is empty throughout.
+        *(
+            pl.when(anything_seen & (pl.col(name) != "").any()).then(pl.col(name).fill_null("")).alias(name)
+            for name in ("first_seen", "second_seen", "elements")
+        ),
+    )
+
+
+def _panel_mean(verdicts: pl.DataFrame, measure: str, drawings: int) -> pl.Series:
+    """The judges' mean. A drawing that the harsh judge missed gains nothing by it."""
+    given = verdicts.drop_nulls(measure)
+    if given.is_empty():
+        return pl.Series(measure, [None] * drawings, pl.Float64)
+    judge, drawing = given["judge"].fill_null("").rank("dense").to_numpy() - 1, given["drawing"].to_numpy()
+    rated, values = np.zeros((2, judge.max() + 1, drawings))
+    rated[judge, drawing], values[judge, drawing] = 1, given[measure].to_numpy()
+    panel = two_way(rated)
+    means = (panel.share * (values - panel.effects(values)[:, None])).sum(0)
+    return pl.Series(measure, np.where(rated.any(0), means, np.nan)).fill_nan(None)

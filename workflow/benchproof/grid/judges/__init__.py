@@ -1,0 +1,1 @@
+"""Checks on the judges: agreement, ceiling, own-family preference, mirror images and known answers."""

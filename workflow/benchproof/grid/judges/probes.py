@@ -1,0 +1,52 @@
+"""What the extra calls say: mirror images and drawings with known defects."""
+
+import polars as pl
+from scipy import stats
+
+from benchproof.grid.drawings.table import DRAWING, Drawings
+from benchproof.stats.clustered import clustered_means, clustered_shares
+
+OPPOSITE = {"left": "right", "right": "left"}
+# The judged aspect that each control twin's defect belongs to.
+PLANTED_IN = {"subject": "first_rating", "object": "second_rating", "action": "action_rating"}
+
+
+def mirror_facing_table(drawings: Drawings, mirrored: pl.DataFrame) -> pl.DataFrame:
+    """One row: of the drawings seen to face a side, how many face the other side once mirrored."""
+    after = mirrored.select(*DRAWING, after="facing").unique(DRAWING)
+    sided = drawings.rows.filter(pl.col("facing").is_in(list(OPPOSITE)))
+    pairs = sided.join(after, DRAWING, maintain_order="left").with_columns(check=pl.lit("mirror"))
+    shares = clustered_shares(pairs, ["check"], pl.col("after") == pl.col("facing").replace(OPPOSITE))
+    failures = pairs.group_by("check").agg(failed=pl.col("after").null_count())
+    table = shares.join(failures, "check", how="right").with_columns(pl.col("n", "count").fill_null(0))
+    return table.drop("check").rename({"n": "drawings", "count": "flipped"})
+
+
+def mirror_score_table(drawings: Drawings, mirrored: pl.DataFrame) -> pl.DataFrame:
+    """Each judge's change of score. A taste for one side can cancel in the first contrast, not the second."""
+    after = mirrored.select(*DRAWING, "judge", after="score")
+    pairs = drawings.verdicts.drop_nulls("score").join(after, [*DRAWING, "judge"], maintain_order="left")
+    change = pl.col("after") - pl.col("score")
+    turn = pl.col("facing").replace_strict({"left": 1, "right": -1}, default=None, return_dtype=pl.Int64)
+    contrasts = {"mirrored - original": change, "facing right - facing left": change * turn}
+    means = pl.concat(
+        clustered_means(pairs.with_columns(contrast=pl.lit(name)), ["judge", "contrast"], value)
+        for name, value in contrasts.items()
+    )
+    return means.rename({"n": "drawings", "mean": "estimate"}).sort("judge", maintain_order=True)
+
+
+def known_answers_table(twins: pl.DataFrame) -> pl.DataFrame:
+    """For each judge, how often the flawed twin is rated below the clean one, with a one-sided sign test."""
+    drop = pl.col("clean_rating") - pl.col("flawed_rating")
+    counts = twins.group_by("judge").agg(
+        pairs=drop.count(),
+        lower=(drop > 0).sum(),
+        equal=(drop == 0).sum(),
+        higher=(drop < 0).sum(),
+        failed=drop.null_count(),
+        mean_drop=drop.mean(),
+    )
+    lower, higher = (counts[name].cast(pl.Int64).to_numpy() for name in ("lower", "higher"))
+    p = pl.Series(stats.binom.sf(lower - 1, lower + higher, 0.5))
+    return counts.with_columns(p=pl.when(pl.col("pairs") > 0).then(p)).sort("judge")
