@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import stats
-from scipy.linalg import block_diag
+from scipy.linalg import block_diag, lapack, solve_triangular
 
 from benchproof.stats.cells import NEGLIGIBLE, Cells, Floats, divide
-from benchproof.stats.twoway import invert
+from benchproof.stats.twoway import ZERO_EIGENVALUE, invert
 
 # Models share one sample variance unless Bartlett's test rejects that at this level.
 UNEVEN_NOISE_P = 0.01
@@ -82,8 +82,8 @@ def mean_squares(cells: Cells) -> MeanSquares:
     information = -np.tensordot(crossed, by_row.inverse @ crossed, ([0, 1], [0, 1]))
     information += block_diag(*centring.sum(0))
     left_over = (centred - (centring @ by_row.effects[:, None, :, None])[..., 0]).sum(0).ravel()
-    inverse, added_rank = invert(information)
-    both_squares, both_rank = by_row.squares + left_over @ inverse @ left_over, by_row.rank + added_rank
+    added_squares, added_rank = _explained(information, left_over)
+    both_squares, both_rank = by_row.squares + added_squares, by_row.rank + added_rank
 
     total_rank = filled.sum() - filled.any(-1).sum()
     residual = (centred**2).sum() - both_squares
@@ -92,6 +92,14 @@ def mean_squares(cells: Cells) -> MeanSquares:
     expectation = np.diag([*divide(total_rank - np.array([by_column.rank, by_row.rank]), df[:2]), 0])
     expectation[:, 2] = 1
     return MeanSquares(divide(squares, df), df, expectation)
+
+
+def _explained(information: Floats, totals: Floats) -> tuple[float, int]:
+    """A fit's sum of squares and rank. A pivoted Cholesky factor costs a tenth of a pseudo-inverse."""
+    factor, order, steps, _ = lapack.dpstrf(information, tol=ZERO_EIGENVALUE, lower=True)
+    rank = int((np.diag(factor)[:steps] ** 2 > ZERO_EIGENVALUE).sum())
+    whitened = solve_triangular(factor[:rank, :rank], totals[order[:rank] - 1], lower=True)
+    return float(whitened @ whitened), rank
 
 
 @dataclass(frozen=True)
