@@ -1,0 +1,1 @@
+"""The typed config, validated when the Snakefile loads."""

@@ -1,0 +1,56 @@
+"""Fetch a published file once, check it, and keep it in the store."""
+
+from pathlib import Path
+
+from benchproof.errors import StudyError
+from benchproof.files.records import digest, write_atomically
+from benchproof.files.text import check_size
+from benchproof.runtime.run import Run
+
+TIMEOUT_S = 60
+
+
+def is_url(source: str) -> bool:
+    return source.startswith(("http://", "https://"))
+
+
+def kept_at(url: str, sha256: str | None) -> Path:
+    """Where the store keeps this download."""
+    return Path("downloads", digest([url, sha256]))
+
+
+def verify(source: str, data: bytes, sha256: str | None) -> None:
+    if sha256 and digest(data) != sha256.lower():
+        raise StudyError(
+            f"{source}: its SHA-256 is {digest(data)}, but the config expects {sha256}. "
+            "If you mean to use another file, change or remove the checksum."
+        )
+
+
+def download(run: Run, url: str, sha256: str | None, file: Path) -> None:
+    kept = run.store / kept_at(url, sha256)
+    if not kept.exists():
+        if run.offline:
+            raise StudyError(f"The run is offline, and {url} is not in the store.")
+        data = _get(url)
+        verify(url, data, sha256)
+        write_atomically(kept, data)
+    verify(str(kept), kept.read_bytes(), sha256)
+    file.write_bytes(kept.read_bytes())
+
+
+def _get(url: str) -> bytes:
+    import requests
+
+    data = bytearray()
+    try:
+        with requests.get(url, stream=True, timeout=TIMEOUT_S) as response:
+            response.raise_for_status()
+            for chunk in response.iter_content(2**20):
+                data += chunk
+                check_size(Path(url), len(data))
+    except requests.RequestException as error:
+        raise StudyError(
+            f"Could not download {url} ({error}). Fetch it another way, and give its path in the config."
+        ) from None
+    return bytes(data)

@@ -1,0 +1,49 @@
+"""Locks that hold across threads, processes and nodes, and that the system frees when a process dies."""
+
+import fcntl
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+
+@contextmanager
+def locked(path: Path, wait: bool = True) -> Iterator[int]:
+    """Hold a file's lock. Without `wait`, raise BlockingIOError if someone else holds it."""
+    if not path.parent.is_dir():
+        path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def is_held(path: Path) -> bool:
+    try:
+        with locked(path, wait=False):
+            return False
+    except BlockingIOError:
+        return True
+
+
+@contextmanager
+def shared_state(path: Path, start: Callable[[], dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """A JSON object that every job may read and change, one at a time.
+
+    It is rewritten in place, thousands of times a run, so it must hold nothing that `start` cannot rebuild.
+    """
+    with locked(path) as descriptor:
+        before = os.pread(descriptor, os.fstat(descriptor).st_size, 0)
+        try:
+            state = json.loads(before)
+        except ValueError:
+            state = start()
+        yield state
+        # Padding saves a truncation, which a kill could part from the write.
+        after = json.dumps(state).encode().ljust(len(before))
+        if after != before:
+            os.pwrite(descriptor, after, 0)

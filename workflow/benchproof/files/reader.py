@@ -1,0 +1,137 @@
+"""The one reader of users' tables: CSV, TSV, JSON Lines and xlsx, as spreadsheets really save them."""
+
+import csv
+import io
+import json
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from benchproof.errors import StudyError
+from benchproof.files.formulas import restore
+from benchproof.files.rows import TRUTHS, Row, column_name
+from benchproof.files.text import MAX_BYTES, check_size, read_text
+from benchproof.provenance import SIMULATED
+
+SEPARATORS = ",;\t|"
+MAX_ROWS_ABOVE_HEADER = 50
+
+# A column that must be there, or several of which one must be.
+Required = Sequence[str | tuple[str, ...]]
+# Each row's place in the file, and its cells.
+Grid = Iterator[tuple[str, list[str]]]
+
+
+def read_rows(path: Path, required: Required) -> list[Row]:
+    """The rows below the first line that names every required column. Empty rows are passed over."""
+    suffix = path.suffix.lower()
+    if suffix in {".jsonl", ".ndjson"}:
+        rows = list(_json_rows(path, required))
+    elif suffix in {".xlsx", ".xlsm"}:
+        rows = _sheet_rows(path, required)
+    else:
+        text = read_text(path)
+        rows = _first_table(path, (_split(path, text, separator) for separator in SEPARATORS), required)
+    if not rows:
+        raise StudyError(f"{path}: the table has no rows.")
+    if any(TRUTHS.get(row["simulated"].strip().casefold()) for row in rows):
+        SIMULATED.set(True)
+    return rows
+
+
+def _first_table(path: Path, grids: Iterable[Grid], required: Required) -> list[Row]:
+    lacking, nearest = _lacking([], required), ""
+    for grid in grids:
+        try:
+            for place, cells in islice(grid, MAX_ROWS_ABOVE_HEADER):
+                header = [column_name(restore(cell)) for cell in cells]
+                if not (missing := _lacking(header, required)):
+                    break
+                if len(missing) < len(lacking):
+                    lacking, nearest = missing, f" The nearest, {place}, has: {', '.join(cells)[:300]}."
+            else:
+                continue
+        except StudyError:
+            continue  # Quotes make no sense under the wrong separator.
+        if twice := sorted({name for name in header if name and header.count(name) > 1}):
+            raise StudyError(f"{path}, {place}: the column {twice[0]} stands twice. Rename one of them.")
+        return list(_body(path, grid, header))
+    raise StudyError(f"{path}: no header row has the columns needed. Missing: {', '.join(lacking)}.{nearest}")
+
+
+def _lacking(header: Iterable[str], required: Required) -> list[str]:
+    choices = [(need,) if isinstance(need, str) else need for need in required]
+    return [" or ".join(names) for names in choices if set(header).isdisjoint(map(column_name, names))]
+
+
+def _body(path: Path, grid: Grid, header: list[str]) -> Iterator[Row]:
+    for place, cells in grid:
+        repeats_header = all(column_name(cell) == name for cell, name in zip(cells, header, strict=False))
+        if not "".join(cells).strip() or (repeats_header and len(cells) >= len(header)):
+            continue
+        named = dict.fromkeys(header, "") | dict(zip(header, map(restore, cells), strict=False))
+        row = Row(path, place, named)
+        if "".join(cells[len(header) :]).strip():
+            raise row.error(
+                f"it has {len(cells)} cells under {len(header)} headings. "
+                "Put double quotes round text that holds the separator."
+            )
+        yield row
+
+
+def _split(path: Path, text: str, separator: str) -> Grid:
+    csv.field_size_limit(MAX_BYTES)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for number, cells in enumerate(reader, start=1):
+            yield f"row {number}" + ("" if number == line else f" (line {line})"), cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise StudyError(
+            f"{path}, line {line}: a double quote opens a cell and does not close it properly ({error}). "
+            'Inside a quoted cell, write each quote twice ("").'
+        ) from None
+
+
+def _sheet_rows(path: Path, required: Required) -> list[Row]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    def grid(name: str) -> Grid:
+        for number, cells in enumerate(book.get_sheet_by_name(name).to_python(skip_empty_area=False), 1):
+            yield f"sheet {name}, row {number}", [_as_text(cell) for cell in cells]
+
+    try:
+        with zipfile.ZipFile(path) as packed:
+            check_size(path, sum(member.file_size for member in packed.infolist()))
+        book = CalamineWorkbook.from_path(path)
+        return _first_table(path, map(grid, book.sheet_names), required)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise StudyError(f"{path}: it cannot be read as a workbook ({error}). Save it again.") from None
+
+
+def _json_rows(path: Path, required: Required) -> Iterator[Row]:
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        if not line.strip():
+            continue
+        row = Row(path, f"line {number}", {})
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise row.error(f"it is not JSON ({error}).") from None
+        if not isinstance(record, dict):
+            raise row.error("each line must be one JSON object.")
+        row.cells = {column_name(key): _as_text(value) for key, value in record.items()}
+        if missing := _lacking(row.cells, required):
+            raise row.error(f"it has no {', '.join(missing)}.")
+        yield row
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, bool | list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    # JSON can spell half of a surrogate pair, which no table could hold.
+    return "" if value is None else str(value).encode(errors="replace").decode()

@@ -1,0 +1,1 @@
+"""The grid audit: is a model tuned to a famous prompt?"""

@@ -1,0 +1,1 @@
+"""Asking models: one client for every provider, with a store so that nothing is paid for twice."""

@@ -1,0 +1,103 @@
+"""A call, its reply, and the key under which the store knows it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NotRequired, TypedDict
+
+from benchproof.files.records import digest
+
+SETTINGS = ("temperature", "top_p", "max_tokens", "reasoning_effort", "routing", "extra")
+# No model answered. Such a reply is never stored, and a later run asks again.
+GAPS = ("unavailable", "over_budget", "awaiting_reply", "not_asked")
+
+
+class Provider(TypedDict):
+    name: str
+    base_url: str
+    api_key_env: str | None
+    dialect: str
+    max_concurrency: int
+    timeout_s: float
+    retries: int
+
+
+class Model(TypedDict):
+    """It may also hold any of SETTINGS."""
+
+    model: str
+    label: str
+    family: NotRequired[str | None]
+    price: NotRequired[dict[str, float] | None]
+
+
+@dataclass(frozen=True)
+class Call:
+    stage: str
+    model: Model
+    prompt: str
+    images: Sequence[bytes] = ()  # PNG or JPEG
+    schema: Mapping[str, Any] | None = None
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # settings that the model's own override
+    sample: int = 0
+    attempt: int = 0
+    repeat: int = 0
+
+    @property
+    def provider(self) -> str:
+        return self.model["model"].partition(":")[0]
+
+    @property
+    def model_id(self) -> str:
+        return self.model["model"].partition(":")[2]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        given = {**self.defaults, **self.model}
+        # 0 and 0.0 are one temperature, so they must give one key.
+        return {
+            name: float(value) if name in {"temperature", "top_p"} else value  # type: ignore[arg-type]
+            for name in SETTINGS
+            if (value := given.get(name)) is not None
+        }
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """Everything that can change the answer. A change here would orphan every stored reply."""
+        request = {
+            "model": self.model_id,
+            "prompt": self.prompt,
+            "images": [digest(image) for image in self.images],
+            "schema": self.schema,
+            "settings": self.settings,
+        }
+        numbers = {"sample": self.sample, "attempt": self.attempt, "repeat": self.repeat}
+        return {"provider": self.provider, "request": request, **numbers}
+
+    @property
+    def key(self) -> str:
+        return digest(self.identity)
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: str  # ok, cut_off, empty, refused, rejected, or one of GAPS
+    text: str = ""
+    detail: str = ""
+    reasoning: str = ""
+    usage: Mapping[str, Any] = field(default_factory=dict)
+    cost_usd: float | None = None
+    served_model: str = ""
+    served_provider: str = ""
+    fingerprint: str = ""
+
+    @property
+    def is_gap(self) -> bool:
+        return self.status in GAPS
+
+
+class UnreadableError(Exception):
+    """A reply is not what was asked for. `status` names the cause in the tables."""
+
+    def __init__(self, status: str, detail: str = "") -> None:
+        super().__init__(detail or status)
+        self.status, self.detail = status, detail

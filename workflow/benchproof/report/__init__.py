@@ -1,0 +1,1 @@
+"""Figure style, findings, the HTML report and LaTeX."""

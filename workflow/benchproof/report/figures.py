@@ -1,0 +1,104 @@
+"""One print style for every figure, and one way to save it: PDF, SVG, PNG, its data and its caption."""
+
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypedDict
+
+import matplotlib as mpl
+import polars as pl
+from cycler import cycler
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+
+from benchproof.errors import StudyError
+from benchproof.files.records import write_json
+from benchproof.files.tables import write_table
+from benchproof.provenance import SIMULATED
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+BLUE, VERMILION, GREEN, ORANGE, SKY, PURPLE = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#56B4E9", "#CC79A7"
+PALETTE = (BLUE, VERMILION, GREEN, ORANGE, SKY, PURPLE)
+MARKERS = "osD^vP"
+GREY = "#767676"
+PNG_DPI = 200
+# With no date or version inside, the same data gives the same bytes.
+METADATA: dict[str, dict[str, Any]] = {
+    "png": {"Software": None},
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+    "svg": {"Date": None, "Creator": None},
+}
+
+
+class Style(TypedDict):
+    width_in: float
+    font: str
+    font_size: float
+    labels: dict[str, str]
+
+
+class Figures:
+    """The figures of one topic."""
+
+    def __init__(self, folder: Path, style: Style) -> None:
+        self.folder, self.width, self.font_size = folder, style["width_in"], style["font_size"]
+        self._labels = style["labels"]
+        self._captions: dict[str, str] = {}
+        self._settings = _settings(style)
+        write_json(folder / "captions.json", self._captions)
+
+    def label(self, name: str, share: float = 0.3) -> str:
+        """The name to print for a model, level or heading, wrapped to a share of the figure's width."""
+        letters = int(self.width * share * 72 / (self.font_size * 0.58))
+        return textwrap.fill(self._labels.get(name, name), max(letters, 6))
+
+    def lines(self, count: float) -> float:
+        """The height, in inches, of so many comfortably spaced lines of text."""
+        return count * self.font_size * 1.45 / 72
+
+    @contextmanager
+    def draw(self, name: str, caption: str, data: pl.DataFrame, height: float) -> Iterator[Figure]:
+        """Yield an empty figure, `height` inches tall, and save what is drawn on it."""
+        with mpl.rc_context(self._settings):
+            figure = Figure(figsize=(self.width, height), layout="constrained")
+            yield figure
+            if SIMULATED.get():
+                figure.suptitle("Simulated data", x=0.99, ha="right", color=GREY, size="small")
+                caption = f"Simulated data. {caption}"
+            for suffix, metadata in METADATA.items():
+                figure.savefig(self.folder / f"{name}.{suffix}", dpi=PNG_DPI, metadata=metadata)
+                # Laying out is the slow part, and once serves all three formats.
+                figure.set_layout_engine(None)
+        write_table(self.folder / f"{name}.csv", data)
+        self._captions[name] = caption
+        write_json(self.folder / "captions.json", self._captions)
+
+
+def _settings(style: Style) -> dict[Any, Any]:
+    try:
+        font_manager.findfont(font_manager.FontProperties(family=[style["font"]]), fallback_to_default=False)
+    except ValueError:
+        raise StudyError(
+            f"figures.font: {style['font']!r} is not installed. "
+            "DejaVu Sans, DejaVu Serif and STIXGeneral are always there."
+        ) from None
+    # Starting from the defaults keeps a user's matplotlibrc from changing a referee's figures.
+    defaults = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
+    return defaults | {
+        "font.family": [style["font"], "DejaVu Sans"],
+        "font.size": style["font_size"],
+        "axes.titlesize": "medium",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.linewidth": 0.6,
+        "axes.prop_cycle": cycler(color=PALETTE),
+        "image.cmap": "cividis",
+        "legend.frameon": False,
+        "lines.linewidth": 1.1,
+        "lines.markersize": 3.5,
+        "figure.constrained_layout.use": False,
+        "text.parse_math": False,
+        "pdf.fonttype": 42,
+        "svg.hashsalt": "benchproof",
+    }

@@ -1,0 +1,1 @@
+"""What joins Snakemake's rules to the package's functions."""

@@ -1,0 +1,97 @@
+"""Run one job: its description comes on standard input, and its log is the one argument."""
+
+import errno
+import json
+import logging
+import os
+import sys
+from contextlib import ExitStack
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from benchproof.errors import StudyError
+from benchproof.files.records import write_atomically, write_json
+from benchproof.provenance import SIMULATED
+from benchproof.runtime.run import Run
+
+# Set by the process that will show the errors when the run ends.
+ERRORS_SHOWN_LATER = "BENCHPROOF_SHOWS_ERRORS"
+
+
+def run_job(job: dict[str, Any], run: Run) -> None:
+    """Call the step. One that has a parameter `run`, `client` or `renderer` is given it."""
+    module, _, name = job["function"].partition(":")
+    function = getattr(import_module(module), name)
+    wanted = function.__annotations__
+    files = job["files"].items()
+    arguments = job["settings"] | {k: Path(v) if isinstance(v, str) else [*map(Path, v)] for k, v in files}
+    receipts = arguments.pop("receipts", None)
+    SIMULATED.set(job["simulated"])
+
+    with ExitStack() as stack:
+        client = renderer = None
+        if "run" in wanted:
+            arguments["run"] = run
+        if "client" in wanted:
+            from benchproof.llm.client import Client
+
+            client = arguments["client"] = stack.enter_context(Client(run, lambda: _preflight(run)))
+        if "renderer" in wanted:
+            from benchproof.svg.renderer import Renderer
+
+            renderer = arguments["renderer"] = stack.enter_context(Renderer(run.store))
+        function(**arguments)
+
+    if client and client.has_gaps:
+        write_atomically(run.results / "logs/retry" / job["id"], run.id.encode())
+    if receipts:
+        calls, renders = client.receipts() if client else [], sorted(renderer.used) if renderer else []
+        write_json(receipts, {"calls": calls, "renders": renders})
+
+
+def _preflight(run: Run) -> None:
+    from benchproof.spending.preflight import check  # Loads every audit, which only one job needs to do.
+
+    check(run)
+
+
+def _fail(run: Run, message: str) -> None:
+    logging.error(message)
+    try:
+        with run.state() as state:
+            is_new = message not in state.setdefault("errors", [])
+            state["errors"] += [message] * is_new
+        show = is_new and ERRORS_SHOWN_LATER not in os.environ
+    except OSError:
+        show = True
+    sys.exit(f"benchproof: {message}" if show else 1)
+
+
+def main() -> None:
+    job = json.load(sys.stdin)
+    run = Run.inherited(job["study"])
+    try:
+        logging.basicConfig(filename=sys.argv[1], format="%(asctime)s %(message)s", encoding="utf-8")
+        logging.getLogger("benchproof").setLevel(logging.INFO)
+        logging.captureWarnings(True)
+        logging.raiseExceptions = False
+        run_job(job, run)
+    except StudyError as error:
+        _fail(run, str(error))
+    except OSError as error:
+        if error.errno in {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}:
+            _fail(
+                run,
+                f"The disk is full ({error.strerror}). Make room for {run.store} and {run.results}, "
+                "then run the same command again. The replies stored so far are safe.",
+            )
+        logging.exception("The step failed.")
+        _fail(run, f"A file could not be read or written: {error}")
+    except Exception:
+        logging.exception("The step failed.")
+        raise
+
+
+if __name__ == "__main__":
+    main()

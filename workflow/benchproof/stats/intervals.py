@@ -1,0 +1,33 @@
+"""Confidence intervals that all three audits use."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+
+class Estimate(NamedTuple):
+    """None stands wherever the data is too little to give a number."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+def proportion(count: int, total: int, alpha: float = 0.05) -> Estimate:
+    """A share with its exact Clopper-Pearson interval."""
+    if total == 0:
+        return Estimate(None, None, None)
+    interval = stats.binomtest(count, total).proportion_ci(1 - alpha, method="exact")
+    return Estimate(count / total, float(interval.low), float(interval.high))
+
+
+def mean(values: ArrayLike, alpha: float = 0.05) -> Estimate:
+    """The mean of independent values with Student's t interval."""
+    sample = np.asarray(values, dtype=float)
+    if sample.size < 2:
+        return Estimate(float(sample[0]) if sample.size else None, None, None)
+    centre = float(sample.mean())
+    margin = float(stats.t.isf(alpha / 2, sample.size - 1) * sample.std(ddof=1) / np.sqrt(sample.size))
+    return Estimate(centre, centre - margin, centre + margin)

@@ -1,0 +1,1 @@
+"""Finding, cleaning and rendering a model's SVG."""
