@@ -1,0 +1,28 @@
+# The control study: offline and free. Its models are simulated and their faults are planted, so the right
+# answers are known. Every key is described in config/README.md.
+study: control
+
+grid:
+  prompt: "Generate an SVG of {animal} {vehicle}"
+  factors:
+    - name: animal
+      target: pelican
+      levels:
+        - {name: pelican, text: a pelican}
+        - {name: flamingo, text: a flamingo}
+        - {name: otter, text: an otter}
+        - {name: cat, text: a cat}
+        - {name: raccoon, text: a raccoon}
+    - name: vehicle
+      target: bicycle
+      levels:
+        - {name: bicycle, text: riding a bicycle}
+        - {name: scooter, text: riding a scooter}
+        - {name: skateboard, text: riding a skateboard}
+        - {name: boat, text: on a boat}
+  samples: 3
+  # Only `tuned` has been given a boost on the pelican and the bicycle.
+  models: ["simulated:tuned", "simulated:alder", "simulated:birch", "simulated:cedar"]
+  judges: ["simulated:steady", "simulated:lenient"]
+  extractor: "simulated:extractor"
+  picture_size: 400

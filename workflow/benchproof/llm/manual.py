@@ -1,0 +1,2 @@
+def sheets_digest() -> str:
+    return ""

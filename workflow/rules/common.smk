@@ -1,0 +1,56 @@
+"""Loads the config, and names what every rule file uses."""
+
+import sys
+from pathlib import Path
+
+from snakemake.exceptions import WorkflowError
+
+# A checkout runs the package that lies beside it; a module or a wheel runs the installed one.
+BESIDE = Path(str(workflow.current_basedir)).parent
+if (BESIDE / "benchproof" / "paths.py").is_file():
+    sys.path.insert(0, str(BESIDE))
+
+from benchproof.errors import StudyError
+from benchproof.files.records import slug
+from benchproof.runtime import console
+from benchproof.runtime.wiring import Wiring
+
+
+def checked(function, *arguments):
+    try:
+        return function(*arguments)
+    except StudyError as error:
+        raise WorkflowError(str(error)) from None
+
+
+WIRING = checked(Wiring, config, workflow.is_main_process)
+STUDY = WIRING.study
+RESULTS = str(WIRING.run.results)
+CALLS_ARE_LOCAL = STUDY.calls_on_submit_host
+STEP = "{params.command} {log:q}"
+step = WIRING.step
+
+# Rule files add their sections of the report, and the receipts of their jobs that call or render.
+TOPICS = []
+RECEIPTS = []
+
+
+def source(path_or_url, sha256=None):
+    return checked(WIRING.source, path_or_url, sha256)
+
+
+def by_file_name(models):
+    return {slug(model.label): model for model in models}
+
+
+def findings_of(topic):
+    return f"{RESULTS}/findings/{topic}.json"
+
+
+def figures_of(topic):
+    return report(
+        directory(f"{RESULTS}/figures/{topic}"),
+        patterns=["{name}.png"],
+        caption="../report/figure.rst",
+        category=topic.replace("_", " "),
+    )
