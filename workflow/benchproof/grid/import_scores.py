@@ -1,0 +1,183 @@
+"""A user's own table of scores, checked and written as grid/scores.csv."""
+
+import ast
+import re
+from collections import Counter
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypedDict
+
+from benchproof.errors import StudyError
+from benchproof.files.reader import read_rows
+from benchproof.files.rows import NOT_GIVEN, Row, refuse_duplicates
+from benchproof.grid import columns
+from benchproof.grid.scores import write_scores
+
+UNNAMED_JUDGE = "unnamed"
+MAX_LIST_LENGTH = 20_000  # characters
+MAX_COUNT = 10**15
+
+Scale = tuple[float, float]
+
+
+class Factor(TypedDict):
+    name: str
+    target: str
+    levels: list[str]  # empty if the config lists none
+
+
+def import_scores(table: Path, scores: Path, factors: list[Factor], scale: Scale) -> None:
+    names = [factor["name"] for factor in factors]
+    rows = read_rows(table, ["model", *names, ("score", "overall")])
+    results = [_result(row, names, scale) for row in rows]
+    _refuse_unknown_success(rows, results)
+
+    keys: dict[str, list[Any]] = {"model": _one_spelling([row.name("model") for row in rows], [])}
+    keys |= {factor["name"]: _levels(rows, factor) for factor in factors}
+    keys["judge"] = _judges(rows, results)
+    keys["sample"] = _samples(rows, keys)
+    records = [
+        {key: values[index] for key, values in keys.items()} | result | _description(row, names)
+        for index, (row, result) in enumerate(zip(rows, results, strict=True))
+    ]
+    write_scores(scores, records, names)
+
+
+def _result(row: Row, factors: list[str], scale: Scale) -> dict[str, Any]:
+    """The status and ratings. Whatever number stands in the row of a failed call, it is no score."""
+    status = _given(row, "status").casefold() or "ok"
+    if status == "ok" and row.truth("rendered") is False:
+        status = "not_rendered"
+    if status != "ok":
+        return {"status": status}
+    score = _rating(row, _score_column(row), scale)
+    if score is None:
+        return {"status": "no_score"}
+    ratings = {name: _rating(row, name, scale) for name in columns.ratings(factors)}
+    return {"status": status, "score": score} | ratings
+
+
+def _score_column(row: Row) -> str:
+    return "score" if "score" in row else "overall"
+
+
+def _rating(row: Row, column: str, scale: Scale) -> float | None:
+    value = row.number(column)
+    if value is not None and not scale[0] <= value <= scale[1]:
+        raise row.error(
+            f"{column} is {row[column].strip()}, outside the range {scale[0]:g} to {scale[1]:g}. "
+            "Correct it, leave it empty if the drawing has no score, or set grid.scale."
+        )
+    return value
+
+
+def _refuse_unknown_success(rows: list[Row], results: list[dict[str, Any]]) -> None:
+    """A table that calls success by another word would otherwise lose all its scores in silence."""
+    if any(result["status"] == "ok" for result in results):
+        return
+    for row in rows:
+        if _given(row, "status") and _given(row, _score_column(row)):
+            raise row.error(
+                f"it has a score, but its status is {row['status'].strip()!r}, and no scored row has the "
+                "status ok. Write ok where the score counts, or remove the status column."
+            )
+
+
+def _one_spelling(names: list[str], preferred: list[str]) -> list[str]:
+    """Names that differ only in letter case are one: as the config spells it, or else as most rows do."""
+    spelling: dict[str, str] = {}
+    for name in [*preferred, *(name for name, _ in Counter(names).most_common())]:
+        spelling.setdefault(" ".join(name.casefold().split()), name)
+    return [spelling[name.casefold()] for name in names]
+
+
+def _levels(rows: list[Row], factor: Factor) -> list[str]:
+    name, target, listed = factor["name"], factor["target"], factor["levels"]
+    levels = _one_spelling([row.name(name) for row in rows], [target, *listed])
+    for row, level in zip(rows, levels, strict=True):
+        if listed and level not in listed:
+            raise row.error(
+                f"the {name} {level!r} is not among the levels in grid.factors. "
+                "Correct it, list it there, or list no levels."
+            )
+    if target not in levels:
+        found = sorted(set(levels))
+        near = get_close_matches(target, found, n=1)
+        hint = f" The nearest is {near[0]!r}, in {rows[levels.index(near[0])].place}." if near else ""
+        raise StudyError(
+            f"{rows[0].path}: no row has the {name} {target!r}, which grid.factors gives as the target."
+            f"{hint} The table has: {', '.join(found)[:300]}."
+        )
+    return levels
+
+
+def _judges(rows: list[Row], results: list[dict[str, Any]]) -> list[str]:
+    """Where judges are named, only a row with no score may go without one."""
+    named = any(_given(row, "judge") for row in rows)
+    judges = [
+        row.name("judge") if named and "score" in result else _given(row, "judge") or UNNAMED_JUDGE
+        for row, result in zip(rows, results, strict=True)
+    ]
+    return _one_spelling(judges, [])
+
+
+def _samples(rows: list[Row], keys: dict[str, list[Any]]) -> list[int]:
+    """With no sample column, a model's rows for one prompt and judge are its samples, in order."""
+    if not any(_given(row, "sample") for row in rows):
+        seen: Counter[tuple[str, ...]] = Counter()
+        samples = []
+        for key in zip(*keys.values(), strict=True):
+            samples.append(seen[key])
+            seen[key] += 1
+        return samples
+    for row in rows:
+        whole = re.fullmatch(r"(\d{1,15})([.,]0*)?", row.name("sample"))
+        row.cells["sample"] = str(int(whole[1])) if whole else row.name("sample").casefold()
+    refuse_duplicates(rows, [*keys, "sample"])
+    names = [row["sample"] for row in rows]
+    if all(re.fullmatch(r"\d{1,15}", name) for name in names):
+        return [int(name) for name in names]
+    numbers = {name: number for number, name in enumerate(sorted(set(names)))}
+    return [numbers[name] for name in names]
+
+
+def _description(row: Row, factors: list[str]) -> dict[str, Any]:
+    """The optional columns. Paths to pictures are left behind, so that a table cannot name a local file."""
+    *seen, elements = columns.features(factors)
+    attempts = row.number("attempts", 0, MAX_COUNT)
+    return {
+        "attempts": None if attempts is None else round(attempts),
+        **{name: _seen(row, name) for name in seen},
+        **{name: _items(row, name) for name in (elements, *columns.defects(factors), "renderer_gaps")},
+        "feat_status": _given(row, "feat_status").casefold() or None,
+        "prompt": row["prompt"].strip() or None,
+    }
+
+
+def _given(row: Row, column: str) -> str:
+    text = " ".join(row[column].split())
+    return "" if text.casefold() in NOT_GIVEN else text
+
+
+def _seen(row: Row, column: str) -> str | None:
+    """An extractor's "none" is an answer, not a gap."""
+    return "none" if row[column].strip().casefold() == "none" else _given(row, column) or None
+
+
+def _items(row: Row, column: str) -> str | None:
+    """A list as Python or JSON writes it, or with semicolons. Elements may also be parted by commas."""
+    text = _given(row, column)
+    if len(text) > MAX_LIST_LENGTH:
+        raise row.error(f"{column} is longer than {MAX_LIST_LENGTH:,} characters, the limit for a list.")
+    if not text:
+        return None
+    if text.startswith("[") and text.endswith("]"):
+        try:
+            items = [str(item).replace(";", ",") for item in ast.literal_eval(text)]
+        except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+            items = [item.strip(" '\"\u2018\u2019\u201c\u201d") for item in re.split("[,;]", text[1:-1])]
+    else:
+        items = text.split("," if column == "feat_elements" and ";" not in text else ";")
+    joined = columns.LIST_SEPARATOR.join(item.strip() for item in items if item.strip())
+    # JSON spells an emoji as two surrogates, which Python's literals leave apart.
+    return joined.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
