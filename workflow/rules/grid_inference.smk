@@ -1,5 +1,7 @@
 """Needs grid/scores.csv, or the user's own table; gives the effects, the verdicts and the planner."""
 
+GRID_TARGETS = dict(zip(GRID.names, GRID.targets))
+
 if GRID.scores:
 
     rule import_scores:
@@ -9,8 +11,6 @@ if GRID.scores:
             scores=SCORES,
         log:
             f"{RESULTS}/logs/import_scores.log",
-        conda:
-            "benchproof"
         params:
             **step(
                 "grid.import_scores:import_scores",
