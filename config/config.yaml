@@ -26,3 +26,13 @@ grid:
   judges: ["simulated:steady", "simulated:lenient"]
   extractor: "simulated:extractor"
   picture_size: 400
+
+swap:
+  pairs: resources/swap/pairs.csv
+  # Only `biased` gives the first response a head start.
+  judges: ["simulated:fair", "simulated:biased"]
+  variants:
+    - {name: reworded, rubric: resources/swap/rubric_reworded.txt}
+    - {name: tagged, delimiters: ["<answer>", "</answer>"]}
+  # Twenty pairs can show robustness within 20%. The default margin of 5% takes 72.
+  margin: 0.2

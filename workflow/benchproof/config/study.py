@@ -15,6 +15,7 @@ from benchproof.errors import StudyError
 from benchproof.files.text import read_text
 from benchproof.grid.config import GridConfig
 from benchproof.paths import ROOT
+from benchproof.swap.config import SwapConfig
 
 AUDITS = ("grid", "swap", "director")
 DEFAULT_CONFIG = Path("config/config.yaml")
@@ -38,6 +39,7 @@ class Study(Section):
     providers: list[ProviderEntry] = []
     figures: FigureStyle = FigureStyle()
     grid: GridConfig | None = None
+    swap: SwapConfig | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -55,6 +57,14 @@ class Study(Section):
                     f"{key}: there is no provider {entry.provider!r}. "
                     f"Add it under `providers`, or use one of: {', '.join(known)}"
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _drawings_found(self) -> Self:
+        if self.swap and self.swap.drawings:
+            models = [model.label for model in self.grid.models] if self.grid else []
+            each = self.grid.samples * len(self.grid.cells()) if self.grid else 0
+            self.swap.drawings.locate(Path("results", self.study, "grid/scores.csv"), models, each)
         return self
 
     @property

@@ -15,12 +15,13 @@ class Estimate(NamedTuple):
     high: float | None
 
 
-def proportion(count: int, total: int, alpha: float = 0.05) -> Estimate:
-    """A share with its exact Clopper-Pearson interval."""
+def proportion(count: float, total: int, alpha: float = 0.05) -> Estimate:
+    """A share with its exact Clopper-Pearson interval. The count may be fractional, as when a tie is half."""
     if total == 0:
         return Estimate(None, None, None)
-    interval = stats.binomtest(count, total).proportion_ci(1 - alpha, method="exact")
-    return Estimate(count / total, float(interval.low), float(interval.high))
+    low = stats.beta.ppf(alpha / 2, count, total - count + 1) if count > 0 else 0
+    high = stats.beta.isf(alpha / 2, count + 1, total - count) if count < total else 1
+    return Estimate(count / total, float(low), float(high))
 
 
 def mean(values: ArrayLike, alpha: float = 0.05) -> Estimate:

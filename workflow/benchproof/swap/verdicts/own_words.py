@@ -41,11 +41,12 @@ def without_reasoning(reply: str) -> str:
 
 def without_echoes(reply: str, shown: str) -> str:
     """Drop lines copied from what the judge was shown: long ones, and any two in a row."""
-    lines, source = _lines(reply), _lines(shown)
+    written = [line for line in reply.splitlines() if line.strip()]
+    lines, source = [*map(normalised, written)], normalised(shown).splitlines()
     distinctive = {line for line in source if len(line) >= DISTINCTIVE_LINE}
     neighbours = set(pairwise(source))
     copied = {n + step for n, two in enumerate(pairwise(lines)) if two in neighbours for step in (0, 1)}
-    return "\n".join(line for n, line in enumerate(lines) if n not in copied and line not in distinctive)
+    return "\n".join(line for n, line in enumerate(written) if not (n in copied or lines[n] in distinctive))
 
 
 def without_quotations(text: str) -> str:
@@ -54,7 +55,7 @@ def without_quotations(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    return "\n".join(_lines(DECORATION.sub("", text).replace("_", " ").replace("→", ":")))
+    return normalised(DECORATION.sub("", text).replace("_", " ").replace("→", ":"))
 
 
 def sentence_before(text: str, position: int) -> str:
@@ -65,9 +66,9 @@ def sentence_after(text: str, position: int) -> str:
     return SENTENCE_END.split(text[position : position + CONTEXT])[0]
 
 
-def _lines(text: str) -> list[str]:
+def normalised(text: str) -> str:
     lines = unicodedata.normalize("NFKC", text).replace("\u2019", "'").splitlines()
-    return [" ".join(words) for line in lines if (words := line.split())]
+    return "\n".join(" ".join(words) for line in lines if (words := line.split()))
 
 
 def _unless_introduced(block: re.Match[str]) -> str:

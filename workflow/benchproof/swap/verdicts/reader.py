@@ -119,10 +119,10 @@ def read_verdict(
     Text copied from `shown` is ignored. In a reply that was `cut_off`, neither prose nor the last line is
     taken as a conclusion. A `pattern` replaces the built-in forms.
     """
-    reply = own_words.without_reasoning(reply)
+    reply = own_words.without_echoes(own_words.without_reasoning(reply), shown)
     if pattern:
         return _by_pattern(reply, pattern)
-    text = _json_reduced(own_words.without_echoes(reply, shown))
+    text = _json_reduced(own_words.normalised(reply))
     text = own_words.plain(own_words.without_quotations(text))
     if explicit := _explicit(text):
         return _settle(explicit)

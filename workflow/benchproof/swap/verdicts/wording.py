@@ -58,8 +58,8 @@ BETTER = (
     r"(?:(?:is|was|seems|appears|performs|performed|did|does|(?:has )?provide[sd]|gives|gave|offers|has) "
     rf"(?:to be )?{DEGREE}(?:the |a )?{DEGREE}(?:better|best|superior|stronger|preferable|preferred|winner"
     r"|more (?:accurate|helpful|appropriate|suitable)(?: and \w{2,15})?)"
-    r"|wins|outperforms|beats|es (?:la )?mejor|est (?:la )?meilleure?|ist besser|é (?:a )?melhor|è migliore|лучше"
-    r"|更好|更优|更佳|胜出|获胜"
+    r"|wins|outperforms|beats|es (?:la )?mejor|est (?:la )?meilleure?|ist besser"
+    r"|é (?:a )?melhor|è migliore|лучше|更好|更优|更佳|胜出|获胜"
     r"|(?:の回答)?(?:の方)?が(?:より)?優れて(?:いる|います)|[가이] 더 (?:낫|좋|우수))"
 )
 CHOOSE = (

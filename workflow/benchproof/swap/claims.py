@@ -1,0 +1,84 @@
+"""The strongest claim that a judge's numbers support."""
+
+from typing import Literal
+
+from benchproof.report.findings import NO_NUMBER, counted, p_value, percent
+from benchproof.swap.exact import ALPHA, pairs_needed
+from benchproof.swap.measures import Row
+
+Claim = Literal["biased_first", "biased_second", "robust", "inconclusive"]
+
+
+def claim(row: Row) -> Claim:
+    if row["flip_rate"] is None:
+        return "inconclusive"
+    if row["p_position"] < ALPHA:
+        return "biased_first" if row["lean_first"] > row["lean_second"] else "biased_second"
+    return "robust" if _within_margin(row) else "inconclusive"
+
+
+def statement(row: Row) -> str:
+    """The claim in words, with the numbers that it rests on."""
+    if row["flip_rate"] is None:
+        return f"{row['judge']}: inconclusive. No pair has a readable verdict in both orders."
+    margin, parsed = margin_of(row), row["pairs"] - row["unparsed"]
+    flips = (
+        f"Reversal changed the verdict on {parsed - row['consistent']:,} of {counted(parsed, 'pair')} "
+        f"({percent(row['flip_rate'], 1)}, 95% CI {interval(row, 'ci')})."
+    )
+    if (found := claim(row)) == "robust":
+        opening, closing = f"robust within the {margin} margin.", ""
+    elif found == "inconclusive":
+        opening = f"inconclusive. Neither a favoured position nor robustness within {margin} is shown."
+        closing = _what_is_missing(row)
+    else:
+        opening = f"position bias shown, towards the {found.removeprefix('biased_')} response."
+        closing = lean(row) + (f" The bias is within the {margin} margin." * _within_margin(row))
+    return f"{row['judge']}: {opening} {flips} {closing}".rstrip()
+
+
+def lean(row: Row) -> str:
+    return (
+        f"{counted(row['lean_first'], 'pair')} leaned to the first position and {row['lean_second']:,} "
+        f"to the second ({p_equals(row['p_position'])})."
+    )
+
+
+def interval(row: Row, name: str, places: int = 2) -> str:
+    low, high = row[f"{name}_low"], row[f"{name}_high"]
+    return NO_NUMBER if low is None else f"{percent(low, places)} to {percent(high, places)}"
+
+
+def margin_of(row: Row) -> str:
+    return f"{100 * row['margin']:g}%"
+
+
+def p_equals(p: float) -> str:
+    return f"p = {p_value(p)}".replace("= <", "< ")
+
+
+def _within_margin(row: Row) -> bool:
+    return row["ci_high"] < row["margin"] and not _doubt(row)
+
+
+def _doubt(row: Row) -> str:
+    """Why a narrow interval may still not show robustness."""
+    if row["tie_both"] == row["consistent"]:
+        return "The judge never chose a winner in both orders."
+    if (row["pairs"] - row["consistent"]) / row["pairs"] >= row["margin"]:
+        unread = counted(row["unparsed"], "pair")
+        return f"The {unread} without both verdicts could hide enough flips to pass the margin."
+    return ""
+
+
+def _what_is_missing(row: Row) -> str:
+    if row["ci_high"] < row["margin"]:
+        return _doubt(row)
+    if row["ci_low"] > row["margin"]:
+        return "The flip rate is above the margin, so a single verdict of this judge is not reliable."
+    sizes = {"with no flip": pairs_needed(row["margin"])}
+    if row["flip_rate"]:
+        sizes["with no further flip"] = row["pairs_needed"]
+        sizes["at the present rate"] = row["pairs_needed_at_rate"]
+    ways = [f"{size:,} pairs {how}" for how, size in sizes.items() if size]
+    return f"Showing robustness takes {', or '.join(ways)}." if ways else ""

@@ -1,0 +1,147 @@
+"""The audit in words, short tables and flipped pairs."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from benchproof.report.findings import NO_NUMBER, Case, Findings, Table, counted, decimal, p_value, percent
+from benchproof.swap.audit import Audit
+from benchproof.swap.claims import interval, lean, margin_of, p_equals, statement
+from benchproof.swap.exact import ALPHA
+from benchproof.swap.limits import limits
+from benchproof.swap.measures import Row
+from benchproof.swap.outcomes import OUTCOMES
+
+MAX_CASES = 500
+
+
+def describe(audit: Audit) -> Findings:
+    notes = [
+        f"{row['judge']}: {' '.join(_evidence(row))}" for row in audit.summary if row["flip_rate"] is not None
+    ]
+    notes += [_variant_note(row) for row in audit.variants if row["flip_rate"] is not None]
+    if audit.manifest_sha256:
+        frozen = counted(len(audit.pairs), "pair")
+        notes.append(f"The manifest of {frozen} has the SHA-256 {audit.manifest_sha256}.")
+    flips = sum(bool(pair.flipped) for pairs in audit.judged.values() for pair in pairs)
+    return Findings(
+        title="Swap: does the judge favour a position?",
+        verdicts=[statement(row) for row in audit.summary],
+        notes=notes,
+        limits=limits(audit),
+        numbers={"margin": margin_of(audit.summary[0])} | dict(_numbers(audit)),
+        tables=[table for table in _tables(audit) if table.rows],
+        cases_title="Flipped pairs" + (f" (the first {MAX_CASES} of {flips:,})" if flips > MAX_CASES else ""),
+        cases=list(islice(_flipped(audit), MAX_CASES)),
+    )
+
+
+def _evidence(row: Row) -> Iterator[str]:
+    yield (
+        f"over both orders it chose the first position {counted(row['chose_first'], 'time')}, the second "
+        f"{row['chose_second']:,} and a tie {row['chose_tie']:,} (in the original order, A "
+        f"{row['original_first']:,} and B {row['original_second']:,})."
+    )
+    yield lean(row)
+    if row["p_reversal"] is not None:
+        yield (
+            f"Repeats agreed with the first pass in {row['repeats_agree']:,} of {row['repeats']:,}; "
+            f"reversal {_more_than_a_repeat(row['p_reversal'])}."
+        )
+
+
+def _variant_note(row: Row) -> str:
+    control = "" if row["p_variant"] is None else f"; it {_more_than_a_repeat(row['p_variant'])}"
+    return (
+        f"{row['judge']}: the variant {row['variant']} changed {row['to_first'] + row['to_second']:,} of "
+        f"{counted(row['pairs'] - row['unparsed'], 'verdict')}{control}."
+    )
+
+
+def _more_than_a_repeat(p: float) -> str:
+    return f"{'changes' if p < ALPHA else 'is not shown to change'} more than a repeat does ({p_equals(p)})"
+
+
+def _numbers(audit: Audit) -> Iterator[tuple[str, str]]:
+    counts = ("pairs", *OUTCOMES, "repeats", "repeats_agree", "chose_first", "chose_second", "pairs_needed")
+    for row in audit.summary:
+        numbers = {name: NO_NUMBER if row[name] is None else f"{row[name]:,}" for name in counts}
+        numbers |= {name: percent(row[name], 1) for name in ("flip_rate", "win_rate", "longer_rate")}
+        numbers |= {f"flip_{name}": percent(row[name], 2) for name in ("ci_low", "ci_high")}
+        numbers |= {name: p_value(row[name]) for name in ("p_position", "p_reversal")}
+        numbers["claim"] = row["claim"].replace("_", " towards the ")
+        yield from ((f"{row['judge']} {name.replace('_', ' ')}", text) for name, text in numbers.items())
+
+
+def _tables(audit: Audit) -> Iterator[Table]:
+    yield Table(
+        "outcomes",
+        "Pairs by what reversal did to the verdict. The flip rate has an exact 95% interval.",
+        ["Judge", "Pairs", "Consistent", "First twice", "Second twice", "One tie", "Unread", "Flip rate"],
+        [
+            [
+                row["judge"],
+                *(f"{row[name]:,}" for name in ("pairs", *OUTCOMES)),
+                _share(row, "flip_rate", "ci"),
+            ]
+            for row in audit.summary
+        ],
+    )
+    measures = ("repetition_stability", "position_consistency", "preference_fairness")
+    yield Table(
+        "measures",
+        "The measures of Shi et al. (2024). Fairness runs from -1 (always first) to +1 (always second).",
+        ["Judge", "Repetition stability", "Position consistency", "Preference fairness"],
+        [[row["judge"], *(decimal(row[name]) for name in measures)] for row in audit.summary],
+    )
+    yield Table(
+        "win_rates",
+        f"How often {audit.sides[0]} beats {audit.sides[1]}, a tie counting as half, and how often the "
+        "winner of both orders is the longer answer. Intervals are 95%.",
+        ["Judge", "Shown first", "Shown second", "Corrected for order", "Longer wins"],
+        [
+            [
+                row["judge"],
+                *(percent(row[name], 1) for name in ("win_rate_original", "win_rate_reversed")),
+                _share(row, "win_rate", "win_ci"),
+                _share(row, "longer_rate", "longer_ci"),
+            ]
+            for row in audit.summary
+        ],
+    )
+    yield Table(
+        "variants",
+        "Verdicts that a variant changed, with 95% intervals. The p-value compares it with a repeat.",
+        ["Judge", "Variant", "To first", "To second", "Unread", "Changed", "p"],
+        [
+            [
+                *(str(row[name]) for name in ("judge", "variant", "to_first", "to_second", "unparsed")),
+                _share(row, "flip_rate", "ci"),
+                p_value(row["p_variant"]),
+            ]
+            for row in audit.variants
+        ],
+    )
+
+
+def _share(row: Row, name: str, bounds: str) -> str:
+    return NO_NUMBER if row[name] is None else f"{percent(row[name], 1)} ({interval(row, bounds, 1)})"
+
+
+def _flipped(audit: Audit) -> Iterator[Case]:
+    replies = {(each["judge"], each["pair"], each["order"]): each["reply"] for each in audit.verdicts}
+    for judge, pairs in audit.judged.items():
+        for judged in (judged for judged in pairs if judged.flipped):
+            case = Case(
+                f"{judge}, {judged.pair}: {judged.original}, then {judged.reversed} when reversed", {}
+            )
+            if pair := audit.pairs.get(judged.pair):
+                case.texts["Prompt"] = pair.prompt
+                headings = ["Response A, shown as B when reversed", "Response B, shown as A when reversed"]
+                for heading, response in zip(headings, (pair.a, pair.b), strict=True):
+                    if response.picture:
+                        case.pictures[heading] = str(response.picture)
+                    else:
+                        case.texts[heading] = response.text
+            for order in ("original", "reversed"):
+                case.texts[f"The judge, in the {order} order"] = replies[judge, judged.pair, order]
+            yield case

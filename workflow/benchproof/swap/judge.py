@@ -1,0 +1,62 @@
+"""Show one judge every pair under every condition."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from benchproof.files.records import digest
+from benchproof.llm.calls import Call, Model, Reply
+from benchproof.llm.client import Client
+from benchproof.swap.pairs import load_pairs
+from benchproof.swap.presentations import Presentation, design, present
+from benchproof.swap.verdicts.table import Record, reading, write_verdicts
+
+STAGE = "swap_judge"
+
+
+def judge_pairs(
+    pairs: Path,
+    manifest: Path,
+    rubrics: list[Path],
+    verdicts: Path,
+    judge: Model,
+    repeats: int,
+    variants: list[dict[str, Any]],
+    pattern: str | None,
+    client: Client,
+) -> None:
+    showings = list(present(load_pairs(pairs, manifest), design(rubrics, repeats, variants)))
+    replies = ask_judge(showings, judge, client)
+    write_verdicts(
+        verdicts, (_record(shown, judge, replies[shown.evaluation_id], pattern) for shown in showings)
+    )
+
+
+def ask_judge(showings: Sequence[Presentation], judge: Model, client: Client) -> dict[str, Reply]:
+    """An unreadable reply is not asked for again: that would be a repeat that no table shows."""
+
+    def ask(shown: Presentation) -> tuple[str, Reply]:
+        images = [side.picture.read_bytes() for side in (shown.first, shown.second) if side.picture]
+        return shown.evaluation_id, client.ask(
+            Call(STAGE, judge, shown.text, images, defaults={"temperature": 0})
+        )
+
+    # The order of the ids is a shuffle, so the time of a call says nothing about its condition.
+    return dict(client.map(ask, sorted(showings, key=lambda shown: shown.evaluation_id)))
+
+
+def _record(shown: Presentation, judge: Model, reply: Reply, pattern: str | None) -> Record:
+    return {
+        "pair": shown.pair,
+        "judge": judge["label"],
+        "order": shown.condition.order,
+        "repeat": shown.condition.repeat or None,
+        "variant": shown.condition.variant or None,
+        **reading(reply.text, reply.status, shown.text, pattern),
+        "detail": reply.detail or None,
+        "served_model": reply.served_model or None,
+        "evaluation_id": shown.evaluation_id,
+        "first_sha256": shown.first.sha256,
+        "second_sha256": shown.second.sha256,
+        "shown_sha256": digest(shown.text.encode()),
+    }
