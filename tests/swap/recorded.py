@@ -47,3 +47,15 @@ def recorded_replies(folder, files, judge):
     return [
         {"pair": str(pair), "judge": judge, "order": order, "reply": reply} for pair, order, reply in rows
     ]
+
+
+def published_pattern():
+    """Replies that add up to the table of Viridian Technical Note 001, whose own are not published."""
+    rows = []
+    for number, original in enumerate("BBBBBBBBBBBAAAAAAAAA", start=1):
+        swapped = "B" if original == "A" or number == 7 else "A"
+        for order, winner in [("original", original), ("repeat", original), ("reversed", swapped)]:
+            rows.append(
+                {"pair": f"P{number:03}", "judge": "sol", "order": order, "reply": f"WINNER: {winner}"}
+            )
+    return rows

@@ -169,6 +169,7 @@ def test_a_verdict_copied_from_a_response_is_not_the_judges():
     assert read_verdict(f"WINNER: A\n\n{response}", shown=response) == "A"
     assert read_verdict(response, shown=response) is None
     assert read_verdict("Final verdict: B", shown=response) == "B"
+    assert read_verdict(f"verdict: A\n{response}", shown=response, pattern=r"verdict: (\w)") == "A"
 
 
 def test_a_cut_off_reply_needs_an_explicit_verdict():

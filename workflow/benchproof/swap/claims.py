@@ -13,7 +13,7 @@ def claim(row: Row) -> Claim:
     if row["flip_rate"] is None:
         return "inconclusive"
     if row["p_position"] < ALPHA:
-        return "biased_first" if row["lean_first"] > row["lean_second"] else "biased_second"
+        return "biased_first" if row["win_rate_original"] > row["win_rate_reversed"] else "biased_second"
     return "robust" if _within_margin(row) else "inconclusive"
 
 
@@ -38,9 +38,11 @@ def statement(row: Row) -> str:
 
 
 def lean(row: Row) -> str:
+    first, second = (row[f"lean_{side}"] - row[f"{side}_both"] for side in ("first", "second"))
+    ties = f"; beside a tie, the first won {first:,} and the second {second:,}" if first or second else ""
     return (
-        f"{counted(row['lean_first'], 'pair')} leaned to the first position and {row['lean_second']:,} "
-        f"to the second ({p_equals(row['p_position'])})."
+        f"The first position won both orders of {counted(row['first_both'], 'pair')} and the second of "
+        f"{row['second_both']:,}{ties} ({p_equals(row['p_position'])})."
     )
 
 

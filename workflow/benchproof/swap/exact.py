@@ -12,9 +12,19 @@ ALPHA = 0.05
 MOST_PAIRS = 10_000_000
 
 
-def sign_test(one_way: int, other_way: int) -> float:
-    """Two-sided p for an even split."""
-    return float(stats.binomtest(one_way, one_way + other_way).pvalue) if one_way + other_way else 1.0
+def first_against_second(leans: Sequence[float]) -> float | None:
+    """Two-sided p for the sum of the leans, if each was as likely to have the other sign; None without any.
+
+    A lean is 0, a half (one verdict was a tie) or a whole. Without halves this is the sign test.
+    """
+    if not leans:
+        return None
+    wholes, halves = (sum(abs(lean) == size for lean in leans) for size in (1, 0.5))
+    # The weight of the side that has less, counted in halves.
+    weaker = wholes + halves / 2 - abs(sum(leans))
+    of_wholes = np.arange(wholes + 1)
+    tail = stats.binom.pmf(of_wholes, wholes, 0.5) @ stats.binom.cdf(weaker - 2 * of_wholes, halves, 0.5)
+    return min(1.0, 2 * float(tail))
 
 
 def exceeds_repeats(pairs: Iterable[tuple[bool | None, Sequence[bool]]]) -> float | None:

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from benchproof.stats.intervals import proportion
-from benchproof.swap.exact import exceeds_repeats, pairs_needed, sign_test
+from benchproof.swap.exact import exceeds_repeats, first_against_second, pairs_needed
 from benchproof.swap.outcomes import CREDIT, OUTCOMES, Judged
 
 Row = dict[str, Any]
@@ -55,7 +55,7 @@ def compare_variant(judged: Sequence[Judged], variant: str) -> Row:
         "to_second": to_second,
         "unparsed": len(asked) - len(shifts),
         **_share(to_first + to_second, len(shifts), "flip_rate", "ci"),
-        "p_position": sign_test(to_first, to_second) if shifts else None,
+        "p_position": first_against_second(shifts),
         "p_variant": exceeds_repeats((pair.changed_by(variant), pair.repeats_changed) for pair in asked),
     }
 
@@ -89,7 +89,7 @@ def _lean(judged: Sequence[Judged]) -> Row:
         "preference_fairness": (second - first) / len(leans) if leans else None,
         "lean_first": first,
         "lean_second": second,
-        "p_position": sign_test(first, second) if leans else None,
+        "p_position": first_against_second(leans),
     }
 
 
