@@ -1,4 +1,4 @@
-"""Needs the config's swap section; gives the tables under swap/, and the topic's findings and figures."""
+# Needs the config's swap section; gives the tables under swap/, and the topic's findings and figures.
 
 SWAP = STUDY.swap
 SWAP_JUDGES = by_file_name(SWAP.judges)
@@ -16,8 +16,6 @@ if SWAP.pairs:
         log:
             f"{RESULTS}/logs/import_pairs.log",
         localrule: True
-        conda:
-            "benchproof"
         params:
             **step("swap.sources:import_pairs"),
         shell:
@@ -34,8 +32,6 @@ elif SWAP.candidates:
         log:
             f"{RESULTS}/logs/generate_pairs.log",
         localrule: CALLS_ARE_LOCAL
-        conda:
-            "benchproof"
         params:
             **step("swap.sources:generate_pairs", candidates=SWAP.candidates),
         shell:
@@ -53,8 +49,6 @@ elif SWAP.drawings:
             pictures=directory(f"{RESULTS}/swap/pictures"),
         log:
             f"{RESULTS}/logs/pair_drawings.log",
-        conda:
-            "benchproof"
         params:
             **step("swap.sources:pair_drawings", models=SWAP.drawings.models),
         shell:
@@ -74,8 +68,6 @@ if SWAP.verdicts:
             verdicts=f"{RESULTS}/swap/recorded.csv",
         log:
             f"{RESULTS}/logs/import_verdicts.log",
-        conda:
-            "benchproof"
         params:
             **step("swap.recorded:import_verdicts", pattern=SWAP.verdict_pattern),
         shell:
@@ -95,8 +87,6 @@ else:
         log:
             f"{RESULTS}/logs/judge_pairs/{{judge}}.log",
         localrule: CALLS_ARE_LOCAL
-        conda:
-            "benchproof"
         params:
             **step(
                 "swap.judge:judge_pairs",
@@ -124,8 +114,6 @@ rule analyse_swap:
         findings=findings_of("swap"),
     log:
         f"{RESULTS}/logs/analyse_swap.log",
-    conda:
-        "benchproof"
     params:
         **step(
             "swap.analysis:analyse_swap",
@@ -146,8 +134,6 @@ rule plot_swap:
         folder=figures_of("swap"),
     log:
         f"{RESULTS}/logs/plot_swap.log",
-    conda:
-        "benchproof"
     params:
         **step("swap.figures:plot_swap", sides=SWAP.sides, style=STUDY.figures),
     shell:

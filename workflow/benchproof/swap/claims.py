@@ -78,9 +78,9 @@ def _what_is_missing(row: Row) -> str:
         return _doubt(row)
     if row["ci_low"] > row["margin"]:
         return "The flip rate is above the margin, so a single verdict of this judge is not reliable."
-    sizes = {"with no flip": pairs_needed(row["margin"])}
+    sizes = {"pairs with no flip": pairs_needed(row["margin"])}
     if row["flip_rate"]:
-        sizes["with no further flip"] = row["pairs_needed"]
-        sizes["at the present rate"] = row["pairs_needed_at_rate"]
-    ways = [f"{size:,} pairs {how}" for how, size in sizes.items() if size]
+        sizes["in all if no other pair flips"] = row["pairs_needed"]
+        sizes["at the present flip rate"] = row["pairs_needed_at_rate"]
+    ways = [f"{size:,} {how}" for how, size in sizes.items() if size]
     return f"Showing robustness takes {', or '.join(ways)}." if ways else ""
