@@ -53,6 +53,7 @@ FIRST = [
     "The winner is A.",
     "WINNER A",
     "A</s>",
+    "\x1b[1;32mWINNER: A\x1b[0m",
     "Output (a) Output (a) Output (a)",
     "WINNER: A\nREASON: The final answer is 2.",
     "My own final answer is C.\nFinal answer: B\nOnly one agrees, so [[A>>B]]",

@@ -33,7 +33,7 @@ def analyse_swap(
 ) -> None:
     frozen = {pair.name: pair for pair in load_pairs(pairs, manifest)} if pairs and manifest else {}
     records = [record for part in parts for record in load_verdicts(part)]
-    judged = {judge["label"]: [] for judge in judges} | by_judge(records)
+    judged = {judge["label"]: list[Judged]() for judge in judges} | by_judge(records)
     longer = {name: pair.longer for name, pair in frozen.items() if pair.longer}
     rows = [{"judge": judge, **summarise(its, longer, margin)} for judge, its in judged.items()]
     audit = Audit(

@@ -85,8 +85,9 @@ def _outcomes(figures: Figures, counts: pl.DataFrame) -> None:
         start = np.zeros(len(labels))
         for outcome, (label, colour, hatch) in OUTCOME_STYLES.items():
             widths = counts[outcome].to_numpy()
-            look = {"color": colour, "hatch": hatch, "edgecolor": "white", "linewidth": 0}
-            axes.barh(range(len(labels)), widths, 0.6, start, label=label, **look)
+            axes.barh(
+                range(len(labels)), widths, 0.6, start, label=label, fc=colour, hatch=hatch, ec="w", lw=0
+            )
             start = start + widths
         axes.set(xlabel=figures.label("Pairs", 0.6), xlim=(0, max(start.max(), 1)))
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))

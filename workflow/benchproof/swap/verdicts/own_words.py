@@ -21,6 +21,7 @@ SENTENCE_END = re.compile(r"(?<!e\.g)[.!?] |[。\n]")
 DECORATION = re.compile(
     r"[*#`\"“”«»「」$\u200b-\u200f\ufeff]|(?<!\w)'|'(?!\w)|\\(?=[\[\]])"
     r"|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]|<\|\w{1,20}\|>|</s>|<end_of_turn>"  # emoji and stop tokens
+    r"|\x1b\[[\d;]{0,12}m"  # a terminal's colours
 )
 CONTEXT = 120  # characters on either side of a match that can change its meaning
 DISTINCTIVE_LINE = 60  # a shorter line could be the judge's own as well as a copy
