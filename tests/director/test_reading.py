@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchproof.director.items import CODES
-from benchproof.director.reading import as_text, read_prompt, read_ruling, read_shots, seconds
+from benchproof.director.reading import as_text, read_prompt, read_inspection, read_shots, seconds
 
 SHOTS = [{"beat_id": 1, "visual": "A [red] ball {rolls}"}, {"beat_id": 2, "visual": "It stops"}]
 ARRAY = json.dumps(SHOTS, indent=2)
@@ -48,7 +48,7 @@ ARRAY = json.dumps(SHOTS, indent=2)
     ],
 )
 def test_rulings(answer, verdict, codes):
-    assert read_ruling(answer) == (verdict, frozenset(codes.split()))
+    assert read_inspection(answer) == (verdict, frozenset(codes.split()))
 
 
 @given(
@@ -57,7 +57,7 @@ def test_rulings(answer, verdict, codes):
     st.sampled_from(["{}", "[{}]", "**{}**", "{}\n\nThe hands, face and light were checked."]),
 )
 def test_codes_are_read_in_any_order_and_dress(codes, separator, dress):
-    assert read_ruling(f"Verdict: FAIL\nCodes: {dress.format(separator.join(codes))}").codes == set(codes)
+    assert read_inspection(f"Verdict: FAIL\nCodes: {dress.format(separator.join(codes))}").codes == set(codes)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from benchproof.director.items import SHOT_FIELDS, Frame, Item, PromptCraft, ShotList
-from benchproof.director.reading import as_text, read_prompt, read_ruling, read_shots, seconds
+from benchproof.director.reading import as_text, read_prompt, read_inspection, read_shots, seconds
 from benchproof.director.scorers.interface import Check, Finding
 
 SHORTEST_SHOT_S, LONGEST_SHOT_S = 1, 10
@@ -106,7 +106,7 @@ def _lines(passages: list[str]) -> str:
 
 
 def _qc(item: Frame, answer: str) -> Iterator[SubCheck]:
-    verdict, codes = read_ruling(answer)
+    verdict, codes = read_inspection(answer)
     # An unreadable answer already loses both checks below, and a readable one earns nothing for that alone.
     yield SubCheck("format", _exact(verdict, "" if verdict else "no verdict"), weight=0.0)
     yield SubCheck("verdict", _exact(verdict == item.verdict, verdict or ""))

@@ -1,18 +1,22 @@
 """The three kinds of item, each declaring its checks as data."""
 
 from functools import cache
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, TypeAdapter, model_validator
 
+from benchproof.files.records import read_json
 from benchproof.paths import RESOURCES
 
 FOLDER = RESOURCES / "director"
+BUNDLED = [FOLDER / "promptcraft.yaml", FOLDER / "shotlist.yaml", FOLDER / "qc.yaml"]
 
 Task = Literal["promptcraft", "shotlist", "qc_judge", "qc_pixels"]
 Code = Literal["HANDS", "LIMB", "PROP", "TEXT", "LIGHT", "FACE", "PHYS"]
 TASKS: tuple[Task, ...] = get_args(Task)
+TITLES: dict[str, str] = dict(zip(TASKS, ["PromptCraft", "ShotList", "QC on words", "QC on pixels"], strict=True))
 CODES: tuple[Code, ...] = get_args(Code)
 SHOT_FIELDS = ("beat_id", "duration_s", "camera_move", "visual", "audio")
 
@@ -96,3 +100,9 @@ class Frame(BaseItem):
 
 
 Item = Annotated[PromptCraft | ShotList | Frame, Field(discriminator="task")]
+ITEM: TypeAdapter[Item] = TypeAdapter(Item)
+
+
+def frozen_items(path: Path) -> list[Item]:
+    """The items of a study, each with its prompt written out and its picture ready to send."""
+    return [ITEM.validate_python(item) for item in read_json(path)["items"]]

@@ -1,5 +1,6 @@
 """From checks to scores, ranks and paired comparisons. A check without a score counts as neither 0 nor 1."""
 
+from collections.abc import Sequence
 from statistics import fmean
 
 import polars as pl
@@ -71,24 +72,27 @@ def points_lost(checks: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def comparisons(checks: pl.DataFrame) -> pl.DataFrame:
+def comparisons(checks: pl.DataFrame, between: str = "model", within: Sequence[str] = BOARD) -> pl.DataFrame:
     """Each two models on the checks decided for both, with Bonferroni's correction within a leaderboard."""
-    decided = checks.drop_nulls("score").select(*ENTRY, "item", "check", "score", "weight")
+    pair = [f"{between}_a", f"{between}_b"]
+    decided = checks.drop_nulls("score").select(between, *within, "item", "check", "score", "weight")
     differences = (
-        decided.join(decided.drop("weight"), on=[*BOARD, "item", "check"], suffix="_b")
-        .filter(pl.col("model") < pl.col("model_b"))
-        .group_by(*BOARD, "model", "model_b", "item")
+        decided.join(decided.drop("weight"), on=[*within, "item", "check"], suffix="_b")
+        .rename({between: pair[0]})
+        .filter(pl.col(pair[0]) < pl.col(pair[1]))
+        .group_by(*within, *pair, "item")
         .agg(difference=_weighted(SCORE - pl.col("score_b")))
-        .group_by(*BOARD, "model", "model_b")
+        .drop_nulls("difference")
+        .group_by(*within, *pair)
         .agg(pl.col("difference").sort())
-        .sort(*BOARD, "model", "model_b")
+        .sort(*within, *pair)
     )
     rows = [
         (*names, *_compare(sample, tests))
-        for *names, sample, tests in differences.with_columns(pl.len().over(BOARD)).rows()
+        for *names, sample, tests in differences.with_columns(pl.len().over(within)).rows()
     ]
     schema = (
-        dict.fromkeys([*BOARD, "model_a", "model_b"], pl.String)
+        dict.fromkeys([*within, *pair], pl.String)
         | dict.fromkeys(["items", "items_differing"], pl.Int64)
         | dict.fromkeys(["difference", "ci_low", "ci_high", "p", "p_adjusted"], pl.Float64)
         | {"outcome": pl.String}

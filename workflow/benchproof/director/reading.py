@@ -37,7 +37,7 @@ class Shots(NamedTuple):
     fault: str = ""
 
 
-class Ruling(NamedTuple):
+class Inspection(NamedTuple):
     verdict: str | None
     codes: frozenset[str]
 
@@ -108,17 +108,17 @@ def seconds(duration: Any) -> float | None:
     return float(number[1]) if number else None
 
 
-def read_ruling(answer: str) -> Ruling:
+def read_inspection(answer: str) -> Inspection:
     """The last verdict given, and the codes under the label nearest to it, or else on its own line."""
     answer = re.sub(r"[^\S\n]+", " ", re.sub(r"[*_`#]|</?\w{1,9}>", " ", without_reasoning(answer)))
     verdicts = list(VERDICT.finditer(answer)) or list(BARE_VERDICT.finditer(answer))
     if not verdicts:
-        return Ruling(None, frozenset())
+        return Inspection(None, frozenset())
     end = verdicts[-1].end(1)
     # Codes may come first. After a change of mind, though, earlier codes belong to the earlier verdict.
     label = CODES_LABEL.search(answer, end) or (len(verdicts) == 1 and CODES_LABEL.search(answer))
     listed = answer[label.end() :] if label else answer[end:].partition("\n")[0]
-    return Ruling(verdicts[-1][1].upper()[:4], frozenset(code.upper() for code in _listed_codes(listed)))
+    return Inspection(verdicts[-1][1].upper()[:4], frozenset(code.upper() for code in _listed_codes(listed)))
 
 
 def _listed_codes(listed: str) -> Iterator[str]:

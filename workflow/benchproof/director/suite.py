@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from benchproof.director.item_text import declare
-from benchproof.director.items import FOLDER, TASKS, Frame, Item
+from benchproof.director.items import ITEM, TASKS, Frame, Item
 from benchproof.errors import StudyError
+from benchproof.files.text import read_text
 
-BUNDLED = [FOLDER / "promptcraft.yaml", FOLDER / "shotlist.yaml", FOLDER / "qc.yaml"]
 MAX_FILE_BYTES = 20_000_000
-ITEM: TypeAdapter[Item] = TypeAdapter(Item)
+MAX_ITEMS = 5000
 
 
 def load(files: Sequence[Path], answer_key: Path | None = None) -> list[Item]:
@@ -23,7 +23,9 @@ def load(files: Sequence[Path], answer_key: Path | None = None) -> list[Item]:
     if not isinstance(key, dict) or not all(isinstance(entry, dict) for entry in key.values()):
         raise StudyError(f"{answer_key}: an answer key maps each item's id to its correct_verdict and codes.")
     items = [item for file in files for item in _read(file, key)]
-    if repeated := [name for name, count in Counter(item.id for item in items).items() if count > 1]:
+    if len(items) > MAX_ITEMS:
+        raise StudyError(f"director.items: the suite has {len(items):,} items; the limit is {MAX_ITEMS:,}.")
+    if repeated := [name for name, n in Counter(item.id.casefold() for item in items).items() if n > 1]:
         raise StudyError(f"{', '.join(map(str, files))}: more than one item has the id '{repeated[0]}'.")
     pairs: dict[tuple[str, str], list[str]] = {}
     for item in items:
@@ -49,24 +51,35 @@ def select(items: Sequence[Item], tasks: Collection[str], per_task: int | None) 
     return chosen
 
 
+def pictures(files: Sequence[Path]) -> list[str]:
+    """The pictures that these files name, so that the workflow can watch them for changes."""
+    entries = [(file.parent, entry) for file in files for entry in _entries(file)]
+    named = [folder / str(entry["picture"]).strip() for folder, entry in entries if entry.get("picture")]
+    return sorted({str(picture) for picture in named if picture.is_file()})
+
+
 def _document(file: Path) -> Any:
     try:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise StudyError(f"{file} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it into several.")
-        text = file.read_text(encoding="utf-8-sig")
+        text = read_text(file)
         return json.loads(text) if file.suffix.lower() == ".json" else yaml.safe_load(text)
-    except (OSError, ValueError, yaml.YAMLError) as error:
+    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
         raise StudyError(f"{file} cannot be read: {error}") from error
 
 
-def _read(file: Path, key: Mapping[str, Any]) -> list[Item]:
+def _entries(file: Path) -> list[dict[str, Any]]:
     entries = _document(file)
     if isinstance(entries, dict):
         entries = entries.get("items")
     if not (isinstance(entries, list) and entries and all(isinstance(entry, dict) for entry in entries)):
         raise StudyError(f"{file} must hold a list of items, each with an id and a task.")
+    return [{str(name).strip().lower(): value for name, value in entry.items()} for entry in entries]
+
+
+def _read(file: Path, key: Mapping[str, Any]) -> list[Item]:
     items = []
-    for number, entry in enumerate(entries, 1):
+    for number, entry in enumerate(_entries(file), 1):
         place = f"{file}, item {number} ({entry.get('id', 'no id')})"
         try:
             item = ITEM.validate_python(_declared(entry, key))
@@ -79,8 +92,7 @@ def _read(file: Path, key: Mapping[str, Any]) -> list[Item]:
     return items
 
 
-def _declared(entry: Mapping[Any, Any], key: Mapping[str, Any]) -> dict[str, Any]:
-    fields = {str(name).strip().lower(): value for name, value in entry.items()}
+def _declared(fields: dict[str, Any], key: Mapping[str, Any]) -> dict[str, Any]:
     fields["task"] = task = str(fields.get("task")).strip().lower().replace(" ", "_")
     if task not in TASKS:
         raise ValueError(f"its task must be one of {', '.join(TASKS)}")

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import interpolate, optimize, stats
+import polars as pl
+from scipy import interpolate, optimize
+
+from benchproof.stats import intervals
 
 ALPHA = 0.05
 RESAMPLES = 2**14
@@ -33,12 +36,17 @@ def _quantile(points: Sequence[float], share: float) -> float:
 
 def paired_interval(differences: Sequence[float]) -> tuple[float | None, float | None]:
     """Student's interval, cut to the possible range. Without any spread there is none."""
-    if len(set(differences)) < 2:
+    _, low, high = intervals.mean(differences, ALPHA)
+    if low is None or high is None or len(set(differences)) < 2:
         return None, None
-    low, high = stats.t.interval(
-        1 - ALPHA, len(differences) - 1, np.mean(differences), stats.sem(differences)
-    )
-    return max(float(low), -1.0), min(float(high), 1.0)
+    return max(low, -1.0), min(high, 1.0)
+
+
+def with_rate(table: pl.DataFrame, count: str, total: str, name: str) -> pl.DataFrame:
+    """Add each row's share, with its exact interval."""
+    rates = [intervals.proportion(*row, ALPHA) for row in table.select(count, total).rows()]
+    schema = dict.fromkeys([name, "ci_low", "ci_high"], pl.Float64)
+    return table.hstack(pl.DataFrame(rates, schema=schema, orient="row"))
 
 
 def sign_flip_p(differences: Sequence[float]) -> float:

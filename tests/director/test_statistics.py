@@ -1,0 +1,93 @@
+"""Leaderboards and the rubric audit, against scipy and against sums done by hand."""
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from benchproof.director import leaderboard, rubric
+from benchproof.director.uncertainty import mean_interval, sign_flip_p
+
+
+def checks(scorer="rules", **models):
+    """Each model is a list of items, and each item a list of scores, or None for a failed call."""
+    rows = [
+        (model, f"i{i}", f"c{c}", score, "missing" if not item else "abstained" if score is None else "ok")
+        for model, items in models.items()
+        for i, item in enumerate(items)
+        for c, score in enumerate(item or [None])
+    ]
+    schema = {"model": str, "item": str, "check": str, "score": float, "status": str}
+    table = pl.DataFrame(rows, schema=schema, orient="row")
+    return table.with_columns(task=pl.lit("shotlist"), scorer=pl.lit(scorer), weight=1.0)
+
+
+@given(st.integers(0, 30), st.integers(1, 30))
+def test_on_right_or_wrong_items_the_interval_is_clopper_pearsons(right, wrong):
+    exact = stats.binomtest(right, right + wrong).proportion_ci()
+    assert mean_interval([1.0] * right + [0.0] * wrong) == pytest.approx(exact, abs=1e-8)
+
+
+@pytest.mark.parametrize("items", [6, 20])
+def test_the_interval_covers_a_skewed_mean(items):
+    values, chances = np.array([0, 4 / 6, 5 / 6, 1]), [0.05, 0.1, 0.25, 0.6]
+    samples = np.random.default_rng(1).choice(values, (400, items), p=chances)
+    covered = [low <= values @ chances <= high for low, high in map(mean_interval, samples)]
+    assert np.mean(covered) >= 0.95
+
+
+@given(st.lists(st.integers(-6, 6), min_size=2, max_size=8))
+def test_the_paired_test_is_scipys(sixths):
+    exact = stats.permutation_test([sixths], np.sum, permutation_type="samples", n_resamples=np.inf)
+    assert sign_flip_p([sixth / 6 for sixth in sixths]) == pytest.approx(exact.pvalue)
+
+
+def test_failed_calls_and_abstentions_are_neither_zero_nor_one():
+    table = leaderboard.summary(checks(a=[[1, 0, None, None], None, [1, 1]], b=[None, None, None]))
+    columns = "items", "score", "missing", "abstained", "score_min", "score_max"
+    assert table.select(columns).rows() == [(2, 0.75, 1, 2, 0.625, 0.875), (0, None, 3, 0, None, None)]
+
+
+@given(st.lists(st.none() | st.lists(st.sampled_from([0, 1, None]), min_size=1, max_size=6), max_size=8))
+def test_the_points_lost_add_up_to_the_score(items):
+    table = checks(a=[[1, 0], *items])
+    lost = leaderboard.points_lost(table)["points_lost"].sum()
+    assert lost == pytest.approx(100 * (1 - leaderboard.summary(table)["score"].item()))
+
+
+@pytest.mark.parametrize(
+    ("wins", "losses", "outcome"),
+    [(0, 0, "too_few_items"), (5, 0, "too_few_items"), (6, 0, "a_ahead"), (0, 6, "b_ahead"), (7, 3, "not_separated")],
+)
+def test_two_models_are_separated_only_when_the_items_can_do_it(wins, losses, outcome):
+    a = [[1]] * wins + [[0]] * losses + [[1]] * 4
+    b = [[0]] * wins + [[1]] * losses + [[1]] * 4
+    assert leaderboard.comparisons(checks(a=a, b=b))["outcome"].item() == outcome
+
+
+def test_more_models_raise_the_bar():
+    table = leaderboard.comparisons(checks(a=[[1]] * 6, b=[[0]] * 6, c=[[0]] * 6))
+    assert table.select("p", "p_adjusted", "outcome").row(0) == (2 / 64, 6 / 64, "too_few_items")
+
+
+@pytest.mark.parametrize(("items", "established"), [(3, False), (8, True)])
+def test_a_ranking_that_depends_on_the_scorer_is_found(items, established):
+    high, low = [[1]] * items, [[0]] * items
+    table = pl.concat([checks("keyword", a=low, b=high), checks("rules", a=high, b=low)])
+    found = rubric.reversals(leaderboard.summary(table), leaderboard.comparisons(table))
+    assert found.select("change", "established").rows() == [("reversed", established)]
+
+
+def test_abstaining_cannot_raise_accuracy_and_a_failed_call_cannot_lower_it():
+    rulings = pl.DataFrame(
+        {
+            "scorer": "judge",
+            "expected": [1.0, 1.0, 0.0, 1.0, 1.0],
+            "score": [1.0, 0.0, 0.0, None, None],
+            "status": ["ok", "ok", "ok", "abstained", "scorer_failed"],
+        }
+    )
+    columns = "rows", "correct", "abstained", "false_fails", "scorer_failed", "accuracy"
+    assert rubric.accuracy(rulings, ["scorer"]).select(columns).row(0) == (4, 2, 1, 1, 1, 0.5)

@@ -1,0 +1,94 @@
+"""Answers to the items, from a model or from a user's table."""
+
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NamedTuple
+
+from benchproof.director.items import Frame, Item, frozen_items
+from benchproof.errors import StudyError
+from benchproof.files.reader import read_rows
+from benchproof.files.records import read_json, write_json
+from benchproof.files.rows import Row, refuse_duplicates
+from benchproof.llm.calls import Call, Model, Reply
+from benchproof.llm.client import Client
+
+STAGE = "director_answer"
+MAX_CHARACTERS = 200_000
+MAX_MODELS = 200
+
+
+class Answer(NamedTuple):
+    """Only the status `ok` is scored. Any other names why the answer is missing."""
+
+    model: str
+    item: str
+    status: str
+    text: str = ""
+    simulated: bool = False
+
+
+def load_answers(files: Sequence[Path]) -> list[Answer]:
+    return [Answer(**answer) for file in files for answer in read_json(file)]
+
+
+def call_for(model: Model, item: Item, pictures: Sequence[bytes]) -> Call:
+    return Call(STAGE, model, item.prompt or "", pictures, defaults={"temperature": 0})
+
+
+def answer_from(model: Model, item: Item, reply: Reply) -> Answer:
+    text = reply.text.encode(errors="replace").decode()
+    return _within_limit(Answer(model["label"], item.id, reply.status, text))
+
+
+def ask_model(items: Path, answers: Path, model: Model, client: Client) -> None:
+    def ask(item: Item) -> Answer:
+        pictures = [Path(item.picture).read_bytes()] if isinstance(item, Frame) and item.picture else []
+        return answer_from(model, item, client.ask(call_for(model, item, pictures)))
+
+    write_json(answers, [answer._asdict() for answer in client.map(ask, frozen_items(items))])
+
+
+def import_answers(items: Path, sheet: Path, answers: Path, asked_models: list[str]) -> None:
+    found = read_sheet(sheet, frozen_items(items), read_json(items)["left_out"])
+    if both := sorted({answer.model for answer in found} & set(asked_models)):
+        raise StudyError(
+            f"{sheet}: the model {both[0]} is also in director.models. Give that entry its own `label`."
+        )
+    write_json(answers, [answer._asdict() for answer in found])
+
+
+def read_sheet(sheet: Path, items: Sequence[Item], left_out: Collection[str]) -> list[Answer]:
+    """One answer for each model and item. Letter case does not tell two models, or two items, apart."""
+    rows = read_rows(sheet, ["model", "item", "answer"])
+    ids = {name.casefold(): name for name in [*left_out, *(item.id for item in items)]}
+    models: dict[str, str] = {}
+    given = {}
+    for row in rows:
+        model, item = models.setdefault(row.name("model").casefold(), row.name("model")), _item(row, ids)
+        # A study's own answers.csv can be read back: its failed calls stay failed.
+        status = row["call_status"].strip().lower() or "ok"
+        if status == "ok" and not row["answer"].strip():
+            status = "no_answer"
+        given[model, item] = Answer(model, item, status, row["answer"], bool(row.truth("simulated")))
+    refuse_duplicates(rows, ["model", "item"])
+    if len(models) > MAX_MODELS:
+        raise StudyError(f"{sheet}: it has {len(models):,} models; the limit is {MAX_MODELS}.")
+    return [
+        _within_limit(given.get((model, item.id), Answer(model, item.id, "no_answer")))
+        for model in models.values()
+        for item in items
+    ]
+
+
+def _item(row: Row, ids: dict[str, str]) -> str:
+    name = row.name("item")
+    if name.casefold() in ids:
+        return ids[name.casefold()]
+    near = get_close_matches(name.casefold(), ids, n=1)
+    advice = f"Did you mean {ids[near[0]]}?" if near else "Check that director.items names the right file."
+    raise row.error(f"the suite has no item {name[:80]!r}. {advice}")
+
+
+def _within_limit(answer: Answer) -> Answer:
+    return answer if len(answer.text) <= MAX_CHARACTERS else answer._replace(status="too_long", text="")

@@ -1,0 +1,40 @@
+"""Checks whose right ruling is known, against which the scorers are audited."""
+
+from pathlib import Path
+from typing import NamedTuple, cast, get_args
+
+from benchproof.director.answers import MAX_CHARACTERS
+from benchproof.director.scorers.interface import Check, Kind
+from benchproof.files.reader import read_rows
+from benchproof.files.rows import TRUTHS, Row, column_name, refuse_duplicates
+
+EXPECTED = TRUTHS | {"pass": True, "fail": False}
+
+
+class Labelled(NamedTuple):
+    id: str
+    check: Check
+    expected: float
+    # The type of case. It can give the label away, so no scorer sees it.
+    kind: str
+
+
+def read_labels(path: Path | None) -> list[Labelled]:
+    rows = read_rows(path, ["check", "text", "expected"]) if path else []
+    refuse_duplicates([row for row in rows if row["id"].strip()], ["id"])
+    return [Labelled(row["id"].strip() or row.place, _check(row), _expected(row), row["kind"]) for row in rows]
+
+
+def _check(row: Row) -> Check:
+    kind, text = column_name(row["check"]), row["text"].strip()
+    if kind not in get_args(Kind):
+        raise row.error(f"check is {row['check'][:60]!r}. Write one of: {', '.join(get_args(Kind))}.")
+    if not 0 < len(text) <= MAX_CHARACTERS:
+        raise row.error(f"text must hold from 1 to {MAX_CHARACTERS:,} characters.")
+    return Check(cast(Kind, kind), None if kind == "no_on_screen_text" else row.name("target"), text)
+
+
+def _expected(row: Row) -> float:
+    if (label := row["expected"].strip().casefold()) not in EXPECTED:
+        raise row.error(f"expected is {label[:60]!r}. Write pass or fail.")
+    return float(EXPECTED[label])

@@ -1,0 +1,55 @@
+"""How a model does as an inspector: false alarms on decoys, misses on twins, and words against pixels."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from benchproof.director import leaderboard
+from benchproof.director.items import Frame, Item
+from benchproof.director.uncertainty import with_rate
+
+READ, RIGHT = pl.col("format") == 1, pl.col("verdict") == 1
+WHOLLY_RIGHT = RIGHT & (pl.col("codes") == 1)
+# Each measure: the answers that it is taken over, and those of them that it counts.
+MEASURES = {
+    "false_alarms": (READ & pl.col("decoy"), ~RIGHT),
+    "misses": (READ & ~pl.col("decoy"), ~RIGHT),
+    "codes_right": (RIGHT & ~pl.col("decoy"), WHOLLY_RIGHT),
+    "pairs_right": (pl.col("decoy") & pl.col("paired"), WHOLLY_RIGHT.all().over("model", "task", "pair")),
+    "unreadable": (pl.col("format").is_not_null(), ~READ),
+}
+
+
+def frame_checks(checks: pl.DataFrame, items: Sequence[Item]) -> pl.DataFrame:
+    """The answered QC checks, once each: they are exact, so every scorer has the same."""
+    frames = pl.DataFrame(
+        [(i.id, i.pair, i.verdict == "PASS") for i in items if isinstance(i, Frame)],
+        schema={"item": pl.String, "pair": pl.String, "decoy": pl.Boolean},
+        orient="row",
+    )
+    return checks.drop_nulls("score").unique(["model", "item", "check"]).join(frames, on="item")
+
+
+def rates(frames: pl.DataFrame) -> pl.DataFrame:
+    """An answer with no verdict is neither a false alarm nor a miss, but it does spoil its pair."""
+    answers = (
+        frames.group_by("model", "task", "item", "pair", "decoy")
+        .agg(
+            pl.col("score").filter(pl.col("check") == name).first().alias(name)
+            for name in ("format", "verdict", "codes")
+        )
+        .with_columns(paired=pl.col("pair").count().over("model", "task", "pair") == 2)
+    )
+    counts = pl.concat(
+        answers.with_columns(among=among, counted=among & counted)
+        .group_by("model", "task")
+        .agg(measure=pl.lit(measure), count=pl.col("counted").sum(), total=pl.col("among").sum())
+        for measure, (among, counted) in MEASURES.items()
+    )
+    return with_rate(counts.sort("task", "model", maintain_order=True), "count", "total", "rate")
+
+
+def words_against_pixels(frames: pl.DataFrame) -> pl.DataFrame:
+    """Each model against itself, on the frames that it met both ways."""
+    same_frame = frames.with_columns(pl.col("item").str.strip_suffix(".pixels"))
+    return leaderboard.comparisons(same_frame, between="task", within=["model"])

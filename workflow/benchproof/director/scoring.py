@@ -1,0 +1,52 @@
+"""One job for each scorer, which rules once on every distinct question that needs language."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from benchproof.director.answers import Answer, load_answers
+from benchproof.director.checks import sub_checks
+from benchproof.director.items import Item, frozen_items
+from benchproof.director.labels import Labelled, read_labels
+from benchproof.director.rulings import Ruling, load_rulings, save_rulings
+from benchproof.director.scorers import chat, keyword, nli, rules
+from benchproof.director.scorers.interface import Check, Scorer
+from benchproof.llm.calls import Model
+from benchproof.llm.client import Client
+from benchproof.runtime.code_hash import code_hash
+from benchproof.runtime.run import Run
+
+BUILT_IN: dict[str, Scorer] = {"keyword": keyword.score_checks, "rules": rules.score_checks, "nli": nli.score_checks}
+
+
+def questions(items: Sequence[Item], answers: Iterable[Answer], labels: Iterable[Labelled]) -> list[Check]:
+    by_id = {item.id: item for item in items}
+    outcomes = [s.outcome for a in answers if a.status == "ok" for s in sub_checks(by_id[a.item], a.text)]
+    outcomes += [label.check for label in labels]
+    return list(dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, Check)))
+
+
+def score_checks(
+    items: Path, answers: list[Path], rulings: Path, scorer: str, run: Run, labels: Path | None = None
+) -> None:
+    """All models share a job, so that nli loads once. Earlier rulings are kept, so each costs only itself."""
+    asked = questions(frozen_items(items), load_answers(answers), read_labels(labels))
+    score = BUILT_IN[scorer]
+    kept = run.results / "cache" / f"{scorer}.{code_hash(score.__module__)}.json"
+    known = load_rulings(kept) if kept.exists() else {}
+    if new := [check for check in asked if check not in known]:
+        known |= {check: Ruling.of(finding) for check, finding in zip(new, score(new), strict=True)}
+        save_rulings(kept, known)
+    save_rulings(rulings, {check: known[check] for check in asked})
+
+
+def judge_checks(
+    items: Path,
+    answers: list[Path],
+    template: Path,
+    rulings: Path,
+    judge: Model,
+    client: Client,
+    labels: Path | None = None,
+) -> None:
+    asked = questions(frozen_items(items), load_answers(answers), read_labels(labels))
+    save_rulings(rulings, dict(zip(asked, chat.rule_on(asked, judge, template, client), strict=True)))
