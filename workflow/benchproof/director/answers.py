@@ -1,5 +1,6 @@
 """Answers to the items, from a model or from a user's table."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -29,7 +30,13 @@ class Answer(NamedTuple):
 
 
 def load_answers(files: Sequence[Path]) -> list[Answer]:
-    return [Answer(**answer) for file in files for answer in read_json(file)]
+    answers = [Answer(**answer) for file in files for answer in read_json(file)]
+    for (model, _), count in Counter(answer[:2] for answer in answers).items():
+        if count > 1:
+            raise StudyError(
+                f"{model} is in both director.answers and director.models. Give the latter its own `label`."
+            )
+    return answers
 
 
 def call_for(model: Model, item: Item, pictures: Sequence[bytes]) -> Call:
@@ -41,20 +48,16 @@ def answer_from(model: Model, item: Item, reply: Reply) -> Answer:
     return _within_limit(Answer(model["label"], item.id, reply.status, text))
 
 
-def ask_model(items: Path, answers: Path, model: Model, client: Client) -> None:
+def answer_items(items_file: Path, frames: Path, answers: Path, model: Model, client: Client) -> None:
     def ask(item: Item) -> Answer:
-        pictures = [Path(item.picture).read_bytes()] if isinstance(item, Frame) and item.picture else []
+        pictures = [(frames / Path(item.picture).name).read_bytes()] if isinstance(item, Frame) and item.picture else []
         return answer_from(model, item, client.ask(call_for(model, item, pictures)))
 
-    write_json(answers, [answer._asdict() for answer in client.map(ask, frozen_items(items))])
+    write_json(answers, [answer._asdict() for answer in client.map(ask, frozen_items(items_file))])
 
 
-def import_answers(items: Path, sheet: Path, answers: Path, asked_models: list[str]) -> None:
-    found = read_sheet(sheet, frozen_items(items), read_json(items)["left_out"])
-    if both := sorted({answer.model for answer in found} & set(asked_models)):
-        raise StudyError(
-            f"{sheet}: the model {both[0]} is also in director.models. Give that entry its own `label`."
-        )
+def import_answers(items_file: Path, sheet: Path, answers: Path) -> None:
+    found = read_sheet(sheet, frozen_items(items_file), read_json(items_file)["left_out"])
     write_json(answers, [answer._asdict() for answer in found])
 
 

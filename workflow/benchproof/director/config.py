@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, model_validator
 
 from benchproof.config.fields import Checksum, ModelEntry, Models, Section, Source
-from benchproof.director.items import BUNDLED, TASKS, Task
+from benchproof.director.items import BUNDLED, FOLDER, TASKS, Task
 
 BUILT_IN_SCORERS = ("keyword", "rules", "nli")
 
@@ -59,5 +59,13 @@ class DirectorConfig(Section):
         return [scorer for scorer in self.scorers if isinstance(scorer, ModelEntry)]
 
     @property
+    def built_in_scorers(self) -> list[str]:
+        return [scorer for scorer in self.scorers if isinstance(scorer, str)]
+
+    @property
     def scorer_names(self) -> list[str]:
-        return [scorer if isinstance(scorer, str) else scorer.label for scorer in self.scorers]
+        return [*self.built_in_scorers, *(judge.label for judge in self.judges)]
+
+    @staticmethod
+    def is_bundled(*sources: str | Path | None) -> bool:
+        return any(isinstance(file, Path) and file.resolve().is_relative_to(FOLDER) for file in sources)

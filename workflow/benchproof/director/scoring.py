@@ -26,10 +26,10 @@ def questions(items: Sequence[Item], answers: Iterable[Answer], labels: Iterable
 
 
 def score_checks(
-    items: Path, answers: list[Path], rulings: Path, scorer: str, run: Run, labels: Path | None = None
+    items_file: Path, answers: list[Path], rulings: Path, scorer: str, run: Run, labels: Path | None = None
 ) -> None:
     """All models share a job, so that nli loads once. Earlier rulings are kept, so each costs only itself."""
-    asked = questions(frozen_items(items), load_answers(answers), read_labels(labels))
+    asked = questions(frozen_items(items_file), load_answers(answers), read_labels(labels))
     score = BUILT_IN[scorer]
     kept = run.results / "cache" / f"{scorer}.{code_hash(score.__module__)}.json"
     known = load_rulings(kept) if kept.exists() else {}
@@ -40,7 +40,7 @@ def score_checks(
 
 
 def judge_checks(
-    items: Path,
+    items_file: Path,
     answers: list[Path],
     template: Path,
     rulings: Path,
@@ -48,5 +48,5 @@ def judge_checks(
     client: Client,
     labels: Path | None = None,
 ) -> None:
-    asked = questions(frozen_items(items), load_answers(answers), read_labels(labels))
+    asked = questions(frozen_items(items_file), load_answers(answers), read_labels(labels))
     save_rulings(rulings, dict(zip(asked, chat.rule_on(asked, judge, template, client), strict=True)))

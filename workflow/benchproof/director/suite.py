@@ -10,7 +10,7 @@ import yaml
 from pydantic import ValidationError
 
 from benchproof.director.item_text import declare
-from benchproof.director.items import ITEM, TASKS, Frame, Item
+from benchproof.director.items import FOLDER, ITEM, TASKS, Frame, Item
 from benchproof.errors import StudyError
 from benchproof.files.text import read_text
 
@@ -51,11 +51,12 @@ def select(items: Sequence[Item], tasks: Collection[str], per_task: int | None) 
     return chosen
 
 
-def pictures(files: Sequence[Path]) -> list[str]:
-    """The pictures that these files name, so that the workflow can watch them for changes."""
-    entries = [(file.parent, entry) for file in files for entry in _entries(file)]
-    named = [folder / str(entry["picture"]).strip() for folder, entry in entries if entry.get("picture")]
-    return sorted({str(picture) for picture in named if picture.is_file()})
+def dependencies(sources: Sequence[Path | str]) -> list[str]:
+    """The pictures that local files name, and the templates, so that the workflow notices an edit to one."""
+    entries = [(file.parent, entry) for file in sources if isinstance(file, Path) for entry in _entries(file)]
+    files = [folder / str(entry["picture"]).strip() for folder, entry in entries if entry.get("picture")]
+    files += [FOLDER / "constraints.yaml", *(FOLDER / f"prompts/{n}.txt" for n in ("promptcraft", "shotlist", "qc"))]
+    return sorted({str(file) for file in files if file.is_file()})
 
 
 def _document(file: Path) -> Any:

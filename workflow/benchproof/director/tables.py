@@ -20,14 +20,14 @@ NUMBERS = ("score", "weight", "expected")
 
 
 def tabulate(
-    items: Path,
+    items_file: Path,
     answers: list[Path],
     rulings: list[Path],
     tables: list[Path],
     scorers: list[str],
     labels: Path | None = None,
 ) -> None:
-    suite, given, labelled = frozen_items(items), load_answers(answers), read_labels(labels)
+    suite, given, labelled = frozen_items(items_file), load_answers(answers), read_labels(labels)
     if any(answer.simulated for answer in given):
         SIMULATED.set(True)
     by_scorer = dict(zip(scorers, map(load_rulings, rulings), strict=True))

@@ -1,0 +1,165 @@
+"""The audit's figures."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from math import ceil
+from pathlib import Path
+
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+
+from benchproof.director import results
+from benchproof.director.items import TITLES
+from benchproof.report.figures import GREY, MARKERS, PALETTE, Figures, Style
+
+Look = dict[str, tuple[str, str]]
+EXACT = "exact checks only"
+
+
+def draw_figures(tables: list[Path], figures: Path, scorers: list[str], style: Style) -> None:
+    loaded, page = results.load(tables), Figures(figures, style)
+    if (summary := loaded["summary"].drop_nulls("score")).height:
+        _leaderboard(page, summary, scorers)
+    if (audit := loaded["rubric_audit"].drop_nulls("accuracy")).height:
+        _accuracy(page, audit, scorers)
+    if (lost := loaded["points_lost"].filter(~pl.col("task").str.starts_with("qc"))).height:
+        _points_lost(page, lost)
+    if (errors := _error_rates(loaded["qc"])).height:
+        _qc_errors(page, errors)
+
+
+def _looks(names: Sequence[str]) -> Look:
+    """Shapes shift by one each time the colours run out, so that 36 series stay apart."""
+    shapes = (MARKERS[(n + n // len(PALETTE)) % len(MARKERS)] for n in range(len(names)))
+    return dict(zip(names, zip(cycle(PALETTE), shapes), strict=True))
+
+
+def _text_lines(labels: Sequence[str]) -> int:
+    return max(label.count("\n") for label in labels) + 1
+
+
+class _Legend:
+    """As many columns as fit, below the panels."""
+
+    def __init__(self, page: Figures, looks: Look) -> None:
+        self.looks, self.labels = looks, [page.label(name, 0.4) for name in looks]
+        longest = max(len(line) for label in self.labels for line in label.splitlines())
+        self.columns = max(1, min(len(looks), int(page.width / page.lines(0.42 * longest + 3))))
+        self.height = page.lines(ceil(len(looks) / self.columns) * _text_lines(self.labels) + 1)
+
+    def add_to(self, figure: Figure, filled: bool = True) -> None:
+        handles = [
+            Line2D([], [], color=colour, marker=shape, linestyle="", fillstyle="full" if filled else "none")
+            for colour, shape in self.looks.values()
+        ]
+        figure.legend(handles, self.labels, loc="outside lower center", ncols=self.columns, handletextpad=0)
+
+
+def _dots(axes: Axes, rows: pl.DataFrame, key: str, value: str, names: list[str], looks: Look) -> None:
+    """One band for each name, and in it one dot and interval for each scorer."""
+    series = [name for name in looks if name in rows["scorer"]]
+    for number, scorer in enumerate(series):
+        own, (colour, shape) = rows.filter(scorer=scorer), looks[scorer]
+        heights = [names.index(name) + 0.7 * ((number + 0.5) / len(series) - 0.5) for name in own[key]]
+        axes.hlines(heights, own["ci_low"], own["ci_high"], color=colour)
+        axes.plot(own[value], heights, color=colour, marker=shape, linestyle="", clip_on=False)
+    axes.set(xlim=(0, 1), ylim=(len(names) - 0.5, -0.5))
+    axes.grid(axis="x", linewidth=0.3)
+
+
+def _leaderboard(page: Figures, summary: pl.DataFrame, scorers: list[str]) -> None:
+    exact = pl.col("task").str.starts_with("qc")
+    data = summary.with_columns(scorer=pl.when(exact).then(pl.lit(EXACT)).otherwise("scorer"))
+    data = data.unique(["task", "scorer", "model"], maintain_order=True)
+    looks = {name: look for name, look in (_looks(scorers) | {EXACT: (GREY, "X")}).items() if name in data["scorer"]}
+    boards = {task: board for task in TITLES if (board := data.filter(task=task)).height}
+    band = _text_lines([page.label(name) for name in data["model"]])
+    heights = [b["model"].n_unique() * max(band, 0.6 * b["scorer"].n_unique()) + 0.5 for b in boards.values()]
+    legend = _Legend(page, looks)
+    caption = "Each model's mean score on each task, under each scorer, with 95% intervals."
+    height = page.lines(sum(heights) + 2 * len(boards) + 4) + legend.height
+    with page.draw("leaderboard", caption, data, height) as figure:
+        panels = figure.subplots(len(boards), squeeze=False, sharex=True, height_ratios=heights)[:, 0]
+        for axes, (task, board) in zip(panels, boards.items(), strict=True):
+            means = board.group_by("model").agg(pl.col("score").mean().round(9))
+            names = means.sort("score", "model", descending=[True, False])["model"].to_list()
+            _dots(axes, board, "model", "score", names, looks)
+            axes.set_yticks(range(len(names)), [page.label(name) for name in names])
+            axes.set_title(page.label(TITLES[task], 0.6), loc="left")
+        panels[-1].set_xlabel(page.label("Score"))
+        legend.add_to(figure)
+
+
+def _accuracy(page: Figures, audit: pl.DataFrame, scorers: list[str]) -> None:
+    names, looks = sorted(set(audit["check"])), _looks(scorers)
+    legend = _Legend(page, looks)
+    caption = "Each scorer's accuracy on the labelled checks, with exact 95% intervals. Abstaining is not right."
+    height = page.lines(len(names) * max(2, 0.8 * len(scorers)) + 5) + legend.height
+    with page.draw("scorer_accuracy", caption, audit, height) as figure:
+        axes = figure.subplots()
+        _dots(axes, audit, "check", "accuracy", names, looks)
+        axes.set_yticks(range(len(names)), [page.label(name, 0.4) for name in names])
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.set_xlabel(page.label("Labelled checks ruled rightly", 0.7))
+        legend.add_to(figure)
+
+
+def _points_lost(page: Figures, lost: pl.DataFrame) -> None:
+    entries = lost.select("model", "scorer").unique().sort("model", "scorer").rows()
+    labels = [f"{page.label(model, 0.35)}\n{page.label(scorer, 0.35)}" for model, scorer in entries]
+    tasks = [task for task in TITLES if task in lost["task"]]
+    checks = {task: sorted(set(lost.filter(task=task)["check"])) for task in tasks}
+    points = {row[:-1]: row[-1] for row in lost.select("model", "scorer", "task", "check", "points_lost").rows()}
+    darkest = max(1, *filter(None, points.values()), 1)
+    caption = "Points of 100 lost to each sub-check, by model and scorer. A dash marks a check never decided."
+    with page.draw("points_lost", caption, lost, page.lines(len(entries) * _text_lines(labels) + 10)) as figure:
+        widths = [len(names) for names in checks.values()]
+        panels = figure.subplots(1, len(tasks), squeeze=False, sharey=True, width_ratios=widths)[0]
+        for axes, task in zip(panels, tasks, strict=True):
+            cells = [[points.get((*entry, task, check)) for check in checks[task]] for entry in entries]
+            axes.pcolormesh([[cell or 0 for cell in row] for row in cells], cmap="Blues", vmin=0, vmax=darkest)
+            for y, row in enumerate(cells):
+                for x, cell in enumerate(row):
+                    colour = "white" if (cell or 0) > 0.6 * darkest else "black"
+                    text = "\N{EN DASH}" if cell is None else f"{cell:.0f}"
+                    axes.text(x + 0.5, y + 0.5, text, color=colour, ha="center", va="center", in_layout=False)
+            axes.set_xticks([x + 0.5 for x in range(len(checks[task]))], checks[task], rotation=90)
+            axes.set_title(page.label(TITLES[task], 0.5))
+            axes.tick_params(length=0)
+            axes.spines[:].set_visible(False)
+        panels[0].set_yticks([y + 0.5 for y in range(len(entries))], labels)
+        panels[0].invert_yaxis()
+
+
+def _error_rates(rates: pl.DataFrame) -> pl.DataFrame:
+    alarms, misses = (
+        rates.filter(measure=measure).select(
+            "task", "model", pl.col("rate", "ci_low", "ci_high").name.prefix(f"{measure}_")
+        )
+        for measure in ("false_alarms", "misses")
+    )
+    return alarms.join(misses, on=["task", "model"]).drop_nulls().sort("task", "model")
+
+
+def _qc_errors(page: Figures, errors: pl.DataFrame) -> None:
+    looks, tasks = _looks(sorted(set(errors["model"]))), sorted(set(errors["task"]))
+    legend = _Legend(page, looks)
+    caption = "False alarms on decoys against misses on twins, with exact 95% intervals. Lower left is best."
+    height = min(page.width / len(tasks), 3) + page.lines(2) + legend.height
+    with page.draw("qc_errors", caption, errors, height) as figure:
+        panels = figure.subplots(1, len(tasks), squeeze=False, sharey=True)[0]
+        for axes, task in zip(panels, tasks, strict=True):
+            for _, model, x, x_low, x_high, y, y_low, y_high in errors.filter(task=task).rows():
+                colour, shape = looks[model]
+                axes.plot([x_low, x_high], [y, y], [x, x], [y_low, y_high], color=colour, linewidth=0.6)
+                # Hollow, so that models with the same rates all show.
+                axes.plot(x, y, color=colour, marker=shape, markersize=6, fillstyle="none", zorder=3)
+            axes.set(xlim=(-0.05, 1.05), ylim=(-0.05, 1.05), box_aspect=1, xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+            axes.set(title=page.label(TITLES[task], 0.5), xlabel=page.label("False alarms", 0.5))
+            axes.xaxis.set_major_formatter(PercentFormatter(1))
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+        panels[0].set_ylabel(page.label("Misses"))
+        legend.add_to(figure, filled=False)

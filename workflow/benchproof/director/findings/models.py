@@ -1,0 +1,94 @@
+"""What the study says about the models: leaderboards and QC."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import polars as pl
+
+from benchproof.director.answers import Answer
+from benchproof.director.findings.wording import score, share
+from benchproof.director.items import TITLES, Frame, Item
+from benchproof.director.results import Tables
+from benchproof.report.findings import Case, Findings, Table, counted, decimal, listed, p_value
+
+EXACT_TASKS = ("qc_judge", "qc_pixels")
+MEASURES = {
+    "false_alarms": "False alarms",
+    "misses": "Misses",
+    "codes_right": "Codes right",
+    "pairs_right": "Pairs wholly right",
+    "unreadable": "No verdict",
+}
+
+
+def add_leaderboards(findings: Findings, tables: Tables, lead: str) -> None:
+    rows = []
+    for task, title in TITLES.items():
+        board = tables["summary"].filter(task=task).drop_nulls("score").sort("scorer", "rank", "model")
+        exact = task in EXACT_TASKS
+        if led := board.filter(scorer=lead).rows(named=True):
+            standing = _standing(led, tables["comparisons"].filter(task=task, scorer=lead))
+            findings.verdicts.append(f"{title}{'' if exact else f', by {lead}'}: {standing}")
+        for row in led if exact else board.rows(named=True):
+            scorer = "exact" if exact else row["scorer"]
+            findings.numbers[f"{row['model']} {title} {scorer}"] = decimal(row["score"], 3)
+            undecided = row["abstained"] + row["scorer_failed"]
+            rows.append([title, scorer, row["model"], str(row["items"]), score(row), str(undecided)])
+    if rows:
+        caption = "Mean score over items, with its 95% interval. Undecided checks are left out of a score."
+        columns = ["Task", "Scorer", "Model", "Items", "Score", "Undecided checks"]
+        findings.tables.append(Table("leaderboard", caption, columns, rows))
+
+
+def _standing(board: list[dict[str, Any]], comparisons: pl.DataFrame) -> str:
+    best, *others = board
+    interval = f"95% interval {decimal(best['ci_low'])} to {decimal(best['ci_high'])}"
+    sentence = f"{best['model']} scores {decimal(best['score'], 3)} on {counted(best['items'], 'item')} ({interval})."
+    outcomes = {}
+    for first, second, outcome in comparisons.select("model_a", "model_b", "outcome").rows():
+        outcomes[first, second] = {"a_ahead": "ahead", "b_ahead": "behind"}.get(outcome, outcome)
+        outcomes[second, first] = {"b_ahead": "ahead", "a_ahead": "behind"}.get(outcome, outcome)
+    phrases = {
+        "ahead": "It is ahead of {}.",
+        "behind": "On the checks that they share, it is behind {}.",
+        "not_separated": "The items do not separate it from {}.",
+        "too_few_items": "The items are too few to separate it from {}.",
+    }
+    for outcome, phrase in phrases.items():
+        rivals = [row for row in others if outcomes.get((best["model"], row["model"]), "too_few_items") == outcome]
+        if rivals:
+            sentence += " " + phrase.format(listed(f"{r['model']} ({decimal(r['score'], 3)})" for r in rivals))
+    return sentence
+
+
+def add_inspections(findings: Findings, tables: Tables) -> None:
+    rows = []
+    for (task, model), rates in tables["qc"].group_by("task", "model", maintain_order=True):
+        measured = {row["measure"]: row for row in rates.rows(named=True)}
+        rows.append([TITLES[task], model, *(share(measured[m]["count"], measured[m]["total"], measured[m]) for m in MEASURES)])
+        for measure in ("false_alarms", "misses"):
+            name = f"{model} {TITLES[task]} {MEASURES[measure].lower()}"
+            findings.numbers[name] = "{count} of {total}".format(**measured[measure])
+    if rows:
+        caption = "False alarms on decoys, misses on twins, and codes on the twins caught; exact 95% intervals."
+        findings.tables.append(Table("qc", caption, ["Task", "Model", *MEASURES.values()], rows))
+    for row in tables["words_against_pixels"].rows(named=True):
+        shown = "The difference passes" if row["outcome"].endswith("_ahead") else "That does not pass"
+        findings.notes.append(
+            f"On {counted(row['items'], 'frame')} met both ways, {row['model']} scores "
+            f"{decimal(row['difference'], signed=True)} on words against pixels. "
+            f"{shown} its paired test (p {p_value(row['p'])})."
+        )
+
+
+def wrong_inspections(tables: Tables, items: Sequence[Item], answers: Sequence[Answer]) -> Iterator[Case]:
+    wrong = {(model, item) for model, item, points in tables["checks"].select("model", "item", "score").rows() if points == 0}
+    said: dict[str, dict[str, str]] = {}
+    for answer in answers:
+        if (answer.model, answer.item) in wrong:
+            said.setdefault(answer.item, {})[f"Answer of {answer.model}"] = answer.text
+    for item in items:
+        if isinstance(item, Frame) and item.id in said:
+            asked = {} if item.picture else {"Frame": item.description or item.prompt or ""}
+            texts = asked | {"Right answer": " ".join([item.verdict, *item.codes])} | said[item.id]
+            yield Case(f"{TITLES[item.task]} {item.id}", texts, {"Frame": item.picture} if item.picture else {})

@@ -1,0 +1,94 @@
+"""What the study says about its own rubric."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from benchproof.director.findings.wording import share
+from benchproof.director.items import TITLES
+from benchproof.director.results import Tables
+from benchproof.report.findings import Case, Findings, Table, counted, listed, percent
+
+PLACE = ["task", "model", "item", "check"]
+
+
+def lead_scorer(tables: Tables, scorers: list[str]) -> str:
+    """The one that the verdicts quote: the most accurate on the labels, or else the last. Not the baseline."""
+    accuracy = dict(tables["scorer_accuracy"].select("scorer", "accuracy").rows())
+    failed = set(tables["checks"].filter(status="scorer_failed")["scorer"])
+    return max(reversed(scorers), key=lambda name: (name not in failed, name != "keyword", accuracy.get(name) or 0))
+
+
+def add_accuracy(findings: Findings, tables: Tables) -> None:
+    overall = tables["scorer_accuracy"].rows(named=True)
+    if not overall:
+        return
+    results = []
+    for row in overall:
+        name = row["scorer"]
+        findings.numbers[f"{name} accuracy"] = percent(row["accuracy"])
+        interval = f"95% interval {percent(row['ci_low'])} to {percent(row['ci_high'])}"
+        abstains = f"; it abstains on {row['abstained']}" if row["abstained"] else ""
+        right = f"is right on {percent(row['accuracy'])} ({interval}{abstains})"
+        results.append(f"{name} {right if row['rows'] else 'gave no ruling'}")
+        if row["scorer_failed"]:
+            findings.notes.append(
+                f"{name} gave no ruling on {counted(row['scorer_failed'], 'labelled check')}, since its calls "
+                "failed. Its accuracy leaves those out."
+            )
+    labelled = counted(tables["labelled_checks"]["id"].n_unique(), "labelled check")
+    findings.verdicts.append(f"On {labelled}, {listed(results)}.")
+    findings.tables.append(
+        Table(
+            "scorer_accuracy",
+            "Each scorer on the labelled checks, with exact 95% intervals. An abstention is not counted right.",
+            ["Scorer", "Check", "Right", "Abstained", "Good text failed", "Bad text passed"],
+            [
+                [
+                    *(row["scorer"], row["check"], share(row["correct"], row["rows"], row)),
+                    *(str(row[name]) for name in ("abstained", "false_fails", "false_passes")),
+                ]
+                for row in tables["rubric_audit"].rows(named=True)
+            ],
+        )
+    )
+
+
+def add_dependence(findings: Findings, tables: Tables) -> None:
+    """Whether the choice of scorer changes any ruling, and any ranking."""
+    language = tables["checks"].filter(pl.col("check").str.contains("^(mentions:|avoids:|no_on_screen_text|promise)"))
+    shared = language.group_by(PLACE).agg(pl.col("score").count()).filter(pl.col("score") > 1)
+    if shared.is_empty():
+        return
+    disputed = tables["disputes"].n_unique(PLACE) if tables["disputes"].height else 0
+    findings.numbers |= {"checks compared": str(shared.height), "checks disputed": str(disputed)}
+    sentence = f"The scorers disagree on {disputed} of {counted(shared.height, 'check')} that need language."
+    if shared["model"].n_unique() > 1:
+        sentence += f" {_ranking(tables['rank_changes'])}"
+    findings.verdicts.append(sentence)
+
+
+def _ranking(changes: pl.DataFrame) -> str:
+    if changes.is_empty():
+        return "They all rank the models alike."
+    reversals = changes.filter(change="reversed").sort("established", descending=True, maintain_order=True)
+    if reversals.is_empty():
+        return "None reverses another's ranking, though one ties models that another tells apart."
+    row = reversals.row(0, named=True)
+    first, second = (row["model_a"], row["model_b"])[:: 1 if row["gap"] > 0 else -1]
+    evidence = "Each order passes its paired test" if row["established"] else "Other items might not show this"
+    return (
+        f"The ranking depends on the scorer: on {TITLES[row['task']]}, {row['scorer']} puts {first} above "
+        f"{second}, and {row['scorer_other']} puts it below. {evidence}."
+    )
+
+
+def disputed_checks(tables: Tables) -> Iterator[Case]:
+    for (task, model, item, check), rulings in tables["disputes"].group_by(PLACE, maintain_order=True):
+        rows = rulings.rows(named=True)
+        texts = {"Looked for": rows[0]["target"], "Text": rows[0]["text"]}
+        for row in rows:
+            ruling = {1: "pass", 0: "fail"}.get(row["score"], row["status"].replace("_", " "))
+            texts[f"Scorer {row['scorer']}"] = f"{ruling}: {row['evidence']}" if row["evidence"] else ruling
+        title = f"{TITLES[task]} {item}, {check}: {model}"
+        yield Case(title, {heading: text for heading, text in texts.items() if text})

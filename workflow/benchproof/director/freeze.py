@@ -1,0 +1,72 @@
+"""Fix what the models will be asked: each item's prompt, and its picture as it will be sent."""
+
+from io import BytesIO
+from pathlib import Path
+
+from PIL import ExifTags, Image, ImageOps
+
+from benchproof.director import suite
+from benchproof.director.items import Frame, Item
+from benchproof.director.prompts import prompt
+from benchproof.errors import StudyError
+from benchproof.files.records import slug, write_atomically, write_json
+from benchproof.files.text import check_size, read_text
+from benchproof.llm.calls import UnreadableError
+from benchproof.svg.renderer import Renderer
+
+SVG_SIZE = 800
+LONGEST_SIDE = 2048
+PNG_START = b"\x89PNG"
+
+
+def freeze_items(
+    files: list[Path],
+    watched: list[Path],
+    items_file: Path,
+    frames: Path,
+    tasks: list[str],
+    per_task: int | None,
+    renderer: Renderer,
+    answer_key: Path | None = None,
+) -> None:
+    """`watched` holds the pictures and templates, which are inputs only so that an edit is noticed."""
+    whole = suite.load(files, answer_key)
+    frames.mkdir(parents=True, exist_ok=True)
+    frozen = []
+    for item in map(with_prompt, suite.select(whole, tasks, per_task)):
+        if isinstance(item, Frame) and item.picture:
+            data = picture_to_send(Path(item.picture), renderer)
+            file = frames / f"{slug(item.id)}.{'png' if data.startswith(PNG_START) else 'jpg'}"
+            write_atomically(file, data)
+            item = item.model_copy(update={"picture": str(file)})
+        frozen.append(item)
+    left_out = sorted({item.id for item in whole} - {item.id for item in frozen})
+    write_json(items_file, {"items": [item.model_dump() for item in frozen], "left_out": left_out})
+
+
+def with_prompt(item: Item) -> Item:
+    return item.model_copy(update={"prompt": prompt(item)})
+
+
+def picture_to_send(file: Path, renderer: Renderer) -> bytes:
+    check_size(file, file.stat().st_size)
+    try:
+        if file.suffix.lower() == ".svg":
+            return renderer.render(read_text(file), SVG_SIZE).png
+        return _upright_and_bounded(file.read_bytes())
+    except (UnreadableError, OSError, Image.DecompressionBombError) as error:
+        raise StudyError(f"{file}: it cannot be read as a PNG, JPEG or SVG picture ({error}).") from None
+
+
+def _upright_and_bounded(data: bytes) -> bytes:
+    """A picture that needs no change keeps its bytes, so that no release of Pillow can alter its calls."""
+    picture = Image.open(BytesIO(data), formats=["PNG", "JPEG"])
+    picture.load()
+    upright = picture.getexif().get(ExifTags.Base.Orientation, 1) == 1
+    if upright and picture.mode != "CMYK" and max(picture.size) <= LONGEST_SIDE:
+        return data
+    is_png, saved = data.startswith(PNG_START), BytesIO()
+    changed = ImageOps.exif_transpose(picture).convert("RGBA" if is_png else "RGB")
+    changed.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    changed.save(saved, "PNG" if is_png else "JPEG", quality=95)
+    return saved.getvalue()
