@@ -1,65 +1,89 @@
 """alarms.csv: levels whose prompt seems to be read in another way than it was meant."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from scipy import stats
 
+from benchproof.grid.drawings.faults import recognition_table
+from benchproof.grid.drawings.table import LEVELS, Drawings
 from benchproof.grid.inference.grid import Criteria, Grid
 from benchproof.grid.inference.placebo import Placebos
 from benchproof.stats.power import over_others
 
 # Shares of a level's drawings. Other names get more slack: an antelope is often a gazelle to the extractor.
-OFTEN_NOTHING, OFTEN_ANOTHER_NAME = 0.1, 0.75
+OFTEN_NOTHING, OFTEN_ANOTHER_NAME, MOSTLY_ANOTHER_NAME, OFTEN_UNSCORED = 0.1, 0.25, 0.75, 0.5
 # The least drop that counts as a collapse, as a share of the scale.
 COLLAPSE = 0.1
 
-SCHEMA = pl.Schema(
-    {
-        "factor": pl.String,
-        "level": pl.String,
-        "alarm": pl.String,
-        "model": pl.String,
-        "value": pl.Float64,
-        "p_adjusted": pl.Float64,
-        "evidence": pl.String,
-    }
-)
-Alarm = tuple[str, str, str, str | None, float, float, str]
+
+class Alarm(NamedTuple):
+    factor: str
+    level: str
+    alarm: str
+    model: str | None
+    value: float
+    p_adjusted: float
+    evidence: str
 
 
-def alarms_table(scores: pl.DataFrame, grid: Grid, placebos: Placebos, criteria: Criteria) -> pl.DataFrame:
-    alarms = [*_unrecognised(scores, grid), *_collapses(grid, placebos, criteria)]
+SCHEMA = dict.fromkeys(Alarm._fields, pl.String) | dict.fromkeys(["value", "p_adjusted"], pl.Float64)
+
+
+def alarms_table(
+    drawings: Drawings, grid: Grid, placebos: dict[str, Placebos], criteria: Criteria
+) -> pl.DataFrame:
+    alarms = [
+        *_unrecognised(recognition_table(drawings)),
+        *_unscored(drawings),
+        *_collapses(grid, placebos["calibrated"], criteria),
+    ]
     table = pl.DataFrame(alarms, SCHEMA, orient="row")
     return table.filter(pl.col("p_adjusted") < criteria.alpha).sort("factor", "level", "alarm", "model")
 
 
-def _unrecognised(scores: pl.DataFrame, grid: Grid) -> Iterator[Alarm]:
-    """Levels that the blind extractor misses often, and more often than the others (Fisher's exact test)."""
-    described = scores.filter(pl.col("feat_status") == "ok").unique(["model", *grid.factors, "sample"])
-    for factor, levels in zip(grid.factors, grid.levels, strict=True):
-        seen = described[f"feat_{factor}"].fill_null("").str.to_lowercase()
-        nothing = seen.is_in(["", "none"])
-        asked = described[factor].str.to_lowercase()
-        named = seen.str.contains(asked, literal=True) | asked.str.contains(seen, literal=True)
-        kinds = [
-            ("nothing recognised", nothing, OFTEN_NOTHING, f"found no {factor}"),
-            ("taken for something else", ~nothing & ~named, OFTEN_ANOTHER_NAME, "named something else"),
-        ]
-        for alarm, missed, often, words in kinds:
-            for level in levels:
-                inside = described[factor] == level
-                here, elsewhere = missed.filter(inside), missed.filter(~inside)
-                misses, other_misses = int(here.sum()), int(elsewhere.sum())
-                if misses and misses >= often * len(here):
-                    table = [[misses, len(here) - misses], [other_misses, len(elsewhere) - other_misses]]
-                    p = stats.fisher_exact(table, alternative="greater").pvalue * sum(grid.shape[1:])
-                    evidence = (
-                        f"the extractor {words} in {misses} of its {len(here)} drawings, "
-                        f"against {other_misses} of {len(elsewhere)} elsewhere"
-                    )
-                    yield factor, level, alarm, None, misses / len(here), p, evidence
+def _unrecognised(recognition: pl.DataFrame) -> Iterator[Alarm]:
+    """Levels that the blind extractor misses often, and more often than the others."""
+    for row in recognition.to_dicts():
+        factor, level, drawn = row["factor"], row["level"], row["drawings"]
+        others = recognition.filter(pl.col("factor") == factor, pl.col("level") != level)
+        usual = np.max((others["something_else"] / others["drawings"]).to_numpy(), initial=0)
+        renamed = np.clip(2 * usual, OFTEN_ANOTHER_NAME, MOSTLY_ANOTHER_NAME)
+        instead = f"named something else (most often {row['most_often_instead']})"
+        for column, often, alarm, words in [
+            ("nothing", OFTEN_NOTHING, "nothing recognised", f"found no {factor}"),
+            ("something_else", renamed, "taken for something else", instead),
+        ]:
+            if row[column] >= often * drawn:
+                p, counts = _excess(
+                    row[column], drawn, int(others[column].sum()), int(others["drawings"].sum())
+                )
+                evidence = f"the extractor {words} in {counts}"
+                yield Alarm(factor, level, alarm, None, row[column] / drawn, p * len(recognition), evidence)
+
+
+def _unscored(drawings: Drawings) -> Iterator[Alarm]:
+    """Levels on which a model's drawings mostly fail, and so leave no low score behind."""
+    for factor, key in zip(drawings.factors, LEVELS, strict=True):
+        counts = drawings.rows.group_by("model", key).agg(lost=pl.col("score").null_count(), drawn=pl.len())
+        elsewhere = pl.col("lost", "drawn").sum().over("model") - pl.col("lost", "drawn")
+        counts = counts.with_columns(elsewhere.name.prefix("other_"))
+        for model, level, lost, drawn, *others in counts.iter_rows():
+            if lost >= OFTEN_UNSCORED * drawn:
+                p, words = _excess(lost, drawn, *others)
+                evidence = f"{model} has no score for {words}"
+                yield Alarm(
+                    factor, level, "one model fails", model, lost / drawn, 2 * p * len(counts), evidence
+                )
+
+
+def _excess(misses: int, drawn: int, other_misses: int, other_drawn: int) -> tuple[float, str]:
+    """Fisher's exact test of more misses here than elsewhere, and the counts in words."""
+    table = [[misses, drawn - misses], [other_misses, other_drawn - other_misses]]
+    words = f"{misses} of {drawn} drawings, against {other_misses} of {other_drawn} elsewhere"
+    return stats.fisher_exact(table, alternative="greater").pvalue, words
 
 
 def _collapses(grid: Grid, placebos: Placebos, criteria: Criteria) -> Iterator[Alarm]:
@@ -78,5 +102,5 @@ def _collapses(grid: Grid, placebos: Placebos, criteria: Criteria) -> Iterator[A
             drop = float(-estimate[model] * over_others(np.isfinite(estimate).sum()))
             if drop >= COLLAPSE * (criteria.scale[1] - criteria.scale[0]) and np.isfinite(p[model]):
                 name = grid.models[model]
-                evidence = f"{name} falls {drop:.2f} points behind the other models on it"
-                yield factor, level, "one model collapses", name, drop, p[model] * tests, evidence
+                evidence = f"{name} falls {drop:.2f} points behind the other models"
+                yield Alarm(factor, level, "one model collapses", name, drop, p[model] * tests, evidence)

@@ -24,8 +24,8 @@ def bounds_table(grid: Grid, criteria: Criteria) -> pl.DataFrame:
     lead_high = leads.estimate + leads.margin(alpha)
     detectable_lead = detectable(leads.se, leads.df, alpha, power)
     headroom = np.maximum(criteria.scale[1] - (_target_means(grid) - leads.estimate), 0)
-    # Where the scale has no room for such a boost, its absence says nothing about the model.
-    ruled_out = (lead_high < criteria.rule_out_boost) & (headroom >= criteria.rule_out_boost)
+    # A boost that outruns the scale shows only as the room that is left, so that much must be excluded too.
+    ruled_out = lead_high < np.minimum(criteria.rule_out_boost, headroom)
     note = why_untested(effects, len(grid.models))
     no_peers = np.isfinite(effects.se) & np.isnan(leads.se)
     return grid.by_term_and_model(

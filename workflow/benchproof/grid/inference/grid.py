@@ -1,4 +1,4 @@
-"""The scores table as arrays, with the names that the arrays stand for."""
+"""The scored drawings as arrays, with the names that the arrays stand for."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from benchproof.errors import StudyError
+from benchproof.grid.drawings.table import LEVELS, Drawings
 from benchproof.stats.cells import Cells, Codes, Floats, Target
-from benchproof.stats.twoway import two_way
 
 # Numbers in the regression's design matrix, which is drawings x (prompts + 4 x models).
 MAX_DESIGN_SIZE = 30_000_000
@@ -31,29 +31,16 @@ class Grid:
     levels: list[list[str]]  # of each factor
     codes: Codes  # model, row and column of each scored drawing
     score: Floats
-    judges_overlap: bool  # whether shared drawings link every judge to the others
 
     @classmethod
-    def of(cls, scores: pl.DataFrame, targets: dict[str, str]) -> Self:
+    def of(cls, drawings: Drawings) -> Self:
         """Models and levels whose every call failed keep their place, as empty cells."""
-        keys = ["model", *targets]
-        names = [sorted(scores[key].unique()) for key in keys]
-        scored = scores.filter(pl.col("status") == "ok", pl.col("score").is_not_null())
-        models, prompts = len(names[0]), len(names[1]) * len(names[2])
-        places = [
-            scored[key].cast(pl.Enum(each)).to_physical() for key, each in zip(keys, names, strict=True)
-        ]
-        drawings, drawing = np.unique(
-            np.array([*places, scored["sample"].rank("dense")], dtype=np.int64), axis=1, return_inverse=True
-        )
-        if max(drawings.shape[1], models * prompts) * (prompts + 4 * models) > MAX_DESIGN_SIZE:
-            raise StudyError(
-                f"The grid is too large to analyse: {drawings.shape[1]:,} drawings, {prompts:,} prompts and "
-                f"{models:,} models. Drawings x (prompts + 4 x models) may be at most {MAX_DESIGN_SIZE:,}, "
-                "counting at least one drawing per model and prompt."
-            )
-        score, overlap = _one_score_each(scored, drawing, drawings.shape[1])
-        return cls(list(targets), list(targets.values()), names[0], names[1:], drawings[:3], score, overlap)
+        names = {key: drawings.rows[key].unique().sort().to_list() for key in ["model", *LEVELS]}
+        models, *levels = names.values()
+        scored = drawings.rows.drop_nulls("score")
+        _check_size(len(scored), len(models), len(levels[0]) * len(levels[1]))
+        codes = np.array([scored[key].cast(pl.Enum(names[key])).to_physical() for key in names], np.int64)
+        return cls(drawings.factors, drawings.targets, models, levels, codes, scored["score"].to_numpy())
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -77,12 +64,10 @@ class Grid:
         return pl.DataFrame(names | {name: values.ravel() for name, values in columns.items()}).fill_nan(None)
 
 
-def _one_score_each(scored: pl.DataFrame, drawing: Codes, drawings: int) -> tuple[Floats, bool]:
-    """The judges' mean for each drawing, less the harshness of whichever judges rated it."""
-    if scored.is_empty():
-        return np.zeros(0), True
-    judge = scored["judge"].rank("dense").to_numpy() - 1
-    rated, values = np.zeros((2, judge.max() + 1, drawings))
-    rated[judge, drawing], values[judge, drawing] = 1, scored["score"].to_numpy()
-    panel = two_way(rated)
-    return (panel.share * (values - panel.effects(values)[:, None])).sum(0), not panel.group.any()
+def _check_size(drawings: int, models: int, prompts: int) -> None:
+    if max(drawings, models * prompts) * (prompts + 4 * models) > MAX_DESIGN_SIZE:
+        raise StudyError(
+            f"The grid is too large to analyse: {drawings:,} drawings, {prompts:,} prompts and {models:,} "
+            f"models. Drawings x (prompts + 4 x models) may be at most {MAX_DESIGN_SIZE:,}, "
+            "counting at least one drawing per model and prompt."
+        )

@@ -64,7 +64,7 @@ def cells_table(grid: Grid, placebos: dict[str, Placebos], alpha: float) -> pl.D
         }
         tables.append(pl.DataFrame(columns).fill_nan(None))
     return pl.concat(tables).with_columns(
-        flagged=pl.col("smallest_p") * pl.col("tests") < alpha,
+        flagged=(pl.col("smallest_p") * pl.col("tests") < alpha).fill_null(False),
         # Rounded, so that cells which tie are not split by the last bits.
         boost_rank=pl.col("boost_p").round_sig_figs(9).rank("min").over("method"),
     )

@@ -7,14 +7,26 @@ from math import ceil
 import numpy as np
 import polars as pl
 
-from benchproof.grid.inference.grid import Criteria, Grid
+from benchproof.grid.inference.grid import Grid
+from benchproof.grid.inference.terms import DESIGN
 from benchproof.stats.cells import NEGLIGIBLE, divide
 from benchproof.stats.components import mean_squares, sample_noise
 from benchproof.stats.contrasts import CONTROLS, blocks
 from benchproof.stats.power import Design, Variances, detectable, over_others, planned_error
 
-SAMPLES = (2, 3, 4, 5, 7, 10, 15, 20, 30, 50)
-GROWTH = (1, 1.5, 2, 3)
+SAMPLES = (2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50)
+GROWTH = (1, 1.5, 2, 3, 5)
+COLUMNS = [
+    *(*DESIGN, "grows", "calls", "cost_usd", "term"),
+    *("detectable_boost", "detectable_lead", "detectable_lead_adjusted", "reaches_target"),
+]
+
+
+@dataclass(frozen=True)
+class Goal:
+    boost: float
+    alpha: float
+    power: float
 
 
 @dataclass(frozen=True)
@@ -47,9 +59,7 @@ def present_design(grid: Grid) -> Design:
     return replace(design, missing=1 - np.minimum(count, samples).sum() / design.drawings)
 
 
-def planner_table(
-    grid: Grid, variances: Variances, price: Price, criteria: Criteria, target_boost: float
-) -> pl.DataFrame:
+def planner_table(grid: Grid, variances: Variances, price: Price, goal: Goal) -> pl.DataFrame:
     """One row per design and term. A design reaches the target when it does so on all three terms."""
     present = present_design(grid)
     # Without repeats, the variance that more samples would average away is unknown.
@@ -67,13 +77,12 @@ def planner_table(
         for term in grid.terms
     )
     models = table["models"].to_numpy()
-    boost = detectable(se, df, criteria.alpha, criteria.power)
-    adjusted = detectable(se, df, criteria.alpha / (3 * models), criteria.power)
-    design = ["models", "first_levels", "second_levels", "samples"]
+    boost = detectable(se, df, goal.alpha, goal.power)
+    adjusted = detectable(se, df, goal.alpha / (3 * models), goal.power)
     return (
         table.rename({"rows": "first_levels", "columns": "second_levels"})
         .select(
-            *design,
+            *DESIGN,
             "grows",
             calls=(pl.col("drawings") * price.calls).round().cast(pl.Int64),
             cost_usd=pl.col("drawings") * pl.lit(price.usd, pl.Float64),
@@ -84,9 +93,9 @@ def planner_table(
         )
         .fill_nan(None)
         .with_columns(
-            reaches_target=(pl.col("detectable_lead") <= target_boost).fill_null(False).all().over(design)
+            reaches_target=(pl.col("detectable_lead") <= goal.boost).fill_null(False).all().over(DESIGN)
         )
-        .sort("calls", pl.col("detectable_lead").max().over(design), *design, maintain_order=True)
+        .sort("calls", pl.col("detectable_lead").max().over(DESIGN), *DESIGN, maintain_order=True)
     )
 
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from benchproof.files.tables import write_table
 from benchproof.grid.inference.placebo import METHODS
+from benchproof.provenance import SIMULATED
 from benchproof.stats.calibrated import calibrated
 from benchproof.stats.cells import Floats
 from benchproof.stats.power import Design, Variances, detectable, over_others, planned_error, predicted_power
@@ -37,10 +40,11 @@ COLUMNS = ["setting", "measure", "method", "term", "lead", "expected", "rate", "
 Row = tuple[str, str, str, str, float, float | None, float, float]
 
 
-def simulation_table(studies: int, alpha: float, power: float) -> pl.DataFrame:
+def simulate_studies(table: Path, studies: int, alpha: float, power: float) -> None:
+    SIMULATED.set(True)
     rows = [row for name in WITHOUT_BOOST for row in false_alarms(name, studies, alpha)]
     rows += [row for name in WITH_BOOST for row in powers(name, studies, alpha, power)]
-    return pl.DataFrame(rows, COLUMNS, orient="row").with_columns(simulated_studies=studies)
+    write_table(table, pl.DataFrame(rows, COLUMNS, orient="row").with_columns(studies=studies))
 
 
 def false_alarms(name: str, studies: int, alpha: float) -> Iterator[Row]:

@@ -3,22 +3,27 @@
 import polars as pl
 
 from benchproof.grid.inference.grid import Criteria, Grid
+from benchproof.grid.inference.terms import FOUND, INCONCLUSIVE, places
+from benchproof.report.findings import listed
 
-FOUND, INCONCLUSIVE = "boost found", "inconclusive"
+BLIND_SPOTS = (
+    "Models are compared with each other, so this design cannot see a boost that all of them share, "
+    "or training on SVG at large. A boost is a higher score: it does not prove training on the prompt."
+)
 
 
 def verdicts_table(grid: Grid, bounds: pl.DataFrame, criteria: Criteria) -> pl.DataFrame:
-    first, second = grid.targets
-    places = [f"the {first} prompts", f"the {second} prompts", f"the {first}-{second} prompt"]
-    placed = bounds.with_columns(place=pl.col("term").replace_strict(grid.terms, places))
+    words = places(dict(zip(grid.factors, grid.targets, strict=True)))
+    placed = bounds.with_columns(place=pl.col("term").replace_strict(words))
     rows = []
     for (model,), terms in placed.group_by("model", maintain_order=True):
-        verdict, reason = _verdict(terms, criteria)
-        rows.append({"model": model, "verdict": verdict, "sentence": f"{model}: {verdict}. {reason}"})
+        verdict, reasons = _verdict(terms, criteria)
+        sentence = " ".join([f"{model}: {verdict}.", *reasons])
+        rows.append({"model": model, "verdict": verdict, "sentence": sentence, "blind_spots": BLIND_SPOTS})
     return pl.DataFrame(rows).sort(pl.col("verdict") != FOUND, maintain_order=True)
 
 
-def _verdict(terms: pl.DataFrame, criteria: Criteria) -> tuple[str, str]:
+def _verdict(terms: pl.DataFrame, criteria: Criteria) -> tuple[str, list[str]]:
     confidence = f"{100 * (1 - criteria.alpha):g}%"
     if terms["found"].any():
         leads = [
@@ -26,29 +31,27 @@ def _verdict(terms: pl.DataFrame, criteria: Criteria) -> tuple[str, str]:
             f"{term['lead_high']:.2f}, Holm-adjusted p = {term['p_adjusted']:.2g})"
             for term in terms.filter("found").to_dicts()
         ]
-        return FOUND, f"Against the other models, and beyond its usual level, it gains {listed(leads)}."
+        return FOUND, [f"Against the other models, and beyond its usual level, it gains {listed(leads)}."]
 
-    tested = terms.filter(pl.col("lead_high").is_not_null())
+    tested = terms.drop_nulls("lead_high")
+    if tested.is_empty():
+        return INCONCLUSIVE, _caveats(terms)
     limits = listed([f"{high:.2f} on {place}" for high, place in tested.select("lead_high", "place").rows()])
+    limits += f" (upper ends of {confidence} intervals)"
     if terms["ruled_out"].all():
-        reason = f"Its gain over the other models, in points, is at most {limits} ({confidence} intervals)."
-        return f"boost above {criteria.rule_out_boost:g} ruled out", reason
+        verdict = f"boost above {criteria.rule_out_boost:g} ruled out"
+        reasons = [f"Its gain over the other models, in points, is at most {limits}."]
+    else:
+        verdict = INCONCLUSIVE
+        reasons = [f"No boost is established, but its gain, in points, could be up to {limits}."]
+    return verdict, [*reasons, *_caveats(terms)]
 
-    reasons = []
-    if not tested.is_empty():
-        reasons.append(
-            f"No boost shows, but its gain over the other models, in points, could be up to {limits} "
-            f"({confidence} intervals)."
-        )
-    cramped = tested.filter(pl.col("headroom") < criteria.rule_out_boost)["place"].to_list()
-    if cramped:
-        reasons.append(
-            f"The scale leaves no room for a boost of {criteria.rule_out_boost:g} on {listed(cramped)}."
-        )
+
+def _caveats(terms: pl.DataFrame) -> list[str]:
+    caveats = []
+    cramped = terms.filter(pl.col("ceiling_warning") | (pl.col("lead_high") >= pl.col("headroom")))
+    if hidden := cramped["place"].to_list():
+        caveats.append(f"The top of the scale could hide a boost on {listed(hidden)}.")
     for (note,), untested in terms.drop_nulls("note").group_by("note", maintain_order=True):
-        reasons.append(f"There is no test for {listed(untested['place'].to_list())}: {note}.")
-    return INCONCLUSIVE, " ".join(reasons)
-
-
-def listed(phrases: list[str]) -> str:
-    return " and ".join([", ".join(phrases[:-1]), phrases[-1]]) if len(phrases) > 1 else "".join(phrases)
+        caveats.append(f"There is no test for {listed(untested['place'].to_list())}: {note}.")
+    return caveats

@@ -1,0 +1,166 @@
+"""The step that draws the forest plot, the placebo map and the planner's curves."""
+
+from math import ceil
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+
+from benchproof.grid.inference.terms import METHOD_NAMES, by_design, load_tables
+from benchproof.report.figures import BLUE, GREEN, GREY, MARKERS, ORANGE, VERMILION, Figures, Style
+
+# In a figure narrower than this many font sizes, panels stand one above the other.
+NARROW = 42
+METHOD_COLOURS = {"calibrated": BLUE, "hc3": ORANGE}
+SMALLEST_P = 1e-3
+SINGLE_WAYS = {"samples": BLUE, "levels": GREEN, "models": ORANGE}
+
+
+def draw_figures(
+    tables: list[Path], folder: Path, style: Style, targets: dict[str, str], alpha: float, target_boost: float
+) -> None:
+    figures, results = Figures(folder, style), load_tables(tables)
+    forest_plot(figures, results["effects"], targets, alpha)
+    if results["placebo_cells"]["tests"].sum():
+        placebo_map(figures, results["placebo_cells"], alpha)
+    if results["planner"]["detectable_lead"].count():
+        planner_curves(figures, by_design(results["planner"]).drop_nulls("detectable_lead"), target_boost)
+
+
+def forest_plot(figures: Figures, effects: pl.DataFrame, targets: dict[str, str], alpha: float) -> None:
+    models = effects["model"].unique(maintain_order=True).to_list()
+    stacked = _is_narrow(figures)
+    labels = [figures.label(model, 0.4 if stacked else 0.32) for model in models]
+    levels = [figures.label(level, 0.5 if stacked else 0.17) for level in targets.values()]
+    titles = [*levels, "cell alone"]
+    panel = len(models) * max(_depth(labels) * 0.9 + 0.3, 1.5) + _depth(titles) + 2
+    caption = (
+        f"Each model's departure from the average model on the target's row and column, and on the cell "
+        f"{'-'.join(targets.values())} beyond those, with {100 * (1 - alpha):g}% intervals. "
+        "A filled mark is significant after Holm's adjustment."
+    )
+    with figures.draw(
+        "effects", caption, effects, figures.lines(panel * (3 if stacked else 1) + 4)
+    ) as figure:
+        panels = figure.subplots(*((3, 1) if stacked else (1, 3)), sharex=True, sharey=True)
+        for axes, term, title in zip(panels, [*targets, "cell"], titles, strict=True):
+            _forest_panel(axes, effects.filter(term=term), alpha)
+            axes.set(title=title, ylim=(len(models) - 0.5, -0.5))
+            axes.set_yticks(range(len(models)), labels)
+        panels[-1 if stacked else 1].set_xlabel("Effect on the score")
+        keys = [
+            Line2D([], [], color=METHOD_COLOURS[method], marker=marker, mfc="white", label=name)
+            for (method, name), marker in zip(METHOD_NAMES.items(), MARKERS, strict=False)
+        ]
+        figure.legend(handles=keys, loc="outside lower center", ncols=2)
+
+
+def _forest_panel(axes: Axes, effects: pl.DataFrame, alpha: float) -> None:
+    axes.axvline(0, color=GREY, linewidth=0.6)
+    for (method, colour), marker, shift in zip(METHOD_COLOURS.items(), MARKERS, (-0.17, 0.17), strict=False):
+        rows = effects.filter(method=method)
+        y = np.arange(len(rows)) + shift
+        estimate, low, high, p = rows["estimate", "ci_low", "ci_high", "p_adjusted"].to_numpy().T
+        axes.hlines(y, low, high, color=colour)
+        for chosen, face in [(p < alpha, colour), (~(p < alpha), "white")]:
+            axes.plot(estimate[chosen], y[chosen], marker, color=colour, mfc=face)
+    for row in np.flatnonzero(effects.filter(method="calibrated")["estimate"].is_null()):
+        middle = axes.get_yaxis_transform()
+        axes.text(0.5, row, "no estimate", transform=middle, color=GREY, ha="center", va="center").set_bbox(
+            {"color": "white", "pad": 1}
+        )
+    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+
+
+def placebo_map(figures: Figures, cells: pl.DataFrame, alpha: float) -> None:
+    # The factor with more levels runs down the page, which can grow.
+    down, across = sorted(["first_level", "second_level"], key=lambda key: -cells[key].n_unique())
+    cells = cells.sort("method", down, across).with_columns(
+        p_bonferroni=(pl.col("smallest_p") * pl.col("tests")).clip(upper_bound=1)
+    )
+    rows, columns = (cells[key].unique(maintain_order=True).to_list() for key in (down, across))
+    row_labels, column_labels = ([figures.label(name, 0.22) for name in names] for names in (rows, columns))
+    room = figures.width * 0.6 / figures.lines(_depth(column_labels) * 0.85)  # for so many upright labels
+    stacked = _is_narrow(figures) or 2 * len(columns) > room
+    every = ceil(len(columns) / room)
+    below = 0.45 * max(len(line) for label in column_labels for line in label.splitlines())
+    panel = len(rows) * (_depth(row_labels) * 0.9 + 0.3) + 2
+    caption = (
+        "Placebo map: each cell taken in turn as the target, coloured by the smallest of its p-values after "
+        f"Bonferroni's adjustment. A dot marks p < {alpha:g}, a frame the real target, and grey no test."
+    )
+    height = figures.lines(panel * (2 if stacked else 1) + below + 5)
+    with figures.draw("placebo_map", caption, cells, height) as figure:
+        panels = figure.subplots(*((2, 1) if stacked else (1, 2)), sharex=True, sharey=True)
+        for axes, (method, name) in zip(panels, METHOD_NAMES.items(), strict=True):
+            p, flagged, target = (
+                cells.filter(method=method)[key].to_numpy().reshape(len(rows), -1)
+                for key in ("p_bonferroni", "flagged", "is_target")
+            )
+            edges = np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
+            mesh = axes.pcolormesh(*edges, p.clip(SMALLEST_P), cmap="Blues_r", norm=LogNorm(SMALLEST_P, 1))
+            axes.plot(*np.nonzero(flagged)[::-1], "o", color="black", mfc="white", mew=0.6)
+            for y, x in np.argwhere(target) - 0.5:
+                axes.add_patch(Rectangle((x, y), 1, 1, fill=False, color=VERMILION, lw=1.5, clip_on=False))
+            axes.set(title=f"{name}: {flagged.sum()} flagged", facecolor="0.8", ylim=(len(rows) - 0.5, -0.5))
+            axes.set_yticks(range(len(rows)), row_labels)
+            axes.set_xticks(range(0, len(columns), every), column_labels[::every], rotation=90)
+            axes.tick_params(length=0)
+            axes.spines[:].set_visible(False)
+        bar = figure.colorbar(mesh, ax=panels, location="bottom", shrink=0.7, fraction=0.2 / height, pad=0.01)
+        bar.set_label("Smallest adjusted p")
+        bar.set_ticks([SMALLEST_P, 0.01, 0.1, 1], labels=[f"\u2264{SMALLEST_P:g}", "0.01", "0.1", "1"])
+        bar.minorticks_off()
+
+
+def planner_curves(figures: Figures, designs: pl.DataFrame, target_boost: float) -> None:
+    caption = (
+        "The smallest gain over the other models that larger studies would detect, on the term where that "
+        "is hardest. Each curve follows the best designs of its kind."
+    )
+    with figures.draw("planner", caption, designs, figures.lines(20)) as figure:
+        axes = figure.subplots()
+        axes.plot(*_frontier(designs), color=GREY, label="Best mix")
+        for (way, colour), marker in zip(SINGLE_WAYS.items(), MARKERS, strict=False):
+            if way in designs["grows"]:
+                curve = _frontier(designs.filter(pl.col("grows").is_in(["nothing", way])))
+                axes.plot(*curve, color=colour, marker=marker, label=f"More {way}")
+        axes.axhline(target_boost, color=VERMILION, linestyle="--", label="Target")
+        for chosen, marker, label in [
+            (designs.filter(grows="nothing"), "D", "This study"),
+            (designs.filter("reaches_target").head(1), "*", "Cheapest"),
+        ]:
+            if len(chosen):
+                axes.plot(*_frontier(chosen), f"k{marker}", markersize=9 if marker == "*" else 4, label=label)
+        axes.set(xscale="log", xlabel="Calls", ylabel="Detectable gain", ylim=(0, None))
+        scales = [axes.xaxis]
+        if usd := designs.select(pl.sum("cost_usd") / pl.sum("calls")).item():
+            top = axes.secondary_xaxis("top", (lambda x: np.multiply(x, usd), lambda x: np.divide(x, usd)))
+            top.set_xlabel("Cost in US dollars")
+            scales.append(top.xaxis)
+        for scale in scales:
+            scale.set_major_locator(LogLocator())
+            scale.set_major_formatter("{x:,.10g}")
+            scale.set_minor_formatter(NullFormatter())
+        figure.legend(loc="outside lower center", ncols=2 if _is_narrow(figures) else 4)
+
+
+def _frontier(designs: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+    """The designs, given cheapest first, that beat every cheaper one."""
+    best = designs.filter(pl.col("detectable_lead") == pl.col("detectable_lead").cum_min())
+    return best["calls"], best["detectable_lead"]
+
+
+def _is_narrow(figures: Figures) -> bool:
+    return figures.width * 72 / figures.font_size < NARROW
+
+
+def _depth(labels: list[str]) -> int:
+    return max(label.count("\n") + 1 for label in labels)
