@@ -86,7 +86,7 @@ def test_published_elements(published, author):
 def test_published_plane_is_read_as_a_flat_surface(published):
     recognition = faults.recognition_table(published).filter(pl.col("nothing") > 0)
     assert recognition.select("level", "nothing", "drawings").rows() == [("plane", 25, 168)]
-    defects = faults.defects_table(published)
+    defects = faults.defects_table(published, (1, 5))
     assert [round(row(defects, level=level)["share_rated_low"], 2) for level in ("plane", "bicycle")] == [
         0.2,
         0.05,
@@ -179,7 +179,7 @@ def test_defects_and_renderer_gaps():
             {"mean_defects": "thin legs; Beak missing", "mean_rating": 2},
         ),
     )
-    assert faults.defects_table(drawings).drop("factor", "judge").rows() == [
+    assert faults.defects_table(drawings, (1, 5)).drop("factor", "judge").rows() == [
         ("a", 4, 0.25, 0.5, 0.25),
         ("b", 4, 0, 0, 0),
     ]

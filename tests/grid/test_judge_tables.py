@@ -22,13 +22,17 @@ def rated_by(seed=0, **judges):
     return Drawings.of(pl.DataFrame(rows), {"animal": "a", "vehicle": "w"})
 
 
+def entries(**ids):
+    return {label: {"model": model} for label, model in ids.items()}
+
+
 def fair(quality, model):
     return quality
 
 
 def test_a_planted_favour_is_measured():
     drawings = rated_by(j=lambda quality, model: quality + 0.4 * (model == "acme/small"), k=fair)
-    own = panel.preference_table(drawings, {"j": "lab:acme/judge"}).filter("own_family").row(named=True)
+    own = panel.preference_table(drawings, entries(j="lab:acme/judge")).filter("own_family").row(named=True)
     assert (own["judge"], own["model"]) == ("j", "acme/small")
     assert own["ci_low"] < 0.4 < own["ci_high"] < 0.55
     assert own["p_adjusted"] < 0.001
@@ -37,13 +41,13 @@ def test_a_planted_favour_is_measured():
 def test_using_more_of_the_scale_is_no_favour_to_a_good_relative():
     def p(seed):
         drawings = rated_by(seed, j=fair, k=lambda quality, model: 1.5 + 0.7 * quality)
-        return panel.preference_table(drawings, {"j": "lab:best/judge"}).filter("own_family")["p"].item()
+        return panel.preference_table(drawings, entries(j="lab:best/judge")).filter("own_family")["p"].item()
 
     assert sum(p(seed) < 0.05 for seed in range(20)) <= 3
 
 
 def test_judges_of_one_family_cannot_check_each_other():
-    table = panel.preference_table(rated_by(j=fair, k=fair), {"j": "lab:acme/j", "k": "lab:acme/k"})
+    table = panel.preference_table(rated_by(j=fair, k=fair), entries(j="lab:acme/j", k="lab:acme/k"))
     assert table["own_family"].sum() == 2
     assert table["estimate"].is_null().all()
 
@@ -60,7 +64,13 @@ def test_judges_of_one_family_cannot_check_each_other():
     ],
 )
 def test_families(first, second, related):
-    assert panel.same_family(first, second) == related
+    assert panel.same_family({"model": first}, {"model": second}) == related
+
+
+def test_a_family_in_the_config_outranks_the_names():
+    gpt, tuned = {"model": "lab:openai/gpt-5"}, {"model": "lab:my-model", "family": "OpenAI"}
+    assert panel.same_family(gpt, tuned)
+    assert not panel.same_family(gpt | {"family": "a"}, gpt | {"family": "b"})
 
 
 def test_a_constant_lead_lowers_agreement_between_judges_but_not_with_oneself():
@@ -94,4 +104,6 @@ def test_a_taste_for_facing_right_shows_although_it_cancels_in_the_mean():
 
 def test_known_answers_leave_out_failed_calls():
     twins = pl.DataFrame({"judge": "j", "clean_rating": [5] * 8, "flawed_rating": [3] * 6 + [5, None]})
-    assert probes.known_answers_table(twins).row(0) == pytest.approx(("j", 7, 6, 1, 0, 1, 12 / 7, 0.5**6))
+    assert probes.known_answers_table(twins).drop("^ci_.*$").row(0) == pytest.approx(
+        ("j", 7, 6, 1, 0, 1, 12 / 7, 6 / 7, 0.5**6)
+    )

@@ -6,7 +6,7 @@ LIST_SEPARATOR = "; "
 # No factor may take one of these names, or its columns would collide with others.
 RESERVED = {
     *("model", "sample", "judge", "status", "attempts", "score", "overall", "prompt", "picture"),
-    *("action", "facing", "elements", "cell", "simulated", "renderer_gaps"),
+    *("action", "facing", "elements", "cell", "simulated", "renderer_gaps", "repeat"),
 }
 
 

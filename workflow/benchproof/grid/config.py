@@ -45,6 +45,8 @@ class Factor(Section):
 
 
 class Checks(Section):
+    """The checks on the judges that cost calls."""
+
     repeats: int = Field(0, ge=0, le=20)
     mirror: bool = False
     known_answers: bool = False
@@ -84,6 +86,10 @@ class GridConfig(Section):
             self._check_design()
         elif self.models:
             raise ValueError("give `scores` to analyse a table or `models` to draw, not both")
+        elif self.checks.repeats or self.checks.mirror or self.checks.known_answers:
+            raise ValueError(
+                "checks: they ask the judges again, which a study of imported `scores` cannot do"
+            )
         return self
 
     def _check_design(self) -> None:
@@ -114,7 +120,9 @@ class GridConfig(Section):
         return {
             "-".join(slug(level.name) for level in pair): Cell(
                 levels={name: level.name for name, level in zip(self.names, pair, strict=True)},
-                prompt=fill(self.prompt, {n: v.text or v.name for n, v in zip(self.names, pair, strict=True)}),
+                prompt=fill(
+                    self.prompt, {n: v.text or v.name for n, v in zip(self.names, pair, strict=True)}
+                ),
             )
             for pair in product(*(factor.levels for factor in self.factors))
         }

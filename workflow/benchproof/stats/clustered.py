@@ -8,10 +8,12 @@ from scipy import stats
 
 
 def clustered_means(rows: pl.DataFrame, by: Sequence[str], value: pl.Expr) -> pl.DataFrame:
-    """For each group: n, mean, and Student's interval from the sandwich variance over `cluster`."""
+    """For each group: n, mean, and Student's interval and p (against 0) from the sandwich variance."""
     groups = _summarise(rows, by, value)
-    margin = groups["variance"].sqrt() * pl.Series(stats.t.isf(0.025, groups["df"].to_numpy())).fill_nan(None)
-    return groups.select(*by, "n", "mean", ci_low=pl.col("mean") - margin, ci_high=pl.col("mean") + margin)
+    mean, error, df = groups["mean"], groups["variance"].sqrt(), groups["df"].to_numpy()
+    margin = error * pl.Series(stats.t.isf(0.025, df)).fill_nan(None)
+    p = pl.Series(2 * stats.t.sf((mean / error).abs().fill_nan(0).to_numpy(), df)).fill_nan(None)
+    return groups.select(*by, "n", "mean").with_columns(ci_low=mean - margin, ci_high=mean + margin, p=p)
 
 
 def clustered_shares(rows: pl.DataFrame, by: Sequence[str], event: pl.Expr) -> pl.DataFrame:

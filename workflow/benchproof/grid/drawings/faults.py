@@ -1,11 +1,12 @@
 """What went wrong: unrecognised subjects, defects, retries, failures and gaps in the renderer."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from benchproof.grid.drawings.table import LEVELS, NOTHING_SEEN, Drawings, items
 
 PLACES = ("first", "second")
-LOW_RATING = 2
 LOST_PART = (
     r"(?i)\b(missing|absent|lacks?|lacking|detached|disconnected|unattached|not (attached|connected))\b"
 )
@@ -15,7 +16,7 @@ def recognition_table(drawings: Drawings) -> pl.DataFrame:
     """For each level, whether the blind extractor named it, something else or nothing."""
     tables = []
     for factor, place in zip(drawings.factors, PLACES, strict=True):
-        seen, asked = pl.col(f"{place}_seen"), pl.col("level").str.to_lowercase()
+        seen, asked = (_words(pl.col(name)) for name in (f"{place}_seen", "level"))
         nothing = seen.is_in(NOTHING_SEEN)
         # A sailboat is a boat, and "car" will do for a racing car.
         named = ~nothing & (seen.str.contains(asked, literal=True) | asked.str.contains(seen, literal=True))
@@ -36,8 +37,9 @@ def recognition_table(drawings: Drawings) -> pl.DataFrame:
     return pl.concat(tables)
 
 
-def defects_table(drawings: Drawings) -> pl.DataFrame:
+def defects_table(drawings: Drawings, scale: Sequence[float]) -> pl.DataFrame:
     """For each level and judge, the share of low ratings, of any defect, and of missing or detached parts."""
+    low = low_rating(scale)
     lists = drawings.verdicts.select(pl.any_horizontal(pl.col("^.*_defects$") != "").any()).item()
     tables = []
     for factor, place in zip(drawings.factors, PLACES, strict=True):
@@ -48,13 +50,18 @@ def defects_table(drawings: Drawings) -> pl.DataFrame:
             .group_by("factor", "level", "judge")
             .agg(
                 drawings=pl.len(),
-                share_rated_low=(rating <= LOW_RATING).mean(),
+                share_rated_low=(rating <= low).mean(),
                 share_with_defect=pl.when(pl.lit(lists)).then((defects != "").mean()),
                 share_missing_or_detached=pl.when(pl.lit(lists)).then(defects.str.contains(LOST_PART).mean()),
             )
             .sort("level", "judge")
         )
     return pl.concat(tables)
+
+
+def low_rating(scale: Sequence[float]) -> float:
+    """The top of the scale's lowest quarter: 2 on a scale from 1 to 5."""
+    return scale[0] + (scale[1] - scale[0]) / 4
 
 
 def retries_table(drawings: Drawings) -> pl.DataFrame:
@@ -106,6 +113,10 @@ def renderer_gaps_table(drawings: Drawings) -> pl.DataFrame:
         .select("model", "feature", "drawings", "count", "share", "score_with", "score_without_any")
         .sort("model", "feature")
     )
+
+
+def _words(name: pl.Expr) -> pl.Expr:
+    return name.str.to_lowercase().str.replace_all(r"[\s_-]+", " ").str.strip_chars()
 
 
 def _by_level(rows: pl.DataFrame, factor: str, place: str) -> pl.DataFrame:

@@ -15,6 +15,7 @@ GROUPS = {
     "second_level": LEVELS[1:],
     "cell": LEVELS,
 }
+TOP_OVERALL, TOP_IN_TARGET = 12, 5
 SCENES_SCHEMA = pl.Schema(
     {"test": pl.String, "side": pl.String, "drawings": pl.Int64}
     | dict.fromkeys(["observed", "expected"], pl.Float64)
@@ -55,6 +56,18 @@ def elements_table(drawings: Drawings) -> pl.DataFrame:
             .sort(-pl.col("share"), *by, "element")
         )
     return pl.concat(tables, how="diagonal").select("by", *LEVELS, "element", "drawings", "count", "share")
+
+
+def top_elements(drawings: Drawings, elements: pl.DataFrame) -> pl.DataFrame:
+    """The commonest elements, overall and in the target: their shares there and in the other cells."""
+    overall, in_target = elements.filter(by="all"), elements.filter(drawings.is_target)
+    top = pl.concat([overall.head(TOP_OVERALL), in_target.head(TOP_IN_TARGET)]).select("element").unique()
+    rows = drawings.rows.drop_nulls("elements").select(
+        "cluster", items("elements"), is_target=drawings.is_target
+    )
+    shown = pl.col("elements").list.contains(pl.col("element"))
+    shares = clustered_shares(rows.join(top, how="cross"), ["element", "is_target"], shown)
+    return shares.rename({"n": "drawings"}).sort(-pl.sum("count").over("element"), "element", "is_target")
 
 
 def memorised_scenes(drawings: Drawings) -> pl.DataFrame:

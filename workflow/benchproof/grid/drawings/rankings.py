@@ -35,7 +35,7 @@ def cell_ranking(drawings: Drawings) -> pl.DataFrame:
 
 def _ranked(rows: pl.DataFrame, by: list[str], measure: str) -> pl.DataFrame:
     """Tied groups share the ranks from `rank` to `rank_last`. A group with no score stays, unranked."""
-    means = clustered_means(rows, by, pl.col(measure)).rename({"n": "drawings"})
+    means = clustered_means(rows, by, pl.col(measure)).rename({"n": "drawings"}).drop("p")
     mean = pl.col("mean").round(TIE_DECIMALS)
     return (
         rows.select(by)

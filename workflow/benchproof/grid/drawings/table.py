@@ -58,6 +58,7 @@ def with_fixed_names(scores: pl.DataFrame, factors: list[str]) -> pl.DataFrame:
     columns = {name: column(name) for name in plain} | {
         "sample": column("sample", pl.Int64),
         "attempts": column("attempts", pl.Int64),
+        "repeat": column("repeat", pl.Int64),
         "score": rated("score"),
         "action_rating": rated("action_rating"),
         "action_defects": rated("action_defects", pl.String),

@@ -1,6 +1,7 @@
 """What the ratings themselves say about the judges: agreement, ceiling and preferences."""
 
 import re
+from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
@@ -9,6 +10,7 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.multitest import multipletests
 
 from benchproof.grid.drawings.table import DRAWING, LEVELS, Drawings
+from benchproof.llm.calls import Model
 from benchproof.stats.agreement import intraclass_correlation
 from benchproof.stats.clustered import clustered_shares
 
@@ -28,7 +30,7 @@ FEWEST_PROMPTS = 6
 def agreement_table(drawings: Drawings, repeats: pl.DataFrame) -> pl.DataFrame:
     """Each judge against its own repeats and against each other judge, on the drawings rated every time."""
     first = drawings.verdicts.drop_nulls("score").partition_by("judge", as_dict=True)
-    judges = sorted(judge for (judge,) in first)
+    judges = sorted(str(judge) for (judge,) in first)
     comparisons = [
         ("retest", judge, None, [first[judge,], *again.sort("repeat").partition_by("repeat")])
         for judge in judges
@@ -64,22 +66,25 @@ def ceiling_table(drawings: Drawings, top: float) -> pl.DataFrame:
     ).rename({"n": "ratings", "count": "at_ceiling"})
 
 
-def same_family(first: str, second: str) -> bool:
-    """Whether two `provider:id` names share a vendor (openai/...) or the first word of the id (gpt-...)."""
+def same_family(first: Model, second: Model) -> bool:
+    """By `family` if both give one; else by a shared vendor (openai/...) or first word of the id (gpt-...)."""
+    if (one := first.get("family")) and (other := second.get("family")):
+        return one.lower() == other.lower()
     return bool(_family_marks(first) & _family_marks(second))
 
 
-def _family_marks(name: str) -> set[str]:
+def _family_marks(entry: Model) -> set[str]:
     # Ollama's "llama3:8b" has a colon too, so only the first, before any slash, ends a provider's name.
-    *folders, model = re.sub(r"^[^:/]*:(?=\D)", "", name.lower()).split("/")
-    return {*folders[-1:], *re.findall(r"^[^\W\d_]+", model)} - {"", "models"}
+    *folders, model = re.sub(r"^[^:/]*:(?=\D)", "", entry["model"].lower()).split("/")
+    given = (entry.get("family") or "").lower()
+    return {given, *folders[-1:], *re.findall(r"^[^\W\d_]+", model)} - {"", "model", "models"}
 
 
-def preference_table(drawings: Drawings, ids: dict[str, str]) -> pl.DataFrame:
-    """How much higher each judge scores each model than judges of other families do. `ids` is by label."""
+def preference_table(drawings: Drawings, entries: Mapping[str, Model]) -> pl.DataFrame:
+    """How much higher each judge scores each model than judges of other families do. `entries` is by label."""
 
-    def related(first: str, second: str) -> bool:
-        return same_family(ids.get(first, first), ids.get(second, second))
+    def related(*labels: str) -> bool:
+        return same_family(*(entries.get(label, Model(model=label, label=label)) for label in labels))
 
     scored = drawings.verdicts.drop_nulls("score")
     judges, models = (scored[name].unique().sort().to_list() for name in ("judge", "model"))
@@ -95,12 +100,17 @@ def preference_table(drawings: Drawings, ids: dict[str, str]) -> pl.DataFrame:
             compared = pairs.filter(is_model | ~pl.col("model").is_in(own)).with_columns(is_model=is_model)
             rows.append((judge, model, model in own, compared["is_model"].sum(), *_preference(compared)))
     table = pl.DataFrame(rows, PREFERENCE_SCHEMA, orient="row")
-    p, adjusted = table["p"].to_numpy(), np.full(len(table), np.nan)
     # Own families are the question asked in advance, so they are adjusted apart from the other pairs.
-    for family in (table["own_family"].to_numpy(), ~table["own_family"].to_numpy()):
-        if (tested := family & np.isfinite(p)).any():
-            adjusted[tested] = multipletests(p[tested], method="holm")[1]
-    return table.with_columns(p_adjusted=pl.Series(adjusted).fill_nan(None))
+    own, p = pl.col("own_family"), pl.col("p")
+    adjusted = [holm(table.select(pl.when(among).then(p)).to_series()) for among in (own, ~own)]
+    return table.with_columns(p_adjusted=pl.coalesce(adjusted))
+
+
+def holm(p: pl.Series) -> pl.Series:
+    """Adjusted over the p-values that there are."""
+    if p.is_null().all():
+        return p
+    return p.clone().scatter(p.is_not_null().arg_true(), multipletests(p.drop_nulls(), method="holm")[1])
 
 
 def _preference(pairs: pl.DataFrame) -> tuple[float | None, ...]:

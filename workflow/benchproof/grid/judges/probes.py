@@ -4,11 +4,11 @@ import polars as pl
 from scipy import stats
 
 from benchproof.grid.drawings.table import DRAWING, Drawings
+from benchproof.grid.judges.panel import FEWEST_PROMPTS, holm
 from benchproof.stats.clustered import clustered_means, clustered_shares
+from benchproof.stats.intervals import proportion
 
 OPPOSITE = {"left": "right", "right": "left"}
-# The judged aspect that each control twin's defect belongs to.
-PLANTED_IN = {"subject": "first_rating", "object": "second_rating", "action": "action_rating"}
 
 
 def mirror_facing_table(drawings: Drawings, mirrored: pl.DataFrame) -> pl.DataFrame:
@@ -33,12 +33,14 @@ def mirror_score_table(drawings: Drawings, mirrored: pl.DataFrame) -> pl.DataFra
         clustered_means(pairs.with_columns(contrast=pl.lit(name)), ["judge", "contrast"], value)
         for name, value in contrasts.items()
     )
+    p = means.select(pl.when(pl.col("n") >= FEWEST_PROMPTS).then("p")).to_series()
+    means = means.with_columns(p=p, p_adjusted=holm(p))
     return means.rename({"n": "drawings", "mean": "estimate"}).sort("judge", maintain_order=True)
 
 
 def known_answers_table(twins: pl.DataFrame) -> pl.DataFrame:
     """For each judge, how often the flawed twin is rated below the clean one, with a one-sided sign test."""
-    drop = pl.col("clean_rating") - pl.col("flawed_rating")
+    drop = pl.col("clean_rating").cast(pl.Float64) - pl.col("flawed_rating").cast(pl.Float64)
     counts = twins.group_by("judge").agg(
         pairs=drop.count(),
         lower=(drop > 0).sum(),
@@ -49,4 +51,8 @@ def known_answers_table(twins: pl.DataFrame) -> pl.DataFrame:
     )
     lower, higher = (counts[name].cast(pl.Int64).to_numpy() for name in ("lower", "higher"))
     p = pl.Series(stats.binom.sf(lower - 1, lower + higher, 0.5))
-    return counts.with_columns(p=pl.when(pl.col("pairs") > 0).then(p)).sort("judge")
+    shares = [proportion(*pair) for pair in counts.select("lower", "pairs").rows()]
+    columns = pl.DataFrame(
+        shares, dict.fromkeys(["share_lower", "ci_low", "ci_high"], pl.Float64), orient="row"
+    )
+    return counts.with_columns(*columns, p=pl.when(pl.col("pairs") > 0).then(p)).sort("judge")
