@@ -32,7 +32,7 @@ def test_means_match_the_cluster_robust_regression():
     values = random.normal(size=9)[cluster] + random.normal(size=60)
     fit = OLS(values, np.ones(60)).fit(cov_type="cluster", cov_kwds={"groups": cluster}, use_t=True)
     ours = clustered_means(pl.DataFrame({"g": 0, "cluster": cluster, "y": values}), ["g"], pl.col("y"))
-    assert ours.row(0) == pytest.approx((0, 60, fit.params[0], *fit.conf_int()[0]))
+    assert ours.row(0) == pytest.approx((0, 60, fit.params[0], *fit.conf_int()[0], fit.pvalues[0]))
 
 
 @pytest.mark.parametrize("hits", [0, 7, 20])

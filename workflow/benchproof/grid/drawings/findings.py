@@ -177,7 +177,7 @@ def _recognition(findings: Findings, recognition: pl.DataFrame) -> None:
     add_table(
         findings,
         "recognition",
-        "What the extractor, which never sees the prompt, took each level for. Synonyms count as other names.",
+        "What the blind extractor took each level for. Synonyms count as other names.",
         recognition.sort("share_named", maintain_order=True),
         {
             "Level": "level",
@@ -223,7 +223,7 @@ def _failures(findings: Findings, tables: Tables) -> None:
         )
     if len(gaps):
         findings.limits.append(
-            "Some drawings use features of SVG that the renderer draws wrongly, and may be marked down for it."
+            "Some drawings use features that the renderer draws wrongly, and may be marked down for it."
         )
     add_table(
         findings,

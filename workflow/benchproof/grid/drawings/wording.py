@@ -13,7 +13,7 @@ MOST_ROWS = 30
 
 
 def add_table(findings: Findings, name: str, caption: str, table: pl.DataFrame, columns: Columns) -> None:
-    """Show the start of grid/<name>.csv, if it has rows. Each column is a name in it, or a function of a row."""
+    """Show the start of grid/<name>.csv, if it has rows. A column is a name or a function of a row."""
     if table.is_empty():
         return
     if len(table) > MOST_ROWS:

@@ -83,7 +83,7 @@ def _agreement(assessment: Assessment, agreement: pl.DataFrame, judges: int, rep
     add_table(
         findings,
         "judge_agreement",
-        "Agreement on the score. The intraclass correlation (ICC) is 1 for identical scores and 0 for chance.",
+        "Agreement on the score. The intraclass correlation (ICC) is 1 if perfect and 0 by chance.",
         scores,
         {
             "Judge": "judge",
@@ -221,7 +221,7 @@ def _known_answers(assessment: Assessment, answers: pl.DataFrame) -> None:
     add_table(
         assessment.findings,
         "known_answers",
-        "How each judge rated control drawings with one planted defect, against their clean twins.",
+        "How each judge rated drawings with one planted defect, against their clean twins.",
         answers,
         {
             "Judge": "judge",

@@ -67,7 +67,7 @@ def ceiling_table(drawings: Drawings, top: float) -> pl.DataFrame:
 
 
 def same_family(first: Model, second: Model) -> bool:
-    """By `family` if both give one; else by a shared vendor (openai/...) or first word of the id (gpt-...)."""
+    """By `family` if both give one, or else by the vendor (openai/...) or the id's first word (gpt-...)."""
     if (one := first.get("family")) and (other := second.get("family")):
         return one.lower() == other.lower()
     return bool(_family_marks(first) & _family_marks(second))
@@ -81,7 +81,7 @@ def _family_marks(entry: Model) -> set[str]:
 
 
 def preference_table(drawings: Drawings, entries: Mapping[str, Model]) -> pl.DataFrame:
-    """How much higher each judge scores each model than judges of other families do. `entries` is by label."""
+    """How much higher each judge scores each model than unrelated judges do. `entries` is by label."""
 
     def related(*labels: str) -> bool:
         return same_family(*(entries.get(label, Model(model=label, label=label)) for label in labels))
