@@ -6,12 +6,13 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
+from benchproof.director.checks import is_well_formed
 from benchproof.director.items import Frame, Item, frozen_items
 from benchproof.errors import StudyError
 from benchproof.files.reader import read_rows
 from benchproof.files.records import read_json, write_json
 from benchproof.files.rows import Row, refuse_duplicates
-from benchproof.llm.calls import Call, Model, Reply
+from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
 
 STAGE = "director_answer"
@@ -39,21 +40,22 @@ def load_answers(files: Sequence[Path]) -> list[Answer]:
     return answers
 
 
-def call_for(model: Model, item: Item, pictures: Sequence[bytes]) -> Call:
-    return Call(STAGE, model, item.prompt or "", pictures, defaults={"temperature": 0})
-
-
-def answer_from(model: Model, item: Item, reply: Reply) -> Answer:
-    text = reply.text.encode(errors="replace").decode()
-    return _within_limit(Answer(model["label"], item.id, reply.status, text))
+def ask(model: Model, item: Item, pictures: Sequence[bytes], client: Client) -> Answer:
+    """A malformed answer is a result, so it is never asked for again."""
+    reply = client.ask(Call(STAGE, model, item.prompt or "", pictures, defaults={"temperature": 0}))
+    answer = _within_limit(Answer(model["label"], item.id, reply.status, reply.text))
+    # A reply that met the token cap may have given its whole answer first.
+    if answer.status == "cut_off" and is_well_formed(item, answer.text):
+        return answer._replace(status="ok")
+    return answer
 
 
 def answer_items(items_file: Path, frames: Path, answers: Path, model: Model, client: Client) -> None:
-    def ask(item: Item) -> Answer:
-        pictures = [(frames / Path(item.picture).name).read_bytes()] if isinstance(item, Frame) and item.picture else []
-        return answer_from(model, item, client.ask(call_for(model, item, pictures)))
+    def answer(item: Item) -> Answer:
+        file = item.picture if isinstance(item, Frame) else None
+        return ask(model, item, [(frames / Path(file).name).read_bytes()] if file else [], client)
 
-    write_json(answers, [answer._asdict() for answer in client.map(ask, frozen_items(items_file))])
+    write_json(answers, [found._asdict() for found in client.map(answer, frozen_items(items_file))])
 
 
 def import_answers(items_file: Path, sheet: Path, answers: Path) -> None:
@@ -94,4 +96,6 @@ def _item(row: Row, ids: dict[str, str]) -> str:
 
 
 def _within_limit(answer: Answer) -> Answer:
-    return answer if len(answer.text) <= MAX_CHARACTERS else answer._replace(status="too_long", text="")
+    if len(answer.text) > MAX_CHARACTERS:
+        return answer._replace(status="too_long", text="")
+    return answer._replace(text=answer.text.encode(errors="replace").decode())  # No table holds half an emoji.

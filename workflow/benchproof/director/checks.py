@@ -16,6 +16,7 @@ VOICE_OVER = re.compile(
     r"(?(denied)|(?:[^.\"\u201c\n]{0,40}[\"\u201c][^\"\u201d\n]*[\"\u201d]?|[^.;)\]\n]*))",
     re.I,
 )
+LANGUAGE_CHECK = re.compile(r"^(?:mentions:|avoids:|no_on_screen_text|promise)")
 SOUND = re.compile(r"\b(?:audio|sound|sfx|music|dialog|voice|vo\b|narrat)")
 DENIAL = re.compile(r"\W*(?:(?:none|no|n/?a|null|false)\b|$)", re.I)
 
@@ -34,6 +35,10 @@ def sub_checks(item: Item, answer: str) -> list[SubCheck]:
     if isinstance(item, ShotList):
         return list(_shotlist(item, answer))
     return list(_qc(item, answer))
+
+
+def is_well_formed(item: Item, answer: str) -> bool:
+    return any(name == "format" and outcome[0] == 1 for name, outcome, _ in sub_checks(item, answer))
 
 
 def _exact(passed: object, evidence: str) -> Finding:

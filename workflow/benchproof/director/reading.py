@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from benchproof.director.items import CODES, SHOT_FIELDS
+from benchproof.llm.structured import without_reasoning
 
-REASONING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.S | re.I)
 FENCED = re.compile(r"```(?:[\w-]*[ \t]*\r?\n)?(.*?)(?:```|\Z)", re.S)
 JSON_START = re.compile(r'\[\s*\{|\{\s*"')
 # Each failed attempt to decode can read to the end of the answer, so their number is capped.
@@ -55,10 +55,6 @@ def json_values(answer: str) -> Iterator[Any]:
             position, failures = start.start() + 1, failures + 1
         else:
             yield value
-
-
-def without_reasoning(answer: str) -> str:
-    return REASONING.sub("", answer).strip()
 
 
 def read_prompt(answer: str) -> WrittenPrompt:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from benchproof.director.checks import LANGUAGE_CHECK
 from benchproof.director.findings.wording import share
 from benchproof.director.items import TITLES
 from benchproof.director.results import Tables
@@ -56,7 +57,7 @@ def add_accuracy(findings: Findings, tables: Tables) -> None:
 
 def add_dependence(findings: Findings, tables: Tables) -> None:
     """Whether the choice of scorer changes any ruling, and any ranking."""
-    language = tables["checks"].filter(pl.col("check").str.contains("^(mentions:|avoids:|no_on_screen_text|promise)"))
+    language = tables["checks"].filter(pl.col("check").str.contains(LANGUAGE_CHECK.pattern))
     shared = language.group_by(PLACE).agg(pl.col("score").count()).filter(pl.col("score") > 1)
     if shared.is_empty():
         return

@@ -6,24 +6,21 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from benchproof.director.prompts import template
-from benchproof.director.reading import as_text, json_values, without_reasoning
+from benchproof.director.prompts import TEMPLATES, template
+from benchproof.director.reading import as_text
 from benchproof.director.rulings import Ruling
 from benchproof.director.scorers.interface import Check, Finding
 from benchproof.llm.calls import Call, Model, UnreadableError
 from benchproof.llm.client import Client
+from benchproof.llm.structured import json_object, object_schema
 
 STAGE = "director_judge"
 ATTEMPTS = 2
-SCHEMA = {
-    "type": "object",
-    "properties": {"evidence": {"type": "string"}, "verdict": {"type": "string", "enum": ["pass", "fail"]}},
-    "required": ["evidence", "verdict"],
-    "additionalProperties": False,
-}
+PROMPT = TEMPLATES / "scorer.txt"
+SCHEMA = object_schema({"evidence": {"type": "string"}, "verdict": {"type": "string", "enum": ["pass", "fail"]}})
 SCORES = {"pass": 1.0, "fail": 0.0}
 # The judge did reply. These count as abstentions, so that a judge cannot gain accuracy by them.
-UNUSABLE = ("no_verdict", "no_evidence", "invented_evidence")
+UNUSABLE = ("no_json", "invalid_json", "no_verdict", "no_evidence", "invented_evidence")
 WORD = re.compile(r"[^\W_]+")
 
 
@@ -40,11 +37,10 @@ def rule_on(checks: Sequence[Check], judge: Model, prompt_file: Path, client: Cl
 
 
 def read_finding(check: Check, reply: str) -> Finding:
-    objects = [value for value in json_values(without_reasoning(reply)) if isinstance(value, dict)]
-    last = next((value for value in reversed(objects) if "verdict" in value), {})
-    if (score := SCORES.get(as_text(last.get("verdict")).lower())) is None:
+    given = json_object(reply, ["evidence", "verdict"])
+    if (score := SCORES.get(as_text(given["verdict"]).lower())) is None:
         raise UnreadableError("no_verdict")
-    if quotation := WORD.findall(as_text(last.get("evidence"))):
+    if quotation := WORD.findall(as_text(given["evidence"])):
         return Finding(score, _quoted(quotation, check.text))
     # Only a ruling that something is absent has nothing to quote.
     if bool(score) == (check.kind in {"mentions", "conveys"}):
