@@ -59,7 +59,13 @@ def test_the_points_lost_add_up_to_the_score(items):
 
 @pytest.mark.parametrize(
     ("wins", "losses", "outcome"),
-    [(0, 0, "too_few_items"), (5, 0, "too_few_items"), (6, 0, "a_ahead"), (0, 6, "b_ahead"), (7, 3, "not_separated")],
+    [
+        (0, 0, "too_few_items"),
+        (5, 0, "too_few_items"),
+        (6, 0, "a_ahead"),
+        (0, 6, "b_ahead"),
+        (7, 3, "not_separated"),
+    ],
 )
 def test_two_models_are_separated_only_when_the_items_can_do_it(wins, losses, outcome):
     a = [[1]] * wins + [[0]] * losses + [[1]] * 4

@@ -26,7 +26,9 @@ def pilot(shared_data):
 def test_the_bundled_suite_asks_each_frame_in_words_and_in_pixels():
     counts = Counter(item.task for item in BUNDLED)
     assert counts == {"promptcraft": 20, "shotlist": 20, "qc_judge": 30, "qc_pixels": 30}
-    assert len({prompt(item) for item in BUNDLED if item.task == "qc_pixels"}) == 1  # so it gives nothing away
+    assert (
+        len({prompt(item) for item in BUNDLED if item.task == "qc_pixels"}) == 1
+    )  # so it gives nothing away
     assert len({prompt(item) for item in BUNDLED if item.task != "qc_pixels"}) == 70
 
 
@@ -81,7 +83,10 @@ def test_a_shortened_suite_keeps_pairs_whole():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("- {id: a, task: shotlist, beat: A lake., budget: 5}", "item 1 (a): budget_s: Field required; budget"),
+        (
+            "- {id: a, task: shotlist, beat: A lake., budget: 5}",
+            "item 1 (a): budget_s: Field required; budget",
+        ),
         ("- {id: a, task: haiku}", "its task must be one of"),
         ("- {id: a, task: promptcraft, brief: x, constraints: [no_cats]}", "'no_cats' is not one of"),
         ("- {id: a, task: qc_judge, description: x, verdict: fail}", "FAIL needs at least one code"),

@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 
 from benchproof.config.fields import ModelEntry, Name, Section
 from benchproof.config.providers import BUILT_IN, WITHOUT_SERVER, ProviderEntry
+from benchproof.director.config import DirectorConfig
 from benchproof.errors import StudyError
 from benchproof.files.text import read_text
 from benchproof.grid.config import GridConfig
@@ -40,6 +41,7 @@ class Study(Section):
     figures: FigureStyle = FigureStyle()
     grid: GridConfig | None = None
     swap: SwapConfig | None = None
+    director: DirectorConfig | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -98,4 +98,6 @@ def _item(row: Row, ids: dict[str, str]) -> str:
 def _within_limit(answer: Answer) -> Answer:
     if len(answer.text) > MAX_CHARACTERS:
         return answer._replace(status="too_long", text="")
-    return answer._replace(text=answer.text.encode(errors="replace").decode())  # No table holds half an emoji.
+    return answer._replace(
+        text=answer.text.encode(errors="replace").decode()
+    )  # No table holds half an emoji.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from benchproof.director.items import SHOT_FIELDS, Frame, Item, PromptCraft, ShotList
-from benchproof.director.reading import as_text, read_prompt, read_inspection, read_shots, seconds
+from benchproof.director.reading import as_text, read_inspection, read_prompt, read_shots, seconds
 from benchproof.director.scorers.interface import Check, Finding
 
 SHORTEST_SHOT_S, LONGEST_SHOT_S = 1, 10

@@ -39,7 +39,9 @@ class DirectorConfig(Section):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not (self.models or self.answers or self.labelled_checks):
-            raise ValueError("give `models` to ask, `answers` to score, or `labelled_checks` to audit scorers")
+            raise ValueError(
+                "give `models` to ask, `answers` to score, or `labelled_checks` to audit scorers"
+            )
         if self.items_sha256 and len(self.items) > 1:
             raise ValueError("items_sha256 is the checksum of one file, so `items` must name just one")
         if self.simulated:

@@ -74,7 +74,11 @@ def _leaderboard(page: Figures, summary: pl.DataFrame, scorers: list[str]) -> No
     exact = pl.col("task").str.starts_with("qc")
     data = summary.with_columns(scorer=pl.when(exact).then(pl.lit(EXACT)).otherwise("scorer"))
     data = data.unique(["task", "scorer", "model"], maintain_order=True)
-    looks = {name: look for name, look in (_looks(scorers) | {EXACT: (GREY, "X")}).items() if name in data["scorer"]}
+    looks = {
+        name: look
+        for name, look in (_looks(scorers) | {EXACT: (GREY, "X")}).items()
+        if name in data["scorer"]
+    }
     boards = {task: board for task in TITLES if (board := data.filter(task=task)).height}
     band = _text_lines([page.label(name) for name in data["model"]])
     heights = [b["model"].n_unique() * max(band, 0.6 * b["scorer"].n_unique()) + 0.5 for b in boards.values()]
@@ -96,7 +100,9 @@ def _leaderboard(page: Figures, summary: pl.DataFrame, scorers: list[str]) -> No
 def _accuracy(page: Figures, audit: pl.DataFrame, scorers: list[str]) -> None:
     names, looks = sorted(set(audit["check"])), _looks(scorers)
     legend = _Legend(page, looks)
-    caption = "Each scorer's accuracy on the labelled checks, with exact 95% intervals. Abstaining is not right."
+    caption = (
+        "Each scorer's accuracy on the labelled checks, with exact 95% intervals. Abstaining is not right."
+    )
     height = page.lines(len(names) * max(2, 0.8 * len(scorers)) + 5) + legend.height
     with page.draw("scorer_accuracy", caption, audit, height) as figure:
         axes = figure.subplots()
@@ -112,15 +118,21 @@ def _points_lost(page: Figures, lost: pl.DataFrame) -> None:
     labels = [f"{page.label(model, 0.35)}\n{page.label(scorer, 0.35)}" for model, scorer in entries]
     tasks = [task for task in TITLES if task in lost["task"]]
     checks = {task: sorted(set(lost.filter(task=task)["check"])) for task in tasks}
-    points = {row[:-1]: row[-1] for row in lost.select("model", "scorer", "task", "check", "points_lost").rows()}
+    points = {
+        row[:-1]: row[-1] for row in lost.select("model", "scorer", "task", "check", "points_lost").rows()
+    }
     darkest = max(1, *filter(None, points.values()), 1)
     caption = "Points of 100 lost to each sub-check, by model and scorer. A dash marks a check never decided."
-    with page.draw("points_lost", caption, lost, page.lines(len(entries) * _text_lines(labels) + 10)) as figure:
+    with page.draw(
+        "points_lost", caption, lost, page.lines(len(entries) * _text_lines(labels) + 10)
+    ) as figure:
         widths = [len(names) for names in checks.values()]
         panels = figure.subplots(1, len(tasks), squeeze=False, sharey=True, width_ratios=widths)[0]
         for axes, task in zip(panels, tasks, strict=True):
             cells = [[points.get((*entry, task, check)) for check in checks[task]] for entry in entries]
-            axes.pcolormesh([[cell or 0 for cell in row] for row in cells], cmap="Blues", vmin=0, vmax=darkest)
+            axes.pcolormesh(
+                [[cell or 0 for cell in row] for row in cells], cmap="Blues", vmin=0, vmax=darkest
+            )
             for y, row in enumerate(cells):
                 for x, cell in enumerate(row):
                     colour = "white" if (cell or 0) > 0.6 * darkest else "black"
@@ -157,7 +169,9 @@ def _qc_errors(page: Figures, errors: pl.DataFrame) -> None:
                 axes.plot([x_low, x_high], [y, y], [x, x], [y_low, y_high], color=colour, linewidth=0.6)
                 # Hollow, so that models with the same rates all show.
                 axes.plot(x, y, color=colour, marker=shape, markersize=6, fillstyle="none", zorder=3)
-            axes.set(xlim=(-0.05, 1.05), ylim=(-0.05, 1.05), box_aspect=1, xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+            axes.set(
+                xlim=(-0.05, 1.05), ylim=(-0.05, 1.05), box_aspect=1, xticks=[0, 0.5, 1], yticks=[0, 0.5, 1]
+            )
             axes.set(title=page.label(TITLES[task], 0.5), xlabel=page.label("False alarms", 0.5))
             axes.xaxis.set_major_formatter(PercentFormatter(1))
             axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -5,7 +5,15 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, TypeAdapter, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    TypeAdapter,
+    model_validator,
+)
 
 from benchproof.files.records import read_json
 from benchproof.paths import RESOURCES
@@ -16,7 +24,9 @@ BUNDLED = [FOLDER / "promptcraft.yaml", FOLDER / "shotlist.yaml", FOLDER / "qc.y
 Task = Literal["promptcraft", "shotlist", "qc_judge", "qc_pixels"]
 Code = Literal["HANDS", "LIMB", "PROP", "TEXT", "LIGHT", "FACE", "PHYS"]
 TASKS: tuple[Task, ...] = get_args(Task)
-TITLES: dict[str, str] = dict(zip(TASKS, ["PromptCraft", "ShotList", "QC on words", "QC on pixels"], strict=True))
+TITLES: dict[str, str] = dict(
+    zip(TASKS, ["PromptCraft", "ShotList", "QC on words", "QC on pixels"], strict=True)
+)
 CODES: tuple[Code, ...] = get_args(Code)
 SHOT_FIELDS = ("beat_id", "duration_s", "camera_move", "visual", "audio")
 

@@ -22,7 +22,9 @@ class Labelled(NamedTuple):
 def read_labels(path: Path | None) -> list[Labelled]:
     rows = read_rows(path, ["check", "text", "expected"]) if path else []
     refuse_duplicates([row for row in rows if row["id"].strip()], ["id"])
-    return [Labelled(row["id"].strip() or row.place, _check(row), _expected(row), row["kind"]) for row in rows]
+    return [
+        Labelled(row["id"].strip() or row.place, _check(row), _expected(row), row["kind"]) for row in rows
+    ]
 
 
 def _check(row: Row) -> Check:

@@ -12,7 +12,9 @@ TEMPLATES = FOLDER / "prompts"
 
 @cache
 def template(file: Path) -> jinja2.Template:
-    return jinja2.Template(file.read_text(encoding="utf-8"), trim_blocks=True, undefined=jinja2.StrictUndefined)
+    return jinja2.Template(
+        file.read_text(encoding="utf-8"), trim_blocks=True, undefined=jinja2.StrictUndefined
+    )
 
 
 def prompt(item: Item) -> str:

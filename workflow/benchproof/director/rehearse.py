@@ -57,4 +57,8 @@ def _inputs(section: DirectorConfig, run: Run) -> tuple[list[Item], list[Answer]
         whole = suite.load([local(file, section.items_sha256) for file in section.items], key)
         items = [*map(with_prompt, suite.select(whole, section.tasks, section.items_per_task))]
         answers = read_sheet(local(section.answers), items, [i.id for i in whole]) if section.answers else []
-        return items, answers, read_labels(local(section.labelled_checks) if section.labelled_checks else None)
+        return (
+            items,
+            answers,
+            read_labels(local(section.labelled_checks) if section.labelled_checks else None),
+        )

@@ -14,10 +14,10 @@ def accuracy(rulings: pl.DataFrame, by: list[str]) -> pl.DataFrame:
         rulings.group_by(by)
         .agg(
             rows=ruled.sum(),
-            correct=(SCORE == pl.col("expected")).sum(),
+            correct=(pl.col("expected") == SCORE).sum(),
             abstained=(pl.col("status") == "abstained").sum(),
-            false_fails=(SCORE < pl.col("expected")).sum(),
-            false_passes=(SCORE > pl.col("expected")).sum(),
+            false_fails=(pl.col("expected") > SCORE).sum(),
+            false_passes=(pl.col("expected") < SCORE).sum(),
             scorer_failed=(~ruled).sum(),
         )
         .sort(by)

@@ -15,7 +15,11 @@ from benchproof.llm.client import Client
 from benchproof.runtime.code_hash import code_hash
 from benchproof.runtime.run import Run
 
-BUILT_IN: dict[str, Scorer] = {"keyword": keyword.score_checks, "rules": rules.score_checks, "nli": nli.score_checks}
+BUILT_IN: dict[str, Scorer] = {
+    "keyword": keyword.score_checks,
+    "rules": rules.score_checks,
+    "nli": nli.score_checks,
+}
 
 
 def questions(items: Sequence[Item], answers: Iterable[Answer], labels: Iterable[Labelled]) -> list[Check]:

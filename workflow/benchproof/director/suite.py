@@ -43,7 +43,7 @@ def select(items: Sequence[Item], tasks: Collection[str], per_task: int | None) 
     chosen = []
     for item in items:
         if (seen := units.get(item.task)) is not None:
-            place = seen.setdefault(isinstance(item, Frame) and item.pair or item.id, len(seen))
+            place = seen.setdefault((isinstance(item, Frame) and item.pair) or item.id, len(seen))
             if per_task is None or place < per_task:
                 chosen.append(item)
     if not chosen:
@@ -55,7 +55,10 @@ def dependencies(sources: Sequence[Path | str]) -> list[str]:
     """The pictures that local files name, and the templates, so that the workflow notices an edit to one."""
     entries = [(file.parent, entry) for file in sources if isinstance(file, Path) for entry in _entries(file)]
     files = [folder / str(entry["picture"]).strip() for folder, entry in entries if entry.get("picture")]
-    files += [FOLDER / "constraints.yaml", *(FOLDER / f"prompts/{n}.txt" for n in ("promptcraft", "shotlist", "qc"))]
+    files += [
+        FOLDER / "constraints.yaml",
+        *(FOLDER / f"prompts/{n}.txt" for n in ("promptcraft", "shotlist", "qc")),
+    ]
     return sorted({str(file) for file in files if file.is_file()})
 
 

@@ -55,9 +55,13 @@ def _standing(board: list[dict[str, Any]], comparisons: pl.DataFrame) -> str:
         "too_few_items": "The items are too few to separate it from {}.",
     }
     for outcome, phrase in phrases.items():
-        rivals = [row for row in others if outcomes.get((best["model"], row["model"]), "too_few_items") == outcome]
+        rivals = [
+            row for row in others if outcomes.get((best["model"], row["model"]), "too_few_items") == outcome
+        ]
         if rivals:
-            sentence += " " + phrase.format(listed(f"{r['model']} ({decimal(r['score'], 3)})" for r in rivals))
+            sentence += " " + phrase.format(
+                listed(f"{r['model']} ({decimal(r['score'], 3)})" for r in rivals)
+            )
     return sentence
 
 
@@ -65,12 +69,20 @@ def add_inspections(findings: Findings, tables: Tables) -> None:
     rows = []
     for (task, model), rates in tables["qc"].group_by("task", "model", maintain_order=True):
         measured = {row["measure"]: row for row in rates.rows(named=True)}
-        rows.append([TITLES[task], model, *(share(measured[m]["count"], measured[m]["total"], measured[m]) for m in MEASURES)])
+        rows.append(
+            [
+                TITLES[task],
+                model,
+                *(share(measured[m]["count"], measured[m]["total"], measured[m]) for m in MEASURES),
+            ]
+        )
         for measure in ("false_alarms", "misses"):
             name = f"{model} {TITLES[task]} {MEASURES[measure].lower()}"
             findings.numbers[name] = "{count} of {total}".format(**measured[measure])
     if rows:
-        caption = "False alarms on decoys, misses on twins, and codes on the twins caught; exact 95% intervals."
+        caption = (
+            "False alarms on decoys, misses on twins, and codes on the twins caught; exact 95% intervals."
+        )
         findings.tables.append(Table("qc", caption, ["Task", "Model", *MEASURES.values()], rows))
     for row in tables["words_against_pixels"].rows(named=True):
         shown = "The difference passes" if row["outcome"].endswith("_ahead") else "That does not pass"
@@ -82,7 +94,11 @@ def add_inspections(findings: Findings, tables: Tables) -> None:
 
 
 def wrong_inspections(tables: Tables, items: Sequence[Item], answers: Sequence[Answer]) -> Iterator[Case]:
-    wrong = {(model, item) for model, item, points in tables["checks"].select("model", "item", "score").rows() if points == 0}
+    wrong = {
+        (model, item)
+        for model, item, points in tables["checks"].select("model", "item", "score").rows()
+        if points == 0
+    }
     said: dict[str, dict[str, str]] = {}
     for answer in answers:
         if (answer.model, answer.item) in wrong:
@@ -91,4 +107,6 @@ def wrong_inspections(tables: Tables, items: Sequence[Item], answers: Sequence[A
         if isinstance(item, Frame) and item.id in said:
             asked = {} if item.picture else {"Frame": item.description or item.prompt or ""}
             texts = asked | {"Right answer": " ".join([item.verdict, *item.codes])} | said[item.id]
-            yield Case(f"{TITLES[item.task]} {item.id}", texts, {"Frame": item.picture} if item.picture else {})
+            yield Case(
+                f"{TITLES[item.task]} {item.id}", texts, {"Frame": item.picture} if item.picture else {}
+            )

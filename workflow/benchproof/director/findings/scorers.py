@@ -17,7 +17,9 @@ def lead_scorer(tables: Tables, scorers: list[str]) -> str:
     """The one that the verdicts quote: the most accurate on the labels, or else the last. Not the baseline."""
     accuracy = dict(tables["scorer_accuracy"].select("scorer", "accuracy").rows())
     failed = set(tables["checks"].filter(status="scorer_failed")["scorer"])
-    return max(reversed(scorers), key=lambda name: (name not in failed, name != "keyword", accuracy.get(name) or 0))
+    return max(
+        reversed(scorers), key=lambda name: (name not in failed, name != "keyword", accuracy.get(name) or 0)
+    )
 
 
 def add_accuracy(findings: Findings, tables: Tables) -> None:
@@ -77,7 +79,9 @@ def _ranking(changes: pl.DataFrame) -> str:
         return "None reverses another's ranking, though one ties models that another tells apart."
     row = reversals.row(0, named=True)
     first, second = (row["model_a"], row["model_b"])[:: 1 if row["gap"] > 0 else -1]
-    evidence = "Each order passes its paired test" if row["established"] else "Other items might not show this"
+    evidence = (
+        "Each order passes its paired test" if row["established"] else "Other items might not show this"
+    )
     return (
         f"The ranking depends on the scorer: on {TITLES[row['task']]}, {row['scorer']} puts {first} above "
         f"{second}, and {row['scorer_other']} puts it below. {evidence}."

@@ -35,10 +35,15 @@ def write_findings(
         models.add_inspections(found, loaded)
         found.notes += _undecided(loaded["checks"])
         found.cases_title = "Disputed checks and wrong inspections"
-        for cases in (disputed_checks(loaded), models.wrong_inspections(loaded, frozen_items(items_file), given)):
+        for cases in (
+            disputed_checks(loaded),
+            models.wrong_inspections(loaded, frozen_items(items_file), given),
+        ):
             found.cases += islice(cases, MAX_CASES)
             if next(cases, None):
-                found.notes.append(f"Only {MAX_CASES} cases of a kind are shown; director/checks.csv has all.")
+                found.notes.append(
+                    f"Only {MAX_CASES} cases of a kind are shown; director/checks.csv has all."
+                )
     found.verdicts += _missing(given)
     found.notes += _provenance(given)
     found.limits += _limits(loaded, bundled_items, bundled_labels)

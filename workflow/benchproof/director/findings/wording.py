@@ -13,4 +13,6 @@ def score(row: Mapping[str, Any]) -> str:
 
 
 def share(count: int, total: int, row: Mapping[str, Any]) -> str:
-    return f"{count} of {total} ({percent(row['ci_low'])} to {percent(row['ci_high'])})" if total else NO_NUMBER
+    return (
+        f"{count} of {total} ({percent(row['ci_low'])} to {percent(row['ci_high'])})" if total else NO_NUMBER
+    )

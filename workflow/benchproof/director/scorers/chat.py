@@ -17,7 +17,9 @@ from benchproof.llm.structured import json_object, object_schema
 STAGE = "director_judge"
 ATTEMPTS = 2
 PROMPT = TEMPLATES / "scorer.txt"
-SCHEMA = object_schema({"evidence": {"type": "string"}, "verdict": {"type": "string", "enum": ["pass", "fail"]}})
+SCHEMA = object_schema(
+    {"evidence": {"type": "string"}, "verdict": {"type": "string", "enum": ["pass", "fail"]}}
+)
 SCORES = {"pass": 1.0, "fail": 0.0}
 # The judge did reply. These count as abstentions, so that a judge cannot gain accuracy by them.
 UNUSABLE = ("no_json", "invalid_json", "no_verdict", "no_evidence", "invented_evidence")
@@ -31,7 +33,9 @@ def rule_on(checks: Sequence[Check], judge: Model, prompt_file: Path, client: Cl
         outcome = client.ask_until(call, partial(read_finding, check), ATTEMPTS)
         if outcome.value is not None:
             return Ruling.of(outcome.value)
-        return Ruling(None, "", "abstained" if outcome.status in UNUSABLE else "scorer_failed", outcome.status)
+        return Ruling(
+            None, "", "abstained" if outcome.status in UNUSABLE else "scorer_failed", outcome.status
+        )
 
     return client.map(rule, checks)
 
