@@ -15,7 +15,8 @@ BUILT_IN: dict[str, dict[str, Any]] = {
         "dialect": "openrouter",
         "max_concurrency": 64,
     },
-    "local": {"base_url": "http://127.0.0.1:8000/v1", "max_concurrency": 1},
+    # `transformers serve` loads any model on demand, listed or not.
+    "local": {"base_url": "http://127.0.0.1:8000/v1", "max_concurrency": 1, "check_models": False},
 }
 
 
@@ -29,6 +30,7 @@ class ProviderEntry(Section):
     max_concurrency: int = Field(16, ge=1, le=1024)
     timeout_s: float = Field(900, gt=0)
     retries: int = Field(8, ge=0, le=100)
+    check_models: bool = True
 
     @model_validator(mode="before")
     @classmethod

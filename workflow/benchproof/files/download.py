@@ -1,9 +1,10 @@
 """Fetch a published file once, check it, and keep it in the store."""
 
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
 
 from benchproof.errors import StudyError
-from benchproof.files.records import digest, write_atomically
+from benchproof.files.records import digest, slug, write_atomically
 from benchproof.files.text import check_size
 from benchproof.runtime.run import Run
 
@@ -14,9 +15,13 @@ def is_url(source: str) -> bool:
     return source.startswith(("http://", "https://"))
 
 
+def file_type(url: str) -> str:
+    return "." + slug(PurePosixPath(urlsplit(url).path).suffix[1:].lower() or "txt")
+
+
 def kept_at(url: str, sha256: str | None) -> Path:
     """Where the store keeps this download."""
-    return Path("downloads", digest([url, sha256]))
+    return Path("downloads", digest([url, sha256]) + file_type(url))
 
 
 def verify(source: str, data: bytes, sha256: str | None) -> None:
@@ -27,16 +32,23 @@ def verify(source: str, data: bytes, sha256: str | None) -> None:
         )
 
 
-def download(run: Run, url: str, sha256: str | None, file: Path) -> None:
-    kept = run.store / kept_at(url, sha256)
+def fetch(run: Run, source: str | Path, sha256: str | None) -> Path:
+    """A local path as it is, or a URL's copy in the store."""
+    if isinstance(source, Path):
+        return source
+    kept = run.store / kept_at(source, sha256)
     if not kept.exists():
         if run.offline:
-            raise StudyError(f"The run is offline, and {url} is not in the store.")
-        data = _get(url)
-        verify(url, data, sha256)
+            raise StudyError(f"The run is offline, and {source} is not in the store.")
+        data = _get(source)
+        verify(source, data, sha256)
         write_atomically(kept, data)
     verify(str(kept), kept.read_bytes(), sha256)
-    file.write_bytes(kept.read_bytes())
+    return kept
+
+
+def download(run: Run, url: str, sha256: str | None, file: Path) -> None:
+    file.write_bytes(fetch(run, url, sha256).read_bytes())
 
 
 def _get(url: str) -> bytes:

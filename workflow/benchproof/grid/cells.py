@@ -2,6 +2,8 @@
 
 from typing import TypedDict
 
+from benchproof.files.records import slug
+
 
 class Cell(TypedDict):
     levels: dict[str, str]  # by factor
@@ -15,3 +17,7 @@ class Drawing(TypedDict):
     attempts: list[dict[str, str]]  # each one's status and detail
     svg: str
     renderer_gaps: list[str]
+
+
+def picture_name(drawing: Drawing) -> str:
+    return f"{slug(drawing['model'])}-{drawing['sample']}.png"

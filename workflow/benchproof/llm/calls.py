@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NotRequired, TypedDict
+from functools import cached_property
+from typing import Any, Generic, NotRequired, TypedDict, TypeVar
 
 from benchproof.files.records import digest
 
 SETTINGS = ("temperature", "top_p", "max_tokens", "reasoning_effort", "routing", "extra")
 # No model answered. Such a reply is never stored, and a later run asks again.
 GAPS = ("unavailable", "over_budget", "awaiting_reply", "not_asked")
+
+Value = TypeVar("Value")
 
 
 class Provider(TypedDict):
@@ -19,6 +22,7 @@ class Provider(TypedDict):
     max_concurrency: int
     timeout_s: float
     retries: int
+    check_models: bool
 
 
 class Model(TypedDict):
@@ -60,7 +64,7 @@ class Call:
             if (value := given.get(name)) is not None
         }
 
-    @property
+    @cached_property
     def identity(self) -> dict[str, Any]:
         """Everything that can change the answer. A change here would orphan every stored reply."""
         request = {
@@ -73,7 +77,7 @@ class Call:
         numbers = {"sample": self.sample, "attempt": self.attempt, "repeat": self.repeat}
         return {"provider": self.provider, "request": request, **numbers}
 
-    @property
+    @cached_property
     def key(self) -> str:
         return digest(self.identity)
 
@@ -93,6 +97,27 @@ class Reply:
     @property
     def is_gap(self) -> bool:
         return self.status in GAPS
+
+    @property
+    def tokens(self) -> tuple[int, int] | None:
+        """Input and output, if the server counted them."""
+        counts = self.usage.get("prompt_tokens"), self.usage.get("completion_tokens")
+        return (counts[0], counts[1]) if isinstance(counts[0], int) and isinstance(counts[1], int) else None
+
+    def cost_at(self, price: Mapping[str, float] | None) -> float | None:
+        """What the server charged or, if it did not say, the tokens at this price per million."""
+        if self.cost_usd is not None or not price or not self.tokens:
+            return self.cost_usd
+        return (self.tokens[0] * price["input"] + self.tokens[1] * price["output"]) / 1e6
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[Value]):
+    """The end of asking until a reply could be read."""
+
+    value: Value | None
+    status: str
+    attempts: list[dict[str, str]]  # the status and detail of each answer; a gap is not an attempt
 
 
 class UnreadableError(Exception):

@@ -5,15 +5,14 @@ import os
 import shlex
 import sys
 from collections.abc import Callable
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from pydantic_core import to_jsonable_python
 
 from benchproof.config.study import Study, validate, with_default
-from benchproof.files.download import verify
-from benchproof.files.records import digest, slug
+from benchproof.files.download import file_type, verify
+from benchproof.files.records import digest
 from benchproof.llm.manual import sheets_digest
 from benchproof.paths import PACKAGE
 from benchproof.runtime.code_hash import code_hash
@@ -37,7 +36,7 @@ class Wiring:
         self.downloads: dict[str, dict[str, str | None]] = {}
         # Read once: a job that leaves a new mark must differ from it in the next run, not in this one.
         self._retries = {path.name: path.read_text() for path in self.run.results.glob("logs/retry/*")}
-        self._sheets = sheets_digest()
+        self._sheets = sheets_digest(self.study.study)
 
     def step(self, function: str, **settings: Any) -> dict[str, Callable[..., str]]:
         """Params that run `module:function` with the rule's named files and these settings as arguments.
@@ -80,8 +79,7 @@ class Wiring:
             if sha256:
                 verify(str(source), source.read_bytes(), sha256)
             return str(source)
-        name = PurePosixPath(urlsplit(source).path)
-        file = f"{digest(source)[:8]}-{slug(name.stem)}.{slug(name.suffix[1:].lower() or 'txt')}"
+        file = digest(source)[:8] + file_type(source)
         self.downloads[file] = {"url": source, "sha256": sha256}
         return f"{self.run.results}/downloads/{file}"
 

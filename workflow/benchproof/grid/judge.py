@@ -1,0 +1,73 @@
+"""Have the judges rate one cell's pictures."""
+
+import json
+from collections.abc import Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from benchproof.files.records import write_json
+from benchproof.files.text import fill
+from benchproof.grid import columns
+from benchproof.llm.calls import Call, Model, Outcome, UnreadableError
+from benchproof.llm.client import Client
+from benchproof.llm.structured import READING_ATTEMPTS, json_object, object_schema
+
+RATINGS = [1, 2, 3, 4, 5]
+
+
+def rate(
+    client: Client,
+    judge: Model,
+    rubric: str,
+    factors: Sequence[str],
+    prompt: str,
+    png: bytes,
+    repeat: int = 0,
+    stage: str = "grid_judge",
+) -> Outcome[dict[str, Any]]:
+    """The value is keyed by the columns of scores.csv."""
+    defects, ratings = columns.defects(factors), columns.ratings(factors)
+
+    def read(reply: str) -> dict[str, Any]:
+        answer = json_object(reply, [*defects, *ratings])
+        rated = {name: _rating(name, answer[name]) for name in ratings}
+        listed = {name: columns.list_cell(name, answer[name]) for name in defects}
+        return rated | listed | {"score": sum(rated.values()) / len(rated)}
+
+    # Defects come first, or ratings pile up at the top of the scale.
+    schema = object_schema(
+        dict.fromkeys(defects, {"type": "array", "items": {"type": "string"}})
+        | dict.fromkeys(ratings, {"type": "integer", "enum": RATINGS})
+    )
+    fields = [f'{json.dumps(name)}: ["<defect>", ...]' for name in defects]
+    fields += [f"{json.dumps(name)}: <1 to 5>" for name in ratings]
+    form = "{" + ", ".join(fields) + "}"
+    text = fill(rubric, {"prompt": prompt, "first": factors[0], "second": factors[1], "form": form})
+    call = Call(stage, judge, text, [png], schema, defaults={"temperature": 0}, repeat=repeat)
+    return client.ask_until(call, read, READING_ATTEMPTS)
+
+
+def _rating(name: str, value: Any) -> int:
+    text = str(value).strip().removesuffix(".0")
+    if text not in map(str, RATINGS):
+        raise UnreadableError("invalid_json", f"{name} is not a whole number from 1 to 5")
+    return int(text)
+
+
+def judge_cell(
+    client: Client,
+    pictures: Path,
+    ratings: Path,
+    rubric: str,
+    judges: Sequence[Model],
+    factors: Sequence[str],
+    prompt: str,
+) -> None:
+    def judged(job: tuple[Path, Model]) -> dict[str, Any]:
+        picture, judge = job
+        outcome = rate(client, judge, rubric, factors, prompt, picture.read_bytes())
+        about = {"picture": picture.name, "judge": judge["label"], "status": outcome.status}
+        return about | {"attempts": outcome.attempts, "values": outcome.value or {}}
+
+    write_json(ratings, client.map(judged, product(sorted(pictures.glob("*.png")), judges)))

@@ -1,0 +1,14 @@
+"""Save one cell's drawings as the pictures that the judges and the extractor see."""
+
+from pathlib import Path
+
+from benchproof.files.records import read_json
+from benchproof.grid.cells import picture_name
+from benchproof.svg.renderer import Renderer
+
+
+def render_cell(renderer: Renderer, drawings: Path, pictures: Path, size: int) -> None:
+    pictures.mkdir(parents=True, exist_ok=True)
+    for drawing in read_json(drawings):
+        if drawing["status"] == "ok":
+            (pictures / picture_name(drawing)).write_bytes(renderer.render(drawing["svg"], size).png)

@@ -1,0 +1,59 @@
+"""A client that makes no call, but counts the ones that a run would make."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from benchproof.llm.calls import Call, Model, Reply, Value
+from benchproof.llm.client import Client, Item
+from benchproof.runtime.run import Run
+
+
+@dataclass
+class Tally:
+    """One model's calls in one stage."""
+
+    stage: str
+    model: Model
+    stored: dict[str, tuple[float | None, tuple[int, int] | None]] = field(default_factory=dict)
+    missing: set[str] = field(default_factory=set)
+    expected: int = 0
+    sends_images: bool = False
+    prompt_length: int = 0
+    max_tokens: int | None = None
+
+    @property
+    def outstanding(self) -> int:
+        return len(self.missing) + self.expected
+
+    @property
+    def provider(self) -> str:
+        return self.model["model"].partition(":")[0]
+
+
+class Rehearsal(Client):
+    def __init__(self, run: Run) -> None:
+        super().__init__(run, preflight=lambda: None)
+        self.tallies: dict[tuple[str, str], Tally] = {}
+
+    def ask(self, call: Call) -> Reply:
+        tally, reply = self._tally(call.stage, call.model), self._known(call)
+        tally.sends_images |= bool(call.images)
+        tally.prompt_length = max(tally.prompt_length, len(call.prompt))
+        tally.max_tokens = call.settings.get("max_tokens")
+        if reply:
+            tally.stored[call.key] = reply.cost_at(call.model.get("price")), reply.tokens
+        else:
+            tally.missing.add(call.key)
+        return reply or Reply("not_asked")
+
+    def expect(self, stage: str, model: Model, count: int = 1, images: bool = False) -> None:
+        """Calls that cannot be written until earlier ones are answered."""
+        tally = self._tally(stage, model)
+        tally.expected += count
+        tally.sends_images |= images
+
+    def map(self, function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
+        return [function(item) for item in items]
+
+    def _tally(self, stage: str, model: Model) -> Tally:
+        return self.tallies.setdefault((stage, model["label"]), Tally(stage, model))

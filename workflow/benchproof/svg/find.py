@@ -1,0 +1,60 @@
+"""Find the drawing in a model's reply."""
+
+import re
+
+from benchproof.llm.calls import UnreadableError
+from benchproof.llm.structured import without_reasoning
+
+MAX_LENGTH = 4_000_000
+
+# No pattern here can run past the next "<", so the search stays linear.
+_MARK = re.compile(
+    r"(?P<quoted>`</?svg[^<>`]*>`(?!`))|(?P<fence>^[ \t]*(?:```|~~~))|(?P<aside><!--|<!\[CDATA\[)"
+    r"|(?P<open><(?:svg:)?svg(?=[\s>/])[^<>]*>?)|(?P<close></(?:svg:)?svg\s*>)",
+    re.MULTILINE | re.IGNORECASE,
+)
+_CONTENT = re.compile(r"<(?:svg:)?(?:path|rect|circle|ellipse|line|polyline|polygon|text|use|image|foreign)")
+_ENDS = {"<!--": "-->", "<![CDATA[": "]]>"}
+
+
+def find_svg(reply: str) -> str:
+    """The last outermost <svg> with something in it. Earlier ones are drafts."""
+    if len(reply) > MAX_LENGTH:
+        raise UnreadableError("too_large", f"the reply has more than {MAX_LENGTH:,} characters")
+    text = without_reasoning(reply)
+    spans, unclosed = _spans(text)
+    drawings = [(start, end) for start, end in spans if _CONTENT.search(text, start, end)]
+    start, end = drawings[-1] if drawings else (0, 0)
+    # A final drawing that breaks off must not be replaced by its draft, nor by an <svg> nested in it.
+    for opened, abandoned in unclosed:
+        runs_on = abandoned > end and _CONTENT.search(text, max(opened, end), abandoned)
+        begun_last = opened >= end and abandoned == len(text) and "xmlns" in text[opened : opened + 200]
+        if runs_on or begun_last:
+            raise UnreadableError("cut_off", "the last <svg> is never closed")
+    if drawings:
+        return text[start:end]
+    if spans:
+        raise UnreadableError("blank", "the <svg> holds no shape")
+    raise UnreadableError("no_svg", "the reply holds no <svg>")
+
+
+def _spans(text: str) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+    """The outermost closed elements, and the stretches that an unclosed one begins."""
+    spans: list[tuple[int, int]] = []
+    unclosed, opened, position = [], list[int](), 0
+    last_end = {start: text.rfind(end) for start, end in _ENDS.items()}
+    while mark := _MARK.search(text, position):
+        position = mark.end()
+        if mark["aside"] and opened and position <= last_end[aside := mark["aside"].upper()]:
+            position = text.index(_ENDS[aside], position)
+        elif mark["open"] and not mark["open"].endswith("/>"):
+            opened.append(mark.start())
+        elif mark["close"] and opened:
+            start = opened.pop()
+            while spans and spans[-1][0] > start:
+                spans.pop()
+            spans.append((start, position))
+        elif mark["fence"] and opened:
+            unclosed.append((opened[0], mark.start()))
+            opened.clear()
+    return spans, unclosed + [(start, len(text)) for start in opened[:1]]

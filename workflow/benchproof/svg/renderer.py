@@ -1,0 +1,98 @@
+"""Turn an SVG into a PNG, once: renders and their failures are kept in the store by content."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from benchproof.errors import StudyError
+from benchproof.files.records import digest, write_atomically
+from benchproof.llm.calls import UnreadableError
+from benchproof.paths import PACKAGE
+
+TIMEOUT_S = 60
+CRASHES = {-signal.SIGABRT, -signal.SIGSEGV, -signal.SIGBUS, -signal.SIGILL}
+
+
+class Picture(NamedTuple):
+    png: bytes
+    gaps: list[str]  # features of the SVG that the renderer draws wrongly
+
+
+def render_path(key: str) -> Path:
+    """Within the store. The file is a line of JSON, then the PNG if there is one."""
+    return Path("renders", key[:2], key)
+
+
+class Renderer:
+    def __init__(self, store: Path, timeout_s: float = TIMEOUT_S) -> None:
+        self.used: set[str] = set()
+        self._store, self._timeout_s, self._busy = store, timeout_s, threading.Lock()
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop_child()
+
+    def render(self, svg: str, size: int) -> Picture:
+        self.used.add(key := digest([svg, size]))
+        path = self._store / render_path(key)
+        with self._busy:
+            if not (result := _kept(path)):
+                about, png = result = self._ask_child(svg, size)
+                write_atomically(path, json.dumps(about | {"sha256": digest(png)}).encode() + b"\n" + png)
+        about, png = result
+        if about["status"] != "ok":
+            raise UnreadableError(about["status"], about["detail"])
+        return Picture(png, about["gaps"])
+
+    def _ask_child(self, svg: str, size: int) -> tuple[dict[str, Any], bytes]:
+        self._child = self._child or subprocess.Popen(
+            [sys.executable, "-P", "-m", "benchproof.svg.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": str(PACKAGE.parent)},
+        )
+        assert self._child.stdin and self._child.stdout
+        with suppress(BrokenPipeError, ValueError):
+            request = {"svg": svg, "size": size, "timeout_s": self._timeout_s}
+            self._child.stdin.write(json.dumps(request).encode() + b"\n")
+            self._child.stdin.flush()
+            about = json.loads(self._child.stdout.readline())
+            if len(png := self._child.stdout.read(about["bytes"])) == about["bytes"]:
+                return about, png
+        ending = self._child.wait()
+        self._stop_child()
+        if ending == -signal.SIGPROF:
+            return {"status": "render_timeout", "detail": f"not rendered in {self._timeout_s:g} s"}, b""
+        if ending in CRASHES:
+            return {"status": "render_failed", "detail": "the renderer crashed or ran out of memory"}, b""
+        # Not the drawing's fault, so it must not be kept as a failure and paid for again.
+        raise StudyError(
+            f"The renderer ended with code {ending}: it was killed, or is not installed properly. "
+            "`python -m benchproof.svg.worker` shows any error at its start."
+        )
+
+    def _stop_child(self) -> None:
+        if self._child:
+            with suppress(BrokenPipeError), self._child:
+                self._child.kill()
+            self._child = None
+
+
+def _kept(path: Path) -> tuple[dict[str, Any], bytes] | None:
+    """A render is free, so a damaged one is simply made again."""
+    with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+        line, _, png = path.read_bytes().partition(b"\n")
+        about = json.loads(line)
+        if about["sha256"] == digest(png):
+            return about, png
+    return None
