@@ -12,6 +12,7 @@ if (BESIDE / "benchproof" / "paths.py").is_file():
 
 from benchproof.errors import StudyError
 from benchproof.files.records import slug
+from benchproof.files.text import read_text
 from benchproof.runtime import console
 from benchproof.runtime.wiring import Wiring
 
@@ -27,6 +28,7 @@ WIRING = checked(Wiring, config, workflow.is_main_process)
 STUDY = WIRING.study
 RESULTS = str(WIRING.run.results)
 CALLS_ARE_LOCAL = STUDY.calls_on_submit_host
+ENVIRONMENT = "../../environment.yml"
 STEP = "{params.command} {log:q}"
 step = WIRING.step
 
@@ -37,6 +39,11 @@ RECEIPTS = []
 
 def source(path_or_url, sha256=None):
     return checked(WIRING.source, path_or_url, sha256)
+
+
+def text_of(path):
+    """A prompt file as a setting: touching it, or moving the install, then reruns nothing."""
+    return checked(read_text, path)
 
 
 def by_file_name(models):

@@ -8,7 +8,7 @@ rule download:
         f"{RESULTS}/logs/download/{{name}}.log",
     localrule: True
     conda:
-        "benchproof"
+        ENVIRONMENT
     params:
         **step(
             "files.download:download",

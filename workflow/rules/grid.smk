@@ -2,3 +2,131 @@
 
 GRID = STUDY.grid
 SCORES = f"{RESULTS}/grid/scores.csv"
+
+if not GRID.scores:
+    CELLS = GRID.cells()
+    CELL_STEPS = ["draw", "judge", "extract"] if GRID.extractor else ["draw", "judge"]
+    GRID_RECEIPTS = expand(f"{RESULTS}/receipts/{{kind}}_cell/{{cell}}.json", kind=CELL_STEPS, cell=CELLS)
+    RECEIPTS += GRID_RECEIPTS
+
+    # These jobs mostly wait, so they take no core. Later ones go first, to mix short calls in with long ones.
+    rule draw_cell:
+        output:
+            drawings=f"{RESULTS}/grid/drawings/{{cell}}.json",
+            receipts=f"{RESULTS}/receipts/draw_cell/{{cell}}.json",
+        log:
+            f"{RESULTS}/logs/draw_cell/{{cell}}.log",
+        localrule: CALLS_ARE_LOCAL
+        conda:
+            ENVIRONMENT
+        threads: 0
+        params:
+            **step(
+                "grid.draw:draw_cell",
+                prompt=lambda wildcards: CELLS[wildcards.cell]["prompt"],
+                models=GRID.models,
+                samples=GRID.samples,
+                attempts=GRID.attempts,
+                size=GRID.picture_size,
+            ),
+        shell:
+            STEP
+
+    rule render_cell:
+        input:
+            drawings=rules.draw_cell.output.drawings,
+        output:
+            pictures=directory(f"{RESULTS}/grid/pictures/{{cell}}"),
+        log:
+            f"{RESULTS}/logs/render_cell/{{cell}}.log",
+        priority: 1
+        conda:
+            ENVIRONMENT
+        threads: 0
+        params:
+            **step("grid.render:render_cell", size=GRID.picture_size),
+        shell:
+            STEP
+
+    rule judge_cell:
+        input:
+            pictures=rules.render_cell.output.pictures,
+        output:
+            ratings=f"{RESULTS}/grid/ratings/{{cell}}.json",
+            receipts=f"{RESULTS}/receipts/judge_cell/{{cell}}.json",
+        log:
+            f"{RESULTS}/logs/judge_cell/{{cell}}.log",
+        localrule: CALLS_ARE_LOCAL
+        priority: 1
+        conda:
+            ENVIRONMENT
+        threads: 0
+        params:
+            **step(
+                "grid.judge:judge_cell",
+                rubric=text_of(GRID.rubric),
+                judges=GRID.judges,
+                factors=GRID.names,
+                prompt=lambda wildcards: CELLS[wildcards.cell]["prompt"],
+            ),
+        shell:
+            STEP
+
+    rule extract_cell:
+        input:
+            pictures=rules.render_cell.output.pictures,
+        output:
+            features=f"{RESULTS}/grid/features/{{cell}}.json",
+            receipts=f"{RESULTS}/receipts/extract_cell/{{cell}}.json",
+        log:
+            f"{RESULTS}/logs/extract_cell/{{cell}}.log",
+        localrule: CALLS_ARE_LOCAL
+        priority: 1
+        conda:
+            ENVIRONMENT
+        threads: 0
+        params:
+            **step(
+                "grid.extract:extract_cell",
+                template=text_of(GRID.extractor_prompt),
+                extractor=GRID.extractor,
+                factors=GRID.names,
+            ),
+        shell:
+            STEP
+
+    rule collect_scores:
+        input:
+            drawings=expand(rules.draw_cell.output.drawings, cell=CELLS),
+            ratings=expand(rules.judge_cell.output.ratings, cell=CELLS),
+            features=expand(rules.extract_cell.output.features, cell=CELLS if GRID.extractor else []),
+        output:
+            scores=SCORES,
+            attempts=f"{RESULTS}/grid/attempts.csv",
+        log:
+            f"{RESULTS}/logs/collect_scores.log",
+        conda:
+            ENVIRONMENT
+        params:
+            **step(
+                "grid.collect:collect",
+                cells=CELLS,
+                judges=[judge.label for judge in GRID.judges],
+                factors=GRID.names,
+            ),
+        shell:
+            STEP
+
+    rule total_grid_costs:
+        input:
+            bills=GRID_RECEIPTS,
+        output:
+            costs=f"{RESULTS}/grid/costs.csv",
+        log:
+            f"{RESULTS}/logs/total_grid_costs.log",
+        conda:
+            ENVIRONMENT
+        params:
+            **step("spending.costs:total_costs"),
+        shell:
+            STEP

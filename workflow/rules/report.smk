@@ -5,5 +5,4 @@ rule all:
     default_target: True
     input:
         [findings_of(topic) for topic in TOPICS],
-        [f"{RESULTS}/figures/{topic}" for topic in TOPICS],
-        RECEIPTS,
+        [f"{RESULTS}/figures/{topic}" for topic in TOPICS if topic != "calls"],

@@ -49,9 +49,7 @@ def _dotenv() -> dict[str, str | None]:
     return dotenv_values(".env", encoding="utf-8-sig")
 
 
-def send(provider: Provider, path: str, timeout_s: float, body: Any = None) -> requests.Response:
-    key = api_key(provider)
-
+def send(provider: Provider, key: str, path: str, timeout_s: float, body: Any = None) -> requests.Response:
     # As a plain header, the key would lose to an entry in ~/.netrc.
     def authorise(request: requests.PreparedRequest) -> requests.PreparedRequest:
         request.headers["Authorization"] = f"Bearer {key}"
@@ -97,7 +95,7 @@ def complete(provider: Provider, call: Call) -> Reply:
     key, limit = api_key(provider), provider["timeout_s"]
     deadline, completion, response, streamed = time.monotonic() + limit, Completion(), None, True
     try:
-        response = send(provider, "/chat/completions", limit, request_body(call, provider["dialect"]))
+        response = send(provider, key, "/chat/completions", limit, request_body(call, provider["dialect"]))
         with response:
             # Keep-alive bytes restart the read time-out, so the deadline needs a clock of its own.
             clock = threading.Timer(deadline - time.monotonic(), _hang_up, [response])

@@ -80,7 +80,7 @@ def progress_line(progress: dict[str, float], now: float) -> str:
 
 
 def cost_so_far(progress: dict[str, float]) -> str:
-    if progress["unpriced"] == progress["done"]:
+    if 0 < progress["unpriced"] == progress["done"]:
         return "cost unknown"
     unpriced = f" plus {progress['unpriced']:,} of unknown cost" if progress["unpriced"] else ""
     return f"${progress['cost_usd']:,.2f} spent{unpriced}"

@@ -29,6 +29,10 @@ class Tally:
     def provider(self) -> str:
         return self.model["model"].partition(":")[0]
 
+    @property
+    def model_id(self) -> str:
+        return self.model["model"].partition(":")[2]
+
 
 class Rehearsal(Client):
     def __init__(self, run: Run) -> None:

@@ -38,6 +38,8 @@ class Findings:
     # Sentences that give the evidence.
     notes: list[str] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)
+    # Calls that are still unanswered. While there are any, every verdict is provisional.
+    gaps: list[str] = field(default_factory=list)
     # Headline numbers, formatted, by a few words that become the name of a LaTeX macro.
     numbers: dict[str, str] = field(default_factory=dict)
     tables: list[Table] = field(default_factory=list)
@@ -62,6 +64,10 @@ def decimal(value: float | None, places: int = 2, signed: bool = False) -> str:
 
 def percent(share: float | None, places: int = 0) -> str:
     return NO_NUMBER if share is None else f"{share:z.{places}%}"
+
+
+def dollars(amount: float | None) -> str:
+    return "unknown" if amount is None else f"${amount:,.{4 if 0 < amount < 0.1 else 2}f}"
 
 
 def p_value(p: float | None) -> str:

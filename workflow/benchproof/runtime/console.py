@@ -3,23 +3,67 @@
 import os
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
-from benchproof.report.findings import Findings
+from benchproof.files.records import write_atomically
+from benchproof.llm.health import cost_so_far
+from benchproof.llm.ledger import Ledger
+from benchproof.llm.store import Store
+from benchproof.report.findings import Findings, counted, dollars
 from benchproof.runtime.run import Run
 from benchproof.runtime.step import ERRORS_SHOWN_LATER
+from benchproof.spending.receipts import gap_sentences, read_calls, warnings
 
 
 def start(run: Run) -> None:
     os.environ[ERRORS_SHOWN_LATER] = "1"
+    # The start, by the clock of the disk that holds the results.
+    write_atomically(run.results / "logs/started", run.id.encode())
 
 
-def finish(run: Run, topics: Iterable[str]) -> None:
-    for topic in topics:
-        if (path := run.results / f"findings/{topic}.json").exists():
-            print(*Findings.load(path).verdicts, sep="\n", file=sys.stderr)
+def finish(run: Run, topics: Iterable[str], receipts: Iterable[str]) -> None:
+    started = (run.results / "logs/started").stat().st_mtime
+
+    def is_new(path: Path) -> bool:
+        return path.exists() and path.stat().st_mtime >= started
+
+    report, lines = run.results / "report.html", []
+    if is_new(report):
+        for findings in (Findings.load(run.results / f"findings/{topic}.json") for topic in topics):
+            if findings.verdicts:
+                heading = findings.title + " (simulated)" * findings.simulated
+                lines += [heading, *(f"  {verdict}" for verdict in findings.verdicts), ""]
+    paths = [path for path in map(Path, receipts) if path.exists()]
+    calls = read_calls(paths) if any(map(is_new, paths)) else []
+    lines += _spending(run) + [f"Warning: {warning}" for warning in warnings(calls)]
+    if gaps := gap_sentences(calls):
+        lines += ["THE STUDY IS INCOMPLETE, so its results are provisional.", *(f"  {gap}" for gap in gaps)]
+        lines.append("  Nothing that is stored will be paid for again.")
+    _show(lines + [f"Report: {report}"] * is_new(report))
 
 
 def show_errors(run: Run) -> None:
     with run.state() as state:
-        for message in state.get("errors", []):
-            print(f"\nbenchproof: {message}", file=sys.stderr)
+        errors = state.get("errors", [])
+    _show([f"benchproof: {message}" for message in errors])
+
+
+def _spending(run: Run) -> list[str]:
+    with run.state() as state:
+        progress = state.get("progress")
+    if not progress:
+        return []
+    lines = [f"This run made {counted(progress['done'], 'call')}: {cost_so_far(progress)}."]
+    if run.budget_usd is not None:
+        account = Ledger(run, Store(run.store)).account()
+        lines.append(f"The study has spent {dollars(account['spent'])} of its {dollars(run.budget_usd)}.")
+        if account["presumed"]:
+            lines[-1] += f" That includes {dollars(account['presumed'])} presumed for calls that broke off."
+    return lines
+
+
+def _show(lines: list[str]) -> None:
+    # Names and errors come from models and servers, and must not steer the terminal.
+    text = "".join(c if c.isprintable() or c == "\n" else " " for c in "\n".join(lines))
+    if text:
+        print(f"\n{text}\n", file=sys.stderr, flush=True)
