@@ -29,8 +29,6 @@ rule freeze_items:
         receipts=f"{RESULTS}/receipts/freeze_items.json",
     log:
         f"{RESULTS}/logs/freeze_items.log",
-    conda:
-        "benchproof"
     params:
         **step("director.freeze:freeze_items", tasks=DIRECTOR.tasks, per_task=DIRECTOR.items_per_task),
     shell:
@@ -47,8 +45,6 @@ rule answer_items:
     log:
         f"{RESULTS}/logs/answer_items/{{model}}.log",
     localrule: CALLS_ARE_LOCAL
-    conda:
-        "benchproof"
     params:
         **step("director.answers:answer_items", model=lambda wildcards: DIRECTOR_MODELS[wildcards.model]),
     shell:
@@ -63,8 +59,6 @@ rule import_answers:
         answers=f"{RESULTS}/director/imported_answers.json",
     log:
         f"{RESULTS}/logs/import_answers.log",
-    conda:
-        "benchproof"
     params:
         **step("director.answers:import_answers"),
     shell:
@@ -80,8 +74,6 @@ rule score_checks:
         rulings=f"{RESULTS}/director/scored/{{scorer}}.json",
     log:
         f"{RESULTS}/logs/score_checks/{{scorer}}.log",
-    conda:
-        "benchproof"
     threads: lambda wildcards: 8 if wildcards.scorer == "nli" else 1
     params:
         **step("director.scoring:score_checks", scorer=lambda wildcards: wildcards.scorer),
@@ -101,8 +93,6 @@ rule judge_checks:
     log:
         f"{RESULTS}/logs/judge_checks/{{judge}}.log",
     localrule: CALLS_ARE_LOCAL
-    conda:
-        "benchproof"
     params:
         **step("director.scoring:judge_checks", judge=lambda wildcards: DIRECTOR_JUDGES[wildcards.judge]),
     shell:
@@ -126,8 +116,6 @@ rule tabulate_director:
         ),
     log:
         f"{RESULTS}/logs/tabulate_director.log",
-    conda:
-        "benchproof"
     params:
         **step("director.tables:tabulate", scorers=DIRECTOR.scorer_names),
     shell:
@@ -141,8 +129,6 @@ rule plot_director:
         figures=figures_of("director"),
     log:
         f"{RESULTS}/logs/plot_director.log",
-    conda:
-        "benchproof"
     params:
         **step("director.figures:draw_figures", scorers=DIRECTOR.scorer_names, style=STUDY.figures),
     shell:
@@ -158,8 +144,6 @@ rule conclude_director:
         findings=findings_of("director"),
     log:
         f"{RESULTS}/logs/conclude_director.log",
-    conda:
-        "benchproof"
     params:
         **step(
             "director.findings.step:write_findings",
