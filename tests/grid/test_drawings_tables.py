@@ -10,6 +10,7 @@ from benchproof.grid.drawings import faults, features, rankings
 from benchproof.grid.drawings.table import Drawings
 
 TARGETS = {"animal": "pelican", "vehicle": "bicycle"}
+SCALE = (1, 5)
 
 
 @pytest.fixture(scope="module")
@@ -29,14 +30,14 @@ def row(table, **where):
 
 
 def test_published_rankings(published, author):
-    levels = rankings.level_rankings(published)
+    levels = rankings.level_rankings(published, SCALE)
     for factor in TARGETS:
         ours, theirs = levels.filter(factor=factor), author(f"{factor}_scores")
         assert ours["level"].to_list() == theirs[factor].to_list()
         assert ours["mean"].to_list() == pytest.approx(theirs[f"{factor}_rating"].to_list())
     assert levels.filter("is_target").select("rank", "rank_last").rows() == [(6, 6), (5, 5)]
 
-    cells = rankings.cell_ranking(published)
+    cells = rankings.cell_ranking(published, SCALE)
     tied = cells.filter(rank=41, rank_last=42)
     assert len(cells) == 48
     assert tied.select("first_level", "second_level", "is_target").rows() == [
@@ -86,7 +87,7 @@ def test_published_elements(published, author):
 def test_published_plane_is_read_as_a_flat_surface(published):
     recognition = faults.recognition_table(published).filter(pl.col("nothing") > 0)
     assert recognition.select("level", "nothing", "drawings").rows() == [("plane", 25, 168)]
-    defects = faults.defects_table(published, (1, 5))
+    defects = faults.defects_table(published, SCALE)
     assert [round(row(defects, level=level)["share_rated_low"], 2) for level in ("plane", "bicycle")] == [
         0.2,
         0.05,
@@ -144,11 +145,13 @@ def test_a_drawing_that_the_harsh_judge_missed_gains_nothing():
         ({"judge": "harsh", "mean": "a", "rank": "x"}, {"status": "timeout"}),
         judges=("harsh", "kind"),
     )
-    assert rankings.cell_ranking(drawings).select("mean", "rank", "rank_last").rows() == [(2, 1, 4)] * 4
+    assert (
+        rankings.cell_ranking(drawings, SCALE).select("mean", "rank", "rank_last").rows() == [(2, 1, 4)] * 4
+    )
 
 
 def test_a_cell_with_no_score_stays_unranked():
-    cells = rankings.cell_ranking(study(({"mean": "a", "rank": "x"}, {"status": "no_svg"})))
+    cells = rankings.cell_ranking(study(({"mean": "a", "rank": "x"}, {"status": "no_svg"})), SCALE)
     assert cells.select("drawings", "rank", "is_target").row(-1) == (0, None, True)
 
 
@@ -179,7 +182,7 @@ def test_defects_and_renderer_gaps():
             {"mean_defects": "thin legs; Beak missing", "mean_rating": 2},
         ),
     )
-    assert faults.defects_table(drawings, (1, 5)).drop("factor", "judge").rows() == [
+    assert faults.defects_table(drawings, SCALE).drop("factor", "judge").rows() == [
         ("a", 4, 0.25, 0.5, 0.25),
         ("b", 4, 0, 0, 0),
     ]
@@ -198,7 +201,7 @@ def test_a_table_of_bare_scores_gives_empty_tables_rather_than_zeros():
     ):
         assert table(drawings).is_empty()
     assert faults.retries_table(drawings)["retries"].to_list() == [None, None]
-    assert rankings.level_rankings(drawings)["measure"].unique().to_list() == ["score"]
+    assert rankings.level_rankings(drawings, SCALE)["measure"].unique().to_list() == ["score"]
 
 
 @settings(max_examples=20)
@@ -206,6 +209,6 @@ def test_a_table_of_bare_scores_gives_empty_tables_rather_than_zeros():
 def test_ranks_count_the_cells_ahead_and_level(thirds):
     cells = product("ab", "xy")
     changes = [({"mean": a, "rank": b}, {"score": n / 3}) for (a, b), n in zip(cells, thirds, strict=True)]
-    target = row(rankings.cell_ranking(study(*changes)), is_target=True)
+    target = row(rankings.cell_ranking(study(*changes), SCALE), is_target=True)
     assert target["rank"] == 1 + sum(n > thirds[0] for n in thirds)
     assert target["rank_last"] == sum(n >= thirds[0] for n in thirds)

@@ -21,8 +21,8 @@ def describe_drawings(
     elements = features.elements_table(drawings)
     made = {
         "drawings": drawings.rows.select(*DRAWING, "status", "score", "picture"),
-        "rankings": rankings.level_rankings(drawings),
-        "cell_ranking": rankings.cell_ranking(drawings),
+        "rankings": rankings.level_rankings(drawings, scale),
+        "cell_ranking": rankings.cell_ranking(drawings, scale),
         "facing": features.facing_table(drawings),
         "elements": elements,
         "top_elements": features.top_elements(drawings, elements),

@@ -125,4 +125,4 @@ def _top_elements(figures: Figures, elements: pl.DataFrame, target: str) -> None
 
 
 def _ranked(row: dict[str, int], label: str) -> str:
-    return f"{label}  {'=' if row['rank'] < row['rank_last'] else ''}{row['rank']}"
+    return f"{label} ({'=' if row['rank'] < row['rank_last'] else ''}{row['rank']})"

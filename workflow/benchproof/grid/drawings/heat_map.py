@@ -40,7 +40,7 @@ def draw_heat_map(
     column_width = (figures.width - margin - 2 * letter) / len(columns)
     upright = longest < column_width
     thickness = figures.lines(text_lines(column_labels) / len(columns))
-    stride = 1 if upright else ceil(thickness * 0.8 / column_width)
+    stride = 1 if upright else ceil(thickness * 0.72 / column_width)
     numbered = column_width > 4.5 * letter and values.size <= MOST_NUMBERS
     map_height = figures.lines(max(text_lines(row_labels), len(rows) * (1.6 if numbered else 1)))
     height = map_height + (thickness if upright else longest) + figures.lines(6)
@@ -56,6 +56,7 @@ def draw_heat_map(
             range(0, len(columns), stride), column_labels[::stride], rotation=0 if upright else 90
         )
         axes.tick_params(length=0, labeltop=True, labelbottom=False)
+        axes.tick_params(axis="x", top=stride > 1, bottom=False, length=2)
         axes.spines[:].set_visible(False)
         for y, x in np.argwhere(np.isfinite(values) & numbered):
             ink = "black" if image.norm(values[y, x]) > 0.55 else "white"

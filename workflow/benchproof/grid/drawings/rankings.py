@@ -1,5 +1,7 @@
 """rankings.csv and cell_ranking.csv: levels and cells from best to worst."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from benchproof.grid.drawings.table import LEVELS, RATINGS, Drawings
@@ -9,14 +11,14 @@ from benchproof.stats.clustered import clustered_means
 TIE_DECIMALS = 6
 
 
-def level_rankings(drawings: Drawings) -> pl.DataFrame:
+def level_rankings(drawings: Drawings, scale: Sequence[float]) -> pl.DataFrame:
     """Each factor's levels by the factor's own rating, or by the score in a table without ratings."""
     tables = []
     for factor, target, level, rating in zip(
         drawings.factors, drawings.targets, LEVELS, RATINGS[:2], strict=True
     ):
         measure = rating if drawings.rows[rating].is_not_null().any() else "score"
-        ranked = _ranked(drawings.rows, [level], measure).rename({level: "level"})
+        ranked = _ranked(drawings.rows, [level], measure, scale).rename({level: "level"})
         tables.append(
             ranked.select(
                 pl.lit(factor).alias("factor"),
@@ -29,11 +31,11 @@ def level_rankings(drawings: Drawings) -> pl.DataFrame:
     return pl.concat(tables)
 
 
-def cell_ranking(drawings: Drawings) -> pl.DataFrame:
-    return _ranked(drawings.rows, LEVELS, "score").with_columns(is_target=drawings.is_target)
+def cell_ranking(drawings: Drawings, scale: Sequence[float]) -> pl.DataFrame:
+    return _ranked(drawings.rows, LEVELS, "score", scale).with_columns(is_target=drawings.is_target)
 
 
-def _ranked(rows: pl.DataFrame, by: list[str], measure: str) -> pl.DataFrame:
+def _ranked(rows: pl.DataFrame, by: list[str], measure: str, scale: Sequence[float]) -> pl.DataFrame:
     """Tied groups share the ranks from `rank` to `rank_last`. A group with no score stays, unranked."""
     means = clustered_means(rows, by, pl.col(measure)).rename({"n": "drawings"}).drop("p")
     mean = pl.col("mean").round(TIE_DECIMALS)
@@ -43,6 +45,8 @@ def _ranked(rows: pl.DataFrame, by: list[str], measure: str) -> pl.DataFrame:
         .join(means, by, how="left")
         .with_columns(
             pl.col("drawings").fill_null(0),
+            pl.col("ci_low").clip(pl.min_horizontal("mean", scale[0])),
+            pl.col("ci_high").clip(None, pl.max_horizontal("mean", scale[1])),
             rank=mean.rank("min", descending=True),
             rank_last=mean.rank("max", descending=True),
         )

@@ -216,7 +216,7 @@ def _known_answers(assessment: Assessment, answers: pl.DataFrame) -> None:
     for row in tested.filter(pl.col("p") >= assessment.alpha).iter_rows(named=True):
         assessment.fault(
             f"The judge {row['judge']} rated a drawing with a planted defect below its clean twin in only "
-            f"{count(row)} pairs (p {p_value(row['p'])}), so it has not shown that it sees defects."
+            f"{count(row)} pairs (p {p_value(row['p'])}), so it may not see defects."
         )
     add_table(
         assessment.findings,
