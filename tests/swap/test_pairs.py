@@ -12,9 +12,9 @@ from benchproof.errors import StudyError
 from benchproof.files.records import read_json
 from benchproof.paths import RESOURCES
 from benchproof.swap.pairs import Pair, Response, freeze, load_pairs
-from benchproof.swap.presentations import Condition, design, present
+from benchproof.swap.presentations import Condition, conditions_of, present
 
-CONDITIONS = design([RESOURCES / "swap/rubric.txt"], 2, [])
+CONDITIONS = conditions_of((RESOURCES / "swap/rubric.txt").read_text(), 2, [])
 
 
 def pair(name="first-pair", a="one", b="two"):
@@ -90,7 +90,7 @@ def test_delimiters_go_where_the_variant_says():
 def test_an_unusable_rubric_is_refused(tmp_path, text, message):
     (tmp_path / "rubric.txt").write_text(text)
     with pytest.raises(StudyError, match=message):
-        design([tmp_path / "rubric.txt"], 1, [])
+        validate({"swap": {"judges": ["local:j"], "rubric": tmp_path / "rubric.txt"}})
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,8 @@ if SWAP.pairs:
         log:
             f"{RESULTS}/logs/import_pairs.log",
         localrule: True
+        conda:
+            ENVIRONMENT
         params:
             **step("swap.sources:import_pairs"),
         shell:
@@ -32,6 +34,9 @@ elif SWAP.candidates:
         log:
             f"{RESULTS}/logs/generate_pairs.log",
         localrule: CALLS_ARE_LOCAL
+        conda:
+            ENVIRONMENT
+        threads: 0
         params:
             **step("swap.sources:generate_pairs", candidates=SWAP.candidates),
         shell:
@@ -49,6 +54,8 @@ elif SWAP.drawings:
             pictures=directory(f"{RESULTS}/swap/pictures"),
         log:
             f"{RESULTS}/logs/pair_drawings.log",
+        conda:
+            ENVIRONMENT
         params:
             **step("swap.sources:pair_drawings", models=SWAP.drawings.models),
         shell:
@@ -68,6 +75,8 @@ if SWAP.verdicts:
             verdicts=f"{RESULTS}/swap/recorded.csv",
         log:
             f"{RESULTS}/logs/import_verdicts.log",
+        conda:
+            ENVIRONMENT
         params:
             **step("swap.recorded:import_verdicts", pattern=SWAP.verdict_pattern),
         shell:
@@ -80,19 +89,20 @@ else:
     rule judge_pairs:
         input:
             **FROZEN,
-            rubrics=SWAP.rubrics,
         output:
             verdicts=f"{RESULTS}/swap/judges/{{judge}}.csv",
             receipts=f"{RESULTS}/receipts/judge_pairs/{{judge}}.json",
         log:
             f"{RESULTS}/logs/judge_pairs/{{judge}}.log",
         localrule: CALLS_ARE_LOCAL
+        conda:
+            ENVIRONMENT
+        threads: 0
         params:
             **step(
                 "swap.judge:judge_pairs",
                 judge=lambda wildcards: SWAP_JUDGES[wildcards.judge],
-                repeats=SWAP.repeats,
-                variants=SWAP.variant_settings,
+                design=SWAP.design(),
                 pattern=SWAP.verdict_pattern,
             ),
         shell:
@@ -114,6 +124,8 @@ rule analyse_swap:
         findings=findings_of("swap"),
     log:
         f"{RESULTS}/logs/analyse_swap.log",
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "swap.analysis:analyse_swap",
@@ -134,6 +146,8 @@ rule plot_swap:
         folder=figures_of("swap"),
     log:
         f"{RESULTS}/logs/plot_swap.log",
+    conda:
+        ENVIRONMENT
     params:
         **step("swap.figures:plot_swap", sides=SWAP.sides, style=STUDY.figures),
     shell:

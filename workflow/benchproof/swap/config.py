@@ -2,17 +2,31 @@
 
 import re
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from benchproof.config.fields import InputFile, Models, Name, Section, Share, Source
+from benchproof.files.text import read_text
 from benchproof.paths import RESOURCES
+
+PLACEHOLDER = re.compile(r"\{(?:prompt|question|instruction|(?:response|answer|output)_[ab12])\}", re.I)
+
+
+def _plain_text(path: Path) -> Path:
+    if not (text := read_text(path).strip()):
+        raise ValueError(f"{path} is empty")
+    if found := PLACEHOLDER.search(text):
+        raise ValueError(f"delete {found[0]} from {path}; the prompt and the responses are added below it")
+    return path
+
+
+Rubric = Annotated[InputFile, AfterValidator(_plain_text)]
 
 
 class Variant(Section):
     name: Name
-    rubric: InputFile | None = None
+    rubric: Rubric | None = None
     delimiters: tuple[Name, Name] | None = None
     around: Literal["both", "first", "second"] = "both"
 
@@ -58,7 +72,7 @@ class SwapConfig(Section):
     drawings: Drawings | None = None
 
     judges: Models = []
-    rubric: InputFile = RESOURCES / "swap/rubric.txt"
+    rubric: Rubric = RESOURCES / "swap/rubric.txt"
     repeats: int = Field(1, ge=0, le=100)
     variants: list[Variant] = Field([], max_length=50)
     verdicts: Source | None = None
@@ -100,14 +114,14 @@ class SwapConfig(Section):
         elif not self.drawings:
             self.pairs = self.pairs or RESOURCES / "swap/pairs.csv"
 
-    @property
-    def rubrics(self) -> list[Path]:
-        """The main rubric, then each variant's."""
-        return [self.rubric, *(variant.rubric or self.rubric for variant in self.variants)]
-
-    @property
-    def variant_settings(self) -> list[dict[str, Any]]:
-        return [variant.model_dump(exclude={"rubric"}) for variant in self.variants]
+    def design(self) -> dict[str, Any]:
+        """The arguments of `conditions_of`. Rubrics are text, so that touching their files reruns nothing."""
+        variants = [
+            {"variant": variant.name, "delimiters": variant.delimiters, "around": variant.around}
+            | ({"rubric": read_text(variant.rubric).strip()} if variant.rubric else {})
+            for variant in self.variants
+        ]
+        return {"rubric": read_text(self.rubric).strip(), "repeats": self.repeats, "variants": variants}
 
     @property
     def sides(self) -> list[str]:

@@ -8,7 +8,7 @@ from benchproof.files.records import digest
 from benchproof.llm.calls import Call, Model, Reply
 from benchproof.llm.client import Client
 from benchproof.swap.pairs import load_pairs
-from benchproof.swap.presentations import Presentation, design, present
+from benchproof.swap.presentations import Presentation, conditions_of, present
 from benchproof.swap.verdicts.table import Record, reading, write_verdicts
 
 STAGE = "swap_judge"
@@ -17,15 +17,13 @@ STAGE = "swap_judge"
 def judge_pairs(
     pairs: Path,
     manifest: Path,
-    rubrics: list[Path],
     verdicts: Path,
     judge: Model,
-    repeats: int,
-    variants: list[dict[str, Any]],
+    design: dict[str, Any],
     pattern: str | None,
     client: Client,
 ) -> None:
-    showings = list(present(load_pairs(pairs, manifest), design(rubrics, repeats, variants)))
+    showings = list(present(load_pairs(pairs, manifest), conditions_of(**design)))
     replies = ask_judge(showings, judge, client)
     write_verdicts(
         verdicts, (_record(shown, judge, replies[shown.evaluation_id], pattern) for shown in showings)

@@ -1,20 +1,15 @@
 """What a judge is shown: a rubric, an opaque id, the prompt and two responses, and nothing else."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal
 
-from benchproof.errors import StudyError
 from benchproof.files.records import digest
-from benchproof.files.text import read_text
 from benchproof.swap.pairs import Pair, Response
 
 Order = Literal["original", "repeat", "reversed", "variant"]
 ID_LENGTH = 12
-PLACEHOLDER = re.compile(r"\{(?:prompt|question|instruction|(?:response|answer|output)_[ab12])\}", re.I)
 # The id is a hash of the responses, so neither can contain it and forge one of these lines.
 LAYOUT = """\
 {rubric}
@@ -55,17 +50,12 @@ class Presentation:
     second: Response
 
 
-def design(rubrics: Sequence[Path], repeats: int, variants: Sequence[Mapping[str, Any]]) -> list[Condition]:
-    """The conditions of a study. `rubrics` holds the main rubric, then each variant's."""
-    main, *others = map(_read_rubric, rubrics)
+def conditions_of(rubric: str, repeats: int, variants: Sequence[Mapping[str, Any]]) -> list[Condition]:
     return [
-        Condition("original", main),
-        *(Condition("repeat", main, repeat=number + 1) for number in range(repeats)),
-        Condition("reversed", main),
-        *(
-            Condition("variant", rubric, 0, variant["name"], variant["delimiters"], variant["around"])
-            for variant, rubric in zip(variants, others, strict=True)
-        ),
+        Condition("original", rubric),
+        *(Condition("repeat", rubric, repeat=number + 1) for number in range(repeats)),
+        Condition("reversed", rubric),
+        *(Condition("variant", **{"rubric": rubric, **variant}) for variant in variants),
     ]
 
 
@@ -90,17 +80,6 @@ def present(pairs: Sequence[Pair], conditions: Sequence[Condition]) -> Iterator[
             evaluation_id = f"x{digest([content, seen[content]])[:ID_LENGTH]}"
             text = LAYOUT.format(id=evaluation_id, **shown)
             yield Presentation(pair.name, condition, evaluation_id, text, first, second)
-
-
-def _read_rubric(path: Path) -> str:
-    rubric = read_text(path).strip()
-    if not rubric:
-        raise StudyError(f"{path}: the rubric is empty.")
-    if found := PLACEHOLDER.search(rubric):
-        raise StudyError(
-            f"{path}: delete {found[0]}. The prompt and the responses are added below the rubric."
-        )
-    return rubric
 
 
 def _section(response: Response, position: str, condition: Condition) -> str:

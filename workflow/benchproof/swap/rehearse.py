@@ -1,47 +1,39 @@
 """Walk the audit's calls without making them."""
 
-from contextlib import suppress
-from typing import cast
+from pydantic_core import to_jsonable_python
 
-from benchproof.config.fields import ModelEntry
 from benchproof.errors import StudyError
-from benchproof.llm.calls import GAPS, Model
-from benchproof.llm.client import Client
+from benchproof.llm.calls import GAPS
+from benchproof.llm.rehearsal import Rehearsal
 from benchproof.swap.config import SwapConfig
 from benchproof.swap.judge import STAGE, ask_judge
 from benchproof.swap.pairs import Pair
-from benchproof.swap.presentations import design, present
+from benchproof.swap.presentations import conditions_of, present
 from benchproof.swap.sources import answered_pairs, drawn_pairs, given_pairs
 
 
-def rehearse(section: SwapConfig, client: Client) -> None:
+def rehearse(section: SwapConfig, client: Rehearsal) -> None:
     if section.verdicts:
         return
-    conditions = design(section.rubrics, section.repeats, section.variant_settings)
-    pairs, awaited = _pairs(section, client)
+    conditions = conditions_of(**section.design())
+    pairs = _known_pairs(section, client)
+    settled = sum(pair.a.status not in GAPS and pair.b.status not in GAPS for pair in pairs)
+    awaited = max(len(pairs), section.drawings.planned if section.drawings else 0) - settled
     showings = list(present(pairs, conditions))
-    for judge in map(_model, section.judges):
+    for judge in to_jsonable_python(section.judges):
         ask_judge(showings, judge, client)
         if awaited:
-            client.expect(STAGE, judge, awaited * len(conditions), 2 if section.drawings else 0)
+            client.expect(STAGE, judge, awaited * len(conditions), images=bool(section.drawings))
 
 
-def _pairs(section: SwapConfig, client: Client) -> tuple[list[Pair], int]:
-    """The pairs that are known already, and how many more are to come."""
-    if section.pairs:
-        return given_pairs(section.pairs), 0
+def _known_pairs(section: SwapConfig, client: Rehearsal) -> list[Pair]:
     if section.prompts:
-        pairs = answered_pairs(section.prompts, [*map(_model, section.candidates)], client)
-        return pairs, sum(pair.a.status in GAPS or pair.b.status in GAPS for pair in pairs)
-    assert section.drawings
-    scores, models, planned = section.drawings.scores, section.drawings.models, section.drawings.planned
-    if not planned:
-        return drawn_pairs(scores, models), 0
-    pairs = []
-    with suppress(FileNotFoundError, StudyError):  # This run has yet to write the table, or to renew it.
-        pairs = [pair for pair in drawn_pairs(scores, models) if pair.judgeable]
-    return pairs, max(planned - len(pairs), 0)
-
-
-def _model(entry: ModelEntry) -> Model:
-    return cast(Model, entry.model_dump())
+        return answered_pairs(section.prompts, to_jsonable_python(section.candidates), client)
+    if not (drawings := section.drawings):
+        return given_pairs(section.pairs) if section.pairs else []
+    try:
+        return drawn_pairs(drawings.scores, drawings.models)
+    except (FileNotFoundError, StudyError):
+        if drawings.planned:  # This run has yet to write the table, or to renew it.
+            return []
+        raise

@@ -45,7 +45,6 @@ def given_pairs(table: Path) -> list[Pair]:
 def answered_pairs(prompts: Path, candidates: Sequence[Model], client: Client) -> list[Pair]:
     rows = _prompt_rows(prompts)
     asked = {name: _prompt(row) for name, row in _by_name(rows).items()}
-    # One model after the other, so that a local server loads each of them once.
     calls = [
         Call("swap_answer", model, text, defaults=GREEDY) for model in candidates for text in asked.values()
     ]
@@ -86,7 +85,7 @@ def drawn_pairs(scores: Path, models: Sequence[str]) -> list[Pair]:
 
 def _drawing(row: Row) -> Response:
     if not row["picture"].strip():
-        return Response(status="not_drawn")
+        return Response(status=row["status"] if row["status"] in GAPS else "not_drawn")
     picture = row.path.parent / row["picture"].strip()
     if not picture.is_file() or not picture.read_bytes().startswith(PNG_SIGNATURE):
         raise row.error(f"{picture} is missing or is not a PNG picture. Run the grid study again.")
