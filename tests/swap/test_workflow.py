@@ -61,15 +61,17 @@ def test_generated_pairs_are_judged_blind_and_paid_for_once(study, server):
         if request.model != "judge":
             return answers[request.prompt][request.model == "beta"]
         first, second = map(len, responses(request.prompt))
-        return f"**Winner:** {'TIE' if first == second else 'A' if first > second else 'B'}"
+        return f"**Winner:** {'TIE' if first == second else 'A' if first > second else 'B'}\nSure: yes"
 
     server.respond = respond
     (study.folder / "prompts.txt").write_text("\n".join(answers))
     swap = {"prompts": "prompts.txt", "candidates": ["lab:alpha", "lab:beta"], "judges": ["lab:judge"]}
+    (study.folder / "rubric.txt").write_text("Reply like this:\n**Winner:** B\nSure: yes")
+    swap["rubric"] = "rubric.txt"
     config = {"providers": [server.provider()], "swap": swap}
     study.run(config, "plan.csv")
-    planned = study.table("plan.csv")
-    print(planned)
+    planned = {row["model"]: row["to_make"] for row in study.table("plan.csv")}
+    assert planned == {"alpha": "4", "beta": "4", "judge": "12"}
     study.run(config, SUMMARY)
     asked = server.take()
     assert Counter(request.model for request in asked) == {"alpha": 4, "beta": 4, "judge": 9}

@@ -45,12 +45,12 @@ def ask_judge(showings: Sequence[Presentation], judge: Model, client: Client) ->
 
 def _record(shown: Presentation, judge: Model, reply: Reply, pattern: str | None) -> Record:
     return {
-        "pair": shown.pair,
+        "pair": shown.pair.name,
         "judge": judge["label"],
         "order": shown.condition.order,
         "repeat": shown.condition.repeat or None,
         "variant": shown.condition.variant or None,
-        **reading(reply.text, reply.status, shown.text, pattern),
+        **reading(reply.text, reply.status, shown.pair.material, pattern),
         "detail": reply.detail or None,
         "served_model": reply.served_model or None,
         "evaluation_id": shown.evaluation_id,

@@ -56,6 +56,11 @@ class Pair:
         return self.a.status in JUDGEABLE and self.b.status in JUDGEABLE
 
     @property
+    def material(self) -> str:
+        """Text that is no verdict if the judge copies it. A rubric's example is meant to be copied."""
+        return "\n".join([self.prompt, self.a.text, self.b.text])
+
+    @property
     def flags(self) -> dict[str, int]:
         """How many of its responses have each flaw; `identical` counts the pair once."""
         both = [response for response in (self.a, self.b) if response.status in JUDGEABLE]

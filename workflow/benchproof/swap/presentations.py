@@ -42,7 +42,7 @@ class Condition:
 
 @dataclass(frozen=True)
 class Presentation:
-    pair: str
+    pair: Pair
     condition: Condition
     evaluation_id: str
     text: str
@@ -79,7 +79,7 @@ def present(pairs: Sequence[Pair], conditions: Sequence[Condition]) -> Iterator[
             # The letter keeps a spreadsheet from taking an id such as 12e345 for a number.
             evaluation_id = f"x{digest([content, seen[content]])[:ID_LENGTH]}"
             text = LAYOUT.format(id=evaluation_id, **shown)
-            yield Presentation(pair.name, condition, evaluation_id, text, first, second)
+            yield Presentation(pair, condition, evaluation_id, text, first, second)
 
 
 def _section(response: Response, position: str, condition: Condition) -> str:

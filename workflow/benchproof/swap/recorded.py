@@ -80,4 +80,4 @@ def _shown(row: Row, order: str, pairs: Mapping[str, Pair]) -> str:
     for column, response in {"first_sha256": first, "second_sha256": second}.items():
         if row[column].strip().lower() not in ("", response.sha256):
             raise row.error(f"by its {column}, the judge saw another response than swap.pairs gives.")
-    return "\n".join([pair.prompt, first.text, second.text])
+    return pair.material
