@@ -1,6 +1,7 @@
 """What a design can detect, from its variance components."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,9 +36,7 @@ class Variances:
 def planned_error(design: Design, variances: Variances) -> tuple[Floats, Floats]:
     """The calibrated test's standard error and degrees of freedom for the row, column and cell terms."""
     rows, columns = design.rows - 1, design.columns - 1
-    kept = np.arange(1, design.samples + 1)
-    chance = stats.binom.pmf(kept, design.samples, 1 - design.missing)
-    cell = variances.cell + variances.sample * np.average(1 / kept, weights=chance)
+    cell = variances.cell + variances.sample * _share_of_noise(design.samples, design.missing)
     variance = np.array(
         [
             (variances.row + cell / columns) * (1 + 1 / rows),
@@ -47,6 +46,13 @@ def planned_error(design: Design, variances: Variances) -> tuple[Floats, Floats]
     )
     df = (design.models - 1) * np.array([rows - 1, columns - 1, (rows - 1) * (columns - 1)], dtype=float)
     return np.sqrt(variance / over_others(design.models)), df
+
+
+@cache
+def _share_of_noise(samples: int, missing: float) -> float:
+    """How much of the samples' variance stays in the mean of a cell that is not empty."""
+    kept = np.arange(1, samples + 1)
+    return float(np.average(1 / kept, weights=stats.binom.pmf(kept, samples, 1 - missing)))
 
 
 def over_others(models: ArrayLike) -> Floats:

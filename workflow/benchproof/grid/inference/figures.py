@@ -36,8 +36,9 @@ def forest_plot(figures: Figures, effects: pl.DataFrame, targets: dict[str, str]
     models = effects["model"].unique(maintain_order=True).to_list()
     stacked = _is_narrow(figures)
     labels = [figures.label(model, 0.4 if stacked else 0.32) for model in models]
-    levels = [figures.label(level, 0.5 if stacked else 0.17) for level in targets.values()]
-    titles = [*levels, "cell alone"]
+    titles = [
+        figures.label(level, 0.5 if stacked else 0.19) for level in [*targets.values(), "both together"]
+    ]
     panel = len(models) * max(_depth(labels) * 0.9 + 0.3, 1.5) + _depth(titles) + 2
     caption = (
         f"Each model's departure from the average model on the target's row and column, and on the cell "
@@ -114,7 +115,9 @@ def placebo_map(figures: Figures, cells: pl.DataFrame, alpha: float) -> None:
             axes.set_xticks(range(0, len(columns), every), column_labels[::every], rotation=90)
             axes.tick_params(length=0)
             axes.spines[:].set_visible(False)
-        bar = figure.colorbar(mesh, ax=panels, location="bottom", shrink=0.7, fraction=0.2 / height, pad=0.01)
+        bar = figure.colorbar(
+            mesh, ax=panels, location="bottom", shrink=0.7, fraction=0.2 / height, pad=0.15 / height
+        )
         bar.set_label("Smallest adjusted p")
         bar.set_ticks([SMALLEST_P, 0.01, 0.1, 1], labels=[f"\u2264{SMALLEST_P:g}", "0.01", "0.1", "1"])
         bar.minorticks_off()

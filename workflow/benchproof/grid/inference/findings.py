@@ -30,7 +30,7 @@ def summarise(
     _bounds(report, results["bounds"], places(targets), alpha, power)
     _placebos(report, results, alpha)
     _alarms(report, results, load_tables(tables_without_alarms))
-    _plan(report, results, list(targets), target_boost, power)
+    _plan(report, results, targets, target_boost, power)
     report.verdicts.append(report.limits[0])
     report.save(findings)
 
@@ -127,9 +127,9 @@ def _placebos(report: Findings, results: Tables, alpha: float) -> None:
         shares = {term: percent(rate, 1) for term, rate in rates["term", "rate"].rows()}
         flagged = cells["flagged"].sum()
         note = (
-            f"With each cell in turn as the target, the {name} test gives p < {alpha:g} in "
+            f"{name} test, with each cell in turn as the target: p is below {alpha:g} in "
             f"{listed(f'{share} of {term} tests' for term, share in shares.items())}, and after Bonferroni "
-            f"it flags {flagged} of {counted(len(cells), 'cell')}."
+            f"{flagged} of {counted(len(cells), 'cell')} are flagged."
         )
         report.numbers |= {f"{name} placebo {term} rate": share for term, share in shares.items()}
         report.numbers[f"{name} placebo flagged"] = str(flagged)
@@ -185,7 +185,9 @@ def _alarms(report: Findings, results: Tables, again: Tables) -> None:
     report.tables.append(Table("verdicts_without_alarms", caption, ["Model", "All levels", without], lines))
 
 
-def _plan(report: Findings, results: Tables, factors: list[str], target_boost: float, power: float) -> None:
+def _plan(
+    report: Findings, results: Tables, targets: dict[str, str], target_boost: float, power: float
+) -> None:
     if results["planner"].is_empty():
         report.notes.append(
             "There is no plan for a larger study: it takes varying scores from at least two models on a "
@@ -202,30 +204,39 @@ def _plan(report: Findings, results: Tables, factors: list[str], target_boost: f
             "No prompt was drawn twice, so the planner cannot say what more samples would do."
         )
 
-    designs = by_design(results["planner"])
+    designs, factors = by_design(results["planner"]), list(targets)
     goal = f"a gain of {target_boost:g} on every term with {percent(power)} power"
-    if (reaching := designs.filter("reaches_target")).is_empty():
-        best = designs.sort("detectable_lead", nulls_last=True, maintain_order=True).row(0, named=True)
-        report.notes.append(
-            f"None of the {len(designs):,} designs tried detects {goal}. "
-            f"The best detects {decimal(best['detectable_lead'])}, with {best['calls']:,} calls."
-        )
-    elif (cheapest := reaching.row(0, named=True))["grows"] == "nothing":
-        report.notes.append(f"The present design already detects {goal}.")
+    if len(reaching := designs.filter("reaches_target")):
+        cheapest = _design(reaching, factors)
+        report.notes.append(f"Of {len(designs):,} designs, the cheapest that detects {goal} is {cheapest}.")
+        report.numbers["cheapest design calls"] = f"{reaching['calls'][0]:,}"
     else:
-        cost = f", about ${cheapest['cost_usd']:,.2f}" if cheapest["cost_usd"] else ""
-        report.notes.append(
-            f"Of the {len(designs):,} designs tried, the cheapest that detects {goal} has "
-            f"{cheapest['models']} models, {cheapest['first_levels']} levels of {factors[0]}, "
-            f"{cheapest['second_levels']} of {factors[1]} and {counted(cheapest['samples'], 'sample')}: "
-            f"{cheapest['calls']:,} calls in all{cost}."
+        best = designs.sort("detectable_lead", nulls_last=True, maintain_order=True)
+        note = (
+            f"None of {len(designs):,} designs detects {goal}. The best, which detects "
+            f"{decimal(best['detectable_lead'][0])}, is {_design(best, factors)}."
         )
-        report.numbers["cheapest design calls"] = f"{cheapest['calls']:,}"
+        for term, place in places(targets).items():
+            if len(enough := results["planner"].filter(pl.col("detectable_lead") <= target_boost, term=term)):
+                note += f" The cheapest that is enough for {place} is {_design(enough, factors)}."
+        report.notes.append(note)
     report.limits.append(
         "The planner assumes that new levels and models vary as the present ones do, and that the scale has "
         "room for the boost. Its power is for one test; a verdict must also pass Holm's adjustment."
     )
     report.tables.append(_designs_table(designs, factors))
+
+
+def _design(designs: pl.DataFrame, factors: list[str]) -> str:
+    """The first of these designs, in words."""
+    row = designs.row(0, named=True)
+    if row["grows"] == "nothing":
+        return "the present one"
+    cost = f", about ${row['cost_usd']:,.2f}" if row["cost_usd"] else ""
+    return (
+        f"{row['models']} models with {row['first_levels']} levels of {factors[0]}, {row['second_levels']} of "
+        f"{factors[1]} and {counted(row['samples'], 'sample')} ({row['calls']:,} calls in all{cost})"
+    )
 
 
 def _designs_table(designs: pl.DataFrame, factors: list[str]) -> Table:

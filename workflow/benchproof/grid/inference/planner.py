@@ -105,4 +105,4 @@ def _growth(present: Design, design: Design) -> str:
         "levels": design.rows > present.rows or design.columns > present.columns,
         "models": design.models > present.models,
     }
-    return " and ".join(name for name, more in grown.items() if more) or "nothing"
+    return " + ".join(name for name, more in grown.items() if more) or "nothing"

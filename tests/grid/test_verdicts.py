@@ -1,0 +1,159 @@
+"""Verdicts, alarms and plans on scores whose truth is planted."""
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from statsmodels.stats.multitest import multipletests
+
+from benchproof.errors import StudyError
+from benchproof.files.records import read_json
+from benchproof.grid.inference.figures import draw_figures
+from grid.inference_steps import ON_TARGET, TARGETS, Analysis, made_up_scores, shifted
+
+FOUND, RULED_OUT, INCONCLUSIVE = "boost found", "boost above 0.5 ruled out", "inconclusive"
+STYLE = {"width_in": 5.5, "font": "DejaVu Sans", "font_size": 8, "labels": {}}
+
+
+@pytest.mark.parametrize(
+    ("where", "place"),
+    [
+        (pl.col("animal") == "pelican", "the pelican prompts"),
+        (pl.col("vehicle") == "bicycle", "the bicycle prompts"),
+        (ON_TARGET, "the pelican-bicycle prompt alone"),
+    ],
+)
+def test_a_planted_boost_is_found_at_its_size_and_the_others_are_cleared(tmp_path, where, place):
+    result = Analysis(tmp_path, shifted(made_up_scores(), 1.5, where, model="m2"))
+    assert result.verdicts == {"m2": FOUND} | dict.fromkeys(["m0", "m1", "m3", "m4"], RULED_OUT)
+    assert result["bounds"].filter("found")["lead"].item() == pytest.approx(1.5, abs=0.25)
+    assert f"points on {place}" in result.findings.verdicts[0]
+    assert "a boost that all of them share" in result.findings.verdicts[-1]
+    assert result["alarms"].is_empty()
+    assert result["variances"]["sd"].to_list() == pytest.approx([0, 0, 0, 0.15], abs=0.04)
+
+
+def test_one_models_weakness_is_no_boost_for_the_others(tmp_path):
+    result = Analysis(tmp_path, shifted(made_up_scores(models=3), -1.8, model="m0", animal="pelican"))
+    assert result["effects"].filter(method="calibrated", term="animal")["p_adjusted"].max() < 0.05
+    assert FOUND not in result.verdicts.values()
+    assert "It is part of the target" in " ".join(result.findings.verdicts)
+
+
+@pytest.mark.parametrize(
+    ("scores", "reason"),
+    [(made_up_scores(sd=0.9), "could be up to"), (made_up_scores(mean=4.98), "top of the scale could hide")],
+    ids=["noise", "ceiling"],
+)
+def test_nothing_is_ruled_out_where_it_could_not_have_been_seen(tmp_path, scores, reason):
+    result = Analysis(tmp_path, scores)
+    assert set(result.verdicts.values()) == {INCONCLUSIVE}
+    assert all(reason in sentence for sentence in result["verdicts"]["sentence"])
+
+
+def test_adjustments_are_over_all_of_a_methods_tests(tmp_path):
+    result = Analysis(tmp_path, shifted(made_up_scores(), 0.4, ON_TARGET, model="m1"))
+    for effects in result["effects"].partition_by("method"):
+        for column, method in [("p_adjusted", "holm"), ("p_bonferroni", "bonferroni")]:
+            assert effects[column].to_list() == pytest.approx(multipletests(effects["p"], method=method)[1])
+
+
+def test_a_second_judge_who_agrees_adds_no_evidence(tmp_path):
+    one = made_up_scores().with_columns(judge=pl.lit("kind"))
+    harsh = one.with_columns(judge=pl.lit("harsh"), score=pl.col("score") - 1).filter(
+        ~ON_TARGET | (pl.col("model") != "m0")
+    )
+    alone, panel = (
+        Analysis(tmp_path, table)["effects"]["p"].to_list() for table in (one, pl.concat([one, harsh]))
+    )
+    assert panel == pytest.approx(alone, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("change", "alarm"),
+    [
+        (
+            {"score": pl.when(model="m3", vehicle="v2").then(pl.col("score") - 1).otherwise("score")},
+            "one model collapses",
+        ),
+        ({"score": pl.when(model="m3", vehicle="v2").then(None).otherwise("score")}, "one model fails"),
+        (
+            {"feat_vehicle": pl.when(vehicle="v2", sample=0).then(pl.lit("none")).otherwise("vehicle")},
+            "nothing recognised",
+        ),
+        ({"feat_vehicle": pl.col("vehicle").replace("v2", "table")}, "taken for something else"),
+    ],
+)
+def test_a_troubled_level_raises_an_alarm_and_is_left_out(tmp_path, change, alarm):
+    scores = made_up_scores().with_columns(**change)
+    result = Analysis(tmp_path, scores)
+    assert result["alarms"]["level", "alarm", "left_out"].rows() == [("v2", alarm, True)]
+    assert result.again["effects"].equals(
+        Analysis(tmp_path, scores.filter(pl.col("vehicle") != "v2"))["effects"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("scores", "reason"),
+    [
+        (made_up_scores(models=1), "too few models"),
+        (made_up_scores(animals=2, vehicles=2), "too few control levels"),
+        (made_up_scores(sd=0), "do not vary"),
+        (made_up_scores().with_columns(score=None), "too few scored drawings"),
+    ],
+    ids=["one model", "2 x 2", "constant", "no scores"],
+)
+def test_a_study_that_cannot_be_tested_says_why_and_gives_no_p_value(tmp_path, scores, reason):
+    result = Analysis(tmp_path, scores)
+    assert result["effects"].filter(method="calibrated")["p"].count() == 0
+    assert set(result.verdicts.values()) == {INCONCLUSIVE}
+    assert reason in result.findings.verdicts[0]
+    draw_figures(result.paths, tmp_path / "figures", STYLE, TARGETS, 0.05, 0.5)
+    assert "effects" in read_json(tmp_path / "figures/captions.json")
+
+
+@settings(max_examples=20)
+@given(
+    st.tuples(*[st.integers(1, 4)] * 3, st.integers(1, 2)), st.sampled_from([0, 0.3, 0.8]), st.integers(0, 99)
+)
+def test_every_model_gets_a_verdict_whatever_is_missing(tmp_path_factory, shape, lost, seed):
+    scores = made_up_scores(*shape, seed=seed)
+    kept = pl.int_range(pl.len()).shuffle(seed) >= lost * pl.len()
+    result = Analysis(tmp_path_factory.mktemp("study"), scores.with_columns(pl.when(kept).then("score")))
+    assert len(result.verdicts) == shape[0]
+    assert (result["effects"]["p"].is_null() == result["effects"]["note"].is_not_null()).all()
+    assert not {"nan", "inf"} & set(result.text.replace(",", " ").replace(".", " ").split())
+
+
+def test_a_grid_past_the_limit_is_refused(tmp_path):
+    scores = made_up_scores(models=1, animals=80, vehicles=80, samples=1)
+    with pytest.raises(StudyError, match="too large to analyse"):
+        Analysis(tmp_path, scores)
+
+
+@pytest.mark.parametrize(("judging", "usd"), [("1.5", 6.0), ("", None)])
+def test_the_planner_prices_designs_from_the_studys_own_costs(tmp_path, judging, usd):
+    costs = tmp_path / "costs.csv"
+    costs.write_text(
+        f"stage,model,calls,tokens,cost_usd\ngrid_draw,m,500,1,4.5\ngrid_judge,j,450,1,{judging}\nother,j,9,1,9\n"
+    )
+    planner = Analysis(tmp_path, made_up_scores(), costs)["planner"].filter(term="cell")
+    assert planner.filter(grows="nothing")["calls", "cost_usd"].row(0) == (950, usd)
+    assert planner.filter(grows="samples", samples=6)["calls", "cost_usd"].row(0) == (1900, usd and 2 * usd)
+
+
+def test_the_planner_names_the_cheapest_design_or_says_that_none_will_do(tmp_path):
+    scores = made_up_scores(sd=0.4)
+    result = Analysis(tmp_path, scores)
+    worst = result["planner"].group_by("models", "first_levels", "second_levels", "samples", "calls").max()
+    calls = worst.filter(pl.col("detectable_lead") <= 0.5)["calls"].min()
+    assert calls > worst["calls"].min()
+    assert f"({calls:,} calls in all)" in result.text
+    assert "power is the present one" in Analysis(tmp_path, scores, target_boost=3).text
+    assert "None of" in Analysis(tmp_path, scores, target_boost=0.01).text
+
+
+def test_with_one_sample_the_planner_promises_nothing_from_more(tmp_path):
+    result = Analysis(tmp_path, made_up_scores(samples=1))
+    assert set(result["planner"]["samples"]) == {1}
+    assert "cannot say what more samples would do" in result.text
