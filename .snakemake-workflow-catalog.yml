@@ -1,0 +1,11 @@
+usage:
+  mandatory-flags:
+    desc: >-
+      No flag is needed. Install the benchproof package beside Snakemake first, since the rules import it:
+      see docs/install.md.
+    flags:
+  software-stack-deployment:
+    conda: true
+    apptainer: false
+    apptainer+conda: false
+  report: true

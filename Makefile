@@ -1,0 +1,41 @@
+# Needs only Python 3.11 or newer. ARGS goes to Snakemake or pytest: make run ARGS="--configfile my.yaml"
+PYTHON ?= python3
+BIN := .venv/bin
+# One version of each package for every supported Python, so that all of them give the same bytes.
+COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotate \
+	--universal --python-version 3.11 --fork-strategy fewest
+
+# Without bytecode, each of a run's many short jobs would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test lint pins
+
+run: .venv/installed
+	$(BIN)/snakemake --cores 8 $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+# Follows pyproject.toml and keeps every pin that still fits it. ARGS=--upgrade takes the newest releases.
+pins: .venv/installed-dev
+	$(COMPILE) $(ARGS) --output-file requirements.txt
+	$(COMPILE) $(ARGS) --output-file requirements-dev.txt --extra dev --constraints requirements.txt
+	{ sed '/- pip:/q' environment.yml; sed 's/^/      - /' requirements.txt; } > .venv/environment.yml
+	mv .venv/environment.yml environment.yml
+
+.venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --compile --requirement requirements.txt --editable .
+	touch $@
+
+.venv/installed-dev: requirements-dev.txt .venv/installed
+	$(BIN)/python -m pip install --quiet --compile --requirement requirements-dev.txt
+	touch $@
