@@ -23,9 +23,12 @@ grid:
   samples: 3
   # Only `tuned` has been given a boost on the pelican and the bicycle.
   models: ["simulated:tuned", "simulated:alder", "simulated:birch", "simulated:cedar"]
-  judges: ["simulated:steady", "simulated:lenient"]
+  # The second judge is declared a relative of `alder`, which it does not favour.
+  judges: ["simulated:steady", {model: "simulated:lenient", family: alder}]
   extractor: "simulated:extractor"
   picture_size: 400
+  # With real judges these cost calls, so they are off unless named.
+  checks: {repeats: 1, mirror: true, known_answers: true, drawings: 30}
 
 swap:
   pairs: resources/swap/pairs.csv

@@ -97,7 +97,7 @@ def test_a_taste_for_facing_right_shows_although_it_cancels_in_the_mean():
         score=pl.col("score") + pl.when(was_left).then(0.5).otherwise(-0.5),
         facing=pl.when(pl.col("first_level") != "a").then(pl.lit("right")),
     )
-    assert probes.mirror_score_table(drawings, mirrored)["estimate"].to_list() == pytest.approx([0, 0.5])
+    assert probes.mirror_changes_table(drawings, mirrored)["estimate"].to_list() == pytest.approx([0, 0.5])
     facing = probes.mirror_facing_table(drawings, mirrored)
     assert facing.select("drawings", "flipped", "failed").rows() == [(128, 64, 32)]
 

@@ -1,8 +1,16 @@
-"""Needs grid/scores.csv; gives the tables and figures that describe the drawings."""
+# Needs grid/scores.csv; gives the tables and figures that describe the drawings.
 
 TOPICS.append("grid_drawings")
 PLOTTED_TABLES = ["drawings", "rankings", "cell_ranking", "facing", "top_elements"]
-OTHER_TABLES = ["elements", "memorised_scenes", "recognition", "defects", "retries", "failures", "renderer_gaps"]
+OTHER_TABLES = [
+    "elements",
+    "memorised_scenes",
+    "recognition",
+    "defects",
+    "retries",
+    "failures",
+    "renderer_gaps",
+]
 
 
 rule describe_drawings:
@@ -13,6 +21,8 @@ rule describe_drawings:
         findings=findings_of("grid_drawings"),
     log:
         f"{RESULTS}/logs/describe_drawings.log",
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "grid.drawings.describe:describe_drawings",
@@ -31,6 +41,8 @@ rule plot_drawings:
         folder=figures_of("grid_drawings"),
     log:
         f"{RESULTS}/logs/plot_drawings.log",
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "grid.drawings.figures:plot_drawings",

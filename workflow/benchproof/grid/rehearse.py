@@ -9,6 +9,7 @@ from benchproof.grid.config import GridConfig
 from benchproof.grid.draw import draw
 from benchproof.grid.extract import describe
 from benchproof.grid.judge import rate
+from benchproof.grid.judges.rehearse import rehearse_checks
 from benchproof.llm.calls import GAPS
 from benchproof.llm.rehearsal import Rehearsal
 from benchproof.svg.renderer import Renderer
@@ -20,6 +21,7 @@ def rehearse(grid: GridConfig, client: Rehearsal) -> None:
     models, judges, extractor = to_jsonable_python([grid.models, grid.judges, grid.extractor])
     rubric, template = read_text(grid.rubric), read_text(grid.extractor_prompt)
     with Renderer(client.run.store) as renderer:
+        rehearse_checks(grid, client, renderer)
         for cell, model, sample in product(grid.cells().values(), models, range(1, grid.samples + 1)):
             drawing = draw(client, renderer, model, cell["prompt"], sample, grid.attempts, grid.picture_size)
             if drawing["status"] == "ok":

@@ -142,8 +142,8 @@ def _scenes(findings: Findings, target: str, scenes: pl.DataFrame, alpha: float)
         )
     elif tested:
         findings.verdicts.append(
-            f"No memorised scene was found for {target}, given its row, its column and the number of "
-            f"cells ({evidence})."
+            f"With all models pooled, {target} shows no clear sign of a memorised scene, given its row, its "
+            f"column and the number of cells ({evidence})."
         )
     for row in tested:
         findings.numbers[f"scene {row['test']} p"] = p_value(row["p"])

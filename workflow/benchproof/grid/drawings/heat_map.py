@@ -58,8 +58,9 @@ def draw_heat_map(
         axes.tick_params(length=0, labeltop=True, labelbottom=False)
         axes.tick_params(axis="x", top=stride > 1, bottom=False, length=2)
         axes.spines[:].set_visible(False)
+        shades = np.asarray(image.norm(values))
         for y, x in np.argwhere(np.isfinite(values) & numbered):
-            ink = "black" if image.norm(values[y, x]) > 0.55 else "white"
+            ink = "black" if shades[y, x] > 0.55 else "white"
             axes.text(x, y, form(values[y, x]), color=ink, ha="center", va="center", in_layout=False)
         for row, column in cells.filter("is_target").select(down, across).iter_rows():
             corner = (columns[column] - 0.5, rows[row] - 0.5)

@@ -37,7 +37,7 @@ def assess_judges(
     }
     if mirrored:
         made["mirror_facing"] = probes.mirror_facing_table(drawings, verdicts(mirrored))
-        made["mirror_scores"] = probes.mirror_score_table(drawings, verdicts(mirrored))
+        made["mirror_changes"] = probes.mirror_changes_table(drawings, verdicts(mirrored))
     if twins:
         made["known_answers"] = probes.known_answers_table(load_table(twins, ["judge"]))
     for path in tables:

@@ -68,8 +68,8 @@ def _panels(tables: dict[str, pl.DataFrame]) -> Iterator[Panel]:
         yield Panel(
             "Favour to own family", rows(preferences.filter("own_family"), pl.col("model"), "estimate"), 0
         )
-    if "mirror_scores" in tables:
-        yield Panel("Change in the mirror", rows(tables["mirror_scores"], pl.col("contrast"), "estimate"), 0)
+    if "mirror_changes" in tables:
+        yield Panel("Change in the mirror", rows(tables["mirror_changes"], pl.col("contrast"), "estimate"), 0)
     if "known_answers" in tables:
         yield Panel(
             "Planted defects found",

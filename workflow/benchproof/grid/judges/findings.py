@@ -16,6 +16,8 @@ FEWEST_FLIPS = 0.9
 
 @dataclass
 class Assessment:
+    """The findings so far, and the names of the checks that had enough data."""
+
     findings: Findings
     alpha: float
     made: list[str] = field(default_factory=list)
@@ -31,15 +33,15 @@ def findings_from(drawings: Drawings, tables: Tables, repeated: bool, alpha: flo
     _agreement(assessment, tables["judge_agreement"], judges, repeated)
     _ceiling(assessment, tables["judge_ceiling"])
     _own_family(assessment, tables["judge_preferences"])
-    if "mirror_scores" in tables:
-        _mirror_scores(assessment, tables["mirror_scores"])
+    if "mirror_changes" in tables:
+        _mirror_changes(assessment, tables["mirror_changes"])
         _mirror_facing(assessment, tables["mirror_facing"])
     if "known_answers" in tables:
         _known_answers(assessment, tables["known_answers"])
 
     optional = {
         "repeats": repeated,
-        "mirror": "mirror_scores" in tables,
+        "mirror": "mirror_changes" in tables,
         "known_answers": "known_answers" in tables,
     }
     if off := [f"grid.checks.{key}" for key, is_on in optional.items() if not is_on]:
@@ -68,7 +70,12 @@ def _agreement(assessment: Assessment, agreement: pl.DataFrame, judges: int, rep
         measured = scores.filter(check=check).drop_nulls("icc")
         if len(measured):
             assessment.made.append(name)
-            findings.numbers[f"lowest {name}"] = decimal(measured["icc"].to_numpy().min())
+            lowest = measured.sort("icc", maintain_order=True).row(0, named=True)
+            findings.numbers[f"lowest {name}"] = decimal(lowest["icc"])
+            findings.notes.append(
+                f"The lowest {name} is an intraclass correlation of {with_interval(lowest, 'icc', decimal)}; "
+                f"below {POOR_AGREEMENT} counts as a fault."
+            )
         elif expected:
             findings.limits.append(
                 f"Too few drawings with differing scores were rated twice to give the {name}."
@@ -154,7 +161,7 @@ def _own_family(assessment: Assessment, preferences: pl.DataFrame) -> None:
     )
 
 
-def _mirror_scores(assessment: Assessment, changes: pl.DataFrame) -> None:
+def _mirror_changes(assessment: Assessment, changes: pl.DataFrame) -> None:
     if changes["p"].is_null().all():
         assessment.findings.limits.append("Too few mirror images were scored to test whether scores change.")
     else:
@@ -169,7 +176,7 @@ def _mirror_scores(assessment: Assessment, changes: pl.DataFrame) -> None:
         )
     add_table(
         assessment.findings,
-        "mirror_scores",
+        "mirror_changes",
         "The change of score when a picture is mirrored, which should be zero.",
         changes,
         {
@@ -189,8 +196,9 @@ def _mirror_facing(assessment: Assessment, flips: pl.DataFrame) -> None:
     for row in flips.filter(pl.col("drawings") > 0).iter_rows(named=True):
         assessment.made.append("facing of mirror images")
         count = findings.numbers["mirror images flipped"] = f"{row['flipped']} of {row['drawings']}"
+        share = with_interval(row, "share", percent)
         findings.notes.append(
-            f"The extractor's facing flipped in {count} mirror images: {with_interval(row, 'share', percent)}."
+            f"The extractor's facing flipped in {count} mirror images: {share}."
             + (f" It failed on {row['failed']} more." if row["failed"] else "")
         )
         if row["ci_high"] < FEWEST_FLIPS:

@@ -101,8 +101,8 @@ def preference_table(drawings: Drawings, entries: Mapping[str, Model]) -> pl.Dat
             rows.append((judge, model, model in own, compared["is_model"].sum(), *_preference(compared)))
     table = pl.DataFrame(rows, PREFERENCE_SCHEMA, orient="row")
     # Own families are the question asked in advance, so they are adjusted apart from the other pairs.
-    own, p = pl.col("own_family"), pl.col("p")
-    adjusted = [holm(table.select(pl.when(among).then(p)).to_series()) for among in (own, ~own)]
+    groups = pl.col("own_family"), ~pl.col("own_family")
+    adjusted = [holm(table.select(pl.when(group).then("p")).to_series()) for group in groups]
     return table.with_columns(p_adjusted=pl.coalesce(adjusted))
 
 

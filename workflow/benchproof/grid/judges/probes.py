@@ -22,7 +22,7 @@ def mirror_facing_table(drawings: Drawings, mirrored: pl.DataFrame) -> pl.DataFr
     return table.drop("check").rename({"n": "drawings", "count": "flipped"})
 
 
-def mirror_score_table(drawings: Drawings, mirrored: pl.DataFrame) -> pl.DataFrame:
+def mirror_changes_table(drawings: Drawings, mirrored: pl.DataFrame) -> pl.DataFrame:
     """Each judge's change of score. A taste for one side can cancel in the first contrast, not the second."""
     after = mirrored.select(*DRAWING, "judge", after="score")
     pairs = drawings.verdicts.drop_nulls("score").join(after, [*DRAWING, "judge"], maintain_order="left")
