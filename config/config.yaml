@@ -39,3 +39,8 @@ swap:
     - {name: tagged, delimiters: ["<answer>", "</answer>"]}
   # Twenty pairs can show robustness within 20%. The default margin of 5% takes 72.
   margin: 0.2
+
+director:
+  # Written examples, which no real model gave: one set echoes the briefs, the other says it in its own words.
+  answers: resources/director/example_answers.jsonl
+  scorers: [keyword, rules]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchproof.director.items import CODES
-from benchproof.director.reading import as_text, read_prompt, read_inspection, read_shots, seconds
+from benchproof.director.reading import as_text, read_inspection, read_prompt, read_shots, seconds
 
 SHOTS = [{"beat_id": 1, "visual": "A [red] ball {rolls}"}, {"beat_id": 2, "visual": "It stops"}]
 ARRAY = json.dumps(SHOTS, indent=2)

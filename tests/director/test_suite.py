@@ -91,7 +91,7 @@ def test_a_shortened_suite_keeps_pairs_whole():
         ("- {id: a, task: promptcraft, brief: x, constraints: [no_cats]}", "'no_cats' is not one of"),
         ("- {id: a, task: qc_judge, description: x, verdict: fail}", "FAIL needs at least one code"),
         ("- {id: a, task: qc_judge, picture: gone.png, verdict: pass}", "gone.png does not exist"),
-        ("- {id: a, task: qc_judge, prompt: Is it right?}", "set director.answer_key"),
+        ("- {id: a, task: qc_judge, prompt: Inspect it.}", "set director.answer_key"),
         ("- {id: a, task: shotlist, prompt: Plan it.}", "no 'BEAT:' line"),
         ("- {id: a, task: promptcraft, brief: x}\n" * 2, "more than one item has the id 'a'"),
         ("just words", "must hold a list of items"),

@@ -1,10 +1,10 @@
 """Needs the config's director section; gives director/*.csv, and the topic's findings and figures."""
 
-from benchproof.director import items as director_items
+import os
+
 from benchproof.director import suite as director_suite
 
 DIRECTOR = STUDY.director
-DIRECTOR_FILES = director_items.FOLDER
 DIRECTOR_MODELS = by_file_name(DIRECTOR.models)
 DIRECTOR_JUDGES = by_file_name(DIRECTOR.judges)
 DIRECTOR_ANSWERS = [f"{RESULTS}/director/answers/{name}.json" for name in DIRECTOR_MODELS]
@@ -29,6 +29,8 @@ rule freeze_items:
         receipts=f"{RESULTS}/receipts/freeze_items.json",
     log:
         f"{RESULTS}/logs/freeze_items.log",
+    conda:
+        ENVIRONMENT
     params:
         **step("director.freeze:freeze_items", tasks=DIRECTOR.tasks, per_task=DIRECTOR.items_per_task),
     shell:
@@ -45,6 +47,8 @@ rule answer_items:
     log:
         f"{RESULTS}/logs/answer_items/{{model}}.log",
     localrule: CALLS_ARE_LOCAL
+    conda:
+        ENVIRONMENT
     params:
         **step("director.answers:answer_items", model=lambda wildcards: DIRECTOR_MODELS[wildcards.model]),
     shell:
@@ -59,6 +63,8 @@ rule import_answers:
         answers=f"{RESULTS}/director/imported_answers.json",
     log:
         f"{RESULTS}/logs/import_answers.log",
+    conda:
+        ENVIRONMENT
     params:
         **step("director.answers:import_answers"),
     shell:
@@ -74,7 +80,9 @@ rule score_checks:
         rulings=f"{RESULTS}/director/scored/{{scorer}}.json",
     log:
         f"{RESULTS}/logs/score_checks/{{scorer}}.log",
-    threads: lambda wildcards: 8 if wildcards.scorer == "nli" else 1
+    conda:
+        ENVIRONMENT
+    threads: lambda wildcards: min(os.cpu_count(), 8) if wildcards.scorer == "nli" else 1
     params:
         **step("director.scoring:score_checks", scorer=lambda wildcards: wildcards.scorer),
     shell:
@@ -86,13 +94,15 @@ rule judge_checks:
         **DIRECTOR_LABELS,
         items_file=rules.freeze_items.output.items_file,
         answers=DIRECTOR_ANSWERS,
-        template=str(DIRECTOR_FILES / "prompts" / "scorer.txt"),
+        template=str(director_suite.FOLDER / "prompts" / "scorer.txt"),
     output:
         rulings=f"{RESULTS}/director/judged/{{judge}}.json",
         receipts=f"{RESULTS}/receipts/judge_checks/{{judge}}.json",
     log:
         f"{RESULTS}/logs/judge_checks/{{judge}}.log",
     localrule: CALLS_ARE_LOCAL
+    conda:
+        ENVIRONMENT
     params:
         **step("director.scoring:judge_checks", judge=lambda wildcards: DIRECTOR_JUDGES[wildcards.judge]),
     shell:
@@ -116,6 +126,8 @@ rule tabulate_director:
         ),
     log:
         f"{RESULTS}/logs/tabulate_director.log",
+    conda:
+        ENVIRONMENT
     params:
         **step("director.tables:tabulate", scorers=DIRECTOR.scorer_names),
     shell:
@@ -129,6 +141,8 @@ rule plot_director:
         figures=figures_of("director"),
     log:
         f"{RESULTS}/logs/plot_director.log",
+    conda:
+        ENVIRONMENT
     params:
         **step("director.figures:draw_figures", scorers=DIRECTOR.scorer_names, style=STUDY.figures),
     shell:
@@ -144,6 +158,8 @@ rule conclude_director:
         findings=findings_of("director"),
     log:
         f"{RESULTS}/logs/conclude_director.log",
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "director.findings.step:write_findings",

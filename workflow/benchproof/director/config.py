@@ -29,7 +29,7 @@ class DirectorConfig(Section):
     answer_key: Source | None = None
     tasks: Annotated[list[Task], ONE_OR_MORE] = Field([*TASKS], min_length=1)
     items_per_task: int | None = Field(None, ge=1)
-    models: Models = []
+    models: Models = Field([])
     answers: Source | None = None
     scorers: Annotated[list[ScorerEntry], ONE_OR_MORE] = Field(
         ["keyword", "rules"], min_length=1, max_length=20

@@ -66,6 +66,12 @@ def _dots(axes: Axes, rows: pl.DataFrame, key: str, value: str, names: list[str]
         heights = [names.index(name) + 0.7 * ((number + 0.5) / len(series) - 0.5) for name in own[key]]
         axes.hlines(heights, own["ci_low"], own["ci_high"], color=colour)
         axes.plot(own[value], heights, color=colour, marker=shape, linestyle="", clip_on=False)
+        if value == "accuracy":  # Or a scorer that declines to rule would look like one that is always wrong.
+            for y, (x, total, abstained) in zip(
+                heights, own["ci_high", "rows", "abstained"].rows(), strict=True
+            ):
+                if abstained == total:
+                    axes.text(x, y, "  always abstains", color=colour, va="center", size="small")
     axes.set(xlim=(0, 1), ylim=(len(names) - 0.5, -0.5))
     axes.grid(axis="x", linewidth=0.3)
 
@@ -121,7 +127,7 @@ def _points_lost(page: Figures, lost: pl.DataFrame) -> None:
     points = {
         row[:-1]: row[-1] for row in lost.select("model", "scorer", "task", "check", "points_lost").rows()
     }
-    darkest = max(1, *filter(None, points.values()), 1)
+    darkest = max([1, *filter(None, points.values())])
     caption = "Points of 100 lost to each sub-check, by model and scorer. A dash marks a check never decided."
     with page.draw(
         "points_lost", caption, lost, page.lines(len(entries) * _text_lines(labels) + 10)

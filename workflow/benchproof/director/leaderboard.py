@@ -58,7 +58,10 @@ def points_lost(checks: pl.DataFrame) -> pl.DataFrame:
     return (
         checks.filter(ANSWERED)
         .with_columns(
-            lost=100 * (1 - SCORE) * share / pl.col("item").n_unique().over(ENTRY),
+            lost=100
+            * (1 - SCORE)
+            * share
+            / pl.col("item").filter(SCORE.is_not_null()).n_unique().over(ENTRY),
             check=pl.col("check").str.split(":").list.first(),
         )
         .group_by(*ENTRY, "check")

@@ -27,8 +27,10 @@ def add_leaderboards(findings: Findings, tables: Tables, lead: str) -> None:
         board = tables["summary"].filter(task=task).drop_nulls("score").sort("scorer", "rank", "model")
         exact = task in EXACT_TASKS
         if led := board.filter(scorer=lead).rows(named=True):
+            heading = f"{title}:" if exact else f"{title}, by {lead}:"
+            best = _result(led[0], tables["qc"].filter(task=task, model=led[0]["model"]))
             standing = _standing(led, tables["comparisons"].filter(task=task, scorer=lead))
-            findings.verdicts.append(f"{title}{'' if exact else f', by {lead}'}: {standing}")
+            findings.verdicts.append(" ".join([heading, best, *standing]))
         for row in led if exact else board.rows(named=True):
             scorer = "exact" if exact else row["scorer"]
             findings.numbers[f"{row['model']} {title} {scorer}"] = decimal(row["score"], 3)
@@ -40,10 +42,22 @@ def add_leaderboards(findings: Findings, tables: Tables, lead: str) -> None:
         findings.tables.append(Table("leaderboard", caption, columns, rows))
 
 
-def _standing(board: list[dict[str, Any]], comparisons: pl.DataFrame) -> str:
+def _result(row: dict[str, Any], rates: pl.DataFrame) -> str:
+    interval = f"95% interval {decimal(row['ci_low'])} to {decimal(row['ci_high'])}"
+    sentence = (
+        f"{row['model']} scores {decimal(row['score'], 3)} on {counted(row['items'], 'item')} ({interval})"
+    )
+    if undecided := row["abstained"] + row["scorer_failed"]:
+        return f"{sentence}, leaving out {counted(undecided, 'check')} that the scorer could not decide."
+    if counts := {
+        measure: f"{n} of {total}" for measure, n, total in rates["measure", "count", "total"].rows()
+    }:
+        return f"{sentence}; it fails {counts['false_alarms']} decoys and passes {counts['misses']} twins."
+    return f"{sentence}."
+
+
+def _standing(board: list[dict[str, Any]], comparisons: pl.DataFrame) -> Iterator[str]:
     best, *others = board
-    interval = f"95% interval {decimal(best['ci_low'])} to {decimal(best['ci_high'])}"
-    sentence = f"{best['model']} scores {decimal(best['score'], 3)} on {counted(best['items'], 'item')} ({interval})."
     outcomes = {}
     for first, second, outcome in comparisons.select("model_a", "model_b", "outcome").rows():
         outcomes[first, second] = {"a_ahead": "ahead", "b_ahead": "behind"}.get(outcome, outcome)
@@ -59,10 +73,7 @@ def _standing(board: list[dict[str, Any]], comparisons: pl.DataFrame) -> str:
             row for row in others if outcomes.get((best["model"], row["model"]), "too_few_items") == outcome
         ]
         if rivals:
-            sentence += " " + phrase.format(
-                listed(f"{r['model']} ({decimal(r['score'], 3)})" for r in rivals)
-            )
-    return sentence
+            yield phrase.format(listed(f"{row['model']} ({decimal(row['score'], 3)})" for row in rivals))
 
 
 def add_inspections(findings: Findings, tables: Tables) -> None:

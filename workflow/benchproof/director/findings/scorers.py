@@ -14,7 +14,7 @@ PLACE = ["task", "model", "item", "check"]
 
 
 def lead_scorer(tables: Tables, scorers: list[str]) -> str:
-    """The one that the verdicts quote: the most accurate on the labels, or else the last. Not the baseline."""
+    """The one that the verdicts quote: the most accurate on the labels, or else the last."""
     accuracy = dict(tables["scorer_accuracy"].select("scorer", "accuracy").rows())
     failed = set(tables["checks"].filter(status="scorer_failed")["scorer"])
     return max(
@@ -36,15 +36,15 @@ def add_accuracy(findings: Findings, tables: Tables) -> None:
         results.append(f"{name} {right if row['rows'] else 'gave no ruling'}")
         if row["scorer_failed"]:
             findings.notes.append(
-                f"{name} gave no ruling on {counted(row['scorer_failed'], 'labelled check')}, since its calls "
-                "failed. Its accuracy leaves those out."
+                f"The calls of {name} failed on {counted(row['scorer_failed'], 'labelled check')}. "
+                "Its accuracy leaves those out."
             )
     labelled = counted(tables["labelled_checks"]["id"].n_unique(), "labelled check")
     findings.verdicts.append(f"On {labelled}, {listed(results)}.")
     findings.tables.append(
         Table(
             "scorer_accuracy",
-            "Each scorer on the labelled checks, with exact 95% intervals. An abstention is not counted right.",
+            "Each scorer on the labelled checks, with exact 95% intervals. Abstaining is not right.",
             ["Scorer", "Check", "Right", "Abstained", "Good text failed", "Bad text passed"],
             [
                 [

@@ -68,8 +68,8 @@ def _undecided(checks: pl.DataFrame) -> Iterator[str]:
     for (scorer,), rows in undecided.group_by("scorer", maintain_order=True):
         causes = Counter(cause or status for cause, status in rows.select("cause", "status").rows())
         yield (
-            f"{scorer} left {counted(rows.height, 'check')} undecided ({_causes(causes)}). Its scores rest on "
-            "the others; score_min and score_max in director/summary.csv bound what the undecided could change."
+            f"{scorer} left {counted(rows.height, 'check')} undecided ({_causes(causes)}). Its scores rest "
+            "on the others; score_min and score_max in director/summary.csv bound what these could change."
         )
 
 
@@ -77,13 +77,13 @@ def _provenance(answers: Sequence[Answer]) -> Iterator[str]:
     if written := sorted({answer.model for answer in answers if answer.simulated}):
         real = sorted({answer.model for answer in answers} - set(written))
         others = f" Those of {listed(real)} are not simulated." if real else ""
-        yield f"The answers of {listed(written)} are simulated: written examples, not any model's work.{others}"
+        yield f"The answers of {listed(written)} are simulated: no real model gave them.{others}"
 
 
 def _limits(tables: results.Tables, bundled_items: bool, bundled_labels: bool) -> Iterator[str]:
     tasks = set(tables["summary"].drop_nulls("score")["task"])
     if tasks:
-        yield "Each model answers each item once. The intervals allow for the choice of items, not for the scorer's errors."
+        yield "Each item is answered once. Intervals allow for the choice of items, not a scorer's errors."
     if tasks and bundled_items:
         yield "The bundled items are model-written, and their answer key is model-labelled."
     if "qc_pixels" in tasks and bundled_items:
@@ -91,4 +91,4 @@ def _limits(tables: results.Tables, bundled_items: bool, bundled_labels: bool) -
     if tables["scorer_accuracy"].is_empty():
         yield "No scorer's accuracy was measured. Set director.labelled_checks to audit them."
     elif bundled_labels:
-        yield "The labelled checks are model-labelled and hard on purpose, so accuracy on them is no everyday rate."
+        yield "The labelled checks are model-labelled, and harder on purpose than everyday text."
