@@ -73,6 +73,13 @@ class Health:
             _say(f"{model} did not say what a call cost. For budget_usd to count its calls, give it a `price`.")
 
 
+def start_progress(run: Run, total: int, prices: dict[str, dict[str, float] | None]) -> None:
+    now = time.time()
+    with run.state() as state:
+        state["prices"] = prices
+        state["progress"] = {"total": total, "done": 0, "cost_usd": 0, "unpriced": 0, "started": now, "shown": now}
+
+
 def progress_line(progress: dict[str, float], now: float) -> str:
     done, total = progress["done"], max(progress["total"], progress["done"])
     left = timedelta(seconds=round((now - progress["started"]) * (total - done) / done))

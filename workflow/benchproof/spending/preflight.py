@@ -1,11 +1,11 @@
 """Before a run's first call, find whatever would waste the money spent up to it."""
 
-import time
 from collections.abc import Sequence
 
 from benchproof.errors import StudyError
 from benchproof.llm.catalogue import Catalogue
 from benchproof.llm.chat import api_key
+from benchproof.llm.health import start_progress
 from benchproof.llm.rehearsal import Tally
 from benchproof.report.findings import counted
 from benchproof.runtime.run import Run
@@ -32,11 +32,8 @@ def check(run: Run) -> None:
     if problems:
         raise StudyError("\n  ".join(["No call was made, because:", *problems]))
 
-    with run.state() as state:
-        state["prices"] = {t.model["model"]: catalogues[t.provider].price(t.model_id) for t in paid}
-        state["progress"] = dict.fromkeys(["done", "cost_usd", "unpriced"], 0)
-        state["progress"] |= dict.fromkeys(["started", "shown"], time.time())
-        state["progress"]["total"] = sum(tally.outstanding for tally in paid)
+    prices = {tally.model["model"]: catalogues[tally.provider].price(tally.model_id) for tally in paid}
+    start_progress(run, sum(tally.outstanding for tally in paid), prices)
 
 
 def objections(run: Run, tallies: Sequence[Tally], catalogues: dict[str, Catalogue]) -> list[str]:

@@ -13,7 +13,9 @@ _MARK = re.compile(
     r"|(?P<open><(?:svg:)?svg(?=[\s>/])[^<>]*>?)|(?P<close></(?:svg:)?svg\s*>)",
     re.MULTILINE | re.IGNORECASE,
 )
-_CONTENT = re.compile(r"<(?:svg:)?(?:path|rect|circle|ellipse|line|polyline|polygon|text|use|image|foreign)")
+# Prose names tags too, but without attributes.
+_SHAPE = re.compile(r"<(?:svg:)?(?:(?:path|rect|circle|ellipse|line|poly\w+|use|image|foreignObject)\s|text\b)")
+_MARKUP_AFTER, _MARKUP_BEFORE = re.compile(r"\s*<[\w/]"), re.compile(r">\s*\Z")
 _ENDS = {"<!--": "-->", "<![CDATA[": "]]>"}
 
 
@@ -23,13 +25,19 @@ def find_svg(reply: str) -> str:
         raise UnreadableError("too_large", f"the reply has more than {MAX_LENGTH:,} characters")
     text = without_reasoning(reply)
     spans, unclosed = _spans(text)
-    drawings = [(start, end) for start, end in spans if _CONTENT.search(text, start, end)]
+    drawings = [(start, end) for start, end in spans if _SHAPE.search(text, start, end)]
     start, end = drawings[-1] if drawings else (0, 0)
     # A final drawing that breaks off must not be replaced by its draft, nor by an <svg> nested in it.
     for opened, abandoned in unclosed:
-        runs_on = abandoned > end and _CONTENT.search(text, max(opened, end), abandoned)
-        begun_last = opened >= end and abandoned == len(text) and "xmlns" in text[opened : opened + 200]
-        if runs_on or begun_last:
+        if opened >= end:
+            breaks_off = _SHAPE.search(text, opened, abandoned) or (
+                abandoned == len(text) and "xmlns" in text[opened : opened + 200]
+            )
+        else:
+            breaks_off = abandoned >= end and (
+                _MARKUP_AFTER.match(text, end) or _MARKUP_BEFORE.search(text, max(0, start - 200), start)
+            )
+        if breaks_off:
             raise UnreadableError("cut_off", "the last <svg> is never closed")
     if drawings:
         return text[start:end]
