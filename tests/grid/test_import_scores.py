@@ -27,7 +27,7 @@ def imported(folder, text, name="table.csv", animals=(), scale=(1, 5)):
 @pytest.mark.parametrize(
     "text",
     [
-        "My scores\n\nModel;Animal;Vehicle;Sample;Overall\na; Pelican ;BICYCLE;0,0;4,5\n;;;;\na;otter;boat;00;3\n",
+        "Mine\nModel;Animal;Vehicle;Sample;Overall\na; Pelican ;BICYCLE;0,0;4,5\n;;\na;otter;boat;00;3\n",
         "vehicle\tscore\tanimal\tmodel\nbicycle\t4.5\tpelican\ta\nboat\t3\totter\tA\n",
         "model,animal,vehicle,sample,status,score\na,pelican,bicycle,first,OK,4.5\na,otter,boat,First,,3\n",
     ],

@@ -49,6 +49,7 @@ def test_nothing_is_ruled_out_where_it_could_not_have_been_seen(tmp_path, scores
     result = Analysis(tmp_path, scores)
     assert set(result.verdicts.values()) == {INCONCLUSIVE}
     assert all(reason in sentence for sentence in result["verdicts"]["sentence"])
+    assert ("no larger study would show such a gain" in result.text) == ("scale" in reason)
 
 
 def test_adjustments_are_over_all_of_a_methods_tests(tmp_path):

@@ -14,6 +14,8 @@ if GRID.scores:
             scores=SCORES,
         log:
             f"{RESULTS}/logs/import_scores.log",
+        conda:
+            ENVIRONMENT
         params:
             **step(
                 "grid.import_scores:import_scores",
@@ -42,6 +44,8 @@ rule analyse_scores:
         f"{RESULTS}/logs/analyse_scores.log",
     benchmark:
         f"{RESULTS}/benchmarks/analyse_scores.tsv"
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "grid.inference.analysis:analyse_scores",
@@ -62,6 +66,8 @@ rule plan_designs:
         planner=f"{RESULTS}/grid/planner.csv",
     log:
         f"{RESULTS}/logs/plan_designs.log",
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "grid.inference.planning:plan_designs",
@@ -84,6 +90,8 @@ rule summarise_grid:
         findings=findings_of("grid"),
     log:
         f"{RESULTS}/logs/summarise_grid.log",
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "grid.inference.findings:summarise",
@@ -103,6 +111,8 @@ rule plot_grid:
         folder=figures_of("grid"),
     log:
         f"{RESULTS}/logs/plot_grid.log",
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "grid.inference.figures:draw_figures",
@@ -123,6 +133,8 @@ rule simulate:
         f"{RESULTS}/logs/simulate.log",
     benchmark:
         f"{RESULTS}/benchmarks/simulate.tsv"
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "grid.inference.simulation:simulate_studies",

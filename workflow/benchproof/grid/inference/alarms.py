@@ -92,7 +92,10 @@ def _collapses(grid: Grid, placebos: Placebos, criteria: Criteria) -> Iterator[A
     for axis, factor in enumerate(grid.factors):
         for index, level in enumerate(grid.levels[axis]):
             estimate, p = (
-                np.ma.median(np.ma.masked_invalid(each.take(index, axis)[:, axis]), 0).filled(np.nan)
+                pl.DataFrame(each.take(index, axis)[:, axis], orient="row")
+                .fill_nan(None)
+                .median()
+                .to_numpy()[0]
                 for each in (placebos.estimate, placebos.p)
             )
             if np.isnan(p).all():

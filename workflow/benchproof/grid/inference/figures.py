@@ -70,7 +70,7 @@ def _forest_panel(axes: Axes, effects: pl.DataFrame, alpha: float) -> None:
         axes.hlines(y, low, high, color=colour)
         for chosen, face in [(p < alpha, colour), (~(p < alpha), "white")]:
             axes.plot(estimate[chosen], y[chosen], marker, color=colour, mfc=face)
-    for row in np.flatnonzero(effects.filter(method="calibrated")["estimate"].is_null()):
+    for row in np.flatnonzero(effects.filter(method="calibrated")["estimate"].is_null()).tolist():
         middle = axes.get_yaxis_transform()
         axes.text(0.5, row, "no estimate", transform=middle, color=GREY, ha="center", va="center").set_bbox(
             {"color": "white", "pad": 1}

@@ -224,6 +224,11 @@ def _plan(
         "The planner assumes that new levels and models vary as the present ones do, and that the scale has "
         "room for the boost. Its power is for one test; a verdict must also pass Holm's adjustment."
     )
+    if cramped := results["bounds"].filter(pl.col("headroom") < target_boost)["model"].n_unique():
+        report.limits.append(
+            f"For {counted(cramped, 'model')}, the scale leaves less room than {target_boost:g} on some "
+            "term, so no larger study would show such a gain there. A stricter rubric would make room."
+        )
     report.tables.append(_designs_table(designs, factors))
 
 
@@ -234,8 +239,9 @@ def _design(designs: pl.DataFrame, factors: list[str]) -> str:
         return "the present one"
     cost = f", about ${row['cost_usd']:,.2f}" if row["cost_usd"] else ""
     return (
-        f"{row['models']} models with {row['first_levels']} levels of {factors[0]}, {row['second_levels']} of "
-        f"{factors[1]} and {counted(row['samples'], 'sample')} ({row['calls']:,} calls in all{cost})"
+        f"{row['models']} models with {row['first_levels']} levels of {factors[0]}, "
+        f"{row['second_levels']} of {factors[1]} and {counted(row['samples'], 'sample')} "
+        f"({row['calls']:,} calls in all{cost})"
     )
 
 

@@ -70,10 +70,11 @@ def powers(name: str, studies: int, alpha: float, power: float) -> Iterator[Row]
     effect = detectable(se, df, alpha, power)
     predicted, leads = predicted_power(effect, se, df, alpha), effect * over_others(design.models)
     has_room = setting.mean + leads.max() < HIGHEST
-    places = [np.s_[0, TARGET[0], :], np.s_[0, :, TARGET[1]], np.s_[0, *TARGET]]
+    row, column = np.indices((design.rows, design.columns)) == np.reshape(TARGET, (2, 1, 1))
+    places = [row, column, row & column]
     for index, term in enumerate(TERMS):
         boost = np.zeros((design.models, design.rows, design.columns))
-        boost[places[index]] = leads[index]
+        boost[0, places[index]] = leads[index]
         results = (calibrated(simulate(setting, random, boost), TARGET) for _ in range(studies))
         detected = np.array([each.estimate[index, 0] > 0 and each.p[index, 0] < alpha for each in results])
         expected = float(predicted[index]) if has_room else None

@@ -1,0 +1,47 @@
+"""The rules from a table of scores to the verdicts, run by Snakemake itself."""
+
+import hashlib
+
+import yaml
+
+from grid.inference_steps import TARGETS, made_up_scores
+from support.study import ROOT
+
+FACTORS = [{"name": name, "target": target} for name, target in TARGETS.items()]
+
+
+def test_the_control_study_finds_the_planted_model_and_no_other(control):
+    verdicts = {row["model"]: row["verdict"] for row in control.table("grid/verdicts.csv")}
+    assert len(verdicts) > 2
+    assert [model for model, verdict in verdicts.items() if verdict == "boost found"] == ["tuned"]
+    assert "tuned: boost found." in control.output
+    assert not (control.results / "grid/simulation.csv").exists()
+
+
+def test_the_published_config_pins_the_authors_file(shared_data):
+    grid = yaml.safe_load((ROOT / "config/published.yaml").read_text())["grid"]
+    data = (shared_data / "pelicanmaxxing/dataset.csv").read_bytes()
+    assert grid["scores_sha256"] == hashlib.sha256(data).hexdigest()
+
+
+def test_a_new_budget_audit_or_target_boost_does_not_rerun_the_regression(study):
+    made_up_scores(3, 3, 3).write_csv(study.folder / "mine.csv")
+    config = {"grid": {"scores": "mine.csv", "factors": FACTORS}}
+    assert study.run(config, "grid/planner.csv").jobs["analyse_scores"] == 1
+    assert len(study.table("grid/effects.csv")) == 3 * 3 * 2
+    config = {
+        "grid": config["grid"] | {"target_boost": 0.3},
+        "budget_usd": 5,
+        "director": {"answers": "a.csv"},
+    }
+    (study.folder / "a.csv").write_text("model,item,answer\n")
+    assert study.run(config, "grid/planner.csv").jobs == {"plan_designs": 1}
+
+
+def test_the_simulation_is_a_target_that_needs_no_scores_and_says_it_is_simulated(study):
+    (study.folder / "unread.csv").touch()
+    config = {"grid": {"scores": "unread.csv", "factors": FACTORS, "simulated_studies": 10}}
+    assert study.run(config, "simulate").jobs == {"simulate": 1}
+    assert {(row["studies"], row["simulated"]) for row in study.table("grid/simulation.csv")} == {
+        ("10", "true")
+    }
