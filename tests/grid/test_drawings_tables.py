@@ -1,4 +1,3 @@
-import ast
 from itertools import product
 
 import polars as pl
@@ -7,7 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchproof.grid.drawings import faults, features, rankings
+from benchproof.grid.drawings.describe import describe_drawings
 from benchproof.grid.drawings.table import Drawings
+from benchproof.grid.import_scores import import_scores
+from benchproof.grid.scores import load_scores
+from benchproof.report.findings import Findings
 
 TARGETS = {"animal": "pelican", "vehicle": "bicycle"}
 SCALE = (1, 5)
@@ -19,10 +22,16 @@ def author(shared_data):
 
 
 @pytest.fixture(scope="module")
-def published(author):
-    elements = pl.col("feat_elements").map_elements(lambda text: "; ".join(ast.literal_eval(text)), pl.String)
-    scores = author("dataset").with_columns(elements, score="overall", status=pl.lit("ok"))
-    return Drawings.of(scores, TARGETS)
+def published_scores(shared_data, tmp_path_factory):
+    scores = tmp_path_factory.mktemp("published") / "scores.csv"
+    factors = [{"name": name, "target": target, "levels": []} for name, target in TARGETS.items()]
+    import_scores(shared_data / "pelicanmaxxing/dataset.csv", scores, factors, SCALE)
+    return scores
+
+
+@pytest.fixture(scope="module")
+def published(published_scores):
+    return Drawings.of(load_scores(published_scores, list(TARGETS)), TARGETS)
 
 
 def row(table, **where):
@@ -117,6 +126,29 @@ def test_published_unanimous_facing_is_no_surprise(published):
     assert facing["p_adjusted"] == 1
 
 
+def test_published_findings(published_scores, tmp_path):
+    describe_drawings(published_scores, [], tmp_path / "findings.json", TARGETS, SCALE, 0.05)
+    findings = Findings.load(tmp_path / "findings.json")
+    printed = {
+        "retries": "11",
+        "first target rank": "6th",
+        "second target rank": "5th",
+        "target cell rank": "41st-42nd",
+        "target cell score": "3.889",
+        "share facing right": "60%",
+        "target facing right": "21 of 21",
+    }
+    assert findings.numbers.items() >= printed.items()
+    assert "tied with flamingo-plane" in findings.notes[0]
+    assert "no clear sign of a memorised scene" in findings.verdicts[0]
+    recurring = next(table for table in findings.tables if table.name == "elements")
+    assert {tuple(row[:3]) for row in recurring.rows} >= {
+        ("sun", "flamingo-boat", "21 of 21"),
+        ("scarf", "otter-plane", "8 of 21"),
+        ("basket", "cat-bicycle", "8 of 21"),
+    }
+
+
 def study(*changes, judges=("j",)):
     """A 2 x 2 grid of two models, where each change overrides some columns of the rows that it matches."""
     rows = [
@@ -153,6 +185,19 @@ def test_a_drawing_that_the_harsh_judge_missed_gains_nothing():
 def test_a_cell_with_no_score_stays_unranked():
     cells = rankings.cell_ranking(study(({"mean": "a", "rank": "x"}, {"status": "no_svg"})), SCALE)
     assert cells.select("drawings", "rank", "is_target").row(-1) == (0, None, True)
+
+
+def test_an_interval_stays_on_the_scale():
+    cells = rankings.cell_ranking(study(({"model": "m"}, {"score": 4.0})), SCALE)
+    assert cells.select("ci_low", "mean", "ci_high").unique().rows() == [(1, 3.5, 5)]
+
+
+def test_a_level_is_recognised_however_its_words_are_joined():
+    seen = {"feat_mean": "Hot-air balloon", "feat_rank": "none"}
+    drawings = study(({"mean": "b"}, {"mean": "hot_air_balloon"}), ({}, seen))
+    recognition = faults.recognition_table(drawings)
+    assert row(recognition, level="hot_air_balloon")["named"] == 4
+    assert row(recognition, level="x")["nothing"] == 4
 
 
 def test_each_failure_is_counted_once_at_its_stage():

@@ -6,6 +6,7 @@ import pytest
 
 from benchproof.grid.drawings.table import Drawings
 from benchproof.grid.judges import panel, probes
+from benchproof.grid.judges.findings import findings_from
 
 MODELS = ["acme/small", "best/large", "core/one", "dull/two"]
 
@@ -107,3 +108,48 @@ def test_known_answers_leave_out_failed_calls():
     assert probes.known_answers_table(twins).drop("^ci_.*$").row(0) == pytest.approx(
         ("j", 7, 6, 1, 0, 1, 12 / 7, 6 / 7, 0.5**6)
     )
+
+
+def assessed(drawings, **extra):
+    tables = {
+        "judge_agreement": panel.agreement_table(drawings, drawings.verdicts.clear()),
+        "judge_ceiling": panel.ceiling_table(drawings, 5),
+        "judge_preferences": panel.preference_table(drawings, entries(j="lab:acme/judge")),
+    }
+    return findings_from(drawings, tables | extra, repeated=False, alpha=0.05)
+
+
+@pytest.mark.parametrize(
+    ("judge", "words"),
+    [
+        (fair, "found no fault: agreement between judges, ceiling and favour to their own family."),
+        (lambda quality, model: quality + 0.4 * (model == "acme/small"), "j favours its relative acme/small"),
+        (lambda quality, model: 6 - quality, "j agrees poorly with k"),
+        (lambda quality, model: 9, "j gave the top score to 160 of 160"),
+    ],
+)
+def test_the_verdict_names_the_fault(judge, words):
+    verdicts = " ".join(assessed(rated_by(j=judge, k=fair)).verdicts)
+    assert words in verdicts
+    assert ("no fault" in verdicts) == (judge is fair)
+
+
+def test_a_lone_judge_is_not_cleared():
+    findings = assessed(rated_by(j=fair))
+    assert findings.verdicts == ["The reliability of the grid's judging has not been measured."]
+    assert any("same family as acme/small" in limit for limit in findings.limits)
+
+
+def test_faults_that_the_extra_calls_show():
+    drawings = rated_by(j=fair)
+    mirrored = drawings.verdicts.with_columns(score=pl.col("score") - 0.5)
+    twins = pl.DataFrame({"judge": "j", "clean_rating": [5] * 12, "flawed_rating": [4] * 2 + [5] * 10})
+    changed, unflipped, blind = assessed(
+        drawings,
+        mirror_changes=probes.mirror_changes_table(drawings, mirrored),
+        mirror_facing=probes.mirror_facing_table(drawings, mirrored),
+        known_answers=probes.known_answers_table(twins),
+    ).verdicts
+    assert "mirrored - original is -0.50" in changed
+    assert "only 0 of 160 mirror images" in unflipped
+    assert "only 2 of 12 pairs" in blind

@@ -1,6 +1,8 @@
 # Needs grid/scores.csv; gives the tables and figures that describe the drawings.
 
 TOPICS.append("grid_drawings")
+# Steps find the pictures through the tables. As inputs too, any that were deleted are made again.
+PICTURES = [] if GRID.scores else expand(rules.render_cell.output.pictures, cell=CELLS)
 PLOTTED_TABLES = ["drawings", "rankings", "cell_ranking", "facing", "top_elements"]
 OTHER_TABLES = [
     "elements",
@@ -36,6 +38,7 @@ rule describe_drawings:
 
 rule plot_drawings:
     input:
+        PICTURES,
         tables=expand(f"{RESULTS}/grid/{{name}}.csv", name=PLOTTED_TABLES),
     output:
         folder=figures_of("grid_drawings"),

@@ -11,6 +11,7 @@ if GRID.checks.repeats:
 
     rule repeat_ratings:
         input:
+            PICTURES,
             scores=SCORES,
         output:
             table=f"{RESULTS}/grid/repeated_scores.csv",
@@ -34,6 +35,7 @@ if GRID.checks.mirror:
 
     rule rate_mirror_images:
         input:
+            PICTURES,
             scores=SCORES,
         output:
             table=f"{RESULTS}/grid/mirrored_scores.csv",

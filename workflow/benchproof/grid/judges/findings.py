@@ -141,6 +141,11 @@ def _own_family(assessment: Assessment, preferences: pl.DataFrame) -> None:
         )
     if len(tested := own.drop_nulls("p")):
         assessment.made.append("favour to their own family")
+        strangers = preferences.filter(~pl.col("own_family"))["p_adjusted"].drop_nulls()
+        findings.notes.append(
+            f"Judges also have tastes that owe nothing to family: {(strangers < assessment.alpha).sum()} of "
+            f"{counted(len(strangers), 'unrelated pair')} of judge and model depart from the other judges."
+        )
     for row in tested.filter(pl.col("p_adjusted") < assessment.alpha, pl.col("estimate") > 0).to_dicts():
         assessment.fault(
             f"The judge {row['judge']} favours its relative {row['model']} by "

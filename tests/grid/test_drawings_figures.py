@@ -1,0 +1,127 @@
+from itertools import combinations, product
+from random import Random
+
+import polars as pl
+import pytest
+from matplotlib.figure import Figure
+from PIL import Image
+
+from benchproof.grid.drawings.contact_sheets import draw_contact_sheets
+from benchproof.grid.drawings.describe import describe_drawings
+from benchproof.grid.drawings.figures import plot_drawings
+from benchproof.grid.judges.assess import assess_judges
+from benchproof.grid.judges.figures import plot_judges
+from benchproof.grid.scores import write_scores
+from benchproof.report import figures
+from benchproof.report.findings import Findings
+
+TARGETS = {"animal": "pelican", "vehicle": "007"}
+STYLE = {"width_in": 3.3, "font": "DejaVu Sans", "font_size": 8, "labels": {}}
+LONG = "a name with $\\dollars$ that goes on for far too long, number "
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """The figures that get saved, by name. One format is enough to lay them out."""
+    saved, save = {}, Figure.savefig
+
+    def keep(figure, path, **options):
+        saved[path.stem] = figure
+        save(figure, path, **options | {"dpi": figure.dpi})
+
+    monkeypatch.setattr(figures, "METADATA", {"png": {}})
+    monkeypatch.setattr(Figure, "savefig", keep)
+    return saved
+
+
+def run_steps(folder, animals, vehicles, values, judges="j"):
+    design = product("mn", ["pelican", *animals], ["007", *vehicles], [1, 2], judges)
+    rows = [
+        dict(zip(["model", *TARGETS, "sample", "judge"], each, strict=True)) | values() for each in design
+    ]
+    write_scores(scores := folder / "scores.csv", rows, list(TARGETS))
+    names = ["drawings", "rankings", "cell_ranking", "facing", "top_elements"]
+    tables = [folder / f"{name}.csv" for name in names]
+    describe_drawings(scores, tables, folder / "drawings.json", TARGETS, [1, 5], 0.05)
+    plot_drawings(tables, folder / "drawings", TARGETS, STYLE)
+    tables = [folder / f"judge_{name}.csv" for name in ("agreement", "ceiling", "preferences")]
+    assess_judges(scores, tables, folder / "judges.json", TARGETS, [], 5, 0.05)
+    plot_judges(tables, folder / "judges", STYLE)
+
+
+def shown_texts(figure):
+    for axes in figure.axes:
+        yield from axes.texts
+        for axis in (axes.xaxis, axes.yaxis) if axes.axison else ():
+            low, high = sorted(axis.get_view_interval())
+            ticks = zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=False)
+            yield from (axis.label, *(label for place, label in ticks if low <= place <= high))
+
+
+def assert_legible(figure):
+    boxes = [(t.get_text(), t.get_window_extent().padded(-1)) for t in shown_texts(figure) if t.get_text()]
+    assert len(boxes) > 3
+    assert [text for text, box in boxes if figure.bbox.count_contains(box.corners()) < 4] == []
+    assert [(a, b) for (a, first), (b, second) in combinations(boxes, 2) if first.overlaps(second)] == []
+
+
+@pytest.mark.parametrize(
+    ("animals", "vehicles"),
+    [([LONG + "1", LONG + "2"], [LONG + "3"]), ([f"a{n}" for n in range(24)], [f"v{n}" for n in range(24)])],
+    ids=["long names", "large grid"],
+)
+def test_no_text_overlaps_at_column_width(tmp_path, drawn, animals, vehicles):
+    random = Random(0)
+    Image.new("RGB", (64, 48), "green").save(tmp_path / "p.png")
+    picture = "p.png" if len(animals) < 5 else None
+
+    def values():
+        seen = {
+            "feat_facing": random.choice(["left", "right"]),
+            "feat_elements": random.choice(["sun", LONG]),
+        }
+        return seen | {"status": "ok", "score": random.uniform(1, 5), "picture": picture}
+
+    run_steps(tmp_path, animals, vehicles, values, judges=["j", LONG])
+    assert drawn.keys() == {
+        *("rankings", "cell_ranking", "heat_map", "facing", "facing_by_cell", "top_elements", "judge_checks"),
+        *(("sheet_m", "sheet_n") if picture else ()),
+    }
+    for figure in drawn.values():
+        assert_legible(figure)
+
+
+def test_bare_scores_give_only_the_figures_of_scores(tmp_path, drawn):
+    run_steps(tmp_path, ["cat"], [], lambda: {"status": "ok", "score": 3})
+    assert drawn.keys() == {"rankings", "cell_ranking", "heat_map", "judge_checks"}
+    ranks = [label.get_text() for label in drawn["cell_ranking"].axes[0].get_yticklabels()]
+    assert ranks == ["cat, 007 (=1)", "pelican, 007 (=1)"]
+
+
+def test_no_scores_give_no_figures_and_no_claims(tmp_path, drawn):
+    run_steps(tmp_path, ["cat"], ["boat"], lambda: {"status": "over_budget"})
+    findings = Findings.load(tmp_path / "drawings.json")
+    assert drawn == {}
+    assert findings.verdicts == []
+    assert findings.numbers == {"drawings": "16", "drawings unscored": "16"}
+
+
+@pytest.mark.parametrize(("cells", "samples", "pages"), [(5, 1, 1), (3, 8, 1), (60, 3, 2)])
+def test_each_score_stands_under_its_own_picture(tmp_path, drawn, cells, samples, pages):
+    rows = []
+    for number, (cell, sample) in enumerate(product(range(cells), range(samples))):
+        Image.new("RGB", (8, 8), (number, 0, 0)).save(tmp_path / f"{number}.png")
+        levels = {"first_level": f"a{cell}", "second_level": "b", "is_target": cell == 0}
+        result = {"score": number, "picture": f"{number}.png"} if number else {"score": None, "picture": None}
+        rows.append({"model": "m", "sample": sample, "status": "ok"} | levels | result)
+    draw_contact_sheets(figures.Figures(tmp_path / "sheets", STYLE), pl.DataFrame(rows), tmp_path)
+
+    reds = {}
+    for figure in drawn.values():
+        mosaic = figure.axes[0].images[0].get_array()
+        for text in figure.axes[0].texts:
+            x, y = map(int, text.get_position())
+            if text.get_verticalalignment() == "top":
+                reds[text.get_text()] = mosaic[y - 30, x, 0]
+    assert len(drawn) == pages
+    assert reds == {"no score": 255} | {f"{number:.2f}": number for number in range(1, len(rows))}
