@@ -33,7 +33,7 @@ def test_the_default_study_tells_a_fair_judge_from_a_biased_one(control):
     }
     assert float(summary["biased"]["p_reversal"]) < 0.05
     assert {row["simulated"] for row in summary.values()} == {"true"}
-    assert "biased: position bias shown, towards the first response" in control.output
+    assert "biased: position bias shown, towards the first response" in findings(control).verdicts[1]
     drawn = {path.stem for path in (control.results / "figures/swap").glob("*.pdf")}
     assert drawn == {"outcomes", "flip_rates", "win_rates", "variants"}
 
@@ -41,11 +41,11 @@ def test_the_default_study_tells_a_fair_judge_from_a_biased_one(control):
 def test_recorded_replies_alone_are_a_study(study, shared_data):
     falcon = recorded_replies(shared_data / "swap", ["llmbar/Natural_Falcon_Vanilla/result.json"], "007")
     pl.DataFrame(published_pattern() + falcon).write_csv(study.folder / "replies.csv", separator=";")
-    output = study.run({"swap": {"verdicts": "replies.csv"}}).output
+    study.run({"swap": {"verdicts": "replies.csv"}})
     sol, falcon = by_judge(study).values()
     assert (sol["consistent"], sol["second_both"], sol["claim"]) == ("19", "1", "inconclusive")
     assert (falcon["judge"], falcon["first_both"], falcon["claim"]) == ("007", "48", "biased_first")
-    assert "1 of 20 pairs (5.0%, 95% CI 0.13% to 24.87%)" in output
+    assert "1 of 20 pairs (5.0%, 95% CI 0.13% to 24.87%)" in findings(study).verdicts[0]
     assert not findings(study).simulated
 
 
