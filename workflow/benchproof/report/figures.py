@@ -1,5 +1,6 @@
 """One print style for every figure, and one way to save it: PDF, SVG, PNG, its data and its caption."""
 
+import html
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 
 from benchproof.errors import StudyError
-from benchproof.files.records import write_json
+from benchproof.files.records import write_atomically, write_json
 from benchproof.files.tables import write_table
 from benchproof.provenance import SIMULATED
 
@@ -73,6 +74,9 @@ class Figures:
         write_table(self.folder / f"{name}.csv", data)
         self._captions[name] = caption
         write_json(self.folder / "captions.json", self._captions)
+        # For `snakemake --report`, whose templates can include a file but cannot read JSON.
+        markup = f"<p>{html.escape(caption)}</p>".encode("ascii", "xmlcharrefreplace")
+        write_atomically(self.folder / "captions" / f"{name}.html", markup)
 
 
 def _settings(style: Style) -> dict[Any, Any]:

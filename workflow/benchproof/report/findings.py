@@ -1,5 +1,6 @@
 """What one topic of an audit has to say. The report, the LaTeX files and the terminal all show this."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -9,6 +10,7 @@ from benchproof.files.records import read_json, write_json
 from benchproof.provenance import SIMULATED
 
 NO_NUMBER = "n/a"
+_NUMBER = re.compile(rf"[-+<>$(\[]*\d(?:[^a-zA-Z]|to|of|and)*+|{NO_NUMBER}|unknown|")
 
 
 @dataclass
@@ -19,6 +21,10 @@ class Table:
     caption: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
+
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds numbers, and so is set flush right."""
+        return [all(_NUMBER.fullmatch(row[index]) for row in self.rows) for index in range(len(self.columns))]
 
 
 @dataclass

@@ -1,0 +1,73 @@
+"""latex/macros.tex, with a macro for every headline number, and a booktabs tabular for every table."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from textwrap import wrap
+
+from benchproof.files.records import slug, write_atomically
+from benchproof.report.findings import Findings, Table
+from benchproof.report.tex_text import escape, macro_names
+
+# In characters. A longer cell or heading goes on in the next line.
+WIDEST_TEXT, WIDEST_NUMBER, NARROWEST_HEADING = 28, 40, 9
+HEADER = "% Written by benchproof. Edits are lost at the next run."
+
+
+def write_latex(findings: list[Path], macros: Path, tables: Path, study: str) -> None:
+    topics = {path.stem: Findings.load(path) for path in findings}
+    incomplete = any(found.gaps for found in topics.values())
+    status = _status(any(found.simulated for found in topics.values()), incomplete)
+    texts = {"study name": study, "study status": status}
+    tables.mkdir(parents=True, exist_ok=True)
+    for topic, found in topics.items():
+        texts |= {f"{topic} {name}": number for name, number in found.numbers.items()}
+        for table in found.tables:
+            texts[f"{topic} {table.name} caption"] = table.caption
+            lines = _tabular(table, _status(found.simulated, incomplete))
+            _write(tables / f"{topic}_{slug(table.name)}.tex", [HEADER, *lines])
+
+    warning = [rf"\PackageWarningNoLine{{benchproof}}{{{status.rstrip('.')}}}"] if status else []
+    definitions = [
+        rf"\newcommand{{\{name}}}{{{escape(text)}}}% {json.dumps(phrase)}"
+        for name, (phrase, text) in zip(macro_names(list(texts)), texts.items(), strict=True)
+    ]
+    _write(macros, [HEADER, *warning, *definitions])
+
+
+def _status(simulated: bool, incomplete: bool) -> str:
+    return " ".join(["Simulated data."] * simulated + ["Incomplete study: provisional results."] * incomplete)
+
+
+def _tabular(table: Table, status: str) -> Iterator[str]:
+    """No float and no caption, so that it goes wherever the author puts it."""
+    numeric = table.numeric()
+    widths = [
+        min(max((len(row[index]) for row in table.rows), default=1), WIDEST_NUMBER if right else WIDEST_TEXT)
+        for index, right in enumerate(numeric)
+    ]
+    headings = [
+        wrap(heading, max(width, NARROWEST_HEADING), break_long_words=False)
+        for heading, width in zip(table.columns, widths, strict=True)
+    ]
+    depth = max(map(len, headings))
+    yield rf"\begin{{tabular}}{{@{{}}{''.join('r' if right else 'l' for right in numeric)}@{{}}}}"
+    yield r"\toprule"
+    yield from _lines([[""] * (depth - len(heading)) + heading for heading in headings])
+    yield r"\midrule"
+    for row in table.rows:
+        yield from _lines([wrap(cell, max(width, 1)) for cell, width in zip(row, widths, strict=True)])
+    yield r"\bottomrule"
+    if status:
+        yield rf"\multicolumn{{{len(widths)}}}{{@{{}}l@{{}}}}{{\footnotesize\emph{{{status}}}}} \\"
+    yield r"\end{tabular}%"
+
+
+def _lines(cells: Sequence[Sequence[str]]) -> Iterator[str]:
+    for line in zip_longest(*cells, fillvalue=""):
+        yield " & ".join(map(escape, line)) + r" \\"
+
+
+def _write(path: Path, lines: Sequence[str]) -> None:
+    write_atomically(path, "".join(f"{line}\n" for line in lines).encode("ascii"))
