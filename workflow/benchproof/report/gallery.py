@@ -4,8 +4,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import polars as pl
-
 from benchproof.files.records import write_json
 from benchproof.grid import columns
 from benchproof.grid.scores import load_scores
