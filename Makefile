@@ -8,10 +8,13 @@ COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotat
 # Without bytecode, each of a run's many short jobs would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint pins
+.PHONY: run local test lint pins
 
 run: .venv/installed
 	$(BIN)/snakemake --cores 8 $(ARGS)
+
+local: .venv/installed-local
+	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/with_local_server.sh snakemake --cores 8 --configfile config/local.yaml $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest $(ARGS)
@@ -38,4 +41,8 @@ pins: .venv/installed-dev
 
 .venv/installed-dev: requirements-dev.txt .venv/installed
 	$(BIN)/python -m pip install --quiet --compile --requirement requirements-dev.txt
+	touch $@
+
+.venv/installed-local: .venv/installed
+	$(BIN)/python -m pip install --quiet --compile --requirement requirements.txt torch==2.13.0 --editable '.[local]'
 	touch $@
