@@ -45,6 +45,9 @@ ARRAY = json.dumps(SHOTS, indent=2)
         ("VERDICT: PASS/FAIL", None, ""),
         ("People pass by the temple.", None, ""),
         ("", None, ""),
+        ("VERDICT: FAIL\nCODES: [HANDS]\n\nThe verdict fails it for a sixth finger.", "FAIL", "HANDS"),
+        ("VERDICT: PASS\nCODES:\n\nHANDS are fine here.", "PASS", ""),
+        ("VERDICT\uff1aFAIL\nCODES\uff1aHANDS", "FAIL", "HANDS"),
     ],
 )
 def test_rulings(answer, verdict, codes):

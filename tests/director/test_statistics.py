@@ -50,6 +50,14 @@ def test_failed_calls_and_abstentions_are_neither_zero_nor_one():
     assert table.select(columns).rows() == [(2, 0.75, 1, 2, 0.625, 0.875), (0, None, 3, 0, None, None)]
 
 
+def test_an_item_on_which_the_judges_call_failed_has_no_score():
+    table = checks(a=[[1, None], [1, 0]], b=[[0, 0], [1, 0]]).with_columns(
+        pl.col("status").replace("abstained", "scorer_failed")
+    )
+    assert leaderboard.summary(table).select("items", "score", "missing").row(0) == (1, 0.5, 1)
+    assert leaderboard.comparisons(table).select("items", "difference").row(0) == (1, 0)
+
+
 @given(st.lists(st.none() | st.lists(st.sampled_from([0, 1, None]), min_size=1, max_size=6), max_size=8))
 def test_the_points_lost_add_up_to_the_score(items):
     table = checks(a=[[1, 0], *items])

@@ -1,4 +1,4 @@
-"""Needs the config's director section; gives director/*.csv, and the topic's findings and figures."""
+# Needs the config's director section; gives director/*.csv, and the topic's findings and figures.
 
 import os
 

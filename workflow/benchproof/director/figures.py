@@ -13,7 +13,9 @@ from matplotlib.ticker import PercentFormatter
 
 from benchproof.director import results
 from benchproof.director.items import TITLES
+from benchproof.report.dot_plot import clipped, name_rows, pair_label, text_lines
 from benchproof.report.figures import GREY, MARKERS, PALETTE, Figures, Style
+from benchproof.report.findings import listed
 
 Look = dict[str, tuple[str, str]]
 EXACT = "exact checks only"
@@ -21,11 +23,17 @@ EXACT = "exact checks only"
 
 def draw_figures(tables: list[Path], figures: Path, scorers: list[str], style: Style) -> None:
     loaded, page = results.load(tables), Figures(figures, style)
-    if (summary := loaded["summary"].drop_nulls("score")).height:
-        _leaderboard(page, summary, scorers)
+    summary, is_qc = loaded["summary"].drop_nulls("score"), pl.col("task").str.starts_with("qc")
+    if (written := summary.filter(~is_qc)).height:
+        _leaderboard(page, "leaderboard", written, _looks(scorers))
+    # QC has exact checks only, so one scorer stands for all.
+    if (inspected := summary.filter(is_qc, scorer=scorers[0])).height:
+        _leaderboard(
+            page, "qc_leaderboard", inspected.with_columns(scorer=pl.lit(EXACT)), {EXACT: (GREY, "o")}
+        )
     if (audit := loaded["rubric_audit"].drop_nulls("accuracy")).height:
         _accuracy(page, audit, scorers)
-    if (lost := loaded["points_lost"].filter(~pl.col("task").str.starts_with("qc"))).height:
+    if (lost := loaded["points_lost"].filter(~is_qc)).height:
         _points_lost(page, lost)
     if (errors := _error_rates(loaded["qc"])).height:
         _qc_errors(page, errors)
@@ -37,18 +45,14 @@ def _looks(names: Sequence[str]) -> Look:
     return dict(zip(names, zip(cycle(PALETTE), shapes), strict=True))
 
 
-def _text_lines(labels: Sequence[str]) -> int:
-    return max(label.count("\n") for label in labels) + 1
-
-
 class _Legend:
     """As many columns as fit, below the panels."""
 
     def __init__(self, page: Figures, looks: Look) -> None:
-        self.looks, self.labels = looks, [page.label(name, 0.4) for name in looks]
+        self.looks, self.labels = looks, [clipped(page.label(name, 0.8)) for name in looks]
         longest = max(len(line) for label in self.labels for line in label.splitlines())
         self.columns = max(1, min(len(looks), int(page.width / page.lines(0.42 * longest + 3))))
-        self.height = page.lines(ceil(len(looks) / self.columns) * _text_lines(self.labels) + 1)
+        self.height = page.lines(ceil(sum(label.count("\n") + 1 for label in self.labels) / self.columns) + 1)
 
     def add_to(self, figure: Figure, filled: bool = True) -> None:
         handles = [
@@ -72,34 +76,22 @@ def _dots(axes: Axes, rows: pl.DataFrame, key: str, value: str, names: list[str]
             ):
                 if abstained == total:
                     axes.text(x, y, "  always abstains", color=colour, va="center", size="small")
-    axes.set(xlim=(0, 1), ylim=(len(names) - 0.5, -0.5))
-    axes.grid(axis="x", linewidth=0.3)
+    axes.set_xlim(0, 1)
 
 
-def _leaderboard(page: Figures, summary: pl.DataFrame, scorers: list[str]) -> None:
-    exact = pl.col("task").str.starts_with("qc")
-    data = summary.with_columns(scorer=pl.when(exact).then(pl.lit(EXACT)).otherwise("scorer"))
-    data = data.unique(["task", "scorer", "model"], maintain_order=True)
-    looks = {
-        name: look
-        for name, look in (_looks(scorers) | {EXACT: (GREY, "X")}).items()
-        if name in data["scorer"]
-    }
-    boards = {task: board for task in TITLES if (board := data.filter(task=task)).height}
-    band = _text_lines([page.label(name) for name in data["model"]])
-    heights = [b["model"].n_unique() * max(band, 0.6 * b["scorer"].n_unique()) + 0.5 for b in boards.values()]
-    legend = _Legend(page, looks)
-    caption = "Each model's mean score on each task, under each scorer, with 95% intervals."
-    height = page.lines(sum(heights) + 2 * len(boards) + 4) + legend.height
-    with page.draw("leaderboard", caption, data, height) as figure:
-        panels = figure.subplots(len(boards), squeeze=False, sharex=True, height_ratios=heights)[:, 0]
-        for axes, (task, board) in zip(panels, boards.items(), strict=True):
-            means = board.group_by("model").agg(pl.col("score").mean().round(9))
-            names = means.sort("score", "model", descending=[True, False])["model"].to_list()
-            _dots(axes, board, "model", "score", names, looks)
-            axes.set_yticks(range(len(names)), [page.label(name) for name in names])
-            axes.set_title(page.label(TITLES[task], 0.6), loc="left")
-        panels[-1].set_xlabel(page.label("Score"))
+def _leaderboard(page: Figures, name: str, scores: pl.DataFrame, looks: Look) -> None:
+    means = scores.group_by("model").agg(pl.col("score").mean().round(9))
+    models = means.sort("score", "model", descending=[True, False])["model"].to_list()
+    labels = [clipped(page.label(model, 0.35)) for model in models]
+    tasks, legend = [task for task in TITLES if task in scores["task"]], _Legend(page, looks)
+    caption = f"Each model's mean score on {listed(TITLES[task] for task in tasks)}, with 95% intervals."
+    height = page.lines(max(text_lines(labels), 0.7 * len(models) * len(looks)) + 6) + legend.height
+    with page.draw(name, caption, scores, height) as figure:
+        panels = figure.subplots(1, len(tasks), squeeze=False, sharey=True)[0]
+        for axes, task in zip(panels, tasks, strict=True):
+            _dots(axes, scores.filter(task=task), "model", "score", models, looks)
+            name_rows(axes, labels)
+            axes.set(title=page.label(TITLES[task], 0.35), xlabel=page.label("Score"))
         legend.add_to(figure)
 
 
@@ -113,7 +105,7 @@ def _accuracy(page: Figures, audit: pl.DataFrame, scorers: list[str]) -> None:
     with page.draw("scorer_accuracy", caption, audit, height) as figure:
         axes = figure.subplots()
         _dots(axes, audit, "check", "accuracy", names, looks)
-        axes.set_yticks(range(len(names)), [page.label(name, 0.4) for name in names])
+        name_rows(axes, [page.label(name, 0.4) for name in names])
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.set_xlabel(page.label("Labelled checks ruled rightly", 0.7))
         legend.add_to(figure)
@@ -121,7 +113,7 @@ def _accuracy(page: Figures, audit: pl.DataFrame, scorers: list[str]) -> None:
 
 def _points_lost(page: Figures, lost: pl.DataFrame) -> None:
     entries = lost.select("model", "scorer").unique().sort("model", "scorer").rows()
-    labels = [f"{page.label(model, 0.35)}\n{page.label(scorer, 0.35)}" for model, scorer in entries]
+    labels = [pair_label(page, entry, 0.35) for entry in entries]
     tasks = [task for task in TITLES if task in lost["task"]]
     checks = {task: sorted(set(lost.filter(task=task)["check"])) for task in tasks}
     points = {
@@ -129,9 +121,7 @@ def _points_lost(page: Figures, lost: pl.DataFrame) -> None:
     }
     darkest = max([1, *filter(None, points.values())])
     caption = "Points of 100 lost to each sub-check, by model and scorer. A dash marks a check never decided."
-    with page.draw(
-        "points_lost", caption, lost, page.lines(len(entries) * _text_lines(labels) + 10)
-    ) as figure:
+    with page.draw("points_lost", caption, lost, page.lines(text_lines(labels) + 10)) as figure:
         widths = [len(names) for names in checks.values()]
         panels = figure.subplots(1, len(tasks), squeeze=False, sharey=True, width_ratios=widths)[0]
         for axes, task in zip(panels, tasks, strict=True):

@@ -10,7 +10,8 @@ from benchproof.director.uncertainty import ALPHA, mean_interval, paired_interva
 BOARD = ["task", "scorer"]
 ENTRY = ["model", *BOARD]
 SCORE, WEIGHT = pl.col("score"), pl.col("weight")
-ANSWERED = pl.col("status") != "missing"
+# Where a call failed, the model's or the judge's, the item has no score: its exact checks would flatter it.
+COMPLETE = ~pl.col("status").is_in(["missing", "scorer_failed"]).any()
 
 
 def _weighted(score: pl.Expr) -> pl.Expr:
@@ -21,9 +22,9 @@ def _weighted(score: pl.Expr) -> pl.Expr:
 def item_scores(checks: pl.DataFrame) -> pl.DataFrame:
     """An item is the mean of its decided checks. The bounds put the undecided ones at 0 and at 1."""
     return checks.group_by(*ENTRY, "item", maintain_order=True).agg(
-        score=_weighted(SCORE),
-        score_min=pl.when(ANSWERED.any()).then(_weighted(SCORE.fill_null(0))),
-        score_max=pl.when(ANSWERED.any()).then(_weighted(SCORE.fill_null(1))),
+        score=pl.when(COMPLETE).then(_weighted(SCORE)),
+        score_min=pl.when(COMPLETE).then(_weighted(SCORE.fill_null(0))),
+        score_max=pl.when(COMPLETE).then(_weighted(SCORE.fill_null(1))),
         abstained=(pl.col("status") == "abstained").sum(),
         scorer_failed=(pl.col("status") == "scorer_failed").sum(),
     )
@@ -56,7 +57,7 @@ def points_lost(checks: pl.DataFrame) -> pl.DataFrame:
     """What each kind of sub-check cost, in points of 100. A model's rows add up to 100 x (1 - score)."""
     share = WEIGHT / WEIGHT.filter(SCORE.is_not_null()).sum().over(*ENTRY, "item")
     return (
-        checks.filter(ANSWERED)
+        checks.filter(COMPLETE.over(*ENTRY, "item"))
         .with_columns(
             lost=100
             * (1 - SCORE)
@@ -75,10 +76,16 @@ def points_lost(checks: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def comparisons(checks: pl.DataFrame, between: str = "model", within: Sequence[str] = BOARD) -> pl.DataFrame:
-    """Each two models on the checks decided for both, with Bonferroni's correction within a leaderboard."""
+def comparisons(
+    checks: pl.DataFrame, between: str = "model", within: Sequence[str] = BOARD, family: Sequence[str] = BOARD
+) -> pl.DataFrame:
+    """Each two models on the checks decided for both, with Bonferroni's correction within a family."""
     pair = [f"{between}_a", f"{between}_b"]
-    decided = checks.drop_nulls("score").select(between, *within, "item", "check", "score", "weight")
+    decided = (
+        checks.filter(COMPLETE.over(*ENTRY, "item"))
+        .drop_nulls("score")
+        .select(between, *within, "item", "check", "score", "weight")
+    )
     differences = (
         decided.join(decided.drop("weight"), on=[*within, "item", "check"], suffix="_b")
         .rename({between: pair[0]})
@@ -92,7 +99,7 @@ def comparisons(checks: pl.DataFrame, between: str = "model", within: Sequence[s
     )
     rows = [
         (*names, *_compare(sample, tests))
-        for *names, sample, tests in differences.with_columns(pl.len().over(within)).rows()
+        for *names, sample, tests in differences.with_columns(pl.len().over(family)).rows()
     ]
     schema = (
         dict.fromkeys([*within, *pair], pl.String)

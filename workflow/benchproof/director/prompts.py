@@ -12,9 +12,8 @@ TEMPLATES = FOLDER / "prompts"
 
 @cache
 def template(file: Path) -> jinja2.Template:
-    return jinja2.Template(
-        file.read_text(encoding="utf-8"), trim_blocks=True, undefined=jinja2.StrictUndefined
-    )
+    environment = jinja2.Environment(trim_blocks=True, undefined=jinja2.StrictUndefined)
+    return environment.from_string(file.read_text(encoding="utf-8"))
 
 
 def prompt(item: Item) -> str:

@@ -52,4 +52,4 @@ def rates(frames: pl.DataFrame) -> pl.DataFrame:
 def words_against_pixels(frames: pl.DataFrame) -> pl.DataFrame:
     """Each model against itself, on the frames that it met both ways."""
     same_frame = frames.with_columns(pl.col("item").str.strip_suffix(".pixels"))
-    return leaderboard.comparisons(same_frame, between="task", within=["model"])
+    return leaderboard.comparisons(same_frame, between="task", within=["model"], family=["task_a"])

@@ -17,9 +17,10 @@ NEGATIVE_LABEL = re.compile(r"\bnegative(?:.prompt)?\W{0,4}:", re.I)
 DURATION = re.compile(r"(-?\d{1,9}(?:\.\d+)?)\s*(?:s|secs?|seconds?)?")
 # "PASS or FAIL" and "PASS/FAIL" repeat the instructions.
 RULING = r"(PASS(?:ED|ES)?|FAIL(?:ED|S)?)\b(?!(?: ?[/|] ?| or )(?:PASS|FAIL)\b)"
-VERDICT = re.compile(rf"\bverdict\b(?:\W{{1,12}}is)?\W{{0,20}}{RULING}", re.I)
+# In "the verdict fails because", the ruling is a verb of the explanation.
+VERDICT = re.compile(rf"\bverdict\b(?! (?-i:passes|fails))(?:\W{{1,12}}is)?\W{{0,20}}{RULING}", re.I)
 BARE_VERDICT = re.compile(rf"^[^\w\n]{{0,9}}(?:(?:answer|result) ?: )?{RULING} ?(?:$|[^\w\s])", re.I | re.M)
-CODES_LABEL = re.compile(r"\bcode(?:s|\(s\))?[\"' ]{0,3}(?:[:=|\u2013\u2014]|- |$)", re.I | re.M)
+CODES_LABEL = re.compile(r"\bcode(?:s|\(s\))?[\"' ]{0,3}(?:[:=|\uff1a\u2013\u2014]|- |$)", re.I | re.M)
 CODE = rf"(?:{'|'.join(CODES)})\b"
 # An invented code, such as ANATOMY, is kept so that it counts as wrong.
 ANY_CODE = rf"(?:(?i:{CODE})|(?!NONE|EMPTY|NULL)[A-Z]{{4,}}\b)"
@@ -74,7 +75,7 @@ def read_shots(answer: str) -> Shots:
     answer = without_reasoning(answer)
     if arrays := [value for value in json_values(answer) if _is_shot_list(value)]:
         return Shots(arrays[-1])
-    shots = []
+    shots: list[dict[str, Any]] = []
     for value in json_values(re.sub(r",(?=\s*[\]}])", "", answer)):
         inner = [value] if isinstance(value, list) else [*value.values(), [value]]
         shots += next(filter(_is_shot_list, inner), [])
@@ -129,5 +130,7 @@ def _listed_codes(listed: str) -> Iterator[str]:
         on_label_line = not number and not listed.lstrip(" ").startswith("\n")
         if not run or not (on_label_line or run[2] in CODES or (bulleted and run[2].upper() in CODES)):
             return
+        if not (on_label_line or bulleted) and re.match(r" [a-z]", line[run.end() :]):
+            return  # "HANDS are fine" opens the explanation.
         yield from re.findall(rf"\b{ANY_CODE}", run[1])
         yield from re.findall(rf"[,;]\W{{0,3}}({CODE})", line[run.end() :])

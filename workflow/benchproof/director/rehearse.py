@@ -17,12 +17,12 @@ from benchproof.director.scoring import questions
 from benchproof.files.download import download
 from benchproof.files.records import digest
 from benchproof.llm.calls import GAPS, Model
-from benchproof.llm.client import Client
+from benchproof.llm.rehearsal import Rehearsal
 from benchproof.runtime.run import Run
 from benchproof.svg.renderer import Renderer
 
 
-def rehearse(section: DirectorConfig, client: Client) -> None:
+def rehearse(section: DirectorConfig, client: Rehearsal) -> None:
     if not (section.models or section.judges):
         return
     items, answers, labels = _inputs(section, client.run)

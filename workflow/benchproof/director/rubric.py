@@ -43,7 +43,8 @@ def reversals(summary: pl.DataFrame, comparisons: pl.DataFrame) -> pl.DataFrame:
 
     It is `established` when each order passes its paired test; otherwise other items might not show it.
     """
-    scores = summary.drop_nulls("score").select("task", "scorer", "model", "score")
+    # A judge whose calls failed has scored other items than the rest, which says nothing about its rubric.
+    scores = summary.filter(scorer_failed=0).drop_nulls("score").select("task", "scorer", "model", "score")
     pair = ["task", "model_a", "model_b"]
     gaps = (
         scores.join(scores, on=["task", "scorer"], suffix="_b")

@@ -82,7 +82,7 @@ def _entries(file: Path) -> list[dict[str, Any]]:
 
 
 def _read(file: Path, key: Mapping[str, Any]) -> list[Item]:
-    items = []
+    items: list[Item] = []
     for number, entry in enumerate(_entries(file), 1):
         place = f"{file}, item {number} ({entry.get('id', 'no id')})"
         try:

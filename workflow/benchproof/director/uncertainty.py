@@ -44,7 +44,7 @@ def paired_interval(differences: Sequence[float]) -> tuple[float | None, float |
 
 def with_rate(table: pl.DataFrame, count: str, total: str, name: str) -> pl.DataFrame:
     """Add each row's share, with its exact interval."""
-    rates = [intervals.proportion(*row, ALPHA) for row in table.select(count, total).rows()]
+    rates = [intervals.proportion(part, whole, ALPHA) for part, whole in table.select(count, total).rows()]
     schema = dict.fromkeys([name, "ci_low", "ci_high"], pl.Float64)
     return table.hstack(pl.DataFrame(rates, schema=schema, orient="row"))
 

@@ -34,11 +34,18 @@ def add_leaderboards(findings: Findings, tables: Tables, lead: str) -> None:
         for row in led if exact else board.rows(named=True):
             scorer = "exact" if exact else row["scorer"]
             findings.numbers[f"{row['model']} {title} {scorer}"] = decimal(row["score"], 3)
-            undecided = row["abstained"] + row["scorer_failed"]
-            rows.append([title, scorer, row["model"], str(row["items"]), score(row), str(undecided)])
+            rows.append(
+                [
+                    title,
+                    scorer,
+                    row["model"],
+                    score(row),
+                    *(str(row[count]) for count in ("items", "missing", "abstained")),
+                ]
+            )
     if rows:
         caption = "Mean score over items, with its 95% interval. Undecided checks are left out of a score."
-        columns = ["Task", "Scorer", "Model", "Items", "Score", "Undecided checks"]
+        columns = ["Task", "Scorer", "Model", "Score", "Items", "Items missing", "Checks undecided"]
         findings.tables.append(Table("leaderboard", caption, columns, rows))
 
 
@@ -47,7 +54,7 @@ def _result(row: dict[str, Any], rates: pl.DataFrame) -> str:
     sentence = (
         f"{row['model']} scores {decimal(row['score'], 3)} on {counted(row['items'], 'item')} ({interval})"
     )
-    if undecided := row["abstained"] + row["scorer_failed"]:
+    if undecided := row["abstained"]:
         return f"{sentence}, leaving out {counted(undecided, 'check')} that the scorer could not decide."
     if counts := {
         measure: f"{n} of {total}" for measure, n, total in rates["measure", "count", "total"].rows()
@@ -96,11 +103,11 @@ def add_inspections(findings: Findings, tables: Tables) -> None:
         )
         findings.tables.append(Table("qc", caption, ["Task", "Model", *MEASURES.values()], rows))
     for row in tables["words_against_pixels"].rows(named=True):
-        shown = "The difference passes" if row["outcome"].endswith("_ahead") else "That does not pass"
+        gap = f"{decimal(abs(row['difference']))} {'lower' if row['difference'] < 0 else 'higher'}"
+        passes = "passes" if row["outcome"].endswith("_ahead") else "does not pass"
         findings.notes.append(
-            f"On {counted(row['items'], 'frame')} met both ways, {row['model']} scores "
-            f"{decimal(row['difference'], signed=True)} on words against pixels. "
-            f"{shown} its paired test (p {p_value(row['p'])})."
+            f"On {counted(row['items'], 'frame')} met both ways, {row['model']} scores {gap} on words than "
+            f"on pixels, which {passes} its paired test (adjusted p {p_value(row['p_adjusted'])})."
         )
 
 

@@ -14,12 +14,19 @@ PLACE = ["task", "model", "item", "check"]
 
 
 def lead_scorer(tables: Tables, scorers: list[str]) -> str:
-    """The one that the verdicts quote: the most accurate on the labels, or else the last."""
+    """The one that the verdicts quote: the most accurate on the labels, or else the most decisive."""
     accuracy = dict(tables["scorer_accuracy"].select("scorer", "accuracy").rows())
-    failed = set(tables["checks"].filter(status="scorer_failed")["scorer"])
-    return max(
-        reversed(scorers), key=lambda name: (name not in failed, name != "keyword", accuracy.get(name) or 0)
-    )
+
+    def merit(name: str) -> tuple[float, ...]:
+        board = tables["summary"].filter(scorer=name)
+        return (
+            not board["scorer_failed"].sum(),
+            name != "keyword",
+            accuracy.get(name) or 0,
+            -board["abstained"].sum(),
+        )
+
+    return max(reversed(scorers), key=merit)
 
 
 def add_accuracy(findings: Findings, tables: Tables) -> None:
@@ -74,7 +81,9 @@ def add_dependence(findings: Findings, tables: Tables) -> None:
 def _ranking(changes: pl.DataFrame) -> str:
     if changes.is_empty():
         return "They all rank the models alike."
-    reversals = changes.filter(change="reversed").sort("established", descending=True, maintain_order=True)
+    reversals = changes.filter(change="reversed").sort(
+        "established", -pl.col("gap") * pl.col("gap_other"), descending=True, maintain_order=True
+    )
     if reversals.is_empty():
         return "None reverses another's ranking, though one ties models that another tells apart."
     row = reversals.row(0, named=True)

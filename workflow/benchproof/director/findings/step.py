@@ -64,13 +64,14 @@ def _missing(answers: Sequence[Answer]) -> Iterator[str]:
 
 
 def _undecided(checks: pl.DataFrame) -> Iterator[str]:
-    undecided = checks.filter(pl.col("status").is_in(["abstained", "scorer_failed"])).sort("scorer")
-    for (scorer,), rows in undecided.group_by("scorer", maintain_order=True):
-        causes = Counter(cause or status for cause, status in rows.select("cause", "status").rows())
-        yield (
-            f"{scorer} left {counted(rows.height, 'check')} undecided ({_causes(causes)}). Its scores rest "
-            "on the others; score_min and score_max in director/summary.csv bound what these could change."
-        )
+    consequences = {
+        "abstained": "Its scores leave them out; director/summary.csv bounds what these could change.",
+        "scorer_failed": "Their items are missing from its scores.",
+    }
+    undecided = checks.filter(pl.col("status").is_in([*consequences])).sort("scorer", "status")
+    for (scorer, status), rows in undecided.group_by("scorer", "status", maintain_order=True):
+        causes = _causes(Counter(cause or status for cause in rows["cause"]))
+        yield f"{scorer} left {counted(rows.height, 'check')} undecided ({causes}). {consequences[status]}"
 
 
 def _provenance(answers: Sequence[Answer]) -> Iterator[str]:
