@@ -2,7 +2,7 @@
 
 from math import ceil
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 from PIL import Image, ImageDraw, ImageOps
@@ -16,7 +16,7 @@ SMALLEST_PICTURE = 3.4
 SCORE_HEIGHT, TITLE_HEIGHT = 1.2, 0.8
 TALLEST_SHEET = 110
 # In pixels.
-TILE, MARGIN = 160, 5
+TILE, MARGIN = 128, 4
 
 
 class Layout(NamedTuple):
@@ -73,22 +73,24 @@ def _draw_page(
     )
     pitch = above + TILE + below
     # One image for the whole page, since an axes for each drawing is slow to lay out.
-    mosaic = Image.new("RGB", (TILE * layout.across, pitch * page["line"].n_unique()), "white")
+    mosaic = Image.new("RGBA", (TILE * layout.across, pitch * page["line"].n_unique()), "white")
     caption = f"The drawings of {' '.join(heading.split())}, each above its score. The target's are framed."
     data = page.select("model", "first_level", "second_level", "sample", "status", "score")
-    height = mosaic.height / pixels_per_inch + figures.lines(2.5 + heading.count("\n"))
+    mosaic_height = mosaic.height / pixels_per_inch
+    height = mosaic_height * 1.02 + figures.lines(2 + heading.count("\n"))
     with figures.draw(name, caption, data, height) as figure:
-        axes = figure.subplots()
+        # Automatic layout would resample the mosaic once more.
+        figure.set_layout_engine(None)
+        axes = figure.add_axes((0.005, 0, 0.99, mosaic_height / height))
         axes.set_axis_off()
         axes.set_title(heading, loc="left")
-        small: dict[str, Any] = {"size": "small", "in_layout": False}
         for row in page.iter_rows(named=True):
             x, y = row["column"] * TILE, row["line"] * pitch + above
             mosaic.paste(_tile(row["picture"] and folder / row["picture"], row["is_target"]), (x, y))
             if row["title"]:
-                axes.text(x + MARGIN, y, row["title"], va="bottom", **small)
+                axes.text(x + MARGIN, y, row["title"], va="bottom", size="small")
             score = "no score" if row["score"] is None else f"{row['score']:.2f}"
-            axes.text(x + TILE / 2, y + TILE, score, ha="center", va="top", **small)
+            axes.text(x + TILE / 2, y + TILE, score, ha="center", va="top", size="small")
         axes.imshow(mosaic, interpolation="none")
 
 
