@@ -1,16 +1,17 @@
 """Sentences, clauses and word forms of English text. Every piece returned is verbatim."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import snowballstemmer
 
-WORD = re.compile(r"[^\W_]+")
+WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f])*")
 SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|[\r\n]+")
 # A comma alone does not end a clause, so that "no logos, labels or captions" stays whole.
 CLAUSE_END = re.compile(
-    r"[:()\u2013\u2014]|\s-\s|,(?=\s(?:and\s)?(?:an?|the|his|her|its|their|s?he|they|we|no|not|with)\b)"
+    r":(?!\s?none\b)|[()\u2013\u2014]|\s-\s|,(?=\s(?:and\s)?(?:an?|the|his|her|its|their|s?he|they|we|no|not|with)\b)"
     r"|\s(?=(?:and\s(?:an?|the)|but|except|apart\sfrom|other\sthan|just|only|while|as|until|then|yet)\s)",
     re.I,
 )
@@ -18,7 +19,7 @@ IRREGULAR_PLURALS = {
     "children": "child", "feet": "foot", "geese": "goose", "men": "man", "mice": "mouse",
     "people": "person", "teeth": "tooth", "women": "woman", "knives": "knife", "wives": "wife",
 }  # fmt: skip
-DERIVED_ENDING = re.compile(r"(?:light|lit|beam|shine|drop|flake|fall|(?<=(\w))\1y|y)s?$")
+DERIVED_ENDING = re.compile(r"(?:light|lit|beam|shine|rise|set|drop|flake|fall|storm|(?<=(\w))\1y|y)s?$")
 
 
 def sentences(text: str) -> list[str]:
@@ -27,6 +28,24 @@ def sentences(text: str) -> list[str]:
 
 def clauses(sentence: str) -> list[str]:
     return _split(CLAUSE_END, sentence)
+
+
+def windows(text: str, size: int) -> list[str]:
+    """Cover the text with passages of at most `size` characters, which overlap by a quarter or so."""
+    passages, start = [], 0
+    while len(text) - start > size:
+        end = _last_break(text, start + size * 3 // 4, start + size)
+        passages.append(text[start:end])
+        start = _last_break(text, end - size // 2, end - size // 4)
+    return [passage.strip() for passage in [*passages, text[start:]] if WORD.search(passage)]
+
+
+def _last_break(text: str, earliest: int, latest: int) -> int:
+    """The best place to cut: a line's end, else a sentence's, a clause's or a word's."""
+    for mark in ("\n", ". ", ", ", " "):
+        if (place := text.rfind(mark, earliest, latest)) >= 0:
+            return place + len(mark)
+    return latest
 
 
 def _split(boundary: re.Pattern[str], text: str) -> list[str]:
@@ -39,7 +58,8 @@ def lemma(word: str) -> tuple[str, str]:
 
     The stem alone would join "animal" to "animation", and the bare root "pan" to "panes".
     """
-    word = re.sub(r"(?<=[la])ves$", "f", IRREGULAR_PLURALS.get(word.lower(), word.lower()))
+    word = unicodedata.normalize("NFKC", word).lower()
+    word = re.sub(r"(?<=[la])ves$", "f", IRREGULAR_PLURALS.get(word, word))
     root = re.sub(r"(?:ie[sd]?|e[sd]?|ings?|y|(?<!s)s)$", "", word)
     return snowballstemmer.stemmer("english").stemWord(word), re.sub(r"(.)\1$", r"\1", root)
 
