@@ -142,3 +142,8 @@ PIECES = [
 def test_no_answer_changes_which_checks_an_item_has(answer):
     for item in (SHOT_LIST, PROMPT, TWIN):
         assert list(outcomes(item, answer)) == list(outcomes(item, ""))
+
+
+def test_an_answer_pasted_with_no_break_spaces_scores_the_same():
+    answer = shots(5, 10, visual="The tea is hot")
+    assert scores(SHOT_LIST, answer.replace(" ", "\N{NO-BREAK SPACE}")) == scores(SHOT_LIST, answer)

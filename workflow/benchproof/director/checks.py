@@ -30,6 +30,8 @@ class SubCheck(NamedTuple):
 
 
 def sub_checks(item: Item, answer: str) -> list[SubCheck]:
+    # Copying from a chat window turns spaces into these, which JSON does not allow and the model never wrote.
+    answer = answer.replace("\N{NO-BREAK SPACE}", " ")
     if isinstance(item, PromptCraft):
         return list(_promptcraft(item, answer))
     if isinstance(item, ShotList):

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from benchproof.errors import StudyError
 
@@ -29,7 +30,7 @@ class Row:
 
     def name(self, column: str) -> str:
         """A cell that identifies something: it must be filled, and stray spaces do not count."""
-        if name := " ".join(self[column].split()):
+        if name := " ".join(normalize("NFC", self[column]).split()):
             return name
         raise self.error(f"{column} is empty. Fill it in, or delete the row.")
 
@@ -58,7 +59,9 @@ class Row:
 def refuse_duplicates(rows: Iterable[Row], columns: Sequence[str]) -> None:
     first: dict[tuple[str, ...], Row] = {}
     for row in rows:
-        earlier = first.setdefault(tuple(" ".join(row[name].casefold().split()) for name in columns), row)
+        earlier = first.setdefault(
+            tuple(" ".join(normalize("NFC", row[name]).casefold().split()) for name in columns), row
+        )
         if earlier is not row:
             same = ", ".join(f"{name} {row[name].strip()!r}" for name in columns if name in row)
             raise row.error(f"it is a duplicate of {earlier.place} ({same}). Delete one of them.")
