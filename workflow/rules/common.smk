@@ -32,6 +32,10 @@ ENVIRONMENT = "../../environment.yml"
 STEP = "{params.command} {log:q}"
 step = WIRING.step
 
+# Redoing a killed job costs nothing that was stored, so --rerun-incomplete is always right.
+if workflow.dag_settings:
+    workflow.dag_settings.force_incomplete = True
+
 # Rule files add their sections of the report, and the receipts of their jobs that call or render.
 TOPICS = []
 RECEIPTS = []
