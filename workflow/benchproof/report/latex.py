@@ -1,6 +1,7 @@
 """latex/macros.tex, with a macro for every headline number, and a booktabs tabular for every table."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -11,7 +12,7 @@ from benchproof.report.findings import Findings, Table
 from benchproof.report.tex_text import escape, macro_names
 
 # In characters. A longer cell or heading goes on in the next line.
-WIDEST_TEXT, WIDEST_NUMBER, NARROWEST_HEADING = 28, 40, 9
+WIDEST_TABLE, WIDEST_TEXT, NARROWEST_HEADING = 72, 28, 9
 HEADER = "% Written by benchproof. Edits are lost at the next run."
 
 
@@ -43,10 +44,16 @@ def _status(simulated: bool, incomplete: bool) -> str:
 def _tabular(table: Table, status: str) -> Iterator[str]:
     """No float and no caption, so that it goes wherever the author puts it."""
     numeric = table.numeric()
-    widths = [
-        min(max((len(row[index]) for row in table.rows), default=1), WIDEST_NUMBER if right else WIDEST_TEXT)
-        for index, right in enumerate(numeric)
+    rows = [
+        [[cell] if right else wrap(cell, WIDEST_TEXT) for cell, right in zip(row, numeric, strict=True)]
+        for row in table.rows
     ]
+    if sum(width + 2 for width in _widths(rows, len(numeric))) > WIDEST_TABLE:
+        # Intervals go under their estimates.
+        rows = [
+            [[part for line in cell for part in re.split(r" (?=\()", line)] for cell in row] for row in rows
+        ]
+    widths = _widths(rows, len(numeric))
     headings = [
         wrap(heading, max(width, NARROWEST_HEADING), break_long_words=False)
         for heading, width in zip(table.columns, widths, strict=True)
@@ -56,12 +63,16 @@ def _tabular(table: Table, status: str) -> Iterator[str]:
     yield r"\toprule"
     yield from _lines([[""] * (depth - len(heading)) + heading for heading in headings])
     yield r"\midrule"
-    for row in table.rows:
-        yield from _lines([wrap(cell, max(width, 1)) for cell, width in zip(row, widths, strict=True)])
+    for row in rows:
+        yield from _lines(row)
     yield r"\bottomrule"
     if status:
         yield rf"\multicolumn{{{len(widths)}}}{{@{{}}l@{{}}}}{{\footnotesize\emph{{{status}}}}} \\"
     yield r"\end{tabular}%"
+
+
+def _widths(rows: Sequence[Sequence[Sequence[str]]], columns: int) -> list[int]:
+    return [max((len(line) for row in rows for line in row[index]), default=0) for index in range(columns)]
 
 
 def _lines(cells: Sequence[Sequence[str]]) -> Iterator[str]:

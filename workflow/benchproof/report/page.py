@@ -20,6 +20,8 @@ CASE_PICTURE_BYTES = 6_000_000
 CONTACT_SHEET = "sheet_"
 # Shows a figure's 8 pt text at the size of the page's small print.
 FIGURE_SCALE = 0.6
+# "A name: its verdict in a few words. ", or else a short "Subject: ".
+_LEAD = re.compile(r"(?:(?!\. ).){1,120}?: [^(:]{1,70}?\. |[^.:]{1,30}: ")
 
 
 @dataclass
@@ -90,9 +92,9 @@ def _topic(findings: Path, folder: Path | None, results: Path) -> Topic:
 
 
 def _lead(verdict: str) -> tuple[str, str]:
-    """A verdict's first sentence, and its reasons."""
-    end = re.search(r"\. (?=[A-Z0-9])", verdict)
-    return (verdict[: end.end()], verdict[end.end() :]) if end else ("", verdict)
+    """The opening of a verdict, which is set in bold, and the rest."""
+    lead = match[0] if (match := _LEAD.match(verdict)) else ""
+    return lead, verdict.removeprefix(lead)
 
 
 def _source(text: str) -> str:

@@ -83,7 +83,7 @@ function view(index) {
   const drawing = chosen[current];
   const { prompt, sample, attempts, file } = drawing;
   const path = file && [folder, ...file.split("/")].map(encodeURIComponent).join("/");
-  const original = file ? [element("a", { href: path }, "The picture as the judges saw it")] : [];
+  const original = file ? [element("a", { href: path }, "Original PNG")] : [];
   byId("viewer-title").textContent = `${drawing.model}: ${cellOf(drawing)}`;
   byId("viewer-body").replaceChildren(
     element("figure", {}, ...picture(drawing, prompt ?? cellOf(drawing)), ...original),

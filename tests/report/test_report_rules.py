@@ -1,0 +1,55 @@
+"""The report's rules, through Snakemake."""
+
+import json
+import re
+import shutil
+
+from bs4 import BeautifulSoup
+
+from benchproof.files.records import read_json
+from support.study import ROOT, Study
+
+
+def test_the_control_report_leads_with_verdicts_and_shows_everything(control, visit):
+    page = visit(control.results / "report.html", width=360)
+    sections = page.locator("main > section").evaluate_all("all => all.map(each => each.id)")
+    assert (sections[:2], sections[-3:]) == (["verdicts", "grid"], ["gallery", "calls", "limits"])
+    page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+    lead, whole = (" ".join(page.locator(part).inner_text().split()) for part in ("#verdicts", "main"))
+    for path in (control.results / "findings").glob("*.json"):
+        findings = read_json(path)
+        assert all(verdict in lead for verdict in findings["verdicts"])
+        texts = [text for case in findings["cases"] for text in case["texts"].values()]
+        assert all(" ".join(text.split()) in whole for text in findings["notes"] + findings["limits"] + texts)
+    assert page.locator(".plot img").evaluate_all("all => all.length && all.every(img => img.naturalWidth)")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    for link in page.locator(".files a").evaluate_all("all => all.map(a => a.getAttribute('href'))"):
+        assert (control.results / link).is_file()
+
+
+def test_edits_rebuild_only_what_they_change_and_snakemakes_report_has_captions(tmp_path):
+    checkout = tmp_path / "checkout"
+    for name in ("workflow", "config"):
+        shutil.copytree(ROOT / name, checkout / name)
+    for name in ("Snakefile", "environment.yml"):
+        shutil.copy(ROOT / name, checkout)
+    (checkout / "resources").symlink_to(ROOT / "resources")
+    study = Study(tmp_path / "study", checkout)
+    config = {"swap": {"pairs": ROOT / "resources/swap/pairs.csv", "judges": ["simulated:biased"]}}
+    study.run(config)
+
+    def edit(name, comment):
+        with (checkout / "workflow/benchproof/report" / name).open("a") as file:
+            file.write(comment)
+
+    edit("figures.py", "# edited\n")
+    assert set(study.run(config, "figures").jobs) == {"plot_swap", "figures"}
+    assert set(study.run(config).jobs) == {"write_report", "all"}
+    edit("templates/page.css", "/* edited */\n")
+    assert set(study.run(config).jobs) == {"write_report", "all"}
+
+    study.run(config, "--report", "snakemake-report.html")
+    source = (study.results / "snakemake-report.html").read_text()
+    shown = [json.loads(text) for text in re.findall(r'"caption": ("(?:[^"\\]|\\.)*")', source)]
+    captions = read_json(study.results / "figures/swap/captions.json").values()
+    assert {BeautifulSoup(text, "html.parser").text.strip() for text in shown} > set(captions) != set()
