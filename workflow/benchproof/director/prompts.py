@@ -4,15 +4,23 @@ from functools import cache
 from pathlib import Path
 
 import jinja2
+from jinja2.sandbox import SandboxedEnvironment
 
 from benchproof.director.items import FOLDER, Frame, Item
 
 TEMPLATES = FOLDER / "prompts"
 
 
+class _DataOnly(SandboxedEnvironment):
+    """A replay takes its templates from someone's archive, so they may read values and call nothing."""
+
+    def is_safe_callable(self, obj: object) -> bool:
+        return False
+
+
 @cache
 def template(file: Path) -> jinja2.Template:
-    environment = jinja2.Environment(trim_blocks=True, undefined=jinja2.StrictUndefined)
+    environment = _DataOnly(trim_blocks=True, undefined=jinja2.StrictUndefined)
     return environment.from_string(file.read_text(encoding="utf-8"))
 
 

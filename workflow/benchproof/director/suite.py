@@ -53,7 +53,9 @@ def select(items: Sequence[Item], tasks: Collection[str], per_task: int | None) 
 
 def dependencies(sources: Sequence[Path | str]) -> list[str]:
     """The pictures that local files name, and the templates, so that the workflow notices an edit to one."""
-    entries = [(file.parent, entry) for file in sources if isinstance(file, Path) for entry in _entries(file)]
+    entries = [
+        (file.parent, entry) for file in sources if isinstance(file, Path) for entry in read_entries(file)
+    ]
     files = [folder / str(entry["picture"]).strip() for folder, entry in entries if entry.get("picture")]
     files += [
         FOLDER / "constraints.yaml",
@@ -72,7 +74,7 @@ def _document(file: Path) -> Any:
         raise StudyError(f"{file} cannot be read: {error}") from error
 
 
-def _entries(file: Path) -> list[dict[str, Any]]:
+def read_entries(file: Path) -> list[dict[str, Any]]:
     entries = _document(file)
     if isinstance(entries, dict):
         entries = entries.get("items")
@@ -83,7 +85,7 @@ def _entries(file: Path) -> list[dict[str, Any]]:
 
 def _read(file: Path, key: Mapping[str, Any]) -> list[Item]:
     items: list[Item] = []
-    for number, entry in enumerate(_entries(file), 1):
+    for number, entry in enumerate(read_entries(file), 1):
         place = f"{file}, item {number} ({entry.get('id', 'no id')})"
         try:
             item = ITEM.validate_python(_declared(entry, key))

@@ -71,6 +71,8 @@ def _fail(run: Run, message: str) -> None:
 def main() -> None:
     job = json.load(sys.stdin)
     run = Run.inherited(job["study"])
+    if run.offline:
+        os.environ["HF_HUB_OFFLINE"] = "1"  # A local model must then be on disk already.
     try:
         logging.basicConfig(filename=sys.argv[1], format="%(asctime)s %(message)s", encoding="utf-8")
         logging.getLogger("benchproof").setLevel(logging.INFO)

@@ -1,0 +1,1 @@
+"""One file that holds a whole study, and its replay."""
