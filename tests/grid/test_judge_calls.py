@@ -84,3 +84,12 @@ def test_the_default_run_makes_every_check_and_clears_its_judges(control):
         "planted defects."
     ]
     assert len({row["check"] for row in control.table("figures/grid_judges/judge_checks.csv")}) == 5
+
+
+def test_checks_on_a_study_in_which_nothing_could_be_drawn(study, server):
+    server.respond = lambda request: "I cannot draw."
+    config = small_grid(server, attempts=1, extractor=None, checks={"repeats": 1, "mirror": True})
+    study.run(config, "plot_judges", "plot_drawings")
+    assert {request.stage for request in server.requests} == {"draw"}
+    assert Findings.load(study.results / FINDINGS).numbers == {}
+    assert list(study.results.glob("figures/*/*.png")) == []
