@@ -2,8 +2,11 @@
 
 import hashlib
 
+import pytest
 import yaml
 
+from benchproof.config.study import validate
+from benchproof.errors import StudyError
 from grid.inference_steps import TARGETS, made_up_scores
 from support.study import ROOT
 
@@ -45,3 +48,10 @@ def test_the_simulation_is_a_target_that_needs_no_scores_and_says_it_is_simulate
     assert {(row["studies"], row["simulated"]) for row in study.table("grid/simulation.csv")} == {
         ("10", "true")
     }
+
+
+def test_a_grid_too_large_to_analyse_is_refused_before_it_is_drawn():
+    factors = [factor | {"levels": [factor["target"], *range(149)]} for factor in FACTORS]
+    grid = {"prompt": "{animal} on {vehicle}", "factors": factors, "samples": 1}
+    with pytest.raises(StudyError, match="too large to analyse"):
+        validate({"grid": grid | {"models": ["simulated:alder"], "judges": ["simulated:steady"]}})

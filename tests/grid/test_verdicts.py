@@ -127,7 +127,7 @@ def test_every_model_gets_a_verdict_whatever_is_missing(tmp_path_factory, shape,
 
 
 def test_a_grid_past_the_limit_is_refused(tmp_path):
-    scores = made_up_scores(models=1, animals=80, vehicles=80, samples=1)
+    scores = made_up_scores(models=4, animals=80, vehicles=80, samples=1)
     with pytest.raises(StudyError, match="too large to analyse"):
         Analysis(tmp_path, scores)
 

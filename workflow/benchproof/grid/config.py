@@ -12,6 +12,7 @@ from benchproof.files.rows import column_name
 from benchproof.files.text import fill
 from benchproof.grid.cells import Cell
 from benchproof.grid.columns import RESERVED
+from benchproof.grid.inference.size import too_large
 from benchproof.paths import RESOURCES
 
 MAX_DRAWINGS = 200_000
@@ -106,6 +107,8 @@ class GridConfig(Section):
             raise ValueError("grid.factors: two levels have the same text, so their prompts are the same")
         if len(cells) * len(self.models) * self.samples > MAX_DRAWINGS:
             raise ValueError(f"the study has more than {MAX_DRAWINGS:,} drawings, which is the limit")
+        if reason := too_large(len(self.models), len(cells)):
+            raise ValueError(reason)
 
     @property
     def names(self) -> list[str]:

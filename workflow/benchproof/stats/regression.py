@@ -8,10 +8,15 @@ from benchproof.stats.cells import NEGLIGIBLE, Cells, Codes, Effects, Flags, Flo
 from benchproof.stats.contrasts import SIGNS, Contrasts, contrasts
 from benchproof.stats.twoway import ZERO_EIGENVALUE
 
+# statsmodels holds several copies of the design matrix. Past so many numbers, `hc3` gives the same answer.
+MAX_DESIGN_SIZE = 10_000_000
+
 
 def regression(codes: Codes, score: Floats, shape: tuple[int, ...], target: Target) -> Effects:
     """Fit the drawings with statsmodels. `codes` and `shape` are as in `Cells.of`."""
     cells = Cells.of(codes, score, shape)
+    if len(score) * (SIGNS.shape[1] * shape[0] + shape[1] * shape[2]) > MAX_DESIGN_SIZE:
+        return hc3(cells, target)
     fitted = contrasts(cells.count, target)
     _, room = _residuals_and_room(cells, fitted)
     estimate, variance = fitted.estimates(cells.mean), np.zeros(fitted.compared.shape)

@@ -11,6 +11,7 @@ from benchproof.grid.drawings.faults import recognition_table
 from benchproof.grid.drawings.table import LEVELS, Drawings
 from benchproof.grid.inference.grid import Criteria, Grid
 from benchproof.grid.inference.placebo import Placebos
+from benchproof.stats.cells import Floats
 from benchproof.stats.power import over_others
 
 # Shares of a level's drawings. Other names get more slack: an antelope is often a gazelle to the extractor.
@@ -92,10 +93,7 @@ def _collapses(grid: Grid, placebos: Placebos, criteria: Criteria) -> Iterator[A
     for axis, factor in enumerate(grid.factors):
         for index, level in enumerate(grid.levels[axis]):
             estimate, p = (
-                pl.DataFrame(each.take(index, axis)[:, axis], orient="row")
-                .fill_nan(None)
-                .median()
-                .to_numpy()[0]
+                _medians(np.moveaxis(each, axis, 0)[index, :, axis])
                 for each in (placebos.estimate, placebos.p)
             )
             if np.isnan(p).all():
@@ -107,3 +105,8 @@ def _collapses(grid: Grid, placebos: Placebos, criteria: Criteria) -> Iterator[A
                 name = grid.models[model]
                 evidence = f"{name} falls {drop:.2f} points behind the other models"
                 yield Alarm(factor, level, "one model collapses", name, drop, p[model] * tests, evidence)
+
+
+def _medians(values: Floats) -> Floats:
+    """Of each column. numpy's nanmedian would warn about one that is NaN throughout."""
+    return pl.DataFrame(values, orient="row").fill_nan(None).median().to_numpy().ravel()

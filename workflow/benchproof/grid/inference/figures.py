@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
 from benchproof.grid.inference.terms import METHOD_NAMES, by_design, load_tables
 from benchproof.report.figures import BLUE, GREEN, GREY, MARKERS, ORANGE, VERMILION, Figures, Style
@@ -87,7 +87,8 @@ def placebo_map(figures: Figures, cells: pl.DataFrame, alpha: float) -> None:
         p_bonferroni=(pl.col("smallest_p") * pl.col("tests")).clip(upper_bound=1)
     )
     rows, columns = (cells[key].unique(maintain_order=True).to_list() for key in (down, across))
-    row_labels, column_labels = ([figures.label(name, 0.22) for name in names] for names in (rows, columns))
+    row_labels = [figures.label(name, 0.33) for name in rows]
+    column_labels = [figures.label(name, 0.6) for name in columns]
     room = figures.width * 0.6 / figures.lines(_depth(column_labels) * 0.85)  # for so many upright labels
     stacked = _is_narrow(figures) or 2 * len(columns) > room
     every = ceil(len(columns) / room)
@@ -143,15 +144,11 @@ def planner_curves(figures: Figures, designs: pl.DataFrame, target_boost: float)
             if len(chosen):
                 axes.plot(*_frontier(chosen), f"k{marker}", markersize=9 if marker == "*" else 4, label=label)
         axes.set(xscale="log", xlabel="Calls", ylabel="Detectable gain", ylim=(0, None))
-        scales = [axes.xaxis]
+        axes.xaxis.set(major_formatter=EngFormatter(sep=""), minor_formatter=NullFormatter())
         if usd := designs.select(pl.sum("cost_usd") / pl.sum("calls")).item():
             top = axes.secondary_xaxis("top", (lambda x: np.multiply(x, usd), lambda x: np.divide(x, usd)))
             top.set_xlabel("Cost in US dollars")
-            scales.append(top.xaxis)
-        for scale in scales:
-            scale.set_major_locator(LogLocator())
-            scale.set_major_formatter("{x:,.10g}")
-            scale.set_minor_formatter(NullFormatter())
+            top.xaxis.set(major_formatter="{x:,.10g}", minor_formatter=NullFormatter())
         figure.legend(loc="outside lower center", ncols=2 if _is_narrow(figures) else 4)
 
 

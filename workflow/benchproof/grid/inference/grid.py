@@ -9,10 +9,8 @@ import polars as pl
 
 from benchproof.errors import StudyError
 from benchproof.grid.drawings.table import LEVELS, Drawings
+from benchproof.grid.inference.size import too_large
 from benchproof.stats.cells import Cells, Codes, Floats, Target
-
-# Numbers in the regression's design matrix, which is drawings x (prompts + 4 x models).
-MAX_DESIGN_SIZE = 30_000_000
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,8 @@ class Grid:
         names = {key: drawings.rows[key].unique().sort().to_list() for key in ["model", *LEVELS]}
         models, *levels = names.values()
         scored = drawings.rows.drop_nulls("score")
-        _check_size(len(scored), len(models), len(levels[0]) * len(levels[1]))
+        if reason := too_large(len(models), len(levels[0]) * len(levels[1])):
+            raise StudyError(f"grid.scores: {reason}. Check that grid.factors names the right columns.")
         codes = np.array([scored[key].cast(pl.Enum(names[key])).to_physical() for key in names], np.int64)
         return cls(drawings.factors, drawings.targets, models, levels, codes, scored["score"].to_numpy())
 
@@ -62,12 +61,3 @@ class Grid:
         """Arrays of terms x models as a table, with NaN left empty."""
         names = {"model": self.models * 3, "term": np.repeat(self.terms, len(self.models))}
         return pl.DataFrame(names | {name: values.ravel() for name, values in columns.items()}).fill_nan(None)
-
-
-def _check_size(drawings: int, models: int, prompts: int) -> None:
-    if max(drawings, models * prompts) * (prompts + 4 * models) > MAX_DESIGN_SIZE:
-        raise StudyError(
-            f"The grid is too large to analyse: {drawings:,} drawings, {prompts:,} prompts and {models:,} "
-            f"models. Drawings x (prompts + 4 x models) may be at most {MAX_DESIGN_SIZE:,}, "
-            "counting at least one drawing per model and prompt."
-        )
