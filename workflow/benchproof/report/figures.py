@@ -1,7 +1,6 @@
 """One print style for every figure, and one way to save it: PDF, SVG, PNG, its data and its caption."""
 
 import html
-import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +16,7 @@ from benchproof.errors import StudyError
 from benchproof.files.records import write_atomically, write_json
 from benchproof.files.tables import write_table
 from benchproof.provenance import SIMULATED
+from benchproof.report.wrapping import wrap
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, VERMILION, GREEN, ORANGE, SKY, PURPLE = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#56B4E9", "#CC79A7"
@@ -52,7 +52,7 @@ class Figures:
     def label(self, name: str, share: float = 0.3) -> str:
         """The name to print for a model, level or heading, wrapped to a share of the figure's width."""
         letters = int(self.width * share * 72 / (self.font_size * 0.58))
-        return textwrap.fill(self._labels.get(name, name), max(letters, 6))
+        return "\n".join(wrap(self._labels.get(name, name), max(letters, 6)))
 
     def lines(self, count: float) -> float:
         """The height, in inches, of so many comfortably spaced lines of text."""

@@ -5,15 +5,16 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from textwrap import wrap
 
 from benchproof.files.records import slug, write_atomically
 from benchproof.report.findings import Findings, Table
 from benchproof.report.tex_text import escape, macro_names
+from benchproof.report.wrapping import wrap
 
 # In characters. A longer cell or heading goes on in the next line.
-WIDEST_TABLE, WIDEST_TEXT, NARROWEST_HEADING = 72, 28, 9
+WIDEST_TABLE, WIDEST_TEXT, NARROWEST_HEADING = 72, 28, 10
 HEADER = "% Written by benchproof. Edits are lost at the next run."
+_BEFORE_BRACKET = re.compile(r" (?=\()")
 
 
 def write_latex(findings: list[Path], macros: Path, tables: Path, study: str) -> None:
@@ -51,13 +52,10 @@ def _tabular(table: Table, status: str) -> Iterator[str]:
     if sum(width + 2 for width in _widths(rows, len(numeric))) > WIDEST_TABLE:
         # Intervals go under their estimates.
         rows = [
-            [[part for line in cell for part in re.split(r" (?=\()", line)] for cell in row] for row in rows
+            [[part for line in cell for part in _BEFORE_BRACKET.split(line)] for cell in row] for row in rows
         ]
     widths = _widths(rows, len(numeric))
-    headings = [
-        wrap(heading, max(width, NARROWEST_HEADING), break_long_words=False)
-        for heading, width in zip(table.columns, widths, strict=True)
-    ]
+    headings = [_heading(heading, width) for heading, width in zip(table.columns, widths, strict=True)]
     depth = max(map(len, headings))
     yield rf"\begin{{tabular}}{{@{{}}{''.join('r' if right else 'l' for right in numeric)}@{{}}}}"
     yield r"\toprule"
@@ -69,6 +67,12 @@ def _tabular(table: Table, status: str) -> Iterator[str]:
     if status:
         yield rf"\multicolumn{{{len(widths)}}}{{@{{}}l@{{}}}}{{\footnotesize\emph{{{status}}}}} \\"
     yield r"\end{tabular}%"
+
+
+def _heading(text: str, width: int) -> list[str]:
+    width = max(width, NARROWEST_HEADING, *map(len, text.split()))
+    parts = [text] if len(text) <= width else _BEFORE_BRACKET.split(text)
+    return [line for part in parts for line in wrap(part, width)]
 
 
 def _widths(rows: Sequence[Sequence[Sequence[str]]], columns: int) -> list[int]:
