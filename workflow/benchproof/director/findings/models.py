@@ -56,10 +56,10 @@ def _result(row: dict[str, Any], rates: pl.DataFrame) -> str:
     )
     if undecided := row["abstained"]:
         return f"{sentence}, leaving out {counted(undecided, 'check')} that the scorer could not decide."
-    if counts := {
-        measure: f"{n} of {total}" for measure, n, total in rates["measure", "count", "total"].rows()
-    }:
-        return f"{sentence}; it fails {counts['false_alarms']} decoys and passes {counts['misses']} twins."
+    phrases = {"false_alarms": "fails {count} of {total} decoys", "misses": "passes {count} of {total} twins"}
+    counts = rates.filter(pl.col("measure").is_in([*phrases]), pl.col("total") > 0).rows(named=True)
+    if counts:
+        return f"{sentence}; it {listed(phrases[count['measure']].format(**count) for count in counts)}."
     return f"{sentence}."
 
 
