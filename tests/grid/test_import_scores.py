@@ -45,6 +45,7 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
     ("text", "message"),
     [
         (HEADER + ROWS + "A,Otter,boat,0.0,2\n", "row 4: it is a duplicate of row 3"),
+        (HEADER + ROWS + "a,\uff4ftter,boat,0,2\n", "row 4: it is a duplicate of row 3"),
         (HEADER + ROWS + "a,otter,boat,1,45\n", "row 4: score is 45, outside the range 1 to 5.*grid.scale"),
         (HEADER + ROWS + "a,otter,boat,1,good\n", "row 4: score is 'good', which is not a number"),
         (HEADER + ROWS + "a,otter,boat,,4\n", "row 4: sample is empty"),
@@ -95,6 +96,12 @@ def test_each_judge_counts_the_samples_afresh(tmp_path):
 def test_lists_are_read_in_their_usual_spellings(tmp_path, elements):
     record = {"model": "a", "animal": "pelican", "vehicle": "bicycle", "score": 4, "feat_elements": elements}
     assert imported(tmp_path, json.dumps(record), "table.jsonl")["feat_elements"][0] == "sun; red scarf"
+
+
+def test_a_feature_that_says_none_is_an_answer_and_an_empty_one_is_not(tmp_path):
+    lines = [f"a,pelican,bicycle,4,{seen}\n" for seen in ("Bicycle.", "None", "N/A", "")]
+    scores = imported(tmp_path, "model,animal,vehicle,score,feat_vehicle\n" + "".join(lines))
+    assert scores["feat_vehicle"].to_list() == ["bicycle", "none", None, None]
 
 
 @given(st.text(min_size=1), st.text("[]{}'\",;\\ud8 1"))

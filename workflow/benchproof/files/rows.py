@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from unicodedata import normalize
 
@@ -12,6 +13,7 @@ NOT_GIVEN = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
+@lru_cache(maxsize=1024)
 def column_name(heading: str) -> str:
     """ "Response A" and "response-a" are both the column response_a."""
     return re.sub(r"[\s_-]+", "_", heading.strip().casefold())

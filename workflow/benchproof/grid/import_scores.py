@@ -2,6 +2,7 @@
 
 import ast
 import re
+import unicodedata
 from collections import Counter
 from difflib import get_close_matches
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any, TypedDict
 
 from benchproof.errors import StudyError
 from benchproof.files.reader import read_rows
-from benchproof.files.rows import NOT_GIVEN, Row, refuse_duplicates
+from benchproof.files.rows import NOT_GIVEN, Row, column_name, refuse_duplicates
 from benchproof.grid import columns
 from benchproof.grid.scores import write_scores
 
@@ -84,11 +85,15 @@ def _refuse_unknown_success(rows: list[Row], results: list[dict[str, Any]]) -> N
 
 
 def _one_spelling(names: list[str], preferred: list[str]) -> list[str]:
-    """Names that differ only in letter case are one: as the config spells it, or else as most rows do."""
+    """Names that differ only in case or encoding are one: as the config spells it, or else as most rows do."""
     spelling: dict[str, str] = {}
     for name in [*preferred, *(name for name, _ in Counter(names).most_common())]:
-        spelling.setdefault(" ".join(name.casefold().split()), name)
-    return [spelling[name.casefold()] for name in names]
+        spelling.setdefault(_folded(name), name)
+    return [spelling[_folded(name)] for name in names]
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def _levels(rows: list[Row], factor: Factor) -> list[str]:
@@ -130,7 +135,8 @@ def _samples(rows: list[Row], keys: dict[str, list[Any]]) -> list[int]:
             samples.append(seen[key])
             seen[key] += 1
         return samples
-    for row in rows:
+    for index, row in enumerate(rows):
+        row.cells |= {column_name(key): values[index] for key, values in keys.items() if key in row}
         whole = re.fullmatch(r"(\d{1,15})([.,]0*)?", row.name("sample"))
         row.cells["sample"] = str(int(whole[1])) if whole else row.name("sample").casefold()
     refuse_duplicates(rows, [*keys, "sample"])
@@ -161,7 +167,8 @@ def _given(row: Row, column: str) -> str:
 
 def _seen(row: Row, column: str) -> str | None:
     """An extractor's "none" is an answer, not a gap."""
-    return "none" if row[column].strip().casefold() == "none" else _given(row, column) or None
+    text = _folded(row[column]).removesuffix(".")
+    return None if text in NOT_GIVEN - {"none"} else text
 
 
 def _items(row: Row, column: str) -> str | None:

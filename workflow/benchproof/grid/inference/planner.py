@@ -1,6 +1,6 @@
 """planner.csv: what larger designs could detect, and what they would cost."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import product
 from math import ceil
 
@@ -72,7 +72,7 @@ def planner_table(grid: Grid, variances: Variances, price: Price, goal: Goal) ->
     ]
     se, df = np.concatenate([planned_error(design, variances) for design in designs], axis=1)
     table = pl.DataFrame(
-        asdict(design) | {"grows": _growth(present, design), "drawings": design.drawings, "term": term}
+        vars(design) | {"grows": _growth(present, design), "drawings": design.drawings, "term": term}
         for design in designs
         for term in grid.terms
     )
