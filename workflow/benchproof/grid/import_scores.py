@@ -85,7 +85,7 @@ def _refuse_unknown_success(rows: list[Row], results: list[dict[str, Any]]) -> N
 
 
 def _one_spelling(names: list[str], preferred: list[str]) -> list[str]:
-    """Names that differ only in case or encoding are one: as the config spells it, or else as most rows do."""
+    """Names that differ only in case or encoding are one, spelt as in the config or else in most rows."""
     spelling: dict[str, str] = {}
     for name in [*preferred, *(name for name, _ in Counter(names).most_common())]:
         spelling.setdefault(_folded(name), name)
