@@ -1,0 +1,166 @@
+"""Installed from a wheel or from git, benchproof runs far from the checkout. Nothing is downloaded."""
+
+import os
+import re
+import shutil
+import site
+import subprocess
+import sys
+import tomllib
+import venv
+import zipfile
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from benchproof.config.fields import ModelEntry
+from benchproof.config.study import AUDITS, validate
+from benchproof.scaffold import FILES, init
+from support.study import ROOT
+
+BUNDLED = ["config", "profiles", "resources", "workflow"]
+OFFLINE = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation"]
+# It reads bundled pairs and a bundled rubric, and its report needs the package's templates.
+TINY = {"swap": {"pairs": "resources/swap/pairs.csv", "judges": ["simulated:biased"], "repeats": 0}}
+PARENT = """\
+from benchproof.paths import SNAKEFILE
+
+module audit:
+    snakefile: str(SNAKEFILE)
+    config: config["audit"]
+
+use rule * from audit as {names}
+
+onstart:
+    audit.onstart()
+onsuccess:
+    audit.onsuccess()
+onerror:
+    audit.onerror()
+"""
+
+
+def run(*command, cwd=None):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    ran = subprocess.run(command, cwd=cwd, env=environment, text=True, **pipes)
+    assert ran.returncode == 0, ran.stdout[-6000:]
+    return ran.stdout
+
+
+def snakemake(programs, folder, *arguments):
+    return run(programs / "python", "-m", "snakemake", "--cores", "8", *arguments, cwd=folder)
+
+
+def checkout(folder):
+    for part in BUNDLED:
+        shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("responses", "__pycache__"))
+    for file in filter(os.path.isfile, ROOT.glob("[!.]*")):
+        shutil.copy(file, folder)
+    return folder
+
+
+def installed(folder, source):
+    """The programs of a new environment, which borrows every other package from this one."""
+    venv.create(folder, symlinks=True)
+    (packages,) = folder.glob("lib/python*/site-packages")
+    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    run(folder / "bin/python", "-m", "pip", "install", *OFFLINE, "--ignore-installed", source)
+    where = run(folder / "bin/python", "-c", "from benchproof.paths import ROOT; print(ROOT)", cwd=folder)
+    assert where.strip() == str(packages.resolve() / "benchproof/bundle")
+    return folder / "bin"
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    source, dist = checkout(tmp_path_factory.mktemp("checkout")), tmp_path_factory.mktemp("dist")
+    (source / "resources/responses").mkdir()
+    (source / "resources/responses/reply.json").write_text("{}")
+    run(sys.executable, "-m", "pip", "wheel", *OFFLINE, "--wheel-dir", dist, source)
+    shutil.rmtree(source)
+    return next(dist.glob("*.whl"))
+
+
+@pytest.fixture(scope="module")
+def from_wheel(wheel, tmp_path_factory):
+    return installed(tmp_path_factory.mktemp("environment"), wheel)
+
+
+@pytest.fixture
+def from_git(tmp_path):
+    source = checkout(tmp_path / "checkout")
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
+    for arguments in (["init"], ["add", "."], ["commit", "--message", "Add everything"]):
+        run(*git, *arguments, cwd=source)
+    programs = installed(tmp_path / "environment", f"git+{source.as_uri()}")
+    shutil.rmtree(source)
+    return programs
+
+
+def test_the_wheel_carries_the_whole_workflow_and_no_reply(wheel, tmp_path):
+    files = {str(path.relative_to(tmp_path)) for path in checkout(tmp_path).glob("*/**/*") if path.is_file()}
+    expected = {re.sub("^bundle/workflow/benchproof/", "", f"bundle/{name}") for name in files}
+    with zipfile.ZipFile(wheel) as file:
+        carried = {name.removeprefix("benchproof/") for name in file.namelist() if ".dist-info/" not in name}
+    assert carried == expected | {"bundle/environment.yml"}
+
+
+@pytest.mark.parametrize("install", ["from_wheel", "from_git"])
+def test_a_new_study_runs_to_its_verdicts(install, request, tmp_path):
+    programs, folder = request.getfixturevalue(install), tmp_path / "my study"
+    run(programs / "benchproof", "init", folder)
+    planned = snakemake(programs, folder, "--dry-run", "--profile", "profiles/slurm", "--executor", "local")
+    assert {"draw_cell", "judge_pairs", "score_checks", "write_report"} <= set(planned.split())
+
+    (folder / "config/config.yaml").write_text(yaml.safe_dump({"study": "tiny"} | TINY))
+    ending = snakemake(programs, folder).rpartition("(100%) done")[2]
+
+    assert re.search(r"\(simulated\)\n  biased", ending)
+    assert "Report: results/tiny/report.html" in ending
+
+
+@pytest.mark.parametrize("names", ["*", "audit_*"])
+def test_it_is_a_module(from_wheel, tmp_path, names):
+    (tmp_path / "Snakefile").write_text(PARENT.format(names=names))
+    (tmp_path / "parent.yaml").write_text(yaml.safe_dump({"unrelated": 1, "audit": TINY}))
+
+    output = snakemake(from_wheel, tmp_path, "--configfile", "parent.yaml")
+    snakemake(from_wheel, tmp_path, names.replace("*", "archive"), "--configfile", "parent.yaml")
+
+    assert f"(Rule: {names.replace('*', 'judge_pairs')})" in output
+    assert "Report: results/study/report.html" in output
+    assert zipfile.is_zipfile(tmp_path / "results/study/archive.zip")
+
+
+def test_init_overwrites_nothing(tmp_path):
+    (tmp_path / "Snakefile").write_text("mine")
+    assert set(init(tmp_path)) == FILES.keys() - {"Snakefile"}
+    assert (tmp_path / "Snakefile").read_text() == "mine"
+    assert init(tmp_path) == []
+
+
+@pytest.mark.parametrize(("folder", "name"), [("2026", "2026"), ("my étude!", "my-étude"), ("+", "study")])
+def test_the_new_config_is_simulated_until_its_comments_are_followed(tmp_path, folder, name):
+    init(tmp_path / folder)
+    text = (tmp_path / folder / "config/config.yaml").read_text(encoding="utf-8")
+    switched = re.sub(r"(?m)^.*# simulated\n", "", text).replace("# real: ", "")
+
+    for config, provider in [(text, "simulated"), (switched, "openrouter")]:
+        study = validate(yaml.safe_load(config))
+        assert (study.study, tuple(study.audits)) == (name, AUDITS)
+        assert {entry.provider for _, entry in study.parts(ModelEntry)} == {provider}
+
+
+def test_pip_and_conda_have_the_same_pins_and_they_meet_the_projects_needs():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    lines, for_tests = ((ROOT / f"requirements{end}.txt").read_text().splitlines() for end in ("", "-dev"))
+    assert yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"][-1] == {"pip": lines}
+    assert {line.split()[0] for line in lines} <= {line.split()[0] for line in for_tests}
+
+    dev = project["optional-dependencies"]["dev"]
+    for needs, pinned in [(project["dependencies"], lines), (dev, for_tests)]:
+        pins = dict(re.fullmatch(r"([\w.-]+)==(\S+)( ;.*)?", line).group(1, 2) for line in pinned)
+        for need in map(Requirement, needs):
+            assert pins[canonicalize_name(need.name)] in need.specifier, "run `make pins`"
