@@ -23,7 +23,7 @@ def lead_scorer(tables: Tables, scorers: list[str]) -> str:
             not board["scorer_failed"].sum(),
             name != "keyword",
             accuracy.get(name) or 0,
-            -board["abstained"].sum(),
+            -int(board["abstained"].sum()),
         )
 
     return max(reversed(scorers), key=merit)
