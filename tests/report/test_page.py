@@ -144,7 +144,7 @@ def test_past_its_limit_the_gallery_keeps_every_model_and_says_so(tmp_path, monk
     assert "holds 2 of the 4 drawings" in report.read_text()
 
 
-def test_only_pictures_beyond_their_share_are_shrunk(tmp_path):
+def test_only_the_heaviest_pictures_are_shrunk(tmp_path):
     plain, noisy = tmp_path / "plain.png", tmp_path / "noisy.png"
     Image.new("RGB", (800, 800), "teal").save(plain)
     picture = Image.frombytes("RGB", (800, 400), random.Random(0).randbytes(960_000)).convert("RGBA")
@@ -152,6 +152,6 @@ def test_only_pictures_beyond_their_share_are_shrunk(tmp_path):
     picture.save(noisy)
     kept, shrunk = (b64decode(uri.split(",")[1]) for uri in data_uris([plain, noisy], 40_000).values())
     assert kept == plain.read_bytes()
-    assert len(shrunk) <= 20_000
+    assert len(shrunk) <= 10_000
     small = Image.open(BytesIO(shrunk))
     assert (small.width / small.height, small.getpixel((0, 0))) == (2, (255, 255, 255))

@@ -10,29 +10,33 @@ from PIL import Image
 
 SMALLEST_SHARE = 4_000  # bytes, about 200 pixels square
 JPEG_QUALITY = 72
+THREADS = 2
 
 
-def data_uris(paths: Iterable[Path], budget: int, threads: int = 2) -> dict[Path, str]:
-    """Each picture has an equal share of the budget. One that fits its share keeps every pixel."""
-    unique = list(dict.fromkeys(paths))
-    share = max(budget // max(len(unique), 1), SMALLEST_SHARE)
-    with ThreadPoolExecutor(threads) as pool:
-        return dict(zip(unique, pool.map(lambda path: _within(path, share), unique), strict=True))
+def data_uris(paths: Iterable[Path], budget: int) -> dict[Path, str]:
+    """Decoding is the cost, so as few pictures as possible are shrunk: the heaviest, to half a fair share."""
+    sizes = {path: path.stat().st_size for path in paths}
+    share = max(budget // (2 * len(sizes) or 1), SMALLEST_SHARE)
+    spare, allowed = budget - share * len(sizes), {}
+    for path in sorted(sizes, key=sizes.__getitem__):
+        spare -= sizes[path] - share
+        allowed[path] = sizes[path] if spare >= 0 else share
+    with ThreadPoolExecutor(THREADS) as pool:
+        return dict(zip(sizes, pool.map(lambda path: _within(path, allowed[path]), sizes), strict=True))
 
 
 def data_uri(data: bytes, kind: str) -> str:
     return f"data:image/{kind};base64,{b64encode(data).decode()}"
 
 
-def _within(path: Path, share: int) -> str:
+def _within(path: Path, limit: int) -> str:
     with Image.open(path, formats=["PNG", "JPEG"]) as original:
-        # Decoding is most of the cost, and opening does not decode.
-        if path.stat().st_size <= share:
+        if path.stat().st_size <= limit:
             return data_uri(path.read_bytes(), "png" if original.format == "PNG" else "jpeg")
         layer = original.convert("RGBA")
     picture = Image.new("RGB", layer.size, "white")
     picture.paste(layer, mask=layer)
-    while len(data := _jpeg(picture)) > share:
+    while len(data := _jpeg(picture)) > limit:
         picture = picture.reduce(2)
     return data_uri(data, "jpeg")
 

@@ -34,8 +34,7 @@ _ACCENTS = dict(
         strict=True,
     )
 )
-_DIGITS = "Zero One Two Three Four Five Six Seven Eight Nine"
-_WORDS = dict(enumerate(_DIGITS.split()))
+_DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 
 
 def escape(text: str) -> str:
@@ -50,9 +49,9 @@ def _character(character: str) -> str:
         return _SYMBOLS[character]
     if " " <= character <= "~":
         return character
-    base, *marks = unicodedata.normalize("NFD", character)
-    if base.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFD", character)
+    if parts[0].isascii() and parts[1:] in _ACCENTS:
+        return rf"\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     return f"{{[U+{ord(character):04X}]}}"
 
 
@@ -71,7 +70,7 @@ def _spelt(phrase: str) -> str:
         _LETTERS.get(c, c) for c in unicodedata.normalize("NFKD", phrase) if not unicodedata.combining(c)
     )
     text = re.sub(r"(?<=\d)\.(?=\d)", " point ", text).replace("+", " plus ")
-    text = re.sub("[0-9]", lambda digit: f" {_WORDS[int(digit[0])]} ", text)
+    text = re.sub("[0-9]", lambda digit: f" {_DIGITS[int(digit[0])]} ", text)
     name = "".join(word[0].upper() + word[1:] for word in re.findall("[A-Za-z]+", text))
     return name if text.isascii() else name + _suffix(phrase)
 
