@@ -12,6 +12,7 @@ TEMPLATES = PACKAGE / "template"
 FILES = {
     "Snakefile": TEMPLATES / "Snakefile",
     "config/config.yaml": TEMPLATES / "config.yaml",
+    "config/README.md": ROOT / "config/README.md",
     "profiles/slurm/config.yaml": ROOT / "profiles/slurm/config.yaml",
     ".gitignore": TEMPLATES / "gitignore",
 }

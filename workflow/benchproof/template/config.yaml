@@ -1,5 +1,6 @@
 # As it stands this study is simulated, offline and free: run `snakemake --cores 8`.
-# An audit runs when its section is present, so delete those that you do not need. Every key is in README.md.
+# An audit runs when its section is present, so delete those that you do not need.
+# Every key is described in config/README.md.
 #
 # To switch to real models:
 #   1. Put the line OPENROUTER_API_KEY=... in a file called .env, beside the Snakefile.
