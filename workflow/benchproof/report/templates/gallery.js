@@ -33,8 +33,8 @@ function tile(drawing, index) {
     { type: "button", className: "tile", onclick: () => view(index) },
     ...picture(drawing, ""),
     element("span", { className: "cell" }, cellOf(drawing)),
-    element("span", { className: "model" }, drawing.model),
     element("span", { className: "score" }, scoreOf(drawing)),
+    element("span", { className: "model" }, drawing.model),
   );
 }
 
