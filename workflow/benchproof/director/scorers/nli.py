@@ -4,7 +4,8 @@ Thresholds are log-odds of entailment. docs/scorers.md says how they and the hyp
 """
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -17,80 +18,108 @@ from benchproof.errors import StudyError
 # On a longer text the scorer abstains, so that one runaway answer cannot hold up a study.
 MAX_TEXT_CHARACTERS = 100_000
 MAX_TARGET_CHARACTERS = 500
-# Characters read at once. The longer is about 400 tokens; the model was trained on up to 512.
+# Characters read at once. The longer is about 400 tokens, and the model was trained on up to 512.
 SENTENCE_WINDOW, STORY_WINDOW = 400, 1600
 
-PRESENT, PRESENT_ABOVE = "There is {} in the scene.", 1.0
-LEGIBLE, LEGIBLE_ABOVE = ("The viewer can read something.", "Text, numbers or a logo can be seen."), -2.1
-LETTERING, LETTERING_ABOVE = "There is {} on screen.", 0.0
-LANDED, LANDED_ABOVE = "This advert successfully demonstrates that {}.", -0.6
-# The bar rises for a promise that the model would believe of any shot, and with the number of shots.
-ANY_SHOT, PRIOR_WEIGHT, SHOTS_WEIGHT = "A shot from an advert.", 0.7, 0.85
+# Without this frame, the model does not take a bare phrase as saying that the thing is there.
+IN_SHOT = "In this shot: {}"
+PRESENT = "There is {} in the scene."
+PRESENT_ABOVE = 1.5
+
+LEGIBLE = ("The viewer can read something.", "Text, numbers or a logo can be seen.")
+ON_SCREEN = "There is {} on screen."
+LEGIBLE_ABOVE = -1.75
+# The model would take "ECU" or "MS" for letters on screen.
+SHOT_SIZE = re.compile(r"\b(?:[EM]?CU|[EM]?[WL]S|MS|OTS|POV)\b")
+
+LANDED = (
+    "The message of this advert is that {}.",
+    "This advert successfully demonstrates that {}.",
+    "This demonstrates how well a product works.",
+)
+LANDED_ABOVE = -4.4
+# More shots give more chances of a stray match, so the threshold rises with the log of their number.
+SHOTS_WEIGHT = 0.55
 
 
 class Probe(NamedTuple):
-    """It holds when the passage's mean log-odds for the hypotheses exceed the threshold."""
+    """A claim about a passage. It holds when the mean log-odds of its pairs exceed the threshold."""
 
     passage: str
-    hypotheses: tuple[str, ...]
+    pairs: list[Pair]
     threshold: float
 
 
 def score_checks(checks: Sequence[Check]) -> list[Finding]:
-    for check in checks:
-        if check.kind != "avoids" and len(check.target or "") > MAX_TARGET_CHARACTERS:
-            raise StudyError(
-                f"director.scorers: nli takes a promise or noun of up to {MAX_TARGET_CHARACTERS} "
-                f"characters. Shorten the one that begins '{check.target:.60}'."
-            )
     # In `avoids`, naming the thing is the violation, whatever is meant, so the model has nothing to weigh.
     findings = {check: rules.avoids(check) for check in checks if check.kind == "avoids"}
-    asked = [check for check in checks if check not in findings and len(check.text) <= MAX_TEXT_CHARACTERS]
-    priors = log_odds((ANY_SHOT, check.target or "") for check in asked if check.kind == "conveys")
-    found = _strongest({check: _probes(check, priors) for check in asked})
-    # A promise is judged on the whole story. Its evidence is the sentence that does most to land it.
-    found |= _strongest(
-        {
-            check: [Probe(sentence, (check.target or "",), -math.inf) for sentence in sentences(story)]
-            for check, story in found.items()
-            if check.kind == "conveys"
-        }
-    )
+    asked = [check for check in checks if check not in findings and _within_limits(check)]
+    probe = {"mentions": _presence, "no_on_screen_text": _lettering, "conveys": _promise}
+    found = _strongest({check: probe[check.kind](check) for check in asked})
+    found |= _strongest({c: _key_sentence(c, story) for c, story in found.items() if c.kind == "conveys"})
     findings |= {check: _finding(check, found.get(check, "")) for check in asked}
     return [findings.get(check, Finding(None, "")) for check in checks]
 
 
-def _probes(check: Check, priors: dict[Pair, float]) -> list[Probe]:
-    if check.kind == "conveys":
-        promise = check.target or ""
-        claim = LANDED.format(promise[:1].lower() + promise[1:].rstrip(". "))
-        bar = LANDED_ABOVE + PRIOR_WEIGHT * priors[ANY_SHOT, promise]
-        stories = windows(check.text, STORY_WINDOW)
-        return [Probe(story, (claim,), bar + SHOTS_WEIGHT * math.log(_shots(story))) for story in stories]
-    passages = [part for whole in sentences(check.text) for part in windows(whole, SENTENCE_WINDOW)]
-    if check.kind == "mentions":
-        claims = [PRESENT.format(name) for name in check.alternatives]
-        return [Probe(passage, (claim,), PRESENT_ABOVE) for passage in passages for claim in claims]
-    # Asked about text at large, the model can overlook a logo beside another negation. So ask by name too.
-    return [Probe(passage, LEGIBLE, LEGIBLE_ABOVE) for passage in passages] + [
-        Probe(passage, (LETTERING.format(word.lower()),), LETTERING_ABOVE)
-        for passage in passages
-        for word in rules.LETTERING.findall(passage)
-    ]
+def _within_limits(check: Check) -> bool:
+    if len(check.target or "") > MAX_TARGET_CHARACTERS:
+        raise StudyError(
+            f"director.scorers: nli takes a promise or noun of up to {MAX_TARGET_CHARACTERS} characters. "
+            f"Shorten the one that begins '{check.target:.60}'."
+        )
+    return len(check.text) <= MAX_TEXT_CHARACTERS
 
 
-def _shots(story: str) -> int:
-    return sum(bool(line.strip()) for line in story.splitlines())
+def _presence(check: Check) -> Iterator[Probe]:
+    for passage in _passages(check.text):
+        for name in check.alternatives:
+            yield Probe(passage, [(IN_SHOT.format(_stopped(passage)), PRESENT.format(name))], PRESENT_ABOVE)
 
 
-def _strongest(probes: dict[Check, list[Probe]]) -> dict[Check, str]:
+def _lettering(check: Check) -> Iterator[Probe]:
+    for passage in _passages(check.text):
+        premise = _stopped(SHOT_SIZE.sub("shot", passage))
+        pairs = [(premise[:1].upper() + premise[1:], hypothesis) for hypothesis in LEGIBLE]
+        yield Probe(passage, pairs, LEGIBLE_ABOVE)
+        # Asked about text at large, the model can overlook a logo beside another negation.
+        for word in rules.LETTERING.findall(passage):
+            by_name = (IN_SHOT.format(premise), ON_SCREEN.format(word.lower()))
+            yield Probe(passage, [*pairs, by_name], LEGIBLE_ABOVE)
+
+
+def _promise(check: Check) -> Iterator[Probe]:
+    """One shot often sets up what another pays off, so the shots are read together."""
+    promise = (check.target or "").strip().rstrip(".")
+    hypotheses = [template.format(promise[:1].lower() + promise[1:]) for template in LANDED]
+    for story in windows(check.text, STORY_WINDOW):
+        shots = sum(bool(line.strip()) for line in story.splitlines())
+        pairs = [(story, hypothesis) for hypothesis in hypotheses]
+        yield Probe(story, pairs, LANDED_ABOVE + SHOTS_WEIGHT * math.log(shots))
+
+
+def _key_sentence(check: Check, story: str) -> list[Probe]:
+    """The evidence for a landed promise is the sentence that comes nearest to it."""
+    parts = sentences(story)
+    return [Probe(part, [(part, check.target or "")], -math.inf) for part in parts if len(parts) > 1]
+
+
+def _passages(text: str) -> list[str]:
+    return [passage for sentence in sentences(text) for passage in windows(sentence, SENTENCE_WINDOW)]
+
+
+def _stopped(passage: str) -> str:
+    return passage if passage.rstrip('"\u201d').endswith((".", "!", "?")) else passage.rstrip(" ;,:") + "."
+
+
+def _strongest(probes: Mapping[Check, Iterable[Probe]]) -> dict[Check, str]:
     """The passage of the probe that holds best, for each check in which one holds."""
-    odds = log_odds((p.passage, claim) for group in probes.values() for p in group for claim in p.hypotheses)
+    groups = {check: list(group) for check, group in probes.items()}
+    odds = log_odds(pair for group in groups.values() for probe in group for pair in probe.pairs)
 
     def support(probe: Probe) -> float:
-        return fmean(odds[probe.passage, claim] for claim in probe.hypotheses)
+        return fmean(odds[pair] for pair in probe.pairs)
 
-    holding = {check: [p for p in group if support(p) > p.threshold] for check, group in probes.items()}
+    holding = {check: [p for p in group if support(p) > p.threshold] for check, group in groups.items()}
     return {check: max(group, key=support).passage for check, group in holding.items() if group}
 
 
@@ -99,5 +128,5 @@ def _finding(check: Check, passage: str) -> Finding:
         return Finding(float(bool(passage)), passage)
     if passage:
         return Finding(0.0, passage)
-    exclusion = next(filter(rules.LETTERING.search, sentences(check.text)), "")
+    exclusion = next(filter(rules.LETTERING.search, _passages(check.text)), "")
     return Finding(1.0, exclusion)
