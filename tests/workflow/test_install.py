@@ -27,6 +27,8 @@ TINY = {"swap": {"pairs": "resources/swap/pairs.csv", "judges": ["simulated:bias
 PARENT = """\
 from benchproof.paths import SNAKEFILE
 
+{own_rule}
+
 module audit:
     snakefile: str(SNAKEFILE)
     config: config["audit"]
@@ -121,17 +123,18 @@ def test_a_new_study_runs_to_its_verdicts(install, request, tmp_path):
     assert "Report: results/tiny/report.html" in ending
 
 
-@pytest.mark.parametrize("names", ["*", "audit_*"])
-def test_it_is_a_module(from_wheel, tmp_path, names):
-    (tmp_path / "Snakefile").write_text(PARENT.format(names=names))
+@pytest.mark.parametrize(
+    ("names", "own_rule"), [("*", "rule mine:\n    input: 'results/study/archive.zip'"), ("audit_*", "")]
+)
+def test_it_is_a_module_that_leaves_its_parent_the_default_target(from_wheel, tmp_path, names, own_rule):
+    (tmp_path / "Snakefile").write_text(PARENT.format(names=names, own_rule=own_rule))
     (tmp_path / "parent.yaml").write_text(yaml.safe_dump({"unrelated": 1, "audit": TINY}))
 
     output = snakemake(from_wheel, tmp_path, "--configfile", "parent.yaml")
-    snakemake(from_wheel, tmp_path, names.replace("*", "archive"), "--configfile", "parent.yaml")
 
     assert f"(Rule: {names.replace('*', 'judge_pairs')})" in output
     assert "Report: results/study/report.html" in output
-    assert zipfile.is_zipfile(tmp_path / "results/study/archive.zip")
+    assert zipfile.is_zipfile(tmp_path / "results/study/archive.zip") == bool(own_rule)
 
 
 def test_init_overwrites_nothing(tmp_path):
