@@ -8,9 +8,10 @@ from benchproof.director.scorers.words import clauses, occurrences, sentences
 
 LETTERING = re.compile(
     r"\b(?:(?:text|caption|subtitle|title|lower.third|(?:end|timer).card|logo|lockup|tagline|slogan|cta|url"
-    r"|hashtag|callout|label|headline|inscription|engraving|numeral|digit|word|watermark|(?:brand|product).name)s?"
-    r"|signage|branding|lettering|(?:hand)?writing|handwritten|credits|numbers?(?! of\b)"
-    r"|supers?(?![- ](?:slow|wide|close|\d))|signs?(?! (?:of|to|an?|the|his|her|language)\b))\b",
+    r"|hashtag|callout|label|headline|inscription|engraving|numeral|digit|word|watermark"
+    r"|(?:brand|product).name)s?|signage|branding|lettering|(?:hand)?writing|handwritten|credits"
+    r"|numbers?(?! of\b)|supers?(?![- ](?:slow|wide|close|\d))"
+    r"|signs?(?! (?:of|to|an?|the|his|her|language)\b))\b",
     re.I,
 )
 LEGIBLE = re.compile(r"\b(?:legible|readable|spells)\b|\b(?:reads|reading|says):? (?-i:[A-Z\d])", re.I)

@@ -11,7 +11,8 @@ WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f])*")
 SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|[\r\n]+")
 # A comma alone does not end a clause, so that "no logos, labels or captions" stays whole.
 CLAUSE_END = re.compile(
-    r":(?!\s?none\b)|[()\u2013\u2014]|\s-\s|,(?=\s(?:and\s)?(?:an?|the|his|her|its|their|s?he|they|we|no|not|with)\b)"
+    r":(?!\s?none\b)|[()\u2013\u2014]|\s-\s"
+    r"|,(?=\s(?:and\s)?(?:an?|the|his|her|its|their|s?he|they|we|no|not|with)\b)"
     r"|\s(?=(?:and\s(?:an?|the)|but|except|apart\sfrom|other\sthan|just|only|while|as|until|then|yet)\s)",
     re.I,
 )

@@ -1,0 +1,77 @@
+"""The nli scorer with its real model."""
+
+import json
+
+import pytest
+
+from benchproof.director.items import FOLDER
+from benchproof.director.scorers import nli
+from benchproof.director.scorers.interface import Check, Finding
+
+pytestmark = pytest.mark.local_models
+
+HEARD = "The call is heard, never printed."
+
+
+def scores(kind, cases):
+    return [finding.score for finding in nli.score_checks([Check(kind, *case) for case in cases])]
+
+
+def test_exclusions_pass_and_real_lettering_fails():
+    expected = {
+        "no visible logo or markings": 1,
+        "plain dial with no numbers": 1,
+        "no signage, no readable marks": 1,
+        "blank cream pages, no writing, no print": 1,
+        "MS: her hand lifts the lamp.": 1,
+        "a visible logo": 0,
+        "dial with large numbers": 0,
+        "neon signage": 0,
+        "No people in the hall, just the bank's logo glowing above the door.": 0,
+    }
+    assert scores("no_on_screen_text", [(None, text) for text in expected]) == list(expected.values())
+
+
+def test_word_forms_and_synonyms_count_and_lookalikes_do_not():
+    present = [("moon", "moonlight"), ("moon", "moonlit"), ("candle", "candlelight"), ("cat|dog", "A puppy.")]
+    absent = [("moon", "honeymoon"), ("moon", "A sky with no moon."), ("moon", "...")]
+    assert scores("mentions", present + absent) == [1] * 4 + [0] * 3
+
+
+def test_the_pilots_paraphrases_fare_as_the_docs_say():
+    texts = [
+        "Split is heard, not seen",
+        "coach calls out in Hindi, stopwatch face turned away",
+        "The split time is printed across the screen.",
+    ]
+    assert scores("conveys", [(HEARD, text) for text in texts]) == [1, 0, 0]
+
+
+def test_a_promise_is_read_across_shots_and_cites_the_one_that_lands_it():
+    payoff = "He holds it up to the window, spotless."
+    story = f"Ketchup lands on a white shirt.\nThe shirt goes in the drum.\nSuds churn.\n{payoff}"
+    assert nli.score_checks([Check("conveys", "The shirt comes out clean.", story)]) == [Finding(1, payoff)]
+
+
+def test_the_end_of_a_long_answer_is_read():
+    caption, filler = "A caption names the town.", "Waves roll over the sand.\n" * 200
+    run_on = "waves roll over the sand, " * 200 + "a lighthouse stands on the point"
+    lettering, clean, mention = nli.score_checks(
+        [
+            Check("no_on_screen_text", None, filler + caption),
+            Check("no_on_screen_text", None, filler),
+            Check("mentions", "lighthouse", run_on),
+        ]
+    )
+    assert (lettering, clean) == (Finding(0, caption), Finding(1, ""))
+    assert mention.score == 1
+    assert mention.evidence.endswith("a lighthouse stands on the point")
+
+
+def test_accuracy_on_checks_it_was_not_tuned_on():
+    lines = (FOLDER / "labelled_checks.jsonl").read_text(encoding="utf-8").splitlines()
+    rows = [json.loads(line) for line in lines]
+    findings = nli.score_checks([Check(row["check"], row["target"], row["text"]) for row in rows])
+    ruled = list(zip(rows, findings, strict=True))
+    assert sum(finding.score == (row["expected"] == "pass") for row, finding in ruled) >= 0.88 * len(rows)
+    assert all(finding.evidence in row["text"] for row, finding in ruled)
