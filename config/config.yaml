@@ -44,3 +44,4 @@ director:
   # Written examples, which no real model gave: one set echoes the briefs, the other says it in its own words.
   answers: resources/director/example_answers.jsonl
   scorers: [keyword, rules]
+  labelled_checks: resources/director/labelled_checks.jsonl

@@ -12,3 +12,4 @@ director:
     - openrouter:openai/gpt-5.6-luna
     - openrouter:google/gemini-3.1-flash-lite
   scorers: [keyword, rules, "openrouter:deepseek/deepseek-v4-pro"]
+  labelled_checks: resources/director/labelled_checks.jsonl
