@@ -47,10 +47,11 @@ def test_the_pilots_paraphrases_fare_as_the_docs_say():
     assert scores("conveys", [(HEARD, text) for text in texts]) == [1, 0, 0]
 
 
-def test_a_promise_is_read_across_shots_and_cites_the_one_that_lands_it():
-    payoff = "He holds it up to the window, spotless."
-    story = f"Ketchup lands on a white shirt.\nThe shirt goes in the drum.\nSuds churn.\n{payoff}"
-    assert nli.score_checks([Check("conveys", "The shirt comes out clean.", story)]) == [Finding(1, payoff)]
+def test_the_evidence_for_a_promise_is_one_shot_only_if_that_shot_is_enough():
+    setup = "Ketchup lands on a white shirt.\nThe shirt goes in the drum.\nSuds churn.\n"
+    implied, shown = "He holds it up to the window, spotless.", "He pulls the shirt out, perfectly clean."
+    checks = [Check("conveys", "The shirt comes out clean.", setup + payoff) for payoff in (implied, shown)]
+    assert nli.score_checks(checks) == [Finding(1, setup + implied), Finding(1, shown)]
 
 
 def test_the_end_of_a_long_answer_is_read():

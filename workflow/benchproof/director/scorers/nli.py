@@ -98,9 +98,9 @@ def _promise(check: Check) -> Iterator[Probe]:
 
 
 def _key_sentence(check: Check, story: str) -> list[Probe]:
-    """The evidence for a landed promise is the sentence that comes nearest to it."""
+    """Where one sentence lands the promise by itself, it is better evidence than the whole story."""
     parts = sentences(story)
-    return [Probe(part, [(part, check.target or "")], -math.inf) for part in parts if len(parts) > 1]
+    return [Probe(part, [(part, check.target or "")], 0.0) for part in parts if len(parts) > 1]
 
 
 def _passages(text: str) -> list[str]:
