@@ -24,7 +24,9 @@ class Server:
     def text(self, model: str) -> str:
         if model == "extractor":
             facing = self.dice.choice(["left", "right"])
-            return json.dumps({"animal": "pelican", "vehicle": "bicycle", "facing": facing, "elements": ["sun"]})
+            return json.dumps(
+                {"animal": "pelican", "vehicle": "bicycle", "facing": facing, "elements": ["sun"]}
+            )
         if model == "judge":
             aspects = ["animal", "vehicle", "action"]
             ratings = {f"{aspect}_rating": self.dice.randint(2, 5) for aspect in aspects}
@@ -48,7 +50,9 @@ class Server:
         size = len(text) // STREAMED_PIECES + 1
         choices = [{"delta": {"content": text[at : at + size]}} for at in range(0, len(text), size)]
         choices.append({"delta": {}, "finish_reason": "stop"})  # type: ignore[dict-item]
-        chunks = [{"choices": [{"index": 0} | choice]} for choice in choices] + [{"choices": [], "usage": USAGE}]
+        chunks = [{"choices": [{"index": 0} | choice]} for choice in choices] + [
+            {"choices": [], "usage": USAGE}
+        ]
         events = [json.dumps(about | chunk) for chunk in chunks]
         return "text/event-stream", [f"data: {event}\n\n" for event in [*events, "[DONE]"]]
 
@@ -58,7 +62,10 @@ class Server:
                 if length := re.search(rb"(?i)content-length: *(\d+)", head):
                     kind, pieces = await self.answer(await reader.readexactly(int(length[1])))
                 else:
-                    kind, pieces = "application/json", [json.dumps({"calls": self.calls, "waited_s": self.waited_s})]
+                    kind, pieces = (
+                        "application/json",
+                        [json.dumps({"calls": self.calls, "waited_s": self.waited_s})],
+                    )
                 chunks = [b"%x\r\n%b\r\n" % (len(data), data) for data in map(str.encode, [*pieces, ""])]
                 headers = f"HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nTransfer-Encoding: chunked\r\n\r\n"
                 writer.write(b"".join([headers.encode(), *chunks]))

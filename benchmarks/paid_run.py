@@ -48,14 +48,21 @@ def timed(what: str, command: list[Any], folder: Path) -> float:
     if status:
         sys.exit((folder / "output.txt").read_text()[-4000:])
     processor = f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU"
-    print(f"{what}: {seconds:.1f} s, {processor}, largest process {usage.ru_maxrss / 1024:.0f} MB", flush=True)
+    print(
+        f"{what}: {seconds:.1f} s, {processor}, largest process {usage.ru_maxrss / 1024:.0f} MB", flush=True
+    )
     return seconds
 
 
 def grid_section(samples: int) -> dict[str, Any]:
     grid: dict[str, Any] = yaml.safe_load((HERE.parent / "config/paper.yaml").read_text())["grid"]
     models = [f"lab:painter-{number}" for number in range(len(grid["models"]))]
-    return grid | {"models": models, "judges": ["lab:judge"], "extractor": "lab:extractor", "samples": samples}
+    return grid | {
+        "models": models,
+        "judges": ["lab:judge"],
+        "extractor": "lab:extractor",
+        "samples": samples,
+    }
 
 
 def run_benchproof(options: argparse.Namespace, folder: Path) -> float:
@@ -65,7 +72,9 @@ def run_benchproof(options: argparse.Namespace, folder: Path) -> float:
         (folder / "config.yaml").write_text(yaml.safe_dump(config))
         snakemake = [sys.executable, "-m", "snakemake", "-s", HERE.parent / "Snakefile"]
         snakemake += ["--configfile", "config.yaml", "--cores", "8"]
-        seconds = timed("benchproof, to scores.csv", [*snakemake, "results/benchmark/grid/scores.csv"], folder)
+        seconds = timed(
+            "benchproof, to scores.csv", [*snakemake, "results/benchmark/grid/scores.csv"], folder
+        )
     if not options.scores_only:
         timed("statistics, figures and report", snakemake, folder)
         timed("nothing to do", snakemake, folder)
@@ -79,7 +88,9 @@ def run_inspect(options: argparse.Namespace, folder: Path) -> float:
     prompts = {"judge": grid.rubric.read_text(), "extractor": grid.extractor_prompt.read_text()}
     with serving(options) as url:
         (folder / "inspect.json").write_text(json.dumps(study | prompts | {"url": url}))
-        return timed("Inspect AI", [options.inspect.absolute(), HERE / "inspect_study.py", "inspect.json"], folder)
+        return timed(
+            "Inspect AI", [options.inspect.absolute(), HERE / "inspect_study.py", "inspect.json"], folder
+        )
 
 
 def main() -> None:

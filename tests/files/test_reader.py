@@ -29,7 +29,9 @@ EXPECTED = [[model, text, float(score)] for model, text, score in ROWS]
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_table_as_spreadsheets_save_it(tmp_path, separator, encoding):
     text = io.StringIO()
-    rows = [[model, answer, score.replace(".", "," if separator == ";" else ".")] for model, answer, score in ROWS]
+    rows = [
+        [model, answer, score.replace(".", "," if separator == ";" else ".")] for model, answer, score in ROWS
+    ]
     above = [["My results, March"], [], [" Model", "Response A", "SCORE", ""]]
     csv.writer(text, delimiter=separator).writerows([*above, rows[0], ["", "", ""], rows[1], []])
     (path := tmp_path / "table.csv").write_bytes(text.getvalue().encode(encoding))

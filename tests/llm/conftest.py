@@ -5,8 +5,8 @@ import pytest
 from benchproof.config.providers import ProviderEntry
 from benchproof.llm import remote
 from benchproof.llm.client import Client
-from benchproof.runtime.run import Run
 from benchproof.llm.health import start_progress
+from benchproof.runtime.run import Run
 
 
 @pytest.fixture

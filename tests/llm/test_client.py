@@ -92,7 +92,13 @@ def test_an_answer_is_stored_and_not_retried(connect, server, reply, status):
 
 @pytest.mark.parametrize(
     "reply",
-    [error(401), error(402), error(403, "region"), error(429, type="insufficient_quota"), error(200, code=401)],
+    [
+        error(401),
+        error(402),
+        error(403, "region"),
+        error(429, type="insufficient_quota"),
+        error(200, code=401),
+    ],
 )
 def test_a_fatal_error_stops_every_later_call(connect, server, reply):
     script(server, reply)
@@ -198,7 +204,8 @@ def test_a_budget_of_nothing_allows_no_call(connect, server):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda text: text[:90], lambda _: "", lambda _: "[1]", lambda text: text.replace("fine", "fire")]
+    "damage",
+    [lambda text: text[:90], lambda _: "", lambda _: "[1]", lambda text: text.replace("fine", "fire")],
 )
 def test_a_damaged_record_is_named_and_not_paid_for_silently(connect, server, damage):
     script(server, "fine")
@@ -212,11 +219,20 @@ def test_a_damaged_record_is_named_and_not_paid_for_silently(connect, server, da
 
 
 def test_each_dialect_gets_its_own_field_names():
-    model = MODEL | {"max_tokens": 9, "reasoning_effort": "low", "routing": {"only": ["a"]}, "temperature": None}
+    model = MODEL | {
+        "max_tokens": 9,
+        "reasoning_effort": "low",
+        "routing": {"only": ["a"]},
+        "temperature": None,
+    }
     call = replace(CALL, model=model, defaults={"temperature": 1})
     assert request_body(call, "openai")["max_completion_tokens"] == 9
     routed = request_body(call, "openrouter")
-    assert (routed["reasoning"], routed["provider"], routed["max_tokens"]) == ({"effort": "low"}, {"only": ["a"]}, 9)
+    assert (routed["reasoning"], routed["provider"], routed["max_tokens"]) == (
+        {"effort": "low"},
+        {"only": ["a"]},
+        9,
+    )
     assert "temperature" not in routed
 
 

@@ -30,7 +30,10 @@ def test_a_half_filled_sheet_is_read_and_never_written_to(connect):
     assert ask(connect, CALLS[:4]) == ["awaiting_reply"] * 4
     asked = packets()
     assert list(asked.values()) != sorted(asked.values())
-    fill([(name, f"Answer;\n{text[-1]}" if text[-1] in "01" else "") for name, text in asked.items()], separator=";")
+    fill(
+        [(name, f"Answer;\n{text[-1]}" if text[-1] in "01" else "") for name, text in asked.items()],
+        separator=";",
+    )
     typed = (FOLDER / "replies.csv").read_bytes()
 
     assert ask(connect) == ["Answer;\n0", "Answer;\n1", *["awaiting_reply"] * 4]

@@ -10,7 +10,9 @@ PASSING = {
     "a page with status 200": Raw([b"<html>Log in to the network</html>"]),
     "no body": Raw([]),
     "error in a 200": error(200, code=502),
-    "error in mid-stream": Raw([delta("<svg"), event({"error": {"code": "server_error", "message": "lost"}})]),
+    "error in mid-stream": Raw(
+        [delta("<svg"), event({"error": {"code": "server_error", "message": "lost"}})]
+    ),
     "error in a choice": Raw([event({"choices": [{"delta": {"content": "<s"}, "error": {"code": 500}}]})]),
     "finish reason error": stream("<svg", finish="error", cost=None),
     "cut stream": Raw([delta("<svg")]),

@@ -62,7 +62,11 @@ def delta(text, finish=None, **about):
 
 def stream(text, finish="stop", cost=0.01, **about):
     usage = {"prompt_tokens": 10, "completion_tokens": 90} | ({} if cost is None else {"cost": cost})
-    pieces = [b": keep-alive\n\n", delta(text[: len(text) // 2], **about), delta(text[len(text) // 2 :], finish)]
+    pieces = [
+        b": keep-alive\n\n",
+        delta(text[: len(text) // 2], **about),
+        delta(text[len(text) // 2 :], finish),
+    ]
     return Raw([*pieces, event({"choices": [], "usage": usage}), b"data: [DONE]\n\n"])
 
 
@@ -120,7 +124,9 @@ class Handler(BaseHTTPRequestHandler):
         if len(data) < length:  # The client was killed while it sent.
             return
         with server.lock:
-            server.requests.append(request := Request(json.loads(data), dict(self.headers), len(server.requests)))
+            server.requests.append(
+                request := Request(json.loads(data), dict(self.headers), len(server.requests))
+            )
             server.flying += 1
             server.most_flying = max(server.most_flying, server.flying)
         try:

@@ -32,7 +32,7 @@ class Study:
         folder.mkdir(parents=True, exist_ok=True)
 
     def command(self, config, *arguments):
-        """`config` is a mapping, or None for the default. A target with a dot in it lies under the results."""
+        """`config` is None for the default. A target with a dot in it lies under the results."""
         snakefile = self.root / "Snakefile"
         command = [sys.executable, "-m", "snakemake", "-s", snakefile, "-d", self.folder, "--cores", "8"]
         self.name = "control" if config is None else config.get("study", "study")

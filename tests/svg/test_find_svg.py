@@ -61,7 +61,9 @@ def test_a_reply_with_no_whole_drawing_names_the_cause(reply, status):
     assert raised.value.status == status
 
 
-@given(st.lists(st.sampled_from(["<svg>", "</svg>", "<!--", "-->", "\n```\n", "`", '<rect x="1"/>', "a", FINAL])))
+@given(
+    st.lists(st.sampled_from(["<svg>", "</svg>", "<!--", "-->", "\n```\n", "`", '<rect x="1"/>', "a", FINAL]))
+)
 def test_whatever_is_found_is_a_closed_part_of_the_reply(pieces):
     with suppress(UnreadableError):
         found = find_svg(reply := "".join(pieces))

@@ -8,6 +8,7 @@ from benchproof.llm.calls import UnreadableError
 from benchproof.svg.renderer import Renderer
 
 DOT = '<circle cx="20" cy="20" r="10" fill="blue"/>'
+SQUARE = '<rect width="99" height="99"'
 RED = (255, 0, 0)
 
 
@@ -56,8 +57,14 @@ def test_an_svg_as_models_write_it_is_drawn_on_white(renderer, text):
         (svg('<rect width="100" height="100" fill="teal"/>'), "blank"),
         (svg('<circle cx="900" cy="900" r="1"/>'), "blank"),
         (svg("<g>" * 300 + DOT + "</g>" * 300), "too_large"),
-        (svg('<pattern id="p" width="900" height="900">' + DOT + '</pattern><rect width="99" height="99" fill="url(#p)"/>'), "render_failed"),
-        (svg('<filter id="f"><feMorphology radius="90"/></filter><rect width="99" height="99" filter="url(#f)"/>'), "render_timeout"),
+        (
+            svg(f'<pattern id="p" width="900" height="900">{DOT}</pattern>{SQUARE} fill="url(#p)"/>'),
+            "render_failed",
+        ),
+        (
+            svg(f'<filter id="f"><feMorphology radius="90"/></filter>{SQUARE} filter="url(#f)"/>'),
+            "render_timeout",
+        ),
     ],
     ids=lambda value: value[-20:],
 )
@@ -84,7 +91,9 @@ def test_a_local_file_never_reaches_the_picture(renderer, tmp_path, element):
 
 
 def test_what_resvg_draws_wrongly_is_recorded(renderer):
-    text = svg(DOT + '<rect width="9" height="9" style="fill: var(--a); transform: rotate(9deg)"/><text>🚲</text>')
+    text = svg(
+        DOT + '<rect width="9" height="9" style="fill: var(--a); transform: rotate(9deg)"/><text>🚲</text>'
+    )
     assert renderer.render(text, 256).gaps == ["css_variables", "css_transforms", "emoji_or_cjk_text"]
 
 

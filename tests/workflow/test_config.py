@@ -23,7 +23,10 @@ def default():
         ({"models": ["local:a", "local:a"]}, "grid.models: local:a is listed twice"),
         ({"prompt": "Draw {animal}"}, "grid.prompt must hold"),
         ({"rubric": "nowhere.txt"}, "grid.rubric: there is no file nowhere.txt"),
-        ({"factors": [{"name": n, "target": "x", "levels": ["y"]} for n in "ab"]}, r"factors\[0\]: the target"),
+        (
+            {"factors": [{"name": n, "target": "x", "levels": ["y"]} for n in "ab"]},
+            r"factors\[0\]: the target",
+        ),
     ],
 )
 def test_an_error_names_the_key(change, message):
@@ -33,7 +36,12 @@ def test_an_error_names_the_key(change, message):
 
 
 def test_a_key_pasted_into_the_config_is_not_repeated():
-    provider = {"name": "lab", "base_url": "http://127.0.0.1/v1", "api_key_env": "sk-secret", "key": "sk-secret"}
+    provider = {
+        "name": "lab",
+        "base_url": "http://127.0.0.1/v1",
+        "api_key_env": "sk-secret",
+        "key": "sk-secret",
+    }
     with pytest.raises(StudyError, match=r"providers\[0\].api_key_env") as raised:
         validate(default() | {"providers": [provider]})
     assert "secret" not in str(raised.value)

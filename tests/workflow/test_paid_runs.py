@@ -123,10 +123,16 @@ def test_the_plan_counts_and_prices_what_is_left_without_a_call(study, server):
 
     def plan():
         output = study.run(config, "plan").output
-        return output, {r["stage"]: (r["stored"], r["to_make"], r["cost_usd"]) for r in study.table("plan.csv")}
+        return output, {
+            r["stage"]: (r["stored"], r["to_make"], r["cost_usd"]) for r in study.table("plan.csv")
+        }
 
     output, planned = plan()
-    assert planned == {"grid_draw": ("0", "4", "0.24"), "grid_judge": ("0", "4", ""), "grid_extract": ("0", "4", "")}
+    assert planned == {
+        "grid_draw": ("0", "4", "0.24"),
+        "grid_judge": ("0", "4", ""),
+        "grid_extract": ("0", "4", ""),
+    }
     assert "about $0.24, plus 8 calls of unknown cost" in output
     assert not server.requests
 

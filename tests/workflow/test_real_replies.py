@@ -7,7 +7,16 @@ from collections import Counter
 from support.server import plausible
 from support.study import small_grid
 
-FAILURES = {"empty", "no_svg", "cut_off", "malformed", "blank", "render_failed", "render_timeout", "too_large"}
+FAILURES = {
+    "empty",
+    "no_svg",
+    "cut_off",
+    "malformed",
+    "blank",
+    "render_failed",
+    "render_timeout",
+    "too_large",
+}
 
 
 def test_every_real_reply_ends_as_a_picture_or_a_named_failure(study, server, shared_data):
@@ -15,7 +24,9 @@ def test_every_real_reply_ends_as_a_picture_or_a_named_failure(study, server, sh
         replies = [row["response"] for row in csv.DictReader(file)]
     replies += [path.read_text(encoding="utf-8") for path in sorted(shared_data.glob("svg/**/*.svg"))]
     waiting, samples = list(replies), -(-len(replies) // 8)
-    server.respond = lambda request: waiting.pop() if request.stage == "draw" and waiting else plausible(request)
+    server.respond = lambda request: (
+        waiting.pop() if request.stage == "draw" and waiting else plausible(request)
+    )
 
     study.run(small_grid(server, models=["lab:a", "lab:b"], samples=samples, attempts=1))
     rows = study.table("grid/scores.csv")
@@ -40,7 +51,9 @@ def test_useless_judges_and_extractors_give_statuses_not_scores(study, server):
 
     server.respond = respond
     study.run(small_grid(server, judges=["lab:prose", "lab:off-scale", "lab:fenced"]), "grid/scores.csv")
-    found = {(r["judge"], r["status"], bool(r["score"]), r["feat_status"]) for r in study.table("grid/scores.csv")}
+    found = {
+        (r["judge"], r["status"], bool(r["score"]), r["feat_status"]) for r in study.table("grid/scores.csv")
+    }
     assert found == {
         ("prose", "judge_no_json", False, "no_json"),
         ("off-scale", "judge_invalid_json", False, "no_json"),
@@ -58,7 +71,9 @@ def test_a_manual_judge_makes_the_round_trip(study):
     ids = [line.rstrip(",") for line in sheet.read_text().split()[1:]]
 
     def type_in(count):
-        sheet.write_text("\n".join(["id;reply", *(f"{n};{'WINNER: A' * (i < count)}" for i, n in enumerate(ids))]))
+        sheet.write_text(
+            "\n".join(["id;reply", *(f"{n};{'WINNER: A' * (i < count)}" for i, n in enumerate(ids))])
+        )
         return sheet.read_bytes()
 
     typed = type_in(30)

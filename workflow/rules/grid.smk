@@ -9,7 +9,12 @@ if not GRID.scores:
     GRID_RECEIPTS = expand(f"{RESULTS}/receipts/{{kind}}_cell/{{cell}}.json", kind=CELL_STEPS, cell=CELLS)
     RECEIPTS += GRID_RECEIPTS
 
-    # These jobs mostly wait, so they take no core. Later ones go first, to mix short calls in with long ones.
+    # These jobs mostly wait, so they take no core. But Snakemake runs at most cores + 5 jobs at once, so some
+    # places are kept from drawing: judging then overlaps with it, and does not pile up at the end.
+    CORES = workflow.resource_settings.cores
+    if CORES and workflow.local_exec and "drawing_jobs" not in workflow.global_resources:
+        workflow.register_resource("drawing_jobs", CORES + 2)
+
     rule draw_cell:
         output:
             drawings=f"{RESULTS}/grid/drawings/{{cell}}.json",
@@ -20,6 +25,8 @@ if not GRID.scores:
         conda:
             ENVIRONMENT
         threads: 0
+        resources:
+            drawing_jobs=1,
         params:
             **step(
                 "grid.draw:draw_cell",

@@ -37,8 +37,8 @@ def rate(
 
     # Defects come first, or ratings pile up at the top of the scale.
     schema = object_schema(
-        dict.fromkeys(defects, {"type": "array", "items": {"type": "string"}})
-        | dict.fromkeys(ratings, {"type": "integer", "enum": RATINGS})
+        {name: {"type": "array", "items": {"type": "string"}} for name in defects}
+        | {name: {"type": "integer", "enum": RATINGS} for name in ratings}
     )
     fields = [f'{json.dumps(name)}: ["<defect>", ...]' for name in defects]
     fields += [f"{json.dumps(name)}: <1 to 5>" for name in ratings]

@@ -59,7 +59,7 @@ class Call:
         given = {**self.defaults, **self.model}
         # 0 and 0.0 are one temperature, so they must give one key.
         return {
-            name: float(value) if name in {"temperature", "top_p"} else value  # type: ignore[arg-type]
+            name: float(value) if name in {"temperature", "top_p"} else value
             for name in SETTINGS
             if (value := given.get(name)) is not None
         }

@@ -39,7 +39,9 @@ def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 @dataclass
 class Completion:
-    parts: dict[str, list[str]] = field(default_factory=lambda: {"content": [], "reasoning": [], "refusal": []})
+    parts: dict[str, list[str]] = field(
+        default_factory=lambda: {"content": [], "reasoning": [], "refusal": []}
+    )
     about: dict[str, str] = field(default_factory=dict)
     usage: dict[str, Any] = field(default_factory=dict)
     finish: str | None = None

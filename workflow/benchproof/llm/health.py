@@ -70,14 +70,21 @@ class Health:
     def _warn_unpriced(self, warned: list[str], model: str) -> None:
         if model not in warned:
             warned.append(model)
-            _say(f"{model} did not say what a call cost. For budget_usd to count its calls, give it a `price`.")
+            _say(f"{model} did not say what a call cost. Give it a `price`, or budget_usd cannot count it.")
 
 
 def start_progress(run: Run, total: int, prices: dict[str, dict[str, float] | None]) -> None:
     now = time.time()
     with run.state() as state:
         state["prices"] = prices
-        state["progress"] = {"total": total, "done": 0, "cost_usd": 0, "unpriced": 0, "started": now, "shown": now}
+        state["progress"] = {
+            "total": total,
+            "done": 0,
+            "cost_usd": 0,
+            "unpriced": 0,
+            "started": now,
+            "shown": now,
+        }
 
 
 def progress_line(progress: dict[str, float], now: float) -> str:

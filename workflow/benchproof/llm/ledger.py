@@ -88,7 +88,10 @@ class Ledger:
                 self._sweep(books)
             flights = books["flights"].values()
             prefix = f"{call.provider}:"
-            if sum(f[0].startswith(prefix) for f in flights) >= run.providers[call.provider]["max_concurrency"]:
+            if (
+                sum(f[0].startswith(prefix) for f in flights)
+                >= run.providers[call.provider]["max_concurrency"]
+            ):
                 return Admission.NO_SLOT
             if model in books["eased"] and sum(f[0] == model for f in flights) >= self._limit(books, call):
                 return Admission.NOT_YET

@@ -20,8 +20,9 @@ Each file in packets/ is one message. Take them in the order of the reply sheet,
 2. Paste the whole of packets/<id>.txt. Attach its pictures, if it has any, in their order.
 3. Paste the whole reply beside the id in the sheet, or save it as packets/<id>.reply.txt.
 
-Save the sheet in this folder, as CSV or xlsx, under a name that starts with "replies". Then run the same command
-again. You may stop part of the way. A sheet that you have changed is never written to: later packets get a new one.
+Save the sheet in this folder, as CSV or xlsx, under a name that starts with "replies".
+Then run the same command again. You may stop part of the way.
+A sheet that you have changed is never written to: later packets get a new one.
 """
 
 

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from benchproof.files.records import write_atomically
 from benchproof.llm.health import cost_so_far
 from benchproof.llm.ledger import Ledger
 from benchproof.llm.store import Store
@@ -17,12 +16,13 @@ from benchproof.spending.receipts import gap_sentences, read_calls, warnings
 
 def start(run: Run) -> None:
     os.environ[ERRORS_SHOWN_LATER] = "1"
-    # The start, by the clock of the disk that holds the results.
-    write_atomically(run.results / "logs/started", run.id.encode())
+    with run.state() as state:
+        state["started"] = run.state_file.stat().st_mtime  # By the clock of the disk that holds the results.
 
 
 def finish(run: Run, topics: Iterable[str], receipts: Iterable[str]) -> None:
-    started = (run.results / "logs/started").stat().st_mtime
+    with run.state() as state:
+        started: float = state["started"]
 
     def is_new(path: Path) -> bool:
         return path.exists() and path.stat().st_mtime >= started

@@ -6,8 +6,7 @@ a new address, cap or time-out must not make a job stale.
 
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -43,14 +42,14 @@ class Run:
     def inherited(cls, study: str) -> Self:
         return cls(**json.loads(os.environ[_variable(study)]))
 
-    @contextmanager
-    def state(self) -> Iterator[dict[str, Any]]:
-        """What this run's jobs tell one another. The next run starts afresh."""
-        with shared_state(self.results / "logs/run.json", dict) as state:
-            if state.get("id") != self.id:
-                state.clear()
-                state["id"] = self.id
-            yield state
+    @property
+    def state_file(self) -> Path:
+        """Each run has its own, since a plan may be made while the study runs."""
+        return self.results / f"logs/runs/{self.id}.json"
+
+    def state(self) -> AbstractContextManager[dict[str, Any]]:
+        """What this run's jobs tell one another."""
+        return shared_state(self.state_file, dict)
 
 
 def _variable(study: str) -> str:

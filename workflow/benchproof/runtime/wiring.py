@@ -49,7 +49,9 @@ class Wiring:
         simulated = audit is not None and audit.simulated
 
         def describe(wildcards: Any) -> dict[str, Any]:
-            values = {name: value(wildcards) if callable(value) else value for name, value in settings.items()}
+            values = {
+                name: value(wildcards) if callable(value) else value for name, value in settings.items()
+            }
             return {
                 "study": self.study.study,
                 "id": digest([function, dict(wildcards)])[:16],

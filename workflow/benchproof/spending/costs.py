@@ -25,20 +25,20 @@ SCHEMA = {
 def total_costs(bills: Sequence[Path], costs: Path, findings: Path | None = None) -> None:
     calls = sorted(read_calls(bills), key=itemgetter("stage", "model", "key"))
     SIMULATED.set(any(call["served_provider"] == "simulated" for call in calls))
-    rows = [_row(*names, list(group)) for names, group in groupby(calls, itemgetter("stage", "model"))]
+    rows = [_row(list(group)) for _, group in groupby(calls, itemgetter("stage", "model"))]
     write_table(costs, pl.DataFrame(rows, schema=SCHEMA))
     if findings:
         _findings(rows, calls).save(findings)
 
 
-def _row(stage: str, model: str, calls: list[Entry]) -> dict[str, Any]:
+def _row(calls: list[Entry]) -> dict[str, Any]:
     answered = [call for call in calls if call["status"] not in GAPS]
     prices = [call["cost_usd"] for call in answered if call["cost_usd"] is not None]
     counts = [call["tokens"] for call in answered if call["tokens"]]
     sent, received = (sum(side) for side in zip(*counts, strict=True)) if counts else (None, None)
     return {
-        "stage": stage,
-        "model": model,
+        "stage": calls[0]["stage"],
+        "model": calls[0]["model"],
         "calls": len(answered),
         "tokens": sum(map(sum, counts)) if counts else None,
         "cost_usd": sum(prices) if prices else None,
@@ -62,15 +62,22 @@ def _findings(rows: list[dict[str, Any]], calls: list[Entry]) -> Findings:
     findings.notes.append(f"The results rest on {counted(made, 'call')}. Cost: {total}{leaving_out}.")
     findings.numbers = {"count": f"{made:,}", "cost": total}
     shown = [
-        [row["stage"], row["model"], f"{row['calls']:,}", f"{row['tokens']:,}" if row["tokens"] else "unknown"]
-        + [dollars(row["cost_usd"])]
+        [row["stage"], row["model"], f"{row['calls']:,}", _tokens(row["tokens"]), dollars(row["cost_usd"])]
         for row in rows
     ]
     headings = ["Stage", "Model", "Calls", "Tokens", "Cost"]
     findings.tables.append(Table("costs", "Calls and their cost.", headings, shown))
-    failed = Counter((call["stage"], call["model"], call["status"]) for call in calls if call["status"] != "ok")
+    failed = Counter(
+        (call["stage"], call["model"], call["status"]) for call in calls if call["status"] != "ok"
+    )
     if failed:
         caption = "Calls that gave no whole answer. None of them counts as a score."
         counts = [[*names, f"{count:,}"] for names, count in sorted(failed.items())]
         findings.tables.append(Table("failures", caption, ["Stage", "Model", "Status", "Calls"], counts))
+    else:
+        findings.notes.append("Every call was answered in full. Each audit counts its unreadable answers.")
     return findings
+
+
+def _tokens(count: int | None) -> str:
+    return "unknown" if count is None else f"{count:,}"

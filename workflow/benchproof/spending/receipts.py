@@ -9,6 +9,13 @@ from benchproof.files.records import read_json
 from benchproof.llm.calls import GAPS
 from benchproof.report.findings import counted, listed
 
+GAP_SENTENCES = {
+    "over_budget": "The budget stopped {count}. Raise budget_usd and run the same command again.",
+    "unavailable": "{model} left {count} unanswered ({detail}). Run the same command again later.",
+    "awaiting_reply": "{model} still needs a reply to {count}: see README.txt in {detail}.",
+    "not_asked": "A run stopped before making {count}. Run the same command again.",
+}
+
 Entry = dict[str, Any]
 
 
@@ -24,22 +31,14 @@ def read_calls(receipts: Iterable[Path]) -> list[Entry]:
 
 def gap_sentences(calls: Iterable[Entry]) -> list[str]:
     """What is missing, and how to go on."""
-    gaps: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    details: dict[tuple[str, str], list[str]] = defaultdict(list)
     for call in calls:
-        if call["status"] in GAPS:
-            gaps[call["status"], "" if call["status"] in {"over_budget", "not_asked"} else call["model"]] += [call]
-    sentences = []
-    for (status, model), group in sorted(gaps.items()):
-        count, detail = counted(len(group), "call"), max(call["detail"] for call in group)
-        sentences.append(
-            {
-                "over_budget": f"The budget stopped {count}. Raise budget_usd and run the same command again.",
-                "unavailable": f"{model} left {count} unanswered ({detail}). Run the same command again later.",
-                "awaiting_reply": f"{model} still needs a reply to {count}: see README.txt in {detail}.",
-                "not_asked": f"A run stopped before making {count}. Run the same command again.",
-            }[status]
-        )
-    return sentences
+        if sentence := GAP_SENTENCES.get(call["status"]):
+            details[sentence, call["model"] if "{model}" in sentence else ""].append(call["detail"])
+    return [
+        sentence.format(model=model, count=counted(len(group), "call"), detail=max(group))
+        for (sentence, model), group in sorted(details.items())
+    ]
 
 
 def warnings(calls: Iterable[Entry]) -> list[str]:
@@ -59,7 +58,7 @@ def warnings(calls: Iterable[Entry]) -> list[str]:
         if len(names) > 1
     ]
     return changes + [
-        f"The server rejected {counted(len(details), 'call')} to {model} ({max(details)}). If the cause was on the "
-        "server's side and is mended, delete rejected/ in the store and run with --forceall."
+        f"The server rejected {counted(len(details), 'call')} to {model} ({max(details)}). "
+        "If you have mended the server, delete rejected/ in the store and run with --forceall."
         for model, details in sorted(rejected.items())
     ]

@@ -1,4 +1,4 @@
-"""Make an SVG fit to render: declare its namespaces, cut its links to files, and note what resvg cannot draw."""
+"""Declare an SVG's namespaces, cut its links to files, and note what resvg cannot draw."""
 
 import re
 from xml.etree import ElementTree

@@ -14,7 +14,9 @@ _MARK = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 # Prose names tags too, but without attributes.
-_SHAPE = re.compile(r"<(?:svg:)?(?:(?:path|rect|circle|ellipse|line|poly\w+|use|image|foreignObject)\s|text\b)")
+_SHAPE = re.compile(
+    r"<(?:svg:)?(?:(?:path|rect|circle|ellipse|line|poly\w+|use|image|foreignObject)\s|text\b)"
+)
 _MARKUP_AFTER, _MARKUP_BEFORE = re.compile(r"\s*<[\w/]"), re.compile(r">\s*\Z")
 _ENDS = {"<!--": "-->", "<![CDATA[": "]]>"}
 
@@ -30,11 +32,10 @@ def find_svg(reply: str) -> str:
     # A final drawing that breaks off must not be replaced by its draft, nor by an <svg> nested in it.
     for opened, abandoned in unclosed:
         if opened >= end:
-            breaks_off = _SHAPE.search(text, opened, abandoned) or (
-                abandoned == len(text) and "xmlns" in text[opened : opened + 200]
-            )
+            begun_last = abandoned == len(text) and "xmlns" in text[opened : opened + 200]
+            breaks_off = begun_last or bool(_SHAPE.search(text, opened, abandoned))
         else:
-            breaks_off = abandoned >= end and (
+            breaks_off = abandoned >= end and bool(
                 _MARKUP_AFTER.match(text, end) or _MARKUP_BEFORE.search(text, max(0, start - 200), start)
             )
         if breaks_off:

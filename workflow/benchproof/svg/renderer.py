@@ -61,7 +61,8 @@ class Renderer:
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": str(PACKAGE.parent)},
         )
-        assert self._child.stdin and self._child.stdout
+        assert self._child.stdin
+        assert self._child.stdout
         with suppress(BrokenPipeError, ValueError):
             request = {"svg": svg, "size": size, "timeout_s": self._timeout_s}
             self._child.stdin.write(json.dumps(request).encode() + b"\n")

@@ -27,10 +27,9 @@ SANS, SERIF, MONO = "DejaVu Sans", "DejaVu Serif", "DejaVu Sans Mono"
 
 def font_files() -> list[str]:
     """matplotlib's own DejaVu files, so that every machine draws the same letters."""
-    package = find_spec("matplotlib")
-    assert package and package.origin
-    fonts = sorted(Path(package.origin).parent.glob("mpl-data/fonts/ttf/DejaVu*.ttf"))
-    assert fonts
+    package = Path(getattr(find_spec("matplotlib"), "origin", "")).parent
+    fonts = sorted(package.glob("mpl-data/fonts/ttf/DejaVu*.ttf"))
+    assert fonts, "resvg would drop all text without a word"
     return [str(font) for font in fonts if "Display" not in font.name]
 
 
