@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import ntpath
 import os
+import posixpath
 import shutil
 import subprocess
 import sys
@@ -11,11 +13,16 @@ from types import SimpleNamespace
 
 import pytest
 import yaml
+from hypothesis import given
+from hypothesis import strategies as st
 from jinja2.exceptions import SecurityError
 from PIL import Image
 
 from benchproof.archive import unpack as unpacking
+from benchproof.archive.inputs import Inputs
+from benchproof.archive.manifest import is_plain
 from benchproof.archive.unpack import unpack
+from benchproof.config.study import validate
 from benchproof.director.prompts import template
 from benchproof.errors import StudyError
 from benchproof.llm.calls import Call, Reply
@@ -262,6 +269,21 @@ def test_an_archive_cannot_read_the_referees_files(paid, tmp_path, through):
     }
     with pytest.raises(StudyError, match=r"outside itself.*private\.json"):
         unpack(edited(paid.archive, tmp_path / "archive.zip", files), tmp_path / "referee")
+
+
+@given(st.text("a./\\:", max_size=6))
+def test_a_plain_path_stays_in_its_folder_on_any_system(name):
+    for paths, folder in [(posixpath, "/study/"), (ntpath, "c:\\study\\")]:
+        assert not is_plain(name) or paths.normpath(paths.join(folder, name)).startswith(folder)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["config", "director", "local", "paper"])
+def test_the_archived_config_means_what_the_authors_did(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    study = validate(yaml.safe_load((ROOT / f"config/{name}.yaml").read_text()))
+    archived = yaml.safe_load(yaml.safe_dump(Inputs(study, {}).config))
+    assert validate(archived).audits == study.audits
 
 
 @pytest.mark.parametrize("expression", ["item.upper()", "item.__class__"])

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, model_validator
+from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
 from benchproof.config.fields import Checksum, ModelEntry, Models, Section, Source
 from benchproof.director.items import BUNDLED, FOLDER, TASKS, Task
@@ -20,7 +20,7 @@ def _scorer(value: Any) -> str | ModelEntry:
 
 
 ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-ScorerEntry = Annotated[str | ModelEntry, PlainValidator(_scorer)]
+ScorerEntry = Annotated[str | ModelEntry, BeforeValidator(_scorer)]
 
 
 class DirectorConfig(Section):
