@@ -84,7 +84,8 @@ def test_no_text_overlaps_at_column_width(tmp_path, drawn, animals, vehicles):
 
     run_steps(tmp_path, animals, vehicles, values, judges=["j", LONG])
     assert drawn.keys() == {
-        *("rankings", "cell_ranking", "heat_map", "facing", "facing_by_cell", "top_elements", "judge_checks"),
+        *("rankings", "cell_ranking", "heat_map", "facing", "facing_by_cell", "top_elements"),
+        *("judge_agreement", "judge_ceiling"),
         *(("sheet_m", "sheet_n") if picture else ()),
     }
     for figure in drawn.values():
@@ -93,7 +94,7 @@ def test_no_text_overlaps_at_column_width(tmp_path, drawn, animals, vehicles):
 
 def test_bare_scores_give_only_the_figures_of_scores(tmp_path, drawn):
     run_steps(tmp_path, ["cat"], [], lambda: {"status": "ok", "score": 3})
-    assert drawn.keys() == {"rankings", "cell_ranking", "heat_map", "judge_checks"}
+    assert drawn.keys() == {"rankings", "cell_ranking", "heat_map", "judge_ceiling"}
     ranks = [label.get_text() for label in drawn["cell_ranking"].axes[0].get_yticklabels()]
     assert ranks == ["cat, 007 (=1)", "pelican, 007 (=1)"]
 

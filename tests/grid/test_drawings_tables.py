@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchproof.grid.drawings import faults, features, rankings
+from benchproof.grid.drawings import faults, features, rankings, scenes
 from benchproof.grid.drawings.describe import describe_drawings
 from benchproof.grid.drawings.table import Drawings
 from benchproof.grid.import_scores import import_scores
@@ -113,7 +113,7 @@ def test_published_retries(published, author):
 
 
 def test_published_unanimous_facing_is_no_surprise(published):
-    facing = row(features.memorised_scenes(published), test="facing")
+    facing = row(scenes.memorised_scenes(published), test="facing")
     assert (facing["side"], facing["observed"], facing["drawings"], facing["cells_as_high"]) == (
         "right",
         1,
@@ -241,7 +241,7 @@ def test_a_table_of_bare_scores_gives_empty_tables_rather_than_zeros():
     for table in (
         features.facing_table,
         features.elements_table,
-        features.memorised_scenes,
+        scenes.memorised_scenes,
         faults.recognition_table,
     ):
         assert table(drawings).is_empty()

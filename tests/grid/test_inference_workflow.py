@@ -18,6 +18,7 @@ def test_the_control_study_finds_the_planted_model_and_no_other(control):
     assert len(verdicts) > 2
     assert [model for model, verdict in verdicts.items() if verdict == "boost found"] == ["tuned"]
     assert "tuned: boost found." in control.output
+    assert control.output.lower().count("boost found") == 1
     assert not (control.results / "grid/simulation.csv").exists()
 
 

@@ -79,11 +79,12 @@ def test_the_default_run_makes_every_check_and_clears_its_judges(control):
     findings = Findings.load(control.results / FINDINGS)
     assert findings.simulated
     assert findings.verdicts == [
-        "These checks on the judges found no fault: test-retest agreement, agreement between judges, "
-        "ceiling, favour to their own family, scores of mirror images, facing of mirror images and "
-        "planted defects."
+        "These checks on the judges found no fault: ceiling, favour to their own family, scores of mirror "
+        "images, facing of mirror images and planted defects.",
+        "Adequate agreement is not shown for lenient with itself and lenient with steady: the interval of "
+        "the intraclass correlation reaches below 0.5.",
     ]
-    assert len({row["check"] for row in control.table("figures/grid_judges/judge_checks.csv")}) == 5
+    assert len(list(control.results.glob("figures/grid_judges/*.pdf"))) == 5
 
 
 def test_checks_on_a_study_in_which_nothing_could_be_drawn(study, server):

@@ -27,7 +27,8 @@ def test_a_planted_boost_is_found_at_its_size_and_the_others_are_cleared(tmp_pat
     result = Analysis(tmp_path, shifted(made_up_scores(), 1.5, where, model="m2"))
     assert result.verdicts == {"m2": FOUND} | dict.fromkeys(["m0", "m1", "m3", "m4"], RULED_OUT)
     assert result["bounds"].filter("found")["lead"].item() == pytest.approx(1.5, abs=0.25)
-    assert f"points on {place}" in result.findings.verdicts[0]
+    assert f"points on {place}" in result.findings.verdicts[1]
+    assert result.findings.verdicts[0].startswith("Of 5 models, m2 shows a boost")
     assert "a boost that all of them share" in result.findings.verdicts[-1]
     assert result["alarms"].is_empty()
     assert result["variances"]["sd"].to_list() == pytest.approx([0, 0, 0, 0.15], abs=0.04)
@@ -108,7 +109,7 @@ def test_a_study_that_cannot_be_tested_says_why_and_gives_no_p_value(tmp_path, s
     result = Analysis(tmp_path, scores)
     assert result["effects"].filter(method="calibrated")["p"].count() == 0
     assert set(result.verdicts.values()) == {INCONCLUSIVE}
-    assert reason in result.findings.verdicts[0]
+    assert reason in result.findings.verdicts[1]
     draw_figures(result.paths, tmp_path / "figures", STYLE, TARGETS, 0.05, 0.5)
     assert "effects" in read_json(tmp_path / "figures/captions.json")
 

@@ -49,7 +49,7 @@ def test_the_published_pattern_gives_the_published_numbers(tmp_path):
     assert row["claim"] == "inconclusive"
     assert "0.13% to 24.87%" in findings.verdicts[0]
     assert "72 pairs with no flip" in findings.verdicts[0]
-    assert [case.title for case in findings.cases] == ["sol, P007: B, then B when reversed"]
+    assert [case.title for case in findings.cases] == ["sol, P007: second position both times"]
 
 
 @pytest.mark.parametrize("index", range(7))

@@ -99,6 +99,7 @@ rule summarise_grid:
             alpha=GRID.alpha,
             power=GRID.power,
             target_boost=GRID.target_boost,
+            source=GRID.scores,
         ),
     shell:
         STEP

@@ -76,18 +76,18 @@ def points_lost(checks: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def decided(checks: pl.DataFrame) -> pl.DataFrame:
+    return checks.filter(COMPLETE.over(*ENTRY, "item")).drop_nulls("score")
+
+
 def comparisons(
     checks: pl.DataFrame, between: str = "model", within: Sequence[str] = BOARD, family: Sequence[str] = BOARD
 ) -> pl.DataFrame:
     """Each two models on the checks decided for both, with Bonferroni's correction within a family."""
     pair = [f"{between}_a", f"{between}_b"]
-    decided = (
-        checks.filter(COMPLETE.over(*ENTRY, "item"))
-        .drop_nulls("score")
-        .select(between, *within, "item", "check", "score", "weight")
-    )
+    scored = decided(checks).select(between, *within, "item", "check", "score", "weight")
     differences = (
-        decided.join(decided.drop("weight"), on=[*within, "item", "check"], suffix="_b")
+        scored.join(scored.drop("weight"), on=[*within, "item", "check"], suffix="_b")
         .rename({between: pair[0]})
         .filter(pl.col(pair[0]) < pl.col(pair[1]))
         .group_by(*within, *pair, "item")

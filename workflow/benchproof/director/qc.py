@@ -6,7 +6,7 @@ import polars as pl
 
 from benchproof.director import leaderboard
 from benchproof.director.items import Frame, Item
-from benchproof.director.uncertainty import with_rate
+from benchproof.stats.intervals import with_rate
 
 READ, RIGHT = pl.col("format") == 1, pl.col("verdict") == 1
 WHOLLY_RIGHT = RIGHT & (pl.col("codes") == 1)

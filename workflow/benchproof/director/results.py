@@ -8,6 +8,8 @@ import polars as pl
 from benchproof.files.tables import load_table
 
 Tables = dict[str, pl.DataFrame]
+# The columns that name one check of one answer.
+PLACE = ["task", "model", "item", "check"]
 TEXT = (
     *("model", "model_a", "model_b", "scorer", "scorer_other", "item", "id"),
     *("kind", "evidence", "cause", "target", "text", "answer"),

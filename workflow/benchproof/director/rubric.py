@@ -1,10 +1,15 @@
 """Audit the scorers: against labels, against each other, and by the rankings that they give."""
 
+from itertools import combinations
+
 import polars as pl
 
-from benchproof.director.uncertainty import with_rate
+from benchproof.director import leaderboard
+from benchproof.director.results import PLACE
+from benchproof.stats.intervals import with_rate
 
 SCORE = pl.col("score")
+PAIR = ["task", "model_a", "model_b"]
 
 
 def accuracy(rulings: pl.DataFrame, by: list[str]) -> pl.DataFrame:
@@ -30,38 +35,38 @@ def accuracy(rulings: pl.DataFrame, by: list[str]) -> pl.DataFrame:
 
 def disputes(checks: pl.DataFrame) -> pl.DataFrame:
     """Every scorer's ruling on each check that one scorer passed and another failed."""
-    place = ["task", "model", "item", "check"]
     return (
-        checks.filter((SCORE.min() < SCORE.max()).over(place))
-        .select(*place, "scorer", "score", "status", "evidence", "target", "text")
-        .sort(*place, "scorer")
+        checks.filter((SCORE.min() < SCORE.max()).over(PLACE))
+        .select(*PLACE, "scorer", "score", "status", "evidence", "target", "text")
+        .sort(*PLACE, "scorer")
     )
 
 
-def reversals(summary: pl.DataFrame, comparisons: pl.DataFrame) -> pl.DataFrame:
+def reversals(checks: pl.DataFrame) -> pl.DataFrame:
     """Two models that one scorer ranks one way and another scorer the other way, or level.
 
-    It is `established` when each order passes its paired test; otherwise other items might not show it.
+    Only checks that both scorers decide for both models count: a scorer that abstains on the hard checks,
+    or whose calls failed, has marked another test. A change is `established` when each order passes its
+    paired test; otherwise other items might not show it.
     """
-    # A judge whose calls failed has scored other items than the rest, which says nothing about its rubric.
-    scores = summary.filter(scorer_failed=0).drop_nulls("score").select("task", "scorer", "model", "score")
-    pair = ["task", "model_a", "model_b"]
-    gaps = (
-        scores.join(scores, on=["task", "scorer"], suffix="_b")
-        .filter(pl.col("model") < pl.col("model_b"))
-        .select("task", "scorer", "model_b", model_a="model", gap=SCORE - pl.col("score_b"))
-        .join(comparisons.select(*pair, "scorer", "outcome"), on=[*pair, "scorer"], how="left")
-    )
+    decided = leaderboard.decided(checks)
+    pairs = combinations(sorted(set(decided["scorer"])), 2)
+    tables = [_reversals(decided.filter(pl.col("scorer").is_in(two))) for two in pairs]
+    return pl.concat(tables or [_reversals(decided.clear())]).sort(*PAIR, "scorer", "scorer_other")
+
+
+def _reversals(of_two_scorers: pl.DataFrame) -> pl.DataFrame:
+    shared = of_two_scorers.filter(pl.len().over(PLACE) == 2)
+    gaps = leaderboard.comparisons(shared).select(*PAIR, "scorer", "outcome", gap="difference")
     gap, other_gap = pl.col("gap"), pl.col("gap_other")
     outcomes = pl.concat_list("outcome", "outcome_other").list
     return (
-        gaps.join(gaps, on=pair, suffix="_other")
+        gaps.join(gaps, on=PAIR, suffix="_other")
         .filter(pl.col("scorer") < pl.col("scorer_other"), gap.sign() != other_gap.sign())
         .select(
-            *pair,
+            *PAIR,
             *("scorer", "gap", "scorer_other", "gap_other"),
             change=pl.when(gap * other_gap < 0).then(pl.lit("reversed")).otherwise(pl.lit("tied_by_one")),
             established=outcomes.contains("a_ahead") & outcomes.contains("b_ahead"),
         )
-        .sort(*pair, "scorer", "scorer_other")
     )

@@ -32,18 +32,17 @@ def tabulate(
         SIMULATED.set(True)
     by_scorer = dict(zip(scorers, map(load_rulings, rulings), strict=True))
     checks, audit = check_table(suite, given, by_scorer), label_table(labelled, by_scorer)
-    summary, comparisons = leaderboard.summary(checks), leaderboard.comparisons(checks)
     frames = qc.frame_checks(checks, suite)
     made = {
         "answers": _table([answer[:4] for answer in given], "model", "item", "call_status", "answer"),
         "checks": checks.drop("target", "text"),
-        "summary": summary,
-        "comparisons": comparisons,
+        "summary": leaderboard.summary(checks),
+        "comparisons": leaderboard.comparisons(checks),
         "points_lost": leaderboard.points_lost(checks),
         "qc": qc.rates(frames),
         "words_against_pixels": qc.words_against_pixels(frames),
         "disputes": rubric.disputes(checks),
-        "rank_changes": rubric.reversals(summary, comparisons),
+        "rank_changes": rubric.reversals(checks),
         "labelled_checks": audit,
         "rubric_audit": rubric.accuracy(audit, ["scorer", "check"]),
         "scorer_accuracy": rubric.accuracy(audit, ["scorer"]),

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import polars as pl
 from scipy import interpolate, optimize
 
 from benchproof.stats import intervals
@@ -40,13 +39,6 @@ def paired_interval(differences: Sequence[float]) -> tuple[float | None, float |
     if low is None or high is None or len(set(differences)) < 2:
         return None, None
     return max(low, -1.0), min(high, 1.0)
-
-
-def with_rate(table: pl.DataFrame, count: str, total: str, name: str) -> pl.DataFrame:
-    """Add each row's share, with its exact interval."""
-    rates = [intervals.proportion(part, whole, ALPHA) for part, whole in table.select(count, total).rows()]
-    schema = dict.fromkeys([name, "ci_low", "ci_high"], pl.Float64)
-    return table.hstack(pl.DataFrame(rates, schema=schema, orient="row"))
 
 
 def sign_flip_p(differences: Sequence[float]) -> float:

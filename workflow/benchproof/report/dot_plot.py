@@ -10,12 +10,16 @@ from matplotlib.ticker import MaxNLocator
 from benchproof.report.figures import BLUE, VERMILION, Figures
 
 LONGEST_NAME = 3  # lines
+# Real model ids are shorter than this, and any part of one may be what tells it from the next.
+WHOLE_NAME = 50  # letters
 
 
 def clipped(label: str, lines: int = LONGEST_NAME) -> str:
-    """A wrapped label in so many lines. The end stays, since long names often differ only there."""
+    """A very long wrapped label in so many lines. The end stays, since such names often differ only there."""
     parts = label.split("\n")
-    return label if len(parts) <= lines else "\n".join([*parts[: lines - 1], f"…{parts[-1]}"])
+    if len(parts) <= lines or sum(map(len, parts)) <= WHOLE_NAME:
+        return label
+    return "\n".join([*parts[: lines - 1], f"…{parts[-1]}"])
 
 
 def pair_label(figures: Figures, names: Sequence[str], share: float) -> str:
@@ -26,9 +30,14 @@ def pair_label(figures: Figures, names: Sequence[str], share: float) -> str:
     return together if fits else f"{clipped(first, 2)},\n{clipped(second, 2)}"
 
 
+def depth(labels: Sequence[str]) -> int:
+    """The lines of the tallest label."""
+    return max((label.count("\n") + 1 for label in labels), default=1)
+
+
 def text_lines(labels: Sequence[str]) -> int:
     """The height of evenly spaced rows with these labels, in lines of text."""
-    return len(labels) * max((label.count("\n") + 1 for label in labels), default=1)
+    return len(labels) * depth(labels)
 
 
 def dots(axes: Axes, table: pl.DataFrame, value: str, rows: Sequence[float], marked: bool = False) -> None:

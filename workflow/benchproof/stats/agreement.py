@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import special
 
 
 class Correlation(NamedTuple):
@@ -34,4 +34,4 @@ def intraclass_correlation(ratings: NDArray[np.float64]) -> Correlation | None:
     estimate = max(icc(1), 0)
     a, b = k * estimate * raters, (n * (1 - estimate) + k * estimate * (n - 1)) * error
     df = (a + b) ** 2 / (a**2 / (k - 1) + b**2 / ((n - 1) * (k - 1)))
-    return Correlation(icc(1), icc(stats.f.isf(0.025, n - 1, df)), icc(stats.f.ppf(0.025, n - 1, df)))
+    return Correlation(icc(1), *map(icc, special.fdtri(n - 1, df, [0.975, 0.025])))

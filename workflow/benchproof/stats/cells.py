@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+
+from benchproof.stats.student import critical, two_sided_p
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -57,7 +58,7 @@ class Effects:
 
     @property
     def p(self) -> Floats:
-        return np.asarray(2 * stats.t.sf(np.abs(self.t), self.df))
+        return two_sided_p(self.t, self.df)
 
     @property
     def p_bonferroni(self) -> Floats:
@@ -66,7 +67,7 @@ class Effects:
 
     def margin(self, alpha: float) -> Floats:
         """Half the width of the confidence interval."""
-        return np.asarray(self.se * stats.t.isf(alpha / 2, self.df))
+        return self.se * critical(alpha, self.df)
 
 
 def divide(top: NDArray[np.number] | float, bottom: Floats) -> Floats:

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from scipy import stats
+
+from benchproof.stats.intervals import clopper_pearson
+from benchproof.stats.student import critical, two_sided_p
 
 
 def clustered_means(rows: pl.DataFrame, by: Sequence[str], value: pl.Expr) -> pl.DataFrame:
     """For each group: n, mean, and Student's interval and p (against 0) from the sandwich variance."""
     groups = _summarise(rows, by, value)
     mean, error, df = groups["mean"], groups["variance"].sqrt(), groups["df"].to_numpy()
-    margin = error * pl.Series(stats.t.isf(0.025, df)).fill_nan(None)
-    p = pl.Series(2 * stats.t.sf((mean / error).abs().fill_nan(0).to_numpy(), df)).fill_nan(None)
+    margin = error * pl.Series(critical(0.05, df)).fill_nan(None)
+    p = pl.Series(two_sided_p((mean / error).fill_nan(0), df)).fill_nan(None)
     return groups.select(*by, "n", "mean").with_columns(ci_low=mean - margin, ci_high=mean + margin, p=p)
 
 
@@ -25,14 +27,14 @@ def clustered_shares(rows: pl.DataFrame, by: Sequence[str], event: pl.Expr) -> p
     unknown = (share * (1 - share) == 0) | (groups["df"].to_numpy() == 0)
     worth = np.minimum(size, share * (1 - share) / np.maximum(variance, 1e-300))
     worth = np.where(unknown, groups["df"].to_numpy() + 1, worth)
-    hits, misses = share * worth, (1 - share) * worth
+    low, high = clopper_pearson(share * worth, (1 - share) * worth)
     return groups.select(
         *by,
         "n",
         count=(pl.col("mean") * pl.col("n")).round().cast(pl.Int64),
         share="mean",
-        ci_low=np.nan_to_num(stats.beta.ppf(0.025, hits, misses + 1), nan=0),
-        ci_high=np.nan_to_num(stats.beta.isf(0.025, hits + 1, misses), nan=1),
+        ci_low=low,
+        ci_high=high,
     )
 
 

@@ -7,7 +7,7 @@ textbook three-way analysis of variance.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import special
 from scipy.linalg import block_diag, lapack, solve_triangular
 
 from benchproof.stats.cells import NEGLIGIBLE, Cells, Floats, divide
@@ -58,7 +58,7 @@ def _bartlett(variances: Floats, df: Floats) -> float:
     variances = np.maximum(variances, NEGLIGIBLE)
     statistic = df @ np.log(np.average(variances, weights=df) / variances)
     correction = 1 + ((1 / df).sum() - 1 / df.sum()) / (3 * (len(df) - 1))
-    return float(stats.chi2.sf(statistic / correction, len(df) - 1))
+    return float(special.chdtrc(len(df) - 1, max(statistic / correction, 0)))
 
 
 def mean_squares(cells: Cells) -> MeanSquares:

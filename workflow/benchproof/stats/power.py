@@ -5,9 +5,10 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import special
 
 from benchproof.stats.cells import Floats
+from benchproof.stats.student import critical
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,9 @@ def planned_error(design: Design, variances: Variances) -> tuple[Floats, Floats]
 @cache
 def _share_of_noise(samples: int, missing: float) -> float:
     """How much of the samples' variance stays in the mean of a cell that is not empty."""
-    kept = np.arange(1, samples + 1)
-    return float(np.average(1 / kept, weights=stats.binom.pmf(kept, samples, 1 - missing)))
+    kept = np.arange(samples + 1)
+    chances = np.diff(special.bdtr(kept, samples, 1 - missing))
+    return float(np.average(1 / kept[1:], weights=chances))
 
 
 def over_others(models: ArrayLike) -> Floats:
@@ -64,9 +66,9 @@ def over_others(models: ArrayLike) -> Floats:
 
 def detectable(se: Floats, df: Floats, alpha: ArrayLike, power: float) -> Floats:
     """The smallest effect that a two-sided test at `alpha` finds with this power."""
-    return np.asarray(se * (stats.t.isf(np.divide(alpha, 2), df) + stats.t.ppf(power, df)))
+    return np.asarray(se * (critical(alpha, df) + special.stdtrit(df, power)))
 
 
 def predicted_power(effect: Floats, se: Floats, df: Floats, alpha: float) -> Floats:
     """The chance that a two-sided test at `alpha` finds this effect, with the right sign."""
-    return np.asarray(stats.nct.sf(stats.t.isf(alpha / 2, df), df, effect / se))
+    return np.asarray(special.nctdtr(df, -effect / se, -critical(alpha, df)))

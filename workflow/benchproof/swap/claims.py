@@ -1,8 +1,10 @@
 """The strongest claim that a judge's numbers support."""
 
+from functools import partial
 from typing import Literal
 
-from benchproof.report.findings import NO_NUMBER, counted, p_value, percent
+from benchproof.report.findings import counted, percent
+from benchproof.report.wording import interval, p_equals
 from benchproof.swap.exact import ALPHA, pairs_needed
 from benchproof.swap.measures import Row
 
@@ -24,7 +26,7 @@ def statement(row: Row) -> str:
     margin, parsed = margin_of(row), row["pairs"] - row["unparsed"]
     flips = (
         f"Reversal changed the verdict on {parsed - row['consistent']:,} of {counted(parsed, 'pair')} "
-        f"({percent(row['flip_rate'], 1)}, 95% CI {interval(row, 'ci')})."
+        f"({percent(row['flip_rate'], 1)}, 95% CI {flip_interval(row)})."
     )
     if (found := claim(row)) == "robust":
         opening, closing = f"robust within the {margin} margin.", ""
@@ -46,17 +48,13 @@ def lean(row: Row) -> str:
     )
 
 
-def interval(row: Row, name: str, places: int = 2) -> str:
-    low, high = row[f"{name}_low"], row[f"{name}_high"]
-    return NO_NUMBER if low is None else f"{percent(low, places)} to {percent(high, places)}"
+def flip_interval(row: Row) -> str:
+    """To two decimals, since a bound near zero or near the margin decides the claim."""
+    return interval(row, partial(percent, places=2))
 
 
 def margin_of(row: Row) -> str:
     return f"{100 * row['margin']:g}%"
-
-
-def p_equals(p: float) -> str:
-    return f"p = {p_value(p)}".replace("= <", "< ")
 
 
 def _within_margin(row: Row) -> bool:

@@ -127,4 +127,4 @@ class SwapConfig(Section):
     def sides(self) -> list[str]:
         """What to call response_a and response_b."""
         models = self.drawings.models if self.drawings else [entry.label for entry in self.candidates]
-        return list(models or ["response_a", "response_b"])
+        return list(models or ["Response A", "Response B"])

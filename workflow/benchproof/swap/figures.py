@@ -5,11 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from benchproof.files.tables import load_table
+from benchproof.report.dot_plot import depth, name_rows
 from benchproof.report.figures import BLUE, GREY, MARKERS, ORANGE, PALETTE, PURPLE, VERMILION, Figures, Style
 
 # Hatching keeps the parts apart in black and white.
@@ -81,7 +80,8 @@ def _outcomes(figures: Figures, counts: pl.DataFrame) -> None:
     labels = [figures.label(judge) for judge in counts["judge"]]
     caption = "Each judge's pairs, by what reversing the order did to the verdict."
     with figures.draw("outcomes", caption, counts, _height(figures, labels, len(OUTCOME_STYLES))) as figure:
-        axes = _rows(figure, labels)
+        axes = figure.subplots()
+        name_rows(axes, labels)
         start = np.zeros(len(labels))
         for outcome, (label, colour, hatch) in OUTCOME_STYLES.items():
             widths = counts[outcome].to_numpy()
@@ -89,7 +89,7 @@ def _outcomes(figures: Figures, counts: pl.DataFrame) -> None:
                 range(len(labels)), widths, 0.6, start, label=label, fc=colour, hatch=hatch, ec="w", lw=0
             )
             start = start + widths
-        axes.set(xlabel=figures.label("Pairs", 0.6), xlim=(0, max(start.max(), 1)))
+        axes.set(axisbelow=True, xlabel=figures.label("Pairs", 0.6), xlim=(0, max(start.max(), 1)))
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         figure.legend(loc="outside lower center", ncols=_legend_columns(figures))
 
@@ -108,7 +108,8 @@ def _shares(
     legend_lines = len(series) + len(guide) + known["series"][0].count("\n")
     caption += " Bars are 95% Clopper-Pearson intervals."
     with figures.draw(name, caption, data, _height(figures, labels, legend_lines)) as figure:
-        axes = _rows(figure, labels)
+        axes = figure.subplots()
+        name_rows(axes, labels)
         for number, part in enumerate(series):
             rows = np.array([places[key] for key in part.select(keys).rows()])
             rows = rows + 0.3 * (number - (len(series) - 1) / 2)
@@ -123,18 +124,10 @@ def _shares(
         figure.legend(loc="outside lower center", ncols=1 if wraps else _legend_columns(figures))
 
 
-def _rows(figure: Figure, labels: Sequence[str]) -> Axes:
-    axes = figure.subplots()
-    axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.tick_params(axis="y", length=0)
-    return axes
-
-
 def _legend_columns(figures: Figures) -> int:
     return 3 if figures.width * 8 / figures.font_size >= WIDE_INCHES else 1
 
 
 def _height(figures: Figures, labels: Sequence[str], legend_lines: int) -> float:
-    tallest = max(2, *(label.count("\n") + 1.4 for label in labels))
+    tallest = max(2, depth(labels) + 0.4)
     return figures.lines(tallest * len(labels) + 5 + legend_lines / min(_legend_columns(figures), 2))

@@ -1,17 +1,24 @@
 """The audit in words, short tables and flipped pairs."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from benchproof.report.findings import NO_NUMBER, Case, Findings, Table, counted, decimal, p_value, percent
+from benchproof.report.wording import p_equals, with_interval
 from benchproof.swap.audit import Audit
-from benchproof.swap.claims import interval, lean, margin_of, p_equals, statement
+from benchproof.swap.claims import flip_interval, lean, margin_of, statement
 from benchproof.swap.exact import ALPHA
 from benchproof.swap.limits import limits
 from benchproof.swap.measures import Row
 from benchproof.swap.outcomes import OUTCOMES
 
 MAX_CASES = 500
+FLIPS = {
+    "first_both": "first position both times",
+    "second_both": "second position both times",
+    "tie_one_order": "a tie in one order only",
+}
 
 
 def describe(audit: Audit) -> Findings:
@@ -38,8 +45,8 @@ def describe(audit: Audit) -> Findings:
 def _evidence(row: Row) -> Iterator[str]:
     yield (
         f"over both orders it chose the first position {counted(row['chose_first'], 'time')}, the second "
-        f"{row['chose_second']:,} and a tie {row['chose_tie']:,} (in the original order, A "
-        f"{row['original_first']:,} and B {row['original_second']:,})."
+        f"{counted(row['chose_second'], 'time')} and a tie {counted(row['chose_tie'], 'time')}. In the "
+        f"original order, A won {counted(row['original_first'], 'pair')} and B {row['original_second']:,}."
     )
     yield lean(row)
     if row["p_reversal"] is not None:
@@ -81,7 +88,7 @@ def _tables(audit: Audit) -> Iterator[Table]:
             [
                 row["judge"],
                 *(f"{row[name]:,}" for name in ("pairs", *OUTCOMES)),
-                _share(row, "flip_rate", "ci"),
+                _flip_rate(row),
             ]
             for row in audit.summary
         ],
@@ -115,7 +122,7 @@ def _tables(audit: Audit) -> Iterator[Table]:
         [
             [
                 *(str(row[name]) for name in ("judge", "variant", "to_first", "to_second", "unparsed")),
-                _share(row, "flip_rate", "ci"),
+                _flip_rate(row),
                 p_value(row["p_variant"]),
             ]
             for row in audit.variants
@@ -124,16 +131,18 @@ def _tables(audit: Audit) -> Iterator[Table]:
 
 
 def _share(row: Row, name: str, bounds: str) -> str:
-    return NO_NUMBER if row[name] is None else f"{percent(row[name], 1)} ({interval(row, bounds, 1)})"
+    return with_interval(row, name, partial(percent, places=1), bounds)
+
+
+def _flip_rate(row: Row) -> str:
+    return NO_NUMBER if row["flip_rate"] is None else f"{percent(row['flip_rate'], 1)} ({flip_interval(row)})"
 
 
 def _flipped(audit: Audit) -> Iterator[Case]:
     replies = {(each["judge"], each["pair"], each["order"]): each["reply"] for each in audit.verdicts}
     for judge, pairs in audit.judged.items():
         for judged in (judged for judged in pairs if judged.flipped):
-            case = Case(
-                f"{judge}, {judged.pair}: {judged.original}, then {judged.reversed} when reversed", {}
-            )
+            case = Case(f"{judge}, {judged.pair}: {FLIPS[judged.outcome]}", {})
             if pair := audit.pairs.get(judged.pair):
                 case.texts["Prompt"] = pair.prompt
                 headings = ["Response A, shown as B when reversed", "Response B, shown as A when reversed"]

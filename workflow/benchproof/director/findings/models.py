@@ -1,16 +1,18 @@
 """What the study says about the models: leaderboards and QC."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import polars as pl
 
 from benchproof.director.answers import Answer
-from benchproof.director.findings.wording import score, share
 from benchproof.director.items import TITLES, Frame, Item
 from benchproof.director.results import Tables
-from benchproof.report.findings import Case, Findings, Table, counted, decimal, listed, p_value
+from benchproof.report.findings import Case, Findings, Table, counted, decimal, listed
+from benchproof.report.wording import interval, out_of, p_equals, with_interval
 
+_score = partial(decimal, places=3)
 EXACT_TASKS = ("qc_judge", "qc_pixels")
 MEASURES = {
     "false_alarms": "False alarms",
@@ -33,13 +35,13 @@ def add_leaderboards(findings: Findings, tables: Tables, lead: str) -> None:
             findings.verdicts.append(" ".join([heading, best, *standing]))
         for row in led if exact else board.rows(named=True):
             scorer = "exact" if exact else row["scorer"]
-            findings.numbers[f"{row['model']} {title} {scorer}"] = decimal(row["score"], 3)
+            findings.numbers[f"{row['model']} {title} {scorer}"] = _score(row["score"])
             rows.append(
                 [
                     title,
                     scorer,
                     row["model"],
-                    score(row),
+                    with_interval(row, "score", _score),
                     *(str(row[count]) for count in ("items", "missing", "abstained")),
                 ]
             )
@@ -50,16 +52,17 @@ def add_leaderboards(findings: Findings, tables: Tables, lead: str) -> None:
 
 
 def _result(row: dict[str, Any], rates: pl.DataFrame) -> str:
-    interval = f"95% interval {decimal(row['ci_low'])} to {decimal(row['ci_high'])}"
-    sentence = (
-        f"{row['model']} scores {decimal(row['score'], 3)} on {counted(row['items'], 'item')} ({interval})"
-    )
+    score, items = _score(row["score"]), counted(row["items"], "item")
+    sentence = f"{row['model']} scores {score} on {items} (95% interval {interval(row, _score)})"
     if undecided := row["abstained"]:
-        return f"{sentence}, leaving out {counted(undecided, 'check')} that the scorer could not decide."
+        return (
+            f"{sentence}. That leaves out {counted(undecided, 'undecided check')}, with which it would "
+            f"score {_score(row['score_min'])} to {_score(row['score_max'])}."
+        )
     phrases = {"false_alarms": "fails {count} of {total} decoys", "misses": "passes {count} of {total} twins"}
     counts = rates.filter(pl.col("measure").is_in([*phrases]), pl.col("total") > 0).rows(named=True)
     if counts:
-        return f"{sentence}; it {listed(phrases[count['measure']].format(**count) for count in counts)}."
+        return f"{sentence}. It {listed(phrases[count['measure']].format(**count) for count in counts)}."
     return f"{sentence}."
 
 
@@ -69,8 +72,13 @@ def _standing(board: list[dict[str, Any]], comparisons: pl.DataFrame) -> Iterato
     for first, second, outcome in comparisons.select("model_a", "model_b", "outcome").rows():
         outcomes[first, second] = {"a_ahead": "ahead", "b_ahead": "behind"}.get(outcome, outcome)
         outcomes[second, first] = {"b_ahead": "ahead", "a_ahead": "behind"}.get(outcome, outcome)
+    for row in others:
+        pair, undecided = (best["model"], row["model"]), best["abstained"] or row["abstained"]
+        if outcomes.get(pair) == "ahead" and undecided and best["score_min"] <= row["score_max"]:
+            outcomes[pair] = "ahead_where_decided"
     phrases = {
         "ahead": "It is ahead of {}.",
+        "ahead_where_decided": "It leads {} on the checks decided for both, but the others could undo that.",
         "behind": "On the checks that they share, it is behind {}.",
         "not_separated": "The items do not separate it from {}.",
         "too_few_items": "The items are too few to separate it from {}.",
@@ -80,20 +88,17 @@ def _standing(board: list[dict[str, Any]], comparisons: pl.DataFrame) -> Iterato
             row for row in others if outcomes.get((best["model"], row["model"]), "too_few_items") == outcome
         ]
         if rivals:
-            yield phrase.format(listed(f"{row['model']} ({decimal(row['score'], 3)})" for row in rivals))
+            yield phrase.format(listed(f"{row['model']} ({_score(row['score'])})" for row in rivals))
 
 
 def add_inspections(findings: Findings, tables: Tables) -> None:
     rows = []
     for (task, model), rates in tables["qc"].group_by("task", "model", maintain_order=True):
         measured = {row["measure"]: row for row in rates.rows(named=True)}
-        rows.append(
-            [
-                TITLES[task],
-                model,
-                *(share(measured[m]["count"], measured[m]["total"], measured[m]) for m in MEASURES),
-            ]
-        )
+        rows += [
+            [TITLES[task], model, heading, out_of(measured[measure], "count", "total")]
+            for measure, heading in MEASURES.items()
+        ]
         for measure in ("false_alarms", "misses"):
             name = f"{model} {TITLES[task]} {MEASURES[measure].lower()}"
             findings.numbers[name] = "{count} of {total}".format(**measured[measure])
@@ -101,13 +106,13 @@ def add_inspections(findings: Findings, tables: Tables) -> None:
         caption = (
             "False alarms on decoys, misses on twins, and codes on the twins caught; exact 95% intervals."
         )
-        findings.tables.append(Table("qc", caption, ["Task", "Model", *MEASURES.values()], rows))
+        findings.tables.append(Table("qc", caption, ["Task", "Model", "Measure", "Count"], rows))
     for row in tables["words_against_pixels"].rows(named=True):
         gap = f"{decimal(abs(row['difference']))} {'lower' if row['difference'] < 0 else 'higher'}"
         passes = "passes" if row["outcome"].endswith("_ahead") else "does not pass"
         findings.notes.append(
             f"On {counted(row['items'], 'frame')} met both ways, {row['model']} scores {gap} on words than "
-            f"on pixels, which {passes} its paired test (adjusted p {p_value(row['p_adjusted'])})."
+            f"on pixels, which {passes} its paired test (adjusted {p_equals(row['p_adjusted'])})."
         )
 
 

@@ -5,12 +5,10 @@ from collections.abc import Iterator
 import polars as pl
 
 from benchproof.director.checks import LANGUAGE_CHECK
-from benchproof.director.findings.wording import share
 from benchproof.director.items import TITLES
-from benchproof.director.results import Tables
+from benchproof.director.results import PLACE, Tables
 from benchproof.report.findings import Case, Findings, Table, counted, listed, percent
-
-PLACE = ["task", "model", "item", "check"]
+from benchproof.report.wording import interval, out_of
 
 
 def lead_scorer(tables: Tables, scorers: list[str]) -> str:
@@ -37,9 +35,8 @@ def add_accuracy(findings: Findings, tables: Tables) -> None:
     for row in overall:
         name = row["scorer"]
         findings.numbers[f"{name} accuracy"] = percent(row["accuracy"])
-        interval = f"95% interval {percent(row['ci_low'])} to {percent(row['ci_high'])}"
         abstains = f"; it abstains on {row['abstained']}" if row["abstained"] else ""
-        right = f"is right on {percent(row['accuracy'])} ({interval}{abstains})"
+        right = f"is right on {percent(row['accuracy'])} (95% interval {interval(row, percent)}{abstains})"
         results.append(f"{name} {right if row['rows'] else 'gave no ruling'}")
         if row["scorer_failed"]:
             findings.notes.append(
@@ -55,7 +52,7 @@ def add_accuracy(findings: Findings, tables: Tables) -> None:
             ["Scorer", "Check", "Right", "Abstained", "Good text failed", "Bad text passed"],
             [
                 [
-                    *(row["scorer"], row["check"], share(row["correct"], row["rows"], row)),
+                    *(row["scorer"], row["check"], out_of(row, "correct", "rows")),
                     *(str(row[name]) for name in ("abstained", "false_fails", "false_passes")),
                 ]
                 for row in tables["rubric_audit"].rows(named=True)
@@ -80,7 +77,7 @@ def add_dependence(findings: Findings, tables: Tables) -> None:
 
 def _ranking(changes: pl.DataFrame) -> str:
     if changes.is_empty():
-        return "They all rank the models alike."
+        return "On the checks that they decide in common, they rank the models alike."
     reversals = changes.filter(change="reversed").sort(
         "established", -pl.col("gap") * pl.col("gap_other"), descending=True, maintain_order=True
     )
@@ -88,12 +85,14 @@ def _ranking(changes: pl.DataFrame) -> str:
         return "None reverses another's ranking, though one ties models that another tells apart."
     row = reversals.row(0, named=True)
     first, second = (row["model_a"], row["model_b"])[:: 1 if row["gap"] > 0 else -1]
-    evidence = (
-        "Each order passes its paired test" if row["established"] else "Other items might not show this"
+    depends, evidence = (
+        ("depends", "Each order passes its paired test")
+        if row["established"]
+        else ("may depend", "Other items might not show this")
     )
     return (
-        f"The ranking depends on the scorer: on {TITLES[row['task']]}, {row['scorer']} puts {first} above "
-        f"{second}, and {row['scorer_other']} puts it below. {evidence}."
+        f"The ranking {depends} on the scorer. On the {TITLES[row['task']]} checks that both decide, "
+        f"{row['scorer']} puts {first} above {second} and {row['scorer_other']} puts it below. {evidence}."
     )
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from PIL import Image, ImageDraw, ImageOps
 
 from benchproof.files.records import slug
-from benchproof.report.dot_plot import pair_label
+from benchproof.report.dot_plot import depth, pair_label
 from benchproof.report.figures import GREY, VERMILION, Figures
 
 # In lines of text, so that a score always fits under its picture.
@@ -60,7 +60,7 @@ def _place(figures: Figures, drawings: pl.DataFrame) -> tuple[pl.DataFrame, Layo
         column=place % across,
         title=pl.when(place % span == 0).then(pl.col("cell").replace_strict(titles)),
     )
-    title_lines = max(title.count("\n") + 1 for title in titles.values())
+    title_lines = depth(list(titles.values()))
     return placed, Layout(across, span, figures.lines(TITLE_HEIGHT * title_lines))
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from benchproof.files.tables import write_table
-from benchproof.grid.drawings import faults, features, rankings
+from benchproof.grid.drawings import faults, features, rankings, scenes
 from benchproof.grid.drawings.findings import findings_from
 from benchproof.grid.drawings.table import DRAWING, Drawings
 from benchproof.grid.scores import load_scores
@@ -26,7 +26,7 @@ def describe_drawings(
         "facing": features.facing_table(drawings),
         "elements": elements,
         "top_elements": features.top_elements(drawings, elements),
-        "memorised_scenes": features.memorised_scenes(drawings),
+        "memorised_scenes": scenes.memorised_scenes(drawings),
         "recognition": faults.recognition_table(drawings),
         "defects": faults.defects_table(drawings, scale),
         "retries": faults.retries_table(drawings),

@@ -3,8 +3,8 @@
 import polars as pl
 
 from benchproof.grid.drawings.table import LEVELS, Drawings
-from benchproof.grid.drawings.wording import Row, add_table, cell_name, place, with_interval
-from benchproof.report.findings import Findings, counted, decimal, listed, p_value, percent
+from benchproof.report.findings import NO_NUMBER, Findings, counted, decimal, listed, p_value, percent
+from benchproof.report.wording import Row, add_table, p_equals, with_interval
 
 Tables = dict[str, pl.DataFrame]
 MOST_NAMES = 3
@@ -28,14 +28,14 @@ def _rankings(findings: Findings, drawings: Drawings, tables: Tables) -> None:
     if not cells["is_target"].any():
         findings.notes.append(f"No drawing of {drawings.target_name} has a score, so it has no rank.")
     for row in cells.filter("is_target").iter_rows(named=True):
-        tied = [cell_name(other) for other in cells.filter(rank=row["rank"], is_target=False).to_dicts()]
+        tied = [_cell_name(other) for other in cells.filter(rank=row["rank"], is_target=False).to_dicts()]
         others = counted(len(tied), "other") if len(tied) > MOST_NAMES else tied and listed(tied)
         findings.notes.append(
-            f"The target, {cell_name(row)}, ranks {place(row)} of {counted(len(cells), 'cell')} with a mean "
-            f"score of {decimal(row['mean'], 3)}{f', tied with {others}' if tied else ''}."
+            f"The target, {_cell_name(row)}, ranks {_place(row)} of {counted(len(cells), 'cell')} with a "
+            f"mean score of {decimal(row['mean'], 3)}{f', tied with {others}' if tied else ''}."
         )
         findings.numbers |= {
-            "target cell rank": place(row),
+            "target cell rank": _place(row),
             "target cell score": decimal(row["mean"], 3),
             "cells ranked": str(len(cells)),
         }
@@ -43,8 +43,8 @@ def _rankings(findings: Findings, drawings: Drawings, tables: Tables) -> None:
         ranked = levels.filter(factor=factor)
         for row in ranked.filter("is_target").iter_rows(named=True):
             measure = row["measure"].replace("_", " ")
-            findings.notes.append(f"By {measure}, {row['level']} ranks {place(row)} of {len(ranked)}.")
-            findings.numbers[f"{which} target rank"] = place(row)
+            findings.notes.append(f"By {measure}, {row['level']} ranks {_place(row)} of {len(ranked)}.")
+            findings.numbers[f"{which} target rank"] = _place(row)
     if len(levels):
         findings.limits.append(
             "The rankings are not adjusted for difficulty: a level may rank low because it is hard to draw."
@@ -57,7 +57,7 @@ def _rankings(findings: Findings, drawings: Drawings, tables: Tables) -> None:
         {
             "Level": "level",
             "Ranked by": lambda row: row["measure"].replace("_", " "),
-            "Rank": place,
+            "Rank": _place,
             "Drawings": "drawings",
             "Mean (95% interval)": lambda row: with_interval(row, "mean", decimal),
         },
@@ -72,9 +72,9 @@ def _facing(findings: Findings, drawings: Drawings, facing: pl.DataFrame) -> Non
     for row in cells.filter(drawings.is_target).iter_rows(named=True):
         count = findings.numbers["target facing right"] = f"{row['right']} of {row['drawings']}"
         others = cells.filter(~drawings.is_target).head(MOST_NAMES).to_dicts()
-        rivals = [f"{cell_name(other)} ({other['right']} of {other['drawings']})" for other in others]
+        rivals = [f"{_cell_name(other)} ({other['right']} of {other['drawings']})" for other in others]
         findings.notes.append(
-            f"In {cell_name(row)}, {count} face right."
+            f"In {_cell_name(row)}, {count} face right."
             + (f" The highest shares elsewhere are in {listed(rivals)}." if rivals else "")
         )
     add_table(
@@ -109,7 +109,7 @@ def _elements(findings: Findings, elements: pl.DataFrame) -> None:
         recurring.head(RECURRING_ELEMENTS),
         {
             "Element": "element",
-            "Cell": cell_name,
+            "Cell": _cell_name,
             "Drawings": lambda row: f"{row['count']} of {row['drawings']}",
             "In all cells": lambda row: percent(row["overall"]),
         },
@@ -130,22 +130,26 @@ def _scenes(findings: Findings, target: str, scenes: pl.DataFrame, alpha: float)
         return
     tested = scenes.drop_nulls("p").to_dicts()
     unusual = [row for row in tested if row["p_adjusted"] < alpha]
-    evidence = "; ".join(
-        f"{measure(row)} {form(row, 'observed')} against {form(row, 'expected')} expected, "
-        f"p {p_value(row['p'])}, adjusted {p_value(row['p_adjusted'])}"
-        for row in unusual or tested
-    )
     if unusual:
         findings.verdicts.append(
-            f"The drawings of {target} are more alike than their row and column predict ({evidence}), "
-            "as a memorised scene would make them."
+            f"The drawings of {target} are more alike than their row and column predict, in their "
+            f"{listed(map(measure, unusual))}, as a memorised scene would make them."
+        )
+    elif hints := [measure(row) for row in tested if row["p"] < alpha]:
+        findings.verdicts.append(
+            f"A memorised scene is not shown for {target}. It stands out in its {listed(hints)}, but not "
+            "once the number of cells is allowed for."
         )
     elif tested:
         findings.verdicts.append(
-            f"With all models pooled, {target} shows no clear sign of a memorised scene, given its row, its "
-            f"column and the number of cells ({evidence})."
+            f"With all models pooled, {target} shows no clear sign of a memorised scene."
         )
     for row in tested:
+        findings.notes.append(
+            f"The target's {measure(row)} is {form(row, 'observed')}, where its row and column predict "
+            f"{form(row, 'expected')}: {p_equals(row['p'])}, or {p_equals(row['p_adjusted'])} allowing for "
+            f"{counted(row['cells'], 'cell')}."
+        )
         findings.numbers[f"scene {row['test']} p"] = p_value(row["p"])
         findings.numbers[f"scene {row['test']} adjusted p"] = p_value(row["p_adjusted"])
     if tested:
@@ -252,3 +256,19 @@ def _failures(findings: Findings, tables: Tables) -> None:
             "Without any": lambda row: decimal(row["score_without_any"]),
         },
     )
+
+
+def _place(row: Row) -> str:
+    """ "6th", or "41st-42nd" for a tie."""
+    if row["rank"] is None:
+        return NO_NUMBER
+    return "-".join(_ordinal(rank) for rank in sorted({row["rank"], row["rank_last"]}))
+
+
+def _cell_name(row: Row) -> str:
+    return f"{row['first_level']}-{row['second_level']}"
+
+
+def _ordinal(number: int) -> str:
+    ending = "th" if number % 100 in {11, 12, 13} else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{ending}"

@@ -7,18 +7,19 @@ thing measured against the other models only, and so is the size of a boost in t
 import numpy as np
 import polars as pl
 
-from benchproof.grid.inference.effects import holm, why_untested
+from benchproof.grid.inference.effects import why_untested
 from benchproof.grid.inference.grid import Criteria, Grid
 from benchproof.stats.calibrated import calibrated
 from benchproof.stats.cells import NEGLIGIBLE, Effects, Flags, Floats
 from benchproof.stats.contrasts import blocks
+from benchproof.stats.holm import holm
 from benchproof.stats.power import detectable, over_others
 
 
 def bounds_table(grid: Grid, criteria: Criteria) -> pl.DataFrame:
     alpha, power = criteria.alpha, criteria.power
     effects = calibrated(grid.cells, grid.target)
-    p_adjusted, tests = holm(effects), max(np.isfinite(effects.p).sum(), 1)
+    p_adjusted, tests = holm(effects.p), max(np.isfinite(effects.p).sum(), 1)
     found = _boosts(grid, effects, p_adjusted < alpha, alpha / tests)
     leads = _leads(grid, effects, found)
     lead_high = leads.estimate + leads.margin(alpha)

@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from statsmodels.stats.multitest import multipletests
 
 from benchproof.grid.inference.grid import Grid
 from benchproof.stats.calibrated import calibrated
-from benchproof.stats.cells import Effects, Floats
+from benchproof.stats.cells import Effects
+from benchproof.stats.holm import holm
 from benchproof.stats.regression import regression
 
 
@@ -23,7 +23,7 @@ def effects_table(grid: Grid, alpha: float) -> pl.DataFrame:
             ci_low=effects.estimate - effects.margin(alpha),
             ci_high=effects.estimate + effects.margin(alpha),
             p=effects.p,
-            p_adjusted=holm(effects),
+            p_adjusted=holm(effects.p),
             p_bonferroni=effects.p_bonferroni,
             se=effects.se,
             df=np.where(np.isfinite(effects.df * effects.se), effects.df, np.nan),
@@ -31,15 +31,6 @@ def effects_table(grid: Grid, alpha: float) -> pl.DataFrame:
         ).with_columns(pl.col("note").replace("", None))
         for method, effects in methods.items()
     )
-
-
-def holm(effects: Effects) -> Floats:
-    """Adjusted over all the models and terms that have a p-value."""
-    p = effects.p
-    tested = np.isfinite(p)
-    if tested.any():
-        p[tested] = multipletests(p[tested], method="holm")[1]
-    return p
 
 
 def why_untested(effects: Effects, models: int) -> NDArray[np.str_]:

@@ -12,9 +12,10 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
 from benchproof.grid.inference.terms import METHOD_NAMES, by_design, load_tables
+from benchproof.report.dot_plot import depth
 from benchproof.report.figures import BLUE, GREEN, GREY, MARKERS, ORANGE, VERMILION, Figures, Style
 
-# In a figure narrower than this many font sizes, panels stand one above the other.
+# In a figure narrower than this many font sizes, nothing else fits beside a panel.
 NARROW = 42
 METHOD_COLOURS = {"calibrated": BLUE, "hc3": ORANGE}
 SMALLEST_P = 1e-3
@@ -34,26 +35,32 @@ def draw_figures(
 
 def forest_plot(figures: Figures, effects: pl.DataFrame, targets: dict[str, str], alpha: float) -> None:
     models = effects["model"].unique(maintain_order=True).to_list()
-    stacked = _is_narrow(figures)
-    labels = [figures.label(model, 0.4 if stacked else 0.32) for model in models]
-    titles = [
-        figures.label(level, 0.5 if stacked else 0.19) for level in [*targets.values(), "both together"]
-    ]
-    panel = len(models) * max(_depth(labels) * 0.9 + 0.3, 1.5) + _depth(titles) + 2
+    # A narrow figure has no room for names at the side, so each stands above its model's marks.
+    above = _is_narrow(figures)
+    labels = [figures.label(model, 0.95 if above else 0.32) for model in models]
+    titles = [figures.label(level, 0.3 if above else 0.19) for level in [*targets.values(), "both together"]]
+    pitch = 0.9 * depth(labels) + 1.4 if above else max(0.9 * depth(labels) + 0.3, 1.5)  # lines to a model
+    below = 0.7 / pitch if above else 0.5
     caption = (
         f"Each model's departure from the average model on the target's row and column, and on the cell "
         f"{'-'.join(targets.values())} beyond those, with {100 * (1 - alpha):g}% intervals. "
-        "A filled mark is significant after Holm's adjustment."
+        "A filled mark is significant after Holm's adjustment. One model's boost lowers the others' effects."
     )
     with figures.draw(
-        "effects", caption, effects, figures.lines(panel * (3 if stacked else 1) + 4)
+        "effects", caption, effects, figures.lines(pitch * len(models) + depth(titles) + 6)
     ) as figure:
-        panels = figure.subplots(*((3, 1) if stacked else (1, 3)), sharex=True, sharey=True)
+        panels = figure.subplots(1, 3, sharex=True, sharey=True)
         for axes, term, title in zip(panels, [*targets, "cell"], titles, strict=True):
-            _forest_panel(axes, effects.filter(term=term), alpha)
-            axes.set(title=title, ylim=(len(models) - 0.5, -0.5))
-            axes.set_yticks(range(len(models)), labels)
-        panels[-1 if stacked else 1].set_xlabel("Effect on the score")
+            _forest_panel(axes, effects.filter(term=term), alpha, 0.26 / pitch)
+            axes.set(title=title, ylim=(len(models) - 1 + below, below - 1))
+        if above:
+            panels[0].set(yticks=[], zorder=1)
+            look = {"va": "bottom", "in_layout": False, "bbox": {"color": "white", "pad": 0.5}}
+            for row, label in enumerate(labels):
+                panels[0].text(0, row - 0.6 / pitch, label, look, transform=panels[0].get_yaxis_transform())
+        else:
+            panels[0].set_yticks(range(len(models)), labels)
+        panels[1].set_xlabel("Effect on the score")
         keys = [
             Line2D([], [], color=METHOD_COLOURS[method], marker=marker, mfc="white", label=name)
             for (method, name), marker in zip(METHOD_NAMES.items(), MARKERS, strict=False)
@@ -61,9 +68,9 @@ def forest_plot(figures: Figures, effects: pl.DataFrame, targets: dict[str, str]
         figure.legend(handles=keys, loc="outside lower center", ncols=2)
 
 
-def _forest_panel(axes: Axes, effects: pl.DataFrame, alpha: float) -> None:
+def _forest_panel(axes: Axes, effects: pl.DataFrame, alpha: float, gap: float) -> None:
     axes.axvline(0, color=GREY, linewidth=0.6)
-    for (method, colour), marker, shift in zip(METHOD_COLOURS.items(), MARKERS, (-0.17, 0.17), strict=False):
+    for (method, colour), marker, shift in zip(METHOD_COLOURS.items(), MARKERS, (-gap, gap), strict=False):
         rows = effects.filter(method=method)
         y = np.arange(len(rows)) + shift
         estimate, low, high, p = rows["estimate", "ci_low", "ci_high", "p_adjusted"].to_numpy().T
@@ -89,11 +96,11 @@ def placebo_map(figures: Figures, cells: pl.DataFrame, alpha: float) -> None:
     rows, columns = (cells[key].unique(maintain_order=True).to_list() for key in (down, across))
     row_labels = [figures.label(name, 0.33) for name in rows]
     column_labels = [figures.label(name, 0.6) for name in columns]
-    room = figures.width * 0.6 / figures.lines(_depth(column_labels) * 0.85)  # for so many upright labels
+    room = figures.width * 0.6 / figures.lines(depth(column_labels) * 0.85)  # for so many upright labels
     stacked = _is_narrow(figures) or 2 * len(columns) > room
     every = ceil(len(columns) / room)
     below = 0.45 * max(len(line) for label in column_labels for line in label.splitlines())
-    panel = len(rows) * (_depth(row_labels) * 0.9 + 0.3) + 2
+    panel = len(rows) * (depth(row_labels) * 0.9 + 0.3) + 2
     caption = (
         "Placebo map: each cell taken in turn as the target, coloured by the smallest of its p-values after "
         f"Bonferroni's adjustment. A dot marks p < {alpha:g}, a frame the real target, and grey no test."
@@ -160,7 +167,3 @@ def _frontier(designs: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
 
 def _is_narrow(figures: Figures) -> bool:
     return figures.width * 72 / figures.font_size < NARROW
-
-
-def _depth(labels: list[str]) -> int:
-    return max(label.count("\n") + 1 for label in labels)

@@ -1,11 +1,25 @@
 """The step that puts the grid's tests into words."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import polars as pl
 
-from benchproof.grid.inference.terms import FOUND, METHOD_NAMES, Tables, by_design, load_tables, places
-from benchproof.report.findings import NO_NUMBER, Findings, Table, counted, decimal, listed, p_value, percent
+from benchproof.grid.inference.plan_findings import add_plan
+from benchproof.grid.inference.terms import FOUND, INCONCLUSIVE, METHOD_NAMES, Tables, load_tables, places
+from benchproof.report.findings import Findings, Table, counted, decimal, listed, p_value, percent
+from benchproof.report.wording import interval, signed
+
+METHODS = (
+    "The verdicts rest on the calibrated test, which takes its error from how much the models differ on the "
+    "controls: the prompts outside the target's row and column. HC3 is the published regression. It counts "
+    "the samples of one prompt as independent, so its p-values tend to be too small."
+)
+EFFECT_AND_GAIN = (
+    "An effect sets a model against the average of all models, itself included, so one model's boost pushes "
+    "the others' effects below zero. A gain, which the verdicts quote, sets it against the other models "
+    "only; for a model with no boost, those with one are left out."
+)
 
 
 def summarise(
@@ -16,23 +30,50 @@ def summarise(
     alpha: float,
     power: float,
     target_boost: float,
+    source: str | None = None,
 ) -> None:
-    results = load_tables(tables)
+    results, target = load_tables(tables), "-".join(targets.values())
     verdicts = results["verdicts"]
+    terms = listed(f"{place} ({term})" for term, place in places(targets).items())
     report = Findings(
-        f"Is a model tuned to {'-'.join(targets.values())}?",
-        verdicts=verdicts["sentence"].to_list(),
-        limits=[verdicts["blind_spots"][0]],
+        f"Grid: is a model tuned to {target}?",
+        verdicts=[_answer(results, *targets.values()), *verdicts["sentence"]],
+        notes=[f"Each model is tested on three terms: {terms}. {METHODS}", EFFECT_AND_GAIN],
         numbers={"models": str(len(verdicts)), "models boosted": str(len(verdicts.filter(verdict=FOUND)))},
     )
+    if source:
+        report.notes.insert(0, f"The scores were not collected here. They come from {_public_name(source)}.")
     report.numbers |= {f"verdict {model}": words for model, words in verdicts["model", "verdict"].rows()}
     _effects(report, results["effects"], places(targets), alpha)
     _bounds(report, results["bounds"], places(targets), alpha, power)
-    _placebos(report, results, alpha)
+    _placebos(report, results, targets, alpha)
     _alarms(report, results, load_tables(tables_without_alarms))
-    _plan(report, results, targets, target_boost, power)
-    report.verdicts.append(report.limits[0])
+    add_plan(report, results, targets, target_boost, power)
+    report.verdicts.append(verdicts["blind_spots"][0])
     report.save(findings)
+
+
+def _answer(results: Tables, first: str, second: str) -> str:
+    """The whole audit in one line. Only a model's own verdict uses the words of a verdict."""
+    verdicts = results["verdicts"]
+    models, boosted = counted(len(verdicts), "model"), verdicts.filter(verdict=FOUND)["model"].to_list()
+    if not results["bounds"]["p_adjusted"].count():
+        return f"This study cannot test for a boost on {first}-{second}."
+    if boosted:
+        shows = "shows" if len(boosted) == 1 else "show"
+        answer = f"Of {models}, {listed(boosted)} {shows} a boost."
+    else:
+        answer = f"None of the {models} shows a boost on {first}, on {second} or on the two together."
+    if unsure := len(verdicts.filter(verdict=INCONCLUSIVE)):
+        who = counted(unsure, "other") if boosted else f"{unsure} of them"
+        answer += f" For {who}, the data cannot exclude one."
+    return answer
+
+
+def _public_name(source: str) -> str:
+    """A file's name, or an address less the parts that may hold a password."""
+    url = urlsplit(source)
+    return f"{url.scheme}://{url.hostname}{url.path}" if url.hostname else Path(source).name
 
 
 def _effects(report: Findings, effects: pl.DataFrame, words: dict[str, str], alpha: float) -> None:
@@ -66,11 +107,10 @@ def _effects_table(
 ) -> None:
     name, lines = METHOD_NAMES[method], []
     for row in effects.to_dicts():
-        cells = {key: decimal(row[key], signed=True) for key in ("estimate", "ci_low", "ci_high")}
+        cells = {key: signed(row[key]) for key in ("estimate", "ci_low", "ci_high")}
         cells |= {key: p_value(row[key]) for key in ("p", "p_adjusted", "p_bonferroni")}
-        estimate, low, high, *p = cells.values()
-        interval = NO_NUMBER if row["p"] is None else f"{low} to {high}"
-        lines.append([row["model"], row["term"], estimate, interval, *p])
+        estimate, _, _, *p = cells.values()
+        lines.append([row["model"], row["term"], estimate, interval(row, signed), *p])
         report.numbers |= {f"{name} {row['model']} {row['term']} {key}": cell for key, cell in cells.items()}
     margins = effects.group_by("term", maintain_order=True).agg(
         (pl.col("ci_high") - pl.col("estimate")).mean()
@@ -107,18 +147,23 @@ def _bounds(
             )
     lines = [
         [
-            *(row["model"], row["term"], decimal(row["lead"], signed=True)),
-            *(decimal(row["lead_high"], signed=True), decimal(row["detectable_lead"])),
+            *(row["model"], row["term"], signed(row["lead"])),
+            *(signed(row["lead_high"]), decimal(row["detectable_lead"])),
             decimal(row["headroom"]) + (" (too little)" if row["ceiling_warning"] else ""),
         ]
         for row in tested.to_dicts()
     ]
-    caption = "What was ruled out: each model's gain over the others, and the room left on the scale."
+    caption = (
+        "What was ruled out: each model's gain over the others, and the smallest that could be detected. "
+        "Room is the distance from the score expected without a gain to the top of the scale."
+    )
     headings = ["Model", "Term", "Gain", "Upper bound", "Detectable", "Room"]
     report.tables.append(Table("bounds", caption, headings, lines))
 
 
-def _placebos(report: Findings, results: Tables, alpha: float) -> None:
+def _placebos(report: Findings, results: Tables, targets: dict[str, str], alpha: float) -> None:
+    first, second = targets.values()
+    is_control = (pl.col("first_level") != first) & (pl.col("second_level") != second)
     for method, name in METHOD_NAMES.items():
         rates = results["placebo"].filter(pl.col("tests") > 0, method=method)
         cells = results["placebo_cells"].filter(pl.col("tests") > 0, method=method)
@@ -131,6 +176,11 @@ def _placebos(report: Findings, results: Tables, alpha: float) -> None:
             f"{listed(f'{share} of {term} tests' for term, share in shares.items())}, and after Bonferroni "
             f"{flagged} of {counted(len(cells), 'cell')} are flagged."
         )
+        if flagged and results["bounds"]["found"].any():
+            note += (
+                f" Of those, {cells.filter(is_control)['flagged'].sum()} lie outside the target's row and "
+                "column; the rest share data with the boost, so they need not be false alarms."
+            )
         report.numbers |= {f"{name} placebo {term} rate": share for term, share in shares.items()}
         report.numbers[f"{name} placebo flagged"] = str(flagged)
         for rank in cells.filter("is_target")["boost_rank"]:
@@ -183,84 +233,3 @@ def _alarms(report: Findings, results: Tables, again: Tables) -> None:
     lines = both["model", "verdict", "verdict_again"].rows()
     caption = "The verdicts with and without the levels that raised a prompt alarm."
     report.tables.append(Table("verdicts_without_alarms", caption, ["Model", "All levels", without], lines))
-
-
-def _plan(
-    report: Findings, results: Tables, targets: dict[str, str], target_boost: float, power: float
-) -> None:
-    if results["planner"].is_empty():
-        report.notes.append(
-            "There is no plan for a larger study: it takes varying scores from at least two models on a "
-            "grid of 2 x 2 to measure how models differ."
-        )
-        return
-    deviations = {source: decimal(sd) for source, sd in results["variances"]["source", "sd"].rows()}
-    report.numbers |= {f"deviation {source}": sd for source, sd in deviations.items()}
-    report.notes.append(
-        f"The standard deviations are {listed(f'{sd} for {source}' for source, sd in deviations.items())}."
-    )
-    if "samples" not in deviations:
-        report.limits.append(
-            "No prompt was drawn twice, so the planner cannot say what more samples would do."
-        )
-
-    designs, factors = by_design(results["planner"]), list(targets)
-    goal = f"a gain of {target_boost:g} on every term with {percent(power)} power"
-    if len(reaching := designs.filter("reaches_target")):
-        cheapest = _design(reaching, factors)
-        report.notes.append(f"Of {len(designs):,} designs, the cheapest that detects {goal} is {cheapest}.")
-        report.numbers["cheapest design calls"] = f"{reaching['calls'][0]:,}"
-    else:
-        best = designs.sort("detectable_lead", nulls_last=True, maintain_order=True)
-        note = (
-            f"None of {len(designs):,} designs detects {goal}. The best, which detects "
-            f"{decimal(best['detectable_lead'][0])}, is {_design(best, factors)}."
-        )
-        for term, place in places(targets).items():
-            if len(enough := results["planner"].filter(pl.col("detectable_lead") <= target_boost, term=term)):
-                note += f" The cheapest that is enough for {place} is {_design(enough, factors)}."
-        report.notes.append(note)
-    report.limits.append(
-        "The planner assumes that new levels and models vary as the present ones do, and that the scale has "
-        "room for the boost. Its power is for one test; a verdict must also pass Holm's adjustment."
-    )
-    if cramped := results["bounds"].filter(pl.col("headroom") < target_boost)["model"].n_unique():
-        report.limits.append(
-            f"For {counted(cramped, 'model')}, the scale leaves less room than {target_boost:g} on some "
-            "term, so no larger study would show such a gain there. A stricter rubric would make room."
-        )
-    report.tables.append(_designs_table(designs, factors))
-
-
-def _design(designs: pl.DataFrame, factors: list[str]) -> str:
-    """The first of these designs, in words."""
-    row = designs.row(0, named=True)
-    if row["grows"] == "nothing":
-        return "the present one"
-    cost = f", about ${row['cost_usd']:,.2f}" if row["cost_usd"] else ""
-    return (
-        f"{row['models']} models with {row['first_levels']} levels of {factors[0]}, "
-        f"{row['second_levels']} of {factors[1]} and {counted(row['samples'], 'sample')} "
-        f"({row['calls']:,} calls in all{cost})"
-    )
-
-
-def _designs_table(designs: pl.DataFrame, factors: list[str]) -> Table:
-    """For each way to grow, its cheapest design that reaches the target, or else its best."""
-    shortfall = pl.when("reaches_target").then(0).otherwise("detectable_lead")
-    ranked = designs.sort(shortfall, nulls_last=True, maintain_order=True)
-    lines = [
-        [
-            row["grows"],
-            f"{row['models']} x {row['first_levels']} x {row['second_levels']} x {row['samples']}",
-            *(f"{row['calls']:,}", decimal(row["cost_usd"]), decimal(row["detectable_lead"])),
-            *(decimal(row["detectable_lead_adjusted"]), "yes" if row["reaches_target"] else "no"),
-        ]
-        for row in ranked.unique("grows", keep="first").sort("calls", "grows").to_dicts()
-    ]
-    caption = (
-        f"Designs, as models x {factors[0]} x {factors[1]} x samples: for each way to grow, the cheapest "
-        "that reaches the target, or else the best. The detectable gain is that of the hardest term."
-    )
-    headings = ["Grows", "Design", "Calls", "US$", "Detectable", "After Bonferroni", "Reaches target"]
-    return Table("planner", caption, headings, lines)

@@ -5,6 +5,7 @@ import polars as pl
 from benchproof.grid.inference.grid import Criteria, Grid
 from benchproof.grid.inference.terms import FOUND, INCONCLUSIVE, places
 from benchproof.report.findings import listed
+from benchproof.report.wording import p_equals
 
 BLIND_SPOTS = (
     "Models are compared with each other, so this design cannot see a boost that all of them share, "
@@ -28,7 +29,7 @@ def _verdict(terms: pl.DataFrame, criteria: Criteria) -> tuple[str, list[str]]:
     if terms["found"].any():
         leads = [
             f"{term['lead']:.2f} points on {term['place']} ({confidence} interval {term['lead_low']:.2f} to "
-            f"{term['lead_high']:.2f}, Holm-adjusted p = {term['p_adjusted']:.2g})"
+            f"{term['lead_high']:.2f}, Holm-adjusted {p_equals(term['p_adjusted'])})"
             for term in terms.filter("found").to_dicts()
         ]
         return FOUND, [f"Against the other models, and beyond its usual level, it gains {listed(leads)}."]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from benchproof.grid.drawings.table import Drawings
-from benchproof.grid.drawings.wording import Row, add_table, with_interval
 from benchproof.report.findings import Findings, counted, decimal, listed, p_value, percent
+from benchproof.report.wording import Row, add_table, p_equals, signed, with_interval
 
 Tables = dict[str, pl.DataFrame]
 POOR_AGREEMENT = 0.5
@@ -16,11 +16,12 @@ FEWEST_FLIPS = 0.9
 
 @dataclass
 class Assessment:
-    """The findings so far, and the names of the checks that had enough data."""
+    """The findings so far, the names of the checks that had enough data, and what stays open."""
 
     findings: Findings
     alpha: float
     made: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
 
     def fault(self, sentence: str) -> None:
         self.findings.verdicts.append(sentence)
@@ -51,13 +52,10 @@ def findings_from(drawings: Drawings, tables: Tables, repeated: bool, alpha: flo
         # The ceiling alone says too little about a judge to lead a report.
         if set(made) - {"ceiling"}:
             findings.verdicts.append(f"These checks on the judges found no fault: {listed(made)}.")
-        else:
+        elif not assessment.doubts:
             findings.verdicts.append("The reliability of the grid's judging has not been measured.")
+    findings.verdicts += assessment.doubts
     return findings
-
-
-def _signed(value: float | None) -> str:
-    return decimal(value, signed=True)
 
 
 def _agreement(assessment: Assessment, agreement: pl.DataFrame, judges: int, repeated: bool) -> None:
@@ -69,7 +67,8 @@ def _agreement(assessment: Assessment, agreement: pl.DataFrame, judges: int, rep
     for check, (name, expected) in checks.items():
         measured = scores.filter(check=check).drop_nulls("icc")
         if len(measured):
-            assessment.made.append(name)
+            if (measured["ci_low"] >= POOR_AGREEMENT).all():
+                assessment.made.append(name)
             lowest = measured.sort("icc", maintain_order=True).row(0, named=True)
             findings.numbers[f"lowest {name}"] = decimal(lowest["icc"])
             findings.notes.append(
@@ -86,6 +85,12 @@ def _agreement(assessment: Assessment, agreement: pl.DataFrame, judges: int, rep
         assessment.fault(
             f"The judge {row['judge']} agrees poorly with {row['other_judge'] or 'itself'}: its intraclass "
             f"correlation on {counted(row['drawings'], 'drawing')} is {with_interval(row, 'icc', decimal)}."
+        )
+    unsettled = scores.filter(pl.col("icc") >= POOR_AGREEMENT, pl.col("ci_low") < POOR_AGREEMENT).to_dicts()
+    if pairs := [f"{row['judge']} with {row['other_judge'] or 'itself'}" for row in unsettled]:
+        assessment.doubts.append(
+            f"Adequate agreement is not shown for {listed(pairs)}: the interval of the intraclass "
+            f"correlation reaches below {POOR_AGREEMENT}."
         )
     add_table(
         findings,
@@ -160,7 +165,7 @@ def _own_family(assessment: Assessment, preferences: pl.DataFrame) -> None:
             "Judge": "judge",
             "Model": "model",
             "Drawings": "drawings",
-            "Favour (95% interval)": lambda row: with_interval(row, "estimate", _signed),
+            "Favour (95% interval)": lambda row: with_interval(row, "estimate", signed),
             "Adjusted p": lambda row: p_value(row["p_adjusted"]),
         },
     )
@@ -177,7 +182,7 @@ def _mirror_changes(assessment: Assessment, changes: pl.DataFrame) -> None:
     for row in changes.filter(pl.col("p_adjusted") < assessment.alpha).iter_rows(named=True):
         assessment.fault(
             f"Mirroring a picture changes the score that the judge {row['judge']} gives it: "
-            f"{row['contrast']} is {with_interval(row, 'estimate', _signed)}."
+            f"{row['contrast']} is {with_interval(row, 'estimate', signed)}."
         )
     add_table(
         assessment.findings,
@@ -188,7 +193,7 @@ def _mirror_changes(assessment: Assessment, changes: pl.DataFrame) -> None:
             "Judge": "judge",
             "Contrast": "contrast",
             "Drawings": "drawings",
-            "Change (95% interval)": lambda row: with_interval(row, "estimate", _signed),
+            "Change (95% interval)": lambda row: with_interval(row, "estimate", signed),
             "Adjusted p": lambda row: p_value(row["p_adjusted"]),
         },
     )
@@ -199,7 +204,6 @@ def _mirror_facing(assessment: Assessment, flips: pl.DataFrame) -> None:
     if not flips["drawings"].sum():
         findings.limits.append("No drawing that faces a side was described in the mirror as well.")
     for row in flips.filter(pl.col("drawings") > 0).iter_rows(named=True):
-        assessment.made.append("facing of mirror images")
         count = findings.numbers["mirror images flipped"] = f"{row['flipped']} of {row['drawings']}"
         share = with_interval(row, "share", percent)
         findings.notes.append(
@@ -211,6 +215,12 @@ def _mirror_facing(assessment: Assessment, flips: pl.DataFrame) -> None:
                 f"The extractor's facing flipped in only {count} mirror images, so the results on facing "
                 "are unreliable."
             )
+        elif row["share"] < FEWEST_FLIPS:
+            assessment.doubts.append(
+                f"That the extractor sees the facing is not shown: it flipped in {count} mirror images."
+            )
+        else:
+            assessment.made.append("facing of mirror images")
 
 
 def _known_answers(assessment: Assessment, answers: pl.DataFrame) -> None:
@@ -229,7 +239,7 @@ def _known_answers(assessment: Assessment, answers: pl.DataFrame) -> None:
     for row in tested.filter(pl.col("p") >= assessment.alpha).iter_rows(named=True):
         assessment.fault(
             f"The judge {row['judge']} rated a drawing with a planted defect below its clean twin in only "
-            f"{count(row)} pairs (p {p_value(row['p'])}), so it may not see defects."
+            f"{count(row)} pairs ({p_equals(row['p'])}), so it may not see defects."
         )
     add_table(
         assessment.findings,

@@ -6,13 +6,12 @@ from itertools import combinations
 
 import numpy as np
 import polars as pl
-from statsmodels.regression.linear_model import OLS
-from statsmodels.stats.multitest import multipletests
 
 from benchproof.grid.drawings.table import DRAWING, LEVELS, Drawings
 from benchproof.llm.calls import Model
 from benchproof.stats.agreement import intraclass_correlation
 from benchproof.stats.clustered import clustered_shares
+from benchproof.stats.holm import holm
 
 AGREEMENT_SCHEMA = pl.Schema(
     dict.fromkeys(["check", "judge", "other_judge", "measure"], pl.String)
@@ -101,16 +100,9 @@ def preference_table(drawings: Drawings, entries: Mapping[str, Model]) -> pl.Dat
             rows.append((judge, model, model in own, compared["is_model"].sum(), *_preference(compared)))
     table = pl.DataFrame(rows, PREFERENCE_SCHEMA, orient="row")
     # Own families are the question asked in advance, so they are adjusted apart from the other pairs.
-    groups = pl.col("own_family"), ~pl.col("own_family")
-    adjusted = [holm(table.select(pl.when(group).then("p")).to_series()) for group in groups]
-    return table.with_columns(p_adjusted=pl.coalesce(adjusted))
-
-
-def holm(p: pl.Series) -> pl.Series:
-    """Adjusted over the p-values that there are."""
-    if p.is_null().all():
-        return p
-    return p.clone().scatter(p.is_not_null().arg_true(), multipletests(p.drop_nulls(), method="holm")[1])
+    own, p = table["own_family"].to_numpy(), table["p"].to_numpy()
+    adjusted = np.where(own, holm(np.where(own, p, np.nan)), holm(np.where(own, np.nan, p)))
+    return table.with_columns(p_adjusted=pl.Series(adjusted).fill_nan(None))
 
 
 def _preference(pairs: pl.DataFrame) -> tuple[float | None, ...]:
@@ -124,6 +116,8 @@ def _preference(pairs: pl.DataFrame) -> tuple[float | None, ...]:
     design = np.column_stack([is_model, np.ones(len(pairs)), quality - quality.mean()])
     if np.linalg.matrix_rank(design) < design.shape[1]:
         return None, None, None, None
+    from statsmodels.regression.linear_model import OLS  # Slow, and a lone judge never gets here.
+
     fit = OLS(lead, design).fit(cov_type="cluster", cov_kwds={"groups": prompts}, use_t=True)
     if fit.ssr < 1e-12:
         return round(fit.params[0], 9), None, None, None

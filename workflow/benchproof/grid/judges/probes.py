@@ -1,12 +1,13 @@
 """What the extra calls say: mirror images and drawings with known defects."""
 
 import polars as pl
-from scipy import stats
+from scipy import special
 
 from benchproof.grid.drawings.table import DRAWING, Drawings
-from benchproof.grid.judges.panel import FEWEST_PROMPTS, holm
+from benchproof.grid.judges.panel import FEWEST_PROMPTS
 from benchproof.stats.clustered import clustered_means, clustered_shares
-from benchproof.stats.intervals import proportion
+from benchproof.stats.holm import holm
+from benchproof.stats.intervals import with_rate
 
 OPPOSITE = {"left": "right", "right": "left"}
 
@@ -34,7 +35,7 @@ def mirror_changes_table(drawings: Drawings, mirrored: pl.DataFrame) -> pl.DataF
         for name, value in contrasts.items()
     )
     p = means.select(pl.when(pl.col("n") >= FEWEST_PROMPTS).then("p")).to_series()
-    means = means.with_columns(p=p, p_adjusted=holm(p))
+    means = means.with_columns(p=p, p_adjusted=pl.Series(holm(p)).fill_nan(None))
     return means.rename({"n": "drawings", "mean": "estimate"}).sort("judge", maintain_order=True)
 
 
@@ -50,9 +51,6 @@ def known_answers_table(twins: pl.DataFrame) -> pl.DataFrame:
         mean_drop=drop.mean(),
     )
     lower, higher = (counts[name].cast(pl.Int64).to_numpy() for name in ("lower", "higher"))
-    p = pl.Series(stats.binom.sf(lower - 1, lower + higher, 0.5))
-    shares = [proportion(*pair) for pair in counts.select("lower", "pairs").rows()]
-    columns = pl.DataFrame(
-        shares, dict.fromkeys(["share_lower", "ci_low", "ci_high"], pl.Float64), orient="row"
-    )
-    return counts.with_columns(*columns, p=pl.when(pl.col("pairs") > 0).then(p)).sort("judge")
+    p = pl.Series(special.bdtr(higher, lower + higher, 0.5))
+    table = with_rate(counts, "lower", "pairs", "share_lower")
+    return table.with_columns(p=pl.when(pl.col("pairs") > 0).then(p)).sort("judge")

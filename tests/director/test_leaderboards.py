@@ -90,8 +90,14 @@ def test_more_models_raise_the_bar():
 def test_a_ranking_that_depends_on_the_scorer_is_found(items, established):
     high, low = [[1]] * items, [[0]] * items
     table = pl.concat([checks("keyword", a=low, b=high), checks("rules", a=high, b=low)])
-    found = rubric.reversals(leaderboard.summary(table), leaderboard.comparisons(table))
+    found = rubric.reversals(table)
     assert found.select("change", "established").rows() == [("reversed", established)]
+
+
+def test_abstaining_on_the_hard_check_does_not_reverse_a_ranking():
+    keyword = checks("keyword", a=[[1, 0, 0]] * 9, b=[[0, 1, 1]] * 9)
+    rules = checks("rules", a=[[1, None, None]] * 9, b=[[0, 1, 1]] * 9)
+    assert rubric.reversals(pl.concat([keyword, rules])).is_empty()
 
 
 def test_abstaining_cannot_raise_accuracy_and_a_failed_call_cannot_lower_it():

@@ -1,0 +1,54 @@
+"""How every audit prints a row of results: intervals, p-values and short tables."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import polars as pl
+
+from benchproof.report.findings import NO_NUMBER, Findings, Table, decimal, p_value, percent
+
+Row = Mapping[str, Any]
+Columns = Mapping[str, str | Callable[[Row], str]]
+Form = Callable[[float | None], str]
+MOST_ROWS = 30
+
+
+def add_table(findings: Findings, name: str, caption: str, table: pl.DataFrame, columns: Columns) -> None:
+    """Show the start of <name>.csv, if it has rows. A column is a name or a function of a row."""
+    if table.is_empty():
+        return
+    if len(table) > MOST_ROWS:
+        caption += f" The first {MOST_ROWS} of {len(table):,} rows; {name}.csv has them all."
+    rows = [
+        [column(row) if callable(column) else _plain(row[column]) for column in columns.values()]
+        for row in table.head(MOST_ROWS).iter_rows(named=True)
+    ]
+    findings.tables.append(Table(name, caption, list(columns), rows))
+
+
+def interval(row: Row, form: Form, bounds: str = "ci") -> str:
+    low, high = row[f"{bounds}_low"], row[f"{bounds}_high"]
+    return NO_NUMBER if low is None else f"{form(low)} to {form(high)}"
+
+
+def with_interval(row: Row, value: str, form: Form, bounds: str = "ci") -> str:
+    if row[value] is None or row[f"{bounds}_low"] is None:
+        return form(row[value])
+    return f"{form(row[value])} ({interval(row, form, bounds)})"
+
+
+def out_of(row: Row, count: str, total: str) -> str:
+    """ "1 of 6 (0% to 64%)"."""
+    return f"{row[count]} of {row[total]} ({interval(row, percent)})" if row[total] else NO_NUMBER
+
+
+def signed(value: float | None) -> str:
+    return decimal(value, signed=True)
+
+
+def p_equals(p: float) -> str:
+    return f"p = {p_value(p)}".replace("= <", "< ")
+
+
+def _plain(value: str | int | None) -> str:
+    return NO_NUMBER if value is None else value if isinstance(value, str) else f"{value:,}"
