@@ -154,4 +154,5 @@ def test_only_the_heaviest_pictures_are_shrunk(tmp_path):
     assert kept == plain.read_bytes()
     assert len(shrunk) <= 10_000
     small = Image.open(BytesIO(shrunk))
-    assert (small.width / small.height, small.getpixel((0, 0))) == (2, (255, 255, 255))
+    assert small.width / small.height == pytest.approx(2, abs=0.05)
+    assert small.getchannel("A").getpixel((0, 0)) == 0

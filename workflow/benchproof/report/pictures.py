@@ -4,12 +4,13 @@ from base64 import b64encode
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
+from math import ceil, sqrt
 from pathlib import Path
 
 from PIL import Image
 
-SMALLEST_SHARE = 4_000  # bytes, about 200 pixels square
-JPEG_QUALITY = 72
+SMALLEST_SHARE = 5_000  # bytes, about 200 pixels square
+PIXELS_PER_BYTE = 12  # what most drawings reach as WebP
 THREADS = 2
 
 
@@ -33,15 +34,17 @@ def _within(path: Path, limit: int) -> str:
     with Image.open(path, formats=["PNG", "JPEG"]) as original:
         if path.stat().st_size <= limit:
             return data_uri(path.read_bytes(), "png" if original.format == "PNG" else "jpeg")
-        layer = original.convert("RGBA")
-    picture = Image.new("RGB", layer.size, "white")
-    picture.paste(layer, mask=layer)
-    while len(data := _jpeg(picture)) > limit:
-        picture = picture.reduce(2)
-    return data_uri(data, "jpeg")
+        picture = original.convert("RGBA" if original.has_transparency_data else "RGB")
+    # An opaque picture is shrunk and compressed much faster without its alpha channel.
+    if picture.mode == "RGBA" and picture.getchannel("A").getextrema() == (255, 255):
+        picture = picture.convert("RGB")
+    factor = ceil(sqrt(picture.width * picture.height / (limit * PIXELS_PER_BYTE)))
+    while len(data := _webp(picture.reduce(factor))) > limit:
+        factor += 1
+    return data_uri(data, "webp")
 
 
-def _jpeg(picture: Image.Image) -> bytes:
+def _webp(picture: Image.Image) -> bytes:
     file = BytesIO()
-    picture.save(file, "JPEG", quality=JPEG_QUALITY, optimize=True)
+    picture.save(file, "WEBP", quality=70, method=0)
     return file.getvalue()
