@@ -1,6 +1,6 @@
 # `make pins` writes the pip list from requirements.txt. It is spelt out because Snakemake copies this file.
 name: benchproof
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.11
   - pip
