@@ -13,6 +13,7 @@ FILES = {
     "Snakefile": TEMPLATES / "Snakefile",
     "config/config.yaml": TEMPLATES / "config.yaml",
     "config/README.md": ROOT / "config/README.md",
+    "profiles/default/config.yaml": ROOT / "profiles/default/config.yaml",
     "profiles/slurm/config.yaml": ROOT / "profiles/slurm/config.yaml",
     ".gitignore": TEMPLATES / "gitignore",
 }

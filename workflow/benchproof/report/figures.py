@@ -67,10 +67,13 @@ class Figures:
             if SIMULATED.get():
                 figure.suptitle("Simulated data", x=0.99, ha="right", color=GREY, size="small")
                 caption = f"Simulated data. {caption}"
+            # Laying out is the slow part, and once serves all three formats.
+            if engine := figure.get_layout_engine():
+                figure.set_dpi(PNG_DPI)
+                engine.execute(figure)
+                figure.set_layout_engine(None)
             for suffix, metadata in METADATA.items():
                 figure.savefig(self.folder / f"{name}.{suffix}", dpi=PNG_DPI, metadata=metadata)
-                # Laying out is the slow part, and once serves all three formats.
-                figure.set_layout_engine(None)
         write_table(self.folder / f"{name}.csv", data)
         self._captions[name] = caption
         write_json(self.folder / "captions.json", self._captions)

@@ -1,6 +1,7 @@
 """Run one job: its description comes on standard input, and its log is the one argument."""
 
 import errno
+import gc
 import json
 import logging
 import os
@@ -22,7 +23,10 @@ ERRORS_SHOWN_LATER = "BENCHPROOF_SHOWS_ERRORS"
 def run_job(job: dict[str, Any], run: Run) -> None:
     """Call the step. One that has a parameter `run`, `client` or `renderer` is given it."""
     module, _, name = job["function"].partition(":")
+    # Imports make many objects that live to the end, so searching them for garbage is wasted time.
+    gc.set_threshold(100_000)
     function = getattr(import_module(module), name)
+    gc.freeze()
     wanted = function.__annotations__
     files = job["files"].items()
     arguments = job["settings"] | {k: Path(v) if isinstance(v, str) else [*map(Path, v)] for k, v in files}
