@@ -13,7 +13,7 @@ if (BESIDE / "benchproof" / "paths.py").is_file():
 from benchproof.errors import StudyError
 from benchproof.files.records import slug
 from benchproof.files.text import read_text
-from benchproof.runtime import console
+from benchproof.runtime import console, fork_server
 from benchproof.runtime.wiring import Wiring
 
 

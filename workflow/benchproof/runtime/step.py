@@ -6,6 +6,7 @@ import json
 import logging
 import os
 import sys
+import traceback
 from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
@@ -69,20 +70,22 @@ def _fail(run: Run, message: str) -> None:
         show = is_new and ERRORS_SHOWN_LATER not in os.environ
     except OSError:
         show = True
-    sys.exit(f"benchproof: {message}" if show else 1)
+    if show:
+        print(f"benchproof: {message}", file=sys.stderr)
 
 
-def main() -> None:
-    job = json.load(sys.stdin)
+def execute(job: dict[str, Any], log: str) -> int:
+    """The job's exit code."""
     run = Run.inherited(job["study"])
     if run.offline:
         os.environ["HF_HUB_OFFLINE"] = "1"  # A local model must then be on disk already.
     try:
-        logging.basicConfig(filename=sys.argv[1], format="%(asctime)s %(message)s", encoding="utf-8")
+        logging.basicConfig(filename=log, format="%(asctime)s %(message)s", encoding="utf-8")
         logging.getLogger("benchproof").setLevel(logging.INFO)
         logging.captureWarnings(True)
         logging.raiseExceptions = False
         run_job(job, run)
+        return 0
     except StudyError as error:
         _fail(run, str(error))
     except OSError as error:
@@ -92,12 +95,14 @@ def main() -> None:
                 f"The disk is full ({error.strerror}). Make room for {run.store} and {run.results}, "
                 "then run the same command again. The replies stored so far are safe.",
             )
-        logging.exception("The step failed.")
-        _fail(run, f"A file could not be read or written: {error}")
+        else:
+            logging.exception("The step failed.")
+            _fail(run, f"A file could not be read or written: {error}")
     except Exception:
         logging.exception("The step failed.")
-        raise
+        traceback.print_exc()
+    return 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(execute(json.load(sys.stdin), sys.argv[1]))

@@ -15,6 +15,7 @@ from benchproof.files.download import file_type, verify
 from benchproof.files.records import digest
 from benchproof.llm.manual import sheets_digest
 from benchproof.paths import PACKAGE
+from benchproof.runtime import fork_server, launch
 from benchproof.runtime.code_hash import code_hash
 from benchproof.runtime.run import Run
 
@@ -71,7 +72,9 @@ class Wiring:
             files = {name: _paths(value) for name, value in [*input.items(), *output.items()]}
             job = json.dumps(describe(wildcards) | {"files": files})
             python = f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))} {shlex.quote(sys.executable)} -P"
-            return f"{python} -m benchproof.runtime.step <<< {shlex.quote(job)}"
+            launcher = f"-S {shlex.quote(launch.__file__)}"
+            program = launcher if module in fork_server.STEPS else "-m benchproof.runtime.step"
+            return f"{python} {program} <<< {shlex.quote(job)}"
 
         return {"fingerprint": fingerprint, "command": command}
 
