@@ -6,6 +6,7 @@ cores: 8 # The most that one job asks for.
 local-cores: 8
 latency-wait: 60
 keep-going: true
+resources: {drawing_jobs: 40} # Leaves some of the jobs for judging.
 # On a cluster with no accounting database (`sacct` fails), Snakemake waits for ever without this:
 # slurm-status-command: squeue
 

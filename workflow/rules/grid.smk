@@ -9,11 +9,11 @@ if not GRID.scores:
     GRID_RECEIPTS = expand(f"{RESULTS}/receipts/{{kind}}_cell/{{cell}}.json", kind=CELL_STEPS, cell=CELLS)
     RECEIPTS += GRID_RECEIPTS
 
-    # These jobs mostly wait, so they take no core. But Snakemake runs at most cores + 5 jobs at once, so some
-    # places are kept from drawing: judging then overlaps with it, and does not pile up at the end.
+    # These jobs mostly wait, so they take no core. But Snakemake runs at most cores + 5 jobs at once, so one
+    # place is kept from drawing. Judging overlaps with it, and what is left fills the wait for the last drawings.
     CORES = workflow.resource_settings.cores
-    if CORES and workflow.local_exec and "drawing_jobs" not in workflow.global_resources:
-        workflow.register_resource("drawing_jobs", CORES + 2)
+    if CORES and "drawing_jobs" not in workflow.global_resources:
+        workflow.register_resource("drawing_jobs", CORES + 4)
 
     rule draw_cell:
         output:
@@ -22,6 +22,7 @@ if not GRID.scores:
         log:
             f"{RESULTS}/logs/draw_cell/{{cell}}.log",
         localrule: CALLS_ARE_LOCAL
+        priority: 1
         conda:
             ENVIRONMENT
         threads: 0
@@ -46,7 +47,6 @@ if not GRID.scores:
             pictures=directory(f"{RESULTS}/grid/pictures/{{cell}}"),
         log:
             f"{RESULTS}/logs/render_cell/{{cell}}.log",
-        priority: 1
         conda:
             ENVIRONMENT
         threads: 0
@@ -64,7 +64,6 @@ if not GRID.scores:
         log:
             f"{RESULTS}/logs/judge_cell/{{cell}}.log",
         localrule: CALLS_ARE_LOCAL
-        priority: 1
         conda:
             ENVIRONMENT
         threads: 0
@@ -88,7 +87,6 @@ if not GRID.scores:
         log:
             f"{RESULTS}/logs/extract_cell/{{cell}}.log",
         localrule: CALLS_ARE_LOCAL
-        priority: 1
         conda:
             ENVIRONMENT
         threads: 0

@@ -3,8 +3,9 @@
 import fcntl
 import json
 import os
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,29 @@ def locked(path: Path, wait: bool = True) -> Iterator[int]:
         yield descriptor
     finally:
         os.close(descriptor)
+
+
+class ProcessTurn:
+    """A file's lock that a process keeps until all its waiting threads have been through, one at a time."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._held, self._waiting = path, ExitStack(), 0
+        self._counting, self._inside = threading.Lock(), threading.Lock()
+
+    @contextmanager
+    def take(self) -> Iterator[None]:
+        with self._counting:
+            if not self._waiting:
+                self._held.enter_context(locked(self._path))
+            self._waiting += 1
+        try:
+            with self._inside:
+                yield
+        finally:
+            with self._counting:
+                self._waiting -= 1
+                if not self._waiting:
+                    self._held.close()
 
 
 def is_held(path: Path) -> bool:

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, ExitStack
 from enum import Enum, auto
 from typing import Any
 
-from benchproof.files.locks import is_held, locked, shared_state
+from benchproof.files.locks import ProcessTurn, is_held, locked, shared_state
 from benchproof.files.records import slug
 from benchproof.llm.calls import Call
 from benchproof.llm.store import Store
@@ -38,6 +38,7 @@ class Ledger:
         self._run, self._store = run, store
         self._locks = store.root / "locks"
         self._job = f"job-{os.urandom(6).hex()}"
+        self._turns = {name: ProcessTurn(self._locks / f"queue-{slug(name)}") for name in run.providers}
 
     def open(self, stack: ExitStack) -> None:
         """Hold a lock for as long as this job lives, by which others can tell that its calls still fly."""
@@ -54,12 +55,13 @@ class Ledger:
 
         Only the head of each queue polls. A model that must wait does so outside its provider's queue.
         """
+        if called_off():
+            return Admission.CALLED_OFF
+        if (admission := self._wait_for_slot(call)) is not Admission.NOT_YET:
+            return admission
         with locked(self._locks / f"queue-{slug(call.model['model'])}"):
             while not called_off():
-                with locked(self._locks / f"queue-{slug(call.provider)}"):
-                    while (admission := self._try(call)) is Admission.NO_SLOT:
-                        time.sleep(SLOT_POLL_S)
-                if admission is not Admission.NOT_YET:
+                if (admission := self._wait_for_slot(call)) is not Admission.NOT_YET:
                     return admission
                 time.sleep(MODEL_POLL_S)
         return Admission.CALLED_OFF
@@ -80,6 +82,13 @@ class Ledger:
                 "since": now,
                 "paused_until": max(paused_until, now + wait_s),
             }
+
+    def _wait_for_slot(self, call: Call) -> Admission:
+        # Served job by job, the first jobs end early and make way. Interleaved, they would all end together.
+        with self._turns[call.provider].take():
+            while (admission := self._try(call)) is Admission.NO_SLOT:
+                time.sleep(SLOT_POLL_S)
+        return admission
 
     def _try(self, call: Call) -> Admission:
         run, model = self._run, call.model["model"]
