@@ -1,5 +1,6 @@
 """Every drawing of one model on one sheet, cell by cell, with its score under it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from math import ceil
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,7 @@ SCORE_HEIGHT, TITLE_HEIGHT = 1.2, 0.8
 TALLEST_SHEET = 110
 # In pixels.
 TILE, MARGIN = 128, 4
+DECODING_THREADS = 3
 
 
 class Layout(NamedTuple):
@@ -73,20 +75,21 @@ def _draw_page(
     )
     pitch = above + TILE + below
     # One image for the whole page, since an axes for each drawing is slow to lay out.
-    mosaic = Image.new("RGBA", (TILE * layout.across, pitch * page["line"].n_unique()), "white")
+    mosaic = Image.new("RGB", (TILE * layout.across, pitch * page["line"].n_unique()), "white")
     caption = f"The drawings of {' '.join(heading.split())}, each above its score. The target's are framed."
     data = page.select("model", "first_level", "second_level", "sample", "status", "score")
     mosaic_height = mosaic.height / pixels_per_inch
     height = mosaic_height * 1.02 + figures.lines(2 + heading.count("\n"))
-    with figures.draw(name, caption, data, height) as figure:
+    with ThreadPoolExecutor(DECODING_THREADS) as pool, figures.draw(name, caption, data, height) as figure:
+        tiles = pool.map(_tile, [file and folder / file for file in page["picture"]], page["is_target"])
         # Automatic layout would resample the mosaic once more.
         figure.set_layout_engine(None)
         axes = figure.add_axes((0.005, 0, 0.99, mosaic_height / height))
         axes.set_axis_off()
         axes.set_title(heading, loc="left")
-        for row in page.iter_rows(named=True):
+        for row, tile in zip(page.iter_rows(named=True), tiles, strict=True):
             x, y = row["column"] * TILE, row["line"] * pitch + above
-            mosaic.paste(_tile(row["picture"] and folder / row["picture"], row["is_target"]), (x, y))
+            mosaic.paste(tile, (x, y))
             if row["title"]:
                 axes.text(x + MARGIN, y, row["title"], va="bottom", size="small")
             score = "no score" if row["score"] is None else f"{row['score']:.2f}"
