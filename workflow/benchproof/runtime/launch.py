@@ -10,7 +10,7 @@ import sys
 SOCKET_VARIABLE = "BENCHPROOF_FORK_SERVER"
 
 
-def main(log: str) -> int:
+def main(log: str) -> int | str:
     server = _socket.socket(_socket.AF_UNIX)
     try:
         server.connect(os.environ[SOCKET_VARIABLE])
@@ -18,7 +18,7 @@ def main(log: str) -> int:
         os.execv(sys.executable, [sys.executable, "-P", "-m", "benchproof.runtime.step", log])
     server.sendall(sys.stdin.buffer.readline() + os.fsencode(log).hex().encode() + b"\n")
     code = server.recv(1)
-    return code[0] if code else 1
+    return code[0] if code else "benchproof: a job was killed, perhaps for lack of memory."
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ class Wiring:
             config=config,
         )
         self.run.export(replace=starts_run)
+        os.environ.pop(launch.SOCKET_VARIABLE, None)  # The server of a run that started this one.
         self.downloads: dict[str, dict[str, str | None]] = {}
         # Read once: a job that leaves a new mark must differ from it in the next run, not in this one.
         self._retries = {path.name: path.read_text() for path in self.run.results.glob("logs/retry/*")}

@@ -1,0 +1,57 @@
+"""A forked job gives what a job of its own would, and ends when Snakemake ends it."""
+
+import os
+import signal
+import sys
+import threading
+
+import psutil
+import pytest
+
+from support.server import plausible
+from support.study import Study, small_grid
+
+SCORES = "grid/scores.csv"
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="jobs are forked on Linux only")
+
+
+def running(process, program):
+    return [child for child in psutil.Process(process.pid).children(True) if program in child.cmdline()]
+
+
+@pytest.fixture
+def waiting_run(study, server):
+    """A run with a call in flight that the server does not answer."""
+    called, answer = threading.Event(), threading.Event()
+    server.respond = lambda request: called.set() or (answer.wait(120) and plausible(request))
+    process = study.start(small_grid(server), SCORES, start_new_session=True)
+    assert called.wait(120)
+    yield process
+    answer.set()
+    process.communicate()
+
+
+def test_jobs_that_find_no_server_give_the_same_table(tmp_path, server):
+    too_long_for_a_socket = tmp_path / ("t" * 120)
+    too_long_for_a_socket.mkdir()
+    forked, plain = Study(tmp_path / "forked"), Study(tmp_path / "plain")
+    config = small_grid(server) | {"store": tmp_path / "store"}
+    plain.run(config, SCORES, env={"TMPDIR": str(too_long_for_a_socket)})
+    forked.run(config, SCORES)
+    assert [row["status"] for row in plain.table(SCORES)] == ["ok"] * 4
+    assert forked.table(SCORES) == plain.table(SCORES)
+
+
+def test_ctrl_c_leaves_no_job_behind(waiting_run):
+    forks = running(waiting_run, "benchproof.runtime.fork_server")
+    assert len(forks) > 1
+    os.killpg(waiting_run.pid, signal.SIGINT)
+    # The output ends only when every process that could write to it has.
+    assert "Traceback" not in waiting_run.communicate(timeout=60)[0]
+
+
+def test_a_job_ends_when_its_launcher_is_killed(waiting_run):
+    children = psutil.Process(waiting_run.pid).children(True)
+    for launcher in [child for child in children if "-S" in child.cmdline()]:
+        launcher.kill()
+    assert "Error in rule draw_cell" in waiting_run.communicate(timeout=60)[0]
