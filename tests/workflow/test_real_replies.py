@@ -34,7 +34,8 @@ def test_every_real_reply_ends_as_a_picture_or_a_named_failure(study, server, sh
     assert not waiting
     assert len(rows) == 8 * samples
     assert set(ended) - {"ok"} <= FAILURES
-    assert ended["ok"] > 0.9 * len(rows)
+    assert ended["cut_off"] == sum("</svg>" not in reply for reply in replies)
+    assert ended["ok"] > 0.9 * (len(rows) - ended["cut_off"])
     for row in rows:
         assert bool(row["score"]) == bool(row["feat_facing"]) == (row["status"] == "ok")
         assert (study.results / "grid" / row["picture"]).is_file() == (row["status"] == "ok")

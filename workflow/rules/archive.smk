@@ -16,7 +16,7 @@ rule archive:
     conda:
         ENVIRONMENT
     params:
-        config=digest(STUDY.model_dump_json(exclude={"store", "offline", "calls_on_submit_host"})),
         **step("archive.pack:pack", urls=[each["url"] for each in WIRING.downloads.values()]),
+        config=digest(STUDY.model_dump_json(exclude={"store", "offline", "calls_on_submit_host"})),
     shell:
         STEP

@@ -1,4 +1,4 @@
-"""Loads the config, and names what every rule file uses."""
+# Loads the config, and names what every rule file uses.
 
 import sys
 from pathlib import Path
@@ -31,10 +31,6 @@ CALLS_ARE_LOCAL = STUDY.calls_on_submit_host
 ENVIRONMENT = "../../environment.yml"
 STEP = "{params.command} {log:q}"
 step = WIRING.step
-
-# Redoing a killed job costs nothing that was stored, so --rerun-incomplete is always right.
-if workflow.dag_settings:
-    workflow.dag_settings.force_incomplete = True
 
 # Rule files add their sections of the report, and the receipts of their jobs that call or render.
 TOPICS = []

@@ -1,4 +1,4 @@
-"""Fetches the published files that the config names by URL."""
+# Fetches the published files that the config names by URL.
 
 
 rule download:

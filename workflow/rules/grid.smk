@@ -1,4 +1,4 @@
-"""Needs the config's grid section; gives grid/scores.csv."""
+# Needs the config's grid section; gives grid/scores.csv.
 
 GRID = STUDY.grid
 SCORES = f"{RESULTS}/grid/scores.csv"
@@ -21,8 +21,8 @@ if not GRID.scores:
             receipts=f"{RESULTS}/receipts/draw_cell/{{cell}}.json",
         log:
             f"{RESULTS}/logs/draw_cell/{{cell}}.log",
-        localrule: CALLS_ARE_LOCAL
         priority: 1
+        localrule: CALLS_ARE_LOCAL
         conda:
             ENVIRONMENT
         threads: 0

@@ -1,4 +1,4 @@
-"""Needs the receipts of every job that calls; gives costs.csv. The plan needs only the config and the store."""
+# Needs the receipts of every job that calls; gives costs.csv. The plan needs only the config and the store.
 
 TOPICS.append("calls")
 
@@ -12,9 +12,9 @@ rule plan:
     conda:
         ENVIRONMENT
     params:
+        **step("spending.plan:plan"),
         # Snakemake cannot see the store, so a plan is never up to date.
         this_run=WIRING.run.id,
-        **step("spending.plan:plan"),
     shell:
         STEP
 

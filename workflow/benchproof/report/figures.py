@@ -11,6 +11,7 @@ import polars as pl
 from cycler import cycler
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from benchproof.errors import StudyError
 from benchproof.files.records import write_atomically, write_json
@@ -62,7 +63,9 @@ class Figures:
     def draw(self, name: str, caption: str, data: pl.DataFrame, height: float) -> Iterator[Figure]:
         """Yield an empty figure, `height` inches tall, and save what is drawn on it."""
         with mpl.rc_context(self._settings):
-            figure = Figure(figsize=(self.width, height), layout="constrained")
+            # Ticks are chosen again after the layout, and a new last one needs room for its label.
+            layout = ConstrainedLayoutEngine(rect=(0, 0, 1 - self.lines(0.6) / self.width, 1))
+            figure = Figure(figsize=(self.width, height), layout=layout)
             yield figure
             if SIMULATED.get():
                 figure.suptitle("Simulated data", x=0.99, ha="right", color=GREY, size="small")

@@ -100,8 +100,8 @@ def preference_table(drawings: Drawings, entries: Mapping[str, Model]) -> pl.Dat
             rows.append((judge, model, model in own, compared["is_model"].sum(), *_preference(compared)))
     table = pl.DataFrame(rows, PREFERENCE_SCHEMA, orient="row")
     # Own families are the question asked in advance, so they are adjusted apart from the other pairs.
-    own, p = table["own_family"].to_numpy(), table["p"].to_numpy()
-    adjusted = np.where(own, holm(np.where(own, p, np.nan)), holm(np.where(own, np.nan, p)))
+    is_own, p = table["own_family"].to_numpy(), table["p"].to_numpy()
+    adjusted = np.where(is_own, holm(np.where(is_own, p, np.nan)), holm(np.where(is_own, np.nan, p)))
     return table.with_columns(p_adjusted=pl.Series(adjusted).fill_nan(None))
 
 
