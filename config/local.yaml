@@ -8,7 +8,9 @@ swap:
     - {model: "local:HuggingFaceTB/SmolLM2-135M-Instruct", label: SmolLM2-135M}
     - {model: "local:HuggingFaceTB/SmolLM2-360M-Instruct", label: SmolLM2-360M}
   judges:
-    - {model: "local:HuggingFaceTB/SmolLM2-360M-Instruct", label: SmolLM2-360M, max_tokens: 24}
+    - {model: "local:HuggingFaceTB/SmolLM2-360M-Instruct", label: SmolLM2-360M, max_tokens: 12}
+  # Given the default rubric, this judge copies the empty form back.
+  rubric: resources/swap/rubric_brief.txt
 
 director:
   answers: resources/director/example_answers.jsonl
@@ -18,4 +20,4 @@ director:
   labelled_checks: resources/director/labelled_checks.jsonl
   # The small model takes no pictures, and writes slowly on a CPU.
   tasks: [promptcraft, shotlist, qc_judge]
-  items_per_task: 3
+  items_per_task: 2

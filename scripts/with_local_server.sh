@@ -13,9 +13,10 @@ if healthy; then
 fi
 mkdir -p results
 log=results/local-server.log
-# On most processors 32-bit weights are several times faster than the models' own 16-bit ones.
+# The models' own 16-bit weights are twice as fast on a processor made for them, and far slower on any other.
+dtype=$(grep -qsw avx512_bf16 /proc/cpuinfo && echo bfloat16 || echo float32)
 # shellcheck disable=SC2086
-transformers serve --host 127.0.0.1 --port 8000 --dtype float32 --attn-implementation sdpa ${SERVE_OPTIONS:-} \
+transformers serve --host 127.0.0.1 --port 8000 --dtype "$dtype" --attn-implementation sdpa ${SERVE_OPTIONS:-} \
     > "$log" 2>&1 &
 server=$!
 trap 'kill "$server" 2> /dev/null && wait "$server" || true' EXIT
