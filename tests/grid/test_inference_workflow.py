@@ -13,10 +13,10 @@ from support.study import ROOT
 FACTORS = [{"name": name, "target": target} for name, target in TARGETS.items()]
 
 
-def test_the_control_study_finds_the_planted_model_and_no_other(control):
+def test_the_control_study_finds_the_planted_model_and_clears_the_others(control):
     verdicts = {row["model"]: row["verdict"] for row in control.table("grid/verdicts.csv")}
-    assert len(verdicts) > 2
-    assert [model for model, verdict in verdicts.items() if verdict == "boost found"] == ["tuned"]
+    assert verdicts.pop("tuned") == "boost found"
+    assert list(verdicts.values()) == ["boost above 1 ruled out"] * 3
     assert "tuned: boost found." in control.output
     assert control.output.lower().count("boost found") == 1
     assert not (control.results / "grid/simulation.csv").exists()
