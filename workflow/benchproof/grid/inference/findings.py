@@ -178,7 +178,7 @@ def _placebos(report: Findings, results: Tables, targets: dict[str, str], alpha:
         )
         if flagged and results["bounds"]["found"].any():
             note += (
-                f" Of those, {cells.filter(is_control)['flagged'].sum()} lie outside the target's row and "
+                f" That includes {cells.filter(is_control)['flagged'].sum()} outside the target's row and "
                 "column; the rest share data with the boost, so they need not be false alarms."
             )
         report.numbers |= {f"{name} placebo {term} rate": share for term, share in shares.items()}
