@@ -1,5 +1,6 @@
 """Every drawing of one model on one sheet, cell by cell, with its score under it."""
 
+import gc
 from concurrent.futures import ThreadPoolExecutor
 from math import ceil
 from pathlib import Path
@@ -41,6 +42,7 @@ def draw_contact_sheets(figures: Figures, drawings: pl.DataFrame, folder: Path) 
             if len(pages) > 1:
                 name, heading = f"{name}-{number}", f"{heading} ({number} of {len(pages)})"
             _draw_page(figures, name, heading, page, layout, folder)
+            gc.collect()  # A figure refers to itself, so its pixels would stay until the collector next ran.
 
 
 def _place(figures: Figures, drawings: pl.DataFrame) -> tuple[pl.DataFrame, Layout]:
@@ -75,7 +77,8 @@ def _draw_page(
     )
     pitch = above + TILE + below
     # One image for the whole page, since an axes for each drawing is slow to lay out.
-    mosaic = Image.new("RGB", (TILE * layout.across, pitch * page["line"].n_unique()), "white")
+    # Without an alpha channel, matplotlib would add one in 64-bit floats.
+    mosaic = Image.new("RGBA", (TILE * layout.across, pitch * page["line"].n_unique()), "white")
     caption = f"The drawings of {' '.join(heading.split())}, each above its score. The target's are framed."
     data = page.select("model", "first_level", "second_level", "sample", "status", "score")
     mosaic_height = mosaic.height / pixels_per_inch
