@@ -57,8 +57,9 @@ def snakemake(programs, folder, *arguments):
 
 
 def checkout(folder):
+    untracked = shutil.ignore_patterns("responses", "__pycache__")
     for part in BUNDLED:
-        shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("responses", "__pycache__"))
+        shutil.copytree(ROOT / part, folder / part, symlinks=True, ignore=untracked)
     for file in filter(os.path.isfile, ROOT.glob("[!.]*")):
         shutil.copy(file, folder)
     return folder
