@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
-from urllib.parse import urlsplit
 
 from benchproof.archive.manifest import STORE, is_plain
 from benchproof.config.study import Study
 from benchproof.director import suite
 from benchproof.director.items import FOLDER
+from benchproof.files.download import public_address
 from benchproof.files.reader import read_rows
 from benchproof.files.records import slug
 from benchproof.paths import RESOURCES
@@ -61,9 +61,8 @@ class Inputs:
         if isinstance(value, list | tuple):
             return [self._relocated(inner) for inner in value]
         if isinstance(value, str) and value in self._downloads:
-            name, url = self._place(self._downloads[value]), urlsplit(value)
-            # A password or a query may be a key.
-            self.origins[name] = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
+            name = self._place(self._downloads[value])
+            self.origins[name] = public_address(value)
             return name
         return self._place(value) if isinstance(value, Path) else value
 

@@ -15,6 +15,12 @@ def is_url(source: str) -> bool:
     return source.startswith(("http://", "https://"))
 
 
+def public_address(url: str) -> str:
+    """Without the password and the query, either of which may be a key."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
 def file_type(url: str) -> str:
     return "." + slug(PurePosixPath(urlsplit(url).path).suffix[1:].lower() or "txt")
 

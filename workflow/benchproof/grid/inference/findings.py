@@ -1,10 +1,10 @@
 """The step that puts the grid's tests into words."""
 
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import polars as pl
 
+from benchproof.files.download import is_url, public_address
 from benchproof.grid.inference.plan_findings import add_plan
 from benchproof.grid.inference.terms import FOUND, INCONCLUSIVE, METHOD_NAMES, Tables, load_tables, places
 from benchproof.report.findings import Findings, Table, counted, decimal, listed, p_value, percent
@@ -42,7 +42,8 @@ def summarise(
         numbers={"models": str(len(verdicts)), "models boosted": str(len(verdicts.filter(verdict=FOUND)))},
     )
     if source:
-        report.notes.insert(0, f"The scores were not collected here. They come from {_public_name(source)}.")
+        origin = public_address(source) if is_url(source) else Path(source).name
+        report.notes.insert(0, f"The scores were not collected here. They come from {origin}.")
     report.numbers |= {f"verdict {model}": words for model, words in verdicts["model", "verdict"].rows()}
     _effects(report, results["effects"], places(targets), alpha)
     _bounds(report, results["bounds"], places(targets), alpha, power)
@@ -68,12 +69,6 @@ def _answer(results: Tables, first: str, second: str) -> str:
         who = counted(unsure, "other") if boosted else f"{unsure} of them"
         answer += f" For {who}, the data cannot exclude one."
     return answer
-
-
-def _public_name(source: str) -> str:
-    """A file's name, or an address less the parts that may hold a password."""
-    url = urlsplit(source)
-    return f"{url.scheme}://{url.hostname}{url.path}" if url.hostname else Path(source).name
 
 
 def _effects(report: Findings, effects: pl.DataFrame, words: dict[str, str], alpha: float) -> None:
