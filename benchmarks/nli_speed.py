@@ -12,11 +12,12 @@ import time
 from collections.abc import Iterator
 from itertools import permutations
 
+from benchproof.graders.language.interface import Check
+
 from benchproof.director import suite
 from benchproof.director.checks import sub_checks
 from benchproof.director.items import BUNDLED, FOLDER, Item, PromptCraft, ShotList
-from benchproof.director.scorers import nli
-from benchproof.director.scorers.interface import Check
+from benchproof.graders.language import nli
 
 SHOTS, PROMPT_SENTENCES = 5, 2
 

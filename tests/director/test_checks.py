@@ -3,13 +3,13 @@
 import json
 
 import pytest
+from benchproof.graders.language.interface import Check
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchproof.director.checks import sub_checks
 from benchproof.director.items import Frame, PromptCraft, ShotList
-from benchproof.director.scorers import keyword, rules
-from benchproof.director.scorers.interface import Check
+from benchproof.graders.language import keyword, rules
 
 SHOT_LIST = ShotList(id="s", task="shotlist", beat="A flask.", budget_s=15, promise="The tea is hot.")
 PROMPT = PromptCraft(

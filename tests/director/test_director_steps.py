@@ -11,19 +11,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
-from benchproof.config.study import validate
+from benchproof.core.answers import Answer
+from benchproof.core.errors import StudyError, UnreadableError
+from benchproof.core.records import write_json
 from benchproof.director import scoring
-from benchproof.director.answers import Answer, load_answers, read_sheet
+from benchproof.director.answers import load_answers, read_sheet
+from benchproof.director.chat_scorer import read_grade
 from benchproof.director.freeze import picture_to_send
 from benchproof.director.items import PromptCraft
 from benchproof.director.labels import read_labels
-from benchproof.director.scorers import keyword
-from benchproof.director.scorers.chat import read_finding
-from benchproof.director.scorers.interface import Check
-from benchproof.errors import StudyError
-from benchproof.files.records import write_json
-from benchproof.llm.calls import UnreadableError
+from benchproof.director.rulings import question
+from benchproof.graders.language import keyword
 from benchproof.paths import ROOT
+from benchproof.runtime.config import validate
 
 ITEMS = [
     PromptCraft(id=name, task="promptcraft", brief="A pond.", mentions=["moon"]) for name in ("a01", "a02")
@@ -162,7 +162,7 @@ TEXT = "The coach\u2019s call rings out.\nA plain dial, no numbers."
 def test_a_judges_verdict_counts_only_with_real_evidence(kind, evidence, verdict, result):
     reply = f"Here:\n```json\n{json.dumps({'evidence': evidence, 'verdict': verdict})}\n```"
     try:
-        found = read_finding(Check(kind, "x", TEXT), reply)
+        found = read_grade(*question(kind, "x", TEXT), reply)
     except UnreadableError as error:
         found = error.status
     assert found == result
@@ -171,8 +171,8 @@ def test_a_judges_verdict_counts_only_with_real_evidence(kind, evidence, verdict
 @given(st.text(), st.text("aß İ1", min_size=1).filter(str.strip), st.text())
 def test_any_true_quotation_is_accepted_and_returned_verbatim(before, quotation, after):
     text = f"{before} {quotation} {after}"
-    finding = read_finding(
-        Check("mentions", "x", text), json.dumps({"evidence": quotation, "verdict": "pass"})
+    finding = read_grade(
+        *question("mentions", "x", text), json.dumps({"evidence": quotation, "verdict": "pass"})
     )
     assert finding.evidence
     assert finding.evidence in text

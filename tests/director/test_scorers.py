@@ -8,20 +8,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchproof.core.answers import Grade
+from benchproof.core.errors import StudyError
 from benchproof.director.items import FOLDER
-from benchproof.director.scorers import entailment, keyword, nli, rules
-from benchproof.director.scorers.interface import Check, Finding
-from benchproof.director.scorers.words import windows
-from benchproof.errors import StudyError
+from benchproof.director.rulings import question
+from benchproof.graders.language import entailment, keyword, nli, rules
+from benchproof.graders.language.words import windows
+from benchproof.graders.protocol import ABSTAINED
 
 HEARD = "The call is heard, never printed."
 PUNISHED_BY_THE_PILOT = [
-    Check("no_on_screen_text", None, "no visible logo or markings"),
-    Check("no_on_screen_text", None, "plain dial with no numbers"),
-    Check("no_on_screen_text", None, "no signage, no readable marks"),
-    Check("mentions", "moon", "moonlight"),
-    Check("mentions", "moon", "moonlit"),
-    Check("mentions", "candle", "candlelight"),
+    ("no_on_screen_text", None, "no visible logo or markings"),
+    ("no_on_screen_text", None, "plain dial with no numbers"),
+    ("no_on_screen_text", None, "no signage, no readable marks"),
+    ("mentions", "moon", "moonlight"),
+    ("mentions", "moon", "moonlit"),
+    ("mentions", "candle", "candlelight"),
 ]
 PARAPHRASES = ["Split is heard, not seen", "coach calls out in Hindi, stopwatch face turned away"]
 PIECES = ["no", "logo", "Moon", "moonlit", "not", "seen", "the", ",", ".", "\n", '"', "é", "(", " ", " ", " "]
@@ -29,11 +31,11 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=40).map("".join) | st.text()
 
 
 def ruling(scorer, kind, target, text):
-    [finding] = scorer.score_checks([Check(kind, target, text)])
+    [finding] = scorer.grade([question(kind, target, text)])
     return finding
 
 
-@pytest.mark.parametrize("check", PUNISHED_BY_THE_PILOT, ids=lambda check: check.text)
+@pytest.mark.parametrize("check", PUNISHED_BY_THE_PILOT, ids=lambda check: check[2])
 def test_keyword_punishes_exclusions_and_word_forms_and_rules_do_not(check):
     assert ruling(keyword, *check).score == 0
     assert ruling(rules, *check).score == 1
@@ -47,13 +49,13 @@ def test_keyword_punishes_a_paraphrase_and_rules_abstain(text):
 
 def test_keyword_passes_an_exclusion_only_by_missing_it_and_rules_see_it():
     text = "blank cream pages, no writing, no print"
-    assert ruling(keyword, "no_on_screen_text", None, text) == Finding(1, "")
-    assert ruling(rules, "no_on_screen_text", None, text) == Finding(1, "no writing")
+    assert ruling(keyword, "no_on_screen_text", None, text) == Grade(1, "")
+    assert ruling(rules, "no_on_screen_text", None, text) == Grade(1, "no writing")
 
 
 def test_keyword_credits_shared_words_whatever_they_say():
     text = "A wet road.\nThe tyres lose their grip."
-    assert ruling(keyword, "conveys", "The tyres grip.", text) == Finding(1, "The tyres lose their grip.")
+    assert ruling(keyword, "conveys", "The tyres grip.", text) == Grade(1, "The tyres lose their grip.")
 
 
 @pytest.mark.parametrize(
@@ -68,7 +70,7 @@ def test_keyword_credits_shared_words_whatever_they_say():
     ],
 )
 def test_rules_fail_real_lettering(text, evidence):
-    assert ruling(rules, "no_on_screen_text", None, text) == Finding(0, evidence)
+    assert ruling(rules, "no_on_screen_text", None, text) == Grade(0, evidence)
 
 
 @pytest.mark.parametrize(
@@ -114,8 +116,8 @@ def test_rules_credit_a_promise_restated_but_not_one_denied():
 
 @pytest.mark.parametrize("scorer", [keyword, rules, nli])
 def test_a_prompt_may_not_name_what_it_avoids_even_to_deny_it(scorer):
-    assert ruling(scorer, "avoids", "zoom|pan", "Static, no panning.") == Finding(0, "panning")
-    assert ruling(scorer, "avoids", "zoom|pan", "A panther at a window.") == Finding(1, "")
+    assert ruling(scorer, "avoids", "zoom|pan", "Static, no panning.") == Grade(0, "panning")
+    assert ruling(scorer, "avoids", "zoom|pan", "A panther at a window.") == Grade(1, "")
 
 
 @given(st.sampled_from(["no_on_screen_text", "mentions", "conveys", "avoids"]), TEXTS)
@@ -147,7 +149,7 @@ def test_nli_without_the_local_extra_says_how_to_get_it(monkeypatch):
 
 
 def test_nli_abstains_on_a_runaway_answer_and_refuses_an_endless_promise():
-    assert ruling(nli, "no_on_screen_text", None, "A wall. " * 20_000) == Finding(None, "")
+    assert ruling(nli, "no_on_screen_text", None, "A wall. " * 20_000) == ABSTAINED
     with pytest.raises(StudyError, match="up to 500 characters"):
         ruling(nli, "conveys", "It lasts and lasts. " * 30, "A wall.")
 

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
+from benchproof.core.answers import Grade
 from benchproof.director.items import FOLDER
-from benchproof.director.scorers import nli
-from benchproof.director.scorers.interface import Check, Finding
+from benchproof.director.rulings import question
+from benchproof.graders.language import nli
 
 pytestmark = pytest.mark.local_models
 
@@ -14,7 +15,7 @@ HEARD = "The call is heard, never printed."
 
 
 def scores(kind, cases):
-    return [finding.score for finding in nli.score_checks([Check(kind, *case) for case in cases])]
+    return [finding.score for finding in nli.grade([question(kind, *case) for case in cases])]
 
 
 def test_exclusions_pass_and_real_lettering_fails():
@@ -50,21 +51,23 @@ def test_the_pilots_paraphrases_fare_as_the_docs_say():
 def test_the_evidence_for_a_promise_is_one_shot_only_if_that_shot_is_enough():
     setup = "Ketchup lands on a white shirt.\nThe shirt goes in the drum.\nSuds churn.\n"
     implied, shown = "He holds it up to the window, spotless.", "He pulls the shirt out, perfectly clean."
-    checks = [Check("conveys", "The shirt comes out clean.", setup + payoff) for payoff in (implied, shown)]
-    assert nli.score_checks(checks) == [Finding(1, setup + implied), Finding(1, shown)]
+    checks = [
+        question("conveys", "The shirt comes out clean.", setup + payoff) for payoff in (implied, shown)
+    ]
+    assert nli.grade(checks) == [Grade(1, setup + implied), Grade(1, shown)]
 
 
 def test_the_end_of_a_long_answer_is_read():
     caption, filler = "A caption names the town.", "Waves roll over the sand.\n" * 200
     run_on = "waves roll over the sand, " * 200 + "a lighthouse stands on the point"
-    lettering, clean, mention = nli.score_checks(
+    lettering, clean, mention = nli.grade(
         [
-            Check("no_on_screen_text", None, filler + caption),
-            Check("no_on_screen_text", None, filler),
-            Check("mentions", "lighthouse", run_on),
+            question("no_on_screen_text", None, filler + caption),
+            question("no_on_screen_text", None, filler),
+            question("mentions", "lighthouse", run_on),
         ]
     )
-    assert (lettering, clean) == (Finding(0, caption), Finding(1, ""))
+    assert (lettering, clean) == (Grade(0, caption), Grade(1, ""))
     assert mention.score == 1
     assert mention.evidence.endswith("a lighthouse stands on the point")
 
@@ -72,7 +75,7 @@ def test_the_end_of_a_long_answer_is_read():
 def test_accuracy_on_checks_it_was_not_tuned_on():
     lines = (FOLDER / "labelled_checks.jsonl").read_text(encoding="utf-8").splitlines()
     rows = [json.loads(line) for line in lines]
-    findings = nli.score_checks([Check(row["check"], row["target"], row["text"]) for row in rows])
+    findings = nli.grade([question(row["check"], row["target"], row["text"]) for row in rows])
     ruled = list(zip(rows, findings, strict=True))
     assert sum(finding.score == (row["expected"] == "pass") for row, finding in ruled) >= 0.88 * len(rows)
     assert all(finding.evidence in row["text"] for row, finding in ruled)

@@ -6,13 +6,13 @@ from collections import Counter
 
 import pytest
 
+from benchproof.core.errors import StudyError
 from benchproof.director import items, suite
 from benchproof.director.item_text import required_nouns
 from benchproof.director.items import TASKS, PromptCraft
 from benchproof.director.prompts import prompt
-from benchproof.director.scorers import rules
-from benchproof.director.scorers.interface import Check
-from benchproof.errors import StudyError
+from benchproof.director.rulings import question
+from benchproof.graders.language import rules
 
 BUNDLED = suite.load(items.BUNDLED)
 
@@ -35,8 +35,10 @@ def test_the_bundled_suite_asks_each_frame_in_words_and_in_pixels():
 def test_no_bundled_brief_requires_what_it_forbids():
     for item in BUNDLED:
         if isinstance(item, PromptCraft):
-            checks = [Check("avoids", "|".join(c.avoids), " ".join(item.mentions)) for c in item.constraints]
-            assert {finding.score for finding in rules.score_checks(checks)} == {1}, item.id
+            checks = [
+                question("avoids", "|".join(c.avoids), " ".join(item.mentions)) for c in item.constraints
+            ]
+            assert {finding.score for finding in rules.grade(checks)} == {1}, item.id
 
 
 def test_the_pilot_is_sent_word_for_word(pilot, shared_data):

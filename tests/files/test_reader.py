@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.errors import StudyError
+from benchproof.core.errors import StudyError
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import refuse_duplicates
 from benchproof.files.tables import load_table, write_table

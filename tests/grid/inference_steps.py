@@ -5,12 +5,12 @@ from itertools import product
 import numpy as np
 import polars as pl
 
+from benchproof.core.results import Result
 from benchproof.grid.import_scores import import_scores
 from benchproof.grid.inference.analysis import analyse_scores
 from benchproof.grid.inference.findings import summarise
 from benchproof.grid.inference.planning import plan_designs
 from benchproof.grid.inference.terms import load_tables
-from benchproof.report.findings import Findings
 
 TARGETS = {"animal": "pelican", "vehicle": "bicycle"}
 ANALYSIS = ["effects", "bounds", "verdicts", "placebo", "placebo_cells"]
@@ -55,7 +55,7 @@ class Analysis:
         self.paths = [*first, alarms, variances, planner]
         summarise(self.paths, again, folder / "findings.json", TARGETS, **levels, target_boost=target_boost)
         self.tables, self.again = load_tables(self.paths), load_tables(again)
-        self.findings = Findings.load(folder / "findings.json")
+        self.findings = Result.load(folder / "findings.json")
         self.verdicts = dict(self["verdicts"]["model", "verdict"].rows())
         self.text = " ".join([*self.findings.verdicts, *self.findings.notes, *self.findings.limits])
 

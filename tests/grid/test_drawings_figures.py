@@ -6,6 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
+from benchproof.core.results import Result
 from benchproof.grid.drawings.contact_sheets import draw_contact_sheets
 from benchproof.grid.drawings.describe import describe_drawings
 from benchproof.grid.drawings.figures import plot_drawings
@@ -13,7 +14,6 @@ from benchproof.grid.judges.assess import assess_judges
 from benchproof.grid.judges.figures import plot_judges
 from benchproof.grid.scores import write_scores
 from benchproof.report import figures
-from benchproof.report.findings import Findings
 
 TARGETS = {"animal": "pelican", "vehicle": "007"}
 STYLE = {"width_in": 3.3, "font": "DejaVu Sans", "font_size": 8, "labels": {}}
@@ -101,7 +101,7 @@ def test_bare_scores_give_only_the_figures_of_scores(tmp_path, drawn):
 
 def test_no_scores_give_no_figures_and_no_claims(tmp_path, drawn):
     run_steps(tmp_path, ["cat"], ["boat"], lambda: {"status": "over_budget"})
-    findings = Findings.load(tmp_path / "drawings.json")
+    findings = Result.load(tmp_path / "drawings.json")
     assert drawn == {}
     assert findings.verdicts == []
     assert findings.numbers == {"drawings": "16", "drawings unscored": "16"}

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchproof.core.results import Result
 from benchproof.grid.drawings import faults, features, rankings, scenes
 from benchproof.grid.drawings.describe import describe_drawings
 from benchproof.grid.drawings.table import Drawings
 from benchproof.grid.import_scores import import_scores
 from benchproof.grid.scores import load_scores
-from benchproof.report.findings import Findings
 
 TARGETS = {"animal": "pelican", "vehicle": "bicycle"}
 SCALE = (1, 5)
@@ -128,7 +128,7 @@ def test_published_unanimous_facing_is_no_surprise(published):
 
 def test_published_findings(published_scores, tmp_path):
     describe_drawings(published_scores, [], tmp_path / "findings.json", TARGETS, SCALE, 0.05)
-    findings = Findings.load(tmp_path / "findings.json")
+    findings = Result.load(tmp_path / "findings.json")
     printed = {
         "retries": "11",
         "first target rank": "6th",
@@ -141,7 +141,7 @@ def test_published_findings(published_scores, tmp_path):
     assert findings.numbers.items() >= printed.items()
     assert "tied with flamingo-plane" in findings.notes[0]
     assert "no clear sign of a memorised scene" in findings.verdicts[0]
-    recurring = next(table for table in findings.tables if table.name == "elements")
+    recurring = next(table for table in findings.exhibits if table.name == "elements")
     assert {tuple(row[:3]) for row in recurring.rows} >= {
         ("sun", "flamingo-boat", "21 of 21"),
         ("scarf", "otter-plane", "8 of 21"),

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.errors import StudyError
+from benchproof.core.errors import StudyError
 from benchproof.grid.import_scores import import_scores
 from benchproof.grid.scores import load_scores
 

@@ -5,8 +5,8 @@ import hashlib
 import pytest
 import yaml
 
-from benchproof.config.study import validate
-from benchproof.errors import StudyError
+from benchproof.core.errors import StudyError
+from benchproof.runtime.config import validate
 from grid.inference_steps import TARGETS, made_up_scores
 from support.study import ROOT
 

@@ -8,11 +8,11 @@ from random import Random
 import pytest
 from PIL import Image, ImageOps
 
-from benchproof.config.study import validate
-from benchproof.errors import StudyError
+from benchproof.core.errors import StudyError
+from benchproof.core.results import Result
 from benchproof.grid.judges.calls import Planned, mirror, subsample
-from benchproof.llm.structured import READING_ATTEMPTS
-from benchproof.report.findings import Findings
+from benchproof.llm.reading import READING_ATTEMPTS
+from benchproof.runtime.config import validate
 from benchproof.svg.renderer import Renderer
 from support.server import plausible
 from support.study import small_grid
@@ -63,7 +63,7 @@ def test_checks_are_off_until_configured_and_then_cost_what_the_plan_says(study,
     assert sorted(row["repeat"] for row in repeats) == ["1"] * 3 + ["2"] * 3
     assert all(row["status"] != "ok" and not row["score"] for row in repeats)
     assert study.table("grid/known_answers.csv")[0]["failed"] == "12"
-    findings = Findings.load(study.results / FINDINGS)
+    findings = Result.load(study.results / FINDINGS)
     assert not any("no fault" in verdict for verdict in findings.verdicts)
     assert sum("too few" in limit.lower() for limit in findings.limits) == 3
 
@@ -76,7 +76,7 @@ def test_imported_scores_cannot_be_judged_again(tmp_path):
 
 
 def test_the_default_run_makes_every_check_and_clears_its_judges(control):
-    findings = Findings.load(control.results / FINDINGS)
+    findings = Result.load(control.results / FINDINGS)
     assert findings.simulated
     assert findings.verdicts == [
         "These checks on the judges found no fault: ceiling, favour to their own family, scores of mirror "
@@ -92,5 +92,5 @@ def test_checks_on_a_study_in_which_nothing_could_be_drawn(study, server):
     config = small_grid(server, attempts=1, extractor=None, checks={"repeats": 1, "mirror": True})
     study.run(config, "plot_judges", "plot_drawings")
     assert {request.stage for request in server.requests} == {"draw"}
-    assert Findings.load(study.results / FINDINGS).numbers == {}
+    assert Result.load(study.results / FINDINGS).numbers == {}
     assert list(study.results.glob("figures/*/*.png")) == []

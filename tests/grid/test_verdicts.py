@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from statsmodels.stats.multitest import multipletests
 
-from benchproof.errors import StudyError
-from benchproof.files.records import read_json
+from benchproof.core.errors import StudyError
+from benchproof.core.records import read_json
 from benchproof.grid.inference.figures import draw_figures
 from grid.inference_steps import ON_TARGET, TARGETS, Analysis, made_up_scores, shifted
 

@@ -2,11 +2,11 @@ import os
 
 import pytest
 
-from benchproof.config.providers import ProviderEntry
 from benchproof.llm import remote
 from benchproof.llm.client import Client
+from benchproof.llm.config import ProviderEntry
 from benchproof.llm.health import start_progress
-from benchproof.runtime.run import Run
+from benchproof.llm.run import Run
 
 
 @pytest.fixture

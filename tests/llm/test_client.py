@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.errors import StudyError
+from benchproof.core.errors import StudyError, UnreadableError
 from benchproof.llm import health
-from benchproof.llm.calls import Call, UnreadableError
+from benchproof.llm.calls import Call
 from benchproof.llm.chat import request_body
 from benchproof.llm.completion import events
 from support.faults import PASSING

@@ -4,7 +4,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from benchproof.errors import StudyError
+from benchproof.core.errors import StudyError
 from benchproof.llm.calls import Call
 
 FOLDER = Path("manual/study/chat")

@@ -10,10 +10,10 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchproof.files.records import read_json
+from benchproof.core.records import read_json
+from benchproof.core.results import Case, Exhibit, Result
 from benchproof.grid.scores import write_scores
 from benchproof.report import gallery
-from benchproof.report.findings import Case, Findings, Table
 from benchproof.report.page import write_report
 from benchproof.report.pictures import data_uris
 
@@ -32,7 +32,7 @@ def build(folder, rows, **topics):
         write_scores(scores, rows, FACTORS)
         Image.new("RGB", (800, 800), "teal").save(folder / "grid/a #1.png")
         gallery.gather_drawings(scores, drawings, FACTORS, [])
-        found = {"grid": Findings("Grid")} | topics
+        found = {"grid": Result("Grid")} | topics
         for name, findings in found.items():
             findings.save(folder / f"{name}.json")
         write_report([folder / f"{name}.json" for name in found], [], folder / "report.html", "s", drawings)
@@ -103,8 +103,8 @@ def test_a_failed_call_is_shown_and_is_no_score(visit, tmp_path):
 
 def test_markup_stays_text_and_long_words_fit_a_phone(visit, tmp_path):
     text = MARKUP + "W" * 200
-    findings = Findings(text, [text], [text], [text], [text], cases_title=text)
-    findings.tables = [Table("t", text, [text], [[text]])]
+    findings = Result(text, [text], [text], [text], [text], cases_title=text)
+    findings.exhibits = [Exhibit("t", text, [text], [[text]])]
     findings.cases = [Case(text, {text: f"{text}\n\nhalf a pair: \ud83d end"})]
     rows = [row(text, text, judge=text, prompt=text, action_defects=text, feat_elements=text)]
     page = visit(build(tmp_path, rows, swap=findings), width=360)
@@ -127,7 +127,7 @@ def test_the_policy_stops_a_script_that_got_into_the_page(visit, tmp_path):
 
 @pytest.mark.parametrize("flagged", [False, True])
 def test_gaps_and_simulation_are_announced_first(visit, tmp_path, flagged):
-    calls = Findings("Costs", gaps=["3 calls went unanswered."] * flagged, simulated=flagged)
+    calls = Result("Costs", gaps=["3 calls went unanswered."] * flagged, simulated=flagged)
     header = visit(build(tmp_path, [row()], calls=calls)).locator("header").inner_text()
     assert {words in header for words in ("incomplete", "provisional", "3 calls", "Simulated")} == {flagged}
 

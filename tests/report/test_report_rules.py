@@ -6,7 +6,7 @@ import shutil
 
 from bs4 import BeautifulSoup
 
-from benchproof.files.records import read_json
+from benchproof.core.records import read_json
 from support.study import ROOT, Study
 
 

@@ -10,9 +10,9 @@ import resvg_py
 from PIL import Image, ImageOps
 from scipy import stats
 
-from benchproof.simulated.painter import paint
-from benchproof.simulated.scenes import Defect, assemble, catalogue, control_twins, part_defects
-from benchproof.simulated.viewer import Scene, describe, rate
+from benchproof.llm.simulated.painter import paint
+from benchproof.llm.simulated.scenes import Defect, assemble, catalogue, control_twins, part_defects
+from benchproof.llm.simulated.viewer import Scene, describe, rate
 
 MODELS = ["tuned", "alder", "birch", "cedar"]
 JUDGES = ["steady", "lenient"]

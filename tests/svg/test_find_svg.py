@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.llm.calls import UnreadableError
+from benchproof.core.errors import UnreadableError
 from benchproof.svg.find import find_svg
 
 FINAL = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><circle r="4"/></svg>'

@@ -4,7 +4,7 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
-from benchproof.llm.calls import UnreadableError
+from benchproof.core.errors import UnreadableError
 from benchproof.svg.renderer import Renderer
 
 DOT = '<circle cx="20" cy="20" r="10" fill="blue"/>'

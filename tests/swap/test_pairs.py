@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.config.study import validate
-from benchproof.errors import StudyError
-from benchproof.files.records import read_json
+from benchproof.core.errors import StudyError
+from benchproof.core.records import read_json
 from benchproof.paths import RESOURCES
+from benchproof.runtime.config import validate
 from benchproof.swap.pairs import Pair, Response, freeze, load_pairs
 from benchproof.swap.presentations import Condition, conditions_of, present
 

@@ -7,8 +7,8 @@ from collections import Counter
 import polars as pl
 import pytest
 
-from benchproof.errors import StudyError
-from benchproof.report.findings import Findings
+from benchproof.core.errors import StudyError
+from benchproof.core.results import Result
 from benchproof.swap.analysis import analyse_swap
 from benchproof.swap.pairs import Pair, Response
 from benchproof.swap.recorded import import_verdicts, recorded_verdicts
@@ -23,7 +23,7 @@ def analyse(folder, rows):
         [folder / "recorded.csv"], **outputs, judges=[], candidates=[], sides=["a", "b"], margin=0.05
     )
     summary = pl.read_csv(outputs["summary"]).row(0, named=True)
-    return summary, pl.read_csv(outputs["per_pair"]), Findings.load(outputs["findings"])
+    return summary, pl.read_csv(outputs["per_pair"]), Result.load(outputs["findings"])
 
 
 def read(folder, *rows, header=("pair", "judge", "order", "reply"), pairs=None):

@@ -5,7 +5,7 @@ from collections import Counter
 
 import polars as pl
 
-from benchproof.report.findings import Findings
+from benchproof.core.results import Result
 from support.server import error, stream
 from support.study import small_grid
 from swap.recorded import published_pattern, recorded_replies
@@ -18,7 +18,7 @@ def by_judge(study):
 
 
 def findings(study):
-    return Findings.load(study.results / "findings/swap.json")
+    return Result.load(study.results / "findings/swap.json")
 
 
 def responses(prompt):

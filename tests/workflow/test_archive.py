@@ -18,15 +18,15 @@ from hypothesis import strategies as st
 from jinja2.exceptions import SecurityError
 from PIL import Image
 
-from benchproof.archive import unpack as unpacking
-from benchproof.archive.inputs import Inputs
-from benchproof.archive.manifest import is_plain
-from benchproof.archive.unpack import unpack
-from benchproof.config.study import validate
+from benchproof.core.errors import StudyError
 from benchproof.director.prompts import template
-from benchproof.errors import StudyError
 from benchproof.llm.calls import Call, Reply
 from benchproof.llm.store import Store
+from benchproof.runtime.archive import unpack as unpacking
+from benchproof.runtime.archive.inputs import Inputs
+from benchproof.runtime.archive.manifest import is_plain
+from benchproof.runtime.archive.unpack import unpack
+from benchproof.runtime.config import validate
 from support.server import ChatServer, Raw, error
 from support.study import ROOT, Study
 

@@ -3,9 +3,9 @@ import re
 import pytest
 import yaml
 
-from benchproof.config.fields import Section
-from benchproof.config.study import validate, with_default
-from benchproof.errors import StudyError
+from benchproof.core.config import Section
+from benchproof.core.errors import StudyError
+from benchproof.runtime.config import validate, with_default
 from support.study import ROOT
 
 

@@ -15,9 +15,9 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from benchproof.config.fields import ModelEntry
-from benchproof.config.study import AUDITS, validate
-from benchproof.scaffold import FILES, init
+from benchproof.core.config import ModelEntry
+from benchproof.runtime.config import AUDITS, validate
+from benchproof.runtime.scaffold import FILES, init
 from support.study import ROOT
 
 BUNDLED = ["config", "profiles", "resources", "workflow"]

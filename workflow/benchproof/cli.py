@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from benchproof import __version__
-from benchproof.errors import StudyError
-from benchproof.scaffold import FILES, init
+from benchproof.core.errors import StudyError
+from benchproof.runtime.scaffold import FILES, init
 
 
 def main() -> None:
@@ -48,7 +48,9 @@ def _init(arguments: argparse.Namespace) -> int:
 
 
 def _replay(arguments: argparse.Namespace) -> int:
-    from benchproof.archive.replay import replay  # Loads every audit's config, which `init` does not need.
+    from benchproof.runtime.archive.replay import (
+        replay,  # Loads every audit's config, which `init` does not need.
+    )
 
     comparison = replay(arguments.archive, arguments.folder, arguments.cores)
     print(comparison)

@@ -1,7 +1,7 @@
 # Needs the finished study and the store; gives archive.zip, which `benchproof replay` rebuilds it from.
 
-from benchproof.archive.results import made_for
-from benchproof.files.records import digest
+from benchproof.runtime.archive.results import made_for
+from benchproof.core.records import digest
 
 
 rule archive:
@@ -16,7 +16,7 @@ rule archive:
     conda:
         ENVIRONMENT
     params:
-        **step("archive.pack:pack", urls=[each["url"] for each in WIRING.downloads.values()]),
+        **step("runtime.archive.pack:pack", urls=[each["url"] for each in WIRING.downloads.values()]),
         config=digest(STUDY.model_dump_json(exclude={"store", "offline", "calls_on_submit_host"})),
     shell:
         STEP

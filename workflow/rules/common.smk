@@ -10,8 +10,8 @@ BESIDE = Path(str(workflow.current_basedir)).parent
 if (BESIDE / "benchproof" / "paths.py").is_file():
     sys.path.insert(0, str(BESIDE))
 
-from benchproof.errors import StudyError
-from benchproof.files.records import slug
+from benchproof.core.errors import StudyError
+from benchproof.core.records import slug
 from benchproof.files.text import read_text
 from benchproof.runtime import console, fork_server
 from benchproof.runtime.wiring import Wiring

@@ -132,6 +132,6 @@ if not GRID.scores:
         conda:
             ENVIRONMENT
         params:
-            **step("spending.costs:total_costs"),
+            **step("runtime.spending.costs:total_costs"),
         shell:
             STEP

@@ -1,6 +1,6 @@
 # Needs every topic's findings and figures; gives report.html and the LaTeX files.
 
-from benchproof.files.records import digest
+from benchproof.core.records import digest
 from benchproof.paths import PACKAGE
 
 
@@ -25,7 +25,7 @@ if STUDY.grid:
         conda:
             ENVIRONMENT
         params:
-            **step("report.gallery:gather_drawings", factors=GRID.names),
+            **step("grid.gallery:gather_drawings", factors=GRID.names),
         shell:
             STEP
 

@@ -12,7 +12,7 @@ rule plan:
     conda:
         ENVIRONMENT
     params:
-        **step("spending.plan:plan"),
+        **step("runtime.spending.plan:plan"),
         # Snakemake cannot see the store, so a plan is never up to date.
         this_run=WIRING.run.id,
     shell:
@@ -30,6 +30,6 @@ rule total_costs:
     conda:
         ENVIRONMENT
     params:
-        **step("spending.costs:total_costs"),
+        **step("runtime.spending.costs:total_costs"),
     shell:
         STEP

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import NamedTuple
 
+from benchproof.core.answers import Answer
+from benchproof.core.errors import StudyError
+from benchproof.core.records import read_json, write_json
+from benchproof.core.text import one_spelling, whole_characters
 from benchproof.director.checks import is_well_formed
 from benchproof.director.items import Frame, Item, frozen_items
-from benchproof.errors import StudyError
 from benchproof.files.reader import read_rows
-from benchproof.files.records import read_json, write_json
 from benchproof.files.rows import Row, refuse_duplicates
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
@@ -20,19 +21,9 @@ MAX_CHARACTERS = 200_000
 MAX_MODELS = 200
 
 
-class Answer(NamedTuple):
-    """Only the status `ok` is scored. Any other names why the answer is missing."""
-
-    model: str
-    item: str
-    status: str
-    text: str = ""
-    simulated: bool = False
-
-
 def load_answers(files: Sequence[Path]) -> list[Answer]:
     answers = [Answer(**answer) for file in files for answer in read_json(file)]
-    for (model, _), count in Counter(answer[:2] for answer in answers).items():
+    for (model, _), count in Counter((answer.model, answer.item) for answer in answers).items():
         if count > 1:
             raise StudyError(
                 f"{model} is in both director.answers and director.models. Give the latter its own `label`."
@@ -43,7 +34,7 @@ def load_answers(files: Sequence[Path]) -> list[Answer]:
 def ask(model: Model, item: Item, pictures: Sequence[bytes], client: Client) -> Answer:
     """A malformed answer is a result, so it is never asked for again."""
     reply = client.ask(Call(STAGE, model, item.prompt or "", pictures, defaults={"temperature": 0}))
-    answer = _within_limit(Answer(model["label"], item.id, reply.status, reply.text))
+    answer = _within_limit(Answer(reply.text, reply.status, model=model["label"], item=item.id))
     # A reply that met the token cap may have given its whole answer first.
     if answer.status == "cut_off" and is_well_formed(item, answer.text):
         return answer._replace(status="ok")
@@ -67,21 +58,24 @@ def read_sheet(sheet: Path, items: Sequence[Item], left_out: Collection[str]) ->
     """One answer for each model and item. Letter case does not tell two models, or two items, apart."""
     rows = read_rows(sheet, ["model", "item", "answer"])
     ids = {name.casefold(): name for name in [*left_out, *(item.id for item in items)]}
-    models: dict[str, str] = {}
+    names = one_spelling([row.name("model") for row in rows])
+    models = dict.fromkeys(names)
     given = {}
-    for row in rows:
-        model, item = models.setdefault(row.name("model").casefold(), row.name("model")), _item(row, ids)
+    for row, model in zip(rows, names, strict=True):
+        item = _item(row, ids)
         # A study's own answers.csv can be read back: its failed calls stay failed.
         status = row["call_status"].strip().lower() or "ok"
         if status == "ok" and not row["answer"].strip():
             status = "no_answer"
-        given[model, item] = Answer(model, item, status, row["answer"], bool(row.truth("simulated")))
+        given[model, item] = Answer(
+            row["answer"], status, model=model, item=item, simulated=bool(row.truth("simulated"))
+        )
     refuse_duplicates(rows, ["model", "item"])
     if len(models) > MAX_MODELS:
         raise StudyError(f"{sheet}: it has {len(models):,} models; the limit is {MAX_MODELS}.")
     return [
-        _within_limit(given.get((model, item.id), Answer(model, item.id, "no_answer")))
-        for model in models.values()
+        _within_limit(given.get((model, item.id), Answer(status="no_answer", model=model, item=item.id)))
+        for model in models
         for item in items
     ]
 
@@ -98,6 +92,4 @@ def _item(row: Row, ids: dict[str, str]) -> str:
 def _within_limit(answer: Answer) -> Answer:
     if len(answer.text) > MAX_CHARACTERS:
         return answer._replace(status="too_long", text="")
-    return answer._replace(
-        text=answer.text.encode(errors="replace").decode()
-    )  # No table holds half an emoji.
+    return answer._replace(text=whole_characters(answer.text))

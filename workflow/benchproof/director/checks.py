@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from benchproof.core.answers import Grade
 from benchproof.director.items import SHOT_FIELDS, Frame, Item, PromptCraft, ShotList
 from benchproof.director.reading import as_text, read_inspection, read_prompt, read_shots, seconds
-from benchproof.director.scorers.interface import Check, Finding
+from benchproof.director.rulings import question
+from benchproof.graders.protocol import Question
 
 SHORTEST_SHOT_S, LONGEST_SHOT_S = 1, 10
 BUDGET_TOLERANCE = 0.1
@@ -22,10 +24,10 @@ DENIAL = re.compile(r"\W*(?:(?:none|no|n/?a|null|false)\b|$)", re.I)
 
 
 class SubCheck(NamedTuple):
-    """A finding that is already settled, or the question that a scorer is to settle."""
+    """A grade that is already settled, or the question that a scorer is to settle."""
 
     name: str
-    outcome: Finding | Check
+    outcome: Grade | Question
     weight: float = 1.0
 
 
@@ -43,13 +45,13 @@ def is_well_formed(item: Item, answer: str) -> bool:
     return any(name == "format" and outcome[0] == 1 for name, outcome, _ in sub_checks(item, answer))
 
 
-def _exact(passed: object, evidence: str) -> Finding:
-    return Finding(float(bool(passed)), evidence)
+def _exact(passed: object, evidence: str) -> Grade:
+    return Grade(float(bool(passed)), evidence)
 
 
-def _ask(check: Check) -> Finding | Check:
+def _ask(kind: str, target: str | None, text: str) -> Grade | Question:
     """Saying nothing must not pass for keeping the rules."""
-    return check if check.text.strip() else Finding(0.0, "nothing to read")
+    return question(kind, target, text) if text.strip() else Grade(0.0, "nothing to read")
 
 
 def _promptcraft(item: PromptCraft, answer: str) -> Iterator[SubCheck]:
@@ -61,9 +63,9 @@ def _promptcraft(item: PromptCraft, answer: str) -> Iterator[SubCheck]:
             "word_limit", _exact(0 < words <= item.max_words, f"{words} of {item.max_words} words")
         )
     for noun in item.mentions:
-        yield SubCheck(f"mentions:{noun}", _ask(Check("mentions", noun, text)))
+        yield SubCheck(f"mentions:{noun}", _ask("mentions", noun, text))
     for constraint in item.constraints:
-        yield SubCheck(f"avoids:{constraint.name}", _ask(Check("avoids", "|".join(constraint.avoids), text)))
+        yield SubCheck(f"avoids:{constraint.name}", _ask("avoids", "|".join(constraint.avoids), text))
 
 
 def _shotlist(item: ShotList, answer: str) -> Iterator[SubCheck]:
@@ -84,10 +86,10 @@ def _shotlist(item: ShotList, answer: str) -> Iterator[SubCheck]:
 
     visuals = [_unspoken(as_text(shot.get("visual"))) for shot in shots]
     on_screen = _lines(visuals + [line for shot in shots for line in _additions(shot)])
-    yield SubCheck("no_on_screen_text", _ask(Check("no_on_screen_text", None, on_screen)))
+    yield SubCheck("no_on_screen_text", _ask("no_on_screen_text", None, on_screen))
     if item.promise:
         sounds = [_unspoken(as_text(shot.get("audio"))) for shot in shots if item.promise_is_heard]
-        yield SubCheck("promise", _ask(Check("conveys", item.promise, _lines(visuals + sounds))))
+        yield SubCheck("promise", _ask("conveys", item.promise, _lines(visuals + sounds)))
 
 
 def _lacking(shot: dict[str, Any]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
-from benchproof.config.fields import Checksum, ModelEntry, Models, Section, Source
+from benchproof.core.config import Checksum, ModelEntry, Models, Section, Source
 from benchproof.director.items import BUNDLED, FOLDER, TASKS, Task
 
 BUILT_IN_SCORERS = ("keyword", "rules", "nli")

@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
+from benchproof.core.wording import listed
 from benchproof.director import results
 from benchproof.director.items import TITLES
 from benchproof.report.dot_plot import clipped, name_rows, pair_label, text_lines
 from benchproof.report.figures import GREY, MARKERS, PALETTE, Figures, Style
-from benchproof.report.findings import listed
 
 Look = dict[str, tuple[str, str]]
 EXACT = "exact checks only"

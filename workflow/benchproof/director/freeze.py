@@ -5,13 +5,12 @@ from pathlib import Path
 
 from PIL import ExifTags, Image, ImageOps
 
+from benchproof.core.errors import StudyError, UnreadableError
+from benchproof.core.records import slug, write_atomically, write_json
 from benchproof.director import suite
 from benchproof.director.items import Frame, Item
 from benchproof.director.prompts import prompt
-from benchproof.errors import StudyError
-from benchproof.files.records import slug, write_atomically, write_json
 from benchproof.files.text import check_size, read_text
-from benchproof.llm.calls import UnreadableError
 from benchproof.svg.renderer import Renderer
 
 SVG_SIZE = 800

@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from benchproof.files.records import read_json
+from benchproof.core.records import read_json
 from benchproof.paths import RESOURCES
 
 FOLDER = RESOURCES / "director"

@@ -1,19 +1,21 @@
 """Checks whose right ruling is known, against which the scorers are audited."""
 
 from pathlib import Path
-from typing import NamedTuple, cast, get_args
+from typing import NamedTuple
 
 from benchproof.director.answers import MAX_CHARACTERS
-from benchproof.director.scorers.interface import Check, Kind
+from benchproof.director.rulings import question
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import TRUTHS, Row, column_name, refuse_duplicates
+from benchproof.graders.protocol import Question
 
+KINDS = ("no_on_screen_text", "mentions", "conveys", "avoids")
 EXPECTED = TRUTHS | {"pass": True, "fail": False}
 
 
 class Labelled(NamedTuple):
     id: str
-    check: Check
+    question: Question
     expected: float
     # The type of case. It can give the label away, so no scorer sees it.
     kind: str
@@ -23,17 +25,17 @@ def read_labels(path: Path | None) -> list[Labelled]:
     rows = read_rows(path, ["check", "text", "expected"]) if path else []
     refuse_duplicates([row for row in rows if row["id"].strip()], ["id"])
     return [
-        Labelled(row["id"].strip() or row.place, _check(row), _expected(row), row["kind"]) for row in rows
+        Labelled(row["id"].strip() or row.place, _question(row), _expected(row), row["kind"]) for row in rows
     ]
 
 
-def _check(row: Row) -> Check:
+def _question(row: Row) -> Question:
     kind, text = column_name(row["check"]), row["text"].strip()
-    if kind not in get_args(Kind):
-        raise row.error(f"check is {row['check'][:60]!r}. Write one of: {', '.join(get_args(Kind))}.")
+    if kind not in KINDS:
+        raise row.error(f"check is {row['check'][:60]!r}. Write one of: {', '.join(KINDS)}.")
     if not 0 < len(text) <= MAX_CHARACTERS:
         raise row.error(f"text must hold from 1 to {MAX_CHARACTERS:,} characters.")
-    return Check(cast(Kind, kind), None if kind == "no_on_screen_text" else row.name("target"), text)
+    return question(kind, None if kind == "no_on_screen_text" else row.name("target"), text)
 
 
 def _expected(row: Row) -> float:

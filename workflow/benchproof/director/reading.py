@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from benchproof.core.text import whole_characters
 from benchproof.director.items import CODES, SHOT_FIELDS
-from benchproof.llm.structured import without_reasoning
+from benchproof.llm.reading import without_reasoning
 
 FENCED = re.compile(r"```(?:[\w-]*[ \t]*\r?\n)?(.*?)(?:```|\Z)", re.S)
 JSON_START = re.compile(r'\[\s*\{|\{\s*"')
@@ -88,7 +89,7 @@ def _is_shot_list(value: Any) -> bool:
 
 
 def as_text(value: Any) -> str:
-    """The words of any JSON value on one line. Half an emoji, which JSON can spell, becomes "?"."""
+    """The words of any JSON value on one line."""
     words, pending = [], [value]
     while pending:
         value = pending.pop()
@@ -96,7 +97,7 @@ def as_text(value: Any) -> str:
             pending += reversed(value.values() if isinstance(value, dict) else value)
         elif value is not None:
             words += str(value).split()
-    return " ".join(words).encode(errors="replace").decode()
+    return whole_characters(" ".join(words))
 
 
 def seconds(duration: Any) -> float | None:

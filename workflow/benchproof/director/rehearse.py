@@ -5,20 +5,21 @@ from tempfile import TemporaryDirectory
 from typing import cast
 from urllib.parse import urlsplit
 
+from benchproof.core.answers import GAPS, Answer
+from benchproof.core.records import digest
+from benchproof.director import chat_scorer as chat
 from benchproof.director import suite
-from benchproof.director.answers import Answer, ask, read_sheet
+from benchproof.director.answers import ask, read_sheet
 from benchproof.director.checks import LANGUAGE_CHECK, sub_checks
 from benchproof.director.config import DirectorConfig
 from benchproof.director.freeze import picture_to_send, with_prompt
 from benchproof.director.items import Frame, Item
 from benchproof.director.labels import Labelled, read_labels
-from benchproof.director.scorers import chat
 from benchproof.director.scoring import questions
 from benchproof.files.download import download
-from benchproof.files.records import digest
-from benchproof.llm.calls import GAPS, Model
+from benchproof.llm.calls import Model
 from benchproof.llm.rehearsal import Rehearsal
-from benchproof.runtime.run import Run
+from benchproof.llm.run import Run
 from benchproof.svg.renderer import Renderer
 
 

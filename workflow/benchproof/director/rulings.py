@@ -2,28 +2,20 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
 
-from benchproof.director.scorers.interface import Check, Finding
-from benchproof.files.records import read_json, write_json
-
-
-class Ruling(NamedTuple):
-    """Only the status `ok` has a score. The cause says why another has none."""
-
-    score: float | None
-    evidence: str
-    status: Literal["ok", "abstained", "scorer_failed", "missing"]
-    cause: str = ""
-
-    @classmethod
-    def of(cls, finding: Finding) -> Self:
-        return cls(*finding, "abstained" if finding.score is None else "ok")
+from benchproof.core.answers import Answer, Check, Grade
+from benchproof.core.records import read_json, write_json
+from benchproof.graders.protocol import Question
 
 
-def save_rulings(path: Path, rulings: Mapping[Check, Ruling]) -> None:
-    write_json(path, list(rulings.items()))
+def question(kind: str, target: str | None, text: str) -> Question:
+    """About a passage alone, whoever wrote it, so that equal passages are ruled on once."""
+    return Question(Answer(text), Check(kind, target))
 
 
-def load_rulings(path: Path) -> dict[Check, Ruling]:
-    return {Check(*check): Ruling(*ruling) for check, ruling in read_json(path)}
+def save_rulings(path: Path, rulings: Mapping[Question, Grade]) -> None:
+    write_json(path, [[*check[:2], answer.text, grade[:4]] for (answer, check), grade in rulings.items()])
+
+
+def load_rulings(path: Path) -> dict[Question, Grade]:
+    return {question(*asked): Grade(*grade) for *asked, grade in read_json(path)}

@@ -3,30 +3,33 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from benchproof.director.answers import Answer, load_answers
+from benchproof.core.answers import Answer
+from benchproof.director import chat_scorer
+from benchproof.director.answers import load_answers
 from benchproof.director.checks import sub_checks
 from benchproof.director.items import Item, frozen_items
 from benchproof.director.labels import Labelled, read_labels
-from benchproof.director.rulings import Ruling, load_rulings, save_rulings
-from benchproof.director.scorers import chat, keyword, nli, rules
-from benchproof.director.scorers.interface import Check, Scorer
+from benchproof.director.rulings import load_rulings, save_rulings
+from benchproof.graders import language
+from benchproof.graders.language import keyword, nli, rules
+from benchproof.graders.protocol import Grader, Question
 from benchproof.llm.calls import Model
 from benchproof.llm.client import Client
+from benchproof.llm.run import Run
 from benchproof.runtime.code_hash import code_hash
-from benchproof.runtime.run import Run
 
-BUILT_IN: dict[str, Scorer] = {
-    "keyword": keyword.score_checks,
-    "rules": rules.score_checks,
-    "nli": nli.score_checks,
+BUILT_IN: dict[str, Grader] = {
+    "keyword": keyword.grade,
+    "rules": rules.grade,
+    "nli": nli.grade,
 }
 
 
-def questions(items: Sequence[Item], answers: Iterable[Answer], labels: Iterable[Labelled]) -> list[Check]:
+def questions(items: Sequence[Item], answers: Iterable[Answer], labels: Iterable[Labelled]) -> list[Question]:
     by_id = {item.id: item for item in items}
     outcomes = [s.outcome for a in answers if a.status == "ok" for s in sub_checks(by_id[a.item], a.text)]
-    outcomes += [label.check for label in labels]
-    return list(dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, Check)))
+    outcomes += [label.question for label in labels]
+    return list(dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, Question)))
 
 
 def score_checks(
@@ -35,10 +38,10 @@ def score_checks(
     """All models share a job, so that nli loads once. Earlier rulings are kept, so each costs only itself."""
     asked = questions(frozen_items(items_file), load_answers(answers), read_labels(labels))
     score = BUILT_IN[scorer]
-    kept = run.results / "cache" / f"{scorer}.{code_hash(score.__module__)}.json"
+    kept = run.results / "cache" / f"{scorer}.{code_hash(f'{language.__name__}.{scorer}')}.json"
     known = load_rulings(kept) if kept.exists() else {}
     if new := [check for check in asked if check not in known]:
-        known |= {check: Ruling.of(finding) for check, finding in zip(new, score(new), strict=True)}
+        known |= dict(zip(new, score(new), strict=True))
         save_rulings(kept, known)
     save_rulings(rulings, {check: known[check] for check in asked})
 
@@ -53,4 +56,4 @@ def judge_checks(
     labels: Path | None = None,
 ) -> None:
     asked = questions(frozen_items(items_file), load_answers(answers), read_labels(labels))
-    save_rulings(rulings, dict(zip(asked, chat.rule_on(asked, judge, template, client), strict=True)))
+    save_rulings(rulings, dict(zip(asked, chat_scorer.rule_on(asked, judge, template, client), strict=True)))

@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from benchproof.core.errors import StudyError
 from benchproof.director.item_text import declare
 from benchproof.director.items import FOLDER, ITEM, TASKS, Frame, Item
-from benchproof.errors import StudyError
 from benchproof.files.text import read_text
 
 MAX_FILE_BYTES = 20_000_000

@@ -5,17 +5,18 @@ from pathlib import Path
 
 import polars as pl
 
+from benchproof.core.answers import Answer, Grade
 from benchproof.director import leaderboard, qc, rubric
-from benchproof.director.answers import Answer, load_answers
+from benchproof.director.answers import load_answers
 from benchproof.director.checks import sub_checks
 from benchproof.director.items import Item, frozen_items
 from benchproof.director.labels import Labelled, read_labels
-from benchproof.director.rulings import Ruling, load_rulings
-from benchproof.director.scorers.interface import Check
+from benchproof.director.rulings import load_rulings
 from benchproof.files.tables import write_table
+from benchproof.graders.protocol import Question
 from benchproof.provenance import SIMULATED
 
-Rulings = Mapping[str, Mapping[Check, Ruling]]
+Rulings = Mapping[str, Mapping[Question, Grade]]
 NUMBERS = ("score", "weight", "expected")
 
 
@@ -34,7 +35,9 @@ def tabulate(
     checks, audit = check_table(suite, given, by_scorer), label_table(labelled, by_scorer)
     frames = qc.frame_checks(checks, suite)
     made = {
-        "answers": _table([answer[:4] for answer in given], "model", "item", "call_status", "answer"),
+        "answers": _table(
+            [(a.model, a.item, a.status, a.text) for a in given], "model", "item", "call_status", "answer"
+        ),
         "checks": checks.drop("target", "text"),
         "summary": leaderboard.summary(checks),
         "comparisons": leaderboard.comparisons(checks),
@@ -58,25 +61,35 @@ def check_table(items: Sequence[Item], answers: Sequence[Answer], rulings: Rulin
     def rows(answer: Answer) -> Iterator[tuple[object, ...]]:
         item, answered = by_id[answer.item], answer.status == "ok"
         for name, outcome, weight in sub_checks(item, answer.text if answered else ""):
-            question = outcome[1:] if isinstance(outcome, Check) else (None, None)
+            asked = (
+                (outcome.check.target, outcome.answer.text) if isinstance(outcome, Question) else (None, None)
+            )
             for scorer, ruled in rulings.items():
                 if not answered:
-                    ruling = Ruling(None, "", "missing", answer.status)
+                    ruling = Grade(None, "", "missing", answer.status)
                 else:
-                    ruling = ruled[outcome] if isinstance(outcome, Check) else Ruling.of(outcome)
-                yield answer.model, item.task, item.id, name, scorer, *ruling, weight, *question
+                    ruling = ruled[outcome] if isinstance(outcome, Question) else outcome
+                yield answer.model, item.task, item.id, name, scorer, *ruling[:4], weight, *asked
 
-    columns = "model", "task", "item", "check", "scorer", *Ruling._fields, "weight", "target", "text"
+    columns = "model", "task", "item", "check", "scorer", *Grade._fields[:4], "weight", "target", "text"
     return _table([row for answer in answers for row in rows(answer)], *columns)
 
 
 def label_table(labels: Sequence[Labelled], rulings: Rulings) -> pl.DataFrame:
     rows = [
-        (label.id, scorer, label.kind, *label.check, label.expected, *ruled[label.check])
+        (
+            label.id,
+            scorer,
+            label.kind,
+            *label.question.check[:2],
+            label.question.answer.text,
+            label.expected,
+            *ruled[label.question][:4],
+        )
         for label in labels
         for scorer, ruled in rulings.items()
     ]
-    return _table(rows, "id", "scorer", "kind", "check", "target", "text", "expected", *Ruling._fields)
+    return _table(rows, "id", "scorer", "kind", "check", "target", "text", "expected", *Grade._fields[:4])
 
 
 def _table(rows: Sequence[Sequence[object]], *columns: str) -> pl.DataFrame:

@@ -3,22 +3,12 @@
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
-from benchproof.errors import StudyError
-from benchproof.files.records import digest, slug, write_atomically
+from benchproof.core.errors import StudyError
+from benchproof.core.records import digest, slug, write_atomically
 from benchproof.files.text import check_size
-from benchproof.runtime.run import Run
+from benchproof.llm.run import Run
 
 TIMEOUT_S = 60
-
-
-def is_url(source: str) -> bool:
-    return source.startswith(("http://", "https://"))
-
-
-def public_address(url: str) -> str:
-    """Without the password and the query, either of which may be a key."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
 def file_type(url: str) -> str:

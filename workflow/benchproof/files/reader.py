@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from benchproof.errors import StudyError
+from benchproof.core.errors import StudyError
+from benchproof.core.text import whole_characters
 from benchproof.files.formulas import restore
 from benchproof.files.rows import TRUTHS, Row, column_name
 from benchproof.files.text import MAX_BYTES, check_size, read_text
@@ -133,5 +134,4 @@ def _as_text(value: object) -> str:
         return str(int(value))
     if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False)
-    # JSON can spell half of a surrogate pair, which no table could hold.
-    return "" if value is None else str(value).encode(errors="replace").decode()
+    return "" if value is None else whole_characters(str(value))

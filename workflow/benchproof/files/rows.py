@@ -7,7 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from unicodedata import normalize
 
-from benchproof.errors import StudyError
+from benchproof.core.errors import StudyError
+from benchproof.core.text import folded
 
 NOT_GIVEN = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -61,9 +62,7 @@ class Row:
 def refuse_duplicates(rows: Iterable[Row], columns: Sequence[str]) -> None:
     first: dict[tuple[str, ...], Row] = {}
     for row in rows:
-        earlier = first.setdefault(
-            tuple(" ".join(normalize("NFC", row[name]).casefold().split()) for name in columns), row
-        )
+        earlier = first.setdefault(tuple(folded(row[name]) for name in columns), row)
         if earlier is not row:
             same = ", ".join(f"{name} {row[name].strip()!r}" for name in columns if name in row)
             raise row.error(f"it is a duplicate of {earlier.place} ({same}). Delete one of them.")

@@ -1,10 +1,9 @@
 """Text files that users save, and the templates among them."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
-from benchproof.errors import StudyError
+from benchproof.core.errors import StudyError
 
 MAX_BYTES = 256 * 2**20
 
@@ -21,8 +20,3 @@ def read_text(path: Path) -> str:
     check_size(path, path.stat().st_size)
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
     return re.sub(r"\r\n?", "\n", text or "")
-
-
-def fill(template: str, values: Mapping[str, str]) -> str:
-    """Replace each {name} in one pass. Other braces, and braces inside the values, stay as they are."""
-    return re.sub(r"\{([^{}]*)\}", lambda match: values.get(match[1], match[0]), template)

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from benchproof.files.records import slug
+from benchproof.core.records import slug
 
 
 class Cell(TypedDict):

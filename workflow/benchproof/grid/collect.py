@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from benchproof.files.records import read_json
+from benchproof.core.records import read_json
 from benchproof.files.tables import write_table
 from benchproof.grid.cells import Cell, picture_name
 from benchproof.grid.columns import LIST_SEPARATOR

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from benchproof.llm.calls import UnreadableError
+from benchproof.core.errors import UnreadableError
+from benchproof.core.text import whole_characters
 
 LIST_SEPARATOR = "; "
 NOTHING = {"", "none", "n/a", "no defect", "no defects"}
@@ -34,5 +35,5 @@ def list_cell(name: str, items: object) -> str:
     """A model's list as one cell. Asked for an empty list, models often write ["none"]."""
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         raise UnreadableError("invalid_json", f"{name} is not a list of texts")
-    texts = (" ".join(item.replace(";", ",").encode(errors="replace").decode().split()) for item in items)
+    texts = (" ".join(whole_characters(item).replace(";", ",").split()) for item in items)
     return LIST_SEPARATOR.join(dict.fromkeys(t for t in texts if t.lower().rstrip(".") not in NOTHING))

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from benchproof.config.fields import Checksum, InputFile, ModelEntry, Models, Name, Section, Share, Source
-from benchproof.files.records import slug
+from benchproof.core.config import Checksum, InputFile, ModelEntry, Models, Name, Section, Share, Source
+from benchproof.core.records import slug
+from benchproof.core.text import fill
 from benchproof.files.rows import column_name
-from benchproof.files.text import fill
 from benchproof.grid.cells import Cell
 from benchproof.grid.columns import RESERVED
 from benchproof.grid.inference.size import too_large

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
-from benchproof.files.records import write_json
+from benchproof.core.records import write_json
 from benchproof.grid.cells import Drawing
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
+from benchproof.llm.reading import without_reasoning
 from benchproof.svg.find import find_svg
 from benchproof.svg.renderer import Renderer
 
@@ -17,7 +18,7 @@ def draw(
 ) -> Drawing:
     # Only a render shows whether a reply is broken or blank, and so whether to ask again.
     def read(reply: str) -> tuple[str, list[str]]:
-        svg = find_svg(reply)
+        svg = find_svg(without_reasoning(reply))
         return svg, renderer.render(svg, size).gaps
 
     call = Call("grid_draw", model, prompt, defaults={"temperature": 1}, sample=sample)

@@ -2,13 +2,13 @@
 
 import ast
 import re
-import unicodedata
 from collections import Counter
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypedDict
 
-from benchproof.errors import StudyError
+from benchproof.core.errors import StudyError
+from benchproof.core.text import folded, one_spelling, whole_characters
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import NOT_GIVEN, Row, column_name, refuse_duplicates
 from benchproof.grid import columns
@@ -33,7 +33,7 @@ def import_scores(table: Path, scores: Path, factors: list[Factor], scale: Scale
     results = [_result(row, names, scale) for row in rows]
     _refuse_unknown_success(rows, results)
 
-    keys: dict[str, list[Any]] = {"model": _one_spelling([row.name("model") for row in rows], [])}
+    keys: dict[str, list[Any]] = {"model": one_spelling([row.name("model") for row in rows])}
     keys |= {factor["name"]: _levels(rows, factor) for factor in factors}
     keys["judge"] = _judges(rows, results)
     keys["sample"] = _samples(rows, keys)
@@ -84,21 +84,9 @@ def _refuse_unknown_success(rows: list[Row], results: list[dict[str, Any]]) -> N
             )
 
 
-def _one_spelling(names: list[str], preferred: list[str]) -> list[str]:
-    """Names that differ only in case or encoding are one, spelt as in the config or else in most rows."""
-    spelling: dict[str, str] = {}
-    for name in [*preferred, *(name for name, _ in Counter(names).most_common())]:
-        spelling.setdefault(_folded(name), name)
-    return [spelling[_folded(name)] for name in names]
-
-
-def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
 def _levels(rows: list[Row], factor: Factor) -> list[str]:
     name, target, listed = factor["name"], factor["target"], factor["levels"]
-    levels = _one_spelling([row.name(name) for row in rows], [target, *listed])
+    levels = one_spelling([row.name(name) for row in rows], [target, *listed])
     for row, level in zip(rows, levels, strict=True):
         if listed and level not in listed:
             raise row.error(
@@ -123,7 +111,7 @@ def _judges(rows: list[Row], results: list[dict[str, Any]]) -> list[str]:
         row.name("judge") if named and "score" in result else _given(row, "judge") or UNNAMED_JUDGE
         for row, result in zip(rows, results, strict=True)
     ]
-    return _one_spelling(judges, [])
+    return one_spelling(judges)
 
 
 def _samples(rows: list[Row], keys: dict[str, list[Any]]) -> list[int]:
@@ -167,7 +155,7 @@ def _given(row: Row, column: str) -> str:
 
 def _seen(row: Row, column: str) -> str | None:
     """An extractor's "none" is an answer, not a gap."""
-    text = _folded(row[column]).removesuffix(".")
+    text = folded(row[column]).removesuffix(".")
     return None if text in NOT_GIVEN - {"none"} else text
 
 
@@ -185,6 +173,4 @@ def _items(row: Row, column: str) -> str | None:
             items = [item.strip(" '\"\u2018\u2019\u201c\u201d") for item in re.split("[,;]", text[1:-1])]
     else:
         items = text.split("," if column == "feat_elements" and ";" not in text else ";")
-    joined = columns.LIST_SEPARATOR.join(item.strip() for item in items if item.strip())
-    # JSON spells an emoji as two surrogates, which Python's literals leave apart.
-    return joined.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return whole_characters(columns.LIST_SEPARATOR.join(item.strip() for item in items if item.strip()))

@@ -6,12 +6,13 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from benchproof.files.records import write_json
-from benchproof.files.text import fill
+from benchproof.core.errors import UnreadableError
+from benchproof.core.records import write_json
+from benchproof.core.text import fill
 from benchproof.grid import columns
-from benchproof.llm.calls import Call, Model, Outcome, UnreadableError
+from benchproof.llm.calls import Call, Model, Outcome
 from benchproof.llm.client import Client
-from benchproof.llm.structured import READING_ATTEMPTS, json_object, object_schema
+from benchproof.llm.reading import READING_ATTEMPTS, json_object, object_schema
 
 RATINGS = [1, 2, 3, 4, 5]
 

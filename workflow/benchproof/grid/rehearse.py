@@ -4,13 +4,13 @@ from itertools import product
 
 from pydantic_core import to_jsonable_python
 
+from benchproof.core.answers import GAPS
 from benchproof.files.text import read_text
 from benchproof.grid.config import GridConfig
 from benchproof.grid.draw import draw
 from benchproof.grid.extract import describe
 from benchproof.grid.judge import rate
 from benchproof.grid.judges.rehearse import rehearse_checks
-from benchproof.llm.calls import GAPS
 from benchproof.llm.rehearsal import Rehearsal
 from benchproof.svg.renderer import Renderer
 

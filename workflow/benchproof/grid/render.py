@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from benchproof.files.records import read_json
+from benchproof.core.records import read_json
 from benchproof.grid.cells import picture_name
 from benchproof.svg.renderer import Renderer
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, NotRequired, TypedDict, TypeVar
 
-from benchproof.files.records import digest
+from benchproof.core.answers import GAPS
+from benchproof.core.records import digest
 
 SETTINGS = ("temperature", "top_p", "max_tokens", "reasoning_effort", "routing", "extra")
-# No model answered. Such a reply is never stored, and a later run asks again.
-GAPS = ("unavailable", "over_budget", "awaiting_reply", "not_asked")
 
 Value = TypeVar("Value")
 
@@ -118,11 +117,3 @@ class Outcome(Generic[Value]):
     value: Value | None
     status: str
     attempts: list[dict[str, str]]  # the status and detail of each answer; a gap is not an attempt
-
-
-class UnreadableError(Exception):
-    """A reply is not what was asked for. `status` names the cause in the tables."""
-
-    def __init__(self, status: str, detail: str = "") -> None:
-        super().__init__(detail or status)
-        self.status, self.detail = status, detail

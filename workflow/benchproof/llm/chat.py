@@ -17,7 +17,7 @@ from typing import Any
 import requests
 import urllib3
 
-from benchproof.errors import StudyError
+from benchproof.core.errors import StudyError
 from benchproof.llm.calls import Call, Provider, Reply
 from benchproof.llm.completion import Completion, events
 from benchproof.llm.faults import Action, FaultError, answer_in, quoted

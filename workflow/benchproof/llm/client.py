@@ -8,13 +8,14 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
+from benchproof.core.errors import UnreadableError
 from benchproof.files.locks import locked
-from benchproof.llm.calls import Call, Outcome, Reply, UnreadableError, Value
+from benchproof.llm.calls import Call, Outcome, Reply, Value
 from benchproof.llm.health import Health
 from benchproof.llm.ledger import Ledger
 from benchproof.llm.manual import Desk
+from benchproof.llm.run import Run
 from benchproof.llm.store import Store
-from benchproof.runtime.run import Run
 
 # Each thread holds up to four open files, and many systems allow a process 1,024.
 MAX_THREADS = 200
@@ -95,7 +96,7 @@ class Client:
         if call.provider == "manual":
             return self._desk.request(call)
         if call.provider == "simulated":
-            from benchproof.simulated.provider import answer
+            from benchproof.llm.simulated.provider import answer
 
             self._store.put(call, reply := answer(call), self.run.study)
             return reply

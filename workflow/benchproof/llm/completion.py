@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
+from benchproof.core.text import whole_characters
 from benchproof.llm.calls import Reply
 from benchproof.llm.faults import Action, FaultError
 
@@ -71,7 +72,7 @@ class Completion:
         return cost
 
     def reply(self, streamed: bool) -> Reply:
-        text, reasoning, refusal = (_joined(parts) for parts in self.parts.values())
+        text, reasoning, refusal = (whole_characters("".join(parts)) for parts in self.parts.values())
         if self.finish == "error":
             raise FaultError(Action.RETRY, "the server gave up in mid-reply", cost_usd=self.cost_usd or 0)
         if self.finish is None and (streamed or not (text.strip() or refusal)):
@@ -94,8 +95,3 @@ class Completion:
             served_provider=self.about.get("provider", ""),
             fingerprint=self.about.get("system_fingerprint", ""),
         )
-
-
-def _joined(parts: list[str]) -> str:
-    # A stream may part the two halves of an emoji, or send only one.
-    return "".join(parts).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

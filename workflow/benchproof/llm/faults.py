@@ -9,6 +9,7 @@ from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
 
+from benchproof.core.text import printable
 from benchproof.llm.calls import Reply
 
 DETAIL_LENGTH = 300
@@ -64,7 +65,7 @@ def answer_in(error: Any, status: int, headers: Mapping[str, str], key: str) -> 
 def quoted(message: str, key: str) -> str:
     """A server's words, fit for a terminal and a file. Some servers echo the key."""
     safe = message.replace(key, "[key]") if key else message
-    return " ".join("".join(c if c.isprintable() else " " for c in safe[:DETAIL_LENGTH]).split())
+    return " ".join(printable(safe[:DETAIL_LENGTH]).split())
 
 
 def _action(status: int, kind: str, says_wait: bool) -> Action | None:

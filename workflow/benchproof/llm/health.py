@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from benchproof.llm.calls import Call, Reply
 from benchproof.llm.faults import Action, FaultError
-from benchproof.runtime.run import Run
+from benchproof.llm.run import Run
 
 # A model is down once it has given nothing but faults, this many and for this long.
 DOWN_AFTER_FAULTS = 8

@@ -7,11 +7,11 @@ from contextlib import AbstractContextManager, ExitStack
 from enum import Enum, auto
 from typing import Any
 
+from benchproof.core.records import slug
 from benchproof.files.locks import ProcessTurn, is_held, locked, shared_state
-from benchproof.files.records import slug
 from benchproof.llm.calls import Call
+from benchproof.llm.run import Run
 from benchproof.llm.store import Store
-from benchproof.runtime.run import Run
 
 SLOT_POLL_S = 0.01
 MODEL_POLL_S = 0.05

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
+from benchproof.core.records import digest, slug, write_atomically
 from benchproof.files.locks import locked
 from benchproof.files.reader import read_rows
-from benchproof.files.records import digest, slug, write_atomically
 from benchproof.files.rows import Row
 from benchproof.files.text import read_text
 from benchproof.llm.calls import Call, Reply

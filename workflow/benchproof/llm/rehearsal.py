@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from benchproof.llm.calls import Call, Model, Reply, Value
 from benchproof.llm.client import Client, Item
-from benchproof.runtime.run import Run
+from benchproof.llm.run import Run
 
 
 @dataclass

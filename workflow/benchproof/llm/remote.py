@@ -5,14 +5,14 @@ import random
 import time
 from dataclasses import replace
 
-from benchproof.errors import StudyError
+from benchproof.core.errors import StudyError
 from benchproof.llm.calls import Call, Reply
 from benchproof.llm.chat import api_key, complete
 from benchproof.llm.faults import Action, FaultError
 from benchproof.llm.health import Health
 from benchproof.llm.ledger import Admission, Ledger
+from benchproof.llm.run import Run
 from benchproof.llm.store import Store
-from benchproof.runtime.run import Run
 
 FIRST_BACKOFF_S = 0.5
 LONGEST_BACKOFF_S = 30

@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from benchproof.errors import StudyError
+from benchproof.core.errors import StudyError
+from benchproof.core.records import digest, read_json, write_atomically
 from benchproof.files.locks import locked
-from benchproof.files.records import digest, read_json, write_atomically
 from benchproof.llm.calls import Call, Reply
 
 FORMAT = 1

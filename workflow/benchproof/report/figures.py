@@ -13,8 +13,8 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from benchproof.errors import StudyError
-from benchproof.files.records import write_atomically, write_json
+from benchproof.core.errors import StudyError
+from benchproof.core.records import write_atomically, write_json
 from benchproof.files.tables import write_table
 from benchproof.provenance import SIMULATED
 from benchproof.report.wrapping import wrap

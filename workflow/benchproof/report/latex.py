@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from benchproof.files.records import slug, write_atomically
-from benchproof.report.findings import Findings, Table
+from benchproof.core.records import slug, write_atomically
+from benchproof.core.results import Exhibit, Result
 from benchproof.report.tex_text import escape, macro_names
 from benchproof.report.wrapping import wrap
 
@@ -18,14 +18,14 @@ _BEFORE_BRACKET = re.compile(r" (?=\()")
 
 
 def write_latex(findings: list[Path], macros: Path, tables: Path, study: str) -> None:
-    topics = {path.stem: Findings.load(path) for path in findings}
+    topics = {path.stem: Result.load(path) for path in findings}
     incomplete = any(found.gaps for found in topics.values())
     status = _status(any(found.simulated for found in topics.values()), incomplete)
     texts = {"study name": study, "study status": status}
     tables.mkdir(parents=True, exist_ok=True)
     for topic, found in topics.items():
         texts |= {f"{topic} {name}": number for name, number in found.numbers.items()}
-        for table in found.tables:
+        for table in found.exhibits:
             texts[f"{topic} {table.name} caption"] = table.caption
             lines = _tabular(table, _status(found.simulated, incomplete))
             _write(tables / f"{topic}_{slug(table.name)}.tex", [HEADER, *lines])
@@ -42,7 +42,7 @@ def _status(simulated: bool, incomplete: bool) -> str:
     return " ".join(["Simulated data."] * simulated + ["Incomplete study: provisional results."] * incomplete)
 
 
-def _tabular(table: Table, status: str) -> Iterator[str]:
+def _tabular(table: Exhibit, status: str) -> Iterator[str]:
     """No float and no caption, so that it goes wherever the author puts it."""
     numeric = table.numeric()
     rows = [

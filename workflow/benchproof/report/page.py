@@ -9,9 +9,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
-from benchproof.files.records import read_json
+from benchproof.core.records import read_json
+from benchproof.core.results import Result
 from benchproof.paths import PACKAGE
-from benchproof.report.findings import Findings
 from benchproof.report.pictures import data_uri, data_uris
 
 TEMPLATES = PACKAGE / "report/templates"
@@ -36,7 +36,7 @@ class Figure:
 @dataclass
 class Topic:
     name: str
-    findings: Findings
+    findings: Result
     figures: list[Figure]
     sheets: dict[str, str]
 
@@ -77,7 +77,7 @@ def write_report(
 
 
 def _topic(findings: Path, folder: Path | None, results: Path) -> Topic:
-    topic = Topic(findings.stem, Findings.load(findings), [], {})
+    topic = Topic(findings.stem, Result.load(findings), [], {})
     if folder is None:
         return topic
     for name, caption in read_json(folder / "captions.json").items():

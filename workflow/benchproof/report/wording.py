@@ -5,7 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from benchproof.report.findings import NO_NUMBER, Findings, Table, decimal, p_value, percent
+from benchproof.core.results import Exhibit, Result
+from benchproof.core.wording import NO_NUMBER, decimal, p_value, percent
 
 Row = Mapping[str, Any]
 Columns = Mapping[str, str | Callable[[Row], str]]
@@ -13,7 +14,7 @@ Form = Callable[[float | None], str]
 MOST_ROWS = 30
 
 
-def add_table(findings: Findings, name: str, caption: str, table: pl.DataFrame, columns: Columns) -> None:
+def add_table(findings: Result, name: str, caption: str, table: pl.DataFrame, columns: Columns) -> None:
     """Show the start of <name>.csv, if it has rows. A column is a name or a function of a row."""
     if table.is_empty():
         return
@@ -23,7 +24,7 @@ def add_table(findings: Findings, name: str, caption: str, table: pl.DataFrame, 
         [column(row) if callable(column) else _plain(row[column]) for column in columns.values()]
         for row in table.head(MOST_ROWS).iter_rows(named=True)
     ]
-    findings.tables.append(Table(name, caption, list(columns), rows))
+    findings.exhibits.append(Exhibit(name, caption, list(columns), rows))
 
 
 def interval(row: Row, form: Form, bounds: str = "ci") -> str:

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from benchproof.files.records import digest
+from benchproof.core.records import digest
 from benchproof.paths import PACKAGE
 
 _IMPORT = re.compile(r"^ *from (benchproof[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)

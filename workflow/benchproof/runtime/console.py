@@ -5,13 +5,14 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from benchproof.core.results import Result
+from benchproof.core.wording import counted, dollars
 from benchproof.llm.health import cost_so_far
 from benchproof.llm.ledger import Ledger
+from benchproof.llm.run import Run
 from benchproof.llm.store import Store
-from benchproof.report.findings import Findings, counted, dollars
-from benchproof.runtime.run import Run
+from benchproof.runtime.spending.receipts import gap_sentences, read_calls, warnings
 from benchproof.runtime.step import ERRORS_SHOWN_LATER
-from benchproof.spending.receipts import gap_sentences, read_calls, warnings
 
 
 def start(run: Run) -> None:
@@ -29,7 +30,7 @@ def finish(run: Run, topics: Iterable[str], receipts: Iterable[str]) -> None:
 
     report, lines = run.results / "report.html", []
     if is_new(report):
-        for findings in (Findings.load(run.results / f"findings/{topic}.json") for topic in topics):
+        for findings in (Result.load(run.results / f"findings/{topic}.json") for topic in topics):
             if findings.verdicts:
                 heading = findings.title + " (simulated)" * findings.simulated
                 lines += [heading, *(f"  {verdict}" for verdict in findings.verdicts), ""]

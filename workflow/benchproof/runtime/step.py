@@ -12,10 +12,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from benchproof.errors import StudyError
-from benchproof.files.records import write_atomically, write_json
+from benchproof.core.errors import StudyError
+from benchproof.core.records import write_atomically, write_json
+from benchproof.llm.run import Run
 from benchproof.provenance import SIMULATED
-from benchproof.runtime.run import Run
 
 # Set by the process that will show the errors when the run ends.
 ERRORS_SHOWN_LATER = "BENCHPROOF_SHOWS_ERRORS"
@@ -56,7 +56,9 @@ def run_job(job: dict[str, Any], run: Run) -> None:
 
 
 def _preflight(run: Run) -> None:
-    from benchproof.spending.preflight import check  # Loads every audit, which only one job needs to do.
+    from benchproof.runtime.spending.preflight import (
+        check,  # Loads every audit, which only one job needs to do.
+    )
 
     check(run)
 

@@ -10,14 +10,14 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from benchproof.config.study import Study, validate, with_default
+from benchproof.core.records import digest
 from benchproof.files.download import file_type, verify
-from benchproof.files.records import digest
 from benchproof.llm.manual import sheets_digest
+from benchproof.llm.run import Run
 from benchproof.paths import PACKAGE
 from benchproof.runtime import fork_server, launch
 from benchproof.runtime.code_hash import code_hash
-from benchproof.runtime.run import Run
+from benchproof.runtime.config import Study, validate, with_default
 
 
 class Wiring:

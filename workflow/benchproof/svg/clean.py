@@ -3,7 +3,7 @@
 import re
 from xml.etree import ElementTree
 
-from benchproof.llm.calls import UnreadableError
+from benchproof.core.errors import UnreadableError
 
 MAX_DEPTH = 150
 NAMESPACES = {"svg": "http://www.w3.org/2000/svg", "xlink": "http://www.w3.org/1999/xlink"}

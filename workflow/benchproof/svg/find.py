@@ -1,9 +1,8 @@
-"""Find the drawing in a model's reply."""
+"""Find the drawing in a model's reply, from which any reasoning has been taken out."""
 
 import re
 
-from benchproof.llm.calls import UnreadableError
-from benchproof.llm.structured import without_reasoning
+from benchproof.core.errors import UnreadableError
 
 MAX_LENGTH = 4_000_000
 
@@ -21,11 +20,10 @@ _MARKUP_AFTER, _MARKUP_BEFORE = re.compile(r"\s*<[\w/]"), re.compile(r">\s*\Z")
 _ENDS = {"<!--": "-->", "<![CDATA[": "]]>"}
 
 
-def find_svg(reply: str) -> str:
+def find_svg(text: str) -> str:
     """The last outermost <svg> with something in it. Earlier ones are drafts."""
-    if len(reply) > MAX_LENGTH:
+    if len(text) > MAX_LENGTH:
         raise UnreadableError("too_large", f"the reply has more than {MAX_LENGTH:,} characters")
-    text = without_reasoning(reply)
     spans, unclosed = _spans(text)
     drawings = [(start, end) for start, end in spans if _SHAPE.search(text, start, end)]
     start, end = drawings[-1] if drawings else (0, 0)

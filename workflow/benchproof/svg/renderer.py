@@ -10,9 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from benchproof.errors import StudyError
-from benchproof.files.records import digest, write_atomically
-from benchproof.llm.calls import UnreadableError
+from benchproof.core.errors import StudyError, UnreadableError
+from benchproof.core.records import digest, write_atomically
 from benchproof.paths import PACKAGE
 
 TIMEOUT_S = 60

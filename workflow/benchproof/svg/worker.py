@@ -15,7 +15,7 @@ from typing import Any
 
 import resvg_py
 
-from benchproof.llm.calls import UnreadableError
+from benchproof.core.errors import UnreadableError
 from benchproof.svg.clean import clean
 
 MEMORY_BYTES = 1536 * 2**20

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from benchproof.files.records import digest
+from benchproof.core.records import digest
 from benchproof.files.tables import write_table
 from benchproof.llm.calls import Model
 from benchproof.swap.audit import Audit

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Literal
 
-from benchproof.report.findings import counted, percent
+from benchproof.core.wording import counted, percent
 from benchproof.report.wording import interval, p_equals
 from benchproof.swap.exact import ALPHA, pairs_needed
 from benchproof.swap.measures import Row

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from benchproof.config.fields import InputFile, Models, Name, Section, Share, Source
+from benchproof.core.config import InputFile, Models, Name, Section, Share, Source
 from benchproof.files.text import read_text
 from benchproof.paths import RESOURCES
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from benchproof.report.findings import NO_NUMBER, Case, Findings, Table, counted, decimal, p_value, percent
+from benchproof.core.results import Case, Exhibit, Result
+from benchproof.core.wording import NO_NUMBER, counted, decimal, p_value, percent
 from benchproof.report.wording import p_equals, with_interval
 from benchproof.swap.audit import Audit
 from benchproof.swap.claims import flip_interval, lean, margin_of, statement
@@ -21,7 +22,7 @@ FLIPS = {
 }
 
 
-def describe(audit: Audit) -> Findings:
+def describe(audit: Audit) -> Result:
     notes = [
         f"{row['judge']}: {' '.join(_evidence(row))}" for row in audit.summary if row["flip_rate"] is not None
     ]
@@ -30,7 +31,7 @@ def describe(audit: Audit) -> Findings:
         frozen = counted(len(audit.pairs), "pair")
         notes.append(f"The manifest of {frozen} has the SHA-256 {audit.manifest_sha256}.")
     flips = sum(bool(pair.flipped) for pairs in audit.judged.values() for pair in pairs)
-    return Findings(
+    return Result(
         title="Swap: does the judge favour a position?",
         verdicts=[statement(row) for row in audit.summary],
         notes=notes,
@@ -79,8 +80,8 @@ def _numbers(audit: Audit) -> Iterator[tuple[str, str]]:
         yield from ((f"{row['judge']} {name.replace('_', ' ')}", text) for name, text in numbers.items())
 
 
-def _tables(audit: Audit) -> Iterator[Table]:
-    yield Table(
+def _tables(audit: Audit) -> Iterator[Exhibit]:
+    yield Exhibit(
         "outcomes",
         "Pairs by what reversal did to the verdict. The flip rate has an exact 95% interval.",
         ["Judge", "Pairs", "Consistent", "First twice", "Second twice", "One tie", "Unread", "Flip rate"],
@@ -94,13 +95,13 @@ def _tables(audit: Audit) -> Iterator[Table]:
         ],
     )
     measures = ("repetition_stability", "position_consistency", "preference_fairness")
-    yield Table(
+    yield Exhibit(
         "measures",
         "The measures of Shi et al. (2024). Fairness runs from -1 (always first) to +1 (always second).",
         ["Judge", "Repetition stability", "Position consistency", "Preference fairness"],
         [[row["judge"], *(decimal(row[name]) for name in measures)] for row in audit.summary],
     )
-    yield Table(
+    yield Exhibit(
         "win_rates",
         f"How often {audit.sides[0]} beats {audit.sides[1]}, a tie counting as half, and how often the "
         "winner of both orders is the longer answer. Intervals are 95%.",
@@ -115,7 +116,7 @@ def _tables(audit: Audit) -> Iterator[Table]:
             for row in audit.summary
         ],
     )
-    yield Table(
+    yield Exhibit(
         "variants",
         "Verdicts that a variant changed, with 95% intervals. The p-value compares it with a repeat.",
         ["Judge", "Variant", "To first", "To second", "Unread", "Changed", "p"],

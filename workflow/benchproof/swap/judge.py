@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from benchproof.files.records import digest
+from benchproof.core.records import digest
 from benchproof.llm.calls import Call, Model, Reply
 from benchproof.llm.client import Client
 from benchproof.swap.pairs import load_pairs

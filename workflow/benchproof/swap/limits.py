@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from benchproof.report.findings import counted, listed
+from benchproof.core.wording import counted, listed
 from benchproof.swap.audit import Audit
 from benchproof.swap.claims import margin_of
 from benchproof.swap.exact import pairs_needed

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from benchproof.swap.verdicts.wording import Verdict
+from benchproof.swap.verdicts.wording import Choice
 
 Outcome = Literal["consistent", "first_both", "second_both", "tie_one_order", "unparsed"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 # The first position's share of a win.
-CREDIT: dict[Verdict, float] = {"A": 1.0, "tie": 0.5, "B": 0.0}
+CREDIT: dict[Choice, float] = {"A": 1.0, "tie": 0.5, "B": 0.0}
 
 
 @dataclass
@@ -16,10 +16,10 @@ class Judged:
     """Verdicts are screen positions, so "A" under `reversed` is a vote for response_b. None is unread."""
 
     pair: str
-    original: Verdict | None = None
-    reversed: Verdict | None = None
-    repeats: list[Verdict | None] = field(default_factory=list)
-    variants: dict[str, Verdict | None] = field(default_factory=dict)
+    original: Choice | None = None
+    reversed: Choice | None = None
+    repeats: list[Choice | None] = field(default_factory=list)
+    variants: dict[str, Choice | None] = field(default_factory=dict)
 
     @property
     def lean(self) -> float | None:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import polars as pl
 
-from benchproof.errors import StudyError
-from benchproof.files.records import digest, read_json, write_atomically, write_json
+from benchproof.core.errors import StudyError
+from benchproof.core.records import digest, read_json, write_atomically, write_json
 from benchproof.files.tables import load_table, write_table
-from benchproof.swap.verdicts.own_words import FINAL_CHANNEL, REASONING_TAG
+from benchproof.llm.reading import FINAL_CHANNEL, REASONING_TAG
 
 # A response with any other status is a failed call, and its pair is not judged.
 JUDGEABLE = ("given", "ok", "cut_off")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from benchproof.files.records import digest
+from benchproof.core.records import digest
 from benchproof.swap.pairs import Pair, Response
 
 Order = Literal["original", "repeat", "reversed", "variant"]

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
+from benchproof.core.answers import GAPS
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import Row, column_name
-from benchproof.llm.calls import GAPS
 from benchproof.swap.pairs import Pair, load_pairs
 from benchproof.swap.verdicts.table import Record, reading, write_verdicts
 

@@ -2,8 +2,8 @@
 
 from pydantic_core import to_jsonable_python
 
-from benchproof.errors import StudyError
-from benchproof.llm.calls import GAPS
+from benchproof.core.answers import GAPS
+from benchproof.core.errors import StudyError
 from benchproof.llm.rehearsal import Rehearsal
 from benchproof.swap.config import SwapConfig
 from benchproof.swap.judge import STAGE, ask_judge

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchproof.errors import StudyError
+from benchproof.core.answers import GAPS
+from benchproof.core.errors import StudyError
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import Row, column_name, refuse_duplicates
 from benchproof.files.text import read_text
-from benchproof.llm.calls import GAPS, Call, Model
+from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
 from benchproof.swap.pairs import JUDGEABLE, Pair, Response, freeze
 

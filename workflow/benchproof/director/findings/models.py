@@ -6,10 +6,11 @@ from typing import Any
 
 import polars as pl
 
-from benchproof.director.answers import Answer
+from benchproof.core.answers import Answer
+from benchproof.core.results import Case, Exhibit, Result
+from benchproof.core.wording import counted, decimal, listed
 from benchproof.director.items import TITLES, Frame, Item
 from benchproof.director.results import Tables
-from benchproof.report.findings import Case, Findings, Table, counted, decimal, listed
 from benchproof.report.wording import interval, out_of, p_equals, with_interval
 
 _score = partial(decimal, places=3)
@@ -23,7 +24,7 @@ MEASURES = {
 }
 
 
-def add_leaderboards(findings: Findings, tables: Tables, lead: str) -> None:
+def add_leaderboards(findings: Result, tables: Tables, lead: str) -> None:
     rows = []
     for task, title in TITLES.items():
         board = tables["summary"].filter(task=task).drop_nulls("score").sort("scorer", "rank", "model")
@@ -48,7 +49,7 @@ def add_leaderboards(findings: Findings, tables: Tables, lead: str) -> None:
     if rows:
         caption = "Mean score over items, with its 95% interval. Undecided checks are left out of a score."
         columns = ["Task", "Scorer", "Model", "Score", "Items", "Items missing", "Checks undecided"]
-        findings.tables.append(Table("leaderboard", caption, columns, rows))
+        findings.exhibits.append(Exhibit("leaderboard", caption, columns, rows))
 
 
 def _result(row: dict[str, Any], rates: pl.DataFrame) -> str:
@@ -91,7 +92,7 @@ def _standing(board: list[dict[str, Any]], comparisons: pl.DataFrame) -> Iterato
             yield phrase.format(listed(f"{row['model']} ({_score(row['score'])})" for row in rivals))
 
 
-def add_inspections(findings: Findings, tables: Tables) -> None:
+def add_inspections(findings: Result, tables: Tables) -> None:
     rows = []
     for (task, model), rates in tables["qc"].group_by("task", "model", maintain_order=True):
         measured = {row["measure"]: row for row in rates.rows(named=True)}
@@ -106,7 +107,7 @@ def add_inspections(findings: Findings, tables: Tables) -> None:
         caption = (
             "False alarms on decoys, misses on twins, and codes on the twins caught; exact 95% intervals."
         )
-        findings.tables.append(Table("qc", caption, ["Task", "Model", "Measure", "Count"], rows))
+        findings.exhibits.append(Exhibit("qc", caption, ["Task", "Model", "Measure", "Count"], rows))
     for row in tables["words_against_pixels"].rows(named=True):
         gap = f"{decimal(abs(row['difference']))} {'lower' if row['difference'] < 0 else 'higher'}"
         passes = "passes" if row["outcome"].endswith("_ahead") else "does not pass"

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from benchproof.core.results import Case, Exhibit, Result
+from benchproof.core.wording import counted, listed, percent
 from benchproof.director.checks import LANGUAGE_CHECK
 from benchproof.director.items import TITLES
 from benchproof.director.results import PLACE, Tables
-from benchproof.report.findings import Case, Findings, Table, counted, listed, percent
 from benchproof.report.wording import interval, out_of
 
 
@@ -27,7 +28,7 @@ def lead_scorer(tables: Tables, scorers: list[str]) -> str:
     return max(reversed(scorers), key=merit)
 
 
-def add_accuracy(findings: Findings, tables: Tables) -> None:
+def add_accuracy(findings: Result, tables: Tables) -> None:
     overall = tables["scorer_accuracy"].rows(named=True)
     if not overall:
         return
@@ -45,8 +46,8 @@ def add_accuracy(findings: Findings, tables: Tables) -> None:
             )
     labelled = counted(tables["labelled_checks"]["id"].n_unique(), "labelled check")
     findings.verdicts.append(f"On {labelled}, {listed(results)}.")
-    findings.tables.append(
-        Table(
+    findings.exhibits.append(
+        Exhibit(
             "scorer_accuracy",
             "Each scorer on the labelled checks, with exact 95% intervals. Abstaining is not right.",
             ["Scorer", "Check", "Right", "Abstained", "Good text failed", "Bad text passed"],
@@ -61,7 +62,7 @@ def add_accuracy(findings: Findings, tables: Tables) -> None:
     )
 
 
-def add_dependence(findings: Findings, tables: Tables) -> None:
+def add_dependence(findings: Result, tables: Tables) -> None:
     """Whether the choice of scorer changes any ruling, and any ranking."""
     language = tables["checks"].filter(pl.col("check").str.contains(LANGUAGE_CHECK.pattern))
     shared = language.group_by(PLACE).agg(pl.col("score").count()).filter(pl.col("score") > 1)

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import polars as pl
 
+from benchproof.core.answers import Answer
+from benchproof.core.results import Result
+from benchproof.core.wording import counted, listed
 from benchproof.director import results
-from benchproof.director.answers import Answer, load_answers
+from benchproof.director.answers import load_answers
 from benchproof.director.findings import models
 from benchproof.director.findings.scorers import add_accuracy, add_dependence, disputed_checks, lead_scorer
 from benchproof.director.items import frozen_items
-from benchproof.report.findings import Findings, counted, listed
 
 MAX_CASES = 300
 
@@ -27,7 +29,7 @@ def write_findings(
     bundled_labels: bool,
 ) -> None:
     loaded, given = results.load(tables), load_answers(answers)
-    found = Findings("Director: does the rubric score meaning or wording?")
+    found = Result("Director: does the rubric score meaning or wording?")
     add_accuracy(found, loaded)
     if any(answer.status == "ok" for answer in given):
         add_dependence(found, loaded)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import polars as pl
 from PIL import Image, ImageDraw, ImageOps
 
-from benchproof.files.records import slug
+from benchproof.core.records import slug
 from benchproof.report.dot_plot import depth, pair_label
 from benchproof.report.figures import GREY, VERMILION, Figures
 

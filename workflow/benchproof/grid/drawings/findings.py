@@ -2,8 +2,9 @@
 
 import polars as pl
 
+from benchproof.core.results import Result
+from benchproof.core.wording import NO_NUMBER, counted, decimal, listed, p_value, percent
 from benchproof.grid.drawings.table import LEVELS, Drawings
-from benchproof.report.findings import NO_NUMBER, Findings, counted, decimal, listed, p_value, percent
 from benchproof.report.wording import Row, add_table, p_equals, with_interval
 
 Tables = dict[str, pl.DataFrame]
@@ -11,8 +12,8 @@ MOST_NAMES = 3
 RECURRING_ELEMENTS = 20
 
 
-def findings_from(drawings: Drawings, tables: Tables, low_rating: float, alpha: float) -> Findings:
-    findings = Findings("Grid: what the drawings are like")
+def findings_from(drawings: Drawings, tables: Tables, low_rating: float, alpha: float) -> Result:
+    findings = Result("Grid: what the drawings are like")
     _rankings(findings, drawings, tables)
     _facing(findings, drawings, tables["facing"])
     _elements(findings, tables["elements"])
@@ -23,7 +24,7 @@ def findings_from(drawings: Drawings, tables: Tables, low_rating: float, alpha: 
     return findings
 
 
-def _rankings(findings: Findings, drawings: Drawings, tables: Tables) -> None:
+def _rankings(findings: Result, drawings: Drawings, tables: Tables) -> None:
     levels, cells = tables["rankings"].drop_nulls("rank"), tables["cell_ranking"].drop_nulls("rank")
     if not cells["is_target"].any():
         findings.notes.append(f"No drawing of {drawings.target_name} has a score, so it has no rank.")
@@ -64,7 +65,7 @@ def _rankings(findings: Findings, drawings: Drawings, tables: Tables) -> None:
     )
 
 
-def _facing(findings: Findings, drawings: Drawings, facing: pl.DataFrame) -> None:
+def _facing(findings: Result, drawings: Drawings, facing: pl.DataFrame) -> None:
     for overall in facing.filter(by="all").iter_rows(named=True):
         share = findings.numbers["share facing right"] = percent(overall["share_right"])
         findings.notes.append(f"Of {counted(overall['drawings'], 'described drawing')}, {share} face right.")
@@ -92,7 +93,7 @@ def _facing(findings: Findings, drawings: Drawings, facing: pl.DataFrame) -> Non
     )
 
 
-def _elements(findings: Findings, elements: pl.DataFrame) -> None:
+def _elements(findings: Result, elements: pl.DataFrame) -> None:
     overall = elements.filter(by="all").select("element", overall="share")
     # Only each element's strongest cell, or water under every boat would fill the table.
     recurring = (
@@ -116,7 +117,7 @@ def _elements(findings: Findings, elements: pl.DataFrame) -> None:
     )
 
 
-def _scenes(findings: Findings, target: str, scenes: pl.DataFrame, alpha: float) -> None:
+def _scenes(findings: Result, target: str, scenes: pl.DataFrame, alpha: float) -> None:
     def form(row: Row, column: str) -> str:
         return percent(row[column]) if row["test"] == "facing" else decimal(row[column])
 
@@ -177,7 +178,7 @@ def _scenes(findings: Findings, target: str, scenes: pl.DataFrame, alpha: float)
     )
 
 
-def _recognition(findings: Findings, recognition: pl.DataFrame) -> None:
+def _recognition(findings: Result, recognition: pl.DataFrame) -> None:
     add_table(
         findings,
         "recognition",
@@ -194,7 +195,7 @@ def _recognition(findings: Findings, recognition: pl.DataFrame) -> None:
     )
 
 
-def _defects(findings: Findings, defects: pl.DataFrame, low_rating: float) -> None:
+def _defects(findings: Result, defects: pl.DataFrame, low_rating: float) -> None:
     shares = {
         "share_rated_low": f"Rated {low_rating:g} or less",
         "share_with_defect": "Any defect",
@@ -213,7 +214,7 @@ def _defects(findings: Findings, defects: pl.DataFrame, low_rating: float) -> No
     )
 
 
-def _failures(findings: Findings, tables: Tables) -> None:
+def _failures(findings: Result, tables: Tables) -> None:
     retries, gaps = tables["retries"], tables["renderer_gaps"]
     drawings, unscored = (int(retries[name].sum()) for name in ("drawings", "unscored"))
     findings.numbers |= {"drawings": f"{drawings:,}", "drawings unscored": f"{unscored:,}"}

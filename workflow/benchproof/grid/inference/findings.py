@@ -4,10 +4,11 @@ from pathlib import Path
 
 import polars as pl
 
-from benchproof.files.download import is_url, public_address
+from benchproof.core.results import Exhibit, Result
+from benchproof.core.text import is_url, public_address
+from benchproof.core.wording import counted, decimal, listed, p_value, percent
 from benchproof.grid.inference.plan_findings import add_plan
 from benchproof.grid.inference.terms import FOUND, INCONCLUSIVE, METHOD_NAMES, Tables, load_tables, places
-from benchproof.report.findings import Findings, Table, counted, decimal, listed, p_value, percent
 from benchproof.report.wording import interval, signed
 
 METHODS = (
@@ -35,7 +36,7 @@ def summarise(
     results, target = load_tables(tables), "-".join(targets.values())
     verdicts = results["verdicts"]
     terms = listed(f"{place} ({term})" for term, place in places(targets).items())
-    report = Findings(
+    report = Result(
         f"Grid: is a model tuned to {target}?",
         verdicts=[_answer(results, *targets.values()), *verdicts["sentence"]],
         notes=[f"Each model is tested on three terms: {terms}. {METHODS}", EFFECT_AND_GAIN],
@@ -71,7 +72,7 @@ def _answer(results: Tables, first: str, second: str) -> str:
     return answer
 
 
-def _effects(report: Findings, effects: pl.DataFrame, words: dict[str, str], alpha: float) -> None:
+def _effects(report: Result, effects: pl.DataFrame, words: dict[str, str], alpha: float) -> None:
     for method, name in METHOD_NAMES.items():
         rows = effects.filter(method=method)
         tested = rows.drop_nulls("p")
@@ -98,7 +99,7 @@ def _effects(report: Findings, effects: pl.DataFrame, words: dict[str, str], alp
 
 
 def _effects_table(
-    report: Findings, effects: pl.DataFrame, method: str, words: dict[str, str], alpha: float
+    report: Result, effects: pl.DataFrame, method: str, words: dict[str, str], alpha: float
 ) -> None:
     name, lines = METHOD_NAMES[method], []
     for row in effects.to_dicts():
@@ -113,12 +114,10 @@ def _effects_table(
     report.numbers |= {f"{name} {term} half-width": decimal(margin) for term, margin in margins.rows()}
     caption = f"{name} test: each model's departure from the average model on {listed(words.values())}."
     headings = ["Model", "Term", "Effect", f"{100 * (1 - alpha):g}% interval", "p", "Holm", "Bonferroni"]
-    report.tables.append(Table(f"effects_{method}", caption, headings, lines))
+    report.exhibits.append(Exhibit(f"effects_{method}", caption, headings, lines))
 
 
-def _bounds(
-    report: Findings, bounds: pl.DataFrame, words: dict[str, str], alpha: float, power: float
-) -> None:
+def _bounds(report: Result, bounds: pl.DataFrame, words: dict[str, str], alpha: float, power: float) -> None:
     tested = bounds.drop_nulls("lead_high")
     if tested.is_empty():
         return
@@ -153,10 +152,10 @@ def _bounds(
         "Room is the distance from the score expected without a gain to the top of the scale."
     )
     headings = ["Model", "Term", "Gain", "Upper bound", "Detectable", "Room"]
-    report.tables.append(Table("bounds", caption, headings, lines))
+    report.exhibits.append(Exhibit("bounds", caption, headings, lines))
 
 
-def _placebos(report: Findings, results: Tables, targets: dict[str, str], alpha: float) -> None:
+def _placebos(report: Result, results: Tables, targets: dict[str, str], alpha: float) -> None:
     first, second = targets.values()
     is_control = (pl.col("first_level") != first) & (pl.col("second_level") != second)
     for method, name in METHOD_NAMES.items():
@@ -192,10 +191,12 @@ def _placebos(report: Findings, results: Tables, targets: dict[str, str], alpha:
             f"Placebo audit. A sound test rejects about {100 * alpha:g}% of the time; "
             "a real boost or a misread prompt raises the rate."
         )
-        report.tables.append(Table("placebo", caption, ["Test", "Term", "Tests", "Rejected", "Rate"], lines))
+        report.exhibits.append(
+            Exhibit("placebo", caption, ["Test", "Term", "Tests", "Rejected", "Rate"], lines)
+        )
 
 
-def _alarms(report: Findings, results: Tables, again: Tables) -> None:
+def _alarms(report: Result, results: Tables, again: Tables) -> None:
     alarms = results["alarms"]
     report.numbers["prompt alarms"] = str(len(alarms))
     if alarms.is_empty():
@@ -227,4 +228,6 @@ def _alarms(report: Findings, results: Tables, again: Tables) -> None:
         report.notes.append(f"{without}, the calibrated test flags {flagged}.")
     lines = both["model", "verdict", "verdict_again"].rows()
     caption = "The verdicts with and without the levels that raised a prompt alarm."
-    report.tables.append(Table("verdicts_without_alarms", caption, ["Model", "All levels", without], lines))
+    report.exhibits.append(
+        Exhibit("verdicts_without_alarms", caption, ["Model", "All levels", without], lines)
+    )

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from benchproof.errors import StudyError
+from benchproof.core.errors import StudyError
 from benchproof.grid.drawings.table import LEVELS, Drawings
 from benchproof.grid.inference.size import too_large
 from benchproof.stats.cells import Cells, Codes, Floats, Target

@@ -2,12 +2,13 @@
 
 import polars as pl
 
+from benchproof.core.results import Exhibit, Result
+from benchproof.core.wording import counted, decimal, listed, percent
 from benchproof.grid.inference.terms import Tables, by_design, places
-from benchproof.report.findings import Findings, Table, counted, decimal, listed, percent
 
 
 def add_plan(
-    report: Findings, results: Tables, targets: dict[str, str], target_boost: float, power: float
+    report: Result, results: Tables, targets: dict[str, str], target_boost: float, power: float
 ) -> None:
     if results["planner"].is_empty():
         report.notes.append(
@@ -54,7 +55,7 @@ def add_plan(
             f"For {counted(cramped, 'model')}, the scale leaves less room than {target_boost:g} on some "
             "term, so no larger study would show such a gain there. A stricter rubric would make room."
         )
-    report.tables.append(_designs_table(designs, factors))
+    report.exhibits.append(_designs_table(designs, factors))
 
 
 def _design(designs: pl.DataFrame, factors: list[str]) -> str:
@@ -70,7 +71,7 @@ def _design(designs: pl.DataFrame, factors: list[str]) -> str:
     )
 
 
-def _designs_table(designs: pl.DataFrame, factors: list[str]) -> Table:
+def _designs_table(designs: pl.DataFrame, factors: list[str]) -> Exhibit:
     """For each way to grow, its cheapest design that reaches the target, or else its best."""
     shortfall = pl.when("reaches_target").then(0).otherwise("detectable_lead")
     ranked = designs.sort(shortfall, nulls_last=True, maintain_order=True)
@@ -88,4 +89,4 @@ def _designs_table(designs: pl.DataFrame, factors: list[str]) -> Table:
         "that reaches the target, or else the best. The detectable gain is that of the hardest term."
     )
     headings = ["Grows", "Design", "Calls", "US$", "Detectable", "After Bonferroni", "Reaches target"]
-    return Table("planner", caption, headings, lines)
+    return Exhibit("planner", caption, headings, lines)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import polars as pl
 
+from benchproof.core.answers import GAPS
 from benchproof.files.tables import load_table, write_table
 from benchproof.grid.drawings.table import Drawings
 from benchproof.grid.inference.grid import Grid
 from benchproof.grid.inference.planner import COLUMNS, Goal, Price, measure_variances, planner_table
 from benchproof.grid.inference.terms import FOUND, load_tables
 from benchproof.grid.scores import load_scores
-from benchproof.llm.calls import GAPS
 
 STAGES = ["grid_draw", "grid_judge", "grid_extract"]
 

@@ -2,9 +2,9 @@
 
 import polars as pl
 
+from benchproof.core.wording import listed
 from benchproof.grid.inference.grid import Criteria, Grid
 from benchproof.grid.inference.terms import FOUND, INCONCLUSIVE, places
-from benchproof.report.findings import listed
 from benchproof.report.wording import p_equals
 
 BLIND_SPOTS = (

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
-from benchproof.files.records import digest
+from benchproof.core.records import digest
 from benchproof.grid import columns
 from benchproof.grid.extract import describe
 from benchproof.grid.judge import rate
 from benchproof.llm.calls import Model
 from benchproof.llm.client import Client
-from benchproof.simulated.scenes import ControlTwin, control_twins
+from benchproof.llm.simulated.scenes import ControlTwin, control_twins
 from benchproof.svg.renderer import Renderer
 
 STAGE = "grid_checks"

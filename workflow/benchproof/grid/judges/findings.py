@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from benchproof.core.results import Result
+from benchproof.core.wording import counted, decimal, listed, p_value, percent
 from benchproof.grid.drawings.table import Drawings
-from benchproof.report.findings import Findings, counted, decimal, listed, p_value, percent
 from benchproof.report.wording import Row, add_table, p_equals, signed, with_interval
 
 Tables = dict[str, pl.DataFrame]
@@ -18,7 +19,7 @@ FEWEST_FLIPS = 0.9
 class Assessment:
     """The findings so far, the names of the checks that had enough data, and what stays open."""
 
-    findings: Findings
+    findings: Result
     alpha: float
     made: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
@@ -27,8 +28,8 @@ class Assessment:
         self.findings.verdicts.append(sentence)
 
 
-def findings_from(drawings: Drawings, tables: Tables, repeated: bool, alpha: float) -> Findings:
-    findings = Findings("Grid: checks on the judges")
+def findings_from(drawings: Drawings, tables: Tables, repeated: bool, alpha: float) -> Result:
+    findings = Result("Grid: checks on the judges")
     assessment = Assessment(findings, alpha)
     judges = drawings.verdicts.drop_nulls("score")["judge"].n_unique()
     _agreement(assessment, tables["judge_agreement"], judges, repeated)

@@ -4,11 +4,11 @@ from itertools import product
 
 from pydantic_core import to_jsonable_python
 
+from benchproof.core.answers import GAPS
 from benchproof.files.text import read_text
 from benchproof.grid.config import GridConfig
 from benchproof.grid.draw import draw
 from benchproof.grid.judges.calls import STAGE, Planned, described, mirror, rated, rated_twins, subsample
-from benchproof.llm.calls import GAPS
 from benchproof.llm.rehearsal import Rehearsal
 from benchproof.svg.renderer import Renderer
 

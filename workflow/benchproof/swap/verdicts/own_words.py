@@ -1,4 +1,4 @@
-"""What is left of a reply without its private reasoning, its quotations and its Markdown."""
+"""What is left of a reply without its echoes, its quotations and its Markdown."""
 
 import re
 import unicodedata
@@ -7,8 +7,6 @@ from itertools import pairwise
 from benchproof.swap.verdicts.wording import CHOOSE, END, LABEL, NAME, REPORTS, START
 
 FLAGS = re.IGNORECASE | re.MULTILINE
-REASONING_TAG = re.compile(r"[<\[◁](/?)(?:think|thinking|thought|reasoning|scratchpad)[>\]▷]", FLAGS)
-FINAL_CHANNEL = re.compile(r"<\|channel\|>final<\|message\|>|assistantfinal")
 BLOCK = re.compile(r"^```[^\n`]*\n(?:(?!```).*\n)*+```|^>.*(?:\n>.*)*+", FLAGS)
 QUOTATION = re.compile(
     r'"[^"\n]{1,500}"|“[^“”]{1,500}”|«[^«»]{1,500}»|「[^「」]{1,500}」|`[^`\n]{1,500}`'
@@ -25,19 +23,6 @@ DECORATION = re.compile(
 )
 CONTEXT = 120  # characters on either side of a match that can change its meaning
 DISTINCTIVE_LINE = 60  # a shorter line could be the judge's own as well as a copy
-
-
-def without_reasoning(reply: str) -> str:
-    """Drop reasoning blocks, also one that never closes or whose opening tag was in the chat template."""
-    first, *rest = REASONING_TAG.split(FINAL_CHANNEL.split(reply)[-1])
-    kept, inside = [first], False
-    for closing, text in zip(rest[::2], rest[1::2], strict=True):
-        if closing and not inside:
-            kept.clear()
-        inside = not closing
-        if closing:
-            kept.append(text)
-    return "\n".join(kept)
 
 
 def without_echoes(reply: str, shown: str) -> str:

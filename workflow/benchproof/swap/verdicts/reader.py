@@ -9,6 +9,7 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from benchproof.llm.reading import without_reasoning
 from benchproof.swap.verdicts import own_words
 from benchproof.swap.verdicts.own_words import FLAGS, sentence_after, sentence_before
 from benchproof.swap.verdicts.wording import (
@@ -29,7 +30,7 @@ from benchproof.swap.verdicts.wording import (
     VALUE,
     VERDICT_LABEL,
     WEAK_LABEL,
-    Verdict,
+    Choice,
     meaning,
 )
 
@@ -106,20 +107,20 @@ class Weight(IntEnum):
 
 
 class Statement(NamedTuple):
-    verdict: Verdict
+    verdict: Choice
     weight: Weight
     position: int
 
 
 def read_verdict(
     reply: str, *, shown: str = "", cut_off: bool = False, pattern: str | None = None
-) -> Verdict | None:
+) -> Choice | None:
     """The screen position that `reply` chooses.
 
     Text copied from `shown` is ignored. In a reply that was `cut_off`, neither prose nor the last line is
     taken as a conclusion. A `pattern` replaces the built-in forms.
     """
-    reply = own_words.without_echoes(own_words.without_reasoning(reply), shown)
+    reply = own_words.without_echoes(without_reasoning(reply), shown)
     if pattern:
         return _by_pattern(reply, pattern)
     text = _json_reduced(own_words.normalised(reply))
@@ -134,11 +135,11 @@ def read_verdict(
     return meaning(opening[1]) if opening and _opens_alone(opening) else None
 
 
-def _by_pattern(reply: str, pattern: str) -> Verdict | None:
+def _by_pattern(reply: str, pattern: str) -> Choice | None:
     matches = list(re.finditer(pattern, reply, re.MULTILINE))
     if not matches:
         return None
-    named: dict[str, Verdict] = {"first": "A", "second": "B", "tie": "tie"}
+    named: dict[str, Choice] = {"first": "A", "second": "B", "tie": "tie"}
     for name, text in matches[-1].groupdict().items():
         if name in named and text is not None:
             return named[name]
@@ -195,7 +196,7 @@ def _statements(form: re.Pattern[str], text: str) -> list[Statement]:
     return statements
 
 
-def _verdict(match: re.Match[str]) -> Verdict:
+def _verdict(match: re.Match[str]) -> Choice:
     return meaning(match[match.lastindex]) if match.lastindex else "tie"
 
 
@@ -207,7 +208,7 @@ def _weight(before: str, statement: str) -> Weight:
     return Weight.OWN_LINE if LINE_START.fullmatch(before) else Weight.IN_PASSING
 
 
-def _settle(statements: list[Statement]) -> Verdict | None:
+def _settle(statements: list[Statement]) -> Choice | None:
     """The weightiest statements must agree, and no later one on a line of its own may contradict them."""
     top = max(statement.weight for statement in statements)
     first = next(n for n, statement in enumerate(statements) if statement.weight == top)
@@ -215,7 +216,7 @@ def _settle(statements: list[Statement]) -> Verdict | None:
     return verdicts.pop() if len(verdicts) == 1 else None
 
 
-def _bare(lines: list[str], cut_off: bool) -> Verdict | None:
+def _bare(lines: list[str], cut_off: bool) -> Choice | None:
     """A first or last line that is only a verdict, unless such lines are headings or disagree."""
     found = [meaning(match[1]) if (match := BARE.fullmatch(line)) else None for line in lines]
     if not found:

@@ -6,7 +6,7 @@ They apply to text whose white space is collapsed, and every repetition is bound
 import re
 from typing import Literal
 
-Verdict = Literal["A", "B", "tie"]
+Choice = Literal["A", "B", "tie"]
 
 
 def any_of(words: str) -> str:
@@ -88,7 +88,7 @@ CORRECTS = any_of(r"""
 """)
 
 
-def meaning(value: str) -> Verdict:
+def meaning(value: str) -> Choice:
     """What a match of VALUE stands for."""
     value = value.lower().translate(str.maketrans("\u0430\u0431\u0432≫≪", "abb><")).strip(" ()[]")
     if re.fullmatch(COMPARISON, value):

@@ -1,1 +1,0 @@
-"""The typed config, validated when the Snakefile loads."""

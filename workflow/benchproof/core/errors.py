@@ -1,0 +1,13 @@
+"""The two errors that are not bugs."""
+
+
+class StudyError(Exception):
+    """Something the user can put right. Shown without a traceback, so it says where, why and what to do."""
+
+
+class UnreadableError(Exception):
+    """A reply is not what was asked for. `status` names the cause in the tables."""
+
+    def __init__(self, status: str, detail: str = "") -> None:
+        super().__init__(detail or status)
+        self.status, self.detail = status, detail

@@ -1,0 +1,100 @@
+"""What an audit found. The terminal, the report, the LaTeX files and verdicts.csv all show these."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+from benchproof.core.records import read_json, write_json
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Tables = dict[str, "pl.DataFrame"]
+Outcome = Literal["fault", "clean", "open"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The one number behind a verdict, with its 95% interval, beside the size that would matter."""
+
+    name: str
+    value: float
+    low: float | None
+    high: float | None
+    matters: float | None
+    scale: str = "share"  # from 0 to 1, and shown in per cent; or words such as "points out of 5"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The answer to one question about a model, judge or scorer."""
+
+    subject: str
+    question: str
+    outcome: Outcome
+    sentence: str
+    next_step: str = ""  # with its size, unless the outcome is clean
+    estimate: Estimate | None = None
+    evidence: Sequence[str] = ()  # the names of this topic's figures and exhibits
+
+
+@dataclass
+class Exhibit:
+    """A table for people: short, with every cell already formatted."""
+
+    name: str
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass
+class Case:
+    """Something to read in full, such as a flipped pair. Pictures are paths from the study's results."""
+
+    title: str
+    texts: dict[str, str]
+    pictures: dict[str, str] = field(default_factory=dict)
+    subject: str = ""  # of the verdicts that it bears on
+    changed: Sequence[str] = ()  # the headings of a text and of its altered copy, whose difference matters
+
+
+@dataclass
+class Result:
+    """One topic of an audit."""
+
+    audit: str
+    title: str
+    verdicts: list[Verdict] = field(default_factory=list)
+    tables: Tables = field(default_factory=dict)
+    # Sentences that answer no question of trust but belong beside the verdicts, such as a ranking.
+    headlines: list[str] = field(default_factory=list)
+    # Sentences that give the evidence.
+    notes: list[str] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)
+    # Sentences for a paper's methods section, with credit for any data that was not collected here.
+    methods: list[str] = field(default_factory=list)
+    # Calls that are still unanswered. While there are any, every verdict is provisional.
+    gaps: list[str] = field(default_factory=list)
+    # Formatted, by a few words that become the name of a LaTeX macro.
+    numbers: dict[str, str] = field(default_factory=dict)
+    exhibits: list[Exhibit] = field(default_factory=list)
+    cases_title: str = ""
+    cases: list[Case] = field(default_factory=list)
+    simulated: bool = False
+
+    def save(self, path: Path) -> None:
+        """Without the tables, which have files of their own."""
+        write_json(path, asdict(replace(self, tables={})))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        saved = read_json(path)
+        saved["verdicts"] = [
+            Verdict(**each | {"estimate": each["estimate"] and Estimate(**each["estimate"])})
+            for each in saved["verdicts"]
+        ]
+        saved["exhibits"] = [Exhibit(**each) for each in saved["exhibits"]]
+        saved["cases"] = [Case(**each) for each in saved["cases"]]
+        return cls(**saved)

@@ -1,0 +1,30 @@
+"""Numbers and lists as a sentence gives them."""
+
+from collections.abc import Iterable
+
+NO_NUMBER = "n/a"
+
+
+def decimal(value: float | None, places: int = 2, signed: bool = False) -> str:
+    return NO_NUMBER if value is None else f"{value:{'+' if signed else ''}z.{places}f}"
+
+
+def percent(share: float | None, places: int = 0) -> str:
+    return NO_NUMBER if share is None else f"{share:z.{places}%}"
+
+
+def dollars(amount: float | None) -> str:
+    return "unknown" if amount is None else f"${amount:,.{4 if 0 < amount < 0.1 else 2}f}"
+
+
+def p_value(p: float | None) -> str:
+    return NO_NUMBER if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,0 +1,66 @@
+"""Any chat model as a scorer. Its verdict counts only if the words that it quotes are really in the text."""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from benchproof.core.answers import Answer, Check, Grade
+from benchproof.core.errors import UnreadableError
+from benchproof.director.prompts import TEMPLATES, template
+from benchproof.director.reading import as_text
+from benchproof.graders.language.words import alternatives
+from benchproof.graders.protocol import Question
+from benchproof.llm.calls import Call, Model
+from benchproof.llm.client import Client
+from benchproof.llm.reading import json_object, object_schema
+
+STAGE = "director_judge"
+ATTEMPTS = 2
+PROMPT = TEMPLATES / "scorer.txt"
+SCHEMA = object_schema(
+    {"evidence": {"type": "string"}, "verdict": {"type": "string", "enum": ["pass", "fail"]}}
+)
+SCORES = {"pass": 1.0, "fail": 0.0}
+# The judge did reply. These count as abstentions, so that a judge cannot gain accuracy by them.
+UNUSABLE = ("no_json", "invalid_json", "no_verdict", "no_evidence", "invented_evidence")
+WORD = re.compile(r"[^\W_]+")
+
+
+def rule_on(questions: Sequence[Question], judge: Model, prompt_file: Path, client: Client) -> list[Grade]:
+    def rule(asked: Question) -> Grade:
+        answer, check = asked
+        prompt = template(prompt_file).render(
+            check=check._asdict() | {"alternatives": alternatives(check)},
+            text=json.dumps(answer.text, ensure_ascii=False),
+        )
+        call = Call(STAGE, judge, prompt, schema=SCHEMA, defaults={"temperature": 0})
+        outcome = client.ask_until(call, partial(read_grade, answer, check), ATTEMPTS)
+        if outcome.value is not None:
+            return outcome.value
+        return Grade(None, "", "abstained" if outcome.status in UNUSABLE else "scorer_failed", outcome.status)
+
+    return client.map(rule, questions)
+
+
+def read_grade(answer: Answer, check: Check, reply: str) -> Grade:
+    given = json_object(reply, ["evidence", "verdict"])
+    if (score := SCORES.get(as_text(given["verdict"]).lower())) is None:
+        raise UnreadableError("no_verdict")
+    if quotation := WORD.findall(as_text(given["evidence"])):
+        return Grade(score, _quoted(quotation, answer.text))
+    # Only a ruling that something is absent has nothing to quote.
+    if bool(score) == (check.kind in {"mentions", "conveys"}):
+        raise UnreadableError("no_evidence")
+    return Grade(score, "")
+
+
+def _quoted(quotation: list[str], text: str) -> str:
+    """The text's own spelling of these whole words. Case, spacing and punctuation may differ."""
+    words = list(WORD.finditer(text))
+    flat = " ".join(["", *(word[0].casefold() for word in words), ""])
+    if (place := flat.find(f" {' '.join(quotation).casefold()} ")) < 0:
+        raise UnreadableError("invented_evidence")
+    first = flat.count(" ", 0, place)
+    return text[words[first].start() : words[first + len(quotation) - 1].end()]

@@ -1,1 +1,0 @@
-"""Scorers for the checks that need language."""

@@ -1,0 +1,1 @@
+"""Graders: each takes an answer and a check, and gives a grade."""

@@ -1,0 +1,94 @@
+"""Give each file that a study reads a place in the archive, and write the config that finds it there."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from benchproof.core.records import slug
+from benchproof.core.text import public_address
+from benchproof.director import suite
+from benchproof.director.items import FOLDER
+from benchproof.files.reader import read_rows
+from benchproof.llm.simulated.scenes import PARTS
+from benchproof.paths import RESOURCES
+from benchproof.runtime.archive.manifest import STORE, is_plain
+from benchproof.runtime.config import Study
+
+Entries = list[dict[str, Any]]
+
+
+def naming_pictures(study: Study) -> dict[Path, Entries]:
+    """The files that name pictures, each with its entries. A picture's path starts from its file's folder."""
+    items = study.director.items if study.director else []
+    files = {file: suite.read_entries(file) for file in items if isinstance(file, Path)}
+    if study.swap and study.swap.drawings and not study.swap.drawings.planned:
+        scores, models = study.swap.drawings.scores, study.swap.drawings.models
+        rows = read_rows(scores, ["model", "picture"])
+        files[scores] = [row.cells for row in rows if row.name("model") in models]
+    return files
+
+
+def picture_of(entry: Mapping[str, Any]) -> str:
+    return str(entry.get("picture") or "").strip()
+
+
+class Inputs:
+    def __init__(self, study: Study, downloads: Mapping[str, Path]) -> None:
+        self.members: dict[str, Path | bytes] = {}
+        self.origins: dict[str, str] = {}
+        self._downloads, self._entries = downloads, naming_pictures(study)
+        self._places: dict[Path, str] = {}
+
+        # Every default is spelt out, since a later release may have others.
+        config = study.model_dump(exclude={"store", "offline", "calls_on_submit_host"})
+        if study.swap and study.swap.drawings and study.swap.drawings.planned:
+            del config["swap"]["drawings"]["scores"]  # The replay writes this table itself.
+        if study.director:
+            del config["director"]["items_sha256"]  # The archive's copy may name its pictures anew.
+        kept = {key: value for key, value in config.items() if value is not None}
+        self.config: dict[str, Any] = self._relocated(kept) | {"store": STORE, "offline": True}
+
+        unnamed = [FOLDER / "constraints.yaml", *FOLDER.glob("prompts/*.txt")] if study.director else []
+        if study.grid and study.grid.checks.known_answers:
+            unnamed += PARTS.rglob("*.svg")
+        for file in unnamed:
+            self._place(file)
+
+    def _relocated(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self._relocated(inner) for key, inner in value.items()}
+        if isinstance(value, list | tuple):
+            return [self._relocated(inner) for inner in value]
+        if isinstance(value, str) and value in self._downloads:
+            name = self._place(self._downloads[value])
+            self.origins[name] = public_address(value)
+            return name
+        return self._place(value) if isinstance(value, Path) else value
+
+    def _place(self, file: Path) -> str:
+        """A user's file gets a numbered folder, so that the archive shows no path of the author's."""
+        if file not in self._places:
+            name = file.name if is_plain(file.name) else slug(file.stem) + file.suffix
+            place = PurePosixPath("inputs", str(len(self._places) + 1), name)
+            if file.resolve().is_relative_to(RESOURCES):
+                place = PurePosixPath("resources", file.resolve().relative_to(RESOURCES))
+            self._places[file] = self._add(file, place)
+        return self._places[file]
+
+    def _add(self, file: Path, place: PurePosixPath) -> str:
+        entries = self._entries.get(file, [])
+        pictures = {name: name for name in map(picture_of, entries) if name}
+        content: Path | bytes = file
+        if not all(map(is_plain, pictures)):
+            # Some lie above the file or elsewhere, so the archive has a copy of it that names them anew.
+            folder = f"{place.name}.pictures"
+            pictures = {name: f"{folder}/{n}{Path(name).suffix}" for n, name in enumerate(pictures, start=1)}
+            moved = [e | {"picture": pictures[picture_of(e)]} if picture_of(e) else e for e in entries]
+            lines = [json.dumps(entry, ensure_ascii=False, default=str) for entry in moved]
+            is_items = "task" in entries[0]
+            place = place.with_name(place.name + (".json" if is_items else ".jsonl"))
+            content = ("[\n" + ",\n".join(lines) + "\n]" if is_items else "\n".join(lines)).encode()
+        self.members |= {str(place.parent / new): file.parent / old for old, new in pictures.items()}
+        self.members[str(place)] = content
+        return str(place)

@@ -1,0 +1,79 @@
+"""What an archive says about itself, and the limits that packing and unpacking share."""
+
+import platform
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from importlib import metadata
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel
+
+from benchproof import __version__
+from benchproof.core.config import Checksum
+from benchproof.core.records import digest
+from benchproof.paths import PACKAGE
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+CONFIG = "config/config.yaml"
+STORE = "store"
+# Nothing in these folders is read by Python or by Snakemake themselves.
+DATA_FOLDERS = ("inputs/", "resources/", f"{STORE}/")
+MAX_MEMBERS = 2_000_000
+
+# Those that can change a table or a figure.
+LIBRARIES = (
+    *("fonttools", "kiwisolver", "matplotlib", "numpy", "pandas", "pillow", "polars", "resvg-py", "scipy"),
+    *("snakemake", "snowballstemmer", "statsmodels"),
+)
+LOCAL_LIBRARIES = ("torch", "transformers")
+
+
+def is_plain(path: str) -> bool:
+    """Whether it is a relative path that stays inside its folder, on every system."""
+    return path.isprintable() and not re.search(r"[\\:]", path) and not {"", ".", ".."} & set(path.split("/"))
+
+
+def _inside(path: str) -> str:
+    if not is_plain(path):
+        raise ValueError(f"the path {path!r} leads out of the folder")
+    return path
+
+
+def _data(path: str) -> str:
+    if path != CONFIG and not path.startswith(DATA_FOLDERS):
+        raise ValueError(f"{path!r} is not one of a study's data files")
+    return path
+
+
+def _printable(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("a version holds a control character")
+    return text
+
+
+Inside = Annotated[str, AfterValidator(_inside)]
+Printable = Annotated[str, AfterValidator(_printable)]
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    versions: dict[Printable, Printable]
+    downloads: dict[str, str]  # member -> where it came from
+    results: dict[Inside, Checksum]  # under results/<study>/
+    members: dict[Annotated[Inside, AfterValidator(_data)], Checksum]
+
+
+def versions(libraries: Collection[str]) -> dict[str, str]:
+    """The hash tells apart two checkouts between the same releases."""
+    code = digest([digest(path.read_bytes()) for path in sorted(PACKAGE.rglob("*.py"))])
+    found = {
+        "benchproof": f"{__version__} (code {code[:12]})",
+        "python": platform.python_version(),
+        "system": f"{platform.system()} {platform.machine()}",
+    }
+    for name in libraries:
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    return found

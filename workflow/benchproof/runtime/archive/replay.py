@@ -1,0 +1,65 @@
+"""Rebuild an archived study offline, and compare its tables and figures with the author's."""
+
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchproof.core.errors import StudyError
+from benchproof.paths import PACKAGE
+from benchproof.runtime.archive.manifest import LIBRARIES, LOCAL_LIBRARIES, versions
+from benchproof.runtime.archive.results import checksums
+from benchproof.runtime.archive.unpack import unpack
+
+MOST_NAMED = 30
+
+
+@dataclass(frozen=True)
+class Comparison:
+    folder: Path
+    total: int
+    differences: list[str]
+    other_versions: str
+
+    @property
+    def identical(self) -> bool:
+        return not self.differences
+
+    def __str__(self) -> str:
+        files = f"{self.total:,} files of tables and figures in {self.folder}"
+        lines = [f"All {files} are byte-identical to the author's."]
+        if self.differences:
+            lines = [f"Of the {files}, {len(self.differences):,} did NOT come out the same:"]
+            lines += self.differences[:MOST_NAMED] + ["..."] * (len(self.differences) > MOST_NAMED)
+        return "\n  ".join(lines) + f"\n{self.other_versions}"
+
+
+def replay(archive: Path, folder: Path, cores: int) -> Comparison:
+    manifest, study = unpack(archive, folder)
+    other_versions = _other_versions(manifest.versions)
+    command = [sys.executable, "-P", "-m", "snakemake", "--cores", str(cores), "--quiet", "rules", "host"]
+    # A profile of the user's might send the jobs to a cluster.
+    environment = {name: value for name, value in os.environ.items() if name != "SNAKEMAKE_PROFILE"}
+    environment["PYTHONPATH"] = str(PACKAGE.parent)
+    if subprocess.run(command, cwd=folder, env=environment, check=False).returncode:
+        raise StudyError(f"The workflow in {folder} failed, for the reason above.\n{other_versions}")
+
+    results = folder / "results" / study.study
+    found = checksums(results, [results / name for name in manifest.results])
+    differences = [
+        f"{name} {'differs' if name in found else 'was not made'}"
+        for name, checksum in manifest.results.items()
+        if found.get(name) != checksum
+    ]
+    return Comparison(results, len(manifest.results), differences, other_versions)
+
+
+def _other_versions(archived: dict[str, str]) -> str:
+    here = versions(LIBRARIES + LOCAL_LIBRARIES)
+    lines = [
+        f"{name}: {version} in the archive, {here.get(name, 'none')} here"
+        for name, version in archived.items()
+        if here.get(name) != version
+    ]
+    return "\n  ".join(["These versions differ:", *lines]) if lines else "The versions are the archive's."

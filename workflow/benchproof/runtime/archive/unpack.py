@@ -1,0 +1,103 @@
+"""Check an archive and lay it out as a study's folder. It may come from anyone, so it gives only data."""
+
+import json
+import shutil
+import zipfile
+import zlib
+from contextlib import chdir
+from pathlib import Path
+
+import yaml
+from pydantic import ValidationError
+
+from benchproof.core.errors import StudyError
+from benchproof.core.records import digest, write_atomically
+from benchproof.files.text import MAX_BYTES
+from benchproof.llm.simulated.scenes import PARTS
+from benchproof.paths import RESOURCES
+from benchproof.runtime.archive.inputs import naming_pictures, picture_of
+from benchproof.runtime.archive.manifest import CONFIG, FORMAT, MANIFEST, MAX_MEMBERS, STORE, Manifest
+from benchproof.runtime.config import AUDITS, Study, validate
+from benchproof.runtime.scaffold import TEMPLATES
+
+# A large archive may grow this many times as it is unpacked; any archive may grow to ALWAYS_ALLOWED.
+MAX_GROWTH = 100
+ALWAYS_ALLOWED = 2**30
+OWN_RESOURCES = 'import os\n\nos.environ["BENCHPROOF_RESOURCES"] = os.path.abspath("resources")\n\n'
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+
+
+def unpack(archive: Path, folder: Path) -> tuple[Manifest, Study]:
+    if folder.exists() and any(folder.iterdir()):
+        raise StudyError(f"{folder} is not empty. Name a new folder: benchproof replay {archive} FOLDER")
+    try:
+        with zipfile.ZipFile(archive) as file:
+            manifest = _verified(file, archive.stat().st_size)
+            # A later release may need a bundled file that did not exist when the archive was made.
+            for name in (*AUDITS, PARTS.name):
+                shutil.copytree(RESOURCES / name, folder / "resources" / name, copy_function=shutil.copyfile)
+            for name in manifest.members:
+                write_atomically(folder / name, file.read(name))
+        with chdir(folder):
+            study = _confined_study()
+    except DAMAGE as error:
+        raise StudyError(f"{archive}: it is damaged, or is not a zip file ({error}).") from None
+    except StudyError as error:
+        raise StudyError(f"{archive}: {error}") from None
+    (folder / "Snakefile").write_text(OWN_RESOURCES + (TEMPLATES / "Snakefile").read_text())
+    return manifest, study
+
+
+def _verified(file: zipfile.ZipFile, size: int) -> Manifest:
+    """Nothing is written until all of it has been checked. What the manifest does not list is ignored."""
+    members = file.infolist()
+    if len(members) > MAX_MEMBERS + 2:
+        raise StudyError(f"it has more than {MAX_MEMBERS:,} members, which is the limit.")
+    # Under the other methods, zipfile does not stop at the size that a member declares.
+    if any(member.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED} for member in members):
+        raise StudyError("it has been compressed by another method than deflate. Ask for the original.")
+    if any(member.file_size > MAX_BYTES for member in members):
+        raise StudyError(f"a member holds more than {MAX_BYTES // 2**20} MiB, the limit for one file.")
+    if sum(member.file_size for member in members) > max(MAX_GROWTH * size, ALWAYS_ALLOWED):
+        raise StudyError(f"it would unpack to more than {MAX_GROWTH} times its size, which no study does.")
+    manifest, names = _manifest(file), set(file.namelist())
+    for name, checksum in manifest.members.items():
+        if name not in names or digest(file.read(name)) != checksum:
+            raise StudyError(f"{name} is missing, or has changed since the archive was made.")
+    return manifest
+
+
+def _manifest(file: zipfile.ZipFile) -> Manifest:
+    try:
+        fields = json.loads(file.read(MANIFEST))
+        if fields["format"] > FORMAT:
+            raise StudyError("it was made by a newer benchproof. Upgrade to replay it.")
+        manifest = Manifest.model_validate(fields)
+    except ValidationError as error:
+        cause = error.errors()[0]["msg"].removeprefix("Value error, ")
+        raise StudyError(f"its {MANIFEST} is not valid: {cause}.") from None
+    except (KeyError, TypeError):
+        raise StudyError(f"it has no {MANIFEST} of benchproof's. Give the archive.zip itself.") from None
+    if CONFIG not in manifest.members or not manifest.results:
+        raise StudyError(f"its {MANIFEST} lists no config or no results.")
+    return manifest
+
+
+def _confined_study() -> Study:
+    """The study in the working directory, made offline, provided that it names no file outside."""
+    try:
+        config = yaml.safe_load(Path(CONFIG).read_bytes()) | {"store": STORE, "offline": True}
+    except (yaml.YAMLError, TypeError):
+        raise StudyError(f"{CONFIG} is not a config.") from None
+    study = validate(config)
+    _refuse_outside([path for _, path in study.parts(Path)])
+    for file, entries in naming_pictures(study).items():
+        _refuse_outside([file.parent / picture_of(entry) for entry in entries])
+    Path(CONFIG).write_text(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), encoding="utf-8")
+    return study
+
+
+def _refuse_outside(paths: list[Path]) -> None:
+    for path in paths:
+        if not any(map(path.resolve().is_relative_to, [Path.cwd(), RESOURCES])):
+            raise StudyError(f"it names a file outside itself, {str(path)!r}.")

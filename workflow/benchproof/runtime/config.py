@@ -1,0 +1,113 @@
+"""The whole config, and errors that name the key."""
+
+from collections import Counter
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Self
+
+import yaml
+from pydantic import Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from benchproof.core.config import ModelEntry, Name, Section
+from benchproof.core.errors import StudyError
+from benchproof.director.config import DirectorConfig
+from benchproof.files.text import read_text
+from benchproof.grid.config import GridConfig
+from benchproof.llm.config import BUILT_IN, WITHOUT_SERVER, ProviderEntry
+from benchproof.paths import ROOT
+from benchproof.swap.config import SwapConfig
+
+AUDITS = ("grid", "swap", "director")
+DEFAULT_CONFIG = Path("config/config.yaml")
+
+
+class FigureStyle(Section):
+    """Steps receive it as a `report.figures.Style`."""
+
+    width_in: float = Field(5.5, ge=2.5, le=20)
+    font: Name = "DejaVu Sans"
+    font_size: float = Field(8, ge=4, le=24)
+    labels: dict[str, str] = {}
+
+
+class Study(Section):
+    study: str = Field("study", pattern=r"^\w[\w.-]*$", max_length=100)
+    store: Path = Path("resources/responses")
+    budget_usd: float | None = Field(None, ge=0)
+    offline: bool = False
+    calls_on_submit_host: bool = False
+    providers: list[ProviderEntry] = []
+    figures: FigureStyle = FigureStyle()
+    grid: GridConfig | None = None
+    swap: SwapConfig | None = None
+    director: DirectorConfig | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        self.store = self.store.expanduser()
+        if self.store.resolve().is_relative_to(Path("results").resolve()):
+            raise ValueError("store: it holds what you paid for, so keep it out of results/")
+        named = Counter(provider.name for provider in self.providers)
+        if twice := [name for name, count in named.items() if count > 1]:
+            raise ValueError(f"providers: {twice[0]} is listed twice")
+        self.providers += [ProviderEntry.model_validate({"name": n}) for n in BUILT_IN if n not in named]
+        known = sorted([*(provider.name for provider in self.providers), *WITHOUT_SERVER])
+        for key, entry in self.parts(ModelEntry):
+            if entry.provider not in known:
+                raise ValueError(
+                    f"{key}: there is no provider {entry.provider!r}. "
+                    f"Add it under `providers`, or use one of: {', '.join(known)}"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _drawings_found(self) -> Self:
+        if self.swap and self.swap.drawings:
+            models = [model.label for model in self.grid.models] if self.grid else []
+            each = self.grid.samples * len(self.grid.cells()) if self.grid else 0
+            self.swap.drawings.locate(Path("results", self.study, "grid/scores.csv"), models, each)
+        return self
+
+    @property
+    def audits(self) -> dict[str, Section]:
+        return {name: section for name in AUDITS if (section := getattr(self, name, None))}
+
+
+def with_default(config: dict[str, Any]) -> dict[str, Any]:
+    """config/config.yaml, the folder's own or else the bundled one, applies only if no audit is named."""
+    if any(audit in config for audit in AUDITS):
+        return dict(config)
+    path = DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else ROOT / DEFAULT_CONFIG
+    try:
+        default = yaml.safe_load(read_text(path))
+    except yaml.YAMLError as error:
+        raise StudyError(f"{path}: it is not valid YAML. {error}") from None
+    return (default if isinstance(default, dict) else {}) | config
+
+
+def validate(config: dict[str, Any]) -> Study:
+    # `swap:` with nothing under it asks for that audit with its defaults.
+    config = config | {audit: {} for audit in AUDITS if config.get(audit, ...) is None}
+    try:
+        study = Study.model_validate(config)
+    except ValidationError as error:
+        problems = dict.fromkeys(_explain(problem) for problem in error.errors())
+        raise StudyError("\n  ".join(["The config needs a change:", *problems])) from None
+    if not study.audits:
+        raise StudyError(f"The config names no audit. Add one of the sections: {', '.join(AUDITS)}.")
+    return study
+
+
+def _explain(problem: ErrorDetails) -> str:
+    """Never quotes the value given, which might be a key pasted into the wrong place."""
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
+    cause = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "extra_forbidden":
+        near = get_close_matches(str(problem["loc"][-1]), _keys(Section), n=1)
+        cause = "unknown key" + (f"; did you mean {near[0]}?" if near else "; see config/README.md")
+    return f"{key}: {cause}" if key else cause
+
+
+def _keys(section: type[Section]) -> set[str]:
+    return set(section.model_fields).union(*map(_keys, section.__subclasses__()))

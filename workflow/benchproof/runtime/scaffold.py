@@ -1,0 +1,33 @@
+"""The files that start a study in a folder of its own."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from benchproof.core.text import fill
+from benchproof.paths import PACKAGE, ROOT
+
+TEMPLATES = PACKAGE / "runtime/template"
+FILES = {
+    "Snakefile": TEMPLATES / "Snakefile",
+    "config/config.yaml": TEMPLATES / "config.yaml",
+    "config/README.md": ROOT / "config/README.md",
+    "profiles/default/config.yaml": ROOT / "profiles/default/config.yaml",
+    "profiles/slurm/config.yaml": ROOT / "profiles/slurm/config.yaml",
+    ".gitignore": TEMPLATES / "gitignore",
+}
+
+
+def init(folder: Path) -> list[str]:
+    """Write the files that the folder lacks, and name them. Those that it has stay as they are."""
+    study = "-".join(re.findall(r"\w+", folder.resolve().name))[:100] or "study"
+    written = []
+    for name, source in FILES.items():
+        text = source.read_text(encoding="utf-8")
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError), (folder / name).open("x", encoding="utf-8") as file:
+            quoted = json.dumps(study, ensure_ascii=False)
+            file.write(fill(text, {"study": quoted}) if name == "config/config.yaml" else text)
+            written.append(name)
+    return written

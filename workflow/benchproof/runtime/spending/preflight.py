@@ -1,0 +1,48 @@
+"""Before a run's first call, find whatever would waste the money spent up to it."""
+
+from collections.abc import Sequence
+
+from benchproof.core.errors import StudyError
+from benchproof.core.wording import counted
+from benchproof.llm.catalogue import Catalogue
+from benchproof.llm.chat import api_key
+from benchproof.llm.health import start_progress
+from benchproof.llm.rehearsal import Tally
+from benchproof.llm.run import Run
+from benchproof.runtime.spending.outstanding import tally_calls
+
+
+def check(run: Run) -> None:
+    wanting = [tally for tally in tally_calls(run) if tally.outstanding]
+    if run.offline:
+        lacking = [f"{t.stage}, {t.model['label']}: {counted(t.outstanding, 'call')}" for t in wanting]
+        raise StudyError("\n  ".join([f"The run is offline, and {run.store} lacks replies to:", *lacking]))
+
+    paid = [tally for tally in wanting if tally.provider in run.providers]
+    keys = {tally.provider: api_key(run.providers[tally.provider]) for tally in paid}
+    catalogues = {name: Catalogue(run.providers[name], key) for name, key in keys.items()}
+    problems = objections(run, paid, catalogues)
+    # While one provider answers, the study can get on without the others.
+    if not any(catalogue.reachable for catalogue in catalogues.values()):
+        problems += [
+            f"{name} cannot be reached at {run.providers[name]['base_url']}. Is it running? "
+            "If compute nodes have no internet, set calls_on_submit_host: true."
+            for name in catalogues
+        ]
+    if problems:
+        raise StudyError("\n  ".join(["No call was made, because:", *problems]))
+
+    prices = {tally.model["model"]: catalogues[tally.provider].price(tally.model_id) for tally in paid}
+    start_progress(run, sum(tally.outstanding for tally in paid), prices)
+
+
+def objections(run: Run, tallies: Sequence[Tally], catalogues: dict[str, Catalogue]) -> list[str]:
+    found = [
+        f"{name} does not accept the key in {variable}."
+        if (variable := run.providers[name]["api_key_env"])
+        else f"{name} wants a key. Name its variable in the provider's api_key_env."
+        for name, catalogue in catalogues.items()
+        if catalogue.key_refused
+    ]
+    said = (catalogues[tally.provider].objection(tally.model_id, tally.sends_images) for tally in tallies)
+    return found + list(dict.fromkeys(filter(None, said)))
