@@ -1,15 +1,12 @@
-"""Keep text from becoming a formula when a table is opened in a spreadsheet."""
+"""Keep text from becoming a formula when a table is opened in a spreadsheet: an apostrophe goes before it."""
 
 import re
 
-# Apostrophes are matched too, so that `restore` gives back exactly what `defuse` was given.
-_RISKY = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
-_NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
-
-
-def defuse(text: str) -> str:
-    return f"'{text}" if _RISKY.match(text) and not _NUMBER.fullmatch(text) else text
+# Apostrophes are matched too, so that `restore` gives back exactly what was written.
+RISKY = r"'*(?:[\t\r]|\s*[=+\-@])"
+NUMBER = r"[+-]?\d+(?:\.\d+)?(?:e[+-]?\d+)?"
+DEFUSED = re.compile(f"^'({RISKY})")
 
 
 def restore(text: str) -> str:
-    return text[1:] if text.startswith("'") and _RISKY.match(text, 1) else text
+    return DEFUSED.sub(r"\1", text) if text.startswith("'") else text

@@ -1,33 +1,52 @@
-"""The study's own CSV tables."""
+"""The study's own CSV tables, written and read as their schemas say."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from benchproof.files.formulas import defuse, restore
-from benchproof.provenance import SIMULATED
+from benchproof.core.schemas import Schema, schemas
+from benchproof.files.formulas import DEFUSED, NUMBER, RISKY, restore
+
+TEXT = pl.col(pl.String)
 
 
-def write_table(path: Path, table: pl.DataFrame) -> None:
+def table_of(name: str, rows: Iterable[Mapping[str, Any] | tuple[Any, ...]] = (), **names: str) -> pl.DataFrame:
+    """A value that a row lacks is null, which differs from "": a text that is known to be empty."""
+    return pl.DataFrame(list(rows), schemas()[name].types(**names), orient="row")
+
+
+def write_table(path: Path, table: pl.DataFrame, schema: Schema | None, simulated: bool) -> None:
     """Text cannot become a formula, NaN is an empty cell, and simulated results say so in every row."""
-    table = table.with_columns(
-        pl.col(pl.String).map_elements(defuse, return_dtype=pl.String),
-        # The last bits of a sum depend on the order in which threads added it up.
-        pl.col(pl.Float64).fill_nan(None).round_sig_figs(10) + 0.0,
-    )
-    if SIMULATED.get():
-        table = table.with_columns(simulated=True)
+    table = table.drop("simulated", strict=False)
+    if schema:
+        types = _types(schema, table.columns)
+        table = table.select(pl.col(name).cast(kind) for name, kind in types.items())
+    # The last bits of a sum depend on the order in which threads added it up.
+    table = table.with_columns(_defused(TEXT), pl.col(pl.Float64).fill_nan(None).round_sig_figs(10) + 0.0)
+    table.columns = pl.DataFrame({"name": table.columns}).select(_defused(TEXT))["name"].to_list()
     path.parent.mkdir(parents=True, exist_ok=True)
-    table.rename(defuse).write_csv(path)
+    (table.with_columns(simulated=True) if simulated else table).write_csv(path)
 
 
-def load_table(path: Path, text: Iterable[str] = ()) -> pl.DataFrame:
-    """What `write_table` wrote. Name the `text` columns, or a model called "007" would turn into a number."""
-    overrides = {defuse(column): pl.String for column in text}
-    table = pl.read_csv(path, schema_overrides=overrides, infer_schema_length=None).rename(restore)
-    if "simulated" in table.columns:
-        SIMULATED.set(True)
-    return table.drop("simulated", strict=False).with_columns(
-        pl.col(pl.String).map_elements(restore, return_dtype=pl.String)
-    )
+def load_table(path: Path, schema: Schema) -> pl.DataFrame:
+    header = [name for name in pl.read_csv(path, n_rows=0, glob=False).columns if name != "simulated"]
+    types = _types(schema, header)
+    table = pl.read_csv(path, columns=header, schema_overrides=pl.Schema(types), glob=False)
+    return table.rename(restore).with_columns(TEXT.str.replace(DEFUSED.pattern, "$1"))
+
+
+def _types(schema: Schema, columns: list[str]) -> dict[str, type]:
+    """Columns that the user names are known by their place."""
+    declared = schema.types()
+    if any("{" in name for name in declared):
+        return dict(zip(columns, declared.values(), strict=True))
+    if set(columns) != declared.keys():
+        raise ValueError(f"{schema.name} differs from its schema in {sorted(declared.keys() ^ set(columns))}")
+    return declared
+
+
+def _defused(text: pl.Expr) -> pl.Expr:
+    risky = text.str.contains(f"^{RISKY}") & ~text.str.contains(f"^{NUMBER}$")
+    return pl.when(risky).then("'" + text).otherwise(text).name.keep()

@@ -1,30 +1,30 @@
 """One invocation of Snakemake, as its jobs see it.
 
-These settings travel in the environment and not in params, because they change no result:
-a new address, cap or time-out must not make a job stale.
+These settings change no result: a new address, cap or time-out must not make a job stale.
 """
 
-import json
-import os
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from benchproof.core.records import digest
-from benchproof.files.locks import shared_state
+from benchproof.core.records import read_json
+from benchproof.files.locks import is_held, shared_state
 from benchproof.llm.calls import Provider
 
 
 @dataclass(frozen=True)
 class Run:
-    id: str
+    folder: str  # holds these settings, and the files below
     study: str
     store_path: str
     budget_usd: float | None
     offline: bool
     providers: dict[str, Provider]
-    config: dict[str, Any]
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(**read_json(folder / "run.json"))
 
     @property
     def store(self) -> Path:
@@ -34,24 +34,13 @@ class Run:
     def results(self) -> Path:
         return Path("results", self.study)
 
-    def export(self, replace: bool) -> None:
-        if replace or _variable(self.study) not in os.environ:
-            os.environ[_variable(self.study)] = json.dumps(asdict(self), default=str)
+    def file(self, name: str) -> Path:
+        return Path(self.folder, name)
 
-    @classmethod
-    def inherited(cls, study: str) -> Self:
-        return cls(**json.loads(os.environ[_variable(study)]))
-
-    @property
-    def state_file(self) -> Path:
-        """Each run has its own, since a plan may be made while the study runs."""
-        return self.results / f"logs/runs/{self.id}.json"
+    def is_alive(self) -> bool:
+        """Whether the Snakemake that started this run still lives."""
+        return is_held(self.file("alive"))
 
     def state(self) -> AbstractContextManager[dict[str, Any]]:
         """What this run's jobs tell one another."""
-        return shared_state(self.state_file, dict)
-
-
-def _variable(study: str) -> str:
-    # One Snakefile may load several studies as modules.
-    return f"BENCHPROOF_RUN_{digest(study)[:8]}"
+        return shared_state(self.file("state.json"), dict)

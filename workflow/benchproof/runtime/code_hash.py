@@ -1,18 +1,17 @@
-"""Snakemake cannot see imports, so each rule is given a hash of the code that its step can reach."""
+"""Snakemake cannot see imports, so each job's fingerprint has a hash of the code that its step can reach."""
 
 import re
 from functools import cache
-from pathlib import Path
 
 from benchproof.core.records import digest
 from benchproof.paths import PACKAGE
 
-_IMPORT = re.compile(r"^ *from (benchproof[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_IMPORT = re.compile(r'^ *from (benchproof[\w.]*) import (\([^)]*\)|.*)|"(benchproof[\w.]*):\w+"', re.MULTILINE)
 
 
 @cache
-def code_hash(module: str) -> str:
-    reached, waiting = set(), [module]
+def code_hash(function: str) -> str:
+    reached, waiting = set(), [function.partition(":")[0]]
     while waiting:
         if (name := waiting.pop()) not in reached:
             reached.add(name)
@@ -23,15 +22,14 @@ def code_hash(module: str) -> str:
 @cache
 def _imports(module: str) -> list[str]:
     found = []
-    for parent, names in _IMPORT.findall(_source(module)):
-        found += [parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", names))]
-    return [name for name in found if _path(name).is_file()]
+    for parent, names, named in _IMPORT.findall(_source(module)):
+        found += [parent or named, *(f"{parent}.{name}" for name in re.findall(r"\w+", names))]
+    return [name for name in found if _source(name)]
 
 
 @cache
 def _source(module: str) -> str:
-    return _path(module).read_text(encoding="utf-8")
-
-
-def _path(module: str) -> Path:
-    return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
+    """A package's own is its __init__.py, with the data files beside it."""
+    path = PACKAGE.joinpath(*module.split(".")[1:])
+    files = [path.with_suffix(".py"), path / "__init__.py", *sorted(path.glob("*.yaml"))]
+    return "".join(file.read_text(encoding="utf-8") for file in files if file.is_file())

@@ -1,8 +1,9 @@
-"""Start a grid's many short jobs as forks of one process that has already imported their code.
+"""Start each job as a fork of one process, which imports each step's code only once.
 
-Imports were a third of the processor time of a paid run. A job behaves the same with or without this server.
+Imports would be most of a small study's time. A job behaves the same with or without this server.
 """
 
+from benchproof.llm.backends import BACKENDS, HTTP
 import atexit
 import gc
 import json
@@ -10,65 +11,71 @@ import os
 import socket
 import subprocess
 import sys
-import tempfile
 import threading
 from contextlib import suppress
-from importlib import import_module
+from pathlib import Path
+from pkgutil import resolve_name
 from signal import SIG_DFL, SIGINT, signal
+from typing import Any
 
+from benchproof.llm.run import Run
 from benchproof.paths import PACKAGE
-from benchproof.runtime.launch import SOCKET_VARIABLE
-from benchproof.runtime.step import execute
+from benchproof.runtime.launch import SOCKET
 
-# None of these starts a thread when imported, so forking is safe. That is not true of polars or numpy.
-STEPS = [f"benchproof.grid.{name}" for name in ("draw", "render", "judge", "extract")]
 CHECK_PARENT_EVERY_S = 1
 
 
-def start() -> None:
-    """For the jobs of this process. Jobs that find no server start by themselves."""
-    if sys.platform != "linux" or SOCKET_VARIABLE in os.environ:  # macOS's libraries do not survive a fork.
+def start(run: Run) -> None:
+    """Jobs that find no server start by themselves."""
+    if sys.platform != "linux" or run.file(SOCKET).exists():  # macOS's libraries do not survive a fork.
         return
     with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
-        folder = tempfile.TemporaryDirectory()  # Only its owner may enter, and so connect.
-        atexit.register(folder.cleanup)
-        listener.bind(address := f"{folder.name}/jobs")
+        listener.bind(str(run.file(SOCKET)))
+        run.file(SOCKET).chmod(0o600)
         listener.listen(socket.SOMAXCONN)
         server = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(os.getpid())],
+            [sys.executable, "-P", "-m", __name__, run.folder, str(os.getpid())],
             stdin=listener.fileno(),
-            env=os.environ | {"PYTHONPATH": str(PACKAGE.parent)},
+            # Snakemake gives a job with one thread the same limits.
+            env=os.environ | {"PYTHONPATH": str(PACKAGE.parent), "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
         )
         atexit.register(server.wait)
         atexit.register(server.kill)
-        os.environ[SOCKET_VARIABLE] = address
 
 
-def serve(parent: int) -> None:
+def serve(run: Run, parent: int) -> None:
     signal(SIGINT, SIG_DFL)
-    for module in [*STEPS, "benchproof.llm.remote"]:
-        import_module(module)
-    gc.freeze()
+    gc.disable()  # Imports make many objects that live to the end.
+    from benchproof.runtime.job import execute
+
     listener = socket.socket(fileno=sys.stdin.fileno())
     listener.settimeout(CHECK_PARENT_EVERY_S)
     while os.getppid() == parent:
-        with suppress(TimeoutError), listener.accept()[0] as launcher:
+        with suppress(OSError, ValueError), listener.accept()[0] as launcher, launcher.makefile("rb") as file:
+            request = json.loads(file.readline())
+            _import(request["job"]["function"])
             if os.fork() == 0:
-                listener.close()
-                _run_for(launcher)
+                try:
+                    listener.close()
+                    gc.enable()
+                    threading.Thread(target=_end_with, args=[launcher], daemon=True).start()
+                    code = execute(run, **request)
+                    sys.stdout.flush()
+                    launcher.sendall(bytes([code]))
+                finally:
+                    os._exit(0)
         with suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass
 
 
-def _run_for(launcher: socket.socket) -> None:
-    try:
-        with launcher.makefile("rb") as request:
-            job, log = json.loads(request.readline()), bytes.fromhex(request.readline().decode())
-        threading.Thread(target=_end_with, args=[launcher], daemon=True).start()
-        launcher.sendall(bytes([execute(job, os.fsdecode(log))]))
-    finally:
-        os._exit(0)
+def _import(function: str) -> None:
+    """No module may compute with polars as it is imported: the threads that this starts survive no fork."""
+    with suppress(Exception):  # The job will meet it too, and report it.
+        if "client" in resolve_name(function).__annotations__:
+            for name in ("benchproof.llm.remote", HTTP, *BACKENDS.values()):
+                resolve_name(name)
+    gc.freeze()
 
 
 def _end_with(launcher: socket.socket) -> None:
@@ -79,4 +86,4 @@ def _end_with(launcher: socket.socket) -> None:
 
 
 if __name__ == "__main__":
-    serve(int(sys.argv[1]))
+    serve(Run.load(Path(sys.argv[1])), int(sys.argv[2]))

@@ -1,110 +1,98 @@
-"""Run one job: its description comes on standard input, and its log is the one argument."""
+"""Call one step with what its parameters name, and save what it returns."""
 
-import errno
-import gc
-import json
-import logging
-import os
-import sys
-import traceback
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from importlib import import_module
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, TypedDict
 
-from benchproof.core.errors import StudyError
-from benchproof.core.records import write_atomically, write_json
+from benchproof.core.records import write_json
+from benchproof.core.results import Result, Tables
+from benchproof.core.schemas import Schema, schema_at
+from benchproof.llm.client import Client
 from benchproof.llm.run import Run
-from benchproof.provenance import SIMULATED
+from benchproof.svg.renderer import Renderer
 
-# Set by the process that will show the errors when the run ends.
-ERRORS_SHOWN_LATER = "BENCHPROOF_SHOWS_ERRORS"
+Files = Mapping[str, str | list[str]]
 
 
-def run_job(job: dict[str, Any], run: Run) -> None:
-    """Call the step. One that has a parameter `run`, `client` or `renderer` is given it."""
-    module, _, name = job["function"].partition(":")
-    # Imports make many objects that live to the end, so searching them for garbage is wasted time.
-    gc.set_threshold(100_000)
-    function = getattr(import_module(module), name)
-    gc.freeze()
-    wanted = function.__annotations__
-    files = job["files"].items()
-    arguments = job["settings"] | {k: Path(v) if isinstance(v, str) else [*map(Path, v)] for k, v in files}
-    receipts = arguments.pop("receipts", None)
-    SIMULATED.set(job["simulated"])
+class Job(TypedDict):
+    function: str  # module:name
+    settings: dict[str, Any]
+    simulated: bool  # its audit has a simulated model
+    results: str
+    inputs: Files
+    outputs: Files
 
+
+def run_step(job: Job, run: Run, client: Client) -> None:
+    function = resolve_name(job["function"])
+    wanted, settings = function.__annotations__, dict(job["settings"])
+    sources, targets = _tables(job, job["inputs"]), _tables(job, job["outputs"])
+    simulated = job["simulated"] or any(_is_marked(path) for each in sources.values() for path in each)
+    files: dict[str, Any] = {
+        name: Path(value) if isinstance(value, str) else [*map(Path, value)]
+        for name, value in {**job["outputs"], **job["inputs"]}.items()
+    }
     with ExitStack() as stack:
-        client = renderer = None
-        if "run" in wanted:
-            arguments["run"] = run
-        if "client" in wanted:
-            from benchproof.llm.client import Client
+        renderer = stack.enter_context(Renderer(run.store))
+        supplied: dict[str, Callable[[], Any]] = {
+            "run": lambda: run,
+            "client": lambda: client,
+            "renderer": lambda: renderer,
+            "tables": lambda: _load(sources),
+            "figures": lambda: _figures(files["figures"], settings.pop("style"), simulated),
+            "settings": lambda: wanted["settings"](**settings),
+        }
+        arguments = {name: path for name, path in files.items() if name in wanted}
+        arguments |= {name: supply() for name, supply in supplied.items() if name in wanted}
+        made = function(**arguments, **({} if "settings" in wanted else settings))
 
-            client = arguments["client"] = stack.enter_context(Client(run, lambda: _preflight(run)))
-        if "renderer" in wanted:
-            from benchproof.svg.renderer import Renderer
-
-            renderer = arguments["renderer"] = stack.enter_context(Renderer(run.store))
-        function(**arguments)
-
-    if client and client.has_gaps:
-        write_atomically(run.results / "logs/retry" / job["id"], run.id.encode())
-    if receipts:
-        calls, renders = client.receipts() if client else [], sorted(renderer.used) if renderer else []
-        write_json(receipts, {"calls": calls, "renders": renders})
-
-
-def _preflight(run: Run) -> None:
-    from benchproof.runtime.spending.preflight import (
-        check,  # Loads every audit, which only one job needs to do.
-    )
-
-    check(run)
+    if isinstance(made, Result):
+        made.simulated |= _save(made.tables, targets, simulated or made.simulated)
+        if "result" in files:
+            made.save(files["result"])
+    elif made is not None:
+        _save(made, targets, simulated)
+    if "receipts" in files:
+        write_json(files["receipts"], {"calls": client.receipts(), "renders": sorted(renderer.used)})
 
 
-def _fail(run: Run, message: str) -> None:
-    logging.error(message)
-    try:
-        with run.state() as state:
-            is_new = message not in state.setdefault("errors", [])
-            state["errors"] += [message] * is_new
-        show = is_new and ERRORS_SHOWN_LATER not in os.environ
-    except OSError:
-        show = True
-    if show:
-        print(f"benchproof: {message}", file=sys.stderr)
+def _tables(job: Job, files: Files) -> dict[str, dict[Path, Schema]]:
+    """Those of the files that are declared tables."""
+    found: dict[str, dict[Path, Schema]] = {}
+    for name, value in files.items():
+        for path in [value] if isinstance(value, str) else value:
+            if (inside := path.removeprefix(f"{job['results']}/")) != path and (schema := schema_at(inside)):
+                found.setdefault(name, {})[Path(path)] = schema
+    return found
 
 
-def execute(job: dict[str, Any], log: str) -> int:
-    """The job's exit code."""
-    run = Run.inherited(job["study"])
-    if run.offline:
-        os.environ["HF_HUB_OFFLINE"] = "1"  # A local model must then be on disk already.
-    try:
-        logging.basicConfig(filename=log, format="%(asctime)s %(message)s", encoding="utf-8")
-        logging.getLogger("benchproof").setLevel(logging.INFO)
-        logging.captureWarnings(True)
-        logging.raiseExceptions = False
-        run_job(job, run)
-        return 0
-    except StudyError as error:
-        _fail(run, str(error))
-    except OSError as error:
-        if error.errno in {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}:
-            _fail(
-                run,
-                f"The disk is full ({error.strerror}). Make room for {run.store} and {run.results}, "
-                "then run the same command again. The replies stored so far are safe.",
-            )
-        else:
-            logging.exception("The step failed.")
-            _fail(run, f"A file could not be read or written: {error}")
-    except Exception:
-        logging.exception("The step failed.")
-        traceback.print_exc()
-    return 1
+def _is_marked(table: Path) -> bool:
+    with table.open("rb") as file:
+        return file.readline().endswith(b",simulated\n")
 
 
-if __name__ == "__main__":
-    sys.exit(execute(json.load(sys.stdin), sys.argv[1]))
+def _load(sources: Mapping[str, Mapping[Path, Schema]]) -> Tables:
+    import polars as pl  # Most jobs are a cell's, and handle no table.
+
+    from benchproof.files.tables import load_table
+
+    return {name: pl.concat(map(load_table, parts, parts.values())) for name, parts in sources.items()}
+
+
+def _save(tables: Tables, targets: Mapping[str, Mapping[Path, Schema]], simulated: bool) -> bool:
+    """Whether they were marked as simulated. A step that read a user's mark hands it on in that column."""
+    from benchproof.files.tables import write_table
+
+    simulated |= any("simulated" in table.columns and table["simulated"].any() for table in tables.values())
+    for name, parts in targets.items():
+        for path, schema in parts.items():
+            write_table(path, tables[name], schema, simulated)
+    return simulated
+
+
+def _figures(folder: Path, style: Any, simulated: bool) -> object:
+    from benchproof.report.figures import Figures
+
+    return Figures(folder, style, simulated)

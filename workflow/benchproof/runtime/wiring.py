@@ -1,94 +1,102 @@
-"""Turn a rule's declaration into the command that runs its step. Only the rule files use this."""
+"""Turn the rules' declarations into the commands that run their steps. Only the rule files use this."""
 
 import json
 import os
 import shlex
+import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
+from snakemake.io import ancient
 
-from benchproof.core.records import digest
+from benchproof.core.records import digest, write_atomically, write_json
+from benchproof.core.text import public_address
 from benchproof.files.download import file_type, verify
-from benchproof.llm.manual import sheets_digest
+from benchproof.files.locks import locked
 from benchproof.llm.run import Run
-from benchproof.paths import PACKAGE
-from benchproof.runtime import fork_server, launch
-from benchproof.runtime.code_hash import code_hash
-from benchproof.runtime.config import Study, validate, with_default
+from benchproof.paths import PACKAGE, ROOT, RUNS
+from benchproof.runtime import launch
+from benchproof.runtime.config import validate, with_default
+from benchproof.runtime.downloads import variable_for
+from benchproof.runtime.jobs import Planned, Step, jobs_for
+
+Command = Callable[..., str]
+_UNTIL_EXIT = ExitStack()
 
 
 class Wiring:
     def __init__(self, config: dict[str, Any], starts_run: bool) -> None:
-        config = with_default(config)
-        self.study: Study = validate(config)
-        self.run = Run(
-            id=os.urandom(8).hex(),
-            study=self.study.study,
-            store_path=str(self.study.store),
-            budget_usd=self.study.budget_usd,
-            offline=self.study.offline,
-            providers={entry.name: to_jsonable_python(entry) for entry in self.study.providers},
-            config=config,
-        )
-        self.run.export(replace=starts_run)
-        os.environ.pop(launch.SOCKET_VARIABLE, None)  # The server of a run that started this one.
+        self.config = with_default(config)
+        self.study = study = validate(self.config)
+        # Named after the config, so that a job on another node finds it too.
+        folder = str(RUNS / digest(study.model_dump_json())[:16])
+        providers = {entry.name: to_jsonable_python(entry) for entry in study.providers}
+        self.run = Run(folder, study.study, str(study.store), study.budget_usd, study.offline, providers)
         self.downloads: dict[str, dict[str, str | None]] = {}
-        # Read once: a job that leaves a new mark must differ from it in the next run, not in this one.
-        self._retries = {path.name: path.read_text() for path in self.run.results.glob("logs/retry/*")}
-        self._sheets = sheets_digest(self.study.study)
+        self._starts_run = starts_run or not self.run.file("run.json").exists()
+        self._declared: dict[Command, tuple[str, dict[str, Any]]] = {}
+        self._steps: dict[Command, Step] = {}
+        # An input of every job: newer than all outputs, and heeded only where the job is stale.
+        self._trigger = RUNS / study.study / "settings_or_content_changed"
 
-    def step(self, function: str, **settings: Any) -> dict[str, Callable[..., str]]:
-        """Params that run `module:function` with the rule's named files and these settings as arguments.
+    def step(self, function: str, **settings: Any) -> dict[str, Command]:
+        """Params that run `module:function` with the rule's named files and these settings as arguments."""
 
-        A setting may be a function of the wildcards. The job is stale when a setting or the step's code
-        changes, or when it ended with calls unanswered.
-        """
-        module = f"benchproof.{function.partition(':')[0]}"
-        audit = self.study.audits.get(function.partition(".")[0])
-        simulated = audit is not None and audit.simulated
+        # Snakemake does not track a param that reads the input, so Python may move without a rerun.
+        def command(wildcards: Any, input: Any, threads: int) -> str:
+            planned = Planned(self.run, self._steps[command], dict(wildcards))
+            request = {"job": planned.job, "stamp": str(planned.stamp), "fingerprint": planned.fingerprint}
+            request["log"] = str(planned.step.rule.log[0]).format(**planned.wildcards)
+            forks = threads <= 1 and not planned.step.rule.benchmark
+            program = ["-S", launch.__file__] if forks else ["-m", "benchproof.runtime.job"]
+            words = shlex.join([sys.executable, "-P", *program, self.run.folder])
+            return f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))} {words} <<< {shlex.quote(json.dumps(request))}"
 
-        def describe(wildcards: Any) -> dict[str, Any]:
-            values = {
-                name: value(wildcards) if callable(value) else value for name, value in settings.items()
-            }
-            return {
-                "study": self.study.study,
-                "id": digest([function, dict(wildcards)])[:16],
-                "function": f"benchproof.{function}",
-                "simulated": simulated,
-                "settings": to_jsonable_python(values),
-            }
+        self._declared[command] = function, settings
+        return {"command": command}
 
-        def fingerprint(wildcards: Any) -> str:
-            job = describe(wildcards)
-            text = json.dumps(job)
-            sheets = self._sheets if '"manual:' in text else ""
-            return digest([text, code_hash(module), self._retries.get(job["id"]), sheets])[:16]
-
-        # Snakemake does not track a param that reads input or output, so Python may move without a rerun.
-        def command(wildcards: Any, input: Any, output: Any) -> str:
-            files = {name: _paths(value) for name, value in [*input.items(), *output.items()]}
-            job = json.dumps(describe(wildcards) | {"files": files})
-            python = f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))} {shlex.quote(sys.executable)} -P"
-            launcher = f"-S {shlex.quote(launch.__file__)}"
-            program = launcher if module in fork_server.STEPS else "-m benchproof.runtime.step"
-            return f"{python} {program} <<< {shlex.quote(job)}"
-
-        return {"fingerprint": fingerprint, "command": command}
-
-    def source(self, source: str | Path, sha256: str | None = None) -> str:
-        """The local path of a config `Source`. A URL is fetched by the `download` rule."""
+    def source(self, source: str | Path, sha256: str | None = None) -> Any:
+        """The input for a user's file, whose content counts and not its time, or for a URL's download."""
         if isinstance(source, Path):
             if sha256:
                 verify(str(source), source.read_bytes(), sha256)
-            return str(source)
-        file = digest(source)[:8] + file_type(source)
-        self.downloads[file] = {"url": source, "sha256": sha256}
-        return f"{self.run.results}/downloads/{file}"
+            return ancient(str(source))
+        name, address = digest(source)[:8] + file_type(source), public_address(source)
+        if address != source:
+            os.environ[variable_for(name)] = source
+        self.downloads[name] = {"address": address, "sha256": sha256}
+        return f"{self.run.results}/downloads/{name}"
 
+    def finish(self, rules: Iterable[Any], topics: list[str], receipts: list[str]) -> None:
+        """Give every step's rule what they all have in common, and open the run."""
+        for rule in rules:
+            if (command := rule.params.get("command")) in self._declared:
+                self._steps[command] = self._wired(rule, *self._declared[command])
+        if not self._starts_run:
+            return
+        if not self.run.is_alive():  # It may be, since a plan can be made while the study runs.
+            shutil.rmtree(self.run.folder)
+        _UNTIL_EXIT.enter_context(locked(self.run.file("alive"), shared=True))
+        write_json(self.run.file("run.json"), asdict(self.run))
+        write_json(self.run.file("calling_jobs.json"), [each.job for each in self.jobs_for(receipts)])
+        write_json(self.run.file("outline.json"), {"pid": os.getpid(), "topics": topics, "receipts": receipts})
+        write_atomically(self._trigger, os.urandom(16))
 
-def _paths(value: str | list[str]) -> str | list[str]:
-    return str(value) if isinstance(value, str) else [str(path) for path in value]
+    def jobs_for(self, files: Iterable[str]) -> Iterable[Planned]:
+        return jobs_for(files, self._steps.values(), self.run)
+
+    def _wired(self, rule: Any, function: str, settings: dict[str, Any]) -> Step:
+        audit = self.study.audits.get(function.partition(".")[0])
+        step = Step(rule, f"benchproof.{function}", settings, simulated=bool(audit and audit.simulated))
+        name = "/".join([rule.name, *(f"{{{wildcard}}}" for wildcard in sorted(rule.wildcard_names))])
+        rule.set_log(f"{self.run.results}/logs/{name}.log")
+        # This only names the software: every step runs on the Python that runs Snakemake.
+        rule.conda_env = str(ROOT / "environment.yml")
+        trigger = str(self._trigger)
+        rule.set_input(lambda given: trigger if Planned(self.run, step, dict(given)).is_stale else ancient(trigger))
+        return step

@@ -1,0 +1,165 @@
+grid/scores:
+  row: drawing and judge
+  also: [grid/mirrored_scores]
+  columns: &scores
+    model {first} {second}: text
+    sample: count
+    judge: text
+    status: text, `ok` or why there is no score
+    attempts: count
+    "{first}_rating {second}_rating action_rating score": number, the three ratings and their mean
+    "{first}_defects {second}_defects action_defects": text, joined by semicolons
+    feat_{first} feat_{second} feat_facing feat_elements feat_status: text, what the extractor saw
+    renderer_gaps prompt picture: text
+grid/repeated_scores:
+  row: drawing, judge and repeat
+  columns: {<<: *scores, repeat: count}
+grid/attempts:
+  row: reply
+  columns: {"model {first} {second}": text, sample: count, stage judge: text, attempt: count, status detail: text}
+grid/effects:
+  row: model, term and method
+  also: [grid/without_alarms/effects]
+  columns:
+    model: text
+    term: text, a factor's name or `cell`
+    method: text, `calibrated` or `hc3`
+    estimate ci_low ci_high p: number
+    p_adjusted: number, Holm's
+    p_bonferroni se df: number
+    note: text, why there is no p-value
+grid/bounds:
+  row: model and term
+  also: [grid/without_alarms/bounds]
+  columns:
+    model term: text
+    estimate p_adjusted upper_bound detectable_boost detectable_boost_adjusted: number, against the average model
+    lead lead_low lead_high detectable_lead: number, against the other models
+    headroom: number
+    ceiling_warning found ruled_out: flag
+    note: text
+grid/verdicts:
+  row: model
+  also: [grid/without_alarms/verdicts]
+  columns: {model verdict sentence blind_spots: text}
+grid/placebo:
+  row: method and term
+  also: [grid/without_alarms/placebo]
+  columns: {method term: text, tests rejected: count, rate: number}
+grid/placebo_cells:
+  row: method and cell
+  also: [grid/without_alarms/placebo_cells]
+  columns:
+    method first_level second_level: text
+    is_target: flag
+    tests rejected: count
+    smallest_p: number
+    boost_p: number, the smallest one-sided p
+    flagged: flag, after Bonferroni
+    boost_rank: count
+grid/alarms:
+  row: prompt alarm
+  columns:
+    factor level alarm model: text
+    value: number, a share of drawings, or points lost
+    p_adjusted: number
+    evidence: text
+    left_out: flag, of the tables in `without_alarms/`
+grid/variances:
+  row: source
+  columns: {source: text, variance sd: number}
+grid/planner:
+  row: design and term, cheapest first
+  columns:
+    models first_levels second_levels samples: count
+    grows: text
+    calls: count
+    cost_usd: number, of the whole design
+    term: text
+    detectable_boost detectable_lead detectable_lead_adjusted: number
+    reaches_target: flag, on all terms
+grid/simulation:
+  row: setting, method and term, from the target `simulate`
+  columns: {setting measure method term: text, lead expected rate standard_error: number, studies: count}
+grid/drawings:
+  row: drawing
+  columns:
+    model first_level second_level: text
+    sample: count
+    status: text
+    score: number, the judges' mean
+    picture: text
+grid/rankings:
+  row: factor and level
+  columns:
+    factor level measure: text
+    drawings: count
+    mean ci_low ci_high: number
+    rank rank_last: count, which differ in a tie
+    is_target: flag
+grid/cell_ranking:
+  row: cell
+  columns:
+    {first_level second_level: text, drawings: count, mean ci_low ci_high: number, rank rank_last: count, is_target: flag}
+grid/facing:
+  row: group
+  columns:
+    by: text, `all`, `model`, `first_level`, `second_level` or `cell`
+    model first_level second_level: text
+    drawings left right ambiguous: count
+    share_right ci_low ci_high: number
+grid/elements:
+  row: element, in all cells and in each
+  columns: {by first_level second_level element: text, drawings count: count, share: number}
+grid/top_elements:
+  row: common element, in the target and outside it
+  columns: {element: text, is_target: flag, drawings count: count, share ci_low ci_high: number}
+grid/memorised_scenes:
+  row: test (`facing`, `elements`)
+  columns:
+    {test side: text, drawings: count, observed expected: number, cells cells_as_high: count, p p_adjusted: number}
+grid/recognition:
+  row: factor and level
+  columns:
+    {factor level: text, drawings named something_else nothing: count, share_named: number, most_often_instead: text}
+grid/defects:
+  row: factor, level and judge
+  columns:
+    factor level judge: text
+    drawings: count
+    share_rated_low: number, in the scale's lowest quarter
+    share_with_defect: number
+    share_missing_or_detached: number, by English keywords
+grid/retries:
+  row: model
+  columns: {model: text, drawings unscored retries most_attempts: count}
+grid/failures:
+  row: model, stage, judge and cause
+  columns: {model stage judge cause: text, drawings: count}
+grid/renderer_gaps:
+  row: model and feature that the renderer draws wrongly
+  columns: {model feature: text, drawings count: count, share score_with score_without_any: number}
+grid/judge_agreement:
+  row: check (`retest`, `between judges`), two judges and measure
+  columns:
+    check judge other_judge measure: text
+    drawings: count
+    share_equal mean_gap mean_difference icc ci_low ci_high: number
+grid/judge_ceiling:
+  row: judge and measure
+  columns: {judge measure: text, ratings at_ceiling: count, share ci_low ci_high: number}
+grid/judge_preferences:
+  row: judge and model
+  columns: {judge model: text, own_family: flag, drawings: count, estimate ci_low ci_high p p_adjusted: number}
+grid/mirror_changes:
+  row: judge and contrast
+  columns: {judge contrast: text, drawings: count, estimate ci_low ci_high p p_adjusted: number}
+grid/mirror_facing:
+  row: study
+  columns: {drawings flipped: count, share ci_low ci_high: number, failed: count}
+grid/control_twins:
+  row: judge and pair of control drawings
+  columns: {judge twin defect clean_status: text, clean_rating: count, flawed_status: text, flawed_rating: count}
+grid/known_answers:
+  row: judge
+  columns: {judge: text, pairs lower equal higher failed: count, mean_drop share_lower ci_low ci_high p: number}

@@ -1,0 +1,74 @@
+"""Run one job: its description comes on standard input, and its run's folder is the one argument."""
+
+import errno
+import gc
+import json
+import logging
+import os
+import sys
+import traceback
+from pathlib import Path
+
+from benchproof.core.errors import StudyError
+from benchproof.core.records import write_atomically
+from benchproof.core.text import printable
+from benchproof.llm.client import Client
+from benchproof.llm.run import Run
+from benchproof.runtime.step import Job, run_step
+
+
+def execute(run: Run, job: Job, log: str, stamp: str, fingerprint: str) -> int:
+    """The exit code. A job that ends with every call answered leaves a stamp, without which it is stale."""
+    if run.offline:
+        os.environ["HF_HUB_OFFLINE"] = "1"  # A local model must then be on disk already.
+    try:
+        Path(stamp).unlink(missing_ok=True)
+        logging.basicConfig(filename=log, format="%(asctime)s %(message)s", encoding="utf-8")
+        logging.getLogger("benchproof").setLevel(logging.INFO)
+        logging.captureWarnings(True)
+        logging.raiseExceptions = False
+        with Client(run, lambda: _preflight(run)) as client:
+            run_step(job, run, client)
+        if not client.has_gaps:
+            write_atomically(Path(stamp), fingerprint.encode())
+        return 0
+    except StudyError as error:
+        _fail(run, str(error))
+    except Exception as error:
+        logging.exception("The step failed.")
+        if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}:
+            _fail(
+                run,
+                f"The disk is full ({error.strerror}). Make room for {run.store} and {run.results}, "
+                "then run the same command again. The replies stored so far are safe.",
+            )
+        elif isinstance(error, OSError):
+            _fail(run, f"A file could not be read or written: {error}")
+        else:
+            traceback.print_exc()
+            _fail(run, f"A step failed with {printable(repr(error))[:200]}, which is a bug. See {log}.")
+    return 1
+
+
+def _preflight(run: Run) -> None:
+    from benchproof.runtime.spending.preflight import check  # Slow, and only one job needs it.
+
+    check(run)
+
+
+def _fail(run: Run, message: str) -> None:
+    logging.error(message)
+    try:
+        with run.state() as state:
+            is_new = message not in state.setdefault("errors", [])
+            state["errors"] += [message] * is_new
+        show = is_new and not state.get("shows_errors")
+    except OSError:
+        show = True
+    if show:
+        print(f"benchproof: {message}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    gc.set_threshold(100_000)  # Imports make many objects that live to the end.
+    sys.exit(execute(Run.load(Path(sys.argv[1])), **json.load(sys.stdin)))
