@@ -1,11 +1,16 @@
 """Where the bundled files lie."""
 
-import os
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the checkout's workflow/, config/, profiles/ and resources/ under bundle/.
 ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
 SNAKEFILE = ROOT / "workflow/Snakefile"
-# A replay names the archive's copies, which a later release's prompts and items cannot have changed.
-RESOURCES = Path(os.environ.get("BENCHPROOF_RESOURCES", ROOT / "resources")).resolve()
+RESOURCES = ROOT / "resources"
+# In the working directory: what each run's jobs share while it lasts.
+RUNS = Path(".snakemake/benchproof")
+
+
+def resource(name: str) -> Path:
+    """The study's own file under resources/, such as an archive's copy, or else the bundled one."""
+    return own if (own := Path("resources", name)).exists() else RESOURCES / name

@@ -1,8 +1,12 @@
-"""The two errors that are not bugs."""
+"""The errors that are not bugs."""
 
 
 class StudyError(Exception):
     """Something the user can put right. Shown without a traceback, so it says where, why and what to do."""
+
+
+class IncompleteError(StudyError):
+    """The config may be right, but calls cannot be made now: the same command can finish the study later."""
 
 
 class UnreadableError(Exception):

@@ -1,5 +1,8 @@
 """What an audit found. The terminal, the report, the LaTeX files and verdicts.csv all show these."""
 
+import re
+from typing import get_args
+from benchproof.core.wording import NO_NUMBER
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -11,7 +14,9 @@ if TYPE_CHECKING:
     import polars as pl
 
 Tables = dict[str, "pl.DataFrame"]
-Outcome = Literal["fault", "clean", "open"]
+Outcome = Literal["fault", "open", "clean"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)  # the most pressing first
+_NUMBER = re.compile(rf"[-+<>$(\[]*\d(?:[^a-zA-Z]|to|of|and)*+|{NO_NUMBER}|unknown|")
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,10 @@ class Exhibit:
     caption: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
+
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds numbers, and so is set flush right."""
+        return [all(_NUMBER.fullmatch(row[index]) for row in self.rows) for index in range(len(self.columns))]
 
 
 @dataclass

@@ -13,7 +13,6 @@ from benchproof.core.text import whole_characters
 from benchproof.files.formulas import restore
 from benchproof.files.rows import TRUTHS, Row, column_name
 from benchproof.files.text import MAX_BYTES, check_size, read_text
-from benchproof.provenance import SIMULATED
 
 SEPARATORS = ",;\t|"
 MAX_ROWS_ABOVE_HEADER = 50
@@ -36,8 +35,6 @@ def read_rows(path: Path, required: Required) -> list[Row]:
         rows = _first_table(path, (_split(path, text, separator) for separator in SEPARATORS), required)
     if not rows:
         raise StudyError(f"{path}: the table has no rows.")
-    if any(TRUTHS.get(row["simulated"].strip().casefold()) for row in rows):
-        SIMULATED.set(True)
     return rows
 
 

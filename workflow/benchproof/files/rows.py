@@ -55,6 +55,10 @@ class Row:
             raise self.error(f"{column} is {text[:60]!r}. Write true or false.")
         return TRUTHS.get(text)
 
+    @property
+    def simulated(self) -> bool:
+        return bool(TRUTHS.get(self["simulated"].strip().casefold()))
+
     def error(self, cause: str) -> StudyError:
         return StudyError(f"{self.path}, {self.place}: {cause}")
 

@@ -1,8 +1,10 @@
 """What passes between the steps of one cell of the grid."""
 
+from pathlib import Path
 from typing import TypedDict
 
-from benchproof.core.records import slug
+from benchproof.core.answers import GAPS, Answer
+from benchproof.core.records import read_json, slug
 
 
 class Cell(TypedDict):
@@ -10,14 +12,14 @@ class Cell(TypedDict):
     prompt: str
 
 
-class Drawing(TypedDict):
-    model: str
-    sample: int
-    status: str
-    attempts: list[dict[str, str]]  # each one's status and detail
-    svg: str
-    renderer_gaps: list[str]
+def load_drawings(path: Path) -> list[Answer]:
+    return [Answer(**drawing) for drawing in read_json(path)]
 
 
-def picture_name(drawing: Drawing) -> str:
-    return f"{slug(drawing['model'])}-{drawing['sample']}.png"
+def awaited(path: Path) -> int:
+    """How many of the cell's drawings are still to come."""
+    return sum(drawing.status in GAPS for drawing in load_drawings(path))
+
+
+def picture_name(drawing: Answer) -> str:
+    return f"{slug(drawing.model)}-{drawing.sample}.png"

@@ -5,7 +5,7 @@ from itertools import product
 from pathlib import Path
 
 from benchproof.core.records import write_json
-from benchproof.grid.cells import Drawing
+from benchproof.core.answers import Answer
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
 from benchproof.llm.reading import without_reasoning
@@ -15,7 +15,7 @@ from benchproof.svg.renderer import Renderer
 
 def draw(
     client: Client, renderer: Renderer, model: Model, prompt: str, sample: int, attempts: int, size: int
-) -> Drawing:
+) -> Answer:
     # Only a render shows whether a reply is broken or blank, and so whether to ask again.
     def read(reply: str) -> tuple[str, list[str]]:
         svg = find_svg(without_reasoning(reply))
@@ -24,14 +24,7 @@ def draw(
     call = Call("grid_draw", model, prompt, defaults={"temperature": 1}, sample=sample)
     outcome = client.ask_until(call, read, attempts)
     svg, gaps = outcome.value or ("", [])
-    return Drawing(
-        model=model["label"],
-        sample=sample,
-        status=outcome.status,
-        attempts=outcome.attempts,
-        svg=svg,
-        renderer_gaps=gaps,
-    )
+    return Answer(svg, outcome.status, model=model["label"], sample=sample, flags=gaps, attempts=outcome.attempts)
 
 
 def draw_cell(
@@ -48,4 +41,4 @@ def draw_cell(
         lambda job: draw(client, renderer, job[0], prompt, job[1], attempts, size),
         product(models, range(1, samples + 1)),
     )
-    write_json(drawings, made)
+    write_json(drawings, [drawing._asdict() for drawing in made])

@@ -1,5 +1,6 @@
 """Have the extractor say what each of one cell's pictures shows, without telling it the prompt."""
 
+from benchproof.grid.cells import awaited
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -51,11 +52,12 @@ def _name(key: str, value: Any) -> str:
 
 
 def extract_cell(
-    client: Client, pictures: Path, features: Path, template: str, extractor: Model, factors: Sequence[str]
+    client: Client, drawings: Path, pictures: Path, features: Path, template: str, extractor: Model, factors: Sequence[str]
 ) -> None:
     def described(picture: Path) -> dict[str, Any]:
         outcome = describe(client, extractor, template, factors, picture.read_bytes())
         about = {"picture": picture.name, "status": outcome.status, "attempts": outcome.attempts}
-        return about | {"values": outcome.value or {}}
+        return about | {"parts": outcome.value}
 
+    client.expect("grid_extract", extractor, awaited(drawings), images=True)
     write_json(features, client.map(described, sorted(pictures.glob("*.png"))))

@@ -6,7 +6,7 @@ from typing import Any
 
 from benchproof.core.records import write_json
 from benchproof.grid import columns
-from benchproof.grid.scores import load_scores
+from benchproof.core.results import Tables
 from benchproof.report.pictures import data_uris
 
 MAX_DRAWINGS = 20_000
@@ -15,10 +15,9 @@ PICTURE_BYTES = 28_000_000
 Row = dict[str, Any]
 
 
-def gather_drawings(scores: Path, gallery: Path, factors: list[str], pictures: list[Path]) -> None:
-    """`pictures` are the folders that the table's paths point into."""
+def gather_drawings(tables: Tables, scores: Path, gallery: Path, factors: list[str]) -> None:
     key = ["model", *factors, "sample"]
-    table = load_scores(scores, factors)
+    table = tables["scores"]
     every = table.select(key).unique(maintain_order=True)
     # Past the limit the later samples go, so that every model and cell is still there.
     kept = every.sort("sample", maintain_order=True).head(MAX_DRAWINGS)

@@ -1,5 +1,6 @@
 """A user's own table of scores, checked and written as grid/scores.csv."""
 
+from benchproof.core.results import Tables
 import ast
 import re
 from collections import Counter
@@ -12,7 +13,7 @@ from benchproof.core.text import folded, one_spelling, whole_characters
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import NOT_GIVEN, Row, column_name, refuse_duplicates
 from benchproof.grid import columns
-from benchproof.grid.scores import write_scores
+from benchproof.files.tables import table_of
 
 UNNAMED_JUDGE = "unnamed"
 MAX_LIST_LENGTH = 20_000  # characters
@@ -27,7 +28,7 @@ class Factor(TypedDict):
     levels: list[str]  # empty if the config lists none
 
 
-def import_scores(table: Path, scores: Path, factors: list[Factor], scale: Scale) -> None:
+def import_scores(table: Path, factors: list[Factor], scale: Scale) -> Tables:
     names = [factor["name"] for factor in factors]
     rows = read_rows(table, ["model", *names, ("score", "overall")])
     results = [_result(row, names, scale) for row in rows]
@@ -41,7 +42,8 @@ def import_scores(table: Path, scores: Path, factors: list[Factor], scale: Scale
         {key: values[index] for key, values in keys.items()} | result | _description(row, names)
         for index, (row, result) in enumerate(zip(rows, results, strict=True))
     ]
-    write_scores(scores, records, names)
+    scores = table_of("grid/scores", records, first=names[0], second=names[1])
+    return {"scores": scores.with_columns(simulated=any(row.simulated for row in rows))}
 
 
 def _result(row: Row, factors: list[str], scale: Scale) -> dict[str, Any]:

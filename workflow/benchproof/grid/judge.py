@@ -1,5 +1,7 @@
 """Have the judges rate one cell's pictures."""
 
+from benchproof.core.answers import Grade
+from benchproof.grid.cells import awaited
 import json
 from collections.abc import Sequence
 from itertools import product
@@ -26,8 +28,8 @@ def rate(
     png: bytes,
     repeat: int = 0,
     stage: str = "grid_judge",
-) -> Outcome[dict[str, Any]]:
-    """The value is keyed by the columns of scores.csv."""
+) -> Grade:
+    """Its parts are keyed by the columns of scores.csv."""
     defects, ratings = columns.defects(factors), columns.ratings(factors)
 
     def read(reply: str) -> dict[str, Any]:
@@ -46,7 +48,9 @@ def rate(
     form = "{" + ", ".join(fields) + "}"
     text = fill(rubric, {"prompt": prompt, "first": factors[0], "second": factors[1], "form": form})
     call = Call(stage, judge, text, [png], schema, defaults={"temperature": 0}, repeat=repeat)
-    return client.ask_until(call, read, READING_ATTEMPTS)
+    outcome = client.ask_until(call, read, READING_ATTEMPTS)
+    score = outcome.value["score"] if outcome.value else None
+    return Grade(score, status=outcome.status, parts=outcome.value, attempts=outcome.attempts)
 
 
 def _rating(name: str, value: Any) -> int:
@@ -58,6 +62,7 @@ def _rating(name: str, value: Any) -> int:
 
 def judge_cell(
     client: Client,
+    drawings: Path,
     pictures: Path,
     ratings: Path,
     rubric: str,
@@ -67,8 +72,9 @@ def judge_cell(
 ) -> None:
     def judged(job: tuple[Path, Model]) -> dict[str, Any]:
         picture, judge = job
-        outcome = rate(client, judge, rubric, factors, prompt, picture.read_bytes())
-        about = {"picture": picture.name, "judge": judge["label"], "status": outcome.status}
-        return about | {"attempts": outcome.attempts, "values": outcome.value or {}}
+        grade = rate(client, judge, rubric, factors, prompt, picture.read_bytes())
+        return {"picture": picture.name, "judge": judge["label"], **grade._asdict()}
 
+    for judge in judges:
+        client.expect("grid_judge", judge, awaited(drawings), images=True)
     write_json(ratings, client.map(judged, product(sorted(pictures.glob("*.png")), judges)))

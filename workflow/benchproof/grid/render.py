@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from benchproof.core.records import read_json
-from benchproof.grid.cells import picture_name
+from benchproof.grid.cells import load_drawings, picture_name
 from benchproof.svg.renderer import Renderer
 
 
 def render_cell(renderer: Renderer, drawings: Path, pictures: Path, size: int) -> None:
     pictures.mkdir(parents=True, exist_ok=True)
-    for drawing in read_json(drawings):
-        if drawing["status"] == "ok":
-            (pictures / picture_name(drawing)).write_bytes(renderer.render(drawing["svg"], size).png)
+    for drawing in load_drawings(drawings):
+        if drawing.status == "ok":
+            (pictures / picture_name(drawing)).write_bytes(renderer.render(drawing.text, size).png)

@@ -44,6 +44,8 @@ class Call:
     sample: int = 0
     attempt: int = 0
     repeat: int = 0
+    system: str = ""
+    turns: Sequence[tuple[str, str]] = ()  # earlier prompts, each with its reply
 
     @property
     def provider(self) -> str:
@@ -63,16 +65,24 @@ class Call:
             if (value := given.get(name)) is not None
         }
 
+    @property
+    def earlier_messages(self) -> list[dict[str, str]]:
+        said = [("system", self.system)] if self.system else []
+        said += [each for turn in self.turns for each in zip(("user", "assistant"), turn, strict=True)]
+        return [{"role": role, "content": text} for role, text in said]
+
     @cached_property
     def identity(self) -> dict[str, Any]:
         """Everything that can change the answer. A change here would orphan every stored reply."""
-        request = {
+        request: dict[str, Any] = {
             "model": self.model_id,
             "prompt": self.prompt,
             "images": [digest(image) for image in self.images],
             "schema": self.schema,
             "settings": self.settings,
         }
+        if self.earlier_messages:
+            request["messages"] = self.earlier_messages
         numbers = {"sample": self.sample, "attempt": self.attempt, "repeat": self.repeat}
         return {"provider": self.provider, "request": request, **numbers}
 

@@ -1,5 +1,6 @@
 """What a step asks models through. It answers from the store whenever it can."""
 
+from benchproof.llm.backends import Backend, backend_of
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,7 @@ from typing import Any, Self, TypeVar
 
 from benchproof.core.errors import UnreadableError
 from benchproof.files.locks import locked
-from benchproof.llm.calls import Call, Outcome, Reply, Value
+from benchproof.llm.calls import Call, Model, Outcome, Reply, Value
 from benchproof.llm.health import Health
 from benchproof.llm.ledger import Ledger
 from benchproof.llm.manual import Desk
@@ -27,17 +28,17 @@ class Client:
     def __init__(self, run: Run, preflight: Callable[[], None]) -> None:
         """`preflight` is called once in a run, before its first call to a server."""
         self.run, self._preflight = run, preflight
-        self._store, self._desk = Store(run.store), Desk(run.study)
+        self._store = Store(run.store)
         self._receipts: dict[tuple[str, str, str], dict[str, Any]] = {}
-        self._ask_server: Callable[[Call], Reply] | None = None
-        self._connecting, self._stack = threading.Lock(), ExitStack()
+        self._backends: dict[type[Backend], Backend] = {}
+        self._opening = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stack.close()
-        self._desk.export()
+        for backend in self._backends.values():
+            backend.close()
 
     def ask(self, call: Call) -> Reply:
         try:
@@ -67,6 +68,9 @@ class Client:
                 break
         return Outcome(None, history[-1]["status"], history)
 
+    def expect(self, stage: str, model: Model, count: int = 1, images: bool = False) -> None:
+        """Tell a plan of calls that cannot be written until earlier ones are answered."""
+
     def map(self, function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
         with ThreadPoolExecutor(MAX_THREADS) as pool:
             return list(pool.map(function, items))
@@ -78,12 +82,14 @@ class Client:
     def receipts(self) -> list[dict[str, Any]]:
         return [self._receipts[name] for name in sorted(self._receipts)]
 
+    def _backend(self, call: Call) -> Backend:
+        with self._opening:
+            if (kind := backend_of(call.provider)) not in self._backends:
+                self._backends[kind] = kind(self.run, self._store, self._may_start)
+        return self._backends[kind]
+
     def _known(self, call: Call) -> Reply | None:
-        stored = self._store.get(call.key)
-        typed = self._desk.reply_to(call) if call.provider == "manual" else None
-        if typed and typed != stored:  # The person may have corrected it.
-            self._store.put(call, typed, self.run.study)
-        return typed or stored or (self._known_gaps.get(call.key) if self.run.offline else None)
+        return self._backend(call).known(call) or (self._known_gaps.get(call.key) if self.run.offline else None)
 
     @cached_property
     def _known_gaps(self) -> dict[str, Reply]:
@@ -91,34 +97,13 @@ class Client:
 
     def _obtain(self, call: Call) -> Reply:
         if self.run.offline:
-            self._check_run()
+            self._may_start()
             return Reply("not_asked")
-        if call.provider == "manual":
-            return self._desk.request(call)
-        if call.provider == "simulated":
-            from benchproof.llm.simulated.provider import answer
+        return self._backend(call).ask(call)
 
-            self._store.put(call, reply := answer(call), self.run.study)
-            return reply
-        ask_server = self._connect()
-        with self._store.claim(call.key):
-            return self._store.get(call.key) or ask_server(call)
-
-    def _connect(self) -> Callable[[Call], Reply]:
-        with self._connecting:
-            if not self._ask_server:
-                from benchproof.llm.remote import Remote  # Importing requests takes longer than most jobs.
-
-                if not self._check_run():
-                    return lambda _: Reply("not_asked")
-                ledger = Ledger(self.run, self._store)
-                ledger.open(self._stack)
-                self._ask_server = Remote(self.run, self._store, ledger).ask
-            return self._ask_server
-
-    def _check_run(self) -> bool:
+    def _may_start(self) -> bool:
         """Whether calls may start. One job makes the checks while the others wait for it."""
-        with locked(self.run.results / "logs/preflight.lock"):
+        with locked(self.run.file("preflight.lock")):
             with self.run.state() as state:
                 if "progress" in state or state.get("stopped"):
                     return not state.get("stopped")

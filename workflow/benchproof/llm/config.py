@@ -1,5 +1,6 @@
 """The servers that a study may call."""
 
+from benchproof.llm.backends import BACKENDS
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -7,7 +8,6 @@ from pydantic import Field, field_validator, model_validator
 
 from benchproof.core.config import Section
 
-WITHOUT_SERVER = ("manual", "simulated")
 BUILT_IN: dict[str, dict[str, Any]] = {
     "openrouter": {
         "base_url": "https://openrouter.ai/api/v1",
@@ -41,7 +41,7 @@ class ProviderEntry(Section):
     @field_validator("name")
     @classmethod
     def _not_reserved(cls, name: str) -> str:
-        if name in WITHOUT_SERVER:
+        if name in BACKENDS:
             raise ValueError(f"{name} is built in and has no server; choose another name")
         return name
 

@@ -1,5 +1,9 @@
 """The manual provider: a person carries packets to a chat window, and brings the replies back."""
 
+from collections.abc import Callable
+from benchproof.llm.backends import Backend
+from benchproof.llm.run import Run
+from benchproof.llm.store import Store
 import threading
 from collections.abc import Iterator
 from itertools import count
@@ -40,23 +44,27 @@ def sheets_digest(study: str) -> str:
     return digest([digest(path.read_bytes()) for f in folders for path in [*_sheets(f), *_reply_files(f)]])
 
 
-class Desk:
-    def __init__(self, study: str) -> None:
-        self._study, self._reading = study, threading.Lock()
+class Manual(Backend):
+    def __init__(self, run: Run, store: Store, may_start: Callable[[], bool]) -> None:
+        super().__init__(run, store, may_start)
+        self._reading = threading.Lock()
         self._typed: dict[Path, dict[str, str]] = {}
         self._wanted: dict[Path, set[str]] = {}
 
-    def reply_to(self, call: Call) -> Reply | None:
+    def known(self, call: Call) -> Reply | None:
         folder = self._folder(call)
         with self._reading:
             if folder not in self._typed:
                 self._typed[folder] = _replies(folder)
-        text = self._typed[folder].get(packet_id(call.key))
-        return Reply("ok", text) if text else None
+        stored, text = super().known(call), self._typed[folder].get(packet_id(call.key))
+        if text and stored != Reply("ok", text):  # The person may have corrected it.
+            self.store.put(call, stored := Reply("ok", text), self.run.study)
+        return stored
 
-    def request(self, call: Call) -> Reply:
+    def ask(self, call: Call) -> Reply:
         folder, name = self._folder(call), packet_id(call.key)
-        files = {f"{name}.txt": call.prompt.encode()}
+        earlier = "".join(f"[{said['role']}]\n{said['content']}\n\n" for said in call.earlier_messages)
+        files = {f"{name}.txt": (f"{earlier}[user]\n{call.prompt}" if earlier else call.prompt).encode()}
         for number, image in enumerate(call.images, start=1):
             files[f"{name}-{number}.{'png' if image[1:4] == b'PNG' else 'jpg'}"] = image
         for file, data in files.items():
@@ -65,7 +73,7 @@ class Desk:
         self._wanted.setdefault(folder, set()).add(name)
         return Reply("awaiting_reply", detail=str(folder))
 
-    def export(self) -> None:
+    def close(self) -> None:
         """Give every packet that was asked for a row in a reply sheet."""
         for folder, wanted in self._wanted.items():
             with locked(folder / ".lock"):
@@ -78,7 +86,7 @@ class Desk:
                     write_atomically(folder / "README.txt", INSTRUCTIONS.encode())
 
     def _folder(self, call: Call) -> Path:
-        return manual_folder(self._study) / slug(call.model_id)
+        return manual_folder(self.run.study) / slug(call.model_id)
 
 
 def _sheets(folder: Path) -> list[Path]:

@@ -51,7 +51,6 @@ class Rehearsal(Client):
         return reply or Reply("not_asked")
 
     def expect(self, stage: str, model: Model, count: int = 1, images: bool = False) -> None:
-        """Calls that cannot be written until earlier ones are answered."""
         tally = self._tally(stage, model)
         tally.expected += count
         tally.sends_images |= images

@@ -5,7 +5,7 @@ import random
 import time
 from dataclasses import replace
 
-from benchproof.core.errors import StudyError
+from benchproof.core.errors import IncompleteError, StudyError
 from benchproof.llm.calls import Call, Reply
 from benchproof.llm.chat import api_key, complete
 from benchproof.llm.faults import Action, FaultError
@@ -82,7 +82,7 @@ class Remote:
         }.get(fault.action)
         if advice and self._health.stop():
             self._ledger.settle(call, 0, answered=False)
-            raise StudyError(
+            raise (StudyError if fault.action is Action.STOP_FOR_KEY else IncompleteError)(
                 f"{call.provider} refused a call to {call.model_id} ({fault.detail}). {advice}, "
                 "then run the same command again. The replies stored so far will not be paid for twice."
             )

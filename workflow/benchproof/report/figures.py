@@ -16,7 +16,6 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from benchproof.core.errors import StudyError
 from benchproof.core.records import write_atomically, write_json
 from benchproof.files.tables import write_table
-from benchproof.provenance import SIMULATED
 from benchproof.report.wrapping import wrap
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
@@ -43,9 +42,9 @@ class Style(TypedDict):
 class Figures:
     """The figures of one topic."""
 
-    def __init__(self, folder: Path, style: Style) -> None:
+    def __init__(self, folder: Path, style: Style, simulated: bool = False) -> None:
         self.folder, self.width, self.font_size = folder, style["width_in"], style["font_size"]
-        self._labels = style["labels"]
+        self._labels, self._simulated = style["labels"], simulated
         self._captions: dict[str, str] = {}
         self._settings = _settings(style)
         write_json(folder / "captions.json", self._captions)
@@ -67,7 +66,7 @@ class Figures:
             layout = ConstrainedLayoutEngine(rect=(0, 0, 1 - self.lines(0.6) / self.width, 1))
             figure = Figure(figsize=(self.width, height), layout=layout)
             yield figure
-            if SIMULATED.get():
+            if self._simulated:
                 figure.suptitle("Simulated data", x=0.99, ha="right", color=GREY, size="small")
                 caption = f"Simulated data. {caption}"
             # Laying out is the slow part, and once serves all three formats.
@@ -77,7 +76,7 @@ class Figures:
                 figure.set_layout_engine(None)
             for suffix, metadata in METADATA.items():
                 figure.savefig(self.folder / f"{name}.{suffix}", dpi=PNG_DPI, metadata=metadata)
-        write_table(self.folder / f"{name}.csv", data)
+        write_table(self.folder / f"{name}.csv", data, None, self._simulated)
         self._captions[name] = caption
         write_json(self.folder / "captions.json", self._captions)
         # For `snakemake --report`, whose templates can include a file but cannot read JSON.

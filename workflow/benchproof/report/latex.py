@@ -17,18 +17,18 @@ HEADER = "% Written by benchproof. Edits are lost at the next run."
 _BEFORE_BRACKET = re.compile(r" (?=\()")
 
 
-def write_latex(findings: list[Path], macros: Path, tables: Path, study: str) -> None:
+def write_latex(findings: list[Path], macros: Path, folder: Path, study: str) -> None:
     topics = {path.stem: Result.load(path) for path in findings}
     incomplete = any(found.gaps for found in topics.values())
     status = _status(any(found.simulated for found in topics.values()), incomplete)
     texts = {"study name": study, "study status": status}
-    tables.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     for topic, found in topics.items():
         texts |= {f"{topic} {name}": number for name, number in found.numbers.items()}
         for table in found.exhibits:
             texts[f"{topic} {table.name} caption"] = table.caption
             lines = _tabular(table, _status(found.simulated, incomplete))
-            _write(tables / f"{topic}_{slug(table.name)}.tex", [HEADER, *lines])
+            _write(folder / f"{topic}_{slug(table.name)}.tex", [HEADER, *lines])
 
     warning = [rf"\PackageWarningNoLine{{benchproof}}{{{status.rstrip('.')}}}"] if status else []
     definitions = [

@@ -20,8 +20,6 @@ CASE_PICTURE_BYTES = 6_000_000
 CONTACT_SHEET = "sheet_"
 # Shows a figure's 8 pt text at the size of the page's small print.
 FIGURE_SCALE = 0.6
-# "A name: its verdict in a few words. ", or else a short "Subject: ".
-_LEAD = re.compile(r"(?:(?!\. ).){1,120}?: [^(:]{1,70}?\. |[^.:]{1,30}: ")
 
 
 @dataclass
@@ -42,13 +40,13 @@ class Topic:
 
 
 def write_report(
-    findings: list[Path], figures: list[Path], report: Path, study: str, gallery: Path | None = None
+    findings: list[Path], folders: list[Path], report: Path, study: str, gallery: Path | None = None
 ) -> None:
-    folders = {folder.name: folder for folder in figures}
-    topics = [_topic(path, folders.get(path.stem), report.parent) for path in findings]
+    by_topic = {folder.name: folder for folder in folders}
+    topics = [_topic(path, by_topic.get(path.stem), report.parent) for path in findings]
     cases = [case for topic in topics for case in topic.findings.cases]
     pictures = data_uris(
-        (Path(path) for case in cases for path in case.pictures.values()), CASE_PICTURE_BYTES
+        (report.parent / path for case in cases for path in case.pictures.values()), CASE_PICTURE_BYTES
     )
     style, script = ((TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.css", "gallery.js"))
 
@@ -59,7 +57,7 @@ def write_report(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"lead": _lead, "picture": lambda path: pictures[Path(path)]}
+    environment.filters |= {"picture": lambda path: pictures[report.parent / path]}
     page = environment.get_template("page.html").stream(
         study=study,
         topics=topics,
@@ -89,12 +87,6 @@ def _topic(findings: Path, folder: Path | None, results: Path) -> Topic:
             width, height = (round(side * FIGURE_SCALE) for side in image.size)
         topic.figures.append(Figure(stem, caption, data_uri(png.read_bytes(), "png"), width, height))
     return topic
-
-
-def _lead(verdict: str) -> tuple[str, str]:
-    """The opening of a verdict, which is set in bold, and the rest."""
-    lead = match[0] if (match := _LEAD.match(verdict)) else ""
-    return lead, verdict.removeprefix(lead)
 
 
 def _source(text: str) -> str:

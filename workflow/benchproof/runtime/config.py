@@ -1,5 +1,8 @@
 """The whole config, and errors that name the key."""
 
+from typing import get_args
+from collections.abc import Iterator
+from benchproof.llm.backends import BACKENDS
 from collections import Counter
 from difflib import get_close_matches
 from pathlib import Path
@@ -14,7 +17,7 @@ from benchproof.core.errors import StudyError
 from benchproof.director.config import DirectorConfig
 from benchproof.files.text import read_text
 from benchproof.grid.config import GridConfig
-from benchproof.llm.config import BUILT_IN, WITHOUT_SERVER, ProviderEntry
+from benchproof.llm.config import BUILT_IN, ProviderEntry
 from benchproof.paths import ROOT
 from benchproof.swap.config import SwapConfig
 
@@ -52,7 +55,7 @@ class Study(Section):
         if twice := [name for name, count in named.items() if count > 1]:
             raise ValueError(f"providers: {twice[0]} is listed twice")
         self.providers += [ProviderEntry.model_validate({"name": n}) for n in BUILT_IN if n not in named]
-        known = sorted([*(provider.name for provider in self.providers), *WITHOUT_SERVER])
+        known = sorted([*(provider.name for provider in self.providers), *BACKENDS])
         for key, entry in self.parts(ModelEntry):
             if entry.provider not in known:
                 raise ValueError(
@@ -104,10 +107,21 @@ def _explain(problem: ErrorDetails) -> str:
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
     cause = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "extra_forbidden":
-        near = get_close_matches(str(problem["loc"][-1]), _keys(Section), n=1)
-        cause = "unknown key" + (f"; did you mean {near[0]}?" if near else "; see config/README.md")
+        name, keys = str(problem["loc"][-1]), dict(_keys(Study))
+        section = ".".join(part for part in problem["loc"][:-1] if isinstance(part, str))
+        near = get_close_matches(name, [own for path, own in keys.items() if path == f"{section}.{own}".lstrip(".")], 1)
+        homes = [path for path, own in keys.items() if own == name]
+        cause = "unknown key; " + (
+            f"did you mean {near[0]}?" if near else f"it goes at {' or '.join(homes[:3])}" if homes else "see config/README.md"
+        )
     return f"{key}: {cause}" if key else cause
 
 
-def _keys(section: type[Section]) -> set[str]:
-    return set(section.model_fields).union(*map(_keys, section.__subclasses__()))
+def _keys(kind: Any, above: str = "") -> Iterator[tuple[str, str]]:
+    """The path and the name of every key in a value of this type."""
+    for inner in get_args(kind):
+        yield from _keys(inner, above)
+    if isinstance(kind, type) and issubclass(kind, Section):
+        for name, field in kind.model_fields.items():
+            yield above + name, name
+            yield from _keys(field.annotation, f"{above}{name}.")

@@ -1,5 +1,6 @@
 """The step that draws the descriptive tables. A table with no data gets no figure."""
 
+from benchproof.core.results import Tables
 from pathlib import Path
 
 import numpy as np
@@ -14,29 +15,27 @@ from benchproof.report.dot_plot import clipped, dot_plot, dots, name_rows, pair_
 from benchproof.report.figures import VERMILION, Figures, Style
 
 LEVELS = ["first_level", "second_level"]
-NAMES = [*LEVELS, "model", "factor", "level", "measure", "element", "by", "picture"]
 MOST_NAMED_CELLS = 60
 
 
-def plot_drawings(tables: list[Path], folder: Path, targets: dict[str, str], style: Style) -> None:
-    figures, table = Figures(folder, style), {path.stem: load_table(path, NAMES) for path in tables}
+def plot_drawings(tables: Tables, figures: Figures, drawings: Path, targets: dict[str, str]) -> None:
     first, second = (pl.col(level) == name for level, name in zip(LEVELS, targets.values(), strict=True))
     is_target = first & second
 
-    if len(cells := table["cell_ranking"].drop_nulls("mean")):
-        _rankings(figures, table["rankings"].drop_nulls("mean"))
+    if len(cells := tables["cell_ranking"].drop_nulls("mean")):
+        _rankings(figures, tables["rankings"].drop_nulls("mean"))
         _cell_ranking(figures, cells)
         caption = "The mean score of each cell, over all models."
         draw_heat_map(
             figures,
             "heat_map",
             caption,
-            table["cell_ranking"],
+            tables["cell_ranking"],
             "mean",
             figures.label("Mean score", 1),
             decimal,
         )
-    if len(facing := table["facing"]):
+    if len(facing := tables["facing"]):
         _facing(figures, facing.with_columns(is_target=(first | second).fill_null(False)), list(targets))
         cells = facing.filter(by="cell").drop("by", "model").with_columns(is_target=is_target)
         caption = "The share of each cell's drawings that face right."
@@ -49,9 +48,9 @@ def plot_drawings(tables: list[Path], folder: Path, targets: dict[str, str], sty
             figures.label("Facing right", 1),
             percent,
         )
-    if len(table["top_elements"]):
-        _top_elements(figures, table["top_elements"], pair_label(figures, list(targets.values()), 0.4))
-    draw_contact_sheets(figures, table["drawings"].with_columns(is_target=is_target), tables[0].parent)
+    if len(tables["top_elements"]):
+        _top_elements(figures, tables["top_elements"], pair_label(figures, list(targets.values()), 0.4))
+    draw_contact_sheets(figures, tables["drawings"].with_columns(is_target=is_target), drawings.parent)
 
 
 def _rankings(figures: Figures, levels: pl.DataFrame) -> None:

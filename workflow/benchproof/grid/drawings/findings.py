@@ -1,19 +1,20 @@
 """What the descriptive tables say, in words. A part with no data says nothing."""
 
+from functools import partial
+from typing import Any
 import polars as pl
 
-from benchproof.core.results import Result
+from benchproof.core.results import Result, Tables, Verdict
 from benchproof.core.wording import NO_NUMBER, counted, decimal, listed, p_value, percent
 from benchproof.grid.drawings.table import LEVELS, Drawings
 from benchproof.report.wording import Row, add_table, p_equals, with_interval
 
-Tables = dict[str, pl.DataFrame]
 MOST_NAMES = 3
 RECURRING_ELEMENTS = 20
 
 
 def findings_from(drawings: Drawings, tables: Tables, low_rating: float, alpha: float) -> Result:
-    findings = Result("Grid: what the drawings are like")
+    findings = Result("grid", "Grid: what the drawings are like", tables=tables)
     _rankings(findings, drawings, tables)
     _facing(findings, drawings, tables["facing"])
     _elements(findings, tables["elements"])
@@ -121,33 +122,17 @@ def _scenes(findings: Result, target: str, scenes: pl.DataFrame, alpha: float) -
     def form(row: Row, column: str) -> str:
         return percent(row[column]) if row["test"] == "facing" else decimal(row[column])
 
-    def measure(row: Row) -> str:
-        return f"share facing {row['side']}" if row["test"] == "facing" else "overlap in elements"
-
     if scenes.is_empty():
         findings.limits.append(
             f"No blind description of {target} is at hand, so memorised scenes were not looked for."
         )
         return
     tested = scenes.drop_nulls("p").to_dicts()
-    unusual = [row for row in tested if row["p_adjusted"] < alpha]
-    if unusual:
-        findings.verdicts.append(
-            f"The drawings of {target} are more alike than their row and column predict, in their "
-            f"{listed(map(measure, unusual))}, as a memorised scene would make them."
-        )
-    elif hints := [measure(row) for row in tested if row["p"] < alpha]:
-        findings.verdicts.append(
-            f"A memorised scene is not shown for {target}. It stands out in its {listed(hints)}, but not "
-            "once the number of cells is allowed for."
-        )
-    elif tested:
-        findings.verdicts.append(
-            f"With all models pooled, {target} shows no clear sign of a memorised scene."
-        )
+    if tested:
+        findings.verdicts.append(_scene_verdict(target, tested, alpha))
     for row in tested:
         findings.notes.append(
-            f"The target's {measure(row)} is {form(row, 'observed')}, where its row and column predict "
+            f"The target's {_likeness(row)} is {form(row, 'observed')}, where its row and column predict "
             f"{form(row, 'expected')}: {p_equals(row['p'])}, or {p_equals(row['p_adjusted'])} allowing for "
             f"{counted(row['cells'], 'cell')}."
         )
@@ -159,7 +144,7 @@ def _scenes(findings: Result, target: str, scenes: pl.DataFrame, alpha: float) -
         )
     for row in scenes.filter(pl.col("p").is_null()).iter_rows(named=True):
         findings.limits.append(
-            f"The target's {measure(row)} has no p-value: the other cells are too few, or vary too "
+            f"The target's {_likeness(row)} has no p-value: the other cells are too few, or vary too "
             "little, to give its error."
         )
     add_table(
@@ -168,7 +153,7 @@ def _scenes(findings: Result, target: str, scenes: pl.DataFrame, alpha: float) -
         f"How alike the drawings of {target} are. The adjusted p allows for looking at every cell.",
         scenes,
         {
-            "Measure": measure,
+            "Measure": _likeness,
             "Observed": lambda row: form(row, "observed"),
             "Expected": lambda row: form(row, "expected"),
             "Cells as high": lambda row: f"{row['cells_as_high']} of {row['cells']}",
@@ -176,6 +161,28 @@ def _scenes(findings: Result, target: str, scenes: pl.DataFrame, alpha: float) -
             "Adjusted p": lambda row: p_value(row["p_adjusted"]),
         },
     )
+
+
+def _likeness(row: Row) -> str:
+    return f"share facing {row['side']}" if row["test"] == "facing" else "overlap in elements"
+
+
+def _scene_verdict(target: str, tested: list[dict[str, Any]], alpha: float) -> Verdict:
+    verdict = partial(Verdict, "all models", "Is the famous scene memorised?", evidence=["memorised_scenes"])
+    if unusual := [_likeness(row) for row in tested if row["p_adjusted"] < alpha]:
+        return verdict(
+            "fault",
+            f"The drawings of {target} are more alike than their row and column predict, in their "
+            f"{listed(unusual)}, as a memorised scene would make them.",
+            f"Compare the {tested[0]['drawings']} drawings of {target} by eye, and judge skill on the other prompts.",
+        )
+    if hints := [_likeness(row) for row in tested if row["p"] < alpha]:
+        return verdict(
+            "open",
+            f"The drawings of {target} stand out in their {listed(hints)}, but one of so many cells may by chance.",
+            f"Test that cell alone on {tested[0]['drawings']} fresh drawings: double grid.samples.",
+        )
+    return verdict("clean", f"With all models pooled, {target} shows no clear sign of a memorised scene.")
 
 
 def _recognition(findings: Result, recognition: pl.DataFrame) -> None:

@@ -1,19 +1,12 @@
 """memorised_scenes.csv: whether the target's drawings are unusually alike."""
 
+from benchproof.files.tables import table_of
 import numpy as np
 import polars as pl
 
 from benchproof.grid.drawings.features import SIDES
 from benchproof.grid.drawings.table import LEVELS, Drawings, items
 from benchproof.stats.scenes import Grid, Surprise, count_surprise, mean_overlap, overlap_surprise
-
-SCENES_SCHEMA = pl.Schema(
-    {"test": pl.String, "side": pl.String, "drawings": pl.Int64}
-    | dict.fromkeys(["observed", "expected"], pl.Float64)
-    | dict.fromkeys(["cells", "cells_as_high"], pl.Int64)
-    | dict.fromkeys(["p", "p_adjusted"], pl.Float64)
-)
-
 
 def memorised_scenes(drawings: Drawings) -> pl.DataFrame:
     """One row for each test that has data. `p_adjusted` allows for having looked at every cell."""
@@ -54,4 +47,4 @@ def memorised_scenes(drawings: Drawings) -> pl.DataFrame:
         tests.append(
             ("elements", None, *result(overlaps, sizes, overlap_surprise(overlaps, sizes, target), 1))
         )
-    return pl.DataFrame(tests, SCENES_SCHEMA, orient="row")
+    return table_of("grid/memorised_scenes", tests)

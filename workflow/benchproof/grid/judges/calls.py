@@ -1,4 +1,4 @@
-"""The calls that check the judges: repeats, mirror images and control twins. The plan rehearses the same."""
+"""The calls that check the judges: repeats, mirror images and control twins."""
 
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
@@ -59,8 +59,8 @@ def rated(
     png: bytes,
     repeat: int = 0,
 ) -> Row:
-    outcome = rate(client, judge, rubric, factors, prompt, png, repeat, STAGE)
-    return {"judge": judge["label"], "status": outcome.status, **(outcome.value or {})}
+    grade = rate(client, judge, rubric, factors, prompt, png, repeat, STAGE)
+    return {"judge": judge["label"], "status": grade.status, **(grade.parts or {})}
 
 
 def described(client: Client, extractor: Model, template: str, factors: Sequence[str], png: bytes) -> Row:

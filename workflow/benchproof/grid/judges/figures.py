@@ -1,5 +1,6 @@
 """The step that draws the checks on the judges: one figure for each check that has data."""
 
+from benchproof.core.results import Tables
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,6 @@ from benchproof.files.tables import load_table
 from benchproof.report.dot_plot import dot_plot, pair_label, text_lines
 from benchproof.report.figures import GREY, Figures, Style
 
-NAMES = ["judge", "other_judge", "model", "measure", "check", "contrast"]
 MOST_ROWS = 40
 EVERY_ROW = pl.lit(True)
 
@@ -41,13 +41,10 @@ CHECKS = {
 }
 
 
-def plot_judges(tables: list[Path], folder: Path, style: Style) -> None:
-    figures = Figures(folder, style)
-    for path in tables:
-        if (check := CHECKS.get(path.stem)) and len(table := load_table(path, NAMES)):
-            rows = table.filter(check.chosen).drop_nulls(check.value).sort("judge", maintain_order=True)
-            if len(rows):
-                _plot(figures, path.stem, check, rows)
+def plot_judges(tables: Tables, figures: Figures) -> None:
+    for name, check in CHECKS.items():
+        if name in tables and len(rows := tables[name].filter(check.chosen).drop_nulls(check.value)):
+            _plot(figures, name, check, rows.sort("judge", maintain_order=True))
 
 
 def _plot(figures: Figures, name: str, check: Check, rows: pl.DataFrame) -> None:

@@ -1,5 +1,6 @@
 """What the ratings themselves say about the judges: agreement, ceiling and preferences."""
 
+from benchproof.files.tables import table_of
 import re
 from collections.abc import Mapping
 from itertools import combinations
@@ -13,15 +14,6 @@ from benchproof.stats.agreement import intraclass_correlation
 from benchproof.stats.clustered import clustered_shares
 from benchproof.stats.holm import holm
 
-AGREEMENT_SCHEMA = pl.Schema(
-    dict.fromkeys(["check", "judge", "other_judge", "measure"], pl.String)
-    | {"drawings": pl.Int64}
-    | dict.fromkeys(["share_equal", "mean_gap", "mean_difference", "icc", "ci_low", "ci_high"], pl.Float64)
-)
-PREFERENCE_SCHEMA = pl.Schema(
-    {"judge": pl.String, "model": pl.String, "own_family": pl.Boolean, "drawings": pl.Int64}
-    | dict.fromkeys(["estimate", "ci_low", "ci_high", "p"], pl.Float64)
-)
 # Errors clustered on fewer prompts than this are not to be trusted.
 FEWEST_PROMPTS = 6
 
@@ -41,7 +33,7 @@ def agreement_table(drawings: Drawings, repeats: pl.DataFrame) -> pl.DataFrame:
         for measure, name in drawings.measure_names.items()
         if (figures := _agreement(passes, measure))
     ]
-    return pl.DataFrame(rows, AGREEMENT_SCHEMA, orient="row")
+    return table_of("grid/judge_agreement", rows)
 
 
 def _agreement(passes: list[pl.DataFrame], measure: str) -> tuple[float | None, ...]:
@@ -97,8 +89,8 @@ def preference_table(drawings: Drawings, entries: Mapping[str, Model]) -> pl.Dat
         for model in models:
             is_model = pl.col("model") == model
             compared = pairs.filter(is_model | ~pl.col("model").is_in(own)).with_columns(is_model=is_model)
-            rows.append((judge, model, model in own, compared["is_model"].sum(), *_preference(compared)))
-    table = pl.DataFrame(rows, PREFERENCE_SCHEMA, orient="row")
+            rows.append((judge, model, model in own, compared["is_model"].sum(), *_preference(compared), None))
+    table = table_of("grid/judge_preferences", rows)
     # Own families are the question asked in advance, so they are adjusted apart from the other pairs.
     is_own, p = table["own_family"].to_numpy(), table["p"].to_numpy()
     adjusted = np.where(is_own, holm(np.where(is_own, p, np.nan)), holm(np.where(is_own, np.nan, p)))

@@ -41,7 +41,7 @@ def mirror_changes_table(drawings: Drawings, mirrored: pl.DataFrame) -> pl.DataF
 
 def known_answers_table(twins: pl.DataFrame) -> pl.DataFrame:
     """For each judge, how often the flawed twin is rated below the clean one, with a one-sided sign test."""
-    drop = pl.col("clean_rating").cast(pl.Float64) - pl.col("flawed_rating").cast(pl.Float64)
+    drop = pl.col("clean_rating") - pl.col("flawed_rating")
     counts = twins.group_by("judge").agg(
         pairs=drop.count(),
         lower=(drop > 0).sum(),

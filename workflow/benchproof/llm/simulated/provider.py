@@ -1,5 +1,6 @@
 """Hands each call to the simulated model for its stage."""
 
+from benchproof.llm.backends import Backend
 import json
 import threading
 
@@ -11,11 +12,14 @@ from benchproof.llm.simulated import painter, pairwise, viewer
 _one_at_a_time = threading.Lock()
 
 
-def answer(call: Call) -> Reply:
-    with _one_at_a_time:
-        text = _text(call, seed=int(call.key[:12], 16))
-    usage = {"prompt_tokens": len(call.prompt) // 4, "completion_tokens": len(text) // 4}
-    return Reply("ok", text, usage=usage, cost_usd=0, served_model=call.model_id, served_provider="simulated")
+class Simulated(Backend):
+    def ask(self, call: Call) -> Reply:
+        with _one_at_a_time:
+            text = _text(call, seed=int(call.key[:12], 16))
+        usage = {"prompt_tokens": len(call.prompt) // 4, "completion_tokens": len(text) // 4}
+        reply = Reply("ok", text, usage=usage, cost_usd=0, served_model=call.model_id, served_provider="simulated")
+        self.store.put(call, reply, self.run.study)
+        return reply
 
 
 def _text(call: Call, seed: int) -> str:

@@ -6,9 +6,9 @@ from functools import cache
 from typing import NamedTuple
 from xml.dom import minidom
 
-from benchproof.paths import RESOURCES
+from benchproof.paths import resource
 
-PARTS = RESOURCES / "parts"
+PARTS = "parts"
 STAND_INS = {"animals": "creature", "vehicles": "cart"}
 # Rating points that each kind of defect is worth.
 SEVERITY = {"detached": 2, "missing": 3, "floating": 2, "beside": 3}
@@ -54,7 +54,7 @@ def catalogue(folder: str) -> dict[str, list[Part]]:
             )
             for group in minidom.parseString(path.read_bytes()).getElementsByTagName("g")
         ]
-        for path in sorted((PARTS / folder).glob("*.svg"))
+        for path in sorted((resource(PARTS) / folder).glob("*.svg"))
     }
 
 

@@ -12,24 +12,17 @@ import polars as pl
 from benchproof.core.answers import GAPS
 from benchproof.core.results import Exhibit, Result
 from benchproof.core.wording import counted, dollars
-from benchproof.files.tables import write_table
-from benchproof.provenance import SIMULATED
+from benchproof.files.tables import table_of
 from benchproof.runtime.spending.receipts import Entry, gap_sentences, read_calls, warnings
 
-SCHEMA = {
-    **{"stage": str, "model": str, "calls": int, "tokens": int, "cost_usd": float},
-    **{"input_tokens": int, "output_tokens": int, "unpriced_calls": int, "unanswered_calls": int},
-    **{"served_models": str, "served_providers": str},
-}
 
-
-def total_costs(bills: Sequence[Path], costs: Path, findings: Path | None = None) -> None:
+def total_costs(bills: Sequence[Path]) -> Result:
     calls = sorted(read_calls(bills), key=itemgetter("stage", "model", "key"))
-    SIMULATED.set(any(call["served_provider"] == "simulated" for call in calls))
     rows = [_row(list(group)) for _, group in groupby(calls, itemgetter("stage", "model"))]
-    write_table(costs, pl.DataFrame(rows, schema=SCHEMA))
-    if findings:
-        _findings(rows, calls).save(findings)
+    result = _findings(rows, calls)
+    result.tables["costs"] = table_of("costs", rows)
+    result.simulated = any(call["served_provider"] == "simulated" for call in calls)
+    return result
 
 
 def _row(calls: list[Entry]) -> dict[str, Any]:
@@ -53,7 +46,7 @@ def _row(calls: list[Entry]) -> dict[str, Any]:
 
 
 def _findings(rows: list[dict[str, Any]], calls: list[Entry]) -> Result:
-    findings = Result("Costs and failures", gaps=gap_sentences(calls), limits=warnings(calls))
+    findings = Result("study", "Costs and failures", gaps=gap_sentences(calls), limits=warnings(calls))
     if not rows:
         findings.notes.append("This study made no calls.")
         return findings

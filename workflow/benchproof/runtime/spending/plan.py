@@ -1,5 +1,6 @@
 """The `plan` target: the calls still to be made and their likely cost. It makes none of them."""
 
+from benchproof.core.results import Tables
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -8,7 +9,7 @@ import polars as pl
 
 from benchproof.core.errors import StudyError
 from benchproof.core.wording import counted, dollars
-from benchproof.files.tables import write_table
+from benchproof.files.tables import table_of
 from benchproof.llm.calls import Reply
 from benchproof.llm.catalogue import Catalogue
 from benchproof.llm.chat import api_key
@@ -16,17 +17,16 @@ from benchproof.llm.ledger import Ledger
 from benchproof.llm.rehearsal import Tally
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store
-from benchproof.runtime.spending.outstanding import tally_calls
+from benchproof.runtime.spending.rehearsal import tally_calls
 from benchproof.runtime.spending.preflight import objections
 
 # Used only until some reply of the stage is stored. Reasoning is billed as output.
 ASSUMED_OUTPUT_TOKENS = {"grid_draw": 6000}
 OTHERWISE_OUTPUT_TOKENS = 600
 ASSUMED_IMAGE_TOKENS = 1000
-SCHEMA = {"stage": str, "model": str, "stored": int, "to_make": int, "cost_usd": float, "basis": str}
 
 
-def plan(run: Run, table: Path) -> None:
+def plan(run: Run) -> Tables:
     tallies = sorted(tally_calls(run), key=lambda tally: tally.stage)
     paid = [tally for tally in tallies if tally.outstanding and tally.provider in run.providers]
     catalogues, warnings = _catalogues(run, [] if run.offline else paid)
@@ -36,14 +36,14 @@ def plan(run: Run, table: Path) -> None:
         each, basis = _cost_of_one(tally, tally.model.get("price") or listed, tallies)
         cost = None if each is None else each * tally.outstanding
         rows.append((tally.stage, tally.model["label"], len(tally.stored), tally.outstanding, cost, basis))
-    planned = pl.DataFrame(rows, schema=SCHEMA, orient="row")
-    write_table(table, planned)
+    planned = table_of("plan", rows)
 
     shown = [("stage", "model", "stored", "to make", "cost", "basis")]
     shown += [(a, b, f"{c:,}", f"{d:,}", dollars(cost), basis) for a, b, c, d, cost, basis in rows]
     widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in shown]
     print("", *lines, "", *_totals(run, planned), *warnings, "", sep="\n")
+    return {"table": planned}
 
 
 def _catalogues(run: Run, paid: Sequence[Tally]) -> tuple[dict[str, Catalogue], list[str]]:

@@ -2,26 +2,27 @@
 
 from collections.abc import Sequence
 
-from benchproof.core.errors import StudyError
+from benchproof.core.errors import IncompleteError, StudyError
 from benchproof.core.wording import counted
 from benchproof.llm.catalogue import Catalogue
 from benchproof.llm.chat import api_key
 from benchproof.llm.health import start_progress
 from benchproof.llm.rehearsal import Tally
 from benchproof.llm.run import Run
-from benchproof.runtime.spending.outstanding import tally_calls
+from benchproof.runtime.spending.rehearsal import tally_calls
 
 
 def check(run: Run) -> None:
     wanting = [tally for tally in tally_calls(run) if tally.outstanding]
     if run.offline:
         lacking = [f"{t.stage}, {t.model['label']}: {counted(t.outstanding, 'call')}" for t in wanting]
-        raise StudyError("\n  ".join([f"The run is offline, and {run.store} lacks replies to:", *lacking]))
+        raise IncompleteError("\n  ".join([f"The run is offline, and {run.store} lacks replies to:", *lacking]))
 
     paid = [tally for tally in wanting if tally.provider in run.providers]
     keys = {tally.provider: api_key(run.providers[tally.provider]) for tally in paid}
     catalogues = {name: Catalogue(run.providers[name], key) for name, key in keys.items()}
     problems = objections(run, paid, catalogues)
+    error = StudyError if problems else IncompleteError
     # While one provider answers, the study can get on without the others.
     if not any(catalogue.reachable for catalogue in catalogues.values()):
         problems += [
@@ -30,7 +31,7 @@ def check(run: Run) -> None:
             for name in catalogues
         ]
     if problems:
-        raise StudyError("\n  ".join(["No call was made, because:", *problems]))
+        raise error("\n  ".join(["No call was made, because:", *problems]))
 
     prices = {tally.model["model"]: catalogues[tally.provider].price(tally.model_id) for tally in paid}
     start_progress(run, sum(tally.outstanding for tally in paid), prices)

@@ -1,23 +1,22 @@
-"""The step that turns scores.csv into the descriptive tables and their findings."""
+"""What are the drawings like, and do the target's look memorised?"""
 
-from pathlib import Path
+from dataclasses import dataclass
 
-from benchproof.files.tables import write_table
+from benchproof.core.results import Result, Tables
 from benchproof.grid.drawings import faults, features, rankings, scenes
 from benchproof.grid.drawings.findings import findings_from
 from benchproof.grid.drawings.table import DRAWING, Drawings
-from benchproof.grid.scores import load_scores
 
 
-def describe_drawings(
-    scores: Path,
-    tables: list[Path],
-    findings: Path,
-    targets: dict[str, str],
-    scale: list[float],
-    alpha: float,
-) -> None:
-    drawings = Drawings.of(load_scores(scores, list(targets)), targets)
+@dataclass(frozen=True)
+class Settings:
+    targets: dict[str, str]
+    scale: list[float]
+    alpha: float
+
+
+def analyse(tables: Tables, settings: Settings) -> Result:
+    drawings, scale = Drawings.of(tables["scores"], settings.targets), settings.scale
     elements = features.elements_table(drawings)
     made = {
         "drawings": drawings.rows.select(*DRAWING, "status", "score", "picture"),
@@ -33,6 +32,4 @@ def describe_drawings(
         "failures": faults.failures_table(drawings),
         "renderer_gaps": faults.renderer_gaps_table(drawings),
     }
-    for path in tables:
-        write_table(path, made[path.stem])
-    findings_from(drawings, made, faults.low_rating(scale), alpha).save(findings)
+    return findings_from(drawings, made, faults.low_rating(scale), settings.alpha)

@@ -1,0 +1,38 @@
+"""Can the grid's judges be trusted? From the scores, and whichever extra calls were made."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from benchproof.core.results import Result, Tables
+from benchproof.grid.drawings.table import Drawings, with_fixed_names
+from benchproof.grid.judges import panel, probes
+from benchproof.grid.judges.findings import findings_from
+from benchproof.llm.calls import Model
+
+
+@dataclass(frozen=True)
+class Settings:
+    targets: dict[str, str]
+    entries: list[Model]
+    top_of_scale: float
+    alpha: float
+
+
+def analyse(tables: Tables, settings: Settings) -> Result:
+    drawings = Drawings.of(tables["scores"], settings.targets)
+
+    def ratings(name: str) -> pl.DataFrame:
+        return with_fixed_names(tables.get(name, tables["scores"].clear()), drawings.factors)
+
+    made = {
+        "judge_agreement": panel.agreement_table(drawings, ratings("repeated_scores")),
+        "judge_ceiling": panel.ceiling_table(drawings, settings.top_of_scale),
+        "judge_preferences": panel.preference_table(drawings, {each["label"]: each for each in settings.entries}),
+    }
+    if "mirrored_scores" in tables:
+        made["mirror_facing"] = probes.mirror_facing_table(drawings, ratings("mirrored_scores"))
+        made["mirror_changes"] = probes.mirror_changes_table(drawings, ratings("mirrored_scores"))
+    if "control_twins" in tables:
+        made["known_answers"] = probes.known_answers_table(tables["control_twins"])
+    return findings_from(drawings, made, "repeated_scores" in tables, settings.alpha)
