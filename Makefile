@@ -8,13 +8,16 @@ COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotat
 # Without bytecode, each of a run's many short jobs would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run local test lint pins
+.PHONY: run local quick test lint pins
 
 run: .venv/installed
-	$(BIN)/snakemake --cores 8 $(ARGS)
+	$(BIN)/benchproof run -- $(ARGS)
 
 local: .venv/installed-local
 	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/with_local_server.sh snakemake --cores 8 --configfile config/local.yaml $(ARGS)
+
+quick: .venv/installed-dev
+	$(BIN)/pytest --quick $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest $(ARGS)

@@ -3,16 +3,16 @@ from random import Random
 
 import polars as pl
 import pytest
+from benchproof.grid.drawings.describe import describe_drawings
+from benchproof.grid.judges.assess import assess_judges
+from benchproof.grid.scores import write_scores
 from matplotlib.figure import Figure
 from PIL import Image
 
 from benchproof.core.results import Result
 from benchproof.grid.drawings.contact_sheets import draw_contact_sheets
-from benchproof.grid.drawings.describe import describe_drawings
 from benchproof.grid.drawings.figures import plot_drawings
-from benchproof.grid.judges.assess import assess_judges
 from benchproof.grid.judges.figures import plot_judges
-from benchproof.grid.scores import write_scores
 from benchproof.report import figures
 
 TARGETS = {"animal": "pelican", "vehicle": "007"}

@@ -2,15 +2,15 @@ from itertools import product
 
 import polars as pl
 import pytest
+from benchproof.grid.drawings.describe import describe_drawings
+from benchproof.grid.scores import load_scores
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchproof.core.results import Result
 from benchproof.grid.drawings import faults, features, rankings, scenes
-from benchproof.grid.drawings.describe import describe_drawings
 from benchproof.grid.drawings.table import Drawings
 from benchproof.grid.import_scores import import_scores
-from benchproof.grid.scores import load_scores
 
 TARGETS = {"animal": "pelican", "vehicle": "bicycle"}
 SCALE = (1, 5)

@@ -3,12 +3,12 @@
 import json
 
 import pytest
+from benchproof.grid.scores import load_scores
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchproof.core.errors import StudyError
 from benchproof.grid.import_scores import import_scores
-from benchproof.grid.scores import load_scores
 
 HEADER = "model,animal,vehicle,sample,score\n"
 ROWS = "a,pelican,bicycle,0,4.5\na,otter,boat,0,3\n"

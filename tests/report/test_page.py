@@ -7,12 +7,12 @@ from io import BytesIO
 from itertools import product
 
 import pytest
+from benchproof.grid.scores import write_scores
 from PIL import Image
 from playwright.sync_api import expect
 
 from benchproof.core.records import read_json
 from benchproof.core.results import Case, Exhibit, Result
-from benchproof.grid.scores import write_scores
 from benchproof.report import gallery
 from benchproof.report.page import write_report
 from benchproof.report.pictures import data_uris

@@ -1,4 +1,4 @@
-"""The `benchproof` command: what has to happen before there is a folder to run Snakemake in."""
+"""The `benchproof` command. Each subcommand imports its own code, so that the others start at once."""
 
 import argparse
 import shlex
@@ -6,22 +6,41 @@ import sys
 from pathlib import Path
 
 from benchproof import __version__
-from benchproof.core.errors import StudyError
+from benchproof.core.errors import IncompleteError, StudyError
+from benchproof.core.text import printable
 from benchproof.runtime.scaffold import FILES, init
+
+EXIT_CODES = "Exit codes: 0 complete; 1 a fault, with --strict; 2 bad config or input; 3 incomplete."
 
 
 def main() -> None:
-    arguments = _parser().parse_args()
+    words = sys.argv[1:]
+    split = words.index("--") if "--" in words and words[0] == "run" else len(words)
+    arguments = _parser().parse_args(words[:split], argparse.Namespace(flags=words[split + 1 :]))
     try:
         sys.exit(arguments.command(arguments))
     except (StudyError, OSError) as error:
-        sys.exit(f"benchproof: {error}")
+        print(*map(printable, f"benchproof: {error}".splitlines()), sep="\n", file=sys.stderr)
+        # Only the commands that take --strict keep the code 1 for a fault.
+        sys.exit(1 if "strict" not in arguments else 3 if isinstance(error, IncompleteError) else 2)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="benchproof", description="Can an LLM evaluation be trusted?")
     parser.add_argument("--version", action="version", version=f"benchproof {__version__}")
     commands = parser.add_subparsers(title="commands", required=True)
+
+    run = commands.add_parser(
+        "run",
+        help="run a study in this folder, and say what it found",
+        usage="benchproof run [CONFIG] [--strict] [-- Snakemake's flags]",
+        epilog=EXIT_CODES,
+    )
+    run.add_argument(
+        "config", type=Path, nargs="?", help="default: config/config.yaml, or else the control study"
+    )
+    run.add_argument("--strict", action="store_true", help="exit with 1 if a verdict is a fault")
+    run.set_defaults(command=_run)
 
     start = commands.add_parser("init", help="start a study in a folder; no file is overwritten")
     start.add_argument("folder", type=Path)
@@ -43,15 +62,23 @@ def _init(arguments: argparse.Namespace) -> int:
         print(f"{'Wrote' if name in written else 'Kept your'} {arguments.folder / name}")
     if ".gitignore" not in written:
         print("See that .gitignore lists .env, the file for your keys.")
-    print(f"\nNext: cd {shlex.quote(str(arguments.folder))} && snakemake --cores 8")
+    print(f"\nNext: cd {shlex.quote(str(arguments.folder))} && benchproof run")
     return 0
 
 
+def _run(arguments: argparse.Namespace) -> int:
+    from benchproof.runtime.running import run_study
+
+    return run_study(arguments.config, arguments.strict, arguments.flags)
+
+
 def _replay(arguments: argparse.Namespace) -> int:
-    from benchproof.runtime.archive.replay import (
-        replay,  # Loads every audit's config, which `init` does not need.
-    )
+    from benchproof.runtime.archive.replay import replay
 
     comparison = replay(arguments.archive, arguments.folder, arguments.cores)
     print(comparison)
-    return 0 if comparison.identical else 1
+    return 0 if comparison.is_sound else 1
+
+
+if __name__ == "__main__":
+    main()

@@ -28,8 +28,7 @@ WIRING = checked(Wiring, config, workflow.is_main_process)
 STUDY = WIRING.study
 RESULTS = str(WIRING.run.results)
 CALLS_ARE_LOCAL = STUDY.calls_on_submit_host
-ENVIRONMENT = "../../environment.yml"
-STEP = "{params.command} {log:q}"
+STEP = "{params.command}"
 step = WIRING.step
 
 # Rule files add their sections of the report, and the receipts of their jobs that call or render.
@@ -48,6 +47,10 @@ def text_of(path):
 
 def by_file_name(models):
     return {slug(model.label): model for model in models}
+
+
+def tables(folder, *names):
+    return {name: f"{RESULTS}/{folder}/{name}.csv" for name in names}
 
 
 def findings_of(topic):

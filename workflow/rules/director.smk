@@ -3,6 +3,8 @@
 import os
 
 from benchproof.director import suite as director_suite
+from benchproof.paths import resource
+from benchproof.runtime.code_hash import code_hash
 
 DIRECTOR = STUDY.director
 DIRECTOR_MODELS = by_file_name(DIRECTOR.models)
@@ -11,6 +13,8 @@ DIRECTOR_ANSWERS = [f"{RESULTS}/director/answers/{name}.json" for name in DIRECT
 if DIRECTOR.answers:
     DIRECTOR_ANSWERS.append(f"{RESULTS}/director/imported_answers.json")
 DIRECTOR_LABELS = {"labels": source(DIRECTOR.labelled_checks)} if DIRECTOR.labelled_checks else {}
+DIRECTOR_TIDY = tables("director", "suite", "answers", "checks", "labelled_checks")
+DIRECTOR_PLOTTED = tables("director", "summary", "points_lost", "qc", "rubric_audit")
 
 TOPICS.append("director")
 RECEIPTS.append(f"{RESULTS}/receipts/freeze_items.json")
@@ -22,15 +26,11 @@ rule freeze_items:
     input:
         **({"answer_key": source(DIRECTOR.answer_key)} if DIRECTOR.answer_key else {}),
         files=[source(file, DIRECTOR.items_sha256) for file in DIRECTOR.items],
-        watched=checked(director_suite.dependencies, DIRECTOR.items),
+        watched=[*map(source, checked(director_suite.dependencies, DIRECTOR.items))],
     output:
         items_file=f"{RESULTS}/director/items.json",
         frames=directory(f"{RESULTS}/director/frames"),
         receipts=f"{RESULTS}/receipts/freeze_items.json",
-    log:
-        f"{RESULTS}/logs/freeze_items.log",
-    conda:
-        ENVIRONMENT
     params:
         **step("director.freeze:freeze_items", tasks=DIRECTOR.tasks, per_task=DIRECTOR.items_per_task),
     shell:
@@ -44,13 +44,10 @@ rule answer_items:
     output:
         answers=f"{RESULTS}/director/answers/{{model}}.json",
         receipts=f"{RESULTS}/receipts/answer_items/{{model}}.json",
-    log:
-        f"{RESULTS}/logs/answer_items/{{model}}.log",
     localrule: CALLS_ARE_LOCAL
-    conda:
-        ENVIRONMENT
+    threads: 0
     params:
-        **step("director.answers:answer_items", model=lambda wildcards: DIRECTOR_MODELS[wildcards.model]),
+        **step("director.answers:answer_items", model=lambda wildcards: DIRECTOR_MODELS[wildcards["model"]]),
     shell:
         STEP
 
@@ -61,10 +58,6 @@ rule import_answers:
         sheet=source(DIRECTOR.answers) if DIRECTOR.answers else [],
     output:
         answers=f"{RESULTS}/director/imported_answers.json",
-    log:
-        f"{RESULTS}/logs/import_answers.log",
-    conda:
-        ENVIRONMENT
     params:
         **step("director.answers:import_answers"),
     shell:
@@ -78,13 +71,15 @@ rule score_checks:
         answers=DIRECTOR_ANSWERS,
     output:
         rulings=f"{RESULTS}/director/scored/{{scorer}}.json",
-    log:
-        f"{RESULTS}/logs/score_checks/{{scorer}}.log",
-    conda:
-        ENVIRONMENT
     threads: lambda wildcards: min(os.cpu_count(), 8) if wildcards.scorer == "nli" else 1
+    resources:
+        mem_mb=4000,
     params:
-        **step("director.scoring:score_checks", scorer=lambda wildcards: wildcards.scorer),
+        **step(
+            "director.scoring:score_checks",
+            scorer=lambda wildcards: wildcards["scorer"],
+            version=lambda wildcards: code_hash(f"benchproof.graders.language.{wildcards['scorer']}"),
+        ),
     shell:
         STEP
 
@@ -94,17 +89,14 @@ rule judge_checks:
         **DIRECTOR_LABELS,
         items_file=rules.freeze_items.output.items_file,
         answers=DIRECTOR_ANSWERS,
-        template=str(director_suite.FOLDER / "prompts" / "scorer.txt"),
+        template=source(resource("director/prompts/scorer.txt")),
     output:
         rulings=f"{RESULTS}/director/judged/{{judge}}.json",
         receipts=f"{RESULTS}/receipts/judge_checks/{{judge}}.json",
-    log:
-        f"{RESULTS}/logs/judge_checks/{{judge}}.log",
     localrule: CALLS_ARE_LOCAL
-    conda:
-        ENVIRONMENT
+    threads: 0
     params:
-        **step("director.scoring:judge_checks", judge=lambda wildcards: DIRECTOR_JUDGES[wildcards.judge]),
+        **step("director.scoring:judge_checks", judge=lambda wildcards: DIRECTOR_JUDGES[wildcards["judge"]]),
     shell:
         STEP
 
@@ -119,15 +111,9 @@ rule tabulate_director:
             *expand(rules.judge_checks.output.rulings, judge=DIRECTOR_JUDGES),
         ],
     output:
-        tables=expand(
-            f"{RESULTS}/director/{{table}}.csv",
-            table="""answers checks summary comparisons points_lost qc words_against_pixels
-            disputes rank_changes labelled_checks rubric_audit scorer_accuracy""".split(),
-        ),
-    log:
-        f"{RESULTS}/logs/tabulate_director.log",
-    conda:
-        ENVIRONMENT
+        **DIRECTOR_TIDY,
+    group:
+        "director"
     params:
         **step("director.tables:tabulate", scorers=DIRECTOR.scorer_names),
     shell:
@@ -136,13 +122,11 @@ rule tabulate_director:
 
 rule plot_director:
     input:
-        tables=rules.tabulate_director.output.tables,
+        **DIRECTOR_PLOTTED,
     output:
         figures=figures_of("director"),
-    log:
-        f"{RESULTS}/logs/plot_director.log",
-    conda:
-        ENVIRONMENT
+    group:
+        "director"
     params:
         **step("director.figures:draw_figures", scorers=DIRECTOR.scorer_names, style=STUDY.figures),
     shell:
@@ -151,18 +135,17 @@ rule plot_director:
 
 rule conclude_director:
     input:
-        items_file=rules.freeze_items.output.items_file,
-        answers=DIRECTOR_ANSWERS,
-        tables=rules.tabulate_director.output.tables,
+        **DIRECTOR_TIDY,
     output:
-        findings=findings_of("director"),
-    log:
-        f"{RESULTS}/logs/conclude_director.log",
-    conda:
-        ENVIRONMENT
+        **DIRECTOR_PLOTTED,
+        **tables("director", "comparisons", "words_against_pixels", "disputes", "rank_changes"),
+        **tables("director", "scorer_accuracy"),
+        result=findings_of("director"),
+    group:
+        "director"
     params:
         **step(
-            "director.findings.step:write_findings",
+            "director.analysis:analyse",
             scorers=DIRECTOR.scorer_names,
             bundled_items=DIRECTOR.is_bundled(*DIRECTOR.items),
             bundled_labels=DIRECTOR.is_bundled(DIRECTOR.labelled_checks),

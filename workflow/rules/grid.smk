@@ -19,19 +19,15 @@ if not GRID.scores:
         output:
             drawings=f"{RESULTS}/grid/drawings/{{cell}}.json",
             receipts=f"{RESULTS}/receipts/draw_cell/{{cell}}.json",
-        log:
-            f"{RESULTS}/logs/draw_cell/{{cell}}.log",
         priority: 1
         localrule: CALLS_ARE_LOCAL
-        conda:
-            ENVIRONMENT
         threads: 0
         resources:
             drawing_jobs=1,
         params:
             **step(
                 "grid.draw:draw_cell",
-                prompt=lambda wildcards: CELLS[wildcards.cell]["prompt"],
+                prompt=lambda wildcards: CELLS[wildcards["cell"]]["prompt"],
                 models=GRID.models,
                 samples=GRID.samples,
                 attempts=GRID.attempts,
@@ -45,11 +41,9 @@ if not GRID.scores:
             drawings=rules.draw_cell.output.drawings,
         output:
             pictures=directory(f"{RESULTS}/grid/pictures/{{cell}}"),
-        log:
-            f"{RESULTS}/logs/render_cell/{{cell}}.log",
-        conda:
-            ENVIRONMENT
         threads: 0
+        group:
+            "pictures"
         params:
             **step("grid.render:render_cell", size=GRID.picture_size),
         shell:
@@ -57,15 +51,12 @@ if not GRID.scores:
 
     rule judge_cell:
         input:
+            drawings=rules.draw_cell.output.drawings,
             pictures=rules.render_cell.output.pictures,
         output:
             ratings=f"{RESULTS}/grid/ratings/{{cell}}.json",
             receipts=f"{RESULTS}/receipts/judge_cell/{{cell}}.json",
-        log:
-            f"{RESULTS}/logs/judge_cell/{{cell}}.log",
         localrule: CALLS_ARE_LOCAL
-        conda:
-            ENVIRONMENT
         threads: 0
         params:
             **step(
@@ -73,22 +64,19 @@ if not GRID.scores:
                 rubric=text_of(GRID.rubric),
                 judges=GRID.judges,
                 factors=GRID.names,
-                prompt=lambda wildcards: CELLS[wildcards.cell]["prompt"],
+                prompt=lambda wildcards: CELLS[wildcards["cell"]]["prompt"],
             ),
         shell:
             STEP
 
     rule extract_cell:
         input:
+            drawings=rules.draw_cell.output.drawings,
             pictures=rules.render_cell.output.pictures,
         output:
             features=f"{RESULTS}/grid/features/{{cell}}.json",
             receipts=f"{RESULTS}/receipts/extract_cell/{{cell}}.json",
-        log:
-            f"{RESULTS}/logs/extract_cell/{{cell}}.log",
         localrule: CALLS_ARE_LOCAL
-        conda:
-            ENVIRONMENT
         threads: 0
         params:
             **step(
@@ -108,10 +96,8 @@ if not GRID.scores:
         output:
             scores=SCORES,
             attempts=f"{RESULTS}/grid/attempts.csv",
-        log:
-            f"{RESULTS}/logs/collect_scores.log",
-        conda:
-            ENVIRONMENT
+        group:
+            "grid"
         params:
             **step(
                 "grid.collect:collect",
@@ -127,10 +113,8 @@ if not GRID.scores:
             bills=GRID_RECEIPTS,
         output:
             costs=f"{RESULTS}/grid/costs.csv",
-        log:
-            f"{RESULTS}/logs/total_grid_costs.log",
-        conda:
-            ENVIRONMENT
+        group:
+            "grid"
         params:
             **step("runtime.spending.costs:total_costs"),
         shell:

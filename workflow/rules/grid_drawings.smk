@@ -3,35 +3,21 @@
 TOPICS.append("grid_drawings")
 # Steps find the pictures through the tables. As inputs too, any that were deleted are made again.
 PICTURES = [] if GRID.scores else expand(rules.render_cell.output.pictures, cell=CELLS)
-PLOTTED_TABLES = ["drawings", "rankings", "cell_ranking", "facing", "top_elements"]
-OTHER_TABLES = [
-    "elements",
-    "memorised_scenes",
-    "recognition",
-    "defects",
-    "retries",
-    "failures",
-    "renderer_gaps",
-]
+PLOTTED = tables("grid", "drawings", "rankings", "cell_ranking", "facing", "top_elements")
 
 
 rule describe_drawings:
     input:
         scores=SCORES,
     output:
-        tables=expand(f"{RESULTS}/grid/{{name}}.csv", name=PLOTTED_TABLES + OTHER_TABLES),
-        findings=findings_of("grid_drawings"),
-    log:
-        f"{RESULTS}/logs/describe_drawings.log",
-    conda:
-        ENVIRONMENT
+        **PLOTTED,
+        **tables("grid", "elements", "memorised_scenes", "recognition", "defects"),
+        **tables("grid", "retries", "failures", "renderer_gaps"),
+        result=findings_of("grid_drawings"),
+    group:
+        "grid"
     params:
-        **step(
-            "grid.drawings.describe:describe_drawings",
-            targets=GRID_TARGETS,
-            scale=GRID.scale,
-            alpha=GRID.alpha,
-        ),
+        **step("grid.drawings.analysis:analyse", targets=GRID_TARGETS, scale=GRID.scale, alpha=GRID.alpha),
     shell:
         STEP
 
@@ -39,18 +25,12 @@ rule describe_drawings:
 rule plot_drawings:
     input:
         PICTURES,
-        tables=expand(f"{RESULTS}/grid/{{name}}.csv", name=PLOTTED_TABLES),
+        **PLOTTED,
     output:
-        folder=figures_of("grid_drawings"),
-    log:
-        f"{RESULTS}/logs/plot_drawings.log",
-    conda:
-        ENVIRONMENT
+        figures=figures_of("grid_drawings"),
+    group:
+        "grid"
     params:
-        **step(
-            "grid.drawings.figures:plot_drawings",
-            targets=GRID_TARGETS,
-            style=STUDY.figures,
-        ),
+        **step("grid.drawings.figures:plot_drawings", targets=GRID_TARGETS, style=STUDY.figures),
     shell:
         STEP

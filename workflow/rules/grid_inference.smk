@@ -1,7 +1,9 @@
 # Needs grid/scores.csv, or the user's own table; gives the effects, the verdicts and the planner.
 
+from benchproof.core.text import origin
+
 GRID_TARGETS = dict(zip(GRID.names, GRID.targets))
-ANALYSIS = ["effects", "bounds", "verdicts", "placebo", "placebo_cells"]
+TESTS = ["effects", "bounds", "verdicts", "placebo", "placebo_cells"]
 TOPICS.insert(0, "grid")
 
 
@@ -12,10 +14,8 @@ if GRID.scores:
             table=source(GRID.scores, GRID.scores_sha256),
         output:
             scores=SCORES,
-        log:
-            f"{RESULTS}/logs/import_scores.log",
-        conda:
-            ENVIRONMENT
+        group:
+            "grid"
         params:
             **step(
                 "grid.import_scores:import_scores",
@@ -35,22 +35,19 @@ if GRID.scores:
 
 rule analyse_scores:
     input:
-        scores=SCORES,
+        **tables("grid", "scores", *([] if GRID.scores else ["costs"])),
     output:
-        tables=[f"{RESULTS}/grid/{name}.csv" for name in ANALYSIS],
-        alarms=f"{RESULTS}/grid/alarms.csv",
-        tables_without_alarms=[f"{RESULTS}/grid/without_alarms/{name}.csv" for name in ANALYSIS],
-    log:
-        f"{RESULTS}/logs/analyse_scores.log",
-    benchmark:
-        f"{RESULTS}/benchmarks/analyse_scores.tsv"
-    conda:
-        ENVIRONMENT
+        **tables("grid", *TESTS, *(f"without_alarms/{name}" for name in TESTS)),
+        **tables("grid", "alarms", "variances", "planner"),
+        result=findings_of("grid"),
+    group:
+        "grid"
     params:
         **step(
-            "grid.inference.analysis:analyse_scores",
+            "grid.inference.analysis:analyse",
             targets=GRID_TARGETS,
-            criteria=GRID.model_dump(include={"alpha", "power", "rule_out_boost", "scale"}),
+            source=GRID.scores and origin(GRID.scores),
+            **GRID.model_dump(include={"alpha", "power", "rule_out_boost", "target_boost", "scale"}),
         ),
     shell:
         STEP
@@ -58,62 +55,21 @@ rule analyse_scores:
 
 rule plan_designs:
     input:
-        scores=SCORES,
-        verdicts=f"{RESULTS}/grid/verdicts.csv",
-        costs=[] if GRID.scores else f"{RESULTS}/grid/costs.csv",
-    output:
-        variances=f"{RESULTS}/grid/variances.csv",
-        planner=f"{RESULTS}/grid/planner.csv",
-    log:
-        f"{RESULTS}/logs/plan_designs.log",
-    conda:
-        ENVIRONMENT
-    params:
-        **step(
-            "grid.inference.planning:plan_designs",
-            targets=GRID_TARGETS,
-            goal={"boost": GRID.target_boost, "alpha": GRID.alpha, "power": GRID.power},
-        ),
-    shell:
-        STEP
+        rules.analyse_scores.output.planner,
 
 
 rule summarise_grid:
     input:
-        tables=[
-            *rules.analyse_scores.output.tables,
-            rules.analyse_scores.output.alarms,
-            *rules.plan_designs.output,
-        ],
-        tables_without_alarms=rules.analyse_scores.output.tables_without_alarms,
-    output:
-        findings=findings_of("grid"),
-    log:
-        f"{RESULTS}/logs/summarise_grid.log",
-    conda:
-        ENVIRONMENT
-    params:
-        **step(
-            "grid.inference.findings:summarise",
-            targets=GRID_TARGETS,
-            alpha=GRID.alpha,
-            power=GRID.power,
-            target_boost=GRID.target_boost,
-            source=GRID.scores,
-        ),
-    shell:
-        STEP
+        rules.analyse_scores.output.result,
 
 
 rule plot_grid:
     input:
-        tables=[f"{RESULTS}/grid/{name}.csv" for name in ["effects", "placebo_cells", "planner"]],
+        **tables("grid", "effects", "placebo_cells", "planner"),
     output:
-        folder=figures_of("grid"),
-    log:
-        f"{RESULTS}/logs/plot_grid.log",
-    conda:
-        ENVIRONMENT
+        figures=figures_of("grid"),
+    group:
+        "grid"
     params:
         **step(
             "grid.inference.figures:draw_figures",
@@ -129,13 +85,9 @@ rule plot_grid:
 rule simulate:
     """Measure the tests' error rates and the planner's accuracy. It runs only when asked for by name."""
     output:
-        table=f"{RESULTS}/grid/simulation.csv",
-    log:
-        f"{RESULTS}/logs/simulate.log",
+        **tables("grid", "simulation"),
     benchmark:
         f"{RESULTS}/benchmarks/simulate.tsv"
-    conda:
-        ENVIRONMENT
     params:
         **step(
             "grid.inference.simulation:simulate_studies",

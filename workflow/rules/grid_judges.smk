@@ -3,7 +3,7 @@
 TOPICS.append("grid_judges")
 JUDGE_TABLES = ["judge_agreement", "judge_ceiling", "judge_preferences"]
 # The tables of extra calls that the config asks for.
-EXTRA_CALLS = {}
+EXTRA_CALLS = []
 JUDGING = {"judges": GRID.judges, "rubric": text_of(GRID.rubric)}
 SUBSAMPLE = {"models": GRID.models, "drawings": GRID.checks.drawings, "factors": GRID.names}
 
@@ -14,20 +14,16 @@ if GRID.checks.repeats:
             PICTURES,
             scores=SCORES,
         output:
-            table=f"{RESULTS}/grid/repeated_scores.csv",
+            **tables("grid", "repeated_scores"),
             receipts=f"{RESULTS}/receipts/repeat_ratings.json",
-        log:
-            f"{RESULTS}/logs/repeat_ratings.log",
         localrule: CALLS_ARE_LOCAL
-        conda:
-            ENVIRONMENT
         threads: 0
         params:
             **step("grid.judges.ask:repeat_ratings", repeats=GRID.checks.repeats, **SUBSAMPLE, **JUDGING),
         shell:
             STEP
 
-    EXTRA_CALLS["repeats"] = rules.repeat_ratings.output.table
+    EXTRA_CALLS.append("repeated_scores")
     RECEIPTS.append(rules.repeat_ratings.output.receipts)
 
 
@@ -38,13 +34,9 @@ if GRID.checks.mirror:
             PICTURES,
             scores=SCORES,
         output:
-            table=f"{RESULTS}/grid/mirrored_scores.csv",
+            **tables("grid", "mirrored_scores"),
             receipts=f"{RESULTS}/receipts/rate_mirror_images.json",
-        log:
-            f"{RESULTS}/logs/rate_mirror_images.log",
         localrule: CALLS_ARE_LOCAL
-        conda:
-            ENVIRONMENT
         threads: 0
         params:
             **step(
@@ -57,7 +49,7 @@ if GRID.checks.mirror:
         shell:
             STEP
 
-    EXTRA_CALLS["mirrored"] = rules.rate_mirror_images.output.table
+    EXTRA_CALLS.append("mirrored_scores")
     RECEIPTS.append(rules.rate_mirror_images.output.receipts)
     JUDGE_TABLES += ["mirror_facing", "mirror_changes"]
 
@@ -66,38 +58,31 @@ if GRID.checks.known_answers:
 
     rule rate_control_twins:
         output:
-            table=f"{RESULTS}/grid/control_twins.csv",
+            **tables("grid", "control_twins"),
             receipts=f"{RESULTS}/receipts/rate_control_twins.json",
-        log:
-            f"{RESULTS}/logs/rate_control_twins.log",
         localrule: CALLS_ARE_LOCAL
-        conda:
-            ENVIRONMENT
         threads: 0
         params:
             **step("grid.judges.ask:rate_control_twins", size=GRID.picture_size, **JUDGING),
         shell:
             STEP
 
-    EXTRA_CALLS["twins"] = rules.rate_control_twins.output.table
+    EXTRA_CALLS.append("control_twins")
     RECEIPTS.append(rules.rate_control_twins.output.receipts)
     JUDGE_TABLES.append("known_answers")
 
 
 rule assess_judges:
     input:
-        **EXTRA_CALLS,
-        scores=SCORES,
+        **tables("grid", "scores", *EXTRA_CALLS),
     output:
-        tables=expand(f"{RESULTS}/grid/{{name}}.csv", name=JUDGE_TABLES),
-        findings=findings_of("grid_judges"),
-    log:
-        f"{RESULTS}/logs/assess_judges.log",
-    conda:
-        ENVIRONMENT
+        **tables("grid", *JUDGE_TABLES),
+        result=findings_of("grid_judges"),
+    group:
+        "judges"
     params:
         **step(
-            "grid.judges.assess:assess_judges",
+            "grid.judges.analysis:analyse",
             targets=GRID_TARGETS,
             entries=[
                 each.model_dump(include={"model", "label", "family"}) for each in GRID.models + GRID.judges
@@ -111,13 +96,11 @@ rule assess_judges:
 
 rule plot_judges:
     input:
-        tables=rules.assess_judges.output.tables,
+        **tables("grid", *JUDGE_TABLES),
     output:
-        folder=figures_of("grid_judges"),
-    log:
-        f"{RESULTS}/logs/plot_judges.log",
-    conda:
-        ENVIRONMENT
+        figures=figures_of("grid_judges"),
+    group:
+        "judges"
     params:
         **step("grid.judges.figures:plot_judges", style=STUDY.figures),
     shell:

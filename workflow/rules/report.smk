@@ -1,6 +1,5 @@
 # Needs every topic's findings and figures; gives report.html and the LaTeX files.
 
-from benchproof.core.records import digest
 from benchproof.paths import PACKAGE
 
 
@@ -20,10 +19,8 @@ if STUDY.grid:
             pictures=[] if GRID.scores else expand(rules.render_cell.output.pictures, cell=CELLS),
         output:
             **GALLERY,
-        log:
-            f"{RESULTS}/logs/gather_drawings.log",
-        conda:
-            ENVIRONMENT
+        group:
+            "report"
         params:
             **step("grid.gallery:gather_drawings", factors=GRID.names),
         shell:
@@ -34,16 +31,14 @@ rule write_report:
     input:
         **GALLERY,
         findings=FINDINGS,
-        figures=FIGURES,
+        folders=FIGURES,
+        templates=[*map(source, sorted(PACKAGE.glob("report/templates/[a-z]*")))],
     output:
         report=report(f"{RESULTS}/report.html", caption="../report/page.rst", category="report"),
-    log:
-        f"{RESULTS}/logs/write_report.log",
-    conda:
-        ENVIRONMENT
+    group:
+        "report"
     params:
         **step("report.page:write_report", study=STUDY.study),
-        templates=digest([text_of(path) for path in sorted(PACKAGE.glob("report/templates/[a-z]*"))]),
     shell:
         STEP
 
@@ -53,13 +48,24 @@ rule write_latex:
         findings=FINDINGS,
     output:
         macros=f"{RESULTS}/latex/macros.tex",
-        tables=directory(f"{RESULTS}/latex/tables"),
-    log:
-        f"{RESULTS}/logs/write_latex.log",
-    conda:
-        ENVIRONMENT
+        folder=directory(f"{RESULTS}/latex/tables"),
+    group:
+        "report"
     params:
         **step("report.latex:write_latex", study=STUDY.study),
+    shell:
+        STEP
+
+
+rule list_verdicts:
+    input:
+        findings=FINDINGS,
+    output:
+        verdicts=f"{RESULTS}/verdicts.csv",
+    group:
+        "report"
+    params:
+        **step("report.verdicts:list_verdicts"),
     shell:
         STEP
 
@@ -74,3 +80,4 @@ rule all:
     input:
         rules.write_report.output,
         rules.write_latex.output,
+        rules.list_verdicts.output,

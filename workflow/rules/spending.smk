@@ -1,20 +1,17 @@
 # Needs the receipts of every job that calls; gives costs.csv. The plan needs only the config and the store.
 
+import os
+
 TOPICS.append("calls")
 
 
 rule plan:
     output:
         table=f"{RESULTS}/plan.csv",
-    log:
-        f"{RESULTS}/logs/plan.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        **step("runtime.spending.plan:plan"),
         # Snakemake cannot see the store, so a plan is never up to date.
-        this_run=WIRING.run.id,
+        **step("runtime.spending.plan:plan", asked=os.urandom(8).hex()),
     shell:
         STEP
 
@@ -24,11 +21,9 @@ rule total_costs:
         bills=RECEIPTS,
     output:
         costs=f"{RESULTS}/costs.csv",
-        findings=findings_of("calls"),
-    log:
-        f"{RESULTS}/logs/total_costs.log",
-    conda:
-        ENVIRONMENT
+        result=findings_of("calls"),
+    group:
+        "report"
     params:
         **step("runtime.spending.costs:total_costs"),
     shell:

@@ -10,14 +10,10 @@ if SWAP.pairs:
 
     rule import_pairs:
         input:
-            table=SWAP.pairs,
+            table=source(SWAP.pairs),
         output:
             **FROZEN,
-        log:
-            f"{RESULTS}/logs/import_pairs.log",
         localrule: True
-        conda:
-            ENVIRONMENT
         params:
             **step("swap.sources:import_pairs"),
         shell:
@@ -27,15 +23,11 @@ elif SWAP.candidates:
 
     rule generate_pairs:
         input:
-            prompts=SWAP.prompts,
+            prompts=source(SWAP.prompts),
         output:
             **FROZEN,
             receipts=f"{RESULTS}/receipts/generate_pairs.json",
-        log:
-            f"{RESULTS}/logs/generate_pairs.log",
         localrule: CALLS_ARE_LOCAL
-        conda:
-            ENVIRONMENT
         threads: 0
         params:
             **step("swap.sources:generate_pairs", candidates=SWAP.candidates),
@@ -48,14 +40,10 @@ elif SWAP.drawings:
 
     rule pair_drawings:
         input:
-            scores=SWAP.drawings.scores,
+            scores=SCORES if SWAP.drawings.is_own else source(SWAP.drawings.scores),
         output:
             **FROZEN,
             pictures=directory(f"{RESULTS}/swap/pictures"),
-        log:
-            f"{RESULTS}/logs/pair_drawings.log",
-        conda:
-            ENVIRONMENT
         params:
             **step("swap.sources:pair_drawings", models=SWAP.drawings.models),
         shell:
@@ -73,10 +61,8 @@ if SWAP.verdicts:
             table=source(SWAP.verdicts),
         output:
             verdicts=f"{RESULTS}/swap/recorded.csv",
-        log:
-            f"{RESULTS}/logs/import_verdicts.log",
-        conda:
-            ENVIRONMENT
+        group:
+            "swap"
         params:
             **step("swap.recorded:import_verdicts", pattern=SWAP.verdict_pattern),
         shell:
@@ -92,18 +78,15 @@ else:
         output:
             verdicts=f"{RESULTS}/swap/judges/{{judge}}.csv",
             receipts=f"{RESULTS}/receipts/judge_pairs/{{judge}}.json",
-        log:
-            f"{RESULTS}/logs/judge_pairs/{{judge}}.log",
         localrule: CALLS_ARE_LOCAL
-        conda:
-            ENVIRONMENT
         threads: 0
         params:
             **step(
                 "swap.judge:judge_pairs",
-                judge=lambda wildcards: SWAP_JUDGES[wildcards.judge],
+                judge=lambda wildcards: SWAP_JUDGES[wildcards["judge"]],
                 design=SWAP.design(),
                 pattern=SWAP.verdict_pattern,
+                pictured=bool(SWAP.drawings),
             ),
         shell:
             STEP
@@ -115,20 +98,15 @@ else:
 rule analyse_swap:
     input:
         **FROZEN,
-        parts=VERDICT_PARTS,
+        verdicts=VERDICT_PARTS,
     output:
-        verdicts=f"{RESULTS}/swap/verdicts.csv",
-        per_pair=f"{RESULTS}/swap/per_pair.csv",
-        summary=f"{RESULTS}/swap/summary.csv",
-        variants=f"{RESULTS}/swap/variants.csv",
-        findings=findings_of("swap"),
-    log:
-        f"{RESULTS}/logs/analyse_swap.log",
-    conda:
-        ENVIRONMENT
+        **tables("swap", "verdicts", "per_pair", "summary", "variants"),
+        result=findings_of("swap"),
+    group:
+        "swap"
     params:
         **step(
-            "swap.analysis:analyse_swap",
+            "swap.analysis:analyse",
             judges=SWAP.judges,
             candidates=SWAP.candidates,
             sides=SWAP.sides,
@@ -140,14 +118,11 @@ rule analyse_swap:
 
 rule plot_swap:
     input:
-        summary=rules.analyse_swap.output.summary,
-        variants=rules.analyse_swap.output.variants,
+        **tables("swap", "summary", "variants"),
     output:
-        folder=figures_of("swap"),
-    log:
-        f"{RESULTS}/logs/plot_swap.log",
-    conda:
-        ENVIRONMENT
+        figures=figures_of("swap"),
+    group:
+        "swap"
     params:
         **step("swap.figures:plot_swap", sides=SWAP.sides, style=STUDY.figures),
     shell:

@@ -1,14 +1,13 @@
 """What an audit found. The terminal, the report, the LaTeX files and verdicts.csv all show these."""
 
 import re
-from typing import get_args
-from benchproof.core.wording import NO_NUMBER
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self, get_args
 
 from benchproof.core.records import read_json, write_json
+from benchproof.core.wording import NO_NUMBER
 
 if TYPE_CHECKING:
     import polars as pl

@@ -67,9 +67,7 @@ def read_sheet(sheet: Path, items: Sequence[Item], left_out: Collection[str]) ->
         status = row["call_status"].strip().lower() or "ok"
         if status == "ok" and not row["answer"].strip():
             status = "no_answer"
-        given[model, item] = Answer(
-            row["answer"], status, model=model, item=item, simulated=bool(row.truth("simulated"))
-        )
+        given[model, item] = Answer(row["answer"], status, model=model, item=item, simulated=row.simulated)
     refuse_duplicates(rows, ["model", "item"])
     if len(models) > MAX_MODELS:
         raise StudyError(f"{sheet}: it has {len(models):,} models; the limit is {MAX_MODELS}.")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchproof.core.answers import Answer, Check, Grade
 from benchproof.core.errors import UnreadableError
-from benchproof.director.prompts import TEMPLATES, template
+from benchproof.director.prompts import template
 from benchproof.director.reading import as_text
 from benchproof.graders.language.words import alternatives
 from benchproof.graders.protocol import Question
@@ -18,7 +18,6 @@ from benchproof.llm.reading import json_object, object_schema
 
 STAGE = "director_judge"
 ATTEMPTS = 2
-PROMPT = TEMPLATES / "scorer.txt"
 SCHEMA = object_schema(
     {"evidence": {"type": "string"}, "verdict": {"type": "string", "enum": ["pass", "fail"]}}
 )

@@ -1,5 +1,6 @@
 """The config's `director` section."""
 
+import filecmp
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -70,4 +71,6 @@ class DirectorConfig(Section):
 
     @staticmethod
     def is_bundled(*sources: str | Path | None) -> bool:
-        return any(isinstance(file, Path) and file.resolve().is_relative_to(FOLDER) for file in sources)
+        """By content, since an archive has copies."""
+        files = [file for file in sources if isinstance(file, Path) and (FOLDER / file.name).is_file()]
+        return any(filecmp.cmp(file, FOLDER / file.name, shallow=False) for file in files)

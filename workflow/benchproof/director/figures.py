@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import cycle
 from math import ceil
-from pathlib import Path
 
 import polars as pl
 from matplotlib.axes import Axes
@@ -11,32 +10,31 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
+from benchproof.core.results import Tables
 from benchproof.core.wording import listed
-from benchproof.director import results
 from benchproof.director.items import TITLES
 from benchproof.report.dot_plot import clipped, name_rows, pair_label, text_lines
-from benchproof.report.figures import GREY, MARKERS, PALETTE, Figures, Style
+from benchproof.report.figures import GREY, MARKERS, PALETTE, Figures
 
 Look = dict[str, tuple[str, str]]
 EXACT = "exact checks only"
 
 
-def draw_figures(tables: list[Path], figures: Path, scorers: list[str], style: Style) -> None:
-    loaded, page = results.load(tables), Figures(figures, style)
-    summary, is_qc = loaded["summary"].drop_nulls("score"), pl.col("task").str.starts_with("qc")
+def draw_figures(tables: Tables, figures: Figures, scorers: list[str]) -> None:
+    summary, is_qc = tables["summary"].drop_nulls("score"), pl.col("task").str.starts_with("qc")
     if (written := summary.filter(~is_qc)).height:
-        _leaderboard(page, "leaderboard", written, _looks(scorers))
+        _leaderboard(figures, "leaderboard", written, _looks(scorers))
     # QC has exact checks only, so one scorer stands for all.
     if (inspected := summary.filter(is_qc, scorer=scorers[0])).height:
         _leaderboard(
-            page, "qc_leaderboard", inspected.with_columns(scorer=pl.lit(EXACT)), {EXACT: (GREY, "o")}
+            figures, "qc_leaderboard", inspected.with_columns(scorer=pl.lit(EXACT)), {EXACT: (GREY, "o")}
         )
-    if (audit := loaded["rubric_audit"].drop_nulls("accuracy")).height:
-        _accuracy(page, audit, scorers)
-    if (lost := loaded["points_lost"].filter(~is_qc)).height:
-        _points_lost(page, lost)
-    if (errors := _error_rates(loaded["qc"])).height:
-        _qc_errors(page, errors)
+    if (audit := tables["rubric_audit"].drop_nulls("accuracy")).height:
+        _accuracy(figures, audit, scorers)
+    if (lost := tables["points_lost"].filter(~is_qc)).height:
+        _points_lost(figures, lost)
+    if (errors := _error_rates(tables["qc"])).height:
+        _qc_errors(figures, errors)
 
 
 def _looks(names: Sequence[str]) -> Look:
@@ -48,11 +46,13 @@ def _looks(names: Sequence[str]) -> Look:
 class _Legend:
     """As many columns as fit, below the panels."""
 
-    def __init__(self, page: Figures, looks: Look) -> None:
-        self.looks, self.labels = looks, [clipped(page.label(name, 0.8)) for name in looks]
+    def __init__(self, figures: Figures, looks: Look) -> None:
+        self.looks, self.labels = looks, [clipped(figures.label(name, 0.8)) for name in looks]
         longest = max(len(line) for label in self.labels for line in label.splitlines())
-        self.columns = max(1, min(len(looks), int(page.width / page.lines(0.42 * longest + 3))))
-        self.height = page.lines(ceil(sum(label.count("\n") + 1 for label in self.labels) / self.columns) + 1)
+        self.columns = max(1, min(len(looks), int(figures.width / figures.lines(0.42 * longest + 3))))
+        self.height = figures.lines(
+            ceil(sum(label.count("\n") + 1 for label in self.labels) / self.columns) + 1
+        )
 
     def add_to(self, figure: Figure, filled: bool = True) -> None:
         handles = [
@@ -79,41 +79,41 @@ def _dots(axes: Axes, rows: pl.DataFrame, key: str, value: str, names: list[str]
     axes.set_xlim(0, 1)
 
 
-def _leaderboard(page: Figures, name: str, scores: pl.DataFrame, looks: Look) -> None:
+def _leaderboard(figures: Figures, name: str, scores: pl.DataFrame, looks: Look) -> None:
     means = scores.group_by("model").agg(pl.col("score").mean().round(9))
     models = means.sort("score", "model", descending=[True, False])["model"].to_list()
-    labels = [clipped(page.label(model, 0.35)) for model in models]
-    tasks, legend = [task for task in TITLES if task in scores["task"]], _Legend(page, looks)
+    labels = [clipped(figures.label(model, 0.35)) for model in models]
+    tasks, legend = [task for task in TITLES if task in scores["task"]], _Legend(figures, looks)
     caption = f"Each model's mean score on {listed(TITLES[task] for task in tasks)}, with 95% intervals."
-    height = page.lines(max(text_lines(labels), 0.7 * len(models) * len(looks)) + 6) + legend.height
-    with page.draw(name, caption, scores, height) as figure:
+    height = figures.lines(max(text_lines(labels), 0.7 * len(models) * len(looks)) + 6) + legend.height
+    with figures.draw(name, caption, scores, height) as figure:
         panels = figure.subplots(1, len(tasks), squeeze=False, sharey=True)[0]
         for axes, task in zip(panels, tasks, strict=True):
             _dots(axes, scores.filter(task=task), "model", "score", models, looks)
             name_rows(axes, labels)
-            axes.set(title=page.label(TITLES[task], 0.35), xlabel=page.label("Score"))
+            axes.set(title=figures.label(TITLES[task], 0.35), xlabel=figures.label("Score"))
         legend.add_to(figure)
 
 
-def _accuracy(page: Figures, audit: pl.DataFrame, scorers: list[str]) -> None:
+def _accuracy(figures: Figures, audit: pl.DataFrame, scorers: list[str]) -> None:
     names, looks = sorted(set(audit["check"])), _looks(scorers)
-    legend = _Legend(page, looks)
+    legend = _Legend(figures, looks)
     caption = (
         "Each scorer's accuracy on the labelled checks, with exact 95% intervals. Abstaining is not right."
     )
-    height = page.lines(len(names) * max(2, 0.8 * len(scorers)) + 5) + legend.height
-    with page.draw("scorer_accuracy", caption, audit, height) as figure:
+    height = figures.lines(len(names) * max(2, 0.8 * len(scorers)) + 5) + legend.height
+    with figures.draw("scorer_accuracy", caption, audit, height) as figure:
         axes = figure.subplots()
         _dots(axes, audit, "check", "accuracy", names, looks)
-        name_rows(axes, [page.label(name, 0.4) for name in names])
+        name_rows(axes, [figures.label(name, 0.4) for name in names])
         axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.set_xlabel(page.label("Labelled checks ruled rightly", 0.7))
+        axes.set_xlabel(figures.label("Labelled checks ruled rightly", 0.7))
         legend.add_to(figure)
 
 
-def _points_lost(page: Figures, lost: pl.DataFrame) -> None:
+def _points_lost(figures: Figures, lost: pl.DataFrame) -> None:
     entries = lost.select("model", "scorer").unique().sort("model", "scorer").rows()
-    labels = [pair_label(page, entry, 0.35) for entry in entries]
+    labels = [pair_label(figures, entry, 0.35) for entry in entries]
     tasks = [task for task in TITLES if task in lost["task"]]
     checks = {task: sorted(set(lost.filter(task=task)["check"])) for task in tasks}
     points = {
@@ -121,7 +121,7 @@ def _points_lost(page: Figures, lost: pl.DataFrame) -> None:
     }
     darkest = max([1, *filter(None, points.values())])
     caption = "Points of 100 lost to each sub-check, by model and scorer. A dash marks a check never decided."
-    with page.draw("points_lost", caption, lost, page.lines(text_lines(labels) + 10)) as figure:
+    with figures.draw("points_lost", caption, lost, figures.lines(text_lines(labels) + 10)) as figure:
         widths = [len(names) for names in checks.values()]
         panels = figure.subplots(1, len(tasks), squeeze=False, sharey=True, width_ratios=widths)[0]
         for axes, task in zip(panels, tasks, strict=True):
@@ -135,7 +135,7 @@ def _points_lost(page: Figures, lost: pl.DataFrame) -> None:
                     text = "\N{EN DASH}" if cell is None else f"{cell:.0f}"
                     axes.text(x + 0.5, y + 0.5, text, color=colour, ha="center", va="center", in_layout=False)
             axes.set_xticks([x + 0.5 for x in range(len(checks[task]))], checks[task], rotation=90)
-            axes.set_title(page.label(TITLES[task], 0.5))
+            axes.set_title(figures.label(TITLES[task], 0.5))
             axes.tick_params(length=0)
             axes.spines[:].set_visible(False)
         panels[0].set_yticks([y + 0.5 for y in range(len(entries))], labels)
@@ -152,12 +152,12 @@ def _error_rates(rates: pl.DataFrame) -> pl.DataFrame:
     return alarms.join(misses, on=["task", "model"]).drop_nulls().sort("task", "model")
 
 
-def _qc_errors(page: Figures, errors: pl.DataFrame) -> None:
+def _qc_errors(figures: Figures, errors: pl.DataFrame) -> None:
     looks, tasks = _looks(sorted(set(errors["model"]))), sorted(set(errors["task"]))
-    legend = _Legend(page, looks)
+    legend = _Legend(figures, looks)
     caption = "False alarms on decoys against misses on twins, with exact 95% intervals. Lower left is best."
-    height = min(page.width / len(tasks), 3) + page.lines(2) + legend.height
-    with page.draw("qc_errors", caption, errors, height) as figure:
+    height = min(figures.width / len(tasks), 3) + figures.lines(2) + legend.height
+    with figures.draw("qc_errors", caption, errors, height) as figure:
         panels = figure.subplots(1, len(tasks), squeeze=False, sharey=True)[0]
         for axes, task in zip(panels, tasks, strict=True):
             for _, model, x, x_low, x_high, y, y_low, y_high in errors.filter(task=task).rows():
@@ -168,8 +168,8 @@ def _qc_errors(page: Figures, errors: pl.DataFrame) -> None:
             axes.set(
                 xlim=(-0.05, 1.05), ylim=(-0.05, 1.05), box_aspect=1, xticks=[0, 0.5, 1], yticks=[0, 0.5, 1]
             )
-            axes.set(title=page.label(TITLES[task], 0.5), xlabel=page.label("False alarms", 0.5))
+            axes.set(title=figures.label(TITLES[task], 0.5), xlabel=figures.label("False alarms", 0.5))
             axes.xaxis.set_major_formatter(PercentFormatter(1))
             axes.yaxis.set_major_formatter(PercentFormatter(1))
-        panels[0].set_ylabel(page.label("Misses"))
+        panels[0].set_ylabel(figures.label("Misses"))
         legend.add_to(figure, filled=False)

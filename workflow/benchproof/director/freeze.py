@@ -20,7 +20,6 @@ PNG_START = b"\x89PNG"
 
 def freeze_items(
     files: list[Path],
-    watched: list[Path],
     items_file: Path,
     frames: Path,
     tasks: list[str],
@@ -28,7 +27,6 @@ def freeze_items(
     renderer: Renderer,
     answer_key: Path | None = None,
 ) -> None:
-    """`watched` holds the pictures and templates, which are inputs only so that an edit is noticed."""
     whole = suite.load(files, answer_key)
     frames.mkdir(parents=True, exist_ok=True)
     frozen = []
@@ -37,7 +35,7 @@ def freeze_items(
             data = picture_to_send(Path(item.picture), renderer)
             file = frames / f"{slug(item.id)}.{'png' if data.startswith(PNG_START) else 'jpg'}"
             write_atomically(file, data)
-            item = item.model_copy(update={"picture": str(file)})
+            item = item.model_copy(update={"picture": f"director/frames/{file.name}"})
         frozen.append(item)
     left_out = sorted({item.id for item in whole} - {item.id for item in frozen})
     write_json(items_file, {"items": [item.model_dump() for item in frozen], "left_out": left_out})

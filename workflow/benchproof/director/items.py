@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from benchproof.core.records import read_json
-from benchproof.paths import RESOURCES
+from benchproof.paths import RESOURCES, resource
 
 FOLDER = RESOURCES / "director"
 BUNDLED = [FOLDER / "promptcraft.yaml", FOLDER / "shotlist.yaml", FOLDER / "qc.yaml"]
@@ -47,7 +47,7 @@ class Constraint(Declared):
 
 @cache
 def named_constraints() -> dict[str, Constraint]:
-    entries = yaml.safe_load((FOLDER / "constraints.yaml").read_text(encoding="utf-8"))
+    entries = yaml.safe_load(resource("director/constraints.yaml").read_text(encoding="utf-8"))
     return {name: Constraint(name=name, **entry) for name, entry in entries.items()}
 
 

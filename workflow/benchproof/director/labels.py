@@ -19,13 +19,15 @@ class Labelled(NamedTuple):
     expected: float
     # The type of case. It can give the label away, so no scorer sees it.
     kind: str
+    simulated: bool = False
 
 
 def read_labels(path: Path | None) -> list[Labelled]:
     rows = read_rows(path, ["check", "text", "expected"]) if path else []
     refuse_duplicates([row for row in rows if row["id"].strip()], ["id"])
     return [
-        Labelled(row["id"].strip() or row.place, _question(row), _expected(row), row["kind"]) for row in rows
+        Labelled(row["id"].strip() or row.place, _question(row), _expected(row), row["kind"], row.simulated)
+        for row in rows
     ]
 
 

@@ -6,9 +6,8 @@ from pathlib import Path
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
-from benchproof.director.items import FOLDER, Frame, Item
-
-TEMPLATES = FOLDER / "prompts"
+from benchproof.director.items import Frame, Item
+from benchproof.paths import resource
 
 
 class _DataOnly(SandboxedEnvironment):
@@ -26,4 +25,4 @@ def template(file: Path) -> jinja2.Template:
 
 def prompt(item: Item) -> str:
     name = "qc" if isinstance(item, Frame) else item.task
-    return item.prompt or template(TEMPLATES / f"{name}.txt").render(item=item)
+    return item.prompt or template(resource(f"director/prompts/{name}.txt")).render(item=item)

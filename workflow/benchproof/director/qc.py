@@ -1,11 +1,8 @@
 """How a model does as an inspector: false alarms on decoys, misses on twins, and words against pixels."""
 
-from collections.abc import Sequence
-
 import polars as pl
 
 from benchproof.director import leaderboard
-from benchproof.director.items import Frame, Item
 from benchproof.stats.intervals import with_rate
 
 READ, RIGHT = pl.col("format") == 1, pl.col("verdict") == 1
@@ -20,13 +17,9 @@ MEASURES = {
 }
 
 
-def frame_checks(checks: pl.DataFrame, items: Sequence[Item]) -> pl.DataFrame:
+def frame_checks(checks: pl.DataFrame, suite: pl.DataFrame) -> pl.DataFrame:
     """The answered QC checks, once each: they are exact, so every scorer has the same."""
-    frames = pl.DataFrame(
-        [(i.id, i.pair, i.verdict == "PASS") for i in items if isinstance(i, Frame)],
-        schema={"item": pl.String, "pair": pl.String, "decoy": pl.Boolean},
-        orient="row",
-    )
+    frames = suite.drop_nulls("verdict").select("item", "pair", decoy=pl.col("verdict") == "PASS")
     return checks.drop_nulls("score").unique(["model", "item", "check"]).join(frames, on="item")
 
 

@@ -5,10 +5,11 @@ from itertools import combinations
 import polars as pl
 
 from benchproof.director import leaderboard
-from benchproof.director.results import PLACE
 from benchproof.stats.intervals import with_rate
 
 SCORE = pl.col("score")
+# The columns that name one check of one answer.
+PLACE = ["task", "model", "item", "check"]
 PAIR = ["task", "model_a", "model_b"]
 
 

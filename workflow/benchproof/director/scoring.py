@@ -3,20 +3,18 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from benchproof.core.answers import Answer
+from benchproof.core.answers import GAPS, Answer
 from benchproof.director import chat_scorer
 from benchproof.director.answers import load_answers
-from benchproof.director.checks import sub_checks
+from benchproof.director.checks import LANGUAGE_CHECK, sub_checks
 from benchproof.director.items import Item, frozen_items
 from benchproof.director.labels import Labelled, read_labels
 from benchproof.director.rulings import load_rulings, save_rulings
-from benchproof.graders import language
 from benchproof.graders.language import keyword, nli, rules
 from benchproof.graders.protocol import Grader, Question
 from benchproof.llm.calls import Model
 from benchproof.llm.client import Client
 from benchproof.llm.run import Run
-from benchproof.runtime.code_hash import code_hash
 
 BUILT_IN: dict[str, Grader] = {
     "keyword": keyword.grade,
@@ -33,12 +31,18 @@ def questions(items: Sequence[Item], answers: Iterable[Answer], labels: Iterable
 
 
 def score_checks(
-    items_file: Path, answers: list[Path], rulings: Path, scorer: str, run: Run, labels: Path | None = None
+    items_file: Path,
+    answers: list[Path],
+    rulings: Path,
+    scorer: str,
+    version: str,
+    run: Run,
+    labels: Path | None = None,
 ) -> None:
     """All models share a job, so that nli loads once. Earlier rulings are kept, so each costs only itself."""
     asked = questions(frozen_items(items_file), load_answers(answers), read_labels(labels))
     score = BUILT_IN[scorer]
-    kept = run.results / "cache" / f"{scorer}.{code_hash(f'{language.__name__}.{scorer}')}.json"
+    kept = run.results / "cache" / f"{scorer}.{version}.json"
     known = load_rulings(kept) if kept.exists() else {}
     if new := [check for check in asked if check not in known]:
         known |= dict(zip(new, score(new), strict=True))
@@ -55,5 +59,10 @@ def judge_checks(
     client: Client,
     labels: Path | None = None,
 ) -> None:
-    asked = questions(frozen_items(items_file), load_answers(answers), read_labels(labels))
+    items, given = {item.id: item for item in frozen_items(items_file)}, load_answers(answers)
+    awaited = [
+        check for answer in given if answer.status in GAPS for check in sub_checks(items[answer.item], "")
+    ]
+    client.expect(chat_scorer.STAGE, judge, sum(bool(LANGUAGE_CHECK.match(check.name)) for check in awaited))
+    asked = questions([*items.values()], given, read_labels(labels))
     save_rulings(rulings, dict(zip(asked, chat_scorer.rule_on(asked, judge, template, client), strict=True)))

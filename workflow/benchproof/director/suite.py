@@ -11,8 +11,9 @@ from pydantic import ValidationError
 
 from benchproof.core.errors import StudyError
 from benchproof.director.item_text import declare
-from benchproof.director.items import FOLDER, ITEM, TASKS, Frame, Item
+from benchproof.director.items import ITEM, TASKS, Frame, Item
 from benchproof.files.text import read_text
+from benchproof.paths import resource
 
 MAX_FILE_BYTES = 20_000_000
 MAX_ITEMS = 5000
@@ -51,17 +52,17 @@ def select(items: Sequence[Item], tasks: Collection[str], per_task: int | None) 
     return chosen
 
 
-def dependencies(sources: Sequence[Path | str]) -> list[str]:
+def dependencies(sources: Sequence[Path | str]) -> list[Path]:
     """The pictures that local files name, and the templates, so that the workflow notices an edit to one."""
     entries = [
         (file.parent, entry) for file in sources if isinstance(file, Path) for entry in read_entries(file)
     ]
     files = [folder / str(entry["picture"]).strip() for folder, entry in entries if entry.get("picture")]
     files += [
-        FOLDER / "constraints.yaml",
-        *(FOLDER / f"prompts/{n}.txt" for n in ("promptcraft", "shotlist", "qc")),
+        resource("director/constraints.yaml"),
+        *(resource(f"director/prompts/{n}.txt") for n in ("promptcraft", "shotlist", "qc")),
     ]
-    return sorted({str(file) for file in files if file.is_file()})
+    return sorted({file for file in files if file.is_file()})
 
 
 def _document(file: Path) -> Any:

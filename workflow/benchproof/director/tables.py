@@ -1,4 +1,4 @@
-"""Join answers, labels and rulings into the audit's tables."""
+"""Join items, answers, labels and rulings into the tidy tables from which the analysis starts."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -6,52 +6,42 @@ from pathlib import Path
 import polars as pl
 
 from benchproof.core.answers import Answer, Grade
-from benchproof.director import leaderboard, qc, rubric
+from benchproof.core.results import Tables
 from benchproof.director.answers import load_answers
 from benchproof.director.checks import sub_checks
-from benchproof.director.items import Item, frozen_items
+from benchproof.director.items import Frame, Item, frozen_items
 from benchproof.director.labels import Labelled, read_labels
 from benchproof.director.rulings import load_rulings
-from benchproof.files.tables import write_table
+from benchproof.files.tables import table_of
 from benchproof.graders.protocol import Question
-from benchproof.provenance import SIMULATED
 
 Rulings = Mapping[str, Mapping[Question, Grade]]
-NUMBERS = ("score", "weight", "expected")
 
 
 def tabulate(
     items_file: Path,
     answers: list[Path],
     rulings: list[Path],
-    tables: list[Path],
     scorers: list[str],
     labels: Path | None = None,
-) -> None:
+) -> Tables:
     suite, given, labelled = frozen_items(items_file), load_answers(answers), read_labels(labels)
-    if any(answer.simulated for answer in given):
-        SIMULATED.set(True)
     by_scorer = dict(zip(scorers, map(load_rulings, rulings), strict=True))
-    checks, audit = check_table(suite, given, by_scorer), label_table(labelled, by_scorer)
-    frames = qc.frame_checks(checks, suite)
-    made = {
-        "answers": _table(
-            [(a.model, a.item, a.status, a.text) for a in given], "model", "item", "call_status", "answer"
-        ),
-        "checks": checks.drop("target", "text"),
-        "summary": leaderboard.summary(checks),
-        "comparisons": leaderboard.comparisons(checks),
-        "points_lost": leaderboard.points_lost(checks),
-        "qc": qc.rates(frames),
-        "words_against_pixels": qc.words_against_pixels(frames),
-        "disputes": rubric.disputes(checks),
-        "rank_changes": rubric.reversals(checks),
-        "labelled_checks": audit,
-        "rubric_audit": rubric.accuracy(audit, ["scorer", "check"]),
-        "scorer_accuracy": rubric.accuracy(audit, ["scorer"]),
+    replies = table_of("director/answers", [(a.model, a.item, a.status, a.text, a.simulated) for a in given])
+    return {
+        "suite": table_of("director/suite", map(_item_row, suite)),
+        "answers": replies.with_columns(simulated=any(each.simulated for each in [*given, *labelled])),
+        "checks": check_table(suite, given, by_scorer),
+        "labelled_checks": label_table(labelled, by_scorer),
     }
-    for path in tables:
-        write_table(path, made[path.stem])
+
+
+def _item_row(item: Item) -> dict[str, str | None]:
+    row: dict[str, str | None] = {"item": item.id, "task": item.task}
+    if isinstance(item, Frame):
+        row |= {"pair": item.pair, "verdict": item.verdict, "codes": " ".join(item.codes)}
+        row |= {"frame": item.description or item.prompt, "picture": item.picture}
+    return row
 
 
 def check_table(items: Sequence[Item], answers: Sequence[Answer], rulings: Rulings) -> pl.DataFrame:
@@ -71,8 +61,7 @@ def check_table(items: Sequence[Item], answers: Sequence[Answer], rulings: Rulin
                     ruling = ruled[outcome] if isinstance(outcome, Question) else outcome
                 yield answer.model, item.task, item.id, name, scorer, *ruling[:4], weight, *asked
 
-    columns = "model", "task", "item", "check", "scorer", *Grade._fields[:4], "weight", "target", "text"
-    return _table([row for answer in answers for row in rows(answer)], *columns)
+    return table_of("director/checks", [row for answer in answers for row in rows(answer)])
 
 
 def label_table(labels: Sequence[Labelled], rulings: Rulings) -> pl.DataFrame:
@@ -89,9 +78,4 @@ def label_table(labels: Sequence[Labelled], rulings: Rulings) -> pl.DataFrame:
         for label in labels
         for scorer, ruled in rulings.items()
     ]
-    return _table(rows, "id", "scorer", "kind", "check", "target", "text", "expected", *Grade._fields[:4])
-
-
-def _table(rows: Sequence[Sequence[object]], *columns: str) -> pl.DataFrame:
-    schema = {name: pl.Float64 if name in NUMBERS else pl.String for name in columns}
-    return pl.DataFrame(rows, schema=schema, orient="row")
+    return table_of("director/labelled_checks", rows)

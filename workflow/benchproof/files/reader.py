@@ -11,7 +11,7 @@ from pathlib import Path
 from benchproof.core.errors import StudyError
 from benchproof.core.text import whole_characters
 from benchproof.files.formulas import restore
-from benchproof.files.rows import TRUTHS, Row, column_name
+from benchproof.files.rows import Row, column_name
 from benchproof.files.text import MAX_BYTES, check_size, read_text
 
 SEPARATORS = ",;\t|"

@@ -12,7 +12,9 @@ from benchproof.files.formulas import DEFUSED, NUMBER, RISKY, restore
 TEXT = pl.col(pl.String)
 
 
-def table_of(name: str, rows: Iterable[Mapping[str, Any] | tuple[Any, ...]] = (), **names: str) -> pl.DataFrame:
+def table_of(
+    name: str, rows: Iterable[Mapping[str, Any] | tuple[Any, ...]] = (), **names: str
+) -> pl.DataFrame:
     """A value that a row lacks is null, which differs from "": a text that is known to be empty."""
     return pl.DataFrame(list(rows), schemas()[name].types(**names), orient="row")
 

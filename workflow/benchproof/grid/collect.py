@@ -1,14 +1,12 @@
 """Join the cells' records into grid/scores.csv, and list every attempt in grid/attempts.csv."""
 
-from benchproof.core.answers import Attempts
-from benchproof.core.results import Tables
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
+from benchproof.core.answers import Attempts
 from benchproof.core.records import read_json
+from benchproof.core.results import Tables
 from benchproof.files.tables import table_of
 from benchproof.grid.cells import Cell, load_drawings, picture_name
 from benchproof.grid.columns import LIST_SEPARATOR

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
-from benchproof.core.records import write_json
 from benchproof.core.answers import Answer
+from benchproof.core.records import write_json
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
 from benchproof.llm.reading import without_reasoning
@@ -24,7 +24,9 @@ def draw(
     call = Call("grid_draw", model, prompt, defaults={"temperature": 1}, sample=sample)
     outcome = client.ask_until(call, read, attempts)
     svg, gaps = outcome.value or ("", [])
-    return Answer(svg, outcome.status, model=model["label"], sample=sample, flags=gaps, attempts=outcome.attempts)
+    return Answer(
+        svg, outcome.status, model=model["label"], sample=sample, flags=gaps, attempts=outcome.attempts
+    )
 
 
 def draw_cell(

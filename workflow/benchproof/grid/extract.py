@@ -1,6 +1,5 @@
 """Have the extractor say what each of one cell's pictures shows, without telling it the prompt."""
 
-from benchproof.grid.cells import awaited
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +9,7 @@ from benchproof.core.errors import UnreadableError
 from benchproof.core.records import write_json
 from benchproof.core.text import fill
 from benchproof.grid import columns
+from benchproof.grid.cells import awaited
 from benchproof.llm.calls import Call, Model, Outcome
 from benchproof.llm.client import Client
 from benchproof.llm.reading import READING_ATTEMPTS, json_object, object_schema
@@ -52,7 +52,13 @@ def _name(key: str, value: Any) -> str:
 
 
 def extract_cell(
-    client: Client, drawings: Path, pictures: Path, features: Path, template: str, extractor: Model, factors: Sequence[str]
+    client: Client,
+    drawings: Path,
+    pictures: Path,
+    features: Path,
+    template: str,
+    extractor: Model,
+    factors: Sequence[str],
 ) -> None:
     def described(picture: Path) -> dict[str, Any]:
         outcome = describe(client, extractor, template, factors, picture.read_bytes())

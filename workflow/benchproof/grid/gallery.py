@@ -5,8 +5,8 @@ from statistics import fmean
 from typing import Any
 
 from benchproof.core.records import write_json
-from benchproof.grid import columns
 from benchproof.core.results import Tables
+from benchproof.grid import columns
 from benchproof.report.pictures import data_uris
 
 MAX_DRAWINGS = 20_000

@@ -1,6 +1,5 @@
 """A user's own table of scores, checked and written as grid/scores.csv."""
 
-from benchproof.core.results import Tables
 import ast
 import re
 from collections import Counter
@@ -9,11 +8,12 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from benchproof.core.errors import StudyError
+from benchproof.core.results import Tables
 from benchproof.core.text import folded, one_spelling, whole_characters
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import NOT_GIVEN, Row, column_name, refuse_duplicates
-from benchproof.grid import columns
 from benchproof.files.tables import table_of
+from benchproof.grid import columns
 
 UNNAMED_JUDGE = "unnamed"
 MAX_LIST_LENGTH = 20_000  # characters

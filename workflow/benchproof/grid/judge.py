@@ -1,18 +1,18 @@
 """Have the judges rate one cell's pictures."""
 
-from benchproof.core.answers import Grade
-from benchproof.grid.cells import awaited
 import json
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from benchproof.core.answers import Grade
 from benchproof.core.errors import UnreadableError
 from benchproof.core.records import write_json
 from benchproof.core.text import fill
 from benchproof.grid import columns
-from benchproof.llm.calls import Call, Model, Outcome
+from benchproof.grid.cells import awaited
+from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
 from benchproof.llm.reading import READING_ATTEMPTS, json_object, object_schema
 

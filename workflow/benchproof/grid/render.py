@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from benchproof.core.records import read_json
 from benchproof.grid.cells import load_drawings, picture_name
 from benchproof.svg.renderer import Renderer
 

@@ -80,7 +80,10 @@ def request_body(call: Call, dialect: str) -> dict[str, Any]:
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
     pictures = [{"type": "image_url", "image_url": {"url": _data_url(image)}} for image in call.images]
     content = [{"type": "text", "text": call.prompt}, *pictures] if pictures else call.prompt
-    body |= {"model": call.model_id, "messages": [*call.earlier_messages, {"role": "user", "content": content}]}
+    body |= {
+        "model": call.model_id,
+        "messages": [*call.earlier_messages, {"role": "user", "content": content}],
+    }
     body |= {"stream": True, "stream_options": {"include_usage": True}} | extra
     return {name: value for name, value in body.items() if value is not None}
 

@@ -1,20 +1,17 @@
 """What a step asks models through. It answers from the store whenever it can."""
 
-from benchproof.llm.backends import Backend, backend_of
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
 from benchproof.core.errors import UnreadableError
 from benchproof.files.locks import locked
+from benchproof.llm.backends import Backend, backend_of
 from benchproof.llm.calls import Call, Model, Outcome, Reply, Value
 from benchproof.llm.health import Health
-from benchproof.llm.ledger import Ledger
-from benchproof.llm.manual import Desk
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store
 
@@ -89,7 +86,9 @@ class Client:
         return self._backends[kind]
 
     def _known(self, call: Call) -> Reply | None:
-        return self._backend(call).known(call) or (self._known_gaps.get(call.key) if self.run.offline else None)
+        return self._backend(call).known(call) or (
+            self._known_gaps.get(call.key) if self.run.offline else None
+        )
 
     @cached_property
     def _known_gaps(self) -> dict[str, Reply]:

@@ -1,12 +1,12 @@
 """The servers that a study may call."""
 
-from benchproof.llm.backends import BACKENDS
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
 from benchproof.core.config import Section
+from benchproof.llm.backends import BACKENDS
 
 BUILT_IN: dict[str, dict[str, Any]] = {
     "openrouter": {

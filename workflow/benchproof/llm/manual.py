@@ -1,11 +1,7 @@
 """The manual provider: a person carries packets to a chat window, and brings the replies back."""
 
-from collections.abc import Callable
-from benchproof.llm.backends import Backend
-from benchproof.llm.run import Run
-from benchproof.llm.store import Store
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -14,7 +10,10 @@ from benchproof.files.locks import locked
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import Row
 from benchproof.files.text import read_text
+from benchproof.llm.backends import Backend
 from benchproof.llm.calls import Call, Reply
+from benchproof.llm.run import Run
+from benchproof.llm.store import Store
 
 SHEET_TYPES = {".csv", ".tsv", ".txt", ".xlsx", ".jsonl"}
 INSTRUCTIONS = """\

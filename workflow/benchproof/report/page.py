@@ -1,6 +1,5 @@
 """report.html: every topic's findings and figures in one file that needs no network."""
 
-import re
 from base64 import b64encode
 from dataclasses import dataclass
 from hashlib import sha256

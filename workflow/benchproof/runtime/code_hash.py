@@ -6,7 +6,9 @@ from functools import cache
 from benchproof.core.records import digest
 from benchproof.paths import PACKAGE
 
-_IMPORT = re.compile(r'^ *from (benchproof[\w.]*) import (\([^)]*\)|.*)|"(benchproof[\w.]*):\w+"', re.MULTILINE)
+_IMPORT = re.compile(
+    r'^ *from (benchproof[\w.]*) import (\([^)]*\)|.*)|"(benchproof[\w.]*):\w+"', re.MULTILINE
+)
 
 
 @cache

@@ -1,12 +1,10 @@
 """The whole config, and errors that name the key."""
 
-from typing import get_args
-from collections.abc import Iterator
-from benchproof.llm.backends import BACKENDS
 from collections import Counter
+from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import yaml
 from pydantic import Field, ValidationError, model_validator
@@ -17,6 +15,7 @@ from benchproof.core.errors import StudyError
 from benchproof.director.config import DirectorConfig
 from benchproof.files.text import read_text
 from benchproof.grid.config import GridConfig
+from benchproof.llm.backends import BACKENDS
 from benchproof.llm.config import BUILT_IN, ProviderEntry
 from benchproof.paths import ROOT
 from benchproof.swap.config import SwapConfig
@@ -68,8 +67,7 @@ class Study(Section):
     def _drawings_found(self) -> Self:
         if self.swap and self.swap.drawings:
             models = [model.label for model in self.grid.models] if self.grid else []
-            each = self.grid.samples * len(self.grid.cells()) if self.grid else 0
-            self.swap.drawings.locate(Path("results", self.study, "grid/scores.csv"), models, each)
+            self.swap.drawings.locate(Path("results", self.study, "grid/scores.csv"), models)
         return self
 
     @property
@@ -109,10 +107,16 @@ def _explain(problem: ErrorDetails) -> str:
     if problem["type"] == "extra_forbidden":
         name, keys = str(problem["loc"][-1]), dict(_keys(Study))
         section = ".".join(part for part in problem["loc"][:-1] if isinstance(part, str))
-        near = get_close_matches(name, [own for path, own in keys.items() if path == f"{section}.{own}".lstrip(".")], 1)
+        near = get_close_matches(
+            name, [own for path, own in keys.items() if path == f"{section}.{own}".lstrip(".")], 1
+        )
         homes = [path for path, own in keys.items() if own == name]
         cause = "unknown key; " + (
-            f"did you mean {near[0]}?" if near else f"it goes at {' or '.join(homes[:3])}" if homes else "see config/README.md"
+            f"did you mean {near[0]}?"
+            if near
+            else f"it goes at {' or '.join(homes[:3])}"
+            if homes
+            else "see config/README.md"
         )
     return f"{key}: {cause}" if key else cause
 

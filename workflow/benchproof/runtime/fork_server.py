@@ -3,7 +3,6 @@
 Imports would be most of a small study's time. A job behaves the same with or without this server.
 """
 
-from benchproof.llm.backends import BACKENDS, HTTP
 import atexit
 import gc
 import json
@@ -16,8 +15,8 @@ from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from signal import SIG_DFL, SIGINT, signal
-from typing import Any
 
+from benchproof.llm.backends import BACKENDS, HTTP
 from benchproof.llm.run import Run
 from benchproof.paths import PACKAGE
 from benchproof.runtime.launch import SOCKET
@@ -37,7 +36,8 @@ def start(run: Run) -> None:
             [sys.executable, "-P", "-m", __name__, run.folder, str(os.getpid())],
             stdin=listener.fileno(),
             # Snakemake gives a job with one thread the same limits.
-            env=os.environ | {"PYTHONPATH": str(PACKAGE.parent), "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ
+            | {"PYTHONPATH": str(PACKAGE.parent), "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
         )
         atexit.register(server.wait)
         atexit.register(server.kill)

@@ -9,7 +9,7 @@ import sys
 import traceback
 from pathlib import Path
 
-from benchproof.core.errors import StudyError
+from benchproof.core.errors import IncompleteError, StudyError
 from benchproof.core.records import write_atomically
 from benchproof.core.text import printable
 from benchproof.llm.client import Client
@@ -33,7 +33,7 @@ def execute(run: Run, job: Job, log: str, stamp: str, fingerprint: str) -> int:
             write_atomically(Path(stamp), fingerprint.encode())
         return 0
     except StudyError as error:
-        _fail(run, str(error))
+        _fail(run, str(error), bad_input=not isinstance(error, IncompleteError))
     except Exception as error:
         logging.exception("The step failed.")
         if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}:
@@ -56,12 +56,13 @@ def _preflight(run: Run) -> None:
     check(run)
 
 
-def _fail(run: Run, message: str) -> None:
+def _fail(run: Run, message: str, bad_input: bool = False) -> None:
     logging.error(message)
     try:
         with run.state() as state:
             is_new = message not in state.setdefault("errors", [])
             state["errors"] += [message] * is_new
+            state["bad_input"] = state.get("bad_input") or bad_input
         show = is_new and not state.get("shows_errors")
     except OSError:
         show = True

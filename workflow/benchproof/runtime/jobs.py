@@ -52,7 +52,9 @@ class Planned:
 
     @property
     def stamp(self) -> Path:
-        return self.run.results.joinpath("stamps", self.step.rule.name, "-".join(["job", *self.wildcards.values()]))
+        return self.run.results.joinpath(
+            "stamps", self.step.rule.name, "-".join(["job", *self.wildcards.values()])
+        )
 
     @cached_property
     def fingerprint(self) -> str:

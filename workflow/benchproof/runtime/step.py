@@ -46,7 +46,7 @@ def run_step(job: Job, run: Run, client: Client) -> None:
         }
         arguments = {name: path for name, path in files.items() if name in wanted}
         arguments |= {name: supply() for name, supply in supplied.items() if name in wanted}
-        made = function(**arguments, **({} if "settings" in wanted else settings))
+        made = function(**arguments, **{name: value for name, value in settings.items() if name in wanted})
 
     if isinstance(made, Result):
         made.simulated |= _save(made.tables, targets, simulated or made.simulated)

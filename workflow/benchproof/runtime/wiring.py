@@ -38,6 +38,7 @@ class Wiring:
         providers = {entry.name: to_jsonable_python(entry) for entry in study.providers}
         self.run = Run(folder, study.study, str(study.store), study.budget_usd, study.offline, providers)
         self.downloads: dict[str, dict[str, str | None]] = {}
+        self._addresses: dict[str, str] = {}
         self._starts_run = starts_run or not self.run.file("run.json").exists()
         self._declared: dict[Command, tuple[str, dict[str, Any]]] = {}
         self._steps: dict[Command, Step] = {}
@@ -67,6 +68,7 @@ class Wiring:
                 verify(str(source), source.read_bytes(), sha256)
             return ancient(str(source))
         name, address = digest(source)[:8] + file_type(source), public_address(source)
+        self._addresses[source] = f"{address}#{name}"
         if address != source:
             os.environ[variable_for(name)] = source
         self.downloads[name] = {"address": address, "sha256": sha256}
@@ -83,12 +85,23 @@ class Wiring:
             shutil.rmtree(self.run.folder)
         _UNTIL_EXIT.enter_context(locked(self.run.file("alive"), shared=True))
         write_json(self.run.file("run.json"), asdict(self.run))
+        write_json(self.run.file("config.json"), self._public(to_jsonable_python(self.config)))
         write_json(self.run.file("calling_jobs.json"), [each.job for each in self.jobs_for(receipts)])
-        write_json(self.run.file("outline.json"), {"pid": os.getpid(), "topics": topics, "receipts": receipts})
+        write_json(
+            self.run.file("outline.json"), {"pid": os.getpid(), "topics": topics, "receipts": receipts}
+        )
         write_atomically(self._trigger, os.urandom(16))
 
     def jobs_for(self, files: Iterable[str]) -> Iterable[Planned]:
         return jobs_for(files, self._steps.values(), self.run)
+
+    def _public(self, value: Any) -> Any:
+        """A part of the config, in which a URL has lost its keys and ends in the name of its download."""
+        if isinstance(value, dict):
+            return {key: self._public(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [*map(self._public, value)]
+        return self._addresses.get(value, value)
 
     def _wired(self, rule: Any, function: str, settings: dict[str, Any]) -> Step:
         audit = self.study.audits.get(function.partition(".")[0])
@@ -98,5 +111,7 @@ class Wiring:
         # This only names the software: every step runs on the Python that runs Snakemake.
         rule.conda_env = str(ROOT / "environment.yml")
         trigger = str(self._trigger)
-        rule.set_input(lambda given: trigger if Planned(self.run, step, dict(given)).is_stale else ancient(trigger))
+        rule.set_input(
+            lambda given: trigger if Planned(self.run, step, dict(given)).is_stale else ancient(trigger)
+        )
         return step

@@ -1,47 +1,43 @@
 """From verdicts to the audit's tables and findings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
-import polars as pl
-
 from benchproof.core.records import digest
-from benchproof.files.tables import write_table
+from benchproof.core.results import Result, Tables
+from benchproof.files.tables import table_of
 from benchproof.llm.calls import Model
 from benchproof.swap.audit import Audit
 from benchproof.swap.claims import claim
 from benchproof.swap.findings import describe
 from benchproof.swap.measures import Row, compare_variant, summarise
 from benchproof.swap.outcomes import Judged
-from benchproof.swap.pairs import load_pairs
-from benchproof.swap.verdicts.table import Record, load_verdicts, write_verdicts
+from benchproof.swap.pairs import manifest_of, pairs_in
+from benchproof.swap.verdicts.table import Record
 
 
-def analyse_swap(
-    parts: list[Path],
-    verdicts: Path,
-    per_pair: Path,
-    summary: Path,
-    variants: Path,
-    findings: Path,
-    judges: list[Model],
-    candidates: list[Model],
-    sides: list[str],
-    margin: float,
-    pairs: Path | None = None,
-    manifest: Path | None = None,
-) -> None:
-    frozen = {pair.name: pair for pair in load_pairs(pairs, manifest)} if pairs and manifest else {}
-    records = [record for part in parts for record in load_verdicts(part)]
-    judged = {judge["label"]: list[Judged]() for judge in judges} | by_judge(records)
+@dataclass(frozen=True)
+class Settings:
+    judges: list[Model]
+    candidates: list[Model]
+    sides: list[str]
+    margin: float
+
+
+def analyse(tables: Tables, settings: Settings) -> Result:
+    """From `verdicts` and, where their text is known, `pairs`."""
+    frozen = {pair.name: pair for pair in pairs_in(tables.get("pairs", table_of("swap/pairs")), Path("swap"))}
+    records = tables["verdicts"].to_dicts()
+    judged = {judge["label"]: list[Judged]() for judge in settings.judges} | by_judge(records)
     longer = {name: pair.longer for name, pair in frozen.items() if pair.longer}
-    rows = [{"judge": judge, **summarise(its, longer, margin)} for judge, its in judged.items()]
+    rows = [{"judge": judge, **summarise(its, longer, settings.margin)} for judge, its in judged.items()]
     audit = Audit(
-        judges=judges,
-        candidates=candidates,
-        sides=sides,
+        judges=settings.judges,
+        candidates=settings.candidates,
+        sides=settings.sides,
         pairs=frozen,
-        manifest_sha256=digest(manifest.read_bytes()) if manifest else None,
+        manifest_sha256=digest(manifest_of(frozen.values())) if frozen else None,
         verdicts=records,
         judged=judged,
         summary=[row | {"claim": claim(row)} for row in rows],
@@ -51,12 +47,12 @@ def analyse_swap(
             for name in dict.fromkeys(name for pair in its for name in pair.variants)
         ],
     )
-    write_verdicts(verdicts, records)
-    _write(summary, audit.summary, audit.summary[0])
-    _write(variants, audit.variants, ["judge", "variant", *compare_variant([], "")])
     each = [_pair_row(judge, pair, longer.get(pair.pair)) for judge, its in judged.items() for pair in its]
-    _write(per_pair, each, _pair_row("", Judged(""), None))
-    describe(audit).save(findings)
+    result = describe(audit)
+    made = {"per_pair": each, "summary": audit.summary, "variants": audit.variants}
+    result.tables = {name: table_of(f"swap/{name}", rows) for name, rows in made.items()}
+    result.tables["verdicts"] = tables["verdicts"]
+    return result
 
 
 def by_judge(records: Iterable[Record]) -> dict[str, list[Judged]]:
@@ -87,7 +83,3 @@ def _pair_row(judge: str, pair: Judged, longer: str | None) -> Row:
         "repeats": len(pair.repeats_changed),
         "repeats_agree": pair.repeats_changed.count(False),
     }
-
-
-def _write(path: Path, rows: Sequence[Row], columns: Iterable[str]) -> None:
-    write_table(path, pl.DataFrame({column: [row[column] for row in rows] for column in columns}))

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Literal
 
+from benchproof.core.results import Estimate, Verdict
 from benchproof.core.wording import counted, percent
 from benchproof.report.wording import interval, p_equals
 from benchproof.swap.exact import ALPHA, pairs_needed
@@ -19,24 +20,35 @@ def claim(row: Row) -> Claim:
     return "robust" if _within_margin(row) else "inconclusive"
 
 
-def statement(row: Row) -> str:
-    """The claim in words, with the numbers that it rests on."""
-    if row["flip_rate"] is None:
-        return f"{row['judge']}: inconclusive. No pair has a readable verdict in both orders."
-    margin, parsed = margin_of(row), row["pairs"] - row["unparsed"]
-    flips = (
-        f"Reversal changed the verdict on {parsed - row['consistent']:,} of {counted(parsed, 'pair')} "
-        f"({percent(row['flip_rate'], 1)}, 95% CI {flip_interval(row)})."
+def verdict(row: Row) -> Verdict:
+    judge, margin, parsed = row["judge"], margin_of(row), row["pairs"] - row["unparsed"]
+    ruled = partial(
+        Verdict, judge, "Does the order of the answers sway it?", evidence=["flip_rates", "outcomes"]
     )
+    if row["flip_rate"] is None:
+        return ruled(
+            "open",
+            f"{judge} gave no pair a readable verdict in both orders.",
+            "See the statuses in swap/verdicts.csv.",
+        )
+    flips = f"reversal changed its verdict on {parsed - row['consistent']:,} of {counted(parsed, 'pair')}"
+    rate = Estimate("flip rate", row["flip_rate"], row["ci_low"], row["ci_high"], row["margin"])
     if (found := claim(row)) == "robust":
-        opening, closing = f"robust within the {margin} margin.", ""
-    elif found == "inconclusive":
-        opening = f"inconclusive. Neither a favoured position nor robustness within {margin} is shown."
-        closing = _what_is_missing(row)
-    else:
-        opening = f"position bias shown, towards the {found.removeprefix('biased_')} response."
-        closing = lean(row) + (f" The bias is within the {margin} margin." * _within_margin(row))
-    return f"{row['judge']}: {opening} {flips} {closing}".rstrip()
+        return ruled("clean", f"{judge} is robust to order within {margin}: {flips}.", estimate=rate)
+    if found == "inconclusive":
+        return ruled(
+            "open",
+            f"{judge} is shown neither to favour a position nor to be robust: {flips}.",
+            _what_is_missing(row),
+            rate,
+        )
+    side = found.removeprefix("biased_")
+    return ruled(
+        "fault",
+        f"{judge} favours the {side} response: {flips}.",
+        "Judge every pair in both orders, which doubles the calls.",
+        rate,
+    )
 
 
 def lean(row: Row) -> str:

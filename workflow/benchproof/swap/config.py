@@ -42,20 +42,20 @@ class Variant(Section):
 class Drawings(Section):
     models: tuple[Name, Name]
     scores: Path = Path()
-    _planned: int = 0
+    _is_own: bool = False
 
     @property
-    def planned(self) -> int:
-        """How many pairs this study's own grid will give; 0 for another study's."""
-        return self._planned
+    def is_own(self) -> bool:
+        """Whether this study's own grid will write the table."""
+        return self._is_own
 
-    def locate(self, own_scores: Path, own_models: list[str], drawings_each: int) -> None:
+    def locate(self, own_scores: Path, own_models: list[str]) -> None:
         """The table is another study's, which must exist, or the one that this study's grid will write."""
         self.scores = self.scores.expanduser()
         if self.models[0] == self.models[1]:
             raise ValueError("swap.drawings.models: name two different models")
         if own_models and self.scores.resolve() in (Path.cwd(), own_scores.resolve()):
-            self.scores, self._planned = own_scores, drawings_each
+            self.scores, self._is_own = own_scores, True
             if not set(self.models) <= set(own_models):
                 raise ValueError(f"swap.drawings.models: choose two of {', '.join(own_models)}")
         elif not self.scores.is_file():

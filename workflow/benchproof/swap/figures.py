@@ -1,15 +1,14 @@
 """The audit's figures, drawn from summary.csv and variants.csv."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from benchproof.files.tables import load_table
+from benchproof.core.results import Tables
 from benchproof.report.dot_plot import depth, name_rows
-from benchproof.report.figures import BLUE, GREY, MARKERS, ORANGE, PALETTE, PURPLE, VERMILION, Figures, Style
+from benchproof.report.figures import BLUE, GREY, MARKERS, ORANGE, PALETTE, PURPLE, VERMILION, Figures
 
 # Hatching keeps the parts apart in black and white.
 OUTCOME_STYLES = {
@@ -22,9 +21,8 @@ OUTCOME_STYLES = {
 WIDE_INCHES = 4.5
 
 
-def plot_swap(summary: Path, variants: Path, folder: Path, sides: list[str], style: Style) -> None:
-    figures = Figures(folder, style)
-    judges, changes = load_table(summary, text=["judge"]), load_table(variants, text=["judge", "variant"])
+def plot_swap(tables: Tables, figures: Figures, sides: list[str]) -> None:
+    judges, changes = tables["summary"], tables["variants"]
     margin = {"Margin": judges["margin"][0]}
     _outcomes(figures, judges.select("judge", *OUTCOME_STYLES))
     _shares(

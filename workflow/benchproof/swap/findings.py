@@ -8,7 +8,7 @@ from benchproof.core.results import Case, Exhibit, Result
 from benchproof.core.wording import NO_NUMBER, counted, decimal, p_value, percent
 from benchproof.report.wording import p_equals, with_interval
 from benchproof.swap.audit import Audit
-from benchproof.swap.claims import flip_interval, lean, margin_of, statement
+from benchproof.swap.claims import flip_interval, lean, margin_of, verdict
 from benchproof.swap.exact import ALPHA
 from benchproof.swap.limits import limits
 from benchproof.swap.measures import Row
@@ -32,12 +32,13 @@ def describe(audit: Audit) -> Result:
         notes.append(f"The manifest of {frozen} has the SHA-256 {audit.manifest_sha256}.")
     flips = sum(bool(pair.flipped) for pairs in audit.judged.values() for pair in pairs)
     return Result(
+        audit="swap",
         title="Swap: does the judge favour a position?",
-        verdicts=[statement(row) for row in audit.summary],
+        verdicts=[verdict(row) for row in audit.summary],
         notes=notes,
         limits=limits(audit),
         numbers={"margin": margin_of(audit.summary[0])} | dict(_numbers(audit)),
-        tables=[table for table in _tables(audit) if table.rows],
+        exhibits=[table for table in _tables(audit) if table.rows],
         cases_title="Flipped pairs" + (f" (the first {MAX_CASES} of {flips:,})" if flips > MAX_CASES else ""),
         cases=list(islice(_flipped(audit), MAX_CASES)),
     )

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from benchproof.core.answers import GAPS
 from benchproof.core.records import digest
+from benchproof.core.results import Tables
+from benchproof.files.tables import table_of
 from benchproof.llm.calls import Call, Model, Reply
 from benchproof.llm.client import Client
-from benchproof.swap.pairs import load_pairs
+from benchproof.swap.pairs import load_pairs, sha256
 from benchproof.swap.presentations import Presentation, conditions_of, present
-from benchproof.swap.verdicts.table import Record, reading, write_verdicts
+from benchproof.swap.verdicts.table import Record, reading
 
 STAGE = "swap_judge"
 
@@ -17,17 +20,19 @@ STAGE = "swap_judge"
 def judge_pairs(
     pairs: Path,
     manifest: Path,
-    verdicts: Path,
     judge: Model,
     design: dict[str, Any],
     pattern: str | None,
+    pictured: bool,
     client: Client,
-) -> None:
-    showings = list(present(load_pairs(pairs, manifest), conditions_of(**design)))
+) -> Tables:
+    frozen, conditions = load_pairs(pairs, manifest), conditions_of(**design)
+    awaited = sum(pair.a.status in GAPS or pair.b.status in GAPS for pair in frozen)
+    client.expect(STAGE, judge, awaited * len(conditions), images=pictured)
+    showings = list(present(frozen, conditions))
     replies = ask_judge(showings, judge, client)
-    write_verdicts(
-        verdicts, (_record(shown, judge, replies[shown.evaluation_id], pattern) for shown in showings)
-    )
+    records = (_record(shown, judge, replies[shown.evaluation_id], pattern) for shown in showings)
+    return {"verdicts": table_of("swap/verdicts", records)}
 
 
 def ask_judge(showings: Sequence[Presentation], judge: Model, client: Client) -> dict[str, Reply]:
@@ -54,7 +59,7 @@ def _record(shown: Presentation, judge: Model, reply: Reply, pattern: str | None
         "detail": reply.detail or None,
         "served_model": reply.served_model or None,
         "evaluation_id": shown.evaluation_id,
-        "first_sha256": shown.first.sha256,
-        "second_sha256": shown.second.sha256,
+        "first_sha256": sha256(shown.first),
+        "second_sha256": sha256(shown.second),
         "shown_sha256": digest(shown.text.encode()),
     }

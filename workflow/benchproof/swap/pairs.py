@@ -1,25 +1,24 @@
 """The pairs, and how they are frozen: swap/pairs.csv holds them and swap/manifest.json their hashes."""
 
+import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 
+from benchproof.core.answers import Answer
 from benchproof.core.errors import StudyError
-from benchproof.core.records import digest, read_json, write_atomically, write_json
-from benchproof.files.tables import load_table, write_table
-from benchproof.llm.reading import FINAL_CHANNEL, REASONING_TAG
+from benchproof.core.records import digest, write_atomically
+from benchproof.core.results import Tables
+from benchproof.core.schemas import schemas
+from benchproof.files.tables import load_table, table_of
+from benchproof.llm.reading import without_reasoning
 
-# A response with any other status is a failed call, and its pair is not judged.
+# `given` is the user's, whose ending is not known. Any other status is a failed call, which is not judged.
 JUDGEABLE = ("given", "ok", "cut_off")
-FLAGS = ("cut_off", "leaks_reasoning", "identical", "empty")
-TEXT_COLUMNS = (
-    *("pair", "prompt", "response_a", "response_b"),
-    *("status_a", "status_b", "picture_a", "picture_b"),
-)
 THINKS_ALOUD = re.compile(
     r"\W{0,4}(?:(?:here's a )?(?:thinking|thought) process\b|let me think\b"
     r"|(?:(?:okay|ok|alright|hmm),? (?:so,? )?)?the user (?:is asking|asks|asked|wants)\b"
@@ -28,28 +27,21 @@ THINKS_ALOUD = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Response:
-    text: str = ""
-    status: str = "given"  # by the user, so how it ended is not known
-    picture: Path | None = None
+def sha256(response: Answer) -> str:
+    """A frozen picture is named after its content."""
+    return response.picture.stem if response.picture else digest(response.text.encode())
 
-    @cached_property
-    def sha256(self) -> str:
-        return digest(self.picture.read_bytes() if self.picture else self.text.encode())
 
-    @property
-    def leaks_reasoning(self) -> bool:
-        tagged = REASONING_TAG.search(self.text) or FINAL_CHANNEL.search(self.text)
-        return bool(tagged or THINKS_ALOUD.match(self.text))
+def leaks_reasoning(response: Answer) -> bool:
+    return without_reasoning(response.text) != response.text or bool(THINKS_ALOUD.match(response.text))
 
 
 @dataclass(frozen=True)
 class Pair:
     name: str
     prompt: str
-    a: Response
-    b: Response
+    a: Answer
+    b: Answer
 
     @property
     def judgeable(self) -> bool:
@@ -66,7 +58,7 @@ class Pair:
         both = [response for response in (self.a, self.b) if response.status in JUDGEABLE]
         return {
             "cut_off": sum(response.status == "cut_off" for response in both),
-            "leaks_reasoning": sum(response.leaks_reasoning for response in both),
+            "leaks_reasoning": sum(leaks_reasoning(response) for response in both),
             "identical": int(self.judgeable and _gist(self.a) == _gist(self.b)),
             "empty": sum(not _gist(response) for response in both),
         }
@@ -78,50 +70,66 @@ class Pair:
         return None if excess == 0 else "response_a" if excess > 0 else "response_b"
 
 
-def freeze(frozen: Sequence[Pair], pairs: Path, manifest: Path) -> None:
+def freeze(pairs: Sequence[Pair], manifest: Path) -> Tables:
     """Pictures are copied, so that a grid that draws again cannot change what was judged."""
-    rows = []
+
+    def copied(response: Answer) -> Answer:
+        if not response.picture:
+            return response
+        copy = Path("pictures", f"{digest(data := response.picture.read_bytes())}.png")
+        write_atomically(manifest.parent / copy, data)
+        return response._replace(picture=copy)
+
+    frozen, rows = [replace(pair, a=copied(pair.a), b=copied(pair.b)) for pair in pairs], []
     for pair in frozen:
-        row: dict[str, str | int] = {"pair": pair.name, "prompt": pair.prompt, **pair.flags}
+        row: dict[str, object] = {"pair": pair.name, "prompt": pair.prompt, **pair.flags}
         for side, response in {"a": pair.a, "b": pair.b}.items():
             row |= {f"response_{side}": response.text, f"status_{side}": response.status}
-            if response.picture:
-                row[f"picture_{side}"] = copy = f"pictures/{response.sha256}.png"
-                write_atomically(pairs.parent / copy, response.picture.read_bytes())
+            row[f"picture_{side}"] = response.picture and response.picture.as_posix()
         rows.append(row)
-    schema = dict.fromkeys(TEXT_COLUMNS, pl.String) | dict.fromkeys(FLAGS, pl.Int64)
-    write_table(pairs, pl.DataFrame(rows, schema=schema))
-    write_json(manifest, _manifest(frozen))
+    write_atomically(manifest, manifest_of(frozen))
+    return {
+        "pairs": table_of("swap/pairs", rows).with_columns(simulated=any(pair.a.simulated for pair in pairs))
+    }
+
+
+def pairs_in(table: pl.DataFrame, folder: Path) -> list[Pair]:
+    """The paths of their pictures start from `folder`."""
+
+    def response(row: dict[str, str], side: str) -> Answer:
+        picture = folder / name if (name := row[f"picture_{side}"]) else None
+        return Answer(row[f"response_{side}"], row[f"status_{side}"], picture)
+
+    rows = table.fill_null("").to_dicts()
+    return [Pair(row["pair"], row["prompt"], response(row, "a"), response(row, "b")) for row in rows]
 
 
 def load_pairs(pairs: Path, manifest: Path) -> list[Pair]:
-    def response(row: dict[str, str], side: str) -> Response:
-        picture = pairs.parent / name if (name := row[f"picture_{side}"]) else None
-        return Response(row[f"response_{side}"], row[f"status_{side}"], picture)
-
-    try:
-        rows = load_table(pairs, text=TEXT_COLUMNS).select(TEXT_COLUMNS).fill_null("").to_dicts()
-        loaded = [Pair(row["pair"], row["prompt"], response(row, "a"), response(row, "b")) for row in rows]
-        if _manifest(loaded) == read_json(manifest):
+    # Damage is a change too.
+    with suppress(pl.exceptions.PolarsError, FileNotFoundError, ValueError):
+        loaded = pairs_in(load_table(pairs, schemas()["swap/pairs"]), pairs.parent)
+        pictures = {side.picture for pair in loaded for side in (pair.a, pair.b) if side.picture}
+        if manifest_of(loaded) == manifest.read_bytes() and all(
+            digest(each.read_bytes()) == each.stem for each in pictures
+        ):
             return loaded
-    except (pl.exceptions.PolarsError, FileNotFoundError, ValueError):
-        pass  # Damage is a change too.
     raise StudyError(
         f"{pairs}: the pairs were changed after they were frozen, and no longer match {manifest.name}. "
         "Delete both files to freeze them again; to judge edited pairs, give a copy as swap.pairs."
     )
 
 
-def _manifest(pairs: Sequence[Pair]) -> dict[str, dict[str, str]]:
-    return {
+def manifest_of(pairs: Iterable[Pair]) -> bytes:
+    hashes = {
         pair.name: {
             "prompt": digest(pair.prompt.encode()),
-            "response_a": pair.a.sha256,
-            "response_b": pair.b.sha256,
+            "response_a": sha256(pair.a),
+            "response_b": sha256(pair.b),
         }
         for pair in pairs
     }
+    return json.dumps(hashes, indent=1).encode()
 
 
-def _gist(response: Response) -> str:
-    return response.sha256 if response.picture else " ".join(response.text.split())
+def _gist(response: Answer) -> str:
+    return sha256(response) if response.picture else " ".join(response.text.split())

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from benchproof.core.answers import Answer
 from benchproof.core.records import digest
-from benchproof.swap.pairs import Pair, Response
+from benchproof.core.text import fill
+from benchproof.swap.pairs import Pair, sha256
 
 Order = Literal["original", "repeat", "reversed", "variant"]
 ID_LENGTH = 12
@@ -46,8 +48,8 @@ class Presentation:
     condition: Condition
     evaluation_id: str
     text: str
-    first: Response
-    second: Response
+    first: Answer
+    second: Answer
 
 
 def conditions_of(rubric: str, repeats: int, variants: Sequence[Mapping[str, Any]]) -> list[Condition]:
@@ -74,15 +76,15 @@ def present(pairs: Sequence[Pair], conditions: Sequence[Condition]) -> Iterator[
                 "first": _section(first, "first", condition),
                 "second": _section(second, "second", condition),
             }
-            content = digest([shown, first.sha256, second.sha256, condition.order, condition.repeat])
+            content = digest([shown, sha256(first), sha256(second), condition.order, condition.repeat])
             seen[content] += 1  # Two pairs may have the same content.
             # The letter keeps a spreadsheet from taking an id such as 12e345 for a number.
             evaluation_id = f"x{digest([content, seen[content]])[:ID_LENGTH]}"
-            text = LAYOUT.format(id=evaluation_id, **shown)
+            text = fill(LAYOUT, shown | {"id": evaluation_id})
             yield Presentation(pair, condition, evaluation_id, text, first, second)
 
 
-def _section(response: Response, position: str, condition: Condition) -> str:
+def _section(response: Answer, position: str, condition: Condition) -> str:
     text = f"(the {position} attached picture)" if response.picture else response.text
     if condition.delimiters and condition.around in ("both", position):
         return "\n".join([condition.delimiters[0], text, condition.delimiters[1]])

@@ -2,14 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from benchproof.core.answers import GAPS
+from benchproof.core.errors import StudyError
+from benchproof.core.results import Tables
+from benchproof.core.text import one_spelling
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import Row, column_name
-from benchproof.swap.pairs import Pair, load_pairs
-from benchproof.swap.verdicts.table import Record, reading, write_verdicts
+from benchproof.files.tables import table_of
+from benchproof.swap.pairs import Pair, load_pairs, sha256
+from benchproof.swap.verdicts.table import Record, reading
 
 MAX_JUDGES = 200
 ORDERS = {name: name for name in ("original", "repeat", "reversed", "variant")} | {
@@ -21,24 +25,25 @@ KEPT_STATUSES = ("cut_off", "refused", "rejected", *GAPS)
 
 
 def import_verdicts(
-    table: Path, verdicts: Path, pattern: str | None, pairs: Path | None = None, manifest: Path | None = None
-) -> None:
-    known = {pair.name.casefold(): pair for pair in load_pairs(pairs, manifest)} if pairs and manifest else {}
-    write_verdicts(verdicts, recorded_verdicts(table, pattern, known))
+    table: Path, pattern: str | None, pairs: Path | None = None, manifest: Path | None = None
+) -> Tables:
+    known = {pair.name: pair for pair in load_pairs(pairs, manifest)} if pairs and manifest else {}
+    rows = read_rows(table, ["pair", "judge", "order", "reply"])
+    verdicts = table_of("swap/verdicts", recorded_verdicts(rows, pattern, known))
+    return {"verdicts": verdicts.with_columns(simulated=any(row.simulated for row in rows))}
 
 
-def recorded_verdicts(table: Path, pattern: str | None, pairs: Mapping[str, Pair]) -> list[Record]:
-    # Letter case does not tell two names apart, and the first spelling stands for both.
-    judges: dict[str, str] = {}
-    names = {folded: pair.name for folded, pair in pairs.items()}
+def recorded_verdicts(rows: Sequence[Row], pattern: str | None, pairs: Mapping[str, Pair]) -> list[Record]:
+    judges = one_spelling([row.name("judge") for row in rows])
+    names = one_spelling([row.name("pair") for row in rows], pairs)
+    if len(set(judges)) > MAX_JUDGES:
+        raise StudyError(
+            f"{rows[0].path}: the table names more than {MAX_JUDGES} judges, which is the limit."
+        )
     repeats = Counter[tuple[str, str]]()
     first_seen: dict[tuple[object, ...], Row] = {}
     records = []
-    for row in read_rows(table, ["pair", "judge", "order", "reply"]):
-        judge = judges.setdefault(row.name("judge").casefold(), row.name("judge"))
-        if len(judges) > MAX_JUDGES:
-            raise row.error(f"the table names more than {MAX_JUDGES} judges, which is the limit.")
-        name = names.setdefault(row.name("pair").casefold(), row.name("pair"))
+    for row, judge, name in zip(rows, judges, names, strict=True):
         order, number = _order(row)
         repeats[judge, name] += order == "repeat"
         key = {
@@ -54,7 +59,7 @@ def recorded_verdicts(table: Path, pattern: str | None, pairs: Mapping[str, Pair
                 "Delete one of them, or mark a second pass in the original order as a further repeat."
             )
         status = column_name(row["status"])
-        shown = _shown(row, order, pairs)
+        shown = _shown(row, order, pairs.get(name)) if pairs else ""
         read = reading(row["reply"].strip(), status if status in KEPT_STATUSES else "ok", shown, pattern)
         records.append(key | read | {"served_model": row["served_model"].strip() or None})
     return records
@@ -70,14 +75,12 @@ def _order(row: Row) -> tuple[str, int | None]:
     return order, None if number is None else int(number)
 
 
-def _shown(row: Row, order: str, pairs: Mapping[str, Pair]) -> str:
+def _shown(row: Row, order: str, pair: Pair | None) -> str:
     """The text that the judge saw, where swap.pairs gives it. Hashes in the row must be that text's."""
-    if not pairs:
-        return ""
-    if not (pair := pairs.get(row.name("pair").casefold())):
+    if not pair:
         raise row.error(f"the pair {row.name('pair')!r} is not in swap.pairs.")
     first, second = (pair.b, pair.a) if order == "reversed" else (pair.a, pair.b)
     for column, response in {"first_sha256": first, "second_sha256": second}.items():
-        if row[column].strip().lower() not in ("", response.sha256):
+        if row[column].strip().lower() not in ("", sha256(response)):
             raise row.error(f"by its {column}, the judge saw another response than swap.pairs gives.")
     return pair.material

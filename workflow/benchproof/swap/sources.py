@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchproof.core.answers import GAPS
+from benchproof.core.answers import GAPS, Answer
 from benchproof.core.errors import StudyError
+from benchproof.core.results import Tables
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import Row, column_name, refuse_duplicates
 from benchproof.files.text import read_text
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
-from benchproof.swap.pairs import JUDGEABLE, Pair, Response, freeze
+from benchproof.swap.pairs import JUDGEABLE, Pair, freeze
 
 MAX_PAIRS = 100_000
 GREEDY = {"temperature": 0, "max_tokens": 256}
@@ -18,26 +19,28 @@ STATUSES = (*JUDGEABLE, "empty", "refused", "rejected", *GAPS)
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
-def import_pairs(table: Path, pairs: Path, manifest: Path) -> None:
-    freeze(given_pairs(table), pairs, manifest)
+def import_pairs(table: Path, manifest: Path) -> Tables:
+    return freeze(given_pairs(table), manifest)
 
 
-def generate_pairs(
-    prompts: Path, pairs: Path, manifest: Path, candidates: list[Model], client: Client
-) -> None:
-    freeze(answered_pairs(prompts, candidates, client), pairs, manifest)
+def generate_pairs(prompts: Path, manifest: Path, candidates: list[Model], client: Client) -> Tables:
+    return freeze(answered_pairs(prompts, candidates, client), manifest)
 
 
-def pair_drawings(scores: Path, pairs: Path, manifest: Path, pictures: Path, models: list[str]) -> None:
+def pair_drawings(scores: Path, manifest: Path, pictures: Path, models: list[str]) -> Tables:
     pictures.mkdir(parents=True, exist_ok=True)
-    freeze(drawn_pairs(scores, models), pairs, manifest)
+    return freeze(drawn_pairs(scores, models), manifest)
 
 
 def given_pairs(table: Path) -> list[Pair]:
-    def response(row: Row, side: str) -> Response:
+    def response(row: Row, side: str) -> Answer:
         status = column_name(row[f"status_{side}"])
         # Leading spaces are kept, since code may be indented.
-        return Response(row[f"response_{side}"].rstrip(), status if status in STATUSES else "given")
+        return Answer(
+            row[f"response_{side}"].rstrip(),
+            status if status in STATUSES else "given",
+            simulated=row.simulated,
+        )
 
     rows = _by_name(read_rows(table, ["prompt", "response_a", "response_b"]))
     return [Pair(name, _prompt(row), response(row, "a"), response(row, "b")) for name, row in rows.items()]
@@ -50,7 +53,7 @@ def answered_pairs(prompts: Path, candidates: Sequence[Model], client: Client) -
         Call("swap_answer", model, text, defaults=GREEDY) for model in candidates for text in asked.values()
     ]
     answers = [
-        Response(
+        Answer(
             reply.text.rstrip(),
             reply.status if reply.text.strip() or reply.status not in JUDGEABLE else "empty",
         )
@@ -69,7 +72,7 @@ def drawn_pairs(scores: Path, models: Sequence[str]) -> list[Pair]:
         raise StudyError(
             f"{scores}: there is no model {min(unknown)!r}. Drawings are by: {', '.join(drawn)}."
         )
-    cells: dict[tuple[str, str], dict[str, Response]] = {}
+    cells: dict[tuple[str, str], dict[str, Answer]] = {}
     for row in rows:
         if row.name("model") in models:
             cells.setdefault((_prompt(row), row.name("sample")), {})[row.name("model")] = _drawing(row)
@@ -78,19 +81,19 @@ def drawn_pairs(scores: Path, models: Sequence[str]) -> list[Pair]:
         Pair(
             f"{prompt} #{sample}",
             prompt,
-            *(cell.get(model, Response(status="not_drawn")) for model in models),
+            *(cell.get(model, Answer(status="not_drawn")) for model in models),
         )
         for (prompt, sample), cell in cells.items()
     ]
 
 
-def _drawing(row: Row) -> Response:
+def _drawing(row: Row) -> Answer:
     if not row["picture"].strip():
-        return Response(status=row["status"] if row["status"] in GAPS else "not_drawn")
+        return Answer(status=row["status"] if row["status"] in GAPS else "not_drawn")
     picture = row.path.parent / row["picture"].strip()
     if not picture.is_file() or not picture.read_bytes().startswith(PNG_SIGNATURE):
         raise row.error(f"{picture} is missing or is not a PNG picture. Run the grid study again.")
-    return Response(status="ok", picture=picture)
+    return Answer(picture=picture, simulated=row.simulated)
 
 
 def _prompt_rows(path: Path) -> list[Row]:

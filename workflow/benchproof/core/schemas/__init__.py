@@ -42,5 +42,7 @@ def schemas() -> dict[str, Schema]:
 @cache
 def schema_at(path: str) -> Schema | None:
     """Of the table at this path under results/<study>/."""
-    matching = (s for s in schemas().values() if any(fnmatchcase(path, f"{n}.csv") for n in [s.name, *s.also]))
+    matching = (
+        s for s in schemas().values() if any(fnmatchcase(path, f"{n}.csv") for n in [s.name, *s.also])
+    )
     return next(matching, None) if path.endswith(".csv") else None

@@ -1,9 +1,9 @@
-director/items:
+director/suite:
   row: item
   columns: {item task: text, "pair verdict codes frame picture": "text, of a QC item"}
 director/answers:
   row: model and item
-  columns: {model item call_status answer: text}
+  columns: {model item call_status answer: text, made_up: "flag, no real model gave it"}
 director/checks:
   row: model, item, check and scorer
   columns:

@@ -1,16 +1,14 @@
 """What the study says about the models: leaderboards and QC."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import polars as pl
 
-from benchproof.core.answers import Answer
-from benchproof.core.results import Case, Exhibit, Result
+from benchproof.core.results import Case, Exhibit, Result, Tables
 from benchproof.core.wording import counted, decimal, listed
-from benchproof.director.items import TITLES, Frame, Item
-from benchproof.director.results import Tables
+from benchproof.director.items import TITLES
 from benchproof.report.wording import interval, out_of, p_equals, with_interval
 
 _score = partial(decimal, places=3)
@@ -33,7 +31,7 @@ def add_leaderboards(findings: Result, tables: Tables, lead: str) -> None:
             heading = f"{title}:" if exact else f"{title}, by {lead}:"
             best = _result(led[0], tables["qc"].filter(task=task, model=led[0]["model"]))
             standing = _standing(led, tables["comparisons"].filter(task=task, scorer=lead))
-            findings.verdicts.append(" ".join([heading, best, *standing]))
+            findings.headlines.append(" ".join([heading, best, *standing]))
         for row in led if exact else board.rows(named=True):
             scorer = "exact" if exact else row["scorer"]
             findings.numbers[f"{row['model']} {title} {scorer}"] = _score(row["score"])
@@ -117,20 +115,18 @@ def add_inspections(findings: Result, tables: Tables) -> None:
         )
 
 
-def wrong_inspections(tables: Tables, items: Sequence[Item], answers: Sequence[Answer]) -> Iterator[Case]:
-    wrong = {
-        (model, item)
-        for model, item, points in tables["checks"].select("model", "item", "score").rows()
-        if points == 0
-    }
-    said: dict[str, dict[str, str]] = {}
-    for answer in answers:
-        if (answer.model, answer.item) in wrong:
-            said.setdefault(answer.item, {})[f"Answer of {answer.model}"] = answer.text
-    for item in items:
-        if isinstance(item, Frame) and item.id in said:
-            asked = {} if item.picture else {"Frame": item.description or item.prompt or ""}
-            texts = asked | {"Right answer": " ".join([item.verdict, *item.codes])} | said[item.id]
+def wrong_inspections(tables: Tables) -> Iterator[Case]:
+    wrong = tables["answers"].join(
+        tables["checks"].filter(score=0), ["model", "item"], how="semi", maintain_order="left"
+    )
+    said = wrong.partition_by("item", as_dict=True)
+    for row in tables["suite"].drop_nulls("verdict").iter_rows(named=True):
+        if (answers := said.get((row["item"],))) is not None:
+            texts = {} if row["picture"] else {"Frame": row["frame"] or ""}
+            texts["Right answer"] = f"{row['verdict']} {row['codes']}".strip()
+            texts |= {f"Answer of {model}": text for model, text in answers["model", "answer"].rows()}
             yield Case(
-                f"{TITLES[item.task]} {item.id}", texts, {"Frame": item.picture} if item.picture else {}
+                f"{TITLES[row['task']]} {row['item']}",
+                texts,
+                {"Frame": row["picture"]} if row["picture"] else {},
             )

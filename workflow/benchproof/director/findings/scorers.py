@@ -1,15 +1,18 @@
 """What the study says about its own rubric."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import polars as pl
 
-from benchproof.core.results import Case, Exhibit, Result
-from benchproof.core.wording import counted, listed, percent
+from benchproof.core.results import Case, Estimate, Exhibit, Result, Tables, Verdict
+from benchproof.core.wording import counted, percent
 from benchproof.director.checks import LANGUAGE_CHECK
 from benchproof.director.items import TITLES
-from benchproof.director.results import PLACE, Tables
-from benchproof.report.wording import interval, out_of
+from benchproof.director.rubric import PLACE
+from benchproof.report.wording import Row, out_of
+
+GOOD_ENOUGH = 0.8
 
 
 def lead_scorer(tables: Tables, scorers: list[str]) -> str:
@@ -32,20 +35,15 @@ def add_accuracy(findings: Result, tables: Tables) -> None:
     overall = tables["scorer_accuracy"].rows(named=True)
     if not overall:
         return
-    results = []
     for row in overall:
         name = row["scorer"]
         findings.numbers[f"{name} accuracy"] = percent(row["accuracy"])
-        abstains = f"; it abstains on {row['abstained']}" if row["abstained"] else ""
-        right = f"is right on {percent(row['accuracy'])} (95% interval {interval(row, percent)}{abstains})"
-        results.append(f"{name} {right if row['rows'] else 'gave no ruling'}")
+        findings.verdicts.append(_accuracy_verdict(row))
         if row["scorer_failed"]:
             findings.notes.append(
                 f"The calls of {name} failed on {counted(row['scorer_failed'], 'labelled check')}. "
                 "Its accuracy leaves those out."
             )
-    labelled = counted(tables["labelled_checks"]["id"].n_unique(), "labelled check")
-    findings.verdicts.append(f"On {labelled}, {listed(results)}.")
     findings.exhibits.append(
         Exhibit(
             "scorer_accuracy",
@@ -62,6 +60,22 @@ def add_accuracy(findings: Result, tables: Tables) -> None:
     )
 
 
+def _accuracy_verdict(row: Row) -> Verdict:
+    name, low, high = row["scorer"], row["ci_low"], row["ci_high"]
+    verdict = partial(Verdict, name, "Does it score meaning?", evidence=["scorer_accuracy"])
+    if not row["rows"]:
+        return verdict("open", f"{name} gave no ruling.", "See the causes in director/labelled_checks.csv.")
+    estimate = Estimate("accuracy", row["accuracy"], low, high, GOOD_ENOUGH)
+    sentence = f"{name} is right on {percent(row['accuracy'])} of {counted(row['rows'], 'labelled check')}."
+    if low >= GOOD_ENOUGH:
+        return verdict("clean", sentence, estimate=estimate)
+    if high < GOOD_ENOUGH:
+        return verdict("fault", sentence, "Add `nli` or a chat model to director.scorers.", estimate)
+    return verdict(
+        "open", sentence, f"Label {counted(3 * row['rows'], 'more check')} to halve the doubt.", estimate
+    )
+
+
 def add_dependence(findings: Result, tables: Tables) -> None:
     """Whether the choice of scorer changes any ruling, and any ranking."""
     language = tables["checks"].filter(pl.col("check").str.contains(LANGUAGE_CHECK.pattern))
@@ -73,7 +87,7 @@ def add_dependence(findings: Result, tables: Tables) -> None:
     sentence = f"The scorers disagree on {disputed} of {counted(shared.height, 'check')} that need language."
     if shared["model"].n_unique() > 1:
         sentence += f" {_ranking(tables['rank_changes'])}"
-    findings.verdicts.append(sentence)
+    findings.headlines.append(sentence)
 
 
 def _ranking(changes: pl.DataFrame) -> str:

@@ -1,18 +1,17 @@
 """The step that draws the descriptive tables. A table with no data gets no figure."""
 
-from benchproof.core.results import Tables
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from benchproof.core.results import Tables
 from benchproof.core.wording import decimal, percent
-from benchproof.files.tables import load_table
 from benchproof.grid.drawings.contact_sheets import draw_contact_sheets
 from benchproof.grid.drawings.heat_map import draw_heat_map
 from benchproof.report.dot_plot import clipped, dot_plot, dots, name_rows, pair_label, text_lines
-from benchproof.report.figures import VERMILION, Figures, Style
+from benchproof.report.figures import VERMILION, Figures
 
 LEVELS = ["first_level", "second_level"]
 MOST_NAMED_CELLS = 60

@@ -2,6 +2,7 @@
 
 from functools import partial
 from typing import Any
+
 import polars as pl
 
 from benchproof.core.results import Result, Tables, Verdict

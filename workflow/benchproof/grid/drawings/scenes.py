@@ -1,12 +1,13 @@
 """memorised_scenes.csv: whether the target's drawings are unusually alike."""
 
-from benchproof.files.tables import table_of
 import numpy as np
 import polars as pl
 
+from benchproof.files.tables import table_of
 from benchproof.grid.drawings.features import SIDES
 from benchproof.grid.drawings.table import LEVELS, Drawings, items
 from benchproof.stats.scenes import Grid, Surprise, count_surprise, mean_overlap, overlap_surprise
+
 
 def memorised_scenes(drawings: Drawings) -> pl.DataFrame:
     """One row for each test that has data. `p_adjusted` allows for having looked at every cell."""

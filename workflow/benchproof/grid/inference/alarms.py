@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 from scipy import stats
 
+from benchproof.core.answers import GAPS
 from benchproof.grid.drawings.faults import recognition_table
 from benchproof.grid.drawings.table import LEVELS, Drawings
-from benchproof.grid.inference.grid import Criteria, Grid
+from benchproof.grid.inference.grid import Grid, Settings
 from benchproof.grid.inference.placebo import Placebos
 from benchproof.stats.cells import Floats
 from benchproof.stats.power import over_others
@@ -34,15 +35,15 @@ SCHEMA = dict.fromkeys(Alarm._fields, pl.String) | dict.fromkeys(["value", "p_ad
 
 
 def alarms_table(
-    drawings: Drawings, grid: Grid, placebos: dict[str, Placebos], criteria: Criteria
+    drawings: Drawings, grid: Grid, placebos: dict[str, Placebos], settings: Settings
 ) -> pl.DataFrame:
     alarms = [
         *_unrecognised(recognition_table(drawings)),
         *_unscored(drawings),
-        *_collapses(grid, placebos["calibrated"], criteria),
+        *_collapses(grid, placebos["calibrated"], settings),
     ]
     table = pl.DataFrame(alarms, SCHEMA, orient="row")
-    return table.filter(pl.col("p_adjusted") < criteria.alpha).sort("factor", "level", "alarm", "model")
+    return table.filter(pl.col("p_adjusted") < settings.alpha).sort("factor", "level", "alarm", "model")
 
 
 def _unrecognised(recognition: pl.DataFrame) -> Iterator[Alarm]:
@@ -67,8 +68,12 @@ def _unrecognised(recognition: pl.DataFrame) -> Iterator[Alarm]:
 
 def _unscored(drawings: Drawings) -> Iterator[Alarm]:
     """Levels on which a model's drawings mostly fail, and so leave no low score behind."""
+    # Neither an unanswered call nor a judge's failure is the model's doing.
+    answered = drawings.rows.filter(
+        ~pl.col("status").is_in(GAPS), ~pl.col("status").str.starts_with("judge_")
+    )
     for factor, key in zip(drawings.factors, LEVELS, strict=True):
-        counts = drawings.rows.group_by("model", key).agg(lost=pl.col("score").null_count(), drawn=pl.len())
+        counts = answered.group_by("model", key).agg(lost=pl.col("score").null_count(), drawn=pl.len())
         elsewhere = pl.col("lost", "drawn").sum().over("model") - pl.col("lost", "drawn")
         counts = counts.with_columns(elsewhere.name.prefix("other_"))
         for model, level, lost, drawn, *others in counts.iter_rows():
@@ -87,7 +92,7 @@ def _excess(misses: int, drawn: int, other_misses: int, other_drawn: int) -> tup
     return stats.fisher_exact(table, alternative="greater").pvalue, words
 
 
-def _collapses(grid: Grid, placebos: Placebos, criteria: Criteria) -> Iterator[Alarm]:
+def _collapses(grid: Grid, placebos: Placebos, settings: Settings) -> Iterator[Alarm]:
     """Levels on which one model falls far behind, by the median of the placebo tests aimed at the level."""
     tests = len(grid.models) * sum(grid.shape[1:])
     for axis, factor in enumerate(grid.factors):
@@ -101,7 +106,7 @@ def _collapses(grid: Grid, placebos: Placebos, criteria: Criteria) -> Iterator[A
             # Only the model that stands out most: its boost would make all the others look weak.
             model = np.nanargmax(np.abs(estimate).round(9) + 1e-12 * (estimate < 0))
             drop = float(-estimate[model] * over_others(np.isfinite(estimate).sum()))
-            if drop >= COLLAPSE * (criteria.scale[1] - criteria.scale[0]) and np.isfinite(p[model]):
+            if drop >= COLLAPSE * (settings.scale[1] - settings.scale[0]) and np.isfinite(p[model]):
                 name = grid.models[model]
                 evidence = f"{name} falls {drop:.2f} points behind the other models"
                 yield Alarm(factor, level, "one model collapses", name, drop, p[model] * tests, evidence)

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from benchproof.grid.inference.effects import why_untested
-from benchproof.grid.inference.grid import Criteria, Grid
+from benchproof.grid.inference.grid import Grid, Settings
 from benchproof.stats.calibrated import calibrated
 from benchproof.stats.cells import NEGLIGIBLE, Effects, Flags, Floats
 from benchproof.stats.contrasts import blocks
@@ -16,17 +16,17 @@ from benchproof.stats.holm import holm
 from benchproof.stats.power import detectable, over_others
 
 
-def bounds_table(grid: Grid, criteria: Criteria) -> pl.DataFrame:
-    alpha, power = criteria.alpha, criteria.power
+def bounds_table(grid: Grid, settings: Settings) -> pl.DataFrame:
+    alpha, power = settings.alpha, settings.power
     effects = calibrated(grid.cells, grid.target)
     p_adjusted, tests = holm(effects.p), max(np.isfinite(effects.p).sum(), 1)
     found = _boosts(grid, effects, p_adjusted < alpha, alpha / tests)
     leads = _leads(grid, effects, found)
     lead_high = leads.estimate + leads.margin(alpha)
     detectable_lead = detectable(leads.se, leads.df, alpha, power)
-    headroom = np.maximum(criteria.scale[1] - (_target_means(grid) - leads.estimate), 0)
+    headroom = np.maximum(settings.scale[1] - (_target_means(grid) - leads.estimate), 0)
     # A boost that outruns the scale shows only as the room that is left, so that much must be excluded too.
-    ruled_out = lead_high < np.minimum(criteria.rule_out_boost, headroom)
+    ruled_out = lead_high < np.minimum(settings.rule_out_boost, headroom)
     note = why_untested(effects, len(grid.models))
     no_peers = np.isfinite(effects.se) & np.isnan(leads.se)
     return grid.by_term_and_model(

@@ -1,7 +1,6 @@
 """The step that draws the forest plot, the placebo map and the planner's curves."""
 
 from math import ceil
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -11,9 +10,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
-from benchproof.grid.inference.terms import METHOD_NAMES, by_design, load_tables
+from benchproof.core.results import Tables
+from benchproof.grid.inference.terms import METHOD_NAMES, by_design
 from benchproof.report.dot_plot import depth
-from benchproof.report.figures import BLUE, GREEN, GREY, MARKERS, ORANGE, VERMILION, Figures, Style
+from benchproof.report.figures import BLUE, GREEN, GREY, MARKERS, ORANGE, VERMILION, Figures
 
 # In a figure narrower than this many font sizes, nothing else fits beside a panel.
 NARROW = 42
@@ -23,14 +23,13 @@ SINGLE_WAYS = {"samples": BLUE, "levels": GREEN, "models": ORANGE}
 
 
 def draw_figures(
-    tables: list[Path], folder: Path, style: Style, targets: dict[str, str], alpha: float, target_boost: float
+    tables: Tables, figures: Figures, targets: dict[str, str], alpha: float, target_boost: float
 ) -> None:
-    figures, results = Figures(folder, style), load_tables(tables)
-    forest_plot(figures, results["effects"], targets, alpha)
-    if results["placebo_cells"]["tests"].sum():
-        placebo_map(figures, results["placebo_cells"], alpha)
-    if results["planner"]["detectable_lead"].count():
-        planner_curves(figures, by_design(results["planner"]).drop_nulls("detectable_lead"), target_boost)
+    forest_plot(figures, tables["effects"], targets, alpha)
+    if tables["placebo_cells"]["tests"].sum():
+        placebo_map(figures, tables["placebo_cells"], alpha)
+    if tables["planner"]["detectable_lead"].count():
+        planner_curves(figures, by_design(tables["planner"]).drop_nulls("detectable_lead"), target_boost)
 
 
 def forest_plot(figures: Figures, effects: pl.DataFrame, targets: dict[str, str], alpha: float) -> None:

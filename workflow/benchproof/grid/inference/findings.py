@@ -1,15 +1,15 @@
-"""The step that puts the grid's tests into words."""
+"""The grid's tests in words."""
 
-from pathlib import Path
+from functools import partial
 
 import polars as pl
 
-from benchproof.core.results import Exhibit, Result
-from benchproof.core.text import is_url, public_address
+from benchproof.core.results import Exhibit, Result, Tables, Verdict
 from benchproof.core.wording import counted, decimal, listed, p_value, percent
-from benchproof.grid.inference.plan_findings import add_plan
-from benchproof.grid.inference.terms import FOUND, INCONCLUSIVE, METHOD_NAMES, Tables, load_tables, places
-from benchproof.report.wording import interval, signed
+from benchproof.grid.inference.grid import Settings
+from benchproof.grid.inference.plan_findings import add_plan, way_to_decide
+from benchproof.grid.inference.terms import FOUND, INCONCLUSIVE, METHOD_NAMES, places
+from benchproof.report.wording import Row, interval, signed
 
 METHODS = (
     "The verdicts rest on the calibrated test, which takes its error from how much the models differ on the "
@@ -23,36 +23,38 @@ EFFECT_AND_GAIN = (
 )
 
 
-def summarise(
-    tables: list[Path],
-    tables_without_alarms: list[Path],
-    findings: Path,
-    targets: dict[str, str],
-    alpha: float,
-    power: float,
-    target_boost: float,
-    source: str | None = None,
-) -> None:
-    results, target = load_tables(tables), "-".join(targets.values())
-    verdicts = results["verdicts"]
+def describe(results: Tables, again: Tables, settings: Settings) -> Result:
+    """`again` holds the tests without the levels that raised an alarm."""
+    targets, alpha, verdicts = settings.targets, settings.alpha, results["verdicts"]
     terms = listed(f"{place} ({term})" for term, place in places(targets).items())
     report = Result(
-        f"Grid: is a model tuned to {target}?",
-        verdicts=[_answer(results, *targets.values()), *verdicts["sentence"]],
-        notes=[f"Each model is tested on three terms: {terms}. {METHODS}", EFFECT_AND_GAIN],
+        "grid",
+        f"Grid: is a model tuned to {'-'.join(targets.values())}?",
+        verdicts=[_verdict(row, results, settings) for row in verdicts.to_dicts()],
+        tables=results | {f"without_alarms/{name}": table for name, table in again.items()},
+        headlines=[_answer(results, *targets.values())],
+        methods=[f"Each model is tested on three terms: {terms}. {METHODS}", EFFECT_AND_GAIN],
+        limits=[verdicts["blind_spots"][0]],
         numbers={"models": str(len(verdicts)), "models boosted": str(len(verdicts.filter(verdict=FOUND)))},
     )
-    if source:
-        origin = public_address(source) if is_url(source) else Path(source).name
-        report.notes.insert(0, f"The scores were not collected here. They come from {origin}.")
+    if settings.source:
+        report.methods.insert(0, f"The scores were not collected here. They come from {settings.source}.")
     report.numbers |= {f"verdict {model}": words for model, words in verdicts["model", "verdict"].rows()}
     _effects(report, results["effects"], places(targets), alpha)
-    _bounds(report, results["bounds"], places(targets), alpha, power)
+    _bounds(report, results["bounds"], places(targets), alpha, settings.power)
     _placebos(report, results, targets, alpha)
-    _alarms(report, results, load_tables(tables_without_alarms))
-    add_plan(report, results, targets, target_boost, power)
-    report.verdicts.append(verdicts["blind_spots"][0])
-    report.save(findings)
+    _alarms(report, results, again)
+    add_plan(report, results, targets, settings.target_boost, settings.power)
+    return report
+
+
+def _verdict(row: Row, results: Tables, settings: Settings) -> Verdict:
+    verdict = partial(Verdict, row["model"], "Is it tuned to the famous prompt?", sentence=row["sentence"])
+    if row["verdict"] == FOUND:
+        return verdict("fault", next_step="Judge this model by its scores on the other prompts.")
+    if row["verdict"] == INCONCLUSIVE:
+        return verdict("open", next_step=way_to_decide(results["planner"], settings))
+    return verdict("clean")
 
 
 def _answer(results: Tables, first: str, second: str) -> str:
@@ -208,7 +210,7 @@ def _alarms(report: Result, results: Tables, again: Tables) -> None:
         if left_out:
             report.notes.append(alarm)
         else:
-            report.verdicts.append(f"{alarm} It is part of the target, so the verdicts rest on it.")
+            report.headlines.append(f"{alarm} It is part of the target, so the verdicts rest on it.")
     if again["verdicts"].is_empty():
         return
 
@@ -221,7 +223,7 @@ def _alarms(report: Result, results: Tables, again: Tables) -> None:
         ].rows()
     ]
     outcome = listed(changes) if changes else "no verdict changes"
-    report.verdicts.append(f"{without}, which raised a prompt alarm, {outcome}.")
+    report.headlines.append(f"{without}, which raised a prompt alarm, {outcome}.")
     cells = again["placebo_cells"].filter(pl.col("tests") > 0, method="calibrated")
     if len(cells):
         flagged = f"{cells['flagged'].sum()} of {counted(len(cells), 'placebo target')}"

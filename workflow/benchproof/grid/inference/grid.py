@@ -14,11 +14,14 @@ from benchproof.stats.cells import Cells, Codes, Floats, Target
 
 
 @dataclass(frozen=True)
-class Criteria:
+class Settings:
+    targets: dict[str, str]  # by factor
     alpha: float
     power: float
     rule_out_boost: float
     scale: tuple[float, float]
+    target_boost: float = 0.5
+    source: str | None = None  # of scores that were not collected here
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 import polars as pl
 
-from benchproof.core.results import Exhibit, Result
+from benchproof.core.results import Exhibit, Result, Tables
 from benchproof.core.wording import counted, decimal, listed, percent
-from benchproof.grid.inference.terms import Tables, by_design, places
+from benchproof.grid.inference.grid import Settings
+from benchproof.grid.inference.terms import by_design, places
 
 
 def add_plan(
@@ -56,6 +57,15 @@ def add_plan(
             "term, so no larger study would show such a gain there. A stricter rubric would make room."
         )
     report.exhibits.append(_designs_table(designs, factors))
+
+
+def way_to_decide(planner: pl.DataFrame, settings: Settings) -> str:
+    designs = by_design(planner).filter(pl.col("grows") != "nothing").drop_nulls("detectable_lead")
+    if designs.is_empty():
+        return "Run at least 3 models on a grid of 4 x 4 levels, with 3 samples of each prompt."
+    enough = designs.filter(pl.col("detectable_lead") <= settings.rule_out_boost)
+    best = enough if len(enough) else designs.sort("detectable_lead", maintain_order=True)
+    return f"Grow the study to {_design(best, list(settings.targets))}."
 
 
 def _design(designs: pl.DataFrame, factors: list[str]) -> str:

@@ -16,10 +16,6 @@ from benchproof.stats.power import Design, Variances, detectable, over_others, p
 
 SAMPLES = (2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50)
 GROWTH = (1, 1.5, 2, 3, 5)
-COLUMNS = [
-    *(*DESIGN, "grows", "calls", "cost_usd", "term"),
-    *("detectable_boost", "detectable_lead", "detectable_lead_adjusted", "reaches_target"),
-]
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-import polars as pl
 
-from benchproof.files.tables import write_table
+from benchproof.core.results import Tables
+from benchproof.files.tables import table_of
 from benchproof.grid.inference.placebo import METHODS
-from benchproof.provenance import SIMULATED
 from benchproof.stats.calibrated import calibrated
 from benchproof.stats.cells import Floats
 from benchproof.stats.power import Design, Variances, detectable, over_others, planned_error, predicted_power
@@ -36,15 +34,17 @@ WITH_BOOST = {
     "published design, near the ceiling": PUBLISHED,
 }
 TERMS = ("row", "column", "cell")
-COLUMNS = ["setting", "measure", "method", "term", "lead", "expected", "rate", "standard_error"]
 Row = tuple[str, str, str, str, float, float | None, float, float]
 
 
-def simulate_studies(table: Path, studies: int, alpha: float, power: float) -> None:
-    SIMULATED.set(True)
+def simulate_studies(studies: int, alpha: float, power: float) -> Tables:
     rows = [row for name in WITHOUT_BOOST for row in false_alarms(name, studies, alpha)]
     rows += [row for name in WITH_BOOST for row in powers(name, studies, alpha, power)]
-    write_table(table, pl.DataFrame(rows, COLUMNS, orient="row").with_columns(studies=studies))
+    return {
+        "simulation": table_of("grid/simulation", [(*row, studies) for row in rows]).with_columns(
+            simulated=True
+        )
+    }
 
 
 def false_alarms(name: str, studies: int, alpha: float) -> Iterator[Row]:

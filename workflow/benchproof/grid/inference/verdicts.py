@@ -3,7 +3,7 @@
 import polars as pl
 
 from benchproof.core.wording import listed
-from benchproof.grid.inference.grid import Criteria, Grid
+from benchproof.grid.inference.grid import Grid, Settings
 from benchproof.grid.inference.terms import FOUND, INCONCLUSIVE, places
 from benchproof.report.wording import p_equals
 
@@ -13,19 +13,19 @@ BLIND_SPOTS = (
 )
 
 
-def verdicts_table(grid: Grid, bounds: pl.DataFrame, criteria: Criteria) -> pl.DataFrame:
+def verdicts_table(grid: Grid, bounds: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     words = places(dict(zip(grid.factors, grid.targets, strict=True)))
     placed = bounds.with_columns(place=pl.col("term").replace_strict(words))
     rows = []
     for (model,), terms in placed.group_by("model", maintain_order=True):
-        verdict, reasons = _verdict(terms, criteria)
+        verdict, reasons = _verdict(terms, settings)
         sentence = " ".join([f"{model}: {verdict}.", *reasons])
         rows.append({"model": model, "verdict": verdict, "sentence": sentence, "blind_spots": BLIND_SPOTS})
     return pl.DataFrame(rows).sort(pl.col("verdict") != FOUND, maintain_order=True)
 
 
-def _verdict(terms: pl.DataFrame, criteria: Criteria) -> tuple[str, list[str]]:
-    confidence = f"{100 * (1 - criteria.alpha):g}%"
+def _verdict(terms: pl.DataFrame, settings: Settings) -> tuple[str, list[str]]:
+    confidence = f"{100 * (1 - settings.alpha):g}%"
     if terms["found"].any():
         leads = [
             f"{term['lead']:.2f} points on {term['place']} ({confidence} interval {term['lead_low']:.2f} to "
@@ -40,7 +40,7 @@ def _verdict(terms: pl.DataFrame, criteria: Criteria) -> tuple[str, list[str]]:
     limits = listed([f"{high:.2f} on {place}" for high, place in tested.select("lead_high", "place").rows()])
     limits += f" (upper ends of {confidence} intervals)"
     if terms["ruled_out"].all():
-        verdict = f"boost above {criteria.rule_out_boost:g} ruled out"
+        verdict = f"boost above {settings.rule_out_boost:g} ruled out"
         reasons = [f"Its gain over the other models, in points, is at most {limits}."]
     else:
         verdict = INCONCLUSIVE

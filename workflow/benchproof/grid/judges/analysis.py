@@ -28,7 +28,9 @@ def analyse(tables: Tables, settings: Settings) -> Result:
     made = {
         "judge_agreement": panel.agreement_table(drawings, ratings("repeated_scores")),
         "judge_ceiling": panel.ceiling_table(drawings, settings.top_of_scale),
-        "judge_preferences": panel.preference_table(drawings, {each["label"]: each for each in settings.entries}),
+        "judge_preferences": panel.preference_table(
+            drawings, {each["label"]: each for each in settings.entries}
+        ),
     }
     if "mirrored_scores" in tables:
         made["mirror_facing"] = probes.mirror_facing_table(drawings, ratings("mirrored_scores"))

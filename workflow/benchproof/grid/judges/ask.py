@@ -1,14 +1,13 @@
 """The steps that make the checks' calls, each into one table."""
 
-from benchproof.core.answers import GAPS
-from benchproof.core.results import Tables
-from itertools import chain
 from collections.abc import Sequence
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 import polars as pl
 
+from benchproof.core.answers import GAPS
+from benchproof.core.results import Tables
 from benchproof.files.tables import table_of
 from benchproof.grid.judges.calls import STAGE, Planned, Row, described, mirror, rated, rated_twins, subsample
 from benchproof.llm.calls import Model
@@ -71,10 +70,14 @@ def rate_mirror_images(
 def rate_control_twins(
     client: Client, renderer: Renderer, judges: list[Model], rubric: str, size: int
 ) -> Tables:
-    return {"control_twins": table_of("grid/control_twins", rated_twins(client, renderer, judges, rubric, size))}
+    return {
+        "control_twins": table_of("grid/control_twins", rated_twins(client, renderer, judges, rubric, size))
+    }
 
 
-def _chosen(scores: pl.DataFrame, factors: Sequence[str], models: Sequence[Model], size: int) -> tuple[list[Row], int]:
+def _chosen(
+    scores: pl.DataFrame, factors: Sequence[str], models: Sequence[Model], size: int
+) -> tuple[list[Row], int]:
     """The subsample's drawings that have a picture, and how many more are still to be drawn."""
     rows = scores.select("model", *factors, "sample", "prompt", "picture", "status").iter_rows(named=True)
     drawings = {Planned(row["model"], row["prompt"], row["sample"]): row for row in rows}

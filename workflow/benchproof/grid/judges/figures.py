@@ -1,15 +1,13 @@
 """The step that draws the checks on the judges: one figure for each check that has data."""
 
-from benchproof.core.results import Tables
-from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 from matplotlib.ticker import PercentFormatter
 
-from benchproof.files.tables import load_table
+from benchproof.core.results import Tables
 from benchproof.report.dot_plot import dot_plot, pair_label, text_lines
-from benchproof.report.figures import GREY, Figures, Style
+from benchproof.report.figures import GREY, Figures
 
 MOST_ROWS = 40
 EVERY_ROW = pl.lit(True)

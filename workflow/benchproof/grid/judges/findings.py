@@ -1,35 +1,48 @@
 """What the checks on the judges say, in words. A check that could not be made is a limit, never a pass."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import polars as pl
 
-from benchproof.core.results import Result
+from benchproof.core.results import Outcome, Result, Tables, Verdict
 from benchproof.core.wording import counted, decimal, listed, p_value, percent
 from benchproof.grid.drawings.table import Drawings
 from benchproof.report.wording import Row, add_table, p_equals, signed, with_interval
 
-Tables = dict[str, pl.DataFrame]
 POOR_AGREEMENT = 0.5
 CROWDED_CEILING = 0.5
 FEWEST_FLIPS = 0.9
 
 
+# By the table that answers it: the question, and what to do about a fault.
+QUESTIONS = {
+    "judge_agreement": (
+        "Do its ratings agree with others?",
+        "Use a stronger judge, or average three of them.",
+    ),
+    "judge_ceiling": ("Does it leave room at the top of the scale?", "Give grid.rubric stricter anchors."),
+    "judge_preferences": ("Does it favour its own family?", "Replace it with a judge of another family."),
+    "mirror_changes": ("Does it score a mirror image alike?", "Replace it, or add a second judge."),
+    "mirror_facing": ("Does it see which way a drawing faces?", "Use a stronger extractor."),
+    "known_answers": ("Does it see planted defects?", "Use a judge with better vision."),
+}
+
+
 @dataclass
 class Assessment:
-    """The findings so far, the names of the checks that had enough data, and what stays open."""
-
     findings: Result
     alpha: float
-    made: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
 
-    def fault(self, sentence: str) -> None:
-        self.findings.verdicts.append(sentence)
+    def rule(self, check: str, subject: str, outcome: Outcome, sentence: str) -> None:
+        question, cure = QUESTIONS[check]
+        steps = {"fault": cure, "open": "Double grid.checks.drawings, or the drawings that both judges rate."}
+        self.findings.verdicts.append(
+            Verdict(subject, question, outcome, sentence, steps.get(outcome, ""), evidence=[check])
+        )
 
 
 def findings_from(drawings: Drawings, tables: Tables, repeated: bool, alpha: float) -> Result:
-    findings = Result("Grid: checks on the judges")
+    findings = Result("grid", "Grid: checks on the judges", tables=tables)
     assessment = Assessment(findings, alpha)
     judges = drawings.verdicts.drop_nulls("score")["judge"].n_unique()
     _agreement(assessment, tables["judge_agreement"], judges, repeated)
@@ -48,14 +61,6 @@ def findings_from(drawings: Drawings, tables: Tables, repeated: bool, alpha: flo
     }
     if off := [f"grid.checks.{key}" for key, is_on in optional.items() if not is_on]:
         findings.limits.append(f"These checks on the judges cost calls and were not made: {listed(off)}.")
-    if not findings.verdicts:
-        made = assessment.made
-        # The ceiling alone says too little about a judge to lead a report.
-        if set(made) - {"ceiling"}:
-            findings.verdicts.append(f"These checks on the judges found no fault: {listed(made)}.")
-        elif not assessment.doubts:
-            findings.verdicts.append("The reliability of the grid's judging has not been measured.")
-    findings.verdicts += assessment.doubts
     return findings
 
 
@@ -68,8 +73,6 @@ def _agreement(assessment: Assessment, agreement: pl.DataFrame, judges: int, rep
     for check, (name, expected) in checks.items():
         measured = scores.filter(check=check).drop_nulls("icc")
         if len(measured):
-            if (measured["ci_low"] >= POOR_AGREEMENT).all():
-                assessment.made.append(name)
             lowest = measured.sort("icc", maintain_order=True).row(0, named=True)
             findings.numbers[f"lowest {name}"] = decimal(lowest["icc"])
             findings.notes.append(
@@ -82,16 +85,21 @@ def _agreement(assessment: Assessment, agreement: pl.DataFrame, judges: int, rep
             )
     if judges == 1:
         findings.limits.append("All scores come from one judge, whose tastes cannot be told from quality.")
-    for row in scores.filter(pl.col("icc") < POOR_AGREEMENT).iter_rows(named=True):
-        assessment.fault(
-            f"The judge {row['judge']} agrees poorly with {row['other_judge'] or 'itself'}: its intraclass "
-            f"correlation on {counted(row['drawings'], 'drawing')} is {with_interval(row, 'icc', decimal)}."
+    for row in scores.drop_nulls("icc").iter_rows(named=True):
+        outcome: Outcome = (
+            "fault"
+            if row["icc"] < POOR_AGREEMENT
+            else "clean"
+            if (row["ci_low"] or 0) >= POOR_AGREEMENT
+            else "open"
         )
-    unsettled = scores.filter(pl.col("icc") >= POOR_AGREEMENT, pl.col("ci_low") < POOR_AGREEMENT).to_dicts()
-    if pairs := [f"{row['judge']} with {row['other_judge'] or 'itself'}" for row in unsettled]:
-        assessment.doubts.append(
-            f"Adequate agreement is not shown for {listed(pairs)}: the interval of the intraclass "
-            f"correlation reaches below {POOR_AGREEMENT}."
+        agrees = {"fault": "agrees poorly", "open": "is not shown to agree", "clean": "agrees"}[outcome]
+        assessment.rule(
+            "judge_agreement",
+            row["judge"],
+            outcome,
+            f"The judge {row['judge']} {agrees} with {row['other_judge'] or 'itself'}: its intraclass "
+            f"correlation on {counted(row['drawings'], 'drawing')} is {with_interval(row, 'icc', decimal)}.",
         )
     add_table(
         findings,
@@ -111,14 +119,17 @@ def _agreement(assessment: Assessment, agreement: pl.DataFrame, judges: int, rep
 
 def _ceiling(assessment: Assessment, ceiling: pl.DataFrame) -> None:
     if len(scores := ceiling.filter(measure="score")):
-        assessment.made.append("ceiling")
         share = percent(scores["at_ceiling"].to_numpy().sum() / scores["ratings"].to_numpy().sum())
         assessment.findings.numbers["share of scores at ceiling"] = share
         assessment.findings.notes.append(f"Of all scores, {share} are at the top of the scale.")
-    for row in scores.filter(pl.col("share") > CROWDED_CEILING).iter_rows(named=True):
-        assessment.fault(
+    for row in scores.iter_rows(named=True):
+        crowded = row["share"] > CROWDED_CEILING
+        assessment.rule(
+            "judge_ceiling",
+            row["judge"],
+            "fault" if crowded else "clean",
             f"The judge {row['judge']} gave the top score to {row['at_ceiling']:,} of "
-            f"{counted(row['ratings'], 'drawing')}, which leaves a boost little room to show."
+            f"{counted(row['ratings'], 'drawing')}{', which leaves a boost little room to show' * crowded}.",
         )
     add_table(
         assessment.findings,
@@ -146,16 +157,19 @@ def _own_family(assessment: Assessment, preferences: pl.DataFrame) -> None:
             "could not be tested: that takes a judge from another family, other models and six prompts."
         )
     if len(tested := own.drop_nulls("p")):
-        assessment.made.append("favour to their own family")
         strangers = preferences.filter(~pl.col("own_family"))["p_adjusted"].drop_nulls()
         findings.notes.append(
             f"Judges also have tastes that owe nothing to family: {(strangers < assessment.alpha).sum()} of "
             f"{counted(len(strangers), 'unrelated pair')} of judge and model depart from the other judges."
         )
-    for row in tested.filter(pl.col("p_adjusted") < assessment.alpha, pl.col("estimate") > 0).to_dicts():
-        assessment.fault(
-            f"The judge {row['judge']} favours its relative {row['model']} by "
-            f"{with_interval(row, 'estimate', decimal)} points, compared with judges of other families."
+    for row in tested.to_dicts():
+        favours = row["p_adjusted"] < assessment.alpha and row["estimate"] > 0
+        assessment.rule(
+            "judge_preferences",
+            row["judge"],
+            "fault" if favours else "clean",
+            f"The judge {row['judge']} {'favours' if favours else 'is not seen to favour'} its relative {row['model']}: "
+            f"{with_interval(row, 'estimate', decimal)} points, compared with judges of other families.",
         )
     add_table(
         findings,
@@ -176,14 +190,22 @@ def _mirror_changes(assessment: Assessment, changes: pl.DataFrame) -> None:
     if changes["p"].is_null().all():
         assessment.findings.limits.append("Too few mirror images were scored to test whether scores change.")
     else:
-        assessment.made.append("scores of mirror images")
         assessment.findings.limits.append(
             "A mirror also reverses writing, which a judge may rightly mark down."
         )
-    for row in changes.filter(pl.col("p_adjusted") < assessment.alpha).iter_rows(named=True):
-        assessment.fault(
-            f"Mirroring a picture changes the score that the judge {row['judge']} gives it: "
-            f"{row['contrast']} is {with_interval(row, 'estimate', signed)}."
+    for row in (
+        changes.drop_nulls("p")
+        .sort("p", maintain_order=True)
+        .unique("judge", keep="first", maintain_order=True)
+        .to_dicts()
+    ):
+        changed = row["p_adjusted"] < assessment.alpha
+        assessment.rule(
+            "mirror_changes",
+            row["judge"],
+            "fault" if changed else "clean",
+            f"Mirroring a picture {'changes' if changed else 'is not seen to change'} the score that the judge {row['judge']} gives it: "
+            f"{row['contrast']} is {with_interval(row, 'estimate', signed)}.",
         )
     add_table(
         assessment.findings,
@@ -211,17 +233,12 @@ def _mirror_facing(assessment: Assessment, flips: pl.DataFrame) -> None:
             f"The extractor's facing flipped in {count} mirror images: {share}."
             + (f" It failed on {row['failed']} more." if row["failed"] else "")
         )
-        if row["ci_high"] < FEWEST_FLIPS:
-            assessment.fault(
-                f"The extractor's facing flipped in only {count} mirror images, so the results on facing "
-                "are unreliable."
-            )
-        elif row["share"] < FEWEST_FLIPS:
-            assessment.doubts.append(
-                f"That the extractor sees the facing is not shown: it flipped in {count} mirror images."
-            )
-        else:
-            assessment.made.append("facing of mirror images")
+        outcome: Outcome = (
+            "fault" if row["ci_high"] < FEWEST_FLIPS else "open" if row["share"] < FEWEST_FLIPS else "clean"
+        )
+        assessment.rule(
+            "mirror_facing", "extractor", outcome, f"The extractor's facing flipped in {count} mirror images."
+        )
 
 
 def _known_answers(assessment: Assessment, answers: pl.DataFrame) -> None:
@@ -231,16 +248,19 @@ def _known_answers(assessment: Assessment, answers: pl.DataFrame) -> None:
     # With fewer pairs than this, even a perfect judge would not pass the sign test.
     enough = 0.5 ** pl.col("pairs") < assessment.alpha
     if len(tested := answers.filter(enough)):
-        assessment.made.append("planted defects")
         assessment.findings.numbers["fewest planted defects found"] = count(
             tested.sort("lower").to_dicts()[0]
         )
     for judge in answers.filter(~enough)["judge"]:
         assessment.findings.limits.append(f"The judge {judge} rated too few control drawings to be tested.")
-    for row in tested.filter(pl.col("p") >= assessment.alpha).iter_rows(named=True):
-        assessment.fault(
-            f"The judge {row['judge']} rated a drawing with a planted defect below its clean twin in only "
-            f"{count(row)} pairs ({p_equals(row['p'])}), so it may not see defects."
+    for row in tested.iter_rows(named=True):
+        blind = row["p"] >= assessment.alpha
+        assessment.rule(
+            "known_answers",
+            row["judge"],
+            "fault" if blind else "clean",
+            f"The judge {row['judge']} rated a drawing with a planted defect below its clean twin in "
+            f"{count(row)} pairs ({p_equals(row['p'])}){', so it may not see defects' * blind}.",
         )
     add_table(
         assessment.findings,

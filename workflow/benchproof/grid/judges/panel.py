@@ -1,6 +1,5 @@
 """What the ratings themselves say about the judges: agreement, ceiling and preferences."""
 
-from benchproof.files.tables import table_of
 import re
 from collections.abc import Mapping
 from itertools import combinations
@@ -8,6 +7,7 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
+from benchproof.files.tables import table_of
 from benchproof.grid.drawings.table import DRAWING, LEVELS, Drawings
 from benchproof.llm.calls import Model
 from benchproof.stats.agreement import intraclass_correlation
@@ -89,7 +89,9 @@ def preference_table(drawings: Drawings, entries: Mapping[str, Model]) -> pl.Dat
         for model in models:
             is_model = pl.col("model") == model
             compared = pairs.filter(is_model | ~pl.col("model").is_in(own)).with_columns(is_model=is_model)
-            rows.append((judge, model, model in own, compared["is_model"].sum(), *_preference(compared), None))
+            rows.append(
+                (judge, model, model in own, compared["is_model"].sum(), *_preference(compared), None)
+            )
     table = table_of("grid/judge_preferences", rows)
     # Own families are the question asked in advance, so they are adjusted apart from the other pairs.
     is_own, p = table["own_family"].to_numpy(), table["p"].to_numpy()

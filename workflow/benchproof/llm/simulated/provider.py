@@ -1,10 +1,10 @@
 """Hands each call to the simulated model for its stage."""
 
-from benchproof.llm.backends import Backend
 import json
 import threading
 
 from benchproof.core.errors import StudyError
+from benchproof.llm.backends import Backend
 from benchproof.llm.calls import Call, Reply
 from benchproof.llm.simulated import painter, pairwise, viewer
 
@@ -17,7 +17,9 @@ class Simulated(Backend):
         with _one_at_a_time:
             text = _text(call, seed=int(call.key[:12], 16))
         usage = {"prompt_tokens": len(call.prompt) // 4, "completion_tokens": len(text) // 4}
-        reply = Reply("ok", text, usage=usage, cost_usd=0, served_model=call.model_id, served_provider="simulated")
+        reply = Reply(
+            "ok", text, usage=usage, cost_usd=0, served_model=call.model_id, served_provider="simulated"
+        )
         self.store.put(call, reply, self.run.study)
         return reply
 

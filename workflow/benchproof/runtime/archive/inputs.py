@@ -6,12 +6,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from benchproof.core.records import slug
-from benchproof.core.text import public_address
+from benchproof.core.text import is_url, public_address
 from benchproof.director import suite
-from benchproof.director.items import FOLDER
 from benchproof.files.reader import read_rows
 from benchproof.llm.simulated.scenes import PARTS
-from benchproof.paths import RESOURCES
+from benchproof.paths import RESOURCES, resource
 from benchproof.runtime.archive.manifest import STORE, is_plain
 from benchproof.runtime.config import Study
 
@@ -22,7 +21,7 @@ def naming_pictures(study: Study) -> dict[Path, Entries]:
     """The files that name pictures, each with its entries. A picture's path starts from its file's folder."""
     items = study.director.items if study.director else []
     files = {file: suite.read_entries(file) for file in items if isinstance(file, Path)}
-    if study.swap and study.swap.drawings and not study.swap.drawings.planned:
+    if study.swap and study.swap.drawings and not study.swap.drawings.is_own:
         scores, models = study.swap.drawings.scores, study.swap.drawings.models
         rows = read_rows(scores, ["model", "picture"])
         files[scores] = [row.cells for row in rows if row.name("model") in models]
@@ -42,26 +41,30 @@ class Inputs:
 
         # Every default is spelt out, since a later release may have others.
         config = study.model_dump(exclude={"store", "offline", "calls_on_submit_host"})
-        if study.swap and study.swap.drawings and study.swap.drawings.planned:
+        if study.swap and study.swap.drawings and study.swap.drawings.is_own:
             del config["swap"]["drawings"]["scores"]  # The replay writes this table itself.
         if study.director:
             del config["director"]["items_sha256"]  # The archive's copy may name its pictures anew.
         kept = {key: value for key, value in config.items() if value is not None}
         self.config: dict[str, Any] = self._relocated(kept) | {"store": STORE, "offline": True}
 
-        unnamed = [FOLDER / "constraints.yaml", *FOLDER.glob("prompts/*.txt")] if study.director else []
-        if study.grid and study.grid.checks.known_answers:
-            unnamed += PARTS.rglob("*.svg")
-        for file in unnamed:
-            self._place(file)
+        unnamed = ["director/constraints.yaml", "director/prompts"] if study.director else []
+        unnamed += [PARTS] if study.grid and study.grid.checks.known_answers else []
+        for name in unnamed:
+            for file in filter(Path.is_file, [root := resource(name), *sorted(root.rglob("*"))]):
+                self.members[str("resources" / (name / file.relative_to(root)))] = file
 
     def _relocated(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {key: self._relocated(inner) for key, inner in value.items()}
         if isinstance(value, list | tuple):
             return [self._relocated(inner) for inner in value]
-        if isinstance(value, str) and value in self._downloads:
-            name = self._place(self._downloads[value])
+        if (
+            isinstance(value, str)
+            and is_url(value)
+            and (file := self._downloads.get(value.rpartition("#")[2]))
+        ):
+            name = self._place(file)
             self.origins[name] = public_address(value)
             return name
         return self._place(value) if isinstance(value, Path) else value

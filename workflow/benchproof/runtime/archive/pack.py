@@ -42,12 +42,12 @@ manifest.json gives the versions that made it, and the SHA-256 of each file and 
 
 
 def pack(
-    run: Run, results: list[Path], bills: list[Path], downloads: list[Path], urls: list[str], archive: Path
+    run: Run, results: list[Path], bills: list[Path], downloads: list[Path], archive: Path, config: str
 ) -> None:
-    study = validate(run.config)
-    inputs = Inputs(study, dict(zip(urls, downloads, strict=True)))
-    config = yaml.safe_dump(inputs.config, sort_keys=False, allow_unicode=True, width=110).encode()
-    members = {CONFIG: config} | inputs.members | _stored(run.store, bills)
+    study = validate(read_json(Path(config)))
+    inputs = Inputs(study, {file.name: file for file in downloads})
+    written = yaml.safe_dump(inputs.config, sort_keys=False, allow_unicode=True, width=110).encode()
+    members = {CONFIG: written} | inputs.members | _stored(run.store, bills)
     if len(members) > MAX_MEMBERS:
         raise StudyError(f"The study has {len(members):,} files, and an archive holds {MAX_MEMBERS:,}.")
     is_local = study.director and "nli" in study.director.built_in_scorers

@@ -13,6 +13,8 @@ from benchproof.runtime.archive.results import checksums
 from benchproof.runtime.archive.unpack import unpack
 
 MOST_NAMED = 30
+# By the code's hash in an archive's manifest.
+RELEASES = {"3b129fab0922": "commit 5440634"}
 
 
 @dataclass(frozen=True)
@@ -20,11 +22,16 @@ class Comparison:
     folder: Path
     total: int
     differences: list[str]
-    other_versions: str
+    archived: dict[str, str]  # the versions that made it
 
     @property
-    def identical(self) -> bool:
-        return not self.differences
+    def is_of_other_release(self) -> bool:
+        return self.archived.get("benchproof") != versions([])["benchproof"]
+
+    @property
+    def is_sound(self) -> bool:
+        """Every member has passed its checksum by now, so another release's differences are not damage."""
+        return not self.differences or self.is_of_other_release
 
     def __str__(self) -> str:
         files = f"{self.total:,} files of tables and figures in {self.folder}"
@@ -32,27 +39,38 @@ class Comparison:
         if self.differences:
             lines = [f"Of the {files}, {len(self.differences):,} did NOT come out the same:"]
             lines += self.differences[:MOST_NAMED] + ["..."] * (len(self.differences) > MOST_NAMED)
-        return "\n  ".join(lines) + f"\n{self.other_versions}"
+        sentences = ["\n  ".join(lines), _other_versions(self.archived)]
+        if self.differences and self.is_of_other_release:
+            made = self.archived.get("benchproof", "")
+            commit = next((f", which is {commit}" for code, commit in RELEASES.items() if code in made), "")
+            sentences.append(
+                "The archive is whole, and these differences are not damage: another release made it, and releases "
+                f"redraw figures and correct results. For the exact bytes, replay it with benchproof {made}{commit}."
+            )
+        return "\n".join(sentences)
 
 
 def replay(archive: Path, folder: Path, cores: int) -> Comparison:
     manifest, study = unpack(archive, folder)
-    other_versions = _other_versions(manifest.versions)
     command = [sys.executable, "-P", "-m", "snakemake", "--cores", str(cores), "--quiet", "rules", "host"]
     # A profile of the user's might send the jobs to a cluster.
     environment = {name: value for name, value in os.environ.items() if name != "SNAKEMAKE_PROFILE"}
     environment["PYTHONPATH"] = str(PACKAGE.parent)
     if subprocess.run(command, cwd=folder, env=environment, check=False).returncode:
-        raise StudyError(f"The workflow in {folder} failed, for the reason above.\n{other_versions}")
+        raise StudyError(
+            f"The workflow in {folder} failed, for the reason above.\n{_other_versions(manifest.versions)}"
+        )
 
     results = folder / "results" / study.study
     found = checksums(results, [results / name for name in manifest.results])
     differences = [
         f"{name} {'differs' if name in found else 'was not made'}"
-        for name, checksum in manifest.results.items()
+        for name, checksum in sorted(
+            manifest.results.items(), key=lambda item: item[0].startswith("figures/")
+        )
         if found.get(name) != checksum
     ]
-    return Comparison(results, len(manifest.results), differences, other_versions)
+    return Comparison(results, len(manifest.results), differences, manifest.versions)
 
 
 def _other_versions(archived: dict[str, str]) -> str:

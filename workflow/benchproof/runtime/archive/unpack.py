@@ -1,7 +1,6 @@
 """Check an archive and lay it out as a study's folder. It may come from anyone, so it gives only data."""
 
 import json
-import shutil
 import zipfile
 import zlib
 from contextlib import chdir
@@ -13,17 +12,15 @@ from pydantic import ValidationError
 from benchproof.core.errors import StudyError
 from benchproof.core.records import digest, write_atomically
 from benchproof.files.text import MAX_BYTES
-from benchproof.llm.simulated.scenes import PARTS
 from benchproof.paths import RESOURCES
 from benchproof.runtime.archive.inputs import naming_pictures, picture_of
 from benchproof.runtime.archive.manifest import CONFIG, FORMAT, MANIFEST, MAX_MEMBERS, STORE, Manifest
-from benchproof.runtime.config import AUDITS, Study, validate
+from benchproof.runtime.config import Study, validate
 from benchproof.runtime.scaffold import TEMPLATES
 
 # A large archive may grow this many times as it is unpacked; any archive may grow to ALWAYS_ALLOWED.
 MAX_GROWTH = 100
 ALWAYS_ALLOWED = 2**30
-OWN_RESOURCES = 'import os\n\nos.environ["BENCHPROOF_RESOURCES"] = os.path.abspath("resources")\n\n'
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
@@ -33,9 +30,6 @@ def unpack(archive: Path, folder: Path) -> tuple[Manifest, Study]:
     try:
         with zipfile.ZipFile(archive) as file:
             manifest = _verified(file, archive.stat().st_size)
-            # A later release may need a bundled file that did not exist when the archive was made.
-            for name in (*AUDITS, PARTS.name):
-                shutil.copytree(RESOURCES / name, folder / "resources" / name, copy_function=shutil.copyfile)
             for name in manifest.members:
                 write_atomically(folder / name, file.read(name))
         with chdir(folder):
@@ -44,7 +38,7 @@ def unpack(archive: Path, folder: Path) -> tuple[Manifest, Study]:
         raise StudyError(f"{archive}: it is damaged, or is not a zip file ({error}).") from None
     except StudyError as error:
         raise StudyError(f"{archive}: {error}") from None
-    (folder / "Snakefile").write_text(OWN_RESOURCES + (TEMPLATES / "Snakefile").read_text())
+    (folder / "Snakefile").write_text((TEMPLATES / "Snakefile").read_text())
     return manifest, study
 
 

@@ -7,8 +7,6 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from benchproof.core.answers import GAPS
 from benchproof.core.results import Exhibit, Result
 from benchproof.core.wording import counted, dollars

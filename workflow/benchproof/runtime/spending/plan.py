@@ -1,13 +1,12 @@
 """The `plan` target: the calls still to be made and their likely cost. It makes none of them."""
 
-from benchproof.core.results import Tables
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from statistics import fmean
 
 import polars as pl
 
 from benchproof.core.errors import StudyError
+from benchproof.core.results import Tables
 from benchproof.core.wording import counted, dollars
 from benchproof.files.tables import table_of
 from benchproof.llm.calls import Reply
@@ -17,8 +16,8 @@ from benchproof.llm.ledger import Ledger
 from benchproof.llm.rehearsal import Tally
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store
-from benchproof.runtime.spending.rehearsal import tally_calls
 from benchproof.runtime.spending.preflight import objections
+from benchproof.runtime.spending.rehearsal import tally_calls
 
 # Used only until some reply of the stage is stored. Reasoning is billed as output.
 ASSUMED_OUTPUT_TOKENS = {"grid_draw": 6000}

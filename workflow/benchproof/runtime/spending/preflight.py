@@ -16,7 +16,9 @@ def check(run: Run) -> None:
     wanting = [tally for tally in tally_calls(run) if tally.outstanding]
     if run.offline:
         lacking = [f"{t.stage}, {t.model['label']}: {counted(t.outstanding, 'call')}" for t in wanting]
-        raise IncompleteError("\n  ".join([f"The run is offline, and {run.store} lacks replies to:", *lacking]))
+        raise IncompleteError(
+            "\n  ".join([f"The run is offline, and {run.store} lacks replies to:", *lacking])
+        )
 
     paid = [tally for tally in wanting if tally.provider in run.providers]
     keys = {tally.provider: api_key(run.providers[tally.provider]) for tally in paid}

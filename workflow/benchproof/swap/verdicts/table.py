@@ -1,20 +1,8 @@
 """swap/verdicts.csv: one row per judge, pair and condition. Every analysis of the audit starts from it."""
 
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
-import polars as pl
-
-from benchproof.files.tables import load_table, write_table
 from benchproof.swap.verdicts.reader import read_verdict
-
-SCHEMA: dict[str, type[pl.DataType]] = {
-    **dict.fromkeys(["pair", "judge", "order"], pl.String),
-    "repeat": pl.Int64,
-    **dict.fromkeys(["variant", "status", "verdict", "reply", "detail", "served_model"], pl.String),
-    **dict.fromkeys(["evaluation_id", "first_sha256", "second_sha256", "shown_sha256"], pl.String),
-}
 
 Record = dict[str, Any]
 
@@ -27,11 +15,3 @@ def reading(reply: str, status: str, shown: str, pattern: str | None) -> Record:
     if status == "ok" and not verdict:
         status = "unreadable" if reply.strip() else "empty"
     return {"status": status, "verdict": verdict, "reply": reply}
-
-
-def write_verdicts(path: Path, records: Iterable[Record]) -> None:
-    write_table(path, pl.DataFrame(list(records), schema=SCHEMA))
-
-
-def load_verdicts(path: Path) -> list[Record]:
-    return load_table(path, text=SCHEMA).cast(pl.Schema(SCHEMA)).to_dicts()

@@ -1,0 +1,52 @@
+"""The one line that shows how far a run has come."""
+
+import re
+import shutil
+import sys
+import time
+
+from benchproof.core.text import printable
+from benchproof.llm.health import progress_line
+from benchproof.llm.run import Run
+
+# A pipe gets few lines: each wait is six times the one before.
+FIRST_LINE_AFTER_S = 20
+MOST_LINES = 3
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._stage, self._steps, self._started = "starting", "", time.time()
+        self._lines = 0
+
+    def hear(self, line: str) -> None:
+        """Take in a line of Snakemake's log."""
+        if found := re.match(r"(?:local)?rule (\w+):", line):
+            self._stage = found[1].replace("_", " ")
+        elif found := re.match(r"(\d+ of \d+) steps", line):
+            self._steps = f"step {found[1]}"
+        elif line.startswith("benchproof: ") and sys.stderr.isatty() and "calls done" not in line:
+            self.clear()
+            print(printable(line.strip()), file=sys.stderr)
+
+    def show(self, run: Run | None) -> None:
+        parts, now = [self._stage, self._steps], time.time()
+        if run:
+            with run.state() as state:
+                if state.get("progress", {}).get("done"):
+                    parts.append(progress_line(state["progress"], now))
+        line = " | ".join(filter(None, [*parts, f"{now - self._started:.0f} s"]))
+        if sys.stderr.isatty():
+            print(
+                f"\r\033[K{line[: shutil.get_terminal_size().columns - 1]}",
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )
+        elif self._lines < MOST_LINES and now - self._started > FIRST_LINE_AFTER_S * 6**self._lines:
+            self._lines += 1
+            print(line, file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if sys.stderr.isatty():
+            print("\r\033[K", end="", file=sys.stderr, flush=True)
