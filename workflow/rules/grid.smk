@@ -41,9 +41,9 @@ if not GRID.scores:
             drawings=rules.draw_cell.output.drawings,
         output:
             pictures=directory(f"{RESULTS}/grid/pictures/{{cell}}"),
-        threads: 0
         group:
             "pictures"
+        threads: 0
         params:
             **step("grid.render:render_cell", size=GRID.picture_size),
         shell:

@@ -30,7 +30,9 @@ def tabulate(
     replies = table_of("director/answers", [(a.model, a.item, a.status, a.text, a.simulated) for a in given])
     return {
         "suite": table_of("director/suite", map(_item_row, suite)),
-        "answers": replies.with_columns(simulated=any(each.simulated for each in [*given, *labelled])),
+        "answers": replies.with_columns(
+            simulated=any(a.simulated for a in given) or any(row.simulated for row in labelled)
+        ),
         "checks": check_table(suite, given, by_scorer),
         "labelled_checks": label_table(labelled, by_scorer),
     }

@@ -56,7 +56,8 @@ class Wiring:
             forks = threads <= 1 and not planned.step.rule.benchmark
             program = ["-S", launch.__file__] if forks else ["-m", "benchproof.runtime.job"]
             words = shlex.join([sys.executable, "-P", *program, self.run.folder])
-            return f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))} {words} <<< {shlex.quote(json.dumps(request))}"
+            package = shlex.quote(str(PACKAGE.parent))
+            return f"PYTHONPATH={package} {words} <<< {shlex.quote(json.dumps(request))}"
 
         self._declared[command] = function, settings
         return {"command": command}
@@ -107,6 +108,7 @@ class Wiring:
         audit = self.study.audits.get(function.partition(".")[0])
         step = Step(rule, f"benchproof.{function}", settings, simulated=bool(audit and audit.simulated))
         name = "/".join([rule.name, *(f"{{{wildcard}}}" for wildcard in sorted(rule.wildcard_names))])
+        rule.log_modifier = rule.output_modifier
         rule.set_log(f"{self.run.results}/logs/{name}.log")
         # This only names the software: every step runs on the Python that runs Snakemake.
         rule.conda_env = str(ROOT / "environment.yml")

@@ -175,12 +175,12 @@ def _scene_verdict(target: str, tested: list[dict[str, Any]], alpha: float) -> V
             "fault",
             f"The drawings of {target} are more alike than their row and column predict, in their "
             f"{listed(unusual)}, as a memorised scene would make them.",
-            f"Compare the {tested[0]['drawings']} drawings of {target} by eye, and judge skill on the other prompts.",
+            f"Compare the {tested[0]['drawings']} drawings by eye, and judge skill on the other prompts.",
         )
     if hints := [_likeness(row) for row in tested if row["p"] < alpha]:
         return verdict(
             "open",
-            f"The drawings of {target} stand out in their {listed(hints)}, but one of so many cells may by chance.",
+            f"The drawings of {target} stand out in their {listed(hints)}, though perhaps by chance.",
             f"Test that cell alone on {tested[0]['drawings']} fresh drawings: double grid.samples.",
         )
     return verdict("clean", f"With all models pooled, {target} shows no clear sign of a memorised scene.")

@@ -168,7 +168,8 @@ def _own_family(assessment: Assessment, preferences: pl.DataFrame) -> None:
             "judge_preferences",
             row["judge"],
             "fault" if favours else "clean",
-            f"The judge {row['judge']} {'favours' if favours else 'is not seen to favour'} its relative {row['model']}: "
+            f"The judge {row['judge']} {'favours' if favours else 'is not seen to favour'} "
+            f"its relative {row['model']}: "
             f"{with_interval(row, 'estimate', decimal)} points, compared with judges of other families.",
         )
     add_table(
@@ -204,7 +205,8 @@ def _mirror_changes(assessment: Assessment, changes: pl.DataFrame) -> None:
             "mirror_changes",
             row["judge"],
             "fault" if changed else "clean",
-            f"Mirroring a picture {'changes' if changed else 'is not seen to change'} the score that the judge {row['judge']} gives it: "
+            f"Mirroring a picture {'changes' if changed else 'is not seen to change'} "
+            f"the score that the judge {row['judge']} gives it: "
             f"{row['contrast']} is {with_interval(row, 'estimate', signed)}.",
         )
     add_table(

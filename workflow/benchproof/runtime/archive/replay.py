@@ -44,8 +44,9 @@ class Comparison:
             made = self.archived.get("benchproof", "")
             commit = next((f", which is {commit}" for code, commit in RELEASES.items() if code in made), "")
             sentences.append(
-                "The archive is whole, and these differences are not damage: another release made it, and releases "
-                f"redraw figures and correct results. For the exact bytes, replay it with benchproof {made}{commit}."
+                "The archive is whole, and these differences are not damage: another release made it, "
+                "and releases redraw figures and correct results. "
+                f"For the exact bytes, replay it with benchproof {made}{commit}."
             )
         return "\n".join(sentences)
 
