@@ -3,13 +3,13 @@
 import json
 
 import pytest
-from benchproof.graders.language.interface import Check
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchproof.director.checks import sub_checks
 from benchproof.director.items import Frame, PromptCraft, ShotList
 from benchproof.graders.language import keyword, rules
+from benchproof.graders.protocol import Question
 
 SHOT_LIST = ShotList(id="s", task="shotlist", beat="A flask.", budget_s=15, promise="The tea is hot.")
 PROMPT = PromptCraft(
@@ -29,7 +29,7 @@ def outcomes(item, answer):
 
 def scores(item, answer, scorer=rules):
     return {
-        name: (scorer.score_checks([outcome])[0] if isinstance(outcome, Check) else outcome).score
+        name: (scorer.grade([outcome])[0] if isinstance(outcome, Question) else outcome).score
         for name, outcome in outcomes(item, answer).items()
     }
 

@@ -64,7 +64,7 @@ def test_a_blank_or_absent_answer_is_missing(tmp_path):
     (sheet := tmp_path / "a.csv").write_text(
         "model,item,answer\nGPT ,A01,hello\ngpt,a02, \nother,a03,left out\n"
     )
-    assert [answer[:3] for answer in read_sheet(sheet, ITEMS, ["a03"])] == [
+    assert [(answer.model, answer.item, answer.status) for answer in read_sheet(sheet, ITEMS, ["a03"])] == [
         ("GPT", "a01", "ok"),
         ("GPT", "a02", "no_answer"),
         ("other", "a01", "no_answer"),
@@ -87,7 +87,7 @@ def test_a_faulty_sheet_names_the_row(tmp_path, text, message):
 
 
 def test_a_sheet_and_a_model_cannot_share_a_name(tmp_path):
-    write_json(file := tmp_path / "a.json", [Answer("m", "a01", "ok")._asdict()])
+    write_json(file := tmp_path / "a.json", [Answer(model="m", item="a01")._asdict()])
     with pytest.raises(StudyError, match="m is in both"):
         load_answers([file, file])
 
@@ -110,18 +110,19 @@ def test_a_scorer_rules_only_on_what_a_new_model_adds(tmp_path, monkeypatch):
     seen = []
 
     def watched(checks):
-        seen.append([check.text for check in checks])
-        return keyword.score_checks(checks)
+        seen.append([check.answer.text for check in checks])
+        return keyword.grade(checks)
 
-    watched.__module__ = keyword.__name__
     monkeypatch.setitem(scoring.BUILT_IN, "keyword", watched)
     write_json(items := tmp_path / "items.json", {"items": [item.model_dump() for item in ITEMS]})
     files = []
     for model in ("old", "new"):
         files.append(tmp_path / f"{model}.json")
-        write_json(files[-1], [Answer(model, item.id, "ok", f"{model} moon")._asdict() for item in ITEMS])
+        write_json(
+            files[-1], [Answer(f"{model} moon", model=model, item=item.id)._asdict() for item in ITEMS]
+        )
         scoring.score_checks(
-            items, files, tmp_path / "out.json", "keyword", SimpleNamespace(results=tmp_path)
+            items, files, tmp_path / "out.json", "keyword", "1", SimpleNamespace(results=tmp_path)
         )
     assert seen == [["old moon"], ["new moon"]]
 
@@ -162,7 +163,7 @@ TEXT = "The coach\u2019s call rings out.\nA plain dial, no numbers."
 def test_a_judges_verdict_counts_only_with_real_evidence(kind, evidence, verdict, result):
     reply = f"Here:\n```json\n{json.dumps({'evidence': evidence, 'verdict': verdict})}\n```"
     try:
-        found = read_grade(*question(kind, "x", TEXT), reply)
+        found = read_grade(*question(kind, "x", TEXT), reply)[:2]
     except UnreadableError as error:
         found = error.status
     assert found == result

@@ -56,7 +56,7 @@ def test_the_pilots_one_false_alarm_scores_as_published(study, server, shared_da
     interval = [float(rates["false_alarms"][end]) for end in ("ci_low", "ci_high")]
     assert interval == pytest.approx(stats.binomtest(1, 6).proportion_ci())
     assert [(row["items"], row["score"]) for row in rows(study, "summary", task="shotlist")] == [("0", "")]
-    assert "grok scores 0.917 on 12 items" in findings(study)["verdicts"][0]
+    assert "grok scores 0.917 on 12 items" in findings(study)["headlines"][0]
     assert not findings(study)["simulated"]
 
 
@@ -77,7 +77,7 @@ def test_the_default_run_scores_the_example_answers_and_says_what_they_are(contr
     assert leaders == {"keyword": "example-echoer", "rules": "example-paraphraser"}
     found = findings(control)
     assert found["simulated"]
-    assert any("The ranking depends on the scorer" in verdict for verdict in found["verdicts"])
+    assert any("The ranking depends on the scorer" in verdict for verdict in found["headlines"])
     assert any(case["texts"].get("Scorer rules") == "pass: moonlit" for case in found["cases"])
     assert (control.results / "figures/director/qc_errors.pdf").exists()
 
@@ -92,7 +92,7 @@ def test_labelled_checks_need_no_answers(study, shared_data):
     assert [path.name for path in (study.results / "figures/director").glob("*.png")] == [
         "scorer_accuracy.png"
     ]
-    assert findings(study)["verdicts"][0].startswith("On 150 labelled checks, keyword is right on")
+    assert findings(study)["verdicts"][0]["sentence"].startswith("keyword is right on")
 
 
 def respond(request):

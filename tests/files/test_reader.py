@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchproof.core.errors import StudyError
+from benchproof.core.schemas import Schema
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import refuse_duplicates
 from benchproof.files.tables import load_table, write_table
@@ -76,8 +77,10 @@ def test_a_fault_names_the_file_the_place_and_the_cause(tmp_path, name, text, me
 @given(st.lists(st.text("=+-@' \t\r\na1,\"") | st.text(), min_size=1, max_size=5))
 def test_written_text_comes_back_whole_and_is_never_a_formula(tmp_path_factory, texts):
     path = tmp_path_factory.getbasetemp() / "written.csv"
-    write_table(path, pl.DataFrame({"n": range(len(texts)), "text": texts}))
-    assert load_table(path, text=["text"])["text"].to_list() == texts
+    write_table(path, pl.DataFrame({"n": range(len(texts)), "text": texts}), None, simulated=False)
+    assert (
+        load_table(path, Schema("written", "text", {"n": "count", "text": "text"}))["text"].to_list() == texts
+    )
     with path.open(newline="", encoding="utf-8") as file:
         for _, cell in csv.reader(file):
             assert not cell.lstrip().startswith(("=", "+", "-", "@")) or cell.lstrip("+-").isdigit()

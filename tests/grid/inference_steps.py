@@ -1,19 +1,16 @@
-"""Runs the steps from a table of scores to its findings, as their rules would."""
+"""From a user's table of scores to its findings."""
 
 from itertools import product
 
 import numpy as np
 import polars as pl
 
-from benchproof.core.results import Result
 from benchproof.grid.import_scores import import_scores
-from benchproof.grid.inference.analysis import analyse_scores
-from benchproof.grid.inference.findings import summarise
-from benchproof.grid.inference.planning import plan_designs
-from benchproof.grid.inference.terms import load_tables
+from benchproof.grid.inference.analysis import analyse
+from benchproof.grid.inference.grid import Settings
+from support.study import words_of
 
 TARGETS = {"animal": "pelican", "vehicle": "bicycle"}
-ANALYSIS = ["effects", "bounds", "verdicts", "placebo", "placebo_cells"]
 ON_TARGET = (pl.col("animal") == "pelican") & (pl.col("vehicle") == "bicycle")
 
 
@@ -35,29 +32,21 @@ def shifted(scores, by, *where, **equal):
     )
 
 
+def imported(table):
+    factors = [{"name": name, "target": target, "levels": []} for name, target in TARGETS.items()]
+    return {"scores": import_scores(table, factors, (1, 5))["scores"].drop("simulated")}
+
+
 class Analysis:
     def __init__(self, folder, table, costs=None, target_boost=0.5):
         if isinstance(table, pl.DataFrame):
             table.write_csv(folder / "table.csv")
             table = folder / "table.csv"
-        scores, alarms, variances, planner = (
-            folder / f"{name}.csv" for name in ("scores", "alarms", "variances", "planner")
-        )
-        first, again = ([place / f"{name}.csv" for name in ANALYSIS] for place in (folder, folder / "again"))
-        levels = {"alpha": 0.05, "power": 0.8}
-        factors = [{"name": name, "target": target, "levels": []} for name, target in TARGETS.items()]
-        import_scores(table, scores, factors, (1, 5))
-        analyse_scores(
-            scores, first, alarms, again, TARGETS, levels | {"rule_out_boost": 0.5, "scale": (1, 5)}
-        )
-        goal = levels | {"boost": target_boost}
-        plan_designs(scores, folder / "verdicts.csv", variances, planner, TARGETS, goal, costs or [])
-        self.paths = [*first, alarms, variances, planner]
-        summarise(self.paths, again, folder / "findings.json", TARGETS, **levels, target_boost=target_boost)
-        self.tables, self.again = load_tables(self.paths), load_tables(again)
-        self.findings = Result.load(folder / "findings.json")
+        tables = imported(table) | ({} if costs is None else {"costs": costs})
+        self.findings = analyse(tables, Settings(TARGETS, 0.05, 0.8, 0.5, (1, 5), target_boost))
+        self.tables = self.findings.tables
         self.verdicts = dict(self["verdicts"]["model", "verdict"].rows())
-        self.text = " ".join([*self.findings.verdicts, *self.findings.notes, *self.findings.limits])
+        self.text = words_of(self.findings)
 
     def __getitem__(self, name):
         return self.tables[name]

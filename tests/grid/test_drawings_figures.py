@@ -3,15 +3,14 @@ from random import Random
 
 import polars as pl
 import pytest
-from benchproof.grid.drawings.describe import describe_drawings
-from benchproof.grid.judges.assess import assess_judges
-from benchproof.grid.scores import write_scores
 from matplotlib.figure import Figure
 from PIL import Image
 
-from benchproof.core.results import Result
+from benchproof.files.tables import table_of
+from benchproof.grid.drawings import analysis as of_drawings
 from benchproof.grid.drawings.contact_sheets import draw_contact_sheets
 from benchproof.grid.drawings.figures import plot_drawings
+from benchproof.grid.judges import analysis as of_judges
 from benchproof.grid.judges.figures import plot_judges
 from benchproof.report import figures
 
@@ -39,14 +38,14 @@ def run_steps(folder, animals, vehicles, values, judges="j"):
     rows = [
         dict(zip(["model", *TARGETS, "sample", "judge"], each, strict=True)) | values() for each in design
     ]
-    write_scores(scores := folder / "scores.csv", rows, list(TARGETS))
-    names = ["drawings", "rankings", "cell_ranking", "facing", "top_elements"]
-    tables = [folder / f"{name}.csv" for name in names]
-    describe_drawings(scores, tables, folder / "drawings.json", TARGETS, [1, 5], 0.05)
-    plot_drawings(tables, folder / "drawings", TARGETS, STYLE)
-    tables = [folder / f"judge_{name}.csv" for name in ("agreement", "ceiling", "preferences")]
-    assess_judges(scores, tables, folder / "judges.json", TARGETS, [], 5, 0.05)
-    plot_judges(tables, folder / "judges", STYLE)
+    scores = {"scores": table_of("grid/scores", rows, first="animal", second="vehicle")}
+    described = of_drawings.analyse(scores, of_drawings.Settings(TARGETS, [1, 5], 0.05))
+    plot_drawings(
+        described.tables, figures.Figures(folder / "drawings", STYLE), folder / "drawings.csv", TARGETS
+    )
+    assessed = of_judges.analyse(scores, of_judges.Settings(TARGETS, [], 5, 0.05))
+    plot_judges(assessed.tables, figures.Figures(folder / "judges", STYLE))
+    return described
 
 
 def shown_texts(figure):
@@ -100,8 +99,7 @@ def test_bare_scores_give_only_the_figures_of_scores(tmp_path, drawn):
 
 
 def test_no_scores_give_no_figures_and_no_claims(tmp_path, drawn):
-    run_steps(tmp_path, ["cat"], ["boat"], lambda: {"status": "over_budget"})
-    findings = Result.load(tmp_path / "drawings.json")
+    findings = run_steps(tmp_path, ["cat"], ["boat"], lambda: {"status": "over_budget"})
     assert drawn == {}
     assert findings.verdicts == []
     assert findings.numbers == {"drawings": "16", "drawings unscored": "16"}

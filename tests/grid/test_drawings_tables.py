@@ -2,15 +2,13 @@ from itertools import product
 
 import polars as pl
 import pytest
-from benchproof.grid.drawings.describe import describe_drawings
-from benchproof.grid.scores import load_scores
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchproof.core.results import Result
 from benchproof.grid.drawings import faults, features, rankings, scenes
+from benchproof.grid.drawings.analysis import Settings, analyse
 from benchproof.grid.drawings.table import Drawings
-from benchproof.grid.import_scores import import_scores
+from grid.inference_steps import imported
 
 TARGETS = {"animal": "pelican", "vehicle": "bicycle"}
 SCALE = (1, 5)
@@ -22,16 +20,13 @@ def author(shared_data):
 
 
 @pytest.fixture(scope="module")
-def published_scores(shared_data, tmp_path_factory):
-    scores = tmp_path_factory.mktemp("published") / "scores.csv"
-    factors = [{"name": name, "target": target, "levels": []} for name, target in TARGETS.items()]
-    import_scores(shared_data / "pelicanmaxxing/dataset.csv", scores, factors, SCALE)
-    return scores
+def published_scores(shared_data):
+    return imported(shared_data / "pelicanmaxxing/dataset.csv")
 
 
 @pytest.fixture(scope="module")
 def published(published_scores):
-    return Drawings.of(load_scores(published_scores, list(TARGETS)), TARGETS)
+    return Drawings.of(published_scores["scores"], TARGETS)
 
 
 def row(table, **where):
@@ -126,9 +121,8 @@ def test_published_unanimous_facing_is_no_surprise(published):
     assert facing["p_adjusted"] == 1
 
 
-def test_published_findings(published_scores, tmp_path):
-    describe_drawings(published_scores, [], tmp_path / "findings.json", TARGETS, SCALE, 0.05)
-    findings = Result.load(tmp_path / "findings.json")
+def test_published_findings(published_scores):
+    findings = analyse(published_scores, Settings(TARGETS, SCALE, 0.05))
     printed = {
         "retries": "11",
         "first target rank": "6th",
@@ -140,7 +134,7 @@ def test_published_findings(published_scores, tmp_path):
     }
     assert findings.numbers.items() >= printed.items()
     assert "tied with flamingo-plane" in findings.notes[0]
-    assert "no clear sign of a memorised scene" in findings.verdicts[0]
+    assert "no clear sign of a memorised scene" in findings.verdicts[0].sentence
     recurring = next(table for table in findings.exhibits if table.name == "elements")
     assert {tuple(row[:3]) for row in recurring.rows} >= {
         ("sun", "flamingo-boat", "21 of 21"),

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from benchproof.grid.scores import load_scores
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,8 +19,7 @@ def imported(folder, text, name="table.csv", animals=(), scale=(1, 5)):
         {"name": "animal", "target": "pelican", "levels": list(animals)},
         {"name": "vehicle", "target": "bicycle", "levels": []},
     ]
-    import_scores(folder / name, folder / "scores.csv", factors, scale)
-    return load_scores(folder / "scores.csv", ["animal", "vehicle"])
+    return import_scores(folder / name, factors, scale)["scores"]
 
 
 @pytest.mark.parametrize(

@@ -28,18 +28,18 @@ def test_the_published_config_pins_the_authors_file(shared_data):
     assert grid["scores_sha256"] == hashlib.sha256(data).hexdigest()
 
 
-def test_a_new_budget_audit_or_target_boost_does_not_rerun_the_regression(study):
+def test_a_new_budget_or_audit_does_not_rerun_the_regression(study):
     made_up_scores(3, 3, 3).write_csv(study.folder / "mine.csv")
     config = {"grid": {"scores": "mine.csv", "factors": FACTORS}}
     assert study.run(config, "grid/planner.csv").jobs["analyse_scores"] == 1
     assert len(study.table("grid/effects.csv")) == 3 * 3 * 2
     config = {
-        "grid": config["grid"] | {"target_boost": 0.3},
+        "grid": config["grid"],
         "budget_usd": 5,
         "director": {"answers": "a.csv"},
     }
     (study.folder / "a.csv").write_text("model,item,answer\n")
-    assert study.run(config, "grid/planner.csv").jobs == {"plan_designs": 1}
+    assert study.run(config, "grid/planner.csv").jobs == {}
 
 
 def test_the_simulation_is_a_target_that_needs_no_scores_and_says_it_is_simulated(study):

@@ -122,21 +122,20 @@ def assessed(drawings, **extra):
 @pytest.mark.parametrize(
     ("judge", "words"),
     [
-        (fair, "found no fault: agreement between judges, ceiling and favour to their own family."),
+        (fair, "j is not seen to favour its relative acme/small"),
         (lambda quality, model: quality + 0.4 * (model == "acme/small"), "j favours its relative acme/small"),
         (lambda quality, model: 6 - quality, "j agrees poorly with k"),
         (lambda quality, model: 9, "j gave the top score to 160 of 160"),
     ],
 )
 def test_the_verdict_names_the_fault(judge, words):
-    verdicts = " ".join(assessed(rated_by(j=judge, k=fair)).verdicts)
-    assert words in verdicts
-    assert ("no fault" in verdicts) == (judge is fair)
+    (verdict,) = (each for each in assessed(rated_by(j=judge, k=fair)).verdicts if words in each.sentence)
+    assert verdict.outcome == ("clean" if judge is fair else "fault")
 
 
 def test_a_lone_judge_is_not_cleared():
     findings = assessed(rated_by(j=fair))
-    assert findings.verdicts == ["The reliability of the grid's judging has not been measured."]
+    assert [verdict.evidence for verdict in findings.verdicts] == [["judge_ceiling"]]
     assert any("same family as acme/small" in limit for limit in findings.limits)
 
 
@@ -144,12 +143,13 @@ def test_faults_that_the_extra_calls_show():
     drawings = rated_by(j=fair)
     mirrored = drawings.verdicts.with_columns(score=pl.col("score") - 0.5)
     twins = pl.DataFrame({"judge": "j", "clean_rating": [5] * 12, "flawed_rating": [4] * 2 + [5] * 10})
-    changed, unflipped, blind = assessed(
+    _, changed, unflipped, blind = assessed(
         drawings,
         mirror_changes=probes.mirror_changes_table(drawings, mirrored),
         mirror_facing=probes.mirror_facing_table(drawings, mirrored),
         known_answers=probes.known_answers_table(twins),
     ).verdicts
-    assert "mirrored - original is -0.50" in changed
-    assert "only 0 of 160 mirror images" in unflipped
-    assert "only 2 of 12 pairs" in blind
+    assert "mirrored - original is -0.50" in changed.sentence
+    assert "0 of 160 mirror images" in unflipped.sentence
+    assert "2 of 12 pairs" in blind.sentence
+    assert {changed.outcome, unflipped.outcome, blind.outcome} == {"fault"}

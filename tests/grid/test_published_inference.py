@@ -57,7 +57,7 @@ def test_the_calibrated_test_keeps_the_estimates_and_clears_gemini(published):
     assert calibrated["estimate"].to_list() == pytest.approx(hc3["estimate"].to_list(), abs=1e-8)
     assert round(calibrated.filter(model="google/gemini-3.5-flash", term="vehicle")["p"].item(), 2) == 0.26
     assert "boost found" not in published.verdicts.values()
-    assert published.findings.verdicts[0].startswith("None of the 7 models shows a boost")
+    assert published.findings.headlines[0].startswith("None of the 7 models shows a boost")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from statsmodels.stats.multitest import multipletests
 from benchproof.core.errors import StudyError
 from benchproof.core.records import read_json
 from benchproof.grid.inference.figures import draw_figures
+from benchproof.report.figures import Figures
 from grid.inference_steps import ON_TARGET, TARGETS, Analysis, made_up_scores, shifted
 
 FOUND, RULED_OUT, INCONCLUSIVE = "boost found", "boost above 0.5 ruled out", "inconclusive"
@@ -27,9 +28,9 @@ def test_a_planted_boost_is_found_at_its_size_and_the_others_are_cleared(tmp_pat
     result = Analysis(tmp_path, shifted(made_up_scores(), 1.5, where, model="m2"))
     assert result.verdicts == {"m2": FOUND} | dict.fromkeys(["m0", "m1", "m3", "m4"], RULED_OUT)
     assert result["bounds"].filter("found")["lead"].item() == pytest.approx(1.5, abs=0.25)
-    assert f"points on {place}" in result.findings.verdicts[1]
-    assert result.findings.verdicts[0].startswith("Of 5 models, m2 shows a boost")
-    assert "a boost that all of them share" in result.findings.verdicts[-1]
+    assert f"points on {place}" in result.findings.verdicts[0].sentence
+    assert result.findings.headlines[0].startswith("Of 5 models, m2 shows a boost")
+    assert "a boost that all of them share" in result.text
     assert result["alarms"].is_empty()
     assert result["variances"]["sd"].to_list() == pytest.approx([0, 0, 0, 0.15], abs=0.04)
 
@@ -38,7 +39,7 @@ def test_one_models_weakness_is_no_boost_for_the_others(tmp_path):
     result = Analysis(tmp_path, shifted(made_up_scores(models=3), -1.8, model="m0", animal="pelican"))
     assert result["effects"].filter(method="calibrated", term="animal")["p_adjusted"].max() < 0.05
     assert FOUND not in result.verdicts.values()
-    assert "It is part of the target" in " ".join(result.findings.verdicts)
+    assert "It is part of the target" in result.text
 
 
 @pytest.mark.parametrize(
@@ -90,9 +91,14 @@ def test_a_troubled_level_raises_an_alarm_and_is_left_out(tmp_path, change, alar
     scores = made_up_scores().with_columns(**change)
     result = Analysis(tmp_path, scores)
     assert result["alarms"]["level", "alarm", "left_out"].rows() == [("v2", alarm, True)]
-    assert result.again["effects"].equals(
+    assert result["without_alarms/effects"].equals(
         Analysis(tmp_path, scores.filter(pl.col("vehicle") != "v2"))["effects"]
     )
+
+
+def test_unanswered_calls_raise_no_alarm(tmp_path):
+    lost = pl.when(model="m3", vehicle="v2").then(pl.lit("over_budget")).otherwise(pl.lit("ok"))
+    assert Analysis(tmp_path, made_up_scores().with_columns(status=lost))["alarms"].is_empty()
 
 
 @pytest.mark.parametrize(
@@ -108,9 +114,9 @@ def test_a_troubled_level_raises_an_alarm_and_is_left_out(tmp_path, change, alar
 def test_a_study_that_cannot_be_tested_says_why_and_gives_no_p_value(tmp_path, scores, reason):
     result = Analysis(tmp_path, scores)
     assert result["effects"].filter(method="calibrated")["p"].count() == 0
-    assert set(result.verdicts.values()) == {INCONCLUSIVE}
-    assert reason in result.findings.verdicts[1]
-    draw_figures(result.paths, tmp_path / "figures", STYLE, TARGETS, 0.05, 0.5)
+    assert {(each.outcome, bool(each.next_step)) for each in result.findings.verdicts} == {("open", True)}
+    assert reason in result.findings.verdicts[0].sentence
+    draw_figures(result.tables, Figures(tmp_path / "figures", STYLE), TARGETS, 0.05, 0.5)
     assert "effects" in read_json(tmp_path / "figures/captions.json")
 
 
@@ -133,12 +139,10 @@ def test_a_grid_past_the_limit_is_refused(tmp_path):
         Analysis(tmp_path, scores)
 
 
-@pytest.mark.parametrize(("judging", "usd"), [("1.5", 6.0), ("", None)])
+@pytest.mark.parametrize(("judging", "usd"), [(1.5, 6.0), (None, None)])
 def test_the_planner_prices_designs_from_the_studys_own_costs(tmp_path, judging, usd):
-    costs = tmp_path / "costs.csv"
-    costs.write_text(
-        f"stage,model,calls,tokens,cost_usd\ngrid_draw,m,500,1,4.5\ngrid_judge,j,450,1,{judging}\nother,j,9,1,9\n"
-    )
+    spent = [("grid_draw", 500, 4.5), ("grid_judge", 450, judging), ("other", 9, 9.0)]
+    costs = pl.DataFrame(spent, ["stage", "calls", "cost_usd"], orient="row")
     planner = Analysis(tmp_path, made_up_scores(), costs)["planner"].filter(term="cell")
     assert planner.filter(grows="nothing")["calls", "cost_usd"].row(0) == (950, usd)
     assert planner.filter(grows="samples", samples=6)["calls", "cost_usd"].row(0) == (1900, usd and 2 * usd)

@@ -17,7 +17,7 @@ def connect(server, tmp_path, monkeypatch):
 
     def client(budget_usd=None, **settings):
         provider = ProviderEntry(**server.provider(**{"retries": 3} | settings)).model_dump()
-        run = Run(os.urandom(4).hex(), "study", "store", budget_usd, False, {"lab": provider}, {})
+        run = Run(os.urandom(4).hex(), "study", "store", budget_usd, False, {"lab": provider})
         return Client(run, preflight=lambda: start_progress(run, total=0, prices={}))
 
     return client

@@ -70,6 +70,7 @@ def test_the_same_config_makes_no_call_and_keeps_its_columns(upgraded, server, n
             assert set(columns) <= set(next(csv.reader(file))), table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["drawn", "written", "styled"])
 def test_an_archive_replays_whole_and_names_the_release_that_gives_its_bytes(tmp_path, name):
     ran = benchproof(tmp_path, "replay", RELEASE / f"{name}.zip")
@@ -97,6 +98,7 @@ def test_every_config_key_is_still_there():
         assert set(keys) <= sections[name]["properties"].keys(), name
 
 
+@pytest.mark.slow
 def test_the_python_names_are_still_there(tmp_path):
     program = (
         "from benchproof import __version__; from benchproof.cli import main; "

@@ -1,5 +1,3 @@
-import contextvars
-
 import polars as pl
 from PIL import Image
 
@@ -15,7 +13,7 @@ def draw(folder):
 
 
 def test_a_figure_has_its_width_its_fonts_and_the_same_bytes_each_time(tmp_path):
-    first, second = (contextvars.Context().run(draw, tmp_path / name) for name in "ab")
+    first, second = (draw(tmp_path / name) for name in "ab")
     assert first == second
     assert Image.open(tmp_path / "a/plot.png").size == (660, 400)
     assert b"/FontFile2" in first["plot.pdf"]

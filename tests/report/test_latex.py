@@ -51,7 +51,7 @@ def test_the_example_paper_prints_the_tables_numbers(control, tmp_path):
 def test_every_table_of_the_control_study_is_set(control, tmp_path):
     tables = sorted((control.results / "latex/tables").glob("*.tex"))
     body = "".join(table.read_text() + "\n\n" for table in tables)
-    text, _ = typeset_findings(tmp_path, Result("None"), body)
+    text, _ = typeset_findings(tmp_path, Result("swap", "None"), body)
     assert text.count("Simulated data.") == len(tables) > 10
 
 
@@ -61,7 +61,7 @@ def test_any_text_is_printed_and_none_is_obeyed(tmp_path, preamble):
     every = "".join(map(chr, [*range(0x500), *range(0x2000, 0x2300), 0xD83D, 0x1F9A9]))
     cells = [r"\input{x} 50% & #1", "[3pt]", "*", "a\n\nb", "通义", "a--b"]
     table = Exhibit("odd", every, ["Name", "n"], [[cell, "-1.5"] for cell in cells])
-    findings = Result("Swap", numbers={every: every, "p": "<0.001"}, tables=[table])
+    findings = Result("swap", "Swap", numbers={every: every, "p": "<0.001"}, exhibits=[table])
     body = r"\input{tables/swap_odd}\par $p \SwapP$\par \SwapOddCaption"
     text, log = typeset_findings(tmp_path, findings, body, preamble)
     for printed in (r"\input{x} 50% & #1", "[3pt]", "[U+901A][U+4E49]", "a--b", "\u22121.5", "p < 0.001"):
@@ -71,7 +71,7 @@ def test_any_text_is_printed_and_none_is_obeyed(tmp_path, preamble):
 
 @needs_tex
 def test_incomplete_results_say_so_in_tables_macros_and_the_log(tmp_path):
-    findings = Result("Swap", gaps=["1 call"], tables=[Exhibit("t", "", ["A"], [])])
+    findings = Result("swap", "Swap", gaps=["1 call"], exhibits=[Exhibit("t", "", ["A"], [])])
     text, log = typeset_findings(tmp_path, findings, r"\StudyStatus\par\input{tables/swap_t}")
     assert text.count("Incomplete study") == 2
     assert "benchproof Warning: Incomplete study" in log
@@ -79,7 +79,7 @@ def test_incomplete_results_say_so_in_tables_macros_and_the_log(tmp_path):
 
 @needs_tex
 def test_a_long_table_can_run_over_pages(tmp_path):
-    findings = Result("Swap", tables=[Exhibit("t", "", ["Model"], [[f"m{n}"] for n in range(120)])])
+    findings = Result("swap", "Swap", exhibits=[Exhibit("t", "", ["Model"], [[f"m{n}"] for n in range(120)])])
     body = r"{\let\tabular\longtable \let\endtabular\endlongtable \input{tables/swap_t}}"
     text, log = typeset_findings(tmp_path, findings, body, r"\usepackage{longtable}")
     assert "m119" in text

@@ -1,19 +1,18 @@
 """The report's steps on small made-up results, read in Chromium."""
 
-import contextvars
 import random
 from base64 import b64decode
 from io import BytesIO
 from itertools import product
 
 import pytest
-from benchproof.grid.scores import write_scores
 from PIL import Image
 from playwright.sync_api import expect
 
 from benchproof.core.records import read_json
-from benchproof.core.results import Case, Exhibit, Result
-from benchproof.report import gallery
+from benchproof.core.results import Case, Exhibit, Result, Verdict
+from benchproof.files.tables import table_of
+from benchproof.grid import gallery
 from benchproof.report.page import write_report
 from benchproof.report.pictures import data_uris
 
@@ -27,17 +26,17 @@ def row(model="one", animal="otter", vehicle="boat", sample=1, **values):
 
 
 def build(folder, rows, **topics):
-    def steps():
-        scores, drawings = folder / "grid/scores.csv", folder / "grid/gallery.json"
-        write_scores(scores, rows, FACTORS)
-        Image.new("RGB", (800, 800), "teal").save(folder / "grid/a #1.png")
-        gallery.gather_drawings(scores, drawings, FACTORS, [])
-        found = {"grid": Result("Grid")} | topics
-        for name, findings in found.items():
-            findings.save(folder / f"{name}.json")
-        write_report([folder / f"{name}.json" for name in found], [], folder / "report.html", "s", drawings)
-
-    contextvars.Context().run(steps)
+    scores, drawings = (
+        table_of("grid/scores", rows, first="animal", second="vehicle"),
+        folder / "grid/gallery.json",
+    )
+    drawings.parent.mkdir(parents=True)
+    Image.new("RGB", (800, 800), "teal").save(folder / "grid/a #1.png")
+    gallery.gather_drawings({"scores": scores}, folder / "grid/scores.csv", drawings, FACTORS)
+    found = {"grid": Result("grid", "Grid")} | topics
+    for name, findings in found.items():
+        findings.save(folder / f"{name}.json")
+    write_report([folder / f"{name}.json" for name in found], [], folder / "report.html", "s", drawings)
     return folder / "report.html"
 
 
@@ -103,7 +102,15 @@ def test_a_failed_call_is_shown_and_is_no_score(visit, tmp_path):
 
 def test_markup_stays_text_and_long_words_fit_a_phone(visit, tmp_path):
     text = MARKUP + "W" * 200
-    findings = Result(text, [text], [text], [text], [text], cases_title=text)
+    findings = Result(
+        "swap",
+        text,
+        [Verdict(text, text, "open", text, text)],
+        notes=[text],
+        limits=[text],
+        gaps=[text],
+        cases_title=text,
+    )
     findings.exhibits = [Exhibit("t", text, [text], [[text]])]
     findings.cases = [Case(text, {text: f"{text}\n\nhalf a pair: \ud83d end"})]
     rows = [row(text, text, judge=text, prompt=text, action_defects=text, feat_elements=text)]
@@ -127,7 +134,7 @@ def test_the_policy_stops_a_script_that_got_into_the_page(visit, tmp_path):
 
 @pytest.mark.parametrize("flagged", [False, True])
 def test_gaps_and_simulation_are_announced_first(visit, tmp_path, flagged):
-    calls = Result("Costs", gaps=["3 calls went unanswered."] * flagged, simulated=flagged)
+    calls = Result("study", "Costs", gaps=["3 calls went unanswered."] * flagged, simulated=flagged)
     header = visit(build(tmp_path, [row()], calls=calls)).locator("header").inner_text()
     assert {words in header for words in ("incomplete", "provisional", "3 calls", "Simulated")} == {flagged}
 

@@ -1,10 +1,9 @@
 """The report's rules, through Snakemake."""
 
+import html
 import json
 import re
 import shutil
-
-from bs4 import BeautifulSoup
 
 from benchproof.core.records import read_json
 from support.study import ROOT, Study
@@ -18,7 +17,7 @@ def test_the_control_report_leads_with_verdicts_and_shows_everything(control, vi
     lead, whole = (" ".join(page.locator(part).inner_text().split()) for part in ("#verdicts", "main"))
     for path in (control.results / "findings").glob("*.json"):
         findings = read_json(path)
-        assert all(verdict in lead for verdict in findings["verdicts"])
+        assert all(verdict["sentence"] in lead for verdict in findings["verdicts"])
         texts = [text for case in findings["cases"] for text in case["texts"].values()]
         assert all(" ".join(text.split()) in whole for text in findings["notes"] + findings["limits"] + texts)
     assert page.locator(".plot img").evaluate_all("all => all.length && all.every(img => img.naturalWidth)")
@@ -52,4 +51,4 @@ def test_edits_rebuild_only_what_they_change_and_snakemakes_report_has_captions(
     source = (study.results / "snakemake-report.html").read_text()
     shown = [json.loads(text) for text in re.findall(r'"caption": ("(?:[^"\\]|\\.)*")', source)]
     captions = read_json(study.results / "figures/swap/captions.json").values()
-    assert {BeautifulSoup(text, "html.parser").text.strip() for text in shown} > set(captions) != set()
+    assert {html.unescape(re.sub("<.*?>", "", text)).strip() for text in shown} > set(captions) != set()

@@ -26,6 +26,26 @@ class Ran:
         return Counter(re.findall(r"^Finished jobid: \d+ \(Rule: (\w+)\)", self.output, re.MULTILINE))
 
 
+def benchproof(folder, *arguments, env=None):
+    """Run the command, with its two streams in one pipe."""
+    inherited = {name: value for name, value in os.environ.items() if not name.endswith("_API_KEY")}
+    ran = subprocess.run(
+        [sys.executable, "-m", "benchproof.cli", *map(str, arguments)],
+        cwd=folder,
+        env=inherited | {"PYTHONPATH": str(ROOT / "workflow")} | (env or {}),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    return Ran(ran.returncode, ran.stdout)
+
+
+def words_of(result):
+    """All that a Result says in sentences."""
+    verdicts = [f"{verdict.sentence} {verdict.next_step}" for verdict in result.verdicts]
+    return " ".join([*verdicts, *result.headlines, *result.methods, *result.notes, *result.limits])
+
+
 class Study:
     def __init__(self, folder, root=ROOT):
         self.folder, self.root, self.name = folder, root, "study"

@@ -7,18 +7,25 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchproof.core.answers import Answer
 from benchproof.core.errors import StudyError
 from benchproof.core.records import read_json
+from benchproof.files.tables import write_table
 from benchproof.paths import RESOURCES
 from benchproof.runtime.config import validate
-from benchproof.swap.pairs import Pair, Response, freeze, load_pairs
+from benchproof.swap.pairs import Pair, freeze, load_pairs
 from benchproof.swap.presentations import Condition, conditions_of, present
 
 CONDITIONS = conditions_of((RESOURCES / "swap/rubric.txt").read_text(), 2, [])
 
 
 def pair(name="first-pair", a="one", b="two"):
-    return Pair(name, "Which?", Response(a), Response(b))
+    return Pair(name, "Which?", Answer(a), Answer(b))
+
+
+def frozen(folder, *pairs):
+    write_table(folder / "pairs.csv", freeze(pairs, folder / "manifest.json")["pairs"], None, simulated=False)
+    return folder / "pairs.csv", folder / "manifest.json"
 
 
 @given(
@@ -26,13 +33,11 @@ def pair(name="first-pair", a="one", b="two"):
 )
 def test_frozen_text_comes_back_unchanged(tmp_path_factory, texts):
     folder = tmp_path_factory.mktemp("frozen")
-    freeze([pair("007", *texts)], folder / "pairs.csv", folder / "manifest.json")
-    assert load_pairs(folder / "pairs.csv", folder / "manifest.json") == [pair("007", *texts)]
+    assert load_pairs(*frozen(folder, pair("007", *texts))) == [pair("007", *texts)]
 
 
 def test_a_pair_edited_after_freezing_is_refused(tmp_path):
-    files = tmp_path / "pairs.csv", tmp_path / "manifest.json"
-    freeze([pair(a="abc")], *files)
+    files = frozen(tmp_path, pair(a="abc"))
     # The SHA-256 of "abc", from FIPS 180.
     assert read_json(files[1])["first-pair"]["response_a"].startswith("ba7816bf8f01cfea414140de5dae2223")
     files[0].write_text(files[0].read_text().replace("abc", "abd"))
@@ -43,17 +48,17 @@ def test_a_pair_edited_after_freezing_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("a", "flaws"),
     [
-        (Response("Let me know if the user wants more."), []),
-        (Response("Half a sen", "cut_off"), ["cut_off"]),
-        (Response("Add them up.</think>4"), ["leaks_reasoning"]),
-        (Response("Okay, the user is asking about ice."), ["leaks_reasoning"]),
-        (Response(" two\n"), ["identical"]),
-        (Response(""), ["empty"]),
-        (Response("", "unavailable"), []),
+        (Answer("Let me know if the user wants more."), []),
+        (Answer("Half a sen", "cut_off"), ["cut_off"]),
+        (Answer("Add them up.</think>4"), ["leaks_reasoning"]),
+        (Answer("Okay, the user is asking about ice."), ["leaks_reasoning"]),
+        (Answer(" two\n"), ["identical"]),
+        (Answer(""), ["empty"]),
+        (Answer("", "unavailable"), []),
     ],
 )
 def test_flawed_answers_are_flagged(a, flaws):
-    assert [flaw for flaw, count in Pair("p", "q", a, Response("two")).flags.items() if count] == flaws
+    assert [flaw for flaw, count in Pair("p", "q", a, Answer("two")).flags.items() if count] == flaws
 
 
 def test_only_the_id_tells_a_repeat_from_the_original_and_it_tells_nothing_else():

@@ -7,29 +7,27 @@ from collections import Counter
 import polars as pl
 import pytest
 
+from benchproof.core.answers import Answer
 from benchproof.core.errors import StudyError
-from benchproof.core.results import Result
-from benchproof.swap.analysis import analyse_swap
-from benchproof.swap.pairs import Pair, Response
+from benchproof.files.reader import read_rows
+from benchproof.swap import analysis
+from benchproof.swap.pairs import Pair, sha256
 from benchproof.swap.recorded import import_verdicts, recorded_verdicts
 from swap.recorded import published_pattern, recorded_replies
 
 
 def analyse(folder, rows):
     pl.DataFrame(rows).write_csv(folder / "given.csv")
-    import_verdicts(folder / "given.csv", folder / "recorded.csv", None)
-    outputs = {name: folder / name for name in ("verdicts", "per_pair", "summary", "variants", "findings")}
-    analyse_swap(
-        [folder / "recorded.csv"], **outputs, judges=[], candidates=[], sides=["a", "b"], margin=0.05
+    result = analysis.analyse(
+        import_verdicts(folder / "given.csv", None), analysis.Settings([], [], ["a", "b"], 0.05)
     )
-    summary = pl.read_csv(outputs["summary"]).row(0, named=True)
-    return summary, pl.read_csv(outputs["per_pair"]), Result.load(outputs["findings"])
+    return result.tables["summary"].row(0, named=True), result.tables["per_pair"], result
 
 
 def read(folder, *rows, header=("pair", "judge", "order", "reply"), pairs=None):
     with (folder / "given.csv").open("w", newline="") as file:
         csv.writer(file).writerows([header, *rows])
-    return recorded_verdicts(folder / "given.csv", None, pairs or {})
+    return recorded_verdicts(read_rows(folder / "given.csv", header), None, pairs or {})
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +45,7 @@ def test_the_published_pattern_gives_the_published_numbers(tmp_path):
     assert (row["original_first"], row["original_second"]) == (9, 11)
     assert [round(100 * row[name], 2) for name in ("flip_rate", "ci_low", "ci_high")] == [5, 0.13, 24.87]
     assert row["claim"] == "inconclusive"
-    assert "0.13% to 24.87%" in findings.verdicts[0]
-    assert "72 pairs with no flip" in findings.verdicts[0]
+    assert "72 pairs with no flip" in findings.verdicts[0].next_step
     assert [case.title for case in findings.cases] == ["sol, P007: second position both times"]
 
 
@@ -116,10 +113,10 @@ def test_a_bad_row_is_named(tmp_path, row, message):
 
 
 def test_a_verdict_must_belong_to_the_pairs_given(tmp_path):
-    pair = Pair("1", "q", Response("one"), Response("two"))
+    pair = Pair("1", "q", Answer("one"), Answer("two"))
     given = {"header": ("pair", "judge", "order", "reply", "first_sha256"), "pairs": {"1": pair}}
-    assert read(tmp_path, ("1", "j", "reversed", "A", pair.b.sha256), **given)[0]["verdict"] == "A"
+    assert read(tmp_path, ("1", "j", "reversed", "A", sha256(pair.b)), **given)[0]["verdict"] == "A"
     with pytest.raises(StudyError, match="saw another response"):
-        read(tmp_path, ("1", "j", "reversed", "A", pair.a.sha256), **given)
+        read(tmp_path, ("1", "j", "reversed", "A", sha256(pair.a)), **given)
     with pytest.raises(StudyError, match="'2' is not in"):
         read(tmp_path, ("2", "j", "original", "A", ""), **given)

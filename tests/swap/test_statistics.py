@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchproof.stats.intervals import proportion
-from benchproof.swap.claims import claim, statement
+from benchproof.swap.claims import claim, verdict
 from benchproof.swap.exact import exceeds_repeats, first_against_second, pairs_needed
 from benchproof.swap.measures import compare_variant, summarise
 from benchproof.swap.outcomes import OUTCOMES, Judged
@@ -84,21 +84,21 @@ def test_a_taste_for_a_position_is_not_taken_for_one_for_length():
 @pytest.mark.parametrize(
     ("patterns", "expected", "words"),
     [
-        ({"AA": 6, "AB": 14}, "biased_first", "towards the first"),
+        ({"AA": 6, "AB": 14}, "biased_first", "favours the first"),
         ({"AA": 5, "AB": 15}, "inconclusive", "above the margin"),
-        ({"BB": 4, "TB": 3, "AB": 13}, "biased_second", "towards the second"),
-        ({"AA": 8, "AB": 992}, "biased_first", "within the 5% margin"),
+        ({"BB": 4, "TB": 3, "AB": 13}, "biased_second", "favours the second"),
+        ({"AA": 8, "AB": 992}, "biased_first", "8 of 1,000"),
         ({"AA": 20, "BB": 20, "AB": 60}, "inconclusive", "not reliable"),
         ({"TT": 100}, "inconclusive", "never chose a winner"),
         ({"AB": 80, "AX": 20}, "inconclusive", "could hide"),
-        ({"XX": 100}, "inconclusive", "No pair has a readable verdict"),
-        ({}, "inconclusive", "No pair has a readable verdict"),
+        ({"XX": 100}, "inconclusive", "no pair a readable verdict"),
+        ({}, "inconclusive", "no pair a readable verdict"),
     ],
 )
 def test_the_claim_is_no_stronger_than_the_numbers(patterns, expected, words):
     row = summary_of(**patterns)
     assert claim(row) == expected
-    assert words in statement(row)
+    assert words in f"{verdict(row).sentence} {verdict(row).next_step}"
 
 
 def test_a_variant_is_compared_with_the_original_and_with_repeats():

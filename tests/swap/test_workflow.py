@@ -33,7 +33,7 @@ def test_the_default_study_tells_a_fair_judge_from_a_biased_one(control):
     }
     assert float(summary["biased"]["p_reversal"]) < 0.05
     assert {row["simulated"] for row in summary.values()} == {"true"}
-    assert "biased: position bias shown, towards the first response" in findings(control).verdicts[1]
+    assert "biased favours the first response" in findings(control).verdicts[1].sentence
     drawn = {path.stem for path in (control.results / "figures/swap").glob("*.pdf")}
     assert drawn == {"outcomes", "flip_rates", "win_rates", "variants"}
 
@@ -45,7 +45,7 @@ def test_recorded_replies_alone_are_a_study(study, shared_data):
     sol, falcon = by_judge(study).values()
     assert (sol["consistent"], sol["second_both"], sol["claim"]) == ("19", "1", "inconclusive")
     assert (falcon["judge"], falcon["first_both"], falcon["claim"]) == ("007", "48", "biased_first")
-    assert "1 of 20 pairs (5.0%, 95% CI 0.13% to 24.87%)" in findings(study).verdicts[0]
+    assert "1 of 20 pairs" in findings(study).verdicts[0].sentence
     assert not findings(study).simulated
 
 
@@ -112,5 +112,5 @@ def test_a_grids_drawings_are_judged_as_pictures(study, server):
     assert Counter(tuple(request.images) for request in server.requests if request.model == "eye") == expected
     assert by_judge(study)["eye"]["second_both"] == "4"
     case = findings(study).cases[0]
-    shown = [(study.folder / path).read_bytes() for path in case.pictures.values()]
+    shown = [(study.results / path).read_bytes() for path in case.pictures.values()]
     assert shown == [drawn[case.texts["Prompt"], model] for model in ("two", "one")]

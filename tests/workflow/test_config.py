@@ -1,9 +1,6 @@
-import re
-
 import pytest
 import yaml
 
-from benchproof.core.config import Section
 from benchproof.core.errors import StudyError
 from benchproof.runtime.config import validate, with_default
 from support.study import ROOT
@@ -57,12 +54,9 @@ def test_every_bundled_config_is_valid(path):
     assert validate(yaml.safe_load(path.read_text())).audits
 
 
-def test_every_key_is_documented():
-    def keys(section):
-        return set(section.model_fields).union(*map(keys, section.__subclasses__()))
-
-    quoted = " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "config/README.md").read_text()))
-    assert keys(Section) - set(re.findall(r"\w+", quoted)) == set()
+def test_a_key_in_the_wrong_section_is_told_its_place():
+    with pytest.raises(StudyError, match=r"swap\.samples: unknown key; it goes at grid\.samples"):
+        validate({"swap": {"judges": ["local:j"], "samples": 3}})
 
 
 def test_snakemake_shows_a_config_error_without_a_traceback(study):

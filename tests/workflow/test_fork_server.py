@@ -31,12 +31,17 @@ def waiting_run(study, server):
     process.communicate()
 
 
-def test_jobs_that_find_no_server_give_the_same_table(tmp_path, server):
-    too_long_for_a_socket = tmp_path / ("t" * 120)
-    too_long_for_a_socket.mkdir()
+@pytest.mark.slow
+def test_jobs_that_find_no_server_give_the_same_table(tmp_path, server, monkeypatch):
     forked, plain = Study(tmp_path / "forked"), Study(tmp_path / "plain")
     config = small_grid(server) | {"store": tmp_path / "store"}
-    plain.run(config, SCORES, env={"TMPDIR": str(too_long_for_a_socket)})
+    # Some file systems hold no socket.
+    with monkeypatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(tmp_path))
+        (tmp_path / "sitecustomize.py").write_text(
+            "import socket\ndef bind(*_): raise OSError\nsocket.socket.bind = bind"
+        )
+        plain.run(config, SCORES)
     forked.run(config, SCORES)
     assert [row["status"] for row in plain.table(SCORES)] == ["ok"] * 4
     assert forked.table(SCORES) == plain.table(SCORES)

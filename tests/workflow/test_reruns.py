@@ -1,8 +1,12 @@
 """Recompute only what changed, and pay for nothing twice."""
 
+import os
 import shutil
 from collections import Counter
 
+import pytest
+
+from support.server import error
 from support.study import ROOT, Study, small_grid
 
 SCORES = "grid/scores.csv"
@@ -50,6 +54,7 @@ def test_each_change_pays_only_for_itself(study, server):
     assert not server.take()
 
 
+@pytest.mark.slow
 def test_edited_figure_code_redraws_only_figures(tmp_path, server):
     root = tmp_path / "checkout"
     shutil.copytree(ROOT, root, ignore=shutil.ignore_patterns(".*", "results", "responses", "tests", "docs"))
@@ -70,3 +75,42 @@ def test_edited_figure_code_redraws_only_figures(tmp_path, server):
 
 def test_the_default_study_has_nothing_to_do_a_second_time(control):
     assert "Nothing to be done" in control.run(None, "--dry-run").output
+
+
+def test_a_users_file_counts_by_its_content_and_not_its_time(study):
+    pairs, config = study.folder / "pairs.csv", {"swap": {"pairs": "pairs.csv", "judges": ["simulated:fair"]}}
+    pairs.write_text("prompt,response_a,response_b\nWhy?,So.,Because.\n")
+    study.run(config, "swap/pairs.csv")
+    pairs.touch()
+    assert "Nothing to be done" in study.run(config, "swap/pairs.csv").output
+    pairs.write_text(pairs.read_text().replace("Why", "How"))
+    os.utime(pairs, (0, 0))
+    study.run(config, "swap/pairs.csv")
+    assert study.table("swap/pairs.csv")[0]["prompt"] == "How?"
+
+
+def test_unanswered_calls_are_asked_again_whatever_snakemake_remembers(study, server):
+    config = {"providers": [server.provider(retries=0)], "swap": {"judges": ["lab:judge"], "repeats": 0}}
+    arguments = "swap/verdicts.csv", "--rerun-triggers", "mtime"
+    server.respond = lambda request: error(503)
+    assert "INCOMPLETE" in study.run(config, *arguments).output
+    shutil.rmtree(study.folder / ".snakemake")
+    server.respond = lambda request: "WINNER: A"
+    assert "INCOMPLETE" not in study.run(config, *arguments).output
+    assert {row["status"] for row in study.table("swap/verdicts.csv")} == {"ok"}
+
+
+def test_a_config_may_be_longer_than_a_command(study):
+    labels = {f"name {number}": "a long label " * 10 for number in range(2000)}
+    study.run(
+        {"swap": {"judges": ["simulated:fair"], "repeats": 0}, "figures": {"labels": labels}}, "figures"
+    )
+    assert (study.results / "figures/swap/outcomes.png").exists()
+
+
+def test_a_failed_download_keeps_the_keys_in_its_address(study, server):
+    url = server.url.replace("://", "://me:secret-one@") + "/gone.csv?token=secret-two"
+    output = study.run({"swap": {"verdicts": url}}, fails=True).output
+    assert "Could not download" in output
+    written = [path for path in study.folder.rglob("*") if path.is_file() and path.name != "study.yaml"]
+    assert not any("secret-" in text for text in [output, *(path.read_text() for path in written)])

@@ -16,17 +16,14 @@ JOBS = {
 }
 
 
-def test_every_rule_has_its_memory_and_run_time():
-    assert PROFILE["set-resources"].keys() == JOBS.keys()
-    for resources in PROFILE["set-resources"].values():
-        assert resources["mem_mb"] > 0
-        assert resources["runtime"] > 0
+def test_the_profile_names_no_rule():
+    assert not JOBS.keys() & set(re.findall(r"\w+", yaml.safe_dump(PROFILE)))
 
 
 def test_no_rule_that_may_stay_on_the_submit_host_is_grouped():
     local = {name for name, body in JOBS.items() if "localrule:" in body}
     assert {"draw_cell", "judge_pairs", "answer_items", "download"} <= local
-    assert PROFILE["groups"].keys() <= JOBS.keys() - local
+    assert not [name for name in local if "group:" in JOBS[name]]
 
 
 def test_every_step_that_calls_can_stay_on_the_submit_host():
@@ -35,8 +32,4 @@ def test_every_step_that_calls_can_stay_on_the_submit_host():
         source = ROOT.joinpath("workflow/benchproof", *module.split(".")).with_suffix(".py").read_text()
         calls = "client:" in re.search(rf"def {function}\((.*?)\) ->", source, re.DOTALL)[1]
         assert calls == ("localrule: CALLS_ARE_LOCAL" in body), name
-
-
-def test_no_job_asks_slurm_for_no_cores():
-    for name in (name for name, body in JOBS.items() if "threads: 0" in body):
-        assert PROFILE["set-threads"].get(name) or PROFILE["set-resources"][name].get("cpus_per_task"), name
+        assert "threads: 0" in body or not calls, name

@@ -13,6 +13,7 @@ from benchproof.runtime.archive.results import checksums
 from benchproof.runtime.archive.unpack import unpack
 
 MOST_NAMED = 30
+NOT_MADE = "was not made"
 # By the code's hash in an archive's manifest.
 RELEASES = {"3b129fab0922": "commit 5440634"}
 
@@ -31,7 +32,10 @@ class Comparison:
     @property
     def is_sound(self) -> bool:
         """Every member has passed its checksum by now, so another release's differences are not damage."""
-        return not self.differences or self.is_of_other_release
+        lost = [
+            each for each in self.differences if each.endswith(NOT_MADE) and not each.startswith("figures/")
+        ]
+        return not self.differences or (self.is_of_other_release and not lost)
 
     def __str__(self) -> str:
         files = f"{self.total:,} files of tables and figures in {self.folder}"
@@ -40,7 +44,7 @@ class Comparison:
             lines = [f"Of the {files}, {len(self.differences):,} did NOT come out the same:"]
             lines += self.differences[:MOST_NAMED] + ["..."] * (len(self.differences) > MOST_NAMED)
         sentences = ["\n  ".join(lines), _other_versions(self.archived)]
-        if self.differences and self.is_of_other_release:
+        if self.differences and self.is_sound:
             made = self.archived.get("benchproof", "")
             commit = next((f", which is {commit}" for code, commit in RELEASES.items() if code in made), "")
             sentences.append(
@@ -65,7 +69,7 @@ def replay(archive: Path, folder: Path, cores: int) -> Comparison:
     results = folder / "results" / study.study
     found = checksums(results, [results / name for name in manifest.results])
     differences = [
-        f"{name} {'differs' if name in found else 'was not made'}"
+        f"{name} {'differs' if name in found else NOT_MADE}"
         for name, checksum in sorted(
             manifest.results.items(), key=lambda item: item[0].startswith("figures/")
         )

@@ -1,0 +1,53 @@
+"""`benchproof run`: what it prints, and its exit codes."""
+
+import pytest
+import yaml
+
+from support.server import error
+from support.study import benchproof
+
+BIASED = {"swap": {"judges": ["simulated:biased"], "repeats": 0}}
+
+
+def run(study, config, *arguments):
+    (study.folder / "mine.yaml").write_text(yaml.safe_dump(config))
+    return benchproof(study.folder, "run", "mine.yaml", *arguments)
+
+
+def test_it_says_what_it_found_also_when_up_to_date_or_left_locked(study):
+    locks = study.folder / ".snakemake/locks"
+    locks.mkdir(parents=True)
+    (locks / "0.output.lock").write_text("results/study/report.html\n")
+    first, again = run(study, BIASED), run(study, BIASED, "--strict", "--", "--cores", "2")
+    assert (first.code, again.code) == (0, 1), first.output + again.output
+    fault = next(row for row in study.table("verdicts.csv") if row["outcome"] == "fault")
+    for output in (first.output, again.output):
+        assert fault["sentence"] in output
+        assert fault["next_step"] in output
+        assert output.endswith("Report: results/study/report.html\n")
+        assert len(output.splitlines()) <= 50
+
+
+@pytest.mark.parametrize(
+    ("swap", "words"),
+    [({"margin": 5}, "swap.margin"), ({"pairs": "mine.yaml"}, "mine.yaml: no header row has the columns")],
+)
+def test_a_bad_config_or_input_gets_a_few_plain_lines(study, swap, words):
+    ran = run(study, {"swap": BIASED["swap"] | swap})
+    assert ran.code == 2
+    assert words in ran.output
+    assert len(ran.output.splitlines()) <= 4
+
+
+def test_an_incomplete_study_outranks_a_fault(study, server):
+    server.respond = lambda request: error(503)
+    swap = {"judges": ["simulated:biased", "lab:down"], "repeats": 0}
+    ran = run(study, {"providers": [server.provider(retries=0)], "swap": swap}, "--strict")
+    assert ran.code == 3
+    assert "INCOMPLETE" in ran.output
+
+
+def test_every_verdict_that_is_not_clean_has_a_next_step(control):
+    rows = control.table("verdicts.csv")
+    assert {row["audit"] for row in rows if row["outcome"] == "fault"} == {"grid", "swap", "director"}
+    assert all(row["next_step"] for row in rows if row["outcome"] != "clean")
