@@ -8,13 +8,13 @@ dependencies:
       - annotated-types==0.8.0
       - argparse-dataclass==2.0.0
       - attrs==26.1.0
-      - beautifulsoup4==4.15.0
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
       - conda-inject==1.3.2
       - configargparse==1.10.2
       - connection-pool==0.0.3
       - contourpy==1.3.3
+      - cssselect2==0.10.1
       - cycler==0.12.1
       - docutils==0.22.4
       - dpath==2.2.0
@@ -26,9 +26,11 @@ dependencies:
       - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
       - humanfriendly==10.1
       - idna==3.22
+      - ijson==3.6.0
       - immutables==0.21
       - interface-meta==2.0.1
       - jinja2==3.1.6
+      - json-repair==0.64.10
       - jsonschema==4.26.0
       - jsonschema-specifications==2025.9.1
       - jupyter-core==5.9.1
@@ -56,6 +58,7 @@ dependencies:
       - python-dotenv==1.2.4
       - pyyaml==6.0.5
       - referencing==0.37.0
+      - regex==2026.12.23
       - requests==2.34.2
       - resvg-py==0.5.0
       - rpds-py==2026.9.1
@@ -70,17 +73,19 @@ dependencies:
       - snakemake-interface-scheduler-plugins==2.0.2
       - snakemake-interface-storage-plugins==4.4.1
       - snowballstemmer==3.2.1
-      - soupsieve==2.10
       - sqlalchemy==2.0.59
       - sqlmodel==0.0.37
       - statsmodels==0.15.0
       - tabulate==0.10.0
       - tenacity==9.2.1
       - throttler==1.2.3
+      - tinycss2==1.5.1
       - traitlets==5.16.1
       - typing-extensions==4.16.0
       - typing-inspection==0.4.5
       - tzdata==2026.6
       - urllib3==2.8.1
+      - webencodings==0.6.1
       - wrapt==2.5.2
       - yte==1.9.4
+      - zstandard==0.26.0

@@ -9,12 +9,14 @@ from benchproof.files.locks import locked
 from support.server import ChatServer
 from support.study import Study
 
+# Small arrays gain nothing from threads, which would fight the other tests for the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
 
 
 # A test that needs one of these starts Snakemake, a browser or LaTeX.
-SLOW_FIXTURES = {"study", "control", "browser", "wheel", "from_git", "drawn"}
+SLOW_FIXTURES = {"study", "control", "browser", "wheel", "from_git", "drawn", "paid"}
 
 
 def pytest_addoption(parser):

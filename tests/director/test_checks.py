@@ -60,7 +60,7 @@ def test_lengths_and_budget_at_their_limits(lengths, in_range, on_budget):
 
 def test_a_shot_may_be_silent_but_not_empty():
     assert scores(SHOT_LIST, shots(5, audio=""))["fields"] == 1
-    assert outcomes(SHOT_LIST, shots(5, visual=" "))["fields"] == (0, "shot 1 lacks visual")
+    assert outcomes(SHOT_LIST, shots(5, visual=" "))["fields"][:2] == (0, "shot 1 lacks visual")
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_a_promise_in_voice_over_is_not_landed_and_is_not_text(fields):
 
 def test_a_promise_about_sound_is_read_from_the_audio_too_but_not_from_voice_over():
     item = SHOT_LIST.model_copy(update={"promise_is_heard": True})
-    assert "She calls" in outcomes(item, shots(5, audio="She calls"))["promise"].text
+    assert "She calls" in outcomes(item, shots(5, audio="She calls"))["promise"].answer.text
     assert "heard" not in outcomes(item, shots(5, audio="VO: it is heard"))["promise"].text
 
 

@@ -123,7 +123,7 @@ def test_durations(written, length):
 
 
 def test_half_an_emoji_and_deep_nesting_still_give_text():
-    assert read_prompt('{"prompt": "A lake \\ud83d"}').text == "A lake ?"
+    assert read_prompt('{"prompt": "A lake \\ud83d"}').text == "A lake \ufffd"
     nested = ["lake"]
     for _ in range(5000):
         nested = [nested]

@@ -73,8 +73,11 @@ def test_placebo_rates(published, method, rates, flagged):
 def test_the_alarm_finds_plane_alone_and_the_analysis_is_repeated_without_it(published):
     assert set(published["alarms"]["level"]) == {"plane"}
     assert "no vehicle in 25 of 168 drawings, against 0 of 840 elsewhere" in published.text
-    assert published.again["effects"].filter(method="calibrated", term="vehicle")["df"].to_list() == [18] * 7
-    assert published.again["placebo"]["tests"].to_list() == [8 * 5 * 7] * 6
+    assert (
+        published["without_alarms/effects"].filter(method="calibrated", term="vehicle")["df"].to_list()
+        == [18] * 7
+    )
+    assert published["without_alarms/placebo"]["tests"].to_list() == [8 * 5 * 7] * 6
 
 
 def test_the_variance_components_and_what_ten_samples_would_detect(published):

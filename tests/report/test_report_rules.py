@@ -5,6 +5,8 @@ import json
 import re
 import shutil
 
+import pytest
+
 from benchproof.core.records import read_json
 from support.study import ROOT, Study
 
@@ -26,6 +28,7 @@ def test_the_control_report_leads_with_verdicts_and_shows_everything(control, vi
         assert (control.results / link).is_file()
 
 
+@pytest.mark.slow
 def test_edits_rebuild_only_what_they_change_and_snakemakes_report_has_captions(tmp_path):
     checkout = tmp_path / "checkout"
     for name in ("workflow", "config"):

@@ -110,6 +110,7 @@ def test_the_wheel_carries_the_whole_workflow_and_no_reply(wheel, tmp_path):
     assert carried == expected | {"bundle/environment.yml"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("install", ["from_wheel", "from_git"])
 def test_a_new_study_runs_to_its_verdicts(install, request, tmp_path):
     programs, folder = request.getfixturevalue(install), tmp_path / "my study"
@@ -120,7 +121,7 @@ def test_a_new_study_runs_to_its_verdicts(install, request, tmp_path):
     (folder / "config/config.yaml").write_text(yaml.safe_dump({"study": "tiny"} | TINY))
     ending = snakemake(programs, folder).rpartition("(100%) done")[2]
 
-    assert re.search(r"\(simulated\)\n  biased", ending)
+    assert "fault swap: biased favours" in ending
     assert "Report: results/tiny/report.html" in ending
 
 
