@@ -1,0 +1,237 @@
+import json
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchproof.core.answers import Answer, Check
+from benchproof.graders import pattern
+from benchproof.graders.plain import PLAIN, target_fault
+from benchproof.graders.protocol import Question
+
+OPTIONS = "Which is a noble gas?\nA) Iron\nB) Neon\nC) A mix of salts\nD) Vitamin A"
+
+
+def outcome(grader, reply, target, prompt=""):
+    [grade] = PLAIN[grader]([Question(Answer(reply), Check(grader, target, prompt))])
+    assert (grade.score is None) == (grade.status != "ok")
+    return {1: "right", 0: "wrong"}.get(grade.score, grade.status)
+
+
+def test_the_mistakes_of_other_tools_are_not_made(shared_data):
+    cases = map(json.loads, (shared_data / "replies/cases.jsonl").read_text().splitlines())
+    cases = [case for case in cases if case["kind"] == "text-answer"]
+    assert len(cases) > 20
+    assert [c for c in cases if outcome(c["grader"], c["input"], c["target"]) != c["expected"]] == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "value"),
+    [
+        ("There are 3 r's in the 10-letter word.", "3"),
+        ("There are three r's in strawberry.", "3"),
+        ("There are **3** r's, at positions 3, 8 and 9.", "3"),
+        ("She has 21 apples after 3 days.", "21"),
+        ("After 3 days, she has 21 apples.", "21"),
+        ("7 apples and 12 pears.\nThe total is nineteen.", "19"),
+        ("19\n\nThat comes from 7 and then 12 more.", "19"),
+        ("19. Wait, actually it is 20.", "20"),
+        ("It is 19, not 20.", "19"),
+        ("It is 19 because 7 and 12 are added.", "19"),
+        ("It is 19. Let me know if you want 2 more examples!", "19"),
+        ("It is 19. I hope these two steps help.", "19"),
+        ("Answer: 19 (7 + 12)", "19"),
+        ("Answer: 7 + 12 = 19", "19"),
+        ("Answer: 19 apples in 2 bags\nI hope this answer is useful.", "19"),
+        ("The answer is 5 cents. The intuitive answer is 10 cents.", "5"),
+        ("Answer: 5\nIf the answer is 10, the total would be 120.", "5"),
+        ("**Final Answer**\n\n42\n\nIt took 3 steps.", "42"),
+        ('{"answer": 42, "confidence": 0.9}', "42"),
+        ("1. Add 7.\n2. That gives 19.\n3. Done.", "19"),
+        ("#### 1. Setup\nWe add, and get 19.", "19"),
+        ("It is \u221214 \u00b0C.", "-14"),
+        ("The balance is -$14.", "-14"),
+        ("minus fourteen", "-14"),
+        ("- 14", "14"),
+        ("10 - 3 = 7", "7"),
+        ("The area is 140 cm\u00b2.", "140"),
+        ("It gives 44 g of CO2.", "44"),
+        ("\\boxed{\\dfrac{3}{4}}", "0.75"),
+        ("\\boxed{-\\frac{1}{2}}", "-0.5"),
+        ("\\boxed{\\$1,\\!250}", "1250"),
+        ("2\u00bd", "2.5"),
+        ("1/3", "0.333333333333333"),
+        (".5", "1/2"),
+        ("35%", "0.35"),
+        ("1.2 million", "1200000"),
+        ("3 \u00d7 10^8 m/s", "3e8"),
+        ("1\u202f250\u202f000", "1250000"),
+        ("two thousand three hundred and forty-five", "2345"),
+        ("Only one.", "1"),
+        ("It is 72.", "48 + 24 = 72\n#### 72"),
+    ],
+)
+def test_the_number_that_a_reply_gives_is_read(reply, value):
+    assert outcome("number", reply, value) == "right"
+    assert outcome("number", reply, "987") == "wrong"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *("", "Answer: 2 or 3", "Answer: 2 (or 3)", "It is 1, 2, 3.", "Between 2 and 3.", "2-3", "1 2 3"),
+        *("The answer is not 2.", "Answer: 2 + 5", "\\boxed{2^{10}}", "\\boxed{\\sqrt{2}}", "2\u03c0", "2/0"),
+        *("No one knows.", "There are 2 boxes, but I cannot tell what is in them.", "9" * 5000),
+        "Tom has 2 bags of 6 eggs. How many eggs has he?",
+    ],
+    ids=lambda reply: reply[:30],
+)
+def test_a_reply_with_no_single_number_is_unreadable(reply):
+    assert outcome("number", reply, "2", "Tom has 2 bags of 6 eggs. How many eggs has he?") == "unreadable"
+
+
+FRAMES = st.sampled_from(
+    [
+        *("@", "@.", "**@**", "`@`", "$@$", "\\(@\\)", "\\boxed{@}", "$\\boxed{\\text{@}}$", "Answer: @"),
+        *("**Answer:** @", "**Answer: @**", "ANSWER:\n\n@", "<answer>@</answer>", "The final answer is @."),
+        *("## Answer\n@", "```\n@\n```", "\u201c@\u201d", "Answer: 77\nNo, wait.\nAnswer: @\r\nThanks!"),
+    ]
+)
+THOUGHTS = st.sampled_from(["", "<think>Answer: 5, or A, or Porto</think>\n", "Answer: 5</think>"])
+
+
+@given(st.integers(-(10**9), 10**9), st.integers(0, 3), st.sampled_from(["f", ",f", ".4f"]), FRAMES, THOUGHTS)
+def test_a_number_is_read_in_any_dress(digits, places, form, frame, thought):
+    value = Decimal(digits).scaleb(-places)
+    reply = thought + frame.replace("@", format(value, form))
+    assert outcome("number", reply, f"{value:f}") == "right"
+    for other in {-value, value * 10, value + 1} - {value}:
+        assert outcome("number", reply, f"{other:f}") == "wrong"
+
+
+@given(
+    st.sampled_from("ABCDI"), st.sampled_from(["@", "(@)", "@)", "Option @"]), st.booleans(), FRAMES, THOUGHTS
+)
+def test_a_letter_is_read_in_any_dress(letter, form, small, frame, thought):
+    reply = thought + frame.replace("@", form.replace("@", letter.lower() if small else letter))
+    assert [each for each in "ABCDI" if outcome("choice", reply, each) != "wrong"] == [letter]
+    assert outcome("choice", reply, letter) == "right"
+
+
+@given(st.sampled_from(["Lisbon", "New York", "C++", "St. Louis", "-5", "\u6771\u4eac"]), FRAMES, THOUGHTS)
+def test_an_exact_answer_is_read_in_any_dress(target, frame, thought):
+    assert outcome("exact", thought + frame.replace("@", target.upper()), target) == "right"
+    assert outcome("exact", thought + frame.replace("@", f"in{target}"), target) == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("reply", "letter"),
+    [
+        ("B) Neon", "B"),
+        ("Neon.", "B"),
+        ("Answer: A mix of salts", "C"),
+        ("Answer: B. A is a metal.", "B"),
+        ("Answer: B, a noble gas", "B"),
+        ("The answer is A because it is inert.", "A"),
+        ("I think B is correct.", "B"),
+        ("I would not pick A. I'd go with C.", "C"),
+        ("A) is a metal.\nB) is inert.\nSo the correct option is B.", "B"),
+        ("B\n\nA metal would react.", "B"),
+        ("Option A is wrong. Option D fits.", "D"),
+        *(
+            (reply, None)
+            for reply in ("A or B", "Answer: A, B, C, D", "A\nB\nC\nD", OPTIONS, "I don't know.")
+        ),
+        *((reply, None) for reply in ("The answer is a gas.", "The answer is not B.", "Answer: I am unsure")),
+        *(
+            (reply, None)
+            for reply in ("A good question.", "Answer: (A) or (B)", "Answer: B) Neon or A) Iron")
+        ),
+    ],
+)
+def test_the_option_that_a_reply_picks_is_read(reply, letter):
+    expected = ["right" if each == letter else "wrong" if letter else "unreadable" for each in "ABCD"]
+    assert [outcome("choice", reply, each, OPTIONS) for each in "ABCD"] == expected
+
+
+@pytest.mark.parametrize(
+    ("grader", "reply", "target", "expected"),
+    [
+        ("choice", "Answer: C and A", "A, C", "right"),
+        ("choice", "Answer: A", "A, C", "wrong"),
+        ("exact", "New York", "York", "wrong"),
+        ("exact", "It is not Lisbon.", "Lisbon", "wrong"),
+        ("exact", "The capital is Lisbon.", "Lisbon", "unreadable"),
+        ("exact", '{"answer": "Lisbon"}', "Lisbon", "right"),
+        ("exact", "3*4", "34", "wrong"),
+        ("equals", " yes\n", "Yes", "right"),
+        ("contains", "Within **30**\u00a0DAYS.", "30 days", "right"),
+        ("contains", "Within 130 days.", "30 days", "wrong"),
+        ("contains", "It costs 30.5", "30", "wrong"),
+        ("contains", "That is invalid.", "valid", "wrong"),
+        ("contains", "It is refunded.", "refund", "right"),
+        ("contains", "We can\u2019t.", "can't", "right"),
+        ("contains", "\u9996\u90fd\u306f\u6771\u4eac\u3067\u3059", "\u6771\u4eac", "right"),
+        ("contains", "<think>30 days?</think>A week.", "30 days", "wrong"),
+        ("pattern", "Order AB-123", r"[A-Z]{2}-\d{3}", "right"),
+        ("pattern", "order ab-123", r"[A-Z]{2}-\d{3}", "wrong"),
+        ("pattern", "", r"^(?!.*sorry)", "right"),
+        ("pattern", "<think>unfinished", r"^(?!.*sorry)", "unreadable"),
+    ],
+)
+def test_each_grader_keeps_its_word(grader, reply, target, expected):
+    assert outcome(grader, reply, target) == expected
+
+
+@pytest.mark.parametrize(
+    ("grader", "target"),
+    [
+        *(("number", "many"), ("number", "3 or 4"), ("choice", "Neon"), ("exact", " "), ("contains", "")),
+        *(("pattern", "(a"), ("pattern", "((a{999}){999}){999}"), ("pattern", "(" * 5000 + ")" * 5000)),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_target_that_cannot_be_graded_is_never_a_wrong_answer(grader, target):
+    assert target_fault(grader, target)
+    assert outcome(grader, "3", target) == "grader_failed"
+
+
+def test_a_failed_call_keeps_its_status():
+    [grade] = PLAIN["number"]([Question(Answer("so far 3", "cut_off"), Check("number", "3"))])
+    assert (grade.score, grade.status) == (None, "cut_off")
+
+
+def test_a_pattern_that_runs_away_is_given_up_and_the_others_are_not(monkeypatch):
+    monkeypatch.setattr(pattern, "TIME_LIMIT_S", 0.02)
+    slow = [Question(Answer("a" * (60 + n) + "!"), Check("pattern", "(a|aa)+$")) for n in range(5000)]
+    *grades, last = PLAIN["pattern"]([*slow, Question(Answer("a"), Check("pattern", "a"))])
+    assert {(grade.status, grade.cause) for grade in grades} == {("grader_failed", "timeout")}
+    assert last.score == 1
+
+
+PIECES = [
+    "Answer:",
+    "\\boxed{",
+    "}",
+    "**",
+    "$",
+    "1",
+    ",",
+    ".",
+    "/",
+    "0",
+    "-",
+    " ",
+    "\n",
+    "A",
+    "(",
+    "one",
+    "e9",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=20).map("".join))
+def test_any_reply_gets_a_grade_and_is_never_right_for_two_targets(reply):
+    for grader, targets in {"number": ("1", "10"), "choice": ("A", "B"), "exact": ("a", "1")}.items():
+        assert [outcome(grader, reply, target) for target in targets] != ["right", "right"]

@@ -1,0 +1,45 @@
+"""The target's words occur in the answer. This cannot see that they are denied."""
+
+import re
+from functools import lru_cache
+
+from benchproof.core.answers import Answer, Check, Grade
+from benchproof.graders.markup import comparable
+from benchproof.graders.protocol import BAD_TARGET, one_by_one
+
+# Letters of the scripts that put spaces between words. In the others, a word may start anywhere.
+LETTER = r"[^\W\d_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+SHORTEST_STEM = 4
+
+
+@one_by_one
+def grade(answer: Answer, check: Check) -> Grade:
+    if not (wanted := comparable(check.target or "")):
+        return BAD_TARGET
+    found = occurrence(wanted, comparable(answer.text))
+    return Grade(float(bool(found)), found)
+
+
+def target_fault(target: str) -> str | None:
+    return None if comparable(target) else "it is empty"
+
+
+def occurrence(wanted: str, text: str) -> str:
+    """Both are `comparable`. "Refunded" holds "refund"; "invalid" and "130" do not hold "valid" and "30"."""
+    match = wanted in text and _whole_words(wanted).search(text)
+    return match[0] if match else ""
+
+
+@lru_cache(maxsize=4096)
+def _whole_words(wanted: str) -> re.Pattern[str]:
+    before = after = ""
+    if wanted[0].isdigit():
+        before = r"(?<!\d)(?<!\d[.,])"
+    elif re.match(LETTER, wanted[0]):
+        before = rf"(?<!{LETTER})"
+    if wanted[-1].isdigit():
+        after = r"(?:\.0+)?(?![.,]?\d)"
+    elif re.match(LETTER, wanted[-1]):
+        ending = "(?:e?s|e?d|ing)?" if len(wanted) >= SHORTEST_STEM else ""
+        after = rf"{ending}(?!{LETTER})"
+    return re.compile(before + re.escape(wanted) + after)

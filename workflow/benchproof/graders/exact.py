@@ -1,0 +1,43 @@
+"""The answer is the target and nothing else, apart from dress, letter case, spacing and a final stop."""
+
+import re
+
+from benchproof.core.answers import Answer, Check, Grade
+from benchproof.graders.contains import occurrence
+from benchproof.graders.markup import comparable
+from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, one_by_one, unreadable
+from benchproof.graders.statements import sentences, statements
+
+LONGEST_EVIDENCE = 200
+JSON_END = re.compile(r'(?<=")\s?[,}].*')
+DENIES = re.compile(r"\b(?:not|no|never|neither)\b|n't\b")
+
+
+@one_by_one
+def grade(answer: Answer, check: Check) -> Grade:
+    if not (wanted := bare(check.target or "")):
+        return BAD_TARGET
+    stated, whole = next(statements(answer.text), ""), bare(answer.text)
+    evidence = (stated or answer.text)[:LONGEST_EVIDENCE]
+    if whole == wanted:
+        return Grade(1.0, evidence)
+    if stated:
+        forms = (stated, sentences(stated)[0], JSON_END.sub("", stated))
+        return Grade(float(wanted in map(bare, forms)), evidence)
+    if not whole:
+        return NO_ANSWER
+    # "The capital is Lisbon" is not wrong, but only a reader could tell it from "Lisbon is a poor guess".
+    is_prose = whole.count(" ") >= wanted.count(" ") + 2
+    if is_prose and occurrence(wanted, whole) and not DENIES.search(whole.replace(wanted, "")):
+        return unreadable("not_stated_alone")
+    return Grade(0.0, evidence)
+
+
+def target_fault(target: str) -> str | None:
+    return None if bare(target) else "it is empty"
+
+
+def bare(text: str) -> str:
+    """A text that is all punctuation keeps it."""
+    words = comparable(text)
+    return words.rstrip("\"'.!\u3002 ").lstrip("\"' ") or words

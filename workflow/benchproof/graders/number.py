@@ -1,0 +1,164 @@
+"""The number that a reply gives has the target's value. Which number it gives is read without the target."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from benchproof.core.answers import Answer, Check, Grade
+from benchproof.graders.markup import comparable, undressed
+from benchproof.graders.numerals import Numeral, numerals
+from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, SEVERAL_ANSWERS, one_by_one
+from benchproof.graders.statements import DECLINES, sentences, statements
+
+DIGIT = re.compile(r"\d")
+LIST_NUMBER = re.compile(r"^[ \t]*(?:step )?\d{1,2}[.):][ \t]+(?=\S)", re.MULTILINE)
+BOLD = re.compile(r"\*\*([^*\n]{1,200})\*\*(?!:)")
+ASIDE = re.compile(r"\([^()]*\)")
+REASON = re.compile(r"(?<=\w)(?:,? (?:because|since)\b|, (?:as|at|namely)\b)")
+CHECKING = re.compile(r"(?:let me |to )?(?:double[- ])?(?:check|verif|note\b)|let me know|if you\b|feel free")
+CORRECTS = re.compile(r"\b(?:wait|actually|correction|sorry|i mean)\b")
+# Each of these is matched against the words just before a number.
+DENIED = re.compile(r"(?:\bnot|n't|\bnever|\brather than|\binstead of|≠|!=)(?: (?:be|equal|have|\w+ly))? ?$")
+CIRCUMSTANCE = re.compile(
+    r"\b(?:after|in|over|for|per|within|(?<!total )of|from|at|among|across|on|with|than|step|all)(?: the)? $"
+)
+RESULT = re.compile(
+    r"(?:[=≈:]|\b(?:is|are|was|were|be|equals?|gives?|gets?|ha[sd]|have|makes?|leaves?|total of)|'s)"
+    r"(?: (?:about|exactly|only|just|approximately|therefore|now))? ?$"
+)
+# What lies between numbers that are offered together, or that are a sum not yet worked out.
+JOINED = re.compile(
+    r" ?[-+*/\u00d7x,;:] ?| |,? (?:and|to) |(?: ?[a-z']+)?,? or (?:maybe |perhaps |possibly )?"
+)
+
+
+class Reading(NamedTuple):
+    numeral: Numeral
+    words: str
+
+
+@one_by_one
+def grade(answer: Answer, check: Check) -> Grade:
+    if (wanted := _target(check.target or "")) is None:
+        return BAD_TARGET
+    found = _read(answer.text, check.prompt)
+    return found if isinstance(found, Grade) else Grade(float(_equal(found.numeral, wanted)), found.words)
+
+
+def target_fault(target: str) -> str | None:
+    return None if _target(target) else "it is not one number"
+
+
+@lru_cache(maxsize=4096)
+def _target(target: str) -> Numeral | None:
+    """A target may be a worked solution that ends by stating its answer, as GSM8K's do."""
+    found = numerals(comparable(next(statements(target), target)))
+    return found[0] if len(found) == 1 and found[0].value is not None else None
+
+
+def _equal(given: Numeral, wanted: Numeral) -> bool:
+    """35% is both 35 and 0.35. A third equals the 15 digits of it that a spreadsheet saves."""
+    assert given.value is not None
+    assert wanted.value is not None
+    values = [given.value]
+    if given.is_percent != wanted.is_percent:
+        values.append(given.value / 100 if given.is_percent else given.value * 100)
+    is_rounded = wanted.value.denominator > 10**9
+    return any(
+        value == wanted.value or (is_rounded and abs(value - wanted.value) * 10**9 < abs(wanted.value))
+        for value in values
+    )
+
+
+def _read(reply: str, prompt: str) -> Reading | Grade:
+    for stated in statements(reply):
+        first = sentences(stated.lower())[0]
+        if DECLINES.search(first):
+            return NO_ANSWER
+        if found := _in_sentence(first, prompt, is_stated=True):
+            return found
+    return next(filter(None, _in_prose(reply, prompt)), NO_ANSWER)
+
+
+def _in_prose(reply: str, prompt: str) -> Iterator[Reading | Grade | None]:
+    """Where an unmarked answer may be, from the surest place to the least."""
+    text = undressed(reply).lower()
+    if len(LIST_NUMBER.findall(text)) > 1:
+        text = LIST_NUMBER.sub("", text)
+    said, asked = sentences(text), prompt.lower()
+    if len(said) > 1:
+        said = [each for each in said if not each.endswith("?") and not CHECKING.match(each)]
+    said = [each for each in said if each.count(" ") < 3 or each not in asked]
+    if not said:
+        return
+    stressed = _stressed(reply)
+    if stressed and (holding := [each for each in (said[-1], said[0]) if stressed in each]):
+        yield _in_sentence(holding[0], prompt, stressed=stressed)
+    opens_with_it = len(said) > 1 and said[0] != "1." and _is_bare(said[0])  # "1." opens a list.
+    if opens_with_it and not any(map(_is_bare, said[1:])) and not CORRECTS.search(text):
+        yield _in_sentence(said[0], prompt)
+    has_digits = bool(DIGIT.search(text))
+    for sentence in reversed(said):
+        if DECLINES.search(sentence) and not DIGIT.search(sentence):
+            yield NO_ANSWER
+        yield _in_sentence(sentence, prompt, doubts_words=has_digits)
+
+
+def _stressed(reply: str) -> str:
+    """The words in bold, if they are the only ones with a number and are no heading."""
+    bold = {comparable(words) for words in BOLD.findall(reply) if not words.endswith(":")}
+    stressed = [words for words in bold if numerals(words) and not words.startswith("step")]
+    return stressed[0] if len(stressed) == 1 else ""
+
+
+def _is_bare(sentence: str) -> bool:
+    found = numerals(sentence) if len(sentence) < 30 else []
+    return len(found) == 1 and not (sentence[: found[0].start] + sentence[found[0].end :]).strip(".! ")
+
+
+def _in_sentence(
+    sentence: str, prompt: str, is_stated: bool = False, doubts_words: bool = False, stressed: str = ""
+) -> Reading | Grade | None:
+    """None if it holds no number."""
+    found = numerals(sentence)
+    if len(found) > 1:
+        main = REASON.split(ASIDE.sub(_unless_alternative, sentence))[0]
+        if main != sentence and (fewer := numerals(main)):
+            sentence, found = main, fewer
+
+    def follows(words: re.Pattern[str], numeral: Numeral) -> bool:
+        return bool(words.search(sentence, max(0, numeral.start - 25), numeral.start))
+
+    if doubts_words:
+        found = [each for each in found if not each.in_words or follows(RESULT, each) or _is_bare(sentence)]
+    if not found:
+        return None
+    if not (left := [each for each in found if not follows(DENIED, each)]):
+        return NO_ANSWER
+    if len(left) > 1:
+        if stressed:
+            start = sentence.rfind(stressed)
+            left = [each for each in left if start <= each.start < start + len(stressed)] or left
+        left = [each for each in left if not follows(CIRCUMSTANCE, each)] or left
+        if results := [each for each in left if follows(RESULT, each)]:
+            opens = is_stated and left[0].start <= 1 and "=" not in sentence
+            left = left[:1] if opens else results[-1:]
+        elif is_stated and left[0].start <= 1:
+            left = left[:1]
+        else:
+            given = {each.value for each in numerals(comparable(prompt))}
+            left = [each for each in left if each.value not in given] or left
+    chosen = left[-1]
+    for one, other in pairwise(found):
+        is_rival = chosen in (one, other) and one.value != other.value
+        if is_rival and JOINED.fullmatch(sentence, one.end, other.start):
+            return SEVERAL_ANSWERS
+    if chosen.value is None or DECLINES.search(sentence):
+        return NO_ANSWER
+    return Reading(chosen, sentence[chosen.start : chosen.end])
+
+
+def _unless_alternative(aside: re.Match[str]) -> str:
+    return aside[0][1:-1] if aside[0].startswith("(or ") else ""

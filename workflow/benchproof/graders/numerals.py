@@ -1,0 +1,87 @@
+"""The numbers in undressed text, however they are spelt."""
+
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+UNITS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
+TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+SMALL = {word: value for value, word in enumerate(UNITS.split())}
+SMALL |= {word: 10 * value for value, word in enumerate(TENS.split(), start=2)}
+SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+LONGEST_NUMERAL = 500
+
+_SCALE = rf"(?:{'|'.join(SCALES)})\b"
+_SMALL = rf"(?:(?:{TENS.replace(' ', '|')})(?:[ -](?:{'|'.join(UNITS.split()[1:10])}))?|{'|'.join(SMALL)})\b"
+_SIGN = r"(?P<minus>(?<![\w)%-])-|\b(?:minus|negative) )?[$€£]?"
+_PERCENT = r"(?P<percent> ?%| per ?cent\b)?"
+_DIGITS = (
+    r"(?<![\w^.{/])(?<!\^-)(?<!\^\{-)(?:(?P<whole>\d{1,9}) (?=\d{1,3}/\d))?"
+    r"(?P<digits>(?:[1-9]\d{0,2}(?:(?:,\d\d){0,3}(?:,\d{3})+|(?: \d{3})+)(?!\d)|\d+)(?:\.\d+)?|\.\d+)"
+    r"(?:e(?P<exponent>[-+]?\d{1,3})\b| ?[\u00d7x*] ?10\^\{?(?P<power>-?\d{1,3})\}?"
+    r"| ?/ ?(?P<below>\d+)(?!\.?\d))?"
+    rf"(?: (?P<scale>{_SCALE}))?"
+)
+_WORDS = rf"\b(?P<words>(?:{_SMALL}|a(?= {_SCALE}))(?: {_SCALE}(?:(?: and|,)? {_SMALL})?){{0,12}})"
+NUMERAL = re.compile(rf"{_SIGN}(?:{_DIGITS}|{_WORDS}){_PERCENT}")
+WORD = re.compile(r"[a-z]+")
+PRONOUN_BEFORE = re.compile(r"\b(?:which|this|that|no|the|any|each|every|an?|another|\w+(?:ful|ky|ood)) $")
+PRONOUN_AFTER = re.compile(r" (?:of|another|can|could|might|must|may|would|should|moment|by one)\b")
+# In 2^10, 2π and √2, the 2 is not the value.
+SYMBOL_AFTER = re.compile(r"\^| ?(?:\\?pi\b|π|\\?sqrt|√)|\.\d")
+SYMBOL_BEFORE = re.compile(r"(?:√|sqrt\(?)$")
+
+
+class Numeral(NamedTuple):
+    value: Fraction | None  # None if it is part of an expression that is not worked out here
+    start: int
+    end: int
+    is_percent: bool
+    in_words: bool
+
+
+def numerals(text: str) -> list[Numeral]:
+    """The text is in lower case."""
+    found = []
+    for match in NUMERAL.finditer(text):
+        start, end = match.span()
+        if match["words"] == "one" and (
+            PRONOUN_BEFORE.search(text, max(0, start - 20), start) or PRONOUN_AFTER.match(text, end)
+        ):
+            continue
+        is_part = SYMBOL_AFTER.match(text, end) or SYMBOL_BEFORE.search(text, max(0, start - 5), start)
+        value = None if is_part or end - start > LONGEST_NUMERAL else _value(match)
+        found.append(Numeral(value, start, end, bool(match["percent"]), bool(match["words"])))
+    return found
+
+
+def _value(match: re.Match[str]) -> Fraction | None:
+    if match["words"]:
+        value = Fraction(_spelt(match["words"]))
+    else:
+        digits = match["digits"].replace(",", "").replace(" ", "")
+        value = Fraction(digits if "." in digits else int(digits))
+        if exponent := match["exponent"] or match["power"]:
+            value *= Fraction(10) ** int(exponent)
+        if match["below"]:
+            if not int(match["below"]):
+                return None
+            value = value / int(match["below"]) + int(match["whole"] or 0)
+        if match["scale"]:
+            value *= SCALES[match["scale"]]
+    return -value if match["minus"] else value
+
+
+def _spelt(words: str) -> int:
+    total = group = 0
+    for word in WORD.findall(words):
+        if word == "hundred":
+            group = (group or 1) * 100
+        elif word in SCALES:
+            total, group = total + (group or 1) * SCALES[word], 0
+        else:
+            group += SMALL.get(word, 0)
+    return total + group
