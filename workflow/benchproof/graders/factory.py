@@ -16,9 +16,8 @@ from benchproof.llm.client import Client
 class Graders:
     """One job's graders. What Python graders decided goes into its receipts, and so into the archive."""
 
-    def __init__(self, client: Client) -> None:
-        self._client = client
-        self.by_python: dict[str, Grades] = {}
+    def __init__(self, client: Client, by_python: dict[str, Grades] | None = None) -> None:
+        self._client, self.by_python = client, {} if by_python is None else by_python
 
     def of(self, spec: GraderSpec, stage: str = "grader") -> Grader:
         """`stage` names a chat model's calls in the plan and the costs."""

@@ -41,12 +41,16 @@ def python_grades(
     return [Grade(score, "", status, cause) for score, status, cause in map(known.__getitem__, keys)]
 
 
-def _archived(grader: PythonFunction, store: Path, asked: dict[str, Question]) -> Grades:
+def archived_grades(store: Path) -> dict[str, Grades]:
     path = store / ARCHIVED_GRADES
     try:
-        known = STORED.validate_json(path.read_bytes()).get(grader.label, {}) if path.exists() else {}
+        return STORED.validate_json(path.read_bytes()) if path.exists() else {}
     except ValidationError:
-        raise StudyError(f"{path} is damaged. Unpack the archive again.") from None
+        raise StudyError(f"{path} is damaged. Ask for the original archive.") from None
+
+
+def _archived(grader: PythonFunction, store: Path, asked: dict[str, Question]) -> Grades:
+    known = archived_grades(store).get(grader.label, {})
     if missing := len(asked.keys() - known.keys()):
         raise StudyError(
             f"The archive has no grade by {grader.label} for {counted(missing, 'answer')}, and code from an "

@@ -34,12 +34,14 @@ def run_step(job: Job, run: Run, client: Client) -> None:
         name: Path(value) if isinstance(value, str) else [*map(Path, value)]
         for name, value in {**job["outputs"], **job["inputs"]}.items()
     }
+    by_python: dict[str, Any] = {}
     with ExitStack() as stack:
         renderer = stack.enter_context(Renderer(run.store))
         supplied: dict[str, Callable[[], Any]] = {
             "run": lambda: run,
             "client": lambda: client,
             "renderer": lambda: renderer,
+            "graders": lambda: _graders(client, by_python),
             "tables": lambda: _load(sources),
             "figures": lambda: _figures(files["figures"], settings.pop("style"), simulated),
             "settings": lambda: wanted["settings"](**settings),
@@ -55,7 +57,10 @@ def run_step(job: Job, run: Run, client: Client) -> None:
     elif made is not None:
         _save(made, targets, simulated)
     if "receipts" in files:
-        write_json(files["receipts"], {"calls": client.receipts(), "renders": sorted(renderer.used)})
+        write_json(
+            files["receipts"],
+            {"calls": client.receipts(), "renders": sorted(renderer.used), "grades": by_python},
+        )
 
 
 def _tables(job: Job, files: Files) -> dict[str, dict[Path, Schema]]:
@@ -90,6 +95,12 @@ def _save(tables: Tables, targets: Mapping[str, Mapping[Path, Schema]], simulate
         for path, schema in parts.items():
             write_table(path, tables[name], schema, simulated)
     return simulated
+
+
+def _graders(client: Client, by_python: dict[str, Any]) -> object:
+    from benchproof.graders.factory import Graders
+
+    return Graders(client, by_python)
 
 
 def _figures(folder: Path, style: Any, simulated: bool) -> object:

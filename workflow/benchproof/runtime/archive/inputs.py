@@ -9,6 +9,7 @@ from benchproof.core.records import slug
 from benchproof.core.text import is_url, public_address
 from benchproof.director import suite
 from benchproof.files.reader import read_rows
+from benchproof.graders.config import PythonFunction
 from benchproof.llm.simulated.scenes import PARTS
 from benchproof.paths import RESOURCES, resource
 from benchproof.runtime.archive.manifest import STORE, is_plain
@@ -38,6 +39,7 @@ class Inputs:
         self.origins: dict[str, str] = {}
         self._downloads, self._entries = downloads, naming_pictures(study)
         self._places: dict[Path, str] = {}
+        self._code = {grader.python: grader for _, grader in study.parts(PythonFunction)}
 
         # Every default is spelt out, since a later release may have others.
         config = study.model_dump(exclude={"store", "offline", "calls_on_submit_host"})
@@ -67,7 +69,16 @@ class Inputs:
             name = self._place(file)
             self.origins[name] = public_address(value)
             return name
+        if isinstance(value, str) and value in self._code:
+            return self._place_code(self._code[value])
         return self._place(value) if isinstance(value, Path) else value
+
+    def _place_code(self, grader: PythonFunction) -> str:
+        """For a reader, with the modules beside it. A replay does not run it."""
+        place = PurePosixPath(self._place(grader.file))
+        for file in grader.files():
+            self.members[str(place.parent / file.relative_to(grader.file.parent))] = file
+        return f"{place}:{grader.function}"
 
     def _place(self, file: Path) -> str:
         """A user's file gets a numbered folder, so that the archive shows no path of the author's."""

@@ -13,6 +13,7 @@ from benchproof.core.records import digest, read_json
 from benchproof.llm.chat import api_key
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store
+from benchproof.runtime.archive.grades import grades_member
 from benchproof.runtime.archive.inputs import Inputs
 from benchproof.runtime.archive.manifest import (
     CONFIG,
@@ -47,7 +48,7 @@ def pack(
     study = validate(read_json(Path(config)))
     inputs = Inputs(study, {file.name: file for file in downloads})
     written = yaml.safe_dump(inputs.config, sort_keys=False, allow_unicode=True, width=110).encode()
-    members = {CONFIG: written} | inputs.members | _stored(run.store, bills)
+    members = {CONFIG: written} | inputs.members | _stored(run.store, bills) | grades_member(bills)
     if len(members) > MAX_MEMBERS:
         raise StudyError(f"The study has {len(members):,} files, and an archive holds {MAX_MEMBERS:,}.")
     is_local = study.director and "nli" in study.director.built_in_scorers

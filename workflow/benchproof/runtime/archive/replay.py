@@ -3,11 +3,13 @@
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchproof.core.errors import StudyError
 from benchproof.paths import PACKAGE
+from benchproof.runtime.archive.grades import graders_not_run, not_run_sentence
 from benchproof.runtime.archive.manifest import LIBRARIES, LOCAL_LIBRARIES, versions
 from benchproof.runtime.archive.results import checksums
 from benchproof.runtime.archive.unpack import unpack
@@ -24,6 +26,7 @@ class Comparison:
     total: int
     differences: list[str]
     archived: dict[str, str]  # the versions that made it
+    graders_not_run: Sequence[str] = ()
 
     @property
     def is_of_other_release(self) -> bool:
@@ -44,6 +47,8 @@ class Comparison:
             lines = [f"Of the {files}, {len(self.differences):,} did NOT come out the same:"]
             lines += self.differences[:MOST_NAMED] + ["..."] * (len(self.differences) > MOST_NAMED)
         sentences = ["\n  ".join(lines), _other_versions(self.archived)]
+        if self.graders_not_run:
+            sentences.append(not_run_sentence(self.graders_not_run))
         if self.differences and self.is_sound:
             made = self.archived.get("benchproof", "")
             commit = next((f", which is {commit}" for code, commit in RELEASES.items() if code in made), "")
@@ -75,7 +80,7 @@ def replay(archive: Path, folder: Path, cores: int) -> Comparison:
         )
         if found.get(name) != checksum
     ]
-    return Comparison(results, len(manifest.results), differences, manifest.versions)
+    return Comparison(results, len(manifest.results), differences, manifest.versions, graders_not_run(folder))
 
 
 def _other_versions(archived: dict[str, str]) -> str:

@@ -12,7 +12,9 @@ from pydantic import ValidationError
 from benchproof.core.errors import StudyError
 from benchproof.core.records import digest, write_atomically
 from benchproof.files.text import MAX_BYTES
+from benchproof.graders.config import PythonFunction
 from benchproof.paths import RESOURCES
+from benchproof.runtime.archive.grades import forbid_code
 from benchproof.runtime.archive.inputs import naming_pictures, picture_of
 from benchproof.runtime.archive.manifest import CONFIG, FORMAT, MANIFEST, MAX_MEMBERS, STORE, Manifest
 from benchproof.runtime.config import Study, validate
@@ -30,6 +32,7 @@ def unpack(archive: Path, folder: Path) -> tuple[Manifest, Study]:
     try:
         with zipfile.ZipFile(archive) as file:
             manifest = _verified(file, archive.stat().st_size)
+            forbid_code(folder)
             for name in manifest.members:
                 write_atomically(folder / name, file.read(name))
         with chdir(folder):
@@ -79,12 +82,15 @@ def _manifest(file: zipfile.ZipFile) -> Manifest:
 
 def _confined_study() -> Study:
     """The study in the working directory, made offline, provided that it names no file outside."""
+    text = Path(CONFIG).read_bytes()
+    Path(CONFIG).unlink()  # Snakemake runs templates in a config, so only one that has passed stays here.
     try:
-        config = yaml.safe_load(Path(CONFIG).read_bytes()) | {"store": STORE, "offline": True}
+        config = yaml.safe_load(text) | {"store": STORE, "offline": True}
     except (yaml.YAMLError, TypeError):
         raise StudyError(f"{CONFIG} is not a config.") from None
     study = validate(config)
     _refuse_outside([path for _, path in study.parts(Path)])
+    _refuse_outside([grader.file for _, grader in study.parts(PythonFunction)])
     for file, entries in naming_pictures(study).items():
         _refuse_outside([file.parent / picture_of(entry) for entry in entries])
     Path(CONFIG).write_text(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), encoding="utf-8")

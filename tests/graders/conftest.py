@@ -1,0 +1,3 @@
+from llm.conftest import connect
+
+__all__ = ["connect"]
