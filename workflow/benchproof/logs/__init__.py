@@ -1,0 +1,1 @@
+"""Other tools' logs as tidy frames: one reader for each tool. Nothing in a log is executed."""

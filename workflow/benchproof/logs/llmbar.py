@@ -1,0 +1,43 @@
+"""LLMBar's `result.json`: pairs with a gold label, judged in both orders. It names no models."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from benchproof.logs.finding import EVALUATORS, folder_above
+from benchproof.logs.frames import BATTLES, LABELS, UNNAMED, Pair, frame_of, id_of
+from benchproof.logs.log import Format, Log, Record, has, one_at_a_time
+from benchproof.logs.style import style_of
+
+TOOL = "LLMBar"
+# Both orders' winners are already mapped back to the outputs.
+SCORES = {"1": 1.0, "2": 0.0}
+
+
+def read(log: Log) -> None:
+    judge, labels = _judge(log), []
+
+    def games(record: Record) -> Iterator[tuple[Any, ...]]:
+        outputs = record["output_1"], record["output_2"]
+        question = id_of([record.get("input"), *outputs])
+        pair = Pair(TOOL, question, *UNNAMED, judge, 1, style_of(outputs[0]), style_of(outputs[1]))
+        for order, shown_first in [("swap = False", "a"), ("swap = True", "b")]:
+            winner = (record["results"][-1].get(order) or {}).get("winner")
+            yield pair.battle(SCORES.get(str(winner)), shown_first)
+        if (gold := SCORES.get(str(record.get("label")))) is not None:
+            labels.append((question, 1, *UNNAMED, "gold", gold))
+
+    log.battles = frame_of(log.each(games), BATTLES)
+    log.labels = frame_of(labels, LABELS)
+
+
+def _judge(log: Log) -> str:
+    """Only the path names it: evaluators/<judge>/<prompt>/result.json."""
+    if evaluators := folder_above(log.path, EVALUATORS):
+        folders = log.path.absolute().parent.parts
+        if named := folders[len(folders) - folders[::-1].index(evaluators.name) :]:
+            return "/".join(named)
+    folder = log.name.rpartition("/")[0]
+    return (folder or "judge") if log.stem == "result" else log.stem.removesuffix(".result")
+
+
+FORMAT = Format(TOOL, has("output_1", "output_2", "results"), one_at_a_time(read))

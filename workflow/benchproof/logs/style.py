@@ -1,0 +1,26 @@
+"""The length and Markdown of an answer, which are all that a judge's audit keeps of it."""
+
+import re
+from typing import NamedTuple
+
+_HEADER = re.compile(r"\n#{1,6}[ \t]")
+_LIST_ITEM = re.compile(r"\n[ \t]*+(?:[-*+]|\d++\.)[ \t]")
+_BOLD = re.compile(r"\*\*[^*\n]++\*\*|__[^_\n]++__")
+
+
+class Style(NamedTuple):
+    length: int | None = None
+    headers: int | None = None
+    lists: int | None = None
+    bold: int | None = None
+
+
+NO_STYLE = Style()
+
+
+def style_of(text: object) -> Style:
+    """Marks inside blocks of code are not style. What is not text has no counts."""
+    if not isinstance(text, str):
+        return NO_STYLE
+    prose = "\n" + "".join(text.split("```")[::2])
+    return Style(len(text), *(len(marks.findall(prose)) for marks in (_HEADER, _LIST_ITEM, _BOLD)))
