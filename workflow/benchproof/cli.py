@@ -30,6 +30,15 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"benchproof {__version__}")
     commands = parser.add_subparsers(title="commands", required=True)
 
+    audit = commands.add_parser(
+        "audit", help="audit the logs that another tool wrote; it makes no call", epilog=EXIT_CODES
+    )
+    audit.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="a log, or a folder of them")
+    audit.add_argument("--labels", type=Path, metavar="FILE", help="people's votes on some of the pairs")
+    audit.add_argument("--study", default="audit", metavar="NAME", help="names the config and the results")
+    audit.add_argument("--strict", action="store_true", help="exit with 1 if a verdict is a fault")
+    audit.set_defaults(command=_audit)
+
     run = commands.add_parser(
         "run",
         help="run a study in this folder, and say what it found",
@@ -64,6 +73,12 @@ def _init(arguments: argparse.Namespace) -> int:
         print("See that .gitignore lists .env, the file for your keys.")
     print(f"\nNext: cd {shlex.quote(str(arguments.folder))} && benchproof run")
     return 0
+
+
+def _audit(arguments: argparse.Namespace) -> int:
+    from benchproof.runtime.audit import run_audit
+
+    return run_audit(arguments.paths, arguments.labels, arguments.study, arguments.strict)
 
 
 def _run(arguments: argparse.Namespace) -> int:

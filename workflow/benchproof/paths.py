@@ -9,6 +9,8 @@ SNAKEFILE = ROOT / "workflow/Snakefile"
 RESOURCES = ROOT / "resources"
 # In the working directory: what each run's jobs share while it lasts.
 RUNS = Path(".snakemake/benchproof")
+# In a study's results: the fingerprint that each job left.
+STAMPS = "stamps"
 
 
 def resource(name: str) -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from benchproof.logs.finding import model_answers
+from benchproof.logs.finding import model_answers, portable
 from benchproof.logs.log import Log, Record, count_of, name_in, naming_faults
 from benchproof.logs.style import NO_STYLE, Style, style_of
 
@@ -30,9 +30,12 @@ def answer_styles(logs: Sequence[Log]) -> dict[Path, Styles]:
 
 
 def _styles_in(file: Path) -> tuple[str, dict[tuple[str, int], Style]]:
+    """A file is named after its model, with what a file's name cannot hold changed."""
     log = Log(file, file.name)
     with naming_faults(file):
-        return log.stem, dict(log.each(_turns))
+        first: Record = next(log.values(), {})
+        named = name_in(first, "model_id", "model", default="")
+        return named if portable(named) == log.stem else log.stem, dict(log.each(_turns))
 
 
 def _turns(record: Record) -> Iterator[tuple[tuple[str, int], Style]]:

@@ -4,20 +4,33 @@ import os
 from pathlib import Path
 
 from benchproof.core.errors import StudyError
+from benchproof.paths import STAMPS
 
 JSON = {".json", ".jsonl", ".ndjson"}
 TABLES = {".csv", ".tsv", ".xlsx", ".xlsm"}
 SUFFIXES = {*JSON, *TABLES, ".eval", ".parquet", ".zip"}  # The last two are not read, but may be meant.
 MAX_FILES = 100_000
 JUDGMENTS, MODEL_ANSWERS, EVALUATORS = "model_judgment", "model_answer", "evaluators"
+# What marks a folder as a study's results, a replay, or a Python environment.
+NOT_LOGS = [STAMPS, "store/gaps.json", "pyvenv.cfg"]
+
+
+def portable(name: str) -> str:
+    """A file's name as an archive can hold it. Readers see only this, and so read a replay alike."""
+    return "".join(letter if letter.isprintable() and letter not in ":\\" else "_" for letter in name)
 
 
 def unpacked_name(file: Path) -> Path:
-    return Path(file.stem if file.suffix.lower() == ".gz" else file.name)
+    return Path(portable(file.stem if file.suffix.lower() == ".gz" else file.name))
 
 
 def suffix_of(file: Path) -> str:
     return unpacked_name(file).suffix.lower()
+
+
+def absolute(path: Path) -> Path:
+    """With no `..` in it, and with links left as the user named them."""
+    return Path(os.path.normpath(path.absolute()))
 
 
 def files_under(path: Path) -> list[Path]:
@@ -27,35 +40,53 @@ def files_under(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     found: list[Path] = []
-    for folder, folders, names in os.walk(path):
-        folders[:] = [name for name in folders if not _is_passed_over(Path(folder, name))]
+    seen = {path.resolve()}
+    for folder, folders, names in os.walk(path, followlinks=True):
+        folders[:] = [name for name in sorted(folders) if _may_hold_logs(Path(folder, name), seen)]
         files = (Path(folder, name) for name in names if not name.startswith((".", "~$")))
         found += [file for file in files if suffix_of(file) in SUFFIXES and file.is_file()]
         if len(found) > MAX_FILES:
             raise StudyError(f"{path}: it has more than {MAX_FILES:,} files, the limit. Name a folder in it.")
-    return sorted(found)
+    return sorted(found, key=lambda file: portable(file.as_posix()))
 
 
-def _is_passed_over(folder: Path) -> bool:
-    return folder.name.startswith(".") or folder.name in {"node_modules", "__MACOSX"}
+def _may_hold_logs(folder: Path, seen: set[Path]) -> bool:
+    real = folder.resolve()
+    if real in seen or folder.name.startswith(".") or folder.name in {"node_modules", "__MACOSX"}:
+        return False
+    seen.add(real)
+    is_store = real.parts[-2:] == ("resources", "responses")
+    return not is_store and not any(os.access(folder / mark, os.F_OK) for mark in NOT_LOGS)
 
 
 def folder_above(file: Path, name: str) -> Path | None:
     """A tool's own folder, such as model_judgment/, at most three levels up."""
-    return next((folder for folder in Path(os.path.abspath(file)).parents[:3] if folder.name == name), None)  # noqa: PTH100
+    return next((folder for folder in absolute(file).parents[:3] if folder.name == name), None)
 
 
 def model_answers(file: Path) -> list[Path]:
     """FastChat and Arena-Hard keep the answers in a folder beside the judgments."""
-    judgments = folder_above(file, JUDGMENTS)
-    folder = judgments.with_name(MODEL_ANSWERS) if judgments else file.with_name(MODEL_ANSWERS)
+    folder = (folder_above(file, JUDGMENTS) or absolute(file)).with_name(MODEL_ANSWERS)
     return [each for each in files_under(folder) if suffix_of(each) in JSON] if folder.is_dir() else []
 
 
 def run_results(file: Path) -> list[Path]:
     """lm-evaluation-harness names the model only in the results file with the same time as its samples."""
-    stem = unpacked_name(file).stem
-    if not stem.startswith("samples_"):
+    if not file.name.startswith("samples_"):
         return []
-    names = (f"results_{stem.rpartition('_')[2]}{suffix}" for suffix in (".json", ".json.gz"))
-    return [file.with_name(name) for name in names if file.with_name(name).is_file()][:1]
+    time = file.name.rpartition("_")[2].partition(".json")[0]
+    beside = (absolute(file).with_name(f"results_{time}{suffix}") for suffix in (".json", ".json.gz"))
+    return [each for each in beside if each.is_file()][:1]
+
+
+def all_that_is_read(path: Path) -> dict[Path, str]:
+    """Every file that may bear on the reading of this path, by as much of its own path as readers look at."""
+    files = [absolute(file) for file in files_under(path)]
+    one_a_folder = {file.parent: file for file in files}.values()
+    beside = [each for file in files for each in run_results(file)]
+    beside += [each for file in one_a_folder for each in model_answers(file)]
+    named = [folder_above(file, name) for file in one_a_folder for name in (JUDGMENTS, EVALUATORS)]
+    named += [file.parent for file in files if file.name.startswith("samples_") and not run_results(file)]
+    inside = [absolute(path) / "any" if path.is_dir() else absolute(path), *beside, *filter(None, named)]
+    root = os.path.commonpath([each.parent for each in inside])
+    return {file: portable(file.relative_to(root).as_posix()) for file in [*files, *beside]}

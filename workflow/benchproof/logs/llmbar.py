@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from benchproof.logs.finding import EVALUATORS, folder_above
+from benchproof.logs.finding import EVALUATORS, absolute, folder_above, portable
 from benchproof.logs.frames import BATTLES, LABELS, UNNAMED, Pair, frame_of, id_of
 from benchproof.logs.log import Format, Log, Record, has, one_at_a_time
 from benchproof.logs.style import style_of
@@ -32,10 +32,9 @@ def read(log: Log) -> None:
 
 def _judge(log: Log) -> str:
     """Only the path names it: evaluators/<judge>/<prompt>/result.json."""
-    if evaluators := folder_above(log.path, EVALUATORS):
-        folders = log.path.absolute().parent.parts
-        if named := folders[len(folders) - folders[::-1].index(evaluators.name) :]:
-            return "/".join(named)
+    evaluators, parent = folder_above(log.path, EVALUATORS), absolute(log.path).parent
+    if evaluators and evaluators != parent:
+        return portable(parent.relative_to(evaluators).as_posix())
     folder = log.name.rpartition("/")[0]
     return (folder or "judge") if log.stem == "result" else log.stem.removesuffix(".result")
 

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from benchproof.core.wording import listed
-from benchproof.logs.finding import run_results
+from benchproof.logs.finding import absolute, portable, run_results
 from benchproof.logs.frames import ANSWERS, frame_of, id_of
 from benchproof.logs.graded import as_text, failed, family_in, scored, told_apart
 from benchproof.logs.log import (
@@ -38,7 +38,7 @@ def read(logs: Sequence[Log]) -> None:
     for log in logs:
         with naming_faults(log.path):
             run = _results(log)
-            task = re.sub(r"^samples_|_\d{4}-\d\d-\d\dT[\d.-]+$", "", log.stem)
+            task = re.sub(r"^samples_|_\d{4}-\d\d-\d\dT[\d._-]+$", "", log.stem)
             config = (run.get("configs") or {}).get(task) or {}
             log.answers = frame_of(log.each(partial(_rows, log, config)), ANSWERS)
             tasks.append((text_of(task), {"shots": config.get("num_fewshot")}))
@@ -66,7 +66,7 @@ def _model(log: Log, run: Record) -> tuple[str, Record]:
         arguments = dict(pair.partition("=")[::2] for pair in arguments.split(","))
     name = name_in(run, "model_name", default="") or name_in(arguments, "pretrained", "model", default="")
     if not name:
-        name = text_of(log.path.absolute().parent.name).replace("__", "/")
+        name = portable(absolute(log.path).parent.name).replace("__", "/")
         log.note(
             f"No results file of the same time names the model, so it is called {name}, after its folder."
         )

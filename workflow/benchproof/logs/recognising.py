@@ -8,9 +8,9 @@ from benchproof.core.errors import StudyError
 from benchproof.logs import table
 from benchproof.logs.account import some
 from benchproof.logs.cells import NoTableError
-from benchproof.logs.finding import files_under
+from benchproof.logs.finding import files_under, portable
 from benchproof.logs.formats import FORMATS, KNOWN_FORMATS, format_of
-from benchproof.logs.log import Format, Log, text_of
+from benchproof.logs.log import Format, Log
 
 
 @dataclass
@@ -61,7 +61,7 @@ def _candidates(paths: Sequence[Path], holds_labels: bool, but: Path | None) -> 
         for file in files_under(path):
             name = file.name if file == path else file.relative_to(path).as_posix()
             if not but or file == path or file.resolve() != but.resolve():
-                logs.setdefault(file.resolve(), Log(file, text_of(name), holds_labels))
+                logs.setdefault(file.resolve(), Log(file, portable(name), holds_labels))
     return list(logs.values())
 
 

@@ -74,6 +74,14 @@ class Study(Section):
     def audits(self) -> dict[str, Section]:
         return {name: section for name in AUDITS if (section := getattr(self, name, None))}
 
+    @property
+    def logs(self) -> dict[tuple[str, str], list[Path]]:
+        """The paths that are read as other tools' logs, by their audit and key."""
+        found = {(name, "logs"): getattr(audit, "logs", None) for name, audit in self.audits.items()}
+        if labels := getattr(self.swap, "labels", None):
+            found["swap", "labels"] = [labels]
+        return {key: paths for key, paths in found.items() if paths}
+
 
 def with_default(config: dict[str, Any]) -> dict[str, Any]:
     """config/config.yaml, the folder's own or else the bundled one, applies only if no audit is named."""

@@ -13,6 +13,7 @@ from benchproof.llm.health import cost_so_far
 from benchproof.llm.ledger import Ledger
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store
+from benchproof.paths import STAMPS
 from benchproof.runtime.spending.receipts import gap_sentences, read_calls, warnings
 
 MOST_VERDICT_LINES = 28
@@ -20,6 +21,7 @@ MOST_OF_A_KIND = 4
 
 
 def start(run: Run) -> None:
+    (run.results / STAMPS).mkdir(parents=True, exist_ok=True)  # Readers of logs pass over such a folder.
     with run.state() as state:
         state["shows_errors"] = True
         state["started"] = run.file("outline.json").stat().st_mtime  # By the clock of the shared disk.

@@ -18,8 +18,12 @@ from benchproof.core.records import digest
 from benchproof.core.text import fill
 from benchproof.llm.manual import sheets_digest
 from benchproof.llm.run import Run
+from benchproof.logs.finding import all_that_is_read
+from benchproof.paths import STAMPS
 from benchproof.runtime.code_hash import code_hash
 from benchproof.runtime.step import Files, Job
+
+LOGS = "logs"  # the flag of an input that is read as other tools' logs
 
 
 @dataclass(frozen=True)
@@ -53,13 +57,17 @@ class Planned:
     @property
     def stamp(self) -> Path:
         return self.run.results.joinpath(
-            "stamps", self.step.rule.name, "-".join(["job", *self.wildcards.values()])
+            STAMPS, self.step.rule.name, "-".join(["job", *self.wildcards.values()])
         )
 
     @cached_property
     def fingerprint(self) -> str:
         """Of its settings, its code, and the content of the user's files wherever they lie."""
-        given = {str(file): _content(Path(file)) for file in _files(self.step.rule) if file.is_ancient}
+        given = {
+            str(file): (_logs_content if file.flags.get(LOGS) else _content)(Path(file))
+            for file in _files(self.step.rule)
+            if file.is_ancient
+        }
         inputs = [given.get(file, file) for file in map(str, _files(self.step.rule))]
         settings = json.dumps([self.job["settings"], self.job["simulated"], self.job["outputs"]])
         sheets = _sheets(self.run.study) if '"manual:' in settings else ""
@@ -116,3 +124,9 @@ def _content(path: Path) -> str:
         return digest([(file.name, _content(file)) for file in sorted(path.iterdir())])
     with path.open("rb") as file:
         return path.suffix + file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def _logs_content(path: Path) -> str:
+    """A folder may also hold this study's results, and a log may be explained by files beside it."""
+    return digest([(name, _content(file)) for file, name in all_that_is_read(path).items()])

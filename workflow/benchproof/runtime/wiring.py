@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
-from snakemake.io import ancient
+from snakemake.io import ancient, flag
 
 from benchproof.core.records import digest, write_atomically, write_json
 from benchproof.core.text import public_address
@@ -23,7 +23,7 @@ from benchproof.paths import PACKAGE, ROOT, RUNS
 from benchproof.runtime import launch
 from benchproof.runtime.config import validate, with_default
 from benchproof.runtime.downloads import variable_for
-from benchproof.runtime.jobs import Planned, Step, jobs_for
+from benchproof.runtime.jobs import LOGS, Planned, Step, jobs_for
 
 Command = Callable[..., str]
 _UNTIL_EXIT = ExitStack()
@@ -67,7 +67,8 @@ class Wiring:
         if isinstance(source, Path):
             if sha256:
                 verify(str(source), source.read_bytes(), sha256)
-            return ancient(str(source))
+            is_log = any(source in paths for paths in self.study.logs.values())
+            return flag(ancient(str(source)), LOGS, is_log)
         name, address = digest(source)[:8] + file_type(source), public_address(source)
         self._addresses[source] = f"{address}#{name}"
         if address != source:

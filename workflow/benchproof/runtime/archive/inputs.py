@@ -47,6 +47,7 @@ class Inputs:
             del config["swap"]["drawings"]["scores"]  # The replay writes this table itself.
         if study.director:
             del config["director"]["items_sha256"]  # The archive's copy may name its pictures anew.
+        self._place_logs(study, config)
         kept = {key: value for key, value in config.items() if value is not None}
         self.config: dict[str, Any] = self._relocated(kept) | {"store": STORE, "offline": True}
 
@@ -55,6 +56,17 @@ class Inputs:
         for name in unnamed:
             for file in filter(Path.is_file, [root := resource(name), *sorted(root.rglob("*"))]):
                 self.members[str("resources" / (name / file.relative_to(root)))] = file
+
+    def _place_logs(self, study: Study, config: dict[str, Any]) -> None:
+        done: dict[object, list[str]] = {}
+        for (audit, key), paths in study.logs.items():
+            from benchproof.runtime.archive.logs import placed  # Only such a study needs the readers.
+
+            labels = config[audit].get("labels") if (audit, key) == ("swap", "logs") else None
+            if (same := (key, labels, *paths)) not in done:
+                done[same], members = placed(paths, f"inputs/{audit}_{key}", labels, key == "labels")
+                self.members |= members
+            config[audit][key] = done[same] if key == "logs" else done[same][0]
 
     def _relocated(self, value: Any) -> Any:
         if isinstance(value, dict):
