@@ -87,6 +87,13 @@ def test_a_malformed_shot_list_is_flagged_and_its_shots_are_kept(answer):
     assert read_shots(answer) == (SHOTS, "not a valid JSON array of shots")
 
 
+def test_a_draft_does_not_stand_in_for_a_broken_shot_list():
+    assert read_shots(f'[{{"beat_id": 9}}] Better: {ARRAY[:-1]}') == (
+        SHOTS,
+        "not a valid JSON array of shots",
+    )
+
+
 @pytest.mark.parametrize(
     ("answer", "well_formed"),
     [

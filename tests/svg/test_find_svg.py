@@ -5,11 +5,38 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchproof.core.errors import UnreadableError
+from benchproof.llm.reading import without_reasoning
 from benchproof.svg.find import find_svg
 
 FINAL = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><circle r="4"/></svg>'
 DRAFT = '<svg xmlns="http://www.w3.org/2000/svg"><rect width="1" height="1"/></svg>'
 NESTED = f'<svg viewBox="0 0 9 9"><g>{DRAFT}</g><path d="M0 0"/></svg>'
+ICON = '<svg width="16" height="16"><path d="M4 2l10 6-10 6z"/></svg>'
+SCENE = '<svg viewBox="0 0 400 300">' + '<circle class="sun" r="4"/>' * 3 + "</svg>"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"<button><span>{ICON}</span></button>{{}}<button>{DRAFT} Replay</button>",
+        f"{ICON}{{}}<footer>{ICON}</footer>",
+        f"{{}}\nTo add a hat:\n```svg\n{DRAFT}\n```",
+        f"{{}}\nIf you want a better sky:\n```svg\n{DRAFT[:-6]}\n```",
+        f"{{}}\nWith a border:\n{DRAFT.replace('</svg>', '...</svg>')}",
+        f"{SCENE.replace('</svg>', SCENE * 4 + '</svg>')}\nToo busy. A simpler one:\n{{}}",
+    ],
+)
+def test_an_icon_or_a_snippet_is_not_the_drawing(reply):
+    assert find_svg(reply.format(SCENE)) == SCENE
+
+
+def test_a_drawing_may_be_as_small_as_an_icon():
+    assert find_svg(f"<html><body>{ICON}</body></html>") == ICON
+
+
+def test_a_drawing_keeps_the_styles_that_its_page_gives_it():
+    assert ".sun{fill:gold}" in find_svg(f"<style>.sun{{fill:gold}}</style><body>{SCENE}")
+    assert find_svg(f"<style>body{{margin:0}}</style><body>{SCENE}") == SCENE
 
 
 @pytest.mark.parametrize(
@@ -36,7 +63,7 @@ NESTED = f'<svg viewBox="0 0 9 9"><g>{DRAFT}</g><path d="M0 0"/></svg>'
 )
 @pytest.mark.parametrize("svg", [FINAL, NESTED, FINAL.replace("<circle", "<!-- </svg> --><circle")])
 def test_the_final_drawing_is_found(reply, svg):
-    assert find_svg(reply.format(svg)) == svg
+    assert find_svg(without_reasoning(reply.format(svg))) == svg
 
 
 @pytest.mark.parametrize(
@@ -45,6 +72,8 @@ def test_the_final_drawing_is_found(reply, svg):
         ("I cannot draw.", "no_svg"),
         (f"<think>{DRAFT}</think>Sorry.", "no_svg"),
         (f"<think>Maybe {DRAFT}", "no_svg"),
+        (f"<button>{ICON} Play</button>", "no_svg"),
+        (f"<h1>{ICON}</h1><canvas></canvas>", "no_svg"),
         ("<svg></svg>", "blank"),
         (FINAL[:-6], "cut_off"),
         (FINAL[:45], "cut_off"),
@@ -57,7 +86,7 @@ def test_the_final_drawing_is_found(reply, svg):
 )
 def test_a_reply_with_no_whole_drawing_names_the_cause(reply, status):
     with pytest.raises(UnreadableError) as raised:
-        find_svg(reply)
+        find_svg(without_reasoning(reply))
     assert raised.value.status == status
 
 

@@ -1,18 +1,16 @@
 """Read an answer as a model writes it. A malformed one is flagged, and what can be read of it is kept."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from benchproof.core.text import whole_characters
 from benchproof.director.items import CODES, SHOT_FIELDS
-from benchproof.llm.reading import without_reasoning
+from benchproof.llm.markup import without_markup
+from benchproof.llm.near_json import json_values
+from benchproof.llm.reading import is_set_aside, without_reasoning
 
 FENCED = re.compile(r"```(?:[\w-]*[ \t]*\r?\n)?(.*?)(?:```|\Z)", re.S)
-JSON_START = re.compile(r'\[\s*\{|\{\s*"')
-# Each failed attempt to decode can read to the end of the answer, so their number is capped.
-MAX_FAILED_DECODES = 200
 PROMPT_LABEL = re.compile(r"(?<!negative.)\bprompt\W{0,4}:", re.I)
 NEGATIVE_LABEL = re.compile(r"\bnegative(?:.prompt)?\W{0,4}:", re.I)
 DURATION = re.compile(r"(-?\d{1,9}(?:\.\d+)?)\s*(?:s|secs?|seconds?)?")
@@ -44,29 +42,16 @@ class Inspection(NamedTuple):
     codes: frozenset[str]
 
 
-def json_values(answer: str) -> Iterator[Any]:
-    """Each outermost object, or array of objects, that decodes. Keys are put in lower case."""
-    decoder = json.JSONDecoder(
-        strict=False, object_pairs_hook=lambda pairs: {key.strip().lower(): value for key, value in pairs}
-    )
-    position = failures = 0
-    while failures < MAX_FAILED_DECODES and (start := JSON_START.search(answer, position)):
-        try:
-            value, position = decoder.raw_decode(answer, start.start())
-        except (ValueError, RecursionError):
-            position, failures = start.start() + 1, failures + 1
-        else:
-            yield value
-
-
 def read_prompt(answer: str) -> WrittenPrompt:
     """The prompt alone. The negative field is the right place for exclusions, so it is never scored."""
     answer = without_reasoning(answer)
     block = fenced[1] if (fenced := FENCED.search(answer)) else answer
-    for value in (*json_values(block), *json_values(answer)):
-        if isinstance(value, dict) and isinstance(value.get("prompt"), str):
-            text = as_text(value["prompt"])
-            return WrittenPrompt(text, "" if text else "the prompt is empty")
+    for source in (block, answer):
+        for value, start, _, exact in json_values(source):
+            if isinstance(value, dict) and isinstance(value.get("prompt"), str):
+                if not is_set_aside(source, start):
+                    text, fault = as_text(value["prompt"]), "" if exact else "not valid JSON"
+                    return WrittenPrompt(text, fault if text else "the prompt is empty")
     text = NEGATIVE_LABEL.split(PROMPT_LABEL.split(block, maxsplit=1)[-1])[0]
     return WrittenPrompt(as_text(text).strip(" \"',{}*\u201c\u201d"), "no JSON object with a prompt")
 
@@ -74,13 +59,17 @@ def read_prompt(answer: str) -> WrittenPrompt:
 def read_shots(answer: str) -> Shots:
     """The last array of shots, since a model that corrects itself ends on the version that it means."""
     answer = without_reasoning(answer)
-    if arrays := [value for value in json_values(answer) if _is_shot_list(value)]:
-        return Shots(arrays[-1])
     shots: list[dict[str, Any]] = []
-    for value in json_values(re.sub(r",(?=\s*[\]}])", "", answer)):
-        inner = [value] if isinstance(value, list) else [*value.values(), [value]]
-        shots += next(filter(_is_shot_list, inner), [])
-    return Shots(shots, "not a valid JSON array of shots")
+    is_valid, broken_until = False, 0
+    for value, start, end, exact in json_values(answer):
+        if value is None:
+            if start >= broken_until and any(field in answer[start:end].lower() for field in SHOT_FIELDS):
+                shots, is_valid, broken_until = [], False, end
+        elif _is_shot_list(value):
+            shots, is_valid = value, exact
+        elif isinstance(value, dict) and not is_valid:
+            shots += next(filter(_is_shot_list, [*value.values(), [value]]), [])
+    return Shots(shots, "" if is_valid else "not a valid JSON array of shots")
 
 
 def _is_shot_list(value: Any) -> bool:
@@ -108,7 +97,8 @@ def seconds(duration: Any) -> float | None:
 
 def read_inspection(answer: str) -> Inspection:
     """The last verdict given, and the codes under the label nearest to it, or else on its own line."""
-    answer = re.sub(r"[^\S\n]+", " ", re.sub(r"[*_`#]|</?\w{1,9}>", " ", without_reasoning(answer)))
+    answer = without_markup(without_reasoning(answer))
+    answer = re.sub(r"[^\S\n]+", " ", re.sub(r"[*_`#]|</?\w{1,9}>|\\boxed", " ", answer))
     verdicts = list(VERDICT.finditer(answer)) or list(BARE_VERDICT.finditer(answer))
     if not verdicts:
         return Inspection(None, frozenset())

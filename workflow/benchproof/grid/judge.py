@@ -1,7 +1,9 @@
 """Have the judges rate one cell's pictures."""
 
 import json
+import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from benchproof.llm.client import Client
 from benchproof.llm.reading import READING_ATTEMPTS, json_object, object_schema
 
 RATINGS = [1, 2, 3, 4, 5]
+_RATING = re.compile(r"([1-5])(?:\.0+)?(?: ?(?:/|out of|of) ?5)?")
 
 
 def rate(
@@ -31,13 +34,6 @@ def rate(
 ) -> Grade:
     """Its parts are keyed by the columns of scores.csv."""
     defects, ratings = columns.defects(factors), columns.ratings(factors)
-
-    def read(reply: str) -> dict[str, Any]:
-        answer = json_object(reply, [*defects, *ratings])
-        rated = {name: _rating(name, answer[name]) for name in ratings}
-        listed = {name: columns.list_cell(name, answer[name]) for name in defects}
-        return rated | listed | {"score": sum(rated.values()) / len(rated)}
-
     # Defects come first, or ratings pile up at the top of the scale.
     schema = object_schema(
         {name: {"type": "array", "items": {"type": "string"}} for name in defects}
@@ -48,16 +44,23 @@ def rate(
     form = "{" + ", ".join(fields) + "}"
     text = fill(rubric, {"prompt": prompt, "first": factors[0], "second": factors[1], "form": form})
     call = Call(stage, judge, text, [png], schema, defaults={"temperature": 0}, repeat=repeat)
-    outcome = client.ask_until(call, read, READING_ATTEMPTS)
+    outcome = client.ask_until(call, partial(read_ratings, factors), READING_ATTEMPTS)
     score = outcome.value["score"] if outcome.value else None
     return Grade(score, status=outcome.status, parts=outcome.value, attempts=outcome.attempts)
 
 
+def read_ratings(factors: Sequence[str], reply: str) -> dict[str, Any]:
+    defects, ratings = columns.defects(factors), columns.ratings(factors)
+    answer = json_object(reply, [*defects, *ratings])
+    rated = {name: _rating(name, answer[name]) for name in ratings}
+    listed = {name: columns.list_cell(name, answer[name]) for name in defects}
+    return rated | listed | {"score": sum(rated.values()) / len(rated)}
+
+
 def _rating(name: str, value: Any) -> int:
-    text = str(value).strip().removesuffix(".0")
-    if text not in map(str, RATINGS):
+    if not (rating := _RATING.fullmatch(str(value).strip("* \n"))):
         raise UnreadableError("invalid_json", f"{name} is not a whole number from 1 to 5")
-    return int(text)
+    return int(rating[1])
 
 
 def judge_cell(

@@ -1,52 +1,97 @@
-"""Find the answer in a reply that also holds reasoning, prose or fences."""
+"""Find the answer in a reply that also holds reasoning, prose, examples or drafts."""
 
-import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from benchproof.core.errors import UnreadableError
-from benchproof.files.rows import column_name
+from benchproof.llm.near_json import Found, json_values
+from benchproof.llm.reasoning import without_reasoning
 
-REASONING_TAG = re.compile(r"[<\[◁](/?)(?:think|thinking|thought|reasoning|scratchpad)[>\]▷]", re.IGNORECASE)
-FINAL_CHANNEL = re.compile(r"<\|channel\|>final<\|message\|>|assistantfinal")
-# Each try may read on to the end of the reply, so their number is capped.
-MAX_OBJECTS = 200
+__all__ = ["READING_ATTEMPTS", "is_set_aside", "json_object", "object_schema", "without_reasoning"]
+
 READING_ATTEMPTS = 3
 
-
-def without_reasoning(reply: str) -> str:
-    """Drop reasoning blocks, also one that never closes or whose opening tag was in the chat template."""
-    first, *rest = REASONING_TAG.split(FINAL_CHANNEL.split(reply)[-1])
-    kept, inside = [first], False
-    for closing, text in zip(rest[::2], rest[1::2], strict=True):
-        if closing and not inside:
-            kept.clear()
-        inside = not closing
-        if closing:
-            kept.append(text)
-    return "\n".join(kept)
+_SET_ASIDE = re.compile(
+    r"(?:(?:^|[.!?] )[^\w\n]{0,6}(?:(?:my|an?|the|first|rough|for|here is|here's) ){0,3}"
+    r"(?:example|instance|e\.g\.|draft|template|provisional(?:ly)?|preliminary)(?: (?!final)\w+){0,2}"
+    r"|\ban? (?:perfect|ideal|flawless) [\w ]{0,30}would[\w ]{0,30}|\bform(?:at)? looks like)"
+    r"[\s:,*(]{0,8}(?:```\w*\s*)?\Z",
+    re.IGNORECASE | re.MULTILINE,
+)
+_INTRODUCTION = 120
+_PLACEHOLDER = re.compile(r""": ?\[?["']?<[\w ]{1,20}>["']?[,}\]]""")
+_STATED_NUMBER = re.compile(r"""[:=][ *"']{0,4}(\d+(?:\.\d+)?)""")
 
 
 def json_object(text: str, keys: Collection[str]) -> dict[str, Any]:
-    """The values of `keys`, whatever their letter case, in the last JSON object that has them all."""
-    answer, decoder, found = without_reasoning(text), json.JSONDecoder(strict=False), None
-    wanted = {column_name(key): key for key in keys}
-    for start in [match.start() for match in re.finditer(r'\{\s*"', answer)][-MAX_OBJECTS:]:
-        try:
-            value = {column_name(k): v for k, v in decoder.raw_decode(answer, start)[0].items()}
-        except (ValueError, RecursionError):
+    """The values of `keys`, however they are spelt, in the reply's final object.
+
+    If what follows a whole object breaks off or contradicts it, that object was a draft, and there is no answer.
+    """
+    answer, wanted = without_reasoning(text), {_name(key): key for key in keys}
+    final: dict[str, Any] = {}
+    afterwards: list[str] = []
+    end, fault = 0, None
+    for found in sorted(json_values(answer), key=lambda found: found.end):
+        afterwards.append(answer[end : found.start])
+        end = found.end
+        if is_set_aside(answer, found.start) or _is_blank_form(answer, found, len(wanted)):
             continue
-        if value.keys() >= wanted.keys() or (found is None and value.keys() & wanted.keys()):
-            found = value
-    if found is None:
-        raise UnreadableError("no_json", "the reply holds no JSON object with the keys asked for")
-    if missing := [key for name, key in wanted.items() if name not in found]:
-        raise UnreadableError("invalid_json", f"it lacks {', '.join(missing)}")
-    return {key: found[name] for name, key in wanted.items()}
+        if found.value is None and _was_an_answer(answer, found, wanted):
+            final, fault = {}, UnreadableError("no_json", "its last JSON object is broken")
+        for fields in _objects(found.value, wanted):
+            if missing := [key for key in keys if key not in fields]:
+                if any(key not in final or final[key] != value for key, value in fields.items()):
+                    final, fault = {}, UnreadableError("invalid_json", f"it lacks {', '.join(missing)}")
+            else:
+                final, afterwards = fields, []
+    if not final:
+        raise fault or UnreadableError("no_json", "the reply holds no JSON object with the keys asked for")
+    _refuse_revised(final, "\n".join([*afterwards, answer[end:]]))
+    return {key: final[key] for key in keys}
+
+
+def is_set_aside(text: str, position: int) -> bool:
+    """Whether what starts here is introduced as an example or a draft."""
+    return bool(_SET_ASIDE.search(text, max(0, position - _INTRODUCTION), position))
 
 
 def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
     """In the form that strict mode demands."""
     required = list(properties)
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
+def _name(key: str) -> str:
+    return re.sub(r"[\W_]+", "", key.casefold())
+
+
+def _is_blank_form(text: str, found: Found, fields: int) -> bool:
+    """Whether it only repeats the form that the prompt gave, with <placeholders> for values."""
+    return len(_PLACEHOLDER.findall(text, found.start, found.end)) > fields / 2
+
+
+def _was_an_answer(text: str, broken: Found, names: Collection[str]) -> bool:
+    written = _name(text[broken.start : broken.end + _INTRODUCTION].partition("}")[0])
+    return broken.end == len(text) or any(name in written for name in names)
+
+
+def _objects(value: Any, wanted: Mapping[str, str]) -> Iterator[dict[str, Any]]:
+    """The wanted fields of each object that has some. Those of a whole answer are not searched further."""
+    if isinstance(value, dict):
+        if fields := {wanted[_name(key)]: each for key, each in value.items() if _name(key) in wanted}:
+            yield fields
+        value = [] if len(fields) == len(wanted) else list(value.values())
+    for each in value if isinstance(value, list) else []:
+        yield from _objects(each, wanted)
+
+
+def _refuse_revised(fields: Mapping[str, Any], afterwards: str) -> None:
+    """As by "Correction: animal_rating: 2"."""
+    numbers = {key: value for key, value in fields.items() if isinstance(value, int | float)}
+    for stated in _STATED_NUMBER.finditer(afterwards) if numbers else []:
+        label = _name(afterwards[max(0, stated.start() - _INTRODUCTION) : stated.start()])
+        for key, value in numbers.items():
+            if label.endswith(_name(key)) and float(stated[1]) != value:
+                raise UnreadableError("invalid_json", f"it goes on to give another {key}")

@@ -3,13 +3,14 @@
 The kinds of statement are tried from the most explicit down, and the first kind that occurs decides.
 """
 
-import json
 import re
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from benchproof.llm.reading import without_reasoning
+from benchproof.llm.markup import without_markup
+from benchproof.llm.near_json import json_values
+from benchproof.llm.reading import is_set_aside, without_reasoning
 from benchproof.swap.verdicts import own_words
 from benchproof.swap.verdicts.own_words import FLAGS, sentence_after, sentence_before
 from benchproof.swap.verdicts.wording import (
@@ -26,7 +27,9 @@ from benchproof.swap.verdicts.wording import (
     NOUN,
     REPORTS,
     START,
+    TENTATIVE,
     TIE,
+    TURNS,
     VALUE,
     VERDICT_LABEL,
     WEAK_LABEL,
@@ -40,7 +43,7 @@ STOPS = (
     rf"(?= ?(?:$|[^\sa-zà-ÿ0-9]|{BETTER}|(?:because|since|as|due|for|by|with|over|overall|confidence|reason"
     rf"|porque|parce|car|weil|perché){END}))"
 )
-CHOSEN = rf"{OPEN}({VALUE}){STOPS}{CLOSE}"
+CHOSEN = rf"(?:\\boxed ?)?{OPEN}({VALUE}){STOPS}{CLOSE}"
 MARKED = rf"{TIE}|{COMPARISON}|{NAME}|[abc]"
 IS = (
     r"(?: final)?(?: ?\([^()\n]{1,30}\))?"
@@ -54,7 +57,7 @@ DECLARED = re.compile(
 ANSWERED = re.compile(
     rf"(?:{START}{ANSWER_LABEL}{IS}|<{WEAK_LABEL}>\s?){CHOSEN}"
     rf"|{START}{WEAK_LABEL}(?: is:?|:) ({NAME}){STOPS}"
-    rf"|\\boxed\{{(?:\\text\w{{0,2}}\{{)? ?({MARKED}) ?\}}",
+    rf"|\\boxed ?\{{ ?({MARKED}) ?\}}",
     FLAGS,
 )
 PROSE = re.compile(
@@ -96,14 +99,20 @@ ONE_ASPECT_AFTER = re.compile(
 SUM = re.compile(r"is:? \d\Z", FLAGS)  # "the final answer is 2" is about the prompt
 CONCLUSION = re.compile(rf"{START}{CONCLUDES}{END}", FLAGS)
 CORRECTION = re.compile(rf"{START}{CORRECTS}{END}", FLAGS)
+HEDGE = re.compile(rf"{START}{TENTATIVE}{END}(?:(?!{START}{TURNS}{END})[^;])*\Z", FLAGS)
+# "..., though: [[B]]" and "but in the end it is [[B]]", but not "though some prefer [[B]]".
+TURN = re.compile(rf"{START}{TURNS}{END}.*(?:[:,\u2013—-]| is|it's| so|{CHOOSE}) ?\Z", FLAGS)
+BREAKS_OFF = re.compile(rf"{START}{VERDICT_LABEL}(?: is| ?:)[\s\[(]{{0,4}}\Z|\[\[ ?\Z", FLAGS)
 LINE_START = re.compile(r"(?:[-\[{<( ]{0,4}|(?:my|the) |\{.*, )", FLAGS)
 
 
 class Weight(IntEnum):
-    IN_PASSING = 0
-    OWN_LINE = 1
-    CONCLUSION = 2
-    CORRECTION = 3
+    HEDGED = 0
+    IN_PASSING = 1
+    LAST_WORD = 2
+    OWN_LINE = 3
+    CONCLUSION = 4
+    CORRECTION = 5
 
 
 class Statement(NamedTuple):
@@ -123,14 +132,16 @@ def read_verdict(
     reply = own_words.without_echoes(without_reasoning(reply), shown)
     if pattern:
         return _by_pattern(reply, pattern)
-    text = _json_reduced(own_words.normalised(reply))
+    text = own_words.normalised(without_markup(_json_reduced(own_words.normalised(reply))))
     text = own_words.plain(own_words.without_quotations(text))
+    if BREAKS_OFF.search(text[-own_words.CONTEXT :]):  # Whatever came before it was a draft.
+        return None
     if explicit := _explicit(text):
-        return _settle(explicit)
+        return _settle(explicit, cut_off)
     if bare := _bare(text.splitlines(), cut_off):
         return bare
     if not cut_off and (prose := _statements(PROSE, text)):
-        return _settle(prose)
+        return _settle(prose, cut_off)
     opening = OPENING.match(text)
     return meaning(opening[1]) if opening and _opens_alone(opening) else None
 
@@ -144,21 +155,28 @@ def _by_pattern(reply: str, pattern: str) -> Choice | None:
         if name in named and text is not None:
             return named[name]
     captured = next((text for text in matches[-1].groups() if text), "")
-    return _bare(own_words.plain(captured).splitlines(), cut_off=False)
+    return _bare(own_words.plain(without_markup(captured)).splitlines(), cut_off=False)
 
 
 def _json_reduced(reply: str) -> str:
-    """The reply with its JSON object cut down to its own verdict fields: not its reasons or sub-scores."""
-    start, end = reply.find("{"), reply.rfind("}") + 1
-    try:
-        fields = json.loads(reply[start:end], object_pairs_hook=tuple, strict=False)
-    except (ValueError, RecursionError):
-        return reply
-    scalars = [(own_words.plain(key), value) for key, value in fields if not isinstance(value, tuple | list)]
+    """The reply with each JSON object cut down to its own verdict fields: not its reasons or sub-scores."""
+    parts, position, broken_until = [], 0, 0
+    for found in json_values(reply):
+        if found.value is None:
+            broken_until = max(broken_until, found.end)
+        elif found.start >= broken_until and (lines := _verdict_fields(found.value)):
+            parts += [reply[position : found.start], "\n".join(lines)]
+            position = found.end
+    return "".join([*parts, reply[position:]])
+
+
+def _verdict_fields(fields: object) -> list[str]:
+    items = fields.items() if isinstance(fields, dict) else []
+    scalars = [(own_words.plain(key), value) for key, value in items if not isinstance(value, dict | list)]
     for keys in (VERDICT_KEY, WEAK_KEY):
         if lines := [f"winner: {value}" for key, value in scalars if keys.fullmatch(key)]:
-            return reply[:start] + "\n".join(lines) + reply[end:]
-    return reply
+            return lines
+    return []
 
 
 def _explicit(text: str) -> list[Statement]:
@@ -187,7 +205,9 @@ def _statements(form: re.Pattern[str], text: str) -> list[Statement]:
         before, after = sentence_before(text, match.start()), sentence_after(text, match.end())
         if match.start() in menu or NOT_MEANT_BEFORE.search(before) or NOT_MEANT_AFTER.match(after):
             continue
-        weight = _weight(before, match[0])
+        if is_set_aside(text, match.start()):
+            continue
+        weight = _weight(before, match[0], is_last=len(text) - match.end() <= 1)
         partial = ONE_ASPECT_BEFORE.search(before) or ONE_ASPECT_AFTER.match(after)
         if form is ANSWERED and SUM.search(match[0]):
             continue
@@ -200,17 +220,23 @@ def _verdict(match: re.Match[str]) -> Choice:
     return meaning(match[match.lastindex]) if match.lastindex else "tie"
 
 
-def _weight(before: str, statement: str) -> Weight:
+def _weight(before: str, statement: str, is_last: bool) -> Weight:
     if CORRECTION.search(before):
         return Weight.CORRECTION
     if CONCLUSION.search(before + statement):
         return Weight.CONCLUSION
-    return Weight.OWN_LINE if LINE_START.fullmatch(before) else Weight.IN_PASSING
+    if LINE_START.fullmatch(before):
+        return Weight.OWN_LINE
+    if HEDGE.search(before):
+        return Weight.HEDGED
+    return Weight.LAST_WORD if is_last and TURN.search(before) else Weight.IN_PASSING
 
 
-def _settle(statements: list[Statement]) -> Choice | None:
+def _settle(statements: list[Statement], cut_off: bool) -> Choice | None:
     """The weightiest statements must agree, and no later one on a line of its own may contradict them."""
     top = max(statement.weight for statement in statements)
+    if cut_off and top == Weight.HEDGED:
+        return None
     first = next(n for n, statement in enumerate(statements) if statement.weight == top)
     verdicts = {later.verdict for later in statements[first:] if later.weight >= min(top, Weight.OWN_LINE)}
     return verdicts.pop() if len(verdicts) == 1 else None

@@ -86,6 +86,13 @@ CORRECTS = any_of(r"""
     correction corrected revised? actually wait on~(?:reflection|second~thought) reconsider\w{0,5}
     chang(?:e|ed|ing)~my
 """)
+TENTATIVE = any_of("""
+    would~(?:be|have|go) might could alone at~first first~(?:glance|impression|pass) initial(?:ly)?
+    provisional(?:ly)? tentative(?:ly)? tempt(?:ed|ing) lean(?:ed|ing)
+""")
+TURNS = any_of(r"""
+    but though however yet instead ultimately in~the~end (?:after|on|upon)~(?:re\w{3,12}|check\w{0,3}|a?~closer)
+""")
 
 
 def meaning(value: str) -> Choice:
