@@ -1,41 +1,48 @@
-"""Declare an SVG's namespaces, cut its links to files, and note what resvg cannot draw."""
+"""Declare an SVG's namespaces, resolve its CSS, cut its links to files, and note what resvg cannot draw."""
 
 import re
 from xml.etree import ElementTree
 
 from benchproof.core.errors import UnreadableError
+from benchproof.svg.features import evident_gaps, needs_resolving
 
 MAX_DEPTH = 150
 NAMESPACES = {"svg": "http://www.w3.org/2000/svg", "xlink": "http://www.w3.org/1999/xlink"}
-# resvg draws these wrongly and says nothing, which is no fault of the model's.
-RENDERER_GAPS = {
-    "css_variables": r"var\(\s*--",
-    "modern_colours": r"\b(?:oklch|oklab|lch|lab|color-mix)\(",
-    "css_transforms": r"transform\s*:[^;{}<>\"]{0,200}\d(?:px|deg|rad|turn|em|%)",
-    "foreign_object": r"<foreignObject",
-    "animation": r"<(?:animate\w*|set)\b|@keyframes",
-}
 _NOT_IN_FONT = re.compile("[\u2e80-\ud7ff\U0001f000-\U0003ffff]")
 _EMBEDDED_PICTURE = re.compile(r"data:image/(?:png|jpe?g|gif|webp);base64,[A-Za-z0-9+/=\s]*")
 
 
-def clean(svg: str) -> tuple[str, list[str]]:
+def clean(svg: str, size: int) -> tuple[str, list[str]]:
     """The SVG to render, and the names of the renderer's gaps that it falls into."""
-    svg = _with_namespaces(svg)
+    svg = with_namespaces(svg)
     try:
         root = ElementTree.fromstring(svg)
     except ElementTree.ParseError as error:
         raise UnreadableError("malformed", str(error)) from None
     _check_depth(root)
-    gaps = [name for name, pattern in RENDERER_GAPS.items() if re.search(pattern, svg)]
+    gaps = evident_gaps(svg)
     if _NOT_IN_FONT.search("".join(root.itertext())):
         gaps.append("emoji_or_cjk_text")
-    if _cut_links(root):
-        return ElementTree.tostring(root, encoding="unicode"), [*gaps, "external_image"]
-    return svg, gaps
+    if has_links := _cut_links(root):
+        gaps.append("external_image")
+    if needs_resolving(svg):
+        root, unresolved = _resolved(root, size)
+        gaps += unresolved
+    elif not has_links:
+        return svg, gaps
+    return ElementTree.tostring(root, encoding="unicode"), gaps
 
 
-def _with_namespaces(svg: str) -> str:
+def _resolved(root: ElementTree.Element, size: int) -> tuple[ElementTree.Element, list[str]]:
+    from benchproof.svg.css.resolve import resolve  # Its libraries are slow to load, and many studies need none.
+
+    try:
+        return resolve(root, size)
+    except Exception:  # CSS that defeats the libraries must not stop a study, or count against the model.
+        return root, ["other_css"]
+
+
+def with_namespaces(svg: str) -> str:
     opening = re.search(r"<(?:svg:)?svg\b([^<>]*)>", svg)
     if not opening:
         raise UnreadableError("malformed", "there is no <svg> element")

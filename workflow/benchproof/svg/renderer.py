@@ -13,8 +13,11 @@ from typing import Any, NamedTuple, Self
 from benchproof.core.errors import StudyError, UnreadableError
 from benchproof.core.records import digest, write_atomically
 from benchproof.paths import PACKAGE
+from benchproof.svg.features import evident_gaps, needs_resolving
 
 TIMEOUT_S = 60
+# Part of the key of a drawing with CSS. Raise it when such drawings come out differently.
+CSS_REVISION = 1
 CRASHES = {-signal.SIGABRT, -signal.SIGSEGV, -signal.SIGBUS, -signal.SIGILL}
 
 
@@ -28,9 +31,22 @@ def render_path(key: str) -> Path:
     return Path("renders", key[:2], key)
 
 
+def earlier_picture(store: Path, png: bytes) -> bytes | None:
+    """What the same drawing looked like before its CSS was resolved, if the store has that and it differs."""
+    note = _correction_path(store, png)
+    kept = _kept(store / render_path(note.read_text())) if note.exists() else None
+    return kept[1] if kept else None
+
+
+def _correction_path(store: Path, png: bytes) -> Path:
+    return store / "renders" / "corrected" / digest(png)
+
+
 class Renderer:
-    def __init__(self, store: Path, timeout_s: float = TIMEOUT_S) -> None:
+    def __init__(self, store: Path, timeout_s: float = TIMEOUT_S, offline: bool = False) -> None:
+        """An `offline` study could not have a corrected picture rated, so it keeps the one that was rated."""
         self.used: set[str] = set()
+        self.is_outdated, self._offline = False, offline
         self._store, self._timeout_s, self._busy = store, timeout_s, threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
 
@@ -41,16 +57,27 @@ class Renderer:
         self._stop_child()
 
     def render(self, svg: str, size: int) -> Picture:
-        self.used.add(key := digest([svg, size]))
-        path = self._store / render_path(key)
+        key = plain_key = digest([svg, size])
         with self._busy:
-            if not (result := _kept(path)):
+            if needs_resolving(svg):
+                key = digest([svg, size, CSS_REVISION])
+                if self._offline and not self._kept(key) and self._kept(plain_key):
+                    key, self.is_outdated = plain_key, True
+            self.used.add(key)
+            if not (result := self._kept(key)):
                 about, png = result = self._ask_child(svg, size)
-                write_atomically(path, json.dumps(about | {"sha256": digest(png)}).encode() + b"\n" + png)
+                if key != plain_key and png and (earlier := self._kept(plain_key)) and earlier[1] != png:
+                    write_atomically(_correction_path(self._store, png), plain_key.encode())
+                record = json.dumps(about | {"sha256": digest(png)}).encode() + b"\n" + png
+                write_atomically(self._store / render_path(key), record)
         about, png = result
         if about["status"] != "ok":
             raise UnreadableError(about["status"], about["detail"])
-        return Picture(png, about["gaps"])
+        # A kept render may be older than some of the flags.
+        return Picture(png, list(dict.fromkeys([*about["gaps"], *evident_gaps(svg)])))
+
+    def _kept(self, key: str) -> tuple[dict[str, Any], bytes] | None:
+        return _kept(self._store / render_path(key))
 
     def _ask_child(self, svg: str, size: int) -> tuple[dict[str, Any], bytes]:
         self._child = self._child or subprocess.Popen(

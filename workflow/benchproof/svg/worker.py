@@ -34,7 +34,7 @@ def font_files() -> list[str]:
 
 
 def render(svg: str, size: int, fonts: list[str]) -> tuple[bytes, list[str]]:
-    svg, gaps = clean(svg)
+    svg, gaps = clean(svg, size)
     try:
         png = resvg_py.svg_to_bytes(
             svg_string=svg,

@@ -1,0 +1,1 @@
+"""Resolve a drawing's CSS into the plain attributes that resvg understands."""
