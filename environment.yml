@@ -30,7 +30,6 @@ dependencies:
       - immutables==0.21
       - interface-meta==2.0.1
       - jinja2==3.1.6
-      - json-repair==0.64.10
       - jsonschema==4.26.0
       - jsonschema-specifications==2025.9.1
       - jupyter-core==5.9.1

@@ -62,7 +62,8 @@ def scored(reply):
 def test_the_shared_cases(shared_data):
     cases = [*map(json.loads, (shared_data / "replies/cases.jsonl").read_text().splitlines())]
     readers = {"verdict": read_verdict, "score": scored}
-    assert len(cases := [case for case in cases if case["kind"] in readers]) >= 20
+    cases = [case for case in cases if case["kind"] in readers]
+    assert len(cases) >= 20
     for case in cases:
         right = case["expected"]["any_of"][0] if isinstance(case["expected"], dict) else case["expected"]
         right = tuple(right) if isinstance(right, list) else None if right == "unreadable" else right

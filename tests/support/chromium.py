@@ -9,6 +9,8 @@ from io import BytesIO
 from PIL import Image, ImageChops
 from playwright.sync_api import sync_playwright
 
+Painter = Callable[[str, tuple[int, int]], Image.Image]
+
 # Two renderers smooth edges differently, so pictures are compared at half their size.
 VISIBLE_STEP = 32
 VISIBLE_SHARE = 0.005
@@ -36,7 +38,7 @@ def differing_share(one: Image.Image, other: Image.Image) -> float:
 
 
 @contextmanager
-def painter() -> Iterator[Callable[[str, tuple[int, int]], Image.Image]]:
+def painter() -> Iterator[Painter]:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
 

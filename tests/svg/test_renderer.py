@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 
 from benchproof.core.errors import UnreadableError
-from benchproof.svg.renderer import Renderer
+from benchproof.core.records import digest
+from benchproof.svg.renderer import Renderer, earlier_picture, render_path
 
 DOT = '<circle cx="20" cy="20" r="10" fill="blue"/>'
 SQUARE = '<rect width="99" height="99"'
@@ -91,10 +92,22 @@ def test_a_local_file_never_reaches_the_picture(renderer, tmp_path, element):
 
 
 def test_what_resvg_draws_wrongly_is_recorded(renderer):
-    text = svg(
-        DOT + '<rect width="9" height="9" style="fill: var(--a); transform: rotate(9deg)"/><text>🚲</text>'
-    )
-    assert renderer.render(text, 256).gaps == ["css_variables", "css_transforms", "emoji_or_cjk_text"]
+    text = svg(DOT + '<text>🚲<set attributeName="x" to="9"/></text>')
+    assert renderer.render(text, 256).gaps == ["animation", "emoji_or_cjk_text"]
+
+
+def test_a_picture_from_before_css_was_resolved_is_kept_offline_and_corrected_otherwise(renderer, tmp_path):
+    plain, styled = svg(DOT), svg("<style>:root circle{fill:red}</style>" + DOT)
+    store, before = tmp_path / "store", renderer.render(plain, 100).png
+    (kept := store / render_path(digest([styled, 100]))).parent.mkdir(exist_ok=True)
+    kept.write_bytes((store / render_path(digest([plain, 100]))).read_bytes())
+
+    with Renderer(store, offline=True) as offline:
+        assert offline.render(styled, 100).png == before
+        corrected = renderer.render(styled, 100)
+        assert pixels(corrected).getpixel((20, 20)) == RED
+        assert (earlier_picture(store, corrected.png), earlier_picture(store, before)) == (before, None)
+        assert offline.render(styled, 100) == corrected
 
 
 def test_a_render_is_kept_and_a_damaged_one_is_made_again(renderer, tmp_path):

@@ -48,10 +48,10 @@ def read_prompt(answer: str) -> WrittenPrompt:
     block = fenced[1] if (fenced := FENCED.search(answer)) else answer
     for source in (block, answer):
         for value, start, _, exact in json_values(source):
-            if isinstance(value, dict) and isinstance(value.get("prompt"), str):
-                if not is_set_aside(source, start):
-                    text, fault = as_text(value["prompt"]), "" if exact else "not valid JSON"
-                    return WrittenPrompt(text, fault if text else "the prompt is empty")
+            prompt = value.get("prompt") if isinstance(value, dict) else None
+            if isinstance(prompt, str) and not is_set_aside(source, start):
+                text, fault = as_text(prompt), "" if exact else "not valid JSON"
+                return WrittenPrompt(text, fault if text else "the prompt is empty")
     text = NEGATIVE_LABEL.split(PROMPT_LABEL.split(block, maxsplit=1)[-1])[0]
     return WrittenPrompt(as_text(text).strip(" \"',{}*\u201c\u201d"), "no JSON object with a prompt")
 

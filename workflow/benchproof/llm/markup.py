@@ -18,7 +18,7 @@ _COMMAND = re.compile(rf"\\(?:({'|'.join(_SIGNS)}|displaystyle|[Ll]arge)\b|[()]|
 
 
 def without_markup(text: str) -> str:
-    r"""What a reader of the typeset text would see, less what is struck out. \boxed{} stays: it marks an answer."""
+    r"""The text as it would be typeset, less what is struck out. \boxed{} stays, since it marks an answer."""
     text = _STRUCK_OUT.sub("", text)
     closed = {tag[2].lower() for tag in _TAG.finditer(text) if tag[1] and tag[2]}
 

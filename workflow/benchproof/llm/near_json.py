@@ -13,7 +13,7 @@ MAX_DEPTH = 50
 # Each broken value may have been read to the end of the text, so their number is capped.
 MAX_BROKEN = 200
 
-_START = re.compile(r"""(?:\[\s*+)?\{\s*+(?:["'“\u2018#]|/[/*]|[^\W\d][\w -]{0,60}:|\Z)""")
+_START = re.compile(r"""(?:\[\s*+)?\{\s*+(?:["'“\u2018#]|/[/*]|[^\W\d][\w -]{0,60}:|[^{}]{0,80}\Z)""")
 _SPACE = re.compile(r"(?:\s|(?://|#).*|/\*(?s:.*?)\*/)*+")
 # A quote ends a string only where the string can end, so the apostrophe in 'the bird's beak' does not.
 _STRINGS = {
@@ -33,7 +33,7 @@ class Found(NamedTuple):
 
 
 def json_values(text: str) -> Iterator[Found]:
-    """Each outermost object or array of objects, with its keys in lower case. A broken one is searched too."""
+    """Each outermost object or array of objects, with keys in lower case. A broken one is searched too."""
     decoder = json.JSONDecoder(strict=False, object_pairs_hook=_fields)
     position = broken = 0
     while opening := _START.search(text, position):

@@ -27,7 +27,7 @@ _STATED_NUMBER = re.compile(r"""[:=][ *"']{0,4}(\d+(?:\.\d+)?)""")
 def json_object(text: str, keys: Collection[str]) -> dict[str, Any]:
     """The values of `keys`, however they are spelt, in the reply's final object.
 
-    If what follows a whole object breaks off or contradicts it, that object was a draft, and there is no answer.
+    An object that is followed by a broken or contradicting one was a draft, and then there is no answer.
     """
     answer, wanted = without_reasoning(text), {_name(key): key for key in keys}
     final: dict[str, Any] = {}
@@ -74,7 +74,7 @@ def _is_blank_form(text: str, found: Found, fields: int) -> bool:
 
 def _was_an_answer(text: str, broken: Found, names: Collection[str]) -> bool:
     written = _name(text[broken.start : broken.end + _INTRODUCTION].partition("}")[0])
-    return broken.end == len(text) or any(name in written for name in names)
+    return text.find("}", broken.end) < 0 or any(name in written for name in names)
 
 
 def _objects(value: Any, wanted: Mapping[str, str]) -> Iterator[dict[str, Any]]:

@@ -36,7 +36,7 @@ def run_step(job: Job, run: Run, client: Client) -> None:
     }
     by_python: dict[str, Any] = {}
     with ExitStack() as stack:
-        renderer = stack.enter_context(Renderer(run.store))
+        renderer = stack.enter_context(Renderer(run.store, offline=run.offline))
         supplied: dict[str, Callable[[], Any]] = {
             "run": lambda: run,
             "client": lambda: client,

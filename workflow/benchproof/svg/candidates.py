@@ -21,7 +21,8 @@ _ELIDED = re.compile(
 _REPLACES = re.compile(r"\b(?:final|corrected|revised|fixed|improved|updated|better|again|simpl\w+)\b", re.I)
 _OFFERS = re.compile(
     r"\b(?:for (?:example|instance)|e\.g|if you|you (?:can|could|may)|snippet|(?:fav)?icon|logo|thumbnail"
-    r"|optional\w*|usage|tip|bonus|on its own|just the|to (?:add|change|make|use|reuse|embed|animate|\w+ it))\b",
+    r"|optional\w*|usage|tip|bonus|on its own|just the"
+    r"|to (?:add|change|make|use|reuse|embed|animate|\w+ it))\b",
     re.I,
 )
 

@@ -20,7 +20,7 @@ _NAMES = re.compile(r"""\s(?:class|id)=["']([^"'<>]*)""")
 
 
 def find_svg(text: str) -> str:
-    """The last outermost <svg> with something in it, other than an icon or a snippet. Earlier ones are drafts."""
+    """The last outermost <svg> with shapes that is no icon or snippet. Earlier ones are drafts."""
     if len(text) > MAX_LENGTH:
         raise UnreadableError("too_large", f"the reply has more than {MAX_LENGTH:,} characters")
     spans, unclosed = _spans(text)

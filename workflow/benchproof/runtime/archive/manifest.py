@@ -25,7 +25,7 @@ MAX_MEMBERS = 2_000_000
 # Those that can change a table or a figure.
 LIBRARIES = (
     *("fonttools", "kiwisolver", "matplotlib", "numpy", "pandas", "pillow", "polars", "resvg-py", "scipy"),
-    *("snakemake", "snowballstemmer", "statsmodels"),
+    *("snakemake", "snowballstemmer", "statsmodels", "cssselect2", "tinycss2"),
 )
 LOCAL_LIBRARIES = ("torch", "transformers")
 

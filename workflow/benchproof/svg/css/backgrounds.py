@@ -6,7 +6,18 @@ from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from benchproof.svg.css.colours import BLACK, Colour, as_rgba, colour
-from benchproof.svg.css.values import Box, Token, Tokens, UnresolvedError, angle, function, keyword, length, position, split
+from benchproof.svg.css.values import (
+    Box,
+    Token,
+    Tokens,
+    UnresolvedError,
+    angle,
+    function,
+    keyword,
+    length,
+    position,
+    split,
+)
 
 SVG = "{http://www.w3.org/2000/svg}"
 _EXTENTS = {"closest-side", "closest-corner", "farthest-side", "farthest-corner"}
@@ -80,7 +91,11 @@ def _stops(stops: list[list[Token]], extent: float) -> Iterator[tuple[float, Col
     placed: dict[int, float] = {0: 0}
     for token, *places in stops:
         for place in places or [None]:
-            if place and (place.type != "percentage" or not 0 <= place.value <= 100) and length(place, extent):
+            if (
+                place
+                and (place.type != "percentage" or not 0 <= place.value <= 100)
+                and length(place, extent)
+            ):
                 raise UnresolvedError
             if place:
                 placed[len(colours)] = max(length(place, extent) / extent, *placed.values())

@@ -10,7 +10,16 @@ import cssselect2
 import tinycss2
 
 from benchproof.svg.css.media import holds
-from benchproof.svg.css.values import Box, Tokens, UnresolvedError, keyword, significant, split, written
+from benchproof.svg.css.values import (
+    Box,
+    Tokens,
+    UnresolvedError,
+    keyword,
+    parsed,
+    significant,
+    split,
+    written,
+)
 
 # These rules change nothing in a still picture that may load no file.
 _INERT_RULES = {"import", "charset", "font-face", "keyframes", "-webkit-keyframes", "page"}
@@ -30,9 +39,9 @@ class Cascade:
         self._window, self._matcher = window, cssselect2.Matcher()
         self._layers: dict[str, int] = {}
         for sheet in root.iterfind(".//{*}style"):
-            if sheet.get("type", "").lower() in {"", "text/css"}:
-                if self._holds(tinycss2.parse_component_value_list(sheet.get("media", ""))):
-                    self._add(tinycss2.parse_stylesheet("".join(sheet.itertext())), "", "")
+            is_css = sheet.get("type", "").lower() in {"", "text/css"}
+            if is_css and self._holds(parsed(sheet.get("media", ""))):
+                self._add(tinycss2.parse_stylesheet("".join(sheet.itertext())), "", "")
         wrappers = cssselect2.ElementWrapper.from_xml_root(root).iter_subtree()
         self.declarations = {each.etree_element: self._applying(each) for each in wrappers}
 
@@ -41,7 +50,9 @@ class Cascade:
         for specificity, order, pseudo_element, (layer, declarations) in self._matcher.match(wrapper):
             depth = self._layers.get(layer, len(self._layers))
             for each in [] if pseudo_element else declarations:
-                ranked.append(((each.important, 0, -depth if each.important else depth, specificity, order), each))
+                ranked.append(
+                    ((each.important, 0, -depth if each.important else depth, specificity, order), each)
+                )
         if style := wrapper.etree_element.get("style"):
             inline = _declarations(tinycss2.parse_blocks_contents(style))
             ranked += [((each.important, 1, 0, (), 0), each) for each in inline]
@@ -54,7 +65,9 @@ class Cascade:
                     self._matcher.add_selector(compiled, (layer, declarations))
         for node in nodes:
             if node.type == "qualified-rule":
-                self._add(tinycss2.parse_blocks_contents(node.content), _nested(node.prelude, selector), layer)
+                self._add(
+                    tinycss2.parse_blocks_contents(node.content), _nested(node.prelude, selector), layer
+                )
             elif node.type == "at-rule" and node.lower_at_keyword not in _INERT_RULES:
                 self._add_at_rule(node, selector, layer)
 

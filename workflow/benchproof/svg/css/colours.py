@@ -13,17 +13,30 @@ Colour = tuple[float, ...]  # red, green, blue and alpha, from 0 to 1
 Channels = Sequence[float]
 BLACK: Colour = (0, 0, 0, 1)
 
-# resvg reads these itself. They are left as written, since rounding them afresh could change a picture's bytes.
+# resvg reads these itself. Rounding them afresh could change a picture's bytes.
 _UNDERSTOOD = re.compile(
     r"#\w+|(?!rebeccapurple)[a-z]+"
-    r"|(?:rgba?\((?:[\d. ,]+|[\d.]+%[ ,]+[\d.]+%[ ,]+[\d.]+%)|hsla?\( ?[\d.]+, ?[\d.]+%, ?[\d.]+%)(?:, ?[\d.]+)?\)"
+    r"|(?:rgba?\((?:[\d. ,]+|[\d.]+%[ ,]+[\d.]+%[ ,]+[\d.]+%)"
+    r"|hsla?\( ?[\d.]+, ?[\d.]+%, ?[\d.]+%)(?:, ?[\d.]+)?\)"
 )
 _OF_THE_SYSTEM = re.compile("canvas|button|field|highlight|accentcolor|(?:link|gray)text")
-_D50_TO_D65 = ((0.955473, -0.023098, 0.063259), (-0.028370, 1.009995, 0.021041), (0.012314, -0.020508, 1.330366))
-_XYZ_TO_RGB = ((3.240970, -1.537383, -0.498611), (-0.969244, 1.875968, 0.041555), (0.055630, -0.203977, 1.056972))
+_D50_TO_D65 = (
+    (0.955473, -0.023098, 0.063259),
+    (-0.028370, 1.009995, 0.021041),
+    (0.012314, -0.020508, 1.330366),
+)
+_XYZ_TO_RGB = (
+    (3.240970, -1.537383, -0.498611),
+    (-0.969244, 1.875968, 0.041555),
+    (0.055630, -0.203977, 1.056972),
+)
 _P3_TO_RGB = ((1.224940, -0.224940, 0), (-0.042057, 1.042057, 0), (-0.019638, -0.078636, 1.098274))
 _RGB_TO_LMS = ((0.412221, 0.536333, 0.051446), (0.211903, 0.680700, 0.107397), (0.088302, 0.281719, 0.629979))
-_LMS_TO_OKLAB = ((0.210454, 0.793618, -0.004072), (1.977998, -2.428592, 0.450594), (0.025904, 0.782772, -0.808676))
+_LMS_TO_OKLAB = (
+    (0.210454, 0.793618, -0.004072),
+    (1.977998, -2.428592, 0.450594),
+    (0.025904, 0.782772, -0.808676),
+)
 _GREY = 0.0005  # With less chroma or saturation than this, a colour has no hue.
 
 

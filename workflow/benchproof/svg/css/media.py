@@ -23,7 +23,9 @@ def holds(queries: Tokens, window: Box) -> bool:
 def _query(tokens: Tokens, window: Box) -> bool:
     words = [keyword(token) for token in tokens]
     results = [
-        _feature(significant(token.content), window) if token.type == "() block" else word in {"all", "screen"}
+        _feature(significant(token.content), window)
+        if token.type == "() block"
+        else word in {"all", "screen"}
         for token, word in zip(tokens, words, strict=True)
         if word not in {"not", "only", "and", "or"}
     ]

@@ -10,7 +10,18 @@ from fontTools.pens.boundsPen import BoundsPen
 from fontTools.pens.transformPen import TransformPen
 from fontTools.svgLib.path import parse_path
 
-from benchproof.svg.css.values import Box, Token, UnresolvedError, function, keyword, length, parsed, position, significant, split
+from benchproof.svg.css.values import (
+    Box,
+    Token,
+    UnresolvedError,
+    function,
+    keyword,
+    length,
+    parsed,
+    position,
+    significant,
+    split,
+)
 
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _UNMEASURED = {"text", "use", "svg", "foreignObject", "switch"}
@@ -72,7 +83,10 @@ def _paths(element: Element, viewport: Box) -> Iterator[tuple[str, Transform]]:
         case "polygon" | "polyline":
             yield "M" + element.get("points", ""), Identity
         case "line":
-            yield f"M{size('x1', width)} {size('y1', height)} {size('x2', width)} {size('y2', height)}", Identity
+            yield (
+                f"M{size('x1', width)} {size('y1', height)} {size('x2', width)} {size('y2', height)}",
+                Identity,
+            )
         case "rect" | "image":
             sizes = map(size, ["x", "y", "width", "height"], [width, height] * 2)
             yield _rectangle(*sizes), Identity
@@ -92,7 +106,9 @@ def _matrix(element: Element) -> Transform:
         match name, numbers(arguments):
             case ("rotate", [degrees, *centre]):
                 across, down = centre or (0, 0)
-                matrix = matrix.translate(across, down).rotate(math.radians(degrees)).translate(-across, -down)
+                matrix = (
+                    matrix.translate(across, down).rotate(math.radians(degrees)).translate(-across, -down)
+                )
             case ("skewX" | "skewY", [degrees]):
                 matrix = matrix.skew(**{name[-1].lower(): math.radians(degrees)})
             case ("translate" | "scale", values):

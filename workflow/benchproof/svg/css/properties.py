@@ -5,7 +5,22 @@ from typing import NamedTuple
 
 from benchproof.svg.css import transforms
 from benchproof.svg.css.colours import BLACK, Colour, paint
-from benchproof.svg.css.values import FONT_SIZE, Box, Token, Tokens, UnresolvedError, factor, function, keyword, length, parsed, significant, split, without_arithmetic, written
+from benchproof.svg.css.values import (
+    FONT_SIZE,
+    Box,
+    Token,
+    Tokens,
+    UnresolvedError,
+    factor,
+    function,
+    keyword,
+    length,
+    parsed,
+    significant,
+    split,
+    without_arithmetic,
+    written,
+)
 
 
 def _names(text: str) -> frozenset[str]:
@@ -24,25 +39,36 @@ GEOMETRY = {
 STYLE_ONLY = _names("mix-blend-mode isolation font-kerning background-color")
 PRESENTATION = COLOURS | _names("""
     alignment-baseline baseline-shift clip-path clip-rule color-interpolation-filters direction display
-    dominant-baseline fill-opacity fill-rule filter flood-opacity font-family font-size font-stretch font-style
+    dominant-baseline fill-opacity fill-rule filter flood-opacity font-family font-size font-stretch
     font-variant font-weight image-rendering letter-spacing marker-end marker-mid marker-start mask mask-type
     opacity overflow paint-order shape-rendering stop-opacity stroke-dasharray stroke-dashoffset
     stroke-linecap stroke-linejoin stroke-miterlimit stroke-opacity stroke-width text-anchor text-decoration
-    text-rendering unicode-bidi vector-effect visibility word-spacing writing-mode transform-origin
+    text-rendering unicode-bidi vector-effect visibility word-spacing writing-mode transform-origin font-style
 """)
-_INHERITED = re.compile(r"fill|stroke|color|font|marker|text-(?:anchor|transform)|visibility|\w+-spacing|paint")
+_INHERITED = re.compile(
+    r"fill|stroke|color|font|marker|text-(?:anchor|transform)|visibility|\w+-spacing|paint"
+)
 _INITIAL = {"fill": "black", "color": "black", "stroke": "none", "stroke-width": "1", "font-size": "medium"}
 # These change nothing in a still picture. Animation has a flag of its own.
 _HARMLESS = re.compile(
-    r"(?:-\w+-|animation|transition|cursor|pointer-events|user-select|will-change|z-index|position|top|left|right"
-    r"|bottom|margin|(?:min-|max-)?(?:width|height)|aspect-ratio|box-s|flex|grid|gap|align|justify|place|float"
-    r"|tap-|line-height|text-align|vertical-align|enable-background|touch-action|color-(?:scheme|rendering)|content"
+    r"(?:-\w+-|animation|transition|cursor|pointer-events|user-select|will-change|z-index|position"
+    r"|top|left|right|bottom|margin|(?:min-|max-)?(?:width|height)|aspect-ratio|box-s|flex|grid|gap|align|justify"
+    r"|place|float|tap-|line-height|text-align|vertical-align|enable-background|touch-action"
+    r"|color-(?:scheme|rendering)|content"
     r"|object-|overflow-|transform-style|font-(?:smooth|display|feature|variation)|[rc]?[xy]$|[rd]$)"
 )
 # These do nothing on a shape, but frame the whole picture when they are on the root.
 _OF_A_BOX = re.compile(r"border|padding|background")
 _NEVER_NEGATIVE = _names("r rx ry width height")
-_FONT_SIZES = {"xx-small": 9, "x-small": 10, "small": 13, "medium": 16, "large": 18, "x-large": 24, "xx-large": 32}
+_FONT_SIZES = {
+    "xx-small": 9,
+    "x-small": 10,
+    "small": 13,
+    "medium": 16,
+    "large": 18,
+    "x-large": 24,
+    "xx-large": 32,
+}
 _FONT_WORDS = {"italic": "font-style", "oblique": "font-style", "small-caps": "font-variant"}
 
 
@@ -172,7 +198,9 @@ def _background(name: str, tokens: Tokens, context: Context) -> dict[str, str | 
             images.append(token)
         elif token.type in {"dimension", "percentage"}:
             raise UnresolvedError
-        elif keyword(token) not in {"none", "no-repeat", "repeat", "center", "cover", "fixed"} and token != "/":
+        elif (
+            keyword(token) not in {"none", "no-repeat", "repeat", "center", "cover", "fixed"} and token != "/"
+        ):
             fill = paint(token, context.colour)
     fields = {"background-color": fill, "background-image": written(images) or None}
     return {key: value for key, value in fields.items() if name in {key, "background"}}

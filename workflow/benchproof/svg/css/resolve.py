@@ -1,5 +1,6 @@
 """Rebuild a drawing with its CSS worked out, and name what could not be."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from benchproof.svg.css.variables import Variables, substituted, variables_of
 MAX_COPIED = 20_000
 _UNSIZED = Box(0, 0, 300, 150)
 _HREFS = ("href", "{http://www.w3.org/1999/xlink}href")
+_ONE_ADDRESS = re.compile(r"url\(([^()]*)\)")
 _CASES = {"uppercase": str.upper, "lowercase": str.lower, "capitalize": str.title}
 _PASSED_DOWN = ("stroke", "stroke-width", "text-transform")
 
@@ -100,7 +102,7 @@ class _Resolver:
             except UnresolvedError as error:
                 values[name] = error
             except ValueError:
-                # A browser skips a bad declaration, but one with a variable has won before it is seen to be bad.
+                # A browser skips a bad declaration, but one with a variable wins before it is checked.
                 if has_variable:
                     values[name] = None
         self.gaps |= {value.gap for value in values.values() if isinstance(value, UnresolvedError)}
@@ -144,9 +146,9 @@ class _Resolver:
 
     def _mend_effects(self, element: Element, inner: Inherited) -> None:
         # resvg hides an element whose filter is missing, and a browser draws it plain.
-        if (effect := element.get("filter", "")).startswith("url(") and effect.count("(") == 1:
-            if effect[4:-1] not in self._by_id:
-                del element.attrib["filter"]
+        effect = _ONE_ADDRESS.fullmatch(element.get("filter", ""))
+        if effect and effect[1] not in self._by_id:
+            del element.attrib["filter"]
         if (clip := parsed(element.get("clip-path", ""))) and function(clip[0]):
             if len(clip) > 1:
                 raise UnresolvedError

@@ -2,7 +2,18 @@
 
 import math
 
-from benchproof.svg.css.values import Box, Token, Tokens, UnresolvedError, angle, factor, function, keyword, length, split
+from benchproof.svg.css.values import (
+    Box,
+    Token,
+    Tokens,
+    UnresolvedError,
+    angle,
+    factor,
+    function,
+    keyword,
+    length,
+    split,
+)
 
 # In the order in which they apply.
 PROPERTIES = ("translate", "rotate", "scale", "transform")

@@ -99,7 +99,9 @@ def position(tokens: Tokens, box: Box, em: float = FONT_SIZE) -> tuple[float, fl
         across, down = down, across
 
     def along(token: Token, whole: float) -> float:
-        return SIDES[keyword(token)] * whole if keyword(token) in SIDES else length(token, whole, em, bare=True)
+        return (
+            SIDES[keyword(token)] * whole if keyword(token) in SIDES else length(token, whole, em, bare=True)
+        )
 
     return box.x + along(across, box.width), box.y + along(down, box.height)
 

@@ -14,7 +14,9 @@ Variables = Mapping[str, str]
 
 def variables_of(declarations: Iterable[Declaration], inherited: Variables) -> Variables:
     own = {each.name: each.value for each in declarations if each.name.startswith("--")}
-    if not (own := {name: value for name, value in own.items() if written(value) not in {"inherit", "unset"}}):
+    if not (
+        own := {name: value for name, value in own.items() if written(value) not in {"inherit", "unset"}}
+    ):
         return inherited
     known = {name: value for name, value in inherited.items() if name not in own}
     waiting = {name: value for name, value in own.items() if written(value) != "initial"}

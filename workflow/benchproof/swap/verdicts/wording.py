@@ -91,7 +91,8 @@ TENTATIVE = any_of("""
     provisional(?:ly)? tentative(?:ly)? tempt(?:ed|ing) lean(?:ed|ing)
 """)
 TURNS = any_of(r"""
-    but though however yet instead ultimately in~the~end (?:after|on|upon)~(?:re\w{3,12}|check\w{0,3}|a?~closer)
+    but though however yet instead ultimately in~the~end
+    (?:after|on|upon)~(?:re\w{3,12}|check\w{0,3}|a?~closer)
 """)
 
 

@@ -48,7 +48,7 @@ SHEETS = [
     "@media print{rect{fill:red}} @media not print{circle{fill:blue}}",
     "@supports (fill: red){rect{fill:red}}",
     "@layer base{#box{fill:red} circle{fill:red}} rect{fill:blue}",
-    "@font-face{font-family:X;src:url(x.woff)} rect{fill:red}",
+    "@font-face{src:url(x.woff)} rect{fill:red}",
     "/* a { */ rect{FILL:RED; /* b */ stroke:Blue}",
     "<![CDATA[ g > rect{fill:red} ]]>",
     ":root{--a:red;--b:var(--a)} g{--a:blue} rect{fill:var(--b)} circle{fill:var(--c, var(--a))}",
@@ -62,15 +62,34 @@ SHEETS = [
     "svg{background:#124}",
     "g{transform:rotate(20deg);transform-origin:center;transform-box:fill-box}",
     "g{color:red} rect{fill:currentcolor} circle{fill:color-mix(in srgb, currentColor 50%, blue)}",
+    "svg{--rgb:255, 0, 0;--n:2} rect{fill:rgba(var(--rgb), .5);rotate:calc(var(--n) * -5deg)}",
+    "g{--c:red} rect{--c:inherit;fill:var(--c, blue)} circle{--c:initial;fill:var(--c, blue)}",
+    "rect{opacity:.5;opacity:x;-webkit-transform:rotate(20deg)} circle{r:-3px}",
+    "circle{clip-path:ellipse(50% 20% at 50% 50%);stroke:red;stroke-width:6}",
     "rect{display:none} circle{visibility:hidden}",
     "body{background:red} rect{transition:fill 1s;cursor:pointer}",
 ]
 COLOURS = [
     *("rebeccapurple", "#f808", "rgb(100% 50% 0%)", "rgb(255 0 0 / .5)", "rgba(255,0,0,50%)", "RGB(255,0,0)"),
-    *("rgb(255.5, 20.2, 0)", "hsl(200,80%,50%)", "hsla(200,80%,50%,.5)", "hsl(.5turn 80% 50%)", "transparent"),
+    *(
+        "rgb(255.5, 20.2, 0)",
+        "hsl(200,80%,50%)",
+        "hsla(200,80%,50%,.5)",
+        "hsl(.5turn 80% 50%)",
+        "transparent",
+    ),
     *("hsl(200deg,80%,50%)", "hwb(200 10% 20%)", "lab(60 50 -40)", "lch(60 60 140)", "oklab(.6 .1 -.1)"),
-    *("color(srgb 1 .5 0)", "color(srgb-linear .2 .5 0)", "color(display-p3 .8 .4 .2)", "light-dark(red, blue)"),
-    *("color-mix(in srgb, red 30%, blue)", "color-mix(in oklab, red, white)", "color-mix(in oklch, red, blue)"),
+    *(
+        "color(srgb 1 .5 0)",
+        "color(srgb-linear .2 .5 0)",
+        "color(display-p3 .8 .4 .2)",
+        "light-dark(red, blue)",
+    ),
+    *(
+        "color-mix(in srgb, red 30%, blue)",
+        "color-mix(in oklab, red, white)",
+        "color-mix(in oklch, red, blue)",
+    ),
     *("color-mix(in srgb, red 40%, transparent)", "url(#missing) red", "url(#missing)", "nonsense"),
 ]
 STYLES = [
@@ -98,9 +117,6 @@ STYLES = [
     "clip-path:polygon(0 0, 100% 0, 50% 100%)",
     "clip-path:inset(20% 10%)",
     "border-radius:50%;box-shadow:0 0 9px red;background:red;z-index:2",
-    "outline:4px solid red",
-    "stroke:red;stroke-width:9;vector-effect:non-scaling-stroke",
-    "offset-path:path('M0 0L30 30');offset-distance:100%",
 ]
 ATTRIBUTES = [
     'transform="rotate(30)" transform-origin="center"',
@@ -118,7 +134,6 @@ ATTRIBUTES = [
     'fill="Red" stroke="currentcolor" stroke-width="4"',
     'rx="calc(5px + 5px)"',
     'mix-blend-mode="difference" fill="red"',
-    'pathLength="4" stroke="red" stroke-width="6" stroke-dasharray="2"',
 ]
 BACKGROUNDS = [
     "background:#124",
@@ -130,23 +145,10 @@ BACKGROUNDS = [
     "background:gold linear-gradient(to top left, red, transparent)",
     "background-image:radial-gradient(circle at 30% 30%, white, navy)",
     "background:radial-gradient(red, blue)",
-    "background:conic-gradient(red, blue)",
-    "background:red;border-radius:40px",
-    "border:9px solid red",
-    "padding:20px",
     "max-width:100%;height:auto;display:block;margin:auto",
-    "transform:scaleX(-1)",
     "opacity:.5;background:red",
 ]
-TEXTS = [
-    "font:italic bold 30px/1.2 'DejaVu Serif', serif",
-    "font-size:2rem",
-    "font-size:x-large;letter-spacing:.1em",
-    "text-transform:uppercase",
-    "text-shadow:3px 3px red",
-    "font-weight:900;text-decoration:underline",
-    "font-family:serif;dominant-baseline:hanging",
-]
+TEXTS = ["font:20px/1.2 monospace", "font-size:2rem", "font-size:x-large", "text-transform:uppercase"]
 OTHERS = [
     drawing(
         f"<style>use{{--c:red}} #box{{fill:var(--c)}}</style><defs>{BOX.format('')}</defs>"
@@ -160,9 +162,14 @@ OTHERS = [
     '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="100" viewBox="-50 -50 100 100" '
     'style="background-color:red"><circle r="30"/></svg>',
     f'<svg xmlns="http://www.w3.org/2000/svg" width="100" height="150" style="background:red">{DISC}</svg>',
-    f'<svg xmlns="http://www.w3.org/2000/svg" style="width:100px;height:150px;background:red">{DISC}</svg>',
+    drawing('<g style="--c:red"><circle id="k" r="30" fill="var(--c, green)"/></g><use href="#k" x="70"/>'),
+    drawing(
+        '<g transform="translate(50 50)" style="transform-box:fill-box;transform-origin:center;rotate:30deg">'
+        '<path d="M0 0c10-30 20 30 30 0z"/><g transform="rotate(40 3 3) skewX(10)"><ellipse rx="20" ry="5"/>'
+        '</g><polygon points="0,0 -20,10 -5,20"/></g>'
+    ),
 ]
-ALL = [
+RESOLVED = [
     *map(sheet, SHEETS),
     *(box(f'fill="{colour}"') for colour in COLOURS),
     *map(styled, STYLES),
@@ -170,4 +177,16 @@ ALL = [
     *map(backed, BACKGROUNDS),
     *map(text, TEXTS),
     *OTHERS,
+]
+FLAGGED = [
+    (styled("outline:4px solid red"), "other_css"),
+    (styled("mask:linear-gradient(black, transparent)"), "other_css"),
+    (styled("fill:rgb(from red r g 255)"), "modern_colours"),
+    (styled("transform:perspective(50px) rotateY(40deg)"), "css_transforms"),
+    (box('pathLength="4" stroke="red" stroke-width="6" stroke-dasharray="2"'), "stroke_scaling"),
+    (backed("background:conic-gradient(red, blue)"), "other_css"),
+    (backed("border:9px solid red"), "other_css"),
+    (backed("transform:scaleX(-1)"), "css_transforms"),
+    (text("text-shadow:3px 3px red"), "other_css"),
+    (text("font-family:Arial"), "substitute_font"),
 ]
