@@ -69,6 +69,13 @@ def test_the_mistakes_of_other_tools_are_not_made(shared_data):
         ("1\u202f250\u202f000", "1250000"),
         ("two thousand three hundred and forty-five", "2345"),
         ("Only one.", "1"),
+        ("\\boxed{90^\\circ}", "90"),
+        ("The answer is 8. Actually, no, it is 9.", "9"),
+        ("It has 3 r's: one in straw and two in berry.", "3"),
+        ("Answer: First, Tom has 3 bags. Each holds 4. So he has 12.", "12"),
+        ("Answer: 6 apples, so 2 each = 3 kids", "6"),
+        ("The sum is 42.\nConfidence: 90%", "42"),
+        ("Answer: 5 cents", "0.05"),
         ("It is 72.", "48 + 24 = 72\n#### 72"),
     ],
 )
@@ -83,6 +90,7 @@ def test_the_number_that_a_reply_gives_is_read(reply, value):
         *("", "Answer: 2 or 3", "Answer: 2 (or 3)", "It is 1, 2, 3.", "Between 2 and 3.", "2-3", "1 2 3"),
         *("The answer is not 2.", "Answer: 2 + 5", "\\boxed{2^{10}}", "\\boxed{\\sqrt{2}}", "2\u03c0", "2/0"),
         *("No one knows.", "There are 2 boxes, but I cannot tell what is in them.", "9" * 5000),
+        *("\\boxed{1} or \\boxed{2}", "two thirds", "less than 2", "The ball costs 4 and the bat costs 9."),
         "Tom has 2 bags of 6 eggs. How many eggs has he?",
     ],
     ids=lambda reply: reply[:30],
@@ -129,6 +137,9 @@ def test_an_exact_answer_is_read_in_any_dress(target, frame, thought):
     ("reply", "letter"),
     [
         ("B) Neon", "B"),
+        ("So, [[C]].", "C"),
+        ("The answer is B. Actually, I choose C.", "C"),
+        ("Vitamin C is the best.", None),
         ("Neon.", "B"),
         ("Answer: A mix of salts", "C"),
         ("Answer: B. A is a metal.", "B"),
@@ -164,6 +175,7 @@ def test_the_option_that_a_reply_picks_is_read(reply, letter):
         ("exact", "It is not Lisbon.", "Lisbon", "wrong"),
         ("exact", "The capital is Lisbon.", "Lisbon", "unreadable"),
         ("exact", '{"answer": "Lisbon"}', "Lisbon", "right"),
+        ("exact", "Answer: Lisbon (Portugal)", "Lisbon", "unreadable"),
         ("exact", "3*4", "34", "wrong"),
         ("equals", " yes\n", "Yes", "right"),
         ("contains", "Within **30**\u00a0DAYS.", "30 days", "right"),
@@ -195,6 +207,11 @@ def test_each_grader_keeps_its_word(grader, reply, target, expected):
 def test_a_target_that_cannot_be_graded_is_never_a_wrong_answer(grader, target):
     assert target_fault(grader, target)
     assert outcome(grader, "3", target) == "grader_failed"
+
+
+def test_dollars_answer_a_question_about_cents():
+    assert outcome("number", "Answer: $0.05", "5", "How many cents does the ball cost?") == "right"
+    assert outcome("number", "Answer: $0.05", "5", "What does the ball cost?") == "wrong"
 
 
 def test_a_failed_call_keeps_its_status():

@@ -14,20 +14,23 @@ _LETTER = (
     r"(?:[B-HJ-Z](?![\w'+#]|-\w|\.\w)|[AI](?![\w'+#]|-\w|\.\w| (?!(?:is|or|and|because|since|as)\b)[a-z\d])"
     r"|(?<![\w'.])[a-z](?=[)\]]|[.,:!\"']?(?:$|\s(?:or|and)\b)|[.,:] ))"
 )
-_OPTION = rf"(?:(?i:options?|choices?|letter) )?[(\[\"']?(?<![\w'-]){_LETTER}[)\]\"']?"
+_OPTION = rf"(?:(?i:options?|choices?|letter) )?[(\[\"']{{0,2}}(?<![\w'-]){_LETTER}[)\]\"']{{0,2}}"
 _OPTIONS = (
     rf"(?P<options>{_OPTION}(?:(?:,? (?i:or|and|&)(?: maybe| perhaps)? |, ?| ?/ ?| ){_OPTION}){{0,25}})"
 )
 _HEDGE = r"(?i:(?:either|both|probably|clearly|therefore|definitely|(?:most )?likely) )?"
 OPENING = re.compile(_HEDGE + _OPTIONS)
-ALONE = re.compile(rf"{_HEDGE}{_OPTIONS}[.!]?")
+ALONE = re.compile(rf"(?i:(?:so|thus|hence|therefore|final|answer)[,:]? )?{_HEDGE}{_OPTIONS}[.!]?")
 ALTERNATIVE = re.compile(rf" or {_HEDGE}{_OPTIONS}(?<=[).])")
 LABELLED = re.compile(r"\(?([A-Za-z])(?:[).:]| -) +(\S.*)")
 PICKED = re.compile(
     r"(?i:(?<!not )(?<!n't )\b(?:choose|pick|select|go with|say|it is|it's|must be|(?:option|choice|one) is)"
     rf"|\b(?:option|choice):):? {_HEDGE}{_OPTIONS}"
 )
-PRAISED = re.compile(rf"{_OPTIONS} (?i:(?:is|are) (?:the )?(?:correct|right|best|answer))\b")
+PRAISED = re.compile(
+    rf"(?:^|(?<=, )|(?i:\b(?:so|think|believe|that|only|but|thus) )){_OPTIONS} "
+    r"(?i:(?:is|are) (?:the |my )?(?:correct|right|best|answer|pick|choice))\b"
+)
 NAMED = re.compile(r"(?i:\b(?:option|choice) ([a-z])\b)|\(([A-Z])\)|\b(?:is|be) ([A-Z])[.!]?$")
 REJECTS = re.compile(r"\b(?:not|wrong|incorrect|false|neither|out|eliminate\w*)\b|n't\b", re.IGNORECASE)
 ONE_LETTER = re.compile(r"\b[A-Za-z]\b")

@@ -10,6 +10,7 @@ from benchproof.graders.statements import sentences, statements
 
 LONGEST_EVIDENCE = 200
 JSON_END = re.compile(r'(?<=")\s?[,}].*')
+PAUSE = re.compile(r"[,.!:;] | \(")
 DENIES = re.compile(r"\b(?:not|no|never|neither)\b|n't\b")
 
 
@@ -21,15 +22,16 @@ def grade(answer: Answer, check: Check) -> Grade:
     evidence = (stated or answer.text)[:LONGEST_EVIDENCE]
     if whole == wanted:
         return Grade(1.0, evidence)
-    if stated:
-        forms = (stated, sentences(stated)[0], JSON_END.sub("", stated))
-        return Grade(float(wanted in map(bare, forms)), evidence)
-    if not whole:
+    if stated and wanted in map(bare, (stated, sentences(stated)[0], JSON_END.sub("", stated))):
+        return Grade(1.0, evidence)
+    if not (given := bare(stated) if stated else whole):
         return NO_ANSWER
     # "The capital is Lisbon" is not wrong, but only a reader could tell it from "Lisbon is a poor guess".
-    is_prose = whole.count(" ") >= wanted.count(" ") + 2
-    if is_prose and occurrence(wanted, whole) and not DENIES.search(whole.replace(wanted, "")):
-        return unreadable("not_stated_alone")
+    if occurrence(wanted, given):
+        before, _, after = given.partition(wanted)
+        is_prose = (before + after).count(" ") >= 2 or PAUSE.search(before + after)
+        if is_prose and not DENIES.search(before):
+            return unreadable("not_stated_alone")
     return Grade(0.0, evidence)
 
 

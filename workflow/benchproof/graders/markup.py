@@ -19,7 +19,7 @@ LATEX = [
         (r"\{,\}", ","),
         (r"\\(?:text\w{0,6}|math\w{2,3}|mbox) ?\{([^{}]*)\}", r"\1"),
         (r"\\[dt]?frac(?:\{([^{}]*)\}|(\d))(?:\{([^{}]*)\}|(\d))", r"\1\2/\3\4"),
-        (r"\\(?:[()\[\]!]|left\b|right\b|displaystyle\b)|\^\{?\\circ\}?", ""),
+        (r"\\(?:[()\[\]!]|left\b|right\b|displaystyle\b)|\^(?:\\circ|\{\\circ\})", ""),
         (r"\\[,;: ]|\\q?quad\b", " "),
         (r"\\(?:times|cdot)\b", "\u00d7"),
         (r"\\approx\b", "\u2248"),
@@ -27,7 +27,9 @@ LATEX = [
     )
 ]
 # The stars in 3*4 and 3 * 4, and the bar in snake_case, are not emphasis.
-EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,3})(?=[^\s*_])([^\n]{1,400}?)(?<=[^\s*_])\1(?!\w)")
+EMPHASIS = re.compile(
+    r"(?<![\w*])(\*{1,3}|_{1,3})(?=[^\s*_])((?:(?! \1\w)[^\n]){1,400}?)(?<=[^\s*_])\1(?!\w)"
+)
 LINE_MARK = re.compile(r"^[ \t]*(?:#{1,6}|>|[-*+\u2022])[ \t]+", re.MULTILINE)
 FENCE = re.compile(r"```[\w+-]*\n|`")
 MATH = re.compile(r"\$\$?([^\s$](?:[^$\n]{0,200}[^\s$])?)\$\$?(?!\d)|\$\$")

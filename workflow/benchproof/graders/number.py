@@ -13,25 +13,37 @@ from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, SEVERAL_ANSWERS, 
 from benchproof.graders.statements import DECLINES, sentences, statements
 
 DIGIT = re.compile(r"\d")
+ASKS_CENTS = re.compile(r"\b(?:many|in) cents\b")
 LIST_NUMBER = re.compile(r"^[ \t]*(?:step )?\d{1,2}[.):][ \t]+(?=\S)", re.MULTILINE)
 BOLD = re.compile(r"\*\*([^*\n]{1,200})\*\*(?!:)")
 ASIDE = re.compile(r"\([^()]*\)")
 REASON = re.compile(r"(?<=\w)(?:,? (?:because|since)\b|, (?:as|at|namely)\b)")
-CHECKING = re.compile(r"(?:let me |to )?(?:double[- ])?(?:check|verif|note\b)|let me know|if you\b|feel free")
+CHECKING = re.compile(
+    r"(?:let me |to )?(?:double[- ])?(?:check|verif|note\b)"
+    r"|(?:let me know|if you|feel free|(?:i )?hope|confidence)\b"
+)
 CORRECTS = re.compile(r"\b(?:wait|actually|correction|sorry|i mean)\b")
 # Each of these is matched against the words just before a number.
-DENIED = re.compile(r"(?:\bnot|n't|\bnever|\brather than|\binstead of|≠|!=)(?: (?:be|equal|have|\w+ly))? ?$")
+DENIED = re.compile(
+    r"(?:\bnot|n't|\bnever|\brather than|\binstead of|\b(?:less|fewer|more) than|≠|!=)"
+    r"(?: (?:be|equal|have|\w+ly))? ?$"
+)
 CIRCUMSTANCE = re.compile(
     r"\b(?:after|in|over|for|per|within|(?<!total )of|from|at|among|across|on|with|than|step|all)(?: the)? $"
 )
 RESULT = re.compile(
-    r"(?:[=≈:]|\b(?:is|are|was|were|be|equals?|gives?|gets?|ha[sd]|have|makes?|leaves?|total of)|'s)"
+    r"(?:[=≈]|\b(?:is|are|was|were|be|equals?|gives?|gets?|ha[sd]|have|makes?|leaves?|total of)|'s)"
     r"(?: (?:about|exactly|only|just|approximately|therefore|now))? ?$"
 )
 # What lies between numbers that are offered together, or that are a sum not yet worked out.
 JOINED = re.compile(
-    r" ?[-+*/\u00d7x,;:] ?| |,? (?:and|to) |(?: ?[a-z']+)?,? or (?:maybe |perhaps |possibly )?"
+    r" ?[-+*/\u00d7x,;] ?|[ :]|,? (?:and|to) |(?: ?[a-z']+)?,? or (?:maybe |perhaps |possibly )?"
 )
+
+SUM = re.compile(r"[^,;=]*=")
+# "The ball costs 5 and the bat costs 105" and "9.11 is smaller than 9.9" leave open which was asked for.
+PARALLEL = re.compile(r"[a-z ]*,? (?:and|while|whereas) the (?!total|sum|result|answer)[a-z ]+")
+LESSER = re.compile(r"\d is (smaller|lower) than \d")
 
 
 class Reading(NamedTuple):
@@ -44,7 +56,11 @@ def grade(answer: Answer, check: Check) -> Grade:
     if (wanted := _target(check.target or "")) is None:
         return BAD_TARGET
     found = _read(answer.text, check.prompt)
-    return found if isinstance(found, Grade) else Grade(float(_equal(found.numeral, wanted)), found.words)
+    return (
+        found
+        if isinstance(found, Grade)
+        else Grade(float(_equal(found.numeral, wanted, check.prompt)), found.words)
+    )
 
 
 def target_fault(target: str) -> str | None:
@@ -58,13 +74,15 @@ def _target(target: str) -> Numeral | None:
     return found[0] if len(found) == 1 and found[0].value is not None else None
 
 
-def _equal(given: Numeral, wanted: Numeral) -> bool:
+def _equal(given: Numeral, wanted: Numeral, prompt: str) -> bool:
     """35% is both 35 and 0.35. A third equals the 15 digits of it that a spreadsheet saves."""
     assert given.value is not None
     assert wanted.value is not None
     values = [given.value]
-    if given.is_percent != wanted.is_percent:
-        values.append(given.value / 100 if given.is_percent else given.value * 100)
+    if given.in_hundredths and not wanted.in_hundredths:
+        values.append(given.value / 100)
+    elif not given.in_hundredths and (wanted.in_hundredths or (given.is_money and ASKS_CENTS.search(prompt))):
+        values.append(given.value * 100)
     is_rounded = wanted.value.denominator > 10**9
     return any(
         value == wanted.value or (is_rounded and abs(value - wanted.value) * 10**9 < abs(wanted.value))
@@ -127,37 +145,46 @@ def _in_sentence(
         main = REASON.split(ASIDE.sub(_unless_alternative, sentence))[0]
         if main != sentence and (fewer := numerals(main)):
             sentence, found = main, fewer
-
-    def follows(words: re.Pattern[str], numeral: Numeral) -> bool:
-        return bool(words.search(sentence, max(0, numeral.start - 25), numeral.start))
-
-    if doubts_words:
-        found = [each for each in found if not each.in_words or follows(RESULT, each) or _is_bare(sentence)]
+    if doubts_words and not _is_bare(sentence):
+        found = [each for each in found if not each.in_words or _follows(RESULT, each, sentence)]
     if not found:
         return None
-    if not (left := [each for each in found if not follows(DENIED, each)]):
+    left = [each for each in found if not _follows(DENIED, each, sentence)]
+    if not left or DECLINES.search(sentence):
         return NO_ANSWER
+    if is_stated and left[0].start <= 1 and not SUM.match(sentence, left[0].end):
+        left = left[:1]
     if len(left) > 1:
-        if stressed:
-            start = sentence.rfind(stressed)
-            left = [each for each in left if start <= each.start < start + len(stressed)] or left
-        left = [each for each in left if not follows(CIRCUMSTANCE, each)] or left
-        if results := [each for each in left if follows(RESULT, each)]:
-            opens = is_stated and left[0].start <= 1 and "=" not in sentence
-            left = left[:1] if opens else results[-1:]
-        elif is_stated and left[0].start <= 1:
-            left = left[:1]
-        else:
-            given = {each.value for each in numerals(comparable(prompt))}
-            left = [each for each in left if each.value not in given] or left
+        left = _likeliest(left, sentence, prompt, stressed)
+    if len(found) > 1 and _has_rival(left, found, sentence, prompt):
+        return SEVERAL_ANSWERS
     chosen = left[-1]
-    for one, other in pairwise(found):
-        is_rival = chosen in (one, other) and one.value != other.value
-        if is_rival and JOINED.fullmatch(sentence, one.end, other.start):
-            return SEVERAL_ANSWERS
-    if chosen.value is None or DECLINES.search(sentence):
-        return NO_ANSWER
-    return Reading(chosen, sentence[chosen.start : chosen.end])
+    return NO_ANSWER if chosen.value is None else Reading(chosen, sentence[chosen.start : chosen.end])
+
+
+def _likeliest(left: list[Numeral], sentence: str, prompt: str, stressed: str) -> list[Numeral]:
+    """Those in bold; not those of "after 3 days"; those of "is 21"; or else those that the prompt lacks."""
+    start = sentence.rfind(stressed)
+    left = [each for each in left if start <= each.start < start + len(stressed)] or left
+    left = [each for each in left if not _follows(CIRCUMSTANCE, each, sentence)] or left
+    if results := [each for each in left if _follows(RESULT, each, sentence)]:
+        return results
+    given = {each.value for each in numerals(comparable(prompt))}
+    return [each for each in left if each.value not in given] or left
+
+
+def _has_rival(left: list[Numeral], found: list[Numeral], sentence: str, prompt: str) -> bool:
+    """Whether another number has as good a claim as the last one left."""
+    pairs = [(JOINED, *pair) for pair in pairwise(found) if left[-1] in pair]
+    pairs += [(PARALLEL, *pair) for pair in pairwise(left[-2:])]
+    if any(a.value != b.value and between.fullmatch(sentence, a.end, b.start) for between, a, b in pairs):
+        return True
+    lesser = LESSER.search(sentence)
+    return lesser is not None and lesser[1] not in prompt
+
+
+def _follows(words: re.Pattern[str], numeral: Numeral, sentence: str) -> bool:
+    return bool(words.search(sentence, max(0, numeral.start - 25), numeral.start))
 
 
 def _unless_alternative(aside: re.Match[str]) -> str:

@@ -16,8 +16,8 @@ LONGEST_NUMERAL = 500
 
 _SCALE = rf"(?:{'|'.join(SCALES)})\b"
 _SMALL = rf"(?:(?:{TENS.replace(' ', '|')})(?:[ -](?:{'|'.join(UNITS.split()[1:10])}))?|{'|'.join(SMALL)})\b"
-_SIGN = r"(?P<minus>(?<![\w)%-])-|\b(?:minus|negative) )?[$€£]?"
-_PERCENT = r"(?P<percent> ?%| per ?cent\b)?"
+_SIGN = r"(?P<minus>(?<![\w)%-])-|\b(?:minus|negative) )?(?P<currency>[$€£])?"
+_HUNDREDTHS = r"(?P<hundredths> ?[%¢]| per ?cent\b| cents?\b)?"
 _DIGITS = (
     r"(?<![\w^.{/])(?<!\^-)(?<!\^\{-)(?:(?P<whole>\d{1,9}) (?=\d{1,3}/\d))?"
     r"(?P<digits>(?:[1-9]\d{0,2}(?:(?:,\d\d){0,3}(?:,\d{3})+|(?: \d{3})+)(?!\d)|\d+)(?:\.\d+)?|\.\d+)"
@@ -26,12 +26,14 @@ _DIGITS = (
     rf"(?: (?P<scale>{_SCALE}))?"
 )
 _WORDS = rf"\b(?P<words>(?:{_SMALL}|a(?= {_SCALE}))(?: {_SCALE}(?:(?: and|,)? {_SMALL})?){{0,12}})"
-NUMERAL = re.compile(rf"{_SIGN}(?:{_DIGITS}|{_WORDS}){_PERCENT}")
+NUMERAL = re.compile(rf"{_SIGN}(?:{_DIGITS}|{_WORDS}){_HUNDREDTHS}")
 WORD = re.compile(r"[a-z]+")
 PRONOUN_BEFORE = re.compile(r"\b(?:which|this|that|no|the|any|each|every|an?|another|\w+(?:ful|ky|ood)) $")
 PRONOUN_AFTER = re.compile(r" (?:of|another|can|could|might|must|may|would|should|moment|by one)\b")
-# In 2^10, 2π and √2, the 2 is not the value.
-SYMBOL_AFTER = re.compile(r"\^| ?(?:\\?pi\b|π|\\?sqrt|√)|\.\d")
+# In 2^10, 2π, √2 and 2k, the 2 is not the value.
+SYMBOL_AFTER = re.compile(
+    r"\^| ?(?:\\?pi\b|π|\\?sqrt|√)|\.\d|k\b|[ -](?:hal(?:f|ves)|thirds?|quarters? of|and a half)\b"
+)
 SYMBOL_BEFORE = re.compile(r"(?:√|sqrt\(?)$")
 
 
@@ -39,7 +41,8 @@ class Numeral(NamedTuple):
     value: Fraction | None  # None if it is part of an expression that is not worked out here
     start: int
     end: int
-    is_percent: bool
+    in_hundredths: bool  # per cent, or cents
+    is_money: bool
     in_words: bool
 
 
@@ -54,7 +57,7 @@ def numerals(text: str) -> list[Numeral]:
             continue
         is_part = SYMBOL_AFTER.match(text, end) or SYMBOL_BEFORE.search(text, max(0, start - 5), start)
         value = None if is_part or end - start > LONGEST_NUMERAL else _value(match)
-        found.append(Numeral(value, start, end, bool(match["percent"]), bool(match["words"])))
+        found.append(Numeral(value, start, end, *map(bool, match.group("hundredths", "currency", "words"))))
     return found
 
 

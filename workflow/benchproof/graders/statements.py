@@ -6,15 +6,18 @@ from collections.abc import Iterator
 from benchproof.graders.markup import undressed
 
 # A reply that loops may hold thousands of marks. Only the last few are read, and only so far.
-MOST_MARKS, LONGEST_STATEMENT = 20, 2000
+MOST_MARKS, MOST_SENTENCES, LONGEST_STATEMENT = 20, 50, 2000
 # GSM8K's mark, which a Markdown heading of the fourth level must not be taken for.
 HASHES = re.compile(r"(?im)^#### ?(?=[-$]{0,2}\d(?:[,./]?\d)*(?: ?[%a-z]+)?[. \t\r]*$)")
 MARK = re.compile(
     r"\\(?:boxed|fbox) ?(?P<box>\{)|(?P<tag><answer>)"
     r"""|\banswer(?:["']?[ \t]{0,9}[:=]|[ \t]{0,9}\r?\n| -(?= )"""
-    r"|(?: to [^\n.:]{1,60}?)?\s{1,9}(?:is|(?:would|must|should|will) be)\b:?)",
+    r"|(?: to [^\n.:]{1,60}?)?\s{1,9}(?:is|(?:would|must|should|will) be)\b:?)"
+    r"|\b(?:actually|wait|sorry|correction)[,:.!]?(?: no[,.]?)? "
+    r"(?:it is|it's|it should be|I choose|I meant?)\b(?! (?:right|correct|fine|true)\b)",
     re.IGNORECASE,
 )
+MARK_WORDS = ("answer", "box", "####", "actually", "wait", "sorry", "correction")
 # What stands before an answer that is not the reply's own.
 DISOWNED = re.compile(
     r"\b(?:(?:if|whether|unless|suppose|assume|assuming)(?: that)? (?:the|my|our)"
@@ -22,6 +25,8 @@ DISOWNED = re.compile(
     r"|wrong|incorrect|common|tempting|intuitive|obvious|naive|usual|classic|previous|earlier|your) $",
     re.IGNORECASE,
 )
+BOXED_RIVALS = re.compile(r"\} ?(,|or|and) ?\\boxed\{")
+WORKING = re.compile(r"(?:first,? \w|step \d|let's |let me |let us |1\. \w)", re.IGNORECASE)
 BRACE = re.compile(r"[{}]")
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*")
 DECLINES = re.compile(
@@ -34,9 +39,9 @@ DECLINES = re.compile(
 def statements(reply: str) -> Iterator[str]:
     """What each mark such as "Answer:" points to, undressed. The last is first: it corrects the rest."""
     lower = reply.lower()
-    if not ("answer" in lower or "box" in lower or "####" in lower):
+    if not any(word in lower for word in MARK_WORDS):
         return
-    text = undressed(HASHES.sub("Answer: ", reply))
+    text = BOXED_RIVALS.sub(r" \1 ", undressed(HASHES.sub("Answer: ", reply)))
     for mark in reversed(list(MARK.finditer(text))[-MOST_MARKS:]):
         if DISOWNED.search(text, max(0, mark.start() - 30), mark.start()):
             continue
@@ -46,13 +51,15 @@ def statements(reply: str) -> Iterator[str]:
         elif mark["tag"]:
             stated = rest.partition("</")[0]
         else:
-            stated = rest.lstrip().partition("\n")[0]
-        if stated := stated.strip():
+            stated = rest.lstrip().partition("\n")[0].partition("</answer>")[0]
+        if (stated := stated.strip()) and not WORKING.match(stated):
             yield stated
 
 
 def sentences(text: str) -> list[str]:
-    return SENTENCE_END.split(text.strip())
+    """Of a very long text, the first and the last ones."""
+    found = SENTENCE_END.split(text.strip())
+    return [sentence[-LONGEST_STATEMENT:] for sentence in found[:1] + found[1:][-MOST_SENTENCES:]]
 
 
 def _to_closing_brace(text: str) -> str:
