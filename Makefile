@@ -19,7 +19,7 @@ local: .venv/installed-local
 quick: .venv/installed-dev
 	$(BIN)/pytest --quick $(ARGS)
 
-test: .venv/installed-dev
+test: .venv/installed-dev .venv/node_modules/axe-core
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/installed-dev
@@ -45,6 +45,10 @@ pins: .venv/installed-dev
 .venv/installed-dev: requirements-dev.txt .venv/installed
 	$(BIN)/python -m pip install --quiet --compile --requirement requirements-dev.txt
 	touch $@
+
+# The report's accessibility check. Without npm, its tests skip.
+.venv/node_modules/axe-core:
+	-npm install --silent --prefix .venv --no-save --no-package-lock axe-core@4.14.1
 
 .venv/installed-local: .venv/installed
 	$(BIN)/python -m pip install --quiet --compile --requirement requirements.txt torch==2.13.0 --editable '.[local]'

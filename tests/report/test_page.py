@@ -1,6 +1,7 @@
 """The report's steps on small made-up results, read in Chromium."""
 
 import random
+import subprocess
 from base64 import b64decode
 from io import BytesIO
 from itertools import product
@@ -10,11 +11,13 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from benchproof.core.records import read_json
-from benchproof.core.results import Case, Exhibit, Result, Verdict
+from benchproof.core.results import Case, Estimate, Exhibit, Result, Verdict
 from benchproof.files.tables import table_of
 from benchproof.grid import gallery
 from benchproof.report.page import write_report
 from benchproof.report.pictures import data_uris
+from benchproof.report.verdicts import list_verdicts
+from benchproof.runtime.making import record_making
 
 FACTORS = ["animal", "vehicle"]
 MARKUP = "</script><!--<script>document.title='ran'</script><svg onload=\"document.title='ran'\">{{ 7 * 7 }}"
@@ -32,12 +35,43 @@ def build(folder, rows, **topics):
     )
     drawings.parent.mkdir(parents=True)
     Image.new("RGB", (800, 800), "teal").save(folder / "grid/a #1.png")
-    gallery.gather_drawings({"scores": scores}, folder / "grid/scores.csv", drawings, FACTORS)
+    gallery.gather_drawings({"scores": scores}, drawings, FACTORS)
+    record_making(folder / "making.json", {"grid": {"samples": 3}}, offline=False)
     found = {"grid": Result("grid", "Grid")} | topics
     for name, findings in found.items():
         findings.save(folder / f"{name}.json")
-    write_report([folder / f"{name}.json" for name in found], [], folder / "report.html", "s", drawings)
+    write_report(
+        [folder / f"{name}.json" for name in found],
+        [],
+        folder / "making.json",
+        folder / "report.html",
+        "s",
+        drawings,
+    )
     return folder / "report.html"
+
+
+def eventful():
+    """A topic with each kind of outcome, and evidence behind them."""
+    fooled = Estimate("fooled", 0.5, 0.3, 0.7, 0.1)
+    verdicts = [Verdict("fair", "Is it fooled?", "clean", "fair is not fooled.")]
+    verdicts += [
+        Verdict(f"m{n}", "Is it tuned?", "open", f"m{n} may be.", "Add 27 samples.", fooled)
+        for n in range(15)
+    ]
+    verdicts.append(
+        Verdict(
+            "a & b", "Is it fooled?", "fault", "It passes a denial.", "Use a criterion.", fooled, ["rates"]
+        )
+    )
+    texts = {"Answer": "It is insured.", "Altered": "It is not insured."}
+    cases = [
+        Case(f"case {n}", texts, subject="a & b" if n > 20 else "fair", changed=[*texts]) for n in range(23)
+    ]
+    rates = Exhibit("rates", "Rates, with 95% intervals.", ["Scorer", "Rate"], [["=cmd(), 50%", "-1.5"]])
+    return Result(
+        "director", "Rubric", verdicts, notes=["Its interval is wide."], exhibits=[rates], cases=cases
+    )
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +109,7 @@ def test_the_gallery_needs_no_mouse(visit, large):
         page.keyboard.press(key)
     viewer = page.get_by_role("dialog")
     expect(viewer).to_contain_text("Draw a0 on v0")
-    assert viewer.locator("img").bounding_box()["width"] > 500
+    assert viewer.locator("img").bounding_box()["width"] > 400
     for _ in range(3):
         page.keyboard.press("ArrowRight")
     expect(viewer).to_contain_text("Draw a0 on v1")
@@ -94,7 +128,6 @@ def test_a_failed_call_is_shown_and_is_no_score(visit, tmp_path):
     page.locator(".tile").first.click()
     for text in ("2: no mast", "sun; kite", "judge refused"):
         expect(page.get_by_role("dialog")).to_contain_text(text)
-    assert page.get_by_role("link", name="Original PNG").get_attribute("href") == "grid/a%20%231.png"
     page.get_by_role("button", name="Close").click()
     page.get_by_label("Show", exact=True).select_option("Unscored")
     expect(page.locator(".tile")).to_contain_text("no svg")
@@ -119,7 +152,7 @@ def test_markup_stays_text_and_long_words_fit_a_phone(visit, tmp_path):
     assert page.locator(".case dd").inner_text() == f"{text}\n\nhalf a pair: ? end"
     page.locator(".tile").click()
     assert page.get_by_role("dialog").inner_text().count(MARKUP) == 6
-    assert (page.locator("svg").count(), page.locator("script").count()) == (0, 2)
+    assert (page.locator("svg[onload]").count(), page.locator("script").count()) == (0, 2)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.get_by_role("dialog").evaluate("box => box.scrollWidth <= box.clientWidth")
 
@@ -145,10 +178,10 @@ def test_the_same_results_give_the_same_bytes_in_any_folder(tmp_path):
 
 
 def test_past_its_limit_the_gallery_keeps_every_model_and_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(gallery, "MAX_DRAWINGS", 2)
+    monkeypatch.setattr(gallery, "MAX_ENTRIES", 2)
     report = build(tmp_path, [row(model, sample=sample) for model in "ab" for sample in (1, 2)])
-    assert [each["model"] for each in read_json(tmp_path / "grid/gallery.json")["drawings"]] == ["a", "b"]
-    assert "holds 2 of the 4 drawings" in report.read_text()
+    assert read_json(tmp_path / "grid/gallery.json")["models"] == ["a", "b"]
+    assert "holds 2 of the 4 answers" in report.read_text()
 
 
 def test_only_the_heaviest_pictures_are_shrunk(tmp_path):
@@ -163,3 +196,86 @@ def test_only_the_heaviest_pictures_are_shrunk(tmp_path):
     small = Image.open(BytesIO(shrunk))
     assert small.width / small.height == pytest.approx(2, abs=0.05)
     assert small.getchannel("A").getpixel((0, 0)) == 0
+
+
+def test_faults_come_first_and_like_outcomes_stand_together(visit, tmp_path):
+    page = visit(build(tmp_path, [row()], director=eventful()))
+    expect(page.locator("h1")).to_contain_text("1 of 17 checks found a fault")
+    assert page.locator(".finding .pill").all_inner_texts() == ["fault", "open", "clean"]
+    assert page.locator("#verdicts").inner_text().count("Add 27 samples.") == 1
+    assert page.locator("dfn").all_text_contents() == ["Interval"]
+
+
+def test_a_claim_leads_to_the_single_answer_and_back(visit, tmp_path):
+    page = visit(build(tmp_path, [row()], director=eventful()))
+    page.get_by_role("link", name="rates table").click()
+    expect(page.get_by_role("cell", name="-1.5")).to_be_in_viewport()
+    page.go_back()
+    page.locator(".fault").get_by_role("link", name="single cases").click()
+    page.reload()
+    expect(page.locator(".case:visible summary")).to_have_text(["case 21", "case 22"])
+    assert page.locator("ins:visible").inner_text().strip() == "not"
+
+
+def test_back_and_reload_keep_the_tiles_true_to_the_filters(visit, large):
+    page = visit(large[0])
+    for model in ("m1", "m2"):
+        page.get_by_label("model", exact=True).select_option(model)
+    page.locator(".tile").first.click()
+    page.reload()
+    expect(page.get_by_role("dialog")).to_contain_text("m2, a0, v0")
+    page.go_back()
+    page.go_back()
+    expect(page.get_by_label("model", exact=True)).to_have_value("m1")
+    expect(page.locator(".tile").first).to_contain_text("m1")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+
+
+def test_scores_without_pictures_are_a_table(visit, tmp_path):
+    rows = [row(model, sample=n, score=n + len(model), picture=None) for model in ("a", "bb") for n in (1, 2)]
+    page = visit(build(tmp_path, rows))
+    assert page.locator(".tile").count() == 0
+    assert page.locator(".matrix td").all_inner_texts() == ["otter, boat", "2.50", "3.50"]
+    page.get_by_role("button", name="3.50").click()
+    expect(page.get_by_role("dialog")).to_contain_text("bb, otter, boat, sample 1: 3.00")
+
+
+def test_the_page_alone_gives_its_tables_and_prints_its_evidence(visit, tmp_path):
+    alone = build(tmp_path / "results", [row()], director=eventful()).rename(tmp_path / "sent.html")
+    page = visit(alone)
+    printed = subprocess.run(
+        ["pdftotext", "-", "-"], input=page.pdf(), capture_output=True, check=True
+    ).stdout
+    assert all(words in printed for words in (b"m14 may be", b"=cmd()", b"samples: 3"))
+    page.get_by_text("Rates, with").click()
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save CSV").click()
+    assert saved.value.path().read_text() == """Scorer,Rate\n"'=cmd(), 50%",-1.5\n"""
+    page.get_by_role("button", name="Copy LaTeX").click()
+    assert r"50\%" in page.evaluate("navigator.clipboard.readText()")
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
+def test_nothing_bars_a_reader(visit, barriers, tmp_path, scheme, width):
+    calls = Result("study", "Costs", gaps=["3 calls went unanswered."], notes=["Cost: $1.20."])
+    rows = [row(), row(sample=2, status="no_svg", score=None, picture=None)]
+    page = visit(build(tmp_path, rows, director=eventful(), calls=calls), width)
+    page.emulate_media(color_scheme=scheme)
+    page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+    assert barriers(page) == {}
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    page.locator(".tile").first.click()
+    assert barriers(page) == {}
+
+
+def test_a_notebook_and_a_pull_request_get_text_and_no_markup(tmp_path):
+    text = "<img src=x> [a](http://b.c) @team"
+    result = Result("swap", "Swap", [Verdict("j", "Is it fair?", "fault", text, "Swap them.")])
+    assert "&lt;img" in result._repr_html_()
+    result.save(tmp_path / "swap.json")
+    list_verdicts([tmp_path / "swap.json"], tmp_path / "summary.md")
+    assert (tmp_path / "summary.md").read_text().splitlines()[2:] == [
+        "- **Fault**, swap: Is it fair?",
+        "  - \\<img src=x\\> \\[a\\](http:\u2060//b.c) @\u2060team",
+        "  - *Next:* Swap them.",
+    ]

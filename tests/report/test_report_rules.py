@@ -8,24 +8,31 @@ import shutil
 import pytest
 
 from benchproof.core.records import read_json
+from benchproof.report.cases import LONGEST_TEXT
 from support.study import ROOT, Study
 
 
 def test_the_control_report_leads_with_verdicts_and_shows_everything(control, visit):
     page = visit(control.results / "report.html", width=360)
     sections = page.locator("main > section").evaluate_all("all => all.map(each => each.id)")
-    assert (sections[:2], sections[-3:]) == (["verdicts", "grid"], ["gallery", "calls", "limits"])
-    page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+    assert (sections[:2], sections[-3:]) == (["verdicts", "grid"], ["calls", "gallery", "making"])
+    page.locator("details").evaluate_all(
+        "all => all.forEach(each => Object.assign(each, {open: true, hidden: false}))"
+    )
     lead, whole = (" ".join(page.locator(part).inner_text().split()) for part in ("#verdicts", "main"))
     for path in (control.results / "findings").glob("*.json"):
         findings = read_json(path)
         assert all(verdict["sentence"] in lead for verdict in findings["verdicts"])
-        texts = [text for case in findings["cases"] for text in case["texts"].values()]
+        texts = [
+            text for case in findings["cases"] for text in case["texts"].values() if len(text) < LONGEST_TEXT
+        ]
         assert all(" ".join(text.split()) in whole for text in findings["notes"] + findings["limits"] + texts)
     assert page.locator(".plot img").evaluate_all("all => all.length && all.every(img => img.naturalWidth)")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    for link in page.locator(".files a").evaluate_all("all => all.map(a => a.getAttribute('href'))"):
-        assert (control.results / link).is_file()
+    links = page.locator("a:not([download])").evaluate_all("all => all.map(a => a.getAttribute('href'))")
+    places = page.locator("[id]").evaluate_all("all => all.map(each => '#' + each.id)")
+    assert {link.partition("?")[0] for link in links} <= set(places)
+    assert len(set(places)) == len(places)
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 # Needs every topic's findings and figures; gives report.html and the LaTeX files.
 
 from benchproof.paths import PACKAGE
+from benchproof.runtime.making import settings_of
 
 
 report: "../report/workflow.rst"
@@ -27,11 +28,25 @@ if STUDY.grid:
             STEP
 
 
+rule record_making:
+    input:
+        FINDINGS,
+    output:
+        making=f"{RESULTS}/making.json",
+    group:
+        "report"
+    params:
+        **step("runtime.making:record_making", audits=settings_of(STUDY), offline=STUDY.offline),
+    shell:
+        STEP
+
+
 rule write_report:
     input:
         **GALLERY,
         findings=FINDINGS,
         folders=FIGURES,
+        making=rules.record_making.output.making,
         templates=[*map(source, sorted(PACKAGE.glob("report/templates/[a-z]*")))],
     output:
         report=report(f"{RESULTS}/report.html", caption="../report/page.rst", category="report"),
@@ -62,6 +77,7 @@ rule list_verdicts:
         findings=FINDINGS,
     output:
         verdicts=f"{RESULTS}/verdicts.csv",
+        summary=f"{RESULTS}/summary.md",
     group:
         "report"
     params:

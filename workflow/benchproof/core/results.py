@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self, get_args
 
 from benchproof.core.records import read_json, write_json
-from benchproof.core.wording import NO_NUMBER
+from benchproof.core.wording import NO_NUMBER, counted, decimal, percent
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,6 +29,14 @@ class Estimate:
     high: float | None
     matters: float | None
     scale: str = "share"  # from 0 to 1, and shown in per cent; or words such as "points out of 5"
+
+    def shown(self, value: float) -> str:
+        return percent(value, 1).replace(".0%", "%") if self.scale == "share" else decimal(value)
+
+    def __str__(self) -> str:
+        unit = "" if self.scale == "share" else f" {self.scale}"
+        ends = [self.shown(end) for end in (self.low, self.high) if end is not None]
+        return f"{self.shown(self.value)}{unit}" + (f" ({' to '.join(ends)})" if len(ends) == 2 else "")
 
 
 @dataclass(frozen=True)
@@ -75,7 +84,7 @@ class Result:
     audit: str
     title: str
     verdicts: list[Verdict] = field(default_factory=list)
-    tables: Tables = field(default_factory=dict)
+    tables: Tables = field(default_factory=dict, repr=False)
     # Sentences that answer no question of trust but belong beside the verdicts, such as a ranking.
     headlines: list[str] = field(default_factory=list)
     # Sentences that give the evidence.
@@ -92,6 +101,21 @@ class Result:
     cases: list[Case] = field(default_factory=list)
     simulated: bool = False
 
+    def _repr_html_(self) -> str:
+        """How a notebook shows it."""
+        rows = [
+            [each.outcome, each.subject, each.sentence, each.next_step]
+            for each in sorted(self.verdicts, key=lambda each: OUTCOMES.index(each.outcome))
+        ]
+        cell = '<td style="text-align: left">{}</td>'
+        table = "".join(f"<tr>{''.join(cell.format(escape(text)) for text in row)}</tr>" for row in rows)
+        closing = [*self.gaps, *self.headlines, f"Tables: {', '.join(self.tables) or 'none'}"]
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><h3>{escape(overall([self]))}</h3>'
+            f"<table>{table}</table>"
+            f"{''.join(f'<p>{escape(text)}</p>' for text in closing)}</div>"
+        )
+
     def save(self, path: Path) -> None:
         """Without the tables, which have files of their own."""
         write_json(path, asdict(replace(self, tables={})))
@@ -106,3 +130,24 @@ class Result:
         saved["exhibits"] = [Exhibit(**each) for each in saved["exhibits"]]
         saved["cases"] = [Case(**each) for each in saved["cases"]]
         return cls(**saved)
+
+
+def overall(results: Sequence[Result]) -> str:
+    """The study's answer in a line."""
+    outcomes = [verdict.outcome for result in results for verdict in result.verdicts]
+    faults, undecided, checks = (
+        outcomes.count("fault"),
+        outcomes.count("open"),
+        counted(len(outcomes), "check"),
+    )
+    if not outcomes:
+        line = "No question could be asked of these data"
+    elif faults:
+        line = f"Do not take this evaluation at face value: {faults:,} of {checks} found a fault"
+    elif undecided:
+        line = f"No fault was found, but {undecided:,} of {checks} could not decide"
+    else:
+        line = f"No fault was found in {checks}"
+    marks = ["simulated data"] * any(each.simulated for each in results)
+    marks += ["provisional"] * any(each.gaps for each in results)
+    return line + (f" ({', '.join(marks)})" if marks else "")

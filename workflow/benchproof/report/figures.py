@@ -12,10 +12,12 @@ from cycler import cycler
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
 
 from benchproof.core.errors import StudyError
 from benchproof.core.records import write_atomically, write_json
 from benchproof.files.tables import write_table
+from benchproof.report.fonts import covering
 from benchproof.report.wrapping import wrap
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
@@ -69,6 +71,15 @@ class Figures:
             if self._simulated:
                 figure.suptitle("Simulated data", x=0.99, ha="right", color=GREY, size="small")
                 caption = f"Simulated data. {caption}"
+            texts = figure.findobj(Text)
+            families, is_whole = covering(
+                "".join(text.get_text() for text in texts), mpl.rcParams["font.family"]
+            )
+            for text in texts:
+                text.set_fontfamily(families)
+            if not is_whole:
+                mpl.rcParams["svg.fonttype"] = "none"  # A browser can then use its own fonts.
+                caption += " Some letters are boxes in the PDF and PNG: install a font that has them."
             # Laying out is the slow part, and once serves all three formats.
             if engine := figure.get_layout_engine():
                 figure.set_dpi(PNG_DPI)

@@ -27,7 +27,7 @@ def write_latex(findings: list[Path], macros: Path, folder: Path, study: str) ->
         texts |= {f"{topic} {name}": number for name, number in found.numbers.items()}
         for table in found.exhibits:
             texts[f"{topic} {table.name} caption"] = table.caption
-            lines = _tabular(table, _status(found.simulated, incomplete))
+            lines = tabular(table, found.simulated, incomplete)
             _write(folder / f"{topic}_{slug(table.name)}.tex", [HEADER, *lines])
 
     warning = [rf"\PackageWarningNoLine{{benchproof}}{{{status.rstrip('.')}}}"] if status else []
@@ -42,7 +42,7 @@ def _status(simulated: bool, incomplete: bool) -> str:
     return " ".join(["Simulated data."] * simulated + ["Incomplete study: provisional results."] * incomplete)
 
 
-def _tabular(table: Exhibit, status: str) -> Iterator[str]:
+def tabular(table: Exhibit, simulated: bool, incomplete: bool) -> Iterator[str]:
     """No float and no caption, so that it goes wherever the author puts it."""
     numeric = table.numeric()
     rows = [
@@ -64,7 +64,7 @@ def _tabular(table: Exhibit, status: str) -> Iterator[str]:
     for row in rows:
         yield from _lines(row)
     yield r"\bottomrule"
-    if status:
+    if status := _status(simulated, incomplete):
         yield rf"\multicolumn{{{len(widths)}}}{{@{{}}l@{{}}}}{{\footnotesize\emph{{{status}}}}} \\"
     yield r"\end{tabular}%"
 

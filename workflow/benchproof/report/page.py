@@ -1,4 +1,4 @@
-"""report.html: every topic's findings and figures in one file that needs no network."""
+"""report.html: every topic's findings and figures in one file that needs no network and no other file."""
 
 from base64 import b64encode
 from dataclasses import dataclass
@@ -8,14 +8,20 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
-from benchproof.core.records import read_json
-from benchproof.core.results import Result
+from benchproof.core.records import read_json, slug
+from benchproof.core.results import OUTCOMES, Result, Verdict, overall
 from benchproof.paths import PACKAGE
+from benchproof.report.cases import marked_texts
+from benchproof.report.findings import findings_in
+from benchproof.report.glossary import Glossary
+from benchproof.report.latex import tabular
 from benchproof.report.pictures import data_uri, data_uris
 
 TEMPLATES = PACKAGE / "report/templates"
 CASE_PICTURE_BYTES = 6_000_000
-# Contact sheets repeat the gallery and grow with the study, so the page only links to them.
+LARGEST_DOWNLOAD = 300_000
+DOWNLOADS = {"pdf": "application/pdf", "csv": "text/csv"}
+# Contact sheets repeat the gallery, for print.
 CONTACT_SHEET = "sheet_"
 # Shows a figure's 8 pt text at the size of the page's small print.
 FIGURE_SCALE = 0.6
@@ -23,31 +29,48 @@ FIGURE_SCALE = 0.6
 
 @dataclass
 class Figure:
-    stem: str  # its files' path from the report, with no suffix
+    name: str
     caption: str
     uri: str
     width: int
     height: int
+    downloads: dict[str, str]  # by suffix
 
 
 @dataclass
 class Topic:
     name: str
-    findings: Result
+    result: Result
     figures: list[Figure]
-    sheets: dict[str, str]
+
+    def evidence_for(self, verdict: Verdict) -> dict[str, str]:
+        """The words of a link to each figure or table that the verdict names, by its place in the page."""
+        shown = [("figure", each.name) for each in self.figures] + [
+            ("table", each.name) for each in self.result.exhibits
+        ]
+        return {
+            f"{kind}-{self.name}-{slug(name)}": f"{name.replace('_', ' ')} {kind}"
+            for kind, name in shown
+            if name in verdict.evidence
+        } or {self.name: "details"}
 
 
 def write_report(
-    findings: list[Path], folders: list[Path], report: Path, study: str, gallery: Path | None = None
+    findings: list[Path],
+    folders: list[Path],
+    making: Path,
+    report: Path,
+    study: str,
+    gallery: Path | None = None,
 ) -> None:
-    by_topic = {folder.name: folder for folder in folders}
-    topics = [_topic(path, by_topic.get(path.stem), report.parent) for path in findings]
-    cases = [case for topic in topics for case in topic.findings.cases]
-    pictures = data_uris(
-        (report.parent / path for case in cases for path in case.pictures.values()), CASE_PICTURE_BYTES
-    )
-    style, script = ((TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.css", "gallery.js"))
+    results = {path.stem: Result.load(path) for path in findings}
+    figures = {folder.name: _figures(folder) for folder in folders}
+    shown = (path for result in results.values() for case in result.cases for path in case.pictures.values())
+    pictures = data_uris((report.parent / path for path in shown), CASE_PICTURE_BYTES)
+    style = (TEMPLATES / "page.css").read_text(encoding="utf-8")
+    script = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.js", "gallery.js"))
+    outcomes = [verdict.outcome for result in results.values() for verdict in result.verdicts]
+    gaps = [gap for result in results.values() for gap in result.gaps]
 
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
@@ -56,11 +79,19 @@ def write_report(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"picture": lambda path: pictures[report.parent / path]}
+    environment.filters |= {
+        "slug": slug,
+        "marked": marked_texts,
+        "picture": lambda path: pictures[report.parent / path],
+    }
+    environment.globals |= {"glossary": Glossary(), "tabular": tabular, "gaps": gaps}
     page = environment.get_template("page.html").stream(
         study=study,
-        topics=topics,
-        gaps=[gap for topic in topics for gap in topic.findings.gaps],
+        answer=overall([*results.values()]),
+        counts={outcome: outcomes.count(outcome) for outcome in OUTCOMES},
+        findings=findings_in(results),
+        topics={name: Topic(name, result, figures.get(name, [])) for name, result in results.items()},
+        making=read_json(making),
         gallery=read_json(gallery) if gallery else None,
         style=style,
         script=script,
@@ -73,19 +104,28 @@ def write_report(
     page.dump(str(report), encoding="utf-8", errors="replace")
 
 
-def _topic(findings: Path, folder: Path | None, results: Path) -> Topic:
-    topic = Topic(findings.stem, Result.load(findings), [], {})
-    if folder is None:
-        return topic
-    for name, caption in read_json(folder / "captions.json").items():
-        stem, png = (folder / name).relative_to(results).as_posix(), folder / f"{name}.png"
-        if name.startswith(CONTACT_SHEET):
-            topic.sheets[stem] = caption
-            continue
-        with Image.open(png) as image:
-            width, height = (round(side * FIGURE_SCALE) for side in image.size)
-        topic.figures.append(Figure(stem, caption, data_uri(png.read_bytes(), "png"), width, height))
-    return topic
+def _figures(folder: Path) -> list[Figure]:
+    captions = read_json(folder / "captions.json")
+    return [
+        _figure(folder, name, caption)
+        for name, caption in captions.items()
+        if not name.startswith(CONTACT_SHEET)
+    ]
+
+
+def _figure(folder: Path, name: str, caption: str) -> Figure:
+    png, svg = folder / f"{name}.png", (folder / f"{name}.svg").read_bytes()
+    with Image.open(png) as image:
+        width, height = (round(side * FIGURE_SCALE) for side in image.size)
+    # An SVG holds text, not outlines, only if no font here had its letters. The reader's may.
+    uri = data_uri(svg, "image/svg+xml") if b"<text" in svg else data_uri(png.read_bytes(), "image/png")
+    files = {suffix: (folder / f"{name}.{suffix}").read_bytes() for suffix in DOWNLOADS}
+    downloads = {
+        suffix: data_uri(data, DOWNLOADS[suffix])
+        for suffix, data in files.items()
+        if len(data) <= LARGEST_DOWNLOAD
+    }
+    return Figure(name, caption, uri, width, height, downloads)
 
 
 def _source(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Pictures as data URIs, within a fixed number of bytes, so that the report stays small enough to send."""
+"""Files as data URIs. Pictures share a fixed number of bytes, so that the page stays small enough to send."""
 
 from base64 import b64encode
 from collections.abc import Iterable
@@ -9,15 +9,17 @@ from pathlib import Path
 
 from PIL import Image
 
-SMALLEST_SHARE = 5_000  # bytes, about 200 pixels square
-PIXELS_PER_BYTE = 12  # what most drawings reach as WebP
-THREADS = 2
+PIXELS_PER_BYTE = 10  # what most drawings reach as WebP
+THREADS = 4
 
 
 def data_uris(paths: Iterable[Path], budget: int) -> dict[Path, str]:
-    """Decoding is the cost, so as few pictures as possible are shrunk: the heaviest, to half a fair share."""
+    """Decoding is the cost, so as few pictures as possible are shrunk: the heaviest, to a fair share."""
     sizes = {path: path.stat().st_size for path in paths}
-    share = max(budget // (2 * len(sizes) or 1), SMALLEST_SHARE)
+    share = budget // (len(sizes) or 1)
+    share //= (
+        2 if share > 10_000 else 1
+    )  # While that is still a good picture, it leaves room for more originals.
     spare, allowed = budget - share * len(sizes), {}
     for path in sorted(sizes, key=sizes.__getitem__):
         spare -= sizes[path] - share
@@ -27,21 +29,21 @@ def data_uris(paths: Iterable[Path], budget: int) -> dict[Path, str]:
 
 
 def data_uri(data: bytes, kind: str) -> str:
-    return f"data:image/{kind};base64,{b64encode(data).decode()}"
+    return f"data:{kind};base64,{b64encode(data).decode()}"
 
 
 def _within(path: Path, limit: int) -> str:
     with Image.open(path, formats=["PNG", "JPEG"]) as original:
         if path.stat().st_size <= limit:
-            return data_uri(path.read_bytes(), "png" if original.format == "PNG" else "jpeg")
-        picture = original.convert("RGBA" if original.has_transparency_data else "RGB")
-    # An opaque picture is shrunk and compressed much faster without its alpha channel.
-    if picture.mode == "RGBA" and picture.getchannel("A").getextrema() == (255, 255):
-        picture = picture.convert("RGB")
-    factor = ceil(sqrt(picture.width * picture.height / (limit * PIXELS_PER_BYTE)))
-    while len(data := _webp(picture.reduce(factor))) > limit:
-        factor += 1
-    return data_uri(data, "webp")
+            return data_uri(path.read_bytes(), "image/png" if original.format == "PNG" else "image/jpeg")
+        picture = original if original.mode in {"RGB", "RGBA"} else original.convert("RGBA")
+        # An opaque picture is shrunk and compressed much faster without its alpha channel.
+        if picture.mode == "RGBA" and picture.getchannel("A").getextrema() == (255, 255):
+            picture = picture.convert("RGB")
+        factor = ceil(sqrt(picture.width * picture.height / (limit * PIXELS_PER_BYTE)))
+        while len(data := _webp(picture.reduce(factor))) > limit:
+            factor += 1
+    return data_uri(data, "image/webp")
 
 
 def _webp(picture: Image.Image) -> bytes:

@@ -6,7 +6,7 @@ from pathlib import Path
 from textwrap import shorten
 
 from benchproof.core.records import read_json
-from benchproof.core.results import OUTCOMES, Result
+from benchproof.core.results import Result, overall
 from benchproof.core.text import printable
 from benchproof.core.wording import counted, dollars
 from benchproof.llm.health import cost_so_far
@@ -79,9 +79,7 @@ def _verdicts(results: Sequence[Result]) -> Iterator[str]:
     """Faults come first. A next step that several share stands once, and clean verdicts only by name."""
     verdicts = [(result, verdict) for result in results for verdict in result.verdicts]
     if verdicts:
-        counts = [sum(verdict.outcome == outcome for _, verdict in verdicts) for outcome in OUTCOMES]
-        mark = " (simulated data)" * any(result.simulated for result, _ in verdicts)
-        yield f"{counted(counts[0], 'fault')}, {counts[1]} open, {counts[2]} clean{mark}"
+        yield overall(results)
     for outcome in ("fault", "open"):
         by_step: dict[str, list[str]] = {}
         for result, verdict in verdicts:

@@ -18,6 +18,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 CONFIG = "config/config.yaml"
 STORE = "store"
+ARCHIVED_MAKING = "inputs/making.json"
 # Nothing in these folders is read by Python or by Snakemake themselves.
 DATA_FOLDERS = ("inputs/", "resources/", f"{STORE}/")
 MAX_MEMBERS = 2_000_000

@@ -16,6 +16,7 @@ from benchproof.llm.store import Store
 from benchproof.runtime.archive.grades import grades_member
 from benchproof.runtime.archive.inputs import Inputs
 from benchproof.runtime.archive.manifest import (
+    ARCHIVED_MAKING,
     CONFIG,
     LIBRARIES,
     LOCAL_LIBRARIES,
@@ -49,6 +50,7 @@ def pack(
     inputs = Inputs(study, {file.name: file for file in downloads})
     written = yaml.safe_dump(inputs.config, sort_keys=False, allow_unicode=True, width=110).encode()
     members = {CONFIG: written} | inputs.members | _stored(run.store, bills) | grades_member(bills)
+    members[ARCHIVED_MAKING] = run.results / "making.json"
     if len(members) > MAX_MEMBERS:
         raise StudyError(f"The study has {len(members):,} files, and an archive holds {MAX_MEMBERS:,}.")
     is_local = study.director and "nli" in study.director.built_in_scorers

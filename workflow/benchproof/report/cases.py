@@ -1,0 +1,36 @@
+"""A case's texts as the page shows them: of bounded length, with any change between two of them marked."""
+
+import re
+from difflib import SequenceMatcher
+
+from benchproof.core.results import Case
+
+LONGEST_TEXT = 6000
+# A stretch of text, and the tag that marks it, if any.
+Marked = list[tuple[str, str]]
+
+
+def marked_texts(case: Case) -> dict[str, Marked]:
+    texts = {heading: [(text, "")] for heading, text in case.texts.items()}
+    if case.changed:
+        texts |= dict(
+            zip(case.changed, _compared(*(case.texts[heading] for heading in case.changed)), strict=True)
+        )
+    return {
+        heading: [(_shortened(text), tag) for text, tag in parts if text] for heading, parts in texts.items()
+    }
+
+
+def _compared(before: str, after: str) -> tuple[Marked, Marked]:
+    old, new = (re.findall(r"\w+|\W", _shortened(text)) for text in (before, after))
+    steps = SequenceMatcher(None, old, new).get_opcodes()
+    return (
+        [("".join(old[start:end]), "" if step == "equal" else "del") for step, start, end, _, _ in steps],
+        [("".join(new[start:end]), "" if step == "equal" else "ins") for step, _, _, start, end in steps],
+    )
+
+
+def _shortened(text: str) -> str:
+    """The end stays, since a verdict or a final answer is there."""
+    half, gap = LONGEST_TEXT // 2, "\n[... the tables hold the rest ...]\n"
+    return text if len(text) <= LONGEST_TEXT + len(gap) else text[:half] + gap + text[-half:]
