@@ -243,16 +243,16 @@ def test_scores_without_pictures_are_a_table(visit, tmp_path):
 def test_the_page_alone_gives_its_tables_and_prints_its_evidence(visit, tmp_path):
     alone = build(tmp_path / "results", [row()], director=eventful()).rename(tmp_path / "sent.html")
     page = visit(alone)
-    printed = subprocess.run(
-        ["pdftotext", "-", "-"], input=page.pdf(), capture_output=True, check=True
-    ).stdout
-    assert all(words in printed for words in (b"m14 may be", b"=cmd()", b"samples: 3"))
     page.get_by_text("Rates, with").click()
     with page.expect_download() as saved:
         page.get_by_role("button", name="Save CSV").click()
     assert saved.value.path().read_text() == """Scorer,Rate\n"'=cmd(), 50%",-1.5\n"""
     page.get_by_role("button", name="Copy LaTeX").click()
     assert r"50\%" in page.evaluate("navigator.clipboard.readText()")
+    printed = subprocess.run(
+        ["pdftotext", "-", "-"], input=page.pdf(), capture_output=True, check=True
+    ).stdout
+    assert all(words in printed for words in (b"m14 may be", b"=cmd()", b"samples: 3"))
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])

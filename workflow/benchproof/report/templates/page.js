@@ -88,9 +88,9 @@ for (const button of all("[data-save]")) {
   };
 }
 
-let folded = [];
-addEventListener("beforeprint", () => (folded = all("details:not([open])")).forEach((each) => (each.open = true)));
-addEventListener("afterprint", () => folded.forEach((each) => (each.open = false)));
+const folded = [];
+addEventListener("beforeprint", () => all("details:not([open])").forEach((each) => folded.push(Object.assign(each, { open: true }))));
+addEventListener("afterprint", () => folded.splice(0).forEach((each) => (each.open = false)));
 addEventListener("hashchange", arrive);
 addEventListener("DOMContentLoaded", arrive);
 // Following a link to where the address already points raises no event.
