@@ -208,7 +208,7 @@ def test_faults_come_first_and_like_outcomes_stand_together(visit, tmp_path):
 
 def test_a_claim_leads_to_the_single_answer_and_back(visit, tmp_path):
     page = visit(build(tmp_path, [row()], director=eventful()))
-    page.get_by_role("link", name="rates table").click()
+    page.get_by_role("link", name="table").click()
     expect(page.get_by_role("cell", name="-1.5")).to_be_in_viewport()
     page.go_back()
     page.locator(".fault").get_by_role("link", name="single cases").click()

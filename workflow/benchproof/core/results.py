@@ -31,7 +31,7 @@ class Estimate:
     scale: str = "share"  # from 0 to 1, and shown in per cent; or words such as "points out of 5"
 
     def shown(self, value: float) -> str:
-        return percent(value, 1).replace(".0%", "%") if self.scale == "share" else decimal(value)
+        return percent(value, 1 if 0 < abs(value) < 0.095 else 0) if self.scale == "share" else decimal(value)
 
     def __str__(self) -> str:
         unit = "" if self.scale == "share" else f" {self.scale}"

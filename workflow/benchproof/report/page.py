@@ -44,15 +44,15 @@ class Topic:
     figures: list[Figure]
 
     def evidence_for(self, verdict: Verdict) -> dict[str, str]:
-        """The words of a link to each figure or table that the verdict names, by its place in the page."""
-        shown = [("figure", each.name) for each in self.figures] + [
-            ("table", each.name) for each in self.result.exhibits
-        ]
-        return {
-            f"{kind}-{self.name}-{slug(name)}": f"{name.replace('_', ' ')} {kind}"
-            for kind, name in shown
-            if name in verdict.evidence
-        } or {self.name: "details"}
+        """Where the first figure and the first table that the verdict names lie in the page."""
+        shown = {
+            "figure": {each.name for each in self.figures},
+            "table": {each.name for each in self.result.exhibits},
+        }
+        named = {kind: [name for name in verdict.evidence if name in names] for kind, names in shown.items()}
+        return {kind: f"{kind}-{self.name}-{slug(names[0])}" for kind, names in named.items() if names} or {
+            "details": self.name
+        }
 
 
 def write_report(

@@ -39,6 +39,7 @@ def start(run: Run) -> None:
             env=os.environ
             | {"PYTHONPATH": str(PACKAGE.parent), "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
         )
+        atexit.register(run.file(SOCKET).absolute().unlink, missing_ok=True)
         atexit.register(server.wait)
         atexit.register(server.kill)
 
