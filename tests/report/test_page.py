@@ -243,7 +243,6 @@ def test_scores_without_pictures_are_a_table(visit, tmp_path):
 def test_the_page_alone_gives_its_tables_and_prints_its_evidence(visit, tmp_path):
     alone = build(tmp_path / "results", [row()], director=eventful()).rename(tmp_path / "sent.html")
     page = visit(alone)
-    page.get_by_text("Rates, with").click()
     with page.expect_download() as saved:
         page.get_by_role("button", name="Save CSV").click()
     assert saved.value.path().read_text() == """Scorer,Rate\n"'=cmd(), 50%",-1.5\n"""

@@ -46,7 +46,7 @@ def _entry(key: list[Any], score: float | None, rows: list[Row], factors: list[s
 
 def _ratings(row: Row, factors: list[str]) -> list[str]:
     aspects = [
-        ": ".join(filter(None, [row[rating] is not None and f"{row[rating]:g}", row[defects]]))
+        ": ".join(filter(None, ["" if row[rating] is None else f"{row[rating]:g}", row[defects]]))
         for rating, defects in zip(columns.ratings(factors), columns.defects(factors), strict=True)
     ]
     return [
