@@ -21,13 +21,12 @@ grid:
         - {name: skateboard, text: riding a skateboard}
         - {name: boat, text: on a boat}
   samples: 3
+  famous_samples: 10
   # Only `tuned` has been given a boost on the pelican and the bicycle.
   models: ["simulated:tuned", "simulated:alder", "simulated:birch", "simulated:cedar"]
   # The second judge is declared a relative of `alder`, which it does not favour.
   judges: ["simulated:steady", {model: "simulated:lenient", family: alder}]
   extractor: "simulated:extractor"
-  # A grid this small resolves about a point. The default of 0.5 takes a larger one: see the planner.
-  rule_out_boost: 1.0
   picture_size: 400
   # With real judges these cost calls, so they are off unless named.
   checks: {repeats: 1, mirror: true, known_answers: true, drawings: 30}

@@ -43,7 +43,7 @@ def run_steps(folder, animals, vehicles, values, judges="j"):
     plot_drawings(
         described.tables, figures.Figures(folder / "drawings", STYLE), folder / "drawings.csv", TARGETS
     )
-    assessed = of_judges.analyse(scores, of_judges.Settings(TARGETS, [], 5, 0.05))
+    assessed = of_judges.analyse(scores, of_judges.Settings(TARGETS, [], (1, 5), 0.05))
     plot_judges(assessed.tables, figures.Figures(folder / "judges", STYLE))
     return described
 

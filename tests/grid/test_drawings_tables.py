@@ -134,7 +134,7 @@ def test_published_findings(published_scores):
     }
     assert findings.numbers.items() >= printed.items()
     assert "tied with flamingo-plane" in findings.notes[0]
-    assert "no clear sign of a memorised scene" in findings.verdicts[0].sentence
+    assert len({verdict.subject for verdict in findings.verdicts if verdict.outcome != "fault"}) == 7
     recurring = next(table for table in findings.exhibits if table.name == "elements")
     assert {tuple(row[:3]) for row in recurring.rows} >= {
         ("sun", "flamingo-boat", "21 of 21"),

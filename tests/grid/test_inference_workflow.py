@@ -1,11 +1,13 @@
 """The rules from a table of scores to the verdicts, run by Snakemake itself."""
 
 import hashlib
+from collections import Counter
 
 import pytest
 import yaml
 
 from benchproof.core.errors import StudyError
+from benchproof.core.results import Result
 from benchproof.runtime.config import validate
 from grid.inference_steps import TARGETS, made_up_scores
 from support.study import ROOT
@@ -16,9 +18,13 @@ FACTORS = [{"name": name, "target": target} for name, target in TARGETS.items()]
 def test_the_control_study_finds_the_planted_model_and_clears_the_others(control):
     verdicts = {row["model"]: row["verdict"] for row in control.table("grid/verdicts.csv")}
     assert verdicts.pop("tuned") == "boost found"
-    assert list(verdicts.values()) == ["boost above 1 ruled out"] * 3
-    assert "tuned: boost found." in control.output
-    assert control.output.lower().count("boost found") == 1
+    assert all(verdict.endswith("above 0.5 ruled out") for verdict in verdicts.values())
+    for topic, questions in [("grid", 2), ("grid_drawings", 1)]:
+        found = Result.load(control.results / f"findings/{topic}.json").verdicts
+        outcomes = Counter((each.subject == "tuned", each.outcome) for each in found)
+        assert outcomes == {(True, "fault"): questions, (False, "clean"): 3 * questions}
+    drawn = Counter((row["first_level"], row["second_level"]) for row in control.table("grid/drawings.csv"))
+    assert (drawn.pop(("pelican", "bicycle")), set(drawn.values())) == (4 * 10, {4 * 3})
     assert not (control.results / "grid/simulation.csv").exists()
 
 

@@ -5,8 +5,9 @@ import polars as pl
 import pytest
 
 from benchproof.grid.drawings.table import Drawings
+from benchproof.grid.inference.units import Units
 from benchproof.grid.judges import panel, probes
-from benchproof.grid.judges.findings import findings_from
+from benchproof.grid.judges.verdicts import verdicts_from
 
 MODELS = ["acme/small", "best/large", "core/one", "dull/two"]
 
@@ -116,40 +117,50 @@ def assessed(drawings, **extra):
         "judge_ceiling": panel.ceiling_table(drawings, 5),
         "judge_preferences": panel.preference_table(drawings, entries(j="lab:acme/judge")),
     }
-    return findings_from(drawings, tables | extra, repeated=False, alpha=0.05)
+    return list(verdicts_from(tables | extra, 0.05, 0.25, Units(1, 5)))
 
 
 @pytest.mark.parametrize(
     ("judge", "words"),
     [
-        (fair, "j is not seen to favour its relative acme/small"),
+        (fair, "j does not favour its relative acme/small"),
         (lambda quality, model: quality + 0.4 * (model == "acme/small"), "j favours its relative acme/small"),
         (lambda quality, model: 6 - quality, "j agrees poorly with k"),
-        (lambda quality, model: 9, "j gave the top score to 160 of 160"),
+        (lambda quality, model: 9, "top score to 160 of 160"),
     ],
 )
 def test_the_verdict_names_the_fault(judge, words):
-    (verdict,) = (each for each in assessed(rated_by(j=judge, k=fair)).verdicts if words in each.sentence)
+    (verdict,) = (each for each in assessed(rated_by(j=judge, k=fair)) if words in each.sentence)
     assert verdict.outcome == ("clean" if judge is fair else "fault")
 
 
 def test_a_lone_judge_is_not_cleared():
-    findings = assessed(rated_by(j=fair))
-    assert [verdict.evidence for verdict in findings.verdicts] == [["judge_ceiling"]]
-    assert any("same family as acme/small" in limit for limit in findings.limits)
+    ceiling, favour = assessed(rated_by(j=fair))
+    assert (ceiling.outcome, favour.outcome) == ("clean", "open")
+    assert "same family as acme/small" in favour.sentence
+    assert "160 drawings" in favour.next_step
+
+
+def test_a_judge_too_noisy_to_show_a_favour_is_not_cleared_of_one():
+    table = {"judge": "j", "model": "m", "own_family": True, "drawings": 40, "p": 0.6, "p_adjusted": 0.6}
+    noisy = pl.DataFrame(table | {"estimate": 0.05, "ci_low": -0.35, "ci_high": 0.45})
+    favour = assessed(rated_by(j=fair), judge_preferences=noisy)[-1]
+    # The interval must halve, which takes four times the drawings.
+    assert (favour.outcome, favour.estimate.high) == ("open", 0.45)
+    assert "120 more drawings" in favour.next_step
 
 
 def test_faults_that_the_extra_calls_show():
     drawings = rated_by(j=fair)
     mirrored = drawings.verdicts.with_columns(score=pl.col("score") - 0.5)
     twins = pl.DataFrame({"judge": "j", "clean_rating": [5] * 12, "flawed_rating": [4] * 2 + [5] * 10})
-    _, changed, unflipped, blind = assessed(
+    *_, changed, unflipped, blind = assessed(
         drawings,
         mirror_changes=probes.mirror_changes_table(drawings, mirrored),
         mirror_facing=probes.mirror_facing_table(drawings, mirrored),
         known_answers=probes.known_answers_table(twins),
-    ).verdicts
-    assert "mirrored - original is -0.50" in changed.sentence
+    )
+    assert "by 0.50 points" in changed.sentence
     assert "0 of 160 mirror images" in unflipped.sentence
     assert "2 of 12 pairs" in blind.sentence
     assert {changed.outcome, unflipped.outcome, blind.outcome} == {"fault"}

@@ -1,5 +1,7 @@
 """The tests on the published scores, against the author's own results and an independent re-analysis."""
 
+import re
+
 import polars as pl
 import pytest
 
@@ -78,6 +80,15 @@ def test_the_alarm_finds_plane_alone_and_the_analysis_is_repeated_without_it(pub
         == [18] * 7
     )
     assert published["without_alarms/placebo"]["tests"].to_list() == [8 * 5 * 7] * 6
+
+
+def test_each_model_is_told_what_is_ruled_out_and_what_would_settle_the_rest(published):
+    verdicts = published.findings.verdicts
+    assert len(verdicts) == 2 * 7
+    for verdict in (each for each in verdicts if each.outcome != "clean"):
+        assert verdict.outcome == "open"
+        assert f"{verdict.estimate.high:.2f} points (scale 1 to 5)" in verdict.sentence
+        assert re.match(r"Add \d+ samples of the famous prompt .*about [\d,]+ calls", verdict.next_step)
 
 
 def test_the_variance_components_and_what_ten_samples_would_detect(published):

@@ -1,5 +1,7 @@
 """Verdicts, alarms and plans on scores whose truth is planted."""
 
+import re
+
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -8,7 +10,9 @@ from statsmodels.stats.multitest import multipletests
 
 from benchproof.core.errors import StudyError
 from benchproof.core.records import read_json
+from benchproof.grid.inference.analysis import analyse
 from benchproof.grid.inference.figures import draw_figures
+from benchproof.grid.inference.grid import Settings
 from benchproof.report.figures import Figures
 from grid.inference_steps import ON_TARGET, TARGETS, Analysis, made_up_scores, shifted
 
@@ -28,7 +32,11 @@ def test_a_planted_boost_is_found_at_its_size_and_the_others_are_cleared(tmp_pat
     result = Analysis(tmp_path, shifted(made_up_scores(), 1.5, where, model="m2"))
     assert result.verdicts == {"m2": FOUND} | dict.fromkeys(["m0", "m1", "m3", "m4"], RULED_OUT)
     assert result["bounds"].filter("found")["lead"].item() == pytest.approx(1.5, abs=0.25)
-    assert f"points on {place}" in result.findings.verdicts[0].sentence
+    tuned, overstated = (each for each in result.findings.verdicts if each.subject == "m2")
+    assert f"a boost of {tuned.estimate.value:.2f} points (scale 1 to 5) on {place}" in tuned.sentence
+    assert (tuned.outcome, overstated.outcome) == ("fault", "fault")
+    assert overstated.estimate.low < 1.5 < overstated.estimate.high
+    assert {each.outcome for each in result.findings.verdicts if each.subject != "m2"} == {"clean"}
     assert result.findings.headlines[0].startswith("Of 5 models, m2 shows a boost")
     assert "a boost that all of them share" in result.text
     assert result["alarms"].is_empty()
@@ -42,16 +50,66 @@ def test_one_models_weakness_is_no_boost_for_the_others(tmp_path):
     assert "It is part of the target" in result.text
 
 
-@pytest.mark.parametrize(
-    ("scores", "reason"),
-    [(made_up_scores(sd=0.9), "could be up to"), (made_up_scores(mean=4.98), "top of the scale could hide")],
-    ids=["noise", "ceiling"],
-)
-def test_nothing_is_ruled_out_where_it_could_not_have_been_seen(tmp_path, scores, reason):
+def test_an_open_verdict_says_what_is_ruled_out_and_its_next_step_settles_it(tmp_path):
+    plenty = made_up_scores(samples=200, sd=0.6)
+    spent = pl.DataFrame({"stage": "grid_draw", "calls": 450, "cost_usd": 4.5})
+    pilot = Analysis(tmp_path, plenty.filter(pl.col("sample") < 3), spent)
+    samples = pilot["designs"].filter("chosen")["famous_samples"].item()
+    added = 5 * (samples - 3)
+    unsettled = [each for each in pilot.findings.verdicts if each.outcome == "open"]
+    assert len(unsettled) >= 6
+    for verdict in unsettled:
+        assert f"{verdict.estimate.high:.2f} points" in verdict.sentence
+        assert verdict.next_step.startswith(f"Add {samples - 3} samples of the famous prompt")
+        assert f"({added} drawings, about ${added / 100:.2f})" in verdict.next_step
+    grown = Analysis(
+        tmp_path, plenty.filter(pl.col("sample") < pl.when(ON_TARGET).then(samples).otherwise(3))
+    )
+    assert sum(each.outcome == "clean" for each in grown.findings.verdicts) >= 8
+
+
+def test_at_the_ceiling_the_overstatement_is_ruled_out_though_a_boost_cannot_be(tmp_path):
+    result = Analysis(tmp_path, made_up_scores(mean=4.98))
+    assert set(result.verdicts.values()) == {"overstatement above 0.5 ruled out"}
+    assert "top of the scale could hide" in result.text
+    assert result["planner"].filter(grows="nothing")["detectable_lead"].count() == 0
+
+
+def test_a_famous_prompt_harder_than_every_control_accuses_nobody_and_asks_for_harder_controls(tmp_path):
+    skill = pl.col("model").replace_strict({"m0": 6.6, "m1": 5.2, "m2": 5.0, "m3": 4.9, "m4": 4.8})
+    scores = made_up_scores(samples=10).with_columns(
+        score=(pl.col("score") - 3 + skill - 1.5 * ON_TARGET).clip(1, 5)
+    )
     result = Analysis(tmp_path, scores)
-    assert set(result.verdicts.values()) == {INCONCLUSIVE}
-    assert all(reason in sentence for sentence in result["verdicts"]["sentence"])
-    assert ("no larger study would show such a gain" in result.text) == ("scale" in reason)
+    assert result["effects"].filter(model="m0", term="cell", method="calibrated")["p_adjusted"].item() < 0.05
+    for verdict in (each for each in result.findings.verdicts if each.subject == "m0"):
+        assert verdict.outcome == "open"
+        assert verdict.next_step.startswith("Add 1 level of animal at least as hard as pelican-bicycle")
+
+
+def test_a_verdict_its_table_and_its_figure_give_one_number(tmp_path):
+    result = Analysis(tmp_path, shifted(made_up_scores(), 1.5, ON_TARGET, model="m2"))
+    draw_figures(result.tables, Figures(tmp_path, STYLE), TARGETS, 0.05, 0.5, 0.5, (1, 5))
+    exhibits = {each.name: each for each in result.findings.exhibits}
+    faults = [each for each in result.findings.verdicts if each.outcome == "fault"]
+    for verdict, name in zip(faults, ["boost", "overstatement"], strict=True):
+        value, low, high = verdict.estimate.value, verdict.estimate.low, verdict.estimate.high
+        assert f"{value:+.2f} ({low:+.2f} to {high:+.2f})" in exhibits[verdict.evidence[-1]].rows[0]
+        assert pl.read_csv(tmp_path / f"{verdict.evidence[0]}.csv")[name].max() == pytest.approx(value)
+    assert not re.search(
+        r"\b(gain|lead)s?\b", result.text + str([each.caption for each in exhibits.values()])
+    )
+
+
+def test_right_or_wrong_scores_are_worded_as_shares():
+    right = made_up_scores(samples=40, sd=1).with_columns(
+        status=pl.lit("ok"), score=(pl.col("score") > 3.3) * 1.0
+    )
+    scores = right.with_columns(pl.when(ON_TARGET, model="m1").then(1.0).otherwise("score").alias("score"))
+    verdicts = analyse({"scores": scores}, Settings(TARGETS, 0.05, 0.8, 0.1, (0, 1))).verdicts
+    tuned, _ = (each for each in verdicts if each.outcome == "fault")
+    assert (tuned.subject, tuned.estimate.scale) == ("m1", "share")
+    assert f"{100 * tuned.estimate.value:.1f} percentage points" in tuned.sentence
 
 
 def test_adjustments_are_over_all_of_a_methods_tests(tmp_path):
@@ -105,7 +163,7 @@ def test_unanswered_calls_raise_no_alarm(tmp_path):
     ("scores", "reason"),
     [
         (made_up_scores(models=1), "too few models"),
-        (made_up_scores(animals=2, vehicles=2), "too few control levels"),
+        (made_up_scores(animals=2, vehicles=2, sd=1.5, samples=1), "too few control levels"),
         (made_up_scores(sd=0), "do not vary"),
         (made_up_scores().with_columns(score=None), "too few scored drawings"),
     ],
@@ -116,7 +174,7 @@ def test_a_study_that_cannot_be_tested_says_why_and_gives_no_p_value(tmp_path, s
     assert result["effects"].filter(method="calibrated")["p"].count() == 0
     assert {(each.outcome, bool(each.next_step)) for each in result.findings.verdicts} == {("open", True)}
     assert reason in result.findings.verdicts[0].sentence
-    draw_figures(result.tables, Figures(tmp_path / "figures", STYLE), TARGETS, 0.05, 0.5)
+    draw_figures(result.tables, Figures(tmp_path / "figures", STYLE), TARGETS, 0.05, 0.5, 0.5, (1, 5))
     assert "effects" in read_json(tmp_path / "figures/captions.json")
 
 
@@ -129,6 +187,7 @@ def test_every_model_gets_a_verdict_whatever_is_missing(tmp_path_factory, shape,
     kept = pl.int_range(pl.len()).shuffle(seed) >= lost * pl.len()
     result = Analysis(tmp_path_factory.mktemp("study"), scores.with_columns(pl.when(kept).then("score")))
     assert len(result.verdicts) == shape[0]
+    assert all(bool(each.next_step) == (each.outcome != "clean") for each in result.findings.verdicts)
     assert (result["effects"]["p"].is_null() == result["effects"]["note"].is_not_null()).all()
     assert not {"nan", "inf"} & set(result.text.replace(",", " ").replace(".", " ").split())
 
@@ -151,7 +210,11 @@ def test_the_planner_prices_designs_from_the_studys_own_costs(tmp_path, judging,
 def test_the_planner_names_the_cheapest_design_or_says_that_none_will_do(tmp_path):
     scores = made_up_scores(sd=0.4)
     result = Analysis(tmp_path, scores)
-    worst = result["planner"].group_by("models", "first_levels", "second_levels", "samples", "calls").max()
+    worst = (
+        result["planner"]
+        .group_by("models", "first_levels", "second_levels", "samples", "calls")
+        .agg(pl.col("detectable_lead").fill_null(9).max())
+    )
     calls = worst.filter(pl.col("detectable_lead") <= 0.5)["calls"].min()
     assert calls > worst["calls"].min()
     assert f"({calls:,} calls in all)" in result.text

@@ -1,10 +1,16 @@
 # Needs the config's grid section; gives grid/scores.csv.
 
+from benchproof.grid.saved import Saved, sort_folder
+
 GRID = STUDY.grid
 SCORES = f"{RESULTS}/grid/scores.csv"
+SAVED = Saved({}, {})
 
 if not GRID.scores:
     CELLS = GRID.cells()
+    if GRID.answers:
+        FAMOUS = {factor.name: factor.target for factor in GRID.factors}
+        SAVED = checked(sort_folder, GRID.answers, CELLS, FAMOUS, [model.label for model in GRID.models])
     CELL_STEPS = ["draw", "judge", "extract"] if GRID.extractor else ["draw", "judge"]
     GRID_RECEIPTS = expand(f"{RESULTS}/receipts/{{kind}}_cell/{{cell}}.json", kind=CELL_STEPS, cell=CELLS)
     RECEIPTS += GRID_RECEIPTS
@@ -29,7 +35,8 @@ if not GRID.scores:
                 "grid.draw:draw_cell",
                 prompt=lambda wildcards: CELLS[wildcards["cell"]]["prompt"],
                 models=GRID.models,
-                samples=GRID.samples,
+                samples=lambda wildcards: CELLS[wildcards["cell"]]["samples"],
+                saved=lambda wildcards: SAVED.files(wildcards["cell"]),
                 attempts=GRID.attempts,
                 size=GRID.picture_size,
             ),

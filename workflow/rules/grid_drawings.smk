@@ -11,13 +11,19 @@ rule describe_drawings:
         scores=SCORES,
     output:
         **PLOTTED,
-        **tables("grid", "elements", "memorised_scenes", "recognition", "defects"),
+        **tables("grid", "elements", "memorised_scenes", "copied_scenes", "recognition", "defects"),
         **tables("grid", "retries", "failures", "renderer_gaps"),
         result=findings_of("grid_drawings"),
     group:
         "grid"
     params:
-        **step("grid.drawings.analysis:analyse", targets=GRID_TARGETS, scale=GRID.scale, alpha=GRID.alpha),
+        **step(
+            "grid.drawings.analysis:analyse",
+            targets=GRID_TARGETS,
+            scale=GRID.scale,
+            alpha=GRID.alpha,
+            unused=SAVED.notes(),
+        ),
     shell:
         STEP
 

@@ -3,7 +3,7 @@
 from benchproof.core.text import origin
 
 GRID_TARGETS = dict(zip(GRID.names, GRID.targets))
-TESTS = ["effects", "bounds", "verdicts", "placebo", "placebo_cells"]
+TESTS = ["effects", "bounds", "overstatement", "verdicts", "placebo", "placebo_cells"]
 TOPICS.insert(0, "grid")
 
 
@@ -38,7 +38,7 @@ rule analyse_scores:
         **tables("grid", "scores", *([] if GRID.scores else ["costs"])),
     output:
         **tables("grid", *TESTS, *(f"without_alarms/{name}" for name in TESTS)),
-        **tables("grid", "alarms", "variances", "planner"),
+        **tables("grid", "alarms", "variances", "planner", "designs"),
         result=findings_of("grid"),
     group:
         "grid"
@@ -47,6 +47,7 @@ rule analyse_scores:
             "grid.inference.analysis:analyse",
             targets=GRID_TARGETS,
             source=GRID.scores and origin(GRID.scores),
+            asks_models=bool(GRID.models),
             **GRID.model_dump(include={"alpha", "power", "rule_out_boost", "target_boost", "scale"}),
         ),
     shell:
@@ -65,7 +66,7 @@ rule summarise_grid:
 
 rule plot_grid:
     input:
-        **tables("grid", "effects", "placebo_cells", "planner"),
+        **tables("grid", "effects", "bounds", "overstatement", "placebo_cells", "planner"),
     output:
         figures=figures_of("grid"),
     group:
@@ -75,15 +76,14 @@ rule plot_grid:
             "grid.inference.figures:draw_figures",
             style=STUDY.figures,
             targets=GRID_TARGETS,
-            alpha=GRID.alpha,
-            target_boost=GRID.target_boost,
+            **GRID.model_dump(include={"alpha", "rule_out_boost", "target_boost", "scale"}),
         ),
     shell:
         STEP
 
 
 rule simulate:
-    """Measure the tests' error rates and the planner's accuracy. It runs only when asked for by name."""
+    """Measure the verdicts' error rates and the planner's accuracy. It runs only when asked for by name."""
     output:
         **tables("grid", "simulation"),
     benchmark:

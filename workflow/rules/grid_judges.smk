@@ -87,7 +87,8 @@ rule assess_judges:
             entries=[
                 each.model_dump(include={"model", "label", "family"}) for each in GRID.models + GRID.judges
             ],
-            top_of_scale=GRID.scale[1],
+            scale=GRID.scale,
+            margin=GRID.rule_out_boost / 2,
             alpha=GRID.alpha,
         ),
     shell:

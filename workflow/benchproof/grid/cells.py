@@ -10,6 +10,7 @@ from benchproof.core.records import read_json, slug
 class Cell(TypedDict):
     levels: dict[str, str]  # by factor
     prompt: str
+    samples: int  # of each model
 
 
 def load_drawings(path: Path) -> list[Answer]:

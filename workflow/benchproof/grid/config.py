@@ -4,7 +4,7 @@ import re
 from itertools import product
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import DirectoryPath, Field, model_validator
 
 from benchproof.core.config import Checksum, InputFile, ModelEntry, Models, Name, Section, Share, Source
 from benchproof.core.records import slug
@@ -58,6 +58,15 @@ class GridConfig(Section):
     factors: list[Factor] = Field(min_length=2, max_length=2)
     prompt: str = ""
     samples: int = Field(3, ge=1, le=1000)
+    famous_samples: int | None = Field(
+        None,
+        ge=1,
+        le=1000,
+        description="Samples of the famous prompt, if it should have more than `samples`.",
+    )
+    answers: DirectoryPath | None = Field(
+        None, description="A folder of SVG files or raw replies, each named after its model and its levels."
+    )
     models: Models = []
     judges: Models = []
     extractor: ModelEntry | None = None
@@ -85,8 +94,10 @@ class GridConfig(Section):
             raise ValueError("scale: give the lowest score, then the highest")
         if not self.scores:
             self._check_design()
-        elif self.models:
-            raise ValueError("give `scores` to analyse a table or `models` to draw, not both")
+        elif self.models or self.answers:
+            raise ValueError(
+                "give `scores` to analyse a table or `models` (or `answers`) to be judged, not both"
+            )
         elif self.checks.repeats or self.checks.mirror or self.checks.known_answers:
             raise ValueError(
                 "checks: they ask the judges again, which a study of imported `scores` cannot do"
@@ -94,7 +105,11 @@ class GridConfig(Section):
         return self
 
     def _check_design(self) -> None:
-        needed = {"prompt": self.prompt, "models": self.models, "judges": self.judges}
+        needed: dict[str, object] = {
+            "prompt": self.prompt,
+            "models": self.models or self.answers,
+            "judges": self.judges,
+        }
         needed |= {f"factors[{index}].levels": factor.levels for index, factor in enumerate(self.factors)}
         if missing := [f"grid.{key}" for key, value in needed.items() if not value]:
             raise ValueError(f"give {', '.join(missing)}; or give grid.scores to analyse a table")
@@ -105,7 +120,9 @@ class GridConfig(Section):
         cells = self.cells().values()
         if len({cell["prompt"] for cell in cells}) < len(cells):
             raise ValueError("grid.factors: two levels have the same text, so their prompts are the same")
-        if len(cells) * len(self.models) * self.samples > MAX_DRAWINGS:
+        if (self.famous_samples or self.samples) < self.samples:
+            raise ValueError("grid.famous_samples cannot be fewer than grid.samples")
+        if sum(cell["samples"] for cell in cells) * len(self.models) > MAX_DRAWINGS:
             raise ValueError(f"the study has more than {MAX_DRAWINGS:,} drawings, which is the limit")
         if reason := too_large(len(self.models), len(cells)):
             raise ValueError(reason)
@@ -126,6 +143,7 @@ class GridConfig(Section):
                 prompt=fill(
                     self.prompt, {n: v.text or v.name for n, v in zip(self.names, pair, strict=True)}
                 ),
+                samples=([v.name for v in pair] == self.targets and self.famous_samples) or self.samples,
             )
             for pair in product(*(factor.levels for factor in self.factors))
         }

@@ -1,11 +1,14 @@
-"""Ask every model for its drawings of one cell."""
+"""The drawings of one cell: asked of every model, or read from the user's files."""
 
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
 from benchproof.core.answers import Answer
+from benchproof.core.errors import StudyError, UnreadableError
 from benchproof.core.records import write_json
+from benchproof.files.text import read_text
+from benchproof.grid.saved import SavedFile
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
 from benchproof.llm.reading import without_reasoning
@@ -16,17 +19,31 @@ from benchproof.svg.renderer import Renderer
 def draw(
     client: Client, renderer: Renderer, model: Model, prompt: str, sample: int, attempts: int, size: int
 ) -> Answer:
-    # Only a render shows whether a reply is broken or blank, and so whether to ask again.
-    def read(reply: str) -> tuple[str, list[str]]:
-        svg = find_svg(without_reasoning(reply))
-        return svg, renderer.render(svg, size).gaps
-
     call = Call("grid_draw", model, prompt, defaults={"temperature": 1}, sample=sample)
-    outcome = client.ask_until(call, read, attempts)
+    outcome = client.ask_until(call, lambda reply: _drawing_in(reply, renderer, size), attempts)
     svg, gaps = outcome.value or ("", [])
     return Answer(
         svg, outcome.status, model=model["label"], sample=sample, flags=gaps, attempts=outcome.attempts
     )
+
+
+def read_saved(renderer: Renderer, file: SavedFile, size: int) -> Answer:
+    """A file that gives no picture has a status, as a reply would. Nobody can be asked again."""
+    svg, status, detail, gaps = "", "ok", "", list[str]()
+    try:
+        svg, gaps = _drawing_in(read_text(Path(file["path"])), renderer, size)
+    except UnreadableError as error:
+        status, detail = error.status, error.detail
+    except StudyError:
+        status, detail = "malformed", "the file is not text, or is too large to read"
+    attempts = [{"status": status, "detail": detail}]
+    return Answer(svg, status, model=file["model"], sample=file["sample"], flags=gaps, attempts=attempts)
+
+
+def _drawing_in(reply: str, renderer: Renderer, size: int) -> tuple[str, list[str]]:
+    """Only a render shows whether a reply is broken or blank, and so whether to ask again."""
+    svg = find_svg(without_reasoning(reply))
+    return svg, renderer.render(svg, size).gaps
 
 
 def draw_cell(
@@ -38,9 +55,11 @@ def draw_cell(
     samples: int,
     attempts: int,
     size: int,
+    saved: Sequence[SavedFile] = (),
 ) -> None:
     made = client.map(
         lambda job: draw(client, renderer, job[0], prompt, job[1], attempts, size),
         product(models, range(1, samples + 1)),
     )
+    made += [read_saved(renderer, file, size) for file in saved]
     write_json(drawings, [drawing._asdict() for drawing in made])

@@ -39,6 +39,10 @@ class Cells:
     def filled(self) -> Floats:
         return (self.count > 0).astype(float)
 
+    def by_prompt(self) -> Self:
+        """As models x prompts."""
+        return type(self)(*(each.reshape(len(each), -1) for each in (self.count, self.mean, self.squares)))
+
     def without(self, dropped: Flags) -> Self:
         """The same grid with these cells emptied; `dropped` is broadcast."""
         return type(self)(self.count * ~dropped, self.mean * ~dropped, self.squares * ~dropped)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
-from benchproof.stats.cells import Cells, Floats
+from benchproof.stats.cells import Cells, Codes, Floats
 from benchproof.stats.power import Design, Variances
 
 TARGET = (0, 0)
@@ -23,31 +24,67 @@ class Setting:
     noise_ratio: float = 2  # the noisiest model's standard deviation between samples, over the quietest's
     empty: float = 0  # the share of model x cell combinations with no drawing at all
     single_sample_models: int = 0
+    famous_samples: int = 0  # where there are more than of the other prompts
+    skill_sd: float = MODEL_SD
+    difficulty: float = 1  # a multiple of the standard deviations of rows, columns and prompts
+    harder: tuple[float, float, float] = (
+        0,
+        0,
+        0,
+    )  # the target's row, its column and its cell, for all models
+    slope_range: float = 0  # models' scores fall with difficulty at rates of 1 plus or minus this
+    right_or_wrong: bool = False  # then all of the above are logits, and a score is 0 or 1
+
+    @property
+    def scale(self) -> tuple[float, float]:
+        return (0, 1) if self.right_or_wrong else (LOWEST, HIGHEST)
+
+
+def places(design: Design) -> Floats:
+    """Terms x rows x columns: 1 in the target's row, in its column and in its cell."""
+    row, column = np.indices((design.rows, design.columns)) == np.reshape(TARGET, (2, 1, 1))
+    return np.array([row, column, row & column], dtype=float)
 
 
 def simulate(setting: Setting, random: np.random.Generator, boost: Floats | None = None) -> Cells:
     """One study. `boost` is added to the scores, as models x rows x columns."""
-    design, variances = setting.design, setting.variances
-    models, rows, columns = shape = design.models, design.rows, design.columns
-    sources = [
-        (MODEL_SD, (models, 1, 1)),
-        (ROW_SD, (rows, 1)),
-        (COLUMN_SD, (columns,)),
-        (PROMPT_SD, (rows, columns)),
-        (variances.row**0.5, (models, rows, 1)),
-        (variances.column**0.5, (models, 1, columns)),
-        (variances.cell**0.5, shape),
-    ]
-    truth = np.full(shape, float(setting.mean)) + (0 if boost is None else boost)
-    for sd, size in sources:
-        truth += random.normal(0, sd, size)
+    means = expected_scores(setting, random) + luck(setting, random) + (0 if boost is None else boost)
+    return Cells.of(*sampled(setting, means, random, random.permutation(len(means))), means.shape)
 
-    spread = random.permutation(np.geomspace(1, setting.noise_ratio, models))
+
+def expected_scores(setting: Setting, random: np.random.Generator) -> Floats:
+    """Models x rows x columns, from skill and difficulty, before they are held within the scale."""
+    models, rows, columns = setting.design.models, setting.design.rows, setting.design.columns
+    sources = [(ROW_SD, (rows, 1)), (COLUMN_SD, (columns,)), (PROMPT_SD, (rows, columns))]
+    ease = setting.difficulty * sum(random.normal(0, sd, size) for sd, size in sources)
+    ease -= np.tensordot(setting.harder, places(setting.design), 1)
+    slopes = 1 + setting.slope_range * np.linspace(-1, 1, models)[:, None, None]
+    return np.asarray(random.normal(setting.mean, setting.skill_sd, (models, 1, 1)) + slopes * ease)
+
+
+def luck(setting: Setting, random: np.random.Generator) -> Floats:
+    """Every model has its own good and bad rows, columns and prompts."""
+    models, rows, columns = shape = setting.design.models, setting.design.rows, setting.design.columns
+    of = setting.variances
+    sources = [(of.row, (models, rows, 1)), (of.column, (models, 1, columns)), (of.cell, shape)]
+    return np.asarray(sum(random.normal(0, variance**0.5, size) for variance, size in sources))
+
+
+def sampled(
+    setting: Setting, means: Floats, random: np.random.Generator, noise_rank: Codes | slice = slice(None)
+) -> tuple[Codes, Floats]:
+    """The model, row and column of each drawing, and its score. By default the last model is the noisiest."""
+    design = setting.design
+    samples = np.full(means.shape, design.samples)
+    samples[:, *TARGET] = max(setting.famous_samples, design.samples)
+    samples[: setting.single_sample_models] = 1
+    count = random.binomial(samples, 1 - design.missing) * (random.random(means.shape) >= setting.empty)
+    codes = np.repeat(np.indices(means.shape).reshape(3, -1), count.ravel(), axis=1)
+    if setting.right_or_wrong:
+        return codes, random.binomial(1, special.expit(means[*codes])).astype(float)
+
+    spread = np.geomspace(1, setting.noise_ratio, design.models)[noise_rank]
     # Rounding adds a variance of its own, which the measured figure already holds.
-    spread *= np.sqrt(max(variances.sample - STEP**2 / 12, 0) / np.mean(spread**2))
-    scores = truth[..., None] + spread[:, None, None, None] * random.normal(size=(*shape, design.samples))
-    scores = np.clip(np.round(scores / STEP) * STEP, LOWEST, HIGHEST)
-
-    kept = (random.random(scores.shape) >= design.missing) & (random.random((*shape, 1)) >= setting.empty)
-    kept[: setting.single_sample_models, ..., 1:] = False
-    return Cells.of(np.array(np.nonzero(kept)[:3]), scores[kept], shape)
+    spread *= np.sqrt(max(setting.variances.sample - STEP**2 / 12, 0) / np.mean(spread**2))
+    scores = np.round(random.normal(means[*codes], spread[codes[0]]) / STEP) * STEP
+    return codes, np.clip(scores, LOWEST, HIGHEST)

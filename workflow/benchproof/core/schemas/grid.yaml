@@ -34,10 +34,25 @@ grid/bounds:
   columns:
     model term: text
     estimate p_adjusted upper_bound detectable_boost detectable_boost_adjusted: number, against the average model
-    lead lead_low lead_high detectable_lead: number, against the other models
-    headroom: number
-    ceiling_warning found ruled_out: flag
-    note: text
+    lead: number, the boost, which is measured against the other models
+    lead_low lead_high detectable_lead: number, of the boost, by the calibrated regression
+    headroom: number, from the score expected without a boost to the top of the scale
+    ceiling_warning: flag, less headroom than `detectable_lead`
+    found ruled_out: flag, as the verdict has it
+    note: text, why there is no test
+    boost_low boost_high: number, the verdict's interval, which allows for luck and difficulty
+    boost_p: number, the verdict's one-sided p, adjusted for all models and terms
+grid/overstatement:
+  row: model
+  also: [grid/without_alarms/overstatement]
+  columns:
+    model: text
+    famous_samples: count, with a score
+    famous_score others_score control_score: number, its mean on the famous prompt, the other models' there, and its own on the controls
+    overstatement ci_low ci_high: number, how far it is ahead of the others on the famous prompt, less how far on the controls
+    beyond_controls: number, how much easier (or harder, if negative) the others find the famous prompt than the controls' range; 0 if near it
+    overstated cleared: flag, of an overstatement as large as `rule_out_boost`
+    note: text, why there is no interval
 grid/verdicts:
   row: model
   also: [grid/without_alarms/verdicts]
@@ -76,10 +91,20 @@ grid/planner:
     calls: count
     cost_usd: number, of the whole design
     term: text
-    detectable_boost detectable_lead detectable_lead_adjusted: number
+    detectable_boost: number, as an effect in the scores
+    detectable_lead detectable_lead_adjusted: number, the boost before the top of the scale cuts it off; empty without room
     reaches_target: flag, on all terms
+grid/designs:
+  row: number of samples for the present grid, cheapest first
+  columns:
+    samples famous_samples: count
+    added calls: count, the answers and calls beyond this study's
+    cost_usd: number, of what is added
+    half_width: number, of the overstatement's interval, for the median model
+    cleared: number, the share of untuned models
+    chosen: flag, the cheapest that decides
 grid/simulation:
-  row: setting, method and term, from the target `simulate`
+  row: setting, measure, method and term, from the target `simulate`
   columns: {setting measure method term: text, lead expected rate standard_error: number, studies: count}
 grid/drawings:
   row: drawing
@@ -118,6 +143,14 @@ grid/memorised_scenes:
   row: test (`facing`, `elements`)
   columns:
     {test side: text, drawings: count, observed expected: number, cells cells_as_high: count, p p_adjusted: number}
+grid/copied_scenes:
+  row: model
+  columns:
+    model: text
+    drawings: count, of the famous prompt
+    likeness ci_low ci_high: number, the mean cosine between two drawings' scenery and facing
+    expected: number, from its other prompts and the other models
+    p p_adjusted: number
 grid/recognition:
   row: factor and level
   columns:

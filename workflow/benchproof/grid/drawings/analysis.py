@@ -1,9 +1,10 @@
 """What are the drawings like, and do the target's look memorised?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchproof.core.results import Result, Tables
-from benchproof.grid.drawings import faults, features, rankings, scenes
+from benchproof.grid.drawings import copies, faults, features, rankings, scenes
 from benchproof.grid.drawings.findings import findings_from
 from benchproof.grid.drawings.table import DRAWING, Drawings
 
@@ -13,6 +14,7 @@ class Settings:
     targets: dict[str, str]
     scale: list[float]
     alpha: float
+    unused: Sequence[str] = ()  # sentences that name the user's files that were left out
 
 
 def analyse(tables: Tables, settings: Settings) -> Result:
@@ -26,10 +28,13 @@ def analyse(tables: Tables, settings: Settings) -> Result:
         "elements": elements,
         "top_elements": features.top_elements(drawings, elements),
         "memorised_scenes": scenes.memorised_scenes(drawings),
+        "copied_scenes": copies.copied_scenes(drawings, settings.alpha),
         "recognition": faults.recognition_table(drawings),
         "defects": faults.defects_table(drawings, scale),
         "retries": faults.retries_table(drawings),
         "failures": faults.failures_table(drawings),
         "renderer_gaps": faults.renderer_gaps_table(drawings),
     }
-    return findings_from(drawings, made, faults.low_rating(scale), settings.alpha)
+    findings = findings_from(drawings, made, faults.low_rating(scale), settings.alpha)
+    findings.headlines += settings.unused
+    return findings

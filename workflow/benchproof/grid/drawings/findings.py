@@ -1,12 +1,10 @@
 """What the descriptive tables say, in words. A part with no data says nothing."""
 
-from functools import partial
-from typing import Any
-
 import polars as pl
 
 from benchproof.core.results import Result, Tables, Verdict
 from benchproof.core.wording import NO_NUMBER, counted, decimal, listed, p_value, percent
+from benchproof.grid.drawings.copies import add_copies
 from benchproof.grid.drawings.table import LEVELS, Drawings
 from benchproof.report.wording import Row, add_table, p_equals, with_interval
 
@@ -16,6 +14,7 @@ RECURRING_ELEMENTS = 20
 
 def findings_from(drawings: Drawings, tables: Tables, low_rating: float, alpha: float) -> Result:
     findings = Result("grid", "Grid: what the drawings are like", tables=tables)
+    add_copies(findings, drawings, tables["copied_scenes"], alpha)
     _rankings(findings, drawings, tables)
     _facing(findings, drawings, tables["facing"])
     _elements(findings, tables["elements"])
@@ -129,20 +128,18 @@ def _scenes(findings: Result, target: str, scenes: pl.DataFrame, alpha: float) -
         )
         return
     tested = scenes.drop_nulls("p").to_dicts()
-    if tested:
-        findings.verdicts.append(_scene_verdict(target, tested, alpha))
+    # Pooling can show a scene that the models share, but cannot rule one out, and one copier can tip it.
+    unusual: list[Row] = [row for row in tested if row["p_adjusted"] < alpha]
+    if unusual and all(verdict.outcome != "fault" for verdict in findings.verdicts):
+        findings.verdicts.append(_shared_scene(target, unusual))
     for row in tested:
         findings.notes.append(
-            f"The target's {_likeness(row)} is {form(row, 'observed')}, where its row and column predict "
-            f"{form(row, 'expected')}: {p_equals(row['p'])}, or {p_equals(row['p_adjusted'])} allowing for "
-            f"{counted(row['cells'], 'cell')}."
+            f"With all models pooled, the target's {_likeness(row)} is {form(row, 'observed')}, where its "
+            f"row and column predict {form(row, 'expected')}: {p_equals(row['p'])}, or "
+            f"{p_equals(row['p_adjusted'])} allowing for {counted(row['cells'], 'cell')}."
         )
         findings.numbers[f"scene {row['test']} p"] = p_value(row["p"])
         findings.numbers[f"scene {row['test']} adjusted p"] = p_value(row["p_adjusted"])
-    if tested:
-        findings.limits.append(
-            "The scene tests pool the models, so one model that copies a scene usually goes unseen."
-        )
     for row in scenes.filter(pl.col("p").is_null()).iter_rows(named=True):
         findings.limits.append(
             f"The target's {_likeness(row)} has no p-value: the other cells are too few, or vary too "
@@ -151,7 +148,8 @@ def _scenes(findings: Result, target: str, scenes: pl.DataFrame, alpha: float) -
     add_table(
         findings,
         "memorised_scenes",
-        f"How alike the drawings of {target} are. The adjusted p allows for looking at every cell.",
+        f"How alike the drawings of {target} are, with all models pooled. The adjusted p allows for looking "
+        "at every cell.",
         scenes,
         {
             "Measure": _likeness,
@@ -168,22 +166,16 @@ def _likeness(row: Row) -> str:
     return f"share facing {row['side']}" if row["test"] == "facing" else "overlap in elements"
 
 
-def _scene_verdict(target: str, tested: list[dict[str, Any]], alpha: float) -> Verdict:
-    verdict = partial(Verdict, "all models", "Is the famous scene memorised?", evidence=["memorised_scenes"])
-    if unusual := [_likeness(row) for row in tested if row["p_adjusted"] < alpha]:
-        return verdict(
-            "fault",
-            f"The drawings of {target} are more alike than their row and column predict, in their "
-            f"{listed(unusual)}, as a memorised scene would make them.",
-            f"Compare the {tested[0]['drawings']} drawings by eye, and judge skill on the other prompts.",
-        )
-    if hints := [_likeness(row) for row in tested if row["p"] < alpha]:
-        return verdict(
-            "open",
-            f"The drawings of {target} stand out in their {listed(hints)}, though perhaps by chance.",
-            f"Test that cell alone on {tested[0]['drawings']} fresh drawings: double grid.samples.",
-        )
-    return verdict("clean", f"With all models pooled, {target} shows no clear sign of a memorised scene.")
+def _shared_scene(target: str, unusual: list[Row]) -> Verdict:
+    return Verdict(
+        "all models",
+        "Do the models share one scene for the famous prompt?",
+        "fault",
+        f"The models' drawings of {target} are more alike than those of similar prompts, in their "
+        f"{listed(map(_likeness, unusual))}, as a scene that all had memorised would make them.",
+        f"Compare the {unusual[0]['drawings']} drawings by eye, and judge skill on the other prompts.",
+        evidence=["memorised_scenes"],
+    )
 
 
 def _recognition(findings: Result, recognition: pl.DataFrame) -> None:

@@ -11,9 +11,12 @@ from benchproof.grid.inference.bounds import bounds_table
 from benchproof.grid.inference.effects import effects_table
 from benchproof.grid.inference.findings import describe
 from benchproof.grid.inference.grid import Grid, Settings
+from benchproof.grid.inference.overstatement import overstatement_table
 from benchproof.grid.inference.placebo import Placebos, cells_table, rates_table, run_placebos
 from benchproof.grid.inference.planning import plan_designs
+from benchproof.grid.inference.questions import answers
 from benchproof.grid.inference.verdicts import verdicts_table
+from benchproof.stats.tuning import assess
 
 
 def analyse(tables: Tables, settings: Settings) -> Result:
@@ -22,6 +25,10 @@ def analyse(tables: Tables, settings: Settings) -> Result:
     grid = Grid.of(drawings)
     placebos = run_placebos(grid)
     tests = _tests(grid, placebos, settings)
+    plans, steps = plan_designs(drawings, grid, tests["bounds"], tables.get("costs"), settings)
+    verdicts = answers(tests, steps)
+    tests["verdicts"] = verdicts_table(tests, verdicts, settings)
+
     # The target's own levels stay, or there would be nothing to test.
     target = pl.col("factor").replace_strict(grid.factors, grid.targets, return_dtype=pl.String)
     alarms = alarms_table(drawings, grid, placebos, settings).with_columns(left_out=pl.col("level") != target)
@@ -33,16 +40,16 @@ def analyse(tables: Tables, settings: Settings) -> Result:
         ]
         smaller = Grid.of(replace(drawings, rows=drawings.rows.filter(kept)))
         again = _tests(smaller, run_placebos(smaller), settings)
-    plans = plan_designs(drawings, grid, tests["verdicts"], tables.get("costs"), settings)
-    return describe(tests | plans | {"alarms": alarms}, again, settings)
+        again["verdicts"] = verdicts_table(again, answers(again, steps), settings)
+    return describe(verdicts, tests | plans | {"alarms": alarms}, again, steps)
 
 
 def _tests(grid: Grid, placebos: dict[str, Placebos], settings: Settings) -> Tables:
-    bounds = bounds_table(grid, settings)
+    tuning = assess(grid.cells, grid.target, settings.standard)
     return {
         "effects": effects_table(grid, settings.alpha),
-        "bounds": bounds,
-        "verdicts": verdicts_table(grid, bounds, settings),
+        "bounds": bounds_table(grid, tuning, settings),
+        "overstatement": overstatement_table(grid, tuning, settings.alpha),
         "placebo": rates_table(grid, placebos, settings.alpha),
         "placebo_cells": cells_table(grid, placebos, settings.alpha),
     }

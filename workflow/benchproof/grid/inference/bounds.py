@@ -1,7 +1,7 @@
-"""bounds.csv: for each calibrated effect, what was found, what was ruled out and what could have been seen.
+"""bounds.csv: for each model and term, what was found, what was ruled out and what could have been seen.
 
-An effect is a departure from the average model, which includes the model itself. A `lead` is the same
-thing measured against the other models only, and so is the size of a boost in the everyday sense.
+An effect is a departure from the average model, which includes the model itself. A boost, `lead` in the
+table, is the same thing measured against the other models only.
 """
 
 import numpy as np
@@ -10,25 +10,27 @@ import polars as pl
 from benchproof.grid.inference.effects import why_untested
 from benchproof.grid.inference.grid import Grid, Settings
 from benchproof.stats.calibrated import calibrated
-from benchproof.stats.cells import NEGLIGIBLE, Effects, Flags, Floats
+from benchproof.stats.cells import Effects, Flags, Floats
 from benchproof.stats.contrasts import blocks
 from benchproof.stats.holm import holm
 from benchproof.stats.power import detectable, over_others
+from benchproof.stats.tuning import Tuning
 
 
-def bounds_table(grid: Grid, settings: Settings) -> pl.DataFrame:
+def bounds_table(grid: Grid, tuning: Tuning, settings: Settings) -> pl.DataFrame:
     alpha, power = settings.alpha, settings.power
     effects = calibrated(grid.cells, grid.target)
     p_adjusted, tests = holm(effects.p), max(np.isfinite(effects.p).sum(), 1)
-    found = _boosts(grid, effects, p_adjusted < alpha, alpha / tests)
-    leads = _leads(grid, effects, found)
-    lead_high = leads.estimate + leads.margin(alpha)
+    leads = _leads(grid, effects, tuning.found)
+    # The interval comes from another scale, so it is widened if need be to hold the plain difference too.
+    tested = np.where(np.isfinite(leads.se), leads.estimate, np.nan)
+    boost_low, boost_high = np.minimum(tuning.boost_low, tested), np.maximum(tuning.boost_high, tested)
     detectable_lead = detectable(leads.se, leads.df, alpha, power)
     headroom = np.maximum(settings.scale[1] - (_target_means(grid) - leads.estimate), 0)
     # A boost that outruns the scale shows only as the room that is left, so that much must be excluded too.
-    ruled_out = lead_high < np.minimum(settings.rule_out_boost, headroom)
+    ruled_out = boost_high < np.minimum(settings.rule_out_boost, headroom)
     note = why_untested(effects, len(grid.models))
-    no_peers = np.isfinite(effects.se) & np.isnan(leads.se)
+    no_peers = np.isfinite(effects.se) & np.isnan(boost_high)
     return grid.by_term_and_model(
         estimate=effects.estimate,
         p_adjusted=p_adjusted,
@@ -37,30 +39,21 @@ def bounds_table(grid: Grid, settings: Settings) -> pl.DataFrame:
         detectable_boost_adjusted=detectable(effects.se, effects.df, alpha / tests, power),
         lead=leads.estimate,
         lead_low=leads.estimate - leads.margin(alpha),
-        lead_high=lead_high,
+        lead_high=leads.estimate + leads.margin(alpha),
         detectable_lead=detectable_lead,
         headroom=headroom,
         ceiling_warning=headroom < detectable_lead,
-        found=found,
-        ruled_out=ruled_out & ~found,
+        found=tuning.found,
+        ruled_out=ruled_out & ~tuning.found,
         note=np.where(no_peers, "too few models without a boost to compare with", note),
+        boost_low=boost_low,
+        boost_high=boost_high,
+        boost_p=tuning.p_adjusted,
     ).with_columns(pl.col("note").replace("", None))
 
 
 def _without_models(grid: Grid, dropped: Flags) -> Effects:
     return calibrated(grid.cells.without(dropped[:, None, None]), grid.target)
-
-
-def _boosts(grid: Grid, effects: Effects, significant: Flags, threshold: float) -> Flags:
-    """Significant positive effects, less those that only echo another model's larger weakness."""
-    found = significant & (effects.estimate > 0)
-    for term, model in np.argwhere(found):
-        estimate = effects.estimate[term]
-        weaker = significant[term] & (estimate < -estimate[model] - NEGLIGIBLE)
-        if weaker.any():
-            again = _without_models(grid, weaker)
-            found[term, model] = again.estimate[term, model] > 0 and again.p[term, model] < threshold
-    return found
 
 
 def _leads(grid: Grid, effects: Effects, found: Flags) -> Effects:

@@ -1,4 +1,4 @@
-"""The step that draws the forest plot, the placebo map and the planner's curves."""
+"""The step that draws the figures of the grid's tests."""
 
 from math import ceil
 
@@ -12,6 +12,8 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
 from benchproof.core.results import Tables
 from benchproof.grid.inference.terms import METHOD_NAMES, by_design
+from benchproof.grid.inference.units import Units
+from benchproof.grid.inference.verdict_figures import boosts_figure, overstatement_figure
 from benchproof.report.dot_plot import depth
 from benchproof.report.figures import BLUE, GREEN, GREY, MARKERS, ORANGE, VERMILION, Figures
 
@@ -23,13 +25,26 @@ SINGLE_WAYS = {"samples": BLUE, "levels": GREEN, "models": ORANGE}
 
 
 def draw_figures(
-    tables: Tables, figures: Figures, targets: dict[str, str], alpha: float, target_boost: float
+    tables: Tables,
+    figures: Figures,
+    targets: dict[str, str],
+    alpha: float,
+    target_boost: float,
+    rule_out_boost: float,
+    scale: tuple[float, float],
 ) -> None:
+    units = Units(*scale)
+    if tables["bounds"]["lead"].count():
+        boosts_figure(figures, tables["bounds"], targets, units, rule_out_boost)
+    if tables["overstatement"]["overstatement"].count():
+        overstatement_figure(
+            figures, tables["overstatement"], "-".join(targets.values()), units, rule_out_boost
+        )
+    if len(designs := by_design(tables["planner"]).drop_nulls("detectable_lead")):
+        planner_curves(figures, designs, target_boost, units)
     forest_plot(figures, tables["effects"], targets, alpha)
     if tables["placebo_cells"]["tests"].sum():
         placebo_map(figures, tables["placebo_cells"], alpha)
-    if tables["planner"]["detectable_lead"].count():
-        planner_curves(figures, by_design(tables["planner"]).drop_nulls("detectable_lead"), target_boost)
 
 
 def forest_plot(figures: Figures, effects: pl.DataFrame, targets: dict[str, str], alpha: float) -> None:
@@ -41,9 +56,10 @@ def forest_plot(figures: Figures, effects: pl.DataFrame, targets: dict[str, str]
     pitch = 0.9 * depth(labels) + 1.4 if above else max(0.9 * depth(labels) + 0.3, 1.5)  # lines to a model
     below = 0.7 / pitch if above else 0.5
     caption = (
-        f"Each model's departure from the average model on the target's row and column, and on the cell "
-        f"{'-'.join(targets.values())} beyond those, with {100 * (1 - alpha):g}% intervals. "
-        "A filled mark is significant after Holm's adjustment. One model's boost lowers the others' effects."
+        "For comparison, the published regression: each model's effect on the target's row and column, and "
+        f"on {'-'.join(targets.values())} beyond those, with {100 * (1 - alpha):g}% intervals. A filled "
+        "mark is significant after Holm's adjustment. An effect is measured from the average model, so it "
+        f"is {len(models) - 1}/{len(models)} of a boost, and one model's boost lowers the others' effects."
     )
     with figures.draw(
         "effects", caption, effects, figures.lines(pitch * len(models) + depth(titles) + 6)
@@ -59,7 +75,7 @@ def forest_plot(figures: Figures, effects: pl.DataFrame, targets: dict[str, str]
                 panels[0].text(0, row - 0.6 / pitch, label, look, transform=panels[0].get_yaxis_transform())
         else:
             panels[0].set_yticks(range(len(models)), labels)
-        panels[1].set_xlabel("Effect on the score")
+        panels[1].set_xlabel("Regression effect")
         keys = [
             Line2D([], [], color=METHOD_COLOURS[method], marker=marker, mfc="white", label=name)
             for (method, name), marker in zip(METHOD_NAMES.items(), MARKERS, strict=False)
@@ -130,9 +146,9 @@ def placebo_map(figures: Figures, cells: pl.DataFrame, alpha: float) -> None:
         bar.minorticks_off()
 
 
-def planner_curves(figures: Figures, designs: pl.DataFrame, target_boost: float) -> None:
+def planner_curves(figures: Figures, designs: pl.DataFrame, target_boost: float, units: Units) -> None:
     caption = (
-        "The smallest gain over the other models that larger studies would detect, on the term where that "
+        f"The smallest boost that larger studies would detect, in {units.name}, on the term where that "
         "is hardest. Each curve follows the best designs of its kind."
     )
     with figures.draw("planner", caption, designs, figures.lines(20)) as figure:
@@ -149,7 +165,8 @@ def planner_curves(figures: Figures, designs: pl.DataFrame, target_boost: float)
         ]:
             if len(chosen):
                 axes.plot(*_frontier(chosen), f"k{marker}", markersize=9 if marker == "*" else 4, label=label)
-        axes.set(xscale="log", xlabel="Calls", ylabel="Detectable gain", ylim=(0, None))
+        axes.set(xscale="log", xlabel="Calls", ylabel="Detectable boost", ylim=(0, None))
+        axes.yaxis.set_major_formatter(lambda size, _: f"{size * units.factor:.3g}")
         axes.xaxis.set(major_formatter=EngFormatter(sep=""), minor_formatter=NullFormatter())
         if usd := designs.select(pl.sum("cost_usd") / pl.sum("calls")).item():
             top = axes.secondary_xaxis("top", (lambda x: np.multiply(x, usd), lambda x: np.divide(x, usd)))

@@ -1,68 +1,53 @@
 """The grid's tests in words."""
 
-from functools import partial
-
 import polars as pl
 
 from benchproof.core.results import Exhibit, Result, Tables, Verdict
 from benchproof.core.wording import counted, decimal, listed, p_value, percent
 from benchproof.grid.inference.grid import Settings
-from benchproof.grid.inference.plan_findings import add_plan, way_to_decide
+from benchproof.grid.inference.next_steps import NextSteps
+from benchproof.grid.inference.plan_findings import add_plan
 from benchproof.grid.inference.terms import FOUND, INCONCLUSIVE, METHOD_NAMES, places
-from benchproof.report.wording import Row, interval, signed
+from benchproof.grid.inference.verdict_findings import add_evidence
+from benchproof.report.wording import interval, signed
 
-METHODS = (
-    "The verdicts rest on the calibrated test, which takes its error from how much the models differ on the "
-    "controls: the prompts outside the target's row and column. HC3 is the published regression. It counts "
-    "the samples of one prompt as independent, so its p-values tend to be too small."
-)
-EFFECT_AND_GAIN = (
-    "An effect sets a model against the average of all models, itself included, so one model's boost pushes "
-    "the others' effects below zero. A gain, which the verdicts quote, sets it against the other models "
-    "only; for a model with no boost, those with one are left out."
+REGRESSION = (
+    "The published regression (HC3) and its calibrated form are given for comparison, and no verdict rests "
+    "on them. Their effects set a model against the average of all models, itself included, so with {models} "
+    "an effect is {share} of a boost."
 )
 
 
-def describe(results: Tables, again: Tables, settings: Settings) -> Result:
+def describe(verdicts: list[Verdict], results: Tables, again: Tables, steps: NextSteps) -> Result:
     """`again` holds the tests without the levels that raised an alarm."""
-    targets, alpha, verdicts = settings.targets, settings.alpha, results["verdicts"]
-    terms = listed(f"{place} ({term})" for term, place in places(targets).items())
+    settings, brief = steps.settings, results["verdicts"]
     report = Result(
         "grid",
-        f"Grid: is a model tuned to {'-'.join(targets.values())}?",
-        verdicts=[_verdict(row, results, settings) for row in verdicts.to_dicts()],
+        f"Grid: is a model tuned to {settings.famous}?",
+        verdicts=verdicts,
         tables=results | {f"without_alarms/{name}": table for name, table in again.items()},
-        headlines=[_answer(results, *targets.values())],
-        methods=[f"Each model is tested on three terms: {terms}. {METHODS}", EFFECT_AND_GAIN],
-        limits=[verdicts["blind_spots"][0]],
-        numbers={"models": str(len(verdicts)), "models boosted": str(len(verdicts.filter(verdict=FOUND)))},
+        headlines=[_answer(results, settings)],
+        limits=[brief["blind_spots"][0]],
+        numbers={"models": str(len(brief)), "models boosted": str(len(brief.filter(verdict=FOUND)))},
     )
-    if settings.source:
-        report.methods.insert(0, f"The scores were not collected here. They come from {settings.source}.")
-    report.numbers |= {f"verdict {model}": words for model, words in verdicts["model", "verdict"].rows()}
-    _effects(report, results["effects"], places(targets), alpha)
-    _bounds(report, results["bounds"], places(targets), alpha, settings.power)
-    _placebos(report, results, targets, alpha)
+    report.numbers |= {f"verdict {model}": words for model, words in brief["model", "verdict"].rows()}
+    add_evidence(report, results, steps)
+    add_plan(report, results, steps)
     _alarms(report, results, again)
-    add_plan(report, results, targets, settings.target_boost, settings.power)
+    report.notes.append(
+        REGRESSION.format(models=counted(len(brief), "model"), share=f"{len(brief) - 1}/{len(brief)}")
+    )
+    _effects(report, results["effects"], places(settings.targets), settings.alpha)
+    _placebos(report, results, settings.targets, settings.alpha)
     return report
 
 
-def _verdict(row: Row, results: Tables, settings: Settings) -> Verdict:
-    verdict = partial(Verdict, row["model"], "Is it tuned to the famous prompt?", sentence=row["sentence"])
-    if row["verdict"] == FOUND:
-        return verdict("fault", next_step="Judge this model by its scores on the other prompts.")
-    if row["verdict"] == INCONCLUSIVE:
-        return verdict("open", next_step=way_to_decide(results["planner"], settings))
-    return verdict("clean")
-
-
-def _answer(results: Tables, first: str, second: str) -> str:
+def _answer(results: Tables, settings: Settings) -> str:
     """The whole audit in one line. Only a model's own verdict uses the words of a verdict."""
-    verdicts = results["verdicts"]
+    verdicts, (first, second) = results["verdicts"], settings.targets.values()
     models, boosted = counted(len(verdicts), "model"), verdicts.filter(verdict=FOUND)["model"].to_list()
-    if not results["bounds"]["p_adjusted"].count():
-        return f"This study cannot test for a boost on {first}-{second}."
+    if not results["bounds"]["boost_high"].count():
+        return f"This study cannot test for a boost on {settings.famous}."
     if boosted:
         shows = "shows" if len(boosted) == 1 else "show"
         answer = f"Of {models}, {listed(boosted)} {shows} a boost."
@@ -114,47 +99,9 @@ def _effects_table(
         (pl.col("ci_high") - pl.col("estimate")).mean()
     )
     report.numbers |= {f"{name} {term} half-width": decimal(margin) for term, margin in margins.rows()}
-    caption = f"{name} test: each model's departure from the average model on {listed(words.values())}."
+    caption = f"For comparison, the {name} regression: each model's effect on {listed(words.values())}."
     headings = ["Model", "Term", "Effect", f"{100 * (1 - alpha):g}% interval", "p", "Holm", "Bonferroni"]
     report.exhibits.append(Exhibit(f"effects_{method}", caption, headings, lines))
-
-
-def _bounds(report: Result, bounds: pl.DataFrame, words: dict[str, str], alpha: float, power: float) -> None:
-    tested = bounds.drop_nulls("lead_high")
-    if tested.is_empty():
-        return
-    typical = tested.group_by("term", maintain_order=True).agg(
-        pl.median("detectable_boost", "detectable_lead"), pl.sum("ceiling_warning")
-    )
-    sizes = [f"{lead:.2f} ({effect:.2f}) on {words[term]}" for term, effect, lead, _ in typical.rows()]
-    report.notes.append(
-        f"The smallest gain over the other models that one test at {alpha:g} finds with {percent(power)} "
-        f"power, with the effect that it makes in brackets, is {listed(sizes)}."
-    )
-    for term, effect, lead, cramped in typical.rows():
-        report.numbers |= {
-            f"{term} detectable effect": decimal(effect),
-            f"{term} detectable gain": decimal(lead),
-        }
-        if cramped:
-            report.limits.append(
-                f"For {counted(cramped, 'model')}, the top of the scale leaves less room on {words[term]} "
-                "than the smallest detectable gain."
-            )
-    lines = [
-        [
-            *(row["model"], row["term"], signed(row["lead"])),
-            *(signed(row["lead_high"]), decimal(row["detectable_lead"])),
-            decimal(row["headroom"]) + (" (too little)" if row["ceiling_warning"] else ""),
-        ]
-        for row in tested.to_dicts()
-    ]
-    caption = (
-        "What was ruled out: each model's gain over the others, and the smallest that could be detected. "
-        "Room is the distance from the score expected without a gain to the top of the scale."
-    )
-    headings = ["Model", "Term", "Gain", "Upper bound", "Detectable", "Room"]
-    report.exhibits.append(Exhibit("bounds", caption, headings, lines))
 
 
 def _placebos(report: Result, results: Tables, targets: dict[str, str], alpha: float) -> None:

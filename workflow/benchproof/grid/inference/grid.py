@@ -10,7 +10,9 @@ import polars as pl
 from benchproof.core.errors import StudyError
 from benchproof.grid.drawings.table import LEVELS, Drawings
 from benchproof.grid.inference.size import too_large
+from benchproof.grid.inference.units import Units
 from benchproof.stats.cells import Cells, Codes, Floats, Target
+from benchproof.stats.tuning import Standard
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,19 @@ class Settings:
     scale: tuple[float, float]
     target_boost: float = 0.5
     source: str | None = None  # of scores that were not collected here
+    asks_models: bool = False  # so that a setting would add samples
+
+    @property
+    def famous(self) -> str:
+        return "-".join(self.targets.values())
+
+    @property
+    def units(self) -> Units:
+        return Units(*self.scale)
+
+    @property
+    def standard(self) -> Standard:
+        return Standard(self.scale, self.rule_out_boost, self.alpha)
 
 
 @dataclass(frozen=True)

@@ -3,69 +3,95 @@
 import polars as pl
 
 from benchproof.core.results import Exhibit, Result, Tables
-from benchproof.core.wording import counted, decimal, listed, percent
+from benchproof.core.wording import counted, decimal, dollars, listed, percent
 from benchproof.grid.inference.grid import Settings
+from benchproof.grid.inference.next_steps import NextSteps
 from benchproof.grid.inference.terms import by_design, places
+from benchproof.report.wording import add_table
 
 
-def add_plan(
-    report: Result, results: Tables, targets: dict[str, str], target_boost: float, power: float
-) -> None:
+def add_plan(report: Result, results: Tables, steps: NextSteps) -> None:
     if results["planner"].is_empty():
         report.notes.append(
             "There is no plan for a larger study: it takes varying scores from at least two models on a "
             "grid of 2 x 2 to measure how models differ."
         )
         return
+    _to_decide(report, results["designs"], steps)
+    _to_detect(report, results, steps.settings)
     deviations = {source: decimal(sd) for source, sd in results["variances"]["source", "sd"].rows()}
     report.numbers |= {f"deviation {source}": sd for source, sd in deviations.items()}
     report.notes.append(
-        f"The standard deviations are {listed(f'{sd} for {source}' for source, sd in deviations.items())}."
-    )
-    report.notes.append(
-        "The planner takes these from the whole grid, and each test takes its error from the controls alone, "
-        "so their detectable gains for this study can differ."
+        "The planner's standard deviations are "
+        f"{listed(f'{sd} for {source}' for source, sd in deviations.items())}."
     )
     if "samples" not in deviations:
         report.limits.append(
-            "No prompt was drawn twice, so the planner cannot say what more samples would do."
+            "No prompt was asked twice, so the planner cannot say what more samples would do to detect a "
+            "boost, and may ask for more than it takes to clear a model."
         )
+    report.limits.append(
+        "The planner assumes that the famous prompt, and new levels and models, vary as the controls do. "
+        "Its power is for one calibrated test; a verdict allows for every model and term, and takes a "
+        "larger boost."
+    )
 
-    designs, factors = by_design(results["planner"]), list(targets)
-    goal = f"a gain of {target_boost:g} on every term with {percent(power)} power"
+
+def _to_decide(report: Result, designs: pl.DataFrame, steps: NextSteps) -> None:
+    units, chosen = steps.settings.units, designs.filter("chosen").row(0, named=True)
+    clears = (
+        f"should clear {percent(chosen['cleared'])} of untuned models of an overstatement of "
+        f"{units.setting(steps.settings.rule_out_boost)}"
+    )
+    report.notes.append(
+        f"The cheapest design that decides {clears}. {steps.addition(chosen)}."
+        if chosen["added"]
+        else f"This study is large enough to decide: it {clears}."
+    )
+    report.numbers["famous samples to decide"] = str(chosen["famous_samples"])
+    # Designs that clear fewer than a cheaper one are of no use, and those past the chosen one of little.
+    useful = (pl.col("cleared") == pl.col("cleared").cum_max()) & (pl.col("added") <= 2 * chosen["added"])
+    add_table(
+        report,
+        "designs",
+        f"More samples of this grid, cheapest first. The overstatement's interval is in {units.name}.",
+        designs.filter(useful | pl.col("chosen")),
+        {
+            "Samples": "samples",
+            "Of the famous prompt": "famous_samples",
+            "Calls to add": "calls",
+            "Cost": lambda row: dollars(row["cost_usd"]),
+            "Interval either way": lambda row: units.number(row["half_width"]),
+            "Untuned models cleared": lambda row: percent(row["cleared"]) + " (chosen)" * row["chosen"],
+        },
+    )
+
+
+def _to_detect(report: Result, results: Tables, settings: Settings) -> None:
+    planner, units, factors = results["planner"], settings.units, list(settings.targets)
+    designs = by_design(planner)
+    size = units.setting(settings.target_boost)
+    goal = f"a boost of {size} on every term with {percent(settings.power)} power"
     if len(reaching := designs.filter("reaches_target")):
         cheapest = _design(reaching, factors)
         report.notes.append(f"Of {len(designs):,} designs, the cheapest that detects {goal} is {cheapest}.")
         report.numbers["cheapest design calls"] = f"{reaching['calls'][0]:,}"
     else:
-        best = designs.sort("detectable_lead", nulls_last=True, maintain_order=True)
-        note = (
-            f"None of {len(designs):,} designs detects {goal}. The best, which detects "
-            f"{decimal(best['detectable_lead'][0])}, is {_design(best, factors)}."
-        )
-        for term, place in places(targets).items():
-            if len(enough := results["planner"].filter(pl.col("detectable_lead") <= target_boost, term=term)):
+        note = f"None of {len(designs):,} designs detects {goal}."
+        if len(best := designs.drop_nulls("detectable_lead").sort("detectable_lead", maintain_order=True)):
+            least = units.number(best["detectable_lead"][0])
+            note += f" The best, which detects {least}, is {_design(best, factors)}."
+        for term, place in places(settings.targets).items():
+            if len(enough := planner.filter(pl.col("detectable_lead") <= settings.target_boost, term=term)):
                 note += f" The cheapest that is enough for {place} is {_design(enough, factors)}."
         report.notes.append(note)
-    report.limits.append(
-        "The planner assumes that new levels and models vary as the present ones do, and that the scale has "
-        "room for the boost. Its power is for one test; a verdict must also pass Holm's adjustment."
-    )
-    if cramped := results["bounds"].filter(pl.col("headroom") < target_boost)["model"].n_unique():
+    if cramped := results["bounds"].filter(pl.col("headroom") < settings.target_boost)["model"].n_unique():
         report.limits.append(
-            f"For {counted(cramped, 'model')}, the scale leaves less room than {target_boost:g} on some "
-            "term, so no larger study would show such a gain there. A stricter rubric would make room."
+            f"For {counted(cramped, 'model')}, the scale leaves less room than "
+            f"{units.number(settings.target_boost)} on some term, so no larger study would show such a "
+            "boost there. Stricter scoring would make room."
         )
-    report.exhibits.append(_designs_table(designs, factors))
-
-
-def way_to_decide(planner: pl.DataFrame, settings: Settings) -> str:
-    designs = by_design(planner).filter(pl.col("grows") != "nothing").drop_nulls("detectable_lead")
-    if designs.is_empty():
-        return "Run at least 3 models on a grid of 4 x 4 levels, with 3 samples of each prompt."
-    enough = designs.filter(pl.col("detectable_lead") <= settings.rule_out_boost)
-    best = enough if len(enough) else designs.sort("detectable_lead", maintain_order=True)
-    return f"Grow the study to {_design(best, list(settings.targets))}."
+    report.exhibits.append(_designs_table(designs, settings))
 
 
 def _design(designs: pl.DataFrame, factors: list[str]) -> str:
@@ -73,7 +99,7 @@ def _design(designs: pl.DataFrame, factors: list[str]) -> str:
     row = designs.row(0, named=True)
     if row["grows"] == "nothing":
         return "the present one"
-    cost = f", about ${row['cost_usd']:,.2f}" if row["cost_usd"] else ""
+    cost = f", about {dollars(row['cost_usd'])}" if row["cost_usd"] else ""
     return (
         f"{row['models']} models with {row['first_levels']} levels of {factors[0]}, "
         f"{row['second_levels']} of {factors[1]} and {counted(row['samples'], 'sample')} "
@@ -81,22 +107,23 @@ def _design(designs: pl.DataFrame, factors: list[str]) -> str:
     )
 
 
-def _designs_table(designs: pl.DataFrame, factors: list[str]) -> Exhibit:
+def _designs_table(designs: pl.DataFrame, settings: Settings) -> Exhibit:
     """For each way to grow, its cheapest design that reaches the target, or else its best."""
     shortfall = pl.when("reaches_target").then(0).otherwise("detectable_lead")
-    ranked = designs.sort(shortfall, nulls_last=True, maintain_order=True)
+    ranked, units = designs.sort(shortfall, nulls_last=True, maintain_order=True), settings.units
     lines = [
         [
             row["grows"],
             f"{row['models']} x {row['first_levels']} x {row['second_levels']} x {row['samples']}",
-            *(f"{row['calls']:,}", decimal(row["cost_usd"]), decimal(row["detectable_lead"])),
-            *(decimal(row["detectable_lead_adjusted"]), "yes" if row["reaches_target"] else "no"),
+            *(f"{row['calls']:,}", decimal(row["cost_usd"]), units.number(row["detectable_lead"])),
+            *(units.number(row["detectable_lead_adjusted"]), "yes" if row["reaches_target"] else "no"),
         ]
         for row in ranked.unique("grows", keep="first").sort("calls", "grows").to_dicts()
     ]
     caption = (
-        f"Designs, as models x {factors[0]} x {factors[1]} x samples: for each way to grow, the cheapest "
-        "that reaches the target, or else the best. The detectable gain is that of the hardest term."
+        f"Designs, as models x {' x '.join(settings.targets)} x samples: for each way to grow, the cheapest "
+        f"that reaches the target, or else the best. The detectable boost, in {units.name}, is that of the "
+        "hardest term before the top of the scale cuts it off; n/a where too little room is left for any."
     )
     headings = ["Grows", "Design", "Calls", "US$", "Detectable", "After Bonferroni", "Reaches target"]
     return Exhibit("planner", caption, headings, lines)

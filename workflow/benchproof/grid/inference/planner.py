@@ -7,22 +7,16 @@ from math import ceil
 import numpy as np
 import polars as pl
 
-from benchproof.grid.inference.grid import Grid
+from benchproof.grid.inference.grid import Grid, Settings
 from benchproof.grid.inference.terms import DESIGN
-from benchproof.stats.cells import NEGLIGIBLE, divide
+from benchproof.stats.cells import NEGLIGIBLE, Floats, divide
+from benchproof.stats.clearing import before_the_ceiling
 from benchproof.stats.components import mean_squares, sample_noise
 from benchproof.stats.contrasts import CONTROLS, blocks
 from benchproof.stats.power import Design, Variances, detectable, over_others, planned_error
 
 SAMPLES = (2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50)
 GROWTH = (1, 1.5, 2, 3, 5)
-
-
-@dataclass(frozen=True)
-class Goal:
-    boost: float
-    alpha: float
-    power: float
 
 
 @dataclass(frozen=True)
@@ -55,7 +49,13 @@ def present_design(grid: Grid) -> Design:
     return replace(design, missing=1 - np.minimum(count, samples).sum() / design.drawings)
 
 
-def planner_table(grid: Grid, variances: Variances, price: Price, goal: Goal) -> pl.DataFrame:
+def rooms(grid: Grid, top: float) -> list[Floats]:
+    """For each term, how far each of its drawings could rise."""
+    block = blocks(grid.shape, grid.target)[*grid.codes[1:]]
+    return [top - grid.score[block == each] for each in (1, 2, 3)]
+
+
+def planner_table(grid: Grid, variances: Variances, price: Price, settings: Settings) -> pl.DataFrame:
     """One row per design and term. A design reaches the target when it does so on all three terms."""
     present = present_design(grid)
     # Without repeats, the variance that more samples would average away is unknown.
@@ -73,8 +73,13 @@ def planner_table(grid: Grid, variances: Variances, price: Price, goal: Goal) ->
         for term in grid.terms
     )
     models = table["models"].to_numpy()
-    boost = detectable(se, df, goal.alpha, goal.power)
-    adjusted = detectable(se, df, goal.alpha / (3 * models), goal.power)
+    boost = detectable(se, df, settings.alpha, settings.power)
+    adjusted = detectable(se, df, settings.alpha / (3 * models), settings.power)
+
+    def before_it_is_cut_off(effect: Floats) -> Floats:
+        shown = (effect * over_others(models)).reshape(-1, 3).T
+        return np.ravel([*map(before_the_ceiling, shown, rooms(grid, settings.scale[1]))], order="F")
+
     return (
         table.rename({"rows": "first_levels", "columns": "second_levels"})
         .select(
@@ -84,14 +89,17 @@ def planner_table(grid: Grid, variances: Variances, price: Price, goal: Goal) ->
             cost_usd=pl.col("drawings") * pl.lit(price.usd, pl.Float64),
             term="term",
             detectable_boost=boost,
-            detectable_lead=boost * over_others(models),
-            detectable_lead_adjusted=adjusted * over_others(models),
+            detectable_lead=before_it_is_cut_off(boost),
+            detectable_lead_adjusted=before_it_is_cut_off(adjusted),
         )
         .fill_nan(None)
         .with_columns(
-            reaches_target=(pl.col("detectable_lead") <= goal.boost).fill_null(False).all().over(DESIGN)
+            reaches_target=(pl.col("detectable_lead") <= settings.target_boost)
+            .fill_null(False)
+            .all()
+            .over(DESIGN)
         )
-        .sort("calls", pl.col("detectable_lead").max().over(DESIGN), *DESIGN, maintain_order=True)
+        .sort("calls", pl.col("detectable_boost").max().over(DESIGN), *DESIGN, maintain_order=True)
     )
 
 

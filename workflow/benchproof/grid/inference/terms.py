@@ -18,5 +18,8 @@ def by_design(planner: pl.DataFrame) -> pl.DataFrame:
     """One row per design, cheapest first, judged by the term on which a boost is hardest to detect."""
     return planner.group_by(DESIGN, maintain_order=True).agg(
         pl.col("grows", "calls", "cost_usd", "reaches_target").first(),
-        pl.col("detectable_lead", "detectable_lead_adjusted").max(),
+        *(
+            pl.when(~pl.col(name).has_nulls()).then(pl.max(name))
+            for name in ("detectable_lead", "detectable_lead_adjusted")
+        ),
     )

@@ -6,8 +6,10 @@ import polars as pl
 
 from benchproof.core.results import Result, Tables
 from benchproof.grid.drawings.table import Drawings, with_fixed_names
+from benchproof.grid.inference.units import Units
 from benchproof.grid.judges import panel, probes
 from benchproof.grid.judges.findings import findings_from
+from benchproof.grid.judges.verdicts import verdicts_from
 from benchproof.llm.calls import Model
 
 
@@ -15,8 +17,9 @@ from benchproof.llm.calls import Model
 class Settings:
     targets: dict[str, str]
     entries: list[Model]
-    top_of_scale: float
+    scale: tuple[float, float]
     alpha: float
+    margin: float = 0.25  # a judge's shift of a score that would matter
 
 
 def analyse(tables: Tables, settings: Settings) -> Result:
@@ -27,7 +30,7 @@ def analyse(tables: Tables, settings: Settings) -> Result:
 
     made = {
         "judge_agreement": panel.agreement_table(drawings, ratings("repeated_scores")),
-        "judge_ceiling": panel.ceiling_table(drawings, settings.top_of_scale),
+        "judge_ceiling": panel.ceiling_table(drawings, settings.scale[1]),
         "judge_preferences": panel.preference_table(
             drawings, {each["label"]: each for each in settings.entries}
         ),
@@ -37,4 +40,6 @@ def analyse(tables: Tables, settings: Settings) -> Result:
         made["mirror_changes"] = probes.mirror_changes_table(drawings, ratings("mirrored_scores"))
     if "control_twins" in tables:
         made["known_answers"] = probes.known_answers_table(tables["control_twins"])
-    return findings_from(drawings, made, "repeated_scores" in tables, settings.alpha)
+    findings = findings_from(drawings, made, "repeated_scores" in tables, settings.alpha)
+    findings.verdicts += verdicts_from(made, settings.alpha, settings.margin, Units(*settings.scale))
+    return findings

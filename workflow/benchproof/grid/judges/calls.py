@@ -36,7 +36,11 @@ def subsample(drawings: Iterable[Planned], models: Sequence[Model], size: int) -
     """The drawings that hash lowest, made yet or not, so that a resumed or grown study wastes no call."""
     ids = {model["label"]: model["model"] for model in models}
     return set(
-        nsmallest(size, drawings, key=lambda each: digest([ids[each.model], each.prompt, each.sample]))
+        nsmallest(
+            size,
+            drawings,
+            key=lambda each: digest([ids.get(each.model, each.model), each.prompt, each.sample]),
+        )
     )
 
 

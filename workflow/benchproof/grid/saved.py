@@ -1,0 +1,141 @@
+"""A user's folder of SVG files or raw replies, and whose drawing of which prompt each path names."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import file_digest
+from itertools import product
+from pathlib import Path
+from typing import TypedDict
+
+from benchproof.core.errors import StudyError
+from benchproof.core.wording import counted
+from benchproof.grid.cells import Cell
+
+# Of two files that differ only in these, the first is used: a reply and the SVG cut from it are one drawing.
+SUFFIXES = (".svg", ".txt", ".md")
+MAX_FILES = 200_000
+MOST_NAMED = 10
+SEPARATORS = " -_./+,"
+
+
+class SavedFile(TypedDict):
+    model: str
+    sample: int
+    path: str
+    sha256: str  # so that a changed file reruns its own cell alone
+
+
+@dataclass(frozen=True)
+class Saved:
+    by_cell: dict[str, list[tuple[str, Path]]]  # each with its model
+    unused: dict[str, str]  # why, by path within the folder
+
+    def files(self, cell: str) -> list[SavedFile]:
+        seen: Counter[str] = Counter()
+        files = []
+        for model, path in self.by_cell.get(cell, []):
+            seen[model] += 1
+            with path.open("rb") as file:
+                sha256 = file_digest(file, "sha256").hexdigest()
+            files.append(SavedFile(model=model, sample=seen[model], path=str(path), sha256=sha256))
+        return files
+
+    def notes(self) -> list[str]:
+        """A sentence for each reason to leave a file out."""
+        by_reason = defaultdict(list)
+        for name, why in self.unused.items():
+            by_reason[why].append(name)
+        return [
+            f"In grid.answers, {counted(len(names), 'file')} went unused, each since {why}: "
+            f"{', '.join(names[:MOST_NAMED])}{' and others' * (len(names) > MOST_NAMED)}."
+            for why, names in by_reason.items()
+        ]
+
+
+def sort_folder(
+    folder: Path, cells: Mapping[str, Cell], famous: Mapping[str, str], drawn: Sequence[str]
+) -> Saved:
+    """`famous` gives levels that some file must have; `drawn` names the models that are asked as well."""
+    names = {tuple(cell["levels"].values()): name for name, cell in cells.items()}
+    levels = [{_plain(level): level for level in each} for each in zip(*names, strict=True)]
+    patterns = [_any_of(list(each)) for each in levels]
+    by_cell, unused, stems = defaultdict(list), {}, {}
+    for path in _files_in(folder):
+        name = path.relative_to(folder).as_posix()
+        stem = name.removesuffix(path.suffix)
+        found = _closest(stem, patterns)
+        cell = names.get(
+            tuple(known.get(_plain(m[0])) or "" for known, m in zip(levels, found, strict=False))
+        )
+        if path.suffix.lower() not in SUFFIXES or "/." in f"/{name}":
+            unused[name] = f"it is hidden, or not one of {', '.join(SUFFIXES)}"
+        elif stem in stems:
+            unused[name] = "a file of the same name and another type is used"
+        elif cell is None:
+            unused[name] = "its path does not name a level of each factor"
+        elif not (model := _model(stem, found)):
+            unused[name] = "its path names no model"
+        elif model in drawn:
+            raise StudyError(f"{path}: {model} is also in grid.models. Give one of the two another name.")
+        else:
+            by_cell[cell].append((model, path))
+            stems[stem] = name
+    if not drawn and not any(famous.items() <= cells[cell]["levels"].items() for cell in by_cell):
+        first = "".join(f" {name} is not used: {why}." for name, why in list(unused.items())[:1])
+        raise StudyError(
+            f"grid.answers: no file in {folder} is a drawing of the famous prompt. Name each after its model "
+            f"and its levels, as in my-model/{'-'.join(famous.values())}-1.svg.{first}"
+        )
+    return Saved(dict(by_cell), unused)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """In the order of their numbers, so that a tenth sample comes after the ninth."""
+    if not folder.is_dir():
+        raise StudyError(f"grid.answers: {folder} is not a folder.")
+    files = []
+    for path in filter(Path.is_file, folder.rglob("*")):
+        files.append(path)
+        if len(files) > MAX_FILES:
+            raise StudyError(
+                f"grid.answers: {folder} holds more than {MAX_FILES:,} files, which is the limit."
+            )
+
+    def order(path: Path) -> tuple[str, int, str]:
+        padded = re.sub(r"\d+", lambda number: number[0].zfill(12), str(path.with_suffix("")))
+        return padded, (*SUFFIXES, path.suffix.lower()).index(path.suffix.lower()), path.name
+
+    return sorted(files, key=order)
+
+
+def _plain(level: str) -> str:
+    return " ".join(re.split(r"[-_ ]+", level.lower()))
+
+
+def _any_of(levels: list[str]) -> re.Pattern[str]:
+    """Whole words, and the longest first, so that a sea lion is no lion."""
+    words = (
+        "[-_ ]+".join(map(re.escape, level.split(" "))) for level in sorted(levels, key=len, reverse=True)
+    )
+    return re.compile(rf"(?<![^\W_])(?:{'|'.join(words)})(?![^\W\d_]|(?<=\d)\d)", re.IGNORECASE)
+
+
+def _closest(stem: str, patterns: list[re.Pattern[str]]) -> Sequence[re.Match[str]]:
+    """One match of each pattern, as near together as can be: llama may name a model as well as an animal."""
+
+    def distance(found: Sequence[re.Match[str]]) -> tuple[int, int, bool]:
+        between = stem[min(m.end() for m in found) : max(m.start() for m in found)]
+        return between.count("/"), len(between), found[0].start() > found[-1].start()
+
+    choices = product(*(pattern.finditer(stem) for pattern in patterns))
+    return min(
+        (each for each in choices if len({m.start() for m in each}) == len(each)), key=distance, default=()
+    )
+
+
+def _model(stem: str, found: Sequence[re.Match[str]]) -> str:
+    """The folders before the levels; or else the words before them; or else the next folder or file."""
+    before, after = stem[: min(m.start() for m in found)], stem[max(m.end() for m in found) :]
+    return before.rpartition("/")[0] or before.strip(SEPARATORS) or "".join(after.split("/")[1:2])
