@@ -1,5 +1,8 @@
+import errno
+import fcntl
 import hashlib
 import json
+import os
 import time
 from dataclasses import replace
 from email.utils import formatdate
@@ -11,22 +14,16 @@ from hypothesis import strategies as st
 
 from benchproof.core.errors import StudyError, UnreadableError
 from benchproof.llm import health
-from benchproof.llm.calls import Call
+from benchproof.llm.calls import Call, Reply
 from benchproof.llm.chat import request_body
 from benchproof.llm.completion import events
+from benchproof.llm.store import Store
+from support.calls import calls
 from support.faults import PASSING
 from support.server import Raw, delta, error, event, stream
 
 MODEL = {"model": "lab:one", "label": "one"}
 CALL = Call("stage", MODEL, "Hello")
-
-
-def script(server, *replies):
-    server.respond = lambda request: replies[min(request.number, len(replies) - 1)]
-
-
-def calls(count, model="one"):
-    return [Call("stage", {"model": f"lab:{model}", "label": model}, "Hi", sample=n) for n in range(count)]
 
 
 def test_the_key_of_a_call_never_changes():
@@ -39,7 +36,7 @@ def test_the_key_of_a_call_never_changes():
 
 
 def test_a_stored_reply_needs_no_call_key_or_address(connect, server):
-    script(server, "Ünï\u2028code ✅")
+    server.script("Ünï\u2028code ✅")
     with connect() as client:
         assert client.ask(CALL).text == "Ünï\u2028code ✅"
     with connect(base_url="http://127.0.0.1:9/v1", api_key_env="UNSET_API_KEY") as client:
@@ -56,7 +53,7 @@ def test_another_number_or_picture_is_a_new_call(connect, server, change):
 
 @pytest.mark.parametrize("fault", PASSING)
 def test_a_passing_fault_is_retried_and_never_stored(connect, server, fault):
-    script(server, PASSING[fault], PASSING[fault], "fine")
+    server.script(PASSING[fault], PASSING[fault], "fine")
     with connect(retries=0) as client:
         assert client.ask_until(CALL, str, attempts=3).attempts == []
         assert client.has_gaps
@@ -75,15 +72,22 @@ def test_a_passing_fault_is_retried_and_never_stored(connect, server, fault):
         (error(403, "flagged", metadata={"reasons": ["violence"]}), "refused"),
         (error(400, metadata={"error_type": "content_policy_violation"}), "refused"),
         (error(400, metadata={"error_type": "max_tokens_exceeded"}), "cut_off"),
-        (error(400), "rejected"),
-        (error(422), "rejected"),
+        (error(400, "This model's maximum context length is 8 tokens. Lower max_tokens."), "rejected"),
+        (error(413), "rejected"),
+        (error(422, "Could not process image"), "rejected"),
+        (error(403, "Request blocked by a guardrail: credit card number detected"), "rejected"),
+        (stream("Ye", finish="model_length"), "cut_off"),
+        (stream("Yes yes yes", finish="repetition"), "cut_off"),
+        (stream("Yes", finish="a_reason_of_tomorrow"), "cut_off"),
+        (stream("Yes", finish="RECITATION"), "refused"),
+        (stream("Yes", finish="content_filter: PROHIBITED_CONTENT"), "refused"),
         (stream("Yes", finish="eos"), "ok"),
         (Raw([delta("Yes", "stop"), b'data: {"usa']), "ok"),
         (Raw([b"\n\n", b'{"choices": [{"message": {"content": "Yes"}, "finish_reason": null}]}']), "ok"),
     ],
 )
 def test_an_answer_is_stored_and_not_retried(connect, server, reply, status):
-    script(server, reply)
+    server.script(reply)
     for _ in range(2):
         with connect() as client:
             assert client.ask(CALL).status == status
@@ -95,13 +99,13 @@ def test_an_answer_is_stored_and_not_retried(connect, server, reply, status):
     [
         error(401),
         error(402),
-        error(403, "region"),
+        error(403, "Key limit exceeded"),
         error(429, type="insufficient_quota"),
         error(200, code=401),
     ],
 )
 def test_a_fatal_error_stops_every_later_call(connect, server, reply):
-    script(server, reply)
+    server.script(reply)
     with connect(max_concurrency=1) as client, pytest.raises(StudyError, match="run the same command again"):
         client.map(client.ask, calls(30))
     assert len(server.requests) == 1
@@ -109,17 +113,25 @@ def test_a_fatal_error_stops_every_later_call(connect, server, reply):
 
 def test_the_key_is_sent_but_never_written(connect, server, monkeypatch):
     monkeypatch.setenv("LAB_API_KEY", "sk-very-secret")
-    script(server, error(400, "Your key sk-very-secret is odd \x1b[2J"))
+    server.script(error(413, "Your key sk-very-secret is odd \x1b[2J"))
     with connect(api_key_env="LAB_API_KEY") as client:
-        assert client.ask(CALL).detail == "HTTP 400: Your key [key] is odd [2J"
+        assert client.ask(CALL).detail == "HTTP 413: Your key [key] is odd [2J"
     assert server.requests[0].headers["Authorization"] == "Bearer sk-very-secret"
     assert not any(b"very-secret" in path.read_bytes() for path in Path().rglob("*") if path.is_file())
 
 
-def test_keep_alive_bytes_do_not_put_off_the_deadline(connect, server):
-    script(server, Raw([b": waiting\n\n", 0.05] * 200 + stream("late").pieces))
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Raw([b": waiting\n\n", 0.05] * 200 + stream("late").pieces),
+        Raw([b"HTTP/1.1 200 OK\r\nX-Slow: ", *[b"x", 0.05] * 200, b"\r\n\r\n", *stream("late").pieces], None),
+    ],
+    ids=["body", "headers"],
+)
+def test_trickled_bytes_do_not_put_off_the_deadline(connect, server, reply):
+    server.script(reply)
     with connect(timeout_s=0.5, retries=0) as client:
-        assert client.ask(CALL).status == "unavailable"
+        assert client.ask(CALL).detail == "no whole reply within 0.5 s"
 
 
 @pytest.mark.parametrize("header", ["seconds", "milliseconds", "date"])
@@ -130,7 +142,7 @@ def test_retry_after_is_waited_out(connect, server, header):
         "date": {"Retry-After": formatdate(time.time() + 2.5, usegmt=True)},
     }[header]
     started = time.monotonic()
-    script(server, error(429, headers=headers), "fine")
+    server.script(error(429, headers=headers), "fine")
     with connect() as client:
         assert client.ask(CALL).text == "fine"
     assert server.requests[1].arrived - started >= 1
@@ -146,7 +158,7 @@ def test_a_retired_model_is_dropped_and_the_others_go_on(connect, server):
 
 def test_a_model_that_is_down_is_left_alone(connect, server, monkeypatch):
     monkeypatch.setattr(health, "OTHERWISE_DOWN_AFTER_S", 0)
-    script(server, error(503))
+    server.script(error(503))
     with connect(max_concurrency=1) as client:
         assert {reply.status for reply in client.map(client.ask, calls(50))} == {"unavailable"}
     assert len(server.requests) <= health.DOWN_AFTER_FAULTS + 2
@@ -171,7 +183,7 @@ def test_unreadable_replies_are_asked_again_up_to_the_limit(connect, server):
             raise UnreadableError("bad")
         return text
 
-    script(server, "bad", stream(""), stream("ba", finish="length"), "good")
+    server.script("bad", stream(""), stream("ba", finish="length"), "good")
     with connect() as client:
         assert client.ask_until(CALL, read, attempts=2).status == "empty"
         outcome = client.ask_until(CALL, read, attempts=6)
@@ -179,43 +191,52 @@ def test_unreadable_replies_are_asked_again_up_to_the_limit(connect, server):
     assert len(server.requests) == 4
 
 
-def test_a_price_stands_in_for_a_cost_that_the_server_does_not_give(connect, server):
-    script(server, stream("fine", cost=None))
-    priced = replace(CALL, model=MODEL | {"price": {"input": 1000, "output": 2000}}, sample=1)
-    with connect() as client:
-        assert client.ask(CALL).cost_usd is None
-        assert client.ask(priced).cost_usd == pytest.approx(10 * 0.001 + 90 * 0.002)
-
-
-def test_the_budget_outlives_the_loss_of_its_ledger(connect, server):
-    with connect(budget_usd=0.1) as client:
-        client.map(client.ask, calls(8))
-    Path("store/ledger.json").write_text("{broken")
-    with connect(budget_usd=0.1) as client:
-        replies = client.map(client.ask, calls(30))
-    assert sum(reply.status == "over_budget" for reply in replies) == 20
-    assert len(server.requests) == 10
-
-
-def test_a_budget_of_nothing_allows_no_call(connect, server):
-    with connect(budget_usd=0) as client:
-        assert client.ask(CALL).status == "over_budget"
-    assert not server.requests
-
-
 @pytest.mark.parametrize(
     "damage",
     [lambda text: text[:90], lambda _: "", lambda _: "[1]", lambda text: text.replace("fine", "fire")],
 )
-def test_a_damaged_record_is_named_and_not_paid_for_silently(connect, server, damage):
-    script(server, "fine")
+def test_all_damaged_records_are_named_at_once_and_none_is_paid_for_silently(connect, server, damage):
+    server.script("fine")
     with connect() as client:
-        client.ask(CALL)
-    (record,) = Path("store/replies").glob("*/*")
-    record.write_text(damage(record.read_text()))
-    with connect() as client, pytest.raises(StudyError, match=f"{record.name} is damaged"):
-        client.ask(CALL)
-    assert len(server.requests) == 1
+        client.map(client.ask, calls(3))
+    *damaged, whole = (Store(Path("store")).find(call.key) for call in calls(3))
+    for record in damaged:
+        record.write_text(damage(record.read_text()))
+    with connect() as client, pytest.raises(StudyError) as raised:
+        client.ask(calls(1)[0])
+    assert all(f"{record} is damaged" in str(raised.value) for record in damaged)
+    assert whole.name not in str(raised.value)
+    assert len(server.requests) == 3
+
+
+def test_a_claim_looks_past_what_nfs_has_cached(tmp_path, monkeypatch):
+    """NFS repeats "no such file" until the folder is opened, as nfs(5) describes under lookupcache."""
+    store, absent, exists, open_path = Store(tmp_path), set(), Path.exists, os.open
+
+    def cached(path):
+        absent.update([] if exists(path) else [path])
+        return path not in absent
+
+    def revalidating(path, *flags):
+        absent.difference_update([file for file in absent if file.parent == path])
+        return open_path(path, *flags)
+
+    monkeypatch.setattr(Path, "exists", cached)
+    monkeypatch.setattr(os, "open", revalidating)
+    assert store.get(CALL.key) is None
+    store.put(CALL, Reply("ok", "from another node"), "study")
+    assert store.get(CALL.key) is None
+    with store.claim(CALL.key):
+        assert store.get(CALL.key).text == "from another node"
+
+
+def test_a_file_system_without_locks_is_named(connect, monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(fcntl, "flock", unsupported)
+    with pytest.raises(StudyError, match="has no file locks"):
+        connect()
 
 
 def test_each_dialect_gets_its_own_field_names():

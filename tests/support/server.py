@@ -45,10 +45,13 @@ class Request:
 
 @dataclass
 class Raw:
-    """Exactly these pieces, then the connection closes. A number among them is a pause in seconds."""
+    """Exactly these pieces, then the connection closes. A number among them is a pause in seconds.
+
+    With no status, the pieces must give the status line and the headers themselves.
+    """
 
     pieces: list
-    status: int = 200
+    status: int | None = 200
     headers: dict = field(default_factory=dict)
 
 
@@ -60,8 +63,9 @@ def delta(text, finish=None, **about):
     return event({"choices": [{"delta": {"content": text}, "finish_reason": finish}], **about})
 
 
-def stream(text, finish="stop", cost=0.01, **about):
-    usage = {"prompt_tokens": 10, "completion_tokens": 90} | ({} if cost is None else {"cost": cost})
+def stream(text, finish="stop", cost=0.01, usage=None, **about):
+    usage = {"prompt_tokens": 10, "completion_tokens": 90} if usage is None else usage
+    usage = usage | ({} if cost is None else {"cost": cost})
     pieces = [
         b": keep-alive\n\n",
         delta(text[: len(text) // 2], **about),
@@ -104,6 +108,11 @@ class ChatServer(ThreadingHTTPServer):
         """Its entry in a config, under the name `lab`."""
         return {"name": "lab", "base_url": self.url, **settings}
 
+    def script(self, *replies):
+        """Give these in turn, and the last from then on."""
+        first = len(self.requests)
+        self.respond = lambda request: replies[min(request.number - first, len(replies) - 1)]
+
     def take(self):
         """The requests since the last time of asking."""
         taken, self.taken = self.requests[getattr(self, "taken", 0) :], len(self.requests)
@@ -138,10 +147,11 @@ class Handler(BaseHTTPRequestHandler):
 
     def answer(self, raw):
         with suppress(OSError):
-            self.send_response(raw.status)
-            for name, value in ({"Content-Type": "text/event-stream"} | raw.headers).items():
-                self.send_header(name, value)
-            self.end_headers()
+            if raw.status:
+                self.send_response(raw.status)
+                for name, value in ({"Content-Type": "text/event-stream"} | raw.headers).items():
+                    self.send_header(name, value)
+                self.end_headers()
             for piece in raw.pieces:
                 self.wfile.write(piece) if isinstance(piece, bytes) else time.sleep(piece)
 

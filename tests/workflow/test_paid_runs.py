@@ -13,7 +13,7 @@ import yaml
 
 from support.faults import PASSING
 from support.server import error, plausible, stream
-from support.study import ROOT, Study, small_grid
+from support.study import ROOT, Study, benchproof, small_grid
 
 SCORES = "grid/scores.csv"
 IMAGES = {"architecture": {"input_modalities": ["text", "image"]}}
@@ -159,3 +159,42 @@ def test_a_disk_that_takes_no_more_stops_the_run_and_says_so(study, server):
     assert len(server.requests) == 1
     study.run(config, SCORES)
     assert statuses(study) == {"ok": 20}
+
+
+def test_a_judge_is_tried_first_and_the_study_replays_with_its_possible_costs(study, server):
+    def respond(request):
+        if request.number == 0:
+            return PASSING["cut stream"]
+        if "temperature" in request.body and request.stage != "draw":
+            return error(400, "Unsupported value", param="temperature")
+        return plausible(request)
+
+    server.respond = respond
+    config = small_grid(server, samples=10, judges=[{"model": "lab:judge", "temperature": 0.5}])
+    assert "Change or remove `temperature` for judge" in study.run(config, SCORES).output
+    assert statuses(study)["not_asked"] == 34
+
+    config["grid"]["judges"] = ["lab:judge"]
+    study.run(config, "archive")
+    assert statuses(study) == {"ok": 40}
+    assert sum(request.stage == "draw" for request in server.take()) == 41
+    costs = {row["stage"]: row for row in study.table("costs.csv")}
+    assert (costs["grid_draw"]["cost_usd"], costs["grid_draw"]["possible_extra_usd"]) == ("0.4", "0.02")
+    assert costs["grid_judge"]["settings_left_out"] == "temperature"
+    assert "byte-identical" in benchproof(study.folder, "replay", study.results / "archive.zip").output
+
+
+def test_a_signal_to_snakemake_alone_or_a_moved_store_costs_nothing(study, server):
+    config, stop_now = small_grid(server, provider={"max_concurrency": 2}, samples=20), threading.Event()
+    server.respond = lambda request: stop_now.set() or time.sleep(0.5) or plausible(request)
+    for number in (signal.SIGKILL, signal.SIGTERM):
+        stop_now.clear()
+        process = study.start(config, SCORES, "--nolock")
+        assert stop_now.wait(120)
+        process.send_signal(number)
+        process.communicate()  # The jobs share its output, so this waits for them too.
+        assert len(server.take()) <= 2 + 2
+
+    (study.folder / "resources/responses").rename(study.folder / "moved")
+    assert "set `store` in the config" in study.run(config, SCORES, fails=True).output
+    assert not server.take()

@@ -14,6 +14,7 @@ from benchproof.core.errors import StudyError
 from benchproof.core.records import slug
 from benchproof.files.text import read_text
 from benchproof.runtime import console, fork_server
+from benchproof.runtime.spending import guards
 from benchproof.runtime.wiring import Wiring
 
 

@@ -73,23 +73,37 @@ Source = Annotated[str | Path, AfterValidator(_source)]
 class Price(Section):
     """US dollars per million tokens."""
 
-    input: float = Field(ge=0)
-    output: float = Field(ge=0)
+    input: float = Field(ge=0, description="US dollars per million tokens sent.")
+    output: float = Field(ge=0, description="US dollars per million tokens received, thinking included.")
 
 
 class ModelEntry(Section):
     """`provider:id`, alone or in a mapping. Steps receive it as an `llm.calls.Model`."""
 
-    model: Name
-    label: str = ""
-    family: Name | None = None
-    price: Price | None = None
-    temperature: float | None = Field(None, ge=0)
-    top_p: float | None = Field(None, gt=0, le=1)
-    max_tokens: int | None = Field(None, ge=1)
-    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
-    routing: dict[str, JsonValue] | None = None
-    extra: dict[str, JsonValue] | None = None
+    model: Name = Field(description="The provider, a colon, and the provider's id for the model.")
+    label: str = Field("", description="Its name in tables and figures; by default its id.")
+    family: Name | None = Field(
+        None, description="Its maker's line, to test whether a judge favours its own."
+    )
+    price: Price | None = Field(None, description="For a server that does not say what a call cost.")
+    temperature: float | None = Field(
+        None, ge=0, description="Replaces the stage's default; null sends none."
+    )
+    top_p: float | None = Field(
+        None, gt=0, le=1, description="The share of probability that is sampled from."
+    )
+    max_tokens: int | None = Field(
+        None, ge=1, description="The cap on a reply, thinking included, which also bounds its cost."
+    )
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = Field(
+        None, description="How long a reasoning model thinks."
+    )
+    routing: dict[str, JsonValue] | None = Field(
+        None, description="OpenRouter's `provider` preferences, which pin who serves the model."
+    )
+    extra: dict[str, JsonValue] | None = Field(
+        None, description="Further fields for the request, sent as given."
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -11,6 +11,8 @@ from benchproof.core.records import digest
 SETTINGS = ("temperature", "top_p", "max_tokens", "reasoning_effort", "routing", "extra")
 
 Value = TypeVar("Value")
+# US dollars per million tokens, as `input` and `output`.
+Price = Mapping[str, float]
 
 
 class Provider(TypedDict):
@@ -54,6 +56,16 @@ class Call:
     @property
     def model_id(self) -> str:
         return self.model["model"].partition(":")[2]
+
+    @property
+    def kind(self) -> str:
+        """Calls of one kind share their stage, model and settings."""
+        return f"{self.stage} {self.model['label']}"
+
+    def is_default(self, setting: str) -> bool:
+        """Whether the user left this field of the request to us."""
+        given: dict[str, Any] = dict(self.model)
+        return setting not in given and setting not in (given.get("extra") or {})
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -102,6 +114,9 @@ class Reply:
     served_model: str = ""
     served_provider: str = ""
     fingerprint: str = ""
+    finish: str = ""  # the server's own finish reason
+    left_out: Sequence[str] = ()  # fields of the request that the server did not take
+    cure: str = ""  # for a gap that waiting will not fill
 
     @property
     def is_gap(self) -> bool:
@@ -109,15 +124,29 @@ class Reply:
 
     @property
     def tokens(self) -> tuple[int, int] | None:
-        """Input and output, if the server counted them."""
-        counts = self.usage.get("prompt_tokens"), self.usage.get("completion_tokens")
-        return (counts[0], counts[1]) if isinstance(counts[0], int) and isinstance(counts[1], int) else None
+        """Input and output, if the server counted them. Some leave thinking out of all but the total."""
+        sent, written, total = (
+            self.usage.get(f"{name}_tokens") for name in ("prompt", "completion", "total")
+        )
+        if not isinstance(sent, int):
+            return None
+        outputs = [written, total - sent if isinstance(total, int) else None]
+        received = max((count for count in outputs if isinstance(count, int)), default=-1)
+        return (sent, received) if min(sent, received) >= 0 and sent + received else None
 
-    def cost_at(self, price: Mapping[str, float] | None) -> float | None:
-        """What the server charged or, if it did not say, the tokens at this price per million."""
-        if self.cost_usd is not None or not price or not self.tokens:
-            return self.cost_usd
-        return (self.tokens[0] * price["input"] + self.tokens[1] * price["output"]) / 1e6
+    @property
+    def charge(self) -> float | None:
+        """The cost, where it is the server's word and was not worked out from a price."""
+        told = isinstance(self.usage.get("cost"), int | float) or self.served_provider == "simulated"
+        return self.cost_usd if told or not self.tokens else None
+
+    def cost_at(self, price: Price | None) -> float | None:
+        """What the server charged or else the tokens at this price, so that a corrected price counts."""
+        return priced(price, *self.tokens) if self.charge is None and price and self.tokens else self.cost_usd
+
+
+def priced(price: Price, sent: float, received: float) -> float:
+    return (sent * price["input"] + received * price["output"]) / 1e6
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,16 @@ import time
 from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
-
-import requests
+from urllib.parse import urlsplit
 
 from benchproof.llm.calls import Provider
-from benchproof.llm.chat import send
+from benchproof.llm.faults import refuses_key
+from benchproof.llm.line import BROKEN_LINK, Line, never_connected
 
 TIMEOUT_S = 15
 TRIES = 4
+# OpenRouter takes a user's preset in place of a model, or after one.
+PRESET = "@preset/"
 
 
 class Catalogue:
@@ -28,7 +30,7 @@ class Catalogue:
 
     def objection(self, model_id: str, sends_images: bool) -> str | None:
         """Why this model cannot serve, where the provider can tell."""
-        if not (model := self._find(model_id)) and self._models:
+        if not (model := self._find(model_id)) and self._lists_all and not model_id.startswith(PRESET):
             near = "".join(f" Did you mean {name}?" for name in get_close_matches(model_id, self._models, 1))
             return (
                 f"{self._provider['name']} lists no model {model_id}.{near} "
@@ -48,29 +50,48 @@ class Catalogue:
                 return price
         return None
 
+    def ignored(self, model_id: str) -> list[str]:
+        """The sampling settings that a router would drop without a word."""
+        match self._find(model_id):
+            case {"supported_parameters": list(taken)} if taken:
+                return [name for name in ("temperature", "top_p") if name not in taken]
+        return []
+
+    @property
+    def _lists_all(self) -> bool:
+        """Azure lists its base models, while a call names one of the user's deployments."""
+        address = urlsplit(self._provider["base_url"])
+        is_azure = ".azure." in address.netloc or address.path.endswith("/openai/v1")
+        return (
+            bool(self._models)
+            and not is_azure
+            and not any("lifecycle_status" in m for m in self._models.values())
+        )
+
     @property
     def _has_prices(self) -> bool:
         return any(map(self.price, self._models))
 
     def _find(self, model_id: str) -> Any:
-        # Ollama adds ":latest" to a name; OpenRouter takes suffixes that only choose the route.
+        model_id = model_id.partition(PRESET)[0]
+        # Ollama adds ":latest" to a name and Gemini "models/"; OpenRouter takes suffixes that choose the route.
         route = model_id.partition(":")[0] if self._provider["dialect"] == "openrouter" else model_id
-        names = (model_id, f"{model_id}:latest", route)
+        names = (model_id, f"{model_id}:latest", f"models/{model_id}", route)
         return next((self._models[name] for name in names if name in self._models), None)
 
     def _get(self, path: str) -> Any:
         for attempt in range(TRIES):
             time.sleep(0.25 * attempt)
-            try:
-                response = send(self._provider, self._key, path, TIMEOUT_S)
-            except requests.ConnectionError:
-                self.reachable = False
-                continue
-            except requests.RequestException:
+            with Line(self._provider, self._key, TIMEOUT_S) as line:
+                try:
+                    response = line.open(path)
+                    self.reachable = True
+                    self.key_refused |= refuses_key(response.status_code, response.text)
+                    return response.json()
+                except (*BROKEN_LINK, ValueError) as error:
+                    self.reachable = not never_connected(error) and (
+                        line.is_late or line.response is not None
+                    )
+            if self.reachable:
                 return None
-            self.reachable = True
-            self.key_refused |= response.status_code == 401
-            with suppress(ValueError):
-                return response.json()
-            return None
         return None

@@ -2,79 +2,34 @@
 
 import base64
 import json
-import os
-import re
-import threading
-import time
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import cache
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import requests
-import urllib3
 
-from benchproof.core.errors import StudyError
 from benchproof.llm.calls import Call, Provider, Reply
 from benchproof.llm.completion import Completion, events
 from benchproof.llm.faults import Action, FaultError, answer_in, quoted
+from benchproof.llm.keys import api_key
+from benchproof.llm.line import BROKEN_LINK, Line, never_connected
 
-CONNECT_TIMEOUT_S = 15
 MAX_REPLY_BYTES = 128 * 2**20
-BROKEN_LINK = (OSError, urllib3.exceptions.HTTPError)
 BROKEN_REPLY = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
+# A gateway gave up waiting, and the model behind it may have gone on.
+GATEWAY_TIMEOUTS = {504, 524}
 
 
-def api_key(provider: Provider) -> str:
-    if not (name := provider["api_key_env"]):
-        return ""
-    key = (os.environ.get(name) or _dotenv().get(name) or "").strip()
-    if not key:
-        raise StudyError(
-            f"Calls to {provider['name']} need a key. Set {name} in the environment, "
-            f"or put the line {name}=... in {Path('.env').absolute()}."
-        )
-    if not re.fullmatch(r"[!-~]+", key):
-        raise StudyError(f"{name} holds a space or a character that no key has. Copy the key again.")
-    return key
-
-
-@cache
-def _dotenv() -> dict[str, str | None]:
-    from dotenv import dotenv_values
-
-    return dotenv_values(".env", encoding="utf-8-sig")
-
-
-def send(provider: Provider, key: str, path: str, timeout_s: float, body: Any = None) -> requests.Response:
-    # As a plain header, the key would lose to an entry in ~/.netrc.
-    def authorise(request: requests.PreparedRequest) -> requests.PreparedRequest:
-        request.headers["Authorization"] = f"Bearer {key}"
-        return request
-
-    return requests.request(
-        "GET" if body is None else "POST",
-        provider["base_url"] + path,
-        json=body,
-        # A replayed answer would pass for a repeat that agrees.
-        headers={"X-OpenRouter-Cache": "false"},
-        auth=authorise if key else None,
-        timeout=(min(CONNECT_TIMEOUT_S, timeout_s), timeout_s),
-        stream=body is not None,
-        allow_redirects=False,
-    )
-
-
-def request_body(call: Call, dialect: str) -> dict[str, Any]:
+def request_body(call: Call, dialect: str, left_out: Collection[str] = ()) -> dict[str, Any]:
     body = call.settings
     extra, body["provider"] = body.pop("extra", {}), body.pop("routing", None)
-    if dialect == "openai":
+    if dialect == "openai" or "max_tokens" in left_out:
         body["max_completion_tokens"] = body.pop("max_tokens", None)
     if dialect == "openrouter" and (effort := body.pop("reasoning_effort", None)):
         body["reasoning"] = {"effort": effort}
+    if dialect == "openrouter":  # It would otherwise cut the middle out of a long prompt.
+        body["plugins"] = [{"id": "context-compression", "enabled": False}]
     if call.schema:
         schema = {"name": "answer", "strict": True, "schema": call.schema}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -84,7 +39,9 @@ def request_body(call: Call, dialect: str) -> dict[str, Any]:
         "model": call.model_id,
         "messages": [*call.earlier_messages, {"role": "user", "content": content}],
     }
-    body |= {"stream": True, "stream_options": {"include_usage": True}} | extra
+    if "stream" not in left_out:
+        body |= {"stream": True, "stream_options": {"include_usage": True}}
+    body = {name: value for name, value in body.items() if name not in left_out} | extra
     return {name: value for name, value in body.items() if value is not None}
 
 
@@ -93,68 +50,81 @@ def _data_url(image: bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
 
 
-def complete(provider: Provider, call: Call) -> Reply:
+def complete(provider: Provider, call: Call, left_out: Collection[str] = ()) -> Reply:
     """The model's answer. Anything else raises a FaultError."""
     key, limit = api_key(provider), provider["timeout_s"]
-    deadline, completion, response, streamed = time.monotonic() + limit, Completion(), None, True
-    try:
-        response = send(provider, key, "/chat/completions", limit, request_body(call, provider["dialect"]))
-        with response:
-            # Keep-alive bytes restart the read time-out, so the deadline needs a clock of its own.
-            clock = threading.Timer(deadline - time.monotonic(), _hang_up, [response])
-            clock.start()
-            try:
-                streamed = _receive(response, completion)
-            finally:
-                clock.cancel()
-    except (*BROKEN_LINK, *BROKEN_REPLY) as error:
-        # An answer that had finished is kept, though the usage that follows it was lost.
-        if not completion.finish and not completion.error:
-            late = time.monotonic() >= deadline
-            detail = f"no whole reply within {limit:g} s" if late else quoted(_cause(error), key)
-            may_be_billed = late or response is not None
-            raise FaultError(Action.RETRY, detail, cost_usd=None if may_be_billed else 0) from None
-    assert response is not None
-    if completion.error:
-        answer = answer_in(completion.error, response.status_code, response.headers, key)
-        return replace(answer, usage=completion.usage, cost_usd=completion.cost_usd or answer.cost_usd)
-    if response.headers.get("X-OpenRouter-Cache-Status", "").upper() == "HIT":
+    body, completion, broke = request_body(call, provider["dialect"], left_out), Completion(), None
+    with Line(provider, key, limit) as line:
+        try:
+            _receive(line.open("/chat/completions", body), completion)
+        except (*BROKEN_LINK, *BROKEN_REPLY) as error:
+            broke = error
+    if line.response is not None and completion.error:
+        return _despite_error(completion, line.response, key, fields=body.keys() - {"model", "messages"})
+    # An answer that had finished is kept, though the usage that follows it was lost.
+    if not completion.finish and (broke or line.is_late):
+        detail = (
+            quoted(_cause(broke), key) if broke and not line.is_late else f"no whole reply within {limit:g} s"
+        )
+        raise FaultError(
+            Action.RETRY, detail, billed=None if never_connected(broke) else completion.so_far(key)
+        )
+    assert line.response is not None
+    if line.response.headers.get("X-OpenRouter-Cache-Status", "").upper() == "HIT":
         raise FaultError(Action.RETRY, "the server replayed an answer from its cache")
-    return completion.reply(streamed)
+    return completion.reply(key)
 
 
-def _receive(response: requests.Response, completion: Completion) -> bool:
-    """Read the body into `completion`, and say whether it was a stream."""
+def _despite_error(completion: Completion, response: requests.Response, key: str, fields: set[str]) -> Reply:
+    so_far = completion.so_far(key)
+    began = bool(so_far.text or so_far.reasoning or so_far.usage)
+    try:
+        status, detail = answer_in(completion.error, response.status_code, response.headers, key, fields)
+    except FaultError as fault:
+        # A model that thinks in silence has cost money before its stream shows a word.
+        unseen = completion.streamed or response.status_code in GATEWAY_TIMEOUTS
+        fault.billed = so_far if began or (unseen and fault.action is Action.RETRY) else None
+        raise
+    if not began and status != "cut_off":
+        return Reply(status, detail=detail, cost_usd=0)
+    return replace(so_far, status="cut_off" if status == "rejected" else status, detail=detail)
+
+
+def _receive(response: requests.Response, completion: Completion) -> None:
     chunks = _chunks(response)
     if response.status_code != 200:
-        completion.error = response.reason or "no reason given"
+        completion.streamed, completion.error = False, response.reason or "no reason given"
         body = b"".join(chunks).decode(errors="replace")
         completion.error = body.strip() or completion.error
-        parsed = json.loads(body)
-        completion.error = parsed.get("error") or parsed or completion.error
-        return False
+        whole = _unwrapped(body)
+        completion.error = (
+            whole["error"] if isinstance(whole.get("error"), dict) else whole or completion.error
+        )
+        return
     first = next((chunk.lstrip() for chunk in chunks if chunk.strip()), b"")
-    if first.startswith(b"{"):
-        completion.add(json.loads(b"".join([first, *chunks]).decode(errors="replace")))
-        return False
+    if first.startswith((b"{", b"[")):
+        completion.streamed = False
+        completion.add(_unwrapped(b"".join([first, *chunks]).decode(errors="replace")))
+        return
     for event in events(chain([first], chunks)):
         completion.add(event)
         if completion.error:
             break
-    return True
+
+
+def _unwrapped(body: str) -> Any:
+    """Gemini puts its errors in a list."""
+    parsed = json.loads(body, strict=False)
+    return parsed[0] if isinstance(parsed, list) else parsed
 
 
 def _chunks(response: requests.Response) -> Iterator[bytes]:
     size = 0
     while chunk := response.raw.read1(2**16, decode_content=True):
         if (size := size + len(chunk)) > MAX_REPLY_BYTES:
-            raise FaultError(Action.LEAVE, f"the reply passed {MAX_REPLY_BYTES // 2**20} MiB", cost_usd=None)
+            detail = f"the reply passed {MAX_REPLY_BYTES // 2**20} MiB"
+            raise FaultError(Action.LEAVE, detail, billed=Reply("cut_off"))
         yield chunk
-
-
-def _hang_up(response: requests.Response) -> None:
-    with suppress(OSError, ValueError, RuntimeError):  # It may just have closed.
-        response.raw.shutdown()
 
 
 def _cause(error: BaseException) -> str:

@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from benchproof.core.errors import UnreadableError
 from benchproof.files.locks import locked
 from benchproof.llm.backends import Backend, backend_of
 from benchproof.llm.calls import Call, Model, Outcome, Reply, Value
 from benchproof.llm.health import Health
+from benchproof.llm.receipt import Receipt, receipt, unusable
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store
+from benchproof.llm.trial import FirstCalls, Trial
 
 # Each thread holds up to four open files, and many systems allow a process 1,024.
 MAX_THREADS = 200
@@ -22,11 +24,13 @@ Item = TypeVar("Item")
 
 
 class Client:
-    def __init__(self, run: Run, preflight: Callable[[], None]) -> None:
-        """`preflight` is called once in a run, before its first call to a server."""
-        self.run, self._preflight = run, preflight
-        self._store = Store(run.store)
-        self._receipts: dict[tuple[str, str, str], dict[str, Any]] = {}
+    def __init__(
+        self, run: Run, preflight: Callable[[], None], first_calls: FirstCalls = lambda _: []
+    ) -> None:
+        """`preflight` is called once in a run, before its first call to a server. `Trial` takes `first_calls`."""
+        self.run, self._preflight, self._checked = run, preflight, False
+        self._store, self._trial = Store(run.store), Trial(run, first_calls)
+        self._receipts: dict[tuple[str, str, str], Receipt] = {}
         self._backends: dict[type[Backend], Backend] = {}
         self._opening = threading.Lock()
 
@@ -43,14 +47,14 @@ class Client:
         except Exception:
             Health(self.run).stop()
             raise
-        self._receipts[call.stage, call.model["label"], call.key] = receipt(call, reply)
+        self._receipts[_name(call)] = receipt(call, reply)
         return reply
 
     def ask_until(self, call: Call, read: Callable[[str], Value], attempts: int) -> Outcome[Value]:
         """Ask afresh while `read` raises UnreadableError."""
         history: list[dict[str, str]] = []
         for attempt in range(attempts):
-            reply = self.ask(replace(call, attempt=attempt))
+            reply = self.ask(call := replace(call, attempt=attempt))
             if reply.is_gap:
                 return Outcome(None, reply.status, history)
             status, detail = reply.status, reply.detail
@@ -60,10 +64,17 @@ class Client:
                     return Outcome(read(reply.text), "ok", [*history, {"status": "ok", "detail": ""}])
                 except UnreadableError as error:
                     status, detail = error.status if status == "ok" else status, error.detail
+                    self.unreadable(call, status, detail)
             history.append({"status": status, "detail": detail})
             if status == "rejected":
                 break
         return Outcome(None, history[-1]["status"], history)
+
+    def unreadable(self, call: Call, status: str, detail: str = "") -> None:
+        """Have the report count this call's reply as one that could not be used, and show it."""
+        entry = self._receipts.get(_name(call))
+        if entry and entry["status"] == "ok" and (reply := self._known(call)):
+            entry |= unusable(call, reply, status, detail)
 
     def expect(self, stage: str, model: Model, count: int = 1, images: bool = False) -> None:
         """Tell a plan of calls that cannot be written until earlier ones are answered."""
@@ -76,7 +87,7 @@ class Client:
     def has_gaps(self) -> bool:
         return any(Reply(entry["status"]).is_gap for entry in self._receipts.values())
 
-    def receipts(self) -> list[dict[str, Any]]:
+    def receipts(self) -> list[Receipt]:
         return [self._receipts[name] for name in sorted(self._receipts)]
 
     def _backend(self, call: Call) -> Backend:
@@ -98,31 +109,29 @@ class Client:
         if self.run.offline:
             self._may_start()
             return Reply("not_asked")
-        return self._backend(call).ask(call)
+        ask = self._backend(call).ask
+        if call.provider not in self.run.providers:
+            return ask(call)
+        return self._trial.through(call, ask) if self._may_start() else Reply("not_asked")
 
     def _may_start(self) -> bool:
         """Whether calls may start. One job makes the checks while the others wait for it."""
+        if self._checked:
+            return True
         with locked(self.run.file("preflight.lock")):
             with self.run.state() as state:
-                if "progress" in state or state.get("stopped"):
-                    return not state.get("stopped")
+                if state.get("stopped"):
+                    return False
+                is_first = "progress" not in state
             try:
-                self._preflight()
+                if is_first:
+                    self._preflight()
             except Exception:
                 Health(self.run).stop()
                 raise
+        self._checked = True
         return True
 
 
-def receipt(call: Call, reply: Reply) -> dict[str, Any]:
-    return {
-        "key": call.key,
-        "stage": call.stage,
-        "model": call.model["label"],
-        "status": reply.status,
-        "detail": reply.detail,
-        "tokens": reply.tokens,
-        "cost_usd": reply.cost_at(call.model.get("price")),
-        "served_model": reply.served_model,
-        "served_provider": reply.served_provider,
-    }
+def _name(call: Call) -> tuple[str, str, str]:
+    return call.stage, call.model["label"], call.key

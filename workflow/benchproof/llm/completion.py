@@ -3,13 +3,21 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
 from benchproof.core.text import whole_characters
 from benchproof.llm.calls import Reply
 from benchproof.llm.faults import Action, FaultError
+from benchproof.llm.keys import without_key
+
+# Any other finish reason leaves the answer `cut_off`.
+WHOLE = re.compile(r"stop(_sequence)?|eos(_token)?|end(_turn)?|completed?|finished|normal", re.IGNORECASE)
+FILTERED = re.compile(
+    r"content_filter|refusal|recitation|safety|prohibited|blocklist|spii|sensitive", re.IGNORECASE
+)
+GIVEN_UP = re.compile(r"error|abort|cancel|insufficient_system_resource|time_?out", re.IGNORECASE)
 
 
 def events(chunks: Iterable[bytes]) -> Iterator[Any]:
@@ -45,15 +53,19 @@ class Completion:
     )
     about: dict[str, str] = field(default_factory=dict)
     usage: dict[str, Any] = field(default_factory=dict)
-    finish: str | None = None
+    finish: str = ""
+    streamed: bool = True
     error: Any = None
 
     def add(self, event: dict[str, Any]) -> None:
         choice = (event.get("choices") or [{}])[0]
         message = choice.get("delta") or choice.get("message") or {}
         self.error = self.error or event.get("error") or choice.get("error")
-        self.finish = choice.get("finish_reason") or self.finish
-        self.usage = dict(event.get("usage") or self.usage)
+        if finish := choice.get("finish_reason"):
+            # A router may tidy a provider's failure into `stop`.
+            native = str(choice.get("native_finish_reason"))
+            self.finish = native if FILTERED.search(native) or GIVEN_UP.search(native) else str(finish)
+        self.usage = event["usage"] if isinstance(event.get("usage"), dict) and event["usage"] else self.usage
         for name in ("model", "provider", "system_fingerprint"):
             if event.get(name):
                 self.about[name] = str(event[name])
@@ -71,27 +83,43 @@ class Completion:
                 return cost + upstream
         return cost
 
-    def reply(self, streamed: bool) -> Reply:
-        text, reasoning, refusal = (whole_characters("".join(parts)) for parts in self.parts.values())
-        if self.finish == "error":
-            raise FaultError(Action.RETRY, "the server gave up in mid-reply", cost_usd=self.cost_usd or 0)
-        if self.finish is None and (streamed or not (text.strip() or refusal)):
-            cost = self.cost_usd if text or reasoning else self.cost_usd or 0
-            raise FaultError(Action.RETRY, "the reply ended with no finish reason", cost_usd=cost)
-        if refusal or self.finish == "content_filter":
-            status = "refused"
-        elif re.fullmatch("length|max_tokens", str(self.finish), re.IGNORECASE):
-            status = "cut_off"
-        else:
-            status = "ok" if text.strip() else "empty"
+    def so_far(self, key: str) -> Reply:
+        """All that has come, whole or not, as text that any file can hold."""
+
+        def clean(text: str) -> str:
+            return without_key(whole_characters(text.replace("\0", "")), key)
+
+        text, reasoning, refusal = (clean("".join(parts)) for parts in self.parts.values())
         return Reply(
-            status,
+            "cut_off",
             text,
             detail=refusal,
             reasoning=reasoning,
-            usage=self.usage,
+            usage=_numbers(self.usage),
             cost_usd=self.cost_usd,
-            served_model=self.about.get("model", ""),
-            served_provider=self.about.get("provider", ""),
-            fingerprint=self.about.get("system_fingerprint", ""),
+            served_model=clean(self.about.get("model", "")),
+            served_provider=clean(self.about.get("provider", "")),
+            fingerprint=clean(self.about.get("system_fingerprint", "")),
+            finish=clean(self.finish),
         )
+
+    def reply(self, key: str) -> Reply:
+        reply = self.so_far(key)
+        if GIVEN_UP.search(reply.finish):
+            raise FaultError(Action.RETRY, f"the server gave up in mid-reply ({reply.finish})", billed=reply)
+        if not reply.finish and (self.streamed or not (reply.text.strip() or reply.detail)):
+            raise FaultError(Action.RETRY, "the reply ended with no finish reason", billed=reply)
+        if reply.detail or FILTERED.search(reply.finish):
+            return replace(reply, status="refused")
+        if reply.finish and not WHOLE.fullmatch(reply.finish):
+            return reply
+        return replace(reply, status="ok" if reply.text.strip() else "empty")
+
+
+def _numbers(usage: dict[str, Any]) -> dict[str, Any]:
+    """Only the counts and costs, since a text among them could echo the key."""
+    return {
+        name: _numbers(value) if isinstance(value, dict) else value
+        for name, value in usage.items()
+        if isinstance(value, int | float | dict)
+    }

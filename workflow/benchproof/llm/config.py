@@ -7,6 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from benchproof.core.config import Section
 from benchproof.llm.backends import BACKENDS
+from benchproof.llm.keys import is_variable
 
 BUILT_IN: dict[str, dict[str, Any]] = {
     "openrouter": {
@@ -23,14 +24,22 @@ BUILT_IN: dict[str, dict[str, Any]] = {
 class ProviderEntry(Section):
     """Steps receive it as an `llm.calls.Provider`."""
 
-    name: str = Field(pattern=r"^[\w.-]+$")
-    base_url: str
-    api_key_env: str | None = Field(None, pattern=r"^[A-Za-z_]\w*$")
-    dialect: Literal["compatible", "openai", "openrouter"] = "compatible"
-    max_concurrency: int = Field(16, ge=1, le=1024)
-    timeout_s: float = Field(900, gt=0)
-    retries: int = Field(8, ge=0, le=100)
-    check_models: bool = True
+    name: str = Field(pattern=r"^[\w.-]+$", description="What stands before the colon in a model's name.")
+    base_url: str = Field(description="The server's address, up to but without `/chat/completions`.")
+    api_key_env: str | None = Field(
+        None, description="The name of the variable, in the environment or `.env`, that holds the key."
+    )
+    dialect: Literal["compatible", "openai", "openrouter"] = Field(
+        "compatible", description="Whose field names the server takes for the token cap and the effort."
+    )
+    max_concurrency: int = Field(
+        16, ge=1, le=1024, description="The most calls in flight, across all jobs that share the store."
+    )
+    timeout_s: float = Field(900, gt=0, description="Seconds allowed for one whole reply.")
+    retries: int = Field(8, ge=0, le=100, description="Further tries of a call after a passing fault.")
+    check_models: bool = Field(
+        True, description="Whether to look each model up in the server's list before the first call."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -45,6 +54,16 @@ class ProviderEntry(Section):
             raise ValueError(f"{name} is built in and has no server; choose another name")
         return name
 
+    @field_validator("api_key_env")
+    @classmethod
+    def _not_the_key(cls, name: str | None) -> str | None:
+        if name is not None and not is_variable(name):
+            raise ValueError(
+                "give the name of a variable, such as LAB_API_KEY, and never the key itself. "
+                "Put the line LAB_API_KEY=<your key> in .env"
+            )
+        return name
+
     @field_validator("base_url")
     @classmethod
     def _plain_address(cls, url: str) -> str:
@@ -52,5 +71,8 @@ class ProviderEntry(Section):
         if parts.scheme not in {"http", "https"} or not parts.hostname:
             raise ValueError("it must start with http:// or https://")
         if parts.username or parts.password or parts.query:
-            raise ValueError("it must hold no key or query; name the key's variable in api_key_env")
+            raise ValueError(
+                "it must hold no key or query; name the key's variable in api_key_env, "
+                "and for Azure use the address that ends in /openai/v1"
+            )
         return url.rstrip("/")

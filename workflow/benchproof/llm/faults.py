@@ -3,8 +3,9 @@
 import json
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
@@ -12,75 +13,226 @@ from typing import Any
 from benchproof.core.text import printable
 from benchproof.llm.calls import Reply
 
-DETAIL_LENGTH = 300
-REFUSAL_TYPES = re.compile(r"refusal|content_policy|content_filter|moderation")
-SPENT_TYPES = re.compile(r"insufficient_quota|credit_balance|payment_required|billing_hard_limit")
+DETAIL_LENGTH = 400
+BAD_REQUEST = {400, 413, 415, 422}
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+# Providers disagree on the status of each of these, so the words decide.
+POLICY = _any_of("refusal", "content_policy", "content_filter", "moderation")
+# Enough to tell a spent account from a rate limit, which may speak of quotas and billing too.
+SURELY_SPENT = _any_of(
+    "insufficient.(quota|credit|balance|fund)",
+    "credit.balance",
+    "payment_required",
+    "billing_",
+    "spend(ing)?.limit",
+    "token_limit_exceeded",
+    "budget_exceeded",
+    "arrearage",
+)
+SPENT = _any_of(
+    "credits?\\b(?!.card)",
+    "balance",
+    "billing",
+    "payment",
+    "\\bfunds\\b",
+    "quota",
+    "(?<!thinking )(?<!token )\\bbudget\\b",
+    "(usage|spend|spending|key|monthly) (limit|cap)",
+)
+BAD_KEY = _any_of(
+    "api.?key.{0,40}(invalid|not valid|expired|incorrect|missing|revoked|disabled|leaked|not found)",
+    "(invalid|incorrect|missing|expired|valid|no) (x-)?(api.?key|token provided)",
+    "invalid_api_key",
+    "authenticat",
+    "(account|organi[sz]ation).{0,30}(disabled|suspended|deactivated)",
+)
+BAD_MODEL = _any_of(
+    "model_not_found",
+    "(valid|unknown|such) model",
+    "decommissioned",
+    "\\bregion",
+    "location is not",
+    "country",
+    "model.{0,80}(does not exist|not found|not available|not allowed|not permitted)",
+    "access to (\\w+ )?model",
+    "not a chat model",
+)
+BLIND = _any_of(
+    "not support.{0,20}(image|vision|multi.?modal)(?! (format|type|size))",
+    "not a (vision|multi.?modal)",
+    "(image.?(url|input)s?|images|vision).{0,20}(not|only) supported",
+    "variant .image_url",
+)
+THIS_PROMPT = _any_of(
+    "context.(length|window|size|limit)",
+    "(prompt|input|message|request|image|payload).{0,40}too (long|large|big)",
+    "input.{0,40}exceed",
+    "(invalid|corrupt|unsupported|process|decode).{0,10}image",
+    "image.{0,40}exceed",
+    "guardrail",
+    "prompt.injection",
+    "invalid_prompt",
+    "HTTP 413",
+)
+REFUSES = _any_of(
+    "support",
+    "deprecated",
+    "invalid",
+    "not (be )?(allowed|permitted|available|valid|accept)",
+    "unavailable",
+    "unknown",
+    "unrecogni[sz]ed",
+    "unexpected",
+    "(must|should|cannot|may only) ",
+    "range",
+    "too (large|high|low)",
+    "exceed",
+    "extra",
+    "forbidden",
+    "greater",
+    "less than",
+    "expected",
+)
+# Other names by which an error may call a field of the request.
+ALIASES = {
+    "response_format": ["json_schema", "structured outputs?"],
+    "reasoning_effort": ["effort", "thinking"],
+    "max_tokens": ["max_?output_?tokens", "max_new_tokens"],
+    "stream": ["streaming"],
+}
+SENT_BY_RELEASES = (
+    *("temperature", "top_p", "max_tokens", "max_completion_tokens", "reasoning_effort", "reasoning"),
+    *("provider", "response_format", "stream", "stream_options"),
+)
 
 
 class Action(Enum):
     RETRY = auto()
     SLOW_DOWN = auto()
     LEAVE = auto()  # for a later run
-    DROP_MODEL = auto()
+    FORBIDDEN = auto()  # perhaps for this prompt alone
+    CHANGE_SETTINGS = auto()
+    CHANGE_MODEL = auto()
     STOP_FOR_KEY = auto()
     STOP_FOR_CREDIT = auto()
 
 
+@dataclass(eq=False)
 class FaultError(Exception):
     """No answer came, through no fault of the model's."""
 
-    def __init__(self, action: Action, detail: str, wait_s: float = 0, cost_usd: float | None = 0) -> None:
-        """A cost of None means that the call may have been billed in full."""
-        super().__init__(detail)
-        self.action, self.detail, self.wait_s, self.cost_usd = action, detail, wait_s, cost_usd
+    action: Action
+    detail: str
+    wait_s: float = 0
+    billed: Reply | None = None  # what came of a try that may have cost money
+    fields: tuple[str, ...] = ()  # of the request, that the server objects to
 
 
-def answer_in(error: Any, status: int, headers: Mapping[str, str], key: str) -> Reply:
-    """The lasting answer that an error amounts to. If it is a fault instead, raise it."""
+def answer_in(
+    error: Any, status: int, headers: Mapping[str, str], key: str, sent: Iterable[str]
+) -> tuple[str, str]:
+    """The status and detail of the lasting answer that an error amounts to. A fault is raised instead."""
     fields = error if isinstance(error, dict) else {"message": error}
     metadata = inner if isinstance(inner := fields.get("metadata"), dict) else {}
     if status == 200 and re.fullmatch(r"[45]\d\d", str(fields.get("code"))):
         status = int(fields["code"])
-    kind = f"{metadata.get('error_type')} {fields.get('type')} {fields.get('code')}"
-    message = str(fields.get("message") or json.dumps(error))
-    detail = f"HTTP {status}: {quoted(message, key)}"
+    codes = [metadata.get("error_type"), *map(fields.get, ("type", "code", "details"))]
+    kind = " ".join(str(code)[:DETAIL_LENGTH] for code in codes)
+    detail = f"HTTP {status}: {quoted(_message(error), key)}"
     wait_s = _retry_after(headers)
 
     if "max_tokens_exceeded" in kind:
-        return Reply("cut_off", detail=detail)
-    flagged = status == 403 and ("reasons" in metadata or re.search("flagged|moderation", message, re.I))
-    if flagged or REFUSAL_TYPES.search(kind):
-        return Reply("refused", detail=detail)
-    action = _action(status, kind, wait_s is not None or "in_flight" in str(metadata.get("limit_source")))
+        return "cut_off", detail
+    flagged = status == 403 and ("reasons" in metadata or re.search("flagged|moderation", detail, re.I))
+    if flagged or POLICY.search(kind):
+        return "refused", detail
+    says_wait = wait_s is not None or "in_flight" in str(metadata.get("limit_source"))
+    named = _objected_to(sent, detail, str(fields.get("param")))
+    action = _action(status, kind, detail, says_wait, bool(named))
     match fields.get("availability"), action:
-        case {"retryable": True}, None | Action.DROP_MODEL:
+        case {"retryable": True}, None | Action.CHANGE_MODEL:
             action = Action.RETRY
         case {"retryable": False}, Action.RETRY | Action.SLOW_DOWN:
             action = Action.LEAVE
     if action is None:
-        return Reply("rejected", detail=detail, cost_usd=0)
-    raise FaultError(action, detail, wait_s or 0)
+        return "rejected", detail
+    raise FaultError(action, detail, wait_s or 0, fields=named)
+
+
+def can_be_mended(rejection: str) -> bool:
+    """Whether the detail of a stored rejection shows a fault of the account or the settings."""
+    return _action(400, "", rejection, False, bool(_objected_to(SENT_BY_RELEASES, rejection, ""))) is not None
+
+
+def refuses_key(status: int, body: str) -> bool:
+    return status == 401 or (status == 400 and bool(BAD_KEY.search(body[:DETAIL_LENGTH])))
 
 
 def quoted(message: str, key: str) -> str:
     """A server's words, fit for a terminal and a file. Some servers echo the key."""
     safe = message.replace(key, "[key]") if key else message
-    return " ".join(printable(safe[:DETAIL_LENGTH]).split())
+    return " ".join(printable(safe[: 4 * DETAIL_LENGTH]).split())[:DETAIL_LENGTH]
 
 
-def _action(status: int, kind: str, says_wait: bool) -> Action | None:
+def _message(error: Any) -> str:
+    """In the provider's own words, which a router keeps under `raw`."""
+    match error:
+        case {"metadata": {"raw": raw}} if raw:
+            with suppress(ValueError, TypeError, RecursionError):
+                raw = json.loads(raw)
+            return _message(raw)
+        case {"message": inner} | {"error": inner} | [{"error": inner}] if inner:
+            return _message(inner)
+    return error if isinstance(error, str) else json.dumps(error)
+
+
+def _objected_to(sent: Iterable[str], detail: str, param: str) -> tuple[str, ...]:
+    def is_named(field: str) -> bool:
+        # Too common a word to mean the field, unless it is quoted.
+        own = f"(?<=['\"`]){field}" if field in {"provider", "reasoning"} else re.escape(field)
+        return bool(re.search(rf"\b({'|'.join([own, *ALIASES.get(field, [])])})\b", detail, re.IGNORECASE))
+
+    if (exact := param.partition(".")[0]) in sent:
+        return (exact,)
+    return tuple(sorted(filter(is_named, sent))) if REFUSES.search(detail) else ()
+
+
+def _action(status: int, kind: str, detail: str, says_wait: bool, names_field: bool) -> Action | None:
+    """None where the server rejects this one request."""
+    words = f"{kind} {detail}"
     if status == 402 and says_wait:
         return Action.SLOW_DOWN
-    if status == 402 or SPENT_TYPES.search(kind):
+    if status == 402 or SURELY_SPENT.search(words):
         return Action.STOP_FOR_CREDIT
-    if status in {401, 403} or re.search("invalid_api_key|authentication", kind):
+    if status == 401 or BAD_KEY.search(kind):
         return Action.STOP_FOR_KEY
-    if status == 429 or "rate_limit" in kind:
+    if status == 429 or re.search("rate.limit", words, re.IGNORECASE):
         return Action.SLOW_DOWN
     if status in {404, 405, 410} or 300 <= status < 400 or "model_not_found" in kind:
-        return Action.DROP_MODEL
+        return Action.CHANGE_MODEL
     passing = re.search("overloaded|unavailable|timeout|server_error", kind)
-    return None if status in {400, 413, 415, 422} and not passing else Action.RETRY
+    if status in {*BAD_REQUEST, 403} and not passing:
+        return _by_words(words, names_field, otherwise=Action.FORBIDDEN if status == 403 else None)
+    return _by_words(words, False, otherwise=Action.RETRY) if status == 200 and not passing else Action.RETRY
+
+
+def _by_words(words: str, names_field: bool, otherwise: Action | None) -> Action | None:
+    if SPENT.search(words) and not names_field:
+        return Action.STOP_FOR_CREDIT
+    if BAD_KEY.search(words):
+        return Action.STOP_FOR_KEY
+    if BLIND.search(words):
+        return Action.CHANGE_MODEL
+    if THIS_PROMPT.search(words) and not BAD_MODEL.search(words):
+        return None
+    if names_field:
+        return Action.CHANGE_SETTINGS
+    return Action.CHANGE_MODEL if BAD_MODEL.search(words) else otherwise
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

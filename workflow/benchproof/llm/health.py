@@ -1,5 +1,6 @@
 """How this run's calls are going: what has stopped it, which models are down, and how far it has come."""
 
+import socket
 import sys
 import time
 from datetime import timedelta
@@ -19,16 +20,42 @@ PROGRESS_EVERY_S = 10
 class Health:
     def __init__(self, run: Run) -> None:
         self._run = run
+        # On another node, a lock that looks free may only mean that locks are not shared.
+        self._sees_snakemake, self._orphaned = run.host == socket.gethostname(), False
 
     def obstacle(self, call: Call) -> Reply | None:
         """The gap that this call must be left as, if it is not to be made now."""
         with self._run.state() as state:
+            self._leave_if_orphaned()
             if state.get("stopped"):
                 return Reply("not_asked")
+            if barred := state.get("barred", {}).get(call.kind):
+                return Reply("unavailable", **barred)
             outage = state.get("outages", {}).get(call.model["model"])
             if outage and time.time() < outage["rests_until"]:
                 return Reply("unavailable", detail=outage["detail"])
         return None
+
+    def _leave_if_orphaned(self) -> None:
+        """Once its calls in flight are stored, the job ends and writes nothing: a new run may have begun."""
+        if not self._orphaned and self._run.is_alive():
+            self._sees_snakemake = True
+        elif self._sees_snakemake:
+            self._orphaned = True
+            raise SystemExit(1)
+
+    def bar(self, call: Call, gap: Reply) -> None:
+        """Make no more calls of this kind in this run."""
+        with self._run.state() as state:
+            if call.kind not in state.setdefault("barred", {}):
+                state["barred"][call.kind] = {"detail": gap.detail, "cure": gap.cure}
+                say(f"{call.model['model']} cannot do {call.stage} ({gap.detail}). {gap.cure}")
+
+    def warn_once(self, message: str) -> None:
+        with self._run.state() as state:
+            if message not in state.setdefault("said", []):
+                state["said"].append(message)
+                say(f"Warning: {message}")
 
     def stop(self) -> bool:
         """Let no more calls start. True for the one caller that is to say why."""
@@ -47,7 +74,7 @@ class Health:
             patience = DOWN_AFTER_S.get(fault.action, OTHERWISE_DOWN_AFTER_S)
             if drop or (outage["faults"] >= DOWN_AFTER_FAULTS and lasted >= patience):
                 if not outage["rests_until"]:
-                    _say(f"{model} is not answering ({fault.detail}). The other models go on.")
+                    say(f"{model} is not answering ({fault.detail}). The other models go on.")
                 rest = float("inf") if drop else max(SHORTEST_REST_S, 2 * lasted)
                 outage["rests_until"] = max(outage["rests_until"], now + rest)
 
@@ -56,27 +83,19 @@ class Health:
         with self._run.state() as state:
             state.get("outages", {}).pop(model, None)
             state.setdefault("last_answers", {})[model] = now
-            progress = state["progress"]
+            if not (progress := state.get("progress")):  # A new run has taken over the folder.
+                return
             progress["done"] += 1
             progress["cost_usd"] += reply.cost_usd or 0
-            if reply.cost_usd is None:
-                progress["unpriced"] += 1
-                if self._run.budget_usd is not None:
-                    self._warn_unpriced(state.setdefault("unpriced", []), model)
+            progress["unpriced"] += reply.cost_usd is None
             if now - progress["shown"] >= PROGRESS_EVERY_S:
                 progress["shown"] = now
-                _say(progress_line(progress, now))
-
-    def _warn_unpriced(self, warned: list[str], model: str) -> None:
-        if model not in warned:
-            warned.append(model)
-            _say(f"{model} did not say what a call cost. Give it a `price`, or budget_usd cannot count it.")
+                say(progress_line(progress, now))
 
 
-def start_progress(run: Run, total: int, prices: dict[str, dict[str, float] | None]) -> None:
+def start_progress(run: Run, total: int) -> None:
     now = time.time()
     with run.state() as state:
-        state["prices"] = prices
         state["progress"] = {
             "total": total,
             "done": 0,
@@ -100,5 +119,5 @@ def cost_so_far(progress: dict[str, float]) -> str:
     return f"${progress['cost_usd']:,.2f} spent{unpriced}"
 
 
-def _say(message: str) -> None:
+def say(message: str) -> None:
     sys.stderr.write(f"benchproof: {message}\n")

@@ -2,16 +2,19 @@
 
 import os
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchproof.core.records import slug
+from benchproof.core.wording import dollars
 from benchproof.files.locks import ProcessTurn, is_held, locked, shared_state
-from benchproof.llm.calls import Call
+from benchproof.llm.backends import BACKENDS
+from benchproof.llm.bills import Bill, Size, Tab
+from benchproof.llm.calls import Call, Price
 from benchproof.llm.run import Run
-from benchproof.llm.store import Store
+from benchproof.llm.store import Store, reply_in
 
 SLOT_POLL_S = 0.01
 MODEL_POLL_S = 0.05
@@ -23,6 +26,8 @@ SLOW_START = 3
 ROUNDING_USD = 1e-9
 
 Books = dict[str, Any]
+# A flight is a list with these places, since the books are read many times a second.
+MODEL, STAGE, STUDY, JOB, LIKELY, WORST, SIZE = range(7)
 
 
 class Admission(Enum):
@@ -33,9 +38,22 @@ class Admission(Enum):
     NOT_YET = auto()
 
 
+class Account(NamedTuple):
+    """A study's dollars. The budget counts both."""
+
+    known: float
+    possible: float  # the worst case of the calls whose bill never came
+
+    def sentence(self, budget_usd: float) -> str:
+        spent = f"The study has spent {dollars(self.known)} of its {dollars(budget_usd)}."
+        more = f" Calls whose bill never came may have cost {dollars(self.possible)} more, which counts too."
+        return spent + more * bool(self.possible)
+
+
 class Ledger:
-    def __init__(self, run: Run, store: Store) -> None:
+    def __init__(self, run: Run, store: Store, prices: Mapping[str, Price] | None = None) -> None:
         self._run, self._store = run, store
+        self.prices = dict(prices or {})  # by model; they replace those in the books
         self._locks = store.root / "locks"
         self._job = f"job-{os.urandom(6).hex()}"
         self._turns = {name: ProcessTurn(self._locks / f"queue-{slug(name)}") for name in run.providers}
@@ -45,13 +63,20 @@ class Ledger:
         stack.enter_context(locked(self._locks / self._job))
         stack.callback((self._locks / self._job).unlink, missing_ok=True)
 
-    def account(self) -> dict[str, float]:
-        """This study's total, and the part of it presumed spent on calls whose bill never came."""
+    def account(self) -> Account:
         with self._books() as books:
-            return dict(_account(books, self._run.study))
+            self._sweep(books)
+            return _account(books, self._run.study)
+
+    def standing(self, call: Call) -> tuple[int, int]:
+        """How many replies this model has given in this stage of the study, and how many it owes."""
+        kind = [call.model["model"], call.stage, self._run.study]
+        with self._books() as books:
+            self._sweep(books)
+            return _tab(books, *kind).replies, sum(f[:JOB] == kind for f in books["flights"].values())
 
     def admit(self, call: Call, called_off: Callable[[], object]) -> Admission:
-        """Wait for a slot and reserve the expected cost.
+        """Wait for a slot and for room in the budget.
 
         Only the head of each queue polls. A model that must wait does so outside its provider's queue.
         """
@@ -66,16 +91,18 @@ class Ledger:
                 time.sleep(MODEL_POLL_S)
         return Admission.CALLED_OFF
 
-    def settle(self, call: Call, cost_usd: float | None, answered: bool) -> None:
-        """Free the slot. An unknown cost is taken to be what was reserved."""
+    def settle(self, call: Call, bill: Bill | None) -> None:
+        """Free the slot. A try that was surely free has no bill."""
         with self._books() as books:
-            _settle(books, call.key, cost_usd, answered)
+            # The flight is gone if the books were rebuilt meanwhile.
+            if (flight := books["flights"].pop(call.key, None)) and bill:
+                _enter(books, *flight[:JOB], bill=bill)
 
     def slow_down(self, call: Call, wait_s: float) -> None:
         """After a 429, fly no more of this model's calls than the server is taking."""
         model, now = call.model["model"], time.time()
         with self._books() as books:
-            flying = sum(flight[0] == model for flight in books["flights"].values())
+            flying = sum(flight[MODEL] == model for flight in books["flights"].values())
             paused_until = books["eased"].get(model, {}).get("paused_until", 0)
             books["eased"][model] = {
                 "limit": max(1, flying, self._limit(books, call) // 2),
@@ -91,31 +118,30 @@ class Ledger:
         return admission
 
     def _try(self, call: Call) -> Admission:
-        run, model = self._run, call.model["model"]
+        run, model, prefix = self._run, call.model["model"], f"{call.provider}:"
         with self._books() as books:
             if call.key in books["flights"] or abs(time.time() - books["swept"]) > SWEEP_EVERY_S:
                 self._sweep(books)
-            flights = books["flights"].values()
-            prefix = f"{call.provider}:"
+            flying = [flight[MODEL] for flight in books["flights"].values()]
             if (
-                sum(f[0].startswith(prefix) for f in flights)
+                sum(each.startswith(prefix) for each in flying)
                 >= run.providers[call.provider]["max_concurrency"]
             ):
                 return Admission.NO_SLOT
-            if model in books["eased"] and sum(f[0] == model for f in flights) >= self._limit(books, call):
+            if model in books["eased"] and flying.count(model) >= self._limit(books, call):
                 return Admission.NOT_YET
-            replies, expected = books["costs"].get(f"{call.stage} {model}", (0, 0))
-            if run.budget_usd is not None:
-                room = run.budget_usd - _account(books, run.study)["spent"] + ROUNDING_USD
-                # A model's first call may cost anything, so it needs some room; a free model needs none.
-                if (expected or not replies) and room < max(expected, 2 * ROUNDING_USD):
-                    return Admission.OVER_BUDGET
-                ours = [f for f in flights if f[2] == run.study]
-                alike = sum(f[:2] == [model, call.stage] for f in ours)
-                crowded = (expected or not replies) and sum(f[3] for f in ours) + expected > room
-                if crowded or alike > SLOW_START * replies:
-                    return Admission.NOT_YET
-            books["flights"][call.key] = [model, call.stage, run.study, expected, self._job]
+            flight: list[Any] = [
+                model,
+                call.stage,
+                run.study,
+                self._job,
+                0,
+                0,
+                Size.of(call.identity["request"]),
+            ]
+            if run.budget_usd is not None and (refusal := _reserve(books, flight, run.budget_usd)):
+                return refusal
+            books["flights"][call.key] = flight
             return Admission.GRANTED
 
     def _limit(self, books: Books, call: Call) -> int:
@@ -130,38 +156,81 @@ class Ledger:
     def _sweep(self, books: Books) -> None:
         """Settle the calls of jobs that were killed."""
         books["swept"] = time.time()
-        dead = {job for job in {f[4] for f in books["flights"].values()} if not is_held(self._locks / job)}
-        for key in [key for key, flight in books["flights"].items() if flight[4] in dead]:
-            reply = self._store.get(key)
-            _settle(books, key, reply.cost_usd if reply else None, answered=reply is not None)
+        dead = {job for job in {f[JOB] for f in books["flights"].values()} if not is_held(self._locks / job)}
+        for key, flight in [each for each in books["flights"].items() if each[1][JOB] in dead]:
+            model, stage, study = flight[:JOB]
+            reply, size = self._store.get(key), Size(*flight[SIZE])
+            if reply and reply.status != "rejected":
+                bill = Bill.of(reply, size)
+            else:
+                bill, price = Bill(size), books["prices"].get(model)
+                self._store.put_broken(key, model, stage, study, bill, price, "its job was killed")
+            _enter(books, model, stage, study, bill)
+            del books["flights"][key]
         for job in dead:
             (self._locks / job).unlink(missing_ok=True)
 
-    def _books(self) -> AbstractContextManager[Books]:
-        return shared_state(self._store.root / "ledger.json", self._from_records)
+    @contextmanager
+    def _books(self) -> Iterator[Books]:
+        with shared_state(self._store.root / "ledger.json", dict) as books:
+            if "tabs" not in books:
+                self._rebuild(books)
+            books["prices"] |= self.prices
+            yield books
 
-    def _from_records(self) -> Books:
-        # flights: key -> [model, stage, study, dollars reserved, job]; costs: kind -> [replies, highest cost]
-        books: Books = {"flights": {}, "accounts": {}, "costs": {}, "eased": {}, "swept": 0}
+    def _rebuild(self, books: Books) -> None:
+        """From the records. The first release's books knew one thing more: what it presumed for lost calls."""
+        presumed = {study: account["presumed"] for study, account in books.get("accounts", {}).items()}
+        books.clear()
+        books |= {"flights": {}, "tabs": {}, "prices": {}, "eased": {}, "swept": 0, "presumed": presumed}
         for record in self._store.records():
-            model = f"{record['provider']}:{record['request']['model']}"
-            books["flights"][record["key"]] = [model, record["stage"], record["study"], 0, ""]
-            _settle(books, record["key"], record["reply"]["cost_usd"], answered=True)
-        return books
+            if record["provider"] not in BACKENDS:
+                model, bill = (
+                    record["request"]["model"],
+                    Bill.of(reply_in(record), Size.of(record["request"])),
+                )
+                _enter(books, f"{record['provider']}:{model}", record["stage"], record["study"], bill)
+        for record in (record for tries in self._store.broken().values() for record in tries.values()):
+            _enter(books, record["model"], record["stage"], record["study"], Bill.load(record["bill"]))
+            books["prices"] |= {record["model"]: record["price"]} if record["price"] else {}
 
 
-def _account(books: Books, study: str) -> dict[str, float]:
-    account: dict[str, float] = books["accounts"].setdefault(study, {"spent": 0, "presumed": 0})
-    return account
+def _reserve(books: Books, flight: list[Any], budget_usd: float) -> Admission | None:
+    """Calls fly together only if their worst cases fit, so the cap is passed by at most one of each model."""
+    tab, price = _tab(books, *flight[:JOB]), books["prices"].get(flight[MODEL])
+    likely, worst = tab.likely(price) or 0, tab.worst(flight[SIZE], price)
+    ours = [other for other in books["flights"].values() if other[STUDY] == flight[STUDY]]
+    if worst:  # A free model needs no room.
+        room = budget_usd - sum(_account(books, flight[STUDY])) + ROUNDING_USD
+        if room < max(likely, 2 * ROUNDING_USD):
+            return Admission.OVER_BUDGET
+        is_alone = all(other[MODEL] != flight[MODEL] for other in ours)
+        if (
+            sum(other[LIKELY if is_alone else WORST] for other in ours) + (likely if is_alone else worst)
+            > room
+        ):
+            return Admission.NOT_YET
+    if sum(other[:JOB] == flight[:JOB] for other in ours) > SLOW_START * tab.replies:
+        return Admission.NOT_YET
+    flight[LIKELY], flight[WORST] = likely, worst
+    return None
 
 
-def _settle(books: Books, key: str, cost_usd: float | None, answered: bool) -> None:
-    if key not in books["flights"]:  # The ledger was rebuilt meanwhile.
-        return
-    model, stage, study, reserved, _ = books["flights"].pop(key)
-    account = _account(books, study)
-    account["spent"] += reserved if cost_usd is None else cost_usd
-    account["presumed"] += reserved if cost_usd is None else 0
-    if answered:
-        replies, highest = books["costs"].get(f"{stage} {model}", (0, 0))
-        books["costs"][f"{stage} {model}"] = [replies + 1, max(highest, cost_usd or 0)]
+def _tab(books: Books, model: str, stage: str, study: str) -> Tab:
+    return Tab(**books["tabs"].get(study, {}).get(model, {}).get(stage, {}))
+
+
+def _enter(books: Books, model: str, stage: str, study: str, bill: Bill) -> None:
+    tab = _tab(books, model, stage, study)
+    tab.add(bill)
+    books["tabs"].setdefault(study, {}).setdefault(model, {})[stage] = vars(tab)
+
+
+def _account(books: Books, study: str) -> Account:
+    tabs = [
+        (Tab(**tab), books["prices"].get(model))
+        for model, stages in books["tabs"].get(study, {}).items()
+        for tab in stages.values()
+    ]
+    possible = sum(tab.possible(price) for tab, price in tabs) + books["presumed"].get(study, 0)
+    return Account(sum(tab.known(price) for tab, price in tabs), possible)

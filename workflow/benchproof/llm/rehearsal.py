@@ -16,10 +16,15 @@ class Tally:
     model: Model
     stored: dict[str, tuple[float | None, tuple[int, int] | None]] = field(default_factory=dict)
     missing: set[str] = field(default_factory=set)
+    first: Call | None = None  # of the missing
     expected: int = 0
     sends_images: bool = False
     prompt_length: int = 0
     max_tokens: int | None = None
+
+    @property
+    def kind(self) -> str:
+        return Call(self.stage, self.model, "").kind
 
     @property
     def outstanding(self) -> int:
@@ -38,6 +43,7 @@ class Rehearsal(Client):
     def __init__(self, run: Run) -> None:
         super().__init__(run, preflight=lambda: None)
         self.tallies: dict[tuple[str, str], Tally] = {}
+        self.counting = True  # False for a job that is run only for the files that later ones read
 
     def ask(self, call: Call) -> Reply:
         tally, reply = self._tally(call.stage, call.model), self._known(call)
@@ -48,6 +54,7 @@ class Rehearsal(Client):
             tally.stored[call.key] = reply.cost_at(call.model.get("price")), reply.tokens
         else:
             tally.missing.add(call.key)
+            tally.first = tally.first or call
         return reply or Reply("not_asked")
 
     def expect(self, stage: str, model: Model, count: int = 1, images: bool = False) -> None:
@@ -59,4 +66,5 @@ class Rehearsal(Client):
         return [function(item) for item in items]
 
     def _tally(self, stage: str, model: Model) -> Tally:
-        return self.tallies.setdefault((stage, model["label"]), Tally(stage, model))
+        fresh = Tally(stage, model)
+        return self.tallies.setdefault((stage, model["label"]), fresh) if self.counting else fresh

@@ -3,8 +3,9 @@
 These settings change no result: a new address, cap or time-out must not make a job stale.
 """
 
+import socket
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,6 +22,7 @@ class Run:
     budget_usd: float | None
     offline: bool
     providers: dict[str, Provider]
+    host: str = field(default_factory=socket.gethostname)  # where Snakemake runs
 
     @classmethod
     def load(cls, folder: Path) -> Self:

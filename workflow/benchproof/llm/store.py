@@ -1,8 +1,11 @@
 """The response store: one JSON record for each reply, saved the moment it arrives."""
 
+import errno
 import json
+import os
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,48 +14,86 @@ from typing import Any
 from benchproof.core.errors import StudyError
 from benchproof.core.records import digest, read_json, write_atomically
 from benchproof.files.locks import locked
-from benchproof.llm.calls import Call, Reply
+from benchproof.llm.bills import Bill
+from benchproof.llm.calls import Call, Price, Reply
 
 FORMAT = 1
 # Rejected requests cost nothing, so they lie apart, where a user can delete them all to ask again.
 FOLDERS = ("replies", "rejected")
+# These lie beside `reply` in a record, so that earlier releases can still read it.
+LATER_FIELDS = ("finish", "left_out")
+
+Record = dict[str, Any]
 
 
 class Store:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._damaged: list[Path] = []
+        self._checking = threading.Lock()
 
     def find(self, key: str) -> Path | None:
         return next((path for folder in FOLDERS if (path := self._path(folder, key)).exists()), None)
 
+    def record(self, key: str) -> Record | None:
+        return self._read(path) if (path := self.find(key)) else None
+
     def get(self, key: str) -> Reply | None:
-        path = self.find(key)
-        return Reply(**_read(path)["reply"]) if path else None
+        return reply_in(record) if (record := self.record(key)) else None
 
     def put(self, call: Call, reply: Reply, study: str) -> None:
-        record = {
-            "format": FORMAT,
-            "key": call.key,
-            "study": study,
-            "stage": call.stage,
-            "saved_at": datetime.now(UTC).isoformat(timespec="seconds"),
-            **call.identity,
-            "reply": asdict(reply),
-        }
+        fields = asdict(reply)
+        del fields["cure"]
+        later = {name: value for name in LATER_FIELDS if (value := fields.pop(name))}
+        record = {"study": study, "stage": call.stage, **call.identity, "reply": fields, **later}
         path = self._path("rejected" if reply.status == "rejected" else "replies", call.key)
-        data = json.dumps(record | {"sha256": digest(record)}, indent=1).encode()
-        write_atomically(path, data, durable=call.provider != "simulated")
+        _write(path, call.key, record, durable=call.provider != "simulated")
 
-    def records(self) -> Iterator[dict[str, Any]]:
-        return map(_read, self.root.glob("replies/*/[!.]*.json"))
+    def put_broken(
+        self,
+        key: str,
+        model: str,
+        stage: str,
+        study: str,
+        bill: Bill,
+        price: Price | None,
+        cause: str,
+        text: str = "",
+    ) -> None:
+        """Keep a try that gave no answer and yet may have cost money, with the text that it got to."""
+        record = {"study": study, "stage": stage, "model": model, "bill": bill, "price": price}
+        path = self.root / "broken" / f"{key}.{os.urandom(4).hex()}.json"
+        _write(path, key, record | {"detail": cause, "text": text}, durable=True)
+
+    def keys(self) -> set[str]:
+        return {path.stem for path in self._files("replies/*")}
+
+    def records(self) -> Iterator[Record]:
+        return map(self._read, self._files("replies/*"))
+
+    def broken(self) -> dict[str, dict[Path, Record]]:
+        """By the key of the call that was tried."""
+        tries: dict[str, dict[Path, Record]] = {}
+        for path in sorted(self._files("broken")):
+            tries.setdefault((record := self._read(path))["key"], {})[path] = record
+        return tries
 
     @contextmanager
     def claim(self, key: str) -> Iterator[None]:
         """Be the only one, in any run, to make this call. Whoever waited then finds it in the store."""
-        lock = self.root / "locks" / key
-        with locked(lock):
+        lock, record = self.root / "locks" / key, self._path("replies", key)
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(locked(lock))
+            except OSError as error:
+                if error.errno != errno.ESTALE:  # Over NFS: its holder has stored the reply and deleted it.
+                    raise
+            # NFS goes on answering "no such file" from its cache until the folder is opened again.
+            with suppress(FileNotFoundError):
+                for folder in reversed(record.parents[:3]):
+                    os.close(os.open(folder, os.O_RDONLY))
             yield
-            if self.find(key):
+            if record.exists():
                 lock.unlink(missing_ok=True)
 
     def known_gaps(self) -> dict[str, Reply]:
@@ -63,17 +104,44 @@ class Store:
     def _path(self, folder: str, key: str) -> Path:
         return self.root.joinpath(folder, key[:2], f"{key}.json")
 
+    def _files(self, folders: str) -> Iterator[Path]:
+        return self.root.glob(f"{folders}/[!.]*.json")
 
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        record: dict[str, Any] = dict(read_json(path))
+    def _read(self, path: Path) -> Record:
+        if record := _intact(path):
+            return record
+        with self._checking:
+            if path not in self._damaged:
+                files = (
+                    file for folders in ("rejected/*", "replies/*", "broken") for file in self._files(folders)
+                )
+                self._damaged = sorted({path, *(file for file in files if not _intact(file))})
+        raise StudyError(
+            "\n  ".join(["The store needs mending:", *(f"{file} is damaged." for file in self._damaged)])
+            + "\nRestore each from a backup, or delete it to pay for that one call again. "
+            "Then run the same command."
+        )
+
+
+def reply_in(record: Record) -> Reply:
+    return Reply(**record["reply"], **{name: record[name] for name in LATER_FIELDS if name in record})
+
+
+def _write(path: Path, key: str, fields: Record, durable: bool) -> None:
+    record = {
+        "format": FORMAT,
+        "key": key,
+        "saved_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        **fields,
+    }
+    write_atomically(path, json.dumps(record | {"sha256": digest(record)}, indent=1).encode(), durable)
+
+
+def _intact(path: Path) -> Record | None:
+    with suppress(ValueError, KeyError, TypeError):
+        record: Record = dict(read_json(path))
         if record["format"] > FORMAT:
             raise StudyError(f"{path} was stored by a newer benchproof. Upgrade to read it.")
-        if record.pop("sha256") == digest(record) and record["key"] == path.stem:
+        if record.pop("sha256") == digest(record) and record["key"] == path.name.partition(".")[0]:
             return record
-    except (ValueError, KeyError, TypeError):
-        pass
-    raise StudyError(
-        f"The stored reply {path} is damaged. Restore it from a backup, "
-        "or delete it to pay for that one call again; then run the same command."
-    )
+    return None

@@ -8,7 +8,7 @@ from textwrap import shorten
 from benchproof.core.records import read_json
 from benchproof.core.results import Result, overall
 from benchproof.core.text import printable
-from benchproof.core.wording import counted, dollars
+from benchproof.core.wording import counted
 from benchproof.llm.health import cost_so_far
 from benchproof.llm.ledger import Ledger
 from benchproof.llm.run import Run
@@ -103,10 +103,7 @@ def _spending(run: Run) -> list[str]:
         return []
     lines = [f"This run made {counted(progress['done'], 'call')}: {cost_so_far(progress)}."]
     if run.budget_usd is not None:
-        account = Ledger(run, Store(run.store)).account()
-        lines.append(f"The study has spent {dollars(account['spent'])} of its {dollars(run.budget_usd)}.")
-        if account["presumed"]:
-            lines[-1] += f" That includes {dollars(account['presumed'])} presumed for calls that broke off."
+        lines.append(Ledger(run, Store(run.store)).account().sentence(run.budget_usd))
     return lines
 
 

@@ -7,11 +7,14 @@ import logging
 import os
 import sys
 import traceback
+from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 
 from benchproof.core.errors import IncompleteError, StudyError
 from benchproof.core.records import write_atomically
 from benchproof.core.text import printable
+from benchproof.llm.calls import Call
 from benchproof.llm.client import Client
 from benchproof.llm.run import Run
 from benchproof.runtime.step import Job, run_step
@@ -27,11 +30,13 @@ def execute(run: Run, job: Job, log: str, stamp: str, fingerprint: str) -> int:
         logging.getLogger("benchproof").setLevel(logging.INFO)
         logging.captureWarnings(True)
         logging.raiseExceptions = False
-        with Client(run, lambda: _preflight(run)) as client:
+        with Client(run, lambda: _preflight(run), partial(_first_calls, run)) as client:
             run_step(job, run, client)
         if not client.has_gaps:
             write_atomically(Path(stamp), fingerprint.encode())
         return 0
+    except SystemExit:
+        pass  # Its Snakemake has died.
     except StudyError as error:
         _fail(run, str(error), bad_input=not isinstance(error, IncompleteError))
     except Exception as error:
@@ -54,6 +59,12 @@ def _preflight(run: Run) -> None:
     from benchproof.runtime.spending.preflight import check  # Slow, and only one job needs it.
 
     check(run)
+
+
+def _first_calls(run: Run, kinds: Collection[str]) -> list[Call]:
+    from benchproof.runtime.spending.rehearsal import first_calls
+
+    return first_calls(run, kinds)
 
 
 def _fail(run: Run, message: str, bad_input: bool = False) -> None:

@@ -25,7 +25,10 @@ class Progress:
             self._stage = found[1].replace("_", " ")
         elif found := re.match(r"(\d+ of \d+) steps", line):
             self._steps = f"step {found[1]}"
-        elif line.startswith("benchproof: ") and sys.stderr.isatty() and "calls done" not in line:
+        elif (
+            line.startswith("benchproof: " if sys.stderr.isatty() else "benchproof: Warning")
+            and "calls done" not in line
+        ):
             self.clear()
             print(printable(line.strip()), file=sys.stderr)
 

@@ -14,6 +14,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 from snakemake.io import ancient, flag
 
+from benchproof.core.config import ModelEntry
 from benchproof.core.records import digest, write_atomically, write_json
 from benchproof.core.text import public_address
 from benchproof.files.download import file_type, verify
@@ -24,6 +25,7 @@ from benchproof.runtime import launch
 from benchproof.runtime.config import validate, with_default
 from benchproof.runtime.downloads import variable_for
 from benchproof.runtime.jobs import LOGS, Planned, Step, jobs_for
+from benchproof.runtime.spending.guards import warn_of_new_addresses
 
 Command = Callable[..., str]
 _UNTIL_EXIT = ExitStack()
@@ -93,6 +95,7 @@ class Wiring:
             self.run.file("outline.json"), {"pid": os.getpid(), "topics": topics, "receipts": receipts}
         )
         write_atomically(self._trigger, os.urandom(16))
+        warn_of_new_addresses(self.run, [entry.model for _, entry in self.study.parts(ModelEntry)])
 
     def jobs_for(self, files: Iterable[str]) -> Iterable[Planned]:
         return jobs_for(files, self._steps.values(), self.run)

@@ -10,9 +10,16 @@ costs:
   columns:
     stage model: text
     calls tokens: count
-    cost_usd: number, empty if unknown
-    input_tokens output_tokens unpriced_calls unanswered_calls: count
-    served_models served_providers: text
+    cost_usd: number, known spending; empty if unknown
+    input_tokens: count
+    output_tokens: count, thinking included
+    unpriced_calls: count, answered at an unknown cost
+    unanswered_calls: count, gaps that a later run fills
+    served_models served_providers: text, as the server named them
+    possible_extra_usd: number, the worst case of the calls and tries whose bill never came; empty if it has no bound
+    broken_tries: count, tries that timed out, broke off or were killed, and may have been billed
+    failed_calls: count, answered but cut off, empty, refused, rejected or unreadable
+    settings_left_out: text, fields of the request that the server did not take
 plan:
   row: stage and model, from the target `plan`
   columns: {stage model: text, stored to_make: count, cost_usd: number, basis: text}

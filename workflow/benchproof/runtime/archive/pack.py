@@ -10,7 +10,7 @@ import yaml
 from benchproof.core.answers import GAPS
 from benchproof.core.errors import StudyError
 from benchproof.core.records import digest, read_json
-from benchproof.llm.chat import api_key
+from benchproof.llm.keys import api_key
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store
 from benchproof.runtime.archive.grades import grades_member
@@ -75,9 +75,11 @@ def pack(
 
 def _stored(root: Path, bills: list[Path]) -> dict[str, Path | bytes]:
     store, files, gaps = Store(root), [], {}
+    broken = store.broken()
     for call in read_calls(bills):
+        files += broken.get(call["key"], {})
         if call["status"] in GAPS:
-            gaps[call["key"]] = {"status": call["status"], "detail": call["detail"]}
+            gaps[call["key"]] = {name: call[name] for name in ("status", "detail", "cure")}
         elif (file := store.find(call["key"])) and store.get(call["key"]):  # Reading it checks it.
             files.append(file)
         else:

@@ -1,6 +1,6 @@
 """The `plan` target: the calls still to be made and their likely cost. It makes none of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 import polars as pl
@@ -9,13 +9,14 @@ from benchproof.core.errors import StudyError
 from benchproof.core.results import Tables
 from benchproof.core.wording import counted, dollars
 from benchproof.files.tables import table_of
-from benchproof.llm.calls import Reply
+from benchproof.llm.calls import Price, priced
 from benchproof.llm.catalogue import Catalogue
-from benchproof.llm.chat import api_key
+from benchproof.llm.keys import api_key
 from benchproof.llm.ledger import Ledger
 from benchproof.llm.rehearsal import Tally
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store
+from benchproof.runtime.spending.guards import missing_store
 from benchproof.runtime.spending.preflight import objections
 from benchproof.runtime.spending.rehearsal import tally_calls
 
@@ -29,6 +30,8 @@ def plan(run: Run) -> Tables:
     tallies = sorted(tally_calls(run), key=lambda tally: tally.stage)
     paid = [tally for tally in tallies if tally.outstanding and tally.provider in run.providers]
     catalogues, warnings = _catalogues(run, [] if run.offline else paid)
+    warnings += filter(None, [missing_store(run)])
+    prices = {tally.model["model"]: price for tally in tallies if (price := tally.model.get("price"))}
     rows = []
     for tally in tallies:
         listed = catalogues[tally.provider].price(tally.model_id) if tally.provider in catalogues else None
@@ -41,7 +44,7 @@ def plan(run: Run) -> Tables:
     shown += [(a, b, f"{c:,}", f"{d:,}", dollars(cost), basis) for a, b, c, d, cost, basis in rows]
     widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in shown]
-    print("", *lines, "", *_totals(run, planned), *warnings, "", sep="\n")
+    print("", *lines, "", *_totals(run, planned, prices), *warnings, "", sep="\n")
     return {"table": planned}
 
 
@@ -60,9 +63,7 @@ def _catalogues(run: Run, paid: Sequence[Tally]) -> tuple[dict[str, Catalogue], 
     return catalogues, warnings + objections(run, paid if catalogues else [], catalogues)
 
 
-def _cost_of_one(
-    tally: Tally, price: Mapping[str, float] | None, tallies: Sequence[Tally]
-) -> tuple[float | None, str]:
+def _cost_of_one(tally: Tally, price: Price | None, tallies: Sequence[Tally]) -> tuple[float | None, str]:
     if not tally.outstanding:
         return 0, "nothing left to ask"
     if tally.provider == "simulated":
@@ -83,10 +84,10 @@ def _cost_of_one(
         received = ASSUMED_OUTPUT_TOKENS.get(tally.stage, OTHERWISE_OUTPUT_TOKENS)
         received = min(received, tally.max_tokens or received)
         basis = f"price and a guess of {received:,} output tokens"
-    return Reply("ok", usage={"prompt_tokens": sent, "completion_tokens": received}).cost_at(price), basis
+    return priced(price, sent, received), basis
 
 
-def _totals(run: Run, planned: pl.DataFrame) -> list[str]:
+def _totals(run: Run, planned: pl.DataFrame, prices: dict[str, Price]) -> list[str]:
     to_make, cost = int(planned["to_make"].sum()), float(planned["cost_usd"].sum())
     unknown = int(planned.filter(pl.col("cost_usd").is_null())["to_make"].sum())
     estimate = "unknown" if unknown and unknown == to_make else f"about {dollars(cost)}"
@@ -94,7 +95,7 @@ def _totals(run: Run, planned: pl.DataFrame) -> list[str]:
         estimate += f", plus {counted(unknown, 'call')} of unknown cost"
     lines = [f"{counted(to_make, 'call')} to make, not counting redraws. Cost: {estimate}."]
     if run.budget_usd is not None:
-        spent = Ledger(run, Store(run.store)).account()["spent"]
-        short = " The run is likely to stop at the cap." if spent + cost > run.budget_usd else ""
-        lines.append(f"The study has spent {dollars(spent)} of its {dollars(run.budget_usd)}.{short}")
+        account = Ledger(run, Store(run.store), prices).account()
+        short = " The run is likely to stop at the cap." if sum(account) + cost > run.budget_usd else ""
+        lines.append(account.sentence(run.budget_usd) + short)
     return lines

@@ -1,19 +1,23 @@
 """Before a run's first call, find whatever would waste the money spent up to it."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from benchproof.core.errors import IncompleteError, StudyError
 from benchproof.core.wording import counted
+from benchproof.llm.calls import Price
 from benchproof.llm.catalogue import Catalogue
-from benchproof.llm.chat import api_key
 from benchproof.llm.health import start_progress
+from benchproof.llm.keys import api_key
 from benchproof.llm.rehearsal import Tally
 from benchproof.llm.run import Run
+from benchproof.llm.trial import audit_of, new_trial
 from benchproof.runtime.spending.rehearsal import tally_calls
 
 
 def check(run: Run) -> None:
-    wanting = [tally for tally in tally_calls(run) if tally.outstanding]
+    tallies = tally_calls(run, this_run_only=True)
+    wanting = [tally for tally in tallies if tally.outstanding]
     if run.offline:
         lacking = [f"{t.stage}, {t.model['label']}: {counted(t.outstanding, 'call')}" for t in wanting]
         raise IncompleteError(
@@ -35,8 +39,30 @@ def check(run: Run) -> None:
     if problems:
         raise error("\n  ".join(["No call was made, because:", *problems]))
 
-    prices = {tally.model["model"]: catalogues[tally.provider].price(tally.model_id) for tally in paid}
-    start_progress(run, sum(tally.outstanding for tally in paid), prices)
+    prices: dict[str, Price] = {}
+    for tally in tallies:
+        listed = catalogues[tally.provider].price(tally.model_id) if tally.provider in catalogues else None
+        if price := tally.model.get("price") or listed:
+            # Two entries may price one model differently, and the budget takes the dearer.
+            both = price, prices.get(tally.model["model"], price)
+            prices[tally.model["model"]] = max(both, key=lambda each: each["input"] + each["output"])
+    with run.state() as state:
+        state["prices"], state["trials"] = prices, _trials(paid)
+        state["ignored"] = {t.model["model"]: catalogues[t.provider].ignored(t.model_id) for t in paid}
+    start_progress(run, sum(tally.outstanding for tally in paid))
+
+
+def _trials(paid: Sequence[Tally]) -> dict[str, object]:
+    """A stage whose calls wait for other replies is one of judging."""
+    judging = {tally.stage for tally in paid if tally.expected}
+    answers: dict[str, Counter[str]] = defaultdict(Counter)
+    judges: dict[str, dict[str, str]] = defaultdict(dict)
+    for tally in paid:
+        if tally.stage in judging:
+            judges[audit_of(tally.stage)][tally.kind] = tally.model["label"]
+        else:
+            answers[audit_of(tally.stage)][tally.stage] += tally.outstanding
+    return {audit: new_trial(counts, judges[audit]) for audit, counts in answers.items()}
 
 
 def objections(run: Run, tallies: Sequence[Tally], catalogues: dict[str, Catalogue]) -> list[str]:

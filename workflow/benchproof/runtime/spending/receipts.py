@@ -1,7 +1,7 @@
 """What the jobs' receipts say: the calls that a study used, and those it still lacks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +9,16 @@ from benchproof.core.answers import GAPS
 from benchproof.core.records import read_json
 from benchproof.core.wording import counted, listed
 
+# What happened, and how to go on unless the gap has a cure of its own.
 GAP_SENTENCES = {
-    "over_budget": "The budget stopped {count}. Raise budget_usd and run the same command again.",
-    "unavailable": "{model} left {count} unanswered ({detail}). Run the same command again later.",
-    "awaiting_reply": "{model} still needs a reply to {count}: see README.txt in {detail}.",
-    "not_asked": "A run stopped before making {count}. Run the same command again.",
+    "over_budget": ("The budget stopped {count}.", "Raise budget_usd and run the same command again."),
+    "unavailable": ("{model} left {count} unanswered ({detail}).", "Run the same command again later."),
+    "awaiting_reply": ("{model} still needs a reply to {count}: see README.txt in {detail}.", ""),
+    "not_asked": ("A run stopped before making {count}.", "Run the same command again."),
 }
+HELD_BACK = "The run held back {count}, because {detail}."
+# Below this, a count of tokens is more likely a stub's than a context's limit.
+SMALLEST_CONTEXT = 128
 
 Entry = dict[str, Any]
 
@@ -31,34 +35,81 @@ def read_calls(receipts: Iterable[Path]) -> list[Entry]:
 
 def gap_sentences(calls: Iterable[Entry]) -> list[str]:
     """What is missing, and how to go on."""
-    details: dict[tuple[str, str], list[str]] = defaultdict(list)
+    details: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for call in calls:
-        if sentence := GAP_SENTENCES.get(call["status"]):
-            details[sentence, call["model"] if "{model}" in sentence else ""].append(call["detail"])
+        if call["status"] in GAP_SENTENCES:
+            sentence, advice = GAP_SENTENCES[call["status"]]
+            if call["status"] == "not_asked" and call.get("cure"):
+                sentence = HELD_BACK
+            model = call["model"] if "{model}" in sentence else ""
+            details[sentence, model, call.get("cure") or advice].append(call["detail"])
     return [
-        sentence.format(model=model, count=counted(len(group), "call"), detail=max(group))
-        for (sentence, model), group in sorted(details.items())
+        f"{sentence.format(model=model, count=counted(len(group), 'call'), detail=max(group))} {advice}".strip()
+        for (sentence, model, advice), group in sorted(details.items())
     ]
 
 
 def warnings(calls: Iterable[Entry]) -> list[str]:
-    served: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    rejected: dict[str, list[str]] = defaultdict(list)
+    by_model: dict[str, list[Entry]] = defaultdict(list)
     for call in calls:
-        for kind in ("model", "provider"):
-            if name := call[f"served_{kind}"]:
-                served[call["model"], kind][name] += 1
-        if call["status"] == "rejected":
-            rejected[call["model"]].append(call["detail"])
+        by_model[call["model"]].append(call)
+    checks = (_served_by_several, _rejected, settings_not_taken, _default_cap, _cut_prompts)
+    return [said for check in checks for model in sorted(by_model) for said in check(model, by_model[model])]
+
+
+def _served_by_several(model: str, calls: list[Entry]) -> Iterator[str]:
     advice = {"model": "Name a dated snapshot to pin it.", "provider": "Set its `routing` to pin it."}
-    changes = [
-        f"The {kind} that served {model} changed within the study: "
-        f"{listed(f'{name} ({count:,})' for name, count in sorted(names.items()))}. {advice[kind]}"
-        for (model, kind), names in sorted(served.items())
-        if len(names) > 1
+    for kind in advice:
+        names = Counter(name for call in calls if (name := call[f"served_{kind}"]))
+        if len(names) > 1:
+            counts = listed(f"{name} ({count:,})" for name, count in sorted(names.items()))
+            yield f"The {kind} that served {model} changed within the study: {counts}. {advice[kind]}"
+
+
+def _rejected(model: str, calls: list[Entry]) -> Iterator[str]:
+    if details := [call["detail"] for call in calls if call["status"] == "rejected"]:
+        yield (
+            f"The server rejected {counted(len(details), 'call')} to {model} ({max(details)}). "
+            "If you have mended the server, delete rejected/ in the store and run with --forceall."
+        )
+
+
+def settings_not_taken(model: str, calls: list[Entry]) -> Iterator[str]:
+    """Of those that bear on the answers."""
+    effects = {
+        "temperature": "used the server's own temperature",
+        "top_p": "used the server's own top_p",
+        "response_format": "asked for JSON in the prompt alone",
+    }
+    for name, effect in effects.items():
+        if count := sum(name in call.get("left_out", ()) for call in calls):
+            yield f"{model} did not take the {name} that was asked for, so {counted(count, 'call')} {effect}."
+
+
+def _default_cap(model: str, calls: list[Entry]) -> Iterator[str]:
+    if capped := [call for call in calls if "default_cap" in call]:
+        reasons = " It reasons before it answers, and that counts towards the cap."
+        yield (
+            f"The default cap of {capped[0]['default_cap']:,} tokens cut off {counted(len(capped), 'answer')} "
+            f"by {model}.{reasons * any(call['thought'] for call in capped)} Set its max_tokens higher."
+        )
+
+
+def _cut_prompts(model: str, calls: list[Entry]) -> Iterator[str]:
+    """No tokenizer gives fewer tokens than words, or one top count to prompts of very different lengths."""
+    seen = [(call["tokens"][0], call["words"]) for call in calls if call["tokens"] and "words" in call]
+    top = max((tokens for tokens, _ in seen), default=0)
+    lengths = {words for tokens, words in seen if tokens == top}
+    is_ceiling = top >= SMALLEST_CONTEXT and len(lengths) >= 3 and max(lengths) > 1.2 * min(lengths)
+    cut = [
+        tokens
+        for tokens, words in seen
+        if (is_ceiling and tokens == top)
+        or (tokens < 0.8 * words and max(tokens, words / 8) >= SMALLEST_CONTEXT)
     ]
-    return changes + [
-        f"The server rejected {counted(len(details), 'call')} to {model} ({max(details)}). "
-        "If you have mended the server, delete rejected/ in the store and run with --forceall."
-        for model, details in sorted(rejected.items())
-    ]
+    if cut and calls[0]["served_provider"] != "simulated":
+        yield (
+            f"The server seems to have cut {counted(len(cut), 'prompt')} to {model} short, at {max(cut):,} tokens. "
+            "A judge that sees only part of a pair looks biased by position. Raise the server's context length, "
+            "and give the provider a new name so that it is asked again."
+        )

@@ -1,0 +1,76 @@
+"""What Snakemake's own process does for the user's money, before any job deletes its old outputs."""
+
+import signal
+from collections.abc import Iterable
+from contextlib import suppress
+from types import FrameType
+from typing import Any
+
+from benchproof.core.answers import GAPS
+from benchproof.core.errors import StudyError
+from benchproof.core.records import read_json
+from benchproof.core.wording import listed
+from benchproof.llm.health import Health, say
+from benchproof.llm.run import Run
+from benchproof.llm.servers import ADDRESSES
+from benchproof.llm.store import Store
+
+
+def before_calls(run: Run, jobs: Iterable[Any]) -> None:
+    """`jobs` are Snakemake's, and are about to run."""
+    if not (due := [str(receipts) for job in jobs if (receipts := job.output.get("receipts"))]):
+        return
+    if not run.offline and (problem := missing_store(run)):
+        raise StudyError(problem)
+    with run.state() as state:
+        state["due"] = sorted({*due, *state.get("due", [])})
+    _stop_calls_on_sigterm(run)
+
+
+def missing_store(run: Run) -> str | None:
+    """Deleting a few damaged records is no accident. Losing most of them is."""
+    used: set[str] = set()
+    for path in run.results.glob("receipts/**/*.json"):
+        with suppress(ValueError, KeyError, TypeError):  # Its job will write it again.
+            calls = [call for call in read_json(path)["calls"] if call["served_provider"] != "simulated"]
+            used.update(call["key"] for call in calls if call["status"] not in {*GAPS, "rejected"})
+    lacking = used - Store(run.store).keys() if used else used
+    if len(lacking) <= max(1, len(used) / 2):
+        return None
+    return (
+        f"The store {run.store} lacks {len(lacking):,} of the {len(used):,} replies that {run.results} rests on, "
+        "and a run would pay for them again. If the store has moved, set `store` in the config to where it is now. "
+        f"To go on without it, delete {run.results / 'receipts'} and run the same command."
+    )
+
+
+def warn_of_new_addresses(run: Run, models: Iterable[str]) -> None:
+    noted: dict[str, list[str]] = {}
+    with suppress(OSError, ValueError):
+        noted = read_json(run.store / ADDRESSES)
+    moved: dict[str, set[str]] = {}
+    for model in [] if run.offline else models:
+        if provider := run.providers.get(model.partition(":")[0]):
+            moved.setdefault(provider["name"], set()).update(
+                set(noted.get(model, ())) - {provider["base_url"]}
+            )
+    for name, former in moved.items():
+        if former:
+            say(
+                f"Warning: the base_url of {name} is now {run.providers[name]['base_url']}, but replies from "
+                f"{listed(sorted(former))} are stored, and will be reused. If these are other models, give the provider "
+                f"a new name. If they have only moved, delete {run.store / ADDRESSES}."
+            )
+
+
+def _stop_calls_on_sigterm(run: Run) -> None:
+    """Snakemake would wait for its running jobs to make all their calls."""
+    snakemakes = signal.getsignal(signal.SIGTERM)
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        Health(run).stop()
+        if callable(snakemakes):
+            snakemakes(number, frame)
+
+    if callable(snakemakes):  # Otherwise the signal ends this process, which the jobs notice.
+        signal.signal(signal.SIGTERM, stop)
