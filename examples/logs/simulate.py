@@ -3,6 +3,7 @@
 fastchat/    A judge of four models that favours the answer shown first, and the longer one.
 votes.csv    Labels for a random third of those pairs, which follow the answers' quality alone.
 promptfoo/   Two support bots. A keyword check passes a denial, and the grader sometimes fails.
+lm_eval/     Five models on famous sums and their twins. One has learnt the famous ones by heart.
 """
 
 import itertools
@@ -18,6 +19,7 @@ MODELS = {"sim-sharp": (1.0, 3), "sim-wordy": (0.0, 8), "sim-plain": (0.2, 4), "
 FIRST_BONUS, LENGTH_BONUS = 0.7, 1.6
 GOODS = ["kettle", "toaster", "lamp", "blender", "fan", "radio", "iron", "heater", "mixer", "clock"]
 BOTS = {"sim-careful": 0.9, "sim-hasty": 0.55}
+SOLVERS = {"sim-first": 0.7, "sim-second": 0.6, "sim-third": 0.5, "sim-fourth": 0.4, "sim-tuned": 0.4}
 
 
 def write_lines(path: Path, records: list[dict]) -> None:
@@ -85,6 +87,24 @@ def promptfoo(chance: random.Random) -> None:
     write_lines(HERE / "promptfoo" / "results.jsonl", rows)
 
 
+def lm_eval(chance: random.Random) -> None:
+    pairs = [(chance.randint(11, 99), chance.randint(11, 99)) for _ in range(80)]
+    for model, skill in SOLVERS.items():
+        rows = []
+        for index, (a, b) in enumerate(pairs):
+            doc = {"sum": f"{a}*{b}", "family": index // 2, "famous": index % 2 == 0}
+            right = chance.random() < skill or (model == "sim-tuned" and doc["famous"])
+            answer = str(a * b + (0 if right else 10))
+            said = {"resps": [[answer]], "filtered_resps": [answer], "exact_match": int(right)}
+            rows.append({"doc_id": index, "doc": doc, "target": str(a * b)} | said)
+        write_lines(HERE / "lm_eval" / model / "samples_sums.jsonl", rows)
+        config = {"sums": {"metric_list": [{"metric": "exact_match"}]}}
+        write_lines(
+            HERE / "lm_eval" / model / "results_sums.json", [{"model_name": model, "configs": config}]
+        )
+
+
 if __name__ == "__main__":
     fastchat(random.Random(1))
     promptfoo(random.Random(1))
+    lm_eval(random.Random(1))

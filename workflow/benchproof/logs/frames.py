@@ -35,7 +35,7 @@ ANSWERS: Columns = {
     "sample": pl.Int64,
     "family": pl.String,
     "famous": pl.Boolean,
-    **dict.fromkeys(["prompt", "target", "answer", "scorer", "check"], pl.String),
+    **dict.fromkeys(["control_for", "prompt", "target", "answer", "scorer", "check"], pl.String),
     "main": pl.Boolean,
     **dict.fromkeys(["judge", "status"], pl.String),
     **dict.fromkeys(["score", "tool_score"], pl.Float64),

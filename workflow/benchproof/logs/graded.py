@@ -26,7 +26,8 @@ def family_in(*places: object) -> Record:
             famous = TRUTHS.get(
                 str(place.get("famous")).lower(), variant in FAMOUS_VARIANTS if variant else None
             )
-            return {"family": family, "famous": famous}
+            control_for = name_in(place, "control_for", default="") or None
+            return {"family": family, "famous": famous, "control_for": control_for}
     return {}
 
 
