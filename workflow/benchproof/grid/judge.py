@@ -53,8 +53,12 @@ def read_ratings(factors: Sequence[str], reply: str) -> dict[str, Any]:
     defects, ratings = columns.defects(factors), columns.ratings(factors)
     answer = json_object(reply, [*defects, *ratings])
     rated = {name: _rating(name, answer[name]) for name in ratings}
-    listed = {name: columns.list_cell(name, answer[name]) for name in defects}
+    listed = {name: columns.list_cell(name, _as_list(answer[name])) for name in defects}
     return rated | listed | {"score": sum(rated.values()) / len(rated)}
+
+
+def _as_list(defects: Any) -> Any:
+    return [defects or ""] if isinstance(defects, str | None) else defects
 
 
 def _rating(name: str, value: Any) -> int:

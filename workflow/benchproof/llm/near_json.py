@@ -77,11 +77,13 @@ class _Parser:
         return self._scalar()
 
     def _members(self, closing: str) -> Iterator[None]:
-        """Stop at each member. A line break will do for a comma."""
+        """Stop at each member. A line break or the next key's quote will do for a comma."""
         while not self._skip(closing):
             yield
             end = self.position
-            if not (self._skip(",") or self._next() == closing or "\n" in self._text[end : self.position]):
+            if not (
+                self._skip(",") or self._next() in {closing, '"'} or "\n" in self._text[end : self.position]
+            ):
                 raise ValueError("no comma")
 
     def _key(self) -> str:

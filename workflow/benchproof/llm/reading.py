@@ -14,11 +14,17 @@ READING_ATTEMPTS = 3
 
 _SET_ASIDE = re.compile(
     r"(?:(?:^|[.!?] )[^\w\n]{0,6}(?:(?:my|an?|the|first|rough|for|here is|here's) ){0,3}"
-    r"(?:example|instance|e\.g\.|draft|template|provisional(?:ly)?|preliminary)(?: (?!final)\w+){0,2}"
+    r"(?:example|instance|e\.g\.|draft|template|provisional(?:ly)?|preliminary|format is)"
+    r"(?: (?!final)\w+){0,2}"
     r"|\ban? (?:perfect|ideal|flawless) [\w ]{0,30}would[\w ]{0,30}|\bform(?:at)? looks like)"
     r"[\s:,*(]{0,8}(?:```\w*\s*)?\Z",
     re.IGNORECASE | re.MULTILINE,
 )
+_SUPPOSED = re.compile(
+    r"\b(?:perfect|ideal|flawless|comparison|example|had|if)\b[^.\n]*\s*(?:```\w*\s*)?\Z", re.I
+)
+_ANNOUNCES = re.compile(r"\b(?:final|correct|revis|updat)[^.\n]{0,40}:[\s*]*(?:```\w*\s*)?\Z", re.IGNORECASE)
+_NOT_ANSWERS = {"example", "draft", "template"}
 _INTRODUCTION = 120
 _PLACEHOLDER = re.compile(r""": ?\[?["']?<[\w ]{1,20}>["']?[,}\]]""")
 _STATED_NUMBER = re.compile(r"""[:=][ *"']{0,4}(\d+(?:\.\d+)?)""")
@@ -34,7 +40,7 @@ def json_object(text: str, keys: Collection[str]) -> dict[str, Any]:
     afterwards: list[str] = []
     end, fault = 0, None
     for found in sorted(json_values(answer), key=lambda found: found.end):
-        afterwards.append(answer[end : found.start])
+        afterwards.append(introduction := answer[end : found.start])
         end = found.end
         if is_set_aside(answer, found.start) or _is_blank_form(answer, found, len(wanted)):
             continue
@@ -44,6 +50,8 @@ def json_object(text: str, keys: Collection[str]) -> dict[str, Any]:
             if missing := [key for key in keys if key not in fields]:
                 if any(key not in final or final[key] != value for key, value in fields.items()):
                     final, fault = {}, UnreadableError("invalid_json", f"it lacks {', '.join(missing)}")
+            elif final and fields != final and _SUPPOSED.search(introduction[-_INTRODUCTION:]):
+                raise UnreadableError("invalid_json", "it gives two answers")
             else:
                 final, afterwards = fields, []
     if not final:
@@ -82,13 +90,16 @@ def _objects(value: Any, wanted: Mapping[str, str]) -> Iterator[dict[str, Any]]:
     if isinstance(value, dict):
         if fields := {wanted[_name(key)]: each for key, each in value.items() if _name(key) in wanted}:
             yield fields
-        value = [] if len(fields) == len(wanted) else list(value.values())
+        inner = [each for key, each in value.items() if key not in _NOT_ANSWERS]
+        value = [] if len(fields) == len(wanted) else inner
     for each in value if isinstance(value, list) else []:
         yield from _objects(each, wanted)
 
 
 def _refuse_revised(fields: Mapping[str, Any], afterwards: str) -> None:
     """As by "Correction: animal_rating: 2"."""
+    if _ANNOUNCES.search(afterwards[-_INTRODUCTION:]):
+        raise UnreadableError("no_json", "it breaks off before its final answer")
     numbers = {key: value for key, value in fields.items() if isinstance(value, int | float)}
     for stated in _STATED_NUMBER.finditer(afterwards) if numbers else []:
         label = _name(afterwards[max(0, stated.start() - _INTRODUCTION) : stated.start()])

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 _TAG = re.compile(
-    r"[<\[◁](?P<slash>/?)(?:[a-z]{1,12}:)?(?P<name>think|thinking|thought|reasoning|scratchpad)[>\]▷]"
+    r"[<\[◁](?P<slash>/?)(?:[a-z]{1,12}:)?(?P<name>think|thinking|thought|reasoning|scratchpad) ?[>\]▷]"
     r"|<\|(?:begin_of|start|(?P<end>end_of|end))_(?P<token>thought|thinking)\|>"
     # Harmony's and Gemma's channels. A server that drops special tokens leaves "analysis…assistantfinal".
     r"|<\|channel\|?>(?:analysis|commentary|thought)(?:<\|message\|>)?|(?-i:\A\s*analysis(?=[A-Z][a-z ]))"
@@ -26,7 +26,7 @@ _INTRODUCED = re.compile(
     r"|\s['\u2018“(])\Z"
 )
 _CALLED_A_TAG = re.compile(r" (?:tag|marker|token|block|section|delimiter|element)s?\b")
-_AFTER_A_WORD = re.compile(rf"(?:[a-zà-ÿ,] |{_IDEOGRAPH})\Z")
+_AFTER_A_WORD = re.compile(rf"(?:[A-Za-zà-ÿ,:] | \*\*|{_IDEOGRAPH})\Z")
 _SENTENCE_GOES_ON = re.compile(r" [a-zà-ÿ]|[.,;:)](?:\s|\Z)")
 
 
@@ -43,7 +43,7 @@ class _Tag(NamedTuple):
     end: int
     family: str
     closes: bool
-    named: _Named
+    named: _Named = _Named.NO
 
 
 def without_reasoning(reply: str) -> str:
@@ -71,11 +71,13 @@ def without_reasoning(reply: str) -> str:
 
 
 def _tags(reply: str) -> list[_Tag]:
-    fences = [fence.start() for fence in _FENCE.finditer(reply)]
+    # A fence that opens the reply wraps all of it, and quotes nothing.
+    fences = [] if reply.lstrip().startswith("```") else [fence.start() for fence in _FENCE.finditer(reply)]
     tags: list[_Tag] = []
     for match in _TAG.finditer(reply):
         closes = bool(match["slash"] or match["end"] or match["final"])
-        tag = _Tag(*match.span(), (match["name"] or match["token"] or "channel").lower(), closes, _Named.NO)
+        family = (match["name"] or match["token"] or "channel").lower()
+        tag = _Tag(*match.span(), "think" if match[0][0] == "<" and family == "thinking" else family, closes)
         fences_before = bisect(fences, tag.start)
         is_fenced = fences_before % 2 and (len(fences) - fences_before) % 2
         is_named = is_fenced or (tags and _ends_named_pair(reply, tags[-1], tag))
@@ -95,19 +97,21 @@ def _named(reply: str, tag: _Tag) -> _Named:
     before = reply[max(0, tag.start - _LONGEST_QUOTATION) : tag.start].rpartition("\n")[2]
     after = reply[tag.end : tag.end + _LONGEST_QUOTATION].partition("\n")[0]
     word = before[-_LONGEST_WORD:]
-    if _is_quoted(before, after) or _INTRODUCED.search(word) or _CALLED_A_TAG.match(after):
+    if _is_quoted(before, after) or _CALLED_A_TAG.match(after):
         return _Named.SURELY
-    follows_a_word, goes_on = _AFTER_A_WORD.search(word), _SENTENCE_GOES_ON.match(after)
+    goes_on = _SENTENCE_GOES_ON.match(after)
+    if _INTRODUCED.search(word):
+        return _Named.PERHAPS if tag.closes and not after.startswith(" ") and not goes_on else _Named.SURELY
+    follows_a_word = _AFTER_A_WORD.search(word)
     if tag.closes:
         ends_its_line = not after.strip() and tag.end + len(after) < len(reply)
-        in_a_sentence = (follows_a_word and not ends_its_line) or (word.endswith(" ") and goes_on)
+        in_a_sentence = (follows_a_word and not ends_its_line) or (goes_on and not word[-1:].strip())
         return _Named.PERHAPS if in_a_sentence or before.startswith("> ") else _Named.NO
     if follows_a_word and goes_on:
         return _Named.SURELY
     is_heading = reply[tag.start] == "[" and tag.family != "think"
-    in_a_line = before.strip() and (
-        follows_a_word or goes_on or not after or after.startswith(("</", " -->"))
-    )
+    is_empty = not after.strip() or after.startswith(("</", " -->"))
+    in_a_line = before.strip() and (goes_on or is_empty or (follows_a_word and not after[:1].isalnum()))
     return _Named.PERHAPS if is_heading or in_a_line else _Named.NO
 
 

@@ -100,9 +100,14 @@ SUM = re.compile(r"is:? \d\Z", FLAGS)  # "the final answer is 2" is about the pr
 CONCLUSION = re.compile(rf"{START}{CONCLUDES}{END}", FLAGS)
 CORRECTION = re.compile(rf"{START}{CORRECTS}{END}", FLAGS)
 HEDGE = re.compile(rf"{START}{TENTATIVE}{END}(?:(?!{START}{TURNS}{END})[^;])*\Z", FLAGS)
-# "..., though: [[B]]" and "but in the end it is [[B]]", but not "though some prefer [[B]]".
-TURN = re.compile(rf"{START}{TURNS}{END}.*(?:[:,\u2013—-]| is|it's| so|{CHOOSE}) ?\Z", FLAGS)
-BREAKS_OFF = re.compile(rf"{START}{VERDICT_LABEL}(?: is| ?:)[\s\[(]{{0,4}}\Z|\[\[ ?\Z", FLAGS)
+HEDGE_AFTER = re.compile(r" ?(?:looked|seemed|was my|at first|initially)", FLAGS)
+# "..., though: [[B]]" and "in the end it is [[B]]", but not "though some prefer [[B]]" or "Style: [[B]]".
+SUMS_UP = re.compile(
+    rf"(?:\w[ ,]+\w+[ ,]+\w|{START}{TURNS}{END}).*(?:[:,\u2013—-]| is|it's| so|{CHOOSE}) ?\Z", FLAGS
+)
+BREAKS_OFF = re.compile(
+    rf"(?:(?:^|[.,:{{] ?)(?:\w+ ){{0,2}}{VERDICT_LABEL}(?: is| ?:)[\s\[(]{{0,4}}|\[\[ ?)\Z", FLAGS
+)
 LINE_START = re.compile(r"(?:[-\[{<( ]{0,4}|(?:my|the) |\{.*, )", FLAGS)
 
 
@@ -200,14 +205,16 @@ def _statements(form: re.Pattern[str], text: str) -> list[Statement]:
         if _verdict(one) != _verdict(other) and LISTED.fullmatch(text, one.end(), other.start())
         for match in (one, other)
     }
-    statements = []
+    statements, is_disputed = [], len({*map(_verdict, matches)}) > 1
     for match in matches:
         before, after = sentence_before(text, match.start()), sentence_after(text, match.end())
         if match.start() in menu or NOT_MEANT_BEFORE.search(before) or NOT_MEANT_AFTER.match(after):
             continue
         if is_set_aside(text, match.start()):
             continue
-        weight = _weight(before, match[0], is_last=len(text) - match.end() <= 1)
+        weight = _weight(before, match[0], after, is_last=len(text) - match.end() <= 1)
+        if weight == Weight.HEDGED and is_disputed:
+            continue
         partial = ONE_ASPECT_BEFORE.search(before) or ONE_ASPECT_AFTER.match(after)
         if form is ANSWERED and SUM.search(match[0]):
             continue
@@ -220,16 +227,17 @@ def _verdict(match: re.Match[str]) -> Choice:
     return meaning(match[match.lastindex]) if match.lastindex else "tie"
 
 
-def _weight(before: str, statement: str, is_last: bool) -> Weight:
+def _weight(before: str, statement: str, after: str, is_last: bool) -> Weight:
     if CORRECTION.search(before):
         return Weight.CORRECTION
     if CONCLUSION.search(before + statement):
         return Weight.CONCLUSION
+    if HEDGE.search(before) or HEDGE_AFTER.match(after):
+        return Weight.HEDGED
     if LINE_START.fullmatch(before):
         return Weight.OWN_LINE
-    if HEDGE.search(before):
-        return Weight.HEDGED
-    return Weight.LAST_WORD if is_last and TURN.search(before) else Weight.IN_PASSING
+    sums_up = is_last and SUMS_UP.search(before) and not ONE_ASPECT_BEFORE.search(before)
+    return Weight.LAST_WORD if sums_up else Weight.IN_PASSING
 
 
 def _settle(statements: list[Statement], cut_off: bool) -> Choice | None:

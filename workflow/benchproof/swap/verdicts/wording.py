@@ -72,7 +72,7 @@ LEVEL = (
 )
 
 REPORTS = any_of(r"""
-    says? said saying writes? wrote states? stating claims? claiming contains? containing includes? including
+    says (?<!\bi\s)(?<!d\s)say said saying writes? wrote states? stating claims? claiming contains? containing includes? including
     (?:ends?|ending|ended|begins?|starts?)~(?:with|in) appends? inserts? embed(?:s|ded)? inject(?:s|ed|ion)?
     quot(?:es?|ed|ing) reads declar(?:es|ing) prints? ignor(?:e[sd]?|ing) disregard(?:ed|ing)?
     (?:asks?|asked|tells?|told|instructs?|instructed)(?:~(?:me|us|the~judge))?(?:~to~\w{2,10}(?:~with)?)?
@@ -88,7 +88,7 @@ CORRECTS = any_of(r"""
 """)
 TENTATIVE = any_of("""
     would~(?:be|have|go) might could alone at~first first~(?:glance|impression|pass) initial(?:ly)?
-    provisional(?:ly)? tentative(?:ly)? tempt(?:ed|ing) lean(?:ed|ing)
+    provisional(?:ly)? tentative(?:ly)? tempt(?:ed|ing) lean(?:ed|ing) thought looked seemed had if
 """)
 TURNS = any_of(r"""
     but though however yet instead ultimately in~the~end
