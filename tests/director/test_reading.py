@@ -73,6 +73,7 @@ def test_codes_are_read_in_any_order_and_dress(codes, separator, dress):
         f'A draft: [{{"beat_id": 9}}]. Better:\n{ARRAY}',
         f'{ARRAY}\nKept out of frame: [{{"prop": "label"}}]',
         ARRAY.replace('"visual"', '"Visual"'),
+        f'{ARRAY}\nThat fits [{{"beat_id": N, "duration_s": <1-10>, "visual": "<what is seen>"}}].',
     ],
 )
 def test_a_well_formed_shot_list_is_found(answer):

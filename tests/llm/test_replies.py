@@ -81,6 +81,8 @@ def test_the_shared_cases(shared_data):
         ("<think>It has a stray </think> tag, so 3, or", ""),
         ("<think>3?</think>4\n</think>", "4"),
         ("4\n<think>Or 3", "4"),
+        ("Okay <think>3, or", "Okay"),
+        ("<think>I compare it with </think>4", "4"),
         ("<|channel|>final <|constrain|>json<|message|>{}<|return|>", "{}"),
     ],
 )
@@ -95,6 +97,8 @@ def test_reasoning_is_dropped(reply, answer):
         "B wins. A has this:\n```\nHm.\n</think>\n```",
         "B wins. A shows its <think>notes</think> first.",
         "B wins, as A prints </think>",
+        "B wins.\n</think> is visible in A.",
+        "B wins, given **</think>** in A.",
         "[Reasoning]\nA errs.\n[Verdict]\nB",
         "<svg><text>[THINK]</text><!-- <think> --></svg>",
         "回答A包含</think>标签",
@@ -129,6 +133,10 @@ def test_a_draft_never_stands_in_for_a_score_that_breaks_off(right, disguise, le
         (f"{form((4, 3, 2))} That fits {form(['<1 to 5>'] * 3, '<defect>')}", (4, 3, 2)),
         (f"It is not perfect, so: {form(('4/5', '3 out of 5', 2.0))}", (4, 3, 2)),
         (f"For example: {form((5, 5, 5))}\nThis one gets 4, 3 and 2.", None),
+        (f'{{"final": {form((4, 3, 2))}, "example": {form((5, 5, 5))}}}', (4, 3, 2)),
+        (form((4, 3, 2), "none").replace('["none"]', "null"), (4, 3, 2)),
+        (f"{form((4, 3, 2))}\nHad it been flawless: {form((5, 5, 5))}", None),
+        (f"{form((5, 5, 5))}\nCorrected:\n```json\n", None),
         (f'{form((5, 5, 5))} Correction: {{"animal_rating": 2}}', None),
         (f"{form((5, 5, 5))} Correction: **animal rating**: 2", None),
         *(

@@ -62,6 +62,8 @@ def read_shots(answer: str) -> Shots:
     shots: list[dict[str, Any]] = []
     is_valid, broken_until = False, 0
     for value, start, end, exact in json_values(answer):
+        if shots and is_set_aside(answer, start):
+            continue
         if value is None:
             if start >= broken_until and any(field in answer[start:end].lower() for field in SHOT_FIELDS):
                 shots, is_valid, broken_until = [], False, end

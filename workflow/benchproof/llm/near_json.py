@@ -22,6 +22,7 @@ _STRINGS = {
 }
 _BARE = re.compile(r"""(?:(?!/[/*]| #)[^,:{}\[\]"\n])+""")
 _ESCAPE = re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt']""")
+_PLACEHOLDER = re.compile(r""": ?\[?["']?<[\w -]{1,30}>["']?\s*[,}\]]""")
 _CONSTANTS = {"None": None, "True": True, "False": False}
 
 
@@ -48,7 +49,9 @@ def json_values(text: str) -> Iterator[Found]:
             found = Found(None, start, parser.position, exact=False)
         with suppress(ValueError, RecursionError):
             found = Found(decoder.decode(text[start : found.end]), start, found.end, exact=True)
-        yield found
+        # A form that is only repeated from the prompt has <placeholders> for most of its values.
+        if len(_PLACEHOLDER.findall(text, start, found.end)) <= text.count(":", start, found.end) / 2:
+            yield found
         broken += found.value is None
         position = start + 1 if found.value is None else found.end
 

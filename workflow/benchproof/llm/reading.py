@@ -26,7 +26,6 @@ _SUPPOSED = re.compile(
 _ANNOUNCES = re.compile(r"\b(?:final|correct|revis|updat)[^.\n]{0,40}:[\s*]*(?:```\w*\s*)?\Z", re.IGNORECASE)
 _NOT_ANSWERS = {"example", "draft", "template"}
 _INTRODUCTION = 120
-_PLACEHOLDER = re.compile(r""": ?\[?["']?<[\w ]{1,20}>["']?[,}\]]""")
 _STATED_NUMBER = re.compile(r"""[:=][ *"']{0,4}(\d+(?:\.\d+)?)""")
 
 
@@ -42,7 +41,7 @@ def json_object(text: str, keys: Collection[str]) -> dict[str, Any]:
     for found in sorted(json_values(answer), key=lambda found: found.end):
         afterwards.append(introduction := answer[end : found.start])
         end = found.end
-        if is_set_aside(answer, found.start) or _is_blank_form(answer, found, len(wanted)):
+        if is_set_aside(answer, found.start):
             continue
         if found.value is None and _was_an_answer(answer, found, wanted):
             final, fault = {}, UnreadableError("no_json", "its last JSON object is broken")
@@ -73,11 +72,6 @@ def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
 
 def _name(key: str) -> str:
     return re.sub(r"[\W_]+", "", key.casefold())
-
-
-def _is_blank_form(text: str, found: Found, fields: int) -> bool:
-    """Whether it only repeats the form that the prompt gave, with <placeholders> for values."""
-    return len(_PLACEHOLDER.findall(text, found.start, found.end)) > fields / 2
 
 
 def _was_an_answer(text: str, broken: Found, names: Collection[str]) -> bool:
