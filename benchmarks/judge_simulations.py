@@ -1,0 +1,68 @@
+"""Coverage, false accusations and power of the swap audit, in seeded simulations.
+
+    python benchmarks/judge_simulations.py [studies per setting] [seed]
+"""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from swap.arena import audit, bias, board, simulate, verdict
+
+from benchproof.stats.sequential import cases_needed, cases_needed_at, shown_below
+
+STRENGTHS = np.linspace(1, -1, 6)
+FAIR = {
+    "80 questions, one order": {"questions": 80, "each": 6, "knack": 1, "labelled": 0.3},
+    "300 questions, both orders": {"questions": 300, "each": 3, "knack": 1, "labelled": 0.2, "both": True},
+    "1,000 lone battles": {"questions": 1000, "each": 1, "labelled": 0.2},
+    "30 questions, all labelled": {"questions": 30, "each": 10, "knack": 1, "labelled": 1},
+}
+PLANTED = {"position": {"first": 0.4}, "longer": {"longer": 1.5}, "own family": {"own": 1.5}}
+
+
+def fair_judge(rng, studies, setting):
+    huge = audit(*simulate(rng, STRENGTHS, **setting | {"questions": 400_000 // setting["each"]}))
+    seen = defaultdict(list)
+    for _ in range(studies):
+        result = audit(*simulate(rng, STRENGTHS, **setting))
+        seen["accused"].append(any(each.outcome == "fault" for each in result.verdicts))
+        seen["sample doubted"].append(any("no random sample" in limit for limit in result.limits))
+        for method in ("raw", "fitted", "controlled", "labelled"):
+            truth = board(huge, method)
+            for model, row in board(result, method).items():
+                seen[method].append(row["ci_low"] <= truth[model]["win_rate"] <= row["ci_high"])
+                seen["ranks"].append(row["rank_low"] <= truth[model]["rank"] <= row["rank_high"])
+        for name in ("position", "length", "style", "own_family"):
+            seen[name].append(bias(result, name)["ci_low"] <= 0 <= bias(result, name)["ci_high"])
+        row = result.tables["accuracy"].row(0, named=True)
+        seen["accuracy"].append(row["ci_low"] <= huge.tables["accuracy"]["accuracy"][0] <= row["ci_high"])
+    return ", ".join(f"{name} {np.mean(values):.1%}" for name, values in seen.items())
+
+
+def added_until_robust(rng, studies, margin=0.05, most=5000):
+    """A judge right at the margin, looked at after every pair."""
+    enough = np.array([cases_needed(margin, flips) for flips in range(int(most * margin) * 2)])
+    flips = np.cumsum(rng.random((studies, most)) < margin, axis=1)
+    return np.mean(np.any(np.arange(1, most + 1) >= enough[flips], axis=1))
+
+
+def main(studies=1000, seed=0):
+    rng = np.random.default_rng(seed)
+    for name, setting in FAIR.items():
+        print(f"A fair judge, {name}: {fair_judge(rng, studies, setting)}", flush=True)
+    for words, planted in PLANTED.items():
+        results = (audit(*simulate(rng, STRENGTHS, 1000, 1, labelled=0.3, **planted)) for _ in range(studies // 5))
+        print(f"Found, {planted}: {np.mean([verdict(each, words).outcome == 'fault' for each in results]):.0%}")
+    print(f"Falsely robust when pairs are added, up to 5,000: {added_until_robust(rng, 5 * studies):.1%}")
+    for rate in (0.005, 0.01, 0.03):
+        pairs = cases_needed_at(0.05, rate)
+        reached = np.mean([shown_below(flips, pairs, 0.05) for flips in rng.binomial(pairs, rate, 5 * studies)])
+        print(f"At a flip rate of {rate:.1%}, the planned {pairs:,} pairs are enough in {reached:.0%}")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,175 @@
+"""Bradley-Terry strengths by Newton's method, with errors clustered by question.
+
+The log-odds that a beats b are a's strength less b's, plus a slope for each covariate. Where every model
+meets one baseline on the same questions, each question also has an effect, as in Dubois et al. (2024).
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse, special
+
+from benchproof.stats.cells import Codes, Flags, Floats
+from benchproof.stats.sandwich import Scores, freedom
+
+# Penalties are the precisions of normal priors. This one keeps finite what the data would send to infinity.
+RIDGE = 0.25
+QUESTION_RIDGE = 1.0
+# A question's effect needs several models' battles on it: this many, and this share of all the models.
+SHARED_BY, SHARED_SHARE = 2, 0.25
+MOST_STEPS, LONGEST_STEP = 100, 2.0
+
+
+@dataclass(frozen=True)
+class Games:
+    """Models and questions are codes from 0, and each of them has a game."""
+
+    a: Codes
+    b: Codes
+    score: Floats  # a's, from 0 to 1
+    weight: Floats
+    question: Codes
+    models: int
+
+    @property
+    def baseline(self) -> int | None:
+        """The model that is in every game, where there are three or more."""
+        played = np.bincount(np.concatenate([self.a, self.b]))
+        return int(played.argmax()) if self.models > 2 and played.max() == len(self.a) else None
+
+    def shares_questions(self) -> bool:
+        """Whether enough models meet a baseline on each question to give the question an effect."""
+        if self.baseline is None:
+            return False
+        meetings = len(np.unique(self.question * 2 * self.models + self.a + self.b))
+        return bool(meetings / (self.question.max() + 1) >= max(SHARED_BY, SHARED_SHARE * self.models))
+
+    def reach(self) -> Flags:
+        """Whether the row's model took points from the column's, itself or through others."""
+        linked = np.eye(self.models, dtype=np.float32)
+        linked[self.a[self.score > 0], self.b[self.score > 0]] = 1
+        linked[self.b[self.score < 1], self.a[self.score < 1]] = 1
+        return _closure(linked)
+
+    def groups(self) -> Codes:
+        """Models that never meet, even through others, are in different groups. The largest is 0."""
+        linked = np.eye(self.models, dtype=np.float32)
+        linked[self.a, self.b] = linked[self.b, self.a] = 1
+        _, group, sizes = np.unique(_closure(linked).argmax(1), return_inverse=True, return_counts=True)
+        return np.argsort(np.argsort(-sizes, kind="stable"))[group]
+
+
+class Fit(NamedTuple):
+    strength: Scores  # centred in each group
+    # The log-odds of beating the baseline or else a random rival, with every covariate at zero.
+    log_odds: Scores
+
+
+def fit(games: Games, covariates: Floats | None = None) -> Fit:
+    size, group, baseline = games.models, games.groups(), games.baseline
+    together = group[:, None] == group
+    centring = together / together.sum(1)
+    design = _design(games, covariates)
+    finite = covariates is None and np.array_equal(games.reach(), together)
+    prior = np.eye(design.shape[1]) * (0 if finite else RIDGE)
+    penalty = prior.copy()
+    penalty[:size, :size] += centring  # Only differences are known, so this pins each group's mean.
+    by_question = covariates is not None and games.shares_questions()
+    solved = _solve(games, design, penalty, np.where(games.b == baseline, 1.0, -1.0) * by_question)
+
+    df = freedom(np.tile(games.question, 2), np.concatenate([games.a, games.b]), size)
+    small_sample = np.ones(len(prior))
+    small_sample[:size] = np.sqrt(1 + 1 / np.nan_to_num(df, nan=1))
+    by_row = sparse.diags_array(solved.residual) @ design @ sparse.diags_array(small_sample)
+    scores = _indicator(games.question).T @ by_row
+    # Residuals vanish for a model that always wins or always ties. One even game's worth of doubt remains.
+    doubt = prior + np.diag(np.arange(len(prior)) < size) / 4
+    bread = np.linalg.inv(solved.curvature)
+    if baseline is not None and by_question:
+        return _over_questions(solved, scores @ bread, bread @ doubt @ bread, baseline, df)
+    covariance = (bread @ ((scores.T @ scores).toarray() + doubt) @ bread)[:size, :size]
+    strength = _mapped(Scores(solved.slopes[:size], covariance, df), np.eye(size) - centring)
+    rivals = together & ~np.eye(size, dtype=bool) if baseline is None else np.eye(size)[[baseline] * size]
+    return Fit(strength, _against(strength, rivals / rivals.sum(1, keepdims=True)))
+
+
+class _Solved(NamedTuple):
+    slopes: Floats
+    ease: Floats  # of each question, for whoever meets the baseline
+    residual: Floats
+    curvature: Floats  # with the questions' effects profiled out
+    pull: sparse.csr_array  # how far each question's effect falls as each slope rises
+
+
+def _solve(games: Games, design: sparse.csr_array, penalty: Floats, challenger: Floats) -> _Solved:
+    """`challenger` is the side that a question's effect helps, or all zero to fit none."""
+    helped = np.flatnonzero(challenger)
+    count = games.question[helped].max(initial=0) + 1
+    sides = sparse.csr_array((challenger[helped], (helped, games.question[helped])), (len(challenger), count))
+    slopes, ease = np.zeros(len(penalty)), np.zeros(count)
+    for _ in range(MOST_STEPS):
+        chance = special.expit(design @ slopes + sides @ ease)
+        residual, information = games.weight * (games.score - chance), games.weight * chance * (1 - chance)
+        weighted = sparse.diags_array(information) @ design
+        own = abs(sides).T @ information + QUESTION_RIDGE
+        cross = sides.T @ weighted
+        pull = sparse.diags_array(1 / own) @ cross
+        curvature = (design.T @ weighted - cross.T @ pull).toarray() + penalty
+        ease_gradient = sides.T @ residual - QUESTION_RIDGE * ease
+        step = np.linalg.solve(curvature, design.T @ residual - penalty @ slopes - pull.T @ ease_gradient)
+        ease_step = ease_gradient / own - pull @ step
+        longest = max(np.abs(step).max(), np.abs(ease_step).max())
+        if longest < 1e-10:
+            break
+        shortened = min(1, LONGEST_STEP / longest)
+        slopes, ease = slopes + shortened * step, ease + shortened * ease_step
+    return _Solved(slopes, ease, residual, curvature, pull)
+
+
+def _over_questions(solved: _Solved, influence: Floats, doubt: Floats, baseline: int, df: Floats) -> Fit:
+    """Each model's chance against the baseline, averaged over the questions."""
+    size, count = len(df), len(solved.ease)
+    chance = special.expit(solved.slopes[:size] - solved.slopes[baseline] + solved.ease[:, None])
+    chance[:, baseline] = 0.5
+    rate, change = chance.mean(0), chance * (1 - chance) / count
+    change[:, baseline] = 0
+    lead = np.eye(size, len(solved.slopes)) - np.eye(len(solved.slopes))[baseline]
+    gradient = change.sum(0)[:, None] * lead - (solved.pull.T @ change).T
+    moved = (chance - rate) / count + influence @ gradient.T
+    covariance = moved.T @ moved + gradient @ doubt @ gradient.T
+    log_odds = _as_log_odds(rate, covariance, df)
+    return Fit(_mapped(log_odds, np.eye(size) - 1 / size), log_odds)
+
+
+def _against(strength: Scores, rivals: Floats) -> Scores:
+    """`rivals` gives each row's model the share of its games to play against each column's."""
+    chance = special.expit(strength.value[:, None] - strength.value)
+    change = rivals * chance * (1 - chance)
+    gradient = np.diag(change.sum(1)) - change
+    return _as_log_odds((rivals * chance).sum(1), gradient @ strength.covariance @ gradient.T, strength.df)
+
+
+def _as_log_odds(rate: Floats, covariance: Floats, df: Floats) -> Scores:
+    rate = np.clip(rate, 1e-12, 1 - 1e-12)
+    return Scores(special.logit(rate), covariance / np.outer(rate * (1 - rate), rate * (1 - rate)), df)
+
+
+def _mapped(scores: Scores, matrix: Floats) -> Scores:
+    return Scores(matrix @ scores.value, matrix @ scores.covariance @ matrix.T, scores.df)
+
+
+def _design(games: Games, covariates: Floats | None) -> sparse.csr_array:
+    models = _indicator(games.a, games.models) - _indicator(games.b, games.models)
+    return models if covariates is None else sparse.hstack([models, sparse.csr_array(covariates)], "csr")
+
+
+def _indicator(codes: Codes, count: int | None = None) -> sparse.csr_array:
+    shape = (len(codes), count or codes.max() + 1)
+    return sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), shape)
+
+
+def _closure(linked: np.typing.NDArray[np.float32]) -> Flags:
+    while not np.array_equal(wider := np.minimum(linked @ linked, 1), linked):
+        linked = wider
+    return linked > 0

@@ -1,0 +1,53 @@
+"""Means that a few labels and many predictions give together: PPI++ (Angelopoulos et al., 2023)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from benchproof.stats.cells import Codes, Floats
+from benchproof.stats.sandwich import Scores, averages, freedom, spread, wilson
+
+# With this many wins and losses the published, symmetric interval holds. With fewer, Wilson's is safer.
+SYMMETRIC_FROM = 50
+
+
+class Corrected(NamedTuple):
+    shares: Scores
+    low: Floats
+    high: Floats
+    miss: Scores  # the predictions' own mean, less the corrected one
+
+
+def corrected(predicted: Floats, label: Floats, cluster: Codes, column: Codes, columns: int) -> Corrected:
+    """Each column's mean label, from 0 to 1. Labels are NaN outside a sample, which must be a random one."""
+    labelled = np.isfinite(label).astype(float)
+    truth = np.nan_to_num(label)
+
+    def mean(values: Floats, rows: Floats) -> tuple[Floats, Floats]:
+        return averages(values, column, columns, rows)
+
+    everything = np.ones(len(label))
+    count, total = np.bincount(column, labelled, columns), np.bincount(column, minlength=columns)
+    overall, overall_influence = mean(predicted, everything)
+    apart = predicted - np.nan_to_num(overall)[column]
+    variance = mean(apart**2, everything)[0]
+    covariance = mean(apart * (truth - np.nan_to_num(mean(truth, labelled)[0])[column]), labelled)[0]
+    # The weight on the predictions that makes the error least: none if they say nothing, or all are labelled.
+    trust = np.clip(np.nan_to_num(covariance * (1 - count / np.maximum(total, 1)) / (variance + 1e-12)), 0, 1)
+
+    rest, rest_influence = mean(trust[column] * predicted, 1 - labelled)
+    fix, fix_influence = mean(truth - trust[column] * predicted, labelled)
+    # A weight that was tuned on the labels fits them a little too well.
+    influence = rest_influence + fix_influence * np.sqrt(1 + (trust > 0) / np.maximum(count - 2, 1))[column]
+    df = freedom(cluster[labelled > 0], column[labelled > 0], columns)
+    plain = Scores(np.clip(np.nan_to_num(rest) + fix, 0, 1), spread(influence, cluster, column, df), df)
+    shares, low, high = wilson(plain, count)
+    ample = np.minimum(plain.value, 1 - plain.value) * count >= SYMMETRIC_FROM
+    ample &= plain.reach > 0
+    miss = spread(overall_influence - influence, cluster, column, df)
+    return Corrected(
+        shares,
+        np.where(ample, np.maximum(plain.value - plain.reach, 0), low),
+        np.where(ample, np.minimum(plain.value + plain.reach, 1), high),
+        Scores(overall - plain.value, miss + np.diag(1 / np.maximum(count, 1) ** 2), df),
+    )

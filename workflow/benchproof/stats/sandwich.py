@@ -1,0 +1,140 @@
+"""Estimates whose errors allow for likeness among the rows of one cluster. Clusters are codes from 0."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil, floor, log10, sqrt
+
+import numpy as np
+from scipy import sparse, special
+
+from benchproof.stats.cells import Codes, Floats
+from benchproof.stats.student import critical, two_sided_p
+
+POWER = 0.8
+# With no variation at all, n rows still leave room for an effect of 3.7 / n, as an exact interval would.
+LEAST_ERROR = 1.87
+# Ties and fractional scores vary less than wins and losses do, but a row is never worth more than this many.
+MOST_WORTH = 4
+
+
+@dataclass(frozen=True)
+class Effect:
+    """A difference of two shares."""
+
+    value: float
+    error: float
+    df: float
+
+    @property
+    def p(self) -> float:
+        return float(two_sided_p(self.value / self.error, self.df))
+
+    def interval(self, alpha: float = 0.05) -> tuple[float, float]:
+        reach = float(critical(alpha, self.df)) * self.error
+        return self.value - reach, self.value + reach
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One estimate for each of several things, such as models. NaN degrees of freedom mean no interval."""
+
+    value: Floats
+    covariance: Floats
+    df: Floats
+
+    @property
+    def error(self) -> Floats:
+        return np.sqrt(np.maximum(np.diag(self.covariance), 0))
+
+    @property
+    def reach(self) -> Floats:
+        """Half the width of the 95% interval."""
+        return critical(0.05, self.df) * self.error
+
+
+def totals(values: Floats, cluster: Codes, column: Codes, columns: int) -> sparse.csr_array:
+    """The values added up by cluster and column."""
+    return sparse.csr_array((values, (cluster, column)), shape=(cluster.max(initial=0) + 1, columns))
+
+
+def freedom(cluster: Codes, column: Codes, columns: int) -> Floats:
+    """For each column, one less than the clusters that it occurs in, or NaN if that leaves none."""
+    seen = np.bincount(totals(np.ones(len(cluster)), cluster, column, columns).indices, minlength=columns)
+    return np.where(seen > 1, seen - 1, np.nan)
+
+
+def spread(influence: Floats, cluster: Codes, column: Codes, df: Floats) -> Floats:
+    """The covariance of one estimate for each column, from how much each row adds to its error."""
+    summed = totals(influence, cluster, column, len(df))
+    small_sample = np.sqrt(1 + 1 / np.nan_to_num(df, nan=1))
+    return np.asarray((summed.T @ summed).toarray() * np.outer(small_sample, small_sample))
+
+
+def averages(values: Floats, column: Codes, columns: int, weight: Floats) -> tuple[Floats, Floats]:
+    """Each column's weighted mean (NaN without rows), and each row's influence on its column's."""
+    total = np.bincount(column, weight, columns)
+    means = np.bincount(column, weight * values, columns) / np.where(total > 0, total, np.nan)
+    return means, np.nan_to_num(weight * (values - means[column]) / total[column])
+
+
+def wilson(shares: Scores, rows: Floats) -> tuple[Scores, Floats, Floats]:
+    """Wilson's interval at the effective sample size, and the shares with no error left at zero."""
+    share, variance = shares.value, np.maximum(np.diag(shares.covariance), 1e-300)
+    binomial = share * (1 - share)
+    # Unanimous rows say nothing about likeness, so each cluster then counts once.
+    worth = np.where(binomial > 1e-12, np.minimum(binomial / variance, MOST_WORTH * rows), shares.df + 1)
+    pull = critical(0.05, shares.df) ** 2 / worth
+    centre = (share + pull / 2) / (1 + pull)
+    reach = np.sqrt(pull * (binomial + pull / 4)) / (1 + pull)
+    lacking = np.nan_to_num(np.maximum(centre * (1 - centre) / worth - variance, 0))
+    widened = Scores(share, shares.covariance + np.diag(lacking), shares.df)
+    return widened, np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)
+
+
+def shares(
+    values: Floats, cluster: Codes, column: Codes, columns: int, weight: Floats
+) -> tuple[Scores, Floats, Floats]:
+    """Each column's mean of values from 0 to 1, with the ends of its interval."""
+    means, influence = averages(values, column, columns, weight)
+    df = freedom(cluster, column, columns)
+    rows = np.bincount(column, minlength=columns).astype(float)
+    return wilson(Scores(means, spread(influence, cluster, column, df), df), rows)
+
+
+def effect(
+    outcome: Floats, side: Floats, cluster: Codes, strata: Codes | None = None, held: Sequence[Floats] = ()
+) -> Effect | None:
+    """The least-squares slope of the outcome on the side, within strata and with those `held` level.
+
+    None if what is held leaves the side nothing to vary by, or leaves that to one cluster.
+    """
+    columns = np.column_stack([outcome, side, *held])
+    lost = np.ones(len(side))
+    if strata is not None and len(side):
+        sizes = np.maximum(np.bincount(strata), 1)
+        columns = columns - np.column_stack([np.bincount(strata, each) / sizes for each in columns.T])[strata]
+        # A stratum's own mean takes up one cluster's share of the residuals.
+        lost = np.sqrt(1 + 1 / np.nan_to_num(freedom(cluster, strata, len(sizes)), nan=np.inf))[strata]
+    both, others = columns[:, :2], columns[:, 2:]
+    y, x = (both - others @ np.linalg.lstsq(others, both)[0]).T
+    leverage = np.bincount(cluster, x**2)
+    if np.sum(leverage > 1e-9) < 2:
+        return None
+    clusters = max(leverage.sum() ** 2 / (leverage @ leverage), 2)
+    slope = x @ y / (x @ x)
+    scores = np.bincount(cluster, x * (y - slope * x) * lost)
+    error = sqrt(scores @ scores * clusters / (clusters - 1)) / (x @ x)
+    rows = (x @ x) ** 2 / np.sum(x**4)
+    return Effect(float(slope), float(max(error, LEAST_ERROR / rows)), float(clusters - 1))
+
+
+def mean_effect(values: Floats, cluster: Codes) -> Effect | None:
+    return effect(values, np.ones(len(values)), cluster)
+
+
+def more_needed(count: int, error: float, distance: float, alpha: float = 0.05) -> int:
+    """How many more cases give an 80% chance to clear a threshold this far away, rounded up to two digits."""
+    errors = special.ndtri(1 - alpha / 2) + special.ndtri(POWER)
+    more = max(count * ((errors * error / max(distance, 1e-3)) ** 2 - 1), count / 4, 10)
+    step = int(10 ** max(floor(log10(more)) - 1, 1))
+    return int(ceil(more / step)) * step

@@ -1,0 +1,45 @@
+"""The pairs worth reading: those that flipped, and those on which the judge and the labels differ."""
+
+from collections.abc import Callable, Iterator
+
+import polars as pl
+
+from benchproof.core.results import Case
+from benchproof.swap.battles.answer import Row
+from benchproof.swap.battles.bouts import Bouts, side
+from benchproof.swap.battles.position import FLIPPED
+
+# What a judge was shown and what it replied, by judge, question and turn.
+Material = Callable[[str, str, int], Case]
+CONTRADICTED = pl.col("winner") * side(pl.col("label")) < 0
+
+
+def only_the_name(judge: str, question: str, turn: int) -> Case:
+    """Logs are read without their text."""
+    return Case(f"question {question}" + f", turn {turn}" * (turn != 1), {})
+
+
+def cases(bouts: Bouts, material: Material, most: int) -> Iterator[Case]:
+    """Up to `most` of each kind."""
+    for kind in (FLIPPED & pl.col("both"), CONTRADICTED):
+        for pair in bouts.pairs.filter(kind).head(most).iter_rows(named=True):
+            shown = material(bouts.judge, pair["question"], pair["turn"])
+            what, winners = _winners(pair, bouts.models[pair["a"]], bouts.models[pair["b"]])
+            yield Case(f"{bouts.judge}, {shown.title}: {what}", winners | shown.texts, shown.pictures, bouts.judge)
+
+
+def _winners(pair: Row, a: str, b: str) -> tuple[str, dict[str, str]]:
+    if a == b:
+        a, b = f"{a} (A)", f"{b} (B)"
+
+    def winner(score: float) -> str:
+        return "a tie" if score == 0.5 else a if score > 0.5 else b
+
+    if pair["winner"]:
+        picked, labelled = winner(pair["score"]), winner(pair["label"])
+        return f"{picked} won, but the labels chose {labelled}", {"The judge's winner": picked, "The labels' winner": labelled}
+    first, second = winner(pair["as_first"]), winner(pair["as_second"])
+    texts = {f"Winner with {a} shown first": first, f"Winner with {b} shown first": second}
+    if "a tie" in (first, second):
+        return f"{second if first == 'a tie' else first} won in one order, and the other was a tie", texts
+    return f"{a} and {b} each won when shown {'first' if first == a else 'second'}", texts

@@ -1,0 +1,89 @@
+"""Which pair each label is about, and whether the labelled pairs look like a random sample."""
+
+import numpy as np
+import polars as pl
+from scipy import special
+
+from benchproof.core.wording import counted
+from benchproof.stats.sandwich import totals
+from benchproof.swap.battles.bouts import Bouts, codes, floats
+
+# Labels are called unlike the rest in this share of truly random samples, at most.
+SAMPLE_ALPHA = 0.01
+# A trait is compared only where chance would put it this often among both the labelled pairs and the others.
+FEWEST_EXPECTED = 5
+
+
+def matched(labels: pl.DataFrame, battles: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """The labels that name one judged pair, spelt as the battles are; and a sentence on the others.
+
+    A label without models is about its question's only pair, as that is listed.
+    """
+    if labels.is_empty():
+        return labels, []
+    names = ["question", "model_a", "model_b"]
+    a, b = (pl.col(name).str.to_lowercase() for name in names[1:])
+    keys = {
+        "asked": pl.col("question").str.to_lowercase(),
+        "low": pl.when(a < b).then(a).otherwise(b),
+        "high": pl.when(a < b).then(b).otherwise(a),
+    }
+    votes = labels.with_row_index().select("index", "turn", "rater", "score_a", **keys, listed=a)
+    judged = (
+        battles.filter(keys["asked"].is_in(votes["asked"].implode()))
+        .select(*names, "turn", **keys)
+        .unique(["turn", *keys], keep="first", maintain_order=True)
+    )
+    alone = judged.filter(pl.len().over("asked", "turn") == 1).drop("low", "high")
+    same_way = pl.col("listed").is_null() | (pl.col("listed") == a)
+    found = (
+        pl.concat(
+            [
+                votes.join(judged, ["turn", *keys]),
+                votes.filter(pl.col("listed").is_null()).join(alone, ["asked", "turn"]),
+            ],
+            how="diagonal",
+        )
+        .with_columns(score_a=pl.when(same_way).then("score_a").otherwise(1 - pl.col("score_a")))
+        .sort("index")
+    )
+    lost = labels.with_row_index().join(found, "index", "anti", maintain_order="left")
+    if lost.is_empty():
+        return found.select(labels.columns), []
+    example = ", ".join(f"{name} {value[:60]!r}" for name in names if (value := lost[name][0]))
+    return found.select(labels.columns), [
+        f"{len(lost):,} of {counted(len(labels), 'label')} did not name one judged pair, and went unused. "
+        f"The first has {example}."
+    ]
+
+
+def unlike_the_rest(bouts: Bouts) -> str:
+    """How the labelled pairs differ from the others beyond chance, or "" if no difference shows."""
+    pairs = bouts.pairs.drop_nulls("score")
+    labelled = np.isfinite(floats(pairs, "label"))
+    if labelled.all() or not labelled.any():
+        return ""
+    gap = pl.col("length").abs()
+    traits = {
+        "how often the judge names no winner": pl.col("winner") == 0,
+        "how often the longer answer wins": pl.col("winner") * pl.col("length") > 0,
+        "the gap in length": gap > gap.median(),
+    }
+    words = [*traits, *(f"how often {model} {verb}" for verb in ("takes part", "wins") for model in bouts.models)]
+    a, b, winner = (floats(pairs, name).astype(int) for name in ("a", "b", "winner"))
+    # Each entry is the trait that each pair has, or -1.
+    had = [np.where(floats(pairs, trait) == 1, index, -1) for index, trait in enumerate(traits.values())]
+    had += [len(traits) + a, np.where(a == b, -1, len(traits) + b)]
+    had += [np.where(winner == 0, -1, len(traits) + len(bouts.models) + np.where(winner > 0, a, b))]
+    row, trait = np.tile(np.arange(len(pairs)), len(had)), np.concatenate(had)
+    row, trait = row[trait >= 0], trait[trait >= 0]
+
+    cluster, share = codes(pairs, "cluster"), labelled.mean()
+    common = np.bincount(trait, minlength=len(words)) / len(pairs)
+    surplus = np.bincount(cluster, labelled - share)
+    within = totals(labelled[row] - share, cluster[row], trait, len(words))
+    clustered = (within * within).sum(0) - 2 * common * (surplus @ within) + common**2 * (surplus @ surplus)
+    independent = len(pairs) * share * (1 - share) * common * (1 - common)
+    tested = len(pairs) * min(share, 1 - share) * np.minimum(common, 1 - common) >= FEWEST_EXPECTED
+    z = np.abs(within.sum(0)) * tested / np.sqrt(np.maximum(clustered, independent) + 1e-12)
+    return words[z.argmax()] if 2 * special.ndtr(-z.max()) * max(tested.sum(), 1) < SAMPLE_ALPHA else ""
