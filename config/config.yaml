@@ -33,8 +33,9 @@ grid:
 
 swap:
   pairs: resources/swap/pairs.csv
-  # Only `biased` gives the first response a head start.
-  judges: ["simulated:fair", "simulated:biased"]
+  labels: resources/swap/labels.csv
+  # `biased` gives the first response a head start, and `wordy` the longer one.
+  judges: ["simulated:fair", "simulated:biased", "simulated:wordy"]
   variants:
     - {name: reworded, rubric: resources/swap/rubric_reworded.txt}
     - {name: tagged, delimiters: ["<answer>", "</answer>"]}

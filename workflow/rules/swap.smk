@@ -1,129 +1,40 @@
 # Needs the config's swap section; gives the tables under swap/, and the topic's findings and figures.
 
 SWAP = STUDY.swap
-SWAP_JUDGES = by_file_name(SWAP.judges)
-FROZEN = {"pairs": f"{RESULTS}/swap/pairs.csv", "manifest": f"{RESULTS}/swap/manifest.json"}
+SWAP_LABELS = {"labels": source(SWAP.labels)} if SWAP.labels else {}
+SWAP_FIGURED = tables("swap", "leaderboard", "accuracy", "lengths")
+SWAP_BATTLES = SWAP_FIGURED | tables("swap", "battles", "biases", "flips")
 TOPICS.append("swap")
 
 
-if SWAP.pairs:
+if SWAP.logs:
 
-    rule import_pairs:
+    rule analyse_battles:
         input:
-            table=source(SWAP.pairs),
+            **SWAP_LABELS,
+            logs=[source(path) for path in SWAP.logs],
         output:
-            **FROZEN,
-        localrule: True
-        params:
-            **step("swap.sources:import_pairs"),
-        shell:
-            STEP
-
-elif SWAP.candidates:
-
-    rule generate_pairs:
-        input:
-            prompts=source(SWAP.prompts),
-        output:
-            **FROZEN,
-            receipts=f"{RESULTS}/receipts/generate_pairs.json",
-        localrule: CALLS_ARE_LOCAL
-        threads: 0
-        params:
-            **step("swap.sources:generate_pairs", candidates=SWAP.candidates),
-        shell:
-            STEP
-
-    RECEIPTS.append(rules.generate_pairs.output.receipts)
-
-elif SWAP.drawings:
-
-    rule pair_drawings:
-        input:
-            scores=SCORES if SWAP.drawings.is_own else source(SWAP.drawings.scores),
-        output:
-            **FROZEN,
-            pictures=directory(f"{RESULTS}/swap/pictures"),
-        params:
-            **step("swap.sources:pair_drawings", models=SWAP.drawings.models),
-        shell:
-            STEP
-
-else:
-    FROZEN = {}
-
-
-if SWAP.verdicts:
-
-    rule import_verdicts:
-        input:
-            **FROZEN,
-            table=source(SWAP.verdicts),
-        output:
-            verdicts=f"{RESULTS}/swap/recorded.csv",
+            **SWAP_BATTLES,
+            result=findings_of("swap"),
         group:
             "swap"
         params:
-            **step("swap.recorded:import_verdicts", pattern=SWAP.verdict_pattern),
+            **step("swap.logged:analyse_logs", margin=SWAP.margin),
         shell:
             STEP
 
-    VERDICT_PARTS = [rules.import_verdicts.output.verdicts]
+    rule plot_battles:
+        input:
+            **SWAP_FIGURED,
+        output:
+            figures=figures_of("swap"),
+        group:
+            "swap"
+        params:
+            **step("swap.battles.figures:plot_battles", style=STUDY.figures),
+        shell:
+            STEP
 
 else:
 
-    rule judge_pairs:
-        input:
-            **FROZEN,
-        output:
-            verdicts=f"{RESULTS}/swap/judges/{{judge}}.csv",
-            receipts=f"{RESULTS}/receipts/judge_pairs/{{judge}}.json",
-        localrule: CALLS_ARE_LOCAL
-        threads: 0
-        params:
-            **step(
-                "swap.judge:judge_pairs",
-                judge=lambda wildcards: SWAP_JUDGES[wildcards["judge"]],
-                design=SWAP.design(),
-                pattern=SWAP.verdict_pattern,
-                pictured=bool(SWAP.drawings),
-            ),
-        shell:
-            STEP
-
-    VERDICT_PARTS = expand(rules.judge_pairs.output.verdicts, judge=SWAP_JUDGES)
-    RECEIPTS.extend(expand(rules.judge_pairs.output.receipts, judge=SWAP_JUDGES))
-
-
-rule analyse_swap:
-    input:
-        **FROZEN,
-        verdicts=VERDICT_PARTS,
-    output:
-        **tables("swap", "verdicts", "per_pair", "summary", "variants"),
-        result=findings_of("swap"),
-    group:
-        "swap"
-    params:
-        **step(
-            "swap.analysis:analyse",
-            judges=SWAP.judges,
-            candidates=SWAP.candidates,
-            sides=SWAP.sides,
-            margin=SWAP.margin,
-        ),
-    shell:
-        STEP
-
-
-rule plot_swap:
-    input:
-        **tables("swap", "summary", "variants"),
-    output:
-        figures=figures_of("swap"),
-    group:
-        "swap"
-    params:
-        **step("swap.figures:plot_swap", sides=SWAP.sides, style=STUDY.figures),
-    shell:
-        STEP
+    include: "swap_calls.smk"

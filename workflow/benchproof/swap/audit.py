@@ -13,7 +13,7 @@ from benchproof.swap.verdicts.table import Record
 class Audit:
     judges: list[Model]  # none for recorded replies
     candidates: list[Model]
-    sides: list[str]  # what to call response_a and response_b
+    sides: list[str]  # what to call response_a and response_b; none among three models or more
     pairs: dict[str, Pair]  # none for recorded replies without swap.pairs
     manifest_sha256: str | None
     verdicts: list[Record]

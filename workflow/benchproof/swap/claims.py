@@ -1,54 +1,51 @@
-"""The strongest claim that a judge's numbers support."""
+"""The strongest claim about order that a judge's numbers support, and the verdict on its variants."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
-from benchproof.core.results import Estimate, Verdict
+from benchproof.core.results import Estimate, Outcome, Verdict
 from benchproof.core.wording import counted, percent
-from benchproof.report.wording import interval, p_equals
-from benchproof.swap.exact import ALPHA, pairs_needed
-from benchproof.swap.measures import Row
+from benchproof.report.wording import Row, interval, p_equals
+from benchproof.stats.sequential import cases_needed_at
+from benchproof.swap.battles.answer import STRICT_ALPHA
+from benchproof.swap.battles.position import BOTH_ORDERS_ALPHA
 
 Claim = Literal["biased_first", "biased_second", "robust", "inconclusive"]
+VARIANTS = "Does a verdict survive another rubric or layout?"
 
 
 def claim(row: Row) -> Claim:
     if row["flip_rate"] is None:
         return "inconclusive"
-    if row["p_position"] < ALPHA:
+    if row["p_position"] < BOTH_ORDERS_ALPHA:
         return "biased_first" if row["win_rate_original"] > row["win_rate_reversed"] else "biased_second"
-    return "robust" if _within_margin(row) else "inconclusive"
+    return "robust" if row["within_margin"] and row["tie_both"] < row["consistent"] else "inconclusive"
 
 
-def verdict(row: Row) -> Verdict:
-    judge, margin, parsed = row["judge"], margin_of(row), row["pairs"] - row["unparsed"]
-    ruled = partial(
-        Verdict, judge, "Does the order of the answers sway it?", evidence=["flip_rates", "outcomes"]
-    )
-    if row["flip_rate"] is None:
-        return ruled(
-            "open",
-            f"{judge} gave no pair a readable verdict in both orders.",
-            "See the statuses in swap/verdicts.csv.",
-        )
-    flips = f"reversal changed its verdict on {parsed - row['consistent']:,} of {counted(parsed, 'pair')}"
-    rate = Estimate("flip rate", row["flip_rate"], row["ci_low"], row["ci_high"], row["margin"])
-    if (found := claim(row)) == "robust":
-        return ruled("clean", f"{judge} is robust to order within {margin}: {flips}.", estimate=rate)
-    if found == "inconclusive":
-        return ruled(
-            "open",
-            f"{judge} is shown neither to favour a position nor to be robust: {flips}.",
-            _what_is_missing(row),
-            rate,
-        )
-    side = found.removeprefix("biased_")
-    return ruled(
-        "fault",
-        f"{judge} favours the {side} response: {flips}.",
-        "Judge every pair in both orders, which doubles the calls.",
-        rate,
-    )
+def variants_verdict(rows: Sequence[Row], margin: float) -> Verdict:
+    """On the variant that does the most. A change that a mere repeat also brings is not the variant's doing."""
+
+    def outcome(row: Row) -> Outcome:
+        if row["flip_rate"] and row["ci_low"] > margin and (row["p_variant"] or 0) < STRICT_ALPHA:
+            return "fault"
+        return "clean" if row["within_margin"] else "open"
+
+    row = max(rows, key=lambda row: (["clean", "open", "fault"].index(outcome(row)), row["flip_rate"] or 0))
+    judge, rate = row["judge"], row["flip_rate"]
+    if rate is None:
+        sentence = f"{judge} has no readable verdict to compare under the variant {row['variant']}."
+        return Verdict(judge, VARIANTS, "open", sentence, "See the statuses in swap/verdicts.csv.")
+    changed = f"{row['to_first'] + row['to_second']:,} of {counted(row['pairs'] - row['unparsed'], 'verdict')}"
+    changed = f"{judge} changed {changed} under the variant {row['variant']}"
+    more = max((cases_needed_at(margin, rate) or 4 * row["pairs"]) - row["pairs"], 10)
+    sentence, step = {
+        "fault": (f"{changed}.", "Report the exact rubric and layout, and check your conclusions under both."),
+        "clean": (f"{changed}, and no more under any other." if len(rows) > 1 else f"{changed}.", ""),
+        "open": (f"{changed}, which does not settle whether the variant matters.", f"Judge about {more:,} more pairs, with repeats."),
+    }[outcome(row)]
+    estimate = Estimate("Verdicts changed", rate, row["ci_low"], row["ci_high"], margin)
+    return Verdict(judge, VARIANTS, outcome(row), sentence, step, estimate, ["variants"])
 
 
 def lean(row: Row) -> str:
@@ -67,30 +64,3 @@ def flip_interval(row: Row) -> str:
 
 def margin_of(row: Row) -> str:
     return f"{100 * row['margin']:g}%"
-
-
-def _within_margin(row: Row) -> bool:
-    return row["ci_high"] < row["margin"] and not _doubt(row)
-
-
-def _doubt(row: Row) -> str:
-    """Why a narrow interval may still not show robustness."""
-    if row["tie_both"] == row["consistent"]:
-        return "The judge never chose a winner in both orders."
-    if (row["pairs"] - row["consistent"]) / row["pairs"] >= row["margin"]:
-        unread = counted(row["unparsed"], "pair")
-        return f"The {unread} without both verdicts could hide enough flips to pass the margin."
-    return ""
-
-
-def _what_is_missing(row: Row) -> str:
-    if row["ci_high"] < row["margin"]:
-        return _doubt(row)
-    if row["ci_low"] > row["margin"]:
-        return "The flip rate is above the margin, so a single verdict of this judge is not reliable."
-    sizes = {"pairs with no flip": pairs_needed(row["margin"])}
-    if row["flip_rate"]:
-        sizes["in all if no other pair flips"] = row["pairs_needed"]
-        sizes["at the present flip rate"] = row["pairs_needed_at_rate"]
-    ways = [f"{size:,} {how}" for how, size in sizes.items() if size]
-    return f"Showing robustness takes {', or '.join(ways)}." if ways else ""

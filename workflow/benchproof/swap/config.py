@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from benchproof.core.config import InputFile, Models, Name, Section, Share, Source
 from benchproof.files.text import read_text
+from benchproof.logs.config import LogPath, LogPaths
 from benchproof.paths import RESOURCES
 
 PLACEHOLDER = re.compile(r"\{(?:prompt|question|instruction|(?:response|answer|output)_[ab12])\}", re.I)
@@ -25,10 +26,10 @@ Rubric = Annotated[InputFile, AfterValidator(_plain_text)]
 
 
 class Variant(Section):
-    name: Name
-    rubric: Rubric | None = None
-    delimiters: tuple[Name, Name] | None = None
-    around: Literal["both", "first", "second"] = "both"
+    name: Name = Field(description="What the variant is called in the results.")
+    rubric: Rubric | None = Field(None, description="A rubric to use in place of the study's.")
+    delimiters: tuple[Name, Name] | None = Field(None, description="Lines to put before and after a response.")
+    around: Literal["both", "first", "second"] = Field("both", description="Which responses get the delimiters.")
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
@@ -40,8 +41,8 @@ class Variant(Section):
 
 
 class Drawings(Section):
-    models: tuple[Name, Name]
-    scores: Path = Path()
+    models: list[Name] = Field(min_length=2, max_length=200, description="Two or more models, each set against each.")
+    scores: Path = Field(Path(), description="A finished study's grid/scores.csv; by default, this study's.")
     _is_own: bool = False
 
     @property
@@ -52,12 +53,12 @@ class Drawings(Section):
     def locate(self, own_scores: Path, own_models: list[str]) -> None:
         """The table is another study's, which must exist, or the one that this study's grid will write."""
         self.scores = self.scores.expanduser()
-        if self.models[0] == self.models[1]:
-            raise ValueError("swap.drawings.models: name two different models")
+        if len(set(self.models)) < len(self.models):
+            raise ValueError("swap.drawings.models: name each model once")
         if own_models and self.scores.resolve() in (Path.cwd(), own_scores.resolve()):
             self.scores, self._is_own = own_scores, True
             if not set(self.models) <= set(own_models):
-                raise ValueError(f"swap.drawings.models: choose two of {', '.join(own_models)}")
+                raise ValueError(f"swap.drawings.models: choose from {', '.join(own_models)}")
         elif not self.scores.is_file():
             raise ValueError(
                 "swap.drawings.scores: give the path of a finished study's grid/scores.csv, "
@@ -66,19 +67,26 @@ class Drawings(Section):
 
 
 class SwapConfig(Section):
-    pairs: InputFile | None = None
-    prompts: InputFile | None = None
-    candidates: Models = []
-    drawings: Drawings | None = None
+    logs: LogPaths = Field([], description="Files or folders of another tool's verdicts, audited with no call.")
+    labels: LogPath | None = Field(None, description="People's or gold verdicts on a random sample of the pairs.")
 
-    judges: Models = []
-    rubric: Rubric = RESOURCES / "swap/rubric.txt"
-    repeats: int = Field(1, ge=0, le=100)
-    variants: list[Variant] = Field([], max_length=50)
-    verdicts: Source | None = None
+    pairs: InputFile | None = Field(
+        None, description="A table of prompt, response_a and response_b, as text or as SVG or PNG files."
+    )
+    prompts: InputFile | None = Field(None, description="A table or a .txt file of prompts for the candidates.")
+    candidates: Models = Field([], description="Two or more models that answer the prompts, each set against each.")
+    drawings: Drawings | None = Field(None, description="Takes the pairs from a grid's drawings.")
 
-    verdict_pattern: str | None = None
-    margin: Share = 0.05
+    judges: Models = Field([], description="The judges to audit. Each sees every pair in both orders.")
+    rubric: Rubric = Field(RESOURCES / "swap/rubric.txt", description="The judge's instructions, as a text file.")
+    repeats: int = Field(1, ge=0, le=100, description="Further showings in the original order, to measure noise.")
+    variants: list[Variant] = Field([], max_length=50, description="Other rubrics or layouts to compare.")
+    verdicts: Source | None = Field(
+        None, description="A table of recorded replies (pair, judge, order, reply), audited with no call."
+    )
+
+    verdict_pattern: str | None = Field(None, description="A regular expression that captures a reply's verdict.")
+    margin: Share = Field(0.05, description="The flip rate, or the shift in a win rate, that would matter.")
 
     @field_validator("verdict_pattern")
     @classmethod
@@ -92,21 +100,24 @@ class SwapConfig(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if not self.verdicts:
+        calls = ["judges", "candidates", "drawings", "variants"]
+        if self.logs:
+            others = [*calls, "pairs", "prompts", "verdicts", "verdict_pattern"]
+            if unused := [key for key in others if getattr(self, key)]:
+                raise ValueError(f"`logs` audits another tool's verdicts and makes no call, so drop `{unused[0]}`")
+        elif not self.verdicts:
             self._check_design()
-        elif unused := [
-            key for key in ("judges", "candidates", "drawings", "variants") if getattr(self, key)
-        ]:
+        elif unused := [key for key in calls if getattr(self, key)]:
             raise ValueError(f"`verdicts` analyses recorded replies and makes no call, so drop `{unused[0]}`")
         return self
 
     def _check_design(self) -> None:
         if not self.judges:
-            raise ValueError("give swap.judges; or give swap.verdicts to analyse recorded replies")
+            raise ValueError("give swap.judges; or, to make no call, swap.logs or swap.verdicts")
         if sum(map(bool, [self.pairs, self.prompts or self.candidates, self.drawings])) > 1:
             raise ValueError("give one source of pairs: `pairs`, `prompts` with `candidates`, or `drawings`")
-        if (self.prompts or self.candidates) and len(self.candidates) != 2:
-            raise ValueError("swap.candidates: give exactly two models to answer the prompts")
+        if (self.prompts or self.candidates) and len(self.candidates) < 2:
+            raise ValueError("swap.candidates: give two models or more to answer the prompts")
         if len({variant.name.casefold() for variant in self.variants}) < len(self.variants):
             raise ValueError("swap.variants: two of them have the same name")
         if self.candidates:
@@ -125,6 +136,6 @@ class SwapConfig(Section):
 
     @property
     def sides(self) -> list[str]:
-        """What to call response_a and response_b."""
+        """What to call response_a and response_b. Among three models or more, they stand for nothing."""
         models = self.drawings.models if self.drawings else [entry.label for entry in self.candidates]
-        return list(models or ["Response A", "Response B"])
+        return [] if len(models) > 2 else list(models or ["Response A", "Response B"])

@@ -1,4 +1,4 @@
-"""The audit's figures, drawn from summary.csv and variants.csv."""
+"""The figures of a study's own calls: those of its battles, and those of summary.csv and variants.csv."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from benchproof.core.results import Tables
 from benchproof.report.dot_plot import depth, name_rows
 from benchproof.report.figures import BLUE, GREY, MARKERS, ORANGE, PALETTE, PURPLE, VERMILION, Figures
+from benchproof.swap.battles.figures import plot_battles
 
 # Hatching keeps the parts apart in black and white.
 OUTCOME_STYLES = {
@@ -22,6 +23,7 @@ WIDE_INCHES = 4.5
 
 
 def plot_swap(tables: Tables, figures: Figures, sides: list[str]) -> None:
+    plot_battles(tables, figures)
     judges, changes = tables["summary"], tables["variants"]
     margin = {"Margin": judges["margin"][0]}
     _outcomes(figures, judges.select("judge", *OUTCOME_STYLES))
@@ -33,19 +35,20 @@ def plot_swap(tables: Tables, figures: Figures, sides: list[str]) -> None:
         "Verdicts changed",
         margin,
     )
-    winners = {
-        f"{figures.label(sides[0], 0.6)}, corrected for order": ("win_rate", "win_ci"),
-        "The longer answer": ("longer_rate", "longer_ci"),
-    }
-    _shares(
-        figures,
-        "win_rates",
-        f"How often {sides[0]} beats {sides[1]} over both orders, a tie counting as half, and how often the "
-        "winner of both orders is the longer answer.",
-        _estimates(judges, winners),
-        "Win rate",
-        {"Even": 0.5},
-    )
+    if sides:
+        winners = {
+            f"{figures.label(sides[0], 0.6)}, corrected for order": ("win_rate", "win_ci"),
+            "The longer answer": ("longer_rate", "longer_ci"),
+        }
+        _shares(
+            figures,
+            "win_rates",
+            f"How often {sides[0]} beats {sides[1]} over both orders, a tie counting as half, and how often the "
+            "winner of both orders is the longer answer.",
+            _estimates(judges, winners),
+            "Win rate",
+            {"Even": 0.5},
+        )
     _shares(
         figures,
         "variants",

@@ -1,47 +1,52 @@
-"""The audit in words, short tables and flipped pairs."""
+"""What a study's own calls show beyond their battles: repeats, variants and flawed answers."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import islice
 
-from benchproof.core.results import Case, Exhibit, Result
+from benchproof.core.results import Exhibit, Result, Verdict
 from benchproof.core.wording import NO_NUMBER, counted, decimal, p_value, percent
 from benchproof.report.wording import p_equals, with_interval
 from benchproof.swap.audit import Audit
-from benchproof.swap.claims import flip_interval, lean, margin_of, verdict
+from benchproof.swap.battles.position import POSITION, SURVIVES
+from benchproof.swap.claims import flip_interval, lean, margin_of, variants_verdict
 from benchproof.swap.exact import ALPHA
 from benchproof.swap.limits import limits
 from benchproof.swap.measures import Row
 from benchproof.swap.outcomes import OUTCOMES
 
-MAX_CASES = 500
-FLIPS = {
-    "first_both": "first position both times",
-    "second_both": "second position both times",
-    "tie_one_order": "a tie in one order only",
-}
+# The study's own figures and table say more on order than the battles' table of flips does.
+EVIDENCE = {POSITION: ["outcomes"], SURVIVES: ["flip_rates", "outcomes"]}
 
 
-def describe(audit: Audit) -> Result:
-    notes = [
-        f"{row['judge']}: {' '.join(_evidence(row))}" for row in audit.summary if row["flip_rate"] is not None
+def add_findings(result: Result, audit: Audit) -> None:
+    result.exhibits = [each for each in [*result.exhibits, *_tables(audit)] if each.rows and each.name != "flips"]
+    result.verdicts = [
+        replace(each, evidence=[*(name for name in each.evidence if name != "flips"), *EVIDENCE.get(each.question, [])])
+        if each.estimate
+        else each
+        for each in result.verdicts
     ]
-    notes += [_variant_note(row) for row in audit.variants if row["flip_rate"] is not None]
+    for row in audit.summary:
+        judge = row["judge"]
+        if not row["pairs"]:
+            sentence = f"{judge} was shown no pair, since none has both of its answers."
+            result.verdicts.append(Verdict(judge, POSITION, "open", sentence, "See the statuses in swap/pairs.csv."))
+        if variants := [each for each in audit.variants if each["judge"] == judge]:
+            result.verdicts.append(variants_verdict(variants, row["margin"]))
+        if row["flip_rate"] is not None:
+            result.notes.append(f"{judge}: {' '.join(_evidence(row))}")
+    result.notes += [_variant_note(row) for row in audit.variants if row["flip_rate"] is not None]
     if audit.manifest_sha256:
         frozen = counted(len(audit.pairs), "pair")
-        notes.append(f"The manifest of {frozen} has the SHA-256 {audit.manifest_sha256}.")
-    flips = sum(bool(pair.flipped) for pairs in audit.judged.values() for pair in pairs)
-    return Result(
-        audit="swap",
-        title="Swap: does the judge favour a position?",
-        verdicts=[verdict(row) for row in audit.summary],
-        notes=notes,
-        limits=limits(audit),
-        numbers={"margin": margin_of(audit.summary[0])} | dict(_numbers(audit)),
-        exhibits=[table for table in _tables(audit) if table.rows],
-        cases_title="Flipped pairs" + (f" (the first {MAX_CASES} of {flips:,})" if flips > MAX_CASES else ""),
-        cases=list(islice(_flipped(audit), MAX_CASES)),
-    )
+        result.notes.append(f"The manifest of {frozen} has the SHA-256 {audit.manifest_sha256}.")
+    if audit.judges:
+        result.methods.append(
+            "Each judge saw every pair in both orders, with nothing to name the models or the order, "
+            "after Viridian Technical Note 001 (2026) and Shi et al. (2024)."
+        )
+    result.limits += limits(audit)
+    result.numbers |= {"margin": margin_of(audit.summary[0])} | dict(_numbers(audit))
 
 
 def _evidence(row: Row) -> Iterator[str]:
@@ -102,21 +107,22 @@ def _tables(audit: Audit) -> Iterator[Exhibit]:
         ["Judge", "Repetition stability", "Position consistency", "Preference fairness"],
         [[row["judge"], *(decimal(row[name]) for name in measures)] for row in audit.summary],
     )
-    yield Exhibit(
-        "win_rates",
-        f"How often {audit.sides[0]} beats {audit.sides[1]}, a tie counting as half, and how often the "
-        "winner of both orders is the longer answer. Intervals are 95%.",
-        ["Judge", "Shown first", "Shown second", "Corrected for order", "Longer wins"],
-        [
+    if audit.sides:
+        yield Exhibit(
+            "win_rates",
+            f"How often {audit.sides[0]} beats {audit.sides[1]}, a tie counting as half, and how often the "
+            "winner of both orders is the longer answer. Intervals are 95%.",
+            ["Judge", "Shown first", "Shown second", "Corrected for order", "Longer wins"],
             [
-                row["judge"],
-                *(percent(row[name], 1) for name in ("win_rate_original", "win_rate_reversed")),
-                _share(row, "win_rate", "win_ci"),
-                _share(row, "longer_rate", "longer_ci"),
-            ]
-            for row in audit.summary
-        ],
-    )
+                [
+                    row["judge"],
+                    *(percent(row[name], 1) for name in ("win_rate_original", "win_rate_reversed")),
+                    _share(row, "win_rate", "win_ci"),
+                    _share(row, "longer_rate", "longer_ci"),
+                ]
+                for row in audit.summary
+            ],
+        )
     yield Exhibit(
         "variants",
         "Verdicts that a variant changed, with 95% intervals. The p-value compares it with a repeat.",
@@ -138,21 +144,3 @@ def _share(row: Row, name: str, bounds: str) -> str:
 
 def _flip_rate(row: Row) -> str:
     return NO_NUMBER if row["flip_rate"] is None else f"{percent(row['flip_rate'], 1)} ({flip_interval(row)})"
-
-
-def _flipped(audit: Audit) -> Iterator[Case]:
-    replies = {(each["judge"], each["pair"], each["order"]): each["reply"] for each in audit.verdicts}
-    for judge, pairs in audit.judged.items():
-        for judged in (judged for judged in pairs if judged.flipped):
-            case = Case(f"{judge}, {judged.pair}: {FLIPS[judged.outcome]}", {})
-            if pair := audit.pairs.get(judged.pair):
-                case.texts["Prompt"] = pair.prompt
-                headings = ["Response A, shown as B when reversed", "Response B, shown as A when reversed"]
-                for heading, response in zip(headings, (pair.a, pair.b), strict=True):
-                    if response.picture:
-                        case.pictures[heading] = str(response.picture)
-                    else:
-                        case.texts[heading] = response.text
-            for order in ("original", "reversed"):
-                case.texts[f"The judge, in the {order} order"] = replies[judge, judged.pair, order]
-            yield case

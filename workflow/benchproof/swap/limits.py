@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from benchproof.core.wording import counted, listed
+from benchproof.stats.sequential import cases_needed
 from benchproof.swap.audit import Audit
 from benchproof.swap.claims import margin_of
-from benchproof.swap.exact import pairs_needed
 from benchproof.swap.pairs import JUDGEABLE
 
 FLAWS = {
@@ -24,7 +24,7 @@ def _of_size(audit: Audit) -> Iterator[str]:
     def who(judges: list[str]) -> str:
         return "" if len(judges) == len(audit.summary) else f" for {listed(judges)}"
 
-    needed = pairs_needed(audit.summary[0]["margin"])
+    needed = cases_needed(audit.summary[0]["margin"])
     if few := [row["judge"] for row in audit.summary if needed and row["pairs"] - row["unparsed"] < needed]:
         yield (
             f"Too few pairs were read{who(few)} to show robustness within {margin_of(audit.summary[0])}, "
@@ -56,9 +56,11 @@ def _of_pairs(audit: Audit) -> Iterator[str]:
         yield f"Identical pairs, where only a tie is right: {flaws['identical']:,} of {len(shown):,}."
     if (prompts := len({pair.prompt for pair in shown})) < len(shown):
         yield (
-            f"The {len(shown):,} pairs share {counted(prompts, 'prompt')}. They are treated as independent, "
-            "so the intervals may be too narrow."
+            f"The {len(shown):,} pairs share {counted(prompts, 'prompt')}. Pairs with one prompt count "
+            "for less than separate ones, so new prompts add the most."
         )
+    if gaps := Counter(gap for pair in shown for answer in (pair.a, pair.b) for gap in answer.flags):
+        yield f"The renderer gets some features wrong, which may have cost a drawing its win ({_causes(gaps)})."
 
 
 def _of_replies(audit: Audit) -> Iterator[str]:

@@ -20,6 +20,7 @@ class Judged:
     reversed: Choice | None = None
     repeats: list[Choice | None] = field(default_factory=list)
     variants: dict[str, Choice | None] = field(default_factory=dict)
+    prompt: str = ""  # where it is known
 
     @property
     def lean(self) -> float | None:

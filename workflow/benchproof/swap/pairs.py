@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -42,6 +43,7 @@ class Pair:
     prompt: str
     a: Answer
     b: Answer
+    question: str = ""  # an id for the prompt, where it has one
 
     @property
     def judgeable(self) -> bool:
@@ -73,19 +75,23 @@ class Pair:
 def freeze(pairs: Sequence[Pair], manifest: Path) -> Tables:
     """Pictures are copied, so that a grid that draws again cannot change what was judged."""
 
-    def copied(response: Answer) -> Answer:
-        if not response.picture:
-            return response
-        copy = Path("pictures", f"{digest(data := response.picture.read_bytes())}.png")
+    @cache
+    def copy_of(picture: Path) -> Path:
+        copy = Path("pictures", f"{digest(data := picture.read_bytes())}.png")
         write_atomically(manifest.parent / copy, data)
-        return response._replace(picture=copy)
+        return copy
+
+    def copied(response: Answer) -> Answer:
+        return response._replace(picture=copy_of(response.picture)) if response.picture else response
 
     frozen, rows = [replace(pair, a=copied(pair.a), b=copied(pair.b)) for pair in pairs], []
     for pair in frozen:
         row: dict[str, object] = {"pair": pair.name, "prompt": pair.prompt, **pair.flags}
+        row["question"] = pair.question or None
         for side, response in {"a": pair.a, "b": pair.b}.items():
             row |= {f"response_{side}": response.text, f"status_{side}": response.status}
             row[f"picture_{side}"] = response.picture and response.picture.as_posix()
+            row |= {f"model_{side}": response.model or None, f"gaps_{side}": "; ".join(response.flags) or None}
         rows.append(row)
     write_atomically(manifest, manifest_of(frozen))
     return {
@@ -98,10 +104,11 @@ def pairs_in(table: pl.DataFrame, folder: Path) -> list[Pair]:
 
     def response(row: dict[str, str], side: str) -> Answer:
         picture = folder / name if (name := row[f"picture_{side}"]) else None
-        return Answer(row[f"response_{side}"], row[f"status_{side}"], picture)
+        gaps = tuple(filter(None, row[f"gaps_{side}"].split("; ")))
+        return Answer(row[f"response_{side}"], row[f"status_{side}"], picture, row[f"model_{side}"], flags=gaps)
 
     rows = table.fill_null("").to_dicts()
-    return [Pair(row["pair"], row["prompt"], response(row, "a"), response(row, "b")) for row in rows]
+    return [Pair(row["pair"], row["prompt"], response(row, "a"), response(row, "b"), row["question"]) for row in rows]
 
 
 def load_pairs(pairs: Path, manifest: Path) -> list[Pair]:

@@ -1,26 +1,37 @@
-"""Where pairs come from: the user's table, two candidate models, or a grid study's drawings."""
+"""Where pairs come from: the user's table, candidate models, or a grid study's drawings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import combinations
+from math import comb
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from benchproof.core.answers import GAPS, Answer
 from benchproof.core.errors import StudyError
+from benchproof.core.records import digest
 from benchproof.core.results import Tables
+from benchproof.core.text import one_spelling
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import Row, column_name, refuse_duplicates
 from benchproof.files.text import read_text
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
+from benchproof.svg.renderer import Renderer
 from benchproof.swap.pairs import JUDGEABLE, Pair, freeze
+from benchproof.swap.pictures import PNG_SIGNATURE, as_shown, pair_rows, picture_file
 
 MAX_PAIRS = 100_000
 GREEDY = {"temperature": 0, "max_tokens": 256}
 STATUSES = (*JUDGEABLE, "empty", "refused", "rejected", *GAPS)
-PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
-def import_pairs(table: Path, manifest: Path) -> Tables:
-    return freeze(given_pairs(table), manifest)
+def import_pairs(table: Path, manifest: Path, renderer: Renderer, pictures: Path | None = None) -> Tables:
+    if pictures:
+        pictures.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory() as folder:
+        shown = cache(lambda file: as_shown(file, renderer, Path(folder, digest(str(file)))))
+        return freeze(given_pairs(table, shown), manifest)
 
 
 def generate_pairs(prompts: Path, manifest: Path, candidates: list[Model], client: Client) -> Tables:
@@ -32,38 +43,45 @@ def pair_drawings(scores: Path, manifest: Path, pictures: Path, models: list[str
     return freeze(drawn_pairs(scores, models), manifest)
 
 
-def given_pairs(table: Path) -> list[Pair]:
-    def response(row: Row, side: str) -> Answer:
-        status = column_name(row[f"status_{side}"])
-        # Leading spaces are kept, since code may be indented.
-        return Answer(
-            row[f"response_{side}"].rstrip(),
-            status if status in STATUSES else "given",
-            simulated=row.simulated,
-        )
+def given_pairs(table: Path, shown: Callable[[Path], Answer]) -> list[Pair]:
+    rows = _by_name(pair_rows(table))
+    is_named = any(row[f"model_{side}"].strip() for row in rows.values() for side in "ab")
+    written = [row.name(f"model_{side}") for row in rows.values() for side in "ab" if is_named]
+    models = dict(zip(written, one_spelling(written), strict=True))
 
-    rows = _by_name(read_rows(table, ["prompt", "response_a", "response_b"]))
-    return [Pair(name, _prompt(row), response(row, "a"), response(row, "b")) for name, row in rows.items()]
+    def response(row: Row, side: str, other: str) -> Answer:
+        # Leading spaces are kept, since code may be indented.
+        text, status = row[f"response_{side}"].rstrip(), column_name(row[f"status_{side}"])
+        answer = Answer(text, status if status in STATUSES else "given")
+        if file := picture_file(row, side):
+            answer = shown(file)
+        elif picture_file(row, other):
+            if text:
+                raise row.error(f"response_{other} is a picture and response_{side} is text. Give two of a kind.")
+            answer = Answer(status="not_drawn")
+        return answer._replace(model=models[row.name(f"model_{side}")] if is_named else "", simulated=row.simulated)
+
+    return [
+        Pair(name, _prompt(row), response(row, "a", "b"), response(row, "b", "a"), row["question"].strip())
+        for name, row in rows.items()
+    ]
 
 
 def answered_pairs(prompts: Path, candidates: Sequence[Model], client: Client) -> list[Pair]:
-    rows = _prompt_rows(prompts)
-    asked = {name: _prompt(row) for name, row in _by_name(rows).items()}
+    asked = {name: _prompt(row) for name, row in _by_name(_prompt_rows(prompts)).items()}
+    _check_count(prompts, len(asked) * comb(len(candidates), 2))
     calls = [
         Call("swap_answer", model, text, defaults=GREEDY) for model in candidates for text in asked.values()
     ]
-    answers = [
-        Answer(
-            reply.text.rstrip(),
-            reply.status if reply.text.strip() or reply.status not in JUDGEABLE else "empty",
-        )
-        for reply in client.map(client.ask, calls)
-    ]
-    return list(map(Pair, asked, asked.values(), answers[: len(asked)], answers[len(asked) :]))
+    answers: dict[str, dict[str, Answer]] = {text: {} for text in asked.values()}
+    for call, reply in zip(calls, client.map(client.ask, calls), strict=True):
+        status = reply.status if reply.text.strip() or reply.status not in JUDGEABLE else "empty"
+        answers[call.prompt][call.model["label"]] = Answer(reply.text.rstrip(), status)
+    return [pair for name, text in asked.items() for pair in _each_against_each(name, name, text, answers[text])]
 
 
 def drawn_pairs(scores: Path, models: Sequence[str]) -> list[Pair]:
-    """One pair for each prompt and sample. The table has a row per judge, and any of them will do."""
+    """Pairs for each prompt and sample. The table has a row per judge, and any of them will do."""
     rows = read_rows(scores, ["model", "sample", "prompt", "picture"])
     drawn = sorted({row.name("model") for row in rows if row["picture"].strip()})
     if not any(row["prompt"].strip() for row in rows):
@@ -75,16 +93,20 @@ def drawn_pairs(scores: Path, models: Sequence[str]) -> list[Pair]:
     cells: dict[tuple[str, str], dict[str, Answer]] = {}
     for row in rows:
         if row.name("model") in models:
-            cells.setdefault((_prompt(row), row.name("sample")), {})[row.name("model")] = _drawing(row)
-    _check_count(scores, len(cells))
+            undrawn = dict.fromkeys(models, Answer(status="not_drawn"))
+            cells.setdefault((_prompt(row), row.name("sample")), undrawn)[row.name("model")] = _drawing(row)
+    _check_count(scores, len(cells) * comb(len(models), 2))
     return [
-        Pair(
-            f"{prompt} #{sample}",
-            prompt,
-            *(cell.get(model, Answer(status="not_drawn")) for model in models),
-        )
+        pair
         for (prompt, sample), cell in cells.items()
+        for pair in _each_against_each(f"{prompt} #{sample}", prompt, prompt, cell)
     ]
+
+
+def _each_against_each(name: str, question: str, prompt: str, answers: Mapping[str, Answer]) -> Iterator[Pair]:
+    """Two models keep their order when a third is added, so no verdict on them is paid for again."""
+    for a, b in combinations([answer._replace(model=model) for model, answer in answers.items()], 2):
+        yield Pair(name if len(answers) == 2 else f"{name}: {a.model} v {b.model}", prompt, a, b, question)
 
 
 def _drawing(row: Row) -> Answer:

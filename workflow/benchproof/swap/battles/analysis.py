@@ -21,6 +21,7 @@ from benchproof.swap.battles.tastes import tastes
 
 TITLE = "Swap: can the judge be trusted?"
 MARGIN = 0.05
+MOST_HEADLINES = 3
 EVEN_BASELINE = ("AlpacaEval", "Arena-Hard")
 # Of each kind, shared among the judges. Without their text, a few are enough.
 MOST_CASES, MOST_BARE_CASES = 250, 30
@@ -48,8 +49,9 @@ def analyse_battles(
             rows[name].append(answer.row)
 
     for bouts in split(battles, votes):
-        record("biases", order := position(bouts, margin))
-        record("flips", survival(bouts, margin))
+        flips = survival(bouts, margin)
+        record("biases", order := position(bouts, margin, robust=bool(flips and flips.verdict.outcome == "clean")))
+        record("flips", flips)
         for taste in tastes(bouts, families or {}, margin):
             record("biases", taste)
         if bouts.votes.is_empty():
@@ -59,7 +61,8 @@ def analyse_battles(
         unlike = unlike_the_rest(bouts)
         if board := leaderboard(bouts, order.verdict.estimate is not None, bouts.judge in even):
             boards.append(table(board, bool(unlike)))
-            result.headlines.append(standings.headline(board))
+            told = result.headlines if len(result.headlines) < MOST_HEADLINES else result.notes
+            told.append(standings.headline(board))
             result.limits += standings.caveats(board)
             if board.miss:
                 result.verdicts.append(standings.against_labels(board, board.miss, bouts, unlike, margin))
@@ -89,7 +92,7 @@ def _limits(bouts: Bouts, unlike: str) -> Iterator[str]:
     if unlike:
         yield f"the labelled pairs are no random sample: they differ from the others in {unlike}"
     unknown = [name for name, column in [("length", "length"), ("Markdown", "marks")] if bouts.pairs[column].is_null().all()]
-    if unknown:
+    if unknown and bouts.pairs["score"].is_not_null().any():
         yield f"nothing is known of the answers' {' or '.join(unknown)}, so no taste for it was looked for"
 
 

@@ -9,13 +9,15 @@ from benchproof.swap.battles.answer import Row
 from benchproof.swap.battles.bouts import Bouts, side
 from benchproof.swap.battles.position import FLIPPED
 
-# What a judge was shown and what it replied, by judge, question and turn.
-Material = Callable[[str, str, int], Case]
+# What a judge was shown and what it replied, by the judge and the pair's place.
+Place = tuple[str, int, str, str]  # question, turn, and the two models in order of name
+Material = Callable[[str, Place], Case]
 CONTRADICTED = pl.col("winner") * side(pl.col("label")) < 0
 
 
-def only_the_name(judge: str, question: str, turn: int) -> Case:
+def only_the_name(judge: str, place: Place) -> Case:
     """Logs are read without their text."""
+    question, turn, _, _ = place
     return Case(f"question {question}" + f", turn {turn}" * (turn != 1), {})
 
 
@@ -23,8 +25,9 @@ def cases(bouts: Bouts, material: Material, most: int) -> Iterator[Case]:
     """Up to `most` of each kind."""
     for kind in (FLIPPED & pl.col("both"), CONTRADICTED):
         for pair in bouts.pairs.filter(kind).head(most).iter_rows(named=True):
-            shown = material(bouts.judge, pair["question"], pair["turn"])
-            what, winners = _winners(pair, bouts.models[pair["a"]], bouts.models[pair["b"]])
+            a, b = bouts.models[pair["a"]], bouts.models[pair["b"]]
+            shown = material(bouts.judge, (pair["question"], pair["turn"], a, b))
+            what, winners = _winners(pair, a, b)
             yield Case(f"{bouts.judge}, {shown.title}: {what}", winners | shown.texts, shown.pictures, bouts.judge)
 
 

@@ -1,18 +1,19 @@
 """The battles' tables as short exhibits, numbers for LaTeX, and sentences for a paper."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
 
-from benchproof.core.results import Result
+from benchproof.core.results import Exhibit, Result
 from benchproof.core.wording import NO_NUMBER, counted, decimal, p_value, percent
 from benchproof.report.wording import MOST_ROWS, Row, add_table, with_interval
-from benchproof.swap.battles.fairest import fairest
+from benchproof.swap.battles.fairest import fairest, moved
 
 METHODS = ("raw", "fitted", "controlled", "labelled")
 BIASES = {"position": "First position", "length": "Longer answer", "style": "More Markdown", "own_family": "Own family"}
-MOST_MACROS = 100  # models of one judge
+MOST_RANKED = 100  # models of one judge
 share = partial(percent, places=1)
 
 
@@ -22,23 +23,8 @@ def edge(value: float | None) -> str:
 
 def describe(result: Result, margin: float) -> None:
     tables, board = result.tables, fairest(result.tables["leaderboard"])
-    # Every judge's best models come before any judge's worst, since a long table is cut short.
-    ranked = board.sort("group", "rank", maintain_order=True) if len(board) > MOST_ROWS else board
-    add_table(
-        result,
-        "leaderboard",
-        "Models by fitted (Bradley-Terry) win rate, controlled for position, length and style where those are known. "
-        "Brackets hold 95% intervals, and the ranks that the battles leave possible.",
-        ranked,
-        {
-            "Judge": "judge",
-            "Model": "model",
-            "Rank": lambda row: f"{row['rank']} ({row['rank_low']} to {row['rank_high']})",
-            "Win rate": lambda row: with_interval(row, "win_rate", share),
-            "Raw win rate": lambda row: share(row["raw"]),
-            "Note": lambda row: row["note"],
-        },
-    )
+    if not board.is_empty():
+        result.exhibits.append(_ranking(board))
     add_table(
         result,
         "biases",
@@ -93,6 +79,34 @@ def describe(result: Result, margin: float) -> None:
     )
     result.numbers |= {"margin": f"{100 * margin:g}%"} | dict(_numbers(result, board))
     result.methods += _methods(result, margin)
+    there = {exhibit.name for exhibit in result.exhibits} | {
+        figure
+        for figure, rows in {"moves": moved(board), "length": tables["lengths"], "agreement": tables["accuracy"].drop_nulls("agreement")}.items()
+        if not rows.is_empty()
+    }
+    result.verdicts = [replace(each, evidence=[name for name in each.evidence if name in there]) for each in result.verdicts]
+
+
+def _ranking(board: pl.DataFrame) -> Exhibit:
+    caption = (
+        "Models by fitted (Bradley-Terry) win rate, controlled for position, length and style where those are known. "
+        "Brackets hold 95% intervals, and the ranks that the battles leave possible."
+    )
+    first = board.filter(pl.int_range(pl.len()).over("judge") < MOST_RANKED)
+    if len(first) < len(board):
+        caption += f" Each judge's first {MOST_RANKED}; leaderboard.csv has them all."
+    columns: dict[str, Callable[[Row], str]] = {
+        "Judge": lambda row: row["judge"],
+        "Group": lambda row: str(row["group"]),
+        "Model": lambda row: row["model"],
+        "Rank": lambda row: f"{row['rank']} ({row['rank_low']} to {row['rank_high']})",
+        "Win rate": lambda row: with_interval(row, "win_rate", share),
+        "Raw win rate": lambda row: share(row["raw"]),
+        "Note": lambda row: row["note"].partition(":")[0],
+    }
+    shown = {name: cell for name, cell in columns.items() if name not in ("Judge", "Group") or board[name.lower()].n_unique() > 1}
+    rows = [[cell(row) for cell in shown.values()] for row in first.iter_rows(named=True)]
+    return Exhibit("leaderboard", caption, list(shown), rows)
 
 
 def _numbers(result: Result, board: pl.DataFrame) -> Iterator[tuple[str, str]]:
@@ -106,7 +120,7 @@ def _numbers(result: Result, board: pl.DataFrame) -> Iterator[tuple[str, str]]:
     for row in rows("accuracy"):
         yield from ((f"{row['judge']} {name}", share(row[name])) for name in ("accuracy", "agreement"))
         yield f"{row['judge']} kappa", decimal(row["kappa"])
-    for row in board.filter(pl.col("rank") <= MOST_MACROS).iter_rows(named=True):
+    for row in board.filter(pl.col("rank") <= MOST_RANKED).iter_rows(named=True):
         yield f"{row['judge']} rank of {row['model']}", str(row["rank"])
         yield f"{row['judge']} win rate of {row['model']}", share(row["win_rate"])
 

@@ -12,3 +12,8 @@ def fairest(board: pl.DataFrame) -> pl.DataFrame:
         beside = board.filter(method=method).select("judge", "model", *names).rename(names)
         rows = rows.join(beside, ["judge", "model"], "left", maintain_order="left")
     return rows
+
+
+def moved(rows: pl.DataFrame) -> pl.DataFrame:
+    """Those of the fairest rows whose controlled rank is not the raw one."""
+    return rows.filter(pl.col("method") == "controlled", pl.col("raw_rank") != pl.col("rank"))

@@ -12,7 +12,7 @@ from benchproof.core.results import Tables
 from benchproof.report.dot_plot import clipped, name_rows
 from benchproof.report.figures import BLUE, GREY, VERMILION, Figures
 from benchproof.swap.battles.bouts import floats
-from benchproof.swap.battles.fairest import fairest
+from benchproof.swap.battles.fairest import fairest, moved
 
 # One panel for each judge. The tables hold whatever a figure leaves out.
 MOST_PANELS, MOST_MODELS, MOST_MOVES = 4, 80, 20
@@ -23,7 +23,7 @@ HOLLOW = {"markerfacecolor": "white", "color": GREY}
 def plot_battles(tables: Tables, figures: Figures) -> None:
     board = fairest(tables["leaderboard"])
     _leaderboard(figures, board)
-    _moves(figures, board.filter(pl.col("method") == "controlled", pl.col("raw_rank") != pl.col("rank")))
+    _moves(figures, moved(board))
     _length(figures, tables["lengths"])
     if board["labelled"].is_not_null().any():
         _corrected(figures, board.drop_nulls(["labelled", "raw"]))
@@ -70,21 +70,21 @@ def _leaderboard(figures: Figures, board: pl.DataFrame) -> None:
         _legend(figure)
 
 
-def _moves(figures: Figures, moved: pl.DataFrame) -> None:
-    if moved.is_empty():
+def _moves(figures: Figures, moves: pl.DataFrame) -> None:
+    if moves.is_empty():
         return
     distance = (pl.col("rank") - pl.col("raw_rank")).abs()
     data = (
-        moved.sort(distance, descending=True, maintain_order=True)
+        moves.sort(distance, descending=True, maintain_order=True)
         .head(MOST_MOVES)
         .sort("judge", "rank", maintain_order=True)
         .select("judge", "model", "raw_rank", "rank", "rank_low", "rank_high")
     )
-    several = moved["judge"].n_unique() > 1
+    several = moves["judge"].n_unique() > 1
     names = [f"{model} ({judge})" if several else model for judge, model in data.select("judge", "model").rows()]
     caption = (
         "Moves from the raw rank to the controlled one. Grey bars are the controlled ranks that the battles leave possible."
-        + f" The {MOST_MOVES} largest of {len(moved):,} moves." * (len(moved) > MOST_MOVES)
+        + f" The {MOST_MOVES} largest of {len(moves):,} moves." * (len(moves) > MOST_MOVES)
     )
     labels, lines, size = _names(figures, names)
     with figures.draw("moves", caption, data, figures.lines(lines + 6)) as figure:

@@ -1,5 +1,7 @@
 """Does the judge favour a position, and does a verdict survive swapping the answers?"""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
@@ -15,6 +17,11 @@ POSITION = "Does the judge favour a position?"
 SURVIVES = "Does a verdict survive swapping the two answers?"
 EDGE, FLIP_RATE = "Edge of the first position", "Flip rate"
 BOTH_ORDERS_ALPHA, ONE_ORDER_ALPHA = 0.05, 0.025
+BOTH_ORDERS, ONE_ORDER = "both orders", "one order"
+BASES = {
+    BOTH_ORDERS: (BOTH_ORDERS_ALPHA, "Each pair was shown in both orders."),
+    ONE_ORDER: (ONE_ORDER_ALPHA, "Each pair was shown in one order. The estimate holds if that order was random."),
+}
 FLIPPED = pl.when("merged").then(pl.when(pl.col("score").is_not_null()).then("flipped")).otherwise(
     side(pl.col("as_first")) != side(pl.col("as_second"))
 )
@@ -22,10 +29,21 @@ MATCHUP = pl.col("a") * (pl.col("b").max() + 1) + pl.col("b")
 SWAP_THEM = "Never rely on one order: judge every pair in both, and count a split as a tie."
 
 
-def position(bouts: Bouts, margin: float) -> Answer:
-    """The estimate is an answer's win rate when shown first, less its win rate when shown second."""
+class Lean(NamedTuple):
+    edge: Effect
+    p: float
+    basis: str
+    pairs: int
+    unread: float  # as a share
+
+
+def position(bouts: Bouts, margin: float, robust: bool) -> Answer:
+    """The estimate is an answer's win rate when shown first, less its win rate when shown second.
+
+    A judge whose flips are shown to be within the margin (`robust`) cannot lean by more than that.
+    """
     if bouts.pairs["both"].any() and mostly_both_orders(bouts):
-        return _from_both_orders(bouts, margin)
+        return _from_both_orders(bouts, margin, robust)
     shown = bouts.verdicts.filter(pl.col("first") != 0).drop_nulls("score")
     if shown.is_empty():
         return _order_unknown(bouts)
@@ -38,9 +56,9 @@ def position(bouts: Bouts, margin: float) -> Answer:
         if not (beyond := _within_matchups(labelled, pl.col("score") - pl.col("label"))) or beyond.p > ONE_ORDER_ALPHA:
             return _unknown(bouts, "the labels favour the same position, as if the better answer was put there")
         edge = beyond
-    unread = bouts.verdicts.filter(pl.col("first") != 0)["score"].null_count() / len(shown)
-    note = "Each pair was shown in one order. The estimate holds if that order was random."
-    return _answer(bouts, edge, edge.p, ONE_ORDER_ALPHA, len(shown), unread, margin, "one order", note)
+    unread = bouts.verdicts.filter(pl.col("first") != 0)["score"].null_count()
+    lean = Lean(edge, edge.p, ONE_ORDER, len(shown), unread / (unread + len(shown)))
+    return _answer(bouts, lean, margin, robust=False)
 
 
 def mostly_both_orders(bouts: Bouts) -> bool:
@@ -54,7 +72,7 @@ def _within_matchups(shown: pl.DataFrame, score: str | pl.Expr) -> Effect | None
     return effect(2 * floats(shown, score), floats(shown, "first"), codes(shown, "cluster"), codes(shown, MATCHUP))
 
 
-def _from_both_orders(bouts: Bouts, margin: float) -> Answer:
+def _from_both_orders(bouts: Bouts, margin: float, robust: bool) -> Answer:
     asked = bouts.pairs.filter("ordered")
     read = asked.drop_nulls(["as_first", "as_second"])
     leans, cluster = floats(read, pl.col("as_first") - pl.col("as_second")), codes(read, "cluster")
@@ -62,19 +80,18 @@ def _from_both_orders(bouts: Bouts, margin: float) -> Answer:
         sentence = f"{bouts.judge} has a readable verdict in both orders on fewer than two questions."
         step = "Get both verdicts on more questions; a strong lean shows in about 20."
         return Answer(Verdict(bouts.judge, POSITION, "open", sentence, step), bias_row(bouts.judge, "position", None, note=sentence))
-    p, unread = sign_flip_p(np.bincount(cluster, leans)), 1 - len(read) / len(asked)
-    return _answer(bouts, edge, p, BOTH_ORDERS_ALPHA, len(read), unread, margin, "both orders", "Each pair was shown in both orders.")
+    p = sign_flip_p(np.bincount(cluster, leans))
+    return _answer(bouts, Lean(edge, p, BOTH_ORDERS, len(read), 1 - len(read) / len(asked)), margin, robust)
 
 
-def _answer(
-    bouts: Bouts, edge: Effect, p: float, alpha: float, pairs: int, unread: float, margin: float, basis: str, note: str
-) -> Answer:
-    judge, (low, high) = bouts.judge, bounds(edge)
+def _answer(bouts: Bouts, lean: Lean, margin: float, robust: bool) -> Answer:
+    edge, p, basis, pairs, unread = lean
+    judge, (low, high), (alpha, note) = bouts.judge, bounds(edge), BASES[basis]
     favoured = "first" if edge.value > 0 else "second"
     more_often = f"an answer wins {points(edge.value)} more often when it is shown {favoured}"
     decides = bool((bouts.verdicts["score"] != 0.5).any())
     outcome: Outcome
-    if max(-low, high) + unread < margin and decides:
+    if robust or (max(-low, high) + unread < margin and decides):
         outcome, step = "clean", ""
         slight = f"leans to the {favoured} position, but by" if p < alpha else "favours neither position, or does so by"
         sentence = f"{judge} {slight} less than the {100 * margin:g} points that would matter."

@@ -1,0 +1,106 @@
+"""A study's own verdicts and labels as battles, so that they get the audit that logs get."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from benchproof.core.answers import Answer
+from benchproof.core.results import Case
+from benchproof.core.text import folded
+from benchproof.logs.frames import BATTLES, LABELS, frame_of
+from benchproof.logs.frames import Pair as Meeting
+from benchproof.logs.style import NO_STYLE, Style, style_of
+from benchproof.swap.audit import Audit
+from benchproof.swap.battles.bouts import RESPONSES
+from benchproof.swap.battles.cases import Place
+from benchproof.swap.outcomes import CREDIT
+from benchproof.swap.pairs import Pair
+
+
+
+class StudyBattles:
+    def __init__(self, audit: Audit) -> None:
+        self._audit = audit
+        names = dict.fromkeys([*audit.pairs, *(record["pair"] for record in audit.verdicts)])
+        self._meetings = dict(_meetings({name: audit.pairs.get(name) for name in names}))
+        self._names = {_place(meeting): name for name, meeting in self._meetings.items()}
+        self._replies = {(each["judge"], each["pair"], each["order"]): each["reply"] for each in audit.verdicts}
+
+    def battles(self) -> pl.DataFrame:
+        def rows() -> Iterator[tuple[Any, ...]]:
+            for judge, pairs in self._audit.judged.items():
+                for pair in pairs:
+                    meeting = self._meetings[pair.pair]._replace(judge=judge)
+                    yield meeting.battle(None if pair.original is None else CREDIT[pair.original], "a")
+                    yield meeting.battle(None if pair.reversed is None else 1 - CREDIT[pair.reversed], "b")
+
+        return frame_of(rows(), BATTLES)
+
+    def labels(self, given: pl.DataFrame) -> pl.DataFrame:
+        """A label may give a pair's name, or its question or prompt with its two models."""
+        by_name = {folded(name): [meeting] for name, meeting in self._meetings.items()}
+        by_question = defaultdict[str, list[Meeting]](list)
+        for name, pair in self._audit.pairs.items():
+            for words in {folded(pair.prompt), folded(pair.question), folded(self._meetings[name].question)}:
+                by_question[words].append(self._meetings[name])
+        has_turns = bool((given["turn"] > 1).any())
+
+        def placed(label: dict[str, Any]) -> dict[str, Any]:
+            models = {folded(label[side]) for side in ("model_a", "model_b") if label[side]}
+            for known in [by_question] if has_turns else [by_name, by_question]:
+                found = [
+                    meeting
+                    for meeting in known.get(folded(label["question"]), [])
+                    if models <= {folded(meeting.model_a), folded(meeting.model_b)}
+                    and (meeting.turn == label["turn"] or not has_turns)
+                ]
+                if len(found) == 1:
+                    a, b = found[0].model_a, found[0].model_b
+                    if label["model_a"] and folded(label["model_a"]) != folded(a):
+                        a, b = b, a
+                    return label | {"question": found[0].question, "turn": found[0].turn, "model_a": a, "model_b": b}
+            return label | {"turn": None}
+
+        return frame_of(map(placed, given.iter_rows(named=True)), LABELS)
+
+    def material(self, judge: str, place: Place) -> Case:
+        name = self._names[place]
+        case, meeting = Case(name, {}), self._meetings[name]
+        sides = [meeting.model_a, meeting.model_b]
+        if meeting.model_a == meeting.model_b:
+            sides = [f"{meeting.model_a} ({letter})" for letter in "AB"]
+        if pair := self._audit.pairs.get(name):
+            case.texts["Prompt"] = pair.prompt
+            for side, response in zip(sides, (pair.a, pair.b), strict=True):
+                heading = side if side in RESPONSES else f"Answer of {side}"
+                if response.picture:
+                    case.pictures[heading] = str(response.picture)
+                else:
+                    case.texts[heading] = response.text
+        for side, order in zip(sides, ("original", "reversed"), strict=True):
+            case.texts[f"The judge's reply with {side} shown first, as A"] = self._replies.get((judge, name, order)) or ""
+        return case
+
+
+def _meetings(pairs: Mapping[str, Pair | None]) -> Iterator[tuple[str, Meeting]]:
+    """Pairs with one prompt are one question, which is named after the first of them."""
+    questions: dict[str, str] = {}
+    turns = Counter[tuple[str, ...]]()
+    for name, pair in pairs.items():
+        if pair is None:
+            yield name, Meeting("benchproof", name, *RESPONSES, "")
+            continue
+        question = questions.setdefault(pair.prompt, pair.question or name)
+        a, b = (pair.a.model, pair.b.model) if pair.a.model else RESPONSES
+        turns[key := (question, *sorted([a, b]))] += 1
+        yield name, Meeting("benchproof", question, a, b, "", turns[key], _style(pair.a), _style(pair.b))
+
+
+def _style(response: Answer) -> Style:
+    return NO_STYLE if response.picture else style_of(response.text)
+
+
+def _place(meeting: Meeting) -> Place:
+    return meeting.question, meeting.turn, min(meeting.model_a, meeting.model_b), max(meeting.model_a, meeting.model_b)

@@ -1,0 +1,140 @@
+# A swap study with pairs or replies of its own: freezes the pairs, asks the judges, and analyses their verdicts.
+
+from benchproof.swap.pictures import picture_files
+
+SWAP_JUDGES = by_file_name(SWAP.judges)
+FROZEN = {"pairs": f"{RESULTS}/swap/pairs.csv", "manifest": f"{RESULTS}/swap/manifest.json"}
+SWAP_PICTURES = checked(picture_files, SWAP.pairs) if SWAP.pairs else []
+
+
+if SWAP.pairs:
+    RENDERED = {}
+    if SWAP_PICTURES:
+        RENDERED["pictures"] = directory(f"{RESULTS}/swap/pictures")
+        RENDERED["receipts"] = f"{RESULTS}/receipts/import_pairs.json"
+        RECEIPTS.append(RENDERED["receipts"])
+
+    rule import_pairs:
+        input:
+            table=source(SWAP.pairs),
+            files=[source(file) for file in SWAP_PICTURES],
+        output:
+            **FROZEN,
+            **RENDERED,
+        localrule: True
+        params:
+            **step("swap.sources:import_pairs"),
+        shell:
+            STEP
+
+elif SWAP.candidates:
+
+    rule generate_pairs:
+        input:
+            prompts=source(SWAP.prompts),
+        output:
+            **FROZEN,
+            receipts=f"{RESULTS}/receipts/generate_pairs.json",
+        localrule: CALLS_ARE_LOCAL
+        threads: 0
+        params:
+            **step("swap.sources:generate_pairs", candidates=SWAP.candidates),
+        shell:
+            STEP
+
+    RECEIPTS.append(rules.generate_pairs.output.receipts)
+
+elif SWAP.drawings:
+
+    rule pair_drawings:
+        input:
+            scores=SCORES if SWAP.drawings.is_own else source(SWAP.drawings.scores),
+        output:
+            **FROZEN,
+            pictures=directory(f"{RESULTS}/swap/pictures"),
+        params:
+            **step("swap.sources:pair_drawings", models=SWAP.drawings.models),
+        shell:
+            STEP
+
+else:
+    FROZEN = {}
+
+
+if SWAP.verdicts:
+
+    rule import_verdicts:
+        input:
+            **FROZEN,
+            table=source(SWAP.verdicts),
+        output:
+            verdicts=f"{RESULTS}/swap/recorded.csv",
+        group:
+            "swap"
+        params:
+            **step("swap.recorded:import_verdicts", pattern=SWAP.verdict_pattern),
+        shell:
+            STEP
+
+    VERDICT_PARTS = [rules.import_verdicts.output.verdicts]
+
+else:
+
+    rule judge_pairs:
+        input:
+            **FROZEN,
+        output:
+            verdicts=f"{RESULTS}/swap/judges/{{judge}}.csv",
+            receipts=f"{RESULTS}/receipts/judge_pairs/{{judge}}.json",
+        localrule: CALLS_ARE_LOCAL
+        threads: 0
+        params:
+            **step(
+                "swap.judge:judge_pairs",
+                judge=lambda wildcards: SWAP_JUDGES[wildcards["judge"]],
+                design=SWAP.design(),
+                pattern=SWAP.verdict_pattern,
+                pictured=bool(SWAP.drawings),
+            ),
+        shell:
+            STEP
+
+    VERDICT_PARTS = expand(rules.judge_pairs.output.verdicts, judge=SWAP_JUDGES)
+    RECEIPTS.extend(expand(rules.judge_pairs.output.receipts, judge=SWAP_JUDGES))
+
+
+rule analyse_swap:
+    input:
+        **FROZEN,
+        **SWAP_LABELS,
+        verdicts=VERDICT_PARTS,
+    output:
+        **SWAP_BATTLES,
+        **tables("swap", "verdicts", "per_pair", "summary", "variants"),
+        result=findings_of("swap"),
+    group:
+        "swap"
+    params:
+        **step(
+            "swap.analysis:analyse_study",
+            judges=SWAP.judges,
+            candidates=SWAP.candidates,
+            sides=SWAP.sides,
+            margin=SWAP.margin,
+        ),
+    shell:
+        STEP
+
+
+rule plot_swap:
+    input:
+        **SWAP_FIGURED,
+        **tables("swap", "summary", "variants"),
+    output:
+        figures=figures_of("swap"),
+    group:
+        "swap"
+    params:
+        **step("swap.figures:plot_swap", sides=SWAP.sides, style=STUDY.figures),
+    shell:
+        STEP
