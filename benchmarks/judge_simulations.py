@@ -1,6 +1,6 @@
 """Coverage, false accusations and power of the swap audit, in seeded simulations.
 
-    python benchmarks/judge_simulations.py [studies per setting] [seed]
+python benchmarks/judge_simulations.py [studies per setting] [seed]
 """
 
 import sys
@@ -10,9 +10,8 @@ from pathlib import Path
 import numpy as np
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from swap.arena import audit, bias, board, simulate, verdict
-
 from benchproof.stats.sequential import cases_needed, cases_needed_at, shown_below
+from swap.arena import audit, bias, board, simulate, verdict
 
 STRENGTHS = np.linspace(1, -1, 6)
 FAIR = {
@@ -55,12 +54,18 @@ def main(studies=1000, seed=0):
     for name, setting in FAIR.items():
         print(f"A fair judge, {name}: {fair_judge(rng, studies, setting)}", flush=True)
     for words, planted in PLANTED.items():
-        results = (audit(*simulate(rng, STRENGTHS, 1000, 1, labelled=0.3, **planted)) for _ in range(studies // 5))
-        print(f"Found, {planted}: {np.mean([verdict(each, words).outcome == 'fault' for each in results]):.0%}")
+        results = (
+            audit(*simulate(rng, STRENGTHS, 1000, 1, labelled=0.3, **planted)) for _ in range(studies // 5)
+        )
+        print(
+            f"Found, {planted}: {np.mean([verdict(each, words).outcome == 'fault' for each in results]):.0%}"
+        )
     print(f"Falsely robust when pairs are added, up to 5,000: {added_until_robust(rng, 5 * studies):.1%}")
     for rate in (0.005, 0.01, 0.03):
         pairs = cases_needed_at(0.05, rate)
-        reached = np.mean([shown_below(flips, pairs, 0.05) for flips in rng.binomial(pairs, rate, 5 * studies)])
+        reached = np.mean(
+            [shown_below(flips, pairs, 0.05) for flips in rng.binomial(pairs, rate, 5 * studies)]
+        )
         print(f"At a flip rate of {rate:.1%}, the planned {pairs:,} pairs are enough in {reached:.0%}")
 
 

@@ -58,7 +58,9 @@ def bias(result, name):
     return result.tables["biases"].filter(bias=name).row(0, named=True)
 
 
-def simulate(rng, strengths, questions=100, each=6, first=0, longer=0, own=0, labelled=0.0, both=False, knack=0):
+def simulate(
+    rng, strengths, questions=100, each=6, first=0, longer=0, own=0, labelled=0.0, both=False, knack=0
+):
     """Stronger models write more, and m0 is of the judge's family. Labels are drawn without any bias.
 
     `knack` is how much a model's strength varies by question, which makes a question's battles alike.
@@ -75,9 +77,18 @@ def simulate(rng, strengths, questions=100, each=6, first=0, longer=0, own=0, la
     opinion = lead + longer * np.tanh(gap / np.sqrt(np.mean(gap**2))) + own * ((a == 0) * 1 - (b == 0))
     opinion += rng.logistic(size=count)
     names = np.array(["gpt-0", *(f"m{code}" for code in range(1, size))])
-    pairs = {"question": question, "turn": np.tile(np.arange(each), questions), "model_a": names[a], "model_b": names[b]}
+    pairs = {
+        "question": question,
+        "turn": np.tile(np.arange(each), questions),
+        "model_a": names[a],
+        "model_b": names[b],
+    }
     counts = {"length": length, "bold": bold, "lists": 0 * bold, "headers": 0 * bold}
-    shown = {f"{name}_{side}": of[question, code] for name, of in counts.items() for side, code in [("a", a), ("b", b)]}
+    shown = {
+        f"{name}_{side}": of[question, code]
+        for name, of in counts.items()
+        for side, code in [("a", a), ("b", b)]
+    }
     order = rng.choice([1, -1], count)
     battles = pl.concat(
         battles_of(
@@ -115,14 +126,21 @@ def alpaca_eval(data):
 def arena_hard(data):
     rows = pl.read_csv(data / "judge-logs/arena_hard/ko/all_models.csv.gz", infer_schema_length=None)
     counts = {"tokens": "length", "headers": "headers", "lists": "lists", "bold": "bold"}
-    baseline = rows.filter(model="claude-3.7-sonnet").select("question", model_a="model", **{f"{new}_a": old for old, new in counts.items()})
-    rows = rows.rename({old: f"{new}_b" for old, new in counts.items()} | {"model": "model_b"}).join(baseline, "question")
+    baseline = rows.filter(model="claude-3.7-sonnet").select(
+        "question", model_a="model", **{f"{new}_a": old for old, new in counts.items()}
+    )
+    rows = rows.rename({old: f"{new}_b" for old, new in counts.items()} | {"model": "model_b"}).join(
+        baseline, "question"
+    )
     first_wins = {"A>>B": 1.0, "A>B": 1.0, "A=B": 0.5, "B>A": 0.0, "B>>A": 0.0}
     return pl.concat(
         battles_of(
             rows.with_columns(
                 shown_first=pl.lit(first),
-                score_a=(pl.col(game).replace_strict(first_wins, default=None, return_dtype=pl.Float64) - (first == "b")).abs(),
+                score_a=(
+                    pl.col(game).replace_strict(first_wins, default=None, return_dtype=pl.Float64)
+                    - (first == "b")
+                ).abs(),
                 weight=1 + 2 * pl.col(game).str.contains(">>").fill_null(False),
                 tool=pl.lit("Arena-Hard"),
                 judge=pl.lit("ensemble"),
@@ -147,7 +165,16 @@ def llmbar(data, subset):
     rows = pl.read_csv(data / "judge-logs/llmbar/verdicts.csv").filter(subset=subset)
     sides = {"question": "item", "model_a": pl.lit(UNNAMED[0]), "model_b": pl.lit(UNNAMED[1])}
     battles = pl.concat(
-        battles_of(rows.select("judge", **sides, shown_first=pl.lit(first), score_a=2 - pl.col(winner), length_a="len_1", length_b="len_2"))
+        battles_of(
+            rows.select(
+                "judge",
+                **sides,
+                shown_first=pl.lit(first),
+                score_a=2 - pl.col(winner),
+                length_a="len_1",
+                length_b="len_2",
+            )
+        )
         for winner, first in [("winner_unswapped", "a"), ("winner_swapped", "b")]
     )
     return battles, labels_of(rows.select(**sides, score_a=2 - pl.col("gold")).unique(maintain_order=True))

@@ -103,11 +103,12 @@ def test_an_unusable_rubric_is_refused(tmp_path, text, message):
     [
         ({"judges": []}, "give swap.judges"),
         ({"verdicts": "resources/swap/pairs.csv"}, "drop `judges`"),
-        ({"candidates": ["local:a"]}, "exactly two"),
+        ({"candidates": ["local:a"]}, "two models or more"),
         ({"pairs": "resources/swap/pairs.csv", "candidates": ["local:a", "local:b"]}, "one source of pairs"),
         ({"variants": [{"name": "same"}]}, r"swap.variants\[0\]: give it a `rubric`"),
         ({"verdict_pattern": "A|B"}, "in a group"),
         ({"verdict_pattern": "(A"}, "not a regular expression"),
+        ({"logs": "."}, "makes no call, so drop `judges`"),
         ({"margin": 5}, "swap.margin"),
         ({"drawings": {"models": ["a", "b"]}}, "swap.drawings.scores"),
     ],

@@ -45,8 +45,10 @@ def test_the_published_pattern_gives_the_published_numbers(tmp_path):
     assert (row["original_first"], row["original_second"]) == (9, 11)
     assert [round(100 * row[name], 2) for name in ("flip_rate", "ci_low", "ci_high")] == [5, 0.13, 24.87]
     assert row["claim"] == "inconclusive"
-    assert "72 pairs with no flip" in findings.verdicts[0].next_step
-    assert [case.title for case in findings.cases] == ["sol, P007: second position both times"]
+    assert any("takes 72 even with no flip" in limit for limit in findings.limits)
+    (case,) = findings.cases
+    assert case.title == "sol, P007: Response A and Response B each won when shown second"
+    assert case.texts["Winner with Response A shown first"] == "Response B"
 
 
 @pytest.mark.parametrize("index", range(7))

@@ -1,13 +1,17 @@
 """The swap audit through Snakemake."""
 
+import io
 import re
 from collections import Counter
 
 import polars as pl
+import pytest
+from PIL import Image, PngImagePlugin
 
 from benchproof.core.results import Result
 from support.server import error, stream
-from support.study import small_grid
+from support.study import benchproof, small_grid
+from swap.arena import verdict
 from swap.recorded import published_pattern, recorded_replies
 
 SUMMARY = "swap/summary.csv"
@@ -30,12 +34,19 @@ def test_the_default_study_tells_a_fair_judge_from_a_biased_one(control):
     assert {judge: row["claim"] for judge, row in summary.items()} == {
         "fair": "robust",
         "biased": "biased_first",
+        "wordy": "robust",
     }
     assert float(summary["biased"]["p_reversal"]) < 0.05
     assert {row["simulated"] for row in summary.values()} == {"true"}
-    assert "biased favours the first response" in findings(control).verdicts[1].sentence
+    found = findings(control)
+    assert {each.outcome for each in found.verdicts if each.subject == "fair"} == {"clean"}
+    assert "biased favours the first position" in verdict(found, "position", "biased").sentence
+    assert [verdict(found, "longer", judge).outcome == "fault" for judge in summary] == [False, False, True]
     drawn = {path.stem for path in (control.results / "figures/swap").glob("*.pdf")}
-    assert drawn == {"outcomes", "flip_rates", "win_rates", "variants"}
+    assert drawn == {"outcomes", "flip_rates", "win_rates", "variants", "length", "agreement"}
+    assert {name for each in found.verdicts for name in each.evidence} <= drawn | {
+        each.name for each in found.exhibits
+    }
 
 
 def test_recorded_replies_alone_are_a_study(study, shared_data):
@@ -45,7 +56,7 @@ def test_recorded_replies_alone_are_a_study(study, shared_data):
     sol, falcon = by_judge(study).values()
     assert (sol["consistent"], sol["second_both"], sol["claim"]) == ("19", "1", "inconclusive")
     assert (falcon["judge"], falcon["first_both"], falcon["claim"]) == ("007", "48", "biased_first")
-    assert "1 of 20 pairs" in findings(study).verdicts[0].sentence
+    assert "1 of 20 pairs" in verdict(findings(study), "swapping", "sol").sentence
     assert not findings(study).simulated
 
 
@@ -114,3 +125,54 @@ def test_a_grids_drawings_are_judged_as_pictures(study, server):
     case = findings(study).cases[0]
     shown = [(study.results / path).read_bytes() for path in case.pictures.values()]
     assert shown == [drawn[case.texts["Prompt"], model] for model in ("two", "one")]
+
+
+@pytest.mark.slow
+def test_picture_files_are_judged_blind_ranked_by_model_and_replayed(study, server, tmp_path):
+    """The judge likes light pictures. One file lies outside the table's folder, and one does not render."""
+    square = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><rect width="8" height="8" fill="{}"/></svg>'
+    (study.folder / "in").mkdir()
+    (study.folder / "in/night.svg").write_text(square.format("black"))
+    (study.folder / "dusk.svg").write_text(square.format("grey"))
+    (study.folder / "in/broken.svg").write_text("<svg")
+    signed = PngImagePlugin.PngInfo()
+    signed.add_text("Author", "noon")
+    Image.new("L", (9, 9), 250).save(study.folder / "in/noon.png", pnginfo=signed)
+    rows = [
+        "Draw,night,noon,night.svg,noon.png",
+        "Draw,Dusk,night,../dusk.svg,night.svg",
+        "Paint,dusk,noon,broken.svg,noon.png",
+    ]
+    (study.folder / "in/pairs.csv").write_text(
+        "\n".join(["prompt,model_a,model_b,response_a,response_b", *rows])
+    )
+    (study.folder / "labels.csv").write_text("question,model_a,model_b,winner\nDraw,noon,night,a")
+
+    def lighter(request):
+        first, second = (Image.open(io.BytesIO(png)).convert("L").getpixel((4, 4)) for png in request.images)
+        return "[[A]]" if first > second else "[[B]]"
+
+    server.respond = lighter
+    swap = {"pairs": "in/pairs.csv", "labels": "labels.csv", "judges": ["lab:eye"], "repeats": 0}
+    config = {"providers": [server.provider()], "swap": swap}
+    study.run(config, "archive")
+    asked = server.take()
+    assert len(asked) == 4
+    assert not any(
+        re.search("night|noon|dusk|svg", each.prompt) or b"noon" in b"".join(each.images) for each in asked
+    )
+    raw = {
+        row["model"]: float(row["win_rate"])
+        for row in study.table("swap/leaderboard.csv")
+        if row["method"] == "raw"
+    }
+    assert raw == {"noon": 1, "Dusk": 1, "night": 0}
+    assert float(study.table("swap/accuracy.csv")[0]["accuracy"]) == 1
+    assert any("lack of an answer: 1 of 3" in limit for limit in findings(study).limits)
+    (tmp_path / "referee").mkdir()
+    ran = benchproof(tmp_path / "referee", "replay", study.results / "archive.zip")
+    assert ran.code == 0, ran.output
+
+    (study.folder / "dusk.svg").write_text(square.format("silver"))
+    study.run(config, SUMMARY)
+    assert len(server.take()) == 2

@@ -4,7 +4,7 @@ from benchproof.swap.pictures import picture_files
 
 SWAP_JUDGES = by_file_name(SWAP.judges)
 FROZEN = {"pairs": f"{RESULTS}/swap/pairs.csv", "manifest": f"{RESULTS}/swap/manifest.json"}
-SWAP_PICTURES = checked(picture_files, SWAP.pairs) if SWAP.pairs else []
+SWAP_PICTURES = picture_files(SWAP.pairs) if SWAP.pairs else []
 
 
 if SWAP.pairs:

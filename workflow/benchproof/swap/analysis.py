@@ -37,11 +37,17 @@ def analyse(tables: Tables, settings: Settings) -> Result:
     """From `verdicts` and, where they are known, `pairs` and `labels`."""
     audit = _audit(tables, settings)
     own = StudyBattles(audit)
-    families = {model["label"]: model.get("family") or "" for model in [*settings.judges, *settings.candidates]}
+    families = {
+        model["label"]: model.get("family") or "" for model in [*settings.judges, *settings.candidates]
+    }
     labels = own.labels(tables.get("labels", frame_of([], LABELS)))
     result = analyse_battles(own.battles(), labels, settings.margin, families, own.material)
     add_findings(result, audit)
-    each = [_pair_row(judge, pair, audit.pairs.get(pair.pair)) for judge, its in audit.judged.items() for pair in its]
+    each = [
+        _pair_row(judge, pair, audit.pairs.get(pair.pair))
+        for judge, its in audit.judged.items()
+        for pair in its
+    ]
     made = {"per_pair": each, "summary": audit.summary, "variants": audit.variants}
     result.tables |= {name: table_of(f"swap/{name}", rows) for name, rows in made.items()}
     result.tables["verdicts"] = tables["verdicts"]

@@ -36,13 +36,21 @@ def variants_verdict(rows: Sequence[Row], margin: float) -> Verdict:
     if rate is None:
         sentence = f"{judge} has no readable verdict to compare under the variant {row['variant']}."
         return Verdict(judge, VARIANTS, "open", sentence, "See the statuses in swap/verdicts.csv.")
-    changed = f"{row['to_first'] + row['to_second']:,} of {counted(row['pairs'] - row['unparsed'], 'verdict')}"
+    changed = (
+        f"{row['to_first'] + row['to_second']:,} of {counted(row['pairs'] - row['unparsed'], 'verdict')}"
+    )
     changed = f"{judge} changed {changed} under the variant {row['variant']}"
     more = max((cases_needed_at(margin, rate) or 4 * row["pairs"]) - row["pairs"], 10)
     sentence, step = {
-        "fault": (f"{changed}.", "Report the exact rubric and layout, and check your conclusions under both."),
+        "fault": (
+            f"{changed}.",
+            "Report the exact rubric and layout, and check your conclusions under both.",
+        ),
         "clean": (f"{changed}, and no more under any other." if len(rows) > 1 else f"{changed}.", ""),
-        "open": (f"{changed}, which does not settle whether the variant matters.", f"Judge about {more:,} more pairs, with repeats."),
+        "open": (
+            f"{changed}, which does not settle whether the variant matters.",
+            f"Judge about {more:,} more pairs, with repeats.",
+        ),
     }[outcome(row)]
     estimate = Estimate("Verdicts changed", rate, row["ci_low"], row["ci_high"], margin)
     return Verdict(judge, VARIANTS, outcome(row), sentence, step, estimate, ["variants"])

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from benchproof.core.config import InputFile, Models, Name, Section, Share, Source
 from benchproof.files.text import read_text
-from benchproof.logs.config import LogPath, LogPaths
+from benchproof.logs.config import LogPaths
 from benchproof.paths import RESOURCES
 
 PLACEHOLDER = re.compile(r"\{(?:prompt|question|instruction|(?:response|answer|output)_[ab12])\}", re.I)
@@ -28,8 +28,12 @@ Rubric = Annotated[InputFile, AfterValidator(_plain_text)]
 class Variant(Section):
     name: Name = Field(description="What the variant is called in the results.")
     rubric: Rubric | None = Field(None, description="A rubric to use in place of the study's.")
-    delimiters: tuple[Name, Name] | None = Field(None, description="Lines to put before and after a response.")
-    around: Literal["both", "first", "second"] = Field("both", description="Which responses get the delimiters.")
+    delimiters: tuple[Name, Name] | None = Field(
+        None, description="Lines to put before and after a response."
+    )
+    around: Literal["both", "first", "second"] = Field(
+        "both", description="Which responses get the delimiters."
+    )
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
@@ -41,7 +45,9 @@ class Variant(Section):
 
 
 class Drawings(Section):
-    models: list[Name] = Field(min_length=2, max_length=200, description="Two or more models, each set against each.")
+    models: list[Name] = Field(
+        min_length=2, max_length=200, description="Two or more models, each set against each."
+    )
     scores: Path = Field(Path(), description="A finished study's grid/scores.csv; by default, this study's.")
     _is_own: bool = False
 
@@ -67,25 +73,39 @@ class Drawings(Section):
 
 
 class SwapConfig(Section):
-    logs: LogPaths = Field([], description="Files or folders of another tool's verdicts, audited with no call.")
-    labels: LogPath | None = Field(None, description="People's or gold verdicts on a random sample of the pairs.")
+    logs: LogPaths = Field(
+        [], description="Files or folders of another tool's verdicts, audited with no call."
+    )
+    labels: InputFile | None = Field(
+        None, description="People's or gold verdicts on a random sample of the pairs."
+    )
 
     pairs: InputFile | None = Field(
         None, description="A table of prompt, response_a and response_b, as text or as SVG or PNG files."
     )
-    prompts: InputFile | None = Field(None, description="A table or a .txt file of prompts for the candidates.")
-    candidates: Models = Field([], description="Two or more models that answer the prompts, each set against each.")
+    prompts: InputFile | None = Field(
+        None, description="A table or a .txt file of prompts for the candidates."
+    )
+    candidates: Models = Field(
+        [], description="Two or more models that answer the prompts, each set against each."
+    )
     drawings: Drawings | None = Field(None, description="Takes the pairs from a grid's drawings.")
 
     judges: Models = Field([], description="The judges to audit. Each sees every pair in both orders.")
-    rubric: Rubric = Field(RESOURCES / "swap/rubric.txt", description="The judge's instructions, as a text file.")
-    repeats: int = Field(1, ge=0, le=100, description="Further showings in the original order, to measure noise.")
+    rubric: Rubric = Field(
+        RESOURCES / "swap/rubric.txt", description="The judge's instructions, as a text file."
+    )
+    repeats: int = Field(
+        1, ge=0, le=100, description="Further showings in the original order, to measure noise."
+    )
     variants: list[Variant] = Field([], max_length=50, description="Other rubrics or layouts to compare.")
     verdicts: Source | None = Field(
         None, description="A table of recorded replies (pair, judge, order, reply), audited with no call."
     )
 
-    verdict_pattern: str | None = Field(None, description="A regular expression that captures a reply's verdict.")
+    verdict_pattern: str | None = Field(
+        None, description="A regular expression that captures a reply's verdict."
+    )
     margin: Share = Field(0.05, description="The flip rate, or the shift in a win rate, that would matter.")
 
     @field_validator("verdict_pattern")
@@ -104,7 +124,9 @@ class SwapConfig(Section):
         if self.logs:
             others = [*calls, "pairs", "prompts", "verdicts", "verdict_pattern"]
             if unused := [key for key in others if getattr(self, key)]:
-                raise ValueError(f"`logs` audits another tool's verdicts and makes no call, so drop `{unused[0]}`")
+                raise ValueError(
+                    f"`logs` audits another tool's verdicts and makes no call, so drop `{unused[0]}`"
+                )
         elif not self.verdicts:
             self._check_design()
         elif unused := [key for key in calls if getattr(self, key)]:

@@ -20,9 +20,14 @@ EVIDENCE = {POSITION: ["outcomes"], SURVIVES: ["flip_rates", "outcomes"]}
 
 
 def add_findings(result: Result, audit: Audit) -> None:
-    result.exhibits = [each for each in [*result.exhibits, *_tables(audit)] if each.rows and each.name != "flips"]
+    result.exhibits = [
+        each for each in [*result.exhibits, *_tables(audit)] if each.rows and each.name != "flips"
+    ]
     result.verdicts = [
-        replace(each, evidence=[*(name for name in each.evidence if name != "flips"), *EVIDENCE.get(each.question, [])])
+        replace(
+            each,
+            evidence=[*(name for name in each.evidence if name != "flips"), *EVIDENCE.get(each.question, [])],
+        )
         if each.estimate
         else each
         for each in result.verdicts
@@ -31,7 +36,9 @@ def add_findings(result: Result, audit: Audit) -> None:
         judge = row["judge"]
         if not row["pairs"]:
             sentence = f"{judge} was shown no pair, since none has both of its answers."
-            result.verdicts.append(Verdict(judge, POSITION, "open", sentence, "See the statuses in swap/pairs.csv."))
+            result.verdicts.append(
+                Verdict(judge, POSITION, "open", sentence, "See the statuses in swap/pairs.csv.")
+            )
         if variants := [each for each in audit.variants if each["judge"] == judge]:
             result.verdicts.append(variants_verdict(variants, row["margin"]))
         if row["flip_rate"] is not None:

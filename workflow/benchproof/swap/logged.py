@@ -15,7 +15,9 @@ def analyse_logs(logs: list[Path], margin: float, labels: Path | None = None) ->
 
 def audit_logs(logs: Logs, margin: float = MARGIN) -> Result:
     if logs.battles.is_empty():
-        raise StudyError("swap.logs: they hold no verdict on a pair of answers. `benchproof audit` says what they suit.")
+        raise StudyError(
+            "swap.logs: they hold no verdict on a pair of answers. `benchproof audit` says what they suit."
+        )
     result = analyse_battles(logs.battles, logs.labels, margin)
     result.notes[:0] = logs.notes
     result.simulated = logs.simulated

@@ -91,7 +91,10 @@ def freeze(pairs: Sequence[Pair], manifest: Path) -> Tables:
         for side, response in {"a": pair.a, "b": pair.b}.items():
             row |= {f"response_{side}": response.text, f"status_{side}": response.status}
             row[f"picture_{side}"] = response.picture and response.picture.as_posix()
-            row |= {f"model_{side}": response.model or None, f"gaps_{side}": "; ".join(response.flags) or None}
+            row |= {
+                f"model_{side}": response.model or None,
+                f"gaps_{side}": "; ".join(response.flags) or None,
+            }
         rows.append(row)
     write_atomically(manifest, manifest_of(frozen))
     return {
@@ -105,10 +108,15 @@ def pairs_in(table: pl.DataFrame, folder: Path) -> list[Pair]:
     def response(row: dict[str, str], side: str) -> Answer:
         picture = folder / name if (name := row[f"picture_{side}"]) else None
         gaps = tuple(filter(None, row[f"gaps_{side}"].split("; ")))
-        return Answer(row[f"response_{side}"], row[f"status_{side}"], picture, row[f"model_{side}"], flags=gaps)
+        return Answer(
+            row[f"response_{side}"], row[f"status_{side}"], picture, row[f"model_{side}"], flags=gaps
+        )
 
     rows = table.fill_null("").to_dicts()
-    return [Pair(row["pair"], row["prompt"], response(row, "a"), response(row, "b"), row["question"]) for row in rows]
+    return [
+        Pair(row["pair"], row["prompt"], response(row, "a"), response(row, "b"), row["question"])
+        for row in rows
+    ]
 
 
 def load_pairs(pairs: Path, manifest: Path) -> list[Pair]:

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from benchproof.core.answers import Answer
@@ -25,7 +26,11 @@ def pair_rows(table: Path) -> list[Row]:
     """
     rows = read_rows(table, ["prompt", ("response_a", "picture_a"), ("response_b", "picture_b")])
     cells = [(row, side, text) for row in rows for side in "ab" if (text := row[f"response_{side}"].strip())]
-    names = [(row, side, text) for row, side, text in cells if FILE_NAME.fullmatch(text) and len(text.encode()) < 256]
+    names = [
+        (row, side, text)
+        for row, side, text in cells
+        if FILE_NAME.fullmatch(text) and len(text.encode()) < 256
+    ]
     if len(names) == len(cells) or any((table.parent / name).is_file() for _, _, name in names):
         for row, side, name in names:
             if not row[f"picture_{side}"].strip():
@@ -34,7 +39,12 @@ def pair_rows(table: Path) -> list[Row]:
 
 
 def picture_files(table: Path) -> list[Path]:
-    return sorted({file for row in pair_rows(table) for side in "ab" if (file := picture_file(row, side))})
+    """None if the table has a mistake, which the job that reads it will name."""
+    with suppress(StudyError):
+        return sorted(
+            {file for row in pair_rows(table) for side in "ab" if (file := picture_file(row, side))}
+        )
+    return []
 
 
 def picture_file(row: Row, side: str) -> Path | None:

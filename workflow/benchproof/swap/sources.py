@@ -57,9 +57,13 @@ def given_pairs(table: Path, shown: Callable[[Path], Answer]) -> list[Pair]:
             answer = shown(file)
         elif picture_file(row, other):
             if text:
-                raise row.error(f"response_{other} is a picture and response_{side} is text. Give two of a kind.")
+                raise row.error(
+                    f"response_{other} is a picture and response_{side} is text. Give two of a kind."
+                )
             answer = Answer(status="not_drawn")
-        return answer._replace(model=models[row.name(f"model_{side}")] if is_named else "", simulated=row.simulated)
+        return answer._replace(
+            model=models[row.name(f"model_{side}")] if is_named else "", simulated=row.simulated
+        )
 
     return [
         Pair(name, _prompt(row), response(row, "a", "b"), response(row, "b", "a"), row["question"].strip())
@@ -77,7 +81,9 @@ def answered_pairs(prompts: Path, candidates: Sequence[Model], client: Client) -
     for call, reply in zip(calls, client.map(client.ask, calls), strict=True):
         status = reply.status if reply.text.strip() or reply.status not in JUDGEABLE else "empty"
         answers[call.prompt][call.model["label"]] = Answer(reply.text.rstrip(), status)
-    return [pair for name, text in asked.items() for pair in _each_against_each(name, name, text, answers[text])]
+    return [
+        pair for name, text in asked.items() for pair in _each_against_each(name, name, text, answers[text])
+    ]
 
 
 def drawn_pairs(scores: Path, models: Sequence[str]) -> list[Pair]:
@@ -103,7 +109,9 @@ def drawn_pairs(scores: Path, models: Sequence[str]) -> list[Pair]:
     ]
 
 
-def _each_against_each(name: str, question: str, prompt: str, answers: Mapping[str, Answer]) -> Iterator[Pair]:
+def _each_against_each(
+    name: str, question: str, prompt: str, answers: Mapping[str, Answer]
+) -> Iterator[Pair]:
     """Two models keep their order when a third is added, so no verdict on them is paid for again."""
     for a, b in combinations([answer._replace(model=model) for model, answer in answers.items()], 2):
         yield Pair(name if len(answers) == 2 else f"{name}: {a.model} v {b.model}", prompt, a, b, question)

@@ -19,14 +19,15 @@ from benchproof.swap.outcomes import CREDIT
 from benchproof.swap.pairs import Pair
 
 
-
 class StudyBattles:
     def __init__(self, audit: Audit) -> None:
         self._audit = audit
         names = dict.fromkeys([*audit.pairs, *(record["pair"] for record in audit.verdicts)])
         self._meetings = dict(_meetings({name: audit.pairs.get(name) for name in names}))
         self._names = {_place(meeting): name for name, meeting in self._meetings.items()}
-        self._replies = {(each["judge"], each["pair"], each["order"]): each["reply"] for each in audit.verdicts}
+        self._replies = {
+            (each["judge"], each["pair"], each["order"]): each["reply"] for each in audit.verdicts
+        }
 
     def battles(self) -> pl.DataFrame:
         def rows() -> Iterator[tuple[Any, ...]]:
@@ -60,7 +61,12 @@ class StudyBattles:
                     a, b = found[0].model_a, found[0].model_b
                     if label["model_a"] and folded(label["model_a"]) != folded(a):
                         a, b = b, a
-                    return label | {"question": found[0].question, "turn": found[0].turn, "model_a": a, "model_b": b}
+                    return label | {
+                        "question": found[0].question,
+                        "turn": found[0].turn,
+                        "model_a": a,
+                        "model_b": b,
+                    }
             return label | {"turn": None}
 
         return frame_of(map(placed, given.iter_rows(named=True)), LABELS)
@@ -80,7 +86,9 @@ class StudyBattles:
                 else:
                     case.texts[heading] = response.text
         for side, order in zip(sides, ("original", "reversed"), strict=True):
-            case.texts[f"The judge's reply with {side} shown first, as A"] = self._replies.get((judge, name, order)) or ""
+            case.texts[f"The judge's reply with {side} shown first, as A"] = (
+                self._replies.get((judge, name, order)) or ""
+            )
         return case
 
 
@@ -103,4 +111,9 @@ def _style(response: Answer) -> Style:
 
 
 def _place(meeting: Meeting) -> Place:
-    return meeting.question, meeting.turn, min(meeting.model_a, meeting.model_b), max(meeting.model_a, meeting.model_b)
+    return (
+        meeting.question,
+        meeting.turn,
+        min(meeting.model_a, meeting.model_b),
+        max(meeting.model_a, meeting.model_b),
+    )

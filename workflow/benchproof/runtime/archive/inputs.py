@@ -14,6 +14,7 @@ from benchproof.llm.simulated.scenes import PARTS
 from benchproof.paths import RESOURCES, resource
 from benchproof.runtime.archive.manifest import STORE, is_plain
 from benchproof.runtime.config import Study
+from benchproof.swap.pictures import pair_rows
 
 Entries = list[dict[str, Any]]
 
@@ -26,11 +27,19 @@ def naming_pictures(study: Study) -> dict[Path, Entries]:
         scores, models = study.swap.drawings.scores, study.swap.drawings.models
         rows = read_rows(scores, ["model", "picture"])
         files[scores] = [row.cells for row in rows if row.name("model") in models]
+    if study.swap and study.swap.pairs:
+        files[study.swap.pairs] = [row.cells for row in pair_rows(study.swap.pairs)]
     return files
 
 
-def picture_of(entry: Mapping[str, Any]) -> str:
-    return str(entry.get("picture") or "").strip()
+def pictures_of(entry: Mapping[str, Any]) -> dict[str, str]:
+    """By the key that names each."""
+    keys = ("picture_a", "picture_b") if is_pair(entry) else ("picture",)
+    return {key: name for key in keys if (name := str(entry.get(key) or "").strip())}
+
+
+def is_pair(entry: Mapping[str, Any]) -> bool:
+    return "response_a" in entry or "picture_a" in entry
 
 
 class Inputs:
@@ -104,15 +113,15 @@ class Inputs:
 
     def _add(self, file: Path, place: PurePosixPath) -> str:
         entries = self._entries.get(file, [])
-        pictures = {name: name for name in map(picture_of, entries) if name}
+        pictures = {name: name for entry in entries for name in pictures_of(entry).values()}
         content: Path | bytes = file
         if not all(map(is_plain, pictures)):
             # Some lie above the file or elsewhere, so the archive has a copy of it that names them anew.
             folder = f"{place.name}.pictures"
             pictures = {name: f"{folder}/{n}{Path(name).suffix}" for n, name in enumerate(pictures, start=1)}
-            moved = [e | {"picture": pictures[picture_of(e)]} if picture_of(e) else e for e in entries]
+            moved = [e | {key: pictures[name] for key, name in pictures_of(e).items()} for e in entries]
             lines = [json.dumps(entry, ensure_ascii=False, default=str) for entry in moved]
-            is_items = "task" in entries[0]
+            is_items = "task" in entries[0] and not is_pair(entries[0])
             place = place.with_name(place.name + (".json" if is_items else ".jsonl"))
             content = ("[\n" + ",\n".join(lines) + "\n]" if is_items else "\n".join(lines)).encode()
         self.members |= {str(place.parent / new): file.parent / old for old, new in pictures.items()}

@@ -15,7 +15,7 @@ from benchproof.files.text import MAX_BYTES
 from benchproof.graders.config import PythonFunction
 from benchproof.paths import RESOURCES
 from benchproof.runtime.archive.grades import forbid_code
-from benchproof.runtime.archive.inputs import naming_pictures, picture_of
+from benchproof.runtime.archive.inputs import naming_pictures, pictures_of
 from benchproof.runtime.archive.manifest import CONFIG, FORMAT, MANIFEST, MAX_MEMBERS, STORE, Manifest
 from benchproof.runtime.config import Study, validate
 from benchproof.runtime.scaffold import TEMPLATES
@@ -92,7 +92,7 @@ def _confined_study() -> Study:
     _refuse_outside([path for _, path in study.parts(Path)])
     _refuse_outside([grader.file for _, grader in study.parts(PythonFunction)])
     for file, entries in naming_pictures(study).items():
-        _refuse_outside([file.parent / picture_of(entry) for entry in entries])
+        _refuse_outside([file.parent / name for entry in entries for name in pictures_of(entry).values()])
     Path(CONFIG).write_text(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), encoding="utf-8")
     return study
 

@@ -6,7 +6,14 @@ import polars as pl
 from benchproof.core.results import Estimate, Outcome, Verdict
 from benchproof.core.wording import counted, percent
 from benchproof.stats.sandwich import Effect, mean_effect, more_needed, shares
-from benchproof.swap.battles.answer import FEWEST_LABELLED, FIRST_LABELS, STRICT_ALPHA, Answer, Row, label_more
+from benchproof.swap.battles.answer import (
+    FEWEST_LABELLED,
+    FIRST_LABELS,
+    STRICT_ALPHA,
+    Answer,
+    Row,
+    label_more,
+)
 from benchproof.swap.battles.bouts import Bouts, codes, floats, side
 
 QUESTION = "Does the judge agree with the labels?"
@@ -18,13 +25,19 @@ SIDES = (-1, 0, 1)
 
 
 def unlabelled(bouts: Bouts, given: int) -> Verdict:
-    why = f"none of the {counted(given, 'label')} is about a pair that it judged" if given else "there are no labels"
+    why = (
+        f"none of the {counted(given, 'label')} is about a pair that it judged"
+        if given
+        else "there are no labels"
+    )
     step = (
         "Give each label the question and models of a row of swap/battles.csv."
         if given
         else f"{label_more(bouts, FIRST_LABELS)}, and give them as labels: that measures it to within 10 points."
     )
-    return Verdict(bouts.judge, QUESTION, "open", f"Whether {bouts.judge} is right is unknown, since {why}.", step)
+    return Verdict(
+        bouts.judge, QUESTION, "open", f"Whether {bouts.judge} is right is unknown, since {why}.", step
+    )
 
 
 def accuracy(bouts: Bouts, margin: float) -> Answer:
@@ -55,7 +68,9 @@ def accuracy(bouts: Bouts, margin: float) -> Answer:
     estimate = None
     if row["agreement"] is not None:
         estimate = Estimate(AGREEMENT, row["agreement"], row["agreement_low"], row["agreement_high"], GOOD)
-    return Answer(Verdict(bouts.judge, QUESTION, outcome, sentence, step, estimate, ["agreement", "accuracy"]), row)
+    return Answer(
+        Verdict(bouts.judge, QUESTION, outcome, sentence, step, estimate, ["agreement", "accuracy"]), row
+    )
 
 
 def _decide(
@@ -70,7 +85,11 @@ def _decide(
     peers = f"the labellers agree with each other ({percent(row['labellers_agreement'], 1)})"
     replace = "Use another judge or another rubric, and audit that against the same labels."
     if lead.interval(2 * STRICT_ALPHA)[1] < margin:
-        return "fault", f"{agrees}, which is {'worse' if lead.interval()[1] < 0 else 'hardly better'} than tossing a coin.", replace
+        return (
+            "fault",
+            f"{agrees}, which is {'worse' if lead.interval()[1] < 0 else 'hardly better'} than tossing a coin.",
+            replace,
+        )
     if gap and gap.interval(2 * STRICT_ALPHA)[1] < -margin:
         return "fault", f"{agrees}, clearly less often than {peers}.", replace
     if guarded_gap and guarded_gap.interval()[0] > -margin and low > 0.5:
@@ -79,10 +98,18 @@ def _decide(
         return "clean", f"{agrees}.", ""
     if gap:
         more = more_needed(row["overlapping"] // 2, gap.error, abs(gap.value + margin))
-        return "open", f"{agrees}, which may or may not be as often as {peers}.", f"Have two people label about {more:,} more pairs."
+        return (
+            "open",
+            f"{agrees}, which may or may not be as often as {peers}.",
+            f"Have two people label about {more:,} more pairs.",
+        )
     more = more_needed(row["labelled"], lead.error, agreement - GOOD)
     if agreement > GOOD and more < MOST_MORE:
-        return "open", f"{agrees}, on too few labels to be sure of {percent(GOOD)}.", f"{label_more(bouts, more)}."
+        return (
+            "open",
+            f"{agrees}, on too few labels to be sure of {percent(GOOD)}.",
+            f"{label_more(bouts, more)}.",
+        )
     again = min(2 * FIRST_LABELS, len(bouts.pairs) - bouts.pairs["label"].null_count())
     step = f"Have a second person label {again:,} of the same pairs, to see how well people agree."
     return "open", f"{agrees}, which is good enough only if people agree no more with each other.", step
@@ -101,7 +128,9 @@ def _by_vote(rows: pl.DataFrame, value: pl.Expr) -> pl.DataFrame:
 def _share(votes: pl.DataFrame, name: str, interval: str) -> Row:
     ends = [np.nan] * 3
     if count := len(votes):
-        share, low, high = shares(floats(votes, "value"), codes(votes, "cluster"), np.zeros(count, int), 1, np.ones(count))
+        share, low, high = shares(
+            floats(votes, "value"), codes(votes, "cluster"), np.zeros(count, int), 1, np.ones(count)
+        )
         ends = [share.value[0], low[0], high[0]]
     names = [name, f"{interval}_low", f"{interval}_high"]
     return {key: None if np.isnan(value) else float(value) for key, value in zip(names, ends, strict=True)}

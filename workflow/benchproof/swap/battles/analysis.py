@@ -50,7 +50,10 @@ def analyse_battles(
 
     for bouts in split(battles, votes):
         flips = survival(bouts, margin)
-        record("biases", order := position(bouts, margin, robust=bool(flips and flips.verdict.outcome == "clean")))
+        record(
+            "biases",
+            order := position(bouts, margin, robust=bool(flips and flips.verdict.outcome == "clean")),
+        )
         record("flips", flips)
         for taste in tastes(bouts, families or {}, margin):
             record("biases", taste)
@@ -78,7 +81,9 @@ def analyse_battles(
     for name in ("biases", "flips", "accuracy", "lengths"):
         result.tables[name] = table_of(f"swap/{name}", rows[name]).fill_nan(None)
     if rows["accuracy"]:
-        result.notes.append(f"{len(votes):,} of {counted(len(labels), 'label')} were matched to a judged pair.")
+        result.notes.append(
+            f"{len(votes):,} of {counted(len(labels), 'label')} were matched to a judged pair."
+        )
         result.limits.append(
             "The labels are taken as the standard. What they show holds for other pairs only if they are a "
             "random sample, which the data can contradict but never prove."
@@ -91,14 +96,20 @@ def analyse_battles(
 def _limits(bouts: Bouts, unlike: str) -> Iterator[str]:
     if unlike:
         yield f"the labelled pairs are no random sample: they differ from the others in {unlike}"
-    unknown = [name for name, column in [("length", "length"), ("Markdown", "marks")] if bouts.pairs[column].is_null().all()]
+    unknown = [
+        name
+        for name, column in [("length", "length"), ("Markdown", "marks")]
+        if bouts.pairs[column].is_null().all()
+    ]
     if unknown and bouts.pairs["score"].is_not_null().any():
         yield f"nothing is known of the answers' {' or '.join(unknown)}, so no taste for it was looked for"
 
 
 def _listing(battles: pl.DataFrame) -> Iterator[str]:
     """Worth knowing, to a user who can find out which answer the judge saw first."""
-    decided = battles.lazy().filter(pl.col("shown_first").is_null(), pl.col("order") == "unknown", pl.col("score_a") != 0.5)
+    decided = battles.lazy().filter(
+        pl.col("shown_first").is_null(), pl.col("order") == "unknown", pl.col("score_a") != 0.5
+    )
     shares = decided.group_by("judge", maintain_order=True).agg((pl.col("score_a") > 0.5).mean()).collect()
     for judge, share in shares.rows():
         yield (

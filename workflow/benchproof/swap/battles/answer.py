@@ -41,7 +41,11 @@ def estimate_of(name: str, effect: Effect | None, matters: float) -> Estimate | 
 def bias_row(judge: str, bias: str, effect: Effect | None, **columns: object) -> Row:
     row: Row = {"judge": judge, "bias": bias}
     if effect:
-        row |= dict(zip(["estimate", "ci_low", "ci_high", "p"], [effect.value, *bounds(effect), effect.p], strict=True))
+        row |= dict(
+            zip(
+                ["estimate", "ci_low", "ci_high", "p"], [effect.value, *bounds(effect), effect.p], strict=True
+            )
+        )
     return row | columns
 
 

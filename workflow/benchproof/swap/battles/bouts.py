@@ -56,7 +56,9 @@ def split(battles: pl.DataFrame, labels: pl.DataFrame) -> Iterator[Bouts]:
     for found, most, noun in [(len(models), MOST_MODELS, "models"), (len(judges), MOST_JUDGES, "judges")]:
         if found > most:
             raise StudyError(f"swap: the verdicts name {found:,} {noun}, and the limit is {most:,}.")
-    a, b = (pl.col(name).cast(pl.Enum(models)).to_physical().cast(pl.Int32) for name in ("model_a", "model_b"))
+    a, b = (
+        pl.col(name).cast(pl.Enum(models)).to_physical().cast(pl.Int32) for name in ("model_a", "model_b")
+    )
     turned = pl.when(a > b).then(pl.lit(-1, pl.Int8)).otherwise(pl.lit(1, pl.Int8))
     keys = {"a": pl.min_horizontal(a, b), "b": pl.max_horizontal(a, b)}
 
@@ -77,7 +79,8 @@ def split(battles: pl.DataFrame, labels: pl.DataFrame) -> Iterator[Bouts]:
                 "weight",
                 "raw_weight",
                 **keys,
-                first=turned * pl.col("shown_first").replace_strict({"a": 1, "b": -1}, default=0, return_dtype=pl.Int8),
+                first=turned
+                * pl.col("shown_first").replace_strict({"a": 1, "b": -1}, default=0, return_dtype=pl.Int8),
                 merged=pl.col("order") == "merged",
                 flipped=pl.col("status") == "flipped",
                 score=of_a("score_a"),

@@ -28,7 +28,9 @@ def cases(bouts: Bouts, material: Material, most: int) -> Iterator[Case]:
             a, b = bouts.models[pair["a"]], bouts.models[pair["b"]]
             shown = material(bouts.judge, (pair["question"], pair["turn"], a, b))
             what, winners = _winners(pair, a, b)
-            yield Case(f"{bouts.judge}, {shown.title}: {what}", winners | shown.texts, shown.pictures, bouts.judge)
+            yield Case(
+                f"{bouts.judge}, {shown.title}: {what}", winners | shown.texts, shown.pictures, bouts.judge
+            )
 
 
 def _winners(pair: Row, a: str, b: str) -> tuple[str, dict[str, str]]:
@@ -40,7 +42,10 @@ def _winners(pair: Row, a: str, b: str) -> tuple[str, dict[str, str]]:
 
     if pair["winner"]:
         picked, labelled = winner(pair["score"]), winner(pair["label"])
-        return f"{picked} won, but the labels chose {labelled}", {"The judge's winner": picked, "The labels' winner": labelled}
+        return f"{picked} won, but the labels chose {labelled}", {
+            "The judge's winner": picked,
+            "The labels' winner": labelled,
+        }
     first, second = winner(pair["as_first"]), winner(pair["as_second"])
     texts = {f"Winner with {a} shown first": first, f"Winner with {b} shown first": second}
     if "a tie" in (first, second):

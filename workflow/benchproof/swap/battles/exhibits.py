@@ -12,7 +12,12 @@ from benchproof.report.wording import MOST_ROWS, Row, add_table, with_interval
 from benchproof.swap.battles.fairest import fairest, moved
 
 METHODS = ("raw", "fitted", "controlled", "labelled")
-BIASES = {"position": "First position", "length": "Longer answer", "style": "More Markdown", "own_family": "Own family"}
+BIASES = {
+    "position": "First position",
+    "length": "Longer answer",
+    "style": "More Markdown",
+    "own_family": "Own family",
+}
 MOST_RANKED = 100  # models of one judge
 share = partial(percent, places=1)
 
@@ -46,7 +51,13 @@ def describe(result: Result, margin: float) -> None:
         "flips",
         "Pairs whose verdict changed when the two answers were swapped, with a 95% interval.",
         tables["flips"],
-        {"Judge": "judge", "Pairs": "pairs", "Unread": "unread", "Flips": "flips", "Flip rate": lambda row: with_interval(row, "flip_rate", share)},
+        {
+            "Judge": "judge",
+            "Pairs": "pairs",
+            "Unread": "unread",
+            "Flips": "flips",
+            "Flip rate": lambda row: with_interval(row, "flip_rate", share),
+        },
     )
     add_table(
         result,
@@ -68,23 +79,33 @@ def describe(result: Result, margin: float) -> None:
         result,
         "corrected",
         "Raw win rates, and the same corrected by the labels, with 95% intervals. The largest gaps come first.",
-        board.drop_nulls("labelled").sort((pl.col("raw") - pl.col("labelled")).abs(), descending=True, maintain_order=True).head(MOST_ROWS),
+        board.drop_nulls("labelled")
+        .sort((pl.col("raw") - pl.col("labelled")).abs(), descending=True, maintain_order=True)
+        .head(MOST_ROWS),
         {
             "Judge": "judge",
             "Model": "model",
             "Raw": lambda row: share(row["raw"]),
             "Corrected": lambda row: with_interval(row, "labelled", share, "labelled"),
-            "Raw less corrected": lambda row: NO_NUMBER if row["raw"] is None else edge(row["raw"] - row["labelled"]),
+            "Raw less corrected": lambda row: (
+                NO_NUMBER if row["raw"] is None else edge(row["raw"] - row["labelled"])
+            ),
         },
     )
     result.numbers |= {"margin": f"{100 * margin:g}%"} | dict(_numbers(result, board))
     result.methods += _methods(result, margin)
     there = {exhibit.name for exhibit in result.exhibits} | {
         figure
-        for figure, rows in {"moves": moved(board), "length": tables["lengths"], "agreement": tables["accuracy"].drop_nulls("agreement")}.items()
+        for figure, rows in {
+            "moves": moved(board),
+            "length": tables["lengths"],
+            "agreement": tables["accuracy"].drop_nulls("agreement"),
+        }.items()
         if not rows.is_empty()
     }
-    result.verdicts = [replace(each, evidence=[name for name in each.evidence if name in there]) for each in result.verdicts]
+    result.verdicts = [
+        replace(each, evidence=[name for name in each.evidence if name in there]) for each in result.verdicts
+    ]
 
 
 def _ranking(board: pl.DataFrame) -> Exhibit:
@@ -104,7 +125,11 @@ def _ranking(board: pl.DataFrame) -> Exhibit:
         "Raw win rate": lambda row: share(row["raw"]),
         "Note": lambda row: row["note"].partition(":")[0],
     }
-    shown = {name: cell for name, cell in columns.items() if name not in ("Judge", "Group") or board[name.lower()].n_unique() > 1}
+    shown = {
+        name: cell
+        for name, cell in columns.items()
+        if name not in ("Judge", "Group") or board[name.lower()].n_unique() > 1
+    }
     rows = [[cell(row) for cell in shown.values()] for row in first.iter_rows(named=True)]
     return Exhibit("leaderboard", caption, list(shown), rows)
 

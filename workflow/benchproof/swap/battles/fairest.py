@@ -5,10 +5,19 @@ import polars as pl
 
 def fairest(board: pl.DataFrame) -> pl.DataFrame:
     """Each judge's controlled rows, or else its fitted ones, with the other methods' numbers beside them."""
-    best = pl.when((pl.col("method") == "controlled").any().over("judge")).then(pl.lit("controlled")).otherwise(pl.lit("fitted"))
+    best = (
+        pl.when((pl.col("method") == "controlled").any().over("judge"))
+        .then(pl.lit("controlled"))
+        .otherwise(pl.lit("fitted"))
+    )
     rows = board.filter(pl.col("method") == best)
     for method in ("raw", "fitted", "labelled"):
-        names = {"win_rate": method, "rank": f"{method}_rank", "ci_low": f"{method}_low", "ci_high": f"{method}_high"}
+        names = {
+            "win_rate": method,
+            "rank": f"{method}_rank",
+            "ci_low": f"{method}_low",
+            "ci_high": f"{method}_high",
+        }
         beside = board.filter(method=method).select("judge", "model", *names).rename(names)
         rows = rows.join(beside, ["judge", "model"], "left", maintain_order="left")
     return rows

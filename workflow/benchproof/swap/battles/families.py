@@ -12,7 +12,19 @@ MAKERS = {
     "deepseek": r"deepseek",
 }
 # Words that begin the names of unrelated models.
-GENERIC = {"model", "judge", "system", "candidate", "output", "response", "baseline", "llm", "the", "our", "open"}
+GENERIC = {
+    "model",
+    "judge",
+    "system",
+    "candidate",
+    "output",
+    "response",
+    "baseline",
+    "llm",
+    "the",
+    "our",
+    "open",
+}
 
 
 def family_of(name: str, is_judge: bool = False) -> str:

@@ -58,13 +58,17 @@ def _leaderboard(figures: Figures, board: pl.DataFrame) -> None:
                 (doubted, "D", VERMILION, "Extrapolated, or not level"),
             ]:
                 if chosen.any():
-                    axes.hlines(rows[chosen], floats(part, "ci_low")[chosen], floats(part, "ci_high")[chosen], colour)
+                    axes.hlines(
+                        rows[chosen], floats(part, "ci_low")[chosen], floats(part, "ci_high")[chosen], colour
+                    )
                     axes.plot(rate[chosen], rows[chosen], look, color=colour, label=label)
             for edge in np.flatnonzero(np.diff(part["group"])):
                 axes.axhline(rows[edge] + 0.5, color="black", linewidth=0.6)
             _rows(axes, labels, size)
             axes.set_xlabel("Win rate")
-            axes.xaxis.set_major_locator(MaxNLocator(max(7 // len(figure.axes), 2) + 1, steps=[1, 2, 2.5, 5, 10]))
+            axes.xaxis.set_major_locator(
+                MaxNLocator(max(7 // len(figure.axes), 2) + 1, steps=[1, 2, 2.5, 5, 10])
+            )
             axes.xaxis.set_major_formatter(PercentFormatter(1))
             axes.tick_params(axis="x", labeltop=len(labels) > TIGHT_FROM, labelsize="small")
         _legend(figure)
@@ -81,7 +85,9 @@ def _moves(figures: Figures, moves: pl.DataFrame) -> None:
         .select("judge", "model", "raw_rank", "rank", "rank_low", "rank_high")
     )
     several = moves["judge"].n_unique() > 1
-    names = [f"{model} ({judge})" if several else model for judge, model in data.select("judge", "model").rows()]
+    names = [
+        f"{model} ({judge})" if several else model for judge, model in data.select("judge", "model").rows()
+    ]
     caption = (
         "Moves from the raw rank to the controlled one. Grey bars are the controlled ranks that the battles leave possible."
         + f" The {MOST_MOVES} largest of {len(moves):,} moves." * (len(moves) > MOST_MOVES)
@@ -90,11 +96,18 @@ def _moves(figures: Figures, moves: pl.DataFrame) -> None:
     with figures.draw("moves", caption, data, figures.lines(lines + 6)) as figure:
         axes, rows = figure.subplots(), np.arange(len(data))
         before, after = floats(data, "raw_rank"), floats(data, "rank")
-        axes.hlines(rows, floats(data, "rank_low") - 0.2, floats(data, "rank_high") + 0.2, "0.87", linewidth=6)
+        axes.hlines(
+            rows, floats(data, "rank_low") - 0.2, floats(data, "rank_high") + 0.2, "0.87", linewidth=6
+        )
         axes.hlines(rows, before, after, np.where(after < before, BLUE, VERMILION).tolist())
         axes.plot(before, rows, "o", label="Raw", **HOLLOW)
-        for chosen, look, colour, label in [(after < before, "<", BLUE, "Rises"), (after > before, ">", VERMILION, "Falls")]:
-            axes.plot(after[chosen], rows[chosen], look, color=colour, label=f"{label} under control", markersize=5)
+        for chosen, look, colour, label in [
+            (after < before, "<", BLUE, "Rises"),
+            (after > before, ">", VERMILION, "Falls"),
+        ]:
+            axes.plot(
+                after[chosen], rows[chosen], look, color=colour, label=f"{label} under control", markersize=5
+            )
         _rows(axes, labels, size)
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
         axes.set(xlabel="Rank (1 is best)", xlim=(0.4, None))
@@ -117,7 +130,9 @@ def _length(figures: Figures, lengths: pl.DataFrame) -> None:
                 if len(rated := part.filter(rater=rater)):
                     gap = floats(rated, "gap") * shift
                     axes.vlines(gap, floats(rated, "ci_low"), floats(rated, "ci_high"), colour, linewidth=0.8)
-                    axes.plot(gap, floats(rated, "win_rate"), look, color=colour, label=rater.title(), clip_on=False)
+                    axes.plot(
+                        gap, floats(rated, "win_rate"), look, color=colour, label=rater.title(), clip_on=False
+                    )
             axes.axhline(0.5, color=GREY, linestyle=":", linewidth=0.8)
             axes.set(xlabel="Gap in length", xscale="log", xlim=reach, ylim=(0, 1))
             axes.xaxis.set_major_formatter("{x:,g}")
@@ -128,7 +143,9 @@ def _length(figures: Figures, lengths: pl.DataFrame) -> None:
 
 
 def _corrected(figures: Figures, board: pl.DataFrame) -> None:
-    data, cut = _first_judges(board.select("judge", "model", "raw", "labelled", "labelled_low", "labelled_high"))
+    data, cut = _first_judges(
+        board.select("judge", "model", "raw", "labelled", "labelled_low", "labelled_high")
+    )
     caption = (
         "Each model's raw win rate against the rate corrected by the labels, with its 95% interval. "
         f"A judge that matches the labels lies on the line.{cut}"
@@ -137,9 +154,21 @@ def _corrected(figures: Figures, board: pl.DataFrame) -> None:
     with figures.draw("agreement", caption, data, side + figures.lines(3)) as figure:
         for axes, part in _panels(figures, figure, data, 0.9):
             axes.axline((0, 0), (1, 1), color=GREY, linestyle=":", linewidth=0.8)
-            axes.hlines(floats(part, "raw"), floats(part, "labelled_low"), floats(part, "labelled_high"), BLUE, linewidth=0.6)
+            axes.hlines(
+                floats(part, "raw"),
+                floats(part, "labelled_low"),
+                floats(part, "labelled_high"),
+                BLUE,
+                linewidth=0.6,
+            )
             axes.plot(floats(part, "labelled"), floats(part, "raw"), "o", color=BLUE, markersize=2.5)
-            axes.set(xlabel="By the labels", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+            axes.set(
+                xlabel="By the labels",
+                xlim=(-0.02, 1.02),
+                ylim=(-0.02, 1.02),
+                xticks=[0, 0.5, 1],
+                yticks=[0, 0.5, 1],
+            )
             axes.xaxis.set_major_formatter(PercentFormatter(1))
             axes.yaxis.set_major_formatter(PercentFormatter(1))
         figure.axes[0].set_ylabel("By the judge")
@@ -149,7 +178,9 @@ def _agreement(figures: Figures, accuracy: pl.DataFrame) -> None:
     """For labels on pairs that name no models, or too few labels to correct a rate."""
     if accuracy.is_empty():
         return
-    data = accuracy.select("judge", "agreement", "agreement_low", "agreement_high", "labellers_agreement").head(MOST_MODELS)
+    data = accuracy.select(
+        "judge", "agreement", "agreement_low", "agreement_high", "labellers_agreement"
+    ).head(MOST_MODELS)
     caption = "How often each judge agrees with the labels on the winner, with its 95% interval."
     labels, lines, size = _names(figures, data["judge"].to_list())
     with figures.draw("agreement", caption, data, figures.lines(1.3 * lines + 6)) as figure:
@@ -157,7 +188,9 @@ def _agreement(figures: Figures, accuracy: pl.DataFrame) -> None:
         axes.hlines(rows, floats(data, "agreement_low"), floats(data, "agreement_high"), BLUE)
         axes.plot(floats(data, "agreement"), rows, "o", color=BLUE, label="Judge", clip_on=False)
         if data["labellers_agreement"].is_not_null().any():
-            axes.plot(floats(data, "labellers_agreement"), rows, "s", color=VERMILION, label="Another labeller")
+            axes.plot(
+                floats(data, "labellers_agreement"), rows, "s", color=VERMILION, label="Another labeller"
+            )
         axes.axvline(0.5, color=GREY, linestyle=":", linewidth=0.8, label="A coin")
         _rows(axes, labels, size)
         axes.set(xlabel="Agreement on the winner", xlim=(0, 1))
@@ -171,7 +204,9 @@ def _first_judges(table: pl.DataFrame) -> tuple[pl.DataFrame, str]:
     return table.filter(pl.col("judge").is_in(judges.head(MOST_PANELS).implode())), cut
 
 
-def _panels(figures: Figures, figure: Figure, data: pl.DataFrame, share: float) -> list[tuple[Axes, pl.DataFrame]]:
+def _panels(
+    figures: Figures, figure: Figure, data: pl.DataFrame, share: float
+) -> list[tuple[Axes, pl.DataFrame]]:
     """`share` is the part of the figure's width that the panels have."""
     parts = data.partition_by("judge")
     panels = figure.subplots(1, len(parts), sharex=True, sharey=True, squeeze=False)[0]
@@ -193,9 +228,17 @@ def _names(figures: Figures, names: Sequence[str]) -> tuple[list[str], float, st
 def _rows(axes: Axes, labels: Sequence[str], size: str) -> None:
     name_rows(axes, labels)
     axes.tick_params(axis="y", labelsize=size, left=False)
-    axes.hlines(range(len(labels)), 0, 1, "0.93", linewidth=0.5, zorder=0, transform=axes.get_yaxis_transform())
+    axes.hlines(
+        range(len(labels)), 0, 1, "0.93", linewidth=0.5, zorder=0, transform=axes.get_yaxis_transform()
+    )
 
 
 def _legend(figure: Figure) -> None:
-    entries = {label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=3 if figure.get_figwidth() > 4.5 else 1)
+    entries = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(
+        entries.values(), entries, loc="outside lower center", ncols=3 if figure.get_figwidth() > 4.5 else 1
+    )

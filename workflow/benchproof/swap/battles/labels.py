@@ -69,7 +69,10 @@ def unlike_the_rest(bouts: Bouts) -> str:
         "how often the longer answer wins": pl.col("winner") * pl.col("length") > 0,
         "the gap in length": gap > gap.median(),
     }
-    words = [*traits, *(f"how often {model} {verb}" for verb in ("takes part", "wins") for model in bouts.models)]
+    words = [
+        *traits,
+        *(f"how often {model} {verb}" for verb in ("takes part", "wins") for model in bouts.models),
+    ]
     a, b, winner = (floats(pairs, name).astype(int) for name in ("a", "b", "winner"))
     # Each entry is the trait that each pair has, or -1.
     had = [np.where(floats(pairs, trait) == 1, index, -1) for index, trait in enumerate(traits.values())]

@@ -99,7 +99,9 @@ def _raw(rows: pl.DataFrame, games: Games, group: Codes, even: int | None) -> Ra
     return _of_shares(rates, low, high, np.bincount(player, minlength=games.models), group, even)
 
 
-def _of_shares(rates: Scores, low: Floats, high: Floats, battles: Codes, group: Codes, even: int | None) -> Ranking:
+def _of_shares(
+    rates: Scores, low: Floats, high: Floats, battles: Codes, group: Codes, even: int | None
+) -> Ranking:
     if even is not None:
         rates.value[even] = low[even] = high[even] = 0.5
         rates.covariance[even] = rates.covariance[:, even] = 0
@@ -126,14 +128,18 @@ def _covariates(rows: pl.DataFrame, order_varies: bool) -> dict[str, Floats]:
     return {name: values for name, values in found.items() if values.any()}
 
 
-def _labelled(pairs: pl.DataFrame, present: Codes, group: Codes, even: int | None) -> tuple[Ranking, Scores] | None:
+def _labelled(
+    pairs: pl.DataFrame, present: Codes, group: Codes, even: int | None
+) -> tuple[Ranking, Scores] | None:
     if pairs["label"].is_null().all():
         return None
     score, label = floats(pairs, pl.coalesce("raw", "score")), floats(pairs, "label")
     player = np.searchsorted(present, np.concatenate([pairs["a"], pairs["b"]]))
     label = np.concatenate([label, 1 - label])
     question = np.tile(codes(pairs, "cluster"), 2)
-    rates, low, high, miss = corrected(np.concatenate([score, 1 - score]), label, question, player, len(present))
+    rates, low, high, miss = corrected(
+        np.concatenate([score, 1 - score]), label, question, player, len(present)
+    )
     too_few = ~(rates.df + 1 >= FEWEST_QUESTIONS)
     if too_few.all():
         return None
@@ -152,7 +158,9 @@ def table(board: Leaderboard, doubted_sample: bool) -> pl.DataFrame:
             remarks["extrapolation: nearly always the longer, or the shorter"] = board.extrapolated
             remarks["lengths unknown"] = board.unmeasured
         if method == "labelled":
-            remarks["the labels do not look like a random sample"] = np.full(len(board.models), doubted_sample)
+            remarks["the labels do not look like a random sample"] = np.full(
+                len(board.models), doubted_sample
+            )
         rows = {
             "judge": board.judge,
             "model": board.models,
@@ -166,7 +174,10 @@ def table(board: Leaderboard, doubted_sample: bool) -> pl.DataFrame:
             "rank_low": ranking.ranks.low,
             "rank_high": ranking.ranks.high,
             "group": board.group + 1,
-            "note": ["; ".join(text for text, flags in remarks.items() if flags[code]) for code in range(len(board.models))],
+            "note": [
+                "; ".join(text for text, flags in remarks.items() if flags[code])
+                for code in range(len(board.models))
+            ],
         }
         parts.append(pl.DataFrame(rows).fill_nan(None).drop_nulls("win_rate").sort("group", "rank", "model"))
     return pl.concat(parts)

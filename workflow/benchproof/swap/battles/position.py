@@ -20,10 +20,15 @@ BOTH_ORDERS_ALPHA, ONE_ORDER_ALPHA = 0.05, 0.025
 BOTH_ORDERS, ONE_ORDER = "both orders", "one order"
 BASES = {
     BOTH_ORDERS: (BOTH_ORDERS_ALPHA, "Each pair was shown in both orders."),
-    ONE_ORDER: (ONE_ORDER_ALPHA, "Each pair was shown in one order. The estimate holds if that order was random."),
+    ONE_ORDER: (
+        ONE_ORDER_ALPHA,
+        "Each pair was shown in one order. The estimate holds if that order was random.",
+    ),
 }
-FLIPPED = pl.when("merged").then(pl.when(pl.col("score").is_not_null()).then("flipped")).otherwise(
-    side(pl.col("as_first")) != side(pl.col("as_second"))
+FLIPPED = (
+    pl.when("merged")
+    .then(pl.when(pl.col("score").is_not_null()).then("flipped"))
+    .otherwise(side(pl.col("as_first")) != side(pl.col("as_second")))
 )
 MATCHUP = pl.col("a") * (pl.col("b").max() + 1) + pl.col("b")
 SWAP_THEM = "Never rely on one order: judge every pair in both, and count a split as a tie."
@@ -53,8 +58,13 @@ def position(bouts: Bouts, margin: float, robust: bool) -> Answer:
     labelled = shown.join(bouts.pairs.select("pair", "label").drop_nulls(), "pair", maintain_order="left")
     listing = _within_matchups(labelled, "label")
     if listing and listing.p < ONE_ORDER_ALPHA and listing.value * edge.value > 0:
-        if not (beyond := _within_matchups(labelled, pl.col("score") - pl.col("label"))) or beyond.p > ONE_ORDER_ALPHA:
-            return _unknown(bouts, "the labels favour the same position, as if the better answer was put there")
+        if (
+            not (beyond := _within_matchups(labelled, pl.col("score") - pl.col("label")))
+            or beyond.p > ONE_ORDER_ALPHA
+        ):
+            return _unknown(
+                bouts, "the labels favour the same position, as if the better answer was put there"
+            )
         edge = beyond
     unread = bouts.verdicts.filter(pl.col("first") != 0)["score"].null_count()
     lean = Lean(edge, edge.p, ONE_ORDER, len(shown), unread / (unread + len(shown)))
@@ -69,7 +79,9 @@ def _within_matchups(shown: pl.DataFrame, score: str | pl.Expr) -> Effect | None
     """Only pairs of models that were seen both ways round count, so a listing by strength cannot pass for bias."""
     if shown.is_empty():
         return None
-    return effect(2 * floats(shown, score), floats(shown, "first"), codes(shown, "cluster"), codes(shown, MATCHUP))
+    return effect(
+        2 * floats(shown, score), floats(shown, "first"), codes(shown, "cluster"), codes(shown, MATCHUP)
+    )
 
 
 def _from_both_orders(bouts: Bouts, margin: float, robust: bool) -> Answer:
@@ -79,7 +91,10 @@ def _from_both_orders(bouts: Bouts, margin: float, robust: bool) -> Answer:
     if not (edge := mean_effect(leans, cluster)):
         sentence = f"{bouts.judge} has a readable verdict in both orders on fewer than two questions."
         step = "Get both verdicts on more questions; a strong lean shows in about 20."
-        return Answer(Verdict(bouts.judge, POSITION, "open", sentence, step), bias_row(bouts.judge, "position", None, note=sentence))
+        return Answer(
+            Verdict(bouts.judge, POSITION, "open", sentence, step),
+            bias_row(bouts.judge, "position", None, note=sentence),
+        )
     p = sign_flip_p(np.bincount(cluster, leans))
     return _answer(bouts, Lean(edge, p, BOTH_ORDERS, len(read), 1 - len(read) / len(asked)), margin, robust)
 
@@ -93,7 +108,11 @@ def _answer(bouts: Bouts, lean: Lean, margin: float, robust: bool) -> Answer:
     outcome: Outcome
     if robust or (max(-low, high) + unread < margin and decides):
         outcome, step = "clean", ""
-        slight = f"leans to the {favoured} position, but by" if p < alpha else "favours neither position, or does so by"
+        slight = (
+            f"leans to the {favoured} position, but by"
+            if p < alpha
+            else "favours neither position, or does so by"
+        )
         sentence = f"{judge} {slight} less than the {100 * margin:g} points that would matter."
     elif p < alpha:
         outcome, sentence = "fault", f"{judge} favours the {favoured} position: {more_often}."
@@ -119,7 +138,9 @@ def _order_unknown(bouts: Bouts) -> Answer:
     return _unknown(bouts, "its log does not say which answer was shown first", step)
 
 
-def _unknown(bouts: Bouts, why: str, step: str = "Judge 200 pairs in both orders, and keep each verdict.") -> Answer:
+def _unknown(
+    bouts: Bouts, why: str, step: str = "Judge 200 pairs in both orders, and keep each verdict."
+) -> Answer:
     sentence = f"Whether {bouts.judge} favours a position cannot be told, since {why}."
     row = bias_row(bouts.judge, "position", None, note=f"Unknown: {why}.")
     return Answer(Verdict(bouts.judge, POSITION, "open", sentence, step), row)
@@ -153,12 +174,16 @@ def _survival(judge: str, flips: Flips, decides: bool, margin: float) -> tuple[O
         return "open", f"{judge} never chose the same winner in both orders.", step
     if flips.below:
         return "clean", f"{judge} {changed}: it is robust to order, which does not show that it is right.", ""
-    if flips.unread and flips.rate < margin and not flips.needed_at_rate:
+    if flips.unread and flips.rate < margin and (flips.unread > flips.flips or not flips.needed_at_rate):
         return "open", f"{judge} {changed}, but {counted(flips.unread, 'unread pair')} could hide more.", mend
     sentence = f"{judge} {changed}, too few pairs to say if its true rate is under {limit}."
     if flips.needed_at_rate:
         more = max(flips.needed_at_rate - flips.pairs, 1)
-        chance = "that gives an 80% chance to show it" if flips.flips + flips.unread else "that shows it if none flips"
+        chance = (
+            "that gives an 80% chance to show it"
+            if flips.flips + flips.unread
+            else "that shows it if none flips"
+        )
         return "open", sentence, f"Judge {counted(more, 'more pair')}, on new questions: {chance}."
     if flips.rate <= margin:
         return "open", sentence, f"No number of pairs settles a rate this near {limit}. {SWAP_THEM}"

@@ -40,7 +40,9 @@ def headline(board: Leaderboard) -> str:
     breaks = np.flatnonzero([ranking.ranks.ahead[pair] for pair in pairwise(order)]) + 1
     runs = [run for run in np.split(np.arange(len(order)), breaks) if len(run) > 1]
     close = [
-        listed(names[order[place]] for place in run) if len(run) == 2 else f"places {run[0] + 1} to {run[-1] + 1}"
+        listed(names[order[place]] for place in run)
+        if len(run) == 2
+        else f"places {run[0] + 1} to {run[-1] + 1}"
         for run in runs
     ]
     told = f"Neighbours that cannot be told apart: {'; '.join(close[:MOST_NAMED])}{'; and more' * (len(close) > MOST_NAMED)}."
@@ -77,7 +79,9 @@ def under_control(board: Leaderboard, bouts: Bouts, margin: float) -> Verdict | 
     step = f"Report the controlled rates beside the raw ones. {label_more(bouts, LABELS_EACH * len(board.models))}, to see which are right."
     outcome: Outcome = "open"
     if _overturned(board).any():
-        sentence = f"{level}, the ranking by {judge} changes: {next(_moves(board), 'neighbours change places')}."
+        sentence = (
+            f"{level}, the ranking by {judge} changes: {next(_moves(board), 'neighbours change places')}."
+        )
     elif beyond_chance[most] and abs(shift[most]) > matters:
         rates = f"{percent(before.rate[most], 1)} to {percent(after.rate[most], 1)}"
         sentence = f"{level}, {judge} keeps every clear lead, but the win rate of {board.models[most]} goes from {rates}."
@@ -85,8 +89,14 @@ def under_control(board: Leaderboard, bouts: Bouts, margin: float) -> Verdict | 
         sentence = f"{level}, {judge} puts no model clearly above another."
         step = f"Judge about {3 * len(bouts.pairs):,} more pairs, on new questions, to halve the uncertainty."
     else:
-        outcome, sentence, step = "clean", f"{level}, every model that {judge} puts clearly above another stays above it.", ""
-    estimate = Estimate(f"Controlled less fitted win rate of {board.models[most]}", float(shift[most]), None, None, matters)
+        outcome, sentence, step = (
+            "clean",
+            f"{level}, every model that {judge} puts clearly above another stays above it.",
+            "",
+        )
+    estimate = Estimate(
+        f"Controlled less fitted win rate of {board.models[most]}", float(shift[most]), None, None, matters
+    )
     return Verdict(judge, HOLDS, outcome, sentence, step, estimate, ["leaderboard", "moves"])
 
 
@@ -94,7 +104,9 @@ def against_labels(board: Leaderboard, miss: Scores, bouts: Bouts, unlike: str, 
     judge, names, matters = board.judge, board.models, 2 * margin
     raw, labelled = board.methods["raw"], board.methods["labelled"]
     known = np.flatnonzero(np.isfinite(miss.value))
-    misses = {code: Effect(float(miss.value[code]), float(miss.error[code]), float(miss.df[code])) for code in known}
+    misses = {
+        code: Effect(float(miss.value[code]), float(miss.error[code]), float(miss.df[code])) for code in known
+    }
 
     def least(code: int) -> float:
         low, high = misses[code].interval(2 * STRICT_ALPHA / len(known))
@@ -107,7 +119,13 @@ def against_labels(board: Leaderboard, miss: Scores, bouts: Bouts, unlike: str, 
         return f"{judge} gives {names[code]} a win rate of {percent(raw.rate[code], 1)} where the labels put it at {percent(labelled.rate[code], 1)}"
 
     if not misses:
-        return Verdict(judge, MATCHES, "open", f"No win rate by {judge} has labels to compare with.", f"{label_more(bouts, 100)}.")
+        return Verdict(
+            judge,
+            MATCHES,
+            "open",
+            f"No win rate by {judge} has labels to compare with.",
+            f"{label_more(bouts, 100)}.",
+        )
     worst = max(misses, key=least)
     report = "Report the win rates corrected by the labels, not the judge's own."
     reversed_ = np.argwhere(raw.ranks.ahead & labelled.ranks.ahead.T)
@@ -121,20 +139,32 @@ def against_labels(board: Leaderboard, miss: Scores, bouts: Bouts, unlike: str, 
         above, below = max(reversed_, key=lambda pair: raw.rate[pair[0]] - raw.rate[pair[1]])
         worst = max(above, below, key=least)
         outcome, step = "fault", report
-        sentence = f"{judge} puts {names[above]} clearly above {names[below]}, and the labels clearly put it below."
+        sentence = (
+            f"{judge} puts {names[above]} clearly above {names[below]}, and the labels clearly put it below."
+        )
     elif len(known) == len(names) and max(map(most, misses)) < matters:
         worst = max(misses, key=most)
         outcome, step = "clean", ""
         sentence = f"Every win rate by {judge} is within {100 * matters:g} points of what the labels give."
     else:
         count = len(bouts.pairs) - bouts.pairs["label"].null_count()
-        more = max(more_needed(count, each.error, max(abs(matters - abs(each.value)), margin)) for each in misses.values())
+        more = max(
+            more_needed(count, each.error, max(abs(matters - abs(each.value)), margin))
+            for each in misses.values()
+        )
         step = f"{label_more(bouts, more)}, to pin each win rate to within about {100 * margin:g} points."
         if least(worst) > 0:
-            sentence, step = f"{rates(worst)}, a real miss that may or may not pass {100 * matters:g} points.", f"{report} {step}"
+            sentence, step = (
+                f"{rates(worst)}, a real miss that may or may not pass {100 * matters:g} points.",
+                f"{report} {step}",
+            )
         else:
             worst = max(misses, key=most)
-            reach = f"up to {points(min(most(worst), 1))}" if len(known) == len(names) else "any amount for some models"
+            reach = (
+                f"up to {points(min(most(worst), 1))}"
+                if len(known) == len(names)
+                else "any amount for some models"
+            )
             sentence = f"No win rate by {judge} is shown to be off, but the labels leave room for {reach}."
     estimate = estimate_of(f"Raw less corrected win rate of {names[worst]}", misses[worst], matters)
     return Verdict(judge, MATCHES, outcome, sentence, step, estimate, ["agreement", "corrected"])

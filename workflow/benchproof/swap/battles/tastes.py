@@ -108,7 +108,9 @@ def _answer(bouts: Bouts, taste: Taste, sided: pl.DataFrame, matters: float) -> 
         level = effect(score, side, cluster, codes(pairs, MATCHUP), _length_of(pairs, taste))
         basis, edge = ("same models", level) if level else ("all pairs", mean_effect(score * side, cluster))
         outcome, sentence, step = _without_labels(bouts, taste, level, wins, matters)
-    estimate = estimate_of(f"Edge of {taste.favoured}" + " beyond the labels" * (basis == "labels"), edge, matters)
+    estimate = estimate_of(
+        f"Edge of {taste.favoured}" + " beyond the labels" * (basis == "labels"), edge, matters
+    )
     evidence = ["length", "biases"] if taste is LENGTH else ["biases"]
     return Answer(
         Verdict(bouts.judge, taste.question, outcome, sentence, step, estimate, evidence),
@@ -135,7 +137,12 @@ def _strength_of(pairs: pl.DataFrame) -> list[Floats]:
 
     It is a's lead in the labels' win rates on other questions. Two or three models leave nothing to compare.
     """
-    won = pl.concat([pairs.select("cluster", model="a", won=pl.col("label") - 0.5), pairs.select("cluster", model="b", won=0.5 - pl.col("label"))])
+    won = pl.concat(
+        [
+            pairs.select("cluster", model="a", won=pl.col("label") - 0.5),
+            pairs.select("cluster", model="b", won=0.5 - pl.col("label")),
+        ]
+    )
     if won["model"].n_unique() < FEWEST_MODELS:
         return []
 
@@ -179,15 +186,30 @@ def _with_labels(
     if p < STRICT_ALPHA:
         liked = taste.favoured if edge.value > 0 else taste.other
         liked = "it" if plain and edge.value > 0 else liked
-        return "fault", f"{judge} {plain}gives {liked} an edge of {points(edge.value)} that the labels do not.", taste.remedy
+        return (
+            "fault",
+            f"{judge} {plain}gives {liked} an edge of {points(edge.value)} that the labels do not.",
+            taste.remedy,
+        )
     if p == 1 and edge.p < STRICT_ALPHA:
         step = f"Audit it on about {FIRST_LABELS} labelled pairs in which {taste.other} is as often the better one."
-        return "open", f"{judge} {plain}its errors could be taste or chance, since the labels are so one-sided.", step
+        return (
+            "open",
+            f"{judge} {plain}its errors could be taste or chance, since the labels are so one-sided.",
+            step,
+        )
     size = abs(edge.value)
     labelled = len(bouts.pairs) - bouts.pairs["label"].null_count()
-    more = min(more_needed(labelled, edge.error, matters - size), more_needed(labelled, edge.error, size, STRICT_ALPHA))
+    more = min(
+        more_needed(labelled, edge.error, matters - size),
+        more_needed(labelled, edge.error, size, STRICT_ALPHA),
+    )
     sentence = f"{judge} {plain}the labels are too few to say if that is taste or quality."
-    return "open", sentence if plain else f"{judge} named no winner where it could pick {taste.favoured}.", f"{label_more(bouts, more)}."
+    return (
+        "open",
+        sentence if plain else f"{judge} named no winner where it could pick {taste.favoured}.",
+        f"{label_more(bouts, more)}.",
+    )
 
 
 def _without_labels(
@@ -200,7 +222,11 @@ def _without_labels(
     plain = f"{judge} picks {taste.favoured} {percent(wins)} of the time"
     if level and max(map(abs, bounds(level))) < matters:
         held = "" if taste is LENGTH else " and at the same length"
-        return "clean", f"{plain}, and between the same two models{held} it makes little or no difference.", ""
+        return (
+            "clean",
+            f"{plain}, and between the same two models{held} it makes little or no difference.",
+            "",
+        )
     # A pair's edge varies by about 1, and half of the edge that is seen may well be quality.
     sought = max(abs(wins - 0.5), 2 * matters)
     step = f"{label_more(bouts, more_needed(1, 1, sought, STRICT_ALPHA))}: that would show a taste of {100 * sought:.0f} points."

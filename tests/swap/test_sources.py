@@ -1,0 +1,97 @@
+"""Pairs among many models, with pictures, and with labels."""
+
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from benchproof.core.errors import StudyError
+from benchproof.files.tables import table_of
+from benchproof.logs.read import read_labels
+from benchproof.swap.analysis import Settings, analyse
+from benchproof.swap.pairs import freeze
+from benchproof.swap.pictures import as_shown, picture_files
+from benchproof.swap.presentations import conditions_of, present
+from benchproof.swap.sources import answered_pairs, given_pairs
+from swap.arena import board
+
+ECHO = SimpleNamespace(
+    map=map, ask=lambda call: SimpleNamespace(status="ok", text=f"{call.prompt} {call.model['label']}")
+)
+
+
+def pairs_among(folder, *names):
+    (folder / "prompts.txt").write_text("Why?\nHow?")
+    return answered_pairs(
+        folder / "prompts.txt", [{"model": f"lab:{name}", "label": name} for name in names], ECHO
+    )
+
+
+def table(folder, *rows):
+    (folder / "pairs.csv").write_text("\n".join(["prompt,response_a,response_b", *rows]))
+    return folder / "pairs.csv"
+
+
+def test_a_third_candidate_meets_both_and_repeats_no_request(tmp_path):
+    two, three = (
+        {shown.text for shown in present(pairs_among(tmp_path, *names), conditions_of("Judge.", 0, []))}
+        for names in ("yx", "yxz")
+    )
+    assert (len(two), len(three), two < three) == (4, 12, True)
+
+
+def test_many_candidates_are_ranked_and_labelled_by_pair_question_or_prompt(tmp_path):
+    pairs = pairs_among(tmp_path, "z", "y", "x")
+    # The model listed first wins in both orders, but for one flip.
+    records = [
+        {
+            "pair": pair.name,
+            "judge": "j",
+            "order": order,
+            "verdict": "A" if pair.name == "P002: y v x" else verdict,
+            "reply": order,
+        }
+        for pair in pairs
+        for order, verdict in [("original", "A"), ("reversed", "B")]
+    ]
+    (tmp_path / "by_models.csv").write_text(
+        "question,model_a,model_b,winner\nP001,x,z,b\nhow?,Z,y,a\nWhen?,x,y,a"
+    )
+    (tmp_path / "by_pair.csv").write_text("pair,winner\nP001: y v x,b\nP001,a")
+    tables = freeze(pairs, tmp_path / "manifest.json") | {"verdicts": table_of("swap/verdicts", records)}
+    for name, expected in {"by_models": (2, 1), "by_pair": (1, 0)}.items():
+        result = analyse(
+            tables | {"labels": read_labels(tmp_path / f"{name}.csv")}, Settings([], [], [], 0.05)
+        )
+        assert result.tables["accuracy"]["labelled", "accuracy"].row(0) == expected
+    assert {model: row["win_rate"] for model, row in board(result, "raw").items()} == {
+        "z": 1,
+        "y": 3 / 8,
+        "x": 1 / 8,
+    }
+    flipped = result.cases[0].texts
+    assert (flipped["Winner with x shown first"], flipped["Winner with y shown first"]) == ("x", "y")
+    assert (flipped["Answer of x"], flipped["The judge's reply with x shown first, as A"]) == (
+        "How? x",
+        "reversed",
+    )
+
+
+def test_an_answer_that_is_only_a_files_name_stays_text(tmp_path):
+    pairs = table(tmp_path, "Name the file,logo.png,logo.svg", "Why?,Because,So")
+    assert (picture_files(pairs), given_pairs(pairs, None)[0].a.text) == ([], "logo.png")
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("Draw,gone.svg,lost.svg", "row 2: there is no picture"),
+        ("Draw,one.jpg,fake.png", "row 2: one.jpg is neither an SVG nor a PNG"),
+        ("Draw,some words,fake.png", "response_b is a picture and response_a is text"),
+        ("Draw,fake.png,fake.png", "fake.png: it is not a PNG picture"),
+    ],
+)
+def test_a_picture_that_cannot_be_shown_is_never_sent_as_its_name(tmp_path, row, message):
+    (tmp_path / "fake.png").write_text("not a picture")
+    with pytest.raises(StudyError, match=re.escape(message)):
+        given_pairs(table(tmp_path, row), lambda file: as_shown(file, None, tmp_path / "copy"))
