@@ -1,0 +1,1 @@
+"""Change real answers in ways whose right grade is sure, and grade them again."""
