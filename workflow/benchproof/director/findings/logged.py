@@ -1,0 +1,106 @@
+"""What the study says about the grades in another tool's log."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from benchproof.core.results import Estimate, Result, Tables, Verdict
+from benchproof.core.wording import counted, listed, percent
+from benchproof.director.failures import FAILURES
+from benchproof.director.findings.probes import QUESTION
+from benchproof.director.probes.trials import CALLS_PER_CHECK
+from benchproof.logs.frames import OVERALL
+from benchproof.report.wording import Row, add_table
+
+COUNTED_WRONG = pl.sum_horizontal(FAILURES)
+NOUNS = {"grader_failed": "grader failure", "error": "failed call", "unreadable": "unread answer"}
+
+
+def add_logged(findings: Result, tables: Tables, scorers: list[str]) -> None:
+    effects, rebuilt = tables["grader_failures"], tables["rebuilt"]
+    for (task,), rows in effects.group_by("task", maintain_order=True):
+        findings.verdicts.append(_failures(str(task), rows, tables["logged"].filter(task=task)))
+    findings.verdicts += _unprobed(rebuilt, tables["rubric"], scorers)
+    if total := int(rebuilt["rebuilt"].sum()):
+        findings.headlines.append(
+            f"The rebuilt checks give {rebuilt['reproduced'].sum():,} of their {counted(total, 'logged grade')}."
+        )
+        if rebuilt["reproduced"].sum() < total:
+            findings.notes.append("A rebuilt check that differs from the log on any answer is not probed.")
+    add_table(
+        findings,
+        "rebuilt",
+        "Each grader in the logs, and how many of its grades its rebuilt checks give again.",
+        rebuilt,
+        {"Task": "task", "Grader": "scorer", "Grades": "grades", "Reproduced": _reproduced},
+    )
+    add_table(
+        findings,
+        "grader_failures",
+        "Scores and ranks as logged, and without the failures that were counted as wrong answers.",
+        effects.with_columns(wrong=COUNTED_WRONG).filter(pl.col("wrong").sum().over("task", "scorer") > 0),
+        {
+            **{"Task": "task", "Grader": "scorer", "Model": "model", "Failures": "wrong"},
+            "As logged": lambda row: percent(row["tool_score"], 1),
+            "Without them": lambda row: percent(row["score"], 1),
+            **{"Rank as logged": "tool_rank", "Rank without": "rank"},
+        },
+    )
+
+
+def _reproduced(row: Row) -> str:
+    if row["rebuilt"]:
+        return f"{row['reproduced']:,} of {row['rebuilt']:,}"
+    return "asks a model" if row["criteria"] else "cannot be rebuilt"
+
+
+def _failures(task: str, effects: pl.DataFrame, logged: pl.DataFrame) -> Verdict:
+    subject, question = f"the log of {task}", "Are failures counted as wrong answers?"
+    failed = logged.filter(pl.col("status") != "ok")
+    # An answer that failed under several graders is one failure.
+    wrong = failed.filter(tool_score=0).unique(["model", "item", "sample", "status"])
+    if wrong.is_empty():
+        left_out = failed.n_unique(["model", "item", "sample"]) if failed.height else 0
+        aside = f": it leaves out those of {counted(left_out, 'answer')}" if left_out else ""
+        return Verdict(subject, question, "clean", f"The log of {task} counts no failure as a wrong answer{aside}.")
+    counts = {status: wrong.filter(status=status).height for status in FAILURES}
+    sentence = f"The log of {task} counts {listed(counted(n, NOUNS[s]) for s, n in counts.items() if n)} as wrong"
+    gap = (pl.col("score") - pl.col("tool_score")).alias("gap")
+    moved = effects.with_columns(gap).filter(pl.col("gap") > 0).sort("gap", descending=True, maintain_order=True)
+    estimate = None
+    if moved.height:
+        row = moved.row(0, named=True)
+        by = "" if row["scorer"] == OVERALL else f" by {row['scorer']}"
+        ranks = effects.filter(pl.col("rank") != pl.col("tool_rank"))["model"].n_unique()
+        sentence += (
+            f", which takes {row['model']} from {percent(row['score'])} to {percent(row['tool_score'])}{by} "
+            f"and changes {'the rank of ' + counted(ranks, 'model') if ranks else 'no rank'}"
+        )
+        estimate = Estimate("largest score lost to failures", row["gap"], None, None, None)
+    answers = counted(wrong.n_unique(["model", "item", "sample"]), "answer")
+    if counts["grader_failed"] or counts["error"]:
+        step = f"Run those {answers} again, or report the scores without them, from director/grader_failures.csv."
+        return Verdict(subject, question, "fault", f"{sentence}.", step, estimate, ["grader_failures"])
+    step = f"Read those {answers} in director/answers.csv: if some are right, widen the filter that extracts them."
+    return Verdict(subject, question, "open", f"{sentence}.", step, estimate, ["grader_failures"])
+
+
+def _unprobed(rebuilt: pl.DataFrame, rubric: pl.DataFrame, scorers: list[str]) -> Iterator[Verdict]:
+    for (scorer,), rows in rebuilt.sort("scorer").group_by("scorer", maintain_order=True):
+        if scorer in rubric["grader"]:
+            continue
+        if rows["criteria"].sum():
+            judge = next(filter(None, rows["judge"]), "the judge")
+            if scorers:
+                continue  # The scorers that were named stand in for it, and have verdicts of their own.
+            checks = rubric.filter(pl.col("grader").is_null(), pl.col("task").is_in(rows["task"].implode()))
+            sentence = f"{scorer} was not probed, since that takes calls to {judge}."
+            step = (
+                "Name that model in director.scorers, as provider:id, and set `probes: true`: "
+                f"about {counted(CALLS_PER_CHECK * checks.height, 'call')}."
+            )
+        else:
+            why = "its rebuilt checks differ from the log" if rows["rebuilt"].sum() else "it cannot be rebuilt"
+            sentence = f"{scorer} was not probed, since {why}."
+            step = "If it grades written answers, declare it as a check in director.items, beside director.logs."
+        yield Verdict(str(scorer), QUESTION, "open", sentence, step, evidence=["rebuilt"])

@@ -1,0 +1,98 @@
+"""Another tool's log as items, answers and grades, with its checks rebuilt where they are plain data."""
+
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from benchproof.core.answers import Answer, Grade
+from benchproof.core.errors import StudyError
+from benchproof.core.schemas import schemas
+from benchproof.director.own_items import LoggedCheck, LoggedItem
+from benchproof.director.probes.points import FORM_MATTERS
+from benchproof.graders.protocol import Question
+from benchproof.logs.frames import OVERALL, Logs
+from benchproof.logs.rules import regrade
+
+# Below this, the tool's version must grade in another way, and even the checks that agree are not trusted.
+FAITHFUL = 0.9
+ANSWER = ["task", "model", "item", "sample"]
+CHECK = ["task", "item", "scorer", "check"]
+AGREES = pl.col("rebuilt") == pl.col("score")
+
+
+def by_rule(questions: Sequence[Question]) -> list[Grade]:
+    return [regrade(check.target or "", answer.text) for answer, check in questions]
+
+
+def graded_answers(logs: Logs) -> pl.DataFrame:
+    """The log's rows, each with the grade that its rebuilt check gives. An item's id is unique among all tasks."""
+    if logs.answers.is_empty():
+        raise StudyError("director.logs: these logs hold no graded answers. A judge's battles go under swap.logs.")
+    rows = logs.answers.with_columns(pl.col("rule", "expected").first().over(CHECK))
+    if rows.n_unique(["task", "item"]) > rows["item"].n_unique():
+        rows = rows.with_columns(item=pl.format("{}/{}", "task", "item"))
+    rebuilt = [
+        regrade(rule, answer).score if rule and answer is not None and status == "ok" else None
+        for rule, answer, status in rows.select("rule", "answer", "status").iter_rows()
+    ]
+    # Inspect and the harness put several graders to one target. Each of promptfoo's asks something else.
+    shares_target = (pl.col("tool") != "promptfoo") & (pl.col("check") == pl.col("scorer"))
+    return rows.with_columns(
+        rebuilt=pl.Series(rebuilt, dtype=pl.Float64),
+        check=pl.when(shares_target).then(pl.lit("target")).otherwise("check"),
+    )
+
+
+def logged_table(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.select(*schemas()["director/logged"].types())
+
+
+def answers_of(rows: pl.DataFrame) -> list[Answer]:
+    firsts = rows.unique(ANSWER, keep="first", maintain_order=True)
+    return [
+        Answer(row["answer"] or "", _status(row), model=row["model"], item=row["item"], sample=row["sample"])
+        for row in firsts.iter_rows(named=True)
+    ]
+
+
+def _status(row: dict[str, object]) -> str:
+    return "error" if row["status"] == "error" else "nothing_written" if row["answer"] is None else "ok"
+
+
+def items_of(rows: pl.DataFrame) -> list[LoggedItem]:
+    """A check is kept only if it gives every one of its logged grades."""
+    faithful = AGREES.all().over(CHECK) & (AGREES.mean().over("task", "scorer") >= FAITHFUL).fill_null(True)
+    is_rebuilt = (pl.col("kind") == "criterion") | (pl.col("rule").is_not_null() & faithful)
+    usable = is_rebuilt & (pl.col("scorer") != OVERALL) & (pl.col("expected").str.strip_chars() != "")
+    checks: dict[str, dict[tuple[str, str], LoggedCheck]] = {}
+    for row in rows.filter(usable).unique(CHECK, keep="first", maintain_order=True).iter_rows(named=True):
+        check = LoggedCheck(
+            **{field: row[field] for field in ("kind", "scorer", "rule")},
+            name=row["check"],
+            target=row["expected"],
+            about=("absence" if row["kind"] != "pattern" else "form") if row["negated"] else None,
+        )
+        checks.setdefault(row["item"], {}).setdefault((check.name, check.grader), check)
+    items = rows.group_by("item", "task", "tool", maintain_order=True).agg(
+        pl.col("prompt").drop_nulls().unique(maintain_order=True)
+    )
+    return [
+        LoggedItem(id=item, task=task, tool=tool, prompt=_strictest(prompts), checks=[*checks.get(item, {}).values()])
+        for item, task, tool, prompts in items.iter_rows()
+    ]
+
+
+def _strictest(prompts: list[str]) -> str:
+    """A test may be put in several wordings. If one of them prescribes a form, the probes respect it."""
+    return max(prompts, key=lambda prompt: bool(FORM_MATTERS.search(prompt)), default="")
+
+
+def logged_checks(rows: pl.DataFrame) -> Iterator[tuple[object, ...]]:
+    """The tool's own grades as rows of checks.csv. A repeat that failed is left out if another was graded."""
+    statuses = {"error": "missing", "grader_failed": "scorer_failed", "unreadable": "abstained"}
+    is_ok = pl.col("status") == "ok"
+    kept = rows.filter(pl.col("scorer") != OVERALL, is_ok | ~is_ok.any().over("model", *CHECK))
+    for row in kept.iter_rows(named=True):
+        name = row["check"] + (f":{row['sample'] + 1}" if row["sample"] else "")
+        grade = row["score"], "", statuses.get(row["status"], "ok"), "" if row["status"] == "ok" else row["status"]
+        yield row["model"], row["task"], row["item"], name, row["scorer"], *grade, 1.0, row["expected"], row["answer"]
