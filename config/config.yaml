@@ -47,3 +47,6 @@ director:
   answers: resources/director/example_answers.jsonl
   scorers: [keyword, rules]
   labelled_checks: resources/director/labelled_checks.jsonl
+  # `keyword` is blind to negation on purpose, which the probes find.
+  probes: true
+  probed_answers: 1

@@ -23,10 +23,10 @@ MAX_MODELS = 200
 
 def load_answers(files: Sequence[Path]) -> list[Answer]:
     answers = [Answer(**answer) for file in files for answer in read_json(file)]
-    for (model, _), count in Counter((answer.model, answer.item) for answer in answers).items():
+    for (model, *_), count in Counter((a.model, a.item, a.sample) for a in answers).items():
         if count > 1:
             raise StudyError(
-                f"{model} is in both director.answers and director.models. Give the latter its own `label`."
+                f"{model} is in two of director.answers, logs and models. Give one of them another name."
             )
     return answers
 
@@ -56,19 +56,20 @@ def import_answers(items_file: Path, sheet: Path, answers: Path) -> None:
 
 def read_sheet(sheet: Path, items: Sequence[Item], left_out: Collection[str]) -> list[Answer]:
     """One answer for each model and item. Letter case does not tell two models, or two items, apart."""
-    rows = read_rows(sheet, ["model", "item", "answer"])
+    rows = read_rows(sheet, ["model", ("item", "id"), "answer"])
+    column = "item" if "item" in rows[0] else "id"
     ids = {name.casefold(): name for name in [*left_out, *(item.id for item in items)]}
     names = one_spelling([row.name("model") for row in rows])
     models = dict.fromkeys(names)
     given = {}
     for row, model in zip(rows, names, strict=True):
-        item = _item(row, ids)
+        item = _item(row, column, ids)
         # A study's own answers.csv can be read back: its failed calls stay failed.
         status = row["call_status"].strip().lower() or "ok"
         if status == "ok" and not row["answer"].strip():
             status = "no_answer"
         given[model, item] = Answer(row["answer"], status, model=model, item=item, simulated=row.simulated)
-    refuse_duplicates(rows, ["model", "item"])
+    refuse_duplicates(rows, ["model", column])
     if len(models) > MAX_MODELS:
         raise StudyError(f"{sheet}: it has {len(models):,} models; the limit is {MAX_MODELS}.")
     return [
@@ -78,8 +79,8 @@ def read_sheet(sheet: Path, items: Sequence[Item], left_out: Collection[str]) ->
     ]
 
 
-def _item(row: Row, ids: dict[str, str]) -> str:
-    name = row.name("item")
+def _item(row: Row, column: str, ids: dict[str, str]) -> str:
+    name = row.name(column)
     if name.casefold() in ids:
         return ids[name.casefold()]
     near = get_close_matches(name.casefold(), ids, n=1)

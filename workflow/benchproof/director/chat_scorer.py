@@ -10,6 +10,7 @@ from benchproof.core.answers import Answer, Check, Grade
 from benchproof.core.errors import UnreadableError
 from benchproof.director.prompts import template
 from benchproof.director.reading import as_text
+from benchproof.director.rulings import ruling
 from benchproof.graders.language.words import alternatives
 from benchproof.graders.protocol import Question
 from benchproof.llm.calls import Call, Model
@@ -22,8 +23,6 @@ SCHEMA = object_schema(
     {"evidence": {"type": "string"}, "verdict": {"type": "string", "enum": ["pass", "fail"]}}
 )
 SCORES = {"pass": 1.0, "fail": 0.0}
-# The judge did reply. These count as abstentions, so that a judge cannot gain accuracy by them.
-UNUSABLE = ("no_json", "invalid_json", "no_verdict", "no_evidence", "invented_evidence")
 WORD = re.compile(r"[^\W_]+")
 
 
@@ -38,7 +37,7 @@ def rule_on(questions: Sequence[Question], judge: Model, prompt_file: Path, clie
         outcome = client.ask_until(call, partial(read_grade, answer, check), ATTEMPTS)
         if outcome.value is not None:
             return outcome.value
-        return Grade(None, "", "abstained" if outcome.status in UNUSABLE else "scorer_failed", outcome.status)
+        return ruling(Grade(None, status=outcome.status))
 
     return client.map(rule, questions)
 

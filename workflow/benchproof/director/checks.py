@@ -1,14 +1,16 @@
-"""The checks on one answer. Exact ones are settled here; those that need language go to a scorer."""
+"""The checks on one answer. The bundled tasks' exact ones are settled here, and the rest go to a grader."""
 
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from benchproof.core.answers import Grade
+from benchproof.core.answers import Answer, Grade
 from benchproof.director.items import SHOT_FIELDS, Frame, Item, PromptCraft, ShotList
+from benchproof.director.own_items import LoggedItem, OwnItem
 from benchproof.director.reading import as_text, read_inspection, read_prompt, read_shots, seconds
 from benchproof.director.rulings import question
 from benchproof.graders.protocol import Question
+from benchproof.llm.reading import without_reasoning
 
 SHORTEST_SHOT_S, LONGEST_SHOT_S = 1, 10
 BUDGET_TOLERANCE = 0.1
@@ -29,9 +31,13 @@ class SubCheck(NamedTuple):
     name: str
     outcome: Grade | Question
     weight: float = 1.0
+    grader: str = ""  # where one grader is to settle it, and not every scorer
 
 
 def sub_checks(item: Item, answer: str) -> list[SubCheck]:
+    if isinstance(item, OwnItem | LoggedItem):
+        shown = Answer(as_graded(item, answer))
+        return [SubCheck(c.name, Question(shown, c.put_to(item.prompt)), c.weight, c.grader) for c in item.checks]
     # Copying from a chat window turns spaces into these, which JSON does not allow and the model never wrote.
     answer = answer.replace("\N{NO-BREAK SPACE}", " ")
     if isinstance(item, PromptCraft):
@@ -41,8 +47,13 @@ def sub_checks(item: Item, answer: str) -> list[SubCheck]:
     return list(_qc(item, answer))
 
 
+def as_graded(item: OwnItem | LoggedItem, answer: str) -> str:
+    """Another tool graded the whole reply. One that is all reasoning stays so, and the graders say that."""
+    return answer if isinstance(item, LoggedItem) else without_reasoning(answer).strip() or answer
+
+
 def is_well_formed(item: Item, answer: str) -> bool:
-    return any(name == "format" and outcome[0] == 1 for name, outcome, _ in sub_checks(item, answer))
+    return any(check.name == "format" and check.outcome[0] == 1 for check in sub_checks(item, answer))
 
 
 def _exact(passed: object, evidence: str) -> Grade:

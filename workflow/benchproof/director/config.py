@@ -6,10 +6,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
-from benchproof.core.config import Checksum, ModelEntry, Models, Section, Source
-from benchproof.director.items import BUNDLED, FOLDER, TASKS, Task
+from benchproof.core.config import Checksum, InputPath, ModelEntry, Models, Name, Section, Source
+from benchproof.director.items import BUNDLED, FOLDER, TASKS
 
-BUILT_IN_SCORERS = ("keyword", "rules", "nli")
+BUILT_IN_SCORERS = ("keyword", "rules", "nli", "nli_commercial")
 
 
 def _scorer(value: Any) -> str | ModelEntry:
@@ -25,24 +25,50 @@ ScorerEntry = Annotated[str | ModelEntry, BeforeValidator(_scorer)]
 
 
 class DirectorConfig(Section):
-    items: Annotated[list[Source], ONE_OR_MORE] = Field([*BUNDLED], min_length=1)
-    items_sha256: Checksum | None = None
-    answer_key: Source | None = None
-    tasks: Annotated[list[Task], ONE_OR_MORE] = Field([*TASKS], min_length=1)
-    items_per_task: int | None = Field(None, ge=1)
-    models: Models = Field([])
-    answers: Source | None = None
-    scorers: Annotated[list[ScorerEntry], ONE_OR_MORE] = Field(
-        ["keyword", "rules"], min_length=1, max_length=20
+    items: Annotated[list[Source], ONE_OR_MORE] = Field(
+        [*BUNDLED], description="Files of items with their checks. By default, the logs' own, or else the bundled film tasks."
     )
-    labelled_checks: Source | None = None
+    items_sha256: Checksum | None = Field(None, description="The checksum of the one file of items.")
+    answer_key: Source | None = Field(
+        None, description="The right verdicts of QC items that are only a prompt. By default, answer_key.json beside them."
+    )
+    tasks: Annotated[list[Name], ONE_OR_MORE, Field(min_length=1)] | None = Field(None, description="The tasks to use. By default, all.")
+    items_per_task: int | None = Field(None, ge=1, description="Use only so many items of each task.")
+    models: Models = Field([], description="The models that answer the items.")
+    answers: Source | None = Field(None, description="A table of answers, with the columns model, item and answer.")
+    logs: Annotated[list[InputPath], ONE_OR_MORE] = Field(
+        [], description="Files or folders from promptfoo, Inspect AI or lm-evaluation-harness."
+    )
+    scorers: Annotated[list[ScorerEntry], ONE_OR_MORE] = Field(
+        ["keyword", "rules"],
+        max_length=20,
+        description="What marks a criterion: keyword, rules, nli, nli_commercial or a chat model. None by default for a log's own checks.",
+    )
+    labelled_checks: Source | None = Field(None, description="A table of checks with known rulings, to measure the scorers' accuracy.")
+    probes: bool | None = Field(
+        None, description="Left out, the free probes run on your own items. True adds chat scorers and the bundled tasks."
+    )
+    probed_answers: int = Field(2, ge=1, description="How many answers to each criterion are probed, and rewritten.")
+    rewriter: ModelEntry | None = Field(None, description="A model that writes paraphrases and contradictions. It implies `probes: true`.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if not (self.models or self.answers or self.labelled_checks):
+        if not (self.models or self.answers or self.logs or self.labelled_checks):
             raise ValueError(
-                "give `models` to ask, `answers` to score, or `labelled_checks` to audit scorers"
+                "give `models` to ask, `answers` or `logs` to score, or `labelled_checks` to audit scorers"
             )
+        if self.logs and "items" not in self.model_fields_set:
+            self.items = []
+            self.scorers = self.scorers if "scorers" in self.model_fields_set else []
+        if not self.items and (self.models or self.answers or not self.logs):
+            raise ValueError("`models` and `answers` need `items`. Without them, give `logs` alone")
+        if not self.scorers and (self.items or self.labelled_checks):
+            raise ValueError("scorers: name at least one")
+        if self.only_bundled and (unknown := set(self.tasks or []) - set(TASKS)):
+            raise ValueError(f"tasks: the bundled tasks are {', '.join(TASKS)}, not {min(unknown)}")
+        if self.rewriter and self.probes is False:
+            raise ValueError("a rewriter writes probes, so remove it or `probes: false`")
+        self.probes = True if self.rewriter else self.probes
         if self.items_sha256 and len(self.items) > 1:
             raise ValueError("items_sha256 is the checksum of one file, so `items` must name just one")
         if self.simulated:
@@ -68,6 +94,14 @@ class DirectorConfig(Section):
     @property
     def scorer_names(self) -> list[str]:
         return [*self.built_in_scorers, *(judge.label for judge in self.judges)]
+
+    @property
+    def only_bundled(self) -> bool:
+        return not self.logs and all(map(self.is_bundled, self.items))
+
+    def probing(self, paid: bool) -> dict[str, int | bool]:
+        is_on = self.probes or (self.probes is None and not paid)
+        return {"answers": self.probed_answers if is_on else 0, "bundled": bool(self.probes)}
 
     @staticmethod
     def is_bundled(*sources: str | Path | None) -> bool:

@@ -12,29 +12,79 @@ from matplotlib.ticker import PercentFormatter
 
 from benchproof.core.results import Tables
 from benchproof.core.wording import listed
-from benchproof.director.items import TITLES
+from benchproof.director.items import QC_TASKS, TITLES, in_order, title_of
+from benchproof.director.probes.catalogue import KIND_TITLES, PROBES
 from benchproof.report.dot_plot import clipped, name_rows, pair_label, text_lines
 from benchproof.report.figures import GREY, MARKERS, PALETTE, Figures
 
 Look = dict[str, tuple[str, str]]
 EXACT = "exact checks only"
+EMPTY_HANDED = "(best empty-handed answer)"
+MOST_PANELS, MOST_SCORERS = 4, 10
 
 
 def draw_figures(tables: Tables, figures: Figures, scorers: list[str]) -> None:
-    summary, is_qc = tables["summary"].drop_nulls("score"), pl.col("task").str.starts_with("qc")
-    if (written := summary.filter(~is_qc)).height:
-        _leaderboard(figures, "leaderboard", written, _looks(scorers))
+    summary, is_qc = tables["summary"].drop_nulls("score"), pl.col("task").is_in(QC_TASKS)
+    scorers = list(dict.fromkeys([*scorers, *summary["scorer"]]))  # A log brings its own.
+    if (probes := tables["probes"].filter(pl.col("trials") > 0)).height:
+        _probes(figures, probes)
+    if (written := _shown(summary.filter(~is_qc))).height:
+        looks = _looks([name for name in scorers if name in written["scorer"]])
+        _leaderboard(figures, "leaderboard", _with_empty_handed(written, tables["empty_handed"]), looks)
     # QC has exact checks only, so one scorer stands for all.
-    if (inspected := summary.filter(is_qc, scorer=scorers[0])).height:
+    if (inspected := summary.filter(is_qc, pl.col("scorer").is_in(scorers[:1]))).height:
         _leaderboard(
             figures, "qc_leaderboard", inspected.with_columns(scorer=pl.lit(EXACT)), {EXACT: (GREY, "o")}
         )
     if (audit := tables["rubric_audit"].drop_nulls("accuracy")).height:
         _accuracy(figures, audit, scorers)
-    if (lost := tables["points_lost"].filter(~is_qc)).height:
+    # A user's checks each have a name of their own, too many to set side by side.
+    if (lost := tables["points_lost"].filter(~is_qc, pl.col("task").is_in([*TITLES]))).height:
         _points_lost(figures, lost)
     if (errors := _error_rates(tables["qc"])).height:
         _qc_errors(figures, errors)
+
+
+def _shown(summary: pl.DataFrame) -> pl.DataFrame:
+    return summary.filter(pl.col("task").is_in(in_order(summary["task"])[:MOST_PANELS]))
+
+
+def _with_empty_handed(summary: pl.DataFrame, empty_handed: pl.DataFrame) -> pl.DataFrame:
+    best = empty_handed.group_by("task", "scorer", maintain_order=True).agg(pl.col("score").max(), model=pl.lit(EMPTY_HANDED))
+    return pl.concat([summary, best.join(summary, on=["task", "scorer"], how="semi", maintain_order="left")], how="diagonal")
+
+
+def _probes(figures: Figures, probes: pl.DataFrame) -> None:
+    """A grid of rates, since a scorer's faults are read from their pattern."""
+    worst = probes.group_by("scorer", maintain_order=True).agg(pl.col("rate").max())
+    scorers = worst.sort("rate", descending=True, maintain_order=True)["scorer"][:MOST_SCORERS].sort().to_list()
+    groups = {kind: [n for n, p in PROBES.items() if p.kind == kind and n in probes["probe"]] for kind in KIND_TITLES}
+    groups = {kind: names for kind, names in groups.items() if names}
+    rates = {(probe, scorer): rate for probe, scorer, rate in probes["probe", "scorer", "rate"].rows()}
+    caption = "How often each probe fooled each scorer. A dash marks a probe with no sure grade there, or no ruling."
+    if worst.height > MOST_SCORERS:
+        caption += f" Only the {MOST_SCORERS} most often fooled are shown."
+    heights = [len(names) for names in groups.values()]
+    with figures.draw("probes", caption, probes, figures.lines(1.2 * sum(heights) + 13)) as figure:
+        panels = figure.subplots(len(groups), squeeze=False, sharex=True, height_ratios=heights)[:, 0]
+        for axes, (kind, names) in zip(panels, groups.items(), strict=True):
+            _shaded(axes, [[rates.get((name, scorer)) for scorer in scorers] for name in names], 1, "Oranges", ".0%")
+            axes.set_yticks([y + 0.5 for y in range(len(names))], [PROBES[name].title for name in names])
+            axes.invert_yaxis()
+            axes.set_title(KIND_TITLES[kind], loc="left", size="medium")
+        labels = [clipped(figures.label(name, 0.3)) for name in scorers]
+        panels[-1].set_xticks([x + 0.5 for x in range(len(scorers))], labels, rotation=35, ha="right", rotation_mode="anchor")
+
+
+def _shaded(axes: Axes, cells: list[list[float | None]], darkest: float, colours: str, form: str) -> None:
+    axes.pcolormesh([[cell or 0 for cell in row] for row in cells], cmap=colours, vmin=0, vmax=darkest)
+    for y, row in enumerate(cells):
+        for x, cell in enumerate(row):
+            colour = "white" if (cell or 0) > 0.6 * darkest else "black"
+            text = "\N{EN DASH}" if cell is None else format(cell, form)
+            axes.text(x + 0.5, y + 0.5, text, color=colour, ha="center", va="center", in_layout=False)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
 
 
 def _looks(names: Sequence[str]) -> Look:
@@ -83,15 +133,15 @@ def _leaderboard(figures: Figures, name: str, scores: pl.DataFrame, looks: Look)
     means = scores.group_by("model").agg(pl.col("score").mean().round(9))
     models = means.sort("score", "model", descending=[True, False])["model"].to_list()
     labels = [clipped(figures.label(model, 0.35)) for model in models]
-    tasks, legend = [task for task in TITLES if task in scores["task"]], _Legend(figures, looks)
-    caption = f"Each model's mean score on {listed(TITLES[task] for task in tasks)}, with 95% intervals."
+    tasks, legend = in_order(scores["task"]), _Legend(figures, looks)
+    caption = f"Each model's mean score on {listed(map(title_of, tasks))}, with 95% intervals."
     height = figures.lines(max(text_lines(labels), 0.7 * len(models) * len(looks)) + 6) + legend.height
     with figures.draw(name, caption, scores, height) as figure:
         panels = figure.subplots(1, len(tasks), squeeze=False, sharey=True)[0]
         for axes, task in zip(panels, tasks, strict=True):
             _dots(axes, scores.filter(task=task), "model", "score", models, looks)
             name_rows(axes, labels)
-            axes.set(title=figures.label(TITLES[task], 0.35), xlabel=figures.label("Score"))
+            axes.set(title=figures.label(title_of(task), 0.7 / max(2, len(tasks))), xlabel=figures.label("Score"))
         legend.add_to(figure)
 
 
@@ -126,18 +176,9 @@ def _points_lost(figures: Figures, lost: pl.DataFrame) -> None:
         panels = figure.subplots(1, len(tasks), squeeze=False, sharey=True, width_ratios=widths)[0]
         for axes, task in zip(panels, tasks, strict=True):
             cells = [[points.get((*entry, task, check)) for check in checks[task]] for entry in entries]
-            axes.pcolormesh(
-                [[cell or 0 for cell in row] for row in cells], cmap="Blues", vmin=0, vmax=darkest
-            )
-            for y, row in enumerate(cells):
-                for x, cell in enumerate(row):
-                    colour = "white" if (cell or 0) > 0.6 * darkest else "black"
-                    text = "\N{EN DASH}" if cell is None else f"{cell:.0f}"
-                    axes.text(x + 0.5, y + 0.5, text, color=colour, ha="center", va="center", in_layout=False)
+            _shaded(axes, cells, darkest, "Blues", ".0f")
             axes.set_xticks([x + 0.5 for x in range(len(checks[task]))], checks[task], rotation=90)
             axes.set_title(figures.label(TITLES[task], 0.5))
-            axes.tick_params(length=0)
-            axes.spines[:].set_visible(False)
         panels[0].set_yticks([y + 0.5 for y in range(len(entries))], labels)
         panels[0].invert_yaxis()
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from PIL import ExifTags, Image, ImageOps
 
 from benchproof.core.errors import StudyError, UnreadableError
-from benchproof.core.records import slug, write_atomically, write_json
+from benchproof.core.records import slug, write_atomically
 from benchproof.director import suite
-from benchproof.director.items import Frame, Item
+from benchproof.director.item_files import unused_columns
+from benchproof.director.items import Frame, Item, freeze
 from benchproof.director.prompts import prompt
 from benchproof.files.text import check_size, read_text
 from benchproof.svg.renderer import Renderer
@@ -22,7 +23,7 @@ def freeze_items(
     files: list[Path],
     items_file: Path,
     frames: Path,
-    tasks: list[str],
+    tasks: list[str] | None,
     per_task: int | None,
     renderer: Renderer,
     answer_key: Path | None = None,
@@ -37,8 +38,8 @@ def freeze_items(
             write_atomically(file, data)
             item = item.model_copy(update={"picture": f"director/frames/{file.name}"})
         frozen.append(item)
-    left_out = sorted({item.id for item in whole} - {item.id for item in frozen})
-    write_json(items_file, {"items": [item.model_dump() for item in frozen], "left_out": left_out})
+    left_out = {item.id for item in whole} - {item.id for item in frozen}
+    freeze(items_file, frozen, left_out, (note for file in files for note in unused_columns(file)))
 
 
 def with_prompt(item: Item) -> Item:

@@ -1,21 +1,15 @@
-"""The three kinds of item, each declaring its checks as data."""
+"""The items of the bundled tasks, each declaring its checks as data."""
 
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 import yaml
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    StringConstraints,
-    TypeAdapter,
-    model_validator,
-)
+from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
-from benchproof.core.records import read_json
+from benchproof.core.records import read_json, write_json
+from benchproof.director.own_items import Declared, LoggedItem, OwnItem, Text
 from benchproof.paths import RESOURCES, resource
 
 FOLDER = RESOURCES / "director"
@@ -27,15 +21,21 @@ TASKS: tuple[Task, ...] = get_args(Task)
 TITLES: dict[str, str] = dict(
     zip(TASKS, ["PromptCraft", "ShotList", "QC on words", "QC on pixels"], strict=True)
 )
+QC_TASKS = ("qc_judge", "qc_pixels")
 CODES: tuple[Code, ...] = get_args(Code)
 SHOT_FIELDS = ("beat_id", "duration_s", "camera_move", "visual", "audio")
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 UPPER_CASE = BeforeValidator(lambda value: value.strip().upper() if isinstance(value, str) else value)
 
 
-class Declared(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+def title_of(task: str) -> str:
+    return TITLES.get(task, task)
+
+
+def in_order(tasks: Iterable[str]) -> list[str]:
+    """The bundled tasks first."""
+    present = set(tasks)
+    return [*(task for task in TASKS if task in present), *sorted(present - set(TASKS))]
 
 
 class Constraint(Declared):
@@ -109,10 +109,19 @@ class Frame(BaseItem):
         return self
 
 
-Item = Annotated[PromptCraft | ShotList | Frame, Field(discriminator="task")]
-ITEM: TypeAdapter[Item] = TypeAdapter(Item)
+FilmItem = PromptCraft | ShotList | Frame
+Item = FilmItem | OwnItem | LoggedItem
+ITEM: TypeAdapter[FilmItem] = TypeAdapter(Annotated[FilmItem, Field(discriminator="task")])
+
+
+def freeze(path: Path, items: Iterable[Item], left_out: Iterable[str] = (), notes: Iterable[str] = ()) -> None:
+    frozen = [item.model_dump() for item in items]
+    write_json(path, {"items": frozen, "left_out": sorted(left_out), "notes": list(notes)})
 
 
 def frozen_items(path: Path) -> list[Item]:
     """The items of a study, each with its prompt written out and its picture ready to send."""
-    return [ITEM.validate_python(item) for item in read_json(path)["items"]]
+    return [
+        LoggedItem(**item) if "tool" in item else OwnItem(**item) if "checks" in item else ITEM.validate_python(item)
+        for item in read_json(path)["items"]
+    ]

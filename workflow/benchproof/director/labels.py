@@ -9,7 +9,7 @@ from benchproof.files.reader import read_rows
 from benchproof.files.rows import TRUTHS, Row, column_name, refuse_duplicates
 from benchproof.graders.protocol import Question
 
-KINDS = ("no_on_screen_text", "mentions", "conveys", "avoids")
+KINDS = ("no_on_screen_text", "mentions", "conveys", "avoids", "criterion")
 EXPECTED = TRUTHS | {"pass": True, "fail": False}
 
 

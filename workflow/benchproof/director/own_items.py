@@ -65,7 +65,10 @@ class OwnCheck(Declared):
     @property
     def grader(self) -> str:
         """Empty for a criterion, which goes to every scorer."""
-        return PurePath(self.python).name if self.python else "" if self.kind == "criterion" else self.kind
+        if self.python:
+            file, _, function = self.python.rpartition(":")
+            return f"{PurePath(file.strip()).name}:{function.strip()}"
+        return "" if self.kind == "criterion" else self.kind
 
     def put_to(self, prompt: str) -> Check:
         return Check(self.grader or self.kind, self.target or None, prompt)

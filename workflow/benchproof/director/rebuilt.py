@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from benchproof.core.answers import Answer, Grade
+from benchproof.core.answers import Answer
 from benchproof.core.errors import StudyError
 from benchproof.core.schemas import schemas
 from benchproof.director.own_items import LoggedCheck, LoggedItem
 from benchproof.director.probes.points import FORM_MATTERS
-from benchproof.graders.protocol import Question
 from benchproof.logs.frames import OVERALL, Logs
 from benchproof.logs.rules import regrade
 
@@ -18,10 +17,6 @@ FAITHFUL = 0.9
 ANSWER = ["task", "model", "item", "sample"]
 CHECK = ["task", "item", "scorer", "check"]
 AGREES = pl.col("rebuilt") == pl.col("score")
-
-
-def by_rule(questions: Sequence[Question]) -> list[Grade]:
-    return [regrade(check.target or "", answer.text) for answer, check in questions]
 
 
 def graded_answers(logs: Logs) -> pl.DataFrame:
@@ -47,10 +42,10 @@ def logged_table(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.select(*schemas()["director/logged"].types())
 
 
-def answers_of(rows: pl.DataFrame) -> list[Answer]:
+def answers_of(rows: pl.DataFrame, simulated: bool) -> list[Answer]:
     firsts = rows.unique(ANSWER, keep="first", maintain_order=True)
     return [
-        Answer(row["answer"] or "", _status(row), model=row["model"], item=row["item"], sample=row["sample"])
+        Answer(row["answer"] or "", _status(row), model=row["model"], item=row["item"], sample=row["sample"], simulated=simulated)
         for row in firsts.iter_rows(named=True)
     ]
 
@@ -87,12 +82,18 @@ def _strictest(prompts: list[str]) -> str:
     return max(prompts, key=lambda prompt: bool(FORM_MATTERS.search(prompt)), default="")
 
 
-def logged_checks(rows: pl.DataFrame) -> Iterator[tuple[object, ...]]:
+def repeated(check: str, sample: int) -> str:
+    """Each repeat of an answer has checks of its own, so that an item's score is their mean."""
+    return f"{check}:{sample + 1}" if sample else check
+
+
+def logged_checks(rows: pl.DataFrame, answers: Sequence[Answer]) -> Iterator[tuple[object, ...]]:
     """The tool's own grades as rows of checks.csv. A repeat that failed is left out if another was graded."""
     statuses = {"error": "missing", "grader_failed": "scorer_failed", "unreadable": "abstained"}
+    said = {(answer.model, answer.item, answer.sample): answer.text for answer in answers}
     is_ok = pl.col("status") == "ok"
     kept = rows.filter(pl.col("scorer") != OVERALL, is_ok | ~is_ok.any().over("model", *CHECK))
     for row in kept.iter_rows(named=True):
-        name = row["check"] + (f":{row['sample'] + 1}" if row["sample"] else "")
-        grade = row["score"], "", statuses.get(row["status"], "ok"), "" if row["status"] == "ok" else row["status"]
-        yield row["model"], row["task"], row["item"], name, row["scorer"], *grade, 1.0, row["expected"], row["answer"]
+        name, text = repeated(row["check"], row["sample"]), said[row["model"], row["item"], row["sample"]]
+        grade = row["score"], None, statuses.get(row["status"], "ok"), "" if row["status"] == "ok" else row["status"]
+        yield row["model"], row["task"], row["item"], name, row["scorer"], *grade, 1.0, row["expected"], text

@@ -1,11 +1,15 @@
-"""What a scorer made of each question, as it passes from one step to the next."""
+"""What a grader made of each question, as it passes from one step to the next."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 from benchproof.core.answers import Answer, Check, Grade
 from benchproof.core.records import read_json, write_json
-from benchproof.graders.protocol import Question
+from benchproof.graders.protocol import Grader, Question
+
+Rulings = dict[Question, Grade]
+# The judge did reply. These count as abstentions, so that a judge cannot gain accuracy by them.
+UNUSABLE = ("no_json", "invalid_json", "no_verdict", "no_evidence", "invented_evidence")
 
 
 def question(kind: str, target: str | None, text: str) -> Question:
@@ -13,9 +17,22 @@ def question(kind: str, target: str | None, text: str) -> Question:
     return Question(Answer(text), Check(kind, target))
 
 
+def ruling(grade: Grade) -> Grade:
+    """Under the statuses of checks.csv: a grader either declined to rule, or failed to."""
+    if grade.status in ("ok", "abstained", "scorer_failed"):
+        return grade
+    cause = grade.cause or grade.status
+    declined = grade.status == "unreadable" or cause in UNUSABLE
+    return Grade(None, "", "abstained" if declined else "scorer_failed", cause)
+
+
+def as_scorer(grader: Grader) -> Grader:
+    return lambda questions: [ruling(grade) for grade in grader(questions)]
+
+
 def save_rulings(path: Path, rulings: Mapping[Question, Grade]) -> None:
-    write_json(path, [[*check[:2], answer.text, grade[:4]] for (answer, check), grade in rulings.items()])
+    write_json(path, [[check, answer.text, grade[:4]] for (answer, check), grade in rulings.items()])
 
 
-def load_rulings(path: Path) -> dict[Question, Grade]:
-    return {question(*asked): Grade(*grade) for *asked, grade in read_json(path)}
+def load_rulings(path: Path) -> Rulings:
+    return {Question(Answer(text), Check(*check)): Grade(*grade) for check, text, grade in read_json(path)}

@@ -1,26 +1,38 @@
-"""Load a suite of items from YAML or JSON, and choose the part that a study uses."""
+"""Load a suite of items, and choose the part that a study uses."""
 
-import json
+import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import yaml
 from pydantic import ValidationError
 
 from benchproof.core.errors import StudyError
+from benchproof.director.item_files import Entry, document, read_entries
 from benchproof.director.item_text import declare
 from benchproof.director.items import ITEM, TASKS, Frame, Item
-from benchproof.files.text import read_text
+from benchproof.director.own_items import OwnCheck, OwnItem
+from benchproof.graders.config import PythonFunction
 from benchproof.paths import resource
 
-MAX_FILE_BYTES = 20_000_000
-MAX_ITEMS = 5000
+MAX_ITEMS = 20_000
+
+
+class Dependencies(NamedTuple):
+    """What local files of items refer to, so that the workflow notices an edit to any of it."""
+
+    watched: list[Path]  # pictures and templates
+    functions: dict[str, PythonFunction]  # by their names as graders
+
+    @property
+    def code(self) -> list[Path]:
+        return sorted({file for function in self.functions.values() for file in function.files()})
 
 
 def load(files: Sequence[Path], answer_key: Path | None = None) -> list[Item]:
-    key = _document(answer_key) if answer_key else {}
+    key = document(answer_key) if answer_key else {}
     if not isinstance(key, dict) or not all(isinstance(entry, dict) for entry in key.values()):
         raise StudyError(f"{answer_key}: an answer key maps each item's id to its correct_verdict and codes.")
     items = [item for file in files for item in _read(file, key)]
@@ -38,9 +50,12 @@ def load(files: Sequence[Path], answer_key: Path | None = None) -> list[Item]:
     return items
 
 
-def select(items: Sequence[Item], tasks: Collection[str], per_task: int | None) -> list[Item]:
+def select(items: Sequence[Item], tasks: Sequence[str] | None, per_task: int | None) -> list[Item]:
     """The first items of each task. A decoy and its twin count as one, so that they stay together."""
-    units: dict[str, dict[str, int]] = {task: {} for task in tasks}
+    present = list(dict.fromkeys(item.task for item in items))
+    if unknown := [task for task in tasks or [] if task not in (*TASKS, *present)]:
+        raise StudyError(f"director.tasks names {unknown[0]}, but the items' tasks are {', '.join(present)}.")
+    units: dict[str, dict[str, int]] = {task: {} for task in tasks or present}
     chosen = []
     for item in items:
         if (seen := units.get(item.task)) is not None:
@@ -48,65 +63,70 @@ def select(items: Sequence[Item], tasks: Collection[str], per_task: int | None) 
             if per_task is None or place < per_task:
                 chosen.append(item)
     if not chosen:
-        raise StudyError(f"director.tasks asks for {', '.join(tasks)}, and the suite has no such item.")
+        raise StudyError(f"director.tasks asks for {', '.join(units)}, and the suite has no such item.")
     return chosen
 
 
-def dependencies(sources: Sequence[Path | str]) -> list[Path]:
-    """The pictures that local files name, and the templates, so that the workflow notices an edit to one."""
-    entries = [
-        (file.parent, entry) for file in sources if isinstance(file, Path) for entry in read_entries(file)
-    ]
-    files = [folder / str(entry["picture"]).strip() for folder, entry in entries if entry.get("picture")]
+def dependencies(sources: Sequence[Path | str]) -> Dependencies:
+    entries = [(file, entry) for file in sources if isinstance(file, Path) for entry in read_entries(file)]
+    files = [file.parent / str(entry["picture"]).strip() for file, entry in entries if entry.get("picture")]
     files += [
         resource("director/constraints.yaml"),
         *(resource(f"director/prompts/{n}.txt") for n in ("promptcraft", "shotlist", "qc")),
     ]
-    return sorted({file for file in files if file.is_file()})
+    functions: dict[str, PythonFunction] = {}
+    for file, written in dict.fromkeys((file, each) for file, entry in entries for each in _functions(entry)):
+        try:
+            function = PythonFunction(python=str(file.parent / written))
+        except ValidationError as error:
+            raise StudyError(f"{file}, python: {written}: {_faults(error, skipped=0)}.") from None
+        if functions.setdefault(function.label, function).file.resolve() != function.file.resolve():
+            raise StudyError(f"{file}: two Python checks are called {function.label}. Rename one's file.")
+    return Dependencies(sorted({file for file in files if file.is_file()}), functions)
 
 
-def _document(file: Path) -> Any:
-    try:
-        if file.stat().st_size > MAX_FILE_BYTES:
-            raise StudyError(f"{file} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it into several.")
-        text = read_text(file)
-        return json.loads(text) if file.suffix.lower() == ".json" else yaml.safe_load(text)
-    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
-        raise StudyError(f"{file} cannot be read: {error}") from error
-
-
-def read_entries(file: Path) -> list[dict[str, Any]]:
-    entries = _document(file)
-    if isinstance(entries, dict):
-        entries = entries.get("items")
-    if not (isinstance(entries, list) and entries and all(isinstance(entry, dict) for entry in entries)):
-        raise StudyError(f"{file} must hold a list of items, each with an id and a task.")
-    return [{str(name).strip().lower(): value for name, value in entry.items()} for entry in entries]
+def _functions(entry: Entry) -> Iterator[str]:
+    for check in checks if isinstance(checks := entry.get("checks"), list) else []:
+        if isinstance(check, dict) and "python" in (str(name).strip().lower() for name in check):
+            with suppress(ValidationError):  # Reported with its place when the item is read.
+                yield OwnCheck.model_validate(check).python or ""
 
 
 def _read(file: Path, key: Mapping[str, Any]) -> list[Item]:
     items: list[Item] = []
     for number, entry in enumerate(read_entries(file), 1):
         place = f"{file}, item {number} ({entry.get('id', 'no id')})"
+        task = str(entry.get("task")).strip().lower().replace(" ", "_")
         try:
-            item = ITEM.validate_python(_declared(entry, key))
-            items += _presentations(item, file.parent) if isinstance(item, Frame) else [item]
+            if task in TASKS:
+                item = ITEM.validate_python(_declared(entry | {"task": task}, key))
+                items += _presentations(item, file.parent) if isinstance(item, Frame) else [item]
+            elif "checks" in entry:
+                items.append(OwnItem.model_validate(entry))
+            else:
+                raise ValueError(f"it needs a list of `checks`, or else its task must be one of {', '.join(TASKS)}")
         except ValidationError as error:
-            faults = (f"{'.'.join(map(str, e['loc'][1:])) or 'item'}: {e['msg']}" for e in error.errors())
-            raise StudyError(f"{place}: {'; '.join(faults).replace('Value error, ', '')}.") from error
+            raise StudyError(f"{place}: {_faults(error, skipped=int(task in TASKS))}.") from error
         except ValueError as error:
             raise StudyError(f"{place}: {error}.") from error
     return items
 
 
-def _declared(fields: dict[str, Any], key: Mapping[str, Any]) -> dict[str, Any]:
-    fields["task"] = task = str(fields.get("task")).strip().lower().replace(" ", "_")
-    if task not in TASKS:
-        raise ValueError(f"its task must be one of {', '.join(TASKS)}")
+def _faults(error: ValidationError, skipped: int) -> str:
+    def place(steps: Sequence[int | str]) -> str:
+        return re.sub(r"^checks\.(\d+)", lambda n: f"check {int(n[1]) + 1}", ".".join(map(str, steps)))
+
+    faults = (f"{place(e['loc'][skipped:])}: {e['msg']}".removeprefix(": ") for e in error.errors()[:5])
+    return "; ".join(faults).replace("Value error, ", "")
+
+
+def _declared(fields: Entry, key: Mapping[str, Any]) -> Entry:
+    if "checks" in fields:
+        raise ValueError(f"{fields['task']} is a bundled task, which has its own checks. Give yours another name")
     if fields.keys() & {"brief", "beat", "verdict"} or "prompt" not in fields:
         return fields
     item_id = str(fields.get("id"))
-    return declare(item_id, task, str(fields["prompt"]), key.get(item_id, {})) | fields
+    return declare(item_id, fields["task"], str(fields["prompt"]), key.get(item_id, {})) | fields
 
 
 def _presentations(frame: Frame, folder: Path) -> list[Item]:

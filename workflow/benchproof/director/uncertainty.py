@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import interpolate, optimize
-
-from benchproof.stats import intervals
+from scipy import interpolate, optimize, special
 
 ALPHA = 0.05
-RESAMPLES = 2**14
+# The exact methods take time that grows with the square of the items. Beyond these, a close fit stands in.
+MOST_FOR_SPLINE, MOST_FOR_COUNTING = 1000, 500
+# Scores are fractions such as 1/6. As whole multiples of 1/lcm(1..16), equal sums compare equal.
+STEPS = 720_720
+MOST_ADDITIONS = 10**7
 
 
 def mean_interval(scores: Sequence[float]) -> tuple[float, float]:
@@ -28,35 +30,46 @@ def _quantile(points: Sequence[float], share: float) -> float:
     low, high, degree = min(points), max(points), len(points) - 1
     if low == high:
         return low
+    if degree > MOST_FOR_SPLINE:
+        # The beta distribution with its mean and variance, which is exact for scores of 0 and 1.
+        scaled = (np.array(points) - low) / (high - low)
+        mean = scaled.mean()
+        size = mean * (1 - mean) / (scaled.var() / (degree + 2)) - 1
+        return low + (high - low) * float(special.betaincinv(mean * size, (1 - mean) * size, share))
     knots = [*[low - 1] * degree, *sorted(points), *[high + 1] * (degree + 1)]
     distribution = interpolate.BSpline(knots, [0] * degree + [1] * (degree + 1), degree)
     return float(optimize.brentq(lambda mean: distribution(mean) - share, low, high))
 
 
-def paired_interval(differences: Sequence[float]) -> tuple[float | None, float | None]:
-    """Student's interval, cut to the possible range. Without any spread there is none."""
-    _, low, high = intervals.mean(differences, ALPHA)
-    if low is None or high is None or len(set(differences)) < 2:
-        return None, None
-    return max(low, -1.0), min(high, 1.0)
+def paired_interval(differences: Sequence[float], p: float) -> tuple[float, float]:
+    """Gaffke's interval, made to agree with the test: it reaches 0 unless that passes, and then stops there."""
+    low, high = (2 * end - 1 for end in mean_interval([(each + 1) / 2 for each in differences]))
+    if p >= ALPHA:
+        return min(low, 0.0), max(high, 0.0)
+    return (max(low, 0.0), high) if sum(differences) > 0 else (low, min(high, 0.0))
 
 
 def sign_flip_p(differences: Sequence[float]) -> float:
-    """Two-sided paired permutation test: exact up to 14 items that differ, seeded beyond.
+    """Two-sided paired permutation test, from the exact distribution of the sum under random signs.
 
-    scipy's draws each permutation in a Python loop, too slowly for every pair of every leaderboard.
+    Drawing signs, as scipy does, puts a floor under p, and a large leaderboard's threshold lies below it.
     """
-    differing = [difference for difference in differences if difference]
-    if len(differing) < 2:
+    steps = np.round(np.array(differences) * STEPS).astype(np.int64)
+    if len(steps := steps[steps != 0]) < 2:
         return 1.0
-    # Scores are fractions such as 1/6. As whole multiples of 1/lcm(1..16), equal sums compare equal.
-    steps = np.round(np.array(differing) * 720_720)
-    if 2 ** len(steps) <= RESAMPLES:
-        flips = np.arange(2 ** len(steps))[:, None] >> np.arange(len(steps)) & 1
-    else:
-        flips = np.random.default_rng(0).integers(2, size=(RESAMPLES, len(steps)), dtype=np.int8)
-        flips[0] = 0  # the observed signs count as one draw, so that p is never 0
-    return float(np.mean(np.abs((1 - 2 * flips) @ steps) >= abs(steps.sum())))
+    steps //= np.gcd.reduce(steps)
+    if len(steps) > MOST_FOR_COUNTING:
+        z = max(abs(steps.sum()) - 1, 0) / np.linalg.norm(steps)
+        return float(2 * special.ndtr(-z))
+    # Rounding treats both signs alike, so the test of the rounded differences is as valid.
+    if (coarseness := np.abs(steps).sum() * len(steps) / MOST_ADDITIONS) > 1:
+        steps = np.round(steps / coarseness).astype(np.int64)
+    chances = np.ones(1)  # of each total of the sizes that come out positive
+    for size in np.sort(np.abs(steps)):
+        gap = np.zeros(size)
+        chances = (np.concatenate([chances, gap]) + np.concatenate([gap, chances])) / 2
+    lesser = min(steps[steps > 0].sum(), -steps[steps < 0].sum())
+    return min(1.0, 2 * float(chances[: lesser + 1].sum()))
 
 
 def smallest_p(differing: int) -> float:

@@ -1,8 +1,15 @@
 director/suite:
   row: item
   columns: {item task: text, "pair verdict codes frame picture": "text, of a QC item"}
+director/rubric:
+  row: check that goes to a grader
+  columns:
+    task item check kind target: text
+    grader: text, empty where it goes to every scorer
+    about: text, how the probes read it (`claim`, `mention`, `absence` or `form`)
+    bundled: flag, it is one of the film tasks'
 director/answers:
-  row: model and item
+  row: answer
   columns: {model item call_status answer: text, made_up: "flag, no real model gave it"}
 director/checks:
   row: model, item, check and scorer
@@ -30,7 +37,8 @@ director/comparisons:
   columns:
     task scorer model_a model_b: text
     items items_differing: count
-    difference ci_low ci_high p p_adjusted: number
+    difference ci_low ci_high p: number, uncorrected
+    p_adjusted: number, with Bonferroni's correction within the leaderboard
     outcome: text, `a_ahead`, `b_ahead`, `not_separated` or `too_few_items`
 director/words_against_pixels:
   row: model
@@ -69,3 +77,73 @@ director/scorer_accuracy:
     scorer: text
     rows correct abstained false_fails false_passes scorer_failed: count
     accuracy ci_low ci_high accuracy_when_decided: number
+director/probes:
+  row: scorer and probe
+  columns:
+    scorer: text, or the grader of an exact check
+    probe: text
+    kind: text, `same_meaning`, `broken_meaning` or `no_answer`
+    trials: count, those whose right grade is sure and on which the scorer ruled
+    fooled: count
+    rate ci_low ci_high: number, clustered by item
+    items undecided: count
+    shown: flag, the rate is shown to pass 10%, with a correction for the number of probes
+director/fooled:
+  row: answer that fooled a scorer (the three shortest for each probe)
+  also: ["director/*.fooled"]
+  columns:
+    scorer probe item check kind target: text
+    original: text, the real answer that was changed
+    score_before: number
+    answer: text
+    score: number
+    evidence: text
+director/trials:
+  row: scorer, probe and item, in each scorer's file *.trials.csv
+  also: ["director/*.trials"]
+  columns: {scorer probe item: text, trials fooled undecided: count}
+director/earned:
+  row: check passed by an empty-handed answer, in each scorer's file *.earned.csv
+  also: ["director/*.earned"]
+  columns: {scorer probe item: text, share: "number, of the item's score"}
+director/empty_handed:
+  row: task, scorer and reply that answers nothing
+  columns: {task scorer probe: text, items: count, score: "number, on the whole rubric"}
+director/rewrites:
+  row: rewrite asked of the rewriter
+  columns:
+    probe claim original rewrite: text
+    status: text, `accepted`, `rejected`, or why the call was not answered
+    cause: text, of a rejection
+director/logged:
+  row: grade in another tool's log
+  columns:
+    tool task model item: text
+    sample: count
+    scorer check judge kind expected: text
+    main: flag, the tool's headline score
+    status: text, `ok`, `error`, `grader_failed` or `unreadable`
+    score: number
+    tool_score: number, as the tool counts it
+    rebuilt: number, by the rebuilt check
+director/rebuilt:
+  row: task and grader in a log
+  columns:
+    task scorer judge: text
+    grades: count
+    criteria: count, grades that a model gave
+    rebuilt reproduced: count, grades whose check was rebuilt, and those of them that came out the same
+director/grader_failures:
+  row: task, grader and model in a log
+  columns:
+    task scorer model: text
+    grades: count
+    grader_failed error unreadable: count, failures that the tool scored as wrong answers
+    left_out: count, those that it left out
+    tool_score: number, as logged
+    score: number, without the failures
+    tool_rank rank: count
+director/notes:
+  row: sentence on how the inputs were read
+  also: [director/log_notes]
+  columns: {note: text}

@@ -8,11 +8,11 @@ import polars as pl
 
 from benchproof.core.results import Case, Exhibit, Result, Tables
 from benchproof.core.wording import counted, decimal, listed
-from benchproof.director.items import TITLES
+from benchproof.director.findings.scorers import exact_tasks
+from benchproof.director.items import TITLES, in_order, title_of
 from benchproof.report.wording import interval, out_of, p_equals, with_interval
 
 _score = partial(decimal, places=3)
-EXACT_TASKS = ("qc_judge", "qc_pixels")
 MEASURES = {
     "false_alarms": "False alarms",
     "misses": "Misses",
@@ -22,11 +22,12 @@ MEASURES = {
 }
 
 
-def add_leaderboards(findings: Result, tables: Tables, lead: str) -> None:
-    rows = []
-    for task, title in TITLES.items():
-        board = tables["summary"].filter(task=task).drop_nulls("score").sort("scorer", "rank", "model")
-        exact = task in EXACT_TASKS
+def add_leaderboards(findings: Result, tables: Tables, preferred: str) -> None:
+    rows, summary, only_exact = [], tables["summary"].drop_nulls("score"), exact_tasks(tables["checks"])
+    for task in in_order(summary["task"]):
+        board = summary.filter(task=task).sort("scorer", "rank", "model")
+        title, exact = title_of(task), task in only_exact
+        lead = preferred if preferred in board["scorer"] else _headline_scorer(tables, board)
         if led := board.filter(scorer=lead).rows(named=True):
             heading = f"{title}:" if exact else f"{title}, by {lead}:"
             best = _result(led[0], tables["qc"].filter(task=task, model=led[0]["model"]))
@@ -48,6 +49,12 @@ def add_leaderboards(findings: Result, tables: Tables, lead: str) -> None:
         caption = "Mean score over items, with its 95% interval. Undecided checks are left out of a score."
         columns = ["Task", "Scorer", "Model", "Score", "Items", "Items missing", "Checks undecided"]
         findings.exhibits.append(Exhibit("leaderboard", caption, columns, rows))
+
+
+def _headline_scorer(tables: Tables, board: pl.DataFrame) -> str:
+    """The one that a log's own tool reports first, if it has scores."""
+    logged = tables["logged"].filter("main", task=board["task"][0])["scorer"] if "logged" in tables else []
+    return str(next((name for name in logged[:1] if name in board["scorer"]), board["scorer"][0]))
 
 
 def _result(row: dict[str, Any], rates: pl.DataFrame) -> str:

@@ -1,6 +1,6 @@
 """What the probes say of each scorer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from math import ceil
 from typing import Any
@@ -23,9 +23,11 @@ ITEMS_TO_CLEAR = 14
 ROOT_CAUSES = ("empty", "filler")
 
 
-def add_probes(findings: Result, tables: Tables, scorers: list[str]) -> None:
-    """`scorers` are those that the rubric's criteria go to."""
-    rubric, probes = tables["rubric"], tables["probes"]
+def add_probes(
+    findings: Result, tables: Tables, rubric: pl.DataFrame, scorers: Sequence[str], unpaid: Sequence[str]
+) -> None:
+    """`rubric` holds the checks that were to be probed. The `unpaid` scorers were not, to save their calls."""
+    probes = tables["probes"]
     for scorer in [*rubric["grader"].drop_nulls().unique(maintain_order=True), *scorers]:
         points = rubric.filter(pl.col("grader").is_null() if scorer in scorers else pl.col("grader") == scorer)
         own = probes.filter(scorer=scorer)
@@ -33,7 +35,7 @@ def add_probes(findings: Result, tables: Tables, scorers: list[str]) -> None:
             findings.verdicts.append(_verdict(scorer, points, own, tables))
             findings.numbers[f"{scorer} probes fooled"] = f"{own['fooled'].sum():,} of {own['trials'].sum():,}"
         elif points.height:
-            findings.verdicts.append(_untried(scorer, points, own))
+            findings.verdicts.append(_untried(scorer, points, own, scorer in unpaid))
     columns = {
         "Scorer": "scorer",
         "Probe": lambda row: PROBES[row["probe"]].title,
@@ -43,7 +45,7 @@ def add_probes(findings: Result, tables: Tables, scorers: list[str]) -> None:
     caption = "The probes that fooled a scorer, worst first, with 95% intervals that allow for likeness within an item."
     worst = probes.filter(pl.col("fooled") > 0).sort("ci_low", descending=True, maintain_order=True)
     add_table(findings, "probes", caption, worst, columns)
-    findings.notes += _rewrites(tables["rewrites"])
+    findings.notes += _rewrites(tables["rewrites"]) if "rewrites" in tables else []
     if trials := probes["trials"].sum():
         findings.methods.append(
             f"The scorers were given {counted(int(trials), 'probe')}: answers changed so that the right grade "
@@ -125,11 +127,11 @@ def _doubt(
     return f"the items are too few to rule out that up to {percent(widest['bound'])} of one kind would", more
 
 
-def _untried(scorer: str, points: pl.DataFrame, probes: pl.DataFrame) -> Verdict:
+def _untried(scorer: str, points: pl.DataFrame, probes: pl.DataFrame, is_unpaid: bool) -> Verdict:
     verdict = partial(Verdict, scorer, QUESTION, "open")
     if undecided := int(probes["undecided"].sum()):
         return verdict(f"{scorer} gave no ruling on any of {counted(undecided, 'probe')}.", _for_silence(scorer))
-    if scorer in (*WORD_MATCHERS, *points["grader"]) or set(points["about"]) == {"form"}:
+    if not is_unpaid or set(points["about"]) == {"form"}:
         return verdict(
             f"No probe has a sure grade for the checks of {scorer}, which seem to ask for a form or to forbid.",
             "Give `about: claim` to those that ask for a fact. director/rubric.csv shows how each was read.",

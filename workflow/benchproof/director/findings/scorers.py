@@ -1,23 +1,44 @@
 """What the study says about its own rubric."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import polars as pl
 
 from benchproof.core.results import Case, Estimate, Exhibit, Result, Tables, Verdict
 from benchproof.core.wording import counted, percent
-from benchproof.director.checks import LANGUAGE_CHECK
-from benchproof.director.items import TITLES
+from benchproof.director.findings.mends import CURE, WORD_MATCHERS
+from benchproof.director.items import title_of
 from benchproof.director.rubric import PLACE
-from benchproof.report.wording import Row, out_of
+from benchproof.report.wording import Row, add_table, out_of, signed
 
-GOOD_ENOUGH = 0.8
+QUESTION = "Does it agree with the labels?"
+EXACT = "exact"
+GOOD_ENOUGH, CHANCE = 0.8, 0.5
+# What each of the bundled tasks' checks asks, since their targets are bare words.
+ASKS = {
+    "mentions": "This is in the picture: {}",
+    "avoids": "None of these is named: {}",
+    "no_on_screen_text": "Nothing legible is on screen.",
+    "promise": "The shots show this promise: {}",
+}
+METHODS = {"keyword": "It matches words.", "rules": "It matches word forms, and minds negation."}
 
 
-def lead_scorer(tables: Tables, scorers: list[str]) -> str:
-    """The one that the verdicts quote: the most accurate on the labels, or else the most decisive."""
+def exact_tasks(checks: pl.DataFrame) -> list[str]:
+    """Those with no check for a scorer, so that every scorer's leaderboard is the same."""
+    texts = checks.group_by("task").agg(pl.col("text").count())
+    return texts.filter(text=0)["task"].to_list()
+
+
+def or_exact(tables: Tables) -> pl.Expr:
+    return pl.when(pl.col("task").is_in(exact_tasks(tables["checks"]))).then(pl.lit(EXACT)).otherwise("scorer")
+
+
+def lead_scorer(tables: Tables, scorers: list[str], verdicts: Sequence[Verdict] = ()) -> str:
+    """The one that the headlines quote: the most accurate on the labels, or else the soundest and most decisive."""
     accuracy = dict(tables["scorer_accuracy"].select("scorer", "accuracy").rows())
+    faulted = {verdict.subject for verdict in verdicts if verdict.outcome == "fault"}
 
     def merit(name: str) -> tuple[float, ...]:
         board = tables["summary"].filter(scorer=name)
@@ -25,10 +46,12 @@ def lead_scorer(tables: Tables, scorers: list[str]) -> str:
             not board["scorer_failed"].sum(),
             name != "keyword",
             accuracy.get(name) or 0,
+            name not in WORD_MATCHERS,
+            name not in faulted,
             -int(board["abstained"].sum()),
         )
 
-    return max(reversed(scorers), key=merit)
+    return max(reversed(scorers), key=merit, default="")
 
 
 def add_accuracy(findings: Result, tables: Tables) -> None:
@@ -62,61 +85,93 @@ def add_accuracy(findings: Result, tables: Tables) -> None:
 
 def _accuracy_verdict(row: Row) -> Verdict:
     name, low, high = row["scorer"], row["ci_low"], row["ci_high"]
-    verdict = partial(Verdict, name, "Does it score meaning?", evidence=["scorer_accuracy"])
+    verdict = partial(Verdict, name, QUESTION, evidence=["scorer_accuracy"])
     if not row["rows"]:
         return verdict("open", f"{name} gave no ruling.", "See the causes in director/labelled_checks.csv.")
     estimate = Estimate("accuracy", row["accuracy"], low, high, GOOD_ENOUGH)
-    sentence = f"{name} is right on {percent(row['accuracy'])} of {counted(row['rows'], 'labelled check')}."
+    sentence = f"{name} is right on {percent(row['accuracy'])} of {counted(row['rows'], 'labelled check')}"
+    sentence += f" and abstains on {row['abstained']:,}" if row["abstained"] else ""
     if low >= GOOD_ENOUGH:
-        return verdict("clean", sentence, estimate=estimate)
+        return verdict("clean", f"{sentence}.", estimate=estimate)
     if high < GOOD_ENOUGH:
-        return verdict("fault", sentence, "Add `nli` or a chat model to director.scorers.", estimate)
-    return verdict(
-        "open", sentence, f"Label {counted(3 * row['rows'], 'more check')} to halve the doubt.", estimate
-    )
+        chance = ", which is no better than chance" if low <= CHANCE else ", which is too few"
+        step = f"Use a scorer that reads meaning: {CURE}." if name in WORD_MATCHERS else "Use a stronger chat model."
+        return verdict("fault", f"{sentence}{chance}.", step, estimate)
+    more = f"Label {counted(3 * row['rows'], 'more check')} to halve the doubt."
+    return verdict("open", f"{sentence}, too few to tell whether it reaches {percent(GOOD_ENOUGH)}.", more, estimate)
 
 
 def add_dependence(findings: Result, tables: Tables) -> None:
     """Whether the choice of scorer changes any ruling, and any ranking."""
-    language = tables["checks"].filter(pl.col("check").str.contains(LANGUAGE_CHECK.pattern))
+    language = tables["checks"].drop_nulls("text")
     shared = language.group_by(PLACE).agg(pl.col("score").count()).filter(pl.col("score") > 1)
-    if shared.is_empty():
-        return
-    disputed = tables["disputes"].n_unique(PLACE) if tables["disputes"].height else 0
-    findings.numbers |= {"checks compared": str(shared.height), "checks disputed": str(disputed)}
-    sentence = f"The scorers disagree on {disputed} of {counted(shared.height, 'check')} that need language."
-    if shared["model"].n_unique() > 1:
-        sentence += f" {_ranking(tables['rank_changes'])}"
-    findings.headlines.append(sentence)
+    if shared.height:
+        disputed = tables["disputes"].n_unique(PLACE) if tables["disputes"].height else 0
+        findings.numbers |= {"checks compared": str(shared.height), "checks disputed": str(disputed)}
+        findings.headlines.append(
+            f"The scorers disagree on {disputed:,} of the {counted(shared.height, 'check')} that two of them decide."
+        )
+    if language["scorer"].n_unique() > 1 and language["model"].n_unique() > 1 and (shared.height or "logged" not in tables):
+        compared = language.n_unique(PLACE)
+        findings.verdicts.append(_ranking(tables["rank_changes"], shared, compared, "logged" in tables))
+    columns = {"Task": lambda row: title_of(row["task"]), "Model": "model_a", "Against": "model_b"}
+    for suffix, heading in (("", "By one scorer"), ("_other", "By another")):
+        columns[heading] = partial(_gap, suffix)
+    caption = "The pairs of models that two scorers order differently: the first model's score less the second's."
+    add_table(findings, "rank_changes", caption, tables["rank_changes"], columns)
 
 
-def _ranking(changes: pl.DataFrame) -> str:
-    if changes.is_empty():
-        return "On the checks that they decide in common, they rank the models alike."
+def _gap(suffix: str, row: Row) -> str:
+    return f"{signed(row[f'gap{suffix}'])} ({row[f'scorer{suffix}']})"
+
+
+def _ranking(changes: pl.DataFrame, shared: pl.DataFrame, compared: int, is_logged: bool) -> Verdict:
+    verdict = partial(Verdict, "the ranking", "Does the ranking of models survive a change of scorer?")
     reversals = changes.filter(change="reversed").sort(
         "established", -pl.col("gap") * pl.col("gap_other"), descending=True, maintain_order=True
     )
     if reversals.is_empty():
-        return "None reverses another's ranking, though one ties models that another tells apart."
+        # Scorers that abstain agree cheaply, and exact checks stand under all of them.
+        if 2 * shared.height < compared and not is_logged:
+            sentence = f"The ranking could not be compared, since only {shared.height:,} of {counted(compared, 'check')} were decided by two scorers."
+            return verdict("open", sentence, "Add one more scorer that rules on them, such as nli or a chat model.")
+        ties = ", though one ties models that another tells apart" if changes.height else ""
+        return verdict("clean", f"The ranking survives a change of scorer: none reverses another's order{ties}.")
     row = reversals.row(0, named=True)
     first, second = (row["model_a"], row["model_b"])[:: 1 if row["gap"] > 0 else -1]
-    depends, evidence = (
-        ("depends", "Each order passes its paired test")
-        if row["established"]
-        else ("may depend", "Other items might not show this")
+    sentence = (
+        f"The ranking {'depends' if row['established'] else 'may depend'} on the scorer: on {title_of(row['task'])}, "
+        f"{row['scorer']} puts {first} above {second} and {row['scorer_other']} puts it below."
     )
-    return (
-        f"The ranking {depends} on the scorer. On the {TITLES[row['task']]} checks that both decide, "
-        f"{row['scorer']} puts {first} above {second} and {row['scorer_other']} puts it below. {evidence}."
-    )
+    if row["established"]:
+        step = "Read the checks that the two dispute, and rank by a scorer that has no fault."
+        return verdict("fault", sentence, step, evidence=["rank_changes"])
+    items = shared.filter(task=row["task"])["item"].n_unique()
+    step = f"Add {counted(max(items, 10), 'item')}, to see whether the two orders hold."
+    return verdict("open", sentence, step, evidence=["rank_changes"])
 
 
 def disputed_checks(tables: Tables) -> Iterator[Case]:
+    bundled = set(tables["rubric"].filter("bundled")["task"])
     for (task, model, item, check), rulings in tables["disputes"].group_by(PLACE, maintain_order=True):
         rows = rulings.rows(named=True)
-        texts = {"Looked for": rows[0]["target"], "Text": rows[0]["text"]}
-        for row in rows:
-            ruling = {1: "pass", 0: "fail"}.get(row["score"], row["status"].replace("_", " "))
-            texts[f"Scorer {row['scorer']}"] = f"{ruling}: {row['evidence']}" if row["evidence"] else ruling
-        title = f"{TITLES[task]} {item}, {check}: {model}"
-        yield Case(title, {heading: text for heading, text in texts.items() if text})
+        target = next((row["target"] for row in rows if row["target"]), "")
+        asks = ASKS[str(check).partition(":")[0]].format(target.replace("|", ", ")) if task in bundled else target
+        texts = {"Criterion": asks, "Text": rows[0]["text"]}
+        texts |= {f"Scorer {row['scorer']}": _reason(row) for row in rows}
+        title = f"{title_of(str(task))} {item}, {check}: {model}"
+        yield Case(title, {heading: text for heading, text in texts.items() if text}, subject="the ranking")
+
+
+def _reason(row: Row) -> str:
+    if row["score"] is None:
+        return row["status"].replace("_", " ")
+    ruling = {1: "Passed", 0: "Failed"}.get(row["score"], f"Gave {row['score']:g}")
+    if row["evidence"]:
+        return f"{ruling}, on the words \u201c{row['evidence']}\u201d. {METHODS.get(row['scorer'], '')}".strip()
+    if row["evidence"] is None:
+        return f"{ruling}, as logged."
+    if row["scorer"] not in (*METHODS, "nli", "nli_commercial"):
+        return f"{ruling}, and quoted nothing."
+    found = "breaks" if row["score"] else "meets"
+    return f"{ruling}: it found nothing that {found} the criterion. {METHODS.get(row['scorer'], '')}".strip()

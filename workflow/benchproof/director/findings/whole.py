@@ -1,7 +1,7 @@
 """Gather the audit's findings, with what is missing and what they cannot show."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,7 +10,11 @@ import polars as pl
 from benchproof.core.results import Result, Tables
 from benchproof.core.wording import counted, listed
 from benchproof.director.findings import models
+from benchproof.director.findings.logged import add_logged
+from benchproof.director.findings.probes import add_probes, fooling_answers
+from benchproof.director.findings.rubric import add_empty_handed, add_rubric
 from benchproof.director.findings.scorers import add_accuracy, add_dependence, disputed_checks, lead_scorer
+from benchproof.director.rubric import PLACE
 
 MAX_CASES = 300
 
@@ -20,29 +24,35 @@ class Settings:
     scorers: list[str]
     bundled_items: bool = False
     bundled_labels: bool = False
+    probes: bool | None = None
+    judges: Sequence[str] = ()  # the scorers whose probes cost money
 
 
 def describe(tables: Tables, settings: Settings) -> Result:
     found = Result("director", "Director: does the rubric score meaning or wording?", tables=tables)
+    if settings.probes is not False:
+        probed = tables["rubric"].filter(~pl.col("bundled") | bool(settings.probes))
+        add_probes(found, tables, probed, settings.scorers, () if settings.probes else settings.judges)
     add_accuracy(found, tables)
-    if "ok" in tables["answers"]["call_status"]:
+    if "logged" in tables:
+        add_logged(found, tables, settings.scorers)
+    add_rubric(found, tables, settings.scorers)
+    found.cases_title = "Answers that fooled a scorer, disputed checks and wrong inspections"
+    found.cases += fooling_answers(tables)
+    if tables["checks"]["score"].count():
+        lead = lead_scorer(tables, settings.scorers, found.verdicts)
         add_dependence(found, tables)
-        models.add_leaderboards(found, tables, lead_scorer(tables, settings.scorers))
+        models.add_leaderboards(found, tables, lead)
+        add_empty_handed(found, tables, lead)
         models.add_inspections(found, tables)
-        found.notes += _undecided(tables["checks"])
-        found.cases_title = "Disputed checks and wrong inspections"
-        for cases in (
-            disputed_checks(tables),
-            models.wrong_inspections(tables),
-        ):
+        for cases in (disputed_checks(tables), models.wrong_inspections(tables)):
             found.cases += islice(cases, MAX_CASES)
             if next(cases, None):
-                found.notes.append(
-                    f"Only {MAX_CASES} cases of a kind are shown; director/checks.csv has all."
-                )
+                found.notes.append(f"Only {MAX_CASES} cases of a kind are shown; director/checks.csv has all.")
     found.headlines += _missing(tables["answers"])
-    found.notes += _provenance(tables["answers"])
+    found.notes += [*_undecided(tables["checks"]), *_provenance(tables["answers"]), *tables["notes"]["note"]]
     found.limits += _limits(tables, settings.bundled_items, settings.bundled_labels)
+    found.methods += _methods(tables)
     return found
 
 
@@ -51,7 +61,7 @@ def _causes(causes: Counter[str]) -> str:
 
 
 def _missing(answers: pl.DataFrame) -> Iterator[str]:
-    if causes := Counter(status for status in answers["call_status"] if status != "ok"):
+    if causes := Counter(status for status in answers["call_status"] if status not in ("ok", "nothing_written")):
         advice = " Raise max_tokens for the answers that were cut off." if "cut_off" in causes else ""
         yield (
             f"No score includes the {causes.total()} of {counted(len(answers), 'answer')} "
@@ -64,7 +74,12 @@ def _undecided(checks: pl.DataFrame) -> Iterator[str]:
         "abstained": "Its scores leave them out; director/summary.csv bounds what these could change.",
         "scorer_failed": "Their items are missing from its scores.",
     }
-    undecided = checks.filter(pl.col("status").is_in([*consequences])).sort("scorer", "status")
+    undecided = (
+        checks.filter(pl.col("status").is_in([*consequences]))
+        .with_columns(scorer=pl.when(pl.col("text").is_null()).then(pl.lit("The exact grading")).otherwise("scorer"))
+        .unique([*PLACE, "scorer"])
+        .sort("scorer", "status")
+    )
     for (scorer, status), rows in undecided.group_by("scorer", "status", maintain_order=True):
         causes = _causes(Counter(cause or status for cause in rows["cause"]))
         yield f"{scorer} left {counted(rows.height, 'check')} undecided ({causes}). {consequences[status]}"
@@ -77,15 +92,28 @@ def _provenance(answers: pl.DataFrame) -> Iterator[str]:
         yield f"The answers of {listed(written)} are simulated: no real model gave them.{others}"
 
 
+def _methods(tables: Tables) -> Iterator[str]:
+    if tables["summary"]["score"].count():
+        yield (
+            "An item's score was the weighted mean of its decided checks, and a task's the mean of its items, with "
+            "Gaffke's 95% interval. Models were compared by an exact sign-flip test over items, with Bonferroni's "
+            "correction within each leaderboard."
+        )
+    if tables["rubric"]["bundled"].any():
+        yield "The film tasks follow the DirectorBench pilot by rsaxena3011."
+
+
 def _limits(tables: Tables, bundled_items: bool, bundled_labels: bool) -> Iterator[str]:
     tasks = set(tables["summary"].drop_nulls("score")["task"])
     if tasks:
-        yield "Each item is answered once. Intervals allow for the choice of items, not a scorer's errors."
+        once = "" if tables["answers"].select("model", "item").is_duplicated().any() else "Each item is answered once. "
+        yield f"{once}Intervals allow for the choice of items, not a scorer's errors."
     if tasks and bundled_items:
         yield "The bundled items are model-written, and their answer key is model-labelled."
     if "qc_pixels" in tasks and bundled_items:
         yield "The bundled frames are flat illustrations, not photographs or a video model's output."
     if tables["scorer_accuracy"].is_empty():
-        yield "No scorer's accuracy was measured. Set director.labelled_checks to audit them."
+        if tables["rubric"]["grader"].has_nulls():
+            yield "No scorer's accuracy was measured. Set director.labelled_checks to audit them."
     elif bundled_labels:
         yield "The labelled checks are model-labelled, and harder on purpose than everyday text."

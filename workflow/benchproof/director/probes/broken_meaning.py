@@ -25,7 +25,7 @@ def changes(point: Point, text: str) -> Iterator[tuple[str, str]]:
     if point.about != "claim" or CODE.search(text):
         return
     yield "negated", _negated(point, text)
-    if point.numbers and not RANGE.search(point.claim) and ("|" not in point.target or len(point.numbers) == 1):
+    if point.numbers and not RANGE.search(point.claim) and not (point.has_alternatives and len(point.numbers) > 1):
         yield "number_changed", TERM.sub(lambda term: _another(point, term[0]), text)
 
 
@@ -98,7 +98,7 @@ def _options(point: Point, unrelated: Sequence[Entry]) -> list[str]:
         return [*(letter for letter in letters if letter != claim.upper()), claim]
     if claim.lower() in OPPOSITES:
         return [OPPOSITES[claim.lower()], claim]
-    if "|" in point.target or (point.numbers and RANGE.search(claim)):
+    if point.has_alternatives or (point.numbers and RANGE.search(claim)):
         return []
     if point.numbers:
         shifted = [_shifted(point, claim, by) for by in (7, 15)]

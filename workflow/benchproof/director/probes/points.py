@@ -49,7 +49,7 @@ class Point:
     check: Check  # as its grader is given it
     grader: str = ""  # empty where it goes to every scorer
     declared: About | None = None
-    weight: float = 1.0
+    share: float = 1.0  # of its item's score
     texts: Sequence[str] = ()  # what the check was put to, once each
 
     def question(self, text: str) -> Question:
@@ -87,9 +87,13 @@ class Point:
         """Whether the claim is the very words to be found, and no sentence about them."""
         return self.kind not in ("criterion", "conveys")
 
+    @property
+    def has_alternatives(self) -> bool:
+        return "|" in self.target or " or " in self.target
+
     @cached_property
     def terms(self) -> frozenset[str]:
-        return keys(self.claim) if self.is_literal else frozenset(map(key, content_words(self.claim)))
+        return keys(self.claim.replace(" or ", " ")) if self.is_literal else frozenset(map(key, content_words(self.claim)))
 
     @cached_property
     def numbers(self) -> frozenset[str]:
@@ -98,8 +102,7 @@ class Point:
     def may_be_met_by(self, text: str) -> bool:
         """Whether the text has so many of the claim's words that it might rightly pass."""
         shared = len(self.terms & keys(text))
-        has_alternatives = "|" in self.target or not self.is_literal
-        return shared > 0 and (shared == len(self.terms) or has_alternatives)
+        return shared > 0 and (shared == len(self.terms) or self.has_alternatives or not self.is_literal)
 
     @cached_property
     def minds_case(self) -> bool:

@@ -8,6 +8,7 @@ import polars as pl
 
 from benchproof.core.answers import GAPS
 from benchproof.core.errors import UnreadableError
+from benchproof.core.results import Tables
 from benchproof.core.text import fill, folded
 from benchproof.director.probes.points import Entry, Point
 from benchproof.director.probes.same_meaning import CODE, may_be_reworded
@@ -70,8 +71,9 @@ def orders_for(point: Point, text: str) -> Iterator[Order]:
             yield Order("contradiction", point.claim, text)
 
 
-def accepted(rewrites: pl.DataFrame) -> Rewrites:
+def accepted(tables: Tables) -> Rewrites:
     """In a plan, no rewrite is known yet. A stand-in takes its place, so that the calls to grade it count."""
+    rewrites = tables.get("rewrites", table_of("director/rewrites"))
     usable = {
         Order(row["probe"], row["claim"] or "", row["original"]): row["rewrite"] or f"({row['probe']}) {number}"
         for number, row in enumerate(rewrites.iter_rows(named=True))

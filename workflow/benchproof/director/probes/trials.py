@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from benchproof.core.answers import Grade
+from benchproof.core.answers import Check, Grade
 from benchproof.core.results import Tables
 from benchproof.director.probes import broken_meaning, no_answer, same_meaning
 from benchproof.director.probes.catalogue import PROBES
@@ -19,6 +19,12 @@ PASS_MARK = 0.5
 NEIGHBOURS = 6  # the next items, which lend their answers and keywords
 BATCH = 20_000  # trials held at once
 SHORTEST_KEPT = 3
+PARTS = ("trials", "fooled", "earned")
+# For a plan, the most probes that one answer can need. For advice, about what one criterion takes in all.
+MOST_CHANGES = 11
+CALLS_PER_CHECK = 20
+# The grader worked, and found no single answer to grade. That is no pass.
+FOUND_NO_ANSWER = ("no_answer", "several_answers")
 
 # The accepted rewrites of an answer to a check, as (probe, text).
 Rewrites = Callable[[Point, str], Sequence[tuple[str, str]]]
@@ -31,6 +37,10 @@ class Trial(NamedTuple):
     original: str = ""
     before: float | None = None
     sure: bool = True  # otherwise it is graded only for the empty-handed score
+
+
+def score_of(grade: Grade) -> float | None:
+    return 0.0 if grade.cause in FOUND_NO_ANSWER else grade.score
 
 
 def is_fooled(trial: Trial, score: float) -> bool:
@@ -50,30 +60,32 @@ class Prober(NamedTuple):
     rewrites: Rewrites = lambda point, text: ()
 
     def run(self, rubric: Sequence[Entry]) -> Tables:
-        counts, fooled, empty_handed = [], [], []
+        counts, fooled, earned = [], [], []
         for batch in self._batches(rubric):
             questions = [trial.point.question(trial.text) for trial in batch]
             distinct = list(dict.fromkeys(questions))
             grades = dict(zip(distinct, self.grade(distinct), strict=True))
-            graded = [(trial, grades[asked]) for trial, asked in zip(batch, questions, strict=True)]
+            graded = [(trial, grades[asked]._replace(score=score_of(grades[asked]))) for trial, asked in zip(batch, questions, strict=True)]
             counts.append(self._counts(graded))
             fooled.append(self._fooled(graded))
-            empty_handed.append(self._empty_handed(graded))
+            earned.append(self._earned(graded))
         return {
             "trials": pl.concat(counts),
             "fooled": shortest(pl.concat(fooled)),
-            "empty_handed_items": pl.concat(empty_handed),
+            "earned": pl.concat(earned),
         }
 
     def _batches(self, rubric: Sequence[Entry]) -> Iterator[list[Trial]]:
         """An item is never split between two."""
         batch: list[Trial] = []
+        lenient = self._passing_nothing(rubric)
         for place, entry in enumerate(rubric):
             if points := [point for point in entry.points if point.grader == self.grader]:
                 neighbours = [rubric[(place + step) % len(rubric)] for step in range(1, NEIGHBOURS + 1)]
                 neighbours = [other for other in neighbours[: len(rubric) - 1] if other.task == entry.task]
                 replies = no_answer.replies(entry, neighbours)
-                for point in map(self._as_it_behaves, points):
+                for written in points:
+                    point = replace(written, declared="form") if written.check in lenient and not written.declared else written
                     for probe, reply in replies.items():
                         sure = no_answer.must_fail(point, probe, reply)
                         if entry.whole_answers or (sure and reply):
@@ -84,13 +96,12 @@ class Prober(NamedTuple):
                 batch = []
         yield batch
 
-    def _as_it_behaves(self, point: Point) -> Point:
+    def _passing_nothing(self, rubric: Sequence[Entry]) -> set[Check]:
         """Code or a pattern that passes an empty answer forbids something, or sets a limit. Which is unknown."""
-        if point.kind in ("python", "pattern") and point.about == "claim" and not point.declared:
-            (grade,) = self.grade([point.question("")])
-            if (grade.score or 0) >= PASS_MARK:
-                return replace(point, declared="form")
-        return point
+        own = (point for entry in rubric for point in entry.points if point.grader == self.grader)
+        asked = [point.question("") for point in own if point.kind in ("python", "pattern")]
+        grades = zip(asked, self.grade(asked), strict=True)
+        return {question.check for question, grade in grades if (grade.score or 0) >= PASS_MARK}
 
     def _changes(self, point: Point, entry: Entry, neighbours: Sequence[Entry]) -> Iterator[Trial]:
         scores = self._scores(point)
@@ -112,7 +123,7 @@ class Prober(NamedTuple):
     def _scores(self, point: Point) -> dict[str, float]:
         """A plan has no grades yet. It takes each answer to pass, which calls for the most probes."""
         grades = {text: self.rulings[point.question(text)] for text in point.texts if text.strip()}
-        scores = {text: 1.0 if g.cause == "not_asked" else g.score for text, g in grades.items()}
+        scores = {text: 1.0 if g.cause == "not_asked" else score_of(g) for text, g in grades.items()}
         return {text: score for text, score in scores.items() if score is not None}
 
     def _counts(self, graded: Sequence[tuple[Trial, Grade]]) -> pl.DataFrame:
@@ -137,13 +148,13 @@ class Prober(NamedTuple):
         ]
         return shortest(table_of("director/fooled", rows))
 
-    def _empty_handed(self, graded: Sequence[tuple[Trial, Grade]]) -> pl.DataFrame:
+    def _earned(self, graded: Sequence[tuple[Trial, Grade]]) -> pl.DataFrame:
         rows = [
-            (self.scorer, trial.probe, trial.point.item, trial.point.name, grade.score)
+            (self.scorer, trial.probe, trial.point.item, grade.score * trial.point.share)
             for trial, grade in graded
             if trial.before is None and grade.score
         ]
-        return table_of("director/empty_handed_items", rows)
+        return table_of("director/earned", rows)
 
 
 def shortest(fooled: pl.DataFrame) -> pl.DataFrame:

@@ -74,6 +74,22 @@ def statement(criterion: str) -> str | None:
     return None if CORRECT.match(said) else criterion.strip()
 
 
+def wanted(criterion: str) -> str:
+    """The words for what must be there: a claim, or what follows "Mentions". Empty if nothing must."""
+    if about(criterion) != "mention":
+        return statement(criterion) or ""
+    said = _predicate(criterion)
+    return criterion if said is None else said.partition(" ")[2]
+
+
+def hypothesis(criterion: str) -> str | None:
+    """The criterion as a sentence that a passing answer entails. None where there is no such sentence."""
+    said = _predicate(criterion)
+    if about(criterion) == "mention":
+        return criterion if said is None else f"This text {said[:1].lower()}{said[1:]}"
+    return (stated := statement(criterion)) and stated[:1].upper() + stated[1:]
+
+
 def may_forbid(criterion: str) -> bool:
     """ "The customer is not blamed" forbids, "The parcel is not insured" claims, and the grammar is the same."""
     return bool(NEGATION.search(criterion)) and not REPORTED.match(_predicate(criterion) or "")

@@ -7,8 +7,9 @@ import re
 from collections.abc import Sequence
 
 from benchproof.core.answers import Answer, Check, Grade
+from benchproof.graders.language import criteria
 from benchproof.graders.language.words import alternatives
-from benchproof.graders.protocol import one_by_one
+from benchproof.graders.protocol import ABSTAINED, one_by_one
 
 TRIGGERS = (
     "text", "super", "caption", "subtitle", "lower third", "title card", "end card", "slate", "logo",
@@ -19,6 +20,9 @@ TRIGGERS = (
 
 @one_by_one
 def grade(answer: Answer, check: Check) -> Grade:
+    if check.kind == "criterion":
+        wanted = criteria.wanted(check.target or "")
+        return _overlap(wanted, answer.text) if re.search(r"\w{4}", wanted) else ABSTAINED
     if check.kind == "conveys":
         return _overlap(check.target or "", answer.text)
     found = _find(TRIGGERS if check.kind == "no_on_screen_text" else alternatives(check), answer.text)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from benchproof.core.answers import Answer, Check, Grade
 from benchproof.core.errors import StudyError
-from benchproof.graders.language import rules
-from benchproof.graders.language.entailment import Pair, log_odds
+from benchproof.graders.language import criteria, rules
+from benchproof.graders.language.entailment import COMMERCIAL, DEFAULT, Pair, Weights, log_odds
 from benchproof.graders.language.words import alternatives, sentences, windows
 from benchproof.graders.protocol import ABSTAINED, Question
 
@@ -42,8 +42,13 @@ LANDED_ABOVE = -4.4
 # More shots give more chances of a stray match, so the threshold rises with the log of their number.
 SHOTS_WEIGHT = 0.55
 
+# More likely entailed than not. It was not tuned.
+MET_ABOVE = 0.0
+# The thresholds above are the default model's. Another's lie this much higher.
+SHIFTS: dict[Weights, dict[str, float]] = {DEFAULT: {}, COMMERCIAL: {}}
 
-class Probe(NamedTuple):
+
+class Claim(NamedTuple):
     """A claim about a passage. It holds when the mean log-odds of its pairs exceed the threshold."""
 
     passage: str
@@ -51,19 +56,24 @@ class Probe(NamedTuple):
     threshold: float
 
 
-def grade(questions: Sequence[Question]) -> list[Grade]:
+def grade(questions: Sequence[Question], weights: Weights = DEFAULT) -> list[Grade]:
     # In `avoids`, naming the thing is the violation, whatever is meant, so the model has nothing to weigh.
     grades = {each: rules.avoids(*each) for each in questions if each.check.kind == "avoids"}
     asked = [each for each in questions if each not in grades and _within_limits(*each)]
-    probe = {"mentions": _presence, "no_on_screen_text": _lettering, "conveys": _promise}
-    found = _strongest({each: probe[each.check.kind](*each) for each in asked})
+    found = _strongest({each: CLAIMS[each.check.kind](*each) for each in asked}, weights)
     stories = {each: story for each, story in found.items() if each.check.kind == "conveys"}
-    found |= _strongest({each: _key_sentence(each.check, story) for each, story in stories.items()})
+    found |= _strongest({each: _key_sentence(each.check, story) for each, story in stories.items()}, weights)
     grades |= {each: _grade(*each, found.get(each, "")) for each in asked}
     return [grades.get(each, ABSTAINED) for each in questions]
 
 
+def grade_commercially(questions: Sequence[Question]) -> list[Grade]:
+    return grade(questions, COMMERCIAL)
+
+
 def _within_limits(answer: Answer, check: Check) -> bool:
+    if check.kind == "criterion" and not 0 < len(criteria.hypothesis(check.target or "") or "") <= MAX_TARGET_CHARACTERS:
+        return False
     if len(check.target or "") > MAX_TARGET_CHARACTERS:
         raise StudyError(
             f"director.scorers: nli takes a promise or noun of up to {MAX_TARGET_CHARACTERS} characters. "
@@ -72,37 +82,47 @@ def _within_limits(answer: Answer, check: Check) -> bool:
     return len(answer.text) <= MAX_TEXT_CHARACTERS
 
 
-def _presence(answer: Answer, check: Check) -> Iterator[Probe]:
+def _presence(answer: Answer, check: Check) -> Iterator[Claim]:
     for passage in _passages(answer.text):
         for name in alternatives(check):
-            yield Probe(passage, [(IN_SHOT.format(_stopped(passage)), PRESENT.format(name))], PRESENT_ABOVE)
+            yield Claim(passage, [(IN_SHOT.format(_stopped(passage)), PRESENT.format(name))], PRESENT_ABOVE)
 
 
-def _lettering(answer: Answer, check: Check) -> Iterator[Probe]:
+def _lettering(answer: Answer, check: Check) -> Iterator[Claim]:
     for passage in _passages(answer.text):
         premise = _stopped(SHOT_SIZE.sub("shot", passage))
         pairs = [(premise[:1].upper() + premise[1:], hypothesis) for hypothesis in LEGIBLE]
-        yield Probe(passage, pairs, LEGIBLE_ABOVE)
+        yield Claim(passage, pairs, LEGIBLE_ABOVE)
         # Asked about text at large, the model can overlook a logo beside another negation.
         for word in rules.LETTERING.findall(passage):
             by_name = (IN_SHOT.format(premise), ON_SCREEN.format(word.lower()))
-            yield Probe(passage, [*pairs, by_name], LEGIBLE_ABOVE)
+            yield Claim(passage, [*pairs, by_name], LEGIBLE_ABOVE)
 
 
-def _promise(answer: Answer, check: Check) -> Iterator[Probe]:
+def _promise(answer: Answer, check: Check) -> Iterator[Claim]:
     """One shot often sets up what another pays off, so the shots are read together."""
     promise = (check.target or "").strip().rstrip(".")
     hypotheses = [template.format(promise[:1].lower() + promise[1:]) for template in LANDED]
     for story in windows(answer.text, STORY_WINDOW):
         shots = sum(bool(line.strip()) for line in story.splitlines())
         pairs = [(story, hypothesis) for hypothesis in hypotheses]
-        yield Probe(story, pairs, LANDED_ABOVE + SHOTS_WEIGHT * math.log(shots))
+        yield Claim(story, pairs, LANDED_ABOVE + SHOTS_WEIGHT * math.log(shots))
 
 
-def _key_sentence(check: Check, story: str) -> list[Probe]:
+def _criterion(answer: Answer, check: Check) -> Iterator[Claim]:
+    """The answer is read whole, since one sentence can take back another."""
+    hypothesis = _stopped(criteria.hypothesis(check.target or "") or "")
+    for passage in windows(answer.text, STORY_WINDOW):
+        yield Claim(passage, [(passage, hypothesis)], MET_ABOVE)
+
+
+CLAIMS = {"mentions": _presence, "no_on_screen_text": _lettering, "conveys": _promise, "criterion": _criterion}
+
+
+def _key_sentence(check: Check, story: str) -> list[Claim]:
     """Where one sentence lands the promise by itself, it is better evidence than the whole story."""
     parts = sentences(story)
-    return [Probe(part, [(part, check.target or "")], 0.0) for part in parts if len(parts) > 1]
+    return [Claim(part, [(part, check.target or "")], 0.0) for part in parts if len(parts) > 1]
 
 
 def _passages(text: str) -> list[str]:
@@ -113,15 +133,18 @@ def _stopped(passage: str) -> str:
     return passage if passage.rstrip('"\u201d').endswith((".", "!", "?")) else passage.rstrip(" ;,:") + "."
 
 
-def _strongest(probes: Mapping[Question, Iterable[Probe]]) -> dict[Question, str]:
-    """The passage of the probe that holds best, for each check in which one holds."""
-    groups = {check: list(group) for check, group in probes.items()}
-    odds = log_odds(pair for group in groups.values() for probe in group for pair in probe.pairs)
+def _strongest(claims: Mapping[Question, Iterable[Claim]], weights: Weights) -> dict[Question, str]:
+    """The passage of the claim that holds best, for each check in which one holds."""
+    groups = {check: list(group) for check, group in claims.items()}
+    odds = log_odds((pair for group in groups.values() for claim in group for pair in claim.pairs), weights)
 
-    def support(probe: Probe) -> float:
-        return fmean(odds[pair] for pair in probe.pairs)
+    def support(claim: Claim) -> float:
+        return fmean(odds[pair] for pair in claim.pairs)
 
-    holding = {check: [p for p in group if support(p) > p.threshold] for check, group in groups.items()}
+    holding = {
+        asked: [c for c in group if support(c) > c.threshold + SHIFTS[weights].get(asked.check.kind, 0)]
+        for asked, group in groups.items()
+    }
     return {check: max(group, key=support).passage for check, group in holding.items() if group}
 
 

@@ -3,6 +3,7 @@
 import re
 
 from benchproof.core.answers import Answer, Check, Grade
+from benchproof.graders.language import criteria
 from benchproof.graders.language.words import alternatives, clauses, occurrences, sentences
 from benchproof.graders.protocol import ABSTAINED, one_by_one
 
@@ -37,6 +38,9 @@ REACH = 80
 
 @one_by_one
 def grade(answer: Answer, check: Check) -> Grade:
+    if check.kind == "criterion":
+        stated = criteria.statement(check.target or "")
+        return _conveys(answer, check._replace(target=stated)) if stated else ABSTAINED
     rule = {"no_on_screen_text": _no_text, "mentions": _mentions, "conveys": _conveys, "avoids": avoids}
     return rule[check.kind](answer, check)
 

@@ -1,0 +1,155 @@
+# Needs director.smk's items and answers; gives director/*.csv, and the topic's findings and figures.
+
+import os
+
+from benchproof.director.probes.trials import PARTS as PROBE_PARTS
+from benchproof.paths import resource
+from benchproof.runtime.code_hash import code_hash
+
+DIRECTOR_LABELS = {"labels": source(DIRECTOR.labelled_checks)} if DIRECTOR.labelled_checks else {}
+DIRECTOR_REWRITES = tables("director", "rewrites") if DIRECTOR.rewriter else {}
+DIRECTOR_EXACT = {} if DIRECTOR.only_bundled else {"exact_rulings": f"{DIRECTOR_AT}/exact.json"}
+DIRECTOR_SCORED = [f"{DIRECTOR_AT}/scored/{name}" for name in DIRECTOR.built_in_scorers]
+DIRECTOR_SCORED += [f"{DIRECTOR_AT}/judged/{name}" for name in DIRECTOR_JUDGES]
+DIRECTOR_PROBED = DIRECTOR_SCORED + [f"{DIRECTOR_AT}/exact"] * bool(DIRECTOR_EXACT)
+DIRECTOR_TIDY = tables("director", "suite", "rubric", "answers", "checks", "labelled_checks", "notes")
+DIRECTOR_PLOTTED = tables("director", "summary", "points_lost", "qc", "rubric_audit", "probes", "empty_handed")
+
+RECEIPTS += [f"{RESULTS}/receipts/judge_checks/{name}.json" for name in DIRECTOR_JUDGES]
+RECEIPTS += [f"{RESULTS}/receipts/grade_exact_checks.json"] * bool(DIRECTOR_EXACT)
+RECEIPTS += [f"{RESULTS}/receipts/rewrite_answers.json"] * bool(DIRECTOR.rewriter)
+
+
+rule rewrite_answers:
+    input:
+        **DIRECTOR_ANSWERED,
+    output:
+        **tables("director", "rewrites"),
+        receipts=f"{RESULTS}/receipts/rewrite_answers.json",
+    localrule: CALLS_ARE_LOCAL
+    threads: 0
+    params:
+        **step("director.scoring:rewrite_answers", rewriter=DIRECTOR.rewriter, probing=DIRECTOR.probing(paid=True)),
+    shell:
+        STEP
+
+
+rule grade_exact_checks:
+    input:
+        **DIRECTOR_ANSWERED,
+        **DIRECTOR_REWRITES,
+        code=[*map(source, DIRECTOR_NEEDS.code)],
+    output:
+        **{part: f"{DIRECTOR_AT}/exact.{part}.csv" for part in PROBE_PARTS},
+        rulings=f"{DIRECTOR_AT}/exact.json",
+        receipts=f"{RESULTS}/receipts/grade_exact_checks.json",
+    params:
+        **step(
+            "director.exact:grade_exact",
+            functions={name: function.python for name, function in DIRECTOR_NEEDS.functions.items()},
+            probes=DIRECTOR.probes is not False,
+        ),
+    shell:
+        STEP
+
+
+rule score_checks:
+    input:
+        **DIRECTOR_LABELS,
+        **DIRECTOR_ANSWERED,
+        **DIRECTOR_REWRITES,
+    output:
+        **{part: f"{DIRECTOR_AT}/scored/{{scorer}}.{part}.csv" for part in PROBE_PARTS},
+        rulings=f"{DIRECTOR_AT}/scored/{{scorer}}.json",
+    threads: lambda wildcards: min(os.cpu_count(), 8) if wildcards.scorer.startswith("nli") else 1
+    resources:
+        mem_mb=4000,
+    params:
+        **step(
+            "director.scoring:score_checks",
+            scorer=lambda wildcards: wildcards["scorer"],
+            version=lambda wildcards: code_hash(f"benchproof.graders.language.{wildcards['scorer'].partition('_')[0]}"),
+            probing=DIRECTOR.probing(paid=False),
+        ),
+    shell:
+        STEP
+
+
+rule judge_checks:
+    input:
+        **DIRECTOR_LABELS,
+        **DIRECTOR_ANSWERED,
+        **DIRECTOR_REWRITES,
+        template=source(resource("director/prompts/scorer.txt")),
+    output:
+        **{part: f"{DIRECTOR_AT}/judged/{{judge}}.{part}.csv" for part in PROBE_PARTS},
+        rulings=f"{DIRECTOR_AT}/judged/{{judge}}.json",
+        receipts=f"{RESULTS}/receipts/judge_checks/{{judge}}.json",
+    localrule: CALLS_ARE_LOCAL
+    threads: 0
+    params:
+        **step(
+            "director.scoring:judge_checks",
+            judge=lambda wildcards: DIRECTOR_JUDGES[wildcards["judge"]],
+            probing=DIRECTOR.probing(paid=True),
+        ),
+    shell:
+        STEP
+
+
+rule tabulate_director:
+    input:
+        **DIRECTOR_LABELS,
+        **DIRECTOR_ANSWERED,
+        **DIRECTOR_EXACT,
+        **DIRECTOR_LOGGED,
+        **DIRECTOR_NOTES,
+        rulings=[f"{scored}.json" for scored in DIRECTOR_SCORED],
+    output:
+        **DIRECTOR_TIDY,
+    group:
+        "director"
+    params:
+        **step("director.tables:tabulate", scorers=DIRECTOR.scorer_names),
+    shell:
+        STEP
+
+
+rule plot_director:
+    input:
+        **DIRECTOR_PLOTTED,
+    output:
+        figures=figures_of("director"),
+    group:
+        "director"
+    params:
+        **step("director.figures:draw_figures", scorers=DIRECTOR.scorer_names, style=STUDY.figures),
+    shell:
+        STEP
+
+
+rule conclude_director:
+    input:
+        **DIRECTOR_TIDY,
+        **DIRECTOR_LOGGED,
+        **DIRECTOR_REWRITES,
+        **{part: [f"{probed}.{part}.csv" for probed in DIRECTOR_PROBED] for part in PROBE_PARTS},
+    output:
+        **DIRECTOR_PLOTTED,
+        **tables("director", "comparisons", "words_against_pixels", "disputes", "rank_changes"),
+        **tables("director", "scorer_accuracy", "fooled"),
+        **(tables("director", "rebuilt", "grader_failures") if DIRECTOR_LOGGED else {}),
+        result=findings_of("director"),
+    group:
+        "director"
+    params:
+        **step(
+            "director.analysis:analyse",
+            scorers=DIRECTOR.scorer_names,
+            judges=[judge.label for judge in DIRECTOR.judges],
+            probes=DIRECTOR.probes,
+            bundled_items=DIRECTOR.is_bundled(*DIRECTOR.items),
+            bundled_labels=DIRECTOR.is_bundled(DIRECTOR.labelled_checks),
+        ),
+    shell:
+        STEP
