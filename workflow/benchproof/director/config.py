@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
-from benchproof.core.config import Checksum, InputPath, ModelEntry, Models, Name, Section, Source
+from benchproof.core.config import Checksum, ModelEntry, Models, Name, Section, Source
 from benchproof.director.items import BUNDLED, FOLDER, TASKS
 
 BUILT_IN_SCORERS = ("keyword", "rules", "nli", "nli_commercial")
