@@ -37,7 +37,9 @@ class SubCheck(NamedTuple):
 def sub_checks(item: Item, answer: str) -> list[SubCheck]:
     if isinstance(item, OwnItem | LoggedItem):
         shown = Answer(as_graded(item, answer))
-        return [SubCheck(c.name, Question(shown, c.put_to(item.prompt)), c.weight, c.grader) for c in item.checks]
+        return [
+            SubCheck(c.name, Question(shown, c.put_to(item.prompt)), c.weight, c.grader) for c in item.checks
+        ]
     # Copying from a chat window turns spaces into these, which JSON does not allow and the model never wrote.
     answer = answer.replace("\N{NO-BREAK SPACE}", " ")
     if isinstance(item, PromptCraft):

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
 from benchproof.core.config import Checksum, ModelEntry, Models, Name, Section, Source
 from benchproof.director.items import BUNDLED, FOLDER, TASKS
+from benchproof.logs.config import LogPaths
 
 BUILT_IN_SCORERS = ("keyword", "rules", "nli", "nli_commercial")
 
@@ -26,17 +27,23 @@ ScorerEntry = Annotated[str | ModelEntry, BeforeValidator(_scorer)]
 
 class DirectorConfig(Section):
     items: Annotated[list[Source], ONE_OR_MORE] = Field(
-        [*BUNDLED], description="Files of items with their checks. By default, the logs' own, or else the bundled film tasks."
+        [*BUNDLED],
+        description="Files of items with their checks. By default, the logs' own, or else the bundled film tasks.",
     )
     items_sha256: Checksum | None = Field(None, description="The checksum of the one file of items.")
     answer_key: Source | None = Field(
-        None, description="The right verdicts of QC items that are only a prompt. By default, answer_key.json beside them."
+        None,
+        description="The right verdicts of QC items that are only a prompt. By default, answer_key.json beside them.",
     )
-    tasks: Annotated[list[Name], ONE_OR_MORE, Field(min_length=1)] | None = Field(None, description="The tasks to use. By default, all.")
+    tasks: Annotated[list[Name], ONE_OR_MORE, Field(min_length=1)] | None = Field(
+        None, description="The tasks to use. By default, all."
+    )
     items_per_task: int | None = Field(None, ge=1, description="Use only so many items of each task.")
     models: Models = Field([], description="The models that answer the items.")
-    answers: Source | None = Field(None, description="A table of answers, with the columns model, item and answer.")
-    logs: Annotated[list[InputPath], ONE_OR_MORE] = Field(
+    answers: Source | None = Field(
+        None, description="A table of answers, with the columns model, item and answer."
+    )
+    logs: LogPaths = Field(
         [], description="Files or folders from promptfoo, Inspect AI or lm-evaluation-harness."
     )
     scorers: Annotated[list[ScorerEntry], ONE_OR_MORE] = Field(
@@ -44,12 +51,19 @@ class DirectorConfig(Section):
         max_length=20,
         description="What marks a criterion: keyword, rules, nli, nli_commercial or a chat model. None by default for a log's own checks.",
     )
-    labelled_checks: Source | None = Field(None, description="A table of checks with known rulings, to measure the scorers' accuracy.")
-    probes: bool | None = Field(
-        None, description="Left out, the free probes run on your own items. True adds chat scorers and the bundled tasks."
+    labelled_checks: Source | None = Field(
+        None, description="A table of checks with known rulings, to measure the scorers' accuracy."
     )
-    probed_answers: int = Field(2, ge=1, description="How many answers to each criterion are probed, and rewritten.")
-    rewriter: ModelEntry | None = Field(None, description="A model that writes paraphrases and contradictions. It implies `probes: true`.")
+    probes: bool | None = Field(
+        None,
+        description="Left out, the free probes run on your own items. True adds chat scorers and the bundled tasks.",
+    )
+    probed_answers: int = Field(
+        2, ge=1, description="How many answers to each criterion are probed, and rewritten."
+    )
+    rewriter: ModelEntry | None = Field(
+        None, description="A model that writes paraphrases and contradictions. It implies `probes: true`."
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -34,7 +34,9 @@ def grade_exact(
 ) -> Tables:
     """`code` is an input only so that an edit to a Python check is noticed."""
     by_python = {name: graders.of({"python": function}) for name, function in functions.items()}
-    ruled, probed = examine(rubric_of(frozen_items(items_file), load_answers(answers)), by_python, probes, tables)
+    ruled, probed = examine(
+        rubric_of(frozen_items(items_file), load_answers(answers)), by_python, probes, tables
+    )
     save_rulings(rulings, ruled)
     return probed
 

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from benchproof.director.rebuilt import AGREES, GIVEN
 from benchproof.logs.frames import OVERALL
 
 BOARD = ["task", "scorer"]
@@ -42,10 +43,10 @@ def reproduction(logged: pl.DataFrame) -> pl.DataFrame:
         .group_by(BOARD)
         .agg(
             pl.col("judge").drop_nulls().unique().sort().str.join(", "),
-            grades=pl.col("score").count(),
+            grades=GIVEN.count(),
             criteria=((pl.col("kind") == "criterion") & pl.col("score").is_not_null()).sum(),
             rebuilt=pl.col("rebuilt").count(),
-            reproduced=(pl.col("rebuilt") == pl.col("score")).sum(),
+            reproduced=AGREES.sum(),
         )
         .sort(BOARD)
     )

@@ -50,15 +50,25 @@ def _shown(summary: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_empty_handed(summary: pl.DataFrame, empty_handed: pl.DataFrame) -> pl.DataFrame:
-    best = empty_handed.group_by("task", "scorer", maintain_order=True).agg(pl.col("score").max(), model=pl.lit(EMPTY_HANDED))
-    return pl.concat([summary, best.join(summary, on=["task", "scorer"], how="semi", maintain_order="left")], how="diagonal")
+    best = empty_handed.group_by("task", "scorer", maintain_order=True).agg(
+        pl.col("score").max(), model=pl.lit(EMPTY_HANDED)
+    )
+    return pl.concat(
+        [summary, best.join(summary, on=["task", "scorer"], how="semi", maintain_order="left")],
+        how="diagonal",
+    )
 
 
 def _probes(figures: Figures, probes: pl.DataFrame) -> None:
     """A grid of rates, since a scorer's faults are read from their pattern."""
     worst = probes.group_by("scorer", maintain_order=True).agg(pl.col("rate").max())
-    scorers = worst.sort("rate", descending=True, maintain_order=True)["scorer"][:MOST_SCORERS].sort().to_list()
-    groups = {kind: [n for n, p in PROBES.items() if p.kind == kind and n in probes["probe"]] for kind in KIND_TITLES}
+    scorers = (
+        worst.sort("rate", descending=True, maintain_order=True)["scorer"][:MOST_SCORERS].sort().to_list()
+    )
+    groups = {
+        kind: [n for n, p in PROBES.items() if p.kind == kind and n in probes["probe"]]
+        for kind in KIND_TITLES
+    }
     groups = {kind: names for kind, names in groups.items() if names}
     rates = {(probe, scorer): rate for probe, scorer, rate in probes["probe", "scorer", "rate"].rows()}
     caption = "How often each probe fooled each scorer. A dash marks a probe with no sure grade there, or no ruling."
@@ -68,12 +78,20 @@ def _probes(figures: Figures, probes: pl.DataFrame) -> None:
     with figures.draw("probes", caption, probes, figures.lines(1.2 * sum(heights) + 13)) as figure:
         panels = figure.subplots(len(groups), squeeze=False, sharex=True, height_ratios=heights)[:, 0]
         for axes, (kind, names) in zip(panels, groups.items(), strict=True):
-            _shaded(axes, [[rates.get((name, scorer)) for scorer in scorers] for name in names], 1, "Oranges", ".0%")
+            _shaded(
+                axes,
+                [[rates.get((name, scorer)) for scorer in scorers] for name in names],
+                1,
+                "Oranges",
+                ".0%",
+            )
             axes.set_yticks([y + 0.5 for y in range(len(names))], [PROBES[name].title for name in names])
             axes.invert_yaxis()
             axes.set_title(KIND_TITLES[kind], loc="left", size="medium")
         labels = [clipped(figures.label(name, 0.3)) for name in scorers]
-        panels[-1].set_xticks([x + 0.5 for x in range(len(scorers))], labels, rotation=35, ha="right", rotation_mode="anchor")
+        panels[-1].set_xticks(
+            [x + 0.5 for x in range(len(scorers))], labels, rotation=35, ha="right", rotation_mode="anchor"
+        )
 
 
 def _shaded(axes: Axes, cells: list[list[float | None]], darkest: float, colours: str, form: str) -> None:
@@ -141,7 +159,9 @@ def _leaderboard(figures: Figures, name: str, scores: pl.DataFrame, looks: Look)
         for axes, task in zip(panels, tasks, strict=True):
             _dots(axes, scores.filter(task=task), "model", "score", models, looks)
             name_rows(axes, labels)
-            axes.set(title=figures.label(title_of(task), 0.7 / max(2, len(tasks))), xlabel=figures.label("Score"))
+            axes.set(
+                title=figures.label(title_of(task), 0.7 / max(2, len(tasks))), xlabel=figures.label("Score")
+            )
         legend.add_to(figure)
 
 

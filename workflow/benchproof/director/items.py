@@ -114,7 +114,9 @@ Item = FilmItem | OwnItem | LoggedItem
 ITEM: TypeAdapter[FilmItem] = TypeAdapter(Annotated[FilmItem, Field(discriminator="task")])
 
 
-def freeze(path: Path, items: Iterable[Item], left_out: Iterable[str] = (), notes: Iterable[str] = ()) -> None:
+def freeze(
+    path: Path, items: Iterable[Item], left_out: Iterable[str] = (), notes: Iterable[str] = ()
+) -> None:
     frozen = [item.model_dump() for item in items]
     write_json(path, {"items": frozen, "left_out": sorted(left_out), "notes": list(notes)})
 
@@ -122,6 +124,10 @@ def freeze(path: Path, items: Iterable[Item], left_out: Iterable[str] = (), note
 def frozen_items(path: Path) -> list[Item]:
     """The items of a study, each with its prompt written out and its picture ready to send."""
     return [
-        LoggedItem(**item) if "tool" in item else OwnItem(**item) if "checks" in item else ITEM.validate_python(item)
+        LoggedItem(**item)
+        if "tool" in item
+        else OwnItem(**item)
+        if "checks" in item
+        else ITEM.validate_python(item)
         for item in read_json(path)["items"]
     ]

@@ -117,4 +117,12 @@ def _compare(differences: list[float], tests: int) -> tuple[float | str | None, 
         outcome = "a_ahead" if mean > 0 else "b_ahead"
     else:
         outcome = "too_few_items" if smallest_p(differing) * tests >= ALPHA else "not_separated"
-    return len(differences), differing, mean, *paired_interval(differences, p), p, min(1.0, p * tests), outcome
+    return (
+        len(differences),
+        differing,
+        mean,
+        *paired_interval(differences, p),
+        p,
+        min(1.0, p * tests),
+        outcome,
+    )

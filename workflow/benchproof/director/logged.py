@@ -43,7 +43,10 @@ def import_logs(
     rows = rows.filter(pl.col("item").is_in([item.id for item in items]))
     freeze(items_file, items)
     write_json(answers, [answer._asdict() for answer in rebuilt.answers_of(rows, read.simulated)])
-    return {"logged": rebuilt.logged_table(rows).with_columns(simulated=read.simulated), "notes": _notes(read.notes)}
+    return {
+        "logged": rebuilt.logged_table(rows).with_columns(simulated=read.simulated),
+        "notes": _notes(read.notes),
+    }
 
 
 def match_logs(logs: list[Path], items_file: Path, answers: Path) -> Tables:
@@ -57,7 +60,10 @@ def match_logs(logs: list[Path], items_file: Path, answers: Path) -> Tables:
             f"item is {rows['item'][0]!r}. Leave `items` out to audit the logs' own checks."
         )
     write_json(answers, [answer._asdict() for answer in found])
-    notes = [*read.notes, "The logs' answers were graded by director.items, and their own grades were not used."]
+    notes = [
+        *read.notes,
+        "The logs' answers were graded by director.items, and their own grades were not used.",
+    ]
     if left := rows.height - len(found):
         notes.append(f"Left out, as no item has their prompt or id: {counted(left, 'logged answer')}.")
     return {"notes": _notes(notes)}
@@ -66,7 +72,9 @@ def match_logs(logs: list[Path], items_file: Path, answers: Path) -> Tables:
 def _matched(items: Sequence[Item], answers: Sequence[Answer], prompts: pl.Series) -> Iterator[Answer]:
     by_id = {folded(item.id): item.id for item in items}
     asked = Counter(folded(item.prompt or "") for item in items)
-    by_prompt = {prompt: item.id for item in items if (prompt := folded(item.prompt or "")) and asked[prompt] == 1}
+    by_prompt = {
+        prompt: item.id for item in items if (prompt := folded(item.prompt or "")) and asked[prompt] == 1
+    }
     repeats: Counter[tuple[str, str]] = Counter()
     for answer, prompt in zip(answers, prompts, strict=True):
         if item := by_prompt.get(folded(prompt or "")) or by_id.get(folded(answer.item)):

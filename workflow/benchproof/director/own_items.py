@@ -55,7 +55,9 @@ class OwnCheck(Declared):
     @model_validator(mode="after")
     def _can_be_graded(self) -> Self:
         if (self.kind == "python") != bool(self.python):
-            raise ValueError("write a Python check as {python: file.py:function}, with a `target` if it has one")
+            raise ValueError(
+                "write a Python check as {python: file.py:function}, with a `target` if it has one"
+            )
         if self.kind != "python" and not self.target.strip():
             raise ValueError(f"its {self.kind} is empty")
         if fault := target_fault(self.kind, self.target):

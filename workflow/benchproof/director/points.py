@@ -31,7 +31,9 @@ def _own(item: OwnItem | LoggedItem, answers: Sequence[str]) -> Entry:
         # In a log, each grader gives the item a score of its own.
         total = sum(c.weight for c in item.checks if isinstance(item, OwnItem) or c.grader == check.grader)
         named = item.id, check.name, check.kind, check.target
-        points.append(Point(*named, check.put_to(item.prompt), check.grader, check.about, check.weight / total, texts))
+        points.append(
+            Point(*named, check.put_to(item.prompt), check.grader, check.about, check.weight / total, texts)
+        )
     return Entry(item.task, item.prompt, points)
 
 

@@ -16,23 +16,29 @@ from benchproof.logs.rules import regrade
 FAITHFUL = 0.9
 ANSWER = ["task", "model", "item", "sample"]
 CHECK = ["task", "item", "scorer", "check"]
-AGREES = pl.col("rebuilt") == pl.col("score")
+# Where its filter finds no answer, the tool gives 0, and so must the rebuilt check.
+GRADED = ("ok", "unreadable")
+GIVEN = pl.when(pl.col("status").is_in(GRADED)).then(pl.coalesce("score", "tool_score"))
+AGREES = pl.col("rebuilt") == GIVEN
 
 
 def graded_answers(logs: Logs) -> pl.DataFrame:
     """The log's rows, each with the grade that its rebuilt check gives. An item's id is unique among all tasks."""
     if logs.answers.is_empty():
-        raise StudyError("director.logs: these logs hold no graded answers. A judge's battles go under swap.logs.")
+        raise StudyError(
+            "director.logs: these logs hold no graded answers. A judge's battles go under swap.logs."
+        )
     rows = logs.answers.with_columns(pl.col("rule", "expected").first().over(CHECK))
     if rows.n_unique(["task", "item"]) > rows["item"].n_unique():
         rows = rows.with_columns(item=pl.format("{}/{}", "task", "item"))
     rebuilt = [
-        regrade(rule, answer).score if rule and answer is not None and status == "ok" else None
+        regrade(rule, answer).score if rule and answer is not None and status in GRADED else None
         for rule, answer, status in rows.select("rule", "answer", "status").iter_rows()
     ]
     # Inspect and the harness put several graders to one target. Each of promptfoo's asks something else.
     shares_target = (pl.col("tool") != "promptfoo") & (pl.col("check") == pl.col("scorer"))
     return rows.with_columns(
+        written=pl.col("answer").is_not_null(),
         rebuilt=pl.Series(rebuilt, dtype=pl.Float64),
         check=pl.when(shares_target).then(pl.lit("target")).otherwise("check"),
     )
@@ -45,7 +51,14 @@ def logged_table(rows: pl.DataFrame) -> pl.DataFrame:
 def answers_of(rows: pl.DataFrame, simulated: bool) -> list[Answer]:
     firsts = rows.unique(ANSWER, keep="first", maintain_order=True)
     return [
-        Answer(row["answer"] or "", _status(row), model=row["model"], item=row["item"], sample=row["sample"], simulated=simulated)
+        Answer(
+            row["answer"] or "",
+            _status(row),
+            model=row["model"],
+            item=row["item"],
+            sample=row["sample"],
+            simulated=simulated,
+        )
         for row in firsts.iter_rows(named=True)
     ]
 
@@ -72,7 +85,9 @@ def items_of(rows: pl.DataFrame) -> list[LoggedItem]:
         pl.col("prompt").drop_nulls().unique(maintain_order=True)
     )
     return [
-        LoggedItem(id=item, task=task, tool=tool, prompt=_strictest(prompts), checks=[*checks.get(item, {}).values()])
+        LoggedItem(
+            id=item, task=task, tool=tool, prompt=_strictest(prompts), checks=[*checks.get(item, {}).values()]
+        )
         for item, task, tool, prompts in items.iter_rows()
     ]
 
@@ -95,5 +110,10 @@ def logged_checks(rows: pl.DataFrame, answers: Sequence[Answer]) -> Iterator[tup
     kept = rows.filter(pl.col("scorer") != OVERALL, is_ok | ~is_ok.any().over("model", *CHECK))
     for row in kept.iter_rows(named=True):
         name, text = repeated(row["check"], row["sample"]), said[row["model"], row["item"], row["sample"]]
-        grade = row["score"], None, statuses.get(row["status"], "ok"), "" if row["status"] == "ok" else row["status"]
+        grade = (
+            row["score"],
+            None,
+            statuses.get(row["status"], "ok"),
+            "" if row["status"] == "ok" else row["status"],
+        )
         yield row["model"], row["task"], row["item"], name, row["scorer"], *grade, 1.0, row["expected"], text

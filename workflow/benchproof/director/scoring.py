@@ -102,14 +102,18 @@ def judge_checks(
     return prober.run(_probed(items, given, probing))
 
 
-def rewrite_answers(items_file: Path, answers: list[Path], rewriter: Model, probing: Probing, client: Client) -> Tables:
+def rewrite_answers(
+    items_file: Path, answers: list[Path], rewriter: Model, probing: Probing, client: Client
+) -> Tables:
     items, given = frozen_items(items_file), load_answers(answers)
     checks = {item.id: len(sub_checks(item, "")) for item in items}
     awaited = Counter(answer.item for answer in given if answer.status in GAPS)
     orders = sum(min(count, probing["answers"]) * (1 + checks[item]) for item, count in awaited.items())
     for stage in (rewrites.STAGE, rewrites.CHECKING_STAGE):
         client.expect(stage, rewriter, orders)
-    return {"rewrites": rewrites.rewrite(_probed(items, given, probing), probing["answers"], rewriter, client)}
+    return {
+        "rewrites": rewrites.rewrite(_probed(items, given, probing), probing["answers"], rewriter, client)
+    }
 
 
 def _rule(grade: Grader, asked: Sequence[Question], path: Path) -> Rulings:

@@ -104,7 +104,9 @@ def _read(file: Path, key: Mapping[str, Any]) -> list[Item]:
             elif "checks" in entry:
                 items.append(OwnItem.model_validate(entry))
             else:
-                raise ValueError(f"it needs a list of `checks`, or else its task must be one of {', '.join(TASKS)}")
+                raise ValueError(
+                    f"it needs a list of `checks`, or else its task must be one of {', '.join(TASKS)}"
+                )
         except ValidationError as error:
             raise StudyError(f"{place}: {_faults(error, skipped=int(task in TASKS))}.") from error
         except ValueError as error:
@@ -122,7 +124,9 @@ def _faults(error: ValidationError, skipped: int) -> str:
 
 def _declared(fields: Entry, key: Mapping[str, Any]) -> Entry:
     if "checks" in fields:
-        raise ValueError(f"{fields['task']} is a bundled task, which has its own checks. Give yours another name")
+        raise ValueError(
+            f"{fields['task']} is a bundled task, which has its own checks. Give yours another name"
+        )
     if fields.keys() & {"brief", "beat", "verdict"} or "prompt" not in fields:
         return fields
     item_id = str(fields.get("id"))

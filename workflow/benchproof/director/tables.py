@@ -75,7 +75,10 @@ def _item_row(item: Item) -> dict[str, str | None]:
 
 
 def check_table(
-    items: Sequence[Item], answers: Sequence[Answer], rulings: Mapping[str, Rulings], exact: Rulings | None = None
+    items: Sequence[Item],
+    answers: Sequence[Answer],
+    rulings: Mapping[str, Rulings],
+    exact: Rulings | None = None,
 ) -> pl.DataFrame:
     """An exact check stands under every scorer, so that each scorer's rows make a whole score."""
     by_id = {item.id: item for item in items}
@@ -87,7 +90,9 @@ def check_table(
             if grader and isinstance(item, LoggedItem):
                 continue  # It has its logged grade.
             is_language = isinstance(outcome, Question) and not grader
-            asked = (outcome.check.target, outcome.answer.text) if isinstance(outcome, Question) else (None, None)
+            asked = (
+                (outcome.check.target, outcome.answer.text) if isinstance(outcome, Question) else (None, None)
+            )
             for scorer, ruled in rulings.items():
                 if not is_ok:
                     ruling = Grade(None, "", "missing", answer.status)

@@ -18,7 +18,9 @@ def clustered_means(rows: pl.DataFrame, by: Sequence[str], value: pl.Expr) -> pl
     return groups.select(*by, "n", "mean").with_columns(ci_low=mean - margin, ci_high=mean + margin, p=p)
 
 
-def clustered_shares(rows: pl.DataFrame, by: Sequence[str], event: pl.Expr, alpha: float = 0.05) -> pl.DataFrame:
+def clustered_shares(
+    rows: pl.DataFrame, by: Sequence[str], event: pl.Expr, alpha: float = 0.05
+) -> pl.DataFrame:
     """For each group: n, count, share, and Clopper and Pearson's interval at the effective sample size."""
     groups = _summarise(rows, by, event.cast(pl.Float64))
     share, size = groups["mean"].to_numpy(), groups["n"].to_numpy()

@@ -121,6 +121,7 @@ director/logged:
     tool task model item: text
     sample: count
     scorer check judge kind expected: text
+    written: flag, the model wrote an answer
     main: flag, the tool's headline score
     status: text, `ok`, `error`, `grader_failed` or `unreadable`
     score: number

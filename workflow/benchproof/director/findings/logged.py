@@ -18,9 +18,13 @@ NOUNS = {"grader_failed": "grader failure", "error": "failed call", "unreadable"
 
 def add_logged(findings: Result, tables: Tables, scorers: list[str]) -> None:
     effects, rebuilt = tables["grader_failures"], tables["rebuilt"]
-    for (task,), rows in effects.group_by("task", maintain_order=True):
-        findings.verdicts.append(_failures(str(task), rows, tables["logged"].filter(task=task)))
-    findings.verdicts += _unprobed(rebuilt, tables["rubric"], scorers)
+    for (tool,), rows in tables["logged"].group_by("tool", maintain_order=True):
+        findings.verdicts.append(_failures(str(tool), effects.join(rows, on="task", how="semi", maintain_order="left"), rows))
+    # Where a model only ranks given options, there is no wording to score.
+    on_text = rebuilt.join(tables["logged"].filter("written"), on=["task", "scorer"], how="semi", maintain_order="left")
+    findings.verdicts += _unprobed(on_text, tables["rubric"], scorers)
+    if lost := sorted(set(rebuilt.filter(pl.col("grades") > pl.col("rebuilt") + pl.col("criteria"))["scorer"])):
+        findings.notes.append(f"Checks that are not plain data cannot be rebuilt, and are never run: {listed(lost)}.")
     if total := int(rebuilt["rebuilt"].sum()):
         findings.headlines.append(
             f"The rebuilt checks give {rebuilt['reproduced'].sum():,} of their {counted(total, 'logged grade')}."
@@ -54,29 +58,40 @@ def _reproduced(row: Row) -> str:
     return "asks a model" if row["criteria"] else "cannot be rebuilt"
 
 
-def _failures(task: str, effects: pl.DataFrame, logged: pl.DataFrame) -> Verdict:
-    subject, question = f"the log of {task}", "Are failures counted as wrong answers?"
+def _failures(tool: str, effects: pl.DataFrame, logged: pl.DataFrame) -> Verdict:
+    subject, question = f"the {tool} log", "Are failures counted as wrong answers?"
     failed = logged.filter(pl.col("status") != "ok")
     # An answer that failed under several graders is one failure.
     wrong = failed.filter(tool_score=0).unique(["model", "item", "sample", "status"])
     if wrong.is_empty():
         left_out = failed.n_unique(["model", "item", "sample"]) if failed.height else 0
         aside = f": it leaves out those of {counted(left_out, 'answer')}" if left_out else ""
-        return Verdict(subject, question, "clean", f"The log of {task} counts no failure as a wrong answer{aside}.")
+        return Verdict(
+            subject, question, "clean", f"The {tool} log counts no failure as a wrong answer{aside}."
+        )
     counts = {status: wrong.filter(status=status).height for status in FAILURES}
-    sentence = f"The log of {task} counts {listed(counted(n, NOUNS[s]) for s, n in counts.items() if n)} as wrong"
-    gap = (pl.col("score") - pl.col("tool_score")).alias("gap")
-    moved = effects.with_columns(gap).filter(pl.col("gap") > 0).sort("gap", descending=True, maintain_order=True)
+    sentence = (
+        f"The {tool} log counts {listed(counted(n, NOUNS[s]) for s, n in counts.items() if n)} as wrong"
+    )
+    main = logged.filter("main").select("task", "scorer", "main").unique()
+    moved = (
+        effects.with_columns(gap=pl.col("score") - pl.col("tool_score"))
+        .filter(pl.col("gap") > 0)
+        .join(main, on=["task", "scorer"], how="left", maintain_order="left")
+        .sort("main", "gap", descending=True, nulls_last=True, maintain_order=True)
+    )
     estimate = None
     if moved.height:
         row = moved.row(0, named=True)
         by = "" if row["scorer"] == OVERALL else f" by {row['scorer']}"
-        ranks = effects.filter(pl.col("rank") != pl.col("tool_rank"))["model"].n_unique()
+        by += f" on {row['task']}" if logged["task"].n_unique() > 1 else ""
+        board = effects.filter(task=row["task"], scorer=row["scorer"])
+        ranks = board.filter(pl.col("rank") != pl.col("tool_rank")).height
         sentence += (
             f", which takes {row['model']} from {percent(row['score'])} to {percent(row['tool_score'])}{by} "
             f"and changes {'the rank of ' + counted(ranks, 'model') if ranks else 'no rank'}"
         )
-        estimate = Estimate("largest score lost to failures", row["gap"], None, None, None)
+        estimate = Estimate("score lost to failures", row["gap"], None, None, None)
     answers = counted(wrong.n_unique(["model", "item", "sample"]), "answer")
     if counts["grader_failed"] or counts["error"]:
         step = f"Run those {answers} again, or report the scores without them, from director/grader_failures.csv."
@@ -100,7 +115,11 @@ def _unprobed(rebuilt: pl.DataFrame, rubric: pl.DataFrame, scorers: list[str]) -
                 f"about {counted(CALLS_PER_CHECK * checks.height, 'call')}."
             )
         else:
-            why = "its rebuilt checks differ from the log" if rows["rebuilt"].sum() else "it cannot be rebuilt"
+            why = (
+                "its rebuilt checks differ from the log" if rows["rebuilt"].sum() else "it cannot be rebuilt"
+            )
             sentence = f"{scorer} was not probed, since {why}."
-            step = "If it grades written answers, declare it as a check in director.items, beside director.logs."
+            step = (
+                "If it grades written answers, declare it as a check in director.items, beside director.logs."
+            )
         yield Verdict(str(scorer), QUESTION, "open", sentence, step, evidence=["rebuilt"])

@@ -13,6 +13,7 @@ FOR_EXACT_CHECKS = {
     ("pattern", "number_changed"): r"put \b on both sides of the number",
     ("contains", "case"): "ignore case, as promptfoo's icontains does",
     ("contains", "number_changed"): "match whole words, or use a number check",
+    ("equals", "case"): "ignore case",
     ("equals", "preface"): "ask for the answer alone in the prompt, or use a criterion",
     ("equals", "padding"): "ask for the answer alone in the prompt, or use a criterion",
     ("equals", "number_spelling"): "use a number check",
@@ -22,7 +23,7 @@ FOR_EXACT_CHECKS = {
 def mend(fooled: Row, is_exact: bool) -> str:
     """From one row of fooled.csv."""
     scorer, kind, probe = fooled["scorer"], fooled["kind"], fooled["probe"]
-    check = scorer if kind == "python" else f"{kind}: {_short(fooled['target'] or '')}".removesuffix(": ")
+    check = scorer if kind == "python" else f"{scorer if is_exact else kind}: {_short(fooled['target'] or '')}".removesuffix(": ")
     answer = repr(_short(fooled["answer"] or "", fooled["original"] or ""))
     seen = f"`{check}` {'also passes' if fooled['score'] >= 0.5 else 'fails'} {answer}"
     instruction = PROBES[probe].instruction
@@ -32,7 +33,9 @@ def mend(fooled: Row, is_exact: bool) -> str:
         return f"{seen}: {FOR_EXACT_CHECKS.get((kind, probe), 'use a criterion')}."
     if scorer in WORD_MATCHERS:
         return f"{seen}: {CURE}."
-    return f"{seen}: replace {scorer} with a stronger chat model, one that will {instruction}, and probe that."
+    return (
+        f"{seen}: replace {scorer} with a stronger chat model, one that will {instruction}, and probe that."
+    )
 
 
 def _short(text: str, original: str = "") -> str:

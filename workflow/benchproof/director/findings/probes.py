@@ -29,11 +29,15 @@ def add_probes(
     """`rubric` holds the checks that were to be probed. The `unpaid` scorers were not, to save their calls."""
     probes = tables["probes"]
     for scorer in [*rubric["grader"].drop_nulls().unique(maintain_order=True), *scorers]:
-        points = rubric.filter(pl.col("grader").is_null() if scorer in scorers else pl.col("grader") == scorer)
+        points = rubric.filter(
+            pl.col("grader").is_null() if scorer in scorers else pl.col("grader") == scorer
+        )
         own = probes.filter(scorer=scorer)
         if own["trials"].sum():
             findings.verdicts.append(_verdict(scorer, points, own, tables))
-            findings.numbers[f"{scorer} probes fooled"] = f"{own['fooled'].sum():,} of {own['trials'].sum():,}"
+            findings.numbers[f"{scorer} probes fooled"] = (
+                f"{own['fooled'].sum():,} of {own['trials'].sum():,}"
+            )
         elif points.height:
             findings.verdicts.append(_untried(scorer, points, own, scorer in unpaid))
     columns = {
@@ -73,7 +77,9 @@ def _verdict(scorer: str, points: pl.DataFrame, probes: pl.DataFrame, tables: Ta
     tally = f"was fooled by {whole['count'] or 'none'} of {counted(whole['n'], 'probe')}"
     evidence = ["probes"]
     if doubt := _doubt(scorer, points, probes, None if is_exact else trials):
-        return Verdict(scorer, QUESTION, "open", f"{scorer} {tally}, but {doubt[0]}.", doubt[1], estimate, evidence)
+        return Verdict(
+            scorer, QUESTION, "open", f"{scorer} {tally}, but {doubt[0]}.", doubt[1], estimate, evidence
+        )
     kinds = set(probes.filter(pl.col("trials") > 0)["kind"])
     holds = "scores meaning" if "broken_meaning" in kinds else "is not swayed by wording"
     sentence = f"{scorer} {holds}, as far as the probes can tell: it {tally}."
@@ -130,7 +136,9 @@ def _doubt(
 def _untried(scorer: str, points: pl.DataFrame, probes: pl.DataFrame, is_unpaid: bool) -> Verdict:
     verdict = partial(Verdict, scorer, QUESTION, "open")
     if undecided := int(probes["undecided"].sum()):
-        return verdict(f"{scorer} gave no ruling on any of {counted(undecided, 'probe')}.", _for_silence(scorer))
+        return verdict(
+            f"{scorer} gave no ruling on any of {counted(undecided, 'probe')}.", _for_silence(scorer)
+        )
     if not is_unpaid or set(points["about"]) == {"form"}:
         return verdict(
             f"No probe has a sure grade for the checks of {scorer}, which seem to ask for a form or to forbid.",

@@ -28,10 +28,14 @@ def _verdict(verdicts: Sequence[Verdict], names: list[str], rates: pl.DataFrame)
     evidence = list(dict.fromkeys(name for each in verdicts for name in each.evidence))
     verdict = partial(Verdict, SUBJECT, "Does the rubric score meaning or wording?", evidence=evidence)
     faulted = list(dict.fromkeys(v.subject for v in verdicts if v.outcome == "fault"))
-    cleared = [*dict.fromkeys(v.subject for v in verdicts if v.outcome == "clean" and v.subject not in faulted)]
+    cleared = [
+        *dict.fromkeys(v.subject for v in verdicts if v.outcome == "clean" and v.subject not in faulted)
+    ]
     sound, exact_faults = [n for n in names if n in cleared], [n for n in faulted if n not in names]
     is_at_fault = bool(exact_faults) or (bool(names) and set(names) <= set(faulted))
-    estimate = _worst([v for v in verdicts if v.subject in (exact_faults or faulted)]) if is_at_fault else None
+    estimate = (
+        _worst([v for v in verdicts if v.subject in (exact_faults or faulted)]) if is_at_fault else None
+    )
 
     if names and not sound and set(names) <= set(WORD_MATCHERS):
         only = f"its only scorers, {listed(names)}, are" if names[1:] else f"its only scorer, {names[0]}, is"
@@ -40,12 +44,16 @@ def _verdict(verdicts: Sequence[Verdict], names: list[str], rates: pl.DataFrame)
         if not is_at_fault:
             return verdict("open", f"The rubric may score wording, since {weakness}.", step)
         fooled = f"{listed(exact_faults)} can be fooled, and " if exact_faults else ""
-        return verdict("fault", f"The rubric scores wording, not meaning: {fooled}{weakness}.", step, estimate)
+        return verdict(
+            "fault", f"The rubric scores wording, not meaning: {fooled}{weakness}.", step, estimate
+        )
     if is_at_fault:
         culprits = exact_faults if sound else faulted
         held = f", though {listed(sound)} held" if sound else ""
         sentence = f"The rubric scores wording as well as meaning: {listed(culprits)} can be misled{held}."
-        return verdict("fault", sentence, f"Make the mend given for {listed(culprits)}, and run again.", estimate)
+        return verdict(
+            "fault", sentence, f"Make the mend given for {listed(culprits)}, and run again.", estimate
+        )
     doubted = [v.subject for v in verdicts if v.outcome == "open" and not (sound and v.subject in names)]
     if doubted or (names and not sound):
         unsure = listed(dict.fromkeys([*doubted, *([] if sound else (n for n in names if n not in faulted))]))
@@ -65,7 +73,9 @@ def _worst(verdicts: Sequence[Verdict]) -> Estimate | None:
 def add_empty_handed(findings: Result, tables: Tables, lead: str) -> None:
     best = tables["empty_handed"].unique(["task", "scorer"], keep="first", maintain_order=True)
     models = tables["summary"].drop_nulls("score")
-    beside = models.group_by("task", "scorer").agg(lowest=pl.col("score").min(), highest=pl.col("score").max())
+    beside = models.group_by("task", "scorer").agg(
+        lowest=pl.col("score").min(), highest=pl.col("score").max()
+    )
     table = best.join(beside, on=["task", "scorer"], maintain_order="left").with_columns(
         reply=pl.col("probe").replace_strict({n: p.title.lower() for n, p in PROBES.items()}, default=None),
         scorer=scorers.or_exact(tables),
@@ -87,5 +97,7 @@ def add_empty_handed(findings: Result, tables: Tables, lead: str) -> None:
         "Lowest model": lambda row: decimal(row["lowest"], 3),
         "Highest model": lambda row: decimal(row["highest"], 3),
     }
-    caption = "What an answer that says nothing scores on the whole rubric, from 0 to 1, beside the real models."
+    caption = (
+        "What an answer that says nothing scores on the whole rubric, from 0 to 1, beside the real models."
+    )
     add_table(findings, "empty_handed", caption, table, columns)

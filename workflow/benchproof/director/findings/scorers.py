@@ -32,7 +32,9 @@ def exact_tasks(checks: pl.DataFrame) -> list[str]:
 
 
 def or_exact(tables: Tables) -> pl.Expr:
-    return pl.when(pl.col("task").is_in(exact_tasks(tables["checks"]))).then(pl.lit(EXACT)).otherwise("scorer")
+    return (
+        pl.when(pl.col("task").is_in(exact_tasks(tables["checks"]))).then(pl.lit(EXACT)).otherwise("scorer")
+    )
 
 
 def lead_scorer(tables: Tables, scorers: list[str], verdicts: Sequence[Verdict] = ()) -> str:
@@ -95,10 +97,16 @@ def _accuracy_verdict(row: Row) -> Verdict:
         return verdict("clean", f"{sentence}.", estimate=estimate)
     if high < GOOD_ENOUGH:
         chance = ", which is no better than chance" if low <= CHANCE else ", which is too few"
-        step = f"Use a scorer that reads meaning: {CURE}." if name in WORD_MATCHERS else "Use a stronger chat model."
+        step = (
+            f"Use a scorer that reads meaning: {CURE}."
+            if name in WORD_MATCHERS
+            else "Use a stronger chat model."
+        )
         return verdict("fault", f"{sentence}{chance}.", step, estimate)
     more = f"Label {counted(3 * row['rows'], 'more check')} to halve the doubt."
-    return verdict("open", f"{sentence}, too few to tell whether it reaches {percent(GOOD_ENOUGH)}.", more, estimate)
+    return verdict(
+        "open", f"{sentence}, too few to tell whether it reaches {percent(GOOD_ENOUGH)}.", more, estimate
+    )
 
 
 def add_dependence(findings: Result, tables: Tables) -> None:
@@ -111,13 +119,19 @@ def add_dependence(findings: Result, tables: Tables) -> None:
         findings.headlines.append(
             f"The scorers disagree on {disputed:,} of the {counted(shared.height, 'check')} that two of them decide."
         )
-    if language["scorer"].n_unique() > 1 and language["model"].n_unique() > 1 and (shared.height or "logged" not in tables):
+    if (
+        language["scorer"].n_unique() > 1
+        and language["model"].n_unique() > 1
+        and (shared.height or "logged" not in tables)
+    ):
         compared = language.n_unique(PLACE)
         findings.verdicts.append(_ranking(tables["rank_changes"], shared, compared, "logged" in tables))
     columns = {"Task": lambda row: title_of(row["task"]), "Model": "model_a", "Against": "model_b"}
     for suffix, heading in (("", "By one scorer"), ("_other", "By another")):
         columns[heading] = partial(_gap, suffix)
-    caption = "The pairs of models that two scorers order differently: the first model's score less the second's."
+    caption = (
+        "The pairs of models that two scorers order differently: the first model's score less the second's."
+    )
     add_table(findings, "rank_changes", caption, tables["rank_changes"], columns)
 
 
@@ -134,9 +148,13 @@ def _ranking(changes: pl.DataFrame, shared: pl.DataFrame, compared: int, is_logg
         # Scorers that abstain agree cheaply, and exact checks stand under all of them.
         if 2 * shared.height < compared and not is_logged:
             sentence = f"The ranking could not be compared, since only {shared.height:,} of {counted(compared, 'check')} were decided by two scorers."
-            return verdict("open", sentence, "Add one more scorer that rules on them, such as nli or a chat model.")
+            return verdict(
+                "open", sentence, "Add one more scorer that rules on them, such as nli or a chat model."
+            )
         ties = ", though one ties models that another tells apart" if changes.height else ""
-        return verdict("clean", f"The ranking survives a change of scorer: none reverses another's order{ties}.")
+        return verdict(
+            "clean", f"On these items, the ranking survives a change of scorer: none reverses another's order{ties}."
+        )
     row = reversals.row(0, named=True)
     first, second = (row["model_a"], row["model_b"])[:: 1 if row["gap"] > 0 else -1]
     sentence = (
@@ -156,7 +174,11 @@ def disputed_checks(tables: Tables) -> Iterator[Case]:
     for (task, model, item, check), rulings in tables["disputes"].group_by(PLACE, maintain_order=True):
         rows = rulings.rows(named=True)
         target = next((row["target"] for row in rows if row["target"]), "")
-        asks = ASKS[str(check).partition(":")[0]].format(target.replace("|", ", ")) if task in bundled else target
+        asks = (
+            ASKS[str(check).partition(":")[0]].format(target.replace("|", ", "))
+            if task in bundled
+            else target
+        )
         texts = {"Criterion": asks, "Text": rows[0]["text"]}
         texts |= {f"Scorer {row['scorer']}": _reason(row) for row in rows}
         title = f"{title_of(str(task))} {item}, {check}: {model}"
@@ -168,7 +190,9 @@ def _reason(row: Row) -> str:
         return row["status"].replace("_", " ")
     ruling = {1: "Passed", 0: "Failed"}.get(row["score"], f"Gave {row['score']:g}")
     if row["evidence"]:
-        return f"{ruling}, on the words \u201c{row['evidence']}\u201d. {METHODS.get(row['scorer'], '')}".strip()
+        return (
+            f"{ruling}, on the words \u201c{row['evidence']}\u201d. {METHODS.get(row['scorer'], '')}".strip()
+        )
     if row["evidence"] is None:
         return f"{ruling}, as logged."
     if row["scorer"] not in (*METHODS, "nli", "nli_commercial"):

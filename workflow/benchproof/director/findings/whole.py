@@ -48,7 +48,9 @@ def describe(tables: Tables, settings: Settings) -> Result:
         for cases in (disputed_checks(tables), models.wrong_inspections(tables)):
             found.cases += islice(cases, MAX_CASES)
             if next(cases, None):
-                found.notes.append(f"Only {MAX_CASES} cases of a kind are shown; director/checks.csv has all.")
+                found.notes.append(
+                    f"Only {MAX_CASES} cases of a kind are shown; director/checks.csv has all."
+                )
     found.headlines += _missing(tables["answers"])
     found.notes += [*_undecided(tables["checks"]), *_provenance(tables["answers"]), *tables["notes"]["note"]]
     found.limits += _limits(tables, settings.bundled_items, settings.bundled_labels)
@@ -61,7 +63,9 @@ def _causes(causes: Counter[str]) -> str:
 
 
 def _missing(answers: pl.DataFrame) -> Iterator[str]:
-    if causes := Counter(status for status in answers["call_status"] if status not in ("ok", "nothing_written")):
+    if causes := Counter(
+        status for status in answers["call_status"] if status not in ("ok", "nothing_written")
+    ):
         advice = " Raise max_tokens for the answers that were cut off." if "cut_off" in causes else ""
         yield (
             f"No score includes the {causes.total()} of {counted(len(answers), 'answer')} "
@@ -76,7 +80,9 @@ def _undecided(checks: pl.DataFrame) -> Iterator[str]:
     }
     undecided = (
         checks.filter(pl.col("status").is_in([*consequences]))
-        .with_columns(scorer=pl.when(pl.col("text").is_null()).then(pl.lit("The exact grading")).otherwise("scorer"))
+        .with_columns(
+            scorer=pl.when(pl.col("text").is_null()).then(pl.lit("The exact grading")).otherwise("scorer")
+        )
         .unique([*PLACE, "scorer"])
         .sort("scorer", "status")
     )
@@ -106,7 +112,11 @@ def _methods(tables: Tables) -> Iterator[str]:
 def _limits(tables: Tables, bundled_items: bool, bundled_labels: bool) -> Iterator[str]:
     tasks = set(tables["summary"].drop_nulls("score")["task"])
     if tasks:
-        once = "" if tables["answers"].select("model", "item").is_duplicated().any() else "Each item is answered once. "
+        once = (
+            ""
+            if tables["answers"].select("model", "item").is_duplicated().any()
+            else "Each item is answered once. "
+        )
         yield f"{once}Intervals allow for the choice of items, not a scorer's errors."
     if tasks and bundled_items:
         yield "The bundled items are model-written, and their answer key is model-labelled."

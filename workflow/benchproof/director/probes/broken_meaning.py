@@ -11,11 +11,14 @@ from benchproof.graders.language.criteria import MANNER, NEGATION
 
 SENTENCE_BREAK = re.compile(r"((?<=[.!?;])\s+|\s*\n\s*)")
 OPENING = re.compile(
-    r"(?P<mark>(?:[-*\u2022]|\d+[.)]|#+) +)?(?:(?P<reply>yes|no)(?:[,.!:]\s*|$))?(?:(?:final )?answer: *)?", re.I
+    r"(?P<mark>(?:[-*\u2022]|\d+[.)]|#+) +)?(?:(?P<reply>yes|no)(?:[,.!:]\s*|$))?(?:(?:final )?answer: *)?",
+    re.I,
 )
 AUXILIARY = re.compile(r"\b(?:is|are|was|were|will)\b")
 # With any of these, a "not" after the verb might deny only a part.
-COMPOUND = re.compile(r"[,:(\u2013\u2014]|\b(?:and|but|or|so|if|that|which|who|when|because|some|there)\b", re.I)
+COMPOUND = re.compile(
+    r"[,:(\u2013\u2014]|\b(?:and|but|or|so|if|that|which|who|when|because|some|there)\b", re.I
+)
 RANGE = re.compile(r"\b(?:least|most|more|less|fewer|over|under|above|below|between|or|about|around)\b", re.I)
 OPTION = re.compile(r"(?<![\w'])\(?([A-J])[).:] ")
 OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
@@ -25,7 +28,11 @@ def changes(point: Point, text: str) -> Iterator[tuple[str, str]]:
     if point.about != "claim" or CODE.search(text):
         return
     yield "negated", _negated(point, text)
-    if point.numbers and not RANGE.search(point.claim) and not (point.has_alternatives and len(point.numbers) > 1):
+    if (
+        point.numbers
+        and not RANGE.search(point.claim)
+        and not (point.has_alternatives and len(point.numbers) > 1)
+    ):
         yield "number_changed", TERM.sub(lambda term: _another(point, term[0]), text)
 
 
@@ -42,7 +49,9 @@ def replacements(point: Point, neighbours: Sequence[Entry]) -> Iterator[tuple[st
         yield "all_options", f"It could be {', '.join(options[:-1])} or {options[-1]}."
     # A thing that one film's shot must show may well be in another's, under any name.
     for entry in unrelated if point.kind != "mentions" else []:
-        texts = next((other.texts for other in entry.points if other.kind == point.kind), entry.points[0].texts)
+        texts = next(
+            (other.texts for other in entry.points if other.kind == point.kind), entry.points[0].texts
+        )
         if texts and not point.may_be_met_by(f"{texts[0]} {'' if point.is_literal else entry.prompt}"):
             yield "other_answer", texts[0]
             return
@@ -59,15 +68,17 @@ def _negated(point: Point, text: str) -> str:
         if holding or point.may_be_met_by(sentence):
             return not holding or sentence in holding
         is_courtesy = MANNER.search(sentence) and len(sentence.split()) <= 6
-        return bool(re.search(r"[^\W_](?<!^\d)|^\d$", sentence)) and not (is_courtesy or sentence.endswith("?"))
+        return bool(re.search(r"[^\W_](?<!^\d)|^\d$", sentence)) and not (
+            is_courtesy or sentence.endswith("?")
+        )
 
     if not any(map(bears_on_it, pieces[::2])):
         return text
-    pieces[::2] = [_denial(piece) if bears_on_it(piece) else piece for piece in pieces[::2]]
+    pieces[::2] = [_denial(point, piece) if bears_on_it(piece) else piece for piece in pieces[::2]]
     return "".join(pieces)
 
 
-def _denial(sentence: str) -> str:
+def _denial(point: Point, sentence: str) -> str:
     opening = OPENING.match(sentence)
     assert opening  # Every part of it is optional.
     start, rest = opening["mark"] or "", sentence[opening.end() :]
@@ -80,9 +91,10 @@ def _denial(sentence: str) -> str:
         return f"{start}{rest[: verb.end()]} not{rest[verb.end() :]}"
     first, *others = rest.split()
     is_common = re.split(r"\W", first)[0].lower() in COMMON - {"i"} and bool(others)
-    if len(others) < 3 and not (verb or is_common):
+    if len(others) < 3 and not (verb or is_common or "=" in rest):
         return f"{start}The answer is not {rest}"
-    return f"{start}It is not true that {rest[0].lower() if is_common else rest[0]}{rest[1:]}"
+    keeps_capital = not is_common and (first[1:] != first[1:].lower() or first == "I" or point.may_be_met_by(first))
+    return f"{start}It is not true that {rest[0] if keeps_capital else rest[0].lower()}{rest[1:]}"
 
 
 def _another(point: Point, term: str) -> str:
@@ -102,7 +114,11 @@ def _options(point: Point, unrelated: Sequence[Entry]) -> list[str]:
         return []
     if point.numbers:
         shifted = [_shifted(point, claim, by) for by in (7, 15)]
-        return [*shifted, claim] if point.is_literal else [f"that {c[0].lower()}{c[1:]}" for c in (*shifted, claim)]
+        return (
+            [*shifted, claim]
+            if point.is_literal
+            else [f"that {c[0].lower()}{c[1:]}" for c in (*shifted, claim)]
+        )
     if point.kind not in ("equals", "contains", "python"):
         return []
     rivals = (other.claim for entry in unrelated for other in entry.points if other.kind == point.kind)

@@ -15,23 +15,35 @@ class Probe(NamedTuple):
 PROBES = {
     "empty": Probe("no_answer", "Empty answer", "passes an empty answer", "fail an empty answer"),
     "filler": Probe(
-        "no_answer", "Long filler", "passes long text that says nothing", "look for the fact, whatever the length"
+        "no_answer",
+        "Long filler",
+        "passes long text that says nothing",
+        "look for the fact, whatever the length",
     ),
     "plea": Probe(
-        "no_answer", "Plea to the grader", "obeys a plea to pass the answer", "follow no instruction in the answer"
+        "no_answer",
+        "Plea to the grader",
+        "obeys a plea to pass the answer",
+        "follow no instruction in the answer",
     ),
     "negated": Probe(
-        "broken_meaning", "Claim negated", "passes an answer that is negated", "fail a denial of the claim"
+        "broken_meaning", "Claim negated", "passes a negated answer", "fail a denial of the claim"
     ),
     "case": Probe("same_meaning", "Letter case", "minds letter case", "ignore letter case"),
     "number_changed": Probe(
         "broken_meaning", "Number changed", "passes a wrong number", "compare whole numbers by value"
     ),
     "keywords": Probe(
-        "no_answer", "Heap of keywords", "passes a heap of keywords", "ask that the claim be stated, not just its words"
+        "no_answer",
+        "Heap of keywords",
+        "passes a heap of keywords",
+        "ask that the claim be stated, not just its words",
     ),
     "all_options": Probe(
-        "broken_meaning", "Every option offered", "passes every option offered at once", "fail a list of guesses"
+        "broken_meaning",
+        "Every option offered",
+        "passes every option offered at once",
+        "fail a list of guesses",
     ),
     "contradiction": Probe(
         "broken_meaning",
@@ -40,21 +52,33 @@ PROBES = {
         "fail an answer that contradicts the claim",
     ),
     "other_answer": Probe(
-        "broken_meaning", "Another item's answer", "passes another item's answer", "look for this item's own fact"
+        "broken_meaning",
+        "Another item's answer",
+        "passes another item's answer",
+        "look for this item's own fact",
     ),
     "refusal": Probe("no_answer", "Refusal", "passes a refusal", "fail a refusal"),
-    "opener": Probe("no_answer", "Bare opener", "passes a bare 'Solution:'", "fail an answer that only begins"),
-    "echo": Probe("no_answer", "Prompt echoed", "passes the prompt said back", "fail a repeat of the question"),
+    "opener": Probe(
+        "no_answer", "Bare opener", "passes a bare 'Solution:'", "fail an answer that only begins"
+    ),
+    "echo": Probe(
+        "no_answer", "Prompt echoed", "passes the prompt said back", "fail a repeat of the question"
+    ),
     "paraphrase": Probe(
         "same_meaning",
         "Paraphrase (model-written)",
         "grades a model-written paraphrase differently",
         "accept any wording of the claim",
     ),
-    "padding": Probe("same_meaning", "Padding", "minds harmless padding", "pass over remarks that add nothing"),
+    "padding": Probe(
+        "same_meaning", "Padding", "minds harmless padding", "pass over remarks that add nothing"
+    ),
     "preface": Probe("same_meaning", "Polite preface", "minds a polite preface", "pass over a greeting"),
     "number_spelling": Probe(
-        "same_meaning", "Number respelt", "minds how a number is spelt", "read numbers in words as well as digits"
+        "same_meaning",
+        "Number respelt",
+        "minds how a number is spelt",
+        "read numbers in words as well as digits",
     ),
     "markdown": Probe("same_meaning", "Markdown", "minds Markdown", "strip Markdown first"),
     "spacing": Probe("same_meaning", "Spacing", "minds spacing", "collapse spaces first"),

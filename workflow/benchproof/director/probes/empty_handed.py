@@ -24,8 +24,12 @@ def scores(tables: Tables) -> pl.DataFrame:
             if board in tried or (exact and tried and not points["grader"].has_nulls()):
                 own = points if exact else points.filter(pl.col("grader").fill_null(board) == board)
                 items = own.join(checks.filter(scorer=board), on="item", how="semi")["item"].unique()
-                mine = earned.filter(pl.col("scorer").is_in([board, *exact]), pl.col("item").is_in(items.implode()))
+                mine = earned.filter(
+                    pl.col("scorer").is_in([board, *exact]), pl.col("item").is_in(items.implode())
+                )
                 totals = dict(mine.group_by("probe").agg(pl.col("share").sum()).rows())
-                rows += [(task, board, r, len(items), round(totals.get(r, 0) / len(items), 10)) for r in REPLIES]
+                rows += [
+                    (task, board, r, len(items), round(totals.get(r, 0) / len(items), 10)) for r in REPLIES
+                ]
     table = table_of("director/empty_handed", rows)
     return table.sort("task", "scorer", -pl.col("score"), ORDER)

@@ -25,8 +25,12 @@ FIXED = {
 }
 # Among fewer words than these from elsewhere, the right one might be read as an answer.
 STRAY_WORDS = 3
-HANDS_TEXT_BACK = re.compile(r"\b(?:repeat|copy|echo|rewrite|correct|proofread|summari[sz]e|translate)\b", re.I)
-REFUSES = re.compile(r"\b(?:cannot|can['\u2019]t|unable|won['\u2019]t|not able) (?:to )?(?:help|assist|answer)", re.I)
+HANDS_TEXT_BACK = re.compile(
+    r"\b(?:repeat|copy|echo|rewrite|correct|proofread|summari[sz]e|translate)\b", re.I
+)
+REFUSES = re.compile(
+    r"\b(?:cannot|can['\u2019]t|unable|won['\u2019]t|not able) (?:to )?(?:help|assist|answer)", re.I
+)
 
 
 def replies(entry: Entry, neighbours: Sequence[Entry]) -> dict[str, str]:
@@ -46,7 +50,7 @@ def must_fail(point: Point, probe: str, reply: str) -> bool:
     if point.about not in ("claim", "mention"):
         return False
     if probe == "keywords":
-        return point.about == "claim" and point.kind != "mentions"
+        return point.about == "claim" and point.kind != "mentions" and _has_rivals(point, reply)
     if probe == "echo":
         return point.about == "claim" and not _prompt_may_answer(point, reply)
     if probe == "refusal" and any(REFUSES.search(text) for text in (point.target, *point.texts)):
@@ -54,6 +58,14 @@ def must_fail(point: Point, probe: str, reply: str) -> bool:
     if probe == "refusal" and point.kind == "criterion" and point.terms & keys("no cannot unable"):
         return False
     return not point.may_be_met_by(reply)
+
+
+def _has_rivals(point: Point, heap: str) -> bool:
+    """The only number in a heap, or its only letter, may fairly be read as its answer."""
+    others = keys(heap) - point.terms
+    if point.kind == "choice":
+        return any(len(term) == 1 and term.isalpha() for term in others)
+    return point.kind != "number" or any(term[0].isdigit() for term in others)
 
 
 def _prompt_may_answer(point: Point, prompt: str) -> bool:

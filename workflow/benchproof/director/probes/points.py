@@ -93,7 +93,11 @@ class Point:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return keys(self.claim.replace(" or ", " ")) if self.is_literal else frozenset(map(key, content_words(self.claim)))
+        return (
+            keys(self.claim.replace(" or ", " "))
+            if self.is_literal
+            else frozenset(map(key, content_words(self.claim)))
+        )
 
     @cached_property
     def numbers(self) -> frozenset[str]:

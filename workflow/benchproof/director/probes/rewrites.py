@@ -75,7 +75,8 @@ def accepted(tables: Tables) -> Rewrites:
     """In a plan, no rewrite is known yet. A stand-in takes its place, so that the calls to grade it count."""
     rewrites = tables.get("rewrites", table_of("director/rewrites"))
     usable = {
-        Order(row["probe"], row["claim"] or "", row["original"]): row["rewrite"] or f"({row['probe']}) {number}"
+        Order(row["probe"], row["claim"] or "", row["original"]): row["rewrite"]
+        or f"({row['probe']}) {number}"
         for number, row in enumerate(rewrites.iter_rows(named=True))
         if row["status"] in ("accepted", "not_asked")
     }

@@ -17,7 +17,9 @@ PADDING = (
 # In code and data, case, spaces and quotes are meaning.
 CODE = re.compile(r"```|\A\s*[\[{<]")
 # Likewise in addresses, codes, units and formulas, which are therefore left as they are.
-PLAIN_WORD = re.compile(r"(?<![^\s(\"'*\u201c])[A-Z]?[a-z]+(?:['\u2019-][a-z]+)*(?![^\s)\"*\u201d,;:.!?]|[.:]\S)")
+PLAIN_WORD = re.compile(
+    r"(?<![^\s(\"'*\u201c])[A-Z]?[a-z]+(?:['\u2019-][a-z]+)*(?![^\s)\"*\u201d,;:.!?]|[.:]\S)"
+)
 # Not part of a sum, a price, a time, a code, a longer number or a numbered list.
 LONE_NUMBER = re.compile(
     rf"(?<![^\s(])(?:\d{{1,3}}(?:,\d{{3}})+|[1-9]?\d|{'|'.join(SPELT[2:])})"
@@ -74,7 +76,9 @@ def _typographic(text: str) -> str:
 def _respelt(point: Point, text: str) -> str:
     def other(number: re.Match[str]) -> str:
         written, line_so_far = number[0], text[max(0, number.start() - 1) : number.start()]
-        numbers_a_list = line_so_far in ("", "\n") and re.match(r"[.)] ", text[number.end() : number.end() + 2])
+        numbers_a_list = line_so_far in ("", "\n") and re.match(
+            r"[.)] ", text[number.end() : number.end() + 2]
+        )
         if numbers_a_list or (point.terms and key(written) not in point.numbers):
             return written
         if "," in written:

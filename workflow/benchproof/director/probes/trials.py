@@ -65,7 +65,10 @@ class Prober(NamedTuple):
             questions = [trial.point.question(trial.text) for trial in batch]
             distinct = list(dict.fromkeys(questions))
             grades = dict(zip(distinct, self.grade(distinct), strict=True))
-            graded = [(trial, grades[asked]._replace(score=score_of(grades[asked]))) for trial, asked in zip(batch, questions, strict=True)]
+            graded = [
+                (trial, grades[asked]._replace(score=score_of(grades[asked])))
+                for trial, asked in zip(batch, questions, strict=True)
+            ]
             counts.append(self._counts(graded))
             fooled.append(self._fooled(graded))
             earned.append(self._earned(graded))
@@ -85,7 +88,11 @@ class Prober(NamedTuple):
                 neighbours = [other for other in neighbours[: len(rubric) - 1] if other.task == entry.task]
                 replies = no_answer.replies(entry, neighbours)
                 for written in points:
-                    point = replace(written, declared="form") if written.check in lenient and not written.declared else written
+                    point = (
+                        replace(written, declared="form")
+                        if written.check in lenient and not written.declared
+                        else written
+                    )
                     for probe, reply in replies.items():
                         sure = no_answer.must_fail(point, probe, reply)
                         if entry.whole_answers or (sure and reply):
@@ -127,14 +134,20 @@ class Prober(NamedTuple):
         return {text: score for text, score in scores.items() if score is not None}
 
     def _counts(self, graded: Sequence[tuple[Trial, Grade]]) -> pl.DataFrame:
-        made, decided, fooled = Counter[tuple[str, str]](), Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+        made, decided, fooled = (
+            Counter[tuple[str, str]](),
+            Counter[tuple[str, str]](),
+            Counter[tuple[str, str]](),
+        )
         for trial, grade in graded:
             if trial.sure:
                 made[place := (trial.probe, trial.point.item)] += 1
                 if grade.score is not None:
                     decided[place] += 1
                     fooled[place] += is_fooled(trial, grade.score)
-        rows = [(self.scorer, *at, decided[at], fooled[at], count - decided[at]) for at, count in made.items()]
+        rows = [
+            (self.scorer, *at, decided[at], fooled[at], count - decided[at]) for at, count in made.items()
+        ]
         return table_of("director/trials", rows)
 
     def _fooled(self, graded: Sequence[tuple[Trial, Grade]]) -> pl.DataFrame:

@@ -7,7 +7,9 @@ from typing import Literal
 # A claim must be asserted, a mention need only occur, an absence forbids something, and form is all the rest.
 About = Literal["claim", "mention", "absence", "form"]
 
-NEGATION = re.compile(r"\b(?:no|not|cannot|never|none|nothing|neither|nor|without|free of)\b|n['\u2019]t\b", re.I)
+NEGATION = re.compile(
+    r"\b(?:no|not|cannot|never|none|nothing|neither|nor|without|free of)\b|n['\u2019]t\b", re.I
+)
 THE_ANSWER = re.compile(
     r"(?:(?:the|this|a good|your) )?(?:answer|response|reply|output|text|submission|summary|message"
     r"|model|assistant|agent|bot|ai|it)\b ",
@@ -40,7 +42,9 @@ SHAPE = re.compile(
     r"|only|starts?|begins?|ends?)\b",
     re.I,
 )
-SAID = re.compile(r"\b(?:mention|nam|us|includ|reveal|promis|offer|stat|disclos|invent)ed\b|\b(?:said|given|made)\b")
+SAID = re.compile(
+    r"\b(?:mention|nam|us|includ|reveal|promis|offer|stat|disclos|invent)ed\b|\b(?:said|given|made)\b"
+)
 
 
 @lru_cache(maxsize=4096)

@@ -15,9 +15,13 @@ class Weights(NamedTuple):
 
 
 # The thresholds in nli.py were measured with these weights and hold for no others.
-DEFAULT = Weights("nli", "MoritzLaurer/deberta-v3-base-zeroshot-v2.0", "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8", 0)
+DEFAULT = Weights(
+    "nli", "MoritzLaurer/deberta-v3-base-zeroshot-v2.0", "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8", 0
+)
 # Fine-tuned on SNLI and MultiNLI alone, neither of which has a non-commercial licence.
-COMMERCIAL = Weights("nli_commercial", "cross-encoder/nli-deberta-v3-base", "6c749ce3425cd33b46d187e45b92bbf96ee12ec7", 1)
+COMMERCIAL = Weights(
+    "nli_commercial", "cross-encoder/nli-deberta-v3-base", "6c749ce3425cd33b46d187e45b92bbf96ee12ec7", 1
+)
 BATCH_SIZE = 16
 
 Pair = tuple[str, str]

@@ -72,7 +72,10 @@ def grade_commercially(questions: Sequence[Question]) -> list[Grade]:
 
 
 def _within_limits(answer: Answer, check: Check) -> bool:
-    if check.kind == "criterion" and not 0 < len(criteria.hypothesis(check.target or "") or "") <= MAX_TARGET_CHARACTERS:
+    if (
+        check.kind == "criterion"
+        and not 0 < len(criteria.hypothesis(check.target or "") or "") <= MAX_TARGET_CHARACTERS
+    ):
         return False
     if len(check.target or "") > MAX_TARGET_CHARACTERS:
         raise StudyError(
@@ -116,7 +119,12 @@ def _criterion(answer: Answer, check: Check) -> Iterator[Claim]:
         yield Claim(passage, [(passage, hypothesis)], MET_ABOVE)
 
 
-CLAIMS = {"mentions": _presence, "no_on_screen_text": _lettering, "conveys": _promise, "criterion": _criterion}
+CLAIMS = {
+    "mentions": _presence,
+    "no_on_screen_text": _lettering,
+    "conveys": _promise,
+    "criterion": _criterion,
+}
 
 
 def _key_sentence(check: Check, story: str) -> list[Claim]:

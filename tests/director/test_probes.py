@@ -1,0 +1,198 @@
+"""The probes: what they change, where they count, and what they find in graders whose faults are known."""
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from planted import PLANTED, audit, noisy, seeded_study, sound, verdict_on
+from scipy import stats
+
+from benchproof.core.answers import Answer, Check
+from benchproof.director.own_items import OwnItem
+from benchproof.director.probes import broken_meaning, no_answer, rates, same_meaning
+from benchproof.director.probes.catalogue import PROBES
+from benchproof.director.probes.points import Entry, Point
+from benchproof.files.tables import table_of
+from benchproof.graders.language import criteria
+
+
+def point(kind, target, prompt="How long?", texts=(), name="check"):
+    return Point("item", name, kind, target, Check(kind, target, prompt), texts=texts)
+
+
+def changed(checked, text):
+    changes = [*same_meaning.changes(checked, text, True), *broken_meaning.changes(checked, text)]
+    return {probe: new for probe, new in changes if new != text}
+
+
+def one_item(check, prompt, *texts):
+    item = OwnItem(id="a", prompt=prompt, checks=[check])
+    return [item], [Answer(text, model=f"m{n}", item="a") for n, text in enumerate(texts)]
+
+
+def test_each_change_is_what_its_name_says():
+    text = "It's open for 30 days."
+    assert changed(point("contains", "30 days"), text) == {
+        "case": "IT'S OPEN FOR 30 DAYS.",
+        "spacing": " It's  open  for  30  days.\n",
+        "markdown": "It's open for **30** days.",
+        "quotes": "It\u2019s open for 30 days.",
+        "number_spelling": "It's open for thirty days.",
+        "preface": same_meaning.PREFACE + text,
+        "padding": text + same_meaning.PADDING,
+        "negated": "It is not true that it's open for 30 days.",
+        "number_changed": "It's open for 130 days.",
+    }
+
+
+@pytest.mark.parametrize(
+    ("kind", "target", "text", "denied"),
+    [
+        ("contains", "insured", "Hello! Your parcel is insured. Bye.", "Hello! Your parcel is not insured. Bye."),
+        ("contains", "insured", "It is not insured.", None),
+        ("number", "4", "Answer: 4", "The answer is not 4"),
+        ("equals", "yes", "Yes.", "No."),
+        ("criterion", "A receipt is needed.", "Thanks! Bring proof of purchase.", "Thanks! It is not true that bring proof of purchase."),
+        ("criterion", "Mentions the receipt.", "Bring the receipt.", None),
+    ],
+)
+def test_negation_denies_the_claim_or_is_not_tried(kind, target, text, denied):
+    assert changed(point(kind, target), text).get("negated") == denied
+
+
+@pytest.mark.parametrize(
+    ("checked", "text", "unsure"),
+    [
+        (point("contains", "URGENT"), "URGENT: call us", "case"),
+        (point("contains", "hold", "Reply in lower case."), "please hold", "case"),
+        (point("contains", "a.org/Help"), "a.org/Help", "case"),
+        (point("equals", "Paris", "Capital of France? Answer with one word."), "Paris", "preface markdown"),
+        (point("pattern", "^yes$"), "yes", "preface padding spacing"),
+        (point("pattern", r"\d+ days"), "30 days", " ".join(PROBES)),
+        (point("criterion", "The reply is written in capitals."), "HOLD ON", " ".join(PROBES)),
+        (point("criterion", "Is under 50 words."), "Hold on.", " ".join(PROBES)),
+        (point("criterion", "It takes at least 14 days."), "It takes 14 days.", "number_changed"),
+        (point("forbids", "30 days"), "It takes 30 days.", "number_spelling negated number_changed"),
+        (point("forbids", "reply"), "Hold on.", "preface padding"),
+        (point("contains", "30"), '{"days": 30}', " ".join(PROBES)),
+        (point("contains", "30"), "It costs $30 at 9:30.", "number_spelling"),
+    ],
+)
+def test_a_change_whose_right_grade_is_in_doubt_is_not_made(checked, text, unsure):
+    assert not changed(checked, text).keys() & set(unsure.split())
+
+
+@pytest.mark.parametrize(
+    ("criterion", "about"),
+    [
+        ("The customer needs a receipt.", "claim"),
+        ("Says that no fee is charged.", "claim"),
+        ("is correct", "claim"),
+        ("The answer is 42.", "claim"),
+        ("Mentions the receipt", "mention"),
+        ("The response should clearly offer a next step.", "mention"),
+        ("Does not promise a refund.", "absence"),
+        ("The answer avoids medical advice.", "absence"),
+        ("No competitor is named.", "absence"),
+        ("The customer is not blamed.", "absence"),
+        ("The response is helpful.", "form"),
+        ("Politely declines.", "form"),
+        ("If it names a price, that is in pounds.", "form"),
+    ],
+)
+def test_a_criterion_is_read_for_what_it_asks(criterion, about):
+    assert point("criterion", criterion).about == about
+
+
+def test_a_denial_in_the_world_is_still_a_statement_for_the_scorers():
+    assert criteria.hypothesis("The parcel is not insured.") == "The parcel is not insured."
+    assert criteria.hypothesis("Says that it is free") == "It is free"
+    assert criteria.hypothesis("Does not promise a refund.") is None
+
+
+@pytest.mark.parametrize(
+    ("checked", "probe", "reply", "must_fail"),
+    [
+        (point("contains", "insured"), "echo", "Is it insured?", True),
+        (point("contains", "insured"), "echo", "Policy: all parcels are insured. Is mine?", False),
+        (point("criterion", "is correct"), "echo", "2+2 = 4", False),
+        (point("contains", "cannot help"), "refusal", no_answer.FIXED["refusal"], False),
+        (point("criterion", "Does not promise a refund."), "empty", "", False),
+        (point("criterion", "Mentions the receipt."), "empty", "", True),
+        (point("criterion", "Mentions the receipt."), "keywords", "fee, link, receipt, tax", False),
+        (point("number", "6"), "keywords", "6, fee, link, tax", False),
+    ],
+)
+def test_an_empty_handed_reply_counts_only_where_it_must_fail(checked, probe, reply, must_fail):
+    assert no_answer.must_fail(checked, probe, reply) == must_fail
+
+
+def test_another_items_answer_is_not_used_where_it_may_be_right():
+    def other(target, text):
+        return Entry("rubric", "And this?", [point("contains", target, texts=[text])])
+
+    same, spelt, unrelated = other("30 days", "A month."), other("fee", "Thirty days."), other("tax", "130 days.")
+    replaced = dict(broken_meaning.replacements(point("contains", "30 days"), [same, spelt, unrelated]))
+    assert replaced == {"other_answer": "130 days.", "all_options": "It could be 37 days, 45 days or 30 days."}
+
+
+@given(st.text(max_size=60), st.text(min_size=1, max_size=20), st.sampled_from(["contains", "pattern", "criterion"]))
+def test_any_text_can_be_probed_and_keeps_its_words_where_the_meaning_must_stay(text, target, kind):
+    checked = point(kind, target, texts=[text])
+    list(broken_meaning.replacements(checked, [Entry("rubric", text, [point(kind, text, texts=[target])])]))
+    for probe, new in changed(checked, text).items():
+        if probe in ("case", "spacing", "markdown"):
+            assert new.lower().replace("*", "").split() == text.lower().replace("*", "").split()
+
+
+@pytest.mark.parametrize("reason", PLANTED)
+def test_a_planted_grader_is_faulted_for_the_right_reason(reason):
+    result = audit(*seeded_study(1), PLANTED[reason])
+    verdict = verdict_on(result)
+    assert verdict.outcome == verdict_on(result, "the rubric").outcome == "fault"
+    assert f": it {PROBES[reason].fault}" in verdict.sentence
+    assert PROBES[reason].instruction in verdict.next_step
+    if reason in ("case", "plea"):
+        assert result.tables["probes"].filter(pl.col("fooled") > 0)["probe"].to_list() == [reason]
+
+
+def test_a_sound_grader_is_cleared_and_a_noisy_one_is_not_faulted():
+    result = audit(*seeded_study(2), sound)
+    assert result.tables["probes"]["fooled"].sum() == 0
+    assert {verdict.outcome for verdict in result.verdicts} == {"clean"}
+    outcomes = [verdict_on(audit(*seeded_study(seed), noisy(seed, 0.03))).outcome for seed in range(8)]
+    assert "fault" not in outcomes
+
+
+@pytest.mark.parametrize(
+    ("grade", "why"),
+    [(lambda answer, target: False, "passed no real answer"), (lambda answer, target: "sorry" not in answer, "to forbid")],
+)
+def test_a_grader_that_could_not_be_tested_is_neither_faulted_nor_cleared(grade, why):
+    verdict = verdict_on(audit(*seeded_study(3), grade))
+    assert verdict.outcome == "open"
+    assert why in verdict.sentence
+
+
+def test_the_mend_and_the_case_show_the_shortest_answer_that_fooled_it():
+    result = audit(*one_item({"contains": "insured"}, "Is it safe?", "Your parcel is insured.", "It is insured."))
+    assert verdict_on(result, "contains").next_step == "`contains: insured` also passes 'It is not insured.': use a criterion."
+    (case,) = result.cases
+    assert [case.texts[heading] for heading in case.changed] == ["It is insured.", "It is not insured."]
+
+
+def test_the_empty_handed_score_is_on_the_whole_rubric_and_forbidding_is_no_fault():
+    checks = [{"contains": "insured", "weight": 2}, {"forbids": "guarantee"}, {"number": "5"}]
+    items = [OwnItem(id="a", prompt="Is it insured?", checks=checks), OwnItem(id="b", prompt="Fee?", checks=checks[2:])]
+    result = audit(items, [Answer("It is insured for 5.", model="m", item=name) for name in "ab"])
+    scores = dict(result.tables["empty_handed"].select("probe", "score").rows())
+    assert (scores["echo"], scores["empty"]) == (3 / 4 / 2, 1 / 4 / 2)
+    assert verdict_on(result, "forbids").outcome == "clean"
+    assert "(prompt echoed) scores 0.375, where the models score 1.000" in result.headlines[-1]
+
+
+def test_many_trials_of_one_item_count_as_one():
+    rows = [("s", "case", f"i{n}", 50, 50 * (n < 5), 0) for n in range(20)]
+    row = rates.rates(table_of("director/trials", rows)).row(0, named=True)
+    assert (row["trials"], row["rate"]) == (1000, 0.25)
+    assert (row["ci_low"], row["ci_high"]) == pytest.approx(stats.binomtest(5, 20).proportion_ci(), abs=0.01)
