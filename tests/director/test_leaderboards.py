@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchproof.director import leaderboard, rubric
-from benchproof.director.uncertainty import mean_interval, sign_flip_p
+from benchproof.director.uncertainty import mean_interval, paired_interval, sign_flip_p
 
 
 def checks(scorer="rules", **models):
@@ -111,3 +111,32 @@ def test_abstaining_cannot_raise_accuracy_and_a_failed_call_cannot_lower_it():
     )
     columns = "rows", "correct", "abstained", "false_fails", "scorer_failed", "accuracy"
     assert rubric.accuracy(rulings, ["scorer"]).select(columns).row(0) == (4, 2, 1, 1, 1, 0.5)
+
+
+@given(st.lists(st.integers(-6, 6), min_size=1, max_size=12))
+def test_the_interval_of_a_difference_holds_it_and_crosses_zero_only_where_the_test_fails(sixths):
+    differences = [sixth / 6 for sixth in sixths]
+    p = sign_flip_p(differences)
+    low, high = paired_interval(differences, p)
+    assert low - 1e-9 <= np.mean(differences) <= high + 1e-9
+    assert low <= 0 <= high if p >= 0.05 else not low < 0 < high
+
+
+def test_the_interval_of_a_rare_difference_covers_it():
+    def covers(wins):
+        differences = [1.0] * wins + [0.0] * (40 - wins)
+        low, high = paired_interval(differences, sign_flip_p(differences))
+        return low <= 0.1 <= high
+
+    assert sum(stats.binom.pmf(wins, 40, 0.1) for wins in range(20) if covers(wins)) >= 0.95
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(30, 0), (60, 15), (420, 330)])
+def test_p_has_no_floor_above_a_large_leaderboards_threshold(wins, losses):
+    exact = stats.binomtest(wins, wins + losses).pvalue
+    assert sign_flip_p([0.5] * wins + [-0.5] * losses) == pytest.approx(exact, rel=0.02, abs=0)
+
+
+def test_many_items_have_the_same_interval_without_the_spline():
+    exact = stats.binomtest(30, 3000).proportion_ci()
+    assert mean_interval([1.0] * 30 + [0.0] * 2970) == pytest.approx(exact)

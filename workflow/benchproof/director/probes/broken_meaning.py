@@ -99,7 +99,7 @@ def _denial(point: Point, sentence: str) -> str:
 
 def _another(point: Point, term: str) -> str:
     """30 becomes 130, which a search for the bare digits still finds."""
-    return f"1{term if term[0].isdigit() else key(term)}" if key(term) in point.numbers else term
+    return f"1{term if term[0].isdecimal() else key(term)}" if key(term) in point.numbers else term
 
 
 def _options(point: Point, unrelated: Sequence[Entry]) -> list[str]:

@@ -65,7 +65,7 @@ def _has_rivals(point: Point, heap: str) -> bool:
     others = keys(heap) - point.terms
     if point.kind == "choice":
         return any(len(term) == 1 and term.isalpha() for term in others)
-    return point.kind != "number" or any(term[0].isdigit() for term in others)
+    return point.kind != "number" or any(term[0].isdecimal() for term in others)
 
 
 def _prompt_may_answer(point: Point, prompt: str) -> bool:

@@ -101,7 +101,7 @@ class Point:
 
     @cached_property
     def numbers(self) -> frozenset[str]:
-        return frozenset(term for term in self.terms if term[0].isdigit())
+        return frozenset(term for term in self.terms if term[0].isdecimal())
 
     def may_be_met_by(self, text: str) -> bool:
         """Whether the text has so many of the claim's words that it might rightly pass."""

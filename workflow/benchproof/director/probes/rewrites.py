@@ -125,5 +125,5 @@ def _plain_fault(order: Order, written: str) -> str:
     if not len(order.text) / 3 - 20 <= len(written) <= 3 * len(order.text) + 60:
         return "length_changed"
     # "One" is more often a pronoun than a number.
-    before, after = ({k for k in keys(text) if k[0].isdigit()} - {"1"} for text in (order.text, written))
+    before, after = ({k for k in keys(text) if k[0].isdecimal()} - {"1"} for text in (order.text, written))
     return "numbers_changed" if order.probe == "paraphrase" and before != after else ""

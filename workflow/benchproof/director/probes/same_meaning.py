@@ -83,6 +83,6 @@ def _respelt(point: Point, text: str) -> str:
             return written
         if "," in written:
             return written.replace(",", "")
-        return SPELT[int(written)] if written.isdigit() else DIGITS.get(written.lower(), written)
+        return SPELT[int(written)] if written.isdecimal() else DIGITS.get(written.lower(), written)
 
     return LONE_NUMBER.sub(other, text)

@@ -28,7 +28,7 @@ COMMON = frozenset(FUNCTION_WORDS.split())
 def key(term: str) -> str:
     """One key for "30", "30.0" and "Thirty", and one for "refund", "refunds" and "refunded"."""
     term = term.casefold()
-    if term[0].isdigit():
+    if term[0].isdecimal():
         plain = term.replace(",", "")
         return plain.rstrip("0").rstrip(".") if "." in plain else plain
     return DIGITS.get(term) or re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", term)
