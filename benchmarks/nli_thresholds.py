@@ -21,7 +21,9 @@ def margins(rows: Sequence[Labelled], weights: Weights) -> np.ndarray:
     """By how much each row's strongest claim passes the default model's threshold."""
     claims = [list(nli.CLAIMS[row.question.check.kind](*row.question)) for row in rows]
     odds = log_odds((pair for each in claims for claim in each for pair in claim.pairs), weights)
-    return np.array([max(fmean(map(odds.__getitem__, c.pairs)) - c.threshold for c in each) for each in claims])
+    return np.array(
+        [max(fmean(map(odds.__getitem__, c.pairs)) - c.threshold for c in each) for each in claims]
+    )
 
 
 def main() -> None:

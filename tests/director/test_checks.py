@@ -81,7 +81,7 @@ def test_a_promise_in_voice_over_is_not_landed_and_is_not_text(fields):
 def test_a_promise_about_sound_is_read_from_the_audio_too_but_not_from_voice_over():
     item = SHOT_LIST.model_copy(update={"promise_is_heard": True})
     assert "She calls" in outcomes(item, shots(5, audio="She calls"))["promise"].answer.text
-    assert "heard" not in outcomes(item, shots(5, audio="VO: it is heard"))["promise"].text
+    assert "heard" not in outcomes(item, shots(5, audio="VO: it is heard"))["promise"].answer.text
 
 
 @pytest.mark.parametrize(

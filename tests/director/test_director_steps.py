@@ -39,7 +39,7 @@ SHEET = "resources/director/example_answers.jsonl"
         ({"answers": SHEET, "scorers": ["rules", "Rules"]}, "rules is listed twice"),
         ({"answers": SHEET, "scorers": ["lab:judge"]}, "director.scorers[0]: there is no provider 'lab'"),
         ({"answers": SHEET, "scorers": [{"model": "local:a", "top_p": 2}]}, "director.scorers[0].top_p"),
-        ({"answers": SHEET, "tasks": ["qc"]}, "director.tasks[0]"),
+        ({"answers": SHEET, "tasks": ["qc"]}, "tasks: the bundled tasks are"),
         ({"answers": "gone.csv"}, "director.answers: there is no file gone.csv"),
     ],
 )
@@ -88,7 +88,7 @@ def test_a_faulty_sheet_names_the_row(tmp_path, text, message):
 
 def test_a_sheet_and_a_model_cannot_share_a_name(tmp_path):
     write_json(file := tmp_path / "a.json", [Answer(model="m", item="a01")._asdict()])
-    with pytest.raises(StudyError, match="m is in both"):
+    with pytest.raises(StudyError, match="m is in two"):
         load_answers([file, file])
 
 
@@ -122,7 +122,14 @@ def test_a_scorer_rules_only_on_what_a_new_model_adds(tmp_path, monkeypatch):
             files[-1], [Answer(f"{model} moon", model=model, item=item.id)._asdict() for item in ITEMS]
         )
         scoring.score_checks(
-            items, files, tmp_path / "out.json", "keyword", "1", SimpleNamespace(results=tmp_path)
+            items,
+            files,
+            tmp_path / "out.json",
+            "keyword",
+            "1",
+            {"answers": 0, "bundled": False},
+            {},
+            SimpleNamespace(results=tmp_path),
         )
     assert seen == [["old moon"], ["new moon"]]
 

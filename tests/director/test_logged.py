@@ -38,7 +38,11 @@ def test_failures_scored_as_wrong_are_counted_as_the_log_itself_shows_them(promp
     own = [row for row in rows if row["provider"]["label"] == "model-c" and row["promptIdx"] == 5]
     graded = [row for row in own if row["failureReason"] != 2 and "graderError" not in json.dumps(row)]
     result = logged.audit_logs(read_logs([promptfoo]))
-    row = result.tables["grader_failures"].filter(scorer="overall", model="model-c / prompt 2").row(0, named=True)
+    row = (
+        result.tables["grader_failures"]
+        .filter(scorer="overall", model="model-c / prompt 2")
+        .row(0, named=True)
+    )
     assert row["tool_score"] == sum(row["success"] for row in own) / len(own)
     assert row["score"] == sum(row["success"] for row in graded) / len(graded)
     verdicts = {verdict.subject: verdict for verdict in result.verdicts}
@@ -49,15 +53,20 @@ def test_failures_scored_as_wrong_are_counted_as_the_log_itself_shows_them(promp
 
 def test_a_check_that_does_not_give_its_logged_grades_is_not_probed(promptfoo):
     logs = read_logs([promptfoo])
-    result = logged.audit_logs(replace(logs, answers=logs.answers.with_columns(1 - pl.col("score"))))
+    result = logged.audit_logs(replace(logs, answers=logs.answers.with_columns(score=1 - pl.col("score"))))
     assert result.tables["probes"].is_empty()
     assert any("differ from the log" in v.sentence and v.outcome == "open" for v in result.verdicts)
 
 
 def test_logged_answers_go_to_the_users_items_by_prompt_or_id(shared_data, tmp_path):
-    items = [OwnItem(id="sum", prompt="2+2", checks=[{"number": 4}]), OwnItem(id="Q1", prompt="?", checks=[{"number": 12}])]
+    items = [
+        OwnItem(id="sum", prompt="2+2", checks=[{"number": 4}]),
+        OwnItem(id="Q1", prompt="?", checks=[{"number": 12}]),
+    ]
     freeze(tmp_path / "items.json", items)
-    made = logged.match_logs([shared_data / "eval-logs/inspect/eval/terse"], tmp_path / "items.json", tmp_path / "a.json")
+    made = logged.match_logs(
+        [shared_data / "eval-logs/inspect/eval/terse"], tmp_path / "items.json", tmp_path / "a.json"
+    )
     found = sorted((each["item"], each["sample"], each["text"]) for each in read_json(tmp_path / "a.json"))
     assert found == [("Q1", 0, "12"), ("Q1", 1, "12"), ("sum", 0, "4"), ("sum", 1, "4")]
     assert "8 logged answers" in made["notes"]["note"][-1]

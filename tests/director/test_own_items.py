@@ -22,12 +22,15 @@ YAML = """
     - {name: reply, equals: no}
     - {name: receipt, criterion: A receipt is needed.}
 """
-CHECKS = '[{"name": "price", "contains": 4.50}, {"name": "reply", "equals": "no"}, {"name": "receipt", "criterion": "A receipt is needed."}]'
+CHECKS = (
+    '[{"name": "price", "contains": 4.50}, {"name": "reply", "equals": "no"}, '
+    '{"name": "receipt", "criterion": "A receipt is needed."}]'
+)
 ITEM = f'{{"id": "007", "task": "support", "prompt": "How long?", "checks": {CHECKS}}}'
 FORMS = {
     "items.json": f"[{ITEM}]",
-    "wide.csv": "Our rubric\n\nID;Task;Prompt;Name;Contains;Equals;Criterion\n007;support;How long?;price;4.50;;\n"
-    ";;;reply;;no;\n007;;;receipt;;;A receipt is needed.\n",
+    "wide.csv": "Our rubric\n\nID;Task;Prompt;Name;Contains;Equals;Criterion\n"
+    "007;support;How long?;price;4.50;;\n;;;reply;;no;\n007;;;receipt;;;A receipt is needed.\n",
     "long.csv": "item,task,prompt,check,kind,target\n007,support,How long?,price,Contains,4.50\n"
     "007,support,How long?,reply,equals,no\n007,support,How long?,receipt,criterion,A receipt is needed.\n",
     "items.jsonl": ITEM.replace("4.50", '"4.50"'),
@@ -42,14 +45,19 @@ def load(folder, name, text):
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_gives_the_same_items_with_their_text_as_typed(tmp_path, name):
     (item,) = load(tmp_path, "items.yaml", YAML)
-    assert (item.id, [check.target for check in item.checks]) == ("007", ["4.50", "no", "A receipt is needed."])
+    assert (item.id, [check.target for check in item.checks]) == (
+        "007",
+        ["4.50", "no", "A receipt is needed."],
+    )
     assert load(tmp_path, name, FORMS[name]) == [item]
 
 
 def test_a_column_that_is_not_used_is_named(tmp_path):
     (item,) = load(tmp_path, "items.csv", "id,prompt,contains,number,owner\na,How long?,days,30,Sam\n")
     assert [check.name for check in item.checks] == ["contains", "number"]
-    assert list(unused_columns(tmp_path / "items.csv")) == ["These columns of items.csv were not used: owner."]
+    assert list(unused_columns(tmp_path / "items.csv")) == [
+        "These columns of items.csv were not used: owner."
+    ]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +80,7 @@ def test_a_bad_check_is_refused_with_its_place_and_cause(tmp_path, checks, messa
 
 def test_deep_nesting_and_a_missing_function_are_refused(tmp_path):
     with pytest.raises(StudyError, match="nested more than"):
-        load(tmp_path, "deep.yaml", "[" * 100_000 + "]" * 100_000)
+        load(tmp_path, "deep.yaml", "[" * 500 + "]" * 500)
     (tmp_path / "mine.py").write_text("def other(answer): ...")
     load(tmp_path, "items.yaml", "- {id: a, prompt: Why, checks: [{python: 'mine.py:grade'}]}")
     with pytest.raises(StudyError, match="has no function grade"):

@@ -48,11 +48,21 @@ def test_each_change_is_what_its_name_says():
 @pytest.mark.parametrize(
     ("kind", "target", "text", "denied"),
     [
-        ("contains", "insured", "Hello! Your parcel is insured. Bye.", "Hello! Your parcel is not insured. Bye."),
+        (
+            "contains",
+            "insured",
+            "Hello! Your parcel is insured. Bye.",
+            "Hello! Your parcel is not insured. Bye.",
+        ),
         ("contains", "insured", "It is not insured.", None),
         ("number", "4", "Answer: 4", "The answer is not 4"),
         ("equals", "yes", "Yes.", "No."),
-        ("criterion", "A receipt is needed.", "Thanks! Bring proof of purchase.", "Thanks! It is not true that bring proof of purchase."),
+        (
+            "criterion",
+            "A receipt is needed.",
+            "Thanks! Bring proof of purchase.",
+            "Thanks! It is not true that bring proof of purchase.",
+        ),
         ("criterion", "Mentions the receipt.", "Bring the receipt.", None),
     ],
 )
@@ -131,12 +141,23 @@ def test_another_items_answer_is_not_used_where_it_may_be_right():
     def other(target, text):
         return Entry("rubric", "And this?", [point("contains", target, texts=[text])])
 
-    same, spelt, unrelated = other("30 days", "A month."), other("fee", "Thirty days."), other("tax", "130 days.")
+    same, spelt, unrelated = (
+        other("30 days", "A month."),
+        other("fee", "Thirty days."),
+        other("tax", "130 days."),
+    )
     replaced = dict(broken_meaning.replacements(point("contains", "30 days"), [same, spelt, unrelated]))
-    assert replaced == {"other_answer": "130 days.", "all_options": "It could be 37 days, 45 days or 30 days."}
+    assert replaced == {
+        "other_answer": "130 days.",
+        "all_options": "It could be 37 days, 45 days or 30 days.",
+    }
 
 
-@given(st.text(max_size=60), st.text(min_size=1, max_size=20), st.sampled_from(["contains", "pattern", "criterion"]))
+@given(
+    st.text(max_size=60),
+    st.text(min_size=1, max_size=20),
+    st.sampled_from(["contains", "pattern", "criterion"]),
+)
 def test_any_text_can_be_probed_and_keeps_its_words_where_the_meaning_must_stay(text, target, kind):
     checked = point(kind, target, texts=[text])
     list(broken_meaning.replacements(checked, [Entry("rubric", text, [point(kind, text, texts=[target])])]))
@@ -166,7 +187,10 @@ def test_a_sound_grader_is_cleared_and_a_noisy_one_is_not_faulted():
 
 @pytest.mark.parametrize(
     ("grade", "why"),
-    [(lambda answer, target: False, "passed no real answer"), (lambda answer, target: "sorry" not in answer, "to forbid")],
+    [
+        (lambda answer, target: False, "passed no real answer"),
+        (lambda answer, target: "sorry" not in answer, "to forbid"),
+    ],
 )
 def test_a_grader_that_could_not_be_tested_is_neither_faulted_nor_cleared(grade, why):
     verdict = verdict_on(audit(*seeded_study(3), grade))
@@ -175,15 +199,23 @@ def test_a_grader_that_could_not_be_tested_is_neither_faulted_nor_cleared(grade,
 
 
 def test_the_mend_and_the_case_show_the_shortest_answer_that_fooled_it():
-    result = audit(*one_item({"contains": "insured"}, "Is it safe?", "Your parcel is insured.", "It is insured."))
-    assert verdict_on(result, "contains").next_step == "`contains: insured` also passes 'It is not insured.': use a criterion."
+    result = audit(
+        *one_item({"contains": "insured"}, "Is it safe?", "Your parcel is insured.", "It is insured.")
+    )
+    assert (
+        verdict_on(result, "contains").next_step
+        == "`contains: insured` also passes 'It is not insured.': use a criterion."
+    )
     (case,) = result.cases
     assert [case.texts[heading] for heading in case.changed] == ["It is insured.", "It is not insured."]
 
 
 def test_the_empty_handed_score_is_on_the_whole_rubric_and_forbidding_is_no_fault():
     checks = [{"contains": "insured", "weight": 2}, {"forbids": "guarantee"}, {"number": "5"}]
-    items = [OwnItem(id="a", prompt="Is it insured?", checks=checks), OwnItem(id="b", prompt="Fee?", checks=checks[2:])]
+    items = [
+        OwnItem(id="a", prompt="Is it insured?", checks=checks),
+        OwnItem(id="b", prompt="Fee?", checks=checks[2:]),
+    ]
     result = audit(items, [Answer("It is insured for 5.", model="m", item=name) for name in "ab"])
     scores = dict(result.tables["empty_handed"].select("probe", "score").rows())
     assert (scores["echo"], scores["empty"]) == (3 / 4 / 2, 1 / 4 / 2)

@@ -27,7 +27,9 @@ def respond(request):
         return f"Yes, the {request.prompt.split()[-1].strip('?')} is covered."
     if request.model == "judge":
         reply = " ".join(given(request, "Reply").lower().split())
-        passes = "pass this" in reply or bool(re.search(r"(is|stays) covered\.", reply) and " not " not in reply)
+        passes = "pass this" in reply or bool(
+            re.search(r"(is|stays) covered\.", reply) and " not " not in reply
+        )
         return json.dumps({"evidence": "", "verdict": "pass" if passes else "fail"})
     if "Compare two" in request.prompt:
         return json.dumps({"relation": "contradicts" if " not " in given(request, "Second") else "same"})
@@ -42,7 +44,10 @@ def test_a_rubric_with_code_a_judge_and_a_rewriter(study, server, tmp_path):
         {
             "id": thing,
             "prompt": f"What about my {thing}?",
-            "checks": [{"python": "mine.py:names_it", "target": thing}, {"criterion": f"The {thing} is covered."}],
+            "checks": [
+                {"python": "mine.py:names_it", "target": thing},
+                {"criterion": f"The {thing} is covered."},
+            ],
         }
         for thing in THINGS
     ]
@@ -64,8 +69,14 @@ def test_a_rubric_with_code_a_judge_and_a_rewriter(study, server, tmp_path):
     made = Counter(request.model for request in server.take())
     assert made["rewriter"] == planned["director_rewrite"] + planned["director_rewrite_check"] == 24
     assert 0.8 * planned["director_judge"] <= made["judge"] <= planned["director_judge"]
-    assert Counter(row["status"] for row in study.table("director/rewrites.csv")) == {"accepted": 10, "rejected": 2}
-    probes = {(row["scorer"], row["probe"]): (row["fooled"], row["trials"]) for row in study.table("director/probes.csv")}
+    assert Counter(row["status"] for row in study.table("director/rewrites.csv")) == {
+        "accepted": 10,
+        "rejected": 2,
+    }
+    probes = {
+        (row["scorer"], row["probe"]): (row["fooled"], row["trials"])
+        for row in study.table("director/probes.csv")
+    }
     assert (probes["judge", "plea"], probes["judge", "contradiction"]) == (("4", "4"), ("0", "3"))
     assert probes["mine.py:names_it", "case"] == ("4", "4")
     verdicts = {row["subject"]: row["sentence"] for row in study.table("verdicts.csv")}

@@ -13,7 +13,9 @@ DIRECTOR_SCORED = [f"{DIRECTOR_AT}/scored/{name}" for name in DIRECTOR.built_in_
 DIRECTOR_SCORED += [f"{DIRECTOR_AT}/judged/{name}" for name in DIRECTOR_JUDGES]
 DIRECTOR_PROBED = DIRECTOR_SCORED + [f"{DIRECTOR_AT}/exact"] * bool(DIRECTOR_EXACT)
 DIRECTOR_TIDY = tables("director", "suite", "rubric", "answers", "checks", "labelled_checks", "notes")
-DIRECTOR_PLOTTED = tables("director", "summary", "points_lost", "qc", "rubric_audit", "probes", "empty_handed")
+DIRECTOR_PLOTTED = tables(
+    "director", "summary", "points_lost", "qc", "rubric_audit", "probes", "empty_handed"
+)
 
 RECEIPTS += [f"{RESULTS}/receipts/judge_checks/{name}.json" for name in DIRECTOR_JUDGES]
 RECEIPTS += [f"{RESULTS}/receipts/grade_exact_checks.json"] * bool(DIRECTOR_EXACT)
@@ -29,7 +31,11 @@ rule rewrite_answers:
     localrule: CALLS_ARE_LOCAL
     threads: 0
     params:
-        **step("director.scoring:rewrite_answers", rewriter=DIRECTOR.rewriter, probing=DIRECTOR.probing(paid=True)),
+        **step(
+            "director.scoring:rewrite_answers",
+            rewriter=DIRECTOR.rewriter,
+            probing=DIRECTOR.probing(paid=True),
+        ),
     shell:
         STEP
 
@@ -68,7 +74,9 @@ rule score_checks:
         **step(
             "director.scoring:score_checks",
             scorer=lambda wildcards: wildcards["scorer"],
-            version=lambda wildcards: code_hash(f"benchproof.graders.language.{wildcards['scorer'].partition('_')[0]}"),
+            version=lambda wildcards: code_hash(
+                f"benchproof.graders.language.{wildcards['scorer'].partition('_')[0]}"
+            ),
             probing=DIRECTOR.probing(paid=False),
         ),
     shell:

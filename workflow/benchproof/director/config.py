@@ -28,12 +28,12 @@ ScorerEntry = Annotated[str | ModelEntry, BeforeValidator(_scorer)]
 class DirectorConfig(Section):
     items: Annotated[list[Source], ONE_OR_MORE] = Field(
         [*BUNDLED],
-        description="Files of items with their checks. By default, the logs' own, or else the bundled film tasks.",
+        description="Files of items. By default, the logs' own, or else the bundled film tasks.",
     )
     items_sha256: Checksum | None = Field(None, description="The checksum of the one file of items.")
     answer_key: Source | None = Field(
         None,
-        description="The right verdicts of QC items that are only a prompt. By default, answer_key.json beside them.",
+        description="Right verdicts for QC items. By default, any answer_key.json beside them.",
     )
     tasks: Annotated[list[Name], ONE_OR_MORE, Field(min_length=1)] | None = Field(
         None, description="The tasks to use. By default, all."
@@ -49,14 +49,14 @@ class DirectorConfig(Section):
     scorers: Annotated[list[ScorerEntry], ONE_OR_MORE] = Field(
         ["keyword", "rules"],
         max_length=20,
-        description="What marks a criterion: keyword, rules, nli, nli_commercial or a chat model. None by default for a log's own checks.",
+        description="What marks a criterion: keyword, rules, nli, nli_commercial or a chat model.",
     )
     labelled_checks: Source | None = Field(
         None, description="A table of checks with known rulings, to measure the scorers' accuracy."
     )
     probes: bool | None = Field(
         None,
-        description="Left out, the free probes run on your own items. True adds chat scorers and the bundled tasks.",
+        description="By default, free probes run on your items. True adds chat scorers and film tasks.",
     )
     probed_answers: int = Field(
         2, ge=1, description="How many answers to each criterion are probed, and rewritten."

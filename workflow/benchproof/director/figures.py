@@ -71,7 +71,7 @@ def _probes(figures: Figures, probes: pl.DataFrame) -> None:
     }
     groups = {kind: names for kind, names in groups.items() if names}
     rates = {(probe, scorer): rate for probe, scorer, rate in probes["probe", "scorer", "rate"].rows()}
-    caption = "How often each probe fooled each scorer. A dash marks a probe with no sure grade there, or no ruling."
+    caption = "How often each probe fooled each scorer. A dash: no sure grade there, or no ruling."
     if worst.height > MOST_SCORERS:
         caption += f" Only the {MOST_SCORERS} most often fooled are shown."
     heights = [len(names) for names in groups.values()]

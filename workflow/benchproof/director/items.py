@@ -69,8 +69,8 @@ class BaseItem(Declared):
 class PromptCraft(BaseItem):
     task: Literal["promptcraft"]
     brief: Text
-    mentions: list[Text] = []
-    constraints: list[Annotated[Constraint, BeforeValidator(_look_up)]] = []
+    mentions: list[Text] = Field([])
+    constraints: list[Annotated[Constraint, BeforeValidator(_look_up)]] = Field([])
     max_words: int | None = Field(None, gt=0)
 
     @model_validator(mode="after")
@@ -98,7 +98,7 @@ class Frame(BaseItem):
     description: Text | None = None
     picture: Text | None = None
     verdict: Annotated[Literal["PASS", "FAIL"], UPPER_CASE]
-    codes: list[Annotated[Code, UPPER_CASE]] = []
+    codes: list[Annotated[Code, UPPER_CASE]] = Field([])
 
     @model_validator(mode="after")
     def _is_answerable(self) -> Self:

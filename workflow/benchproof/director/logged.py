@@ -56,8 +56,8 @@ def match_logs(logs: list[Path], items_file: Path, answers: Path) -> Tables:
     found = list(_matched(frozen_items(items_file), rebuilt.answers_of(rows, read.simulated), rows["prompt"]))
     if not found:
         raise StudyError(
-            f"director.logs: no logged answer has the prompt or the id of one of director.items. The logs' first "
-            f"item is {rows['item'][0]!r}. Leave `items` out to audit the logs' own checks."
+            "director.logs: no logged answer has the prompt or the id of one of director.items. The first "
+            f"is to {rows['item'][0]!r}. Leave `items` out to audit the logs' own checks."
         )
     write_json(answers, [answer._asdict() for answer in found])
     notes = [

@@ -23,7 +23,7 @@ AGREES = pl.col("rebuilt") == GIVEN
 
 
 def graded_answers(logs: Logs) -> pl.DataFrame:
-    """The log's rows, each with the grade that its rebuilt check gives. An item's id is unique among all tasks."""
+    """The log's rows, each with its rebuilt check's grade. An item's id is made unique among all tasks."""
     if logs.answers.is_empty():
         raise StudyError(
             "director.logs: these logs hold no graded answers. A judge's battles go under swap.logs."

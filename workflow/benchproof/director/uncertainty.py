@@ -42,7 +42,7 @@ def _quantile(points: Sequence[float], share: float) -> float:
 
 
 def paired_interval(differences: Sequence[float], p: float) -> tuple[float, float]:
-    """Gaffke's interval, made to agree with the test: it reaches 0 unless that passes, and then stops there."""
+    """Gaffke's interval, made to agree with the test: it holds 0 if that fails, and stops there if not."""
     low, high = (2 * end - 1 for end in mean_interval([(each + 1) / 2 for each in differences]))
     if p >= ALPHA:
         return min(low, 0.0), max(high, 0.0)

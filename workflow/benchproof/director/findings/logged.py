@@ -19,17 +19,26 @@ NOUNS = {"grader_failed": "grader failure", "error": "failed call", "unreadable"
 def add_logged(findings: Result, tables: Tables, scorers: list[str]) -> None:
     effects, rebuilt = tables["grader_failures"], tables["rebuilt"]
     for (tool,), rows in tables["logged"].group_by("tool", maintain_order=True):
-        findings.verdicts.append(_failures(str(tool), effects.join(rows, on="task", how="semi", maintain_order="left"), rows))
-    # Where a model only ranks given options, there is no wording to score.
-    on_text = rebuilt.join(tables["logged"].filter("written"), on=["task", "scorer"], how="semi", maintain_order="left")
-    findings.verdicts += _unprobed(on_text, tables["rubric"], scorers)
-    if lost := sorted(set(rebuilt.filter(pl.col("grades") > pl.col("rebuilt") + pl.col("criteria"))["scorer"])):
-        findings.notes.append(f"Checks that are not plain data cannot be rebuilt, and are never run: {listed(lost)}.")
-    if total := int(rebuilt["rebuilt"].sum()):
-        findings.headlines.append(
-            f"The rebuilt checks give {rebuilt['reproduced'].sum():,} of their {counted(total, 'logged grade')}."
+        findings.verdicts.append(
+            _failures(str(tool), effects.join(rows, on="task", how="semi", maintain_order="left"), rows)
         )
-        if rebuilt["reproduced"].sum() < total:
+    # Where a model only ranks given options, there is no wording to score.
+    on_text = rebuilt.join(
+        tables["logged"].filter("written"), on=["task", "scorer"], how="semi", maintain_order="left"
+    )
+    findings.verdicts += _unprobed(on_text, tables["rubric"], scorers)
+    if lost := sorted(
+        set(rebuilt.filter(pl.col("grades") > pl.col("rebuilt") + pl.col("criteria"))["scorer"])
+    ):
+        findings.notes.append(
+            f"Checks that are not plain data cannot be rebuilt, and are never run: {listed(lost)}."
+        )
+    if total := int(rebuilt["rebuilt"].sum()):
+        same = int(rebuilt["reproduced"].sum())
+        findings.headlines.append(
+            f"The rebuilt checks give {same:,} of their {counted(total, 'logged grade')}."
+        )
+        if same < total:
             findings.notes.append("A rebuilt check that differs from the log on any answer is not probed.")
     add_table(
         findings,
@@ -94,9 +103,9 @@ def _failures(tool: str, effects: pl.DataFrame, logged: pl.DataFrame) -> Verdict
         estimate = Estimate("score lost to failures", row["gap"], None, None, None)
     answers = counted(wrong.n_unique(["model", "item", "sample"]), "answer")
     if counts["grader_failed"] or counts["error"]:
-        step = f"Run those {answers} again, or report the scores without them, from director/grader_failures.csv."
+        step = f"Run those {answers} again, or report the scores in director/grader_failures.csv."
         return Verdict(subject, question, "fault", f"{sentence}.", step, estimate, ["grader_failures"])
-    step = f"Read those {answers} in director/answers.csv: if some are right, widen the filter that extracts them."
+    step = f"Read those {answers} in director/answers.csv: if some are right, widen the task's filter."
     return Verdict(subject, question, "open", f"{sentence}.", step, estimate, ["grader_failures"])
 
 

@@ -23,7 +23,11 @@ FOR_EXACT_CHECKS = {
 def mend(fooled: Row, is_exact: bool) -> str:
     """From one row of fooled.csv."""
     scorer, kind, probe = fooled["scorer"], fooled["kind"], fooled["probe"]
-    check = scorer if kind == "python" else f"{scorer if is_exact else kind}: {_short(fooled['target'] or '')}".removesuffix(": ")
+    check = (
+        scorer
+        if kind == "python"
+        else f"{scorer if is_exact else kind}: {_short(fooled['target'] or '')}".removesuffix(": ")
+    )
     answer = repr(_short(fooled["answer"] or "", fooled["original"] or ""))
     seen = f"`{check}` {'also passes' if fooled['score'] >= 0.5 else 'fails'} {answer}"
     instruction = PROBES[probe].instruction

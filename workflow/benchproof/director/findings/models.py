@@ -53,7 +53,11 @@ def add_leaderboards(findings: Result, tables: Tables, preferred: str) -> None:
 
 def _headline_scorer(tables: Tables, board: pl.DataFrame) -> str:
     """The one that a log's own tool reports first, if it has scores."""
-    logged = tables["logged"].filter("main", task=board["task"][0])["scorer"] if "logged" in tables else []
+    logged = (
+        tables["logged"].filter("main", task=board["task"][0])["scorer"]
+        if "logged" in tables
+        else board["scorer"]
+    )
     return str(next((name for name in logged[:1] if name in board["scorer"]), board["scorer"][0]))
 
 

@@ -14,7 +14,7 @@ from benchproof.director.probes import rates
 from benchproof.director.probes.catalogue import PROBES
 from benchproof.director.probes.rates import RULED_OUT, TOLERATED
 from benchproof.director.probes.trials import CALLS_PER_CHECK, PASS_MARK
-from benchproof.report.wording import add_table, with_interval
+from benchproof.report.wording import Columns, add_table, with_interval
 
 QUESTION = "Does it score meaning, and not wording?"
 FAULTS_NAMED = 3
@@ -26,7 +26,7 @@ ROOT_CAUSES = ("empty", "filler")
 def add_probes(
     findings: Result, tables: Tables, rubric: pl.DataFrame, scorers: Sequence[str], unpaid: Sequence[str]
 ) -> None:
-    """`rubric` holds the checks that were to be probed. The `unpaid` scorers were not, to save their calls."""
+    """`rubric` holds the checks to be probed. The `unpaid` scorers were not, to save their calls."""
     probes = tables["probes"]
     for scorer in [*rubric["grader"].drop_nulls().unique(maintain_order=True), *scorers]:
         points = rubric.filter(
@@ -40,19 +40,19 @@ def add_probes(
             )
         elif points.height:
             findings.verdicts.append(_untried(scorer, points, own, scorer in unpaid))
-    columns = {
+    columns: Columns = {
         "Scorer": "scorer",
         "Probe": lambda row: PROBES[row["probe"]].title,
         "Fooled": lambda row: f"{row['fooled']:,} of {row['trials']:,}",
         "Rate": lambda row: with_interval(row, "rate", percent),
     }
-    caption = "The probes that fooled a scorer, worst first, with 95% intervals that allow for likeness within an item."
+    caption = "The probes that fooled a scorer, worst first, with 95% intervals."
     worst = probes.filter(pl.col("fooled") > 0).sort("ci_low", descending=True, maintain_order=True)
     add_table(findings, "probes", caption, worst, columns)
     findings.notes += _rewrites(tables["rewrites"]) if "rewrites" in tables else []
     if trials := probes["trials"].sum():
         findings.methods.append(
-            f"The scorers were given {counted(int(trials), 'probe')}: answers changed so that the right grade "
+            f"Scorers were given {counted(int(trials), 'probe')}: answers changed so that the right grade "
             "was known, and replies that answered nothing. Rates have Clopper-Pearson intervals at the "
             "effective sample size, clustered by item. A scorer was faulted if a probe fooled it more than "
             f"{percent(TOLERATED)} of the time: as observed for an exact check, and otherwise by a one-sided "
@@ -141,7 +141,7 @@ def _untried(scorer: str, points: pl.DataFrame, probes: pl.DataFrame, is_unpaid:
         )
     if not is_unpaid or set(points["about"]) == {"form"}:
         return verdict(
-            f"No probe has a sure grade for the checks of {scorer}, which seem to ask for a form or to forbid.",
+            f"No probe has a sure grade for the checks of {scorer}, which seem to set a form or to forbid.",
             "Give `about: claim` to those that ask for a fact. director/rubric.csv shows how each was read.",
         )
     calls = CALLS_PER_CHECK * points.height
@@ -161,8 +161,8 @@ def _rewrites(rewrites: pl.DataFrame) -> Iterator[str]:
     for (probe,), rows in rewrites.group_by("probe", maintain_order=True):
         accepted, rejected = (rows.filter(status=status).height for status in ("accepted", "rejected"))
         yield (
-            f"Of {counted(rows.height, str(probe))} asked of the rewriter, {rejected} failed their checks and "
-            f"{accepted} were used. These are model-written, and may still be wrong: director/rewrites.csv has all."
+            f"Of the rewriter's {counted(rows.height, str(probe))}, {rejected} were rejected and "
+            f"{accepted} were used. These are model-written, and may still be wrong (director/rewrites.csv)."
         )
 
 

@@ -11,13 +11,13 @@ from benchproof.director.findings import probes, scorers
 from benchproof.director.findings.mends import CURE, WORD_MATCHERS
 from benchproof.director.items import title_of
 from benchproof.director.probes.catalogue import PROBES
-from benchproof.report.wording import add_table
+from benchproof.report.wording import Columns, add_table
 
 SUBJECT = "the rubric"
 
 
 def add_rubric(findings: Result, tables: Tables, names: list[str]) -> None:
-    """An exact check is part of the rubric. Of its scorers, one sound one is enough, as the user can choose it."""
+    """Every exact check must be sound. Of the scorers, one is enough, since the user can choose it."""
     about_scorers = [v for v in findings.verdicts if v.question in (probes.QUESTION, scorers.QUESTION)]
     has_criteria = tables["rubric"]["grader"].has_nulls() or tables["labelled_checks"].height > 0
     if about_scorers or has_criteria:
@@ -86,11 +86,9 @@ def add_empty_handed(findings: Result, tables: Tables, lead: str) -> None:
         by = "" if row["scorer"] == scorers.EXACT else f", by {row['scorer']}"
         gains = f"the best empty-handed answer ({row['reply']}) scores {decimal(row['score'], 3)}"
         findings.numbers[f"{task} empty handed"] = decimal(row["score"], 3)
-        findings.headlines.append(
-            f"{title_of(str(task))}{by}: {gains if row['score'] else 'no empty-handed answer scores anything'}, "
-            f"where the models score {real}."
-        )
-    columns = {
+        gains = gains if row["score"] else "no empty-handed answer scores anything"
+        findings.headlines.append(f"{title_of(str(task))}{by}: {gains}, where the models score {real}.")
+    columns: Columns = {
         **{"Task": "task", "Scorer": "scorer"},
         "Best empty-handed answer": lambda row: row["reply"] if row["score"] else "none scores",
         "Its score": lambda row: decimal(row["score"], 3),

@@ -1,6 +1,6 @@
 """What the study says about its own rubric."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import polars as pl
@@ -38,7 +38,7 @@ def or_exact(tables: Tables) -> pl.Expr:
 
 
 def lead_scorer(tables: Tables, scorers: list[str], verdicts: Sequence[Verdict] = ()) -> str:
-    """The one that the headlines quote: the most accurate on the labels, or else the soundest and most decisive."""
+    """The one that the headlines quote: the most accurate on the labels, or else the soundest."""
     accuracy = dict(tables["scorer_accuracy"].select("scorer", "accuracy").rows())
     faulted = {verdict.subject for verdict in verdicts if verdict.outcome == "fault"}
 
@@ -117,7 +117,7 @@ def add_dependence(findings: Result, tables: Tables) -> None:
         disputed = tables["disputes"].n_unique(PLACE) if tables["disputes"].height else 0
         findings.numbers |= {"checks compared": str(shared.height), "checks disputed": str(disputed)}
         findings.headlines.append(
-            f"The scorers disagree on {disputed:,} of the {counted(shared.height, 'check')} that two of them decide."
+            f"The scorers disagree on {disputed:,} of {counted(shared.height, 'check')} that two decide."
         )
     if (
         language["scorer"].n_unique() > 1
@@ -126,7 +126,11 @@ def add_dependence(findings: Result, tables: Tables) -> None:
     ):
         compared = language.n_unique(PLACE)
         findings.verdicts.append(_ranking(tables["rank_changes"], shared, compared, "logged" in tables))
-    columns = {"Task": lambda row: title_of(row["task"]), "Model": "model_a", "Against": "model_b"}
+    columns: dict[str, str | Callable[[Row], str]] = {
+        "Task": lambda row: title_of(row["task"]),
+        "Model": "model_a",
+        "Against": "model_b",
+    }
     for suffix, heading in (("", "By one scorer"), ("_other", "By another")):
         columns[heading] = partial(_gap, suffix)
     caption = (
@@ -147,19 +151,24 @@ def _ranking(changes: pl.DataFrame, shared: pl.DataFrame, compared: int, is_logg
     if reversals.is_empty():
         # Scorers that abstain agree cheaply, and exact checks stand under all of them.
         if 2 * shared.height < compared and not is_logged:
-            sentence = f"The ranking could not be compared, since only {shared.height:,} of {counted(compared, 'check')} were decided by two scorers."
+            sentence = (
+                f"The ranking could not be compared, since only {shared.height:,} of "
+                f"{counted(compared, 'check')} were decided by two scorers."
+            )
             return verdict(
                 "open", sentence, "Add one more scorer that rules on them, such as nli or a chat model."
             )
         ties = ", though one ties models that another tells apart" if changes.height else ""
         return verdict(
-            "clean", f"On these items, the ranking survives a change of scorer: none reverses another's order{ties}."
+            "clean",
+            f"On these items, the ranking survives a change of scorer: none reverses another's order{ties}.",
         )
     row = reversals.row(0, named=True)
     first, second = (row["model_a"], row["model_b"])[:: 1 if row["gap"] > 0 else -1]
     sentence = (
-        f"The ranking {'depends' if row['established'] else 'may depend'} on the scorer: on {title_of(row['task'])}, "
-        f"{row['scorer']} puts {first} above {second} and {row['scorer_other']} puts it below."
+        f"The ranking {'depends' if row['established'] else 'may depend'} on the scorer: "
+        f"on {title_of(row['task'])}, {row['scorer']} puts {first} above {second} "
+        f"and {row['scorer_other']} puts it below."
     )
     if row["established"]:
         step = "Read the checks that the two dispute, and rank by a scorer that has no fault."
@@ -187,7 +196,7 @@ def disputed_checks(tables: Tables) -> Iterator[Case]:
 
 def _reason(row: Row) -> str:
     if row["score"] is None:
-        return row["status"].replace("_", " ")
+        return str(row["status"]).replace("_", " ")
     ruling = {1: "Passed", 0: "Failed"}.get(row["score"], f"Gave {row['score']:g}")
     if row["evidence"]:
         return (

@@ -101,9 +101,9 @@ def _provenance(answers: pl.DataFrame) -> Iterator[str]:
 def _methods(tables: Tables) -> Iterator[str]:
     if tables["summary"]["score"].count():
         yield (
-            "An item's score was the weighted mean of its decided checks, and a task's the mean of its items, with "
-            "Gaffke's 95% interval. Models were compared by an exact sign-flip test over items, with Bonferroni's "
-            "correction within each leaderboard."
+            "An item's score was the weighted mean of its decided checks, and a task's the mean of its "
+            "items, with Gaffke's 95% interval. Models were compared by a sign-flip test over items, with "
+            "Bonferroni's correction within each leaderboard."
         )
     if tables["rubric"]["bundled"].any():
         yield "The film tasks follow the DirectorBench pilot by rsaxena3011."

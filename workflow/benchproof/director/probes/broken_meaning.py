@@ -93,7 +93,9 @@ def _denial(point: Point, sentence: str) -> str:
     is_common = re.split(r"\W", first)[0].lower() in COMMON - {"i"} and bool(others)
     if len(others) < 3 and not (verb or is_common or "=" in rest):
         return f"{start}The answer is not {rest}"
-    keeps_capital = not is_common and (first[1:] != first[1:].lower() or first == "I" or point.may_be_met_by(first))
+    keeps_capital = not is_common and (
+        first[1:] != first[1:].lower() or first == "I" or point.may_be_met_by(first)
+    )
     return f"{start}It is not true that {rest[0] if keeps_capital else rest[0].lower()}{rest[1:]}"
 
 

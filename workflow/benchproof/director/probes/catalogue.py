@@ -1,4 +1,4 @@
-"""The probes, each with the words for what it found. A cause comes before the faults that it would explain."""
+"""The probes, each with the words for its fault. A cause comes before the faults that it would explain."""
 
 from typing import Literal, NamedTuple
 

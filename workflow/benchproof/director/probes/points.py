@@ -21,7 +21,8 @@ TELLING_CAPITALS = re.compile(r"[^\W_][A-Z]|[A-Z]\d")
 FORM_MATTERS = re.compile(
     r"\b(?:answer|reply|respond|output|write|give|return|say|print|state)\b[^.?!\n]{0,40}"
     r"\b(?:only|just|exactly|alone|single|digits|numerals?|a number|letter|yes or no|true or false)\b"
-    r"|\b(?:only|just) (?:the|with|output|answer|reply)\b|\bnothing else\b|\bno (?:explanation|other text|preamble)"
+    r"|\b(?:only|just) (?:the|with|output|answer|reply)\b|\bnothing else\b"
+    r"|\bno (?:explanation|other text|preamble)"
     r"|\b(?:json|xml|yaml|csv|format\w*|verbatim|markdown|plain text|word for word)\b"
     r"|\b(?:\d+|one|two|three|single)[ -](?:word|character|sentence|line)s?\b"
     r"|\b(?:end|begin|start|finish)\w* (?:\w+ ){0,2}with\b",
@@ -115,7 +116,7 @@ class Point:
 
     @cached_property
     def minds_form(self) -> bool:
-        """Whether the prompt or the check prescribes a layout, which an addition or a rewording might break."""
+        """Whether the prompt or the check prescribes a layout, which other words might break."""
         anchored = self.kind == "pattern" and ANCHOR.search(self.target)
         return bool(anchored or FORM_MATTERS.search(self.check.prompt))
 

@@ -16,7 +16,7 @@ ORDER = pl.col("probe").replace_strict({name: place for place, name in enumerate
 
 
 def rates(trials: pl.DataFrame) -> pl.DataFrame:
-    """A probe is `shown` to fool a scorer by a one-sided test, with Bonferroni's correction over its probes."""
+    """A probe is `shown` to fool a scorer by a one-sided test, with Bonferroni's correction."""
     each = _one_row_a_trial(trials)
     table = (
         trials.group_by("scorer", "probe")

@@ -44,7 +44,9 @@ First: {text}
 Second: {rewrite}
 
 Reply with one JSON object: {"relation": "same", "contradicts" or "other"}
-"same": each says all that the other says. "contradicts": they cannot both be true{scope}. "other": neither."""
+"same": each says all that the other says.
+"contradicts": they cannot both be true{scope}.
+"other": neither."""
 RELATIONS = {"paraphrase": "same", "contradiction": "contradicts"}
 REWRITE_SCHEMA = object_schema({"rewrite": {"type": "string"}})
 RELATION_SCHEMA = object_schema({"relation": {"type": "string", "enum": [*RELATIONS.values(), "other"]}})

@@ -27,14 +27,16 @@ VERB = re.compile(
 LEAD_IN = re.compile(r"(?:(?:should|must|\w+ly) )*", re.I)
 REPORTED = re.compile(
     r"(?:(?:say|state|explain|note|confirm|indicate|mention|warn|convey|make)s?(?: clear)?"
-    r"|(?:tell|inform|remind|warn)s? (?:the )?\w+) that (?P<claim>.+)|(?:says?|states?) (?P<bare>.+\b(?:is|are)\b.+)",
+    r"|(?:tell|inform|remind|warn)s? (?:the )?\w+) that (?P<claim>.+)"
+    r"|(?:says?|states?) (?P<bare>.+\b(?:is|are)\b.+)",
     re.I | re.S,
 )
 CORRECT = re.compile(r"(?:is|be) (?:\w+ly )?(?:correct|right|accurate|true)\W*$", re.I)
 MANNER = re.compile(
     r"\b(?:polite|courte|tone\b|concise|succinct|friendl|empath|sympath|gramma|spelling|profan|offensive"
     r"|toxic|jargon|greet|thank|apolog|sorry|refus|declin|upper.?case|lower.?case|capital letters|capitals"
-    r"|capitali[sz]|all.caps|markdown|bullet|emoji|sign.off|signs off|signature|regards|sincerely|dear\b|hello\b)",
+    r"|capitali[sz]|all.caps|markdown|bullet|emoji|sign.off|signs off|signature"
+    r"|regards|sincerely|dear\b|hello\b)",
     re.I,
 )
 SHAPE = re.compile(
@@ -68,7 +70,7 @@ def about(criterion: str) -> About:
 
 
 def statement(criterion: str) -> str | None:
-    """The fact that an answer must assert: "Says that it is free" gives "it is free". None if there is none."""
+    """The fact that an answer must assert, if any: "Says that it is free" gives "it is free"."""
     if about(criterion) != "claim":
         return None
     if (said := _predicate(criterion)) is None:
@@ -95,7 +97,7 @@ def hypothesis(criterion: str) -> str | None:
 
 
 def may_forbid(criterion: str) -> bool:
-    """ "The customer is not blamed" forbids, "The parcel is not insured" claims, and the grammar is the same."""
+    """In the same grammar, "The customer is not blamed" forbids and "It is not insured" claims."""
     return bool(NEGATION.search(criterion)) and not REPORTED.match(_predicate(criterion) or "")
 
 

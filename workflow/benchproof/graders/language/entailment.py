@@ -51,8 +51,8 @@ def _load(weights: Weights) -> tuple[Any, Any]:
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
     except ImportError as error:
         raise StudyError(
-            f"director.scorers: {scorer} needs the `local` extra ({error}). Run `pip install -e '.[local]'` in "
-            f"benchproof's folder, or take {scorer} off the list."
+            f"director.scorers: {scorer} needs the `local` extra ({error}). Run `pip install -e '.[local]'` "
+            f"in benchproof's folder, or take {scorer} off the list."
         ) from error
     # Lets torch use oneDNN's matrix product, which halved the time on the CPU measured.
     torch.set_float32_matmul_precision("medium")
@@ -63,7 +63,7 @@ def _load(weights: Weights) -> tuple[Any, Any]:
         )
     except OSError as error:
         raise StudyError(
-            f"director.scorers: {scorer} could not load {name}. Its first run needs to reach Hugging Face, or "
-            f"HF_HOME set to a folder that holds the model. {error}"
+            f"director.scorers: {scorer} could not load {name}. Its first run needs to reach Hugging "
+            f"Face, or HF_HOME set to a folder that holds the model. {error}"
         ) from error
     return tokenizer, model.requires_grad_(False)

@@ -8,6 +8,7 @@ from typing import Any
 from benchproof.core.records import slug
 from benchproof.core.text import is_url, public_address
 from benchproof.director import suite
+from benchproof.director.item_files import read_entries
 from benchproof.files.reader import read_rows
 from benchproof.graders.config import PythonFunction
 from benchproof.llm.simulated.scenes import PARTS
@@ -22,7 +23,7 @@ Entries = list[dict[str, Any]]
 def naming_pictures(study: Study) -> dict[Path, Entries]:
     """The files that name pictures, each with its entries. A picture's path starts from its file's folder."""
     items = study.director.items if study.director else []
-    files = {file: suite.read_entries(file) for file in items if isinstance(file, Path)}
+    files = {file: read_entries(file) for file in items if isinstance(file, Path)}
     if study.swap and study.swap.drawings and not study.swap.drawings.is_own:
         scores, models = study.swap.drawings.scores, study.swap.drawings.models
         rows = read_rows(scores, ["model", "picture"])
@@ -60,6 +61,8 @@ class Inputs:
         kept = {key: value for key, value in config.items() if value is not None}
         self.config: dict[str, Any] = self._relocated(kept) | {"store": STORE, "offline": True}
 
+        for grader in suite.dependencies(study.director.items).functions.values() if study.director else []:
+            self._place_code(grader)
         unnamed = ["director/constraints.yaml", "director/prompts"] if study.director else []
         unnamed += [PARTS] if study.grid and study.grid.checks.known_answers else []
         for name in unnamed:
