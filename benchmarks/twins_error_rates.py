@@ -1,0 +1,140 @@
+"""How often the twins design accuses, clears and finds, in seeded simulations. Prints Markdown tables.
+
+python benchmarks/twins_error_rates.py [STUDIES] [SEED] [prompts|controls|benchmark]
+"""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy.special import expit
+
+from benchproof.grid.twins.compare import compare
+from benchproof.grid.twins.families import Family
+
+ALPHA, MARGIN = 0.05, 0.1
+
+
+@dataclass(frozen=True)
+class World:
+    """Effects are in logits. The first `tuned` models get `boost` on the famous items."""
+
+    models: int = 7
+    families: int = 1
+    twins: int = 19
+    samples: int = 20
+    famous_samples: int = 0
+    level: float = 0
+    skills: float = 1  # the standard deviations of skill, of ease, and of a model's luck with an item
+    eases: float = 1
+    luck: float = 0.5
+    heavy_tails: bool = False
+    easier: float = 0  # the famous item, and the seeds of control families
+    slopes: float = 0  # a model's score falls with difficulty at a rate of 1, give or take this
+    wording: float = 0  # the standard deviation of honest models' liking for the famous items
+    guessing: float = 0
+    broken: float = 0  # the share of twins that nobody can get right
+    missing: float = 0
+    controls: int = 0
+    control_twins: int = 19
+    tuned: int = 0
+    boost: float = 0
+
+
+def study(world: World, rng: np.random.Generator) -> list[Family]:
+    skill = rng.normal(world.level, world.skills, (world.models, 1))
+    slope = rng.uniform(1 - world.slopes, 1 + world.slopes, (world.models, 1))
+    liking = rng.normal(0, world.wording, world.models) + world.boost * (np.arange(world.models) < world.tuned)
+
+    def families(number: int, twins: int, control_for: str | None) -> list[Family]:
+        shape = number, world.models, twins + 1
+        ease = rng.normal(0, world.eases, (number, 1, twins + 1))
+        ease[..., 0] += world.easier
+        luck = rng.standard_t(3, shape) / np.sqrt(3) if world.heavy_tails else rng.normal(size=shape)
+        logit, count = skill + slope * ease + world.luck * luck, np.full(shape, world.samples)
+        if not control_for:
+            logit[..., 0] += liking
+            count[..., 0] = world.famous_samples or world.samples
+        chance = world.guessing + (1 - world.guessing) * expit(logit)
+        chance[..., 1:] *= rng.random((number, 1, twins)) >= world.broken
+        count *= rng.random(shape) >= world.missing
+        share = np.where(count > 0, rng.binomial(count, chance) / np.maximum(count, 1), np.nan)
+        return [Family(str(n), share[n], count[n].astype(float), control_for) for n in range(number)]
+
+    made = families(world.families, world.twins, None) + families(world.controls, world.control_twins, "all")
+    return [family for family in made if family.paired.any()]
+
+
+def rates(world: World, studies: int, seed: int) -> list[float | None]:
+    """Studies with a false accusation, untuned models cleared, and tuned ones found."""
+    rng = np.random.default_rng(seed)
+    accused, cleared, found = [], [], []
+    for _ in range(studies):
+        comparison = compare(study(world, rng), ALPHA)
+        shared = comparison.shared if world.controls else None
+        gaps, tuned = (shared, int(world.tuned > 0)) if shared else (comparison.models, world.tuned)
+        found += list(gaps.found[:tuned])
+        cleared += list((~gaps.found & (gaps.excess.effect.high < MARGIN))[tuned:])
+        accused += [gaps.found[tuned:].any()] * (tuned < len(gaps.found))
+    return [float(np.mean(each)) if each else None for each in (accused, cleared, found)]
+
+
+Controls: Callable[..., World] = partial(World, controls=19, easier=1)
+Benchmark: Callable[..., World] = partial(World, models=8, families=1000, twins=1, samples=1, eases=1.5, easier=0.7)
+SETTINGS = {
+    "prompts": {
+        "As above": World(),
+        "4 models": World(models=4),
+        "88% right, 10 samples, famous prompt 3 harder": World(level=2.5, samples=10, easier=-3),
+        "Twins at the ceiling, famous prompt 4 harder": World(level=5, easier=-4),
+        "Twins 3 harder, skills twice as wide": World(level=-1.5, easier=3, skills=2),
+        "Slopes 0.5 to 1.5, famous prompt 1 harder": World(slopes=0.5, easier=-1),
+        "Luck twice as wide, heavy tails": World(luck=1, heavy_tails=True),
+        "1 sample": World(samples=1),
+        "A tenth of cells missing, 30 twins": World(missing=0.1, twins=30),
+        "3 famous prompts": World(families=3),
+        "300 famous samples": World(famous_samples=300),
+        "300 famous samples, no luck": World(famous_samples=300, samples=40, luck=0),
+        "Boost of 3": World(tuned=1, boost=3),
+        "Boost of 4": World(tuned=1, boost=4),
+        "Boost of 2 on 3 famous prompts": World(families=3, tuned=1, boost=2),
+    },
+    "controls": {
+        "No boost": Controls(),
+        "No boost, 1 model, 2 twins a control": Controls(models=1, control_twins=2),
+        "No boost, 2 models, near the ceiling": Controls(models=2, level=2.5),
+        "Shared boost of 2": Controls(tuned=7, boost=2),
+        "Shared boost of 3": Controls(tuned=7, boost=3),
+        "Boost of 3, 1 model": Controls(models=1, tuned=1, boost=3),
+    },
+    "benchmark": {
+        "As above": Benchmark(),
+        "4 models": Benchmark(models=4),
+        "30 models": Benchmark(models=30),
+        "20 families": Benchmark(families=20),
+        "Twins 2 harder, skills twice as wide": Benchmark(easier=2, level=-1, skills=2),
+        "Near the ceiling": Benchmark(level=3),
+        "Slopes 0.5 to 1.5": Benchmark(slopes=0.5),
+        "Four choices, so guessing": Benchmark(guessing=0.25, easier=1.5, level=-1),
+        "A tenth of twins unanswerable": Benchmark(broken=0.1, level=1),
+        "Honest models differ by 0.2 on famous items": Benchmark(wording=0.2),
+        "Boost of 1": Benchmark(tuned=1, boost=1),
+        "Boost of 1, 4 models": Benchmark(models=4, tuned=1, boost=1),
+        "Boost of 1.5, 300 families": Benchmark(families=300, tuned=1, boost=1.5),
+        "Boost of 1.5 in 3 of 8 models": Benchmark(tuned=3, boost=1.5),
+    },
+}
+
+
+def main(studies: str = "1000", seed: str = "1", *kinds: str) -> None:
+    for kind in kinds or SETTINGS:
+        print(f"\n| {kind} | Falsely accused | Cleared | Found |\n| --- | --- | --- | --- |")
+        for name, world in SETTINGS[kind].items():
+            cells = ("" if rate is None else f"{rate:.1%}" for rate in rates(world, int(studies), int(seed)))
+            print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,61 @@
+grid/twin_scores:
+  row: answer in a study of twins. It is grid/scores.csv, unless the twins run beside a crossed grid
+  also: [grid/scores]
+  columns:
+    model family item: text
+    famous: flag
+    sample: count
+    status: text, `ok` or why there is no score
+    score: number, for a drawing the mean over the judges
+    control_for: text, on the seed of a control family the famous family that it stands in for
+    prompt target answer: text
+    detail: text, what the grader read as the answer or why it could not
+    picture: text
+grid/twins:
+  row: model
+  columns:
+    model: text
+    families: count, famous ones in which both sides have a score
+    famous_score twin_score: number, each family counting once
+    gap gap_low gap_high: number, the famous score less the twins'
+    excess excess_low excess_high: number, the part of the gap that the twins' difficulty does not explain
+    p_adjusted: number, one-sided and for all the models at once
+    against: text, what shows the twins' difficulty (`models`, `controls` or `nothing`)
+grid/twins_shared:
+  row: study with four models or more
+  columns:
+    models: count, those with no excess of their own
+    control_families: count
+    gap gap_low gap_high: number, the mean over those models
+    excess excess_low excess_high p: number, against the control families
+grid/twin_families:
+  row: model and family
+  columns:
+    model family control_for: text
+    twins: count
+    famous_score: number, or a control family's seed's
+    twin_score gap: number
+    excess excess_low excess_high: number, empty in a benchmark
+grid/unread:
+  row: model
+  columns:
+    model: text
+    famous_answers famous_unread twin_answers twin_unread: count, unread ones came but gave nothing to grade
+    difference ci_low ci_high: number, the share unread on famous items less that on twins
+    failed: count, calls and graders that failed; in none of the other columns
+grid/logged_scores:
+  row: task and model in other tools' logs
+  columns:
+    task model scorer: text
+    items answers: count
+    score ci_low ci_high: number, over the graded answers with each item counting once; clustered by item
+    tool_score: number, as the tool counts it
+    difference: number, the score less the tool's
+    errors grader_failures unreadable: count
+grid/differences:
+  row: task and pair of models in other tools' logs
+  columns:
+    task model_a model_b: text
+    items: count, that both have a score on
+    difference ci_low ci_high p: number, model_a less model_b
+    p_adjusted: number, Holm's within the task

@@ -1,0 +1,1 @@
+"""Tasks that are answered in words: their items, and the calls that answer and grade them."""

@@ -1,0 +1,84 @@
+"""From the scores of famous items and their twins to verdicts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from benchproof.core.answers import GAPS
+from benchproof.core.results import Result, Tables, Verdict
+from benchproof.core.wording import counted
+from benchproof.grid.twins.cases import cases_of
+from benchproof.grid.twins.compare import Comparison, compare
+from benchproof.grid.twins.criteria import Criteria
+from benchproof.grid.twins.families import families_of
+from benchproof.grid.twins.findings import UNEVEN, describe
+from benchproof.grid.twins.next_steps import ADD_TWINS, Samples
+from benchproof.grid.twins.tables import UNREAD, tables_of, unread_table
+from benchproof.grid.twins.verdicts import ALL_MODELS, QUESTION, Judgement, unscored
+
+TITLE = "Famous items and their twins"
+
+
+def analyse(tables: Tables, settings: Criteria) -> Result:
+    everything = tables["scores"]
+    scores = everything.filter(pl.col("family").is_not_null()).with_columns(pl.col("famous").fill_null(False))
+    models = scores["model"].unique(maintain_order=True).to_list()
+    comparison = _compare(scores, models, settings)
+    found = tables_of(comparison, models, settings) | {"unread": unread_table(scores, models)}
+    result = Result("grid", TITLE, tables=found, cases_title="Famous answers beside their twins")
+    if waiting := everything["status"].is_in(GAPS).sum():
+        result.gaps.append(f"{counted(int(waiting), 'answer')} to famous items and twins still to come.")
+    if not scores["famous"].any():
+        sentence = "No item is marked as a famous one with a twin, so these scores cannot show whether any model is tuned to them."
+        result.verdicts = [Verdict(ALL_MODELS, QUESTION, "open", sentence, ADD_TWINS)]
+    elif not comparison:
+        result.verdicts = [unscored(model) for model in models]
+    else:
+        result.verdicts = Judgement(comparison, settings, _samples(scores)).verdicts(models)
+        if uneven := found["unread"].filter(UNEVEN)["model"].to_list():
+            result.verdicts = _whatever_was_unread(result.verdicts, scores, models, uneven, settings)
+        result.cases = cases_of(scores, found["twin_families"], settings)
+        describe(result, everything, comparison, settings)
+    return result
+
+
+def _compare(scores: pl.DataFrame, models: Sequence[str], criteria: Criteria) -> Comparison | None:
+    families = families_of(scores, models, criteria.scale)
+    return compare(families, criteria.alpha) if any(not each.control_for for each in families) else None
+
+
+def _samples(scores: pl.DataFrame) -> Samples:
+    cells = scores.group_by("model", "family", twin=pl.when(~pl.col("famous")).then("item")).len()
+    famous = pl.col("twin").is_null()
+    sizes = cells.select(pl.col("len").filter(famous).median(), twin=pl.col("len").filter(~famous).median())
+    return sizes.item(0, 0), sizes.item(0, 1)
+
+
+def _whatever_was_unread(
+    verdicts: list[Verdict], scores: pl.DataFrame, models: list[str], uneven: list[str], criteria: Criteria
+) -> list[Verdict]:
+    """Where more is unread on one side, a verdict stands only if it would with those answers counted wrong."""
+    as_wrong = scores.with_columns(
+        score=pl.when(UNREAD).then(criteria.scale[0]).otherwise("score"),
+        status=pl.when(UNREAD).then(pl.lit("ok")).otherwise("status"),
+    )
+    comparison = _compare(as_wrong, models, criteria)
+    assert comparison  # It has every score that the first had.
+    others = Judgement(comparison, criteria, _samples(scores)).verdicts(models)
+    outcomes = {other.subject: other.outcome for other in others}
+    unread = dict(scores.filter(UNREAD)["model"].value_counts().rows())
+    return [
+        replace(
+            verdict,
+            outcome="open",
+            sentence=f"Whether {verdict.subject} does better on the famous wording turns on its answers that "
+            "could not be read, which fall unevenly on famous items and twins.",
+            next_step=f"Read its {counted(unread[verdict.subject], 'unscored answer')}, then ask for a fixed "
+            "form of answer, raise `max_tokens` or use a chat model as the grader.",
+            evidence=("unread", *verdict.evidence),
+        )
+        if verdict.subject in uneven and verdict.outcome not in ("open", outcomes[verdict.subject])
+        else verdict
+        for verdict in verdicts
+    ]

@@ -1,0 +1,100 @@
+"""Many famous items, each with a twin or a few. The families are the sample, so intervals cluster by them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import special
+
+from benchproof.grid.twins.families import Effect, Excess, Family, mean_of_known
+from benchproof.stats.cells import Flags, Floats
+from benchproof.stats.reference_curve import FEWEST_REFERENCES, honest_references, predict
+from benchproof.stats.student import critical
+
+FEWEST_FAMILIES = 5
+
+
+class Sides(NamedTuple):
+    """The famous and the twins' scores, as models x families. NaN unless a model has both."""
+
+    famous: Floats
+    twins: Floats
+    samples: float  # of a famous item
+
+    @classmethod
+    def of(cls, families: Sequence[Family]) -> Self:
+        share = np.hstack([family.share for family in families])
+        first = np.cumsum([0, *(family.share.shape[1] for family in families[:-1])])
+        famous = share[:, first]
+        share[:, first] = np.nan
+        total, known = (np.add.reduceat(each, first, 1) for each in (np.nan_to_num(share), 1.0 * (share >= 0)))
+        twins = total / np.where((known > 0) & (famous >= 0), known, np.nan)
+        samples = np.hstack([family.count for family in families])[:, first].mean()
+        return cls(np.where(twins >= 0, famous, np.nan), twins, max(samples, 1))
+
+    def pooled(self, models: Flags) -> "Sides":
+        famous, twins = (mean_of_known(side[models], 0)[None] for side in (self.famous, self.twins))
+        return Sides(famous, twins, self.samples * models.sum())
+
+    def mean_gap(self) -> tuple[Floats, Floats, Floats]:
+        """With its variance and degrees of freedom. One differing answer is added, as equal gaps may be luck."""
+        gaps = self.famous - self.twins
+        value, size = mean_of_known(gaps, 1), np.isfinite(gaps).sum(1)
+        df = np.where(size > 1, size - 1, np.nan)
+        return value, (np.nansum((gaps - value[:, None]) ** 2, 1) + self.samples**-2) / df / (df + 1), df
+
+
+class Benchmark(NamedTuple):
+    families: Sides
+    controls: Sides | None
+
+    def pooled(self, models: Flags) -> "Benchmark":
+        return Benchmark(self.families.pooled(models), self.controls and self.controls.pooled(models))
+
+    def gap(self) -> Effect:
+        return _around(*self.families.mean_gap())
+
+    def against_models(self, alpha: float) -> Excess:
+        famous, twins, _ = self.families
+        size = np.isfinite(famous).sum(1)
+        value, low, high, p, reducible = np.full((5, len(size)), np.nan)
+        known = size >= FEWEST_FAMILIES
+        if known.sum() > FEWEST_REFERENCES:
+            size = size[known]
+            (top, top_pull, top_step), (skill, pull, step) = _probit(famous[known]), _probit(twins[known])
+            # What a family does to every model's gap cancels between them.
+            own = top_pull - pull - mean_of_known(top_pull - pull, 0)
+            variance = np.nansum(own**2, 1) / size / (size - 1) * len(size) / (len(size) - 1)
+            variance = (variance + (top_step**2 + step**2) / 4) * (critical(0.05, size - 1) / 1.96) ** 2
+            references = honest_references(skill, top - skill, variance, alpha)
+            expected = predict(skill, top - skill, variance, references)
+            for column, share in ((value, 0.5), (low, 0.975), (high, 0.025)):
+                column[known] = special.ndtr(top) - special.ndtr(skill + expected.quantile(share))
+            p[known] = np.minimum(expected.above(top - skill) * len(size), 1)
+            reducible[known] = variance / (variance + expected.scatter**2)
+        return Excess(Effect(value, low, high), p, reducible)
+
+    def against_controls(self) -> Excess | None:
+        """Welch's comparison of the two kinds of family."""
+        if not self.controls:
+            return None
+        value, variance, df = self.families.mean_gap()
+        usual, usual_variance, usual_df = self.controls.mean_gap()
+        total = variance + usual_variance
+        df = total**2 / (variance**2 / df + usual_variance**2 / usual_df)
+        # Doubled even for one model, so that an excess that is found has an interval above zero.
+        p = np.minimum(special.stdtr(df, (usual - value) / np.sqrt(total)) * max(len(value), 2), 1)
+        return Excess(_around(np.where(p >= 0, value - usual, np.nan), total, df), p, np.ones(len(p)))
+
+
+def _around(value: Floats, variance: Floats, df: Floats) -> Effect:
+    margin = critical(0.05, df) * np.sqrt(variance)
+    return Effect(value, value - margin, value + margin)
+
+
+def _probit(scores: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each model's mean on the probit scale, each family's pull on it, and the step that one family makes."""
+    size = np.isfinite(scores).sum(1)
+    probit = special.ndtri((np.nansum(scores, 1) + 0.25) / (size + 0.5))
+    slope = np.sqrt(2 * np.pi) * np.exp(probit**2 / 2)
+    return probit, (scores - mean_of_known(scores, 1)[:, None]) * slope[:, None], slope / size

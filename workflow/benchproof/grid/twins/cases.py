@@ -1,0 +1,85 @@
+"""A model's answer to a famous item, beside its answers to the twins."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from benchproof.core.results import Case
+from benchproof.core.wording import counted
+from benchproof.grid.twins.criteria import Criteria
+from benchproof.grid.twins.tables import UNREAD
+
+FAMILIES_SHOWN = 3
+LONGEST_TEXT = 3000  # characters
+
+
+def cases_of(scores: pl.DataFrame, families: pl.DataFrame, criteria: Criteria) -> list[Case]:
+    """For each model, the families in which its gap most exceeds the usual one, and an unread answer."""
+    scores = scores.filter(pl.any_horizontal(pl.col("prompt", "answer", "picture").is_not_null()))
+    chosen = (
+        families.filter(pl.col("control_for").is_null())
+        .sort((pl.col("gap") - pl.col("gap").mean().over("family")).round(9), "gap", descending=True, maintain_order=True)
+        .group_by("model", maintain_order=True)
+        .head(FAMILIES_SHOWN)
+    )
+    graded = scores.filter(status="ok").join(chosen, ["model", "family"], how="semi", maintain_order="left")
+    parts = graded.partition_by("model", "family", as_dict=True)
+    cases = [
+        _beside_twins(row, parts[row["model"], row["family"]], criteria)
+        for row in chosen.iter_rows(named=True)
+        if (row["model"], row["family"]) in parts
+    ]
+    return [*cases, *_unread(scores)]
+
+
+def _beside_twins(family: Mapping[str, Any], answers: pl.DataFrame, criteria: Criteria) -> Case:
+    item = "famous", "item"
+    typical = (
+        answers.with_columns(mean=pl.col("score").mean().over(*item).round(9), answers=pl.len().over(*item))
+        .sort((pl.col("score") - pl.col("mean")).abs(), maintain_order=True)
+        .unique(item, keep="first", maintain_order=True)
+        .sort("mean", "item")
+    )
+    famous, twins = typical.filter("famous").to_dicts(), typical.filter(~pl.col("famous")).to_dicts()
+    shown = {"Famous prompt": famous[:1], "Twin" if len(twins) == 1 else "Weakest twin": twins[:1]}
+    if len(twins) > 2:
+        shown["Middling twin"] = [twins[len(twins) // 2]]
+    title = (
+        f"{family['model']} on {family['family']}: {criteria.score(family['famous_score'])} on the famous "
+        f"prompt, {criteria.score(family['twin_score'])} on {counted(family['twins'], 'twin')}"
+    )
+    case = Case(title, {}, subject=family["model"])
+    for heading, rows in shown.items():
+        for row in rows:
+            mark = {0: "wrong", 1: "right"}.get(row["score"]) if criteria.in_shares else None
+            about = [mark or f"scored {row['score']:.3g}"]
+            about += [f"expected {row['target'][:60]}"] if row["target"] else []
+            about += [f"{criteria.score(row['mean'])} over {row['answers']} answers"] if row["answers"] > 1 else []
+            _show(case, heading, f"{heading}: answer ({'; '.join(about)})", row)
+    prompts = [heading for heading in shown if heading in case.texts]
+    case.changed = prompts[:2] if len(prompts) > 1 else ()
+    return case
+
+
+def _unread(scores: pl.DataFrame) -> Iterator[Case]:
+    rows: Sequence[dict[str, Any]] = scores.filter(UNREAD).unique("model", keep="first", maintain_order=True).to_dicts()
+    for row in rows:
+        case = Case(f"{row['model']} on {row['family']}: an answer that was not scored", {}, subject=row["model"])
+        _show(case, "Prompt", f"Answer ({row['status'].replace('_', ' ')})", row)
+        yield case
+
+
+def _show(case: Case, prompt: str, answer: str, row: Mapping[str, Any]) -> None:
+    if row["prompt"]:
+        case.texts[prompt] = _shortened(row["prompt"])
+    if row["picture"]:
+        case.pictures[answer] = f"grid/{row['picture']}"
+    else:
+        case.texts[answer] = _shortened(row["answer"] or "(no text)")
+
+
+def _shortened(text: str) -> str:
+    """The end stays, since that is where the answer is."""
+    half = LONGEST_TEXT // 2
+    return text if len(text) <= LONGEST_TEXT else f"{text[:half]} […] {text[-half:]}"

@@ -1,0 +1,115 @@
+"""The scores as arrays: one small table of models by items for each family."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from benchproof.stats.cells import Flags, Floats
+
+ALL_FAMILIES = "all"  # in `control_for`
+
+
+class Family(NamedTuple):
+    """The first column is the famous item or, in a control family, the seed that stands in for it."""
+
+    name: str
+    share: Floats  # the mean score, from 0 to 1; NaN where there is none
+    count: Floats  # how many right-or-wrong answers it is worth
+    control_for: str | None = None
+
+    @property
+    def paired(self) -> Flags:
+        """The models with a score on both sides."""
+        return np.asarray((self.count[:, 0] > 0) & self.count[:, 1:].any(1))
+
+    @property
+    def famous(self) -> Floats:
+        return np.where(self.paired, self.share[:, 0], np.nan)
+
+    @property
+    def twins(self) -> Floats:
+        return np.where(self.paired, mean_of_known(self.share[:, 1:], 1), np.nan)
+
+    def pooled(self, models: Flags) -> Self:
+        """These models as one."""
+        share, count = self.share[models & self.paired], self.count[models & self.paired]
+        return self._replace(share=mean_of_known(share, 0)[None], count=worth_of_mean(count, 0)[None])
+
+
+class Effect(NamedTuple):
+    """One number for each model, with its 95% interval. NaN where there is none."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+
+
+class Excess(NamedTuple):
+    effect: Effect
+    p: Floats  # one-sided, and adjusted for the number of models
+    # The share of its variance that would go with more samples of a famous prompt, or more items of a benchmark.
+    reducible: Floats
+    by_family: Sequence[Effect] = ()
+
+
+def mean_of_known(values: Floats, axis: int) -> Floats:
+    """NaN, and no warning, where none is known."""
+    known = np.isfinite(values).sum(axis)
+    return np.where(known > 0, np.nansum(values, axis) / np.maximum(known, 1), np.nan)
+
+
+def worth_of_mean(count: Floats, axis: int) -> Floats:
+    """How many answers a plain mean of shares is worth, when they rest on unequal numbers."""
+    noise = np.divide(1, count, out=np.zeros_like(count), where=count > 0).sum(axis)
+    return np.asarray((count > 0).sum(axis) ** 2 / np.maximum(noise, 1e-12))
+
+
+def families_of(scores: pl.DataFrame, models: Sequence[str], scale: tuple[float, float]) -> list[Family]:
+    """Those that some model answered on both sides. Several famous items in a family count as one."""
+    first = pl.col("famous") | pl.col("control_for").is_not_null()
+    share = (pl.col("score") - scale[0]) / (scale[1] - scale[0])
+    cells = (
+        scores.filter(pl.col("status") == "ok")
+        .group_by("family", "model", twin=pl.when(~first).then("item"))
+        .agg(
+            share=share.mean().round(12),
+            variance=share.var(),
+            count=pl.len(),
+            graded=share.is_between(0, 1, closed="none").any(),
+            control_for=pl.col("control_for").min(),
+        )
+        .sort("family", "twin", "model")
+        .with_columns(
+            row=pl.col("model").cast(pl.Enum(models)).to_physical(),
+            column=pl.col("twin").rank("dense").over("family").fill_null(0),
+        )
+    )
+    cells = cells.with_columns(pl.col("count") / _dispersion(cells))
+    families = []
+    for (name,), part in cells.partition_by("family", as_dict=True).items():
+        place = part["row"].to_numpy(), part["column"].to_numpy()
+        shape = len(models), place[1].max() + 1
+        family = Family(name, np.full(shape, np.nan), np.zeros(shape), part["control_for"][0])
+        family.share[place], family.count[place] = part["share"], part["count"]
+        if family.paired.any():
+            families.append(family)
+    return families
+
+
+def _dispersion(cells: pl.DataFrame) -> float:
+    """The variance of one score, as a share of what a right-or-wrong score with the same mean would have."""
+    if not cells["graded"].any():
+        return 1.0
+    share, repeats = pl.col("share"), pl.col("count") - 1
+    if (cells["count"] > 1).mean() > 0.5:  # type: ignore[operator]
+        variance = (pl.col("variance") * repeats).sum() / repeats.sum()
+    else:
+        # With no repeats, it is what the model and the item leave unexplained.
+        item, models = ("family", "twin"), pl.col("model").n_unique()
+        residual = share - share.mean().over(*item) - share.mean().over("family", "model")
+        free = pl.len() - pl.struct(*item).n_unique() - pl.col("family").n_unique() * (models - 1)
+        squares = ((residual + share.mean().over("family")) ** 2).sum()
+        variance = pl.when(free >= 10).then(squares / free).otherwise(1)
+    return float(cells.select((variance / (share * (1 - share)).mean()).round(9).clip(0.01, 1)).item())

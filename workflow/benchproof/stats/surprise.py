@@ -1,0 +1,71 @@
+"""Does one item stand out among its twins? Every item is treated alike, which makes the rank test exact."""
+
+from collections.abc import Sequence
+from functools import reduce
+from math import prod
+
+import numpy as np
+from scipy import special
+
+from benchproof.stats.cells import Floats
+
+RIDGE = 0.1  # keeps a model or an item with a perfect score finite
+ROUNDS = 15
+ARRANGEMENTS = 10_000  # beyond so many, a seeded sample of them stands for all
+
+
+def rasch(share: Floats, count: Floats) -> tuple[Floats, Floats]:
+    """Each model's skill and each item's ease, where logit(share) = skill + ease. Tables are models x items."""
+    right = np.nan_to_num(share) * count
+    skill, ease = np.zeros((len(share), 1)), np.zeros((1, share.shape[1]))
+    for _ in range(ROUNDS):
+        for axis, effect in ((1, skill), (0, ease)):
+            chance = special.expit(skill + ease)
+            slope = (right - count * chance).sum(axis, keepdims=True) - RIDGE * effect
+            curve = (count * chance * (1 - chance)).sum(axis, keepdims=True) + RIDGE
+            effect += np.clip(slope / curve, -1.5, 1.5)
+        skill += ease.mean()
+        ease -= ease.mean()
+    return skill[:, 0], ease[0]
+
+
+def surprise(share: Floats, count: Floats) -> Floats:
+    """How far each model is above its expected score on each item, against its scatter on the other items."""
+    skill, ease = rasch(share, count)
+    chance = special.expit(skill[:, None] + ease)
+    share = np.where(count > 0, share, chance)
+    spread = chance * (1 - chance)
+    weight = count * spread
+    free = np.maximum(1 - weight / np.maximum(weight.sum(0), 1e-12), 0.02) * (count > 0)
+    deviance = 2 * count * (special.rel_entr(share, chance) + special.rel_entr(1 - share, 1 - chance))
+    # A model's luck with an item, by moments: var(share) = spread / count + luck * spread ** 2.
+    beyond_sampling = (share - chance) ** 2 - free * spread / np.maximum(count, 1e-12)
+    luck = max(beyond_sampling.sum() / max((free * spread**2).sum(), 1e-12), 0)
+    z = np.sign(share - chance) * np.sqrt(
+        np.maximum(deviance, 0) / np.maximum(free, 0.02) / (1 + luck * weight)
+    )
+    # Each model's own level and scatter, without the item under test.
+    level = np.sqrt(weight / (1 + luck * weight))
+    level /= np.maximum(np.linalg.norm(level, axis=1, keepdims=True), 1e-12)
+    residual = z - level * (level * z).sum(1, keepdims=True)
+    left_out = residual / np.sqrt(np.maximum(1 - level**2, 1e-6))
+    df = np.maximum((count > 0).sum(1, keepdims=True) - 2, 1)
+    scatter = ((residual**2).sum(1, keepdims=True) - left_out**2) / df
+    # Twins that are all right or all wrong show less scatter than sampling alone would give.
+    return np.asarray(left_out / np.sqrt(np.maximum(scatter, 1)))
+
+
+def rank_p(families: Sequence[Floats]) -> Floats:
+    """One-sided p for each row, adjusted for all rows, that the first column of each family stands out.
+
+    It is the share of the ways to pick one column of each family in which some row stands out as far.
+    """
+    evidence = [np.maximum(family, 0) ** 2 for family in families]
+    sizes = [family.shape[1] for family in families]
+    if prod(sizes) <= ARRANGEMENTS:
+        picks = np.indices(sizes).reshape(len(sizes), -1)
+    else:
+        picks = np.random.default_rng(0).integers(sizes, size=(ARRANGEMENTS, len(sizes))).T
+        picks[:, 0] = 0
+    totals = reduce(np.add, (family[:, pick] for family, pick in zip(evidence, picks, strict=True)))
+    return np.asarray((totals.max(0) >= totals[:, :1] - 1e-9).mean(1))
