@@ -2,25 +2,32 @@
 
 import re
 from itertools import product
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import DirectoryPath, Field, model_validator
 
-from benchproof.core.config import Checksum, InputFile, ModelEntry, Models, Name, Section, Share, Source
+from benchproof.core.config import Checksum, InputFile, ModelEntry, Models, Name, Section, Source
 from benchproof.core.records import slug
 from benchproof.core.text import fill
 from benchproof.files.rows import column_name
 from benchproof.grid.cells import Cell
 from benchproof.grid.columns import RESERVED
 from benchproof.grid.inference.size import too_large
+from benchproof.grid.text.config import TextStudy, require
+from benchproof.grid.text.items import Crossing
 from benchproof.paths import RESOURCES
 
 MAX_DRAWINGS = 200_000
+RATINGS = (1, 5)
+# What the judges rate in a drawing, where no factors name it.
+TWIN_ASPECTS = ["subject", "object"]
+FOR_DRAWINGS = ("judges", "extractor", "attempts", "picture_size", "rubric", "extractor_prompt", "checks", "answers")
+FOR_CROSSED = ("factors", "prompt", "extractor", "extractor_prompt", "checks", "twins")
 
 
 class Level(Section):
-    name: Name
-    text: str = ""
+    name: Name = Field(description="Its name in tables and figures. A level may be just this.")
+    text: str = Field("", description="What goes into the prompt, if not the name.")
 
     @model_validator(mode="before")
     @classmethod
@@ -29,9 +36,9 @@ class Level(Section):
 
 
 class Factor(Section):
-    name: Name
-    target: Name
-    levels: list[Level] = Field([], max_length=200)
+    name: Name = Field(description="What stands in braces in the prompt, and heads a column of the tables.")
+    target: Name = Field(description="The famous prompt's level.")
+    levels: list[Level] = Field([], max_length=200, description="Optional where a table gives the levels.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -48,102 +55,170 @@ class Factor(Section):
 class Checks(Section):
     """The checks on the judges that cost calls."""
 
-    repeats: int = Field(0, ge=0, le=20)
-    mirror: bool = False
-    known_answers: bool = False
-    drawings: int = Field(60, ge=1)
+    repeats: int = Field(0, ge=0, le=20, description="Further ratings of each drawing in a subsample, by each judge.")
+    mirror: bool = Field(False, description="Show the subsample's mirror images to the judges and the extractor.")
+    known_answers: bool = Field(False, description="Have each judge rate drawings with and without a planted defect.")
+    drawings: int = Field(60, ge=1, description="The size of the subsample.")
 
 
-class GridConfig(Section):
-    factors: list[Factor] = Field(min_length=2, max_length=2)
-    prompt: str = ""
-    samples: int = Field(3, ge=1, le=1000)
-    famous_samples: int | None = Field(
-        None,
-        ge=1,
-        le=1000,
-        description="Samples of the famous prompt, if it should have more than `samples`.",
+class GridConfig(TextStudy):
+    design: Literal["crossed", "twins"] = Field(
+        "crossed", description="Two crossed factors, or famous items with twins, which `logs` implies."
     )
+    task: Literal["svg", "text"] = Field(
+        "svg", description="Drawings that judges rate, or text that a grader marks, which `logs` and twins' `scores` imply."
+    )
+    factors: list[Factor] = Field([], max_length=2, description="The two factors of a crossed grid.")
+    prompt: str = Field("", description="A crossed grid's prompt, with each factor's name in braces.")
+    twins: TextStudy | None = Field(None, description="A text study of twins, to run beside a crossed grid of drawings.")
+
+    judges: Models = Field([], description="Who rates the drawings. A score is the mean over them.")
+    extractor: ModelEntry | None = Field(None, description="Who describes each picture blind, for facing, elements and recognition.")
+    attempts: int = Field(6, ge=1, le=20, description="The most times that one drawing is asked for.")
+    picture_size: int = Field(800, ge=256, le=2048, description="Pixels on a picture's longer side.")
+    rubric: InputFile = Field(RESOURCES / "grid/rubric.txt", description="The judges' instructions.")
+    extractor_prompt: InputFile = Field(RESOURCES / "grid/extractor.txt", description="The extractor's instructions.")
+    checks: Checks = Field(Checks(), description="The checks on the judges that cost calls.")
+
     answers: DirectoryPath | None = Field(
         None, description="A folder of SVG files or raw replies, each named after its model and its levels."
     )
-    models: Models = []
-    judges: Models = []
-    extractor: ModelEntry | None = None
-    attempts: int = Field(6, ge=1, le=20)
-    picture_size: int = Field(800, ge=256, le=2048)
-    rubric: InputFile = RESOURCES / "grid/rubric.txt"
-    extractor_prompt: InputFile = RESOURCES / "grid/extractor.txt"
-    checks: Checks = Checks()
+    scores: Source | None = Field(
+        None, description="A table to analyse in place of asking: `model`, `score`, and the two factors or `family`, `item` and `famous`."
+    )
+    scores_sha256: Checksum | None = Field(None, description="Its expected checksum.")
+    logs: list[InputPath] = Field([], description="Files or folders from Inspect AI, lm-evaluation-harness or promptfoo.")
 
-    scores: Source | None = None
-    scores_sha256: Checksum | None = None
-    scale: tuple[float, float] = (1, 5)
-
-    alpha: Share = 0.05
-    power: Share = 0.8
-    rule_out_boost: float = Field(0.5, gt=0)
-    target_boost: float = Field(0.5, gt=0)
-    simulated_studies: int = Field(2000, ge=10, le=100_000)
+    target_boost: float = Field(0.5, gt=0, description="The boost that the planner's design should detect; by default, as for `rule_out_boost`.")
+    simulated_studies: int = Field(2000, ge=10, le=100_000, description="Studies for each setting of the error-rate simulation.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if column_name(self.names[0]) == column_name(self.names[1]):
-            raise ValueError("factors: the two need different names")
-        if self.scale[0] >= self.scale[1]:
-            raise ValueError("scale: give the lowest score, then the highest")
-        if not self.scores:
-            self._check_design()
-        elif self.models or self.answers:
-            raise ValueError(
-                "give `scores` to analyse a table or `models` (or `answers`) to be judged, not both"
-            )
-        elif self.checks.repeats or self.checks.mirror or self.checks.known_answers:
-            raise ValueError(
-                "checks: they ask the judges again, which a study of imported `scores` cannot do"
-            )
-        return self
-
-    def _check_design(self) -> None:
-        needed: dict[str, object] = {
-            "prompt": self.prompt,
-            "models": self.models or self.answers,
-            "judges": self.judges,
-        }
-        needed |= {f"factors[{index}].levels": factor.levels for index, factor in enumerate(self.factors)}
-        if missing := [f"grid.{key}" for key, value in needed.items() if not value]:
-            raise ValueError(f"give {', '.join(missing)}; or give grid.scores to analyse a table")
-        if set(re.findall(r"\{(\w[^{}:]*)\}", self.prompt)) != set(self.names):
-            raise ValueError("grid.prompt must hold {{{}}} and {{{}}}, and no other name".format(*self.names))
-        if self.scale != (1, 5):
-            raise ValueError("grid.scale is for imported scores; judges rate from 1 to 5")
-        cells = self.cells().values()
-        if len({cell["prompt"] for cell in cells}) < len(cells):
-            raise ValueError("grid.factors: two levels have the same text, so their prompts are the same")
+        self._fill_defaults()
+        self._refuse_unused()
+        if self.design == "crossed":
+            self._check_factors()
         if (self.famous_samples or self.samples) < self.samples:
             raise ValueError("grid.famous_samples cannot be fewer than grid.samples")
+        if self.scores or self.logs:
+            self._check_import()
+        elif self.task == "text":
+            self._check_text("grid")
+        else:
+            self._check_drawings()
+        return self
+
+    def _fill_defaults(self) -> None:
+        given = set(self.model_fields_set)
+        if "design" not in given and self.logs:
+            self.design = "twins"
+        if "task" not in given and (self.logs or (self.scores and self.design == "twins")):
+            self.task = "text"
+        if "scale" not in given and self.task == "svg":
+            self.scale = RATINGS
+        if (span := self.scale[1] - self.scale[0]) <= 0:
+            raise ValueError("scale: give the lowest score, then the highest")
+        for key in {"rule_out_boost", "target_boost"} - given:
+            setattr(self, key, span / 10 if self.design == "twins" else min(0.5, span / 8))
+
+    def _refuse_unused(self) -> None:
+        """By value, since an archive's config spells out every default."""
+        unused: dict[str, str] = {}
+        if self.design == "twins":
+            unused |= dict.fromkeys(FOR_CROSSED, "`design: crossed`")
+        else:
+            unused |= {"logs": "`design: twins`"}
+        if self.task == "text":
+            unused |= dict.fromkeys([*FOR_DRAWINGS, "twins"], "`task: svg`")
+        else:
+            unused |= {"grader": "`task: text`"}
+            unused |= {"items": "`task: text` or `design: twins`"} if self.design == "crossed" else {}
+        for key, needs in unused.items():
+            if getattr(self, key) != type(self).model_fields[key].default:
+                raise ValueError(f"{key}: it is used only with {needs}. Set that, or remove the key")
+
+    def _check_factors(self) -> None:
+        if len(self.factors) != 2:
+            raise ValueError("factors: give two, or set `design: twins` for famous items with twins")
+        if column_name(self.names[0]) == column_name(self.names[1]):
+            raise ValueError("factors: the two need different names")
+        named = set(re.findall(r"\{(\w[^{}:]*)\}", self.prompt))
+        if self.prompt and not self.scores and named != set(self.names):
+            raise ValueError("grid.prompt must hold {{{}}} and {{{}}}, and no other name".format(*self.names))
+
+    def _check_import(self) -> None:
+        given = [key for key in ("scores", "logs", "models", "answers", "items") if getattr(self, key)]
+        if len(given) > 1:
+            raise ValueError(f"give `{given[0]}` to analyse what you have or `{given[1]}`, not both")
+        if self.checks.repeats or self.checks.mirror or self.checks.known_answers:
+            raise ValueError("checks: they ask the judges again, which a study of imported `scores` cannot do")
+
+    def _check_drawings(self) -> None:
+        needed: dict[str, Any] = {"grid.prompt": self.prompt} if self.design == "crossed" else {"grid.items": self.items}
+        needed |= {"grid.models": self.models or self.answers, "grid.judges": self.judges}
+        needed |= {f"grid.factors[{index}].levels": each.levels for index, each in enumerate(self.factors)}
+        require(needed, otherwise=["give grid.scores to analyse a table"])
+        if self.scale != RATINGS:
+            raise ValueError("grid.scale is for imported scores; judges rate from 1 to 5")
+        cells = self.cells().values()
         if sum(cell["samples"] for cell in cells) * len(self.models) > MAX_DRAWINGS:
             raise ValueError(f"the study has more than {MAX_DRAWINGS:,} drawings, which is the limit")
+        if self.design == "twins":
+            return
+        if len({cell["prompt"] for cell in cells}) < len(cells):
+            raise ValueError("grid.factors: two levels have the same text, so their prompts are the same")
         if reason := too_large(len(self.models), len(cells)):
             raise ValueError(reason)
 
     @property
     def names(self) -> list[str]:
-        return [factor.name for factor in self.factors]
+        return [factor.name for factor in self.factors] or TWIN_ASPECTS
 
     @property
     def targets(self) -> list[str]:
         return [factor.target for factor in self.factors]
 
+    @property
+    def draws(self) -> bool:
+        return self.task == "svg" and not (self.scores or self.logs)
+
+    @property
+    def crossed_drawings(self) -> bool:
+        """Whether its scores are of drawings, by two factors."""
+        return self.task == "svg" and self.design == "crossed"
+
+    @property
+    def text_study(self) -> TextStudy | None:
+        """The part that asks for text, if any does."""
+        return self if self.task == "text" and self.items else self.twins
+
+    @property
+    def twins_study(self) -> TextStudy | None:
+        return self if self.design == "twins" else self.twins
+
+    @property
+    def crossing(self) -> Crossing | None:
+        texts = [{level.name: level.text for level in factor.levels} for factor in self.factors]
+        return Crossing(self.names, self.targets, texts, self.prompt) if self.factors else None
+
     def cells(self) -> dict[str, Cell]:
-        """Every cell, by the name of its files."""
+        """Every prompt to draw, by the name of its files."""
+        if self.design == "twins":
+            return {
+                f"{slug(place.family)}-{slug(place.item)}{'-famous' * place.famous}": Cell(
+                    levels={"family": place.family, "item": place.item},
+                    prompt=prompt,
+                    samples=self.samples_of(place.famous),
+                )
+                for place, prompt, *_ in self.listed.items
+            }
         return {
             "-".join(slug(level.name) for level in pair): Cell(
                 levels={name: level.name for name, level in zip(self.names, pair, strict=True)},
                 prompt=fill(
                     self.prompt, {n: v.text or v.name for n, v in zip(self.names, pair, strict=True)}
                 ),
-                samples=([v.name for v in pair] == self.targets and self.famous_samples) or self.samples,
+                samples=self.samples_of([level.name for level in pair] == self.targets),
             )
             for pair in product(*(factor.levels for factor in self.factors))
         }

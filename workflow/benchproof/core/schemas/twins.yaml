@@ -1,13 +1,14 @@
 grid/twin_scores:
   row: answer in a study of twins. It is grid/scores.csv, unless the twins run beside a crossed grid
-  also: [grid/scores]
+  also: [grid/answers/*]
+  instead_of: grid/scores
   columns:
     model family item: text
     famous: flag
+    control_for: text, on the seed of a control family the famous family that it stands in for
     sample: count
     status: text, `ok` or why there is no score
     score: number, for a drawing the mean over the judges
-    control_for: text, on the seed of a control family the famous family that it stands in for
     prompt target answer: text
     detail: text, what the grader read as the answer or why it could not
     picture: text

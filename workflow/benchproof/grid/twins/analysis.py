@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 
 from benchproof.core.answers import GAPS
+from benchproof.core.records import read_json
 from benchproof.core.results import Result, Tables, Verdict
 from benchproof.core.wording import counted
 from benchproof.grid.twins.cases import cases_of
@@ -22,6 +24,7 @@ TITLE = "Famous items and their twins"
 
 def analyse(tables: Tables, settings: Criteria) -> Result:
     everything = tables["scores"]
+    settings = settings.covering(everything)
     scores = everything.filter(pl.col("family").is_not_null()).with_columns(pl.col("famous").fill_null(False))
     models = scores["model"].unique(maintain_order=True).to_list()
     comparison = _compare(scores, models, settings)
@@ -40,6 +43,15 @@ def analyse(tables: Tables, settings: Criteria) -> Result:
             result.verdicts = _whatever_was_unread(result.verdicts, scores, models, uneven, settings)
         result.cases = cases_of(scores, found["twin_families"], settings)
         describe(result, everything, comparison, settings)
+    return result
+
+
+def analyse_study(tables: Tables, settings: Criteria, notes: list[str], imported: Sequence[Path], source: str | None) -> Result:
+    """With what there is to say of the user's own files."""
+    result = analyse(tables, settings)
+    result.notes += [*notes, *(note for file in imported for note in read_json(file))]
+    if source:
+        result.methods.append(f"The scores were taken from {source}.")
     return result
 
 

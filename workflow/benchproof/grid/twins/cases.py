@@ -72,14 +72,14 @@ def _unread(scores: pl.DataFrame) -> Iterator[Case]:
 
 def _show(case: Case, prompt: str, answer: str, row: Mapping[str, Any]) -> None:
     if row["prompt"]:
-        case.texts[prompt] = _shortened(row["prompt"])
+        case.texts[prompt] = shortened(row["prompt"])
     if row["picture"]:
         case.pictures[answer] = f"grid/{row['picture']}"
     else:
-        case.texts[answer] = _shortened(row["answer"] or "(no text)")
+        case.texts[answer] = shortened(row["answer"] or "(no text)")
 
 
-def _shortened(text: str) -> str:
+def shortened(text: str) -> str:
     """The end stays, since that is where the answer is."""
     half = LONGEST_TEXT // 2
     return text if len(text) <= LONGEST_TEXT else f"{text[:half]} […] {text[-half:]}"

@@ -1,6 +1,9 @@
 """What the user asks of the analysis, and the scale in which its numbers are put."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
+
+import polars as pl
 
 from benchproof.core.results import Estimate
 from benchproof.core.wording import NO_NUMBER, decimal, percent
@@ -13,6 +16,15 @@ class Criteria:
     rule_out_boost: float = 0.1
     alpha: float = 0.05
     power: float = 0.8
+
+    def covering(self, scores: pl.DataFrame) -> Self:
+        """A log's scorer may have a scale of its own, which nothing states."""
+        score = pl.col("score")
+        low, high = scores.select(score.min(), high=score.max()).row(0)
+        if low is None or self.scale[0] <= low <= high <= self.scale[1]:
+            return self
+        low, high = min(low, self.scale[0]), max(high, self.scale[1])
+        return replace(self, scale=(low, high), rule_out_boost=self.margin * (high - low))
 
     @property
     def span(self) -> float:

@@ -8,8 +8,6 @@ import polars as pl
 
 from benchproof.stats.cells import Flags, Floats
 
-ALL_FAMILIES = "all"  # in `control_for`
-
 
 class Family(NamedTuple):
     """The first column is the famous item or, in a control family, the seed that stands in for it."""

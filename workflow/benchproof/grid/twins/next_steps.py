@@ -8,7 +8,7 @@ from scipy import special
 from benchproof.core.wording import counted
 from benchproof.grid.twins.compare import FEWEST_MODELS, Comparison, Gaps
 from benchproof.grid.twins.criteria import Criteria
-from benchproof.grid.twins.families import ALL_FAMILIES
+from benchproof.grid.twins.places import ALL_FAMILIES
 
 USEFUL_SAMPLES = 10
 ADD_TWINS = (

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from benchproof.grid.twins.families import ALL_FAMILIES, Effect, Excess, Family, mean_of_known, worth_of_mean
+from benchproof.grid.twins.places import ALL_FAMILIES
+from benchproof.grid.twins.families import Effect, Excess, Family, mean_of_known, worth_of_mean
 from benchproof.stats.cells import Flags, Floats
 from benchproof.stats.surprise import rank_p, rasch, surprise
 

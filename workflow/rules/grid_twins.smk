@@ -1,0 +1,105 @@
+# Needs the scores of famous items and twins, or else drawings, a table or logs; gives the verdicts on them.
+
+from benchproof.core.text import origin
+
+TWINS = GRID.twins_study
+TWIN_SCORES = f"{RESULTS}/grid/twin_scores.csv" if GRID.twins else SCORES
+TWIN_CRITERIA = TWINS.model_dump(include={"scale", "rule_out_boost", "alpha", "power"})
+IMPORTS_TWINS = GRID.scores and not GRID.twins
+TOPICS.append("grid_twins")
+
+
+if IMPORTS_TWINS:
+
+    rule import_twin_scores:
+        input:
+            table=source(GRID.scores, GRID.scores_sha256),
+        output:
+            scores=SCORES,
+            notes=f"{RESULTS}/grid/import_notes.json",
+        group:
+            "grid"
+        params:
+            **step("grid.twins.import_scores:import_scores", scale=GRID.scale),
+        shell:
+            STEP
+
+
+if GRID.draws and not GRID.twins:
+
+    rule collect_twin_drawings:
+        input:
+            items_table=source(GRID.items),
+            drawings=expand(rules.draw_cell.output.drawings, cell=CELLS),
+            ratings=expand(rules.judge_cell.output.ratings, cell=CELLS),
+        output:
+            scores=SCORES,
+        group:
+            "grid"
+        params:
+            **step("grid.twins.drawings:collect_drawings"),
+        shell:
+            STEP
+
+
+if GRID.logs:
+    TOPICS.append("grid_logs")
+
+    rule import_grid_logs:
+        input:
+            logs=[*map(source, GRID.logs)],
+        output:
+            **tables("grid", "scores", "logged_scores", "differences"),
+            result=findings_of("grid_logs"),
+        group:
+            "grid"
+        params:
+            **step("grid.logged:import_logs"),
+        shell:
+            STEP
+
+    rule plot_logged_scores:
+        input:
+            **tables("grid", "logged_scores"),
+        output:
+            figures=figures_of("grid_logs"),
+        group:
+            "grid"
+        params:
+            **step("grid.twins.figures:draw_logged_scores", style=STUDY.figures),
+        shell:
+            STEP
+
+
+rule analyse_twins:
+    input:
+        scores=TWIN_SCORES,
+        imported=[rules.import_twin_scores.output.notes] if IMPORTS_TWINS else [],
+    output:
+        **tables("grid", "twins", "twins_shared", "twin_families", "unread"),
+        result=findings_of("grid_twins"),
+    group:
+        "grid"
+    params:
+        **step(
+            "grid.twins.analysis:analyse_study",
+            notes=TWINS.listed.notes,
+            source=origin(GRID.scores) if IMPORTS_TWINS else None,
+            **TWIN_CRITERIA,
+        ),
+    shell:
+        STEP
+
+
+rule plot_twins:
+    input:
+        **tables("grid", "twins", "twin_families"),
+        scores=TWIN_SCORES,
+    output:
+        figures=figures_of("grid_twins"),
+    group:
+        "grid"
+    params:
+        **step("grid.twins.figures:draw_figures", style=STUDY.figures, **TWIN_CRITERIA),
+    shell:
+        STEP
