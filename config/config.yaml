@@ -30,6 +30,13 @@ grid:
   picture_size: 400
   # With real judges these cost calls, so they are off unless named.
   checks: {repeats: 1, mirror: true, known_answers: true, drawings: 30}
+  # A text task beside the drawings. Only `tuned` has memorised how many r's there are in strawberry.
+  twins:
+    items: resources/twins/letters.csv
+    grader: number
+    models: ["simulated:tuned", "simulated:alder", "simulated:birch", "simulated:cedar"]
+    samples: 20
+    famous_samples: 300
 
 swap:
   pairs: resources/swap/pairs.csv

@@ -41,7 +41,7 @@ def load_table(path: Path, schema: Schema) -> pl.DataFrame:
 
 def _types(schema: Schema, columns: list[str]) -> dict[str, type]:
     """Columns that the user names are known by their place."""
-    declared = schema.types()
+    declared = schema.fitting(columns).types()
     if any("{" in name for name in declared):
         return dict(zip(columns, declared.values(), strict=True))
     if set(columns) != declared.keys():

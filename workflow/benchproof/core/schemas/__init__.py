@@ -23,6 +23,12 @@ class Schema:
     row: str
     columns: Mapping[str, str]
     also: Sequence[str] = ()  # patterns for other files with these columns
+    instead_of: str = ""  # another table, at whose path this one lies in some studies
+
+    def fitting(self, columns: Sequence[str]) -> "Schema":
+        """This, or the table that stands in its place, if that has these very columns."""
+        rivals = (each for each in schemas().values() if each.instead_of == self.name)
+        return next((each for each in rivals if each.types().keys() == set(columns)), self)
 
     def types(self, **names: str) -> dict[str, type]:
         return {

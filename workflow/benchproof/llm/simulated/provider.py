@@ -6,7 +6,7 @@ import threading
 from benchproof.core.errors import StudyError
 from benchproof.llm.backends import Backend
 from benchproof.llm.calls import Call, Reply
-from benchproof.llm.simulated import painter, pairwise, viewer
+from benchproof.llm.simulated import painter, pairwise, speller, viewer
 
 # Python runs one thread at a time anyway, and sixty half-read pictures would only fill the memory.
 _one_at_a_time = threading.Lock()
@@ -27,6 +27,8 @@ class Simulated(Backend):
 def _text(call: Call, seed: int) -> str:
     if call.stage == "grid_draw":
         return painter.paint(call.model_id, call.prompt, seed)
+    if call.stage == "grid_answer":
+        return speller.count_letters(call.model_id, call.prompt, seed)
     if call.stage == "swap_judge":
         return pairwise.reply(call.model_id, call.prompt, seed)
     if call.stage.startswith("grid_") and call.schema:
@@ -37,5 +39,5 @@ def _text(call: Call, seed: int) -> str:
         return json.dumps(dict(zip(keys, [*defects, *ratings], strict=True)))
     raise StudyError(
         f"{call.model['model']} cannot do the stage {call.stage}. "
-        "Simulated models only draw, rate and describe the grid's pictures, and judge pairs."
+        "Simulated models only draw, rate and describe the grid's pictures, count letters, and judge pairs."
     )
