@@ -7,7 +7,7 @@ from random import Random
 PLANTED = ("tuned", "r", "strawberry")
 MEMORISED = 0.97
 UNREADABLE = 0.02
-QUESTION = re.compile(r"letter \W?(\w)\W? .*?\b(?:in|word) \W(\w+)\W", re.IGNORECASE)
+QUESTION = re.compile(r"how many (\w)'s are in (?:the word )?\W?(\w+)", re.IGNORECASE)
 
 
 def count_letters(model_id: str, prompt: str, seed: int) -> str:
