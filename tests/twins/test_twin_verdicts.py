@@ -108,12 +108,12 @@ def test_a_case_shows_the_famous_answer_beside_its_twins():
 @pytest.mark.parametrize("task", ["sets_original", "linda_variant_four", "math_original"])
 def test_token_bias_shows_sensitivity_to_wording_and_claims_no_more(shared_data, task):
     rows = pl.read_csv(shared_data / "twins/token_bias/results.csv").filter(task=task)
-    family, item = (pl.lit("horses"), "question_id") if task == "math_original" else ("item", "variant")
+    family, item = (pl.lit("horses"), "item") if task == "math_original" else ("item", "variant")
     scores = rows.select("model", family=family, item=item, famous=pl.col("variant") == "original", score="correct")
     result = result_of(as_scores(scores))
     row = result.tables["twins"].filter(model="gpt-4-turbo").row(0, named=True)
     published = {"sets_original": (0.995, 0.715), "linda_variant_four": (0.43, 0.59), "math_original": (1, 0.53)}
-    assert (row["famous_score"], row["twin_score"]) == pytest.approx(published[task], abs=0.015)
+    assert (row["famous_score"], row["twin_score"]) == pytest.approx(published[task])
     assert "sensitivity to wording" in words_of(result)
     assert not any(word in words_of(result) for word in ("contaminat", "memoris"))
     assert ("Sensitive to wording" in words_of(result)) == (task != "linda_variant_four")

@@ -26,7 +26,7 @@ def analyse(tables: Tables, settings: Criteria) -> Result:
     everything = tables["scores"]
     settings = settings.covering(everything)
     scores = everything.filter(pl.col("family").is_not_null()).with_columns(pl.col("famous").fill_null(False))
-    models = scores["model"].unique(maintain_order=True).to_list()
+    models = sorted(scores["model"].unique())
     comparison = _compare(scores, models, settings)
     found = tables_of(comparison, models, settings) | {"unread": unread_table(scores, models)}
     result = Result("grid", TITLE, tables=found, cases_title="Famous answers beside their twins")

@@ -71,7 +71,8 @@ class Benchmark(NamedTuple):
             for column, share in ((value, 0.5), (low, 0.975), (high, 0.025)):
                 column[known] = special.ndtr(top) - special.ndtr(skill + expected.quantile(share))
             p[known] = np.minimum(expected.above(top - skill) * len(size), 1)
-            reducible[known] = variance / (variance + expected.scatter**2)
+            scatter = special.ndtr(top + expected.scatter) - special.ndtr(top - expected.scatter)
+            reducible[known] = np.maximum(1 - (1.96 * scatter / (high - low)[known]) ** 2, 0)
         return Excess(Effect(value, low, high), p, reducible)
 
     def against_controls(self) -> Excess | None:

@@ -1,6 +1,6 @@
 """What would settle an open question, and how much of it."""
 
-from math import ceil
+from math import ceil, sqrt
 
 import numpy as np
 from scipy import special
@@ -45,7 +45,10 @@ def settle(comparison: Comparison, gaps: Gaps, index: int, samples: Samples, cri
     factor = max(growth * reducible / max(1 - fixed, 0.5), 2)
     if comparison.is_benchmark:
         if fixed >= 1:
-            return f"The models differ among themselves, which more items cannot cure. Add {len(gaps.found)} more models."
+            return (
+                f"The models differ among themselves by about {criteria.points(sqrt(fixed * allowed))}, which more "
+                f"items cannot cure. Quote the score on the twins, or add {len(gaps.found)} models of like skill."
+            )
         kind = "famous families" + (", and as many control families" if gaps.yardstick == "controls" else "")
         return f"Use about {_rounded(len(comparison.families) * factor):,} {kind}."
 

@@ -63,7 +63,7 @@ class Judgement:
         step = settle(self.comparison, gaps, index, self.samples, self.criteria)
         if low > 0:
             return verdict("open", f"{scores} {points(value)} more {than}, which may still be luck.", step)
-        return verdict("open", f"{scores} {self._at_most(high)} more {than}, too loose a bound to clear.", step)
+        return verdict("open", f"{scores} {self._change(value)} {than}, but {points(high)} more is not ruled out.", step)
 
     def _by_gap(self, model: str, index: int) -> Verdict:
         gap = self.comparison.models.gap

@@ -1,0 +1,109 @@
+import json
+
+import polars as pl
+import pytest
+
+from benchproof.core.errors import StudyError
+from benchproof.grid.twins.import_scores import import_scores
+from benchproof.runtime.config import validate
+
+ITEMS = "family,item,famous,prompt,target,control_for\nsum,a,true,1+1?,2,\nsum,b,false,1+2?,3,\n"
+SCORES = "model,family,item,famous,score\nm,sum,a,true,1\nm,sum,a,true,0\nm,sum,b,false,0\n"
+FACTORS = [{"name": "letter", "target": "r"}, {"name": "word", "target": "berry"}]
+
+
+@pytest.fixture
+def grid(tmp_path):
+    def checked(table=ITEMS, **settings):
+        (tmp_path / "items.csv").write_text(table)
+        usual = {"design": "twins", "task": "text", "items": tmp_path / "items.csv", "grader": "number"}
+        return validate({"grid": usual | {"models": ["simulated:a"]} | settings}).grid
+
+    return checked
+
+
+@pytest.fixture
+def imported(tmp_path):
+    def read(table):
+        (tmp_path / "scores.csv").write_text(table)
+        scores = import_scores(tmp_path / "scores.csv", tmp_path / "notes.json", (0, 1))["scores"]
+        return scores, json.loads((tmp_path / "notes.json").read_text())
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("sum,B,false,2+2?,4,", "line 4: it is a duplicate of line 3"),
+        ("sum,c,false,1+1?,2,", "line 4: its prompt is that of line 2"),
+        ("sum,c,maybe,2+2?,4,", "line 4: famous is 'maybe'"),
+        ("sum,c,false,2+2?,many,", "line 4: .*many"),
+        ("sum,c,false,,4,", "line 4: prompt is empty"),
+        ("sum,c,false,2+2?,4,sum", "line 4: control_for is filled in"),
+        ("other,a,true,2+2?,4,", "line 4: the family 'other' has no twin"),
+        ("other,a,false,2+2?,4,", "line 4: the family 'other' has no famous item"),
+        ("other,a,false,2+2?,4,sun", "line 4: control_for is 'sun'"),
+    ],
+)
+def test_a_bad_item_is_refused_before_any_call(grid, rows, message):
+    with pytest.raises(StudyError, match=message):
+        grid(ITEMS + rows)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"grader": None}, "give grid.grader"),
+        ({"judges": ["simulated:steady"]}, "judges: it is used only with `task: svg`"),
+        ({"task": "svg"}, "grader: it is used only with `task: text`"),
+        ({"factors": FACTORS}, "factors: it is used only with `design: crossed`"),
+        ({"design": "crossed"}, "factors: give two"),
+        ({"scale": [0, 10]}, "graders give 0 to 1"),
+        ({"samples": 5, "famous_samples": 4}, "cannot be fewer"),
+    ],
+)
+def test_a_key_that_would_do_nothing_is_named(grid, settings, message):
+    with pytest.raises(StudyError, match=message):
+        grid(**settings)
+
+
+def test_a_config_with_its_defaults_spelt_out_is_the_same_study(grid):
+    first = grid(famous_samples=10)
+    assert (first.scale, first.rule_out_boost, first.answer_count) == ((0, 1), 0.1, 13)
+    assert validate({"grid": first.model_dump()}).grid.model_dump() == first.model_dump()
+
+
+def test_crossed_items_take_their_prompt_from_the_config(grid):
+    table = "Letter,word,target,source\nR,berry,2,me\ne,berry,1,me\n"
+    listed = grid(table, design="crossed", factors=FACTORS, prompt="{letter} in {word}?").listed
+    assert [(item.prompt, item.place.famous) for item in listed.items] == [("r in berry?", True), ("e in berry?", False)]
+    assert listed.notes == ["Columns of items.csv that were not used: source."]
+
+
+def test_scores_as_a_spreadsheet_saves_them_are_the_same_scores(imported):
+    saved = "My results\n\nModel;Family;Item;Famous;Score;Cost\nm;sum;a;TRUE;TRUE;3\nM;Sum ;a;yes;0,0;3\n;;;;;\nm;sum;b;0;false;3\n"
+    scores, notes = imported(saved)
+    assert scores.equals(imported(SCORES)[0])
+    assert scores.select("sample", "score").rows() == [(1, 1), (2, 0), (1, 0)]
+    assert notes == ["Columns of scores.csv that were not used: cost."]
+
+
+def test_a_failed_call_has_no_score_whatever_its_row_says(imported):
+    scores, _ = imported("model,family,item,famous,status,score\nm,f,a,true,error,0\nm,f,b,false,,1\nm,f,c,false,,\n")
+    assert scores.select("status", "score").rows() == [("error", None), ("ok", 1), ("no_score", None)]
+    assert scores.filter(pl.col("picture").is_not_null()).is_empty()
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (SCORES + "m,sum,b,false,5", "line 5: score is 5, outside the range 0 to 1"),
+        (SCORES.replace("true", "false"), "no row is famous"),
+        ("model,family,item,famous,score,sample\nm,f,a,true,1,1\nm,f,a,true,0,1.0", "line 3: it is a duplicate"),
+        ("model,family,item,famous,score,status\nm,f,a,true,1,success", "line 2: it has a score"),
+    ],
+)
+def test_a_bad_table_of_scores_names_the_place(imported, table, message):
+    with pytest.raises(StudyError, match=message):
+        imported(table)
