@@ -46,7 +46,9 @@ class World:
 def study(world: World, rng: np.random.Generator) -> list[Family]:
     skill = rng.normal(world.level, world.skills, (world.models, 1))
     slope = rng.uniform(1 - world.slopes, 1 + world.slopes, (world.models, 1))
-    liking = rng.normal(0, world.wording, world.models) + world.boost * (np.arange(world.models) < world.tuned)
+    liking = rng.normal(0, world.wording, world.models) + world.boost * (
+        np.arange(world.models) < world.tuned
+    )
 
     def families(number: int, twins: int, control_for: str | None) -> list[Family]:
         shape = number, world.models, twins + 1
@@ -82,7 +84,9 @@ def rates(world: World, studies: int, seed: int) -> list[float | None]:
 
 
 Controls: Callable[..., World] = partial(World, controls=19, easier=1)
-Benchmark: Callable[..., World] = partial(World, models=8, families=1000, twins=1, samples=1, eases=1.5, easier=0.7)
+Benchmark: Callable[..., World] = partial(
+    World, models=8, families=1000, twins=1, samples=1, eases=1.5, easier=0.7
+)
 SETTINGS = {
     "prompts": {
         "As above": World(),

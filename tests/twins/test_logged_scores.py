@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import polars as pl
 import pytest
+from benchproof.logs.frames import ANSWERS
+from benchproof.logs.read import read_logs
 from scipy import stats
 from twin_studies import faults, simulated
 
 from benchproof.grid.logged import audit_logs
-from benchproof.logs.frames import ANSWERS
-from benchproof.logs.read import read_logs
 
 
 @pytest.fixture
@@ -24,7 +24,9 @@ def logged(shared_data):
 
 
 def without_families(**design):
-    return simulated(twins=0, **design).with_columns(task=pl.lit("t"), item="family", family=None, famous=None)
+    return simulated(twins=0, **design).with_columns(
+        task=pl.lit("t"), item="family", family=None, famous=None
+    )
 
 
 def test_a_log_with_no_families_accuses_nobody_and_says_how_to_add_twins(shared_data):
@@ -39,7 +41,8 @@ def test_a_log_with_no_families_accuses_nobody_and_says_how_to_add_twins(shared_
 
 def test_failures_are_counted_apart_and_the_difference_is_shown(logged):
     rows = without_families(models=1, families=10, samples=1).with_columns(
-        score=pl.Series([1.0] * 6 + [0.0] * 2 + [None] * 2), status=pl.Series(["ok"] * 8 + ["error", "grader_failed"])
+        score=pl.Series([1.0] * 6 + [0.0] * 2 + [None] * 2),
+        status=pl.Series(["ok"] * 8 + ["error", "grader_failed"]),
     )
     result = logged(rows)[1]
     row = result.tables["logged_scores"].row(0, named=True)
@@ -51,9 +54,15 @@ def test_failures_are_counted_apart_and_the_difference_is_shown(logged):
 def test_repeats_that_agree_do_not_narrow_the_interval(logged):
     once = without_families(models=2, families=300, samples=1)
     first, repeated = (logged(rows)[1].tables for rows in (once, pl.concat([once] * 5)))
-    assert repeated["logged_scores"]["ci_low"].to_list() == pytest.approx(first["logged_scores"]["ci_low"].to_list())
-    expected = stats.ttest_rel(*(once.filter(model=model)["score"] for model in ("m1", "m0"))).confidence_interval()
-    assert repeated["differences"].select("ci_low", "ci_high").row(0) == pytest.approx(tuple(expected), abs=0.001)
+    assert repeated["logged_scores"]["ci_low"].to_list() == pytest.approx(
+        first["logged_scores"]["ci_low"].to_list()
+    )
+    expected = stats.ttest_rel(
+        *(once.filter(model=model)["score"] for model in ("m1", "m0"))
+    ).confidence_interval()
+    assert repeated["differences"].select("ci_low", "ci_high").row(0) == pytest.approx(
+        tuple(expected), abs=0.001
+    )
 
 
 def test_twins_may_be_a_task_of_their_own_on_a_scale_of_its_own(logged):

@@ -77,12 +77,18 @@ def test_a_config_with_its_defaults_spelt_out_is_the_same_study(grid):
 def test_crossed_items_take_their_prompt_from_the_config(grid):
     table = "Letter,word,target,source\nR,berry,2,me\ne,berry,1,me\n"
     listed = grid(table, design="crossed", factors=FACTORS, prompt="{letter} in {word}?").listed
-    assert [(item.prompt, item.place.famous) for item in listed.items] == [("r in berry?", True), ("e in berry?", False)]
+    assert [(item.prompt, item.place.famous) for item in listed.items] == [
+        ("r in berry?", True),
+        ("e in berry?", False),
+    ]
     assert listed.notes == ["Columns of items.csv that were not used: source."]
 
 
 def test_scores_as_a_spreadsheet_saves_them_are_the_same_scores(imported):
-    saved = "My results\n\nModel;Family;Item;Famous;Score;Cost\nm;sum;a;TRUE;TRUE;3\nM;Sum ;a;yes;0,0;3\n;;;;;\nm;sum;b;0;false;3\n"
+    saved = (
+        "My results\n\nModel;Family;Item;Famous;Score;Cost\nm;sum;a;TRUE;TRUE;3\nM;Sum "
+        ";a;yes;0,0;3\n;;;;;\nm;sum;b;0;false;3\n"
+    )
     scores, notes = imported(saved)
     assert scores.equals(imported(SCORES)[0])
     assert scores.select("sample", "score").rows() == [(1, 1), (2, 0), (1, 0)]
@@ -90,7 +96,9 @@ def test_scores_as_a_spreadsheet_saves_them_are_the_same_scores(imported):
 
 
 def test_a_failed_call_has_no_score_whatever_its_row_says(imported):
-    scores, _ = imported("model,family,item,famous,status,score\nm,f,a,true,error,0\nm,f,b,false,,1\nm,f,c,false,,\n")
+    scores, _ = imported(
+        "model,family,item,famous,status,score\nm,f,a,true,error,0\nm,f,b,false,,1\nm,f,c,false,,\n"
+    )
     assert scores.select("status", "score").rows() == [("error", None), ("ok", 1), ("no_score", None)]
     assert scores.filter(pl.col("picture").is_not_null()).is_empty()
 
@@ -100,7 +108,10 @@ def test_a_failed_call_has_no_score_whatever_its_row_says(imported):
     [
         (SCORES + "m,sum,b,false,5", "line 5: score is 5, outside the range 0 to 1"),
         (SCORES.replace("true", "false"), "no row is famous"),
-        ("model,family,item,famous,score,sample\nm,f,a,true,1,1\nm,f,a,true,0,1.0", "line 3: it is a duplicate"),
+        (
+            "model,family,item,famous,score,sample\nm,f,a,true,1,1\nm,f,a,true,0,1.0",
+            "line 3: it is a duplicate",
+        ),
         ("model,family,item,famous,score,status\nm,f,a,true,1,success", "line 2: it has a score"),
     ],
 )

@@ -18,7 +18,9 @@ def test_rasch_agrees_with_a_logistic_regression_on_an_incomplete_table():
     right = rng.binomial(count, special.expit(rng.normal(size=(5, 1)) + rng.normal(size=8)))
     model, item = np.nonzero(count)
     terms = np.hstack([np.eye(5)[model], np.eye(8)[item, 1:]])
-    fitted = sm.GLM(np.c_[right[model, item], (count - right)[model, item]], terms, sm.families.Binomial()).fit()
+    fitted = sm.GLM(
+        np.c_[right[model, item], (count - right)[model, item]], terms, sm.families.Binomial()
+    ).fit()
     skill, ease = rasch(right / np.maximum(count, 1), count)
     assert special.expit(skill[model] + ease[item]) == pytest.approx(fitted.fittedvalues, abs=0.003)
 
@@ -58,9 +60,15 @@ def test_a_benchmarks_gap_is_close_to_the_paired_t_interval():
 def test_harder_twins_accuse_nobody_beyond_the_level(families, twins, samples):
     rng, accused = np.random.default_rng(4), 0
     for _ in range(80):
-        logit = rng.normal(size=(6, 1)) + rng.normal(size=(families, 1, twins + 1)) - 1.5 * (np.arange(twins + 1) > 0)
+        logit = (
+            rng.normal(size=(6, 1))
+            + rng.normal(size=(families, 1, twins + 1))
+            - 1.5 * (np.arange(twins + 1) > 0)
+        )
         shares = rng.binomial(samples, special.expit(logit + rng.normal(0, 0.5, logit.shape))) / samples
-        accused += compare([Family("f", each, np.full(each.shape, 1.0 * samples)) for each in shares], 0.05).models.found.any()
+        accused += compare(
+            [Family("f", each, np.full(each.shape, 1.0 * samples)) for each in shares], 0.05
+        ).models.found.any()
     assert accused <= 6
 
 

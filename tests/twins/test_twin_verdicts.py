@@ -19,7 +19,9 @@ def test_one_famous_prompt_shows_the_tuned_model_though_the_twins_are_harder():
     assert faults(result) == ["m0"]
     row = result.tables["twins"].row(0, named=True)
     own = scores.filter(model="m0")
-    assert row["gap"] == pytest.approx(own.filter(FAMOUS)["score"].mean() - own.filter(~FAMOUS)["score"].mean())
+    assert row["gap"] == pytest.approx(
+        own.filter(FAMOUS)["score"].mean() - own.filter(~FAMOUS)["score"].mean()
+    )
     assert row["excess_low"] < 0.987 - 0.426 < row["excess_high"]  # expit(4.7) less expit(-0.3)
     assert result.verdicts[0].estimate.value == row["excess"]
 
@@ -32,7 +34,9 @@ def test_too_few_twins_leave_it_open_and_ask_for_nineteen():
 
 def test_a_benchmark_tells_two_tuned_models_from_harder_twins():
     result = result_of(simulated(8, 1000, 1, 1, easier=1, boosts=[1.5, 1.5]))
-    assert outcomes(result) == {"m0": "fault", "m1": "fault", "all models": "open"} | {f"m{n}": "clean" for n in range(2, 8)}
+    assert outcomes(result) == {"m0": "fault", "m1": "fault", "all models": "open"} | {
+        f"m{n}": "clean" for n in range(2, 8)
+    }
     honest = result.tables["twins"][2:]
     assert (honest["gap_low"] > 0.1).all()
     assert (honest["excess"].abs() < 0.05).all()
@@ -48,7 +52,9 @@ def test_too_few_models_get_a_gap_and_no_accusation(models):
 
 
 @pytest.mark.parametrize(("models", "subject"), [(1, "m0"), (5, "all models")])
-@pytest.mark.parametrize("design", [{"twins": 4, "controls": 19}, {"families": 200, "twins": 1, "samples": 2, "controls": 200}])
+@pytest.mark.parametrize(
+    "design", [{"twins": 4, "controls": 19}, {"families": 200, "twins": 1, "samples": 2, "controls": 200}]
+)
 def test_only_control_families_show_a_shared_boost(models, subject, design):
     scores = simulated(models, boosts=[6] * models, **design)
     assert faults(result_of(scores)) == [subject]
@@ -68,7 +74,9 @@ def test_the_order_of_rows_and_the_scale_change_no_outcome():
     moved = result_of(moved, scale=(1, 5), rule_out_boost=0.4)
     assert outcomes(moved) == outcomes(plain)
     for column in ("gap_low", "excess", "excess_high"):
-        assert moved.tables["twins"].sort("model")[column].to_list() == pytest.approx((4 * plain.tables["twins"][column]).to_list())
+        assert moved.tables["twins"].sort("model")[column].to_list() == pytest.approx(
+            (4 * plain.tables["twins"][column]).to_list()
+        )
 
 
 def test_unread_answers_are_no_wrong_answers_and_their_rates_are_compared():
@@ -99,7 +107,9 @@ def test_missing_answers_leave_it_open(lost, design):
 
 
 def test_a_case_shows_the_famous_answer_beside_its_twins():
-    scores = simulated(boosts=[5]).with_columns(prompt=pl.format("prompt {}", "item"), answer=pl.format("said {}", "score"))
+    scores = simulated(boosts=[5]).with_columns(
+        prompt=pl.format("prompt {}", "item"), answer=pl.format("said {}", "score")
+    )
     case = next(case for case in result_of(scores).cases if case.subject == "m0")
     assert [*case.texts.values()][:2] == ["prompt 0", "said 1.0"]
     assert [case.texts[heading] != "prompt 0" for heading in case.changed] == [False, True]
@@ -109,10 +119,16 @@ def test_a_case_shows_the_famous_answer_beside_its_twins():
 def test_token_bias_shows_sensitivity_to_wording_and_claims_no_more(shared_data, task):
     rows = pl.read_csv(shared_data / "twins/token_bias/results.csv").filter(task=task)
     family, item = (pl.lit("horses"), "item") if task == "math_original" else ("item", "variant")
-    scores = rows.select("model", family=family, item=item, famous=pl.col("variant") == "original", score="correct")
+    scores = rows.select(
+        "model", family=family, item=item, famous=pl.col("variant") == "original", score="correct"
+    )
     result = result_of(as_scores(scores))
     row = result.tables["twins"].filter(model="gpt-4-turbo").row(0, named=True)
-    published = {"sets_original": (0.995, 0.715), "linda_variant_four": (0.43, 0.59), "math_original": (1, 0.53)}
+    published = {
+        "sets_original": (0.995, 0.715),
+        "linda_variant_four": (0.43, 0.59),
+        "math_original": (1, 0.53),
+    }
     assert (row["famous_score"], row["twin_score"]) == pytest.approx(published[task])
     assert "sensitivity to wording" in words_of(result)
     assert not any(word in words_of(result) for word in ("contaminat", "memoris"))

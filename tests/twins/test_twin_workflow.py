@@ -17,7 +17,9 @@ def test_the_control_study_finds_the_memorised_answer_and_nothing_else(control):
 def test_a_crossed_text_study_pays_once_and_scores_only_what_can_be_read(study, server):
     def respond(request):
         a, b = map(int, re.findall(r"\d+", request.prompt))
-        return {(1, 2): "I would rather not say.", (2, 1): stream("3, or", "length")}.get((a, b), f"Answer: {a * b}")
+        return {(1, 2): "I would rather not say.", (2, 1): stream("3, or", "length")}.get(
+            (a, b), f"Answer: {a * b}"
+        )
 
     server.respond = respond
     rows = [f"{a},{b},{a + b}" for a in (1, 2, 3) for b in (1, 2, 3)]
@@ -27,7 +29,9 @@ def test_a_crossed_text_study_pays_once_and_scores_only_what_can_be_read(study, 
     config = {"providers": [server.provider()], "grid": grid | {"prompt": PROMPT.format("{left}", "{right}")}}
     study.run(config)
     assert len(server.take()) == 36
-    scores = {(row["left"], row["right"]): (row["status"], row["score"]) for row in study.table("grid/scores.csv")}
+    scores = {
+        (row["left"], row["right"]): (row["status"], row["score"]) for row in study.table("grid/scores.csv")
+    }
     assert [scores[pair] for pair in [("2", "2"), ("3", "3"), ("1", "2"), ("2", "1")]] == [
         ("ok", "1.0"),
         ("ok", "0.0"),
@@ -44,9 +48,18 @@ def test_drawings_of_twins_are_judged_and_shown_side_by_side(study, server):
     table = "family,item,famous,prompt\nbird,a,true,Draw a pelican cycling\nbird,b,false,Draw a heron rowing"
     (study.folder / "items.csv").write_text(table)
     grid = {"design": "twins", "items": "items.csv", "models": ["lab:one"], "judges": ["lab:judge"]}
-    study.run({"providers": [server.provider()], "grid": grid | {"samples": 1, "famous_samples": 2, "picture_size": 256}})
+    study.run(
+        {
+            "providers": [server.provider()],
+            "grid": grid | {"samples": 1, "famous_samples": 2, "picture_size": 256},
+        }
+    )
     *famous, twin = scores = study.table("grid/scores.csv")
-    assert [(row["famous"], row["status"]) for row in scores] == [("true", "ok"), ("true", "ok"), ("false", "ok")]
+    assert [(row["famous"], row["status"]) for row in scores] == [
+        ("true", "ok"),
+        ("true", "ok"),
+        ("false", "ok"),
+    ]
     gap = sum(float(row["score"]) for row in famous) / 2 - float(twin["score"])
     assert abs(float(study.table("grid/twins.csv")[0]["gap"]) - gap) < 1e-6
     assert (study.results / "report.html").read_text().count("data:image/") >= 2

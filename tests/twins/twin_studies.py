@@ -18,7 +18,9 @@ def simulated(models=6, families=1, twins=19, samples=20, easier=0.0, boosts=(),
     ease[:, 0] = easier + ease[:, 0] * (families + controls > 1)
     boost = np.pad(boosts, (0, models - len(boosts)))
     logit = np.linspace(-0.8, 1, models)[model] + ease[family, item] + famous * boost[model]
-    scores = pl.DataFrame({"model": model, "family": family, "item": item, "sample": sample, "famous": famous})
+    scores = pl.DataFrame(
+        {"model": model, "family": family, "item": item, "sample": sample, "famous": famous}
+    )
     return as_scores(
         scores.with_columns(
             model=pl.format("m{}", "model"),
@@ -31,7 +33,9 @@ def simulated(models=6, families=1, twins=19, samples=20, easier=0.0, boosts=(),
 
 def as_scores(table):
     empty = table_of("grid/twin_scores")
-    return pl.concat([empty, table.with_columns(status=pl.lit("ok"))], how="diagonal_relaxed").select(empty.columns)
+    return pl.concat([empty, table.with_columns(status=pl.lit("ok"))], how="diagonal_relaxed").select(
+        empty.columns
+    )
 
 
 def result_of(scores, **criteria):

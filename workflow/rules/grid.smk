@@ -6,7 +6,7 @@ GRID = STUDY.grid
 SCORES = f"{RESULTS}/grid/scores.csv"
 SAVED = Saved({}, {})
 
-if not GRID.scores:
+if GRID.draws:
     CELLS = GRID.cells()
     if GRID.answers:
         FAMOUS = {factor.name: factor.target for factor in GRID.factors}
@@ -95,25 +95,27 @@ if not GRID.scores:
         shell:
             STEP
 
-    rule collect_scores:
-        input:
-            drawings=expand(rules.draw_cell.output.drawings, cell=CELLS),
-            ratings=expand(rules.judge_cell.output.ratings, cell=CELLS),
-            features=expand(rules.extract_cell.output.features, cell=CELLS if GRID.extractor else []),
-        output:
-            scores=SCORES,
-            attempts=f"{RESULTS}/grid/attempts.csv",
-        group:
-            "grid"
-        params:
-            **step(
-                "grid.collect:collect",
-                cells=CELLS,
-                judges=[judge.label for judge in GRID.judges],
-                factors=GRID.names,
-            ),
-        shell:
-            STEP
+    if GRID.design == "crossed":
+
+        rule collect_scores:
+            input:
+                drawings=expand(rules.draw_cell.output.drawings, cell=CELLS),
+                ratings=expand(rules.judge_cell.output.ratings, cell=CELLS),
+                features=expand(rules.extract_cell.output.features, cell=CELLS if GRID.extractor else []),
+            output:
+                scores=SCORES,
+                attempts=f"{RESULTS}/grid/attempts.csv",
+            group:
+                "grid"
+            params:
+                **step(
+                    "grid.collect:collect",
+                    cells=CELLS,
+                    judges=[judge.label for judge in GRID.judges],
+                    factors=GRID.names,
+                ),
+            shell:
+                STEP
 
     rule total_grid_costs:
         input:

@@ -9,10 +9,10 @@ report: "../report/workflow.rst"
 
 FINDINGS = [findings_of(topic) for topic in TOPICS]
 FIGURES = [f"{RESULTS}/figures/{topic}" for topic in TOPICS if topic != "calls"]
-GALLERY = {"gallery": f"{RESULTS}/grid/gallery.json"} if STUDY.grid else {}
+GALLERY = {"gallery": f"{RESULTS}/grid/gallery.json"} if STUDY.grid and GRID.crossed_drawings else {}
 
 
-if STUDY.grid:
+if GALLERY:
 
     rule gather_drawings:
         input:

@@ -21,7 +21,16 @@ MAX_DRAWINGS = 200_000
 RATINGS = (1, 5)
 # What the judges rate in a drawing, where no factors name it.
 TWIN_ASPECTS = ["subject", "object"]
-FOR_DRAWINGS = ("judges", "extractor", "attempts", "picture_size", "rubric", "extractor_prompt", "checks", "answers")
+FOR_DRAWINGS = (
+    "judges",
+    "extractor",
+    "attempts",
+    "picture_size",
+    "rubric",
+    "extractor_prompt",
+    "checks",
+    "answers",
+)
 FOR_CROSSED = ("factors", "prompt", "extractor", "extractor_prompt", "checks", "twins")
 
 
@@ -55,9 +64,15 @@ class Factor(Section):
 class Checks(Section):
     """The checks on the judges that cost calls."""
 
-    repeats: int = Field(0, ge=0, le=20, description="Further ratings of each drawing in a subsample, by each judge.")
-    mirror: bool = Field(False, description="Show the subsample's mirror images to the judges and the extractor.")
-    known_answers: bool = Field(False, description="Have each judge rate drawings with and without a planted defect.")
+    repeats: int = Field(
+        0, ge=0, le=20, description="Further ratings of each drawing in a subsample, by each judge."
+    )
+    mirror: bool = Field(
+        False, description="Show the subsample's mirror images to the judges and the extractor."
+    )
+    known_answers: bool = Field(
+        False, description="Have each judge rate drawings with and without a planted defect."
+    )
     drawings: int = Field(60, ge=1, description="The size of the subsample.")
 
 
@@ -66,31 +81,49 @@ class GridConfig(TextStudy):
         "crossed", description="Two crossed factors, or famous items with twins, which `logs` implies."
     )
     task: Literal["svg", "text"] = Field(
-        "svg", description="Drawings that judges rate, or text that a grader marks, which `logs` and twins' `scores` imply."
+        "svg",
+        description="Drawings that judges rate, or text that a grader marks, which `logs` and twins' "
+        "`scores` imply.",
     )
     factors: list[Factor] = Field([], max_length=2, description="The two factors of a crossed grid.")
     prompt: str = Field("", description="A crossed grid's prompt, with each factor's name in braces.")
-    twins: TextStudy | None = Field(None, description="A text study of twins, to run beside a crossed grid of drawings.")
+    twins: TextStudy | None = Field(
+        None, description="A text study of twins, to run beside a crossed grid of drawings."
+    )
 
     judges: Models = Field([], description="Who rates the drawings. A score is the mean over them.")
-    extractor: ModelEntry | None = Field(None, description="Who describes each picture blind, for facing, elements and recognition.")
+    extractor: ModelEntry | None = Field(
+        None, description="Who describes each picture blind, for facing, elements and recognition."
+    )
     attempts: int = Field(6, ge=1, le=20, description="The most times that one drawing is asked for.")
     picture_size: int = Field(800, ge=256, le=2048, description="Pixels on a picture's longer side.")
     rubric: InputFile = Field(RESOURCES / "grid/rubric.txt", description="The judges' instructions.")
-    extractor_prompt: InputFile = Field(RESOURCES / "grid/extractor.txt", description="The extractor's instructions.")
+    extractor_prompt: InputFile = Field(
+        RESOURCES / "grid/extractor.txt", description="The extractor's instructions."
+    )
     checks: Checks = Field(Checks(), description="The checks on the judges that cost calls.")
 
     answers: DirectoryPath | None = Field(
         None, description="A folder of SVG files or raw replies, each named after its model and its levels."
     )
     scores: Source | None = Field(
-        None, description="A table to analyse in place of asking: `model`, `score`, and the two factors or `family`, `item` and `famous`."
+        None,
+        description="A table to analyse in place of asking: `model`, `score`, and the two factors or "
+        "`family`, `item` and `famous`.",
     )
     scores_sha256: Checksum | None = Field(None, description="Its expected checksum.")
-    logs: list[InputPath] = Field([], description="Files or folders from Inspect AI, lm-evaluation-harness or promptfoo.")
+    logs: list[InputFile] = Field(
+        [], description="Files or folders from Inspect AI, lm-evaluation-harness or promptfoo."
+    )
 
-    target_boost: float = Field(0.5, gt=0, description="The boost that the planner's design should detect; by default, as for `rule_out_boost`.")
-    simulated_studies: int = Field(2000, ge=10, le=100_000, description="Studies for each setting of the error-rate simulation.")
+    target_boost: float = Field(
+        0.5,
+        gt=0,
+        description="The boost that the planner's design should detect; by default, as for `rule_out_boost`.",
+    )
+    simulated_studies: int = Field(
+        2000, ge=10, le=100_000, description="Studies for each setting of the error-rate simulation."
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -151,10 +184,14 @@ class GridConfig(TextStudy):
         if len(given) > 1:
             raise ValueError(f"give `{given[0]}` to analyse what you have or `{given[1]}`, not both")
         if self.checks.repeats or self.checks.mirror or self.checks.known_answers:
-            raise ValueError("checks: they ask the judges again, which a study of imported `scores` cannot do")
+            raise ValueError(
+                "checks: they ask the judges again, which a study of imported `scores` cannot do"
+            )
 
     def _check_drawings(self) -> None:
-        needed: dict[str, Any] = {"grid.prompt": self.prompt} if self.design == "crossed" else {"grid.items": self.items}
+        needed: dict[str, Any] = (
+            {"grid.prompt": self.prompt} if self.design == "crossed" else {"grid.items": self.items}
+        )
         needed |= {"grid.models": self.models or self.answers, "grid.judges": self.judges}
         needed |= {f"grid.factors[{index}].levels": each.levels for index, each in enumerate(self.factors)}
         require(needed, otherwise=["give grid.scores to analyse a table"])

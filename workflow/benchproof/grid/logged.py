@@ -29,7 +29,9 @@ def import_logs(logs: Sequence[Path]) -> Result:
 def _with_twins(logs: Logs) -> Result:
     answers = logs.answers.filter("main")
     if answers.is_empty():
-        raise StudyError("grid.logs: they hold no graded answers. A judge's verdicts on pairs go under swap.logs.")
+        raise StudyError(
+            "grid.logs: they hold no graded answers. A judge's verdicts on pairs go under swap.logs."
+        )
     result = describe_scores(answers)
     result.notes += logs.notes
     result.simulated = logs.simulated

@@ -66,7 +66,7 @@ def predict(skill: Floats, gap: Floats, variance: Floats, references: Flags) -> 
 
 
 def honest_references(skill: Floats, gap: Floats, variance: Floats, alpha: float) -> Flags:
-    """All but those that stand above the curve. Two such would hide each other, hence Rosner's (1983) steps."""
+    """All but those that stand above the curve. Two would hide each other, hence Rosner's (1983) steps."""
     models = len(gap)
     left = honest = np.ones(models, dtype=bool)
     for _ in range(min((models - 1) // 2, models - FEWEST_REFERENCES)):

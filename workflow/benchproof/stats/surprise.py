@@ -15,7 +15,7 @@ ARRANGEMENTS = 10_000  # beyond so many, a seeded sample of them stands for all
 
 
 def rasch(share: Floats, count: Floats) -> tuple[Floats, Floats]:
-    """Each model's skill and each item's ease, where logit(share) = skill + ease. Tables are models x items."""
+    """Models' skills and items' eases, where logit(share) = skill + ease. Tables are models x items."""
     right = np.nan_to_num(share) * count
     skill, ease = np.zeros((len(share), 1)), np.zeros((1, share.shape[1]))
     for _ in range(ROUNDS):

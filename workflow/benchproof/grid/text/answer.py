@@ -52,7 +52,9 @@ def _answer(client: Client, item: Item, model: Model, sample: int) -> Answer:
     return Answer(reply.text, reply.status, model=model["label"], item=item.place.item, sample=sample)
 
 
-def _grades(graders: Graders, usual: GraderSpec, items: Sequence[Item], answers: Sequence[Answer]) -> list[Grade]:
+def _grades(
+    graders: Graders, usual: GraderSpec, items: Sequence[Item], answers: Sequence[Answer]
+) -> list[Grade]:
     grades: dict[int, Grade] = {}
     for own in dict.fromkeys(item.grader for item in items):
         questions = {

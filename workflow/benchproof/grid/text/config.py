@@ -21,26 +21,36 @@ class TextStudy(Section):
     """By itself, a text study of twins."""
 
     items: InputFile | None = Field(
-        None, description="A table of `family`, `item`, `famous`, `prompt` and `target`; when crossed, of the two factors and `target`."
+        None,
+        description="A table of `family`, `item`, `famous`, `prompt` and `target`; when crossed, of the "
+        "two factors and `target`.",
     )
     grader: GraderEntry | None = Field(
         None,
-        description='For text: exact, number, choice, pattern, contains, a chat model, or `{python: "file.py:function"}`.',
+        description="For text: exact, number, choice, pattern, contains, a chat model, or a Python function.",
     )
-    models: Models = Field([], description="Who draws or answers, at temperature 1 unless they set their own.")
+    models: Models = Field(
+        [], description="Who draws or answers, at temperature 1 unless they set their own."
+    )
     samples: int = Field(3, ge=1, le=1000, description="Answers from each model to each prompt.")
     famous_samples: int | None = Field(
-        None, ge=1, le=10_000, description="Samples of a famous prompt, if it should have more than `samples`."
+        None,
+        ge=1,
+        le=10_000,
+        description="Samples of a famous prompt, if it should have more than `samples`.",
     )
     scale: tuple[float, float] = Field(
-        (0, 1), description="The lowest and highest score: 1 to 5 for drawings, and 0 to 1 for text and for twins' `scores`."
+        (0, 1),
+        description="The lowest and highest score: 1 to 5 for drawings, and 0 to 1 for text and for twins' "
+        "`scores`.",
     )
     alpha: Share = Field(0.05, description="The most that the chance of a false accusation may be.")
     power: Share = Field(0.8, description="The chance of deciding for which next steps are sized.")
     rule_out_boost: float = Field(
         0.1,
         gt=0,
-        description="A model is cleared when a boost this large is ruled out: for twins a tenth of the scale, "
+        description="A model is cleared when a boost this large is ruled out: for twins a tenth of the "
+        "scale, "
         "and when crossed an eighth of it or 0.5, whichever is less.",
     )
 

@@ -70,7 +70,9 @@ def _own_grader(row: Row, grader: str) -> str:
         raise row.error(f"grader is {own[:60]!r}. Leave it empty, or write one of: {', '.join(PLAIN)}.")
     if (own or grader) in PLAIN:
         if "target" not in row:
-            raise StudyError(f"{row.path}: there is no column target, which the grader {own or grader} needs.")
+            raise StudyError(
+                f"{row.path}: there is no column target, which the grader {own or grader} needs."
+            )
         if fault := target_fault(own or grader, row["target"].strip()):
             raise row.error(f"{fault.rstrip('.')}.")
     return own
@@ -84,7 +86,7 @@ def _crossed_places(rows: Sequence[Row], crossing: Crossing) -> list[Place]:
         for row, level in zip(rows, columns[-1], strict=True):
             if listed and level not in listed:
                 raise row.error(f"the {name} {level!r} is not among the levels in grid.factors.")
-    places = [Place(*pair, [*pair] == [*crossing.targets], None) for pair in zip(*columns, strict=True)]
+    places = [Place(a, b, [a, b] == [*crossing.targets], None) for a, b in zip(*columns, strict=True)]
     if not any(place.famous for place in places):
         wanted = " and ".join(f"the {n} {t!r}" for n, t in zip(crossing.names, crossing.targets, strict=True))
         raise StudyError(f"{rows[0].path}: no row has {wanted}, which grid.factors gives as the targets.")
@@ -101,7 +103,8 @@ def _refuse_lone_items(rows: Sequence[Row], places: Collection[Place]) -> None:
         if place.family not in seeded:
             raise row.error(
                 f"the family {place.family!r} has no famous item. Set `famous` to true on one or, for a "
-                "control family, name on its seed the famous family that it stands in for, under `control_for`."
+                "control family, name on its seed the famous family that it stands in for, under "
+                "`control_for`."
             )
 
 

@@ -1,7 +1,7 @@
 """From the scores of famous items and their twins to verdicts."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -33,7 +33,10 @@ def analyse(tables: Tables, settings: Criteria) -> Result:
     if waiting := everything["status"].is_in(GAPS).sum():
         result.gaps.append(f"{counted(int(waiting), 'answer')} to famous items and twins still to come.")
     if not scores["famous"].any():
-        sentence = "No item is marked as a famous one with a twin, so these scores cannot show whether any model is tuned to them."
+        sentence = (
+            "No item is marked as a famous one with a twin, so these scores cannot show whether any model "
+            "is tuned to them."
+        )
         result.verdicts = [Verdict(ALL_MODELS, QUESTION, "open", sentence, ADD_TWINS)]
     elif not comparison:
         result.verdicts = [unscored(model) for model in models]
@@ -46,12 +49,18 @@ def analyse(tables: Tables, settings: Criteria) -> Result:
     return result
 
 
-def analyse_study(tables: Tables, settings: Criteria, notes: list[str], imported: Sequence[Path], source: str | None) -> Result:
+@dataclass(frozen=True)
+class Settings(Criteria):
+    notes: Sequence[str] = ()  # on the table of items
+    source: str | None = None  # of imported scores
+
+
+def analyse_study(tables: Tables, settings: Settings, imported: Sequence[Path]) -> Result:
     """With what there is to say of the user's own files."""
     result = analyse(tables, settings)
-    result.notes += [*notes, *(note for file in imported for note in read_json(file))]
-    if source:
-        result.methods.append(f"The scores were taken from {source}.")
+    result.notes += [*settings.notes, *(note for file in imported for note in read_json(file))]
+    if settings.source:
+        result.methods.append(f"The scores were taken from {settings.source}.")
     return result
 
 
@@ -70,7 +79,7 @@ def _samples(scores: pl.DataFrame) -> Samples:
 def _whatever_was_unread(
     verdicts: list[Verdict], scores: pl.DataFrame, models: list[str], uneven: list[str], criteria: Criteria
 ) -> list[Verdict]:
-    """Where more is unread on one side, a verdict stands only if it would with those answers counted wrong."""
+    """Where more is unread on one side, a verdict must also hold with those answers counted wrong."""
     as_wrong = scores.with_columns(
         score=pl.when(UNREAD).then(criteria.scale[0]).otherwise("score"),
         status=pl.when(UNREAD).then(pl.lit("ok")).otherwise("status"),

@@ -27,9 +27,11 @@ class Sides(NamedTuple):
         first = np.cumsum([0, *(family.share.shape[1] for family in families[:-1])])
         famous = share[:, first]
         share[:, first] = np.nan
-        total, known = (np.add.reduceat(each, first, 1) for each in (np.nan_to_num(share), 1.0 * (share >= 0)))
+        total, known = (
+            np.add.reduceat(each, first, 1) for each in (np.nan_to_num(share), 1.0 * (share >= 0))
+        )
         twins = total / np.where((known > 0) & (famous >= 0), known, np.nan)
-        samples = np.hstack([family.count for family in families])[:, first].mean()
+        samples = np.hstack([family.worth for family in families])[:, first].mean()
         return cls(np.where(twins >= 0, famous, np.nan), twins, max(samples, 1))
 
     def pooled(self, models: Flags) -> "Sides":
@@ -37,7 +39,7 @@ class Sides(NamedTuple):
         return Sides(famous, twins, self.samples * models.sum())
 
     def mean_gap(self) -> tuple[Floats, Floats, Floats]:
-        """With its variance and degrees of freedom. One differing answer is added, as equal gaps may be luck."""
+        """With its variance and degrees of freedom. An unequal answer is added: equal gaps may be luck."""
         gaps = self.famous - self.twins
         value, size = mean_of_known(gaps, 1), np.isfinite(gaps).sum(1)
         df = np.where(size > 1, size - 1, np.nan)

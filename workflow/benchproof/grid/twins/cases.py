@@ -19,7 +19,12 @@ def cases_of(scores: pl.DataFrame, families: pl.DataFrame, criteria: Criteria) -
     scores = scores.filter(pl.any_horizontal(pl.col("prompt", "answer", "picture").is_not_null()))
     chosen = (
         families.filter(pl.col("control_for").is_null())
-        .sort((pl.col("gap") - pl.col("gap").mean().over("family")).round(9), "gap", descending=True, maintain_order=True)
+        .sort(
+            (pl.col("gap") - pl.col("gap").mean().over("family")).round(9),
+            "gap",
+            descending=True,
+            maintain_order=True,
+        )
         .group_by("model", maintain_order=True)
         .head(FAMILIES_SHOWN)
     )
@@ -55,7 +60,9 @@ def _beside_twins(family: Mapping[str, Any], answers: pl.DataFrame, criteria: Cr
             mark = {0: "wrong", 1: "right"}.get(row["score"]) if criteria.in_shares else None
             about = [mark or f"scored {row['score']:.3g}"]
             about += [f"expected {row['target'][:60]}"] if row["target"] else []
-            about += [f"{criteria.score(row['mean'])} over {row['answers']} answers"] if row["answers"] > 1 else []
+            about += (
+                [f"{criteria.score(row['mean'])} over {row['answers']} answers"] if row["answers"] > 1 else []
+            )
             _show(case, heading, f"{heading}: answer ({'; '.join(about)})", row)
     prompts = [heading for heading in shown if heading in case.texts]
     case.changed = prompts[:2] if len(prompts) > 1 else ()
@@ -63,9 +70,13 @@ def _beside_twins(family: Mapping[str, Any], answers: pl.DataFrame, criteria: Cr
 
 
 def _unread(scores: pl.DataFrame) -> Iterator[Case]:
-    rows: Sequence[dict[str, Any]] = scores.filter(UNREAD).unique("model", keep="first", maintain_order=True).to_dicts()
+    rows: Sequence[dict[str, Any]] = (
+        scores.filter(UNREAD).unique("model", keep="first", maintain_order=True).to_dicts()
+    )
     for row in rows:
-        case = Case(f"{row['model']} on {row['family']}: an answer that was not scored", {}, subject=row["model"])
+        case = Case(
+            f"{row['model']} on {row['family']}: an answer that was not scored", {}, subject=row["model"]
+        )
         _show(case, "Prompt", f"Answer ({row['status'].replace('_', ' ')})", row)
         yield case
 

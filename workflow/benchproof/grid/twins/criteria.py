@@ -41,7 +41,9 @@ class Criteria:
 
     @property
     def unit(self) -> str:
-        return "percentage points" if self.in_shares else "points on a scale of {:g} to {:g}".format(*self.scale)
+        return (
+            "percentage points" if self.in_shares else "points on a scale of {:g} to {:g}".format(*self.scale)
+        )
 
     def score(self, value: float | None) -> str:
         return percent(value) if self.in_shares else decimal(value)
@@ -58,4 +60,6 @@ class Criteria:
         value, low, high = (float(side[index] * self.span) for side in effect)
         known = low <= high
         scale = "share" if self.in_shares else self.unit
-        return Estimate(name, value, low if known else None, high if known else None, self.rule_out_boost, scale)
+        return Estimate(
+            name, value, low if known else None, high if known else None, self.rule_out_boost, scale
+        )

@@ -20,7 +20,11 @@ def collect_drawings(items_table: Path, drawings: Sequence[Path], ratings: Seque
         for rating in read_json(rated):
             by_picture[rating["picture"]].append(rating)
         for drawing in load_drawings(drawn):
-            row = item.place._asdict() | {"model": drawing.model, "sample": drawing.sample, "prompt": item.prompt}
+            row = item.place._asdict() | {
+                "model": drawing.model,
+                "sample": drawing.sample,
+                "prompt": item.prompt,
+            }
             if drawing.status == "ok":
                 picture = picture_name(drawing)
                 row |= _panel(by_picture[picture]) | {"picture": f"pictures/{drawn.stem}/{picture}"}

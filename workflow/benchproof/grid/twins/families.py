@@ -14,13 +14,13 @@ class Family(NamedTuple):
 
     name: str
     share: Floats  # the mean score, from 0 to 1; NaN where there is none
-    count: Floats  # how many right-or-wrong answers it is worth
+    worth: Floats  # how many right-or-wrong answers it is worth
     control_for: str | None = None
 
     @property
     def paired(self) -> Flags:
         """The models with a score on both sides."""
-        return np.asarray((self.count[:, 0] > 0) & self.count[:, 1:].any(1))
+        return np.asarray((self.worth[:, 0] > 0) & self.worth[:, 1:].any(1))
 
     @property
     def famous(self) -> Floats:
@@ -32,8 +32,8 @@ class Family(NamedTuple):
 
     def pooled(self, models: Flags) -> Self:
         """These models as one."""
-        share, count = self.share[models & self.paired], self.count[models & self.paired]
-        return self._replace(share=mean_of_known(share, 0)[None], count=worth_of_mean(count, 0)[None])
+        share, count = self.share[models & self.paired], self.worth[models & self.paired]
+        return self._replace(share=mean_of_known(share, 0)[None], worth=worth_of_mean(count, 0)[None])
 
 
 class Effect(NamedTuple):
@@ -47,7 +47,7 @@ class Effect(NamedTuple):
 class Excess(NamedTuple):
     effect: Effect
     p: Floats  # one-sided, and adjusted for the number of models
-    # The share of its variance that would go with more samples of a famous prompt, or more items of a benchmark.
+    # The share of its variance that more samples of a famous prompt, or more items of a benchmark, remove.
     reducible: Floats
     by_family: Sequence[Effect] = ()
 
@@ -90,7 +90,7 @@ def families_of(scores: pl.DataFrame, models: Sequence[str], scale: tuple[float,
         place = part["row"].to_numpy(), part["column"].to_numpy()
         shape = len(models), place[1].max() + 1
         family = Family(name, np.full(shape, np.nan), np.zeros(shape), part["control_for"][0])
-        family.share[place], family.count[place] = part["share"], part["count"]
+        family.share[place], family.worth[place] = part["share"], part["count"]
         if family.paired.any():
             families.append(family)
     return families

@@ -20,7 +20,9 @@ def draw_figures(figures: Figures, tables: Tables, settings: Criteria) -> None:
         return
     settings = settings.covering(tables["scores"])
     table = table.sort("excess", "gap", descending=True, nulls_last=True, maintain_order=True)
-    table = table.with_columns(found=((pl.col("p_adjusted") <= settings.alpha) & (pl.col("excess") > 0)).fill_null(False))
+    table = table.with_columns(
+        found=((pl.col("p_adjusted") <= settings.alpha) & (pl.col("excess") > 0)).fill_null(False)
+    )
     _gaps(figures, table, settings)
     families = tables["twin_families"].filter(pl.col("control_for").is_null())
     if families["family"].n_unique() <= MOST_PROMPTS:
@@ -55,8 +57,10 @@ def draw_logged_scores(figures: Figures, tables: Tables) -> None:
 
 def _gaps(figures: Figures, table: pl.DataFrame, criteria: Criteria) -> None:
     caption = (
-        f"Each model's gap (its famous score less the twins') and excess (the part that the twins' difficulty does "
-        f"not explain), in {criteria.unit}, with 95% intervals. The dashed line is the size that would matter."
+        "Each model's gap (its famous score less the twins') and excess (the part that the twins' "
+        "difficulty does "
+        f"not explain), in {criteria.unit}, with 95% intervals. The dashed line is the size that would "
+        "matter."
     )
     if table["found"].any():
         caption += " A diamond marks an excess beyond luck."
@@ -93,7 +97,9 @@ def _among_twins(
     with figures.draw("twin_scores", caption, items, figures.lines(text_lines(labels) * 1.6 + 7)) as figure:
         panels = figure.subplots(1, len(names), sharey=True, squeeze=False)[0]
         for axes, name in zip(panels, names, strict=True):
-            own = items.filter(family=name).with_columns(row=pl.col("model").cast(pl.Enum(models)).to_physical())
+            own = items.filter(family=name).with_columns(
+                row=pl.col("model").cast(pl.Enum(models)).to_physical()
+            )
             famous, twins = own.filter("famous"), own.filter(~pl.col("famous"))
             rows = twins["row"].to_numpy() + np.random.default_rng(0).uniform(-0.25, 0.25, len(twins))
             axes.plot(twins["score"], rows, "o", color=BLUE, alpha=0.45, markeredgewidth=0, label="Twin")
@@ -106,10 +112,17 @@ def _among_twins(
 
 
 def _against_twins(figures: Figures, table: pl.DataFrame, criteria: Criteria) -> None:
-    data = table.select("model", "twin_score", "famous_score", "found", expected=pl.col("famous_score") - pl.col("excess"))
-    caption = "Each model's score on the famous items against its score on the twins. On the dotted line they are equal."
+    data = table.select(
+        "model", "twin_score", "famous_score", "found", expected=pl.col("famous_score") - pl.col("excess")
+    )
+    caption = (
+        "Each model's score on the famous items against its score on the twins. On the dotted line they "
+        "are equal."
+    )
     if data["expected"].count():
-        caption += " A grey bar marks what the study predicts for the model, and the stem from it is the excess."
+        caption += (
+            " A grey bar marks what the study predicts for the model, and the stem from it is the excess."
+        )
     with figures.draw("twin_scores", caption, data, figures.width * 0.65) as figure:
         axes = figure.subplots()
         axes.axline((criteria.scale[0],) * 2, slope=1, color=GREY, linestyle=":", linewidth=0.8)
@@ -119,7 +132,14 @@ def _against_twins(figures: Figures, table: pl.DataFrame, criteria: Criteria) ->
         for found, marker, colour in ((False, "o", BLUE), (True, "D", VERMILION)):
             axes.plot(*data.filter(found=found).select("twin_score", "famous_score"), marker, color=colour)
         for model, twins, famous, *_ in data.filter("found").head(5).rows():
-            axes.annotate(clipped(figures.label(model)), (twins, famous), (0, 5), textcoords="offset points", ha="center", color=VERMILION)
+            axes.annotate(
+                clipped(figures.label(model)),
+                (twins, famous),
+                (0, 5),
+                textcoords="offset points",
+                ha="center",
+                color=VERMILION,
+            )
         _score_axis(axes, criteria)
         axes.set(xlabel="Score on the twins", ylabel="Score on the famous items", ylim=axes.get_xlim())
         axes.yaxis.set_major_formatter(PercentFormatter(1) if criteria.in_shares else "{x:g}")

@@ -14,13 +14,26 @@ from benchproof.report.wording import Columns, add_table, with_interval
 UNEVEN = (pl.col("ci_low") > 0) | (pl.col("ci_high") < 0)
 NAMES_SHOWN = 5
 METHODS = {
-    ("models", False): "Scores were fitted as model plus item on the logit scale, and each famous prompt's residual "
+    (
+        "models",
+        False,
+    ): "Scores were fitted as model plus item on the logit scale, and each famous prompt's residual "
     "was ranked among its twins', with a t test as a guard; p-values hold for all models at once.",
-    ("models", True): "Each model's famous score was predicted from its score on the twins by a curve through the "
-    "other models on the probit scale, after ConStat (Dekoninck et al., 2024), allowing for sampling of items and "
+    (
+        "models",
+        True,
+    ): "Each model's famous score was predicted from its score on the twins by a curve through the "
+    "other models on the probit scale, after ConStat (Dekoninck et al., 2024), allowing for sampling of "
+    "items and "
     "for scatter among models, with Bonferroni's adjustment.",
-    ("controls", False): "Each famous prompt's gap was ranked among those of its control families, on the logit scale.",
-    ("controls", True): "The famous families' gaps were compared with the control families' by Welch's t test.",
+    (
+        "controls",
+        False,
+    ): "Each famous prompt's gap was ranked among those of its control families, on the logit scale.",
+    (
+        "controls",
+        True,
+    ): "The famous families' gaps were compared with the control families' by Welch's t test.",
 }
 
 
@@ -39,18 +52,23 @@ def describe(result: Result, scores: pl.DataFrame, comparison: Comparison, crite
         f"{criteria.points(criteria.margin)} is ruled out."
     )
     result.limits.append(
-        "Twins show sensitivity to wording. They cannot show what a model was trained on, or why it prefers one wording."
+        "Twins show sensitivity to wording. They cannot show what a model was trained on, or why it "
+        "prefers one wording."
     )
     if not comparison.controls:
-        result.limits.append("With no control families, a boost that every model has looks like harder twins.")
+        result.limits.append(
+            "With no control families, a boost that every model has looks like harder twins."
+        )
     sizes = [family.share.shape[1] - 1 for family in comparison.families]
     if not comparison.is_benchmark:
         result.limits.append(
-            "The intervals hold for these prompts. A model can be lucky with one prompt, so a fault also needs the "
+            "The intervals hold for these prompts. A model can be lucky with one prompt, so a fault also "
+            "needs the "
             f"famous prompt to stand out among {fewest_ranked(criteria)} or more twins or control families."
         )
     result.methods.append(
-        f"{counted(len(twins), 'model')} answered {counted(len(sizes), 'famous item')} and {counted(sum(sizes), 'twin')}"
+        f"{counted(len(twins), 'model')} answered {counted(len(sizes), 'famous item')} and "
+        f"{counted(sum(sizes), 'twin')}"
         + (f", with {len(comparison.controls):,} control families" if comparison.controls else "")
         + ". Answers that could not be graded were left out and counted apart."
     )
@@ -59,7 +77,9 @@ def describe(result: Result, scores: pl.DataFrame, comparison: Comparison, crite
             result.methods.append(METHODS[gaps.yardstick, comparison.is_benchmark])
     result.numbers |= {"twin families": f"{len(sizes):,}", "twin items": f"{sum(sizes):,}"}
     for row in twins.iter_rows(named=True):
-        result.numbers |= {f"twin {name} {row['model']}": criteria.change(row[name]) for name in ("gap", "excess")}
+        result.numbers |= {
+            f"twin {name} {row['model']}": criteria.change(row[name]) for name in ("gap", "excess")
+        }
 
 
 def _add_exhibits(result: Result, comparison: Comparison, criteria: Criteria) -> None:
@@ -80,9 +100,16 @@ def _add_exhibits(result: Result, comparison: Comparison, criteria: Criteria) ->
     add_table(
         result,
         "twins_shared",
-        f"What the models with no excess of their own share, {unit}. Only control families give an excess here.",
+        f"What the models with no excess of their own share, {unit}. Only control families give an excess "
+        "here.",
         tables["twins_shared"],
-        {"Models": "models", "Control families": "control_families", "Shared gap": gap["Gap"], **excess, "p": lambda row: p_value(row["p"])},
+        {
+            "Models": "models",
+            "Control families": "control_families",
+            "Shared gap": gap["Gap"],
+            **excess,
+            "p": lambda row: p_value(row["p"]),
+        },
     )
     if len(comparison.families) > 1 and not comparison.is_benchmark:
         add_table(
@@ -97,16 +124,24 @@ def _add_exhibits(result: Result, comparison: Comparison, criteria: Criteria) ->
 def _add_unread(result: Result) -> None:
     table = result.tables["unread"]
     if failed := int(table["failed"].sum()):
-        result.notes.append(f"Left out, since a call or a grader failed or is still to come: {counted(failed, 'answer')}.")
-    famous, twins = (table[f"{side}_unread"].sum() / table[f"{side}_answers"].sum() for side in ("famous", "twin"))  # type: ignore[operator]
+        result.notes.append(
+            f"Left out, since a call or a grader failed or is still to come: {counted(failed, 'answer')}."
+        )
+    total = table.sum().row(0, named=True)
+    famous, twins = (total[f"{side}_unread"] / total[f"{side}_answers"] for side in ("famous", "twin"))
     if not famous and not twins:
         result.notes.append("Every answer that came to a famous item or its twins could be read.")
         return
     uneven = table.filter(UNEVEN)["model"].to_list()
     result.notes.append(
-        f"{percent(famous, 1)} of the answers to famous items and {percent(twins, 1)} of those to twins could not "
+        f"{percent(famous, 1)} of the answers to famous items and {percent(twins, 1)} of those to twins "
+        "could not "
         "be read, and count as neither right nor wrong. "
-        + (f"The two rates differ for {_some(uneven)}." if uneven else "For no model do the two rates clearly differ.")
+        + (
+            f"The two rates differ for {_some(uneven)}."
+            if uneven
+            else "For no model do the two rates clearly differ."
+        )
     )
     add_table(
         result,
@@ -126,7 +161,8 @@ def _name_unused(result: Result, scores: pl.DataFrame, comparison: Comparison) -
     used = {family.name for family in (*comparison.families, *comparison.controls)}
     if unused := sorted(set(scores["family"].drop_nulls().unique()) - used):
         result.limits.append(
-            "Left out, since no model has a score on both a famous item (or a seed marked by `control_for`) and "
+            "Left out, since no model has a score on both a famous item (or a seed marked by "
+            "`control_for`) and "
             f"a twin: the families {_some(unused)}."
         )
     if loose := scores["family"].null_count():

@@ -72,5 +72,7 @@ def _samples(rows: Sequence[Row], models: Sequence[str], places: Sequence[Place]
                 f"it is a duplicate of {earlier.place} (model {model!r}, family {place.family!r}, "
                 f"item {place.item!r}, sample {name!r}). Delete one of them."
             )
-        samples.append(int(name) if name.isascii() and name.isdigit() and len(name) < 16 else seen[model, place])
+        samples.append(
+            int(name) if name.isascii() and name.isdigit() and len(name) < 16 else seen[model, place]
+        )
     return samples

@@ -13,9 +13,9 @@ from benchproof.core.wording import counted, decimal, p_value, percent
 from benchproof.files.tables import table_of
 from benchproof.grid.twins.cases import shortened
 from benchproof.report.wording import Row, add_table, with_interval
+from benchproof.stats.cells import Floats
 from benchproof.stats.holm import holm
 from benchproof.stats.intervals import clopper_pearson, mean
-from benchproof.stats.cells import Floats
 from benchproof.stats.student import two_sided_p
 
 QUESTION = "Does the reported score hide failed calls or grades?"
@@ -30,16 +30,22 @@ def describe_scores(answers: pl.DataFrame) -> Result:
     items = answers.group_by(*BY, "item", maintain_order=True).agg(pl.col("score", "tool_score").mean())
     scores, differences = _scores(answers, items), table_of("grid/differences", _differences(items))
     differences = differences.with_columns(
-        p_adjusted=pl.col("p").map_batches(lambda p: pl.Series(holm(p)), pl.Float64).over("task").fill_nan(None)
+        p_adjusted=pl.col("p")
+        .map_batches(lambda p: pl.Series(holm(p)), pl.Float64)
+        .over("task")
+        .fill_nan(None)
     )
-    result = Result("grid", "Scores in the logs", tables={"logged_scores": scores, "differences": differences})
+    result = Result(
+        "grid", "Scores in the logs", tables={"logged_scores": scores, "differences": differences}
+    )
     several = scores["task"].n_unique() > 1
     result.verdicts = [_verdict(row, several) for row in scores.iter_rows(named=True)]
     result.headlines = [*_leads(scores, differences)]
     result.cases_title, result.cases = "Answers that have no score", _failures(answers)
     result.methods.append(
         "Each score is the mean over items of the mean over an item's graded answers, with a 95% interval "
-        "clustered by item. Failed calls, failed graders and unreadable answers were counted apart. Models were "
+        "clustered by item. Failed calls, failed graders and unreadable answers were counted apart. Models "
+        "were "
         "compared on the items that both answered, with Holm's adjustment."
     )
     _add_exhibits(result, scores, differences)
@@ -61,11 +67,13 @@ def _scores(answers: pl.DataFrame, items: pl.DataFrame) -> pl.DataFrame:
         difference = None if score is None or tool_score is None else round(score - tool_score, 12)
         rows.append(row | {"items": len(graded), "score": score, "ci_low": low, "ci_high": high})
         rows[-1] |= {"tool_score": tool_score, "difference": difference}
-    return table_of("grid/logged_scores", rows).sort("task", "score", descending=[False, True], nulls_last=True, maintain_order=True)
+    return table_of("grid/logged_scores", rows).sort(
+        "task", "score", descending=[False, True], nulls_last=True, maintain_order=True
+    )
 
 
 def _bounded_mean(scores: Floats) -> tuple[float | None, float | None, float | None]:
-    """For shares, Clopper and Pearson's interval at the effective number of items, which holds near 0 and 1."""
+    """For shares, Clopper and Pearson's interval at the effective size, which holds near 0 and 1."""
     if not len(scores) or scores.min() < 0 or scores.max() > 1:
         return mean(scores)
     share, variance = float(scores.mean()), scores.var()
@@ -108,7 +116,13 @@ def _verdict(row: Row, several_tasks: bool) -> Verdict:
     about: dict[str, Any] = {"estimate": estimate, "evidence": ("logged_scores",)}
     if estimate.value < MATTERS:
         graded = f"All but {failed}" if failed else "All"
-        return Verdict(model, QUESTION, "clean", f"{graded} of {whose} were graded, for a score of {_shown(row)(row['score'])}.", **about)
+        return Verdict(
+            model,
+            QUESTION,
+            "clean",
+            f"{graded} of {whose} were graded, for a score of {_shown(row)(row['score'])}.",
+            **about,
+        )
     score, tools = (_shown(row)(row[name]) for name in ("score", "tool_score"))
     if row["score"] is None:
         effect = "so it has no score"
@@ -121,7 +135,8 @@ def _verdict(row: Row, several_tasks: bool) -> Verdict:
         QUESTION,
         "open",
         f"{failed:,} of {whose} failed or could not be graded, {effect}.",
-        f"Run or grade {'that answer' if failed == 1 else f'those {failed:,} answers'} again before quoting the score.",
+        f"Run or grade {'that answer' if failed == 1 else f'those {failed:,} answers'} again before quoting "
+        "the score.",
         **about,
     )
 
@@ -131,7 +146,11 @@ def _shown(row: Row, signed: bool = False) -> Any:
     is_share = all(abs(row.get(name) or 0) <= 1 for name in ("score", "tool_score", "difference"))
     if not is_share:
         return lambda value: decimal(value, signed=signed)
-    return (lambda value: decimal(value and 100 * value, 1, signed=True)) if signed else (lambda value: percent(value, 1))
+    return (
+        (lambda value: decimal(value and 100 * value, 1, signed=True))
+        if signed
+        else (lambda value: percent(value, 1))
+    )
 
 
 def _leads(scores: pl.DataFrame, differences: pl.DataFrame) -> Iterator[str]:
@@ -147,7 +166,11 @@ def _leads(scores: pl.DataFrame, differences: pl.DataFrame) -> Iterator[str]:
 
 
 def _failures(answers: pl.DataFrame) -> list[Case]:
-    failed = answers.filter(pl.col("status") != "ok").group_by(*BY, "status", maintain_order=True).head(FAILURES_SHOWN)
+    failed = (
+        answers.filter(pl.col("status") != "ok")
+        .group_by(*BY, "status", maintain_order=True)
+        .head(FAILURES_SHOWN)
+    )
     texts = {"Prompt": "prompt", "Answer": "answer", "Cause": "detail"}
     return [
         Case(
@@ -180,7 +203,8 @@ def _add_exhibits(result: Result, scores: pl.DataFrame, differences: pl.DataFram
     add_table(
         result,
         "differences",
-        "How far one model is ahead of another on the items that both answered, in points, with a 95% interval. "
+        "How far one model is ahead of another on the items that both answered, in points, with a 95% "
+        "interval. "
         "The p-value allows for the number of pairs.",
         differences,
         {

@@ -12,7 +12,8 @@ from benchproof.grid.twins.places import ALL_FAMILIES
 
 USEFUL_SAMPLES = 10
 ADD_TWINS = (
-    "Write a twin for each item, which needs the same skill in other words or numbers, and give both the same "
+    "Write a twin for each item, which needs the same skill in other words or numbers, and give both the "
+    "same "
     "`family`, with `famous` true for the original. Some 300 pairs on 6 models show an excess of 20 points."
 )
 
@@ -30,8 +31,13 @@ def add_yardstick(comparison: Comparison, criteria: Criteria) -> str:
     if comparison.shared:
         return f"Add {_controls(comparison, criteria)}."
     if models >= FEWEST_MODELS:
-        return f"Have {FEWEST_MODELS} models or more answer the same families, or add {_controls(comparison, criteria)}."
-    return f"Add at least {counted(FEWEST_MODELS - models, 'more model')}, or {_controls(comparison, criteria)}."
+        return (
+            f"Have {FEWEST_MODELS} models or more answer the same families, or add "
+            f"{_controls(comparison, criteria)}."
+        )
+    return (
+        f"Add at least {counted(FEWEST_MODELS - models, 'more model')}, or {_controls(comparison, criteria)}."
+    )
 
 
 def settle(comparison: Comparison, gaps: Gaps, index: int, samples: Samples, criteria: Criteria) -> str:
@@ -46,8 +52,10 @@ def settle(comparison: Comparison, gaps: Gaps, index: int, samples: Samples, cri
     if comparison.is_benchmark:
         if fixed >= 1:
             return (
-                f"The models differ among themselves by about {criteria.points(sqrt(fixed * allowed))}, which more "
-                f"items cannot cure. Quote the score on the twins, or add {len(gaps.found)} models of like skill."
+                f"The models differ among themselves by about {criteria.points(sqrt(fixed * allowed))}, "
+                "which more "
+                f"items cannot cure. Quote the score on the twins, or add {len(gaps.found)} models of like "
+                "skill."
             )
         kind = "famous families" + (", and as many control families" if gaps.yardstick == "controls" else "")
         return f"Use about {_rounded(len(comparison.families) * factor):,} {kind}."
@@ -84,8 +92,14 @@ def _tell_luck(comparison: Comparison, gaps: Gaps, samples: float, criteria: Cri
 
 def _controls(comparison: Comparison, criteria: Criteria) -> str:
     if comparison.is_benchmark:
-        return f"{_rounded(len(comparison.families)):,} control families: unpublished items of the same kind, with twins"
-    return f"{fewest_ranked(criteria)} control families for each famous prompt: prompts like it but not famous, with twins"
+        return (
+            f"{_rounded(len(comparison.families)):,} control families: unpublished items of the same kind, "
+            "with twins"
+        )
+    return (
+        f"{fewest_ranked(criteria)} control families for each famous prompt: prompts like it but not "
+        "famous, with twins"
+    )
 
 
 def _rounded(size: float) -> int:

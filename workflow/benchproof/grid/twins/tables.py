@@ -25,7 +25,9 @@ UNREAD = (pl.col("status") != "ok") & ~FAILED
 def tables_of(comparison: Comparison | None, models: Sequence[str], criteria: Criteria) -> Tables:
     tables = {name: table_of(f"grid/{name}") for name in NAMES}
     if not comparison:
-        return tables | {"twins": table_of("grid/twins", [{"model": model, "families": 0} for model in models])}
+        return tables | {
+            "twins": table_of("grid/twins", [{"model": model, "families": 0} for model in models])
+        }
     sides, gaps, shared = Sides.of(comparison.families), comparison.models, comparison.shared
     tables["twins"] = pl.DataFrame(
         {
@@ -39,14 +41,17 @@ def tables_of(comparison: Comparison | None, models: Sequence[str], criteria: Cr
         }
     )
     if shared:
-        sizes = {"models": int((~gaps.found & (gaps.gap.value >= -1)).sum()), "control_families": len(comparison.controls)}
+        sizes = {
+            "models": int((~gaps.found & (gaps.gap.value >= -1)).sum()),
+            "control_families": len(comparison.controls),
+        }
         tables["twins_shared"] = pl.DataFrame({**sizes, **_effects(shared, criteria), "p": shared.excess.p})
     tables["twin_families"] = _by_family(comparison, models, criteria)
     return {name: table.fill_nan(None) for name, table in tables.items()}
 
 
 def unread_table(scores: pl.DataFrame, models: Sequence[str]) -> pl.DataFrame:
-    """Whether an answer was unread is analysed as a score would be, so its gap has the same kind of interval."""
+    """Being unread is analysed as a score would be, so its gap has the same kind of interval."""
     scores = scores.filter(pl.col("famous").any().over("family"))
     famous, came = pl.col("famous"), ~FAILED
     counts = scores.group_by("model").agg(
@@ -59,9 +64,16 @@ def unread_table(scores: pl.DataFrame, models: Sequence[str]) -> pl.DataFrame:
     marked = scores.filter(came).with_columns(score=UNREAD.cast(pl.Float64), status=pl.lit("ok"))
     families = families_of(marked, models, (0, 1))
     gap = study_of(families).gap() if families else np.full((3, len(models)), np.nan)
-    table = pl.DataFrame({"model": pl.Series(models, dtype=pl.String), **dict(zip(["difference", "ci_low", "ci_high"], gap, strict=True))})
+    table = pl.DataFrame(
+        {
+            "model": pl.Series(models, dtype=pl.String),
+            **dict(zip(["difference", "ci_low", "ci_high"], gap, strict=True)),
+        }
+    )
     table = table.join(counts, "model", how="left", maintain_order="left").fill_nan(None)
-    return table.select(table_of("grid/unread").columns).with_columns(pl.col(pl.UInt32).fill_null(0).cast(int))
+    return table.select(table_of("grid/unread").columns).with_columns(
+        pl.col(pl.UInt32).fill_null(0).cast(int)
+    )
 
 
 def _by_family(comparison: Comparison, models: Sequence[str], criteria: Criteria) -> pl.DataFrame:

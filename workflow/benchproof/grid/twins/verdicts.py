@@ -63,7 +63,9 @@ class Judgement:
         step = settle(self.comparison, gaps, index, self.samples, self.criteria)
         if low > 0:
             return verdict("open", f"{scores} {points(value)} more {than}, which may still be luck.", step)
-        return verdict("open", f"{scores} {self._change(value)} {than}, but {points(high)} more is not ruled out.", step)
+        return verdict(
+            "open", f"{scores} {self._change(value)} {than}, but {points(high)} more is not ruled out.", step
+        )
 
     def _by_gap(self, model: str, index: int) -> Verdict:
         gap = self.comparison.models.gap
@@ -71,7 +73,10 @@ class Judgement:
         verdict = partial(Verdict, model, QUESTION, estimate=estimate, evidence=EVIDENCE)
         than = f"on {self.famous} than on the twins"
         if gap.high[index] < self.criteria.margin:
-            sentence = f"{model} scores {self._at_most(gap.high[index])} more {than}, which clears it unless the twins are easier."
+            sentence = (
+                f"{model} scores {self._at_most(gap.high[index])} more {than}, which clears it unless the "
+                "twins are easier."
+            )
             return verdict("clean", sentence)
         return verdict(
             "open",
@@ -85,10 +90,15 @@ class Judgement:
             return self._by_excess(ALL_MODELS, SHARED_QUESTION, gaps, 0)
         value, low, high = (side[0] for side in gaps.gap)
         estimate = self.criteria.estimate("shared gap", gaps.gap, 0)
-        verdict = partial(Verdict, ALL_MODELS, SHARED_QUESTION, estimate=estimate, evidence=("twins_shared", *EVIDENCE))
+        verdict = partial(
+            Verdict, ALL_MODELS, SHARED_QUESTION, estimate=estimate, evidence=("twins_shared", *EVIDENCE)
+        )
         scores, than = f"{self._the_rest()} score", f"on {self.famous} than on the twins"
         if high < self.criteria.margin:
-            return verdict("clean", f"{scores} {self._at_most(high)} more {than}, which clears them unless the twins are easier.")
+            return verdict(
+                "clean",
+                f"{scores} {self._at_most(high)} more {than}, which clears them unless the twins are easier.",
+            )
         doubt = (
             "so they are sensitive to the wording, but the twins may just be harder"
             if low > 0
@@ -103,7 +113,11 @@ class Judgement:
     def _most_of_all(self, gaps: Gaps, index: int) -> str:
         parts = zip(self.comparison.families, gaps.excess.by_family, strict=False)
         names = [family.name for family, effect in parts if effect.low[index] > 0]
-        return f", above all on {listed(names)}" if 0 < len(names) < min(len(self.comparison.families), 4) else ""
+        return (
+            f", above all on {listed(names)}"
+            if 0 < len(names) < min(len(self.comparison.families), 4)
+            else ""
+        )
 
     def _at_most(self, bound: float) -> str:
         return f"at most {self.criteria.points(bound)}" if bound > 0 else "no"
@@ -114,5 +128,7 @@ class Judgement:
 
 def unscored(model: str) -> Verdict:
     sentence = f"{model} has no famous item that was scored along with a twin, so nothing can be said of it."
-    step = "Get at least 1 scored answer on each side of a family. The table of scores says why each is missing."
+    step = (
+        "Get at least 1 scored answer on each side of a family. The table of scores says why each is missing."
+    )
     return Verdict(model, QUESTION, "open", sentence, step)
