@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import polars as pl
 import pytest
-from benchproof.logs.frames import ANSWERS
-from benchproof.logs.read import read_logs
 from scipy import stats
 from twin_studies import faults, simulated
 
 from benchproof.grid.logged import audit_logs
+from benchproof.logs.frames import ANSWERS
+from benchproof.logs.read import read_logs
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from benchproof.grid.columns import RESERVED
 from benchproof.grid.inference.size import too_large
 from benchproof.grid.text.config import TextStudy, require
 from benchproof.grid.text.items import Crossing
+from benchproof.logs.config import LogPaths
 from benchproof.paths import RESOURCES
 
 MAX_DRAWINGS = 200_000
@@ -112,7 +113,7 @@ class GridConfig(TextStudy):
         "`family`, `item` and `famous`.",
     )
     scores_sha256: Checksum | None = Field(None, description="Its expected checksum.")
-    logs: list[InputFile] = Field(
+    logs: LogPaths = Field(
         [], description="Files or folders from Inspect AI, lm-evaluation-harness or promptfoo."
     )
 

@@ -40,7 +40,7 @@ def _with_twins(logs: Logs) -> Result:
 
 
 def _as_twin_scores(answers: pl.DataFrame) -> pl.DataFrame:
-    """A family may have its original in one task and its twins in another, unless each task has an original."""
+    """A family may span tasks, such as one of originals and one of twins, unless each has an original."""
 
     def in_task(column: str) -> pl.Expr:
         return pl.format("{}/{}", "task", column)
