@@ -33,8 +33,9 @@ def _lock(descriptor: int, mode: int, path: Path) -> None:
         if error.errno not in {errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP}:
             raise
         raise StudyError(
-            f"The file system of {path.parent.absolute()} has no file locks (flock), without which calls could be "
-            "paid for twice. Keep the study's folder and its store on another, or have it mounted with locks."
+            f"The file system of {path.parent.absolute()} has no file locks (flock), without which calls "
+            "could be paid for twice. Keep the study's folder and its store on another, or have it mounted "
+            "with locks."
         ) from None
 
 

@@ -96,7 +96,7 @@ class Ledger:
         with self._books() as books:
             # The flight is gone if the books were rebuilt meanwhile.
             if (flight := books["flights"].pop(call.key, None)) and bill:
-                _enter(books, *flight[:JOB], bill=bill)
+                _enter(books, flight[MODEL], flight[STAGE], flight[STUDY], bill)
 
     def slow_down(self, call: Call, wait_s: float) -> None:
         """After a 429, fly no more of this model's calls than the server is taking."""
@@ -185,11 +185,9 @@ class Ledger:
         books |= {"flights": {}, "tabs": {}, "prices": {}, "eased": {}, "swept": 0, "presumed": presumed}
         for record in self._store.records():
             if record["provider"] not in BACKENDS:
-                model, bill = (
-                    record["request"]["model"],
-                    Bill.of(reply_in(record), Size.of(record["request"])),
-                )
-                _enter(books, f"{record['provider']}:{model}", record["stage"], record["study"], bill)
+                model = f"{record['provider']}:{record['request']['model']}"
+                bill = Bill.of(reply_in(record), Size.of(record["request"]))
+                _enter(books, model, record["stage"], record["study"], bill)
         for record in (record for tries in self._store.broken().values() for record in tries.values()):
             _enter(books, record["model"], record["stage"], record["study"], Bill.load(record["bill"]))
             books["prices"] |= {record["model"]: record["price"]} if record["price"] else {}

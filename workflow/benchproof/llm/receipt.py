@@ -12,11 +12,9 @@ Receipt = dict[str, Any]
 
 
 def receipt(call: Call, reply: Reply) -> Receipt:
-    price, texts = (
-        call.model.get("price"),
-        [call.prompt, *(said["content"] for said in call.earlier_messages)],
-    )
-    entry = {
+    price = call.model.get("price")
+    texts = [call.prompt, *(said["content"] for said in call.earlier_messages)]
+    entry: Receipt = {
         "key": call.key,
         "stage": call.stage,
         "model": call.model["label"],

@@ -134,7 +134,9 @@ class Remote:
                 f"{model} did not count a call's tokens, so budget_usd counts its worst case. "
                 "A lower max_tokens lowers that."
                 if model in self._ledger.prices
-                else f"{model} did not say what a call cost. Give it a `price`, or budget_usd cannot count it."
+                else (
+                    f"{model} did not say what a call cost. Give it a `price`, or budget_usd cannot count it."
+                )
             )
 
     def _stop_if_fatal(self, call: Call, fault: FaultError) -> None:

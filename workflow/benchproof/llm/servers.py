@@ -39,7 +39,9 @@ class Servers(Backend):
 
                 self._ask = Remote(self.run, self.store, self._stack).ask
         with self.store.claim(call.key):
-            if not (reply := self.known(call)) and not (reply := self._ask(call)).is_gap:
+            if stored := self.known(call):
+                return stored
+            if not (reply := self._ask(call)).is_gap:
                 self._note_address(call, is_new=True)
             return reply
 

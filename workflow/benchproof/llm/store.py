@@ -75,7 +75,8 @@ class Store:
         """By the key of the call that was tried."""
         tries: dict[str, dict[Path, Record]] = {}
         for path in sorted(self._files("broken")):
-            tries.setdefault((record := self._read(path))["key"], {})[path] = record
+            record = self._read(path)
+            tries.setdefault(record["key"], {})[path] = record
         return tries
 
     @contextmanager

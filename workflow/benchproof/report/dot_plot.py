@@ -62,5 +62,5 @@ def dot_plot(axes: Axes, table: pl.DataFrame, value: str, labels: Sequence[str],
         chosen = marked == is_marked
         dots(axes, table.filter(chosen), value, np.flatnonzero(chosen).tolist(), is_marked)
     name_rows(axes, labels)
-    for label, is_marked in zip(axes.get_yticklabels(), marked, strict=True):
-        label.set_color(VERMILION if is_marked else "black")
+    for tick, is_marked in zip(axes.yaxis.get_major_ticks(len(labels)), marked, strict=True):
+        tick.label1.set_color(VERMILION if is_marked else "black")

@@ -43,8 +43,8 @@ def plot_swap(tables: Tables, figures: Figures, sides: list[str]) -> None:
         _shares(
             figures,
             "win_rates",
-            f"How often {sides[0]} beats {sides[1]} over both orders, a tie counting as half, and how often the "
-            "winner of both orders is the longer answer.",
+            f"How often {sides[0]} beats {sides[1]} over both orders, a tie counting as half, and how often "
+            "the winner of both orders is the longer answer.",
             _estimates(judges, winners),
             "Win rate",
             {"Even": 0.5},

@@ -60,7 +60,9 @@ def _of_pairs(audit: Audit) -> Iterator[str]:
             "for less than separate ones, so new prompts add the most."
         )
     if gaps := Counter(gap for pair in shown for answer in (pair.a, pair.b) for gap in answer.flags):
-        yield f"The renderer gets some features wrong, which may have cost a drawing its win ({_causes(gaps)})."
+        yield (
+            f"The renderer gets some features wrong, which may have cost a drawing its win ({_causes(gaps)})."
+        )
 
 
 def _of_replies(audit: Audit) -> Iterator[str]:

@@ -74,7 +74,8 @@ def pack(
 
 
 def _stored(root: Path, bills: list[Path]) -> dict[str, Path | bytes]:
-    store, files, gaps = Store(root), [], {}
+    store, gaps = Store(root), {}
+    files: list[Path] = []
     broken = store.broken()
     for call in read_calls(bills):
         files += broken.get(call["key"], {})

@@ -28,10 +28,8 @@ CASES_SHOWN = 3
 
 def total_costs(run: Run, bills: Sequence[Path]) -> Result:
     calls = sorted(read_calls(bills), key=itemgetter("stage", "model", "key"))
-    store, groups = (
-        Store(run.store),
-        [list(group) for _, group in groupby(calls, itemgetter("stage", "model"))],
-    )
+    groups = [list(group) for _, group in groupby(calls, itemgetter("stage", "model"))]
+    store = Store(run.store)
     broken = store.broken()
     rows = [
         _row(group, [each for call in group for each in broken.get(call["key"], {}).values()], run.study)

@@ -38,9 +38,9 @@ def missing_store(run: Run) -> str | None:
     if len(lacking) <= max(1, len(used) / 2):
         return None
     return (
-        f"The store {run.store} lacks {len(lacking):,} of the {len(used):,} replies that {run.results} rests on, "
-        "and a run would pay for them again. If the store has moved, set `store` in the config to where it is now. "
-        f"To go on without it, delete {run.results / 'receipts'} and run the same command."
+        f"The store {run.store} lacks {len(lacking):,} of the {len(used):,} replies that {run.results} "
+        "rests on, and a run would pay for them again. If the store has moved, set `store` in the config to "
+        f"where it is now. To go on without it, delete {run.results / 'receipts'} and run the same command."
     )
 
 
@@ -58,8 +58,8 @@ def warn_of_new_addresses(run: Run, models: Iterable[str]) -> None:
         if former:
             say(
                 f"Warning: the base_url of {name} is now {run.providers[name]['base_url']}, but replies from "
-                f"{listed(sorted(former))} are stored, and will be reused. If these are other models, give the provider "
-                f"a new name. If they have only moved, delete {run.store / ADDRESSES}."
+                f"{listed(sorted(former))} are stored, and will be reused. If these are other models, give "
+                f"the provider a new name. If they have only moved, delete {run.store / ADDRESSES}."
             )
 
 

@@ -1,6 +1,6 @@
 """The `plan` target: the calls still to be made and their likely cost. It makes none of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 import polars as pl
@@ -87,7 +87,7 @@ def _cost_of_one(tally: Tally, price: Price | None, tallies: Sequence[Tally]) ->
     return priced(price, sent, received), basis
 
 
-def _totals(run: Run, planned: pl.DataFrame, prices: dict[str, Price]) -> list[str]:
+def _totals(run: Run, planned: pl.DataFrame, prices: Mapping[str, Price]) -> list[str]:
     to_make, cost = int(planned["to_make"].sum()), float(planned["cost_usd"].sum())
     unknown = int(planned.filter(pl.col("cost_usd").is_null())["to_make"].sum())
     estimate = "unknown" if unknown and unknown == to_make else f"about {dollars(cost)}"

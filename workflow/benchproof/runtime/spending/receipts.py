@@ -44,7 +44,9 @@ def gap_sentences(calls: Iterable[Entry]) -> list[str]:
             model = call["model"] if "{model}" in sentence else ""
             details[sentence, model, call.get("cure") or advice].append(call["detail"])
     return [
-        f"{sentence.format(model=model, count=counted(len(group), 'call'), detail=max(group))} {advice}".strip()
+        (
+            f"{sentence.format(model=model, count=counted(len(group), 'call'), detail=max(group))} {advice}"
+        ).strip()
         for (sentence, model, advice), group in sorted(details.items())
     ]
 
@@ -90,8 +92,9 @@ def _default_cap(model: str, calls: list[Entry]) -> Iterator[str]:
     if capped := [call for call in calls if "default_cap" in call]:
         reasons = " It reasons before it answers, and that counts towards the cap."
         yield (
-            f"The default cap of {capped[0]['default_cap']:,} tokens cut off {counted(len(capped), 'answer')} "
-            f"by {model}.{reasons * any(call['thought'] for call in capped)} Set its max_tokens higher."
+            f"The default cap of {capped[0]['default_cap']:,} tokens cut off "
+            f"{counted(len(capped), 'answer')} by "
+            f"{model}.{reasons * any(call['thought'] for call in capped)} Set its max_tokens higher."
         )
 
 
@@ -109,7 +112,7 @@ def _cut_prompts(model: str, calls: list[Entry]) -> Iterator[str]:
     ]
     if cut and calls[0]["served_provider"] != "simulated":
         yield (
-            f"The server seems to have cut {counted(len(cut), 'prompt')} to {model} short, at {max(cut):,} tokens. "
-            "A judge that sees only part of a pair looks biased by position. Raise the server's context length, "
-            "and give the provider a new name so that it is asked again."
+            f"The server seems to have cut {counted(len(cut), 'prompt')} to {model} short, at {max(cut):,} "
+            "tokens. A judge that sees only part of a pair looks biased by position. Raise the server's "
+            "context length, and give the provider a new name so that it is asked again."
         )

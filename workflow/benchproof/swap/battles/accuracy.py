@@ -33,7 +33,10 @@ def unlabelled(bouts: Bouts, given: int) -> Verdict:
     step = (
         "Give each label the question and models of a row of swap/battles.csv."
         if given
-        else f"{label_more(bouts, FIRST_LABELS)}, and give them as labels: that measures it to within 10 points."
+        else (
+            f"{label_more(bouts, FIRST_LABELS)}, and give them as labels: that measures it to within "
+            "10 points."
+        )
     )
     return Verdict(
         bouts.judge, QUESTION, "open", f"Whether {bouts.judge} is right is unknown, since {why}.", step
@@ -79,7 +82,10 @@ def _decide(
     judge, agreement, low = bouts.judge, row["agreement"], row["agreement_low"]
     lead = mean_effect(floats(read, "value") - 0.5, codes(read, "cluster"))
     if not lead or read["cluster"].n_unique() < FEWEST_LABELLED:
-        sentence = f"{judge} has a verdict and a labelled winner on only {counted(read['cluster'].n_unique(), 'question')}."
+        sentence = (
+            f"{judge} has a verdict and a labelled winner on only "
+            f"{counted(read['cluster'].n_unique(), 'question')}."
+        )
         return "open", sentence, f"{label_more(bouts, FIRST_LABELS)}."
     agrees = f"{judge} agrees with the labels on the winner {percent(agreement, 1)} of the time"
     peers = f"the labellers agree with each other ({percent(row['labellers_agreement'], 1)})"
@@ -87,7 +93,8 @@ def _decide(
     if lead.interval(2 * STRICT_ALPHA)[1] < margin:
         return (
             "fault",
-            f"{agrees}, which is {'worse' if lead.interval()[1] < 0 else 'hardly better'} than tossing a coin.",
+            f"{agrees}, which is {'worse' if lead.interval()[1] < 0 else 'hardly better'} than tossing a "
+            "coin.",
             replace,
         )
     if gap and gap.interval(2 * STRICT_ALPHA)[1] < -margin:

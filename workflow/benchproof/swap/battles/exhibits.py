@@ -62,8 +62,9 @@ def describe(result: Result, margin: float) -> None:
     add_table(
         result,
         "accuracy",
-        "Accuracy is the share of verdicts that equal the label, ties included. Agreement on the winner leaves out "
-        "labelled ties and counts the judge's as half. Kappa is agreement beyond chance, from 0 to 1.",
+        "Accuracy is the share of verdicts that equal the label, ties included. Agreement on the winner "
+        "leaves out labelled ties and counts the judge's as half. Kappa is agreement beyond chance, from 0 "
+        "to 1.",
         tables["accuracy"],
         {
             "Judge": "judge",
@@ -78,7 +79,8 @@ def describe(result: Result, margin: float) -> None:
     add_table(
         result,
         "corrected",
-        "Raw win rates, and the same corrected by the labels, with 95% intervals. The largest gaps come first.",
+        "Raw win rates, and the same corrected by the labels, with 95% intervals. The largest gaps come "
+        "first.",
         board.drop_nulls("labelled")
         .sort((pl.col("raw") - pl.col("labelled")).abs(), descending=True, maintain_order=True)
         .head(MOST_ROWS),
@@ -110,8 +112,8 @@ def describe(result: Result, margin: float) -> None:
 
 def _ranking(board: pl.DataFrame) -> Exhibit:
     caption = (
-        "Models by fitted (Bradley-Terry) win rate, controlled for position, length and style where those are known. "
-        "Brackets hold 95% intervals, and the ranks that the battles leave possible."
+        "Models by fitted (Bradley-Terry) win rate, controlled for position, length and style where those "
+        "are known. Brackets hold 95% intervals, and the ranks that the battles leave possible."
     )
     first = board.filter(pl.int_range(pl.len()).over("judge") < MOST_RANKED)
     if len(first) < len(board):
@@ -153,16 +155,20 @@ def _numbers(result: Result, board: pl.DataFrame) -> Iterator[tuple[str, str]]:
 def _methods(result: Result, margin: float) -> Iterator[str]:
     battles, used = result.tables["battles"], set(result.tables["leaderboard"]["method"])
     yield (
-        f"We audited {counted(len(battles), 'pairwise verdict')} by {counted(battles['judge'].n_unique(), 'judge')} on "
-        f"{counted(battles['question'].n_unique(), 'question')}, with 95% intervals clustered by question and a margin "
-        f"of {100 * margin:g} points. Unreadable verdicts were never counted as ties."
+        f"We audited {counted(len(battles), 'pairwise verdict')} by "
+        f"{counted(battles['judge'].n_unique(), 'judge')} on "
+        f"{counted(battles['question'].n_unique(), 'question')}, with 95% intervals clustered by question "
+        f"and a margin of {100 * margin:g} points. Unreadable verdicts were never counted as ties."
     )
     if "fitted" in used:
         yield "Models were ranked by a Bradley-Terry fit, with rank ranges from Holm-adjusted pairwise tests."
     if "controlled" in used:
         yield (
-            "Controlled scores add terms, where known, for position, the gap in length (after Dubois et al., 2024) and "
-            "Markdown headers, lists and bold (after LMArena, 2024), and set them to zero."
+            "Controlled scores add terms, where known, for position, the gap in length (after Dubois et "
+            "al., 2024) and Markdown headers, lists and bold (after LMArena, 2024), and set them to zero."
         )
     if "labelled" in used:
-        yield "Win rates were corrected with the labels by PPI++ (Angelopoulos et al., 2023), which assumes that they are a random sample."
+        yield (
+            "Win rates were corrected with the labels by PPI++ (Angelopoulos et al., 2023), which assumes "
+            "that they are a random sample."
+        )

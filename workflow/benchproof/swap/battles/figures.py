@@ -89,8 +89,8 @@ def _moves(figures: Figures, moves: pl.DataFrame) -> None:
         f"{model} ({judge})" if several else model for judge, model in data.select("judge", "model").rows()
     ]
     caption = (
-        "Moves from the raw rank to the controlled one. Grey bars are the controlled ranks that the battles leave possible."
-        + f" The {MOST_MOVES} largest of {len(moves):,} moves." * (len(moves) > MOST_MOVES)
+        "Moves from the raw rank to the controlled one. Grey bars are the controlled ranks that the battles "
+        "leave possible." + f" The {MOST_MOVES} largest of {len(moves):,} moves." * (len(moves) > MOST_MOVES)
     )
     labels, lines, size = _names(figures, names)
     with figures.draw("moves", caption, data, figures.lines(lines + 6)) as figure:

@@ -163,10 +163,16 @@ def survival(bouts: Bouts, margin: float) -> Answer | None:
 
 def _survival(judge: str, flips: Flips, decides: bool, margin: float) -> tuple[Outcome, str, str]:
     limit = f"{100 * margin:g}%"
-    mend = f"Find out why {counted(flips.unread, 'pair')} went unread; `verdict_pattern` reads other forms of reply."
+    mend = (
+        f"Find out why {counted(flips.unread, 'pair')} went unread; `verdict_pattern` reads other forms "
+        "of reply."
+    )
     if flips.rate is None or flips.low is None:
         return "open", f"{judge} has no pair with a readable verdict in both orders.", mend
-    changed = f"changed its verdict on {flips.flips:,} of {counted(flips.read, 'pair')} ({percent(flips.rate, 1)}) when the answers were swapped"
+    changed = (
+        f"changed its verdict on {flips.flips:,} of {counted(flips.read, 'pair')} "
+        f"({percent(flips.rate, 1)}) when the answers were swapped"
+    )
     if flips.low > margin:
         return "fault", f"{judge} {changed}, so one verdict of it cannot be relied on.", SWAP_THEM
     if not decides:

@@ -45,7 +45,10 @@ def headline(board: Leaderboard) -> str:
         else f"places {run[0] + 1} to {run[-1] + 1}"
         for run in runs
     ]
-    told = f"Neighbours that cannot be told apart: {'; '.join(close[:MOST_NAMED])}{'; and more' * (len(close) > MOST_NAMED)}."
+    told = (
+        "Neighbours that cannot be told apart: "
+        f"{'; '.join(close[:MOST_NAMED])}{'; and more' * (len(close) > MOST_NAMED)}."
+    )
     sentences.append(told if close else "Each is clearly ahead of the next.")
     if moves := list(_moves(board)):
         sentences.append(f"Under that control, {listed(moves[:3])}.")
@@ -76,7 +79,10 @@ def under_control(board: Leaderboard, bouts: Bouts, margin: float) -> Verdict | 
     shift, matters = after.rate - before.rate, 2 * margin
     beyond_chance = (before.rate < after.low) | (before.rate > after.high)
     most = int(np.argmax(np.abs(shift) + beyond_chance))
-    step = f"Report the controlled rates beside the raw ones. {label_more(bouts, LABELS_EACH * len(board.models))}, to see which are right."
+    step = (
+        "Report the controlled rates beside the raw ones. "
+        f"{label_more(bouts, LABELS_EACH * len(board.models))}, to see which are right."
+    )
     outcome: Outcome = "open"
     if _overturned(board).any():
         sentence = (
@@ -84,7 +90,10 @@ def under_control(board: Leaderboard, bouts: Bouts, margin: float) -> Verdict | 
         )
     elif beyond_chance[most] and abs(shift[most]) > matters:
         rates = f"{percent(before.rate[most], 1)} to {percent(after.rate[most], 1)}"
-        sentence = f"{level}, {judge} keeps every clear lead, but the win rate of {board.models[most]} goes from {rates}."
+        sentence = (
+            f"{level}, {judge} keeps every clear lead, but the win rate of {board.models[most]} goes from "
+            f"{rates}."
+        )
     elif not (before.ranks.ahead & after.ranks.ahead).any():
         sentence = f"{level}, {judge} puts no model clearly above another."
         step = f"Judge about {3 * len(bouts.pairs):,} more pairs, on new questions, to halve the uncertainty."
@@ -116,7 +125,10 @@ def against_labels(board: Leaderboard, miss: Scores, bouts: Bouts, unlike: str, 
         return max(map(abs, misses[code].interval()))
 
     def rates(code: int) -> str:
-        return f"{judge} gives {names[code]} a win rate of {percent(raw.rate[code], 1)} where the labels put it at {percent(labelled.rate[code], 1)}"
+        return (
+            f"{judge} gives {names[code]} a win rate of {percent(raw.rate[code], 1)} where the labels put "
+            f"it at {percent(labelled.rate[code], 1)}"
+        )
 
     if not misses:
         return Verdict(
@@ -131,8 +143,14 @@ def against_labels(board: Leaderboard, miss: Scores, bouts: Bouts, unlike: str, 
     reversed_ = np.argwhere(raw.ranks.ahead & labelled.ranks.ahead.T)
     outcome: Outcome = "open"
     if unlike:
-        sentence = f"The win rates by {judge} cannot be checked, since the labelled pairs differ from the others in {unlike}."
-        step = f"Label a fresh sample of {len(bouts.pairs) - bouts.pairs['label'].null_count():,} pairs, chosen at random."
+        sentence = (
+            f"The win rates by {judge} cannot be checked, since the labelled pairs differ from the others "
+            f"in {unlike}."
+        )
+        step = (
+            f"Label a fresh sample of {len(bouts.pairs) - bouts.pairs['label'].null_count():,} pairs, "
+            "chosen at random."
+        )
     elif least(worst) > matters:
         outcome, sentence, step = "fault", f"{rates(worst)}.", report
     elif len(reversed_):
@@ -177,8 +195,8 @@ def caveats(board: Leaderboard) -> Iterator[str]:
     under = f"Under {board.judge},"
     if groups := int(board.group.max()):
         yield (
-            f"{under} the models fall into {counted(groups + 1, 'group')} that never meet, so ranks and rates hold only within "
-            f"a group. Outside the largest are {named(board.group > 0)}."
+            f"{under} the models fall into {counted(groups + 1, 'group')} that never meet, so ranks and "
+            f"rates hold only within a group. Outside the largest are {named(board.group > 0)}."
         )
     for verb, flags in board.never.items():
         if flags.any():
@@ -189,6 +207,12 @@ def caveats(board: Leaderboard) -> Iterator[str]:
             f"the longer, or nearly always the shorter: {named(board.extrapolated)}."
         )
     if board.unmeasured.any():
-        yield f"{under} length and style could not be held level for {named(board.unmeasured)}, for lack of counts."
+        yield (
+            f"{under} length and style could not be held level for {named(board.unmeasured)}, for lack "
+            "of counts."
+        )
     if "labelled" in board.methods and (lacking := np.isnan(board.methods["labelled"].rate)).any():
-        yield f"{under} a corrected rate takes labels on {FEWEST_QUESTIONS} questions, so there is none for {named(lacking)}."
+        yield (
+            f"{under} a corrected rate takes labels on {FEWEST_QUESTIONS} questions, so there is none for "
+            f"{named(lacking)}."
+        )

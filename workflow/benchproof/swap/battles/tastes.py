@@ -192,7 +192,10 @@ def _with_labels(
             taste.remedy,
         )
     if p == 1 and edge.p < STRICT_ALPHA:
-        step = f"Audit it on about {FIRST_LABELS} labelled pairs in which {taste.other} is as often the better one."
+        step = (
+            f"Audit it on about {FIRST_LABELS} labelled pairs in which {taste.other} is as often the "
+            "better one."
+        )
         return (
             "open",
             f"{judge} {plain}its errors could be taste or chance, since the labels are so one-sided.",
@@ -229,5 +232,8 @@ def _without_labels(
         )
     # A pair's edge varies by about 1, and half of the edge that is seen may well be quality.
     sought = max(abs(wins - 0.5), 2 * matters)
-    step = f"{label_more(bouts, more_needed(1, 1, sought, STRICT_ALPHA))}: that would show a taste of {100 * sought:.0f} points."
+    step = (
+        f"{label_more(bouts, more_needed(1, 1, sought, STRICT_ALPHA))}: that would show a taste of "
+        f"{100 * sought:.0f} points."
+    )
     return "open", f"{plain}, and only labels can say if that is taste or quality.", step
