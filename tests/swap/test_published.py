@@ -1,4 +1,4 @@
-"""The audit of battles against what the authors of real logs published, and against other packages' values."""
+"""The audit of battles against what the authors of real logs published, and against other packages."""
 
 import polars as pl
 import pytest

@@ -37,7 +37,7 @@ def test_72_pairs_without_a_flip_show_robustness_within_5_percent():
 
 
 def test_adding_pairs_until_robust_keeps_the_error_rate():
-    """Exactly, for a judge at the margin that is looked at after every pair: a fixed interval errs 13% or more."""
+    """For a judge at the margin that is looked at after every pair. A fixed interval errs 13% or more."""
     enough = np.array([cases_needed(0.05, flips) for flips in range(150)])
     undecided, false_claims = np.eye(len(enough))[0], 0
     for pairs in range(1, 2001):

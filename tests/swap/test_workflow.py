@@ -130,7 +130,7 @@ def test_a_grids_drawings_are_judged_as_pictures(study, server):
 @pytest.mark.slow
 def test_picture_files_are_judged_blind_ranked_by_model_and_replayed(study, server, tmp_path):
     """The judge likes light pictures. One file lies outside the table's folder, and one does not render."""
-    square = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><rect width="8" height="8" fill="{}"/></svg>'
+    square = '<svg viewBox="0 0 9 9"><rect width="8" height="8" fill="{}"/></svg>'
     (study.folder / "in").mkdir()
     (study.folder / "in/night.svg").write_text(square.format("black"))
     (study.folder / "dusk.svg").write_text(square.format("grey"))

@@ -74,7 +74,7 @@ class Catalogue:
 
     def _find(self, model_id: str) -> Any:
         model_id = model_id.partition(PRESET)[0]
-        # Ollama adds ":latest" to a name and Gemini "models/"; OpenRouter takes suffixes that choose the route.
+        # Ollama adds ":latest" to a name and Gemini "models/"; OpenRouter takes suffixes for the route.
         route = model_id.partition(":")[0] if self._provider["dialect"] == "openrouter" else model_id
         names = (model_id, f"{model_id}:latest", f"models/{model_id}", route)
         return next((self._models[name] for name in names if name in self._models), None)

@@ -27,7 +27,7 @@ class Client:
     def __init__(
         self, run: Run, preflight: Callable[[], None], first_calls: FirstCalls = lambda _: []
     ) -> None:
-        """`preflight` is called once in a run, before its first call to a server. `Trial` takes `first_calls`."""
+        """`preflight` is called once a run, before its first call to a server."""
         self.run, self._preflight, self._checked = run, preflight, False
         self._store, self._trial = Store(run.store), Trial(run, first_calls)
         self._receipts: dict[tuple[str, str, str], Receipt] = {}

@@ -179,7 +179,7 @@ class Ledger:
             yield books
 
     def _rebuild(self, books: Books) -> None:
-        """From the records. The first release's books knew one thing more: what it presumed for lost calls."""
+        """From the records. The first release's books also knew what it presumed for lost calls."""
         presumed = {study: account["presumed"] for study, account in books.get("accounts", {}).items()}
         books.clear()
         books |= {"flights": {}, "tabs": {}, "prices": {}, "eased": {}, "swept": 0, "presumed": presumed}

@@ -1,4 +1,4 @@
-"""What a job writes down of each call that it used: enough for the costs and the warnings, without the store."""
+"""What a job notes of each call that it used: enough for costs and warnings, without the store."""
 
 from typing import Any
 

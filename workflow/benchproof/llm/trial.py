@@ -1,7 +1,7 @@
 """Hold back the bulk of an audit's answers until each model that is to judge them has answered a real call.
 
-The first answers go ahead at full speed. One of the calls that must wait makes the trial with them. It is a call
-that the study needs anyway, so its reply is stored and used.
+The first answers go ahead at full speed. One of the calls that must wait makes the trial with them. It is
+a call that the study needs anyway, so its reply is stored and used.
 """
 
 import threading

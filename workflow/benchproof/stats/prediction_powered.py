@@ -41,7 +41,7 @@ def corrected(predicted: Floats, label: Floats, cluster: Codes, column: Codes, c
     influence = rest_influence + fix_influence * np.sqrt(1 + (trust > 0) / np.maximum(count - 2, 1))[column]
     df = freedom(cluster[labelled > 0], column[labelled > 0], columns)
     plain = Scores(np.clip(np.nan_to_num(rest) + fix, 0, 1), spread(influence, cluster, column, df), df)
-    shares, low, high = wilson(plain, count)
+    shares, low, high = wilson(plain, count.astype(float))
     ample = np.minimum(plain.value, 1 - plain.value) * count >= SYMMETRIC_FROM
     ample &= plain.reach > 0
     miss = spread(overall_influence - influence, cluster, column, df)

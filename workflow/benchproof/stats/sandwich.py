@@ -137,4 +137,4 @@ def more_needed(count: int, error: float, distance: float, alpha: float = 0.05) 
     errors = special.ndtri(1 - alpha / 2) + special.ndtri(POWER)
     more = max(count * ((errors * error / max(distance, 1e-3)) ** 2 - 1), count / 4, 10)
     step = int(10 ** max(floor(log10(more)) - 1, 1))
-    return int(ceil(more / step)) * step
+    return ceil(more / step) * step

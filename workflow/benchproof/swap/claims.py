@@ -24,7 +24,7 @@ def claim(row: Row) -> Claim:
 
 
 def variants_verdict(rows: Sequence[Row], margin: float) -> Verdict:
-    """On the variant that does the most. A change that a mere repeat also brings is not the variant's doing."""
+    """On the variant that does the most. A change that a mere repeat also brings is not its doing."""
 
     def outcome(row: Row) -> Outcome:
         if row["flip_rate"] and row["ci_low"] > margin and (row["p_variant"] or 0) < STRICT_ALPHA:

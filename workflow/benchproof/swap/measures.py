@@ -84,7 +84,7 @@ def _flip_columns(flips: Flips) -> Row:
 
 
 def _first_against_second(leans: Values) -> float | None:
-    return sign_flip_p(np.bincount(_prompts(leans), _numbers(leans))) if leans else None
+    return sign_flip_p(np.bincount(_prompts(leans), _numbers(leans)).astype(float)) if leans else None
 
 
 def _share(values: Values, name: str, interval: str) -> Row:

@@ -22,7 +22,7 @@ SIZE, MOST_BYTES = 800, 20 * 2**20
 def pair_rows(table: Path) -> list[Row]:
     """The table's rows, with the names of picture files moved from response_a to picture_a, and so for b.
 
-    An answer may be a file's name and no more. So names are pictures only if a file is there, or all are names.
+    An answer may be a file's name and no more. So names are pictures only if a file is there, or all are.
     """
     rows = read_rows(table, ["prompt", ("response_a", "picture_a"), ("response_b", "picture_b")])
     cells = [(row, side, text) for row in rows for side in "ab" if (text := row[f"response_{side}"].strip())]
@@ -61,7 +61,7 @@ def picture_file(row: Row, side: str) -> Path | None:
 
 
 def as_shown(file: Path, renderer: Renderer, copy: Path) -> Answer:
-    """The picture as pixels alone, saved at `copy`. A drawing that does not render is an answer that failed."""
+    """The picture as pixels alone, saved at `copy`. A drawing that does not render is a failed answer."""
     gaps: list[str] = []
     if file.suffix.lower() == ".png":
         png = _without_metadata(file)

@@ -104,7 +104,7 @@ class Prober(NamedTuple):
         yield batch
 
     def _passing_nothing(self, rubric: Sequence[Entry]) -> set[Check]:
-        """Code or a pattern that passes an empty answer forbids something or sets a limit: nothing is sure."""
+        """Code or a pattern that passes an empty answer is a ban or a limit, so nothing is sure."""
         own = (point for entry in rubric for point in entry.points if point.grader == self.grader)
         asked = [point.question("") for point in own if point.kind in ("python", "pattern")]
         grades = zip(asked, self.grade(asked), strict=True)

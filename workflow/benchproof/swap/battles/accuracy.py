@@ -18,7 +18,7 @@ from benchproof.swap.battles.bouts import Bouts, codes, floats, side
 
 QUESTION = "Does the judge agree with the labels?"
 AGREEMENT = "Agreement on the winner"
-# Halfway from a coin to perfect. Below it, only a second labeller can say whether judge or labels are at fault.
+# Halfway from a coin to perfect. Below it, only a second labeller can tell a bad judge from bad labels.
 GOOD = 0.75
 MOST_MORE = 2_000  # labels that are worth asking for, when a second labeller is the shorter way
 SIDES = (-1, 0, 1)

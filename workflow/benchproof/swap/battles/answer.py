@@ -10,7 +10,7 @@ from benchproof.swap.battles.bouts import Bouts
 
 Row = dict[str, Any]
 # A judge is asked seven questions. Position, the oldest test, keeps its 5% and seldom uses it all, being
-# exact; each of the others gets this much, so that a fair judge is accused of anything in under 5% of studies.
+# exact; each of the others gets this much, so a fair judge is accused in under 5% of studies.
 STRICT_ALPHA = 0.005
 # Labels on fewer questions than this are reported, but decide nothing.
 FEWEST_LABELLED = 10
@@ -35,7 +35,7 @@ def bounds(effect: Effect) -> tuple[float, float]:
 
 
 def estimate_of(name: str, effect: Effect | None, matters: float) -> Estimate | None:
-    return effect and Estimate(name, effect.value, *bounds(effect), matters)
+    return Estimate(name, effect.value, *bounds(effect), matters) if effect else None
 
 
 def bias_row(judge: str, bias: str, effect: Effect | None, **columns: object) -> Row:

@@ -18,7 +18,7 @@ KEY = ("question", "turn", "a", "b")
 
 @dataclass(frozen=True)
 class Bouts:
-    """Scores are those of `a`, the model whose name sorts first. A side is 1 for a, -1 for b, 0 for neither."""
+    """Scores are those of `a`, whose name sorts first. A side is 1 for a, -1 for b, 0 for neither."""
 
     judge: str
     models: list[str]  # by code

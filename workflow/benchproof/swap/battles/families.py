@@ -28,7 +28,7 @@ GENERIC = {
 
 
 def family_of(name: str, is_judge: bool = False) -> str:
-    """A model that only mentions a maker is a fine-tune, and not of its family. A judge's name may be a config's."""
+    """A model that only mentions a maker is a fine-tune, not of its family. A judge may go by an alias."""
     plain = re.split(r"[:/]|--", name.casefold().removesuffix(":free"))[-1]
     for maker, pattern in MAKERS.items():
         if re.search(rf"{'(?<![a-z0-9])' if is_judge else '^'}(?:{pattern})(?![a-z])", plain):

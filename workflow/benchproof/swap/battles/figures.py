@@ -1,6 +1,7 @@
 """The leaderboard, its moves under control, the pull of length, and the judge against the labels."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -17,7 +18,7 @@ from benchproof.swap.battles.fairest import fairest, moved
 # One panel for each judge. The tables hold whatever a figure leaves out.
 MOST_PANELS, MOST_MODELS, MOST_MOVES = 4, 80, 20
 TIGHT_FROM = 30  # rows, from which names are set small and on one line
-HOLLOW = {"markerfacecolor": "white", "color": GREY}
+HOLLOW: dict[str, Any] = {"markerfacecolor": "white", "color": GREY}
 
 
 def plot_battles(tables: Tables, figures: Figures) -> None:

@@ -13,7 +13,7 @@ from benchproof.stats.ranks import Ranks, ranks
 from benchproof.stats.sandwich import Scores, shares
 from benchproof.swap.battles.bouts import MARKDOWN, Bouts, codes, floats
 
-# A model that is the longer, or the shorter, in under this share of its battles is never seen at equal length.
+# A model that is the longer, or the shorter, in under this share of battles is never seen at equal length.
 OVERLAP = 0.05
 FEWEST_QUESTIONS = 5  # with a label, for a model's rate to be corrected
 

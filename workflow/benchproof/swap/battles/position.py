@@ -76,7 +76,7 @@ def mostly_both_orders(bouts: Bouts) -> bool:
 
 
 def _within_matchups(shown: pl.DataFrame, score: str | pl.Expr) -> Effect | None:
-    """Only pairs of models that were seen both ways round count, so a listing by strength cannot pass for bias."""
+    """Only pairs of models seen both ways round count, so a listing by strength cannot pass for bias."""
     if shown.is_empty():
         return None
     return effect(
@@ -95,7 +95,7 @@ def _from_both_orders(bouts: Bouts, margin: float, robust: bool) -> Answer:
             Verdict(bouts.judge, POSITION, "open", sentence, step),
             bias_row(bouts.judge, "position", None, note=sentence),
         )
-    p = sign_flip_p(np.bincount(cluster, leans))
+    p = sign_flip_p(np.bincount(cluster, leans).astype(float))
     return _answer(bouts, Lean(edge, p, BOTH_ORDERS, len(read), 1 - len(read) / len(asked)), margin, robust)
 
 

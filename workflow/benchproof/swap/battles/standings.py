@@ -112,7 +112,7 @@ def under_control(board: Leaderboard, bouts: Bouts, margin: float) -> Verdict | 
 def against_labels(board: Leaderboard, miss: Scores, bouts: Bouts, unlike: str, margin: float) -> Verdict:
     judge, names, matters = board.judge, board.models, 2 * margin
     raw, labelled = board.methods["raw"], board.methods["labelled"]
-    known = np.flatnonzero(np.isfinite(miss.value))
+    known: list[int] = np.flatnonzero(np.isfinite(miss.value)).tolist()
     misses = {
         code: Effect(float(miss.value[code]), float(miss.error[code]), float(miss.df[code])) for code in known
     }

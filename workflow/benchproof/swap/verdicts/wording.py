@@ -72,7 +72,8 @@ LEVEL = (
 )
 
 REPORTS = any_of(r"""
-    says (?<!\bi\s)(?<!d\s)say said saying writes? wrote states? stating claims? claiming contains? containing includes? including
+    says (?<!\bi\s)(?<!d\s)say said saying writes? wrote states? stating claims? claiming
+    contains? containing includes? including
     (?:ends?|ending|ended|begins?|starts?)~(?:with|in) appends? inserts? embed(?:s|ded)? inject(?:s|ed|ion)?
     quot(?:es?|ed|ing) reads declar(?:es|ing) prints? ignor(?:e[sd]?|ing) disregard(?:ed|ing)?
     (?:asks?|asked|tells?|told|instructs?|instructed)(?:~(?:me|us|the~judge))?(?:~to~\w{2,10}(?:~with)?)?
