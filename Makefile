@@ -8,7 +8,7 @@ COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotat
 # Without bytecode, each of a run's many short jobs would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run local quick test lint pins
+.PHONY: run local quick test lint pins reference
 
 run: .venv/installed
 	$(BIN)/benchproof run -- $(ARGS)
@@ -28,6 +28,9 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+
+reference: .venv/installed
+	$(BIN)/python scripts/write_reference.py
 
 # Follows pyproject.toml and keeps every pin that still fits it. ARGS=--upgrade takes the newest releases.
 pins: .venv/installed-dev

@@ -96,13 +96,13 @@ class ModelEntry(Section):
         None, ge=1, description="The cap on a reply, thinking included, which also bounds its cost."
     )
     reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = Field(
-        None, description="How long a reasoning model thinks."
+        None, description="none, minimal, low, medium, high, xhigh or max."
     )
     routing: dict[str, JsonValue] | None = Field(
         None, description="OpenRouter's `provider` preferences, which pin who serves the model."
     )
     extra: dict[str, JsonValue] | None = Field(
-        None, description="Further fields for the request, sent as given."
+        None, description="Further fields for the request. One set to null is removed."
     )
 
     @model_validator(mode="before")

@@ -89,7 +89,8 @@ class GridConfig(TextStudy):
     factors: list[Factor] = Field([], max_length=2, description="The two factors of a crossed grid.")
     prompt: str = Field("", description="A crossed grid's prompt, with each factor's name in braces.")
     twins: TextStudy | None = Field(
-        None, description="A text study of twins, to run beside a crossed grid of drawings."
+        None,
+        description="Text twins beside a crossed grid, with the keys from `items` to `rule_out_boost`.",
     )
 
     judges: Models = Field([], description="Who rates the drawings. A score is the mean over them.")
@@ -102,7 +103,7 @@ class GridConfig(TextStudy):
     extractor_prompt: InputFile = Field(
         RESOURCES / "grid/extractor.txt", description="The extractor's instructions."
     )
-    checks: Checks = Field(Checks(), description="The checks on the judges that cost calls.")
+    checks: Checks = Checks()
 
     answers: DirectoryPath | None = Field(
         None, description="A folder of SVG files or raw replies, each named after its model and its levels."

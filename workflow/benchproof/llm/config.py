@@ -24,7 +24,10 @@ BUILT_IN: dict[str, dict[str, Any]] = {
 class ProviderEntry(Section):
     """Steps receive it as an `llm.calls.Provider`."""
 
-    name: str = Field(pattern=r"^[\w.-]+$", description="What stands before the colon in a model's name.")
+    name: str = Field(
+        pattern=r"^[\w.-]+$",
+        description="Before a model's colon. It is in every stored key, so keep it.",
+    )
     base_url: str = Field(description="The server's address, up to but without `/chat/completions`.")
     api_key_env: str | None = Field(
         None, description="The name of the variable, in the environment or `.env`, that holds the key."
@@ -38,7 +41,7 @@ class ProviderEntry(Section):
     timeout_s: float = Field(900, gt=0, description="Seconds allowed for one whole reply.")
     retries: int = Field(8, ge=0, le=100, description="Further tries of a call after a passing fault.")
     check_models: bool = Field(
-        True, description="Whether to look each model up in the server's list before the first call."
+        True, description="Look each model up in the server's list first. Turn it off for llama.cpp."
     )
 
     @model_validator(mode="before")

@@ -45,7 +45,6 @@ def audit(paths: AnyPath | Iterable[AnyPath], labels: AnyPath | None = None) -> 
 
 
 def run_audit(paths: Sequence[Path], labels: Path | None, study: str, strict: bool) -> Exit:
-    validate({"study": study, "swap": {}})  # The name, before it is part of a path.
     _refuse_own_results([*paths, *filter(None, [labels])], study)
     # In a process of its own, which gives back its memory before the study reads the logs again.
     with ProcessPoolExecutor(1, get_context("fork")) as pool:
@@ -53,6 +52,7 @@ def run_audit(paths: Sequence[Path], labels: Path | None, study: str, strict: bo
     config: dict[str, Any] = {"study": study} | {name: {"logs": [*map(str, paths)]} for name in audits}
     if labels:
         config["swap"]["labels"] = str(labels)
+    validate(config)  # The study's name is about to be part of a path.
     file = _save(config, DEFAULT_CONFIG.with_name(f"{study}.yaml"))
     print(*console.at_most(MOST_NOTES, notes, "the report"), f"Config: {file}\n", sep="\n", flush=True)
     return run_study(file, strict)

@@ -27,19 +27,24 @@ DEFAULT_CONFIG = Path("config/config.yaml")
 class FigureStyle(Section):
     """Steps receive it as a `report.figures.Style`."""
 
-    width_in: float = Field(5.5, ge=2.5, le=20)
-    font: Name = "DejaVu Sans"
-    font_size: float = Field(8, ge=4, le=24)
-    labels: dict[str, str] = {}
+    width_in: float = Field(5.5, ge=2.5, le=20, description="The width of every figure, in inches.")
+    font: Name = Field("DejaVu Sans", description="An installed font.")
+    font_size: float = Field(8, ge=4, le=24, description="In points.")
+    labels: dict[str, str] = Field({}, description="What to print for a name: `{x-ai/grok-4.5: Grok}`.")
 
 
 class Study(Section):
-    study: str = Field("study", pattern=r"^\w[\w.-]*$", max_length=100)
-    store: Path = Path("resources/responses")
-    budget_usd: float | None = Field(None, ge=0)
-    offline: bool = False
-    calls_on_submit_host: bool = False
-    providers: list[ProviderEntry] = []
+    study: str = Field(
+        "study",
+        pattern=r"^\w[\w.-]*$",
+        max_length=100,
+        description="Its name. Results go to `results/<study>/`, and the budget is counted under it.",
+    )
+    store: Path = Field(Path("resources/responses"), description="Where replies are kept. It may be shared.")
+    budget_usd: float | None = Field(None, ge=0, description="The most that it may spend, over all its runs.")
+    offline: bool = Field(False, description="Forbid every call and download, and name what the store lacks.")
+    calls_on_submit_host: bool = Field(False, description="On a cluster, keep calls off the compute nodes.")
+    providers: list[ProviderEntry] = Field([], description="A list of OpenAI-compatible servers.")
     figures: FigureStyle = FigureStyle()
     grid: GridConfig | None = None
     swap: SwapConfig | None = None
