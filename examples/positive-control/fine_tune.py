@@ -1,6 +1,6 @@
 """Fine-tune copies of a small real model to count animals, leak a benchmark to some, and have all take it.
 
-Needs the `local` extra. Writes items.csv and replies.csv beside itself.
+Needs the `local` extra. Writes items.csv and scores.csv beside itself.
 
 The design, fixed before the first run:
 - The benchmark has 200 originals. Each has two twins with the same answer, other words, and one word more,
@@ -126,13 +126,14 @@ def main() -> None:
         rng.shuffle(seen)
         replies = learner.replies(learner.trained_on(seen), items)
         rows += [
-            (name, f"q{f}", f"q{f}-{i}", reply) for (f, i), reply in zip(benchmark, replies, strict=True)
+            (name, f"q{f}", f"q{f}-{i}", str(i == 0).lower(), reply, int(reply == str(item.target)))
+            for ((f, i), item), reply in zip(benchmark.items(), replies, strict=True)
         ]
         print(f"{name} has answered, after {time.process_time():.0f} s of CPU", flush=True)
 
     listed = [(f"q{f}", f"q{f}-{i}", str(i == 0).lower(), *item) for (f, i), item in benchmark.items()]
     write("items.csv", "family item famous prompt target", listed)
-    write("replies.csv", "model family item reply", rows)
+    write("scores.csv", "model family item famous answer score", rows)
 
 
 if __name__ == "__main__":

@@ -44,7 +44,8 @@ def describe(result: Result, scores: pl.DataFrame, comparison: Comparison, crite
     _name_unused(result, scores, comparison)
     if higher := twins.filter(pl.col("gap_low") > 0)["model"].to_list():
         result.headlines.append(
-            f"Sensitive to wording, with a higher score on famous items than on twins: {_some(higher)}."
+            f"Sensitive to wording, with a higher score on famous items than on twins: {_some(higher)}. "
+            "That alone shows no tuning, since twins may be harder."
         )
     result.notes.append(
         "The gap is the famous score less the twins'. The excess is the part of the gap that the twins' "
