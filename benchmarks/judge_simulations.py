@@ -36,7 +36,8 @@ def fair_judge(rng, studies, setting):
                 seen[method].append(row["ci_low"] <= truth[model]["win_rate"] <= row["ci_high"])
                 seen["ranks"].append(row["rank_low"] <= truth[model]["rank"] <= row["rank_high"])
         for name in ("position", "length", "style", "own_family"):
-            seen[name].append(bias(result, name)["ci_low"] <= 0 <= bias(result, name)["ci_high"])
+            if (row := bias(result, name))["ci_low"] is not None:
+                seen[name].append(row["ci_low"] <= 0 <= row["ci_high"])
         row = result.tables["accuracy"].row(0, named=True)
         seen["accuracy"].append(row["ci_low"] <= huge.tables["accuracy"]["accuracy"][0] <= row["ci_high"])
     return ", ".join(f"{name} {np.mean(values):.1%}" for name, values in seen.items())

@@ -77,8 +77,8 @@ def test_the_default_run_scores_the_example_answers_and_says_what_they_are(contr
     assert leaders == {"keyword": "example-echoer", "rules": "example-paraphraser"}
     found = findings(control)
     assert found["simulated"]
-    assert any("The ranking depends on the scorer" in verdict for verdict in found["headlines"])
-    assert any(case["texts"].get("Scorer rules") == "pass: moonlit" for case in found["cases"])
+    assert any("The ranking depends on the scorer" in each["sentence"] for each in found["verdicts"])
+    assert any("“moonlit”" in case["texts"].get("Scorer rules", "") for case in found["cases"])
     assert (control.results / "figures/director/qc_errors.pdf").exists()
 
 
@@ -92,7 +92,7 @@ def test_labelled_checks_need_no_answers(study, shared_data):
     assert [path.name for path in (study.results / "figures/director").glob("*.png")] == [
         "scorer_accuracy.png"
     ]
-    assert findings(study)["verdicts"][0]["sentence"].startswith("keyword is right on")
+    assert any(each["sentence"].startswith("keyword is right on") for each in findings(study)["verdicts"])
 
 
 def respond(request):
@@ -139,6 +139,10 @@ def test_models_and_a_judge_are_asked_once_and_only_for_what_is_new(study, serve
     assert {(row["score"], row["status"], row["cause"]) for row in refused} == {("", "missing", "rejected")}
 
     director["scorers"].append("keyword")
-    assert study.run(config, TABLES).jobs == {"score_checks": 1, "tabulate_director": 1}
+    assert study.run(config, TABLES).jobs == {
+        "score_checks": 1,
+        "tabulate_director": 1,
+        "conclude_director": 1,
+    }
     Image.new("RGB", (40, 30), "red").save(study.folder / "photo.jpg")
     assert "freeze_items" in study.run(config, "--dry-run", TABLES).output

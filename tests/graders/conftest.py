@@ -1,3 +1,3 @@
-from llm.conftest import connect
+from llm.conftest import connect, snakemake
 
-__all__ = ["connect"]
+__all__ = ["connect", "snakemake"]

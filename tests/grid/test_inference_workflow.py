@@ -52,9 +52,9 @@ def test_the_simulation_is_a_target_that_needs_no_scores_and_says_it_is_simulate
     (study.folder / "unread.csv").touch()
     config = {"grid": {"scores": "unread.csv", "factors": FACTORS, "simulated_studies": 10}}
     assert study.run(config, "simulate").jobs == {"simulate": 1}
-    assert {(row["studies"], row["simulated"]) for row in study.table("grid/simulation.csv")} == {
-        ("10", "true")
-    }
+    rows = study.table("grid/simulation.csv")
+    assert max(int(row["studies"]) for row in rows) == 10
+    assert {row["simulated"] for row in rows} == {"true"}
 
 
 def test_a_grid_too_large_to_analyse_is_refused_before_it_is_drawn():

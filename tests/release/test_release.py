@@ -61,8 +61,7 @@ def test_the_same_config_makes_no_call_and_keeps_its_columns(upgraded, server, n
     tables = {
         path.partition("/")[2]: old for path, old in SURFACE["columns"].items() if path.startswith(name)
     }
-    targets = [f"results/{name}/{table}" for table in tables]
-    upgraded.run(config_of(name) | {"providers": [server.provider()]}, *targets)
+    upgraded.run(config_of(name) | {"providers": [server.provider()]}, *tables)
     assert not server.requests
     assert not (upgraded.folder / "manual").exists()
     for table, columns in tables.items():

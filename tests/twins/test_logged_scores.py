@@ -8,6 +8,7 @@ from twin_studies import faults, simulated
 from benchproof.grid.logged import audit_logs
 from benchproof.logs.frames import ANSWERS
 from benchproof.logs.read import read_logs
+from benchproof.paths import ROOT
 
 
 @pytest.fixture
@@ -29,10 +30,14 @@ def without_families(**design):
     )
 
 
-def test_a_log_with_no_families_accuses_nobody_and_says_how_to_add_twins(shared_data):
-    twins, scores = audit_logs(read_logs([shared_data / "eval-logs/promptfoo"]))
+def test_a_log_with_no_families_accuses_nobody_and_says_how_to_add_twins():
+    twins, _ = audit_logs(read_logs([ROOT / "examples/logs/promptfoo"]))
     assert [verdict.outcome for verdict in twins.verdicts] == ["open"]
     assert "`family`" in twins.verdicts[0].next_step
+
+
+def test_a_real_log_hides_failures_in_its_scores(shared_data):
+    _, scores = audit_logs(read_logs([shared_data / "eval-logs/promptfoo"]))
     table = scores.tables["logged_scores"]
     assert (table["errors"] + table["grader_failures"]).sum() > 0
     assert table.filter(pl.col("errors") > 0)["difference"].min() > 0

@@ -35,15 +35,15 @@ def imported(tmp_path):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("sum,B,false,2+2?,4,", "line 4: it is a duplicate of line 3"),
-        ("sum,c,false,1+1?,2,", "line 4: its prompt is that of line 2"),
-        ("sum,c,maybe,2+2?,4,", "line 4: famous is 'maybe'"),
-        ("sum,c,false,2+2?,many,", "line 4: .*many"),
-        ("sum,c,false,,4,", "line 4: prompt is empty"),
-        ("sum,c,false,2+2?,4,sum", "line 4: control_for is filled in"),
-        ("other,a,true,2+2?,4,", "line 4: the family 'other' has no twin"),
-        ("other,a,false,2+2?,4,", "line 4: the family 'other' has no famous item"),
-        ("other,a,false,2+2?,4,sun", "line 4: control_for is 'sun'"),
+        ("sum,B,false,2+2?,4,", "row 4: it is a duplicate of row 3"),
+        ("sum,c,false,1+1?,2,", "row 4: its prompt is that of row 2"),
+        ("sum,c,maybe,2+2?,4,", "row 4: famous is 'maybe'"),
+        ("sum,c,false,2+2?,many,", "row 4: .*many"),
+        ("sum,c,false,,4,", "row 4: prompt is empty"),
+        ("sum,c,false,2+2?,4,sum", "row 4: control_for is filled in"),
+        ("other,a,true,2+2?,4,", "row 4: the family 'other' has no twin"),
+        ("other,a,false,2+2?,4,", "row 4: the family 'other' has no famous item"),
+        ("other,a,false,2+2?,4,sun", "row 4: control_for is 'sun'"),
     ],
 )
 def test_a_bad_item_is_refused_before_any_call(grid, rows, message):
@@ -106,13 +106,13 @@ def test_a_failed_call_has_no_score_whatever_its_row_says(imported):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        (SCORES + "m,sum,b,false,5", "line 5: score is 5, outside the range 0 to 1"),
+        (SCORES + "m,sum,b,false,5", "row 5: score is 5, outside the range 0 to 1"),
         (SCORES.replace("true", "false"), "no row is famous"),
         (
             "model,family,item,famous,score,sample\nm,f,a,true,1,1\nm,f,a,true,0,1.0",
-            "line 3: it is a duplicate",
+            "row 3: it is a duplicate",
         ),
-        ("model,family,item,famous,score,status\nm,f,a,true,1,success", "line 2: it has a score"),
+        ("model,family,item,famous,score,status\nm,f,a,true,1,success", "row 2: it has a score"),
     ],
 )
 def test_a_bad_table_of_scores_names_the_place(imported, table, message):

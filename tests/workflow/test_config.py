@@ -61,5 +61,5 @@ def test_a_key_in_the_wrong_section_is_told_its_place():
 
 def test_snakemake_shows_a_config_error_without_a_traceback(study):
     ran = study.run({"grid": {"factors": []}}, fails=True)
-    assert "grid.factors" in ran.output
+    assert "factors: give two" in ran.output
     assert "Traceback" not in ran.output

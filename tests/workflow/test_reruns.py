@@ -113,4 +113,4 @@ def test_a_failed_download_keeps_the_keys_in_its_address(study, server):
     output = study.run({"swap": {"verdicts": url}}, fails=True).output
     assert "Could not download" in output
     written = [path for path in study.folder.rglob("*") if path.is_file() and path.name != "study.yaml"]
-    assert not any("secret-" in text for text in [output, *(path.read_text() for path in written)])
+    assert not any("secret-" in text for text in [output, *(path.read_text("latin-1") for path in written)])

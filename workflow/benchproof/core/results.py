@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self, get_args
 
 from benchproof.core.records import read_json, write_json
-from benchproof.core.wording import NO_NUMBER, counted, decimal, percent
+from benchproof.core.wording import NO_NUMBER, counted, decimal
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,10 +28,12 @@ class Estimate:
     low: float | None
     high: float | None
     matters: float | None
-    scale: str = "share"  # from 0 to 1, and shown in per cent; or words such as "points out of 5"
+    scale: str = "share"  # from 0 to 1; "points" for a difference of two shares; or words for another scale
 
     def shown(self, value: float) -> str:
-        return percent(value, 1 if 0 < abs(value) < 0.095 else 0) if self.scale == "share" else decimal(value)
+        if self.scale not in ("share", "points"):
+            return decimal(value)
+        return decimal(100 * value, 1).removesuffix(".0") + "%" * (self.scale == "share")
 
     def __str__(self) -> str:
         unit = "" if self.scale == "share" else f" {self.scale}"

@@ -10,6 +10,7 @@ from benchproof.grid.drawings.table import DRAWING, Drawings
 from benchproof.report.gallery import MAX_ENTRIES, Entry, save_gallery
 
 Row = dict[str, Any]
+TOPICS = ["grid", "grid_drawings", "grid_judges"]
 
 
 def gather_drawings(tables: Tables, gallery: Path, factors: list[str]) -> None:
@@ -22,7 +23,7 @@ def gather_drawings(tables: Tables, gallery: Path, factors: list[str]) -> None:
         for *key, score in kept.select(*DRAWING, "score").rows()
     ]
     headings = ["Judge", "Score", *columns.aspects(factors)]
-    save_gallery(gallery, "grid", ["model", *factors], headings, entries, len(every))
+    save_gallery(gallery, TOPICS, ["model", *factors], headings, entries, len(every))
 
 
 def _entry(key: list[Any], score: float | None, rows: list[Row], factors: list[str]) -> Entry:

@@ -23,13 +23,13 @@ class Entry:
 
 
 def save_gallery(
-    path: Path, audit: str, facets: list[str], headings: list[str], entries: list[Entry], total: int
+    path: Path, topics: list[str], facets: list[str], headings: list[str], entries: list[Entry], total: int
 ) -> None:
-    """Without pictures, the page shows the scores as a table of prompts by models."""
+    """The verdicts of `topics` link to it. Without pictures, it is a table of prompts by models."""
     files = {entry.picture: path.parent / entry.picture for entry in entries if entry.picture}
     uris = data_uris(files.values(), PICTURE_BYTES)
     content = {
-        "audit": audit,
+        "topics": topics,
         "models": sorted({entry.facets[0] for entry in entries}),
         "facets": facets,
         "headings": headings,

@@ -100,7 +100,7 @@ def _failures(tool: str, effects: pl.DataFrame, logged: pl.DataFrame) -> Verdict
             f", which takes {row['model']} from {percent(row['score'])} to {percent(row['tool_score'])}{by} "
             f"and changes {'the rank of ' + counted(ranks, 'model') if ranks else 'no rank'}"
         )
-        estimate = Estimate("score lost to failures", row["gap"], None, None, None)
+        estimate = Estimate("score lost to failures", row["gap"], None, None, None, "points")
     answers = counted(wrong.n_unique(["model", "item", "sample"]), "answer")
     if counts["grader_failed"] or counts["error"]:
         step = f"Run those {answers} again, or report the scores in director/grader_failures.csv."

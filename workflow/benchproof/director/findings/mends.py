@@ -4,7 +4,7 @@ from benchproof.director.probes.catalogue import PROBES
 from benchproof.report.wording import Row
 
 WORD_MATCHERS = ("keyword", "rules")
-CURE = "pip install -e '.[local]', then set `scorers: [nli]` under director; or name a chat model there"
+CURE = "run `pip install 'benchproof[local]'` and set `scorers: [nli]`, or name a chat model there"
 LONGEST_QUOTATION = 70
 # By a check's kind and the probe. Whatever else fools a search for words takes a criterion.
 FOR_EXACT_CHECKS = {

@@ -92,7 +92,7 @@ def _fault(scorer: str, faults: list[dict[str, Any]], fooled: pl.DataFrame, is_e
     first, *_ = faults = sorted(faults, key=lambda row: row["rate"] < highest / 2)
     named = faults[: 1 if first["probe"] in ROOT_CAUSES else FAULTS_NAMED]
     ways = [f"{PROBES[row['probe']].fault} ({row['fooled']:,} of {row['trials']:,} tries)" for row in named]
-    name = f"fooled by {PROBES[first['probe']].title.lower()}"
+    name = f"{PROBES[first['probe']].title}: fooled"
     return Verdict(
         scorer,
         QUESTION,

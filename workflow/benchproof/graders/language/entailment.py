@@ -51,8 +51,8 @@ def _load(weights: Weights) -> tuple[Any, Any]:
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
     except ImportError as error:
         raise StudyError(
-            f"director.scorers: {scorer} needs the `local` extra ({error}). Run `pip install -e '.[local]'` "
-            f"in benchproof's folder, or take {scorer} off the list."
+            f"director.scorers: {scorer} needs the `local` extra ({error}). "
+            f"Run `pip install 'benchproof[local]'`, or take {scorer} off the list."
         ) from error
     # Lets torch use oneDNN's matrix product, which halved the time on the CPU measured.
     torch.set_float32_matmul_precision("medium")

@@ -45,7 +45,10 @@ SHOTS_WEIGHT = 0.55
 # More likely entailed than not. It was not tuned.
 MET_ABOVE = 0.0
 # The thresholds above are the default model's. Another's lie this much higher.
-SHIFTS: dict[Weights, dict[str, float]] = {DEFAULT: {}, COMMERCIAL: {}}
+SHIFTS: dict[Weights, dict[str, float]] = {
+    DEFAULT: {},
+    COMMERCIAL: {"no_on_screen_text": 2.25, "mentions": 2.0, "conveys": -2.5},
+}
 
 
 class Claim(NamedTuple):

@@ -54,4 +54,4 @@ class Units:
     def estimate(
         self, name: str, value: float, low: float | None, high: float | None, matters: float
     ) -> Estimate:
-        return Estimate(name, value, low, high, matters, "share" if self.is_share else self.name)
+        return Estimate(name, value, low, high, matters, "points" if self.is_share else self._in_a_sentence)

@@ -74,7 +74,7 @@ def _own_grader(row: Row, grader: str) -> str:
                 f"{row.path}: there is no column target, which the grader {own or grader} needs."
             )
         if fault := target_fault(own or grader, row["target"].strip()):
-            raise row.error(f"{fault.rstrip('.')}.")
+            raise row.error(f"target is {row['target'].strip()[:60]!r}, but {fault.rstrip('.')}.")
     return own
 
 

@@ -59,7 +59,7 @@ class Criteria:
     def estimate(self, name: str, effect: Effect, index: int) -> Estimate:
         value, low, high = (float(side[index] * self.span) for side in effect)
         known = low <= high
-        scale = "share" if self.in_shares else self.unit
+        scale = "points" if self.in_shares else self.unit
         return Estimate(
             name, value, low if known else None, high if known else None, self.rule_out_boost, scale
         )

@@ -1,11 +1,11 @@
-# As it stands this study is simulated, offline and free: run `snakemake --cores 8`.
+# As it stands this study is simulated, offline and free: run `benchproof run`.
 # An audit runs when its section is present, so delete those that you do not need.
 # Every key is described in config/README.md.
 #
 # To switch to real models:
 #   1. Put the line OPENROUTER_API_KEY=... in a file called .env, beside the Snakefile.
 #   2. Replace each line that is marked "simulated" with the "real" line below it, and choose your models.
-#   3. See the calls and their cost with `snakemake --cores 1 plan`, and set budget_usd.
+#   3. See the calls and their cost with `benchproof run -- plan`, and set budget_usd.
 study: {study}
 budget_usd: 10
 

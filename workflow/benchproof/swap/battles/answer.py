@@ -35,7 +35,7 @@ def bounds(effect: Effect) -> tuple[float, float]:
 
 
 def estimate_of(name: str, effect: Effect | None, matters: float) -> Estimate | None:
-    return Estimate(name, effect.value, *bounds(effect), matters) if effect else None
+    return Estimate(name, effect.value, *bounds(effect), matters, "points") if effect else None
 
 
 def bias_row(judge: str, bias: str, effect: Effect | None, **columns: object) -> Row:

@@ -103,9 +103,8 @@ def under_control(board: Leaderboard, bouts: Bouts, margin: float) -> Verdict | 
             f"{level}, every model that {judge} puts clearly above another stays above it.",
             "",
         )
-    estimate = Estimate(
-        f"Controlled less fitted win rate of {board.models[most]}", float(shift[most]), None, None, matters
-    )
+    name = f"Controlled less fitted win rate of {board.models[most]}"
+    estimate = Estimate(name, float(shift[most]), None, None, matters, "points")
     return Verdict(judge, HOLDS, outcome, sentence, step, estimate, ["leaderboard", "moves"])
 
 

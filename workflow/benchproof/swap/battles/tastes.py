@@ -10,6 +10,7 @@ from benchproof.core.results import Outcome, Verdict
 from benchproof.core.wording import percent
 from benchproof.stats.cells import Floats
 from benchproof.stats.sandwich import Effect, effect, mean_effect, more_needed
+from benchproof.swap.battles.accuracy import GOOD
 from benchproof.swap.battles.answer import (
     FEWEST_LABELLED,
     FIRST_LABELS,
@@ -158,7 +159,8 @@ def _beyond_labels(sided: pl.DataFrame, taste: Taste) -> tuple[Effect, float] | 
 
     The judge's edge less the labels' accuses a judge that errs at random, wherever the favoured side is
     mostly wrong, or one that is surer than they are. Its edge among pairs with the same label accuses a
-    fair judge wherever the labels err.
+    fair judge wherever the labels err. So a judge that mostly agrees with them may be the better of the
+    two, and must also show its taste as the labels' opposite one, among pairs with the same verdict.
     """
     pairs = sided.drop_nulls("label")
     score, label = (2 * floats(pairs, name) - 1 for name in ("score", "label"))
@@ -173,7 +175,12 @@ def _beyond_labels(sided: pl.DataFrame, taste: Taste) -> tuple[Effect, float] | 
         return None
     # If every label is on one side, the last is unknown: the judge's errors can only fall on the other.
     agree = all(each and each.value * known[0].value > 0 for each in measures)
-    return min(known, key=lambda each: abs(each.value)), max(each.p for each in known) if agree else 1.0
+    smallest, both_decided = min(known, key=lambda each: abs(each.value)), score * label
+    may_be_better = np.sum(both_decided > 0) >= GOOD * np.count_nonzero(both_decided)
+    if may_be_better and (opposite := effect(-label, side, cluster, held=[score, *length, *strength])):
+        known.append(opposite)
+        agree = agree and opposite.value * smallest.value > 0
+    return smallest, max(each.p for each in known) if agree else 1.0
 
 
 def _with_labels(
@@ -191,7 +198,7 @@ def _with_labels(
             f"{judge} {plain}gives {liked} an edge of {points(edge.value)} that the labels do not.",
             taste.remedy,
         )
-    if p == 1 and edge.p < STRICT_ALPHA:
+    if edge.p < STRICT_ALPHA:
         step = (
             f"Audit it on about {FIRST_LABELS} labelled pairs in which {taste.other} is as often the "
             "better one."

@@ -1,17 +1,24 @@
-"""Time the reading of a million simulated battles among 200 models, in each of three formats.
+"""Time `benchproof audit` on Arena's votes and on a million battles, and the fit against evalica's.
 
-python benchmarks/read_logs.py [BATTLES]
+python benchmarks/leaderboard.py VOTES.csv
+
+The table has model_a, model_b, a column `human`, and one for each judge. Needs `pip install evalica`.
 """
 
 import gzip
 import json
 import random
-import resource
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+
+import evalica
+import numpy as np
+import polars as pl
+from measuring import measured
+
+from benchproof.stats.bradley_terry import Games, fit
 
 MODELS = [f"some-lab/model-{number}" for number in range(200)]
 
@@ -43,18 +50,23 @@ def write_logs(folder: Path, battles: int) -> list[Path]:
     return paths
 
 
-def measure(path: Path) -> str:
-    from benchproof.logs.read import read_logs
-
-    start = time.process_time()
-    battles = read_logs([path]).battles.height
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return f"{path.name:22} {battles:>10,} battles {time.process_time() - start:5.1f} s of CPU {peak:5.0f} MB"
+def against_evalica(votes: pl.DataFrame) -> str:
+    models, codes = np.unique(votes.select("model_a", "model_b").to_numpy(), return_inverse=True)
+    (a, b), score = codes.T, votes["human"].replace_strict({"a": 1.0, "b": 0.0}, default=0.5).to_numpy()
+    start = time.monotonic()
+    fit(Games(a, b, score, np.ones(len(a)), np.arange(len(a)), len(models)), np.zeros((len(a), 0)))
+    ours = time.monotonic() - start
+    winners = [{1: evalica.Winner.X, 0: evalica.Winner.Y}.get(each, evalica.Winner.Draw) for each in score]
+    sides = votes["model_a"].to_list(), votes["model_b"].to_list()
+    start = time.monotonic()
+    evalica.bootstrap(evalica.bradley_terry, *sides, winners, n_resamples=1000, bootstrap_method="percentile")
+    return f"The fit with intervals: {ours:.3f} s. evalica's: {time.monotonic() - start:.1f} s"
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
-        for line in fresh.map(
-            measure, write_logs(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 10**6)
-        ):
-            print(line, flush=True)
+    table = Path(sys.argv[1]).resolve()
+    with tempfile.TemporaryDirectory() as scratch:
+        print(f"{table.name}: {measured(Path(scratch), 'audit', table)}", flush=True)
+        print(against_evalica(pl.read_csv(table)), flush=True)
+        for number, log in enumerate(write_logs(Path(scratch), 10**6)):
+            print(f"{log.name}: {measured(Path(scratch), 'audit', log, '--study', number)}", flush=True)
