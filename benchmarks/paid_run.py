@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from typing import Any
 from urllib.request import urlopen
 
 import yaml
+from playwright.sync_api import sync_playwright
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "workflow"))
@@ -78,7 +80,18 @@ def run_benchproof(options: argparse.Namespace, folder: Path) -> float:
     if not options.scores_only:
         timed("statistics, figures and report", snakemake, folder)
         timed("nothing to do", snakemake, folder)
+        timed("the report alone", [*snakemake, "--forcerun", "gather_drawings"], folder)
+        open_report(folder / "results/benchmark/report.html")
     return seconds
+
+
+def open_report(report: Path) -> None:
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        started = time.monotonic()
+        page.goto(f"{report.as_uri()}#gallery")
+        page.wait_for_selector("#gallery img")
+        print(f"its {report.stat().st_size / 1e6:.0f} MB open in {time.monotonic() - started:.1f} s")
 
 
 def run_inspect(options: argparse.Namespace, folder: Path) -> float:

@@ -209,6 +209,12 @@ def test_a_target_that_cannot_be_graded_is_never_a_wrong_answer(grader, target):
     assert outcome(grader, "3", target) == "grader_failed"
 
 
+def test_spacing_changes_no_grade():
+    for grader, reply, target in [("choice", "No cheques, so it's B.", "B"), ("number", "So it is 4.", "4")]:
+        spaced = Question(Answer(reply.replace(" ", "  ")), Check(grader, target))
+        assert PLAIN[grader]([spaced])[0].score == 1
+
+
 def test_dollars_answer_a_question_about_cents():
     assert outcome("number", "Answer: $0.05", "5", "How many cents does the ball cost?") == "right"
     assert outcome("number", "Answer: $0.05", "5", "What does the ball cost?") == "wrong"

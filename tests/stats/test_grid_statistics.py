@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.stats
 import statsmodels.formula.api as smf
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from benchproof.stats.calibrated import calibrated
 from benchproof.stats.cells import Cells
 from benchproof.stats.components import mean_squares
-from benchproof.stats.power import Design, Variances, detectable, planned_error, predicted_power
+from benchproof.stats.power import Design, Variances, detectable, planned_error
 from benchproof.stats.regression import hc3, regression
 from benchproof.stats.simulation import TARGET, Setting, simulate
 
@@ -150,4 +151,5 @@ def test_planned_errors_give_the_published_limits_of_more_samples():
 
 def test_the_detectable_effect_has_the_power_asked_for():
     se, df = planned_error(Design(4, 5, 4, 3), MEASURED)
-    assert predicted_power(detectable(se, df, 0.05, 0.9), se, df, 0.05) == pytest.approx(0.9, abs=0.005)
+    power = scipy.stats.nct.sf(scipy.stats.t.isf(0.025, df), df, detectable(se, df, 0.05, 0.9) / se)
+    assert power == pytest.approx(0.9, abs=0.005)

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from benchproof import __version__
-from benchproof.core.errors import IncompleteError, StudyError
+from benchproof.core.errors import Exit, IncompleteError, StudyError
 from benchproof.core.text import printable
 from benchproof.runtime.scaffold import FILES, init
 
@@ -22,7 +22,8 @@ def main() -> None:
     except (StudyError, OSError) as error:
         print(*map(printable, f"benchproof: {error}".splitlines()), sep="\n", file=sys.stderr)
         # Only the commands that take --strict keep the code 1 for a fault.
-        sys.exit(1 if "strict" not in arguments else 3 if isinstance(error, IncompleteError) else 2)
+        code = Exit.INCOMPLETE if isinstance(error, IncompleteError) else Exit.BAD_INPUT
+        sys.exit(code if "strict" in arguments else 1)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -1,5 +1,14 @@
 """The errors that are not bugs."""
 
+from enum import IntEnum
+
+
+class Exit(IntEnum):
+    COMPLETE = 0
+    FAULT = 1
+    BAD_INPUT = 2
+    INCOMPLETE = 3
+
 
 class StudyError(Exception):
     """Something the user can put right. Shown without a traceback, so it says where, why and what to do."""

@@ -1,11 +1,12 @@
 """A client that makes no call, but counts the ones that a run would make."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from benchproof.llm.calls import Call, Model, Reply, Value
 from benchproof.llm.client import Client, Item
 from benchproof.llm.run import Run
+from benchproof.svg.renderer import earlier_picture
 
 
 @dataclass
@@ -17,6 +18,7 @@ class Tally:
     stored: dict[str, tuple[float | None, tuple[int, int] | None]] = field(default_factory=dict)
     missing: set[str] = field(default_factory=set)
     first: Call | None = None  # of the missing
+    again: set[str] = field(default_factory=set)  # of the missing, those answered for an earlier render
     expected: int = 0
     sends_images: bool = False
     prompt_length: int = 0
@@ -55,6 +57,9 @@ class Rehearsal(Client):
         else:
             tally.missing.add(call.key)
             tally.first = tally.first or call
+            earlier = [earlier_picture(self.run.store, png) or png for png in call.images]
+            if earlier != [*call.images] and self._known(replace(call, images=earlier)):
+                tally.again.add(call.key)
         return reply or Reply("not_asked")
 
     def expect(self, stage: str, model: Model, count: int = 1, images: bool = False) -> None:

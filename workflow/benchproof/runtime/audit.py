@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from benchproof.core.errors import StudyError
+from benchproof.core.errors import Exit, StudyError
 from benchproof.core.records import digest, write_atomically
 from benchproof.core.results import Result
 from benchproof.runtime import console
 from benchproof.runtime.config import DEFAULT_CONFIG, validate
-from benchproof.runtime.running import Exit, run_study
+from benchproof.runtime.running import run_study
 
 if TYPE_CHECKING:
     from benchproof.logs.frames import Logs

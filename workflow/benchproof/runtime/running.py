@@ -9,12 +9,11 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from enum import IntEnum
 from pathlib import Path
 from signal import SIGINT, SIGTERM, default_int_handler, signal
 from tempfile import NamedTemporaryFile
 
-from benchproof.core.errors import IncompleteError, StudyError
+from benchproof.core.errors import Exit, IncompleteError, StudyError
 from benchproof.core.records import read_json
 from benchproof.files.locks import is_held
 from benchproof.llm.run import Run
@@ -26,13 +25,6 @@ from benchproof.runtime.spending.receipts import gap_sentences, read_calls
 LOOK_EVERY_S = 0.1
 MOST_ERROR_LINES = 30
 DEFAULTS = ("--cores", "8", "--rerun-incomplete", "--scheduler", "greedy")
-
-
-class Exit(IntEnum):
-    COMPLETE = 0
-    FAULT = 1
-    BAD_INPUT = 2
-    INCOMPLETE = 3
 
 
 def run_study(config: Path | None, strict: bool, flags: Sequence[str] = ()) -> Exit:

@@ -67,8 +67,3 @@ def over_others(models: ArrayLike) -> Floats:
 def detectable(se: Floats, df: Floats, alpha: ArrayLike, power: float) -> Floats:
     """The smallest effect that a two-sided test at `alpha` finds with this power."""
     return np.asarray(se * (critical(alpha, df) + special.stdtrit(df, power)))
-
-
-def predicted_power(effect: Floats, se: Floats, df: Floats, alpha: float) -> Floats:
-    """The chance that a two-sided test at `alpha` finds this effect, with the right sign."""
-    return np.asarray(special.nctdtr(df, -effect / se, -critical(alpha, df)))

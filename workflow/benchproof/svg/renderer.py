@@ -46,7 +46,7 @@ class Renderer:
     def __init__(self, store: Path, timeout_s: float = TIMEOUT_S, offline: bool = False) -> None:
         """An `offline` study could not have a corrected picture rated, so it keeps the one that was rated."""
         self.used: set[str] = set()
-        self.is_outdated, self._offline = False, offline
+        self._offline = offline
         self._store, self._timeout_s, self._busy = store, timeout_s, threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
 
@@ -62,7 +62,7 @@ class Renderer:
             if needs_resolving(svg):
                 key = digest([svg, size, CSS_REVISION])
                 if self._offline and not self._kept(key) and self._kept(plain_key):
-                    key, self.is_outdated = plain_key, True
+                    key = plain_key
             self.used.add(key)
             if not (result := self._kept(key)):
                 about, png = result = self._ask_child(svg, size)

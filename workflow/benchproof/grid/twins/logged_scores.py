@@ -161,7 +161,7 @@ def _leads(scores: pl.DataFrame, differences: pl.DataFrame) -> Iterator[str]:
         if len(part) == 2:
             sentence += f", {'clearly' if len(behind) else 'not clearly'} ahead of {part['model'][1]}"
         elif len(part) > 2:
-            sentence += f", and is clearly ahead of {len(behind)} of the other {len(part) - 1} models"
+            sentence += f", clearly ahead of {len(behind) or 'none'} of the other {len(part) - 1} models"
         yield f"{sentence}."
 
 

@@ -31,6 +31,10 @@ def plan(run: Run) -> Tables:
     paid = [tally for tally in tallies if tally.outstanding and tally.provider in run.providers]
     catalogues, warnings = _catalogues(run, [] if run.offline else paid)
     warnings += filter(None, [missing_store(run)])
+    if again := sum(len(tally.again) for tally in tallies):
+        warnings.append(
+            f"Of those calls, {again:,} pay again for pictures whose CSS is now drawn as a browser draws it."
+        )
     prices = {tally.model["model"]: price for tally in tallies if (price := tally.model.get("price"))}
     rows = []
     for tally in tallies:

@@ -31,7 +31,7 @@ FLIPPED = (
     .otherwise(side(pl.col("as_first")) != side(pl.col("as_second")))
 )
 MATCHUP = pl.col("a") * (pl.col("b").max() + 1) + pl.col("b")
-SWAP_THEM = "Never rely on one order: judge every pair in both, and count a split as a tie."
+SWAP_THEM = "Use its verdicts only as a mean over both orders, with a split counted as a tie."
 
 
 class Lean(NamedTuple):

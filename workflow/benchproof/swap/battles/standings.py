@@ -42,7 +42,7 @@ def headline(board: Leaderboard) -> str:
     close = [
         listed(names[order[place]] for place in run)
         if len(run) == 2
-        else f"places {run[0] + 1} to {run[-1] + 1}"
+        else f"each and the next in places {run[0] + 1} to {run[-1] + 1}"
         for run in runs
     ]
     told = (
