@@ -80,6 +80,12 @@ def test_alpaca_evals_old_tie_failure_and_labels_by_instruction(tmp_path):
     assert logs.labels["question"].to_list() == logs.battles["question"][:3].to_list()
 
 
+def test_question_ids_that_passed_through_floats_still_join(tmp_path):
+    battles = write(tmp_path / "judge.csv", TABLE.replace("\nq", "\n"))
+    labels = write(tmp_path / "labels.csv", re.sub(r"q(\d)", r"\1.0", TABLE))
+    assert read_logs([battles], labels).labels["question"].to_list() == ["1", "2", "3"]
+
+
 def test_the_arenas_own_votes_are_one_judges_with_the_lengths_of_their_answers(tmp_path):
     talk = [{"role": "user", "content": "hello"}, {"role": "assistant", "content": "hi"}]
     vote = {"question_id": "q", "model_a": "x", "model_b": "y", "anony": True, "conversation_a": talk}

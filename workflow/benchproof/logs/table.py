@@ -45,6 +45,8 @@ def read_cells(log: Log, cells: Cells, tool: str) -> None:
             raise StudyError(f"{log.path}: labels need a column question, or pair, to say what was labelled.")
         log.note("A table has no column question, so each of its rows counts as a question of its own.")
         table = table.with_columns(question=(pl.col(ROW) + 1).cast(pl.String))
+    if table["question"].str.contains(r"^\d+\.0$").all():  # Ids that have passed through a column of floats.
+        table = table.with_columns(pl.col("question").str.strip_suffix(".0"))
     if "simulated" in table:
         log.simulated |= any(TRUTHS.get(str(value).lower()) for value in table["simulated"].unique())
     table = table.with_columns(_number(log, cells, table, name) for name in RANGES if name in table)

@@ -1,0 +1,69 @@
+"""The manual's commands work as typed, and its references and links are true."""
+
+import re
+import runpy
+import shlex
+import shutil
+
+import pytest
+
+from benchproof.paths import ROOT
+from support.study import benchproof
+
+PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def first_block(page, language):
+    return re.search(f"```{language}\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.S)[1]
+
+
+def as_typed(page, folder):
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    program, *arguments = shlex.split(first_block(page, "sh"))
+    assert program == "benchproof"
+    ran = benchproof(folder, *arguments)
+    assert ran.code == 0, ran.output
+    assert (folder / re.search(r"Report: (.*)", ran.output)[1]).exists()
+    return ran.output
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("page", "finding"),
+    [
+        ("logs", "sim-judge favours the first position"),
+        ("twins", "fault grid: leaked-10x"),
+        ("swap", "biased favours the first position"),
+        ("director", "does not score meaning alone"),
+    ],
+)
+def test_a_page_starts_with_a_command_that_finds_something(tmp_path, page, finding):
+    assert finding in as_typed(page, tmp_path)
+
+
+@pytest.mark.parametrize("page", ["grid", "paper"])
+def test_the_pages_that_start_from_the_control_study(tmp_path, control, page):
+    folder = shutil.copytree(control.folder, tmp_path / "copy")
+    assert "tuned looks tuned" in as_typed(page, folder)
+    assert (folder / "results/control/archive.zip").exists() == (page == "paper")
+
+
+def test_the_notebook_example(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    exec(first_block("logs", "python"), names := {})
+    assert names["result"].tables["swap/leaderboard"]["model"].n_unique() == 4
+
+
+def test_the_references_are_those_of_the_code():
+    for path, text in runpy.run_path(ROOT / "scripts/write_reference.py")["pages"]().items():
+        assert path.read_text() == text, "Run `make reference`."
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for path, place in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / (path or page.name)
+        assert target.exists()
+        if place:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert place in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
