@@ -1,6 +1,7 @@
 """The dialects and traps of logs of pairs."""
 
 import random
+import re
 
 import pytest
 
