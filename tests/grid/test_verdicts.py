@@ -108,7 +108,7 @@ def test_right_or_wrong_scores_are_worded_as_shares():
     scores = right.with_columns(pl.when(ON_TARGET, model="m1").then(1.0).otherwise("score").alias("score"))
     verdicts = analyse({"scores": scores}, Settings(TARGETS, 0.05, 0.8, 0.1, (0, 1))).verdicts
     tuned, _ = (each for each in verdicts if each.outcome == "fault")
-    assert (tuned.subject, tuned.estimate.scale) == ("m1", "share")
+    assert (tuned.subject, tuned.estimate.scale) == ("m1", "points")
     assert f"{100 * tuned.estimate.value:.1f} percentage points" in tuned.sentence
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Tables = dict[str, "pl.DataFrame"]
 Outcome = Literal["fault", "open", "clean"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)  # the most pressing first
-_NUMBER = re.compile(rf"[-+<>$(\[]*\d(?:[^a-zA-Z]|to|of|and)*+|{NO_NUMBER}|unknown|")
+_NUMBER = re.compile(rf"[-+<>$(\[]*\d(?>(?:[^a-zA-Z]|to|of|and)*)|{NO_NUMBER}|unknown|")
 
 
 @dataclass(frozen=True)

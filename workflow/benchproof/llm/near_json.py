@@ -14,7 +14,7 @@ MAX_DEPTH = 50
 MAX_BROKEN = 200
 
 _START = re.compile(r"""(?:\[\s*+)?\{\s*+(?:["'“\u2018#]|/[/*]|[^\W\d][\w -]{0,60}:|[^{}]{0,80}\Z)""")
-_SPACE = re.compile(r"(?:\s|(?://|#).*|/\*(?s:.*?)\*/)*+")
+_SPACE = re.compile(r"(?>(?:\s|(?://|#).*|/\*(?s:.*?)\*/)*)")
 # A quote ends a string only where the string can end, so the apostrophe in 'the bird's beak' does not.
 _STRINGS = {
     opening: re.compile(rf"(?s).((?:\\.|[^\\])*?)[{closing}](?=[ \t]*(?:[,:\]}}\r\n]|/[/*]|# |\Z))")

@@ -164,7 +164,7 @@ def _filled(value: object, values: Record) -> str | None:
 def _from_javascript(pattern: str) -> str:
     """There, `$` does not match before a last newline, and letters and digits are ASCII."""
     parts = re.sub(
-        r"\\.|\[(?:\\.|[^\]\\])*+\]?|\$", lambda part: r"\Z" if part[0] == "$" else part[0], pattern
+        r"\\.|\[(?:\\.|[^\]\\])*\]?|\$", lambda part: r"\Z" if part[0] == "$" else part[0], pattern
     )
     return f"(?a){parts}"
 

@@ -7,7 +7,8 @@ from itertools import pairwise
 from benchproof.swap.verdicts.wording import CHOOSE, END, LABEL, NAME, REPORTS, START
 
 FLAGS = re.IGNORECASE | re.MULTILINE
-BLOCK = re.compile(r"^```[^\n`]*\n(?:(?!```).*\n)*+```|^>.*(?:\n>.*)*+", FLAGS)
+# An atomic group, since Python before 3.11.5 gets `(...)*+` wrong.
+BLOCK = re.compile(r"^```[^\n`]*\n(?>(?:(?!```).*\n)*)```|^>.*(?:\n>.*)*", FLAGS)
 QUOTATION = re.compile(
     r'"[^"\n]{1,500}"|“[^“”]{1,500}”|«[^«»]{1,500}»|「[^「」]{1,500}」|`[^`\n]{1,500}`'
     r"|(?<!\w)'[^'\n]{1,500}'(?!\w)"
