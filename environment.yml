@@ -26,7 +26,6 @@ dependencies:
       - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
       - humanfriendly==10.1
       - idna==3.22
-      - ijson==3.6.0
       - immutables==0.21
       - interface-meta==2.0.1
       - jinja2==3.1.6

@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 import matplotlib as mpl
 import polars as pl
 from cycler import cycler
+from fontTools import subset
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -32,6 +33,8 @@ METADATA: dict[str, dict[str, Any]] = {
     "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
     "svg": {"Date": None, "Creator": None},
 }
+# A PDF's text is laid out already, and trimming these tables of its font would take a third of the time.
+subset.Options._drop_tables_default += ["GSUB", "GPOS", "GDEF", "MATH", "kern"]
 
 
 class Style(TypedDict):

@@ -16,6 +16,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from signal import SIG_DFL, SIGINT, signal
 
+from benchproof.core.schemas import schemas
 from benchproof.llm.backends import BACKENDS, HTTP
 from benchproof.llm.run import Run
 from benchproof.paths import PACKAGE
@@ -49,6 +50,7 @@ def serve(run: Run, parent: int) -> None:
     gc.disable()  # Imports make many objects that live to the end.
     from benchproof.runtime.job import execute
 
+    schemas()
     listener = socket.socket(fileno=sys.stdin.fileno())
     listener.settimeout(CHECK_PARENT_EVERY_S)
     while os.getppid() == parent:
