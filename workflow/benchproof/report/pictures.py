@@ -17,9 +17,8 @@ def data_uris(paths: Iterable[Path], budget: int) -> dict[Path, str]:
     """Decoding is the cost, so as few pictures as possible are shrunk: the heaviest, to a fair share."""
     sizes = {path: path.stat().st_size for path in paths}
     share = budget // (len(sizes) or 1)
-    share //= (
-        2 if share > 10_000 else 1
-    )  # While that is still a good picture, it leaves room for more originals.
+    if share > 10_000:  # Half of that is still a good picture, and leaves room for more originals.
+        share //= 2
     spare, allowed = budget - share * len(sizes), {}
     for path in sorted(sizes, key=sizes.__getitem__):
         spare -= sizes[path] - share
