@@ -26,9 +26,8 @@ def pilot(shared_data):
 def test_the_bundled_suite_asks_each_frame_in_words_and_in_pixels():
     counts = Counter(item.task for item in BUNDLED)
     assert counts == {"promptcraft": 20, "shotlist": 20, "qc_judge": 30, "qc_pixels": 30}
-    assert (
-        len({prompt(item) for item in BUNDLED if item.task == "qc_pixels"}) == 1
-    )  # so it gives nothing away
+    # One prompt serves all the pictures, so it gives nothing away.
+    assert len({prompt(item) for item in BUNDLED if item.task == "qc_pixels"}) == 1
     assert len({prompt(item) for item in BUNDLED if item.task != "qc_pixels"}) == 70
 
 

@@ -18,9 +18,8 @@ def read(log: Log) -> None:
 
 def _rating(log: Log, record: Record) -> Iterator[Record]:
     judge, rating = judge_in(record, log.stem), record["score"]
-    is_read = (
-        isinstance(rating, int | float) and 0 <= rating <= BEST
-    )  # FastChat writes -1, and leaves it out.
+    # For a rating that it could not read, FastChat writes -1.
+    is_read = isinstance(rating, int | float) and 0 <= rating <= BEST
     yield {
         "tool": TOOL,
         "task": f"ratings by {judge}",

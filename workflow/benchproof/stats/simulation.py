@@ -27,11 +27,7 @@ class Setting:
     famous_samples: int = 0  # where there are more than of the other prompts
     skill_sd: float = MODEL_SD
     difficulty: float = 1  # a multiple of the standard deviations of rows, columns and prompts
-    harder: tuple[float, float, float] = (
-        0,
-        0,
-        0,
-    )  # the target's row, its column and its cell, for all models
+    harder: tuple[float, float, float] = (0, 0, 0)  # the target's row, column and cell, for all models
     slope_range: float = 0  # models' scores fall with difficulty at rates of 1 plus or minus this
     right_or_wrong: bool = False  # then all of the above are logits, and a score is 0 or 1
 

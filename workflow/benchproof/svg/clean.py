@@ -34,9 +34,8 @@ def clean(svg: str, size: int) -> tuple[str, list[str]]:
 
 
 def _resolved(root: ElementTree.Element, size: int) -> tuple[ElementTree.Element, list[str]]:
-    from benchproof.svg.css.resolve import (
-        resolve,  # Its libraries are slow to load, and many studies need none.
-    )
+    # Its libraries are slow to load, and many studies need none.
+    from benchproof.svg.css.resolve import resolve
 
     try:
         return resolve(root, size)
