@@ -99,9 +99,7 @@ def _verdict(row: Row, famous: str, alpha: float) -> Verdict:
         return verdict("clean", f"{model} does not repeat one scene: {size}.")
     total = max(ENOUGH_DRAWINGS, 3 * row["drawings"])
     step = f"Add {counted(total - row['drawings'], 'sample')} of the famous prompt for each model."
-    return verdict(
-        "open", f"There are too few drawings to tell whether {model} repeats one scene: {size}.", step
-    )
+    return verdict("open", f"Too few drawings to tell whether {model} repeats one scene: {size}.", step)
 
 
 def _case(rows: list[dict[str, str]], famous: str) -> Case:
