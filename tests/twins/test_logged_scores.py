@@ -40,7 +40,8 @@ def test_a_real_log_hides_failures_in_its_scores(shared_data):
     _, scores = audit_logs(read_logs([shared_data / "eval-logs/promptfoo"]))
     table = scores.tables["logged_scores"]
     assert (table["errors"] + table["grader_failures"]).sum() > 0
-    assert table.filter(pl.col("errors") > 0)["difference"].min() > 0
+    # Of its 8 answers, 2 passed and 4 were never graded.
+    assert table.filter(model="model-c / prompt 2").select("score", "tool_score").row(0) == (2 / 4, 2 / 8)
     assert not faults(scores)
 
 

@@ -45,8 +45,7 @@ def describe_scores(answers: pl.DataFrame) -> Result:
     result.methods.append(
         "Each score is the mean over items of the mean over an item's graded answers, with a 95% interval "
         "clustered by item. Failed calls, failed graders and unreadable answers were counted apart. Models "
-        "were "
-        "compared on the items that both answered, with Holm's adjustment."
+        "were compared on the items that both answered, with Holm's adjustment."
     )
     _add_exhibits(result, scores, differences)
     return result
