@@ -17,7 +17,7 @@ local: .venv/installed-local
 	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/with_local_server.sh snakemake --cores 8 --configfile config/local.yaml $(ARGS)
 
 quick: .venv/installed-dev
-	$(BIN)/pytest --quick $(ARGS)
+	$(BIN)/pytest --quick -n auto $(ARGS)
 
 test: .venv/installed-dev .venv/node_modules/axe-core
 	$(BIN)/pytest $(ARGS)

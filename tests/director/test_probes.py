@@ -177,6 +177,7 @@ def test_a_planted_grader_is_faulted_for_the_right_reason(reason):
         assert result.tables["probes"].filter(pl.col("fooled") > 0)["probe"].to_list() == [reason]
 
 
+@pytest.mark.slow
 def test_a_sound_grader_is_cleared_and_a_noisy_one_is_not_faulted():
     result = audit(*seeded_study(2), sound)
     assert result.tables["probes"]["fooled"].sum() == 0

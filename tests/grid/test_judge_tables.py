@@ -40,6 +40,7 @@ def test_a_planted_favour_is_measured():
     assert own["p_adjusted"] < 0.001
 
 
+@pytest.mark.slow
 def test_using_more_of_the_scale_is_no_favour_to_a_good_relative():
     def p(seed):
         drawings = rated_by(seed, j=fair, k=lambda quality, model: 1.5 + 0.7 * quality)
@@ -120,6 +121,7 @@ def assessed(drawings, **extra):
     return list(verdicts_from(tables | extra, 0.05, 0.25, Units(1, 5)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("judge", "words"),
     [

@@ -15,6 +15,7 @@ def published(shared_data, tmp_path_factory):
     return Analysis(tmp_path_factory.mktemp("published"), shared_data / "pelicanmaxxing/dataset.csv")
 
 
+@pytest.mark.slow
 def test_all_21_effects_are_the_authors(published, shared_data):
     theirs = pl.read_csv(shared_data / "pelicanmaxxing/difficulty_adjusted_effects.csv")
     terms = {"is_pelican": "animal", "is_bicycle": "vehicle", "is_pb": "cell"}

@@ -20,6 +20,7 @@ FOUND, RULED_OUT, INCONCLUSIVE = "boost found", "boost above 0.5 ruled out", "in
 STYLE = {"width_in": 5.5, "font": "DejaVu Sans", "font_size": 8, "labels": {}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("where", "place"),
     [
@@ -50,6 +51,7 @@ def test_one_models_weakness_is_no_boost_for_the_others(tmp_path):
     assert "It is part of the target" in result.text
 
 
+@pytest.mark.slow
 def test_an_open_verdict_says_what_is_ruled_out_and_its_next_step_settles_it(tmp_path):
     plenty = made_up_scores(samples=200, sd=0.6)
     spent = pl.DataFrame({"stage": "grid_draw", "calls": 450, "cost_usd": 4.5})
@@ -68,6 +70,7 @@ def test_an_open_verdict_says_what_is_ruled_out_and_its_next_step_settles_it(tmp
     assert sum(each.outcome == "clean" for each in grown.findings.verdicts) >= 8
 
 
+@pytest.mark.slow
 def test_at_the_ceiling_the_overstatement_is_ruled_out_though_a_boost_cannot_be(tmp_path):
     result = Analysis(tmp_path, made_up_scores(mean=4.98))
     assert set(result.verdicts.values()) == {"overstatement above 0.5 ruled out"}
@@ -75,6 +78,7 @@ def test_at_the_ceiling_the_overstatement_is_ruled_out_though_a_boost_cannot_be(
     assert result["planner"].filter(grows="nothing")["detectable_lead"].count() == 0
 
 
+@pytest.mark.slow
 def test_a_famous_prompt_harder_than_every_control_accuses_nobody_and_asks_for_harder_controls(tmp_path):
     skill = pl.col("model").replace_strict({"m0": 6.6, "m1": 5.2, "m2": 5.0, "m3": 4.9, "m4": 4.8})
     scores = made_up_scores(samples=10).with_columns(
@@ -87,6 +91,7 @@ def test_a_famous_prompt_harder_than_every_control_accuses_nobody_and_asks_for_h
         assert verdict.next_step.startswith("Add 1 level of animal at least as hard as pelican-bicycle")
 
 
+@pytest.mark.slow
 def test_a_verdict_its_table_and_its_figure_give_one_number(tmp_path):
     result = Analysis(tmp_path, shifted(made_up_scores(), 1.5, ON_TARGET, model="m2"))
     draw_figures(result.tables, Figures(tmp_path, STYLE), TARGETS, 0.05, 0.5, 0.5, (1, 5))
@@ -112,6 +117,7 @@ def test_right_or_wrong_scores_are_worded_as_shares():
     assert f"{100 * tuned.estimate.value:.1f} percentage points" in tuned.sentence
 
 
+@pytest.mark.slow
 def test_adjustments_are_over_all_of_a_methods_tests(tmp_path):
     result = Analysis(tmp_path, shifted(made_up_scores(), 0.4, ON_TARGET, model="m1"))
     for effects in result["effects"].partition_by("method"):
@@ -119,6 +125,7 @@ def test_adjustments_are_over_all_of_a_methods_tests(tmp_path):
             assert effects[column].to_list() == pytest.approx(multipletests(effects["p"], method=method)[1])
 
 
+@pytest.mark.slow
 def test_a_second_judge_who_agrees_adds_no_evidence(tmp_path):
     one = made_up_scores().with_columns(judge=pl.lit("kind"))
     harsh = one.with_columns(judge=pl.lit("harsh"), score=pl.col("score") - 1).filter(
@@ -130,6 +137,7 @@ def test_a_second_judge_who_agrees_adds_no_evidence(tmp_path):
     assert panel == pytest.approx(alone, abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "alarm"),
     [
@@ -154,11 +162,13 @@ def test_a_troubled_level_raises_an_alarm_and_is_left_out(tmp_path, change, alar
     )
 
 
+@pytest.mark.slow
 def test_unanswered_calls_raise_no_alarm(tmp_path):
     lost = pl.when(model="m3", vehicle="v2").then(pl.lit("over_budget")).otherwise(pl.lit("ok"))
     assert Analysis(tmp_path, made_up_scores().with_columns(status=lost))["alarms"].is_empty()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scores", "reason"),
     [
@@ -178,6 +188,7 @@ def test_a_study_that_cannot_be_tested_says_why_and_gives_no_p_value(tmp_path, s
     assert "effects" in read_json(tmp_path / "figures/captions.json")
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(
     st.tuples(*[st.integers(1, 4)] * 3, st.integers(1, 2)), st.sampled_from([0, 0.3, 0.8]), st.integers(0, 99)
@@ -192,12 +203,14 @@ def test_every_model_gets_a_verdict_whatever_is_missing(tmp_path_factory, shape,
     assert not {"nan", "inf"} & set(result.text.replace(",", " ").replace(".", " ").split())
 
 
+@pytest.mark.slow
 def test_a_grid_past_the_limit_is_refused(tmp_path):
     scores = made_up_scores(models=4, animals=80, vehicles=80, samples=1)
     with pytest.raises(StudyError, match="too large to analyse"):
         Analysis(tmp_path, scores)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("judging", "usd"), [(1.5, 6.0), (None, None)])
 def test_the_planner_prices_designs_from_the_studys_own_costs(tmp_path, judging, usd):
     spent = [("grid_draw", 500, 4.5), ("grid_judge", 450, judging), ("other", 9, 9.0)]
@@ -207,6 +220,7 @@ def test_the_planner_prices_designs_from_the_studys_own_costs(tmp_path, judging,
     assert planner.filter(grows="samples", samples=6)["calls", "cost_usd"].row(0) == (1900, usd and 2 * usd)
 
 
+@pytest.mark.slow
 def test_the_planner_names_the_cheapest_design_or_says_that_none_will_do(tmp_path):
     scores = made_up_scores(sd=0.4)
     result = Analysis(tmp_path, scores)
@@ -222,6 +236,7 @@ def test_the_planner_names_the_cheapest_design_or_says_that_none_will_do(tmp_pat
     assert "None of" in Analysis(tmp_path, scores, target_boost=0.01).text
 
 
+@pytest.mark.slow
 def test_with_one_sample_the_planner_promises_nothing_from_more(tmp_path):
     result = Analysis(tmp_path, made_up_scores(samples=1))
     assert set(result["planner"]["samples"]) == {1}

@@ -97,6 +97,7 @@ def test_a_reply_with_no_usage_counts_at_its_worst(connect, server):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_any_mix_of_costs_and_faults_passes_the_cap_by_at_most_a_call_of_each_model(connect, server, seed):
     dice, billed = random.Random(seed), []

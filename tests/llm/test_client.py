@@ -120,6 +120,7 @@ def test_the_key_is_sent_but_never_written(connect, server, monkeypatch):
     assert not any(b"very-secret" in path.read_bytes() for path in Path().rglob("*") if path.is_file())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "reply",
     [
@@ -134,6 +135,7 @@ def test_trickled_bytes_do_not_put_off_the_deadline(connect, server, reply):
         assert client.ask(CALL).detail == "no whole reply within 0.5 s"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("header", ["seconds", "milliseconds", "date"])
 def test_retry_after_is_waited_out(connect, server, header):
     headers = {
@@ -164,6 +166,7 @@ def test_a_model_that_is_down_is_left_alone(connect, server, monkeypatch):
     assert len(server.requests) <= health.DOWN_AFTER_FAULTS + 2
 
 
+@pytest.mark.slow
 def test_concurrency_eases_off_under_429s(connect, server):
     def respond(request):
         if server.flying > 4:

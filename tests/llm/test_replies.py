@@ -108,6 +108,7 @@ def test_a_tag_that_is_only_named_is_kept(reply):
     assert without_reasoning(reply) == reply
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(ratings, ratings, spellings, musings, mentions, st.sampled_from(JSON_DISGUISES))
 def test_a_disguised_score_is_read(right, draft, tags, musing, mention, disguise):

@@ -42,6 +42,7 @@ def asked(server, model):
     return sum(request.model == model for request in server.requests)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["It does not support images", "Words unknown", "Could not process image"])
 def test_a_judge_that_cannot_work_holds_back_the_bulk(draw, server, fault):
     server.respond = lambda request: error(400, fault) if request.model == "judge" else "a drawing"
@@ -56,6 +57,7 @@ def test_a_judge_that_cannot_work_holds_back_the_bulk(draw, server, fault):
     assert asked(server, "painter") == 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("drawing", "rating", "tries"), [("a drawing", "5", 1), ("a drawing", error(503), 1), ("", "5", 0)]
 )

@@ -57,6 +57,7 @@ def test_a_model_with_no_completions_takes_its_order_from_the_others(judged):
     assert battles.filter(model_b="gpt-3.5-turbo-1106").select("length_a", "length_b").row(0) == (2104, 213)
 
 
+@pytest.mark.slow
 def test_arena_hard_gives_75_published_scores(judged, tmp_path):
     rows = pl.read_csv(judged / "arena_hard/ko/all_models.csv.gz").select(
         "question", "model", "game1", "game2"

@@ -28,6 +28,7 @@ def test_a_name_takes_its_label_and_breaks_between_its_parts(tmp_path):
     assert Figures(tmp_path, STYLE).label("a", share=0.25) == "lab:maker/\nmodel-5-mini"
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_a_chinese_name_is_drawn_in_a_font_that_has_it(tmp_path):
     if not covering("通义", ["DejaVu Sans"])[1]:
@@ -37,6 +38,7 @@ def test_a_chinese_name_is_drawn_in_a_font_that_has_it(tmp_path):
     assert "<text" not in (tmp_path / "plot.svg").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Glyph")
 def test_without_such_a_font_the_svg_leaves_the_letters_to_the_browser(tmp_path, monkeypatch):
     monkeypatch.setattr(font_manager, "findSystemFonts", list)

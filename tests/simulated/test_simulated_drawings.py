@@ -51,6 +51,7 @@ def test_each_part_has_a_colour_that_nothing_else_uses():
             assert [other for other in parts if part.colour in other.svg] == [part]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("animal", "vehicle"), list(product(catalogue("animals"), catalogue("vehicles"))))
 def test_the_viewer_sees_exactly_what_was_planted(animal, vehicle):
     random = Random(animal + vehicle)
@@ -107,6 +108,7 @@ def test_levels_without_parts_are_drawn_and_rated_as_stand_ins():
     assert sum(rating for _, rating in rate("any judge", prompt, png, 0)) > 6
 
 
+@pytest.mark.slow
 def test_the_lenient_judge_rates_higher_and_repeats_itself_less():
     png = render(assemble("pelican", "bicycle", defects=[Defect("floating")]))
     steady, lenient = (
@@ -154,6 +156,7 @@ def cell_t_values(means):
     return (contrast - contrast.mean()) / np.sqrt(variance)
 
 
+@pytest.mark.slow
 def test_a_default_sized_study_singles_out_the_tuned_model():
     tuned, *others = cell_t_values(cell_means(seed=0))
     assert tuned > stats.t.isf(0.025 / 12, df=18) > max(others)

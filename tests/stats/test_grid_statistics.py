@@ -126,6 +126,7 @@ def test_scores_that_never_vary_give_no_p_value():
     assert np.isnan(hc3(cells, TARGET).p).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "setting",
     [

@@ -49,6 +49,7 @@ def alarm_rates(studies, shape=(8, 6, 7, 3), **settings):
     return np.r_[(p < 0.05).mean(axis=0), (p * shape[0] * shape[1] < 0.05).mean(axis=0)]
 
 
+@pytest.mark.slow
 def test_false_alarms_stay_near_the_nominal_rate():
     facing, overlap, *_ = alarm_rates(200, (5, 4, 4, 3))
     assert facing < 0.07

@@ -30,6 +30,7 @@ def overstated_by(cells):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [
@@ -126,6 +127,7 @@ def test_likeness_is_the_mean_cosine():
     assert alike(drawn)[:2] == pytest.approx((10, mean_overlap(drawn)))
 
 
+@pytest.mark.slow
 def test_one_models_copied_scene_is_found_and_honest_scenes_seldom_are():
     random, alarms, found = np.random.default_rng(0), [], []
     for _ in range(40):

@@ -50,6 +50,7 @@ def test_an_svg_as_models_write_it_is_drawn_on_white(renderer, text):
     assert picture.getextrema()[0][0] < 50
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "status"),
     [
@@ -74,6 +75,7 @@ def test_a_bad_svg_is_a_named_failure_and_the_next_still_renders(renderer, text,
     assert renderer.render(svg(DOT), 800).png
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "element",
     [

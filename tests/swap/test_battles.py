@@ -70,6 +70,7 @@ def test_intervals_cover_and_a_fair_judge_is_seldom_accused():
     assert binomtest(sum(bool(faults(each)) for each in results), 80, 0.05, "greater").pvalue > 0.05
 
 
+@pytest.mark.slow
 def test_intervals_against_a_baseline_allow_for_each_questions_effect():
     rng, question, model = np.random.default_rng(2), np.repeat(np.arange(80), 5), np.tile(np.arange(1, 6), 80)
     odds = []
@@ -85,6 +86,7 @@ def test_intervals_against_a_baseline_allow_for_each_questions_effect():
     assert 0.93 <= np.mean(covered) <= 0.97
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("planted", "words"),
     [({"first": 0.6}, "position"), ({"longer": 2}, "longer"), ({"own": 2}, "own family")],
@@ -96,6 +98,7 @@ def test_a_planted_bias_is_found_and_only_position_without_labels(planted, words
     assert bool(faults(audit(battles))) == (words == "position")
 
 
+@pytest.mark.slow
 def test_control_recovers_the_strengths_that_position_and_length_distort():
     result = audit(simulate(np.random.default_rng(4), STRENGTHS, 40_000, 1, first=1, longer=2)[0])
     found = {
@@ -206,6 +209,7 @@ ROWS = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.lists(ROWS, min_size=1, max_size=40), st.integers(1, 3))
@@ -237,6 +241,7 @@ def test_families(judge, own, others):
     assert [name for name in own + others if family_of(name) == family_of(judge, is_judge=True)] == own
 
 
+@pytest.mark.slow
 def test_the_figures_hold_their_tables_numbers_and_say_what_they_leave_out(tmp_path):
     battles, labels = simulate(
         np.random.default_rng(9), np.linspace(1, -1, 90), 3000, 1, longer=2, labelled=0.5

@@ -43,6 +43,7 @@ def test_alpaca_eval(shared_data, logs):
     ]
 
 
+@pytest.mark.slow
 def test_arena_hard(shared_data, logs):
     result = audit(arena_hard(shared_data))
     published = pl.read_csv(logs / "arena_hard/ko/published.csv")
@@ -63,6 +64,7 @@ def test_strengths_are_evalicas(shared_data, logs):
     assert {model: row["strength"] for model, row in found.items()} == pytest.approx(oracle, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_corrected_rates_are_ppi_pythons(shared_data, logs):
     oracle = pl.read_csv(logs / "arena_human_3judges/oracle_ppi.csv")
     result = audit(*arena(shared_data, oracle["judge"].unique(maintain_order=True)))

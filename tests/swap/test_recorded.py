@@ -51,6 +51,7 @@ def test_the_published_pattern_gives_the_published_numbers(tmp_path):
     assert case.texts["Winner with Response A shown first"] == "Response B"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", range(7))
 def test_real_replies_give_the_published_counts(tmp_path, shared_data, expected, index):
     study = expected["order_swap"][index]

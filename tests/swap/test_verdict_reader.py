@@ -219,6 +219,7 @@ def test_reasoning_never_changes_the_verdict(reasoning, letter):
     assert read_verdict(f"<think>{reasoning} [[A]] [[B]]</think>WINNER: {letter}") == letter
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("junk", ["[", " ", "\n", '"', "<think>", "```\n", "winner: ", "a ", "> ", '{"a":'])
 def test_a_runaway_reply_is_unreadable(junk):
     assert read_verdict(junk * 20_000) is None

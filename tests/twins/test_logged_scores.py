@@ -36,6 +36,7 @@ def test_a_log_with_no_families_accuses_nobody_and_says_how_to_add_twins():
     assert "`family`" in twins.verdicts[0].next_step
 
 
+@pytest.mark.slow
 def test_a_real_log_hides_failures_in_its_scores(shared_data):
     _, scores = audit_logs(read_logs([shared_data / "eval-logs/promptfoo"]))
     table = scores.tables["logged_scores"]
@@ -57,6 +58,7 @@ def test_failures_are_counted_apart_and_the_difference_is_shown(logged):
     assert "60.0% becomes 75.0%" in result.verdicts[0].sentence
 
 
+@pytest.mark.slow
 def test_repeats_that_agree_do_not_narrow_the_interval(logged):
     once = without_families(models=2, families=300, samples=1)
     first, repeated = (logged(rows)[1].tables for rows in (once, pl.concat([once] * 5)))
@@ -71,6 +73,7 @@ def test_repeats_that_agree_do_not_narrow_the_interval(logged):
     )
 
 
+@pytest.mark.slow
 def test_twins_may_be_a_task_of_their_own_on_a_scale_of_its_own(logged):
     rows = simulated(6, 400, 1, 1, easier=0.5, boosts=[2.5])
     rows = rows.with_columns(task=pl.col("famous").cast(str), item="family", score=10 * pl.col("score"))

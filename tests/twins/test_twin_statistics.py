@@ -56,6 +56,7 @@ def test_a_benchmarks_gap_is_close_to_the_paired_t_interval():
     assert (gap.low[0], gap.high[0]) == pytest.approx(tuple(expected), abs=0.0005)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("families", "twins", "samples"), [(1, 19, 10), (60, 1, 1)])
 def test_harder_twins_accuse_nobody_beyond_the_level(families, twins, samples):
     rng, accused = np.random.default_rng(4), 0

@@ -32,6 +32,7 @@ def test_too_few_twins_leave_it_open_and_ask_for_nineteen():
     assert "19 twins" in verdict.next_step
 
 
+@pytest.mark.slow
 def test_a_benchmark_tells_two_tuned_models_from_harder_twins():
     result = result_of(simulated(8, 1000, 1, 1, easier=1, boosts=[1.5, 1.5]))
     assert outcomes(result) == {"m0": "fault", "m1": "fault", "all models": "open"} | {
@@ -51,6 +52,7 @@ def test_too_few_models_get_a_gap_and_no_accusation(models):
     assert f"at least {4 - models} more model" in result.verdicts[0].next_step
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("models", "subject"), [(1, "m0"), (5, "all models")])
 @pytest.mark.parametrize(
     "design", [{"twins": 4, "controls": 19}, {"families": 200, "twins": 1, "samples": 2, "controls": 200}]

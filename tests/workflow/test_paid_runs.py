@@ -39,6 +39,7 @@ def test_a_cap_holds_with_128_slots_and_raising_it_pays_for_nothing_twice(study,
     assert sum(float(row["cost_usd"]) for row in study.table("costs.csv")) == pytest.approx(4.8)
 
 
+@pytest.mark.slow
 def test_two_runs_share_a_store_and_its_slots(tmp_path, server):
     server.respond = slowly(0.1)
     config = small_grid(server, provider={"max_concurrency": 5}, samples=8) | {"store": tmp_path / "store"}
