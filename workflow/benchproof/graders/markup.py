@@ -31,7 +31,7 @@ EMPHASIS = re.compile(
     r"(?<![\w*])(\*{1,3}|_{1,3})(?=[^\s*_])((?:(?! \1\w)[^\n]){1,400}?)(?<=[^\s*_])\1(?!\w)"
 )
 LINE_MARK = re.compile(r"^[ \t]*(?:#{1,6}|>|[-*+\u2022])[ \t]+", re.MULTILINE)
-SPACES = re.compile(r"[ \t][ \t]+")
+SPACES = re.compile(r"[ \t]{2,}")
 FENCE = re.compile(r"```[\w+-]*\n|`")
 MATH = re.compile(r"\$\$?([^\s$](?:[^$\n]{0,200}[^\s$])?)\$\$?(?!\d)|\$\$")
 

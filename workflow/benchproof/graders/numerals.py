@@ -26,8 +26,7 @@ _DIGITS = (
     rf"(?: (?P<scale>{_SCALE}))?"
 )
 _WORDS = rf"\b(?P<words>(?:{_SMALL}|a(?= {_SCALE}))(?: {_SCALE}(?:(?: and|,)? {_SMALL})?){{0,12}})"
-_MAY_START = r"(?=[-$€£\d.]|\b[aefmnostz])"  # spares the rest of the pattern at most places
-NUMERAL = re.compile(rf"{_MAY_START}{_SIGN}(?:{_DIGITS}|{_WORDS}){_HUNDREDTHS}")
+NUMERAL = re.compile(rf"{_SIGN}(?:{_DIGITS}|{_WORDS}){_HUNDREDTHS}")
 WORD = re.compile(r"[a-z]+")
 PRONOUN_BEFORE = re.compile(r"\b(?:which|this|that|no|the|any|each|every|an?|another|\w+(?:ful|ky|ood)) $")
 PRONOUN_AFTER = re.compile(r" (?:of|another|can|could|might|must|may|would|should|moment|by one)\b")

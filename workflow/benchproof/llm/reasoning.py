@@ -14,7 +14,6 @@ _TAG = re.compile(
     r"|(?-i:assistantfinal)|<channel\|>)",
     re.IGNORECASE,
 )
-_SIGNS_OF_A_TAG = ("<", "[", "◁", "analysis", "assistantfinal")  # far quicker to rule out than _TAG
 _STOP_TOKEN = re.compile(r"<\|(?:return|end)\|>\Z")
 _FENCE = re.compile(r"^[ \t]*```", re.MULTILINE)
 _NOT_A_QUOTE = re.compile(r'\\"|```')
@@ -49,8 +48,6 @@ class _Tag(NamedTuple):
 
 def without_reasoning(reply: str) -> str:
     """Drop reasoning blocks, also one that never closes or whose opening tag was in the chat template."""
-    if not any(sign in reply for sign in _SIGNS_OF_A_TAG):
-        return reply
     tags = [tag for tag in _tags(reply) if tag.named < _Named.SURELY]
     last_closing = {tag.family: tag.start for tag in tags if tag.closes}
     kept: list[str] = []

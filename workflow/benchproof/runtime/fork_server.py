@@ -50,7 +50,7 @@ def serve(run: Run, parent: int) -> None:
     gc.disable()  # Imports make many objects that live to the end.
     from benchproof.runtime.job import execute
 
-    schemas()
+    schemas()  # Read once here, and not by every job.
     listener = socket.socket(fileno=sys.stdin.fileno())
     listener.settimeout(CHECK_PARENT_EVERY_S)
     while os.getppid() == parent:
