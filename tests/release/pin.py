@@ -2,7 +2,8 @@
 
     PYTHONPATH=tests python tests/release/pin.py CHECKOUT_OF_THE_RELEASE tests/release/COMMIT
 
-The second folder holds the configs. It gains each one's archive, the store that they share, and surface.json.
+The second folder holds the configs and their inputs. It gains each one's archive, the store that they share,
+and surface.json.
 """
 
 import csv
@@ -17,6 +18,7 @@ from pathlib import Path
 
 import yaml
 
+from support.logs import write_every_format
 from support.server import ChatServer, error, plausible
 from support.study import Study
 
@@ -24,13 +26,14 @@ SHOT = {"beat_id": 1, "duration_s": 5, "camera_move": "pan", "visual": "A kettle
 REPLIES = {
     "picker": "WINNER: A",
     "scorer": '{"evidence": "", "verdict": "fail"}',
+    "counter": "The answer is 4.",
     "other": "I would rather not say.",
     "stylist": '<svg viewBox="0 0 9 9"><style>:root{--ink:red} rect{fill:var(--ink)}</style>'
     '<rect width="5" height="5"/></svg>',
 }
 CONFIG_KEYS = """
 import json
-from benchproof.config.study import Study
+from benchproof.runtime.config import Study
 schema = Study.model_json_schema()
 print(json.dumps({name: [*part["properties"]] for name, part in {"Study": schema, **schema["$defs"]}.items()
                   if "properties" in part}))
@@ -57,7 +60,7 @@ def fill_in(sheet):
 def surface(checkout, results):
     rules = "".join(file.read_text() for file in sorted(checkout.glob("workflow/rules/*.smk")))
     keys = subprocess.check_output([sys.executable, "-c", CONFIG_KEYS], cwd=checkout / "workflow")
-    tables = (file for file in sorted(results.rglob("*.csv")) if "figures" not in file.parts)
+    tables = (file for file in sorted(results.rglob("*.csv")) if {"figures", "data"}.isdisjoint(file.parts))
     return {
         "rules": re.findall(r"rule (\w+):", rules),
         "config": json.loads(keys),
@@ -67,7 +70,8 @@ def surface(checkout, results):
 
 def pin(checkout, folder, scratch):
     study = Study(scratch, checkout)
-    shutil.copy(folder / "prompts.txt", scratch)
+    shutil.copytree(folder, scratch, dirs_exist_ok=True)
+    write_every_format(scratch / "logs")
     with ChatServer(respond) as server:
         for file in sorted(folder.glob("*.yaml")):
             config = yaml.safe_load(file.read_text()) | {"providers": [server.provider()]}

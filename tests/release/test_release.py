@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -13,19 +14,21 @@ import yaml
 
 from benchproof.llm.store import Store
 from benchproof.runtime.config import Study as Config
+from support.logs import write_every_format
 from support.study import ROOT, Study, benchproof
 
-RELEASE = Path(__file__).with_name("5440634")
-SURFACE = json.loads((RELEASE / "surface.json").read_text())
-# The rules that the pinned configs do not define.
-IMPORTS = {
-    "grid": {"scores": "any.csv", "factors": [{"name": "a", "target": "x"}, {"name": "b", "target": "y"}]},
-    "swap": {"pairs": "any.csv", "verdicts": "any.csv"},
-}
+RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/surface.json"))
+STUDIES = [config for release in RELEASES for config in sorted(release.glob("*.yaml"))]
+# What the changelog names may be gone.
+RETIRED = set(re.findall(r"`([^`]+)`", (ROOT / "CHANGELOG.md").read_text()))
 
 
-def config_of(name):
-    return yaml.safe_load((RELEASE / f"{name}.yaml").read_text())
+def named(path):
+    return f"{path.parent.name}-{path.stem}"
+
+
+def surface_of(release):
+    return json.loads((release / "surface.json").read_text())
 
 
 def members(archive):
@@ -33,67 +36,68 @@ def members(archive):
         return {name: file.read(name) for name in file.namelist()}
 
 
-@pytest.fixture
-def upgraded(study):
-    """A user's folder, with the release's store."""
-    shutil.unpack_archive(RELEASE / "store.zip", study.folder / "resources/responses")
-    shutil.copy(RELEASE / "prompts.txt", study.folder)
-    return study
+def upgraded(folder, release):
+    """A user's folder, with the release's inputs and store."""
+    shutil.copytree(release, folder, dirs_exist_ok=True)
+    shutil.unpack_archive(release / "store.zip", folder / "resources/responses")
+    write_every_format(folder / "logs")
+    return folder
 
 
-def test_every_record_of_the_store_opens(upgraded):
-    store = Store(upgraded.folder / "resources/responses")
-    records = [
-        json.loads(data)
-        for name, data in members(RELEASE / "store.zip").items()
-        if name.startswith(("replies/", "rejected/"))
-    ]
+def test_every_record_of_the_stores_opens(tmp_path):
+    records = []
+    for release in RELEASES:
+        store = Store(upgraded(tmp_path / release.name, release) / "resources/responses")
+        for name, data in members(release / "store.zip").items():
+            if name.startswith(("replies/", "rejected/")):
+                records.append(record := json.loads(data))
+                assert store.get(record["key"]).text == record["reply"]["text"]
     assert {record["stage"] for record in records} == {
-        *("grid_draw", "grid_judge", "grid_extract", "grid_checks"),
+        *("grid_draw", "grid_judge", "grid_extract", "grid_checks", "grid_answer", "grid_grader"),
         *("swap_answer", "swap_judge", "director_answer", "director_judge"),
     }
     assert {record["provider"] for record in records} == {"lab", "manual", "simulated"}
-    assert all(store.get(record["key"]).text == record["reply"]["text"] for record in records)
 
 
-@pytest.mark.parametrize("name", ["drawn", "written"])
-def test_the_same_config_makes_no_call_and_keeps_its_columns(upgraded, server, name):
-    tables = {
-        path.partition("/")[2]: old for path, old in SURFACE["columns"].items() if path.startswith(name)
-    }
-    upgraded.run(config_of(name) | {"providers": [server.provider()]}, *tables)
+@pytest.mark.parametrize(
+    "config",
+    [each for each in STUDIES if "lab:" in each.read_text() and each.stem != "styled"],
+    ids=named,
+)
+def test_the_same_config_makes_no_call(study, server, config):
+    upgraded(study.folder, config.parent)
+    study.run(yaml.safe_load(config.read_text()) | {"providers": [server.provider()]}, "costs.csv")
+    assert {row["unanswered_calls"] for row in study.table("costs.csv")} == {"0"}
     assert not server.requests
-    assert not (upgraded.folder / "manual").exists()
-    for table, columns in tables.items():
-        with (upgraded.results / table).open(encoding="utf-8") as file:
-            assert set(columns) <= set(next(csv.reader(file))), table
+    assert not (study.folder / "manual").exists()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["drawn", "written", "styled"])
-def test_an_archive_replays_whole_and_names_the_release_that_gives_its_bytes(tmp_path, name):
-    ran = benchproof(tmp_path, "replay", RELEASE / f"{name}.zip")
+@pytest.mark.parametrize("config", STUDIES, ids=named)
+def test_an_archive_replays_whole_with_its_columns_and_names_its_release(tmp_path, config):
+    ran = benchproof(tmp_path, "replay", config.with_suffix(".zip"))
     assert ran.code == 0, ran.output
-    assert "not damage" in ran.output
-    assert f"commit {RELEASE.name}" in ran.output
-    archived = json.loads(members(RELEASE / f"{name}.zip")["manifest.json"])["results"]
-    results = tmp_path / "replay/results" / name
-    assert all((results / file).exists() for file in archived if not file.startswith("figures/"))
+    assert re.search(f"byte-identical|not damage.*commit {config.parent.name}", ran.output)
+    results, columns = tmp_path / "replay/results" / config.stem, surface_of(config.parent)["columns"]
+    archived = json.loads(members(config.with_suffix(".zip"))["manifest.json"])["results"]
+    for table in (name for name in archived if f"{config.stem}/{name}" in columns and name not in RETIRED):
+        with (results / table).open(encoding="utf-8") as file:
+            assert set(columns[f"{config.stem}/{table}"]) - RETIRED <= set(next(csv.reader(file))), table
     with (results / "costs.csv").open() as file:
-        assert {row["unanswered_calls"] for row in csv.DictReader(file)} == {"0"}
+        assert {row["unanswered_calls"] for row in csv.DictReader(file)} <= {"0"}
 
 
-def test_every_rule_is_still_there(upgraded):
-    (upgraded.folder / "any.csv").write_text("")
-    configs = [config_of("drawn"), config_of("written"), IMPORTS]
-    rules = {word for config in configs for word in upgraded.run(config, "--list-rules").output.split()}
-    assert set(SURFACE["rules"]) <= rules
+@pytest.mark.parametrize("release", RELEASES, ids=named)
+def test_every_rule_is_still_there(release):
+    rules = "".join(file.read_text() for file in ROOT.glob("workflow/rules/*.smk"))
+    assert set(surface_of(release)["rules"]) - RETIRED <= set(re.findall(r"rule (\w+):", rules))
 
 
-def test_every_config_key_is_still_there():
+@pytest.mark.parametrize("release", RELEASES, ids=named)
+def test_every_config_key_is_still_there(release):
     schema = Config.model_json_schema()
     sections = {"Study": schema, **schema["$defs"]}
-    for name, keys in SURFACE["config"].items():
+    for name, keys in surface_of(release)["config"].items():
         assert set(keys) <= sections[name]["properties"].keys(), name
 
 

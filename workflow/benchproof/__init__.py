@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from benchproof.core.results import Result
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def audit(

@@ -2,6 +2,7 @@
 
 import re
 from itertools import product
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import DirectoryPath, Field, model_validator
@@ -16,7 +17,7 @@ from benchproof.grid.inference.size import too_large
 from benchproof.grid.text.config import TextStudy, require
 from benchproof.grid.text.items import Crossing
 from benchproof.logs.config import LogPaths
-from benchproof.paths import RESOURCES
+from benchproof.paths import RESOURCES, ROOT
 
 MAX_DRAWINGS = 200_000
 RATINGS = (1, 5)
@@ -169,7 +170,9 @@ class GridConfig(TextStudy):
             unused |= {"grader": "`task: text`"}
             unused |= {"items": "`task: text` or `design: twins`"} if self.design == "crossed" else {}
         for key, needs in unused.items():
-            if getattr(self, key) != type(self).model_fields[key].default:
+            value, default = getattr(self, key), type(self).model_fields[key].default
+            is_archived_copy = isinstance(default, Path) and value == default.relative_to(ROOT)
+            if value != default and not is_archived_copy:
                 raise ValueError(f"{key}: it is used only with {needs}. Set that, or remove the key")
 
     def _check_factors(self) -> None:

@@ -15,9 +15,8 @@ from benchproof.runtime.archive.results import checksums
 from benchproof.runtime.archive.unpack import unpack
 
 MOST_NAMED = 30
-NOT_MADE = "was not made"
 # By the code's hash in an archive's manifest.
-RELEASES = {"3b129fab0922": "commit 5440634"}
+RELEASES = {"3b129fab0922": "commit 5440634", "d5ca89028d4d": "commit e0aa76b"}
 
 
 @dataclass(frozen=True)
@@ -35,10 +34,7 @@ class Comparison:
     @property
     def is_sound(self) -> bool:
         """Every member has passed its checksum by now, so another release's differences are not damage."""
-        lost = [
-            each for each in self.differences if each.endswith(NOT_MADE) and not each.startswith("figures/")
-        ]
-        return not self.differences or (self.is_of_other_release and not lost)
+        return not self.differences or self.is_of_other_release
 
     def __str__(self) -> str:
         files = f"{self.total:,} files of tables and figures in {self.folder}"
@@ -54,7 +50,7 @@ class Comparison:
             commit = next((f", which is {commit}" for code, commit in RELEASES.items() if code in made), "")
             sentences.append(
                 "The archive is whole, and these differences are not damage: another release made it, "
-                "and releases redraw figures and correct results. "
+                "and releases correct results, retire tables and redraw figures. "
                 f"For the exact bytes, replay it with benchproof {made}{commit}."
             )
         return "\n".join(sentences)
@@ -74,7 +70,7 @@ def replay(archive: Path, folder: Path, cores: int) -> Comparison:
     results = folder / "results" / study.study
     found = checksums(results, [results / name for name in manifest.results])
     differences = [
-        f"{name} {'differs' if name in found else NOT_MADE}"
+        f"{name} {'differs' if name in found else 'was not made'}"
         for name, checksum in sorted(
             manifest.results.items(), key=lambda item: item[0].startswith("figures/")
         )

@@ -1,0 +1,3 @@
+study: graded
+grid: {logs: [logs/graded]}
+director: {logs: [logs/graded]}

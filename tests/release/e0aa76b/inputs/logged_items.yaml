@@ -1,0 +1,3 @@
+- id: first
+  prompt: Question 0
+  checks: [{criterion: The answer gives a number.}]

@@ -1,0 +1,2 @@
+study: judged
+swap: {logs: [logs/judged], labels: logs/votes.csv}

@@ -1,0 +1,2 @@
+study: scored_twins
+grid: {design: twins, scores: inputs/twin_scores.csv}
