@@ -8,13 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import urllib3
 from pydantic import ValidationError
 
+from benchproof.core.config import ModelEntry
 from benchproof.core.errors import StudyError, UnreadableError
 from benchproof.llm.calls import Reply
 from benchproof.llm.catalogue import Catalogue
 from benchproof.llm.config import ProviderEntry
+from benchproof.llm.faults import Action, FaultError, answer_in
+from benchproof.llm.run import Run
 from benchproof.llm.store import Store
+from benchproof.runtime.spending.guards import warn_of_ignored_effort
 from support.calls import calls, costs_of
 from support.server import Raw, delta, error, event, stream
 
@@ -231,3 +236,55 @@ def test_failed_attempts_are_counted_and_open_to_view(connect, server):
     assert costs.notes[-1] == "2 calls gave no whole and readable reply: 1 cut off and 1 no svg."
     assert costs.tables["costs"].select("calls", "failed_calls").row(0) == (3, 2)
     assert {case.texts["Reply"] for case in costs.cases} == {"I would rather not.", "Let me"}
+
+
+def test_a_bug_of_ours_is_not_retried_as_the_servers_fault(connect, server, monkeypatch):
+    monkeypatch.setattr(urllib3.HTTPResponse, "read1", None)
+    with connect() as client, pytest.raises(TypeError):
+        client.ask(calls(1)[0])
+    assert len(server.requests) == 1
+
+
+def gemini_error(status, message, **fields):
+    return Raw([json.dumps([{"error": {"code": status, "message": message, **fields}}]).encode()], status, {})
+
+
+def test_geminis_empty_credit_stops_the_run(connect, server):
+    server.respond = lambda request: gemini_error(429, "Your prepayment credits are depleted.")
+    with connect() as client, pytest.raises(StudyError, match="Add credit"):
+        client.ask(calls(1)[0])
+    assert len(server.requests) == 1
+
+
+def test_geminis_wait_is_read_from_the_body():
+    details = [{"@type": "QuotaFailure"}, {"@type": "RetryInfo", "retryDelay": "34.5s"}]
+    with pytest.raises(FaultError) as raised:
+        answer_in({"message": "You exceeded your current quota.", "details": details}, 429, {}, "", [])
+    assert (raised.value.action, raised.value.wait_s) == (Action.SLOW_DOWN, 34.5)
+
+
+def test_a_schema_that_gemini_refuses_is_left_out_and_the_key_stays(connect, server):
+    refusal = gemini_error(
+        400, "generation_config.response_schema.properties[rating].enum: only allowed for STRING"
+    )
+    refusing(server, "response_format", refusal)
+    call = replace(calls(1)[0], schema={"properties": {"rating": {"enum": [1, 2]}}})
+    with connect() as client:
+        assert client.ask(call).left_out == ["response_format"]
+    assert Store(Path("store")).get(call.key).status == "ok"
+
+
+def test_llama_cpp_without_vision_is_not_asked_again(connect, server):
+    server.respond = lambda request: error(
+        500, "image input is not supported - hint: mmproj", type="server_error"
+    )
+    with connect() as client:
+        assert "takes pictures" in client.ask(calls(1)[0]).cure
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(("host", "is_warned"), [("api.anthropic.com", True), ("example.org", False)])
+def test_an_effort_that_anthropic_would_ignore_is_warned_of(capsys, host, is_warned):
+    run = Run("run", "study", "store", None, False, {"lab": {"base_url": f"https://{host}/v1"}})
+    warn_of_ignored_effort(run, [ModelEntry(model="lab:claude", reasoning_effort="high")])
+    assert ("ignores reasoning_effort" in capsys.readouterr().err) == is_warned

@@ -1,7 +1,6 @@
 """One try at one call, on any OpenAI-compatible server."""
 
 import base64
-import json
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -10,13 +9,12 @@ from typing import Any
 import requests
 
 from benchproof.llm.calls import Call, Provider, Reply
-from benchproof.llm.completion import Completion, events
+from benchproof.llm.completion import BrokenReplyError, Completion, events, parsed
 from benchproof.llm.faults import Action, FaultError, answer_in, quoted
 from benchproof.llm.keys import api_key
 from benchproof.llm.line import BROKEN_LINK, Line, never_connected
 
 MAX_REPLY_BYTES = 128 * 2**20
-BROKEN_REPLY = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
 # A gateway gave up waiting, and the model behind it may have gone on.
 GATEWAY_TIMEOUTS = {504, 524}
 
@@ -57,7 +55,10 @@ def complete(provider: Provider, call: Call, left_out: Collection[str] = ()) -> 
     with Line(provider, key, limit) as line:
         try:
             _receive(line.open("/chat/completions", body), completion)
-        except (*BROKEN_LINK, *BROKEN_REPLY) as error:
+        except Exception as error:
+            # Once the clock has hung up, a read fails in whatever way.
+            if not isinstance(error, (*BROKEN_LINK, BrokenReplyError)) and not line.is_late:
+                raise
             broke = error
     if line.response is not None and completion.error:
         return _despite_error(completion, line.response, key, fields=body.keys() - {"model", "messages"})
@@ -94,9 +95,9 @@ def _receive(response: requests.Response, completion: Completion) -> None:
     chunks = _chunks(response)
     if response.status_code != 200:
         completion.streamed, completion.error = False, response.reason or "no reason given"
-        body = b"".join(chunks).decode(errors="replace")
-        completion.error = body.strip() or completion.error
-        whole = _unwrapped(body)
+        body = b"".join(chunks)
+        completion.error = body.decode(errors="replace").strip() or completion.error
+        whole = parsed(body)
         completion.error = (
             whole["error"] if isinstance(whole.get("error"), dict) else whole or completion.error
         )
@@ -104,18 +105,12 @@ def _receive(response: requests.Response, completion: Completion) -> None:
     first = next((chunk.lstrip() for chunk in chunks if chunk.strip()), b"")
     if first.startswith((b"{", b"[")):
         completion.streamed = False
-        completion.add(_unwrapped(b"".join([first, *chunks]).decode(errors="replace")))
+        completion.add(parsed(b"".join([first, *chunks])))
         return
     for event in events(chain([first], chunks)):
         completion.add(event)
         if completion.error:
             break
-
-
-def _unwrapped(body: str) -> Any:
-    """Gemini puts its errors in a list."""
-    parsed = json.loads(body, strict=False)
-    return parsed[0] if isinstance(parsed, list) else parsed
 
 
 def _chunks(response: requests.Response) -> Iterator[bytes]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
@@ -20,6 +21,19 @@ FILTERED = re.compile(
 GIVEN_UP = re.compile(r"error|abort|cancel|insufficient_system_resource|time_?out", re.IGNORECASE)
 
 
+class BrokenReplyError(Exception):
+    """What the server sent is no chat completion."""
+
+
+@contextmanager
+def parsing() -> Iterator[None]:
+    """Only round code that takes the server's data apart. Anywhere else, such an error is a bug of ours."""
+    try:
+        yield
+    except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
+        raise BrokenReplyError from error
+
+
 def events(chunks: Iterable[bytes]) -> Iterator[Any]:
     """The JSON in each server-sent event."""
     data: list[bytes] = []
@@ -31,7 +45,14 @@ def events(chunks: Iterable[bytes]) -> Iterator[Any]:
             if event == b"[DONE]":
                 return
             if event:
-                yield json.loads(event.decode(errors="replace"), strict=False)
+                yield parsed(event)
+
+
+@parsing()
+def parsed(body: bytes) -> Any:
+    """Gemini puts its errors in a list."""
+    value = json.loads(body.decode(errors="replace"), strict=False)
+    return dict(value[0] if isinstance(value, list) else value)
 
 
 def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -57,6 +78,7 @@ class Completion:
     streamed: bool = True
     error: Any = None
 
+    @parsing()
     def add(self, event: dict[str, Any]) -> None:
         choice = (event.get("choices") or [{}])[0]
         message = choice.get("delta") or choice.get("message") or {}

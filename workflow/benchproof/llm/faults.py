@@ -33,6 +33,7 @@ SURELY_SPENT = _any_of(
     "token_limit_exceeded",
     "budget_exceeded",
     "arrearage",
+    "credits.{0,20}depleted|depleted.{0,30}credits",
 )
 SPENT = _any_of(
     "credits?\\b(?!.card)",
@@ -84,6 +85,7 @@ REFUSES = _any_of(
     "deprecated",
     "invalid",
     "not (be )?(allowed|permitted|available|valid|accept)",
+    "only allowed",
     "unavailable",
     "unknown",
     "unrecogni[sz]ed",
@@ -100,7 +102,7 @@ REFUSES = _any_of(
 )
 # Other names by which an error may call a field of the request.
 ALIASES = {
-    "response_format": ["json_schema", "structured outputs?"],
+    "response_format": ["json_schema", "response_?schema", "structured outputs?"],
     "reasoning_effort": ["effort", "thinking"],
     "max_tokens": ["max_?output_?tokens", "max_new_tokens"],
     "stream": ["streaming"],
@@ -144,7 +146,7 @@ def answer_in(
     codes = [metadata.get("error_type"), *map(fields.get, ("type", "code", "details"))]
     kind = " ".join(str(code)[:DETAIL_LENGTH] for code in codes)
     detail = f"HTTP {status}: {quoted(_message(error), key)}"
-    wait_s = _retry_after(headers)
+    wait_s = _retry_after(headers, fields.get("details"))
 
     if "max_tokens_exceeded" in kind:
         return "cut_off", detail
@@ -215,6 +217,8 @@ def _action(status: int, kind: str, detail: str, says_wait: bool, names_field: b
         return Action.SLOW_DOWN
     if status in {404, 405, 410} or 300 <= status < 400 or "model_not_found" in kind:
         return Action.CHANGE_MODEL
+    if BLIND.search(words):  # llama.cpp says so with a 500.
+        return Action.CHANGE_MODEL
     passing = re.search("overloaded|unavailable|timeout|server_error", kind)
     if status in {*BAD_REQUEST, 403} and not passing:
         return _by_words(words, names_field, otherwise=Action.FORBIDDEN if status == 403 else None)
@@ -226,8 +230,6 @@ def _by_words(words: str, names_field: bool, otherwise: Action | None) -> Action
         return Action.STOP_FOR_CREDIT
     if BAD_KEY.search(words):
         return Action.STOP_FOR_KEY
-    if BLIND.search(words):
-        return Action.CHANGE_MODEL
     if THIS_PROMPT.search(words) and not BAD_MODEL.search(words):
         return None
     if names_field:
@@ -235,11 +237,13 @@ def _by_words(words: str, names_field: bool, otherwise: Action | None) -> Action
     return Action.CHANGE_MODEL if BAD_MODEL.search(words) else otherwise
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
+def _retry_after(headers: Mapping[str, str], details: Any) -> float | None:
     with suppress(KeyError, ValueError):
         return max(0, float(headers["retry-after-ms"]) / 1000)
     with suppress(KeyError, ValueError):
         return max(0, float(headers["retry-after"]))
     with suppress(KeyError, ValueError):
         return max(0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+    with suppress(TypeError, ValueError, AttributeError, StopIteration):  # Gemini says it in the body.
+        return max(0, float(next(each["retryDelay"] for each in details if "retryDelay" in each).rstrip("s")))
     return None

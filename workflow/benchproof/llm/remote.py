@@ -10,7 +10,7 @@ from benchproof.core.errors import IncompleteError, StudyError
 from benchproof.llm.bills import Bill, Size
 from benchproof.llm.calls import Call, Reply
 from benchproof.llm.chat import complete
-from benchproof.llm.faults import THIS_PROMPT, Action, FaultError
+from benchproof.llm.faults import BLIND, THIS_PROMPT, Action, FaultError
 from benchproof.llm.health import Health
 from benchproof.llm.keys import api_key
 from benchproof.llm.ledger import Admission, Ledger
@@ -180,6 +180,10 @@ def _is_dispensable(call: Call, name: str, fault: FaultError) -> bool:
 def _cure(call: Call, fault: FaultError) -> str:
     """What the user must change, where waiting will not help."""
     label = call.model["label"]
+    if fault.action is Action.CHANGE_MODEL and BLIND.search(fault.detail):
+        return (
+            f"Put a model that takes pictures in place of {label}, or serve it with its vision part, {AGAIN}"
+        )
     if fault.action is Action.CHANGE_MODEL:
         return f"Check the provider's base_url and that your account may use {label} for this, {AGAIN}"
     if fault.action is Action.FORBIDDEN:

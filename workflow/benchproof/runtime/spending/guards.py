@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from types import FrameType
 from typing import Any
+from urllib.parse import urlsplit
 
 from benchproof.core.answers import GAPS
+from benchproof.core.config import ModelEntry
 from benchproof.core.errors import StudyError
 from benchproof.core.records import read_json
 from benchproof.core.wording import listed
@@ -14,6 +16,8 @@ from benchproof.llm.health import Health, say
 from benchproof.llm.run import Run
 from benchproof.llm.servers import ADDRESSES
 from benchproof.llm.store import Store
+
+ANTHROPIC = "api.anthropic.com"
 
 
 def before_calls(run: Run, jobs: Iterable[Any]) -> None:
@@ -60,6 +64,17 @@ def warn_of_new_addresses(run: Run, models: Iterable[str]) -> None:
                 f"Warning: the base_url of {name} is now {run.providers[name]['base_url']}, but replies from "
                 f"{listed(sorted(former))} are stored, and will be reused. If these are other models, give "
                 f"the provider a new name. If they have only moved, delete {run.store / ADDRESSES}."
+            )
+
+
+def warn_of_ignored_effort(run: Run, entries: Iterable[ModelEntry]) -> None:
+    for entry in entries:
+        address = run.providers[entry.provider]["base_url"] if entry.provider in run.providers else ""
+        if entry.reasoning_effort and urlsplit(address).hostname == ANTHROPIC and not run.offline:
+            say(
+                "Warning: Anthropic's compatible endpoint ignores reasoning_effort, "
+                f"so {entry.label} answers "
+                "as it would without it. Ask for thinking under `extra`, or go through OpenRouter."
             )
 
 
