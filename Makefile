@@ -8,7 +8,7 @@ COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotat
 # Without bytecode, each of a run's many short jobs would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run local quick test lint pins reference
+.PHONY: run local quick test floors lint pins reference
 
 run: .venv/installed
 	$(BIN)/benchproof run -- $(ARGS)
@@ -21,6 +21,14 @@ quick: .venv/installed-dev
 
 test: .venv/installed-dev .venv/node_modules/axe-core
 	$(BIN)/pytest $(ARGS)
+
+# The quick tests, on the oldest release of each dependency that pyproject.toml admits.
+floors: .venv/installed-dev
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/floors
+	$(BIN)/uv pip compile pyproject.toml --quiet --resolution lowest-direct --output-file .venv/floors/pins.txt
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/floors --requirement .venv/floors/pins.txt \
+		pytest pytest-xdist hypothesis openpyxl playwright
+	.venv/floors/bin/pytest --quick -n auto $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -62,8 +62,12 @@ def _default(field: FieldInfo) -> str:
 
 
 def _tables() -> Iterator[str]:
-    for folder in ("", *AUDITS):
-        yield f"## Under `{folder}/`\n" if folder else "## The study's tables\n"
+    for folder in ("", "data", *AUDITS):
+        yield (
+            f"## Under `{folder}/{'<source>/' * (folder == 'data')}`\n"
+            if folder
+            else "## The study's tables\n"
+        )
         yield from (_table(each) for name, each in schemas().items() if name.rpartition("/")[0] == folder)
         yield ""
 

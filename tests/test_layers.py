@@ -11,9 +11,11 @@ ROWS = [
     {"core"},
     {"files", "stats", "svg"},
     {"llm"},
-    {"graders", "logs"},
+    {"graders"},
+    {"sources"},
+    {"checks"},
     {"report"},
-    {"grid", "swap", "director"},
+    {"scores", "grid", "swap", "director"},
     {"runtime"},
     {"cli"},
 ]

@@ -60,7 +60,7 @@ def test_the_answer_key_is_found_beside_the_items(shared_data):
     assert section.answer_key == folder / "answer_key.json"
 
 
-def test_a_blank_or_absent_answer_is_missing(tmp_path):
+def test_a_blank_answer_is_empty_and_an_absent_one_is_missing(tmp_path):
     (sheet := tmp_path / "a.csv").write_text(
         "model,item,answer\nGPT ,A01,hello\ngpt,a02, \nother,a03,left out\n"
     )

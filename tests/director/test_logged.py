@@ -1,6 +1,5 @@
 """Other tools' logs: their checks rebuilt, and their failures counted."""
 
-import json
 from dataclasses import replace
 
 import polars as pl
@@ -10,7 +9,7 @@ from benchproof.core.records import read_json
 from benchproof.director import logged
 from benchproof.director.items import freeze
 from benchproof.director.own_items import OwnItem
-from benchproof.logs.read import read_logs
+from benchproof.sources.read import read_logs
 
 
 @pytest.fixture
@@ -33,27 +32,17 @@ def test_the_rebuilt_checks_give_every_logged_grade(shared_data, folder, reprodu
     assert set(result.tables["probes"]["scorer"]) == set(reproduced)
 
 
-def test_failures_scored_as_wrong_are_counted_as_the_log_itself_shows_them(promptfoo):
-    rows = json.loads(promptfoo.read_text())["results"]["results"]
-    own = [row for row in rows if row["provider"]["label"] == "model-c" and row["promptIdx"] == 5]
-    graded = [row for row in own if row["failureReason"] != 2 and "graderError" not in json.dumps(row)]
+def test_a_grader_that_cannot_be_probed_is_named(promptfoo):
     result = logged.audit_logs(read_logs([promptfoo]))
-    row = (
-        result.tables["grader_failures"]
-        .filter(scorer="overall", model="model-c / prompt 2")
-        .row(0, named=True)
-    )
-    assert row["tool_score"] == sum(row["success"] for row in own) / len(own)
-    assert row["score"] == sum(row["success"] for row in graded) / len(graded)
+    assert result.tables["summary"].is_empty()  # A log is scored once, by the scores audit.
     verdicts = {verdict.subject: verdict for verdict in result.verdicts}
-    assert "counts 12 grader failures and 4 failed calls as wrong" in verdicts["the promptfoo log"].sentence
     assert "cannot be rebuilt" in verdicts["select-best"].sentence
     assert (verdicts["llm-rubric"].outcome, verdicts["contains"].outcome) == ("open", "fault")
 
 
 def test_a_check_that_does_not_give_its_logged_grades_is_not_probed(promptfoo):
     logs = read_logs([promptfoo])
-    result = logged.audit_logs(replace(logs, answers=logs.answers.with_columns(score=1 - pl.col("score"))))
+    result = logged.audit_logs(replace(logs, grades=logs.grades.with_columns(score=1 - pl.col("score"))))
     assert result.tables["probes"].is_empty()
     assert any("differ from the log" in v.sentence and v.outcome == "open" for v in result.verdicts)
 
@@ -65,7 +54,9 @@ def test_logged_answers_go_to_the_users_items_by_prompt_or_id(shared_data, tmp_p
     ]
     freeze(tmp_path / "items.json", items)
     made = logged.match_logs(
-        [shared_data / "eval-logs/inspect/eval/terse"], tmp_path / "items.json", tmp_path / "a.json"
+        read_logs([shared_data / "eval-logs/inspect/eval/terse"]),
+        tmp_path / "items.json",
+        tmp_path / "a.json",
     )
     found = sorted((each["item"], each["sample"], each["text"]) for each in read_json(tmp_path / "a.json"))
     assert found == [("Q1", 0, "12"), ("Q1", 1, "12"), ("sum", 0, "4"), ("sum", 1, "4")]

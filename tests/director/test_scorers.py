@@ -144,7 +144,7 @@ def test_windows_cover_text_with_no_spaces():
 def test_nli_without_the_local_extra_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     entailment._load.cache_clear()
-    with pytest.raises(StudyError, match=r"pip install.*\[local\]"):
+    with pytest.raises(StudyError, match=r"pip install .*transformers"):
         ruling(nli, "mentions", "moon", "A moonlit yard.")
 
 

@@ -6,7 +6,7 @@ import zipfile
 
 import polars as pl
 
-from benchproof.logs.read import read_logs
+from benchproof.sources.read import read_logs
 
 
 def write(path, content):

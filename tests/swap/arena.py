@@ -4,10 +4,11 @@ import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from benchproof.logs.frames import BATTLES, LABELS, UNNAMED
+from benchproof.core.data import Data
+from benchproof.sources.frames import BATTLES, UNNAMED
 from benchproof.swap.battles.analysis import analyse_battles
 
-NO_LABELS = pl.DataFrame(schema=LABELS)
+NO_LABELS = Data().labels
 
 
 def filled(columns, schema, **defaults):
@@ -33,11 +34,13 @@ def battles_of(columns):
         order=pl.lit("recorded" if "shown_first" in rows.columns else "unknown"),
         status=pl.lit("ok"),
         tool=pl.lit("table"),
+        repeat=pl.lit(0),
+        is_label=pl.lit(False),
     ).fill_nan(None)
 
 
 def labels_of(columns):
-    return filled(columns, LABELS, turn=pl.lit(1))
+    return filled(columns, NO_LABELS.schema, turn=pl.lit(1))
 
 
 def audit(battles, labels=NO_LABELS, **settings):

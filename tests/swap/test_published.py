@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 from scipy.stats import spearmanr
 
-from benchproof.logs.read import read_logs
-from benchproof.swap.logged import audit_logs
+from benchproof.sources.read import read_logs
+from benchproof.swap.battles.analysis import analyse_logs
 from swap.arena import alpaca_eval, arena, arena_hard, audit, bias, board, llmbar, verdict
 
 
@@ -83,7 +83,7 @@ def test_corrected_rates_are_ppi_pythons(shared_data, logs):
 
 def test_mt_bench(logs):
     folder = logs / "mtbench_human"
-    result = audit_logs(read_logs([folder / "gpt4_pair.jsonl"], folder / "human.jsonl"))
+    result = analyse_logs(read_logs([folder / "gpt4_pair.jsonl"], folder / "human.jsonl"))
     row = result.tables["accuracy"].row(0, named=True)
     assert (row["labelled"], round(row["accuracy"], 3), round(row["decisive_accuracy"], 3)) == (
         3355,

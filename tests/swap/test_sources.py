@@ -7,7 +7,7 @@ import pytest
 
 from benchproof.core.errors import StudyError
 from benchproof.files.tables import table_of
-from benchproof.logs.read import read_labels
+from benchproof.sources.read import read_logs
 from benchproof.swap.analysis import Settings, analyse
 from benchproof.swap.pairs import freeze
 from benchproof.swap.pictures import as_shown, picture_files
@@ -61,7 +61,7 @@ def test_many_candidates_are_ranked_and_labelled_by_pair_question_or_prompt(tmp_
     tables = freeze(pairs, tmp_path / "manifest.json") | {"verdicts": table_of("swap/verdicts", records)}
     for name, expected in {"by_models": (2, 1), "by_pair": (1, 0)}.items():
         result = analyse(
-            tables | {"labels": read_labels(tmp_path / f"{name}.csv")}, Settings([], [], [], 0.05)
+            tables | {"labels": read_logs([], tmp_path / f"{name}.csv").labels}, Settings([], [], [], 0.05)
         )
         assert result.tables["accuracy"]["labelled", "accuracy"].row(0) == expected
     assert {model: row["win_rate"] for model, row in board(result, "raw").items()} == {

@@ -93,8 +93,8 @@ def test_unread_answers_are_no_wrong_answers_and_their_rates_are_compared():
 
 
 def test_a_fault_that_unread_answers_could_explain_is_withheld():
-    wrong = (pl.col("model") == "m0") & FAMOUS & (pl.col("score") == 0)
-    verdict = result_of(without_score(simulated(samples=40), wrong, "unreadable")).verdicts[0]
+    lost = (pl.col("model") == "m0") & ~FAMOUS & (pl.int_range(pl.len()) % 4 > 0)
+    verdict = result_of(without_score(simulated(samples=40), lost, "unreadable")).verdicts[0]
     assert verdict.outcome == "open"
     assert "could not be read" in verdict.sentence
 

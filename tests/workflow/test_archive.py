@@ -217,7 +217,7 @@ def test_offline_makes_no_call_and_names_what_is_missing(study, server):
         ({"files": {"profiles/default/config.yaml": b""}}, "not one of a study's data files"),
         ({"results": {"../../../table.csv": "0" * 64}}, "leads out of the folder"),
         ({"results": {}}, "lists no config or no results"),
-        ({"format": 2}, "made by a newer benchproof"),
+        ({"format": 3}, "made by a newer benchproof"),
     ],
 )
 def test_an_unsound_archive_is_refused_before_anything_is_written(paid, tmp_path, change, cause):
@@ -282,8 +282,8 @@ def test_a_plain_path_stays_in_its_folder_on_any_system(name):
 def test_the_archived_config_means_what_the_authors_did(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     study = validate(yaml.safe_load((ROOT / f"config/{name}.yaml").read_text()))
-    archived = yaml.safe_load(yaml.safe_dump(Inputs(study, {}).config))
-    if study.swap and study.swap.labels:  # They are placed as a log is, which the replays test.
+    archived = yaml.safe_load(yaml.safe_dump(Inputs(study, {}, tmp_path).config))
+    if study.swap and study.swap.labels:  # They are imported as a log is, which the replays test.
         archived["swap"]["labels"] = study.swap.labels
     assert validate(archived).audits == study.audits
 

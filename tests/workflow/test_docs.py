@@ -6,6 +6,7 @@ import shlex
 import shutil
 
 import pytest
+import yaml
 
 from benchproof.paths import ROOT
 from support.study import benchproof
@@ -39,6 +40,29 @@ def as_typed(page, folder):
 )
 def test_a_page_starts_with_a_command_that_finds_something(tmp_path, page, finding):
     assert finding in as_typed(page, tmp_path)
+    (config,) = [*tmp_path.glob("config/*.yaml")] or shlex.split(first_block(page, "sh"))[2:3]
+    round_trip(tmp_path, config)
+
+
+def round_trip(folder, config):
+    assert benchproof(folder, "run", config, "--", "archive").code == 0
+    replayed = benchproof(folder, "replay", *folder.glob("results/*/archive.zip"))
+    assert "byte-identical" in replayed.output, replayed.output
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("logs", ["lm_eval", "promptfoo"])
+def test_the_other_example_logs_replay(tmp_path, logs):
+    assert benchproof(tmp_path, "audit", ROOT / "examples/logs" / logs).code == 0
+    round_trip(tmp_path, "config/audit.yaml")
+
+
+@pytest.mark.slow
+def test_the_published_config_replays(tmp_path, shared_data):
+    config = yaml.safe_load((ROOT / "config/published.yaml").read_text())
+    config["grid"]["scores"] = str(shared_data / "pelicanmaxxing/dataset.csv")
+    (tmp_path / "published.yaml").write_text(yaml.safe_dump(config))
+    round_trip(tmp_path, "published.yaml")
 
 
 @pytest.mark.parametrize("page", ["grid", "paper"])

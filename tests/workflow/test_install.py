@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import site
 import subprocess
@@ -16,7 +17,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from benchproof.core.config import ModelEntry
-from benchproof.runtime.config import AUDITS, validate
+from benchproof.graders.config import INSTALL_NLI
+from benchproof.runtime.config import validate
 from benchproof.runtime.scaffold import FILES, init
 from support.study import ROOT
 
@@ -154,7 +156,7 @@ def test_the_new_config_is_simulated_until_its_comments_are_followed(tmp_path, f
 
     for config, provider in [(text, "simulated"), (switched, "openrouter")]:
         study = validate(yaml.safe_load(config))
-        assert (study.study, tuple(study.audits)) == (name, AUDITS)
+        assert (study.study, tuple(study.audits)) == (name, ("grid", "swap", "director"))
         assert {entry.provider for _, entry in study.parts(ModelEntry)} == {provider}
 
 
@@ -169,3 +171,10 @@ def test_pip_and_conda_have_the_same_pins_and_they_meet_the_projects_needs():
         pins = dict(re.fullmatch(r"([\w.-]+)==(\S+)( ;.*)?", line).group(1, 2) for line in pinned)
         for need in map(Requirement, needs):
             assert pins[canonicalize_name(need.name)] in need.specifier, "run `make pins`"
+
+
+def test_the_command_for_nli_installs_what_the_extra_would():
+    extra = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]["local"]
+    assert set(shlex.split(INSTALL_NLI)[4:]) == {each.replace("[serving]", "") for each in extra} - {
+        "num2words"
+    }

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchproof import __version__
 from benchproof.core.errors import Exit, IncompleteError, StudyError
+from benchproof.core.secrets import Secrets
 from benchproof.core.text import printable
 from benchproof.runtime.scaffold import FILES, init
 
@@ -20,7 +21,7 @@ def main() -> None:
     try:
         sys.exit(arguments.command(arguments))
     except (StudyError, OSError) as error:
-        print(*map(printable, f"benchproof: {error}".splitlines()), sep="\n", file=sys.stderr)
+        print(*map(printable, Secrets().text(f"benchproof: {error}").splitlines()), sep="\n", file=sys.stderr)
         # Only the commands that take --strict keep the code 1 for a fault.
         code = Exit.INCOMPLETE if isinstance(error, IncompleteError) else Exit.BAD_INPUT
         sys.exit(code if "strict" in arguments else 1)

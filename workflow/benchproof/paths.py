@@ -11,6 +11,8 @@ RESOURCES = ROOT / "resources"
 RUNS = Path(".snakemake/benchproof")
 # In a study's results: the fingerprint that each job left.
 STAMPS = "stamps"
+# What marks a folder of core tables.
+DATA_INDEX = "benchproof.json"
 
 
 def resource(name: str) -> Path:

@@ -54,6 +54,15 @@ def tables(folder, *names):
     return {name: f"{RESULTS}/{folder}/{name}.csv" for name in names}
 
 
+def data_of(name):
+    return f"{RESULTS}/data/{name}"
+
+
+def logs_of(audit):
+    """The input that holds an audit's logs or labels, if it has any, as core tables."""
+    return {"data": data_of(STUDY.imports[audit].name)} if audit in STUDY.imports else {}
+
+
 def findings_of(topic):
     return f"{RESULTS}/findings/{topic}.json"
 

@@ -11,7 +11,7 @@ DIRECTOR_ANSWERS = [f"{DIRECTOR_AT}/answers/{name}.json" for name in DIRECTOR_MO
 DIRECTOR_ANSWERS += [f"{DIRECTOR_AT}/imported_answers.json"] * bool(DIRECTOR.answers)
 DIRECTOR_ANSWERS += [f"{DIRECTOR_AT}/logged_answers.json"] * bool(DIRECTOR.logs)
 DIRECTOR_ANSWERED = {"items_file": f"{DIRECTOR_AT}/items.json", "answers": DIRECTOR_ANSWERS}
-DIRECTOR_NOTES = {"notes": f"{DIRECTOR_AT}/log_notes.csv"} if DIRECTOR.logs else {}
+DIRECTOR_NOTES = {"notes": f"{DIRECTOR_AT}/log_notes.csv"} if DIRECTOR.logs and DIRECTOR.items else {}
 DIRECTOR_LOGGED = {} if DIRECTOR.items else tables("director", "logged")
 
 TOPICS.append("director")
@@ -36,8 +36,8 @@ if DIRECTOR.items:
 
     rule match_logged_answers:
         input:
+            **logs_of("director"),
             items_file=DIRECTOR_ANSWERED["items_file"],
-            logs=[*map(source, DIRECTOR.logs)],
         output:
             **DIRECTOR_NOTES,
             answers=f"{DIRECTOR_AT}/logged_answers.json",
@@ -50,9 +50,8 @@ else:
 
     rule rebuild_logged_checks:
         input:
-            logs=[*map(source, DIRECTOR.logs)],
+            **logs_of("director"),
         output:
-            **DIRECTOR_NOTES,
             **DIRECTOR_LOGGED,
             items_file=DIRECTOR_ANSWERED["items_file"],
             answers=f"{DIRECTOR_AT}/logged_answers.json",

@@ -140,13 +140,14 @@ rule conclude_director:
     input:
         **DIRECTOR_TIDY,
         **DIRECTOR_LOGGED,
+        **logs_of("director"),
         **DIRECTOR_REWRITES,
         **{part: [f"{probed}.{part}.csv" for probed in DIRECTOR_PROBED] for part in PROBE_PARTS},
     output:
         **DIRECTOR_PLOTTED,
         **tables("director", "comparisons", "words_against_pixels", "disputes", "rank_changes"),
         **tables("director", "scorer_accuracy", "fooled"),
-        **(tables("director", "rebuilt", "grader_failures") if DIRECTOR_LOGGED else {}),
+        **(tables("director", "rebuilt") if DIRECTOR_LOGGED else {}),
         result=findings_of("director"),
     group:
         "director"

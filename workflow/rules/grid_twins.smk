@@ -5,6 +5,7 @@ from benchproof.core.text import origin
 TWINS = GRID.twins_study
 TWIN_SCORES = f"{RESULTS}/grid/twin_scores.csv" if GRID.twins else SCORES
 TWIN_CRITERIA = TWINS.model_dump(include={"scale", "rule_out_boost", "alpha", "power"})
+TWIN_DATA = logs_of("grid") or {"data": data_of("twins")}
 IMPORTS_TWINS = GRID.scores and not GRID.twins
 TOPICS.append("grid_twins")
 
@@ -43,38 +44,39 @@ if GRID.draws and not GRID.twins:
 
 
 if GRID.logs:
-    TOPICS.append("grid_logs")
 
     rule import_grid_logs:
         input:
-            logs=[*map(source, GRID.logs)],
+            **TWIN_DATA,
         output:
-            **tables("grid", "scores", "logged_scores", "differences"),
-            result=findings_of("grid_logs"),
+            scores=SCORES,
         group:
             "grid"
         params:
-            **step("grid.logged:import_logs"),
+            **step("grid.twins.view:twin_scores"),
         shell:
             STEP
 
-    rule plot_logged_scores:
+else:
+
+    rule import_twins:
         input:
-            **tables("grid", "logged_scores"),
+            scores=TWIN_SCORES,
         output:
-            figures=figures_of("grid_logs"),
+            imported=directory(TWIN_DATA["data"]),
         group:
             "grid"
         params:
-            **step("grid.twins.figures:draw_logged_scores", style=STUDY.figures),
+            **step("grid.twins.view:import_twins", scale=TWINS.scale),
         shell:
             STEP
 
 
 rule analyse_twins:
     input:
-        scores=TWIN_SCORES,
-        imported=[rules.import_twin_scores.output.notes] if IMPORTS_TWINS else [],
+        TWIN_SCORES,
+        **TWIN_DATA,
+        unused=[rules.import_twin_scores.output.notes] if IMPORTS_TWINS else [],
     output:
         **tables("grid", "twins", "twins_shared", "twin_families", "unread"),
         result=findings_of("grid_twins"),
@@ -94,7 +96,7 @@ rule analyse_twins:
 rule plot_twins:
     input:
         **tables("grid", "twins", "twin_families"),
-        scores=TWIN_SCORES,
+        **TWIN_DATA,
     output:
         figures=figures_of("grid_twins"),
     group:

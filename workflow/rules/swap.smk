@@ -1,7 +1,6 @@
 # Needs the config's swap section; gives the tables under swap/, and the topic's findings and figures.
 
 SWAP = STUDY.swap
-SWAP_LABELS = {"labels": source(SWAP.labels)} if SWAP.labels else {}
 SWAP_FIGURED = tables("swap", "leaderboard", "accuracy", "lengths")
 SWAP_BATTLES = SWAP_FIGURED | tables("swap", "battles", "biases", "flips")
 TOPICS.append("swap")
@@ -11,15 +10,14 @@ if SWAP.logs:
 
     rule analyse_battles:
         input:
-            **SWAP_LABELS,
-            logs=[source(path) for path in SWAP.logs],
+            **logs_of("swap"),
         output:
             **SWAP_BATTLES,
             result=findings_of("swap"),
         group:
             "swap"
         params:
-            **step("swap.logged:analyse_logs", margin=SWAP.margin),
+            **step("swap.battles.analysis:analyse_logs", margin=SWAP.margin),
         shell:
             STEP
 

@@ -106,7 +106,7 @@ else:
 rule analyse_swap:
     input:
         **FROZEN,
-        **SWAP_LABELS,
+        **logs_of("swap"),
         verdicts=VERDICT_PARTS,
     output:
         **SWAP_BATTLES,

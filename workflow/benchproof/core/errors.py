@@ -18,6 +18,10 @@ class IncompleteError(StudyError):
     """The config may be right, but calls cannot be made now: the same command can finish the study later."""
 
 
+class CutOffError(StudyError):
+    """A file ends before its format says that it should, as when its run was killed or its copy broke off."""
+
+
 class UnreadableError(Exception):
     """A reply is not what was asked for. `status` names the cause in the tables."""
 

@@ -94,7 +94,7 @@ class Result:
     limits: list[str] = field(default_factory=list)
     # Sentences for a paper's methods section, with credit for any data that was not collected here.
     methods: list[str] = field(default_factory=list)
-    # Calls that are still unanswered. While there are any, every verdict is provisional.
+    # Calls that are unanswered, and logs that are partial. While there are any, every verdict is provisional.
     gaps: list[str] = field(default_factory=list)
     # Formatted, by a few words that become the name of a LaTeX macro.
     numbers: dict[str, str] = field(default_factory=dict)

@@ -18,6 +18,11 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
+def shortened(text: str, most: int = 3000) -> str:
+    """The end stays, since that is where the answer is."""
+    return text if len(text) <= most else f"{text[: most // 2]} […] {text[-most // 2 :]}"
+
+
 def folded(name: str) -> str:
     """What names share when they differ only in letter case, spacing or encoding."""
     return " ".join(normalize("NFKC", name).casefold().split())

@@ -1,6 +1,6 @@
 """Numbers and lists as a sentence gives them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 NO_NUMBER = "n/a"
 
@@ -28,3 +28,8 @@ def counted(count: int, noun: str) -> str:
 def listed(names: Iterable[str]) -> str:
     *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    """The first few of a long list."""
+    return listed(names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"])

@@ -67,7 +67,7 @@ def read_sheet(sheet: Path, items: Sequence[Item], left_out: Collection[str]) ->
         # A study's own answers.csv can be read back: its failed calls stay failed.
         status = row["call_status"].strip().lower() or "ok"
         if status == "ok" and not row["answer"].strip():
-            status = "no_answer"
+            status = "empty"
         given[model, item] = Answer(row["answer"], status, model=model, item=item, simulated=row.simulated)
     refuse_duplicates(rows, ["model", column])
     if len(models) > MAX_MODELS:

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
 from benchproof.core.config import Checksum, ModelEntry, Models, Name, Section, Source
 from benchproof.director.items import BUNDLED, FOLDER, TASKS
-from benchproof.logs.config import LogPaths
+from benchproof.sources.config import LogPaths
 
 BUILT_IN_SCORERS = ("keyword", "rules", "nli", "nli_commercial")
 

@@ -19,7 +19,7 @@ from benchproof.files.tables import table_of
 from benchproof.graders.factory import Graders
 from benchproof.graders.plain import PLAIN
 from benchproof.graders.protocol import Grader, Question
-from benchproof.logs.rules import regrade
+from benchproof.sources.rules import regrade
 
 
 def grade_exact(

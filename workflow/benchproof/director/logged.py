@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from benchproof.core.answers import Answer
+from benchproof.core.data import ANSWER, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.records import write_json
 from benchproof.core.results import Result, Tables
@@ -19,41 +20,32 @@ from benchproof.director.items import Item, freeze, frozen_items
 from benchproof.director.points import rubric_of
 from benchproof.director.tables import tidy
 from benchproof.files.tables import table_of
-from benchproof.logs.frames import Logs
-from benchproof.logs.read import read_logs
 
 
-def audit_logs(logs: Logs) -> Result:
-    rows = rebuilt.graded_answers(logs)
-    items, answers = rebuilt.items_of(rows), rebuilt.answers_of(rows, logs.simulated)
+def audit_logs(data: Data) -> Result:
+    rows = rebuilt.graded_answers(data)
+    items, answers = rebuilt.items_of(rows), rebuilt.answers_of(rows, data.simulated)
     _, probed = exact.examine(rubric_of(items, answers), {}, True, {})
-    logged = {"logged": rebuilt.logged_table(rows), "notes": _notes(logs.notes)}
-    result = analyse(logged | tidy(items, answers, logged) | probed, Settings(scorers=[]))
-    result.simulated = logs.simulated
-    return result
+    logged = {"logged": rebuilt.logged_table(rows), "notes": _notes([])}
+    return analyse(logged | tidy(items, answers, logged) | probed, Settings(scorers=[]), data)
 
 
 def import_logs(
-    logs: list[Path], items_file: Path, answers: Path, tasks: list[str] | None, per_task: int | None
+    data: Data, items_file: Path, answers: Path, tasks: list[str] | None, per_task: int | None
 ) -> Tables:
     """The logs give the items and their checks, as well as the answers."""
-    read = read_logs(logs)
-    rows = rebuilt.graded_answers(read)
+    rows = rebuilt.graded_answers(data)
     items = suite.select(rebuilt.items_of(rows), tasks, per_task)
     rows = rows.filter(pl.col("item").is_in([item.id for item in items]))
     freeze(items_file, items)
-    write_json(answers, [answer._asdict() for answer in rebuilt.answers_of(rows, read.simulated)])
-    return {
-        "logged": rebuilt.logged_table(rows).with_columns(simulated=read.simulated),
-        "notes": _notes(read.notes),
-    }
+    write_json(answers, [answer._asdict() for answer in rebuilt.answers_of(rows, data.simulated)])
+    return {"logged": rebuilt.logged_table(rows)}
 
 
-def match_logs(logs: list[Path], items_file: Path, answers: Path) -> Tables:
+def match_logs(data: Data, items_file: Path, answers: Path) -> Tables:
     """The logs give only the answers. Each goes to the user's item that has its prompt, or else its id."""
-    read = read_logs(logs)
-    rows = rebuilt.graded_answers(read).unique(rebuilt.ANSWER, keep="first", maintain_order=True)
-    found = list(_matched(frozen_items(items_file), rebuilt.answers_of(rows, read.simulated), rows["prompt"]))
+    rows = rebuilt.graded_answers(data).unique(ANSWER, keep="first", maintain_order=True)
+    found = list(_matched(frozen_items(items_file), rebuilt.answers_of(rows, data.simulated), rows["prompt"]))
     if not found:
         raise StudyError(
             "director.logs: no logged answer has the prompt or the id of one of director.items. The first "
@@ -61,7 +53,7 @@ def match_logs(logs: list[Path], items_file: Path, answers: Path) -> Tables:
         )
     write_json(answers, [answer._asdict() for answer in found])
     notes = [
-        *read.notes,
+        *data.notes,
         "The logs' answers were graded by director.items, and their own grades were not used.",
     ]
     if left := rows.height - len(found):

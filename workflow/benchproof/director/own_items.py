@@ -102,7 +102,7 @@ class LoggedCheck(Declared):
     kind: Kind
     target: str
     scorer: str  # the tool's name for its grader
-    rule: str | None = None  # what `logs.rules.regrade` takes; a criterion has none
+    rule: str | None = None  # what `sources.rules.regrade` takes; a criterion has none
     about: About | None = None
     weight: float = 1.0
 

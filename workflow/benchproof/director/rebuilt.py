@@ -5,16 +5,15 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from benchproof.core.answers import Answer
+from benchproof.core.data import ANSWER, OVERALL, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.schemas import schemas
 from benchproof.director.own_items import LoggedCheck, LoggedItem
 from benchproof.director.probes.points import FORM_MATTERS
-from benchproof.logs.frames import OVERALL, Logs
-from benchproof.logs.rules import regrade
+from benchproof.sources.rules import regrade
 
 # Below this, the tool's version must grade in another way, and even the checks that agree are not trusted.
 FAITHFUL = 0.9
-ANSWER = ["task", "model", "item", "sample"]
 CHECK = ["task", "item", "scorer", "check"]
 # Where its filter finds no answer, the tool gives 0, and so must the rebuilt check.
 GRADED = ("ok", "unreadable")
@@ -22,13 +21,13 @@ GIVEN = pl.when(pl.col("status").is_in(GRADED)).then(pl.coalesce("score", "tool_
 AGREES = pl.col("rebuilt") == GIVEN
 
 
-def graded_answers(logs: Logs) -> pl.DataFrame:
+def graded_answers(data: Data) -> pl.DataFrame:
     """The log's rows, each with its rebuilt check's grade. An item's id is made unique among all tasks."""
-    if logs.answers.is_empty():
+    if data.grades.is_empty():
         raise StudyError(
             "director.logs: these logs hold no graded answers. A judge's battles go under swap.logs."
         )
-    rows = logs.answers.with_columns(pl.col("rule", "expected").first().over(CHECK))
+    rows = data.graded.with_columns(pl.col("rule", "expected").first().over(CHECK))
     if rows.n_unique(["task", "item"]) > rows["item"].n_unique():
         rows = rows.with_columns(item=pl.format("{}/{}", "task", "item"))
     rebuilt = [
@@ -36,7 +35,7 @@ def graded_answers(logs: Logs) -> pl.DataFrame:
         for rule, answer, status in rows.select("rule", "answer", "status").iter_rows()
     ]
     # Inspect and the harness put several graders to one target. Each of promptfoo's asks something else.
-    shares_target = (pl.col("tool") != "promptfoo") & (pl.col("check") == pl.col("scorer"))
+    shares_target = (pl.col("tool") != "promptfoo") & pl.col("kind").is_not_null()
     return rows.with_columns(
         written=pl.col("answer").is_not_null(),
         rebuilt=pl.Series(rebuilt, dtype=pl.Float64),
@@ -104,16 +103,33 @@ def repeated(check: str, sample: int) -> str:
 
 def logged_checks(rows: pl.DataFrame, answers: Sequence[Answer]) -> Iterator[tuple[object, ...]]:
     """The tool's own grades as rows of checks.csv. A repeat that failed is left out if another was graded."""
-    statuses = {"error": "missing", "grader_failed": "scorer_failed", "unreadable": "abstained"}
+    statuses = {"ok": "ok", "unreadable": "ok", "grader_failed": "scorer_failed"}
     said = {(answer.model, answer.item, answer.sample): answer.text for answer in answers}
-    is_ok = pl.col("status") == "ok"
+    is_ok = pl.col("status").is_in(GRADED)
     kept = rows.filter(pl.col("scorer") != OVERALL, is_ok | ~is_ok.any().over("model", *CHECK))
     for row in kept.iter_rows(named=True):
         name, text = repeated(row["check"], row["sample"]), said[row["model"], row["item"], row["sample"]]
         grade = (
             row["score"],
             None,
-            statuses.get(row["status"], "ok"),
+            statuses.get(row["status"], "missing"),
             "" if row["status"] == "ok" else row["status"],
         )
         yield row["model"], row["task"], row["item"], name, row["scorer"], *grade, 1.0, row["expected"], text
+
+
+def reproduction(logged: pl.DataFrame) -> pl.DataFrame:
+    """How many of each grader's logged grades its rebuilt checks give again."""
+    return (
+        logged.filter(pl.col("scorer") != OVERALL)
+        .group_by("task", "scorer")
+        .agg(
+            pl.col("judge").drop_nulls().unique().sort().str.join(", "),
+            grades=GIVEN.count(),
+            criteria=((pl.col("kind") == "criterion") & pl.col("score").is_not_null()).sum(),
+            rebuilt=pl.col("rebuilt").count(),
+            reproduced=AGREES.sum(),
+        )
+        .filter(pl.col("grades") > 0)
+        .sort("task", "scorer")
+    )

@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from benchproof.core.answers import Answer, Grade
+from benchproof.core.data import MODEL_FAILURES
 from benchproof.core.records import read_json
 from benchproof.core.results import Tables
 from benchproof.director.answers import load_answers
@@ -18,6 +19,8 @@ from benchproof.director.rebuilt import logged_checks, repeated
 from benchproof.director.rulings import Rulings, load_rulings
 from benchproof.files.tables import table_of
 from benchproof.graders.protocol import Question
+
+SCORED = ("ok", *MODEL_FAILURES)
 
 
 def tabulate(
@@ -82,7 +85,7 @@ def check_table(
 ) -> pl.DataFrame:
     """An exact check stands under every scorer, so that each scorer's rows make a whole score."""
     by_id = {item.id: item for item in items}
-    answered = {(answer.model, answer.item) for answer in answers if answer.status == "ok"}
+    answered = {(answer.model, answer.item) for answer in answers if answer.status in SCORED}
 
     def rows(answer: Answer) -> Iterator[tuple[object, ...]]:
         item, is_ok = by_id[answer.item], answer.status == "ok"
@@ -94,7 +97,9 @@ def check_table(
                 (outcome.check.target, outcome.answer.text) if isinstance(outcome, Question) else (None, None)
             )
             for scorer, ruled in rulings.items():
-                if not is_ok:
+                if answer.status in MODEL_FAILURES:
+                    ruling = Grade(0.0, cause=answer.status)
+                elif not is_ok:
                     ruling = Grade(None, "", "missing", answer.status)
                 elif isinstance(outcome, Question):
                     ruling = (ruled if is_language else exact or {})[outcome]
@@ -103,8 +108,8 @@ def check_table(
                 place = answer.model, item.task, item.id, repeated(name, answer.sample)
                 yield *place, scorer, *ruling[:4], weight, *(asked if is_language else (None, None))
 
-    # A repeat that failed is left out if another was answered.
-    kept = (a for a in answers if a.status == "ok" or (a.model, a.item) not in answered)
+    # A repeat whose call failed is left out if another was answered.
+    kept = (a for a in answers if a.status in SCORED or (a.model, a.item) not in answered)
     return table_of("director/checks", [row for answer in kept for row in rows(answer)])
 
 

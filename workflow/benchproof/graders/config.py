@@ -10,6 +10,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from benchproof.core.config import ModelEntry, Section
 from benchproof.graders.plain import PLAIN
 
+# By the packages' own names, which works however benchproof was installed.
+INSTALL_NLI = "python -m pip install 'torch>=2.9' 'transformers>=5.27,<6'"
 # `benchproof replay` leaves this file in the folder that it unpacks. No config can undo it.
 ARCHIVE_MARK = "FROM_AN_ARCHIVE.txt"
 

@@ -16,8 +16,8 @@ from benchproof.grid.columns import RESERVED
 from benchproof.grid.inference.size import too_large
 from benchproof.grid.text.config import TextStudy, require
 from benchproof.grid.text.items import Crossing
-from benchproof.logs.config import LogPaths
 from benchproof.paths import RESOURCES, ROOT
+from benchproof.sources.config import LogPaths
 
 MAX_DRAWINGS = 200_000
 RATINGS = (1, 5)

@@ -17,6 +17,7 @@ from matplotlib.text import Text
 
 from benchproof.core.errors import StudyError
 from benchproof.core.records import write_atomically, write_json
+from benchproof.core.text import printable
 from benchproof.files.tables import write_table
 from benchproof.report.fonts import covering
 from benchproof.report.wrapping import wrap
@@ -57,7 +58,7 @@ class Figures:
     def label(self, name: str, share: float = 0.3) -> str:
         """The name to print for a model, level or heading, wrapped to a share of the figure's width."""
         letters = int(self.width * share * 72 / (self.font_size * 0.58))
-        return "\n".join(wrap(self._labels.get(name, name), max(letters, 6)))
+        return "\n".join(wrap(printable(self._labels.get(name, name)), max(letters, 6)))
 
     def lines(self, count: float) -> float:
         """The height, in inches, of so many comfortably spaced lines of text."""
@@ -80,6 +81,8 @@ class Figures:
             )
             for text in texts:
                 text.set_fontfamily(families)
+                # No SVG file can hold a control character.
+                text.set_text("\n".join(map(printable, text.get_text().split("\n"))))
             if not is_whole:
                 mpl.rcParams["svg.fonttype"] = "none"  # A browser can then use its own fonts.
                 caption += " Some letters are boxes in the PDF and PNG: install a font that has them."

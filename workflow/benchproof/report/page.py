@@ -70,7 +70,7 @@ def write_report(
     style = (TEMPLATES / "page.css").read_text(encoding="utf-8")
     script = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.js", "gallery.js"))
     outcomes = [verdict.outcome for result in results.values() for verdict in result.verdicts]
-    gaps = [gap for result in results.values() for gap in result.gaps]
+    gaps = [*dict.fromkeys(gap for result in results.values() for gap in result.gaps)]
 
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),

@@ -41,9 +41,10 @@ def _markdown(results: Mapping[str, Result]) -> Iterator[str]:
             yield f"  - ...{rest} in verdicts.csv"
         if finding.shared_step:
             yield f"  - *Next:* {_text(finding.shared_step)}"
-    for result in results.values():
-        for sentence in result.gaps + result.headlines:
-            yield from ["", _text(sentence)]
+    for sentence in dict.fromkeys(
+        each for result in results.values() for each in result.gaps + result.headlines
+    ):
+        yield from ["", _text(sentence)]
 
 
 def _rest(count: int) -> str:

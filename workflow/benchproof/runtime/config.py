@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, NamedTuple, Self, get_args
 
 import yaml
 from pydantic import Field, ValidationError, model_validator
@@ -18,9 +18,10 @@ from benchproof.grid.config import GridConfig
 from benchproof.llm.backends import BACKENDS
 from benchproof.llm.config import BUILT_IN, ProviderEntry
 from benchproof.paths import ROOT
+from benchproof.scores.config import ScoresConfig
 from benchproof.swap.config import SwapConfig
 
-AUDITS = ("grid", "swap", "director")
+AUDITS = ("scores", "grid", "swap", "director")
 DEFAULT_CONFIG = Path("config/config.yaml")
 
 
@@ -31,6 +32,14 @@ class FigureStyle(Section):
     font: Name = Field("DejaVu Sans", description="An installed font.")
     font_size: float = Field(8, ge=4, le=24, description="In points.")
     labels: dict[str, str] = Field({}, description="What to print for a name: `{x-ai/grok-4.5: Grok}`.")
+
+
+class Import(NamedTuple):
+    """One reading of logs, which fills the folder data/<name> of the results."""
+
+    name: str
+    logs: list[Path]
+    labels: Path | None
 
 
 class Study(Section):
@@ -46,6 +55,7 @@ class Study(Section):
     calls_on_submit_host: bool = Field(False, description="On a cluster, keep calls off the compute nodes.")
     providers: list[ProviderEntry] = Field([], description="A list of OpenAI-compatible servers.")
     figures: FigureStyle = FigureStyle()
+    scores: ScoresConfig | None = None
     grid: GridConfig | None = None
     swap: SwapConfig | None = None
     director: DirectorConfig | None = None
@@ -75,17 +85,30 @@ class Study(Section):
             self.swap.drawings.locate(Path("results", self.study, "grid/scores.csv"), models)
         return self
 
+    @model_validator(mode="after")
+    def _logs_scored(self) -> Self:
+        graded = [*(self.grid.logs if self.grid else [])]
+        graded += self.director.logs if self.director and not self.director.items else []
+        if graded and not self.scores:
+            self.scores = ScoresConfig(logs=[*dict.fromkeys(graded)])
+        return self
+
     @property
     def audits(self) -> dict[str, Section]:
         return {name: section for name in AUDITS if (section := getattr(self, name, None))}
 
     @property
-    def logs(self) -> dict[tuple[str, str], list[Path]]:
-        """The paths that are read as other tools' logs, by their audit and key."""
-        found = {(name, "logs"): getattr(audit, "logs", None) for name, audit in self.audits.items()}
-        if labels := getattr(self.swap, "labels", None):
-            found["swap", "labels"] = [labels]
-        return {key: paths for key, paths in found.items() if paths}
+    def imports(self) -> dict[str, Import]:
+        """By the audit that reads it. Audits that name the same logs share one."""
+        logs = {name: paths for name, audit in self.audits.items() if (paths := getattr(audit, "logs", None))}
+        labels = self.swap.labels if self.swap else None
+        found: dict[str, Import] = {}
+        for name, paths in logs.items():
+            own = Import(
+                f"{name}_logs" if found else "logs", paths, labels if paths == logs.get("swap") else None
+            )
+            found[name] = next((each for each in found.values() if each.logs == paths), own)
+        return {"swap": Import("labels", [], labels)} | found if labels else found
 
 
 def with_default(config: dict[str, Any]) -> dict[str, Any]:

@@ -61,11 +61,17 @@ def summary(run: Run, results: Sequence[Result], with_calls: bool) -> list[str]:
     lines += _spending(run) + at_most(
         MOST_OF_A_KIND, (f"Warning: {each}" for each in warnings(calls)), "the report"
     )
-    if gaps := gap_sentences(calls):
+    if lacking := gaps(run, results, with_calls):
         lines.append("THE STUDY IS INCOMPLETE, so its results are provisional.")
-        lines += [f"  {gap}" for gap in at_most(MOST_OF_A_KIND, gaps, "the report")]
-        lines.append("  Nothing that is stored will be paid for again.")
+        lines += [f"  {gap}" for gap in at_most(MOST_OF_A_KIND, lacking, "the report")]
+        lines += ["  Nothing that is stored will be paid for again."] * bool(calls)
     return [*map(printable, lines + [f"Report: {run.results / 'report.html'}"] * bool(results))]
+
+
+def gaps(run: Run, results: Sequence[Result], with_calls: bool) -> list[str]:
+    """Calls that are unanswered, and logs that are partial."""
+    unanswered = gap_sentences(read_calls(receipts_of(run))) if with_calls else []
+    return [*dict.fromkeys([*unanswered, *(gap for result in results for gap in result.gaps)])]
 
 
 def at_most(most: int, lines: Iterable[str], rest: str) -> list[str]:

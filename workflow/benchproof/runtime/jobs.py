@@ -18,12 +18,24 @@ from benchproof.core.records import digest
 from benchproof.core.text import fill
 from benchproof.llm.manual import sheets_digest
 from benchproof.llm.run import Run
-from benchproof.logs.finding import all_that_is_read
 from benchproof.paths import STAMPS
 from benchproof.runtime.code_hash import code_hash
 from benchproof.runtime.step import Files, Job
+from benchproof.sources.finding import all_that_is_read
 
-LOGS = "logs"  # the flag of an input that is read as other tools' logs
+USERS_FILE = "users_file"  # the flag of such an input
+
+
+@dataclass(frozen=True)
+class UsersFile:
+    """An input whose content counts, and not its time."""
+
+    path: Path
+    is_log: bool
+
+    @property
+    def content(self) -> str:
+        return _logs_content(self.path) if self.is_log else _content(self.path)
 
 
 @dataclass(frozen=True)
@@ -63,12 +75,8 @@ class Planned:
     @cached_property
     def fingerprint(self) -> str:
         """Of its settings, its code, and the content of the user's files wherever they lie."""
-        given = {
-            str(file): (_logs_content if file.flags.get(LOGS) else _content)(Path(file))
-            for file in _files(self.step.rule)
-            if file.is_ancient
-        }
-        inputs = [given.get(file, file) for file in map(str, _files(self.step.rule))]
+        files = _files(self.step.rule)
+        inputs = [own.content if (own := file.flags.get(USERS_FILE)) else str(file) for file in files]
         settings = json.dumps([self.job["settings"], self.job["simulated"], self.job["outputs"]])
         sheets = _sheets(self.run.study) if '"manual:' in settings else ""
         return digest([settings, inputs, sheets, code_hash(self.step.function)])
@@ -88,7 +96,8 @@ class Planned:
         }
 
     def _path(self, file: Any) -> str:
-        return fill(str(file), self.wildcards)
+        own = file.flags.get(USERS_FILE)
+        return str(own.path) if own else fill(str(file), self.wildcards)
 
 
 def jobs_for(files: Iterable[str], steps: Iterable[Step], run: Run) -> Iterator[Planned]:

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from benchproof.core.records import read_json, write_json
+from benchproof.core.secrets import Secrets
 from benchproof.core.text import is_url, public_address
 from benchproof.runtime.archive.manifest import ARCHIVED_MAKING, versions
 from benchproof.runtime.config import Study
@@ -23,7 +24,7 @@ def settings_of(study: Study) -> dict[str, Any]:
         if isinstance(value, list | tuple):
             return [*map(public, value)]
         if isinstance(value, Path):
-            return value.name
+            return Secrets().text(value.name)
         return public_address(value) if isinstance(value, str) and is_url(value) else value
 
     return {name: public(section.model_dump()) for name, section in study.audits.items()}

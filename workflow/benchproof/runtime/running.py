@@ -20,7 +20,6 @@ from benchproof.llm.run import Run
 from benchproof.paths import PACKAGE, RUNS, SNAKEFILE
 from benchproof.runtime import console
 from benchproof.runtime.progress import Progress
-from benchproof.runtime.spending.receipts import gap_sentences, read_calls
 
 LOOK_EVERY_S = 0.1
 MOST_ERROR_LINES = 30
@@ -47,7 +46,7 @@ def run_study(config: Path | None, strict: bool, flags: Sequence[str] = ()) -> E
     results = console.results_of(run) if is_whole else []
     made_calls = is_whole or "Finished jobid" in log
     print(*console.summary(run, results, made_calls), sep="\n")
-    if made_calls and gap_sentences(read_calls(console.receipts_of(run))):
+    if console.gaps(run, results, made_calls):
         return Exit.INCOMPLETE
     faulty = any(verdict.outcome == "fault" for result in results for verdict in result.verdicts)
     return Exit.FAULT if strict and faulty else Exit.COMPLETE

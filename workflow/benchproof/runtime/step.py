@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypedDict
@@ -35,6 +36,9 @@ def run_step(job: Job, run: Run, client: Client) -> None:
         for name, value in {**job["outputs"], **job["inputs"]}.items()
     }
     by_python: dict[str, Any] = {}
+    if "data" in job["inputs"]:
+        files["data"] = _load_data(files["data"])
+        simulated |= files["data"].simulated
     with ExitStack() as stack:
         renderer = stack.enter_context(Renderer(run.store, offline=run.offline))
         supplied: dict[str, Callable[[], Any]] = {
@@ -54,6 +58,8 @@ def run_step(job: Job, run: Run, client: Client) -> None:
         made.simulated |= _save(made.tables, targets, simulated or made.simulated)
         if "result" in files:
             made.save(files["result"])
+    elif made is not None and "imported" in files:
+        _save_data(files["imported"], made, simulated)
     elif made is not None:
         _save(made, targets, simulated)
     if "receipts" in files:
@@ -95,6 +101,18 @@ def _save(tables: Tables, targets: Mapping[str, Mapping[Path, Schema]], simulate
         for path, schema in parts.items():
             write_table(path, tables[name], schema, simulated)
     return simulated
+
+
+def _load_data(folder: Path) -> Any:
+    from benchproof.files.core_tables import load_data
+
+    return load_data(folder)
+
+
+def _save_data(folder: Path, data: Any, simulated: bool) -> None:
+    from benchproof.files.core_tables import save_data
+
+    save_data(folder, replace(data, simulated=simulated or data.simulated))
 
 
 def _graders(client: Client, by_python: dict[str, Any]) -> object:

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -24,8 +24,8 @@ from benchproof.paths import PACKAGE, ROOT, RUNS
 from benchproof.runtime import launch
 from benchproof.runtime.config import validate, with_default
 from benchproof.runtime.downloads import variable_for
-from benchproof.runtime.jobs import LOGS, Planned, Step, jobs_for
-from benchproof.runtime.spending.guards import warn_of_new_addresses
+from benchproof.runtime.jobs import USERS_FILE, Planned, Step, UsersFile, jobs_for
+from benchproof.runtime.spending.guards import warn_of_ignored_effort, warn_of_new_addresses
 
 Command = Callable[..., str]
 _UNTIL_EXIT = ExitStack()
@@ -69,8 +69,9 @@ class Wiring:
         if isinstance(source, Path):
             if sha256:
                 verify(str(source), source.read_bytes(), sha256)
-            is_log = any(source in paths for paths in self.study.logs.values())
-            return flag(ancient(str(source)), LOGS, is_log)
+            imports = self.study.imports.values()
+            own = UsersFile(source, is_log=any(source in (*each.logs, each.labels) for each in imports))
+            return flag(ancient(str(_without_braces(source))), USERS_FILE, own)
         name, address = digest(source)[:8] + file_type(source), public_address(source)
         self._addresses[source] = f"{address}#{name}"
         if address != source:
@@ -95,7 +96,9 @@ class Wiring:
             self.run.file("outline.json"), {"pid": os.getpid(), "topics": topics, "receipts": receipts}
         )
         write_atomically(self._trigger, os.urandom(16))
-        warn_of_new_addresses(self.run, [entry.model for _, entry in self.study.parts(ModelEntry)])
+        entries = [entry for _, entry in self.study.parts(ModelEntry)]
+        warn_of_new_addresses(self.run, [entry.model for entry in entries])
+        warn_of_ignored_effort(self.run, entries)
 
     def jobs_for(self, files: Iterable[str]) -> Iterable[Planned]:
         return jobs_for(files, self._steps.values(), self.run)
@@ -121,3 +124,14 @@ class Wiring:
             lambda given: trigger if Planned(self.run, step, dict(given)).is_stale else ancient(trigger)
         )
         return step
+
+
+def _without_braces(path: Path) -> Path:
+    """Snakemake would take them for a wildcard, so it is shown a link. The step gets the path itself."""
+    if not {"{", "}"} & set(str(path)):
+        return path
+    link = RUNS / "links" / digest(str(path.absolute()))[:16]
+    link.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        link.symlink_to(path.absolute())
+    return link

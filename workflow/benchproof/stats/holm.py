@@ -7,11 +7,11 @@ from benchproof.stats.cells import Floats
 
 
 def holm(p: ArrayLike) -> Floats:
-    """NaN stays NaN, and does not count as a test."""
+    """The adjusted p-values (Holm, 1979). NaN stays NaN, and does not count as a test."""
     adjusted = np.array(p, dtype=float)
     tested = np.isfinite(adjusted)
-    if tested.any():
-        from statsmodels.stats.multitest import multipletests  # Slow, and a lone judge has nothing to adjust.
-
-        adjusted[tested] = multipletests(adjusted[tested], method="holm")[1]
+    values = adjusted[tested]
+    ascending = np.argsort(values)
+    values[ascending] = np.maximum.accumulate(values[ascending] * np.arange(len(values), 0, -1))
+    adjusted[tested] = np.minimum(values, 1)
     return adjusted

@@ -1,22 +1,38 @@
-"""The test that gives each cluster's total either sign with equal chance."""
+"""The paired permutation test, which gives each difference either sign with equal chance."""
 
 import numpy as np
 from scipy import special
 
 from benchproof.stats.cells import Floats
 
-# Beyond this many halves in all, the normal curve is as good as the exact sum and far quicker.
-MOST_HALVES = 20_000
+# Scores are fractions such as 1/6. As whole multiples of 1/lcm(1..16), equal sums compare equal.
+STEPS = 720_720
+# Past this many steps in all, the exact distribution is slow, and the normal curve is as good.
+MOST_STEPS = 20_000
+# So few differences are rounded to fewer steps instead. Rounding treats both signs alike, so the test holds.
+FEW, FEW_STEPS = 30, 3_000
 
 
-def sign_flip_p(totals: Floats) -> float:
-    """Two-sided, and exact for totals in halves. With totals of 1 and -1 alone it is the sign test."""
-    halves = np.abs(2 * totals)
-    if halves.sum() > MOST_HALVES or np.any(halves != halves.round()):
-        return float(2 * special.ndtr(-abs(totals.sum()) / np.sqrt(totals @ totals)))
-    weaker = round(halves.sum() / 2 - abs(totals.sum()))
-    density = np.ones(1)
-    for size, count in zip(*np.unique(halves[halves > 0].astype(int), return_counts=True), strict=True):
+def sign_flip_p(differences: Floats) -> float:
+    """Two-sided (Fisher, 1935). On differences of 1 and -1 it is the sign test, or McNemar's exact one.
+
+    Give one difference for each independent item, or one total for each cluster.
+    """
+    steps = np.round(differences * STEPS).astype(np.int64)
+    if len(steps := steps[steps != 0]) < 2:
+        return 1.0
+    steps //= np.gcd.reduce(steps)
+    total = np.abs(steps).sum()
+    if total == len(steps):
+        weaker = min((steps > 0).sum(), (steps < 0).sum())
+        return min(1.0, 2 * float(special.bdtr(weaker, total, 0.5)))
+    if total > MOST_STEPS and len(steps) > FEW:
+        return float(2 * special.ndtr(-max(abs(steps.sum()) - 1, 0) / np.linalg.norm(steps)))
+    if total > MOST_STEPS:
+        steps = np.round(steps * (FEW_STEPS / total)).astype(np.int64)
+    weaker = min(steps[steps > 0].sum(), -steps[steps < 0].sum())
+    density = np.ones(1)  # of each total of the sizes that come out positive
+    for size, count in zip(*np.unique(np.abs(steps[steps != 0]), return_counts=True), strict=True):
         spaced = np.zeros(size * count + 1)
         spaced[::size] = binomial(count, 0.5)
         density = np.convolve(density, spaced[: weaker + 1])[: weaker + 1]

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchproof.core.data import Data
 from benchproof.core.records import digest
 from benchproof.core.results import Result, Tables
 from benchproof.files.tables import table_of
 from benchproof.llm.calls import Model
-from benchproof.logs.frames import LABELS, frame_of
-from benchproof.logs.read import read_labels
 from benchproof.swap.audit import Audit
 from benchproof.swap.battles.analysis import analyse_battles
 from benchproof.swap.claims import claim
@@ -29,8 +28,8 @@ class Settings:
     margin: float
 
 
-def analyse_study(tables: Tables, settings: Settings, labels: Path | None = None) -> Result:
-    return analyse(tables | {"labels": read_labels(labels)} if labels else tables, settings)
+def analyse_study(tables: Tables, settings: Settings, data: Data | None = None) -> Result:
+    return analyse(tables | {"labels": data.labels} if data else tables, settings)
 
 
 def analyse(tables: Tables, settings: Settings) -> Result:
@@ -40,7 +39,7 @@ def analyse(tables: Tables, settings: Settings) -> Result:
     families = {
         model["label"]: model.get("family") or "" for model in [*settings.judges, *settings.candidates]
     }
-    labels = own.labels(tables.get("labels", frame_of([], LABELS)))
+    labels = own.labels(tables.get("labels", Data().labels))
     result = analyse_battles(own.battles(), labels, settings.margin, families, own.material)
     add_findings(result, audit)
     each = [

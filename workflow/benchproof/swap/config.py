@@ -8,8 +8,8 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from benchproof.core.config import InputFile, Models, Name, Section, Share, Source
 from benchproof.files.text import read_text
-from benchproof.logs.config import LogPaths
 from benchproof.paths import RESOURCES
+from benchproof.sources.config import LogPaths
 
 PLACEHOLDER = re.compile(r"\{(?:prompt|question|instruction|(?:response|answer|output)_[ab12])\}", re.I)
 

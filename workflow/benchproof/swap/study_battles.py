@@ -9,9 +9,9 @@ import polars as pl
 from benchproof.core.answers import Answer
 from benchproof.core.results import Case
 from benchproof.core.text import folded
-from benchproof.logs.frames import BATTLES, LABELS, frame_of
-from benchproof.logs.frames import Pair as Meeting
-from benchproof.logs.style import NO_STYLE, Style, style_of
+from benchproof.sources.frames import BATTLES, frame_of
+from benchproof.sources.frames import Pair as Meeting
+from benchproof.sources.style import NO_STYLE, Style, style_of
 from benchproof.swap.audit import Audit
 from benchproof.swap.battles.bouts import RESPONSES
 from benchproof.swap.battles.cases import Place
@@ -69,7 +69,7 @@ class StudyBattles:
                     }
             return label | {"turn": None}
 
-        return frame_of(map(placed, given.iter_rows(named=True)), LABELS)
+        return pl.DataFrame([*map(placed, given.iter_rows(named=True))], given.schema)
 
     def material(self, judge: str, place: Place) -> Case:
         name = self._names[place]

@@ -2,6 +2,7 @@
 
 A line under `columns` gives one or more names, their kind and, after a comma, their meaning.
 A name in braces stands for one of the user's own, such as a factor's.
+`like` names another table with the same columns.
 """
 
 from collections.abc import Mapping, Sequence
@@ -42,7 +43,11 @@ class Schema:
 def schemas() -> dict[str, Schema]:
     files = sorted(Path(__file__).parent.glob("*.yaml"))
     declared = (yaml.load(file.read_bytes(), yaml.CSafeLoader) for file in files)
-    return {name: Schema(name, **fields) for tables in declared for name, fields in tables.items()}
+    tables = {name: fields for file in declared for name, fields in file.items()}
+    for fields in tables.values():
+        if "like" in fields:
+            fields["columns"] = tables[fields.pop("like")]["columns"]
+    return {name: Schema(name, **fields) for name, fields in tables.items()}
 
 
 @cache

@@ -123,7 +123,7 @@ director/logged:
     scorer check judge kind expected: text
     written: flag, the model wrote an answer
     main: flag, the tool's headline score
-    status: text, `ok`, `error`, `grader_failed` or `unreadable`
+    status: text, as in the core table of grades
     score: number
     tool_score: number, as the tool counts it
     rebuilt: number, by the rebuilt check
@@ -134,16 +134,6 @@ director/rebuilt:
     grades: count
     criteria: count, grades that a model gave
     rebuilt reproduced: count, grades whose check was rebuilt, and those of them that came out the same
-director/grader_failures:
-  row: task, grader and model in a log
-  columns:
-    task scorer model: text
-    grades: count
-    grader_failed error unreadable: count, failures that the tool scored as wrong answers
-    left_out: count, those that it left out
-    tool_score: number, as logged
-    score: number, without the failures
-    tool_rank rank: count
 director/notes:
   row: sentence on how the inputs were read
   also: [director/log_notes]

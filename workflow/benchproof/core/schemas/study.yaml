@@ -4,6 +4,17 @@ verdicts:
     audit subject question: text
     outcome: text, `fault`, `clean` or `open`
     sentence next_step: text
+claims:
+  row: task and pair of models
+  columns:
+    task: text
+    model_a: text, reported ahead
+    model_b: text
+    items: count, that both have a score on
+    difference ci_low ci_high: number, the lead of model_a, which is above 0 where it is the better
+    p_adjusted: number, Holm's, over all the task's pairs
+    fate: text, `holds`, `not_shown` or `reversed`
+    under: text, the reading under which it does not hold
 costs:
   row: stage and model
   also: [grid/costs]

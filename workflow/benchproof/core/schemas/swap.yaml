@@ -51,17 +51,7 @@ swap/variants:
     within_margin: flag
 swap/battles:
   row: verdict
-  columns:
-    question: text, what intervals are clustered by
-    turn: count, tells apart the pairs of the same two models on one question
-    model_a model_b judge: text
-    shown_first: text, `a`, `b`, or empty if unknown
-    score_a: number, from 0 to 1, or empty if unread
-    weight: number
-    raw_score_a raw_weight: number, as the tool that wrote the log counts the verdict
-    order: text, `recorded`, `recovered`, `merged` or `unknown`
-    status tool: text
-    length_a headers_a lists_a bold_a length_b headers_b lists_b bold_b: count
+  like: data/battles
 swap/leaderboard:
   row: judge, model and method
   columns:

@@ -44,19 +44,3 @@ grid/unread:
     famous_answers famous_unread twin_answers twin_unread: count, unread ones came but gave nothing to grade
     difference ci_low ci_high: number, the share unread on famous items less that on twins
     failed: count, calls and graders that failed; in none of the other columns
-grid/logged_scores:
-  row: task and model in other tools' logs
-  columns:
-    task model scorer: text
-    items answers: count
-    score ci_low ci_high: number, over the graded answers with each item counting once; clustered by item
-    tool_score: number, as the tool counts it
-    difference: number, the score less the tool's
-    errors grader_failures unreadable: count
-grid/differences:
-  row: task and pair of models in other tools' logs
-  columns:
-    task model_a model_b: text
-    items: count, that both have a score on
-    difference ci_low ci_high p: number, model_a less model_b
-    p_adjusted: number, Holm's within the task

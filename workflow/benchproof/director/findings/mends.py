@@ -1,10 +1,11 @@
 """What to change, for the probe that best explains how a scorer was fooled."""
 
 from benchproof.director.probes.catalogue import PROBES
+from benchproof.graders.config import INSTALL_NLI
 from benchproof.report.wording import Row
 
 WORD_MATCHERS = ("keyword", "rules")
-CURE = "run `pip install 'benchproof[local]'` and set `scorers: [nli]`, or name a chat model there"
+CURE = f"run `{INSTALL_NLI}` and set `scorers: [nli]`, or name a chat model there"
 LONGEST_QUOTATION = 70
 # By a check's kind and the probe. Whatever else fools a search for words takes a criterion.
 FOR_EXACT_CHECKS = {

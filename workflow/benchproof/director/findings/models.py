@@ -27,7 +27,7 @@ def add_leaderboards(findings: Result, tables: Tables, preferred: str) -> None:
     for task in in_order(summary["task"]):
         board = summary.filter(task=task).sort("scorer", "rank", "model")
         title, exact = title_of(task), task in only_exact
-        lead = preferred if preferred in board["scorer"] else _headline_scorer(tables, board)
+        lead = preferred if preferred in board["scorer"] else board["scorer"][0]
         if led := board.filter(scorer=lead).rows(named=True):
             heading = f"{title}:" if exact else f"{title}, by {lead}:"
             best = _result(led[0], tables["qc"].filter(task=task, model=led[0]["model"]))
@@ -49,16 +49,6 @@ def add_leaderboards(findings: Result, tables: Tables, preferred: str) -> None:
         caption = "Mean score over items, with its 95% interval. Undecided checks are left out of a score."
         columns = ["Task", "Scorer", "Model", "Score", "Items", "Items missing", "Checks undecided"]
         findings.exhibits.append(Exhibit("leaderboard", caption, columns, rows))
-
-
-def _headline_scorer(tables: Tables, board: pl.DataFrame) -> str:
-    """The one that a log's own tool reports first, if it has scores."""
-    logged = (
-        tables["logged"].filter("main", task=board["task"][0])["scorer"]
-        if "logged" in tables
-        else board["scorer"]
-    )
-    return str(next((name for name in logged[:1] if name in board["scorer"]), board["scorer"][0]))
 
 
 def _result(row: dict[str, Any], rates: pl.DataFrame) -> str:

@@ -7,6 +7,7 @@ from itertools import islice
 
 import polars as pl
 
+from benchproof.core.data import MODEL_FAILURES
 from benchproof.core.results import Result, Tables
 from benchproof.core.wording import counted, listed
 from benchproof.director.findings import models
@@ -51,8 +52,10 @@ def describe(tables: Tables, settings: Settings) -> Result:
                 found.notes.append(
                     f"Only {MAX_CASES} cases of a kind are shown; director/checks.csv has all."
                 )
-    found.headlines += _missing(tables["answers"])
-    found.notes += [*_undecided(tables["checks"]), *_provenance(tables["answers"]), *tables["notes"]["note"]]
+    if "logged" not in tables:  # The scores audit accounts for a log's failures.
+        found.headlines += _missing(tables["answers"])
+    own = tables["checks"].filter(pl.col("scorer").is_in(settings.scorers))
+    found.notes += [*_undecided(own), *_provenance(tables["answers"]), *tables["notes"]["note"]]
     found.limits += _limits(tables, settings.bundled_items, settings.bundled_labels)
     found.methods += _methods(tables)
     return found
@@ -63,14 +66,17 @@ def _causes(causes: Counter[str]) -> str:
 
 
 def _missing(answers: pl.DataFrame) -> Iterator[str]:
-    if causes := Counter(
-        status for status in answers["call_status"] if status not in ("ok", "nothing_written")
-    ):
-        advice = " Raise max_tokens for the answers that were cut off." if "cut_off" in causes else ""
+    failed = Counter(status for status in answers["call_status"] if status not in ("ok", "nothing_written"))
+    wrong = Counter({status: count for status, count in failed.items() if status in MODEL_FAILURES})
+    total = counted(len(answers), "answer")
+    if wrong:
+        advice = " Raise max_tokens for the answers that were cut off." if "cut_off" in wrong else ""
         yield (
-            f"No score includes the {causes.total()} of {counted(len(answers), 'answer')} "
-            f"that are missing ({_causes(causes)}).{advice}"
+            f"The models failed to give {wrong.total()} of {total} ({_causes(wrong)}), "
+            f"which count as wrong.{advice}"
         )
+    if lost := failed - wrong:
+        yield f"No score includes the {lost.total()} of {total} that are missing ({_causes(lost)})."
 
 
 def _undecided(checks: pl.DataFrame) -> Iterator[str]:

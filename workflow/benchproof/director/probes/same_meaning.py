@@ -30,7 +30,8 @@ LONE_NUMBER = re.compile(
 
 def changes(point: Point, text: str, whole_answer: bool) -> Iterator[tuple[str, str]]:
     """Each probe that is sure here, with the changed text. Some may leave the text as it is."""
-    if point.about == "form" or CODE.search(text):
+    forbids_marks = point.about == "absence" and point.is_literal and not point.terms
+    if point.about == "form" or forbids_marks or CODE.search(text):
         return
     if not point.minds_case and not (text.isupper() and len(text) > 1):
         yield "case", _other_case(point, text)

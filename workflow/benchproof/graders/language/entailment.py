@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from benchproof.core.errors import StudyError
+from benchproof.graders.config import INSTALL_NLI
 
 
 class Weights(NamedTuple):
@@ -52,7 +53,7 @@ def _load(weights: Weights) -> tuple[Any, Any]:
     except ImportError as error:
         raise StudyError(
             f"director.scorers: {scorer} needs the `local` extra ({error}). "
-            f"Run `pip install 'benchproof[local]'`, or take {scorer} off the list."
+            f"Run `{INSTALL_NLI}`, or take {scorer} off the list."
         ) from error
     # Lets torch use oneDNN's matrix product, which halved the time on the CPU measured.
     torch.set_float32_matmul_precision("medium")

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import polars as pl
 
+from benchproof.checks.failures import withhold_clean
 from benchproof.core.answers import GAPS
+from benchproof.core.data import Data
 from benchproof.core.records import read_json
 from benchproof.core.results import Result, Tables, Verdict
 from benchproof.core.wording import counted
@@ -18,6 +20,7 @@ from benchproof.grid.twins.findings import UNEVEN, describe
 from benchproof.grid.twins.next_steps import ADD_TWINS, Samples
 from benchproof.grid.twins.tables import UNREAD, tables_of, unread_table
 from benchproof.grid.twins.verdicts import ALL_MODELS, QUESTION, Judgement, unscored
+from benchproof.grid.twins.view import twin_scores
 
 TITLE = "Famous items and their twins"
 
@@ -25,7 +28,9 @@ TITLE = "Famous items and their twins"
 def analyse(tables: Tables, settings: Criteria) -> Result:
     everything = tables["scores"]
     settings = settings.covering(everything)
-    scores = everything.filter(pl.col("family").is_not_null()).with_columns(pl.col("famous").fill_null(False))
+    scores = everything.filter(pl.col("family").is_not_null()).with_columns(
+        pl.col("famous").fill_null(False), score=pl.when(UNREAD).then(settings.scale[0]).otherwise("score")
+    )
     models = sorted(scores["model"].unique())
     comparison = _compare(scores, models, settings)
     found = tables_of(comparison, models, settings) | {"unread": unread_table(scores, models)}
@@ -55,10 +60,14 @@ class Settings(Criteria):
     source: str | None = None  # of imported scores
 
 
-def analyse_study(tables: Tables, settings: Settings, imported: Sequence[Path]) -> Result:
+DEFAULTS = Settings()
+
+
+def analyse_study(data: Data, settings: Settings = DEFAULTS, unused: Sequence[Path] = ()) -> Result:
     """With what there is to say of the user's own files."""
-    result = analyse(tables, settings)
-    result.notes += [*settings.notes, *(note for file in imported for note in read_json(file))]
+    result = analyse(twin_scores(data), settings)
+    withhold_clean(result, data)
+    result.notes += [*settings.notes, *(note for file in unused for note in read_json(file))]
     if settings.source:
         result.methods.append(f"The scores were taken from {settings.source}.")
     return result
@@ -79,14 +88,9 @@ def _samples(scores: pl.DataFrame) -> Samples:
 def _whatever_was_unread(
     verdicts: list[Verdict], scores: pl.DataFrame, models: list[str], uneven: list[str], criteria: Criteria
 ) -> list[Verdict]:
-    """Where more is unread on one side, a verdict must also hold with those answers counted wrong."""
-    as_wrong = scores.with_columns(
-        score=pl.when(UNREAD).then(criteria.scale[0]).otherwise("score"),
-        status=pl.when(UNREAD).then(pl.lit("ok")).otherwise("status"),
-    )
-    comparison = _compare(as_wrong, models, criteria)
-    assert comparison  # It has every score that the first had.
-    others = Judgement(comparison, criteria, _samples(scores)).verdicts(models)
+    """Where more is unread on one side, a verdict must also hold with those answers left out."""
+    comparison = _compare(scores.filter(~UNREAD), models, criteria)
+    others = Judgement(comparison, criteria, _samples(scores)).verdicts(models) if comparison else []
     outcomes = {other.subject: other.outcome for other in others}
     unread = dict(scores.filter(UNREAD)["model"].value_counts().rows())
     return [
@@ -95,11 +99,11 @@ def _whatever_was_unread(
             outcome="open",
             sentence=f"Whether {verdict.subject} does better on the famous wording turns on its answers that "
             "could not be read, which fall unevenly on famous items and twins.",
-            next_step=f"Read its {counted(unread[verdict.subject], 'unscored answer')}, then ask for a fixed "
+            next_step=f"Read its {counted(unread[verdict.subject], 'unread answer')}, then ask for a fixed "
             "form of answer, raise `max_tokens` or use a chat model as the grader.",
             evidence=("unread", *verdict.evidence),
         )
-        if verdict.subject in uneven and verdict.outcome not in ("open", outcomes[verdict.subject])
+        if verdict.subject in uneven and verdict.outcome not in ("open", outcomes.get(verdict.subject))
         else verdict
         for verdict in verdicts
     ]

@@ -6,12 +6,12 @@ from typing import Any
 import polars as pl
 
 from benchproof.core.results import Case
+from benchproof.core.text import shortened
 from benchproof.core.wording import counted
 from benchproof.grid.twins.criteria import Criteria
 from benchproof.grid.twins.tables import UNREAD
 
 FAMILIES_SHOWN = 3
-LONGEST_TEXT = 3000  # characters
 
 
 def cases_of(scores: pl.DataFrame, families: pl.DataFrame, criteria: Criteria) -> list[Case]:
@@ -28,7 +28,7 @@ def cases_of(scores: pl.DataFrame, families: pl.DataFrame, criteria: Criteria) -
         .group_by("model", maintain_order=True)
         .head(FAMILIES_SHOWN)
     )
-    graded = scores.filter(status="ok").join(chosen, ["model", "family"], how="semi", maintain_order="left")
+    graded = scores.drop_nulls("score").join(chosen, ["model", "family"], how="semi", maintain_order="left")
     parts = graded.partition_by("model", "family", as_dict=True)
     cases = [
         _beside_twins(row, parts[row["model"], row["family"]], criteria)
@@ -74,9 +74,7 @@ def _unread(scores: pl.DataFrame) -> Iterator[Case]:
         scores.filter(UNREAD).unique("model", keep="first", maintain_order=True).to_dicts()
     )
     for row in rows:
-        case = Case(
-            f"{row['model']} on {row['family']}: an answer that was not scored", {}, subject=row["model"]
-        )
+        case = Case(f"{row['model']} on {row['family']}: no answer to grade", {}, subject=row["model"])
         _show(case, "Prompt", f"Answer ({row['status'].replace('_', ' ')})", row)
         yield case
 
@@ -88,9 +86,3 @@ def _show(case: Case, prompt: str, answer: str, row: Mapping[str, Any]) -> None:
         case.pictures[answer] = f"grid/{row['picture']}"
     else:
         case.texts[answer] = shortened(row["answer"] or "(no text)")
-
-
-def shortened(text: str) -> str:
-    """The end stays, since that is where the answer is."""
-    half = LONGEST_TEXT // 2
-    return text if len(text) <= LONGEST_TEXT else f"{text[:half]} […] {text[-half:]}"

@@ -69,7 +69,7 @@ def families_of(scores: pl.DataFrame, models: Sequence[str], scale: tuple[float,
     first = pl.col("famous") | pl.col("control_for").is_not_null()
     share = (pl.col("score") - scale[0]) / (scale[1] - scale[0])
     cells = (
-        scores.filter(pl.col("status") == "ok")
+        scores.drop_nulls("score")
         .group_by("family", "model", twin=pl.when(~first).then("item"))
         .agg(
             share=share.mean().round(12),

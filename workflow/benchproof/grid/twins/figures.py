@@ -5,16 +5,19 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
+from benchproof.core.data import Data
 from benchproof.core.results import Tables
 from benchproof.grid.twins.criteria import Criteria
-from benchproof.report.dot_plot import clipped, dot_plot, name_rows, pair_label, text_lines
+from benchproof.grid.twins.view import twin_scores
+from benchproof.report.dot_plot import clipped, dot_plot, name_rows, text_lines
 from benchproof.report.figures import BLUE, GREY, VERMILION, Figures
 
 MOST_MODELS = 40
 MOST_PROMPTS = 4
 
 
-def draw_figures(figures: Figures, tables: Tables, settings: Criteria) -> None:
+def draw_figures(figures: Figures, tables: Tables, data: Data, settings: Criteria) -> None:
+    tables = tables | twin_scores(data)
     table = tables["twins"].drop_nulls("gap")
     if table.is_empty():
         return
@@ -29,30 +32,6 @@ def draw_figures(figures: Figures, tables: Tables, settings: Criteria) -> None:
         _among_twins(figures, tables["scores"], families, table.head(MOST_MODELS), settings)
     else:
         _against_twins(figures, table, settings)
-
-
-def draw_logged_scores(figures: Figures, tables: Tables) -> None:
-    table = tables["logged_scores"].drop_nulls("score").head(MOST_MODELS)
-    if table.is_empty():
-        return
-    several = table["task"].n_unique() > 1
-    labels = [
-        pair_label(figures, names, 0.4) if several else clipped(figures.label(names[1]))
-        for names in table.select("task", "model").rows()
-    ]
-    caption = "Each model's score on its graded answers, with a 95% interval."
-    moved = table["difference"].fill_null(0) != 0
-    if moved.any():
-        caption += " A cross marks the tool's own figure, where it counts failures as wrong answers."
-    if len(table) < tables["logged_scores"]["score"].count():
-        caption += f" These are the first {MOST_MODELS} rows of logged_scores.csv."
-    with figures.draw("logged_scores", caption, table, figures.lines(text_lines(labels) * 1.2 + 4)) as figure:
-        axes = figure.subplots()
-        dot_plot(axes, table, "score", labels, pl.Series([False] * len(table)))
-        axes.plot(table["tool_score"].filter(moved), moved.arg_true(), "x", color=VERMILION, markersize=5)
-        axes.set_xlabel("Score")
-        if table["score"].is_between(0, 1).all():
-            _score_axis(axes, Criteria())
 
 
 def _gaps(figures: Figures, table: pl.DataFrame, criteria: Criteria) -> None:
@@ -87,7 +66,8 @@ def _among_twins(
 ) -> None:
     models, names = table["model"].to_list(), families["family"].unique(maintain_order=True).to_list()
     items = (
-        scores.filter(pl.col("status") == "ok", pl.col("family").is_in(names), pl.col("model").is_in(models))
+        scores.drop_nulls("score")
+        .filter(pl.col("family").is_in(names), pl.col("model").is_in(models))
         .group_by("family", "model", "famous", item=pl.when(~pl.col("famous")).then("item"))
         .agg(pl.col("score").mean())
         .sort("family", "model", "famous", "item")

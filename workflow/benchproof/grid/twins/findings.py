@@ -1,18 +1,15 @@
 """What stands beside the verdicts: tables to read, notes, limits and a paper's methods."""
 
-from collections.abc import Sequence
-
 import polars as pl
 
 from benchproof.core.results import Result
-from benchproof.core.wording import counted, listed, p_value, percent
+from benchproof.core.wording import counted, p_value, percent, some
 from benchproof.grid.twins.compare import Comparison
 from benchproof.grid.twins.criteria import Criteria
 from benchproof.grid.twins.next_steps import fewest_ranked
 from benchproof.report.wording import Columns, add_table, with_interval
 
 UNEVEN = (pl.col("ci_low") > 0) | (pl.col("ci_high") < 0)
-NAMES_SHOWN = 5
 METHODS = {
     (
         "models",
@@ -44,7 +41,7 @@ def describe(result: Result, scores: pl.DataFrame, comparison: Comparison, crite
     _name_unused(result, scores, comparison)
     if higher := twins.filter(pl.col("gap_low") > 0)["model"].to_list():
         result.headlines.append(
-            f"Sensitive to wording, with a higher score on famous items than on twins: {_some(higher)}. "
+            f"Sensitive to wording, with a higher score on famous items than on twins: {some(higher)}. "
             "That alone shows no tuning, since twins may be harder."
         )
     result.notes.append(
@@ -71,7 +68,7 @@ def describe(result: Result, scores: pl.DataFrame, comparison: Comparison, crite
         f"{counted(len(twins), 'model')} answered {counted(len(sizes), 'famous item')} and "
         f"{counted(sum(sizes), 'twin')}"
         + (f", with {len(comparison.controls):,} control families" if comparison.controls else "")
-        + ". Answers that could not be graded were left out and counted apart."
+        + ". A reply with no answer counted as wrong, and a failed call or grade was left out."
     )
     for gaps in (comparison.models, comparison.shared):
         if gaps and gaps.yardstick != "nothing":
@@ -137,9 +134,9 @@ def _add_unread(result: Result) -> None:
     result.notes.append(
         f"{percent(famous, 1)} of the answers to famous items and {percent(twins, 1)} of those to twins "
         "could not "
-        "be read, and count as neither right nor wrong. "
+        "be read, and count as wrong. "
         + (
-            f"The two rates differ for {_some(uneven)}."
+            f"The two rates differ for {some(uneven)}."
             if uneven
             else "For no model do the two rates clearly differ."
         )
@@ -164,12 +161,7 @@ def _name_unused(result: Result, scores: pl.DataFrame, comparison: Comparison) -
         result.limits.append(
             "Left out, since no model has a score on both a famous item (or a seed marked by "
             "`control_for`) and "
-            f"a twin: the families {_some(unused)}."
+            f"a twin: the families {some(unused)}."
         )
     if loose := scores["family"].null_count():
         result.limits.append(f"Left out, since their items name no family: {counted(loose, 'answer')}.")
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - NAMES_SHOWN
-    return listed([*names[:NAMES_SHOWN], f"{more:,} more"] if more > 1 else names)

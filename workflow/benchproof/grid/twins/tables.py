@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from benchproof.core.answers import GAPS
+from benchproof.core.data import MODEL_FAILURES
 from benchproof.core.results import Tables
 from benchproof.files.tables import table_of
 from benchproof.grid.twins.benchmark import Sides
@@ -15,11 +15,8 @@ from benchproof.grid.twins.families import Effect, families_of, mean_of_known
 from benchproof.stats.cells import Floats
 
 NAMES = ("twins", "twins_shared", "twin_families")
-# No fault of the model's answer: there was none, or whatever graded it broke down.
-FAILED = pl.col("status").is_in([*GAPS, "error", "rejected", "grader_failed", "no_score"]) | pl.col(
-    "status"
-).str.starts_with("judge_")
-UNREAD = (pl.col("status") != "ok") & ~FAILED
+UNREAD = pl.col("status").is_in([*MODEL_FAILURES])
+FAILED = (pl.col("status") != "ok") & ~UNREAD
 
 
 def tables_of(comparison: Comparison | None, models: Sequence[str], criteria: Criteria) -> Tables:

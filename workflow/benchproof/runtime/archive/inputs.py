@@ -12,7 +12,7 @@ from benchproof.director.item_files import read_entries
 from benchproof.files.reader import read_rows
 from benchproof.graders.config import PythonFunction
 from benchproof.llm.simulated.scenes import PARTS
-from benchproof.paths import RESOURCES, resource
+from benchproof.paths import DATA_INDEX, RESOURCES, resource
 from benchproof.runtime.archive.manifest import STORE, is_plain
 from benchproof.runtime.config import Study
 from benchproof.swap.pictures import pair_rows
@@ -44,7 +44,7 @@ def is_pair(entry: Mapping[str, Any]) -> bool:
 
 
 class Inputs:
-    def __init__(self, study: Study, downloads: Mapping[str, Path]) -> None:
+    def __init__(self, study: Study, downloads: Mapping[str, Path], results: Path) -> None:
         self.members: dict[str, Path | bytes] = {}
         self.origins: dict[str, str] = {}
         self._downloads, self._entries = downloads, naming_pictures(study)
@@ -57,7 +57,7 @@ class Inputs:
             del config["swap"]["drawings"]["scores"]  # The replay writes this table itself.
         if study.director:
             del config["director"]["items_sha256"]  # The archive's copy may name its pictures anew.
-        self._place_logs(study, config)
+        self._place_imports(study, config, results)
         kept = {key: value for key, value in config.items() if value is not None}
         self.config: dict[str, Any] = self._relocated(kept) | {"store": STORE, "offline": True}
 
@@ -69,16 +69,13 @@ class Inputs:
             for file in filter(Path.is_file, [root := resource(name), *sorted(root.rglob("*"))]):
                 self.members[str("resources" / (name / file.relative_to(root)))] = file
 
-    def _place_logs(self, study: Study, config: dict[str, Any]) -> None:
-        done: dict[object, list[str]] = {}
-        for (audit, key), paths in study.logs.items():
-            from benchproof.runtime.archive.logs import placed  # Only such a study needs the readers.
-
-            labels = config[audit].get("labels") if (audit, key) == ("swap", "logs") else None
-            if (same := (key, labels, *paths)) not in done:
-                done[same], members = placed(paths, f"inputs/{audit}_{key}", labels, key == "labels")
-                self.members |= members
-            config[audit][key] = done[same] if key == "logs" else done[same][0]
+    def _place_imports(self, study: Study, config: dict[str, Any], results: Path) -> None:
+        """What was read from the logs stands in their place, since a log may hold keys."""
+        for audit, (name, logs, _) in study.imports.items():
+            place = f"inputs/{name}"
+            self.members |= {f"{place}/{file.name}": file for file in (results / "data" / name).glob("[!.]*")}
+            config[audit] |= {"logs": [place]} if logs else {}
+            config[audit] |= {"labels": None if logs else f"{place}/{DATA_INDEX}"} if audit == "swap" else {}
 
     def _relocated(self, value: Any) -> Any:
         if isinstance(value, dict):

@@ -14,7 +14,7 @@ from benchproof.core.config import Checksum
 from benchproof.core.records import digest
 from benchproof.paths import PACKAGE
 
-FORMAT = 1
+FORMAT = 2  # In 1, logs were packed as they were. Such an archive is replayed by reading them again.
 MANIFEST = "manifest.json"
 CONFIG = "config/config.yaml"
 STORE = "store"

@@ -10,6 +10,7 @@ import yaml
 from benchproof.core.answers import GAPS
 from benchproof.core.errors import StudyError
 from benchproof.core.records import digest, read_json
+from benchproof.files.text import check_size
 from benchproof.llm.keys import api_key
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store
@@ -47,7 +48,7 @@ def pack(
     run: Run, results: list[Path], bills: list[Path], downloads: list[Path], archive: Path, config: str
 ) -> None:
     study = validate(read_json(Path(config)))
-    inputs = Inputs(study, {file.name: file for file in downloads})
+    inputs = Inputs(study, {file.name: file for file in downloads}, run.results)
     written = yaml.safe_dump(inputs.config, sort_keys=False, allow_unicode=True, width=110).encode()
     members = {CONFIG: written} | inputs.members | _stored(run.store, bills) | grades_member(bills)
     members[ARCHIVED_MAKING] = run.results / "making.json"
@@ -65,8 +66,10 @@ def pack(
         _write(file, "README.txt", README.encode())
         for name, content in sorted(members.items()):
             data = content.read_bytes() if isinstance(content, Path) else content
-            if leaked := [variable for variable, key in keys.items() if key in data]:
-                where = content if isinstance(content, Path) else name
+            where = content if isinstance(content, Path) else name
+            check_size(where, len(data))
+            texts = [data, *_packed_in(content)] if isinstance(content, Path) and keys else [data]
+            if leaked := [variable for variable, key in keys.items() if any(key in each for each in texts)]:
                 raise StudyError(f"No archive was made: {where} holds the key in {leaked[0]}. Take it out.")
             _write(file, name, data)
             manifest.members[name] = digest(data)
@@ -101,6 +104,14 @@ def _keys(run: Run) -> dict[str | None, bytes]:
         with suppress(StudyError):  # It is not set.
             keys[provider["api_key_env"]] = api_key(provider).encode()
     return {variable: key for variable, key in keys.items() if len(key) >= SHORTEST_KEY}
+
+
+def _packed_in(file: Path) -> list[bytes]:
+    """A workbook is a ZIP, in whose bytes no key can be seen."""
+    if file.suffix.lower() not in (".xlsx", ".xlsm"):
+        return []
+    with zipfile.ZipFile(file) as packed:
+        return [*map(packed.read, packed.namelist())]
 
 
 def _write(file: zipfile.ZipFile, name: str, data: bytes) -> None:

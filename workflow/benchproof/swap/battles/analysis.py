@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
+from benchproof.core.data import Data
+from benchproof.core.errors import StudyError
 from benchproof.core.results import Result
-from benchproof.core.wording import counted
+from benchproof.core.wording import counted, some
 from benchproof.files.tables import table_of
 from benchproof.swap.battles import exhibits, standings
 from benchproof.swap.battles.accuracy import accuracy, unlabelled
@@ -27,6 +29,16 @@ EVEN_BASELINE = ("AlpacaEval", "Arena-Hard")
 MOST_CASES, MOST_BARE_CASES = 250, 30
 
 
+def analyse_logs(data: Data, margin: float = MARGIN) -> Result:
+    if data.verdicts.is_empty():
+        raise StudyError(
+            "swap.logs: they hold no verdict on a pair of answers. `benchproof audit` says what they suit."
+        )
+    result = analyse_battles(data.verdicts, data.labels, margin)
+    result.notes[:0], result.gaps = data.notes, [*data.gaps]
+    return result
+
+
 def analyse_battles(
     battles: pl.DataFrame,
     labels: pl.DataFrame,
@@ -34,7 +46,7 @@ def analyse_battles(
     families: Mapping[str, str] | None = None,
     material: Material | None = None,
 ) -> Result:
-    """The frames are those of `logs.frames`. `families` gives those of judges and models, where known."""
+    """The frames are those of `Data`. `families` gives those of judges and models, where known."""
     result = Result("swap", TITLE, cases_title="Pairs that flipped, or went against the labels")
     votes, result.limits = matched(labels, battles)
     rows = defaultdict[str, list[Row]](list)
@@ -76,7 +88,7 @@ def analyse_battles(
             limits[limit].append(bouts.judge)
         result.cases += cases(bouts, material or only_the_name, most_cases)
 
-    result.limits += [f"For {standings.some(judges)}, {limit}." for limit, judges in limits.items()]
+    result.limits += [f"For {some(judges)}, {limit}." for limit, judges in limits.items()]
     result.tables = {"battles": battles, "leaderboard": pl.concat(boards, how="vertical_relaxed")}
     for name in ("biases", "flips", "accuracy", "lengths"):
         result.tables[name] = table_of(f"swap/{name}", rows[name]).fill_nan(None)

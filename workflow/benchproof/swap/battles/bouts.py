@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from benchproof.core.errors import StudyError
-from benchproof.logs.frames import UNNAMED
+from benchproof.sources.frames import UNNAMED
 from benchproof.stats.cells import Codes, Floats
 
 MOST_MODELS, MOST_JUDGES = 2_000, 200
@@ -76,6 +76,7 @@ def split(battles: pl.DataFrame, labels: pl.DataFrame) -> Iterator[Bouts]:
             .select(
                 "question",
                 "turn",
+                "repeat",
                 "weight",
                 "raw_weight",
                 **keys,
@@ -100,7 +101,7 @@ def split(battles: pl.DataFrame, labels: pl.DataFrame) -> Iterator[Bouts]:
 def _bouts(judge: str, models: list[str], rows: pl.DataFrame, votes: pl.DataFrame) -> Bouts:
     rows = rows.with_columns(cluster=pl.col("question").rank("dense").cast(pl.Int64) - 1)
     meeting = (pl.col("cluster") * len(models) + pl.col("a")) * len(models) + pl.col("b")
-    turn = pl.col("turn").rank("dense").cast(pl.Int64)
+    turn = (pl.col("turn") * (pl.col("repeat").max() + 1) + pl.col("repeat")).rank("dense").cast(pl.Int64)
     rows = rows.with_columns(pair=(meeting * (turn.max() + 1) + turn).rank("dense") - 1)
     score = pl.col("score")
     pairs = (
@@ -112,7 +113,7 @@ def _bouts(judge: str, models: list[str], rows: pl.DataFrame, votes: pl.DataFram
         .sort("pair", maintain_order=True)
         .group_by("pair", maintain_order=True)
         .agg(
-            pl.col(*KEY, "cluster", "length", "marks", "merged", "flipped").first(),
+            pl.col(*KEY, "repeat", "cluster", "length", "marks", "merged", "flipped").first(),
             pl.col("score", "raw", "as_first", "as_second").mean(),
             orders=pl.col("first").max() - pl.col("first").min(),
             ordered=(pl.col("first") != 0).any(),
@@ -122,7 +123,10 @@ def _bouts(judge: str, models: list[str], rows: pl.DataFrame, votes: pl.DataFram
         .with_columns(winner=pl.col("most") * (pl.col("least") == pl.col("most")), both=pl.col("orders") == 2)
         .drop("least", "most", "orders")
     )
-    votes = votes.join(pairs.select(*KEY, "pair", "cluster"), KEY, maintain_order="left").drop(KEY)
+    # A label counts once, however often its pair was judged.
+    votes = votes.join(
+        pairs.filter(repeat=0).select(*KEY, "pair", "cluster"), KEY, maintain_order="left"
+    ).drop(KEY)
     labels = votes.group_by("pair", maintain_order=True).agg(pl.col("label").mean())
     pairs = pairs.join(labels, "pair", "left", maintain_order="left")
-    return Bouts(judge, models, rows.drop("question", "turn", "merged", "flipped"), pairs, votes)
+    return Bouts(judge, models, rows.drop("question", "turn", "repeat", "merged", "flipped"), pairs, votes)

@@ -1,12 +1,12 @@
 """What a leaderboard says in words, and whether it can be trusted."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from benchproof.core.results import Estimate, Outcome, Verdict
-from benchproof.core.wording import counted, listed, percent
+from benchproof.core.wording import counted, listed, percent, some
 from benchproof.stats.cells import Flags
 from benchproof.stats.sandwich import Effect, Scores, more_needed
 from benchproof.swap.battles.answer import STRICT_ALPHA, estimate_of, label_more, points
@@ -17,10 +17,6 @@ HOLDS = "Does the leaderboard hold at equal length and style?"
 MATCHES = "Do the judge's win rates match the labels?"
 MOST_NAMED = 5
 LABELS_EACH = 50  # A pair has two models, so this gives each a rate to within 10 points.
-
-
-def some(names: Sequence[str], most: int = MOST_NAMED) -> str:
-    return listed(names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"])
 
 
 def opponent(board: Leaderboard) -> str:

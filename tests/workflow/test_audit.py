@@ -1,0 +1,53 @@
+"""`benchproof audit` reports its own logs, wherever they lie and whatever else is at work."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import pytest
+
+from support.logs import fastchat_rows, inspect_log, write
+from support.study import ROOT, benchproof
+
+pytestmark = pytest.mark.slow
+
+
+def test_two_audits_in_one_folder_each_report_their_own_logs_and_leave_nothing_of_the_other(tmp_path):
+    write(tmp_path / "judged/j_pair.jsonl", fastchat_rows(["12"] * 40, judge="partial-judge"))
+    write(tmp_path / "graded/run.json", inspect_log([1, 0], "sound-model", "own"))
+    with ThreadPoolExecutor(2) as pool:
+        judged, graded = pool.map(
+            lambda logs: benchproof(tmp_path, "audit", logs, "--strict"), ["judged", "graded"]
+        )
+    assert graded.code == 0, graded.output
+    assert ("partial-judge" in judged.output, "sound-model" in judged.output) == (True, False)
+    assert ("partial-judge" in graded.output, "sound-model" in graded.output) == (False, True)
+    files = [file for file in (tmp_path / "results").rglob("*") if file.is_file()]
+    names = {
+        name for file in files for name in (b"partial-judge", b"sound-model") if name in file.read_bytes()
+    }
+    assert len(names) == 1
+
+
+def test_a_cut_off_log_in_a_path_with_braces_beside_a_name_with_an_escape_code(tmp_path):
+    folder = tmp_path / "{logs} of {a,b}"
+    write(folder / "whole.json", inspect_log([1, 0], "red\x1b[31m", "own"))
+    write(folder / "half.json", (folder / "whole.json").read_text()[:200])
+    ran = benchproof(tmp_path, "audit", folder)
+    results = tmp_path / "results/audit"
+    assert ran.code == 3, ran.output
+    assert "half.json, line" in (results / "summary.md").read_text()
+    assert "\x1b" not in ran.output
+    assert ElementTree.parse(results / "figures/scores/leaderboard.svg").getroot().tag.endswith("svg")
+
+
+def test_the_import_step_takes_over_what_the_command_has_read(tmp_path):
+    """A copy of the package counts each reading."""
+    package = shutil.copytree(ROOT / "workflow", tmp_path / "checkout/workflow")
+    shutil.copy(ROOT / "environment.yml", package.parent)
+    reader = package / "benchproof/sources/read.py"
+    count = f"open({str(tmp_path / 'readings')!r}, 'a').write('.'); reading = Reading()\n"
+    reader.write_text(reader.read_text().replace("reading = Reading()\n", count))
+    write(tmp_path / "logs/run.json", inspect_log([1, 0]))
+    ran = benchproof(tmp_path, "audit", "logs", env={"PYTHONPATH": str(package)})
+    assert (ran.code, (tmp_path / "readings").read_text()) == (0, "."), ran.output

@@ -1,0 +1,1 @@
+"""Pure functions on the core tables. Any audit may use any of them."""

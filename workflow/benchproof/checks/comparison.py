@@ -1,0 +1,225 @@
+"""Each model's score on a task, and each two models compared on the items that they share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+import polars as pl
+
+from benchproof.checks.claims import Leads, Standing
+from benchproof.core.data import Data
+from benchproof.core.errors import StudyError
+from benchproof.core.scale import Scale
+from benchproof.sources.run import agree
+from benchproof.stats.bounded import Design, Interval, bounded_mean, paired_mean
+from benchproof.stats.cells import Codes, Flags, Floats
+from benchproof.stats.reducers import item_scores
+
+MOST_MODELS = 2_000
+CELLS_AT_ONCE = 2_000_000  # of pairs by items
+FAILURES = "failed calls and grades counted either way"
+UNEXPLAINED = "a score that its log does not bear out"
+IS_HARNESS = pl.col("failure").eq_missing("harness")
+
+
+def boards_in(data: Data) -> Iterator["Board"]:
+    """The groups of tasks come first, since theirs is the figure that people quote."""
+    groups = data.runs.filter(pl.col("members").is_not_null())
+    for runs in groups.partition_by("task"):
+        yield Board(runs, data.scored_in(runs))
+    answers = data.scored.partition_by("task", as_dict=True)
+    for task, runs in (
+        data.runs.filter(pl.col("members").is_null()).partition_by("task", as_dict=True).items()
+    ):
+        yield Board(runs, answers.get(task, data.scored.clear()))
+
+
+@dataclass(frozen=True)
+class Board:
+    runs: pl.DataFrame  # of one task
+    answers: pl.DataFrame  # as `Data.scored` has them
+
+    def __post_init__(self) -> None:
+        if self.runs.height > MOST_MODELS:
+            raise StudyError(
+                f"{self.task} has {self.runs.height:,} models, and the limit is {MOST_MODELS:,}."
+            )
+
+    @property
+    def task(self) -> str:
+        return str(self.runs["task"][0])
+
+    @property
+    def aggregation(self) -> str:
+        return str(self.runs["aggregation"][0])
+
+    @cached_property
+    def grade_scale(self) -> Scale:
+        return Scale(*self.runs.select("scale_low", "scale_high").row(0))
+
+    @cached_property
+    def scale(self) -> Scale:
+        """Of a run's score."""
+        if self.aggregation == "corpus":
+            figures = self.runs["tool_score"].drop_nulls().to_list() or [0, 1]
+            return Scale.holding(min(figures), max(figures))
+        if self.aggregation == "perplexity":
+            return Scale(*sorted(self._on_scale(np.array(self.grade_scale))))
+        return self.grade_scale
+
+    @cached_property
+    def unexplained(self) -> Flags:
+        """Whether a whole log's rows fail to give its own figure."""
+        figures = self.runs.select("tool_score", "recomputed").rows()
+        differs = np.array([None not in pair and not agree(*pair) for pair in figures])
+        return np.asarray(differs & ~self._is_partial)
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        """The runs, each with its score, its failures and its rank."""
+        score, low, high = self._estimate("score")
+        counts = self.answers.group_by("model").agg(
+            items=pl.col("item").filter(pl.col("score").is_not_null()).n_unique(),
+            answers=pl.col("score").count(),
+            unanswered=pl.col("failure").eq_missing("model").sum(),
+            left_out=IS_HARNESS.sum() if self.aggregation != "corpus" else 0,
+            counted_by_tool=(IS_HARNESS & pl.col("tool_score").is_not_null()).sum(),
+        )
+        return (
+            self.runs.join(counts, "model", how="left", maintain_order="left")
+            .with_columns(
+                pl.col(*counts.columns[1:]).fill_null(0).cast(pl.Int64),
+                score=score,
+                ci_low=np.minimum(low, high),
+                ci_high=np.maximum(low, high),
+                score_answered=self._estimate("answered").value,
+                unexplained=self.unexplained,
+                is_partial=self._is_partial,
+            )
+            .fill_nan(None)
+            .hstack(self.standing.ranks())
+        )
+
+    @cached_property
+    def standing(self) -> Standing:
+        scores = self._sign * self._matrices["score"]
+        size = len(scores)
+        a, b = np.triu_indices(size, 1)
+        (value, low, high), p = self._paired(scores, scores, a, b)
+        leads = Leads(*np.full((3, size, size), np.nan))
+        leads.value[a, b], leads.value[b, a] = value, -value
+        leads.low[a, b], leads.low[b, a] = low, -high
+        leads.p[a, b] = leads.p[b, a] = p
+        doubted = self.unexplained | self.unexplained[:, None]
+        readings = {
+            FAILURES: self._at_worst(leads),
+            UNEXPLAINED: leads._replace(low=np.where(doubted, -np.inf, leads.low)),
+        }
+        better = 1 if self.runs["higher_is_better"][0] else -1
+        ours, tools = better * self._estimate("score").value, better * self.runs["tool_score"].to_numpy()
+        merit = tools if self.aggregation == "corpus" else ours
+        known = np.isfinite(scores).astype(np.float32)
+        return Standing(
+            self.task,
+            self.runs["model"].to_list(),
+            merit,
+            np.where(np.isnan(tools), merit, tools),
+            (known @ known.T).astype(int),
+            self._in_perplexity(leads) if self.aggregation == "perplexity" else leads,
+            readings,
+        )
+
+    @property
+    def _sign(self) -> int:
+        """Of a better grade. A perplexity's grades are log-likelihoods."""
+        return 1 if self.runs["higher_is_better"][0] or self.aggregation == "perplexity" else -1
+
+    @cached_property
+    def _is_partial(self) -> Flags:
+        return self.runs.select(pl.col("rows_found") < pl.col("rows_expected")).to_series().to_numpy()
+
+    @cached_property
+    def _items(self) -> pl.DataFrame:
+        score, (low, high) = pl.col("score"), self.grade_scale
+        # A further reply that was never meant to be graded is no failure.
+        lost = IS_HARNESS & ((pl.col("status") != "ungraded") | (score.count().over("model", "item") == 0))
+        return item_scores(
+            self.answers,
+            self.runs["reducer"][0],
+            score=score,
+            answered=pl.when(pl.col("failure").is_null()).then(score),
+            lowest=pl.when(lost).then(low).otherwise(score),
+            highest=pl.when(lost).then(high).otherwise(score),
+        ).with_columns(column=pl.col("item").rank("dense") - 1)
+
+    @cached_property
+    def _width(self) -> int:
+        """The items, with any that only the count of a partial log's rows tells of."""
+        seen = self._items.group_by("model").len().join(self.runs, "model")
+        meant = seen.select(
+            (pl.col("len") * pl.col("rows_expected") / pl.col("rows_found").clip(1)).max()
+        ).item()
+        known = self._items["item"].n_unique()
+        return int(max(known, min(ceil(meant or 0), 100 * known), 1))
+
+    @cached_property
+    def _matrices(self) -> dict[str, Floats]:
+        """Models by items."""
+        rows = self._items["model"].cast(pl.Enum(self.runs["model"])).to_physical().to_numpy()
+        matrices = {}
+        for name in ("score", "answered", "lowest", "highest"):
+            matrices[name] = np.full((self.runs.height, self._width), np.nan)
+            matrices[name][rows, self._items["column"].to_numpy()] = self._items[name].to_numpy()
+        for name, end in zip(("lowest", "highest"), self.grade_scale, strict=True):
+            matrices[name][self._is_partial[:, None] & np.isnan(matrices[name])] = end
+        return matrices
+
+    @cached_property
+    def _design(self) -> Design:
+        items = self._items.unique("column", keep="first").sort("column")
+        unseen = self._width - items.height
+        cluster = stratum = None
+        if items["cluster"].count() and items["cluster"].is_duplicated().any():
+            known = items.select(pl.coalesce("cluster", "item").rank("dense") - 1).to_series().to_numpy()
+            cluster = np.concatenate([known, known.max() + 1 + np.arange(unseen)]).astype(int)
+        if self.aggregation == "groups" and items.height:
+            stratum = np.resize(
+                items["stratum"].fill_null("").rank("dense").to_numpy() - 1, self._width
+            ).astype(int)
+        return Design(cluster, stratum)
+
+    def _estimate(self, name: str) -> Interval:
+        return Interval(
+            *map(self._on_scale, bounded_mean(self._matrices[name], self.grade_scale, self._design))
+        )
+
+    def _on_scale(self, mean: Floats) -> Floats:
+        return np.exp(-np.maximum(mean, -700)) if self.aggregation == "perplexity" else mean
+
+    def _paired(self, first: Floats, second: Floats, a: Codes, b: Codes) -> tuple[Interval, Floats]:
+        step = max(CELLS_AT_ONCE // self._width, 1)
+        parts = [np.empty((4, 0))]
+        for start in range(0, len(a), step):
+            differences = first[a[start : start + step]] - second[b[start : start + step]]
+            interval, p = paired_mean(differences, self.grade_scale.span, self._design)
+            parts.append(np.array([*interval, p]))
+        value, low, high, p = np.hstack(parts)
+        return Interval(value, low, high), p
+
+    def _at_worst(self, leads: Leads) -> Leads:
+        """Each lead, had every failure of the harness gone against it."""
+        ends = [self._sign * self._matrices[name] for name in ("lowest", "highest")]
+        worst, best = ends[:: self._sign]
+        has_failures = np.asarray((worst < best).any(1))
+        a, b = np.nonzero((leads.low > 0) & (has_failures | has_failures[:, None]))
+        low = leads.low.copy()
+        low[a, b] = self._paired(worst, best, a, b)[0].low
+        return leads._replace(low=low)
+
+    def _in_perplexity(self, leads: Leads) -> Leads:
+        """A lead in log-likelihood is a ratio of perplexities. It is put as their difference."""
+        perplexity = self._estimate("score").value
+        middle = np.sqrt(perplexity * perplexity[:, None])
+        return Leads(2 * middle * np.sinh(leads.value / 2), 2 * middle * np.sinh(leads.low / 2), leads.p)

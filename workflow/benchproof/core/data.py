@@ -1,0 +1,109 @@
+"""The core tables. Logs, users' tables and a study's own calls all fill them. See schemas/data.yaml."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import polars as pl
+
+from benchproof.core.schemas import schemas
+
+TABLES = ("runs", "items", "answers", "grades", "battles")
+RUN = ("task", "model")
+ITEM = ("task", "item")
+ANSWER = ("task", "model", "item", "sample")
+LABEL = ("question", "turn", "model_a", "model_b", "rater", "score_a")
+OVERALL = "overall"  # the check that stands for all of an answer's checks together
+
+# These count as wrong. Every other status but `ok` is the harness's failure, and is left out.
+MODEL_FAILURES = {
+    "empty": "empty",
+    "refused": "refused",
+    "cut_off": "cut off at the token cap",
+    "limit": "stopped by a limit",
+    "unreadable": "with no answer that the grader could find",
+    **dict.fromkeys(["no_svg", "malformed", "blank", "too_large"], "with no usable drawing"),
+}
+
+
+def columns_of(table: str) -> dict[str, type]:
+    return schemas()[f"data/{table}"].types()
+
+
+def _empty(table: str) -> Callable[[], pl.DataFrame]:
+    return lambda: pl.DataFrame(schema=columns_of(table))
+
+
+@dataclass(frozen=True)
+class Data:
+    runs: pl.DataFrame = field(default_factory=_empty("runs"))
+    items: pl.DataFrame = field(default_factory=_empty("items"))
+    answers: pl.DataFrame = field(default_factory=_empty("answers"))
+    grades: pl.DataFrame = field(default_factory=_empty("grades"))
+    battles: pl.DataFrame = field(default_factory=_empty("battles"))
+    notes: list[str] = field(default_factory=list)  # what was recognised, used and skipped
+    gaps: list[str] = field(default_factory=list)  # a sentence on each log that is cut off or partial
+    simulated: bool = False
+
+    @cached_property
+    def verdicts(self) -> pl.DataFrame:
+        """The judges' battles."""
+        return self.battles.filter(~pl.col("is_label")) if self.battles["is_label"].any() else self.battles
+
+    @cached_property
+    def labels(self) -> pl.DataFrame:
+        return self.battles.filter("is_label").rename({"judge": "rater"}).select(LABEL)
+
+    @cached_property
+    def graded(self) -> pl.DataFrame:
+        """Every grade, beside its answer and its item. `main` marks those that give a run's score."""
+        runs = self.runs.select(*RUN, "tool", main="check")
+        return (
+            self.grades.join(self._answers.drop("status"), ANSWER, maintain_order="left")
+            .join(runs, RUN, maintain_order="left")
+            .with_columns(main=pl.col("check").eq_missing(pl.col("main")))
+        )
+
+    @cached_property
+    def scored(self) -> pl.DataFrame:
+        """Every answer to a task, with its score."""
+        return self._scored(self.runs.filter(pl.col("members").is_null()))
+
+    def scored_in(self, groups: pl.DataFrame) -> pl.DataFrame:
+        """The same for runs that are groups of tasks. Each task is a stratum."""
+        members = [
+            run | {"task": task, "model": model, "group": run["task"], "as": run["model"]}
+            for run in groups.iter_rows(named=True)
+            for task, model in json.loads(run["members"])
+        ]
+        runs = pl.DataFrame(members, columns_of("runs") | {"group": str, "as": str})
+        rows = self._scored(runs, "group", "as")
+        within = {name: pl.format("{}/{}", "task", name) for name in ("item", "cluster")}
+        return rows.with_columns(**within, stratum="task", task="group", model="as").drop("group", "as")
+
+    @cached_property
+    def _answers(self) -> pl.DataFrame:
+        rows = self.answers.join(self.items, ITEM, suffix="_usual", maintain_order="left")
+        return rows.with_columns(pl.coalesce("prompt", "prompt_usual")).drop("prompt_usual")
+
+    def _scored(self, runs: pl.DataFrame, *carried: str) -> pl.DataFrame:
+        """`failure` says whose it is. The model's keeps the grade that it got, or else gets the worst."""
+        about = runs.select(*RUN, "check", "higher_is_better", "scale_low", "scale_high", *carried)
+        grades = self.grades.select(*ANSWER, "check", "score", "tool_score", "reason", "rule", grade="status")
+        rows = self._answers.join(about, RUN, maintain_order="left").join(
+            grades, [*ANSWER, "check"], how="left", maintain_order="left"
+        )
+        answer, grade, failures = pl.col("status"), pl.col("grade").fill_null("ungraded"), [*MODEL_FAILURES]
+        # A refusal may be the right answer, and a reply that was cut off may have given it first.
+        passed = (pl.col("higher_is_better") & (pl.col("score") >= pl.col("scale_high"))).fill_null(False)
+        overruled = answer.is_in(failures) & (passed | grade.is_in(["ungraded", "out_of_range"]))
+        status = pl.when((answer == "ok") | overruled).then(grade).otherwise(answer)
+        worst = pl.when("higher_is_better").then("scale_low").otherwise("scale_high")
+        is_models = status.is_in(failures)
+        return rows.with_columns(
+            status=status,
+            detail=pl.coalesce("detail", "reason"),
+            failure=pl.when(is_models).then(pl.lit("model")).when(status != "ok").then(pl.lit("harness")),
+            score=pl.when(is_models).then(pl.coalesce("score", worst)).when(status == "ok").then("score"),
+        ).drop("grade", "reason")

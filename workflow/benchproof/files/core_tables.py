@@ -1,0 +1,29 @@
+"""The core tables as a folder: an index, and a CSV file for each table that has rows."""
+
+from pathlib import Path
+
+import polars as pl
+
+from benchproof.core.data import TABLES, Data
+from benchproof.core.errors import StudyError
+from benchproof.core.records import read_json, write_json
+from benchproof.core.schemas import schemas
+from benchproof.files.tables import load_table, write_table
+from benchproof.paths import DATA_INDEX
+
+
+def save_data(folder: Path, data: Data) -> None:
+    for name in TABLES:
+        if (table := getattr(data, name)).height:
+            write_table(folder / f"{name}.csv", table, schemas()[f"data/{name}"], data.simulated)
+    write_json(folder / DATA_INDEX, {"notes": data.notes, "gaps": data.gaps, "simulated": data.simulated})
+
+
+def load_data(folder: Path) -> Data:
+    try:
+        index = read_json(folder / DATA_INDEX)
+        files = {name: file for name in TABLES if (file := folder / f"{name}.csv").exists()}
+        tables = {name: load_table(file, schemas()[f"data/{name}"]) for name, file in files.items()}
+        return Data(**tables, notes=index["notes"], gaps=index["gaps"], simulated=index["simulated"])
+    except (ValueError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
+        raise StudyError(f"{folder}: its tables are not as benchproof wrote them ({error}).") from None

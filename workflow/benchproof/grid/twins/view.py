@@ -1,0 +1,34 @@
+"""Between the core tables and the one table of twins' scores that the analysis and users read."""
+
+import polars as pl
+
+from benchproof.core.data import Data
+from benchproof.core.results import Tables
+from benchproof.files.tables import table_of
+from benchproof.sources.own import data_of
+
+TASK = "twins"
+
+
+def import_twins(tables: Tables, scale: tuple[float, float]) -> Data:
+    """An item's name need be unique only within its family."""
+    mark = pl.when("famous").then(pl.lit(" (famous)")).otherwise(pl.lit(""))
+    item = pl.format("{}/{}{}", "family", "item", mark)
+    rows = tables["scores"].with_columns(task=pl.lit(TASK), cluster="family", item=item)
+    return data_of(rows, scale)
+
+
+def twin_scores(data: Data) -> Tables:
+    """A family may span tasks, such as one of originals and one of twins, unless each has an original."""
+
+    def in_task(column: str) -> pl.Expr:
+        return pl.format("{}/{}", "task", column)
+
+    task = pl.col("task")
+    shared_name = task.filter(pl.col("famous")).n_unique().over("family") > 1
+    # A gap is read as a gain, which it is not where lower is better.
+    named = data.scored.filter("higher_is_better").with_columns(
+        family=pl.when(shared_name).then(in_task("family")).otherwise("family"),
+        item=pl.when(task.n_unique() > 1).then(in_task("item")).otherwise("item"),
+    )
+    return {"scores": named.select(table_of("grid/twin_scores").columns)}

@@ -1,0 +1,136 @@
+"""What graded answers show: each model's score, which leads hold, and what became of the failures."""
+
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from benchproof.checks import failures, misreads
+from benchproof.checks.comparison import Board, boards_in
+from benchproof.checks.failures import Account
+from benchproof.core.data import RUN, Data
+from benchproof.core.errors import StudyError
+from benchproof.core.results import Case, Result
+from benchproof.core.text import shortened
+from benchproof.core.wording import p_value
+from benchproof.files.tables import table_of
+from benchproof.report.wording import Row, add_table, with_interval
+from benchproof.scores.config import MARGIN
+
+CASES_OF_A_KIND, MOST_CASES = 3, 300
+METHODS = (
+    "A score followed the metric, reducer and direction in its log, with each item counting once. A model's "
+    "failure to answer counted as wrong, and a failed call or grade was left out. "
+    "Intervals are Gaffke's, at the "
+    "effective sample size where a log declared clusters. "
+    "Models were compared on the items that both had, by a "
+    "sign-flip test with Holm's adjustment, and a lead had to hold with failures counted either way."
+)
+
+
+def analyse(data: Data, margin: float = MARGIN) -> Result:
+    if data.runs.is_empty() and not data.gaps:
+        raise StudyError("These logs hold no graded answers. A judge's verdicts on pairs go under swap.logs.")
+    result = Result("scores", "Scores: is the order real?", notes=[*data.notes], gaps=[*data.gaps])
+    boards = [*boards_in(data)]
+    accounts = [failures.accounts_of(board, is_alone=len(boards) == 1) for board in boards]
+    every = [account for own in accounts for account in own]
+    misread = misreads.misread(misreads.failed_by_rule(data.scored))
+    result.verdicts = [*failures.verdicts_on(every, margin), *misreads.verdicts_on(misread)]
+    result.headlines = [*map(_headline, boards, accounts)]
+    result.tables = {
+        "leaderboard": _leaderboard(every),
+        "claims": pl.concat([table_of("claims"), *(board.standing.claims() for board in boards)]),
+        "graders": _graders(data),
+    }
+    result.cases_title = "Answers that failed, or were misread"
+    result.cases = [*_cases(misread, "gives the target"), *_cases(data.scored.drop_nulls("failure"))]
+    result.methods = [METHODS] * bool(boards)
+    _add_exhibits(result, {board.task: board for board in boards})
+    return result
+
+
+def _leaderboard(accounts: Sequence[Account]) -> pl.DataFrame:
+    rows = ({**each.row, "method": "raw", "note": each.difference or None} for each in accounts)
+    table = table_of("scores/leaderboard", rows)
+    tasks = pl.col("task").cast(pl.Enum(table["task"].unique(maintain_order=True)))
+    return table.sort(tasks, "rank", "model", nulls_last=True)
+
+
+def _headline(board: Board, accounts: Sequence[Account]) -> str:
+    ranked = sorted((each for each in accounts if each.row["rank"]), key=lambda each: each.row["rank"])
+    if not ranked:
+        return f"On {board.task}, no answer has a grade, so no model has a score."
+    best = ranked[0]
+    lower = "" if best.row["higher_is_better"] else ", where lower is better"
+    if board.aggregation == "corpus":
+        return (
+            f"On {board.task}{lower}, the log gives {best.model} "
+            f"{'the best' if ranked[1:] else 'a'} score of "
+            f"{best.shown('tool_score')}. It has no interval and no lead can be tested: {best.difference}."
+        )
+    scores = [each.shown("score") for each in accounts]
+    sentence = board.standing.sentence(scores, with_interval(best.row, "score", board.scale.score))
+    tools = f" The log gives {best.model} {best.shown('tool_score')}: {best.difference}." * bool(
+        best.difference
+    )
+    return f"On {board.task}{lower}, {sentence}.{tools}"
+
+
+def _graders(data: Data) -> pl.DataFrame:
+    table = data.grades.group_by(*RUN, "check", maintain_order=True).agg(
+        pl.col("score", "tool_score").mean(), grades=pl.len(), failed=pl.col("score").null_count()
+    )
+    return table.select(table_of("scores/graders").columns)
+
+
+def _cases(answers: pl.DataFrame, what: str = "") -> Iterator[Case]:
+    texts = {"Prompt": "prompt", "Target": "target", "Answer": "answer", "Cause": "detail"}
+    chosen = answers.group_by(*RUN, "status", maintain_order=True).head(CASES_OF_A_KIND)
+    for row in chosen.head(MOST_CASES).iter_rows(named=True):
+        yield Case(
+            f"{row['model']} on {row['task']}, item {row['item']}: {what or row['status'].replace('_', ' ')}",
+            {heading: shortened(row[column]) for heading, column in texts.items() if row[column]},
+            subject=row["model"],
+        )
+
+
+def _add_exhibits(result: Result, boards: dict[str, Board]) -> None:
+    def score(row: Row, column: str) -> str:
+        return boards[row["task"]].scale.score(row[column])
+
+    add_table(
+        result,
+        "leaderboard",
+        "Each model's score with its 95% interval, beside the tool's own figure. "
+        "Unanswered items count as wrong.",
+        result.tables["leaderboard"],
+        {
+            "Task": "task",
+            "Model": "model",
+            "Score": lambda row: with_interval(row, "score", boards[row["task"]].scale.score),
+            "Tool's score": lambda row: score(row, "tool_score"),
+            "Answers": "answers",
+            "Unanswered": "unanswered",
+            "On the rest": lambda row: score(row, "score_answered"),
+            "Left out": "left_out",
+            "Why they differ": lambda row: row["note"] or "",
+        },
+    )
+    add_table(
+        result,
+        "claims",
+        "How far one model is ahead of another on the items that both have, in points, with a 95% interval. "
+        "The p-value allows for the number of pairs.",
+        result.tables["claims"],
+        {
+            "Task": "task",
+            "Model": "model_a",
+            "Ahead of": "model_b",
+            "Items": "items",
+            "By": lambda row: with_interval(row, "difference", boards[row["task"]].scale.change),
+            "p": lambda row: p_value(row["p_adjusted"]),
+            "Fate": lambda row: (
+                row["fate"].replace("_", " ") + (f" ({row['under']})" if row["under"] else "")
+            ),
+        },
+    )

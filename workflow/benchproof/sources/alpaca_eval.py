@@ -1,0 +1,125 @@
+"""AlpacaEval's `annotations.json`: a model against the baseline, in one order, which is not saved."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from typing import Any
+
+import polars as pl
+
+from benchproof.sources.frames import BATTLES, UNNAMED, Columns, Pair, frame_of, id_of
+from benchproof.sources.log import MISSHAPEN, Format, Log, Record, name_in, text_of
+from benchproof.sources.style import style_of
+
+TOOL = "AlpacaEval"
+# The judge's words for the answers shown first and second.
+TOKENS = [("m", "M"), ("A", "B")]
+UNSHUFFLED = {"lmsys_gpt4", "aviary_gpt4"}
+AGREEMENT, ENOUGH = 0.98, 20  # of the completions, for a way of recovering the order to count as checked
+COLUMNS: Columns = {**BATTLES, "seeded": str, "asked": bool}
+
+
+def read(log: Log) -> None:
+    log.battles = frame_of(log.each(partial(_battle, log)), COLUMNS)
+
+
+def finish(logs: Sequence[Log]) -> None:
+    known = pl.concat(log.battles for log in logs).drop_nulls("shown_first")
+    seen = known.group_by("judge", "question").agg(
+        seen=pl.col("shown_first").first(), alike=pl.col("shown_first").n_unique() == 1
+    )
+    checks = known.group_by("judge").agg(
+        agreed=(pl.col("shown_first") == pl.col("seeded")).mean(), checks=pl.len()
+    )
+    for log in logs:
+        log.battles = _with_orders(log.battles, seen, checks)
+        if (log.battles["order"] == "assumed").any():
+            log.note(
+                "AlpacaEval does not save which answer came first. Its default shuffle is assumed, "
+                "since the logs have too few completions to check that by."
+            )
+        if (log.battles["order"] == "recovered").any():
+            log.note("AlpacaEval does not save which answer came first. The judge's completions reveal it.")
+
+
+def _with_orders(battles: pl.DataFrame, seen: pl.DataFrame, checks: pl.DataFrame) -> pl.DataFrame:
+    """An instruction has one order for all models: the default seed's, unless completions deny it."""
+    shared = seen.filter((pl.col("alike").mean().over("judge") >= AGREEMENT) & pl.col("alike"))
+    revealed = pl.coalesce("shown_first", "seen")
+    seeded = pl.when(pl.col("agreed").fill_null(1) >= AGREEMENT).then("seeded")
+    first = pl.when("asked").then(pl.coalesce(revealed, seeded))
+    order = (
+        pl.when(first.is_null())
+        .then(pl.lit("unknown"))
+        .when(revealed.is_not_null() | (pl.col("checks") >= ENOUGH))
+        .then(pl.lit("recovered"))
+        .otherwise(pl.lit("assumed"))
+    )
+    return (
+        battles.join(shared, on=["judge", "question"], how="left", maintain_order="left")
+        .join(checks, on="judge", how="left", maintain_order="left")
+        .with_columns(shown_first=first, order=order)
+        .select(*BATTLES)
+    )
+
+
+def _battle(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
+    instruction, judge = text_of(record["instruction"]), name_in(record, "annotator", default=log.stem)
+    a, b = (name_in(record, f"generator_{n}", default=UNNAMED[n - 1]) for n in (1, 2))
+    first, second = record.get("output_1"), record.get("output_2")
+    question, seeded = _question(instruction)
+    score_a = _score_a(record.get("preference"))
+    pair = Pair(TOOL, question, a, b, judge, 1, style_of(first), style_of(second))
+    asked = not (first is not None and first == second and score_a == 0.5)  # Identical answers are not sent.
+    battle = pair.battle(score_a, _revealed(record.get("raw_completion"), score_a))
+    yield *battle, None if judge in UNSHUFFLED else seeded, asked
+
+
+@lru_cache(maxsize=4096)
+def _question(instruction: str) -> tuple[str, str]:
+    """Its id, and the side that AlpacaEval's default seed shows first."""
+    return id_of(instruction.strip()), random.Random(f"is_switched_outputs{instruction}0").choices("ab")[0]
+
+
+def _score_a(preference: Any) -> float | None:
+    """From 1 for the baseline to 2 for the model. Old logs write a tie as 0."""
+    try:
+        value = float(preference)
+    except (TypeError, ValueError):
+        return None
+    return 0.5 if value == 0 else 2 - value if 1 <= value <= 2 else None
+
+
+def _revealed(completion: Any, score_a: float | None) -> str | None:
+    """The judge's word is about positions and the score about models, so together they give the order."""
+    try:
+        for_first = _chance_of_first(completion)
+    except MISSHAPEN:
+        return None
+    if for_first is None or score_a is None or abs(score_a - 0.5) < 0.001 or abs(for_first - 0.5) < 0.001:
+        return None
+    return "a" if (for_first > 0.5) == (score_a > 0.5) else "b"
+
+
+def _chance_of_first(completion: Any) -> float | None:
+    if isinstance(completion, str):
+        return {"m": 1.0, "M": 0.0}.get(completion.strip())
+    # The token that was sampled need not be the likelier one.
+    choices = completion["logprobs"]["content"][-1]["top_logprobs"]
+    chances = {choice["token"]: math.exp(choice["logprob"]) for choice in choices}
+    for first, second in TOKENS:
+        if total := chances.get(first, 0.0) + chances.get(second, 0.0):
+            return chances.get(first, 0.0) / total
+    return None
+
+
+def _recognises(record: Record) -> bool:
+    return (
+        "instruction" in record
+        and "preference" in record
+        and ("output_1" in record or "generator_1" in record)
+    )
+
+
+FORMAT = Format(TOOL, _recognises, read, finish)

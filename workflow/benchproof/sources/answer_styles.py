@@ -1,0 +1,87 @@
+"""The length and style of the answers behind FastChat's and Arena-Hard's verdicts."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from benchproof.sources.finding import model_answers, portable
+from benchproof.sources.log import Log, Record, count_of, name_in, naming_faults
+from benchproof.sources.style import NO_STYLE, Style, style_of
+
+# By model, then by question and turn.
+Styles = dict[str, dict[tuple[str, int], Style]]
+
+_MARKER = re.compile(r"^(?:\[.{3,80}\]|<\|.{3,80}\|>)$", re.MULTILINE)
+_SPEAKER = re.compile(r"^### .{1,30}[AB]:\n", re.MULTILINE)
+
+
+def answer_styles(log: Log) -> Styles:
+    """What the model_answer/ beside a log holds."""
+    files, read = model_answers(log.path), log.reading.companions
+    read.update((file, _styles_in(file)) for file in files if file not in read)
+    return dict(read[file] for file in files)
+
+
+def _styles_in(file: Path) -> tuple[str, dict[tuple[str, int], Style]]:
+    """A file is named after its model, with what a file's name cannot hold changed."""
+    log = Log(file, file.name)
+    with naming_faults(file):
+        first: Record = next(iter(log.first_records()), {})
+        named = name_in(first, "model_id", "model", default="")
+        return named if portable(named) == log.stem else log.stem, dict(log.each(_turns))
+
+
+def _turns(record: Record) -> Iterator[tuple[tuple[str, int], Style]]:
+    question = name_in(record, "question_id", "uid")
+    if counts := counted_style(record.get("conv_metadata") or record.get("metadata") or {}):
+        yield (question, 1), counts
+    elif "choices" in record:
+        for turn, answer in enumerate(record["choices"][0]["turns"], start=1):
+            yield (question, turn), style_of(answer["content"] if isinstance(answer, dict) else answer)
+    else:
+        answer = record["messages"][-1]["content"]
+        yield (question, 1), style_of(answer["answer"] if isinstance(answer, dict) else answer)
+
+
+def counted_style(metadata: Record, length: str = "token_len", side: str = "") -> Style | None:
+    """As LMSYS's tools count it: the length in tokens, and each kind of mark by its spelling."""
+    if metadata.get(length) is None:
+        return None
+    marks = (metadata.get(f"{mark}_count{side}") for mark in ("header", "list", "bold"))
+    totals = (sum(filter(None, each.values())) if isinstance(each, dict) else each for each in marks)
+    return Style(
+        count_of(metadata[length]), *(None if total is None else count_of(total) for total in totals)
+    )
+
+
+def styles_shown(prompt: object) -> tuple[Style, Style]:
+    first, second = answers_shown(prompt) or (None, None)
+    return (NO_STYLE, NO_STYLE) if first is None else (style_of(first), style_of(second))
+
+
+def answers_shown(prompt: object) -> tuple[str, str] | None:
+    """The two answers in a judge's prompt. In any language, B's markers are A's with that letter changed."""
+    if not isinstance(prompt, str):
+        return None
+    markers = list(_MARKER.finditer(prompt))
+    first, last = (
+        {marker[0]: marker for marker in reversed(markers)},
+        {marker[0]: marker for marker in markers},
+    )
+    for end_a, start_b in pairwise(markers):
+        start_a, end_b = _twin(start_b[0], "B", "A", first), _twin(end_a[0], "A", "B", last)
+        if start_a and end_b and start_a.end() <= end_a.start() and start_b.end() <= end_b.start():
+            return _between(prompt, start_a, end_a), _between(prompt, start_b, end_b)
+    return None
+
+
+def _twin(marker: str, old: str, new: str, among: dict[str, re.Match[str]]) -> re.Match[str] | None:
+    spellings = (marker[:at] + new + marker[at + 1 :] for at, letter in enumerate(marker) if letter == old)
+    return next((among[spelling] for spelling in spellings if spelling in among), None)
+
+
+def _between(prompt: str, start: re.Match[str], end: re.Match[str]) -> str:
+    """Of a whole conversation, the last answer, which is the one judged."""
+    *earlier, answer = _SPEAKER.split(prompt[start.end() + 1 : end.start() - 1])
+    return answer.removesuffix("\n") if earlier else answer

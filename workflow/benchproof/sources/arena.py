@@ -1,0 +1,75 @@
+"""Arena's battles and MT-bench's votes, and any other JSON records of two models and a winner."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+import polars as pl
+
+from benchproof.sources.answer_styles import counted_style
+from benchproof.sources.cells import Cells, names_all
+from benchproof.sources.frames import BATCH, STYLES
+from benchproof.sources.log import Format, Log, Record, text_of
+from benchproof.sources.style import Style, style_of
+from benchproof.sources.table import MODELS, read_cells
+
+TOOL = "Arena"
+VOTERS_ONLY = {"anony", "judge_hash"}  # keys that only the Arena's own records of people's votes have
+MAX_KEYS = 200
+
+
+def read(log: Log) -> None:
+    records, parts = log.each(partial(_flat, log)), [pl.DataFrame()]
+    while batch := list(islice(records, BATCH)):
+        keys = list(dict.fromkeys(key for record in batch for key in record))[:MAX_KEYS]
+        parts.append(pl.DataFrame({text_of(key): _column(batch, key) for key in keys}))
+    cells = pl.concat(parts, how="diagonal")
+    if VOTERS_ONLY.intersection(cells.columns):
+        voter = next((pl.col(key) for key in ("judge", "judge_hash") if key in cells), pl.lit(""))
+        cells = cells.with_columns(judge="human " + voter.fill_null("")).drop("judge_hash", strict=False)
+    read_cells(log, Cells(cells, lambda row: f"record {row + 1}"), TOOL)
+
+
+def _column(batch: list[Record], key: str) -> pl.Series:
+    values = [record.get(key) for record in batch]
+    return pl.Series(
+        [value if type(value) is str and value.isascii() else _cell(value) for value in values],
+        dtype=pl.String,
+    )
+
+
+def _cell(value: object) -> str | None:
+    if isinstance(value, float):
+        return None if value != value else repr(value).removesuffix(".0")
+    if isinstance(value, list):  # FastChat names a judge with its prompt.
+        return _cell(value[0]) if value else None
+    return None if value is None or isinstance(value, dict) else text_of(value)
+
+
+def _flat(log: Log, record: Record) -> Iterator[Record]:
+    """With counts in place of the conversations, which are most of a log."""
+    log.refuse_copy(record, "question_id", "turn", "model_a", "model_b", "judge", "winner")
+    if "conversation_a" in record or "conv_metadata" in record:
+        metadata = record.pop("conv_metadata", None) or {}
+        counts = [count for side in "ab" for count in _style(record, metadata, side)]
+        record = dict(zip(STYLES, counts, strict=True)) | record
+    yield record
+
+
+def _style(record: Record, metadata: Record, side: str) -> Style:
+    conversation = record.pop(f"conversation_{side}", None)
+    if counts := counted_style(metadata, f"sum_assistant_{side}_tokens", f"_{side}"):
+        return counts
+    if not isinstance(conversation, list):
+        return style_of(None)
+    answers = [message.get("content") for message in conversation if message.get("role") == "assistant"]
+    # MT-bench keeps both turns in every row, and the vote is on the one that `turn` names.
+    turn = record.get("turn") if isinstance(record.get("turn"), int) else 0
+    return style_of(answers[min(turn or 0, len(answers)) - 1] if answers else None)
+
+
+def _recognises(record: Record) -> bool:
+    return names_all(record, MODELS) or names_all(record, ["question", "winner"])
+
+
+FORMAT = Format(TOOL, _recognises, read)

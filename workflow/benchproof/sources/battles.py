@@ -1,0 +1,204 @@
+"""All the logs' battles as one table, in which nothing is pooled, dropped or counted twice by mistake."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from benchproof.core.errors import StudyError
+from benchproof.core.secrets import Secrets
+from benchproof.core.text import folded
+from benchproof.core.wording import counted, some
+from benchproof.sources.finding import absolute, portable
+from benchproof.sources.frames import BATTLES, id_of
+from benchproof.sources.hiding import with_safe_names
+from benchproof.sources.log import Log
+from benchproof.sources.winners import is_person
+
+MODELS = ["model_a", "model_b"]
+IS_LABEL = pl.col("is_label")
+A_SORTS_FIRST = pl.col("model_a") < pl.col("model_b")
+PAIR = [
+    pl.when(A_SORTS_FIRST).then("model_a").otherwise("model_b").alias("low"),
+    pl.when(A_SORTS_FIRST).then("model_b").otherwise("model_a").alias("high"),
+]
+
+
+def take_as_labels(logs: Sequence[Log], path: Path) -> None:
+    """Where people's votes stand beside a judge's, only the people's are meant."""
+    people = [judge for log in logs for judge in log.battles["judge"].unique() if is_person(judge)]
+    for log in logs:
+        votes = log.battles.filter(pl.col("judge").is_in(people)) if people else log.battles
+        if votes.height == log.battles.height == log.used:
+            log.skip("with no winner", count=votes["score_a"].null_count())
+        log.battles = votes.drop_nulls("score_a").with_columns(is_label=True)
+    if not any(log.battles.height for log in logs):
+        raise StudyError(
+            f"{path}: it holds no label. Give question, model_a, model_b and winner (a, b or tie)."
+        )
+
+
+def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> pl.DataFrame:
+    logs = [log for log in logs if log.battles.height]
+    for log in logs:
+        _drop_self_battles(log)
+    _drop_copies(logs)
+    _number_on(logs)
+    _name_after_folders(logs)
+    _set_votes_apart(logs, unwanted=bool(labels))
+    battles = pl.concat([pl.DataFrame(schema=BATTLES), *(log.battles for log in [*logs, *labels])])
+    if battles.is_empty():
+        return battles
+    notebook = [*logs, *labels][0]
+    battles = _spelt_alike(_with_ids(_gold_once(battles)), notebook)
+    for columns in (MODELS, ["judge"], ["question"], ["condition"]):
+        battles = with_safe_names(battles, secrets, *columns)
+    return _with_repeats(_told_apart(battles, notebook), notebook)
+
+
+def _drop_self_battles(log: Log) -> None:
+    itself = pl.col("model_a") == pl.col("model_b")
+    if count := log.battles.select(itself.sum()).item():
+        log.skip("a model against itself", count=round(count * log.used / log.battles.height))
+        log.battles = log.battles.filter(~itself)
+
+
+def _drop_copies(logs: Sequence[Log]) -> None:
+    """Such as a log beside its gzipped self, or a part beside the whole. Two runs may agree on some rows."""
+    if len(logs) < 2:
+        return
+    rows = pl.concat(
+        log.battles.hash_rows().to_frame("row").with_columns(file=pl.lit(n), size=pl.len())
+        for n, log in enumerate(logs)
+    )
+    rows = rows.filter(pl.col("row").is_duplicated()).group_by("row", "file", "size").len("times")
+    shared = (
+        rows.join(rows, "row", suffix="_other")
+        .filter(pl.col("file") != pl.col("file_other"), pl.col("times") <= pl.col("times_other"))
+        .group_by("file", "file_other", "size", "size_other")
+        .agg(pl.col("times").sum())
+        .filter(pl.col("times") == pl.col("size"))
+    )
+    for number, other, size, other_size, _ in shared.rows():
+        is_part = size < other_size and not logs[number].has_no_questions
+        if is_part or (size == other_size and other < number):
+            logs[number].skip("a copy of another file's", count=logs[number].used)
+            logs[number].battles = logs[number].battles.clear()
+
+
+def _number_on(logs: Sequence[Log]) -> None:
+    """The first row of one table is not the same question as the first of another."""
+    before = 0
+    for log in (log for log in logs if log.has_no_questions and log.battles.height):
+        numbers = log.battles["question"].cast(pl.Int64) + before
+        log.battles = log.battles.with_columns(numbers.cast(pl.String))
+        before = numbers.sort()[-1]
+
+
+def _name_after_folders(logs: Sequence[Log]) -> None:
+    """A judge that is known only by its file's name is another judge in each folder."""
+    namesakes = defaultdict[str, list[Log]](list)
+    for log in logs:
+        if log.names_the_judge and log.battles.height:
+            namesakes[log.stem].append(log)
+    for stem, same in namesakes.items():
+        folders = [absolute(log.path).parent.parts for log in same]
+        if len(set(folders)) > 1:
+            depth = next(n for n in range(1, 99) if len({each[-n:] for each in folders}) == len(set(folders)))
+            for log, folder in zip(same, folders, strict=True):
+                name = portable("/".join([*folder[-depth:], stem]))
+                log.battles = log.battles.with_columns(pl.col("judge").replace(stem, name))
+
+
+def _set_votes_apart(logs: Sequence[Log], unwanted: bool) -> None:
+    """With no judge to hold them against, people's votes are ranked as one judge's."""
+    judges = {judge for log in logs for judge in log.battles.filter(~IS_LABEL)["judge"].unique()}
+    people = sorted(filter(is_person, judges))
+    by_people = pl.col("judge").is_in(people) & ~IS_LABEL
+    for log in logs:
+        count = log.battles.select(by_people.sum()).item()
+        if count and len(people) == len(judges):
+            log.battles = log.battles.with_columns(judge=pl.lit("human"))
+            log.note('The logs hold only people\'s votes, which count as those of one judge, "human".')
+        elif count:
+            log.battles = log.battles.filter(~by_people | pl.col("score_a").is_not_null())
+            log.battles = log.battles.with_columns(is_label=IS_LABEL | by_people)
+            fate = "are not used, since other labels were given" if unwanted else "serve as labels"
+            log.note(f"People's votes in {log.name} ({counted(count, 'vote')}) {fate}.")
+        if unwanted and log.battles["is_label"].any():
+            log.battles = log.battles.filter(~IS_LABEL)
+
+
+def _gold_once(battles: pl.DataFrame) -> pl.DataFrame:
+    """Each judge's log repeats the gold labels."""
+    gold = IS_LABEL & pl.col("judge").eq_missing("gold")
+    if not battles.select(gold.any()).item():
+        return battles
+    return battles.filter(
+        ~gold | pl.struct("question", "turn", *MODELS, "judge", "score_a").is_first_distinct()
+    )
+
+
+def _with_ids(battles: pl.DataFrame) -> pl.DataFrame:
+    """A label may give the words of a question that the log knows by their hash."""
+    if not battles["is_label"].any():
+        return battles
+    known = set(battles.filter(~IS_LABEL)["question"].unique())
+    asked = (words for words in battles.filter(IS_LABEL)["question"].unique() if words not in known)
+    ids = {words: id_of(words) for words in asked if id_of(words) in known}
+    return battles.with_columns(pl.col("question").replace(ids))
+
+
+def _spelt_alike(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
+    """Names that differ only in letter case or spacing are spelt as they first were."""
+    for columns in (MODELS, ["judge"]):
+        spellings: dict[str, str] = {}
+        parts = (battles.select(*columns, "is_label").filter(is_label=each) for each in (False, True))
+        names = [
+            name
+            for part in parts
+            for each in columns
+            for name in part[each].unique(maintain_order=True).drop_nulls()
+        ]
+        if changes := {
+            name: first for name in names if (first := spellings.setdefault(folded(name), name)) != name
+        }:
+            battles = battles.with_columns(pl.col(columns).replace(changes))
+            battles = battles.filter(IS_LABEL | (pl.col("model_a") != pl.col("model_b")))
+            for name, first in list(changes.items())[:5]:
+                log.note(f"{name!r} is taken to be {first!r}.")
+    return battles
+
+
+def _told_apart(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
+    """A judge has a board for each category, and for each prompt under which it saw one pair."""
+    if battles["condition"].n_unique() < 2:
+        return battles
+    conditions = pl.col("condition").drop_nulls().n_unique()
+    is_category = pl.col("tool") == "Arena-Hard"
+    contested = (
+        pl.when(is_category)
+        .then(conditions.over("judge", "tool") > 1)
+        .otherwise(conditions.over("judge", "question", "turn", *PAIR) > 1)
+    )
+    battles = battles.with_columns(apart=contested & pl.col("condition").is_not_null() & ~IS_LABEL)
+    named = pl.when(pl.col("apart").any().over("judge", "condition"))
+    judge = named.then(pl.format("{} ({})", "judge", "condition")).otherwise("judge")
+    if names := battles.select(judge.filter("apart").unique().sort()).to_series().to_list():
+        log.note(f"A judge is audited apart under each of its categories or prompts: {some(names)}.")
+    return battles.with_columns(judge=judge).drop("apart")
+
+
+def _with_repeats(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
+    """A verdict is set against the other order of the same run, and not against a rerun's."""
+    showing = pl.struct(
+        "judge", "question", "turn", *PAIR, first=(pl.col("shown_first") == "a") == A_SORTS_FIRST
+    )
+    keys = battles.select(key=showing.hash(), counts=pl.col("shown_first").is_not_null() & ~IS_LABEL)
+    again = keys.filter("counts")["key"]
+    if not (count := again.len() - again.n_unique()):
+        return battles
+    log.note(f"{counted(count, 'verdict')} repeat a pair in the same order, and count as further runs of it.")
+    repeat = pl.when("counts").then(pl.col("counts").cum_sum().over("key") - 1).otherwise(0)
+    return battles.with_columns(keys.select(repeat=repeat.cast(pl.Int64)))

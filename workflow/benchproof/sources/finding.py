@@ -1,0 +1,104 @@
+"""Which files a path stands for. This is light, since every start of the workflow asks."""
+
+import glob
+import os
+from pathlib import Path
+
+from benchproof.core.errors import StudyError
+from benchproof.paths import DATA_INDEX, STAMPS
+
+JSON = {".json", ".jsonl", ".ndjson"}
+TABLES = {".csv", ".tsv", ".xlsx", ".xlsm"}
+SUFFIXES = {*JSON, *TABLES, ".eval", ".parquet", ".zip"}  # The last two are not read, but may be meant.
+MAX_FILES = 100_000
+JUDGMENTS, MODEL_ANSWERS, EVALUATORS = "model_judgment", "model_answer", "evaluators"
+# What marks a folder as a study's results, a replay, or a Python environment.
+NOT_LOGS = [STAMPS, DATA_INDEX, "store/gaps.json", "pyvenv.cfg"]
+
+
+def portable(name: str) -> str:
+    """A file's name as an archive can hold it. Readers see only this, and so read a replay alike."""
+    return "".join(letter if letter.isprintable() and letter not in ":\\" else "_" for letter in name)
+
+
+def unpacked_name(file: Path) -> Path:
+    return Path(portable(file.stem if file.suffix.lower() == ".gz" else file.name))
+
+
+def suffix_of(file: Path) -> str:
+    return unpacked_name(file).suffix.lower()
+
+
+def absolute(path: Path) -> Path:
+    """With no `..` in it, and with links left as the user named them."""
+    return Path(os.path.normpath(path.absolute()))
+
+
+def files_under(path: Path) -> list[Path]:
+    """The file itself, or all in a folder that may be logs: none hidden, and none of benchproof's own."""
+    if not path.exists():
+        raise StudyError(f"{path}: there is no such file or folder.")
+    if not path.is_dir():
+        return [path]
+    found: list[Path] = []
+    seen = {path.resolve()}
+    for folder, folders, names in os.walk(path, followlinks=True):
+        folders[:] = [name for name in sorted(folders) if _may_hold_logs(Path(folder, name), seen)]
+        files = (Path(folder, name) for name in names if not name.startswith((".", "~$")))
+        found += [file for file in files if suffix_of(file) in SUFFIXES and file.is_file()]
+        if len(found) > MAX_FILES:
+            raise StudyError(f"{path}: it has more than {MAX_FILES:,} files, the limit. Name a folder in it.")
+    return sorted(found, key=lambda file: portable(file.as_posix()))
+
+
+def _may_hold_logs(folder: Path, seen: set[Path]) -> bool:
+    real = folder.resolve()
+    if real in seen or folder.name.startswith(".") or folder.name in {"node_modules", "__MACOSX"}:
+        return False
+    seen.add(real)
+    is_store = real.parts[-2:] == ("resources", "responses")
+    return not is_store and not any(os.access(folder / mark, os.F_OK) for mark in NOT_LOGS)
+
+
+def folder_above(file: Path, name: str) -> Path | None:
+    """A tool's own folder, such as model_judgment/, at most three levels up."""
+    return next((folder for folder in absolute(file).parents[:3] if folder.name == name), None)
+
+
+def model_answers(file: Path) -> list[Path]:
+    """FastChat and Arena-Hard keep the answers in a folder beside the judgments."""
+    folder = (folder_above(file, JUDGMENTS) or absolute(file)).with_name(MODEL_ANSWERS)
+    return [each for each in files_under(folder) if suffix_of(each) in JSON] if folder.is_dir() else []
+
+
+def run_results(file: Path) -> list[Path]:
+    """lm-evaluation-harness names the model only in the results file with the same time as its samples."""
+    if not file.name.startswith("samples_"):
+        return []
+    time = file.name.rpartition("_")[2].partition(".json")[0]
+    folder = absolute(file).parent
+    usual = [folder / f"results_{time}{suffix}" for suffix in (".json", ".json.gz")]
+    # With --output_path x.json, it is called x_<time>.json.
+    others = (each for each in folder.glob(f"*_{glob.escape(time)}.json*") if suffix_of(each) == ".json")
+    found = [*filter(Path.is_file, usual)] or sorted(others)
+    return [each for each in found if not each.name.startswith("samples_")][:1]
+
+
+def imported(path: Path) -> Path | None:
+    """The folder of core tables that this path names, as an archive's config does."""
+    folder = path.parent if path.name == DATA_INDEX else path
+    return folder if (folder / DATA_INDEX).is_file() else None
+
+
+def all_that_is_read(path: Path) -> dict[Path, str]:
+    """Every file that may bear on the reading of this path, by as much of its own path as readers look at."""
+    path = imported(path) or path
+    files = [absolute(file) for file in files_under(path)]
+    one_a_folder = {file.parent: file for file in files}.values()
+    beside = [each for file in files for each in run_results(file)]
+    beside += [each for file in one_a_folder for each in model_answers(file)]
+    named = [folder_above(file, name) for file in one_a_folder for name in (JUDGMENTS, EVALUATORS)]
+    named += [file.parent for file in files if file.name.startswith("samples_") and not run_results(file)]
+    inside = [absolute(path) / "any" if path.is_dir() else absolute(path), *beside, *filter(None, named)]
+    root = os.path.commonpath([each.parent for each in inside])
+    return {file: portable(file.relative_to(root).as_posix()) for file in [*files, *beside]}

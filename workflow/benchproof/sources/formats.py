@@ -1,0 +1,53 @@
+"""The formats that benchproof reads, and which of them a file is in."""
+
+from pathlib import Path
+
+from benchproof.sources import (
+    alpaca_eval,
+    arena,
+    arena_hard,
+    fastchat,
+    fastchat_single,
+    inspect_ai,
+    llmbar,
+    lm_eval,
+    promptfoo,
+    table,
+)
+from benchproof.sources.finding import JSON, suffix_of
+from benchproof.sources.log import Format, Log
+from benchproof.sources.unpacking import unpacked
+
+# The first that recognises a file reads it.
+FORMATS = [
+    fastchat.FORMAT,
+    alpaca_eval.FORMAT,
+    arena_hard.FORMAT,
+    llmbar.FORMAT,
+    fastchat_single.FORMAT,
+    inspect_ai.FORMAT,
+    lm_eval.FORMAT,
+    promptfoo.FORMAT,
+    arena.FORMAT,
+    table.FORMAT,
+]
+KNOWN_FORMATS = (
+    "benchproof reads the logs of FastChat, AlpacaEval, Arena-Hard, Arena, MT-bench, LLMBar, Inspect AI, "
+    "lm-evaluation-harness (run with --log_samples) and promptfoo, "
+    "and a table with the columns model_a, model_b and winner."
+)
+
+
+def format_of(log: Log) -> Format | None:
+    """Raises a StudyError if the file is damaged, or past a limit."""
+    suffix = suffix_of(log.path)
+    if by_name := next((each for each in FORMATS if suffix in each.suffixes), None):
+        return by_name
+    if suffix not in JSON and not _starts_as_json(log.path):
+        return table.FORMAT if suffix == ".txt" else None
+    return next((each for record in log.first_records() for each in FORMATS if each.recognises(record)), None)
+
+
+def _starts_as_json(file: Path) -> bool:
+    with unpacked(file) as stream:
+        return stream.read(1024).lstrip()[:1] in {b"{", b"["}

@@ -1,0 +1,72 @@
+"""The rows that readers make: verdicts on pairs, and grades beside their answers and items."""
+
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from benchproof.core.data import columns_of
+from benchproof.core.records import digest
+from benchproof.sources.style import NO_STYLE, Style
+
+UNNAMED = ("output 1", "output 2")  # in place of models that a log does not name
+STYLES = [f"{count}_{side}" for side in "ab" for count in Style._fields]
+BATCH = 20_000
+
+Columns = Mapping[str, type]
+BATTLES: Columns = columns_of("battles")
+GRADED: Columns = {
+    **{name: kind for table in ("items", "answers", "grades") for name, kind in columns_of(table).items()},
+    "answer_status": str,  # `status` is the grade's.
+    "content": str,  # what tells apart two items with one id
+    "uid": str,  # the tool's id for the answer, which a copy of it keeps
+    "spare": bool,  # a reply that the tool neither graded nor counted
+    "category": str,  # a grade that is no number
+}
+
+
+class Pair(NamedTuple):
+    """Two answers to one question, before one judge."""
+
+    tool: str
+    question: str
+    model_a: str
+    model_b: str
+    judge: str
+    turn: int = 1
+    style_a: Style = NO_STYLE
+    style_b: Style = NO_STYLE
+    condition: str | None = None
+
+    def battle(
+        self,
+        score_a: float | None,
+        shown_first: str | None,
+        weight: float = 1.0,
+        raw: tuple[float | None] | None = None,
+        is_label: bool = False,
+    ) -> tuple[Any, ...]:
+        """A row of BATTLES. `raw` holds the score that the tool itself counts, if that is another."""
+        (raw_score,) = raw or (score_a,)
+        return (
+            *(self.question, self.turn, self.model_a, self.model_b, self.judge, shown_first),
+            *(score_a, weight, raw_score, 0.0 if raw_score is None else weight),
+            *("recorded" if shown_first else "unknown", "unread" if score_a is None else "ok", self.tool),
+            *self.style_a,
+            *self.style_b,
+            *(self.condition, 0, is_label),
+        )
+
+
+def frame_of(rows: Iterable[tuple[Any, ...] | Mapping[str, Any]], columns: Columns) -> pl.DataFrame:
+    """In batches, since a row takes far more memory in Python than in a frame."""
+    remaining, parts = iter(rows), [pl.DataFrame(schema=columns)]
+    while batch := list(islice(remaining, BATCH)):
+        parts.append(pl.DataFrame(batch, columns, orient="row"))
+    return pl.concat(parts)
+
+
+def id_of(content: Any) -> str:
+    """For a question that has no id but its words."""
+    return digest(content)[:12]

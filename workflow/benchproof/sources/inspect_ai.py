@@ -1,0 +1,226 @@
+"""Inspect AI's logs: `.eval`, a ZIP with a member for each sample, or one `.json`."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
+
+from benchproof.core.errors import StudyError
+from benchproof.core.records import digest
+from benchproof.sources.finding import suffix_of
+from benchproof.sources.frames import GRADED, frame_of, id_of
+from benchproof.sources.graded import as_text, failed, family_in, scored
+from benchproof.sources.inspect_checks import MODEL_GRADED, rebuilt
+from benchproof.sources.inspect_metrics import Headline, finish, headline_of
+from benchproof.sources.log import Format, Log, Record, count_of, name_in, text_of
+from benchproof.sources.rules import number_in
+from benchproof.sources.run import Run, Settings, figure_of, settings_of
+from benchproof.sources.unpacking import unzipped
+
+TOOL = "Inspect AI"
+HEADERS = ["header.json", "_journal/start.json"]  # A run that has not ended has only the second.
+VALUES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+LIMITS = ["message_limit", "token_limit", "time_limit", "working_limit", "cost_limit"]
+STOP_REASONS = {
+    "max_tokens": "cut_off",
+    "length": "cut_off",
+    "model_length": "limit",
+    "content_filter": "refused",
+}
+NO_ANSWER = {"invalid_response_format", "no_response"}  # a score's reason
+
+Scorers = dict[str, tuple[str, Record]]
+
+
+def read(log: Log) -> None:
+    if suffix_of(log.path) != ".eval":
+        for header in log.values():
+            _read_run(log, header, header.get("samples") or [])
+        return
+    with unzipped(log.path) as members:
+        if not (name := next((name for name in HEADERS if name in members.names), None)):
+            raise StudyError(f"{log.path}: it has no header.json, and so is not a log of Inspect AI.")
+        names = sorted(
+            name for name in members.names if name.startswith("samples/") and name.endswith(".json")
+        )
+        _read_run(log, json.loads(members.read(name)), (json.loads(members.read(n)) for n in names))
+
+
+def _read_run(log: Log, header: Record, samples: Iterable[Record]) -> None:
+    about: Record = header["eval"]
+    log.reading.secrets.learn([about, header.get("plan"), header.get("metadata")])
+    log.simulated |= (about.get("metadata") or {}).get("simulated") is True
+    scorers = _scorers(header)
+    headline = headline_of(header, next(iter(scorers), ""))
+    rows = frame_of(log.each(partial(_rows, log, about, scorers, headline), samples), GRADED)
+    run = Run(TOOL, name_in(about, "task"), name_in(about, "model"), rows, [log.name])
+    run.setup, run.design = _setup(about, header.get("plan") or {}), _design(about, scorers, headline)
+    # A retry or a rescoring keeps the task's id.
+    run.retried = bool(task_id := name_in(about, "task_id", default=""))
+    run.origin = task_id or digest([about, header.get("results")])
+    run.order = name_in(about, "created", default=""), "rescored" * log.stem.endswith("-scored")
+    run.expected = _expected(header)
+    if (status := header.get("status", "started")) != "success":
+        run.unfinished = f"its status is {log.shown(status)}"
+    log.runs.append(run)
+    log.kept = [*(log.kept or []), headline]
+
+
+def _setup(about: Record, plan: Record) -> Settings:
+    steps = [
+        (name_in(step, "solver").rpartition("/")[2], step.get("params")) for step in plan.get("steps") or []
+    ]
+    # A solver that stands twice has its settings numbered.
+    seen = Counter[str]()
+    parameters = {}
+    for name, own in steps:
+        seen[name] += 1
+        parameters[name if seen[name] == 1 else f"{name}{seen[name]}"] = own
+    config, roles = about.get("config") or {}, about.get("model_roles") or {}
+    return settings_of(
+        {"solver": "+".join(name for name, _ in steps) or about.get("solver")},
+        about.get("model_generate_config"),
+        plan.get("config"),
+        about.get("model_args"),
+        {"base_url": about.get("model_base_url")},
+        {name: config.get(name) for name in LIMITS},
+        {role: _named(model) for role, model in roles.items() if role != "grader"},
+        parameters or about.get("solver_args"),
+    )
+
+
+def _design(about: Record, scorers: Scorers, headline: Headline) -> Settings:
+    kind, options = scorers.get(headline.scorer, ("", {}))
+    grader = options.get("model") or (about.get("model_roles") or {}).get("grader")
+    grading = options | {"model": grader and _named(grader)} if kind in MODEL_GRADED else options
+    return settings_of(
+        about.get("task_args"), {"task_version": about.get("task_version") or None, "grader": grading}
+    )
+
+
+def _expected(header: Record) -> int | None:
+    """A run that was stopped has no results, but names the samples that it meant to do."""
+    results, about = header.get("results") or {}, header["eval"]
+    if total := results.get("total_samples") or results.get("completed_samples"):
+        return count_of(total)
+    ids = (about.get("dataset") or {}).get("sample_ids") or []
+    return len(ids) * count_of((about.get("config") or {}).get("epochs") or 1) or None
+
+
+def _scorers(header: Record) -> Scorers:
+    """Each scorer's kind and options, by the name of its scores. Inspect numbers a second of one kind."""
+    declared = [(each["name"], each.get("options")) for each in header["eval"].get("scorers") or []]
+    results = (header.get("results") or {}).get("scores") or []
+    older = {each.get("scorer") or each["name"]: each.get("params") for each in results}
+    scorers, counts = {}, Counter[str]()
+    for name, options in declared or older.items():
+        kind = text_of(name).removeprefix("inspect_ai/")
+        short = kind.rpartition("/")[2]
+        scorers[f"{short}{counts[short] or ''}"] = kind, options or {}
+        counts[short] += 1
+    return scorers
+
+
+def _rows(log: Log, about: Record, scorers: Scorers, headline: Headline, sample: Record) -> Iterator[Record]:
+    scores, error, metadata = sample.get("scores") or {}, sample.get("error"), sample.get("metadata") or {}
+    log.reading.secrets.learn(metadata)
+    target = sample.get("target") or []
+    targets = [text_of(each) for each in (target if isinstance(target, list) else [target])]
+    prompt, text = _text(sample.get("input"), sample), None if error else _completion(sample)
+    answer = {
+        "item": name_in(sample, "id"),
+        "content": id_of([prompt, targets, sample.get("choices")]),
+        "sample": count_of(sample.get("epoch", 1)),
+        "uid": name_in(sample, "uuid", default="") or None,
+        "cluster": as_text(metadata.get(headline.cluster)),
+        "stratum": as_text(metadata.get(headline.stratum)),
+        "prompt": prompt,
+        "target": "\n".join(targets) or None,
+        "answer": text,
+        "answer_status": "error" if error else _status(sample, text),
+    } | family_in(metadata)
+    for name in dict.fromkeys([*scorers, *scores]) or ["none"]:
+        kind, options = scorers.get(name, (name, {}))
+        row = answer | {"scorer": text_of(name), "judge": _judge(about, kind, options)}
+        score = scores.get(name) or {}
+        value = score.get("value")
+        for part, each in value.items() if isinstance(value, dict) else [("", value)]:
+            if error:
+                outcome = failed(log, "error", error["message"], _number(each))
+                outcome["detail"] = outcome["reason"]
+            else:
+                outcome = _outcome(log, each, score) if score else failed(log, "ungraded", "", None)
+            check = text_of(f"{name}/{part}" if part else name)
+            yield row | outcome | {"check": check} | rebuilt(kind, options, targets)
+
+
+def _status(sample: Record, text: str | None) -> str:
+    output = sample.get("output") or {}
+    first = (output.get("choices") or [{}])[0]
+    if sample.get("limit"):
+        return "limit"
+    if first.get("stop_reason") in STOP_REASONS:
+        return STOP_REASONS[first["stop_reason"]]
+    # An agent's last turn may be a call to a tool, and some logs keep no output at all.
+    has_replied = (first or "completion" in output) and not (first.get("message") or {}).get("tool_calls")
+    return "empty" if has_replied and not (text or "").strip() else "ok"
+
+
+def _number(value: Any) -> float | None:
+    if isinstance(value, str):
+        return VALUES.get(value, WORDS.get(value.lower(), number_in(value)))
+    return figure_of(value)
+
+
+def _outcome(log: Log, value: Any, score: Record) -> Record:
+    number, why, reason = _number(value), str(score.get("explanation") or ""), score.get("reason")
+    # Before 0.3.245, a grade that could not be read was scored as incorrect.
+    if reason in {"grader_failed", "scoring_failed"} or why.startswith("Grade not found in model output"):
+        return failed(log, "grader_failed", why, number)
+    if number is None:
+        status = "ungraded" if reason == "excluded" else "grader_failed"
+        outcome = failed(
+            log, status, reason or f"the score is {value}", 0.0 if isinstance(value, str | list) else None
+        )
+        return outcome | {"category": text_of(value) if isinstance(value, str) else None}
+    if value == "N" or (reason in NO_ANSWER and not number):
+        return scored(number) | {"status": "unreadable"}
+    return scored(number)
+
+
+def _text(content: Any, sample: Record) -> str:
+    """Of a string, a list of messages, or a list of a message's parts. Reasoning and pictures have none."""
+    if isinstance(content, list):
+        return "\n".join(
+            filter(None, (_text(each.get("content", each.get("text")), sample) for each in content))
+        )
+    if isinstance(content, str) and content.startswith("attachment://"):
+        content = (sample.get("attachments") or {}).get(content.removeprefix("attachment://"), content)
+    return text_of(content or "")
+
+
+def _completion(sample: Record) -> str:
+    output = sample.get("output") or {}
+    first = [choice["message"] for choice in (output.get("choices") or [])[:1]]
+    return _text(output.get("completion") or first, sample)
+
+
+def _judge(about: Record, kind: str, options: Record) -> str | None:
+    if kind not in MODEL_GRADED:
+        return None
+    role = (about.get("model_roles") or {}).get(options.get("model_role") or "grader")
+    return _named(options.get("model") or role or about["model"])
+
+
+def _named(models: Any) -> str:
+    models = models if isinstance(models, list) else [models]
+    return ", ".join(text_of(each["model"] if isinstance(each, dict) else each) for each in models)
+
+
+def _recognises(record: Record) -> bool:
+    return isinstance(record.get("eval"), dict) and "task" in record["eval"] and "model" in record["eval"]
+
+
+FORMAT = Format(TOOL, _recognises, read, finish, frozenset({".eval"}))

@@ -1,0 +1,117 @@
+"""Which of an Inspect AI log's figures is its headline, and which grades give it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from benchproof.sources.log import Log, Record, text_of
+from benchproof.sources.run import Run, agree, figure_of
+
+ERRORS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
+GOOD = ("correct", "pass", "passed", "right", "success", "good", "safe", "a")  # of categories
+MOST_CATEGORIES = 30
+
+
+class Headline(NamedTuple):
+    scorer: str
+    part: str  # of a score that has several
+    metric: str
+    figures: dict[str, float | None]  # by metric
+    reducer: str
+    cluster: str | None  # keys of a sample's metadata
+    stratum: str | None
+
+
+def headline_of(header: Record, first_scorer: str) -> Headline:
+    """The one that the log names, or else its first."""
+    results, about = header.get("results") or {}, header["eval"]
+    named = results.get("headline") or {}
+
+    def fit(score: Record) -> tuple[bool, ...]:
+        keys = {"scorer": "scorer", "score": "name", "reducer": "reducer"}
+        return tuple(score.get(own) == named[key] for key, own in keys.items() if named.get(key))
+
+    score: Record = max(results.get("scores") or [{}], key=fit)
+    metrics: dict[str, Record] = score.get("metrics") or {}
+    options = {name: each.get("params") or each.get("options") or {} for name, each in metrics.items()}
+    totals = [
+        name for name, each in options.items() if "group_key" in each and name == each.get("all_label", "all")
+    ]
+    metric = named.get("metric") or next((name for name in [*totals, *metrics] if name not in ERRORS), "")
+    scorer = text_of(score.get("scorer") or score.get("name") or first_scorer)
+    declared = [
+        metric.get("options") or {}
+        for each in (about.get("scorers") or [])[:1]
+        for metric in each.get("metrics") or []
+        if isinstance(metric, dict)
+    ]
+    reducers = (about.get("config") or {}).get("epochs_reducer") or ["mean"]
+    own = options.get(metric, {})
+    return Headline(
+        scorer,
+        text_of(score.get("name") or scorer),
+        text_of(metric),
+        {name: figure_of(each.get("value")) for name, each in metrics.items()},
+        text_of(score.get("reducer") or reducers[0]),
+        next(
+            (text_of(each["cluster"]) for each in [*options.values(), *declared] if each.get("cluster")), None
+        ),
+        text_of(own["group_key"]) if own.get("all") == "groups" else None,
+    )
+
+
+def finish(logs: Sequence[Log]) -> None:
+    """All runs of a task are scored by the same part, or the same category, of their scorer's grades."""
+    alike = defaultdict[tuple[str, str], list[tuple[Run, Headline]]](list)
+    for log in logs:
+        for run, headline in zip(log.runs, log.kept or [], strict=True):
+            run.metric, run.figure = headline.metric, headline.figures.get(headline.metric)
+            run.reducer, run.aggregation = headline.reducer, "groups" if headline.stratum else "mean"
+            alike[run.task, headline.scorer].append((run, headline))
+    for (_, scorer), runs in alike.items():
+        rows = pl.concat(run.rows for run, _ in runs)
+        own = rows.filter(scorer=scorer) if scorer else rows
+        graded = own.filter(pl.col("category").is_not_null() | pl.col("score").is_not_null())
+        if 2 * graded["category"].count() > graded.height:
+            _score_categories(runs, graded["category"].drop_nulls().unique().sort().to_list())
+        checks = (graded if graded.height else own)["check"].unique(maintain_order=True).to_list()
+        check = _best(runs, checks or [scorer])
+        for run, _ in runs:
+            run.check, run.rows = check, run.rows.with_columns(scorer="check")
+
+
+def _best(runs: Sequence[tuple[Run, Headline]], checks: Sequence[str]) -> str:
+    """The part that the log names, or else the one that gives the log's figure."""
+    named = [check for check in checks for _, each in runs if check == f"{each.scorer}/{each.part}"]
+    if named or len(checks) == 1:
+        return [*named, *checks][0]
+    return max(checks, key=lambda check: sum(agree(run.recomputed(check), run.figure) for run, _ in runs))
+
+
+def _score_categories(runs: Sequence[tuple[Run, Headline]], categories: Sequence[str]) -> None:
+    """The score is the share of one category: a good one, the metric's own, or one that fits the log."""
+
+    def fits(category: str) -> int:
+        shares = ((run, _scored_by(run, category)["tool_score"].drop_nulls().to_numpy()) for run, _ in runs)
+        return sum(agree(float(each.mean()), run.figure) for run, each in shares if len(each))
+
+    good = [each for word in GOOD for each in categories if each.lower() == word]
+    named = [headline.metric for _, headline in runs if headline.metric in categories]
+    fitting = sorted(filter(fits, categories[:MOST_CATEGORIES]), key=fits, reverse=True)
+    chosen = next(iter([*good, *named, *fitting]), None)
+    for run, headline in runs:
+        run.rows = _scored_by(run, chosen)
+        if chosen and headline.metric in categories:
+            run.metric, run.figure = chosen, headline.figures.get(chosen, 0.0)
+
+
+def _scored_by(run: Run, category: str | None) -> pl.DataFrame:
+    has_one = pl.when(pl.col("category").is_not_null())
+    score = (pl.col("category") == category).cast(pl.Float64) if category else pl.lit(None, pl.Float64)
+    return run.rows.with_columns(
+        status=has_one.then(pl.lit("ok" if category else "ungraded")).otherwise("status"),
+        score=has_one.then(score).otherwise("score"),
+        tool_score=has_one.then(score).otherwise("tool_score"),
+    )

@@ -1,0 +1,41 @@
+"""LLMBar's `result.json`: pairs with a gold label, judged in both orders. It names no models."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from benchproof.sources.finding import EVALUATORS, absolute, folder_above, portable
+from benchproof.sources.frames import BATTLES, UNNAMED, Pair, frame_of, id_of
+from benchproof.sources.log import Format, Log, Record, has
+from benchproof.sources.style import style_of
+
+TOOL = "LLMBar"
+# Both orders' winners are already mapped back to the outputs.
+SCORES = {"1": 1.0, "2": 0.0}
+
+
+def read(log: Log) -> None:
+    judge = _judge(log)
+
+    def games(record: Record) -> Iterator[tuple[Any, ...]]:
+        outputs = record["output_1"], record["output_2"]
+        question = id_of([record.get("input"), *outputs])
+        pair = Pair(TOOL, question, *UNNAMED, judge, 1, style_of(outputs[0]), style_of(outputs[1]))
+        for order, shown_first in [("swap = False", "a"), ("swap = True", "b")]:
+            winner = (record["results"][-1].get(order) or {}).get("winner")
+            yield pair.battle(SCORES.get(str(winner)), shown_first)
+        if (gold := SCORES.get(str(record.get("label")))) is not None:
+            yield pair._replace(judge="gold").battle(gold, None, is_label=True)
+
+    log.battles = frame_of(log.each(games), BATTLES)
+
+
+def _judge(log: Log) -> str:
+    """Only the path names it: evaluators/<judge>/<prompt>/result.json."""
+    evaluators, parent = folder_above(log.path, EVALUATORS), absolute(log.path).parent
+    if evaluators and evaluators != parent:
+        return portable(parent.relative_to(evaluators).as_posix())
+    folder = log.name.rpartition("/")[0]
+    return (folder or "judge") if log.stem == "result" else log.stem.removesuffix(".result")
+
+
+FORMAT = Format(TOOL, has("output_1", "output_2", "results"), read)

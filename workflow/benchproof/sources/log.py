@@ -1,0 +1,192 @@
+"""One file as a reader sees it, with the account of what became of its rows."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import polars as pl
+
+from benchproof.core.errors import CutOffError, StudyError
+from benchproof.core.secrets import Secrets
+from benchproof.core.text import printable, whole_characters
+from benchproof.sources.finding import unpacked_name
+from benchproof.sources.frames import BATTLES
+from benchproof.sources.run import Run
+from benchproof.sources.streaming import values_in
+
+MAX_ROWS = 10_000_000
+RECORDS_TRIED = 5
+NOT_JSON = "not JSON"
+# What a record raises when it has not the shape that its tool writes.
+MISSHAPEN = (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError)
+
+Record = dict[str, Any]
+T = TypeVar("T")
+
+
+class SkipError(Exception):
+    """A row is left out, for a cause that follows a count: "of a model against itself"."""
+
+
+@dataclass
+class Reading:
+    """What all the files of one import share."""
+
+    secrets: Secrets = field(default_factory=Secrets)
+    # What was made of each file or folder that explains a log, so that it is read once.
+    companions: dict[Path, Any] = field(default_factory=dict)
+    stamped: set[int] = field(default_factory=set)
+
+
+@dataclass
+class Log:
+    path: Path
+    name: str  # from the folder that the user named
+    reading: Reading = field(default_factory=Reading)
+    holds_labels: bool = False  # The user says so.
+    is_named: bool = False  # by itself, and not through its folder
+    tool: str = ""
+    rows: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    first_skipped: dict[str, str] = field(default_factory=dict)  # where each cause first arose
+    notes: list[str] = field(default_factory=list)
+    is_cut_off: bool = False
+    simulated: bool = False
+    names_the_judge: bool = False  # Its rows do not, so its own name stands in.
+    has_no_questions: bool = False  # so that its rows are numbered instead
+    battles: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=BATTLES))
+    runs: list[Run] = field(default_factory=list)
+    kept: Any = None  # what its reader needs again, once all of the tool's logs are read
+    _values: Iterator[Any] | None = None
+
+    @property
+    def stem(self) -> str:
+        return unpacked_name(self.path).stem
+
+    @property
+    def used(self) -> int:
+        return self.rows - self.skipped.total()
+
+    def skip(self, cause: str, place: str = "", count: int = 1) -> None:
+        if count:
+            self.skipped[cause] += count
+            self.first_skipped.setdefault(cause, f"{self.name}, {place}" if place else self.name)
+
+    def note(self, sentence: str) -> None:
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+
+    def first_records(self) -> list[Record]:
+        """A few, by which to recognise the file. `values` then goes on from them."""
+        stream = values_in(self.path, self._broken)
+        first = [*islice(stream, 1)]
+        stream = self._until_cut_off(stream)
+        first += islice(stream, RECORDS_TRIED - 1)
+        self._values = chain(first, stream)
+        return [each for each in first if isinstance(each, dict)]
+
+    def values(self) -> Iterator[Any]:
+        """Once only."""
+        if self._values is None:
+            self.first_records()
+        values = self._values or iter(())
+        self.close()
+        return values
+
+    def close(self) -> None:
+        """Let go of the file, and of the records that were tried."""
+        self._values = iter(())
+
+    def _until_cut_off(self, values: Iterator[Any]) -> Iterator[Any]:
+        try:
+            yield from values
+        except CutOffError:
+            self.is_cut_off = True
+
+    def _broken(self, line: int) -> None:
+        self.rows += 1
+        self.skip(NOT_JSON, f"line {line}")
+
+    def refuse_copy(self, record: Record, *keys: str) -> None:
+        """A record that bears a clock's time is known again by that time and these keys."""
+        time = record.get("tstamp")
+        if isinstance(time, float) and time > 1e9 and not time.is_integer():
+            if (stamp := hash((time, *(str(record.get(key)) for key in keys)))) in self.reading.stamped:
+                raise SkipError("a copy of another row")
+            self.reading.stamped.add(stamp)
+
+    def shown(self, value: object, most: int = 40) -> str:
+        """Short and harmless, for a message. A key that was cut short could not be found again to hide it."""
+        text = printable(self.reading.secrets.text(text_of(value)[: 100 * most]))
+        return text if len(text) <= most else f"{text[:most]}..."
+
+    def each(
+        self, read: Callable[[Record], Iterable[T]], records: Iterable[Any] | None = None
+    ) -> Iterator[T]:
+        """All that `read` makes of each record. One that it cannot use is counted, with the cause."""
+        for record in self.values() if records is None else records:
+            self.rows += 1
+            if self.rows > MAX_ROWS:
+                raise StudyError(f"{self.path}: it has more than {MAX_ROWS:,} rows, the limit for one log.")
+            try:
+                made = list(read(record))
+                self.simulated |= record.get("simulated") is True
+            except SkipError as cause:
+                self.skip(str(cause), f"record {self.rows}")
+            except MISSHAPEN as error:
+                lacking = isinstance(error, KeyError)
+                cause_ = f"with no {self.shown(error.args[0])}" if lacking else "not as the tool writes them"
+                self.skip(cause_, f"record {self.rows}")
+            else:
+                yield from made
+
+
+class Format(NamedTuple):
+    tool: str
+    recognises: Callable[[Record], bool]  # by one of a file's first records
+    read: Callable[[Log], None]
+    # Given all of the tool's logs once they are read, since one may explain another.
+    finish: Callable[[Sequence[Log]], None] = lambda logs: None
+    suffixes: frozenset[str] = frozenset()  # of files that are known by their name alone
+
+
+@contextmanager
+def naming_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise StudyError(f"{path}: its JSON is nested too deeply. The limit is about 900 levels.") from None
+    except MISSHAPEN as error:
+        raise StudyError(f"{path}: it is not as its tool writes it ({type(error).__name__}).") from None
+
+
+def has(*keys: str) -> Callable[[Record], bool]:
+    return lambda record: all(key in record for key in keys)
+
+
+def text_of(value: object) -> str:
+    text = str(value)
+    return text if text.isascii() else whole_characters(text)
+
+
+def name_in(record: Mapping[str, Any], *keys: str, default: str | None = None) -> str:
+    """The first of these keys that is filled in."""
+    for key in keys:
+        value = record.get(key)
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        if isinstance(value, str | int) and (name := text_of(value).strip()):
+            return name
+    if default is None:
+        raise KeyError(keys[0])
+    return default
+
+
+def count_of(value: Any) -> int:
+    if not 0 <= (count := int(value)) < 2**31:
+        raise ValueError(value)
+    return count

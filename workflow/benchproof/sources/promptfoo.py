@@ -1,0 +1,257 @@
+"""promptfoo's `results.json`, or its rows as `.jsonl`: a row for each provider, prompt and test."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import polars as pl
+
+from benchproof.core.data import OVERALL
+from benchproof.core.records import digest
+from benchproof.core.secrets import is_secret
+from benchproof.sources.frames import GRADED, frame_of, id_of
+from benchproof.sources.graded import as_text, failed, family_in, scored
+from benchproof.sources.log import Format, Log, Record, count_of, name_in, text_of
+from benchproof.sources.rules import Rule
+from benchproof.sources.run import Run, Settings, settings_of
+
+TOOL = "promptfoo"
+ERROR = 2  # a row's failureReason. Its `error` is set on ordinary failures too.
+CRITERIA = {"llm-rubric", "model-graded-closedqa", "g-eval"}
+MODEL_GRADED = {*CRITERIA, "factuality", "model-graded-factuality", "answer-relevance", "select-best"}
+TESTS = {"equals": "equals", "contains": "contains", "starts-with": "begins", "regex": "pattern"}
+# How a grader's own failure begins, in logs from before the flag graderError and for graders that are code.
+FAILURES = re.compile(
+    r"Could not extract JSON|[\w-]+ produced malformed response|API (call )?error|No output$"
+    r"|Custom function threw error|Python code execution failed|Invalid regex pattern"
+)
+COUNTS = ("testPassCount", "testFailCount", "testErrorCount")
+FINISH_REASONS = {"length": "cut_off", "max_tokens": "cut_off", "content_filter": "refused"}
+
+# A provider with a prompt: its place in promptfoo's table, its name, and its settings.
+Column = tuple[int, str, tuple[tuple[str, str], ...]]
+
+
+def read(log: Log) -> None:
+    values = log.values()
+    first = next(values)
+    if _results(first) is None:
+        _read_rows(log, {}, chain([first], values))
+        return
+    for whole in chain([first], values):
+        _read_rows(log, whole, iter(_results(whole) or []))
+
+
+def _read_rows(log: Log, whole: Record, records: Iterator[Any]) -> None:
+    config = whole.get("config") or {}
+    log.reading.secrets.learn([config, whole.get("runtimeOptions"), whole.get("metadata")])
+    columns: dict[Column, int] = {}
+    rows = frame_of(log.each(partial(_rows, log, config, columns), records), GRADED)
+    about = whole["results"] if isinstance(whole.get("results"), dict) else {}
+    description = name_in(config, "description", default="")
+    for (place, model, setup), number in columns.items():
+        own = rows.filter(model=str(number)).sort("sample", maintain_order=True)
+        # Each repeat has a testIdx of its own, and the rows of two evaluations may have been joined.
+        again = (pl.col("check") == OVERALL).cum_sum().over("item")
+        run = Run(TOOL, TOOL, model, own.with_columns(sample=again.cast(pl.Int64)), [log.name], dict(setup))
+        run.check, run.metric, run.counts_rows, run.title = OVERALL, "pass rate", True, description
+        run.design = settings_of({"description": description})
+        run.origin = (
+            digest([whole.get("evalId"), about.get("timestamp"), place]) if whole.get("evalId") else ""
+        )
+        run.order = str(about.get("timestamp") or ""), f"{place:09}"
+        if counts := _counts(about, place, is_alone=len(columns) == 1):
+            run.figure, run.expected = counts[0] / sum(counts), sum(counts)
+        log.runs.append(run)
+    _tell_columns_apart(log.runs[len(log.runs) - len(columns) :])
+
+
+def _counts(about: Record, place: int, is_alone: bool) -> list[int] | None:
+    """The passes, failures and errors that promptfoo itself counted in a column."""
+    prompts, stats = about.get("prompts") or [], about.get("stats") or {}
+    if place < len(prompts) and (metrics := prompts[place].get("metrics")):
+        counts = [metrics.get(name) for name in COUNTS]
+    else:
+        counts = [stats.get(name) for name in ("successes", "failures", "errors")] if is_alone else []
+    return [count_of(each or 0) for each in counts] if any(counts) else None
+
+
+def _tell_columns_apart(runs: list[Run]) -> None:
+    """Two providers may differ only in settings that the rows do not keep."""
+    seen = Counter[str]()
+    for run in sorted(runs, key=lambda run: run.order):
+        seen[key := digest([run.model, run.setup])] += 1
+        if seen[key] > 1:
+            run.setup |= settings_of({"provider": seen[key]})
+
+
+def _results(record: Record) -> list[Any] | None:
+    results = record.get("results")
+    rows = results.get("results") if isinstance(results, dict) else results
+    return rows if isinstance(rows, list) else None
+
+
+def _setup(record: Record, config: Record) -> Settings:
+    provider, prompt = record["provider"], record["prompt"]
+    declared = [
+        each
+        for each in config.get("providers") or []
+        if isinstance(each, dict)
+        and name_in(each, "label", "id", default="") == name_in(provider, "label", "id")
+    ]
+    own = provider.get("config") or (declared[0].get("config") if len(declared) == 1 else None)
+    named = {"prompt": name_in(prompt, "label", "display", default=""), "id": provider.get("id")}
+    return settings_of(named, own if isinstance(own, dict) else None)
+
+
+def _rows(log: Log, config: Record, columns: dict[Column, int], record: Record) -> Iterator[Record]:
+    test, response, prompt = record.get("testCase") or {}, record.get("response") or {}, record["prompt"]
+    values = test.get("vars") or record.get("vars") or {}
+    log.reading.secrets.learn([record["provider"], prompt.get("config"), test, record.get("vars")])
+    model, text = name_in(record["provider"], "label", "id"), as_text(response.get("output"))
+    column = count_of(record.get("promptIdx", 0)), model, tuple(_setup(record, config).items())
+    item = _item(test, values)
+    checks = list(_checks(log, record, test, answered=text is not None and not response.get("error")))
+    overall = _overall(log, record, test, checks)
+    answer = {
+        "model": str(columns.setdefault(column, len(columns))),
+        "item": name_in(test, "description", default=f"test {item}"),
+        "content": item,
+        "sample": count_of(record.get("testIdx", log.rows)),
+        "uid": name_in(record, "id", default="")
+        or id_of([item, record.get("testIdx"), text, record["success"]]),
+        "prompt": as_text(prompt.get("raw")),
+        "answer": text,
+        "answer_status": "error" if overall["status"] == "error" else _status(response, text),
+    } | family_in(test.get("metadata"), values)
+    yield answer | overall | {"scorer": OVERALL, "check": OVERALL}
+    counts = Counter[str]()
+    # A transform has already been applied to the logged output, so a probe would skip a part of the check.
+    is_transformed = any((test.get("options") or {}).get(key) for key in ("transform", "postprocess"))
+    for assertion, outcome in (check for check in checks if check[0]):
+        scorer = name_in(assertion, "type")
+        counts[scorer] += 1
+        name = scorer if counts[scorer] == 1 else f"{scorer} {counts[scorer]}"
+        about = {"scorer": scorer, "check": name, "judge": _judge(assertion, test)}
+        yield answer | outcome | about | ({} if is_transformed else _rebuilt(assertion, values))
+        if scorer == "select-best":
+            log.note("select-best shows the answers once, in the providers' order, so order may decide it.")
+
+
+def _item(test: Record, values: Record) -> str:
+    """Tests with the same variables and other assertions are other items."""
+
+    def asked(assertion: Record) -> list[Any]:
+        own = [assertion.get(key) for key in ("type", "value", "threshold", "transform")]
+        return [*own, *map(asked, assertion.get("assert") or [])]
+
+    own = {key: value for key, value in values.items() if not key.startswith("_") and not is_secret(key)}
+    return id_of([own, [*map(asked, test.get("assert") or [])]])
+
+
+def _status(response: Record, text: str | None) -> str:
+    if response.get("isRefusal"):
+        return "refused"
+    if response.get("finishReason") in FINISH_REASONS:
+        return FINISH_REASONS[response["finishReason"]]
+    return "empty" if text is not None and not text.strip() else "ok"
+
+
+def _overall(log: Log, record: Record, test: Record, checks: list[tuple[Record, Record]]) -> Record:
+    """A grader's failure voids a row only where it could have changed the outcome."""
+    passed, grading = float(bool(record["success"])), record.get("gradingResult") or {}
+    if passed and not checks and not test.get("assert") and grading.get("reason") in (None, "No assertions"):
+        return failed(log, "ungraded", "the test has no assertion", passed)
+    counted = [outcome for assertion, outcome in checks if assertion.get("weight") != 0]
+    broken = next((outcome for outcome in counted if outcome["status"] != "ok"), None)
+    # Under a threshold, one failed assertion need not fail the test.
+    thresholds = [test, *(each for each in test.get("assert") or [] if each.get("type") == "assert-set")]
+    is_settled = any(each.get("score") == 0 for each in counted) and not any(
+        each.get("threshold") for each in thresholds
+    )
+    return broken | {"tool_score": passed} if broken and not is_settled else scored(passed)
+
+
+def _checks(log: Log, record: Record, test: Record, answered: bool) -> Iterator[tuple[Record, Record]]:
+    """Each assertion with its outcome. A row's own score blends them, and hides a grader's failure."""
+    grading = record.get("gradingResult")
+    if record.get("failureReason") == ERROR or (not grading and record.get("error")):
+        outcome = failed(log, "grader_failed" if answered else "error", record.get("error"), 0.0)
+        declared = [each for top in test.get("assert") or [] for each in top.get("assert") or [top]]
+        yield from ((assertion, outcome) for assertion in declared or [{}])
+        return
+    for result in (grading or {}).get("componentResults") or []:
+        assertion, reason = result.get("assertion") or {}, str(result.get("reason") or "")
+        if assertion.get("type", "assert-set") == "assert-set":
+            continue  # Its members follow it.
+        passed = float(bool(result["pass"]))
+        if (result.get("metadata") or {}).get("graderError") or (
+            not result.get("score") and FAILURES.match(reason)
+        ):
+            yield assertion, failed(log, "grader_failed", reason, passed)
+        else:
+            yield assertion, scored(passed)
+
+
+def _judge(assertion: Record, test: Record) -> str | None:
+    judge = assertion.get("provider") or (test.get("options") or {}).get("provider")
+    if not judge or assertion["type"].removeprefix("not-") not in MODEL_GRADED:
+        return None
+    # Only the name: a provider's config may hold a key.
+    return (
+        name_in(judge, "label", "id", "modelName", default="") or None
+        if isinstance(judge, dict)
+        else text_of(judge)
+    )
+
+
+def _rebuilt(assertion: Record, values: Record) -> Record:
+    """Nothing where code, a file or a template with logic takes part."""
+    kind, negated = assertion["type"].removeprefix("not-"), assertion["type"].startswith("not-")
+    value = assertion.get("value")
+    filled = [_filled(each, values) for each in (value if isinstance(value, list) else [value])]
+    targets = [each for each in filled if each is not None]
+    if assertion.get("transform") or len(targets) < len(filled) or not targets:
+        return {}
+    if kind in CRITERIA:
+        return {"kind": "criterion", "expected": "\n".join(targets), "negated": negated}
+    if family := re.fullmatch(r"(i?)contains(-any|-all)?", kind):
+        if family[2] and not isinstance(value, list):
+            targets = [each.strip() for each in targets[0].split(",")]
+        return Rule("contains", targets, family[2] == "-all", negated, ignore_case=bool(family[1])).columns()
+    if kind not in TESTS or isinstance(value, list):
+        return {}
+    return Rule(
+        TESTS[kind], targets, negated=negated, option=_from_javascript(targets[0]) * (kind == "regex")
+    ).columns()
+
+
+def _filled(value: object, values: Record) -> str | None:
+    def variable(match: re.Match[str]) -> str:
+        found = values.get(match[1])
+        return str(found) if type(found) in {str, int} else match[0]
+
+    if type(value) not in {str, int, float}:
+        return None
+    text = text_of(re.sub(r"\{\{\s*(\w+)\s*\}\}", variable, str(value)))
+    return None if "{{" in text or "{%" in text or text.startswith(("file://", "package:")) else text
+
+
+def _from_javascript(pattern: str) -> str:
+    """There, `$` does not match before a last newline, and letters and digits are ASCII."""
+    parts = re.sub(
+        r"\\.|\[(?:\\.|[^\]\\])*\]?|\$", lambda part: r"\Z" if part[0] == "$" else part[0], pattern
+    )
+    return f"(?a){parts}"
+
+
+def _recognises(record: Record) -> bool:
+    rows = _results(record)
+    row = rows[0] if rows else record
+    return isinstance(row, dict) and all(key in row for key in ("provider", "prompt", "success"))
+
+
+FORMAT = Format(TOOL, _recognises, read)

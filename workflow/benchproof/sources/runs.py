@@ -1,0 +1,161 @@
+"""Which logged runs are one run, which are repeats, and which are rivals."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import polars as pl
+
+from benchproof.core.records import digest
+from benchproof.sources.log import Log
+from benchproof.sources.run import Run, Settings
+
+T = TypeVar("T")
+SAMPLE = ["item", "content", "sample"]
+
+
+def grouped(things: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    groups = defaultdict[Hashable, list[T]](list)
+    for thing in things:
+        groups[key(thing)].append(thing)
+    return list(groups.values())
+
+
+def frozen(settings: Settings) -> str:
+    return json.dumps(settings, sort_keys=True)
+
+
+def distinct_runs(logs: Sequence[Log]) -> list[Run]:
+    """Each run once, however its rows were split, merged, copied, retried or scored again."""
+    runs = [run for log in logs for run in log.runs]
+    for run in runs:
+        run.rows = run.rows.with_columns(pl.col("content").fill_null(""))
+    runs.sort(key=lambda run: (run.order, run.rows.height, run.rows.hash_rows().sum()))
+
+    def execution(run: Run) -> Hashable:
+        design = {key: value for key, value in run.design.items() if not key.startswith("grader")}
+        asked = frozen(design if run.retried else run.design)
+        return run.tool, run.task, run.model, run.origin or id(run), frozen(run.setup), asked
+
+    joined = [run for parts in grouped(runs, execution) for run in _joined(parts)]
+    kept = [
+        run for same in grouped(joined, lambda run: (run.task, run.model)) for run in _without_copies(same)
+    ]
+    for tool in dict.fromkeys(run.tool for run in runs):
+        before, after = (sum(run.found for run in each if run.tool == tool) for each in (runs, kept))
+        if before > after:
+            first = next(log for log in logs if log.runs and log.runs[0].tool == tool)
+            first.note(
+                f"{before - after:,} of {tool}'s answers were copies, or were tried or scored again, "
+                "and count once."
+            )
+    return kept
+
+
+def _joined(parts: Sequence[Run]) -> list[Run]:
+    """Parts of one origin. Unless the tool retries, parts that disagree on an answer are separate runs."""
+    wholes: list[Run] = []
+    for part in parts:
+        place = next((n for n, whole in enumerate(wholes) if part.retried or _fit(whole, part)), None)
+        if place is None:
+            wholes.append(part)
+        else:
+            wholes[place] = _after(wholes[place], part)
+    return wholes
+
+
+def _fit(first: Run, second: Run) -> bool:
+    both = first.rows.join(second.rows, [*SAMPLE, "check"])
+    same = [pl.col(name).eq_missing(pl.col(f"{name}_right")) for name in ("answer", "tool_score")]
+    return bool(both.select(pl.all_horizontal(same).all()).item())
+
+
+def _after(earlier: Run, later: Run) -> Run:
+    """A later try of an answer replaces an earlier one, unless only the earlier was graded."""
+    rows = pl.concat(run.rows.with_columns(attempt=n) for n, run in enumerate([earlier, later]))
+    standing = 2 * pl.col("score").is_not_null().any().over(*SAMPLE, "attempt") + pl.col("attempt")
+    rows = rows.with_columns(standing=standing).filter(
+        pl.col("standing") == pl.col("standing").max().over(SAMPLE)
+    )
+    is_scored = later.rows["score"].count() or not earlier.rows["score"].count()
+    header = later if is_scored else earlier
+    unfinished = header.unfinished if earlier.unfinished or later.retried else ""
+    files = sorted({*earlier.files, *later.files})
+    return replace(header, rows=rows.drop("attempt", "standing"), files=files, unfinished=unfinished)
+
+
+def _without_copies(runs: Sequence[Run]) -> Iterator[Run]:
+    """Such as shards beside the log that merges them, or one run exported in two formats."""
+    kept: list[tuple[Run, set[str | None]]] = []
+    for run in sorted(runs, key=lambda run: (run.found, run.figure is not None), reverse=True):
+        ids = set(run.rows["uid"]) if len(runs) > 1 else set()
+        wholes = (other for other, its in kept if None not in ids and ids and ids <= its)
+        if not any(_is_copy(run, whole) for whole in wholes):
+            kept.append((run, ids))
+    return (run for run in runs if any(run is other for other, _ in kept))
+
+
+def _is_copy(part: Run, whole: Run) -> bool:
+    """An export may keep fewer settings, but none that differs."""
+    settings = (part.setup | part.design).items() <= (whole.setup | whole.design).items()
+    return settings and part.check == whole.check
+
+
+def with_items_told_apart(runs: Sequence[Run]) -> None:
+    """Two items of a task that share an id, but not their content, get a name each."""
+    for same in grouped(runs, lambda run: run.task):
+        items = pl.concat(run.rows.select("item", "content") for run in same).unique().sort("item", "content")
+        nth = pl.int_range(pl.len()).over("item") + 1
+        name = pl.when(pl.len().over("item") > 1).then(pl.format("{} #{}", "item", nth)).otherwise("item")
+        names = items.with_columns(name=name)
+        for run in same:
+            rows = run.rows.join(names, ["item", "content"], maintain_order="left")
+            run.rows = rows.with_columns(content="item", item="name").drop("name")  # `content` keeps the id.
+
+
+def boards_of(runs: Sequence[Run]) -> list[list[Run]]:
+    """Runs of one task are compared, unless they were scored otherwise or designed for other items."""
+    boards = []
+    for same in grouped(runs, lambda run: (run.tool, run.task)):
+        scored = [run for run in same if run.rows["score"].count()] or same
+        for run in same:
+            if not any(run is each for each in scored) and not run.members:
+                run.check, run.reducer, run.aggregation = scoring(scored[0])
+        for alike in grouped(same, scoring):
+            boards += _sharing_items(grouped(alike, lambda run: frozen(run.design)))
+    return boards
+
+
+def scoring(run: Run) -> tuple[str, str, str]:
+    return run.check, run.reducer, run.aggregation
+
+
+def _sharing_items(designs: Sequence[list[Run]]) -> list[list[Run]]:
+    boards: list[tuple[list[Run], set[str]]] = []
+    for runs in designs:
+        items = {item for run in runs for item in run.rows["item"].unique()} if len(designs) > 1 else set()
+        items |= {task for run in runs for task in run.members}
+        met = [board for board in boards if board[1] & items]
+        boards = [board for board in boards if not board[1] & items]
+        boards.append(([run for board in met for run in board[0]] + runs, items.union(*(b[1] for b in met))))
+    return [runs for runs, _ in boards]
+
+
+def with_prompts_told_apart(board: Sequence[Run]) -> None:
+    """Runs whose logs show one set-up are still rivals if they put an item in other words."""
+    for same in grouped(board, lambda run: (run.model, frozen(run.setup), frozen(run.design))):
+        wordings: list[tuple[dict[str, str], list[Run]]] = []
+        for run in same if len(same) > 1 else []:
+            asked = run.rows.group_by("content").agg(pl.struct("item", "prompt").hash().unique().sum())
+            prompts = dict(asked.rows())
+            fitting = (each for each in wordings if all(each[0].get(i, p) == p for i, p in prompts.items()))
+            if (wording := next(fitting, None)) is None:
+                wordings.append(wording := ({}, []))
+            wording[0].update(prompts)
+            wording[1].append(run)
+        for _, runs in wordings if len(wordings) > 1 else []:
+            words = digest(sorted({str(prompt) for run in runs for prompt in run.rows["prompt"]}))
+            for run in runs:
+                run.setup = run.setup | {"wording": json.dumps(words)}

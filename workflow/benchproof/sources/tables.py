@@ -1,0 +1,174 @@
+"""From logged runs to the core tables of runs, items, answers and grades."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from benchproof.core.data import ANSWER, ITEM, Data, columns_of
+from benchproof.core.scale import Scale
+from benchproof.core.secrets import Secrets
+from benchproof.core.wording import some
+from benchproof.sources.hiding import with_safe_names, with_safe_texts
+from benchproof.sources.log import Log
+from benchproof.sources.names import Name, names_of
+from benchproof.sources.run import Run, agree
+from benchproof.sources.runs import (
+    boards_of,
+    distinct_runs,
+    grouped,
+    with_items_told_apart,
+    with_prompts_told_apart,
+)
+
+SHARES = {"accuracy", "acc", "acc_norm", "exact_match"}  # metrics
+RARE = 0.25  # If fewer grades than this lie outside 0 to 1, they are slips, and not another scale.
+TEXTS = ("prompt", "target", "answer", "detail", "reason", "expected", "rule")
+
+
+def tables_of(logs: Sequence[Log], secrets: Secrets) -> Data:
+    if not (runs := distinct_runs(logs)):
+        return Data()
+    with_items_told_apart(runs)
+    boards = boards_of([run for run in runs if not run.members])
+    for board in boards:
+        with_prompts_told_apart(board)
+        _set_scale(board)
+    _measure_groups(runs)
+    for board in boards_of([run for run in runs if run.members]):
+        _set_scale(board)
+        boards.append(board)
+    names = names_of(boards, secrets)
+    repeats = grouped(sorted(runs, key=lambda run: names[id(run)]), lambda run: names[id(run)][:2])
+    table = pl.DataFrame([_run_row(same, runs, names) for same in repeats], columns_of("runs"))
+    rows = pl.concat(_rows_of(same, names[id(same[0])]) for same in repeats)
+    for columns in (["item"], ["judge"], ["family", "control_for"], ["cluster"], ["stratum"], ["scorer"]):
+        rows = with_safe_names(rows, secrets, *columns)
+    rows = with_safe_texts(rows, secrets, *TEXTS, "check")
+    table = with_safe_texts(table, secrets, "files", "check", "metric", "reducer")
+    return replace(normalised(table, rows), notes=[*_notes(repeats, table)])
+
+
+def normalised(runs: pl.DataFrame, rows: pl.DataFrame) -> Data:
+    """From a row for each grade, with the columns of `frames.GRADED`."""
+    answers = rows.unique(ANSWER, keep="first", maintain_order=True)
+    items = answers.unique(ITEM, keep="first", maintain_order=True)
+    answers = answers.with_columns(
+        status=pl.col("answer_status").fill_null("ok"),
+        prompt=pl.when(pl.col("prompt") != pl.col("prompt").first().over(ITEM)).then("prompt"),
+    )
+    return Data(
+        runs,
+        items.select(*columns_of("items")),
+        answers.select(*columns_of("answers")),
+        rows.select(*columns_of("grades")),
+    )
+
+
+def _members(group: Run, runs: Sequence[Run]) -> list[Run]:
+    return [run for run in runs if run.origin == group.origin and run.task in group.members]
+
+
+def _pooled(group: Run, runs: Sequence[Run]) -> Run:
+    """A group as one run, in which each task is a stratum."""
+    rows = [
+        run.rows.filter(check=group.check).with_columns(
+            item=pl.format("{}/{}", pl.lit(run.task), "item"), stratum=pl.lit(run.task)
+        )
+        for run in _members(group, runs)
+    ]
+    return replace(group, rows=pl.concat([group.rows, *rows]))
+
+
+def _measure_groups(runs: Sequence[Run]) -> None:
+    """A log does not say whether a group weighs its tasks by their size, but its figure does."""
+    for group in (run for run in runs if run.members):
+        members, whole = _members(group, runs), _pooled(group, runs)
+        group.expected = sum(run.expected or run.found for run in members)
+        group.setup = {key: value for run in members for key, value in run.setup.items()}
+        group.design = {key: value for run in members for key, value in run.design.items()}
+        if any(run.aggregation == "corpus" and run.check == group.check for run in members):
+            group.aggregation = "corpus"
+        elif not agree(whole.recomputed(), group.figure) and agree(
+            replace(whole, aggregation="groups").recomputed(), group.figure
+        ):
+            group.aggregation = "groups"
+        _set_scale([whole])
+        group.scale = whole.scale
+
+
+def _set_scale(board: Sequence[Run]) -> None:
+    scores = pl.concat(run.rows.filter(check=run.check)["score"] for run in board).drop_nulls()
+    outside = ~pl.col("score").is_between(0, 1)
+    strays = scores.to_frame().select(outside.mean()).item()
+    if any(run.metric in SHARES for run in board) and 0 < (strays or 0) < RARE:
+        scores = scores.filter(scores.is_between(0, 1))
+        for run in board:
+            stray = pl.when(outside & (pl.col("check") == run.check))
+            run.rows = run.rows.with_columns(
+                status=stray.then(pl.lit("out_of_range")).otherwise("status"),
+                reason=stray.then(pl.format("the score is {}", "score")).otherwise("reason"),
+                score=stray.then(None).otherwise("score"),
+            )
+    stated = [end for run in board for end in run.scale or ()]
+    ends = [*stated, *(scores.sort()[[0, -1]] if len(scores) else [])] or [0, 1]
+    for run in board:
+        run.scale = Scale(min(ends), max(ends)) if stated else Scale.holding(min(ends), max(ends))
+
+
+def _run_row(repeats: Sequence[Run], runs: Sequence[Run], names: Mapping[int, Name]) -> dict[str, Any]:
+    first, name = repeats[0], names[id(repeats[0])]
+    members = sorted(
+        {names[id(run)][:2] for group in repeats if group.members for run in _members(group, runs)}
+    )
+    wholes = [_pooled(run, runs) if run.members else run for run in repeats]
+    recomputed = [None if run.aggregation == "corpus" else run.recomputed() for run in wholes]
+    figures = [own if run.figure is None else run.figure for run, own in zip(wholes, recomputed, strict=True)]
+    sizes = [run.found for run in wholes]
+    assert first.scale
+    return {
+        **name._asdict(),
+        "tool": first.tool,
+        "files": some(sorted({file for run in repeats for file in run.files})),
+        "members": json.dumps(members) if members else None,
+        **{key: getattr(first, key) for key in ("check", "reducer", "aggregation", "higher_is_better")},
+        "metric": next((run.metric for run in repeats if run.metric), None),
+        **dict(zip(["scale_low", "scale_high"], map(float, first.scale), strict=True)),
+        "rows_expected": sum(run.expected or size for run, size in zip(wholes, sizes, strict=True)),
+        "rows_found": sum(sizes),
+        "unfinished": next((run.unfinished for run in repeats if run.unfinished), None),
+        "tool_score": _weighted(figures, sizes),
+        "recomputed": _weighted(recomputed, sizes),
+    }
+
+
+def _weighted(figures: Sequence[float | None], sizes: Sequence[int]) -> float | None:
+    known = [
+        (figure, max(size, 1e-9)) for figure, size in zip(figures, sizes, strict=True) if figure is not None
+    ]
+    if len(known) < 2:
+        return known[0][0] if known else None
+    return sum(figure * size for figure, size in known) / sum(size for _, size in known)
+
+
+def _rows_of(repeats: Sequence[Run], name: Name) -> pl.DataFrame:
+    """An item's samples count from 0, through all the runs that had it."""
+    rows = pl.concat(run.rows.with_columns(rerun=pl.lit(n, pl.Int64)) for n, run in enumerate(repeats))
+    sample = (pl.col("rerun") * 2**32 + pl.col("sample")).rank("dense").over("item") - 1
+    rows = rows.with_columns(task=pl.lit(name.task), model=pl.lit(name.model), sample=sample.cast(pl.Int64))
+    return rows.sort("item", "sample", maintain_order=True)
+
+
+def _notes(repeats: Sequence[Sequence[Run]], table: pl.DataFrame) -> Iterator[str]:
+    again = [
+        model
+        for same, model in zip(repeats, table["model"], strict=True)
+        if sum(run.rows["item"].n_unique() for run in same)
+        > pl.concat(run.rows["item"] for run in same).n_unique()
+    ]
+    if again:
+        yield f"Runs with one set-up count as repeats: those of {some([*dict.fromkeys(again)])}."
+    if table["setup"].str.len_chars().sum():
+        yield "Runs that differ in their set-up are rivals, named by what differs. runs.csv has the settings."

@@ -1,0 +1,19 @@
+# Needs the logs and labels that the config names; gives the core tables, under data/.
+
+IMPORTS = {each.name: each for each in STUDY.imports.values()}
+
+
+for name, (_, logs, labels) in IMPORTS.items():
+
+    rule:
+        name:
+            f"import_{name}"
+        input:
+            logs=[*map(source, logs)],
+            labels=[source(labels)] if labels else [],
+        output:
+            imported=directory(data_of(name)),
+        params:
+            **step("runtime.importing:import_logs"),
+        shell:
+            STEP

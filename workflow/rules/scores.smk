@@ -1,0 +1,31 @@
+# Needs the core tables of the logs; gives the leaderboard, the claims, and the topic's findings and figures.
+
+TOPICS.append("scores")
+
+
+rule analyse_runs:
+    input:
+        **logs_of("scores"),
+    output:
+        **tables("scores", "leaderboard", "graders"),
+        claims=f"{RESULTS}/claims.csv",
+        result=findings_of("scores"),
+    group:
+        "scores"
+    params:
+        **step("scores.analysis:analyse", margin=STUDY.scores.margin),
+    shell:
+        STEP
+
+
+rule plot_runs:
+    input:
+        **tables("scores", "leaderboard"),
+    output:
+        figures=figures_of("scores"),
+    group:
+        "scores"
+    params:
+        **step("scores.figures:draw_figures", style=STUDY.figures),
+    shell:
+        STEP
