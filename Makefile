@@ -20,7 +20,7 @@ quick: .venv/installed-dev
 	$(BIN)/pytest --quick -n auto $(ARGS)
 
 test: .venv/installed-dev .venv/node_modules/axe-core
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 # The quick tests, on the oldest release of each dependency that pyproject.toml admits.
 floors: .venv/installed-dev

@@ -15,7 +15,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchproof.core.errors import UnreadableError
-from benchproof.llm.reading import without_reasoning
+from benchproof.replies.reading import without_reasoning
 from benchproof.svg import clean, worker
 from benchproof.svg.find import find_svg
 from support.chromium import VISIBLE_SHARE, Painter, differing_share, opened, painter

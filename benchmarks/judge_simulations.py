@@ -11,7 +11,7 @@ import numpy as np
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from benchproof.stats.sequential import cases_needed, cases_needed_at, shown_below
-from swap.arena import audit, bias, board, simulate, verdict
+from swap.arena import audit, bias, board, outcome_of, simulate
 
 STRENGTHS = np.linspace(1, -1, 6)
 FAIR = {
@@ -20,6 +20,7 @@ FAIR = {
     "1,000 lone battles": {"questions": 1000, "each": 1, "labelled": 0.2},
     "30 questions, all labelled": {"questions": 30, "each": 10, "knack": 1, "labelled": 1},
 }
+FLAWS = ("fault", "weakness")
 PLANTED = {"position": {"first": 0.4}, "longer": {"longer": 1.5}, "own family": {"own": 1.5}}
 
 
@@ -28,7 +29,7 @@ def fair_judge(rng, studies, setting):
     seen = defaultdict(list)
     for _ in range(studies):
         result = audit(*simulate(rng, STRENGTHS, **setting))
-        seen["accused"].append(any(each.outcome == "fault" for each in result.verdicts))
+        seen["accused"].append(any(each.outcome in FLAWS for each in result.verdicts))
         seen["sample doubted"].append(any("no random sample" in limit for limit in result.limits))
         for method in ("raw", "fitted", "controlled", "labelled"):
             truth = board(huge, method)
@@ -58,9 +59,7 @@ def main(studies=1000, seed=0):
         results = (
             audit(*simulate(rng, STRENGTHS, 1000, 1, labelled=0.3, **planted)) for _ in range(studies // 5)
         )
-        print(
-            f"Found, {planted}: {np.mean([verdict(each, words).outcome == 'fault' for each in results]):.0%}"
-        )
+        print(f"Found, {planted}: {np.mean([outcome_of(each, words) in FLAWS for each in results]):.0%}")
     print(f"Falsely robust when pairs are added, up to 5,000: {added_until_robust(rng, 5 * studies):.1%}")
     for rate in (0.005, 0.01, 0.03):
         pairs = cases_needed_at(0.05, rate)

@@ -16,7 +16,8 @@ from benchproof.graders.language.interface import Check
 
 from benchproof.director import suite
 from benchproof.director.checks import sub_checks
-from benchproof.director.items import BUNDLED, FOLDER, Item, PromptCraft, ShotList
+from benchproof.director.film.items import BUNDLED, FOLDER, PromptCraft, ShotList
+from benchproof.director.items import Item
 from benchproof.graders.language import nli
 
 SHOTS, PROMPT_SENTENCES = 5, 2

@@ -9,7 +9,7 @@ from statistics import fmean
 
 import numpy as np
 
-from benchproof.director.items import FOLDER
+from benchproof.director.film.items import FOLDER
 from benchproof.director.labels import Labelled, read_labels
 from benchproof.graders.language import nli
 from benchproof.graders.language.entailment import COMMERCIAL, DEFAULT, Weights, log_odds

@@ -29,7 +29,7 @@ grid:
   extractor: "simulated:extractor"
   picture_size: 400
   # With real judges these cost calls, so they are off unless named.
-  checks: {repeats: 1, mirror: true, known_answers: true, drawings: 30}
+  checks: {repeats: 1, mirror: true, known_answers: true, drawings: 48}
   # A text task beside the drawings. Only `tuned` has memorised how many r's there are in strawberry.
   twins:
     items: resources/twins/letters.csv

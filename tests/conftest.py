@@ -30,6 +30,9 @@ def pytest_collection_modifyitems(config, items):
         ]
         config.hook.pytest_deselected(items=slow)
         items[:] = [item for item in items if item not in slow]
+    # One worker runs the default study at once, and no other waits for it.
+    if first := next((item for item in items if "control" in item.fixturenames), None):
+        items.sort(key=lambda item: 0 if item is first else 2 if "control" in item.fixturenames else 1)
 
 
 def pytest_terminal_summary(terminalreporter):

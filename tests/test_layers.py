@@ -9,7 +9,7 @@ from benchproof.paths import PACKAGE
 ROWS = [
     {"paths", "__version__"},
     {"core"},
-    {"files", "stats", "svg"},
+    {"files", "stats", "svg", "replies"},
     {"llm"},
     {"graders"},
     {"sources"},

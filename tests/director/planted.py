@@ -64,4 +64,4 @@ def audit(items, answers, function=None):
 
 
 def verdict_on(result, subject="graders.py:grade"):
-    return next(verdict for verdict in result.verdicts if verdict.subject == subject)
+    return next(verdict for verdict in [*result.verdicts, *result.unchecked] if verdict.subject == subject)

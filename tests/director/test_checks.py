@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchproof.director.checks import sub_checks
-from benchproof.director.items import Frame, PromptCraft, ShotList
+from benchproof.director.film.items import Frame, PromptCraft, ShotList
 from benchproof.graders.language import keyword, rules
 from benchproof.graders.protocol import Question
 

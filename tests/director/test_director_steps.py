@@ -16,9 +16,9 @@ from benchproof.core.errors import StudyError, UnreadableError
 from benchproof.core.records import write_json
 from benchproof.director import scoring
 from benchproof.director.answers import load_answers, read_sheet
-from benchproof.director.chat_scorer import read_grade
-from benchproof.director.freeze import picture_to_send
-from benchproof.director.items import PromptCraft
+from benchproof.director.film.chat_scorer import read_grade
+from benchproof.director.film.items import PromptCraft
+from benchproof.director.film.sending import picture_to_send
 from benchproof.director.labels import read_labels
 from benchproof.director.rulings import question
 from benchproof.graders.language import keyword
@@ -66,7 +66,7 @@ def test_a_blank_answer_is_empty_and_an_absent_one_is_missing(tmp_path):
     )
     assert [(answer.model, answer.item, answer.status) for answer in read_sheet(sheet, ITEMS, ["a03"])] == [
         ("GPT", "a01", "ok"),
-        ("GPT", "a02", "no_answer"),
+        ("GPT", "a02", "empty"),
         ("other", "a01", "no_answer"),
         ("other", "a02", "no_answer"),
     ]

@@ -56,7 +56,7 @@ def test_the_pilots_one_false_alarm_scores_as_published(study, server, shared_da
     interval = [float(rates["false_alarms"][end]) for end in ("ci_low", "ci_high")]
     assert interval == pytest.approx(stats.binomtest(1, 6).proportion_ci())
     assert [(row["items"], row["score"]) for row in rows(study, "summary", task="shotlist")] == [("0", "")]
-    assert "grok scores 0.917 on 12 items" in findings(study)["headlines"][0]
+    assert "On QC on words, grok scores 91.7%" in findings(study)["answers"][0]
     assert not findings(study)["simulated"]
 
 

@@ -8,7 +8,21 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchproof.director import leaderboard, rubric
-from benchproof.director.uncertainty import mean_interval, paired_interval, sign_flip_p
+from benchproof.stats.bounded import paired_mean, share_interval
+from benchproof.stats.sign_flip import sign_flip_p
+
+
+def mean_interval(scores):
+    return share_interval(np.array(scores))[1:3]
+
+
+def paired_interval(differences):
+    (_, low, high), p = paired_mean(np.array([differences]), 1)
+    return low[0], high[0], p[0]
+
+
+def claims(table):
+    return leaderboard.standing_of(leaderboard.item_scores(table)).claims
 
 
 def checks(scorer="rules", **models):
@@ -41,7 +55,7 @@ def test_the_interval_covers_a_skewed_mean(items):
 @given(st.lists(st.integers(-6, 6), min_size=2, max_size=8))
 def test_the_paired_test_is_scipys(sixths):
     exact = stats.permutation_test([sixths], np.sum, permutation_type="samples", n_resamples=np.inf)
-    assert sign_flip_p([sixth / 6 for sixth in sixths]) == pytest.approx(exact.pvalue)
+    assert sign_flip_p(np.array(sixths) / 6) == pytest.approx(exact.pvalue)
 
 
 def test_failed_calls_and_abstentions_are_neither_zero_nor_one():
@@ -55,7 +69,7 @@ def test_an_item_on_which_the_judges_call_failed_has_no_score():
         pl.col("status").replace("abstained", "scorer_failed")
     )
     assert leaderboard.summary(table).select("items", "score", "missing").row(0) == (1, 0.5, 1)
-    assert leaderboard.comparisons(table).select("items", "difference").row(0) == (1, 0)
+    assert claims(table).select("items", "difference").row(0) == (1, 0)
 
 
 @given(st.lists(st.none() | st.lists(st.sampled_from([0, 1, None]), min_size=1, max_size=6), max_size=8))
@@ -66,24 +80,23 @@ def test_the_points_lost_add_up_to_the_score(items):
 
 
 @pytest.mark.parametrize(
-    ("wins", "losses", "outcome"),
-    [
-        (0, 0, "too_few_items"),
-        (5, 0, "too_few_items"),
-        (6, 0, "a_ahead"),
-        (0, 6, "b_ahead"),
-        (7, 3, "not_separated"),
-    ],
+    ("wins", "losses", "fate"),
+    [(0, 0, "not_shown"), (5, 0, "not_shown"), (6, 0, "holds"), (0, 6, "holds"), (7, 3, "not_shown")],
 )
-def test_two_models_are_separated_only_when_the_items_can_do_it(wins, losses, outcome):
+def test_two_models_are_separated_only_when_the_items_can_do_it(wins, losses, fate):
     a = [[1]] * wins + [[0]] * losses + [[1]] * 4
     b = [[0]] * wins + [[1]] * losses + [[1]] * 4
-    assert leaderboard.comparisons(checks(a=a, b=b))["outcome"].item() == outcome
+    assert claims(checks(a=a, b=b))["model_a", "fate"].row(0) == ("b" if losses > wins else "a", fate)
 
 
 def test_more_models_raise_the_bar():
-    table = leaderboard.comparisons(checks(a=[[1]] * 6, b=[[0]] * 6, c=[[0]] * 6))
-    assert table.select("p", "p_adjusted", "outcome").row(0) == (2 / 64, 6 / 64, "too_few_items")
+    table = claims(checks(a=[[1]] * 6, b=[[0]] * 6, c=[[0]] * 6))
+    assert table.select("p_adjusted", "fate").row(0) == (pytest.approx(6 / 64), "not_shown")
+
+
+def test_a_lead_that_undecided_checks_could_undo_is_not_shown():
+    table = claims(checks(a=[[1, None, None]] * 30, b=[[0, 1, 1]] * 30))
+    assert table["model_a", "fate", "under"].row(0) == ("a", "not_shown", leaderboard.UNDECIDED)
 
 
 @pytest.mark.parametrize(("items", "established"), [(3, False), (8, True)])
@@ -114,18 +127,17 @@ def test_abstaining_cannot_raise_accuracy_and_a_failed_call_cannot_lower_it():
 
 
 @given(st.lists(st.integers(-6, 6), min_size=1, max_size=12))
-def test_the_interval_of_a_difference_holds_it_and_crosses_zero_only_where_the_test_fails(sixths):
+def test_the_interval_of_a_difference_holds_it_and_holds_zero_where_the_test_fails(sixths):
     differences = [sixth / 6 for sixth in sixths]
-    p = sign_flip_p(differences)
-    low, high = paired_interval(differences, p)
+    low, high, p = paired_interval(differences)
     assert low - 1e-9 <= np.mean(differences) <= high + 1e-9
-    assert low <= 0 <= high if p >= 0.05 else not low < 0 < high
+    assert p < 0.05 or low <= 0 <= high
 
 
 def test_the_interval_of_a_rare_difference_covers_it():
     def covers(wins):
         differences = [1.0] * wins + [0.0] * (40 - wins)
-        low, high = paired_interval(differences, sign_flip_p(differences))
+        low, high, _ = paired_interval(differences)
         return low <= 0.1 <= high
 
     assert sum(stats.binom.pmf(wins, 40, 0.1) for wins in range(20) if covers(wins)) >= 0.95
@@ -134,9 +146,9 @@ def test_the_interval_of_a_rare_difference_covers_it():
 @pytest.mark.parametrize(("wins", "losses"), [(30, 0), (60, 15), (420, 330)])
 def test_p_has_no_floor_above_a_large_leaderboards_threshold(wins, losses):
     exact = stats.binomtest(wins, wins + losses).pvalue
-    assert sign_flip_p([0.5] * wins + [-0.5] * losses) == pytest.approx(exact, rel=0.02, abs=0)
+    assert sign_flip_p(np.array([0.5] * wins + [-0.5] * losses)) == pytest.approx(exact, rel=0.02, abs=0)
 
 
-def test_many_items_have_the_same_interval_without_the_spline():
+def test_many_items_have_the_same_interval():
     exact = stats.binomtest(30, 3000).proportion_ci()
     assert mean_interval([1.0] * 30 + [0.0] * 2970) == pytest.approx(exact)

@@ -1,5 +1,6 @@
 """Other tools' logs: their checks rebuilt, and their failures counted."""
 
+import json
 from dataclasses import replace
 
 import polars as pl
@@ -35,16 +36,48 @@ def test_the_rebuilt_checks_give_every_logged_grade(shared_data, folder, reprodu
 def test_a_grader_that_cannot_be_probed_is_named(promptfoo):
     result = logged.audit_logs(read_logs([promptfoo]))
     assert result.tables["summary"].is_empty()  # A log is scored once, by the scores audit.
-    verdicts = {verdict.subject: verdict for verdict in result.verdicts}
-    assert "cannot be rebuilt" in verdicts["select-best"].sentence
-    assert (verdicts["llm-rubric"].outcome, verdicts["contains"].outcome) == ("open", "fault")
+    takes = {each.subject: each.takes for each in result.unchecked}
+    assert "could not be rebuilt" in takes["select-best"]
+    assert "calls to" in takes["llm-rubric"]
+    assert [(each.subject, each.outcome) for each in result.verdicts] == [("contains", "weakness")]
+
+
+@pytest.mark.parametrize(
+    ("answer", "count", "outcome"),
+    [
+        ("It is Lisbon.", 1, "weakness"),
+        ("It is lisbon.", 1, "fault"),
+        ("It is not Lisbon.", 1, "weakness"),
+        ("It is not Lisbon.", 30, "fault"),
+    ],
+)
+def test_a_probe_is_a_fault_in_a_log_only_if_real_answers_pay_for_it(tmp_path, answer, count, outcome):
+    """One denial could not undo the lead. Thirty could."""
+    check = {"type": "contains", "value": "Lisbon"}
+    replies = {
+        "good": [answer] * count + ["It is Lisbon."] * (40 - count),
+        "bad": ["Porto."] * 30 + ["Lisbon."] * 10,
+    }
+    rows = [
+        {
+            **{"provider": {"id": model}, "prompt": {"raw": f"Capital {n}?"}, "success": "Lisbon" in text},
+            **{"testCase": {"vars": {"n": n}, "assert": [check]}, "response": {"output": text}},
+            "gradingResult": {"componentResults": [{"pass": "Lisbon" in text, "assertion": check}]},
+        }
+        for model, texts in replies.items()
+        for n, text in enumerate(texts)
+    ]
+    (tmp_path / "results.json").write_text(json.dumps({"results": rows}))
+    result = logged.audit_logs(read_logs([tmp_path]))
+    assert [each.outcome for each in result.verdicts] == [outcome]
+    assert any(case.texts.get("Answer") == answer for case in result.cases) == (outcome == "fault")
 
 
 def test_a_check_that_does_not_give_its_logged_grades_is_not_probed(promptfoo):
     logs = read_logs([promptfoo])
     result = logged.audit_logs(replace(logs, grades=logs.grades.with_columns(score=1 - pl.col("score"))))
     assert result.tables["probes"].is_empty()
-    assert any("differ from the log" in v.sentence and v.outcome == "open" for v in result.verdicts)
+    assert any(each.subject == "contains" and "not be rebuilt" in each.takes for each in result.unchecked)
 
 
 def test_logged_answers_go_to_the_users_items_by_prompt_or_id(shared_data, tmp_path):

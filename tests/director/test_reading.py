@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.director.items import CODES
-from benchproof.director.reading import as_text, read_inspection, read_prompt, read_shots, seconds
+from benchproof.director.film.items import CODES
+from benchproof.director.film.reading import as_text, read_inspection, read_prompt, read_shots, seconds
 
 SHOTS = [{"beat_id": 1, "visual": "A [red] ball {rolls}"}, {"beat_id": 2, "visual": "It stops"}]
 ARRAY = json.dumps(SHOTS, indent=2)

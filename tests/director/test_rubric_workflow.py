@@ -60,7 +60,7 @@ def test_a_rubric_with_code_a_judge_and_a_rewriter(study, server, tmp_path):
 
     study.run(config, "findings/director.json")
     assert Counter(request.model for request in server.take()) == {"writer": 4, "judge": 4}
-    assert "judge was not probed" in (study.results / "findings/director.json").read_text()
+    assert "`probes: true` under director" in (study.results / "findings/director.json").read_text()
 
     director["rewriter"] = "lab:rewriter"
     study.run(config, "plan")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from benchproof.core.answers import Grade
 from benchproof.core.errors import StudyError
-from benchproof.director.items import FOLDER
+from benchproof.director.film.items import FOLDER
 from benchproof.director.rulings import question
 from benchproof.graders.language import entailment, keyword, nli, rules
 from benchproof.graders.language.words import windows

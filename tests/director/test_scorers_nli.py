@@ -5,7 +5,7 @@ import json
 import pytest
 
 from benchproof.core.answers import Grade
-from benchproof.director.items import FOLDER
+from benchproof.director.film.items import FOLDER
 from benchproof.director.rulings import question
 from benchproof.graders.language import nli
 

@@ -7,10 +7,11 @@ from collections import Counter
 import pytest
 
 from benchproof.core.errors import StudyError
-from benchproof.director import items, suite
-from benchproof.director.item_text import required_nouns
-from benchproof.director.items import TASKS, PromptCraft
-from benchproof.director.prompts import prompt
+from benchproof.director import suite
+from benchproof.director.film import items
+from benchproof.director.film.item_text import required_nouns
+from benchproof.director.film.items import TASKS, PromptCraft
+from benchproof.director.film.prompts import prompt
 from benchproof.director.rulings import question
 from benchproof.graders.language import rules
 

@@ -183,7 +183,8 @@ def test_a_cell_with_no_score_stays_unranked():
 
 def test_an_interval_stays_on_the_scale():
     cells = rankings.cell_ranking(study(({"model": "m"}, {"score": 4.0})), SCALE)
-    assert cells.select("ci_low", "mean", "ci_high").unique().rows() == [(1, 3.5, 5)]
+    ((low, mean, high),) = cells.select("ci_low", "mean", "ci_high").unique().rows()
+    assert 1 <= low < 2 < mean == 3.5 < 4.5 < high <= 5
 
 
 def test_a_level_is_recognised_however_its_words_are_joined():

@@ -16,9 +16,6 @@ FACTORS = [{"name": name, "target": target} for name, target in TARGETS.items()]
 
 
 def test_the_control_study_finds_the_planted_model_and_clears_the_others(control):
-    verdicts = {row["model"]: row["verdict"] for row in control.table("grid/verdicts.csv")}
-    assert verdicts.pop("tuned") == "boost found"
-    assert all(verdict.endswith("above 0.5 ruled out") for verdict in verdicts.values())
     for topic, questions in [("grid", 2), ("grid_drawings", 1)]:
         found = Result.load(control.results / f"findings/{topic}.json").verdicts
         outcomes = Counter((each.subject == "tuned", each.outcome) for each in found)

@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Result
 from benchproof.grid.judges.calls import Planned, mirror, subsample
-from benchproof.llm.reading import READING_ATTEMPTS
+from benchproof.replies.reading import READING_ATTEMPTS
 from benchproof.runtime.config import validate
 from benchproof.svg.renderer import Renderer
 from support.server import plausible

@@ -4,8 +4,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+from benchproof.core.families import are_related
+from benchproof.core.results import Unchecked
+from benchproof.core.scale import Scale
 from benchproof.grid.drawings.table import Drawings
-from benchproof.grid.inference.units import Units
 from benchproof.grid.judges import panel, probes
 from benchproof.grid.judges.verdicts import verdicts_from
 
@@ -67,13 +69,13 @@ def test_judges_of_one_family_cannot_check_each_other():
     ],
 )
 def test_families(first, second, related):
-    assert panel.same_family({"model": first}, {"model": second}) == related
+    assert are_related(first, second, {}) == related
 
 
 def test_a_family_in_the_config_outranks_the_names():
     gpt, tuned = {"model": "lab:openai/gpt-5"}, {"model": "lab:my-model", "family": "OpenAI"}
-    assert panel.same_family(gpt, tuned)
-    assert not panel.same_family(gpt | {"family": "a"}, gpt | {"family": "b"})
+    assert are_related("j", "m", {"j": gpt, "m": tuned})
+    assert not are_related("j", "m", {"j": gpt | {"family": "a"}, "m": gpt | {"family": "b"}})
 
 
 def test_a_constant_lead_lowers_agreement_between_judges_but_not_with_oneself():
@@ -93,14 +95,14 @@ def test_ceiling():
     ]
 
 
-def test_a_taste_for_facing_right_shows_although_it_cancels_in_the_mean():
+def test_a_liking_for_facing_right_shows_although_it_cancels_in_the_mean():
     drawings = rated_by(j=fair)
     was_left = pl.col("facing") == "left"
     mirrored = drawings.verdicts.with_columns(
         score=pl.col("score") + pl.when(was_left).then(0.5).otherwise(-0.5),
         facing=pl.when(pl.col("first_level") != "a").then(pl.lit("right")),
     )
-    assert probes.mirror_changes_table(drawings, mirrored)["estimate"].to_list() == pytest.approx([0, 0.5])
+    assert probes.mirror_changes_table(drawings, mirrored, 4)["estimate"].to_list() == pytest.approx([0, 0.5])
     facing = probes.mirror_facing_table(drawings, mirrored)
     assert facing.select("drawings", "flipped", "failed").rows() == [(128, 64, 32)]
 
@@ -118,7 +120,7 @@ def assessed(drawings, **extra):
         "judge_ceiling": panel.ceiling_table(drawings, 5),
         "judge_preferences": panel.preference_table(drawings, entries(j="lab:acme/judge")),
     }
-    return list(verdicts_from(tables | extra, 0.05, 0.25, Units(1, 5)))
+    return list(verdicts_from(tables | extra, 0.05, 0.25, Scale(1, 5)))
 
 
 @pytest.mark.slow
@@ -138,18 +140,17 @@ def test_the_verdict_names_the_fault(judge, words):
 
 def test_a_lone_judge_is_not_cleared():
     ceiling, favour = assessed(rated_by(j=fair))
-    assert (ceiling.outcome, favour.outcome) == ("clean", "open")
-    assert "same family as acme/small" in favour.sentence
-    assert "160 drawings" in favour.next_step
+    assert (ceiling.outcome, type(favour)) == ("clean", Unchecked)
+    assert "a judge of another family" in favour.takes
 
 
 def test_a_judge_too_noisy_to_show_a_favour_is_not_cleared_of_one():
     table = {"judge": "j", "model": "m", "own_family": True, "drawings": 40, "p": 0.6, "p_adjusted": 0.6}
     noisy = pl.DataFrame(table | {"estimate": 0.05, "ci_low": -0.35, "ci_high": 0.45})
     favour = assessed(rated_by(j=fair), judge_preferences=noisy)[-1]
-    # The interval must halve, which takes four times the drawings.
+    # To halve the interval, with 80% power, takes 4 * (1 + 0.84 / 1.96) ** 2 times the drawings.
     assert (favour.outcome, favour.estimate.high) == ("open", 0.45)
-    assert "120 more drawings" in favour.next_step
+    assert "290 more drawings" in favour.next_step
 
 
 def test_faults_that_the_extra_calls_show():
@@ -158,7 +159,7 @@ def test_faults_that_the_extra_calls_show():
     twins = pl.DataFrame({"judge": "j", "clean_rating": [5] * 12, "flawed_rating": [4] * 2 + [5] * 10})
     *_, changed, unflipped, blind = assessed(
         drawings,
-        mirror_changes=probes.mirror_changes_table(drawings, mirrored),
+        mirror_changes=probes.mirror_changes_table(drawings, mirrored, 4),
         mirror_facing=probes.mirror_facing_table(drawings, mirrored),
         known_answers=probes.known_answers_table(twins),
     )

@@ -59,8 +59,8 @@ def test_the_calibrated_test_keeps_the_estimates_and_clears_gemini(published):
     calibrated, hc3 = published["effects"].partition_by("method")
     assert calibrated["estimate"].to_list() == pytest.approx(hc3["estimate"].to_list(), abs=1e-8)
     assert round(calibrated.filter(model="google/gemini-3.5-flash", term="vehicle")["p"].item(), 2) == 0.26
-    assert "boost found" not in published.verdicts.values()
-    assert published.findings.headlines[0].startswith("None of the 7 models shows a boost")
+    assert "fault" not in published.verdicts.values()
+    assert published.findings.answers[1].startswith("None of the 7 models shows a boost")
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_each_model_is_told_what_is_ruled_out_and_what_would_settle_the_rest(pub
     for verdict in (each for each in verdicts if each.outcome != "clean"):
         assert verdict.outcome == "open"
         assert f"{verdict.estimate.high:.2f} points (scale 1 to 5)" in verdict.sentence
-        assert re.match(r"Add \d+ samples of the famous prompt .*about [\d,]+ calls", verdict.next_step)
+        assert re.search(r"Add \d+ samples of the famous prompt .*about [\d,]+ calls", verdict.next_step)
 
 
 def test_the_variance_components_and_what_ten_samples_would_detect(published):

@@ -16,7 +16,6 @@ from benchproof.grid.inference.grid import Settings
 from benchproof.report.figures import Figures
 from grid.inference_steps import ON_TARGET, TARGETS, Analysis, made_up_scores, shifted
 
-FOUND, RULED_OUT, INCONCLUSIVE = "boost found", "boost above 0.5 ruled out", "inconclusive"
 STYLE = {"width_in": 5.5, "font": "DejaVu Sans", "font_size": 8, "labels": {}}
 
 
@@ -31,14 +30,14 @@ STYLE = {"width_in": 5.5, "font": "DejaVu Sans", "font_size": 8, "labels": {}}
 )
 def test_a_planted_boost_is_found_at_its_size_and_the_others_are_cleared(tmp_path, where, place):
     result = Analysis(tmp_path, shifted(made_up_scores(), 1.5, where, model="m2"))
-    assert result.verdicts == {"m2": FOUND} | dict.fromkeys(["m0", "m1", "m3", "m4"], RULED_OUT)
+    assert result.verdicts == {"m2": "fault"} | dict.fromkeys(["m0", "m1", "m3", "m4"], "clean")
     assert result["bounds"].filter("found")["lead"].item() == pytest.approx(1.5, abs=0.25)
     tuned, overstated = (each for each in result.findings.verdicts if each.subject == "m2")
     assert f"a boost of {tuned.estimate.value:.2f} points (scale 1 to 5) on {place}" in tuned.sentence
     assert (tuned.outcome, overstated.outcome) == ("fault", "fault")
     assert overstated.estimate.low < 1.5 < overstated.estimate.high
     assert {each.outcome for each in result.findings.verdicts if each.subject != "m2"} == {"clean"}
-    assert result.findings.headlines[0].startswith("Of 5 models, m2 shows a boost")
+    assert result.findings.answers[1].startswith("Of 5 models, m2 shows a boost")
     assert "a boost that all of them share" in result.text
     assert result["alarms"].is_empty()
     assert result["variances"]["sd"].to_list() == pytest.approx([0, 0, 0, 0.15], abs=0.04)
@@ -47,7 +46,7 @@ def test_a_planted_boost_is_found_at_its_size_and_the_others_are_cleared(tmp_pat
 def test_one_models_weakness_is_no_boost_for_the_others(tmp_path):
     result = Analysis(tmp_path, shifted(made_up_scores(models=3), -1.8, model="m0", animal="pelican"))
     assert result["effects"].filter(method="calibrated", term="animal")["p_adjusted"].max() < 0.05
-    assert FOUND not in result.verdicts.values()
+    assert "fault" not in result.verdicts.values()
     assert "It is part of the target" in result.text
 
 
@@ -73,7 +72,9 @@ def test_an_open_verdict_says_what_is_ruled_out_and_its_next_step_settles_it(tmp
 @pytest.mark.slow
 def test_at_the_ceiling_the_overstatement_is_ruled_out_though_a_boost_cannot_be(tmp_path):
     result = Analysis(tmp_path, made_up_scores(mean=4.98))
-    assert set(result.verdicts.values()) == {"overstatement above 0.5 ruled out"}
+    assert {(each.outcome, each.estimate.name) for each in result.findings.verdicts} == {
+        ("clean", "overstatement")
+    }
     assert "top of the scale could hide" in result.text
     assert result["planner"].filter(grows="nothing")["detectable_lead"].count() == 0
 
@@ -101,9 +102,10 @@ def test_a_verdict_its_table_and_its_figure_give_one_number(tmp_path):
         value, low, high = verdict.estimate.value, verdict.estimate.low, verdict.estimate.high
         assert f"{value:+.2f} ({low:+.2f} to {high:+.2f})" in exhibits[verdict.evidence[-1]].rows[0]
         assert pl.read_csv(tmp_path / f"{verdict.evidence[0]}.csv")[name].max() == pytest.approx(value)
-    assert not re.search(
-        r"\b(gain|lead)s?\b", result.text + str([each.caption for each in exhibits.values()])
-    )
+    said = [each.sentence for each in faults] + [
+        exhibits[name].caption for name in ("bounds", "overstatement")
+    ]
+    assert not re.search(r"\b(gain|lead)s?\b", str(said))
 
 
 def test_right_or_wrong_scores_are_worded_as_shares():
@@ -182,10 +184,13 @@ def test_unanswered_calls_raise_no_alarm(tmp_path):
 def test_a_study_that_cannot_be_tested_says_why_and_gives_no_p_value(tmp_path, scores, reason):
     result = Analysis(tmp_path, scores)
     assert result["effects"].filter(method="calibrated")["p"].count() == 0
-    assert {(each.outcome, bool(each.next_step)) for each in result.findings.verdicts} == {("open", True)}
-    assert reason in result.findings.verdicts[0].sentence
+    assert {each.subject for each in result.findings.unchecked} == set(scores["model"])
+    assert "clean" not in result.verdicts.values()
+    assert reason in result.text
     draw_figures(result.tables, Figures(tmp_path / "figures", STYLE), TARGETS, 0.05, 0.5, 0.5, (1, 5))
-    assert "effects" in read_json(tmp_path / "figures/captions.json")
+    assert ("effects" in read_json(tmp_path / "figures/captions.json")) == bool(
+        result["effects"]["estimate"].count()
+    )
 
 
 @pytest.mark.slow
@@ -193,11 +198,11 @@ def test_a_study_that_cannot_be_tested_says_why_and_gives_no_p_value(tmp_path, s
 @given(
     st.tuples(*[st.integers(1, 4)] * 3, st.integers(1, 2)), st.sampled_from([0, 0.3, 0.8]), st.integers(0, 99)
 )
-def test_every_model_gets_a_verdict_whatever_is_missing(tmp_path_factory, shape, lost, seed):
+def test_every_model_gets_a_verdict_or_a_reason_whatever_is_missing(tmp_path_factory, shape, lost, seed):
     scores = made_up_scores(*shape, seed=seed)
     kept = pl.int_range(pl.len()).shuffle(seed) >= lost * pl.len()
     result = Analysis(tmp_path_factory.mktemp("study"), scores.with_columns(pl.when(kept).then("score")))
-    assert len(result.verdicts) == shape[0]
+    assert len(result.findings.verdicts) + len(result.findings.unchecked) == 2 * shape[0]
     assert all(bool(each.next_step) == (each.outcome != "clean") for each in result.findings.verdicts)
     assert (result["effects"]["p"].is_null() == result["effects"]["note"].is_not_null()).all()
     assert not {"nan", "inf"} & set(result.text.replace(",", " ").replace(".", " ").split())

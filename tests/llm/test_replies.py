@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from benchproof.core.errors import UnreadableError
 from benchproof.grid.judge import read_ratings
-from benchproof.llm.near_json import json_values
-from benchproof.llm.reading import json_object, without_reasoning
+from benchproof.replies.near_json import json_values
+from benchproof.replies.reading import json_object, without_reasoning
 from benchproof.svg.find import find_svg
 from benchproof.swap.verdicts.reader import read_verdict
 

@@ -15,7 +15,7 @@ import yaml
 from benchproof.llm.store import Store
 from benchproof.runtime.config import Study as Config
 from support.logs import write_every_format
-from support.study import ROOT, Study, benchproof
+from support.study import ROOT, Study, benchproof, kept
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/surface.json"))
 STUDIES = [config for release in RELEASES for config in sorted(release.glob("*.yaml"))]
@@ -81,9 +81,9 @@ def test_an_archive_replays_whole_with_its_columns_and_names_its_release(tmp_pat
     results, columns = tmp_path / "replay/results" / config.stem, surface_of(config.parent)["columns"]
     archived = json.loads(members(config.with_suffix(".zip"))["manifest.json"])["results"]
     for table in (name for name in archived if f"{config.stem}/{name}" in columns and name not in RETIRED):
-        with (results / table).open(encoding="utf-8") as file:
+        with kept(results, table).open(encoding="utf-8") as file:
             assert set(columns[f"{config.stem}/{table}"]) - RETIRED <= set(next(csv.reader(file))), table
-    with (results / "costs.csv").open() as file:
+    with kept(results, "costs.csv").open() as file:
         assert {row["unanswered_calls"] for row in csv.DictReader(file)} <= {"0"}
 
 

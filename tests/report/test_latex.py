@@ -42,7 +42,7 @@ def test_the_example_paper_prints_the_tables_numbers(control, tmp_path):
     text, log = typeset(folder / "paper.tex")
     biased = next(row for row in control.table("swap/summary.csv") if row["judge"] == "biased")
     assert f"{float(biased['flip_rate']):.1%} of the biased judge" in text
-    assert "boost found" in text
+    assert re.search(r"verdict.{0,40}fault", text)
     assert text.count("Simulated data") == 3  # the title, the figure and the table
     assert "Overfull" not in log
 

@@ -200,7 +200,8 @@ def test_only_the_heaviest_pictures_are_shrunk(tmp_path):
 
 def test_faults_come_first_and_like_outcomes_stand_together(visit, tmp_path):
     page = visit(build(tmp_path, [row()], director=eventful()))
-    expect(page.locator("h1")).to_contain_text("1 of 17 checks found a fault")
+    expect(page.locator("h1")).to_have_text("It passes a denial.")
+    assert page.locator(".tally .pill").all_inner_texts() == ["1 fault", "15 open", "1 clean"]
     assert page.locator(".finding .pill").all_inner_texts() == ["fault", "open", "clean"]
     assert page.locator("#verdicts").inner_text().count("Add 27 samples.") == 1
     assert page.locator("dfn").all_text_contents() == ["Interval"]
@@ -272,9 +273,10 @@ def test_a_notebook_and_a_pull_request_get_text_and_no_markup(tmp_path):
     result = Result("swap", "Swap", [Verdict("j", "Is it fair?", "fault", text, "Swap them.")])
     assert "&lt;img" in result._repr_html_()
     result.save(tmp_path / "swap.json")
-    list_verdicts([tmp_path / "swap.json"], tmp_path / "summary.md")
-    assert (tmp_path / "summary.md").read_text().splitlines()[2:] == [
+    list_verdicts([tmp_path / "swap.json"], tmp_path / "summary.md", {})
+    assert (tmp_path / "summary.md").read_text().splitlines()[2:6] == [
         "- **Fault**, swap: Is it fair?",
         "  - \\<img src=x\\> \\[a\\](http:\u2060//b.c) @\u2060team",
-        "  - *Next:* Swap them.",
+        "",
+        "**Next:** Swap them.",
     ]

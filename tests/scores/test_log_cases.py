@@ -27,7 +27,7 @@ def check(case, result):
     if "answers" in case:
         assert board["answers"].sum() == case["answers"]
     if "judges" in case:
-        assert pairs["judge"].n_unique() == case["judges"]
+        assert len(set(pairs["judge"]) - {"panel"}) == case["judges"]
     if "widest_at_least" in case:
         assert (board["ci_high"] - board["ci_low"]).max() >= case["widest_at_least"]
     if "fault" in case:

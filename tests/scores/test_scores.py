@@ -81,7 +81,7 @@ def test_half_a_point_of_ten_is_half_a_point(tmp_path):
         for n in range(40)
     ]
     result = benchproof.audit(write(tmp_path / "j_single.jsonl", rows))
-    assert next(each for each in result.exhibits if each.name == "claims").rows[0][4].startswith("+0.50 (")
+    assert next(each for each in result.exhibits if each.name == "claims").rows[0][3].startswith("+0.50 (")
 
 
 def test_one_id_with_other_prompts_is_two_items_and_its_runs_are_rivals(tmp_path):

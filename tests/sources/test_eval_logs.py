@@ -84,12 +84,13 @@ def test_an_early_lm_eval_log_is_an_array_named_by_its_folder(tmp_path):
     assert "its main score is acc" in said(logs)
 
 
-def test_fastchats_failed_rating_is_no_score(tmp_path):
+def test_fastchats_failed_rating_is_no_score_and_a_later_one_replaces_it(tmp_path):
     rows = [
-        {"question_id": 1, "model": "m", "judge": ["j", "single-v1"], "score": score} for score in (8, -1)
+        {"question_id": question, "model": "m", "judge": ["j", "single-v1"], "score": score}
+        for question, score in [(1, -1), (2, -1), (1, 8)]
     ]
     answers = read(tmp_path / "j_single.jsonl", rows).graded
-    assert answers.select("sample", "status", "score").rows() == [(0, "ok", 8), (1, "grader_failed", None)]
+    assert answers.select("sample", "status", "score").rows() == [(0, "ok", 8), (0, "grader_failed", None)]
 
 
 def test_an_old_promptfoo_grader_that_failed_is_known_by_its_reason(tmp_path):

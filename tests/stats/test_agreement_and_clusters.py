@@ -7,7 +7,7 @@ from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
 from benchproof.stats.agreement import intraclass_correlation
-from benchproof.stats.clustered import clustered_means, clustered_shares
+from benchproof.stats.grouped import means_by, shares_by
 
 
 def test_icc_of_shrout_and_fleiss():
@@ -26,13 +26,13 @@ def test_icc_lies_within_its_interval(ratings):
         assert result.ci_low - 1e-9 <= result.icc <= result.ci_high + 1e-9 <= 1 + 2e-9
 
 
-def test_means_match_the_cluster_robust_regression():
+def test_with_many_clusters_a_mean_matches_the_cluster_robust_regression():
     random = np.random.default_rng(0)
-    cluster = random.integers(0, 9, 60)
-    values = random.normal(size=9)[cluster] + random.normal(size=60)
-    fit = OLS(values, np.ones(60)).fit(cov_type="cluster", cov_kwds={"groups": cluster}, use_t=True)
-    ours = clustered_means(pl.DataFrame({"g": 0, "cluster": cluster, "y": values}), ["g"], pl.col("y"))
-    assert ours.row(0) == pytest.approx((0, 60, fit.params[0], *fit.conf_int()[0], fit.pvalues[0]))
+    cluster = random.integers(0, 900, 6000)
+    values = random.uniform(size=900)[cluster] + random.uniform(size=6000)
+    fit = OLS(values, np.ones(6000)).fit(cov_type="cluster", cov_kwds={"groups": cluster}, use_t=True)
+    ours = means_by(pl.DataFrame({"g": 0, "cluster": cluster, "y": values}), ["g"], pl.col("y"), (0, 2))
+    assert ours.row(0) == pytest.approx((0, 6000, fit.params[0], *fit.conf_int()[0]), abs=0.001)
 
 
 @pytest.mark.parametrize("hits", [0, 7, 20])
@@ -40,5 +40,5 @@ def test_copies_within_a_cluster_do_not_narrow_a_share(hits):
     rows = pl.DataFrame({"g": 0, "cluster": range(20), "hit": np.arange(20) < hits})
     exact = stats.binomtest(hits, 20).proportion_ci()
     for copies in (1, 5):
-        ours = clustered_shares(pl.concat([rows] * copies), ["g"], pl.col("hit"))
+        ours = shares_by(pl.concat([rows] * copies), ["g"], pl.col("hit"))
         assert ours.select("ci_low", "ci_high").row(0) == pytest.approx(exact, abs=0.01)

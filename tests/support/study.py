@@ -43,7 +43,16 @@ def benchproof(folder, *arguments, env=None):
 def words_of(result):
     """All that a Result says in sentences."""
     verdicts = [f"{verdict.sentence} {verdict.next_step}" for verdict in result.verdicts]
-    return " ".join([*verdicts, *result.headlines, *result.methods, *result.notes, *result.limits])
+    verdicts += [f"{each.subject}: it would take {each.takes}." for each in result.unchecked]
+    return " ".join(
+        [*result.answers, *verdicts, *result.headlines, *result.methods, *result.notes, *result.limits]
+    )
+
+
+def kept(results, name):
+    """A table's file. An empty one is not among the results, but its columns can be read here."""
+    apart = (results / ".tables" / name).with_suffix(".table")
+    return apart if apart.exists() and apart.read_bytes().count(b"\n") == 1 else results / name
 
 
 class Study:
@@ -80,7 +89,7 @@ class Study:
         return self.folder / "results" / self.name
 
     def table(self, name):
-        with (self.results / name).open(newline="", encoding="utf-8") as file:
+        with kept(self.results, name).open(newline="", encoding="utf-8") as file:
             return list(csv.DictReader(file))
 
 

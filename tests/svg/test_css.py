@@ -9,8 +9,8 @@ from unittest.mock import patch
 import pytest
 
 from benchproof.core.errors import UnreadableError
-from benchproof.llm.reading import without_reasoning
 from benchproof.paths import PACKAGE
+from benchproof.replies.reading import without_reasoning
 from benchproof.svg import clean, worker
 from benchproof.svg.find import find_svg
 from support import drawings

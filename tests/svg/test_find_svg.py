@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchproof.core.errors import UnreadableError
-from benchproof.llm.reading import without_reasoning
+from benchproof.replies.reading import without_reasoning
 from benchproof.svg.find import find_svg
 
 FINAL = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><circle r="4"/></svg>'

@@ -48,8 +48,14 @@ def audit(battles, labels=NO_LABELS, **settings):
 
 
 def verdict(result, words, judge=None):
-    (found,) = [v for v in result.verdicts if words in v.question and judge in (None, v.subject)]
+    """Or else the line under "not checked"."""
+    asked = [*result.verdicts, *result.unchecked]
+    (found,) = [v for v in asked if words in v.question and judge in (None, v.subject)]
     return found
+
+
+def outcome_of(result, words, judge=None):
+    return getattr(verdict(result, words, judge), "outcome", "not checked")
 
 
 def board(result, method, judge=None):

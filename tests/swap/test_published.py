@@ -6,7 +6,7 @@ from scipy.stats import spearmanr
 
 from benchproof.sources.read import read_logs
 from benchproof.swap.battles.analysis import analyse_logs
-from swap.arena import alpaca_eval, arena, arena_hard, audit, bias, board, llmbar, verdict
+from swap.arena import alpaca_eval, arena, arena_hard, audit, bias, board, llmbar, outcome_of, verdict
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +29,9 @@ def test_alpaca_eval(shared_data, logs):
         spearmanr(rates(result, "controlled", published["model"]), published["length_controlled_winrate"])[0]
         >= 0.95
     )
+    controlled = board(result, "controlled")
+    for model, theirs in published["model", "length_controlled_winrate"].rows():
+        assert controlled[model]["ci_low"] < theirs / 100 < controlled[model]["ci_high"]
     gamed = board(result, "controlled")["gpt4_gamed"]
     assert gamed["win_rate"] == pytest.approx(0.122, abs=0.03)
     assert "extrapolation" in gamed["note"]
@@ -38,9 +41,7 @@ def test_alpaca_eval(shared_data, logs):
         -10.5,
         -6.7,
     ]
-    assert [each.question for each in result.verdicts if each.outcome == "fault"] == [
-        verdict(result, "position").question
-    ]
+    assert outcome_of(result, "position") == "weakness"
 
 
 @pytest.mark.slow
@@ -55,7 +56,16 @@ def test_arena_hard(shared_data, logs):
         spearmanr(rates(result, "controlled", published["model"]), published["style_control_score"])[0]
         >= 0.95
     )
-    assert "falls from place" in verdict(result, "leaderboard").sentence
+    assert "At equal length and style" in result.answers[0]
+
+
+def test_on_ko_arena_hard_the_answer_comes_first_and_the_averaged_order_is_no_fault(logs):
+    result = analyse_logs(read_logs([logs / "arena_hard/ko"]))
+    fates = {(a, b): fate for a, b, fate in result.tables["claims"]["model_a", "model_b", "fate"].rows()}
+    assert fates["gemini-2.0-flash-001", "claude-3.7-sonnet"] != "holds"
+    assert fates["gpt-4.1-2025-04-14", "gpt-4o-mini"] == "holds"
+    assert "gemini-2.0-flash-001 goes from 53% to 2" in result.answers[0]
+    assert {each.outcome for each in result.verdicts} == {"weakness"}
 
 
 def test_strengths_are_evalicas(shared_data, logs):
@@ -90,8 +100,8 @@ def test_mt_bench(logs):
         0.662,
         0.856,
     )
-    assert "about as often as the labellers" in verdict(result, "agree").sentence
-    assert (verdict(result, "position").outcome, bias(result, "position")["estimate"]) == ("open", None)
+    assert "where the labellers do" in verdict(result, "agree").sentence
+    assert (outcome_of(result, "position"), bias(result, "position")["estimate"]) == ("not checked", None)
     assert "380 of 2,400" in verdict(result, "swapping").sentence
     assert verdict(result, "own family").outcome != "fault"
 
@@ -99,7 +109,7 @@ def test_mt_bench(logs):
 def test_a_listing_by_strength_is_not_called_bias_even_if_it_is_given_as_the_order(logs):
     read = read_logs([logs / "mtbench_human/gpt4_pair.jsonl"])
     result = audit(read.battles.with_columns(shown_first=pl.lit("a"), order=pl.lit("recorded")))
-    assert verdict(result, "position").outcome == "open"
+    assert outcome_of(result, "position") == "not checked"
 
 
 @pytest.mark.parametrize("subset", ["Natural", "GPTOut"])
@@ -131,5 +141,5 @@ def test_labels_expose_judges_that_order_alone_would_clear(shared_data):
         ("wrong", verdict(result, "agree", "wrong").question),
         ("longer", verdict(result, "longer", "longer").question),
     } <= faults(result)
-    assert verdict(result, "longer", "wrong").outcome != "fault"
+    assert outcome_of(result, "longer", "wrong") != "fault"
     assert verdict(result, "agree", "GPT-4").outcome == "clean"

@@ -11,17 +11,18 @@ from benchproof.core.answers import Answer
 from benchproof.core.errors import StudyError
 from benchproof.files.reader import read_rows
 from benchproof.swap import analysis
+from benchproof.swap.conditions import by_pair
 from benchproof.swap.pairs import Pair, sha256
 from benchproof.swap.recorded import import_verdicts, recorded_verdicts
+from swap.arena import verdict
 from swap.recorded import published_pattern, recorded_replies
 
 
 def analyse(folder, rows):
     pl.DataFrame(rows).write_csv(folder / "given.csv")
-    result = analysis.analyse(
-        import_verdicts(folder / "given.csv", None), analysis.Settings([], [], ["a", "b"], 0.05)
-    )
-    return result.tables["summary"].row(0, named=True), result.tables["per_pair"], result
+    tables = import_verdicts(folder / "given.csv", None)
+    result = analysis.analyse(tables, analysis.Settings())
+    return result.tables["summary"].row(0, named=True), by_pair(tables["verdicts"], {}), result
 
 
 def read(folder, *rows, header=("pair", "judge", "order", "reply"), pairs=None):
@@ -40,12 +41,12 @@ def test_the_published_pattern_gives_the_published_numbers(tmp_path):
     assert (row["repeats_agree"], row["repeats"]) == (20, 20)
     assert (row["consistent"], row["pairs"]) == (19, 20)
     assert (row["first_both"], row["second_both"]) == (0, 1)
-    assert per_pair.filter(outcome="second_both")["pair"].to_list() == ["P007"]
+    assert per_pair.filter(original=0, reversed=0)["pair"].to_list() == ["P007"]
     assert (row["chose_first"], row["chose_second"]) == (19, 21)
     assert (row["original_first"], row["original_second"]) == (9, 11)
     assert [round(100 * row[name], 2) for name in ("flip_rate", "ci_low", "ci_high")] == [5, 0.13, 24.87]
-    assert row["claim"] == "inconclusive"
-    assert any("takes 72 even with no flip" in limit for limit in findings.limits)
+    assert verdict(findings, "swapping").outcome == "open"
+    assert row["pairs_needed"] > 72
     (case,) = findings.cases
     assert case.title == "sol, P007: Response A and Response B each won when shown second"
     assert case.texts["Winner with Response A shown first"] == "Response B"
@@ -55,23 +56,24 @@ def test_the_published_pattern_gives_the_published_numbers(tmp_path):
 @pytest.mark.parametrize("index", range(7))
 def test_real_replies_give_the_published_counts(tmp_path, shared_data, expected, index):
     study = expected["order_swap"][index]
-    row, per_pair, _ = analyse(tmp_path, recorded_replies(shared_data / "swap", study["files"], "j"))
-    letters = {"A": "A", "B": "B", "tie": "T", None: "?"}
+    row, per_pair, findings = analyse(tmp_path, recorded_replies(shared_data / "swap", study["files"], "j"))
+    letters = {1: "A", 0: "B", 0.5: "T", None: "?"}
     surface = Counter(letters[one] + letters[other] for one, other in per_pair["original", "reversed"].rows())
     assert surface == study["surface_table"]
     assert all(row[name] == study[name] for name in ("consistent", "first_both", "second_both", "tie_both"))
     assert (row["pairs"], row["unparsed"]) == (study["n"], study["unparsed_pairs"])
     assert row["tie_one_order"] == study["tie_and_first"] + study["tie_and_second"]
     if study["judge"].startswith("Falcon"):
-        assert row["claim"] == "biased_first"
+        assert "favours the first position" in verdict(findings, "position").sentence
 
 
 def test_haiku_agrees_with_itself_on_78_of_96_repeats(tmp_path, shared_data, expected):
     files = expected["same_order_repeat"]["files"]
     first, second = (recorded_replies(shared_data / "swap", [file], "haiku") for file in files)
     repeats = [row | {"order": "repeat"} for row in second if row["order"] == "original"]
-    row, _, _ = analyse(tmp_path, first + repeats)
-    assert (row["repeats_agree"], row["repeats"], row["claim"]) == (78, 96, "biased_second")
+    row, _, findings = analyse(tmp_path, first + repeats)
+    assert (row["repeats_agree"], row["repeats"]) == (78, 96)
+    assert "favours the second position" in verdict(findings, "position").sentence
 
 
 def test_missing_failed_and_unreadable_verdicts_are_counted_by_cause(tmp_path):

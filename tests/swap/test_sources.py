@@ -60,9 +60,7 @@ def test_many_candidates_are_ranked_and_labelled_by_pair_question_or_prompt(tmp_
     (tmp_path / "by_pair.csv").write_text("pair,winner\nP001: y v x,b\nP001,a")
     tables = freeze(pairs, tmp_path / "manifest.json") | {"verdicts": table_of("swap/verdicts", records)}
     for name, expected in {"by_models": (2, 1), "by_pair": (1, 0)}.items():
-        result = analyse(
-            tables | {"labels": read_logs([], tmp_path / f"{name}.csv").labels}, Settings([], [], [], 0.05)
-        )
+        result = analyse(tables, Settings(), read_logs([], tmp_path / f"{name}.csv"))
         assert result.tables["accuracy"]["labelled", "accuracy"].row(0) == expected
     assert {model: row["win_rate"] for model, row in board(result, "raw").items()} == {
         "z": 1,

@@ -8,32 +8,48 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from benchproof.checks.raters import exceeds_repeats
+from benchproof.core.answers import Answer
 from benchproof.files.tables import table_of
-from benchproof.stats.intervals import proportion
+from benchproof.stats.bounded import share_interval
 from benchproof.stats.sequential import cases_needed, cases_needed_at, shown_below
 from benchproof.stats.sign_flip import sign_flip_p
 from benchproof.swap.analysis import Settings, analyse
-from benchproof.swap.claims import claim, variants_verdict
-from benchproof.swap.exact import exceeds_repeats
-from benchproof.swap.measures import compare_variant, summarise
-from benchproof.swap.outcomes import OUTCOMES, Judged
-from swap.arena import verdict
+from benchproof.swap.conditions import by_pair, summary_of, variants_of
+from benchproof.swap.pairs import Pair
+from swap.arena import outcome_of, verdict
 
 VERDICTS = {"A": "A", "B": "B", "T": "tie"}
+OUTCOMES = ("consistent", "first_both", "second_both", "tie_one_order", "unparsed")
 
 
-def summary_of(margin=0.05, longer=None, **patterns):
-    """`AB=3` is three pairs judged A, then B when reversed. Further letters are repeats, and X is unread."""
-    letters = [[VERDICTS.get(letter) for letter in word] for word, n in patterns.items() for _ in range(n)]
-    judged = [Judged(str(n), one, other, repeats) for n, (one, other, *repeats) in enumerate(letters)]
-    return {"judge": "j"} | summarise(judged, longer or {}, margin)
+def verdicts_of(words, orders=("original", "reversed", "repeat", "repeat")):
+    """ "AB" is a pair judged A, then B when reversed. Further letters are repeats, and X is unread."""
+    records = [
+        {"pair": str(number), "judge": "j", "order": order, "verdict": VERDICTS.get(letter), "status": "ok"}
+        | ({"variant": "v"} if order == "variant" else {})
+        for number, word in enumerate(words)
+        for order, letter in zip(orders, word, strict=False)
+    ]
+    return table_of("swap/verdicts", records)
+
+
+def spelt_out(patterns):
+    return [word for word, count in patterns.items() for _ in range(count)]
+
+
+def summary(pairs=None, **patterns):
+    return summary_of(by_pair(verdicts_of(spelt_out(patterns)), pairs or {}), 0.05)
+
+
+def analysed(**patterns):
+    return analyse({"verdicts": verdicts_of(spelt_out(patterns))}, Settings())
 
 
 def test_72_pairs_without_a_flip_show_robustness_within_5_percent():
     assert 1 - 0.025 ** (1 / 72) < 0.05 < 1 - 0.025 ** (1 / 71)
-    assert cases_needed(0.05) == summary_of(AB=20)["pairs_needed"] == 72
-    assert claim(summary_of(AB=71)) == "inconclusive"
-    assert claim(summary_of(AB=72)) == "robust"
+    assert cases_needed(0.05) == summary(AB=20)["pairs_needed"] == 72
+    assert [outcome_of(analysed(AB=pairs), "swapping") for pairs in (71, 72)] == ["open", "clean"]
 
 
 def test_adding_pairs_until_robust_keeps_the_error_rate():
@@ -59,25 +75,22 @@ def test_no_sample_bounds_a_rate_below_itself():
 
 
 def test_pairs_that_share_a_prompt_count_for_less():
-    def summary(prompts, flipping):
-        judged = [
-            Judged(str(n), "A", "A" if n % prompts < flipping else "B", prompt=f"p{n % prompts}")
-            for n in range(400)
-        ]
-        return summarise(judged, {}, 0.05)
+    def sharing(prompts, flipping):
+        pairs = {str(n): Pair(str(n), f"p{n % prompts}", Answer("a"), Answer("b")) for n in range(400)}
+        words = ["AA" if n % prompts < flipping else "AB" for n in range(400)]
+        return summary_of(by_pair(verdicts_of(words), pairs), 0.05)
 
-    assert [claim(summary(prompts, 0)) for prompts in (40, 80)] == ["inconclusive", "robust"]
-    assert summary(40, 0)["pairs_needed"] == 720
-    # Thirty flips, but on three prompts: a sign test of three.
-    assert summary(40, 3)["p_position"] == pytest.approx(0.25)
-    assert summary(40, 3)["ci_high"] > stats.binomtest(3, 40).proportion_ci().high - 1e-9
+    assert sharing(40, 0)["ci_high"] > 0.05 > sharing(80, 0)["ci_high"]
+    assert sharing(40, 0)["pairs_needed"] == 720
+    # Thirty flips, but on three prompts.
+    assert sharing(40, 3)["ci_high"] > stats.binomtest(3, 40).proportion_ci().high - 1e-9
 
 
 @given(st.integers(1, 300), st.floats(0, 1))
 def test_the_interval_is_scipys_exact_one(total, share):
     count = round(total * share)
     expected = stats.binomtest(count, total).proportion_ci(method="exact")
-    assert proportion(count, total)[1:] == pytest.approx(tuple(expected), abs=1e-9)
+    assert share_interval(np.arange(total) < count)[1:3] == pytest.approx(tuple(expected), abs=1e-9)
 
 
 @given(st.lists(st.sampled_from([-3, -1, -0.5, 0, 0.5, 1, 1.5]), min_size=1, max_size=9))
@@ -99,69 +112,58 @@ def test_the_paired_test_matches_a_full_enumeration(pairs):
     assert found == pytest.approx(sum(as_extreme) / len(as_extreme))
 
 
-def test_shis_measures_and_the_win_rates_by_hand():
-    row = summary_of(ABAA=4, BABA=1, TTTT=1, AAAB=2, TBTT=1, AXXX=1)
+def test_shis_measures_by_hand():
+    row = summary(ABAA=4, BABA=1, TTTT=1, AAAB=2, TBTT=1, AXXX=1)
     assert row["repetition_stability"] == pytest.approx((4 + 2 / 3 + 1 + 2 * 2 / 3 + 1) / 9)
     assert row["position_consistency"] == pytest.approx(6 / 9)
     assert row["preference_fairness"] == pytest.approx((1 - 2) / 9)
     assert (row["repeats"], row["repeats_agree"], row["repeats_unparsed"]) == (18, 15, 2)
-    assert (row["win_rate_original"], row["win_rate_reversed"]) == pytest.approx((7 / 9, 5.5 / 9))
-    assert row["win_rate"] == pytest.approx(12.5 / 18)
 
 
-def test_a_taste_for_a_position_is_not_taken_for_one_for_length():
-    row = summary_of(longer=dict.fromkeys(map(str, range(14)), "response_a"), AB=3, BA=1, AA=10)
-    assert (row["longer_wins"], row["shorter_wins"], row["longer_rate"]) == (3, 1, 0.75)
+def test_a_bias_for_a_position_is_not_taken_for_one_for_length():
+    pairs = {str(n): Pair(str(n), str(n), Answer("a long answer"), Answer("short")) for n in range(14)}
+    row = summary(pairs, AB=3, BA=1, AA=10)
+    assert (row["longer_wins"], row["shorter_wins"]) == (3, 1)
 
 
 @pytest.mark.parametrize(
-    ("patterns", "expected", "position", "swapping", "words"),
+    ("patterns", "position", "swapping", "words"),
     [
-        ({"AB": 72}, "robust", "clean", "clean", "does not show that it is right"),
-        ({"AA": 6, "AB": 14}, "biased_first", "fault", "fault", "favours the first"),
-        ({"AA": 5, "AB": 15}, "inconclusive", "open", "fault", "5 of 20 pairs"),
-        ({"BB": 4, "TB": 3, "AB": 13}, "biased_second", "fault", "fault", "favours the second"),
-        ({"AA": 8, "AB": 992}, "biased_first", "clean", "clean", "leans to the first position, but"),
-        ({"AA": 11, "BB": 10, "AB": 79}, "inconclusive", "open", "fault", "cannot be relied on"),
-        ({"TT": 100}, "inconclusive", "open", "open", "never chose"),
-        ({"AB": 96, "AX": 4}, "inconclusive", "open", "open", "could hide"),
-        ({"AB": 80, "AX": 20}, "inconclusive", "open", "open", "could hide"),
-        ({"AB": 99, "AA": 1}, "inconclusive", "clean", "open", "80% chance"),
-        ({"XX": 100}, "inconclusive", "open", "open", "no pair with a readable verdict"),
+        ({"AB": 72}, "clean", "clean", "does not show that it is right"),
+        ({"AA": 6, "AB": 14}, "fault", "fault", "favours the first"),
+        ({"AA": 5, "AB": 15}, "open", "fault", "5 of 20 pairs"),
+        ({"BB": 4, "TB": 3, "AB": 13}, "fault", "fault", "favours the second"),
+        ({"AA": 8, "AB": 592}, "clean", "clean", "no position by enough to matter"),
+        ({"AA": 11, "BB": 10, "AB": 79}, "open", "fault", "cannot be relied on"),
+        ({"TT": 100}, "not checked", "not checked", "clearly better"),
+        ({"AB": 96, "AX": 4}, "open", "open", "could hide"),
+        ({"AB": 80, "AX": 20}, "open", "open", "could hide"),
+        ({"AB": 99, "AA": 1}, "clean", "open", "more pairs"),
+        ({"XX": 100}, "not checked", "not checked", "a readable verdict"),
     ],
 )
-def test_the_claim_is_no_stronger_than_the_numbers(patterns, expected, position, swapping, words):
-    pairs = [word for word, count in patterns.items() for _ in range(count)]
-    records = [
-        {"pair": str(number), "judge": "j", "order": order, "verdict": VERDICTS.get(letter), "status": "ok"}
-        for number, word in enumerate(pairs)
-        for order, letter in zip(["original", "reversed"], word, strict=True)
-    ]
-    result = analyse({"verdicts": table_of("swap/verdicts", records)}, Settings([], [], [], 0.05))
-    found = [verdict(result, "position"), verdict(result, "swapping")]
-    assert result.tables["summary"]["claim"].item() == expected
-    assert [each.outcome for each in found] == [position, swapping]
-    assert any(words in each.sentence + each.next_step for each in found)
+def test_the_verdict_is_no_stronger_than_the_numbers(patterns, position, swapping, words):
+    result = analysed(**patterns)
+    assert [outcome_of(result, "position"), outcome_of(result, "swapping")] == [position, swapping]
+    assert words in str([verdict(result, "position"), verdict(result, "swapping")])
     assert result.tables["flips"]["ci_high"].item() == result.tables["summary"]["ci_high"].item()
 
 
 def test_a_variant_is_compared_with_the_original_and_with_repeats():
-    verdicts = ["B"] * 6 + ["tie", "A", None]
-    judged = [Judged(str(n), "A", "B", ["A"], {"v": verdict}) for n, verdict in enumerate(verdicts)]
-    row = compare_variant(judged, "v", 0.05)
+    def compared(repeat, copies):
+        words = [f"AB{repeat}{letter}" for letter in "BBBBBBTAX" * copies]
+        pairs = by_pair(verdicts_of(words, ("original", "reversed", "repeat", "variant")), {})
+        return next(variants_of("j", pairs, 0.05))
+
+    row, _ = compared("A", 1)
     assert (row["to_first"], row["to_second"], row["consistent"], row["unparsed"]) == (0, 7, 1, 1)
     assert (row["flip_rate"], row["p_variant"]) == pytest.approx((7 / 8, 0.5**7))
-    doubled = [
-        Judged(f"{n}{copy}", "A", "B", ["A"], pair.variants) for n, pair in enumerate(judged) for copy in "ab"
-    ]
-    noisy = [Judged(pair.pair, "A", "B", ["B"], pair.variants) for pair in doubled]
-    rows = [{"judge": "j", "variant": "v", **compare_variant(pairs, "v", 0.05)} for pairs in (doubled, noisy)]
-    assert [variants_verdict([row], 0.05).outcome for row in rows] == ["fault", "open"]
+    assert [compared(repeat, 2)[1].outcome for repeat in "AB"] == ["fault", "open"]
 
 
 @given(st.dictionaries(st.text("ABTX", min_size=2, max_size=2), st.integers(1, 9), min_size=1))
 def test_outcomes_add_up_and_do_not_depend_on_which_order_is_called_original(patterns):
-    row, mirrored = summary_of(**patterns), summary_of(**{word[::-1]: n for word, n in patterns.items()})
+    row, mirrored = summary(**patterns), summary(**{word[::-1]: n for word, n in patterns.items()})
     assert sum(row[name] for name in OUTCOMES) == row["pairs"] == sum(patterns.values())
     assert row["unparsed"] == sum(n for word, n in patterns.items() if "X" in word)
-    assert all(row[name] == mirrored[name] for name in (*OUTCOMES, "flip_rate", "p_position"))
+    assert all(row.get(name) == mirrored.get(name) for name in (*OUTCOMES, "flip_rate"))

@@ -31,19 +31,15 @@ def responses(prompt):
 
 def test_the_default_study_tells_a_fair_judge_from_a_biased_one(control):
     summary = by_judge(control)
-    assert {judge: row["claim"] for judge, row in summary.items()} == {
-        "fair": "robust",
-        "biased": "biased_first",
-        "wordy": "robust",
-    }
     assert float(summary["biased"]["p_reversal"]) < 0.05
     assert {row["simulated"] for row in summary.values()} == {"true"}
     found = findings(control)
+    assert [verdict(found, "swapping", judge).outcome for judge in summary] == ["clean", "fault", "clean"]
     assert {each.outcome for each in found.verdicts if each.subject == "fair"} == {"clean"}
     assert "biased favours the first position" in verdict(found, "position", "biased").sentence
     assert [verdict(found, "longer", judge).outcome == "fault" for judge in summary] == [False, False, True]
     drawn = {path.stem for path in (control.results / "figures/swap").glob("*.pdf")}
-    assert drawn == {"outcomes", "flip_rates", "win_rates", "variants", "length", "agreement"}
+    assert drawn == {"outcomes", "flip_rates", "variants", "length", "agreement"}
     assert {name for each in found.verdicts for name in each.evidence} <= drawn | {
         each.name for each in found.exhibits
     }
@@ -54,8 +50,12 @@ def test_recorded_replies_alone_are_a_study(study, shared_data):
     pl.DataFrame(published_pattern() + falcon).write_csv(study.folder / "replies.csv", separator=";")
     study.run({"swap": {"verdicts": "replies.csv"}})
     sol, falcon = by_judge(study).values()
-    assert (sol["consistent"], sol["second_both"], sol["claim"]) == ("19", "1", "inconclusive")
-    assert (falcon["judge"], falcon["first_both"], falcon["claim"]) == ("007", "48", "biased_first")
+    assert (sol["consistent"], sol["second_both"]) == ("19", "1")
+    assert (falcon["judge"], falcon["first_both"]) == ("007", "48")
+    assert [verdict(findings(study), "position", judge).outcome for judge in ("sol", "007")] == [
+        "open",
+        "fault",
+    ]
     assert "1 of 20 pairs" in verdict(findings(study), "swapping", "sol").sentence
     assert not findings(study).simulated
 
@@ -166,7 +166,7 @@ def test_picture_files_are_judged_blind_ranked_by_model_and_replayed(study, serv
         for row in study.table("swap/leaderboard.csv")
         if row["method"] == "raw"
     }
-    assert raw == {"noon": 1, "Dusk": 1, "night": 0}
+    assert raw == {"noon": 1, "Dusk": 1, "night": 0.5}  # It is in every pair, and so is the baseline.
     assert float(study.table("swap/accuracy.csv")[0]["accuracy"]) == 1
     assert any("lack of an answer: 1 of 3" in limit for limit in findings(study).limits)
     (tmp_path / "referee").mkdir()

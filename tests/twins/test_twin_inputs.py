@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from benchproof.core.errors import StudyError
-from benchproof.grid.twins.import_scores import import_scores
+from benchproof.grid.import_scores import import_twin_scores
 from benchproof.runtime.config import validate
 
 ITEMS = "family,item,famous,prompt,target,control_for\nsum,a,true,1+1?,2,\nsum,b,false,1+2?,3,\n"
@@ -26,7 +26,7 @@ def grid(tmp_path):
 def imported(tmp_path):
     def read(table):
         (tmp_path / "scores.csv").write_text(table)
-        scores = import_scores(tmp_path / "scores.csv", tmp_path / "notes.json", (0, 1))["scores"]
+        scores = import_twin_scores(tmp_path / "scores.csv", tmp_path / "notes.json", (0, 1))["scores"]
         return scores, json.loads((tmp_path / "notes.json").read_text())
 
     return read
@@ -91,7 +91,7 @@ def test_scores_as_a_spreadsheet_saves_them_are_the_same_scores(imported):
     )
     scores, notes = imported(saved)
     assert scores.equals(imported(SCORES)[0])
-    assert scores.select("sample", "score").rows() == [(1, 1), (2, 0), (1, 0)]
+    assert scores.select("sample", "score").rows() == [(0, 1), (1, 0), (0, 0)]
     assert notes == ["Columns of scores.csv that were not used: cost."]
 
 

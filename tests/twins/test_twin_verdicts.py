@@ -101,9 +101,10 @@ def test_a_fault_that_unread_answers_could_explain_is_withheld():
 
 @pytest.mark.parametrize("lost", [pl.lit(True), FAMOUS, ~FAMOUS, pl.col("model") == "m0"])
 @pytest.mark.parametrize("design", [{}, {"families": 30, "twins": 1}, {"twins": 4, "controls": 3}])
-def test_missing_answers_leave_it_open(lost, design):
+def test_missing_answers_leave_it_unchecked(lost, design):
     result = result_of(without_score(simulated(samples=2, **design), lost, "unavailable"))
-    assert outcomes(result)["m0"] == "open"
+    assert "m0" not in outcomes(result)
+    assert "m0" in {each.subject for each in result.unchecked}
     assert result.gaps
     assert "nan" not in words_of(result).split()
 

@@ -53,7 +53,7 @@ def test_drawings_of_twins_are_judged_and_shown_side_by_side(study, server):
             "grid": grid | {"samples": 1, "famous_samples": 2, "picture_size": 256},
         }
     )
-    *famous, twin = scores = study.table("grid/scores.csv")
+    *famous, twin = scores = study.table("grid/twin_scores.csv")
     assert [(row["famous"], row["status"]) for row in scores] == [
         ("true", "ok"),
         ("true", "ok"),

@@ -19,7 +19,7 @@ from jinja2.exceptions import SecurityError
 from PIL import Image
 
 from benchproof.core.errors import StudyError
-from benchproof.director.prompts import template
+from benchproof.director.film.prompts import template
 from benchproof.llm.calls import Call, Reply
 from benchproof.llm.store import Store
 from benchproof.runtime.archive import unpack as unpacking

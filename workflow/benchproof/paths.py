@@ -11,8 +11,17 @@ RESOURCES = ROOT / "resources"
 RUNS = Path(".snakemake/benchproof")
 # In a study's results: the fingerprint that each job left.
 STAMPS = "stamps"
+# In a study's results: the tables that may be empty. Snakemake needs a file, and users need no empty table.
+KEPT = ".tables"
 # What marks a folder of core tables.
 DATA_INDEX = "benchproof.json"
+
+
+def published(file: Path) -> Path:
+    """Where users find an output. A table that is kept has a copy there, unless it is empty."""
+    if file.suffix != ".table" or KEPT not in file.parts:
+        return file
+    return Path(*(part for part in file.parts if part != KEPT)).with_suffix(".csv")
 
 
 def resource(name: str) -> Path:

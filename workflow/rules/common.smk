@@ -12,6 +12,8 @@ if (BESIDE / "benchproof" / "paths.py").is_file():
 
 from benchproof.core.errors import StudyError
 from benchproof.core.records import slug
+from benchproof.core.schemas import schema_at
+from benchproof.paths import KEPT
 from benchproof.files.text import read_text
 from benchproof.runtime import console, fork_server
 from benchproof.runtime.spending import guards
@@ -34,6 +36,7 @@ step = WIRING.step
 
 # Rule files add their sections of the report, and the receipts of their jobs that call or render.
 TOPICS = []
+CLAIMS = []
 RECEIPTS = []
 
 
@@ -50,8 +53,13 @@ def by_file_name(models):
     return {slug(model.label): model for model in models}
 
 
+def table(name):
+    """A table as rules name it. One that may be empty is kept apart, and copied to its place if it has rows."""
+    return f"{RESULTS}/{name}.csv" if schema_at(f"{name}.csv").always else f"{RESULTS}/{KEPT}/{name}.table"
+
+
 def tables(folder, *names):
-    return {name: f"{RESULTS}/{folder}/{name}.csv" for name in names}
+    return {name: table(f"{folder}/{name}") for name in names}
 
 
 def data_of(name):
@@ -65,6 +73,12 @@ def logs_of(audit):
 
 def findings_of(topic):
     return f"{RESULTS}/findings/{topic}.json"
+
+
+def claims_of(topic):
+    """The output of a topic that compares models. All topics' claims become claims.csv."""
+    CLAIMS.append(f"{RESULTS}/findings/{topic}.claims.table")
+    return {"claims": CLAIMS[-1]}
 
 
 def figures_of(topic):

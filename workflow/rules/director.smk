@@ -11,7 +11,7 @@ DIRECTOR_ANSWERS = [f"{DIRECTOR_AT}/answers/{name}.json" for name in DIRECTOR_MO
 DIRECTOR_ANSWERS += [f"{DIRECTOR_AT}/imported_answers.json"] * bool(DIRECTOR.answers)
 DIRECTOR_ANSWERS += [f"{DIRECTOR_AT}/logged_answers.json"] * bool(DIRECTOR.logs)
 DIRECTOR_ANSWERED = {"items_file": f"{DIRECTOR_AT}/items.json", "answers": DIRECTOR_ANSWERS}
-DIRECTOR_NOTES = {"notes": f"{DIRECTOR_AT}/log_notes.csv"} if DIRECTOR.logs and DIRECTOR.items else {}
+DIRECTOR_NOTES = {"notes": table("director/log_notes")} if DIRECTOR.logs and DIRECTOR.items else {}
 DIRECTOR_LOGGED = {} if DIRECTOR.items else tables("director", "logged")
 
 TOPICS.append("director")

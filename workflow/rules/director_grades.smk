@@ -9,9 +9,10 @@ from benchproof.runtime.code_hash import code_hash
 DIRECTOR_LABELS = {"labels": source(DIRECTOR.labelled_checks)} if DIRECTOR.labelled_checks else {}
 DIRECTOR_REWRITES = tables("director", "rewrites") if DIRECTOR.rewriter else {}
 DIRECTOR_EXACT = {} if DIRECTOR.only_bundled else {"exact_rulings": f"{DIRECTOR_AT}/exact.json"}
-DIRECTOR_SCORED = [f"{DIRECTOR_AT}/scored/{name}" for name in DIRECTOR.built_in_scorers]
-DIRECTOR_SCORED += [f"{DIRECTOR_AT}/judged/{name}" for name in DIRECTOR_JUDGES]
-DIRECTOR_PROBED = DIRECTOR_SCORED + [f"{DIRECTOR_AT}/exact"] * bool(DIRECTOR_EXACT)
+DIRECTOR_SCORED = [f"director/scored/{name}" for name in DIRECTOR.built_in_scorers]
+DIRECTOR_SCORED += [f"director/judged/{name}" for name in DIRECTOR_JUDGES]
+DIRECTOR_PROBED = DIRECTOR_SCORED + ["director/exact"] * bool(DIRECTOR_EXACT)
+DIRECTOR_MISGRADED = tables("director", "misgraded") if DIRECTOR_LOGGED else {}
 DIRECTOR_TIDY = tables("director", "suite", "rubric", "answers", "checks", "labelled_checks", "notes")
 DIRECTOR_PLOTTED = tables(
     "director", "summary", "points_lost", "qc", "rubric_audit", "probes", "empty_handed"
@@ -46,7 +47,8 @@ rule grade_exact_checks:
         **DIRECTOR_REWRITES,
         code=[*map(source, DIRECTOR_NEEDS.code)],
     output:
-        **{part: f"{DIRECTOR_AT}/exact.{part}.csv" for part in PROBE_PARTS},
+        **{part: table(f"director/exact.{part}") for part in PROBE_PARTS},
+        **DIRECTOR_MISGRADED,
         rulings=f"{DIRECTOR_AT}/exact.json",
         receipts=f"{RESULTS}/receipts/grade_exact_checks.json",
     params:
@@ -65,7 +67,7 @@ rule score_checks:
         **DIRECTOR_ANSWERED,
         **DIRECTOR_REWRITES,
     output:
-        **{part: f"{DIRECTOR_AT}/scored/{{scorer}}.{part}.csv" for part in PROBE_PARTS},
+        **{part: table(f"director/scored/{{scorer}}.{part}") for part in PROBE_PARTS},
         rulings=f"{DIRECTOR_AT}/scored/{{scorer}}.json",
     threads: lambda wildcards: min(os.cpu_count(), 8) if wildcards.scorer.startswith("nli") else 1
     resources:
@@ -90,7 +92,7 @@ rule judge_checks:
         **DIRECTOR_REWRITES,
         template=source(resource("director/prompts/scorer.txt")),
     output:
-        **{part: f"{DIRECTOR_AT}/judged/{{judge}}.{part}.csv" for part in PROBE_PARTS},
+        **{part: table(f"director/judged/{{judge}}.{part}") for part in PROBE_PARTS},
         rulings=f"{DIRECTOR_AT}/judged/{{judge}}.json",
         receipts=f"{RESULTS}/receipts/judge_checks/{{judge}}.json",
     localrule: CALLS_ARE_LOCAL
@@ -112,7 +114,7 @@ rule tabulate_director:
         **DIRECTOR_EXACT,
         **DIRECTOR_LOGGED,
         **DIRECTOR_NOTES,
-        rulings=[f"{scored}.json" for scored in DIRECTOR_SCORED],
+        rulings=[f"{RESULTS}/{scored}.json" for scored in DIRECTOR_SCORED],
     output:
         **DIRECTOR_TIDY,
     group:
@@ -131,7 +133,7 @@ rule plot_director:
     group:
         "director"
     params:
-        **step("director.figures:draw_figures", scorers=DIRECTOR.scorer_names, style=STUDY.figures),
+        **step("director.figures:draw_figures", style=STUDY.figures),
     shell:
         STEP
 
@@ -142,12 +144,14 @@ rule conclude_director:
         **DIRECTOR_LOGGED,
         **logs_of("director"),
         **DIRECTOR_REWRITES,
-        **{part: [f"{probed}.{part}.csv" for probed in DIRECTOR_PROBED] for part in PROBE_PARTS},
+        **DIRECTOR_MISGRADED,
+        **{part: [table(f"{probed}.{part}") for probed in DIRECTOR_PROBED] for part in PROBE_PARTS},
     output:
         **DIRECTOR_PLOTTED,
-        **tables("director", "comparisons", "words_against_pixels", "disputes", "rank_changes"),
+        **tables("director", "probe_kinds", "words_against_pixels", "disputes", "rank_changes"),
         **tables("director", "scorer_accuracy", "fooled"),
         **(tables("director", "rebuilt") if DIRECTOR_LOGGED else {}),
+        **claims_of("director"),
         result=findings_of("director"),
     group:
         "director"

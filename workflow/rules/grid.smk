@@ -3,7 +3,8 @@
 from benchproof.grid.saved import Saved, sort_folder
 
 GRID = STUDY.grid
-SCORES = f"{RESULTS}/grid/scores.csv"
+TWIN_SCORES = table("grid/twin_scores")
+SCORES = table("grid/scores") if GRID.design == "crossed" else TWIN_SCORES
 SAVED = Saved({}, {})
 
 if GRID.draws:
@@ -121,7 +122,7 @@ if GRID.draws:
         input:
             bills=GRID_RECEIPTS,
         output:
-            costs=f"{RESULTS}/grid/costs.csv",
+            costs=table("grid/costs"),
         group:
             "grid"
         params:

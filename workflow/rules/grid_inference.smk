@@ -3,7 +3,7 @@
 from benchproof.core.text import origin
 
 GRID_TARGETS = dict(zip(GRID.names, GRID.targets))
-TESTS = ["effects", "bounds", "overstatement", "verdicts", "placebo", "placebo_cells"]
+TESTS = ["effects", "bounds", "overstatement", "placebo", "placebo_cells"]
 TOPICS.insert(0, "grid")
 
 
@@ -33,12 +33,27 @@ if GRID.scores:
             STEP
 
 
+rule import_grid:
+    input:
+        scores=SCORES,
+    output:
+        imported=directory(data_of("grid")),
+    group:
+        "grid"
+    params:
+        **step("grid.drawings.table:import_grid", targets=GRID_TARGETS, scale=GRID.scale),
+    shell:
+        STEP
+
+
 rule analyse_scores:
     input:
         **tables("grid", "scores", *([] if GRID.scores else ["costs"])),
+        data=data_of("grid"),
     output:
         **tables("grid", *TESTS, *(f"without_alarms/{name}" for name in TESTS)),
         **tables("grid", "alarms", "variances", "planner", "designs"),
+        **claims_of("grid"),
         result=findings_of("grid"),
     group:
         "grid"
@@ -52,16 +67,6 @@ rule analyse_scores:
         ),
     shell:
         STEP
-
-
-rule plan_designs:
-    input:
-        rules.analyse_scores.output.planner,
-
-
-rule summarise_grid:
-    input:
-        rules.analyse_scores.output.result,
 
 
 rule plot_grid:

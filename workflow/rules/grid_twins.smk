@@ -3,7 +3,6 @@
 from benchproof.core.text import origin
 
 TWINS = GRID.twins_study
-TWIN_SCORES = f"{RESULTS}/grid/twin_scores.csv" if GRID.twins else SCORES
 TWIN_CRITERIA = TWINS.model_dump(include={"scale", "rule_out_boost", "alpha", "power"})
 TWIN_DATA = logs_of("grid") or {"data": data_of("twins")}
 IMPORTS_TWINS = GRID.scores and not GRID.twins
@@ -21,7 +20,7 @@ if IMPORTS_TWINS:
         group:
             "grid"
         params:
-            **step("grid.twins.import_scores:import_scores", scale=GRID.scale),
+            **step("grid.import_scores:import_twin_scores", scale=GRID.scale),
         shell:
             STEP
 
@@ -79,12 +78,14 @@ rule analyse_twins:
         unused=[rules.import_twin_scores.output.notes] if IMPORTS_TWINS else [],
     output:
         **tables("grid", "twins", "twins_shared", "twin_families", "unread"),
+        **({} if GRID.logs else claims_of("grid_twins")),
         result=findings_of("grid_twins"),
     group:
         "grid"
     params:
         **step(
             "grid.twins.analysis:analyse_study",
+            ranks=not GRID.logs,
             notes=TWINS.listed.notes,
             source=origin(GRID.scores) if IMPORTS_TWINS else None,
             **TWIN_CRITERIA,

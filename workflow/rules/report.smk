@@ -75,13 +75,38 @@ rule write_latex:
 rule list_verdicts:
     input:
         findings=FINDINGS,
+        claimed=CLAIMS,
     output:
+        **({"claims": table("claims")} if CLAIMS else {}),
         verdicts=f"{RESULTS}/verdicts.csv",
         summary=f"{RESULTS}/summary.md",
     group:
         "report"
     params:
         **step("report.verdicts:list_verdicts"),
+    shell:
+        STEP
+
+
+# The other rules' tables that may be empty, by the names under which users know them.
+COPIES = [
+    str(file).removeprefix(f"{RESULTS}/{KEPT}/").removesuffix(".table")
+    for each in workflow.rules
+    for file in each.output
+    if str(file).startswith(f"{RESULTS}/{KEPT}/") and not each.has_wildcards()
+]
+
+
+rule copy_table:
+    input:
+        kept=f"{RESULTS}/{KEPT}/{{table}}.table",
+    output:
+        wanted=f"{RESULTS}/{{table}}.csv",
+    wildcard_constraints:
+        table="|".join(COPIES),
+    localrule: True
+    params:
+        **step("files.tables:copy_table"),
     shell:
         STEP
 

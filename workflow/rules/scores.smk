@@ -8,7 +8,7 @@ rule analyse_runs:
         **logs_of("scores"),
     output:
         **tables("scores", "leaderboard", "graders"),
-        claims=f"{RESULTS}/claims.csv",
+        **claims_of("scores"),
         result=findings_of("scores"),
     group:
         "scores"

@@ -20,7 +20,7 @@ rule total_costs:
     input:
         bills=RECEIPTS,
     output:
-        costs=f"{RESULTS}/costs.csv",
+        costs=table("costs"),
         result=findings_of("calls"),
     group:
         "report"

@@ -2,7 +2,7 @@
 
 SWAP = STUDY.swap
 SWAP_FIGURED = tables("swap", "leaderboard", "accuracy", "lengths")
-SWAP_BATTLES = SWAP_FIGURED | tables("swap", "battles", "biases", "flips")
+SWAP_BATTLES = SWAP_FIGURED | tables("swap", "battles", "biases", "flips") | claims_of("swap")
 TOPICS.append("swap")
 
 

@@ -110,16 +110,15 @@ rule analyse_swap:
         verdicts=VERDICT_PARTS,
     output:
         **SWAP_BATTLES,
-        **tables("swap", "verdicts", "per_pair", "summary", "variants"),
+        **tables("swap", "verdicts", "summary", "variants"),
         result=findings_of("swap"),
     group:
         "swap"
     params:
         **step(
-            "swap.analysis:analyse_study",
+            "swap.analysis:analyse",
             judges=SWAP.judges,
             candidates=SWAP.candidates,
-            sides=SWAP.sides,
             margin=SWAP.margin,
         ),
     shell:
@@ -135,6 +134,6 @@ rule plot_swap:
     group:
         "swap"
     params:
-        **step("swap.figures:plot_swap", sides=SWAP.sides, style=STUDY.figures),
+        **step("swap.figures:plot_swap", margin=SWAP.margin, style=STUDY.figures),
     shell:
         STEP

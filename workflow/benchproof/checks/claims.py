@@ -7,13 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from scipy import special
 
-from benchproof.core.wording import some
+from benchproof.checks.decide import growth, rounded_up
+from benchproof.core.wording import counted, listed, some
 from benchproof.files.tables import table_of
+from benchproof.stats.bounded import Design, Interval, paired_mean
 from benchproof.stats.cells import Codes, Flags, Floats
 from benchproof.stats.holm import holm
+from benchproof.stats.sandwich import Scores
+from benchproof.stats.student import critical, two_sided_p
 
 ALPHA = 0.05
+MOST_MORE = 100_000  # items. A lead that takes more is too small to matter.
+CELLS_AT_ONCE = 2_000_000  # of pairs by items
 LUCK = "luck"
 NOTHING_SHARED = "no item that both have a score on"
 
@@ -24,6 +31,24 @@ class Leads(NamedTuple):
     value: Floats
     low: Floats  # The upper end is the column's lower one, turned round.
     p: Floats  # two-sided
+
+    @classmethod
+    def between(cls, scores: Scores, are_log_odds: bool = False) -> "Leads":
+        """From estimates with their covariance. Log-odds are tested as they are, and given as rates."""
+        lead = np.round(scores.value[:, None] - scores.value, 9)
+        variance = scores.error[:, None] ** 2 + scores.error**2 - 2 * scores.covariance
+        error, df = np.sqrt(np.maximum(variance, 1e-18)), np.minimum(scores.df[:, None], scores.df)
+        low, p = lead - critical(ALPHA, df) * error, two_sided_p(lead / error, df)
+        if not are_log_odds:
+            return cls(lead, np.clip(low, -1, 1), p)
+        middle = (scores.value[:, None] + scores.value) / 2
+        lead, low = (
+            special.expit(middle + each / 2) - special.expit(middle - each / 2) for each in (lead, low)
+        )
+        return cls(lead, low, p)
+
+    def among(self, codes: Codes) -> "Leads":
+        return Leads(*(each[np.ix_(codes, codes)] for each in self))
 
     @property
     def p_adjusted(self) -> Floats:
@@ -38,6 +63,44 @@ class Leads(NamedTuple):
         return (self.low > 0) & (self.p_adjusted <= ALPHA)
 
 
+def leads_on_items(scores: Floats, span: float, design: Design) -> Leads:
+    """Each two rows of a matrix of scores, on the columns that both have."""
+    a, b = np.triu_indices(len(scores), 1)
+    (value, low, high), p = paired_leads(scores, scores, a, b, span, design)
+    leads = Leads(*np.full((3, len(scores), len(scores)), np.nan))
+    leads.value[a, b], leads.value[b, a] = value, -value
+    leads.low[a, b], leads.low[b, a] = low, -high
+    leads.p[a, b] = leads.p[b, a] = p
+    return leads
+
+
+def paired_leads(
+    first: Floats, second: Floats, a: Codes, b: Codes, span: float, design: Design
+) -> tuple[Interval, Floats]:
+    """The rows `a` of one matrix less the rows `b` of another, a few pairs at a time."""
+    step = max(CELLS_AT_ONCE // max(first.shape[1], 1), 1)
+    parts = [np.empty((4, 0))]
+    for start in range(0, len(a), step):
+        interval, p = paired_mean(
+            first[a[start : start + step]] - second[b[start : start + step]], span, design
+        )
+        parts.append(np.array([*interval, p]))
+    value, low, high, p = np.hstack(parts)
+    return Interval(value, low, high), p
+
+
+def ranks(merit: Floats, ahead: Flags) -> pl.DataFrame:
+    """Each model's rank, and the range of ranks that these leads leave it. Null where it has no merit."""
+    known = np.isfinite(merit)
+    columns = {
+        "rank": 1 + (np.round(merit - merit[:, None], 9) > 0).sum(1),
+        "rank_low": 1 + ahead.sum(0),
+        "rank_high": known.sum() - ahead.sum(1),
+        "could_be_first": ~ahead.any(0),
+    }
+    return pl.DataFrame(columns).select(pl.when(pl.Series(known)).then(pl.all()))
+
+
 @dataclass(frozen=True)
 class Standing:
     """One task's models, in the light of all the readings."""
@@ -49,6 +112,7 @@ class Standing:
     shared: Codes  # how many items each two models have
     leads: Leads
     readings: Mapping[str, Leads]  # by words that follow "with"
+    basis: str = "the score as it should be counted"  # the same for `leads`
 
     @cached_property
     def holds(self) -> Flags:
@@ -66,23 +130,15 @@ class Standing:
         return np.asarray(names[np.argmax([*doubts.values(), self.holds], axis=0)])
 
     def ranks(self) -> pl.DataFrame:
-        known = np.isfinite(self.merit)
-        ranks = {
-            "rank": 1 + (self.merit > self.merit[:, None]).sum(1),
-            "rank_low": 1 + self.holds.sum(0),
-            "rank_high": known.sum() - self.holds.sum(1),
-            "could_be_first": ~self.holds.any(0),
-        }
-        return pl.DataFrame(ranks).select(pl.when(pl.Series(known)).then(pl.all()))
+        return ranks(self.merit, self.holds)
 
+    @cached_property
     def claims(self) -> pl.DataFrame:
         ranked = np.flatnonzero(np.isfinite(self.merit))
         ranked = ranked[np.lexsort((-self.merit[ranked], -self.reported[ranked]))]
         a, b = (ranked[side] for side in np.triu_indices(len(ranked), 1))
         fate, under = np.where(self.holds[a, b], "holds", "not_shown"), self.under[a, b]
-        for name, reading in reversed(
-            [("the score as it should be counted", self.leads), *self.readings.items()]
-        ):
+        for name, reading in reversed([(self.basis, self.leads), *self.readings.items()]):
             against = reading.shown[b, a]
             fate, under = np.where(against, "reversed", fate), np.where(against, name, under)
         names = pl.Series(self.models, dtype=pl.String)
@@ -128,3 +184,31 @@ class Standing:
             f"{self.models[first]} does best, at "
             f"{best_score}{', ' if level else ', but '}{'; '.join(clauses)}"
         )
+
+    def doubts(self) -> str:
+        """A sentence on the leads that more than luck undoes, or "" if there is none."""
+        undone = self.claims.filter(~pl.col("under").is_in([LUCK, NOTHING_SHARED]))
+        if undone.is_empty():
+            return ""
+        worst = undone.sort(pl.col("fate") == "reversed", pl.col("difference").abs()).row(-1, named=True)
+        fate = "is reversed" if worst["fate"] == "reversed" else "is not shown"
+        others = (
+            f", and {counted(undone.height - 1, 'other lead')} failed a reading too"
+            if undone.height > 1
+            else ""
+        )
+        return f"The lead of {worst['model_a']} over {worst['model_b']} {fate} with {worst['under']}{others}."
+
+    def next_step(self, noun: str) -> str:
+        """What would tell the first from its nearest rival, if only luck stands in the way."""
+        order = np.argsort(-np.nan_to_num(self.merit, nan=-np.inf), kind="stable")
+        if (
+            len(order) < 2
+            or self.under[pair := (order[0], order[1])] != LUCK
+            or not self.leads.value[pair] > 0
+        ):
+            return ""
+        lead, count = self.leads.value[pair], self.shared[pair]
+        more = rounded_up(max(count * (growth(lead - self.leads.low[pair], lead) - 1), count / 4))
+        rivals = listed(self.models[code] for code in pair)
+        return f"To tell {rivals} apart, give both about {more:,} more {noun}." if more <= MOST_MORE else ""

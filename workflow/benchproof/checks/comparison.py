@@ -8,17 +8,16 @@ from math import ceil
 import numpy as np
 import polars as pl
 
-from benchproof.checks.claims import Leads, Standing
+from benchproof.checks.claims import Leads, Standing, leads_on_items, paired_leads
 from benchproof.core.data import Data
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import Scale
 from benchproof.sources.run import agree
-from benchproof.stats.bounded import Design, Interval, bounded_mean, paired_mean
-from benchproof.stats.cells import Codes, Flags, Floats
+from benchproof.stats.bounded import Design, Interval, bounded_mean
+from benchproof.stats.cells import Flags, Floats
 from benchproof.stats.reducers import item_scores
 
 MOST_MODELS = 2_000
-CELLS_AT_ONCE = 2_000_000  # of pairs by items
 FAILURES = "failed calls and grades counted either way"
 UNEXPLAINED = "a score that its log does not bear out"
 IS_HARNESS = pl.col("failure").eq_missing("harness")
@@ -105,16 +104,10 @@ class Board:
     @cached_property
     def standing(self) -> Standing:
         scores = self._sign * self._matrices["score"]
-        size = len(scores)
-        a, b = np.triu_indices(size, 1)
-        (value, low, high), p = self._paired(scores, scores, a, b)
-        leads = Leads(*np.full((3, size, size), np.nan))
-        leads.value[a, b], leads.value[b, a] = value, -value
-        leads.low[a, b], leads.low[b, a] = low, -high
-        leads.p[a, b] = leads.p[b, a] = p
+        leads = leads_on_items(scores, self.grade_scale.span, self._design)
         doubted = self.unexplained | self.unexplained[:, None]
         readings = {
-            FAILURES: self._at_worst(leads),
+            FAILURES: self.at_worst(leads, self, self),
             UNEXPLAINED: leads._replace(low=np.where(doubted, -np.inf, leads.low)),
         }
         better = 1 if self.runs["higher_is_better"][0] else -1
@@ -130,6 +123,13 @@ class Board:
             self._in_perplexity(leads) if self.aggregation == "perplexity" else leads,
             readings,
         )
+
+    def sentence(self, standing: Standing) -> str:
+        """Who is first or could be, by this board's standing or by one with further readings."""
+        value, low, high = self._estimate("score")
+        best, shown = np.nanargmax(standing.merit), self.scale.score
+        ends = " to ".join(map(shown, sorted([low[best], high[best]])))
+        return standing.sentence([*map(shown, value)], f"{shown(value[best])} ({ends})")
 
     @property
     def _sign(self) -> int:
@@ -198,24 +198,14 @@ class Board:
     def _on_scale(self, mean: Floats) -> Floats:
         return np.exp(-np.maximum(mean, -700)) if self.aggregation == "perplexity" else mean
 
-    def _paired(self, first: Floats, second: Floats, a: Codes, b: Codes) -> tuple[Interval, Floats]:
-        step = max(CELLS_AT_ONCE // self._width, 1)
-        parts = [np.empty((4, 0))]
-        for start in range(0, len(a), step):
-            differences = first[a[start : start + step]] - second[b[start : start + step]]
-            interval, p = paired_mean(differences, self.grade_scale.span, self._design)
-            parts.append(np.array([*interval, p]))
-        value, low, high, p = np.hstack(parts)
-        return Interval(value, low, high), p
-
-    def _at_worst(self, leads: Leads) -> Leads:
-        """Each lead, had every failure of the harness gone against it."""
-        ends = [self._sign * self._matrices[name] for name in ("lowest", "highest")]
+    def at_worst(self, leads: Leads, lowest: "Board", highest: "Board") -> Leads:
+        """Each lead, had all that is unknown gone against it. The two boards hold the bounds."""
+        ends = [self._sign * lowest._matrices["lowest"], self._sign * highest._matrices["highest"]]
         worst, best = ends[:: self._sign]
         has_failures = np.asarray((worst < best).any(1))
         a, b = np.nonzero((leads.low > 0) & (has_failures | has_failures[:, None]))
         low = leads.low.copy()
-        low[a, b] = self._paired(worst, best, a, b)[0].low
+        low[a, b] = paired_leads(worst, best, a, b, self.grade_scale.span, self._design)[0].low
         return leads._replace(low=low)
 
     def _in_perplexity(self, leads: Leads) -> Leads:

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from benchproof.checks.comparison import Board
+from benchproof.checks.decide import decide
 from benchproof.core.data import MODEL_FAILURES, Data
 from benchproof.core.results import OUTCOMES, Estimate, Result, Verdict
 from benchproof.core.scale import Scale
@@ -78,6 +79,8 @@ class Account:
             return "the cause is unknown"
         if row["counted_by_tool"]:
             return f"the tool scores {counted(row['counted_by_tool'], 'answer')} that got no sound grade"
+        if self.statuses["empty"] and not row["higher_is_better"]:
+            return "the tool gives an empty answer the best grade, and here it gets the worst"
         if row["unanswered"] and row["recomputed"] is not None and row["tool"] == "Inspect AI":
             return "the tool leaves out answers that the model failed to give"
         return "the tool counts every answer, and here an item counts once however often it was asked"
@@ -153,7 +156,10 @@ def _whole(account: Account) -> Verdict | None:
 def _harness(account: Account, margin: float) -> Verdict | None:
     row, share = account.row, account.share("left_out")
     strays = account.statuses["out_of_range"]
-    if share < MATTERS and not strays:
+    # One grade of 10 among 0s and 1s weighs as much as ten others.
+    moved = abs(row["tool_score"] - row["score"]) if strays and row["score"] is not None else 0
+    estimate = Estimate("failed answers", max(share, moved), None, None, MATTERS)
+    if decide(estimate) == "clean":
         return None
     kinds = {
         status: count for status, count in account.statuses.items() if status not in ("ok", *MODEL_FAILURES)
@@ -166,7 +172,6 @@ def _harness(account: Account, margin: float) -> Verdict | None:
         f"Run or grade {'that answer' if row['left_out'] == 1 else 'those answers'} again before "
         "quoting the score."
     )
-    estimate = Estimate("failed answers", share, None, None, MATTERS)
     if row["score"] is None:
         return Verdict(
             account.model, HARNESS, "open", f"{sentence}, so it has no score.", step, estimate, EVIDENCE
@@ -180,7 +185,7 @@ def _harness(account: Account, margin: float) -> Verdict | None:
     )
     is_off = abs(row["tool_score"] - row["score"]) > margin * account.scale.span
     is_off |= not row["ci_low"] <= row["tool_score"] <= row["ci_high"]
-    return Verdict(account.model, HARNESS, "fault" if is_off else "open", sentence, step, estimate, EVIDENCE)
+    return Verdict(account.model, HARNESS, decide(estimate, is_off), sentence, step, estimate, EVIDENCE)
 
 
 def _model(account: Account) -> Verdict | None:
@@ -198,7 +203,7 @@ def _model(account: Account) -> Verdict | None:
     step = (
         "The cap or the limit may be the cause: raise it, and run those items again."
         if account.statuses["cut_off"] or account.statuses["limit"]
-        else "Read some of them in the report. If they hold a right answer, mend the prompt or the grader."
+        else "Read some of them in the report. If they hold a right answer, correct the prompt or the grader."
     )
     return Verdict(
         account.model,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from benchproof.checks.decide import decide
 from benchproof.checks.failures import MATTERS
 from benchproof.core.answers import Answer, Check
 from benchproof.core.results import Estimate, Verdict
@@ -49,6 +50,6 @@ def verdicts_on(found: pl.DataFrame) -> Iterator[Verdict]:
                 "the target, "
                 "as benchproof reads them, so its score may be too low."
             )
-            step = "Read them in the report. If they are right, mend the task's filter and grade again."
+            step = "Read them in the report. If they are right, correct the task's filter and grade again."
             estimate = Estimate("misread answers", share, None, None, MATTERS)
-            yield Verdict(str(model), QUESTION, "open", sentence, step, estimate)
+            yield Verdict(str(model), QUESTION, decide(estimate, is_real=False), sentence, step, estimate)

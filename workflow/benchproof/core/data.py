@@ -96,7 +96,10 @@ class Data:
         )
         answer, grade, failures = pl.col("status"), pl.col("grade").fill_null("ungraded"), [*MODEL_FAILURES]
         # A refusal may be the right answer, and a reply that was cut off may have given it first.
-        passed = (pl.col("higher_is_better") & (pl.col("score") >= pl.col("scale_high"))).fill_null(False)
+        # Where lower is better, silence gets the best grade and must not win by it.
+        is_silent = ~pl.col("higher_is_better") & (answer == "empty")
+        best = pl.when("higher_is_better").then("scale_high").otherwise("scale_low")
+        passed = pl.col("score").eq_missing(best) & ~is_silent
         overruled = answer.is_in(failures) & (passed | grade.is_in(["ungraded", "out_of_range"]))
         status = pl.when((answer == "ok") | overruled).then(grade).otherwise(answer)
         worst = pl.when("higher_is_better").then("scale_low").otherwise("scale_high")
@@ -105,5 +108,8 @@ class Data:
             status=status,
             detail=pl.coalesce("detail", "reason"),
             failure=pl.when(is_models).then(pl.lit("model")).when(status != "ok").then(pl.lit("harness")),
-            score=pl.when(is_models).then(pl.coalesce("score", worst)).when(status == "ok").then("score"),
+            score=pl.when(is_models)
+            .then(pl.coalesce(pl.when(~is_silent).then("score"), worst))
+            .when(status == "ok")
+            .then("score"),
         ).drop("grade", "reason")

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, get_args
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from benchproof.core.records import read_json, write_json
-from benchproof.core.wording import NO_NUMBER, counted, decimal
+from benchproof.core.wording import NO_NUMBER, decimal
 
 if TYPE_CHECKING:
     import polars as pl
 
 Tables = dict[str, "pl.DataFrame"]
-Outcome = Literal["fault", "open", "clean"]
+Row = dict[str, Any]
+Outcome = Literal["fault", "weakness", "open", "clean"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)  # the most pressing first
 _NUMBER = re.compile(rf"[-+<>$(\[]*\d(?>(?:[^a-zA-Z]|to|of|and)*)|{NO_NUMBER}|unknown|")
 
@@ -25,10 +26,16 @@ class Estimate:
 
     name: str
     value: float
-    low: float | None
+    low: float | None  # None where everything was counted, so that there is no luck to allow for
     high: float | None
-    matters: float | None
+    margin: float
     scale: str = "share"  # from 0 to 1; "points" for a difference of two shares; or words for another scale
+    flaw: Literal["above", "below", "either"] = "above"  # the side of the margin on which it matters
+
+    @property
+    def limit(self) -> float:
+        """The margin, on the side where the estimate lies."""
+        return -self.margin if self.flaw == "either" and self.value < 0 else self.margin
 
     def shown(self, value: float) -> str:
         if self.scale not in ("share", "points"):
@@ -52,6 +59,15 @@ class Verdict:
     next_step: str = ""  # with its size, unless the outcome is clean
     estimate: Estimate | None = None
     evidence: Sequence[str] = ()  # the names of this topic's figures and exhibits
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    """A question that these data cannot be asked."""
+
+    subject: str
+    question: str
+    takes: str  # what it would take, in words that follow "it would take"
 
 
 @dataclass
@@ -87,7 +103,11 @@ class Result:
     title: str
     verdicts: list[Verdict] = field(default_factory=list)
     tables: Tables = field(default_factory=dict, repr=False)
-    # Sentences that answer no question of trust but belong beside the verdicts, such as a ranking.
+    unchecked: list[Unchecked] = field(default_factory=list)
+    # What the evaluation shows: who is first, and which leads hold. The step would settle those that do not.
+    answers: list[str] = field(default_factory=list)
+    next_step: str = ""
+    # Other sentences that belong beside the verdicts.
     headlines: list[str] = field(default_factory=list)
     # Sentences that give the evidence.
     notes: list[str] = field(default_factory=list)
@@ -103,19 +123,17 @@ class Result:
     cases: list[Case] = field(default_factory=list)
     simulated: bool = False
 
+    def add(self, *found: Verdict | Unchecked | None) -> None:
+        self.verdicts += [each for each in found if isinstance(each, Verdict)]
+        self.unchecked += [each for each in found if isinstance(each, Unchecked)]
+
     def _repr_html_(self) -> str:
         """How a notebook shows it."""
-        rows = [
-            [each.outcome, each.subject, each.sentence, each.next_step]
-            for each in sorted(self.verdicts, key=lambda each: OUTCOMES.index(each.outcome))
-        ]
-        cell = '<td style="text-align: left">{}</td>'
-        table = "".join(f"<tr>{''.join(cell.format(escape(text)) for text in row)}</tr>" for row in rows)
-        closing = [*self.gaps, *self.headlines, f"Tables: {', '.join(self.tables) or 'none'}"]
+        from benchproof.core.summary import Summary  # It imports this module.
+
+        text = "\n".join([*Summary([self]).lines(), f"Tables: {', '.join(self.tables) or 'none'}"])
         return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><h3>{escape(overall([self]))}</h3>'
-            f"<table>{table}</table>"
-            f"{''.join(f'<p>{escape(text)}</p>' for text in closing)}</div>"
+            f'<pre class="tex2jax_ignore mathjax_ignore" style="white-space: pre-wrap">{escape(text)}</pre>'
         )
 
     def save(self, path: Path) -> None:
@@ -129,27 +147,7 @@ class Result:
             Verdict(**each | {"estimate": each["estimate"] and Estimate(**each["estimate"])})
             for each in saved["verdicts"]
         ]
+        saved["unchecked"] = [Unchecked(**each) for each in saved["unchecked"]]
         saved["exhibits"] = [Exhibit(**each) for each in saved["exhibits"]]
         saved["cases"] = [Case(**each) for each in saved["cases"]]
         return cls(**saved)
-
-
-def overall(results: Sequence[Result]) -> str:
-    """The study's answer in a line."""
-    outcomes = [verdict.outcome for result in results for verdict in result.verdicts]
-    faults, undecided, checks = (
-        outcomes.count("fault"),
-        outcomes.count("open"),
-        counted(len(outcomes), "check"),
-    )
-    if not outcomes:
-        line = "No question could be asked of these data"
-    elif faults:
-        line = f"Do not take this evaluation at face value: {faults:,} of {checks} found a fault"
-    elif undecided:
-        line = f"No fault was found, but {undecided:,} of {checks} could not decide"
-    else:
-        line = f"No fault was found in {checks}"
-    marks = ["simulated data"] * any(each.simulated for each in results)
-    marks += ["provisional"] * any(each.gaps for each in results)
-    return line + (f" ({', '.join(marks)})" if marks else "")

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, unquote
 
 HIDDEN = "[hidden]"
+HOLDERS = ("value", "data", "content", "default")  # as in `auth: {type: bearer, value: ...}`
 SHORTEST = 8  # A shorter value, such as EMPTY or ollama, is as likely an ordinary word.
 
 _CREDENTIAL = r"api.?key|access.?key|secret|passw(?:or)?d|passphrase|credential|authorization|bearer|cookie"
@@ -17,7 +18,7 @@ _HARMLESS_KEY = re.compile(
     r"(?:answer|group|cache|sort|eos|bos|pad|unk|end|stop|think|prefix).?(?:key|token)$"
 )
 _ASSIGNED = re.compile(
-    rf"""(?:(?:{_CREDENTIAL}|token)\w*["']?\s*[=:]|--[\w-]*(?:key|token|secret|password)|\bbearer)"""
+    rf"""(?:(?:{_CREDENTIAL}|token|\bpwd)\w*["']?\s*[=:]|[?&]key=|--[\w-]*(?:key|token|secret|password)|\bbearer)"""
     r"""\s*["']?(?:(?:bearer|basic) )?([\w.~+/=-]+)""",
     re.IGNORECASE,
 )
@@ -56,8 +57,11 @@ class Secrets:
         if len(Path.home().parts) > 2:
             self.known[str(Path.home())] = "~"
 
-    def learn(self, settings: object) -> None:
+    def learn(self, settings: object, of_an_item: bool = False) -> None:
+        """An item's `key` is as likely its answer, so a plain word there is no credential."""
         for value in _credentials(settings, is_under_secret=False):
+            if of_an_item and re.fullmatch(r"[^\W\d_][a-z]{0,14}|\d{1,9}", value):
+                continue
             if len(value) >= SHORTEST or (len(value) > 4 and not value.isalpha()):
                 self.known[value] = HIDDEN
 
@@ -69,13 +73,20 @@ class Secrets:
 
     def name(self, name: str) -> str:
         """For a model or a setting, whose address needs neither its query nor its random parts."""
+        self.learn(name)
+        name = re.sub(rf"(?i)((?:{_CREDENTIAL}|\bpwd)=)[^\s;,&]+", rf"\1{HIDDEN}", name)
         return re.sub(_URL, lambda url: _RANDOM.sub(HIDDEN, re.split(r"[?#]", url[0])[0]), self.text(name))
+
+    def cause(self, error: str) -> str:
+        """For an error, which may quote a key that no setting holds."""
+        return _RANDOM.sub(HIDDEN, self.name(error))
 
 
 def _replacement(found: re.Match[str]) -> str:
     if not found["url"]:
         return HIDDEN if found["key"] else "~"
     url = re.sub(_KEY_SHAPES, HIDDEN, re.sub(r"(?<=://)[^/?#]*@", "", found[0]))
+    url = url if url.startswith("http") else re.sub(_HOME, "/~", url)
     return re.sub(
         r"([\w.-]+)=[^&#]*", lambda pair: f"{pair[1]}={HIDDEN}" if is_secret(pair[1]) else pair[0], url
     )
@@ -87,7 +98,7 @@ def _credentials(value: object, is_under_secret: bool) -> Iterator[str]:
             is_header = key in ("headers", "extra_headers", "default_headers") and isinstance(inner, dict)
             if is_header:
                 yield from (each for each in inner.values() if isinstance(each, str) and looks_random(each))
-            yield from _credentials(inner, is_secret(str(key)))
+            yield from _credentials(inner, is_secret(str(key)) or (is_under_secret and key in HOLDERS))
     elif isinstance(value, list):
         for inner in value:
             yield from _credentials(inner, is_under_secret)

@@ -33,3 +33,11 @@ def listed(names: Iterable[str]) -> str:
 def some(names: Sequence[str], most: int = 5) -> str:
     """The first few of a long list."""
     return listed(names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"])
+
+
+def at_most(most: int, lines: Iterable[str], rest: str) -> list[str]:
+    """The first few lines, and one that says where the others are."""
+    every = list(lines)
+    return (
+        every if len(every) <= most else [*every[: most - 1], f"... {len(every) - most + 1:,} more in {rest}"]
+    )

@@ -10,7 +10,7 @@ from benchproof.core.errors import StudyError
 from benchproof.core.records import read_json, write_json
 from benchproof.core.text import one_spelling, whole_characters
 from benchproof.director.checks import is_well_formed
-from benchproof.director.items import Frame, Item, frozen_items
+from benchproof.director.items import Item, frozen_items
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import Row, refuse_duplicates
 from benchproof.llm.calls import Call, Model
@@ -43,7 +43,7 @@ def ask(model: Model, item: Item, pictures: Sequence[bytes], client: Client) -> 
 
 def answer_items(items_file: Path, frames: Path, answers: Path, model: Model, client: Client) -> None:
     def answer(item: Item) -> Answer:
-        file = item.picture if isinstance(item, Frame) else None
+        file = getattr(item, "picture", None)
         return ask(model, item, [(frames / Path(file).name).read_bytes()] if file else [], client)
 
     write_json(answers, [found._asdict() for found in client.map(answer, frozen_items(items_file))])

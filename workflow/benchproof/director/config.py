@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
 from benchproof.core.config import Checksum, ModelEntry, Models, Name, Section, Source
-from benchproof.director.items import BUNDLED, FOLDER, TASKS
+from benchproof.director.film.items import BUNDLED, FOLDER, TASKS
 from benchproof.sources.config import LogPaths
 
 BUILT_IN_SCORERS = ("keyword", "rules", "nli", "nli_commercial")

@@ -10,6 +10,7 @@ from benchproof.core.errors import StudyError
 from benchproof.core.results import Tables
 from benchproof.director.answers import load_answers
 from benchproof.director.items import frozen_items
+from benchproof.director.misgraded import misgraded
 from benchproof.director.points import rubric_of
 from benchproof.director.probes import rewrites
 from benchproof.director.probes.points import Entry, Point
@@ -56,7 +57,8 @@ def examine(
         ruled.update(zip(asked, grade(asked), strict=True))
         if probes:
             parts.append(Prober(name, grade, ruled, name, rewrites=rewritten).run(rubric))
-    return ruled, {name: pl.concat(part[name] for part in parts) for name in PARTS}
+    found = misgraded([point for points in by_grader.values() for point in points], ruled)
+    return ruled, {name: pl.concat(part[name] for part in parts) for name in PARTS} | {"misgraded": found}
 
 
 def _grader(point: Point, by_python: Mapping[str, Grader]) -> Grader:

@@ -1,12 +1,18 @@
-"""From checks to scores, ranks and paired comparisons. A check without a score counts as neither 0 nor 1."""
+"""From checks to scores, ranks and claims. A check without a score counts as neither 0 nor 1."""
 
-from collections.abc import Sequence
-from statistics import fmean
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
-from benchproof.director.uncertainty import ALPHA, mean_interval, paired_interval, sign_flip_p, smallest_p
+from benchproof.checks.claims import Leads, Standing
+from benchproof.checks.comparison import Board, boards_in
+from benchproof.core.results import Row
+from benchproof.files.tables import table_of
+from benchproof.sources.own import data_of
 
+UNDECIDED = "undecided checks counted either way"
 BOARD = ["task", "scorer"]
 ENTRY = ["model", *BOARD]
 SCORE, WEIGHT = pl.col("score"), pl.col("weight")
@@ -30,26 +36,42 @@ def item_scores(checks: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def board_of(items: pl.DataFrame, score: str = "score") -> Board:
+    """From `item_scores` of one task and scorer."""
+    status = pl.when(pl.col(score).is_null()).then(pl.lit("error")).otherwise(pl.lit("ok"))
+    rows = items.select("task", "model", "item", score=score, sample=0, status=status).sort("model", "item")
+    return next(boards_in(data_of(rows, (0, 1))))
+
+
+def standing_of(items: pl.DataFrame, others: Sequence[pl.DataFrame] = ()) -> Standing:
+    """A lead must hold whatever the undecided checks are, and no other sound scorer may show the reverse."""
+    board = board_of(items)
+    standing, leads = board.standing, board.standing.leads
+    readings = dict(standing.readings)
+    if items["abstained"].sum():
+        readings[UNDECIDED] = board.at_worst(
+            leads, board_of(items, "score_min"), board_of(items, "score_max")
+        )
+    for other in others:
+        if (rival := board_of(other).standing).models == standing.models:
+            readings[f"{other['scorer'][0]} as the scorer"] = Leads(
+                *np.where(rival.holds.T, rival.leads, leads)
+            )
+    return replace(standing, readings=readings)
+
+
 def summary(checks: pl.DataFrame) -> pl.DataFrame:
-    table = (
-        item_scores(checks)
-        .group_by(ENTRY)
-        .agg(
-            SCORE.count().alias("items"),
-            pl.col("score", "score_min", "score_max").mean().round(10),
+    def rows(items: pl.DataFrame) -> Iterator[Row]:
+        counts = items.group_by(ENTRY).agg(
+            pl.col("score_min", "score_max").mean().round(10),
             pl.col("abstained", "scorer_failed").sum(),
             missing=SCORE.null_count(),
-            scores=SCORE.drop_nulls(),
         )
-        .sort(*BOARD, "model")
-    )
-    limits = [mean_interval(scores) if scores else (None, None) for scores in table["scores"].to_list()]
-    interval = pl.DataFrame(limits, schema={"ci_low": pl.Float64, "ci_high": pl.Float64}, orient="row")
-    return table.hstack(interval).select(
-        *ENTRY,
-        *("items", "score", "ci_low", "ci_high"),
-        SCORE.rank("min", descending=True).over(BOARD).alias("rank"),
-        *("missing", "abstained", "scorer_failed", "score_min", "score_max"),
+        return board_of(items).table.join(counts, ["task", "model"]).iter_rows(named=True)
+
+    boards = item_scores(checks).partition_by(BOARD)
+    return table_of("director/summary", (row for items in boards for row in rows(items))).sort(
+        *BOARD, "model"
     )
 
 
@@ -78,51 +100,3 @@ def points_lost(checks: pl.DataFrame) -> pl.DataFrame:
 
 def decided(checks: pl.DataFrame) -> pl.DataFrame:
     return checks.filter(COMPLETE.over(*ENTRY, "item")).drop_nulls("score")
-
-
-def comparisons(
-    checks: pl.DataFrame, between: str = "model", within: Sequence[str] = BOARD, family: Sequence[str] = BOARD
-) -> pl.DataFrame:
-    """Each two models on the checks decided for both, with Bonferroni's correction within a family."""
-    pair = [f"{between}_a", f"{between}_b"]
-    scored = decided(checks).select(between, *within, "item", "check", "score", "weight")
-    differences = (
-        scored.join(scored.drop("weight"), on=[*within, "item", "check"], suffix="_b")
-        .rename({between: pair[0]})
-        .filter(pl.col(pair[0]) < pl.col(pair[1]))
-        .group_by(*within, *pair, "item")
-        .agg(difference=_weighted(SCORE - pl.col("score_b")))
-        .drop_nulls("difference")
-        .group_by(*within, *pair)
-        .agg(pl.col("difference").sort())
-        .sort(*within, *pair)
-    )
-    rows = [
-        (*names, *_compare(sample, tests))
-        for *names, sample, tests in differences.with_columns(pl.len().over(family)).rows()
-    ]
-    schema = (
-        dict.fromkeys([*within, *pair], pl.String)
-        | dict.fromkeys(["items", "items_differing"], pl.Int64)
-        | dict.fromkeys(["difference", "ci_low", "ci_high", "p", "p_adjusted"], pl.Float64)
-        | {"outcome": pl.String}
-    )
-    return pl.DataFrame(rows, schema=schema, orient="row")
-
-
-def _compare(differences: list[float], tests: int) -> tuple[float | str | None, ...]:
-    mean, differing = round(fmean(differences), 10), sum(map(bool, differences))
-    p = sign_flip_p(differences)
-    if p * tests < ALPHA:
-        outcome = "a_ahead" if mean > 0 else "b_ahead"
-    else:
-        outcome = "too_few_items" if smallest_p(differing) * tests >= ALPHA else "not_separated"
-    return (
-        len(differences),
-        differing,
-        mean,
-        *paired_interval(differences, p),
-        p,
-        min(1.0, p * tests),
-        outcome,
-    )

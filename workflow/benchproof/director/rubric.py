@@ -2,10 +2,13 @@
 
 from itertools import combinations
 
+import numpy as np
 import polars as pl
 
+from benchproof.checks.claims import ALPHA
 from benchproof.director import leaderboard
-from benchproof.stats.intervals import with_rate
+from benchproof.files.tables import table_of
+from benchproof.stats.grouped import with_rate
 
 SCORE = pl.col("score")
 # The columns that name one check of one answer.
@@ -25,6 +28,7 @@ def accuracy(rulings: pl.DataFrame, by: list[str]) -> pl.DataFrame:
             false_fails=(pl.col("expected") > SCORE).sum(),
             false_passes=(pl.col("expected") < SCORE).sum(),
             scorer_failed=(~ruled).sum(),
+            commonest=pl.col("expected").filter(ruled).unique_counts().max() / ruled.sum(),
         )
         .sort(by)
     )
@@ -46,28 +50,37 @@ def disputes(checks: pl.DataFrame) -> pl.DataFrame:
 def reversals(checks: pl.DataFrame) -> pl.DataFrame:
     """Two models that one scorer ranks one way and another scorer the other way, or level.
 
-    Only checks that both scorers decide for both models count: a scorer that abstains on the hard checks,
-    or whose calls failed, has marked another test. A change is `established` when each order passes its
-    paired test; otherwise other items might not show it.
+    Only checks that both scorers decide count: a scorer that abstains on the hard checks, or whose calls
+    failed, has marked another test. `holding` counts the two orders that pass their paired test.
     """
-    decided = leaderboard.decided(checks)
-    pairs = combinations(sorted(set(decided["scorer"])), 2)
-    tables = [_reversals(decided.filter(pl.col("scorer").is_in(two))) for two in pairs]
-    return pl.concat(tables or [_reversals(decided.clear())]).sort(*PAIR, "scorer", "scorer_other")
+    decided, found = leaderboard.decided(checks), [table_of("director/rank_changes")]
+    for two in combinations(sorted(set(decided["scorer"])), 2):
+        shared = decided.filter(pl.col("scorer").is_in(two)).filter(pl.len().over(PLACE) == 2)
+        disputed = shared.filter((SCORE.min() < SCORE.max()).over(PLACE).any().over("task"))
+        found += [_reversals(items, two) for items in leaderboard.item_scores(disputed).partition_by("task")]
+    return pl.concat(found).sort(*PAIR, "scorer", "scorer_other")
 
 
-def _reversals(of_two_scorers: pl.DataFrame) -> pl.DataFrame:
-    shared = of_two_scorers.filter(pl.len().over(PLACE) == 2)
-    gaps = leaderboard.comparisons(shared).select(*PAIR, "scorer", "outcome", gap="difference")
-    gap, other_gap = pl.col("gap"), pl.col("gap_other")
-    outcomes = pl.concat_list("outcome", "outcome_other").list
-    return (
-        gaps.join(gaps, on=PAIR, suffix="_other")
-        .filter(pl.col("scorer") < pl.col("scorer_other"), gap.sign() != other_gap.sign())
-        .select(
-            *PAIR,
-            *("scorer", "gap", "scorer_other", "gap_other"),
-            change=pl.when(gap * other_gap < 0).then(pl.lit("reversed")).otherwise(pl.lit("tied_by_one")),
-            established=outcomes.contains("a_ahead") & outcomes.contains("b_ahead"),
-        )
-    )
+def _reversals(items: pl.DataFrame, scorers: tuple[str, str]) -> pl.DataFrame:
+    one, other = (leaderboard.board_of(items.filter(scorer=name)).standing for name in scorers)
+    rows = []
+    for a, b in combinations(range(len(one.models)), 2):
+        gaps = np.array([one.leads.value[a, b], other.leads.value[a, b]])
+        if abs(np.sign(gaps[0]) - np.sign(gaps[1])) > 0:
+            holding = sum(int(each.leads.p_adjusted[a, b] <= ALPHA) for each in (one, other))
+            change = "reversed" if gaps.prod() < 0 else "tied_by_one"
+            rows.append(
+                (
+                    one.task,
+                    one.models[a],
+                    one.models[b],
+                    scorers[0],
+                    gaps[0],
+                    scorers[1],
+                    gaps[1],
+                    change,
+                    holding == 2,
+                    holding,
+                )
+            )
+    return table_of("director/rank_changes", rows)

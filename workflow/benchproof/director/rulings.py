@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from benchproof.core.answers import Answer, Check, Grade
 from benchproof.core.records import read_json, write_json
@@ -10,6 +11,15 @@ from benchproof.graders.protocol import Grader, Question
 Rulings = dict[Question, Grade]
 # The judge did reply. These count as abstentions, so that a judge cannot gain accuracy by them.
 UNUSABLE = ("no_json", "invalid_json", "no_verdict", "no_evidence", "invented_evidence")
+
+
+class SubCheck(NamedTuple):
+    """A grade that is already settled, or the question that a scorer is to settle."""
+
+    name: str
+    outcome: Grade | Question
+    weight: float = 1.0
+    grader: str = ""  # where one grader is to settle it, and not every scorer
 
 
 def question(kind: str, target: str | None, text: str) -> Question:

@@ -7,9 +7,10 @@ from typing import TypedDict
 
 from benchproof.core.answers import GAPS, Answer, Grade
 from benchproof.core.results import Tables
-from benchproof.director import chat_scorer
 from benchproof.director.answers import load_answers
-from benchproof.director.checks import LANGUAGE_CHECK, sub_checks
+from benchproof.director.checks import sub_checks
+from benchproof.director.film import chat_scorer
+from benchproof.director.film.checks import LANGUAGE_CHECK
 from benchproof.director.items import Item, frozen_items
 from benchproof.director.labels import Labelled, read_labels
 from benchproof.director.own_items import LoggedItem, OwnItem

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from benchproof.core.errors import StudyError
+from benchproof.director.film.items import TASKS
+from benchproof.director.film.loading import film_items, refuse_uneven_pairs
+from benchproof.director.film.prompts import prompt_files
 from benchproof.director.item_files import Entry, document, read_entries
-from benchproof.director.item_text import declare
-from benchproof.director.items import ITEM, TASKS, Frame, Item
+from benchproof.director.items import Item
 from benchproof.director.own_items import OwnCheck, OwnItem
 from benchproof.graders.config import PythonFunction
-from benchproof.paths import resource
 
 MAX_ITEMS = 20_000
 
@@ -40,18 +41,12 @@ def load(files: Sequence[Path], answer_key: Path | None = None) -> list[Item]:
         raise StudyError(f"director.items: the suite has {len(items):,} items; the limit is {MAX_ITEMS:,}.")
     if repeated := [name for name, n in Counter(item.id.casefold() for item in items).items() if n > 1]:
         raise StudyError(f"{', '.join(map(str, files))}: more than one item has the id '{repeated[0]}'.")
-    pairs: dict[tuple[str, str], list[str]] = {}
-    for item in items:
-        if isinstance(item, Frame) and item.pair:
-            pairs.setdefault((item.task, item.pair), []).append(item.verdict)
-    for (_, pair), verdicts in pairs.items():
-        if len(set(verdicts)) < len(verdicts):
-            raise StudyError(f"The pair '{pair}' takes one PASS and one FAIL, but has {', '.join(verdicts)}.")
+    refuse_uneven_pairs(items)
     return items
 
 
 def select(items: Sequence[Item], tasks: Sequence[str] | None, per_task: int | None) -> list[Item]:
-    """The first items of each task. A decoy and its twin count as one, so that they stay together."""
+    """The first items of each task. The two of a pair count as one, so that they stay together."""
     present = list(dict.fromkeys(item.task for item in items))
     if unknown := [task for task in tasks or [] if task not in (*TASKS, *present)]:
         raise StudyError(f"director.tasks names {unknown[0]}, but the items' tasks are {', '.join(present)}.")
@@ -59,7 +54,7 @@ def select(items: Sequence[Item], tasks: Sequence[str] | None, per_task: int | N
     chosen = []
     for item in items:
         if (seen := units.get(item.task)) is not None:
-            place = seen.setdefault((isinstance(item, Frame) and item.pair) or item.id, len(seen))
+            place = seen.setdefault(getattr(item, "pair", None) or item.id, len(seen))
             if per_task is None or place < per_task:
                 chosen.append(item)
     if not chosen:
@@ -70,10 +65,7 @@ def select(items: Sequence[Item], tasks: Sequence[str] | None, per_task: int | N
 def dependencies(sources: Sequence[Path | str]) -> Dependencies:
     entries = [(file, entry) for file in sources if isinstance(file, Path) for entry in read_entries(file)]
     files = [file.parent / str(entry["picture"]).strip() for file, entry in entries if entry.get("picture")]
-    files += [
-        resource("director/constraints.yaml"),
-        *(resource(f"director/prompts/{n}.txt") for n in ("promptcraft", "shotlist", "qc")),
-    ]
+    files += prompt_files()
     functions: dict[str, PythonFunction] = {}
     for file, written in dict.fromkeys((file, each) for file, entry in entries for each in _functions(entry)):
         try:
@@ -99,8 +91,7 @@ def _read(file: Path, key: Mapping[str, Any]) -> list[Item]:
         task = str(entry.get("task")).strip().lower().replace(" ", "_")
         try:
             if task in TASKS:
-                item = ITEM.validate_python(_declared(entry | {"task": task}, key))
-                items += _presentations(item, file.parent) if isinstance(item, Frame) else [item]
+                items += film_items(entry | {"task": task}, key, file.parent)
             elif "checks" in entry:
                 items.append(OwnItem.model_validate(entry))
             else:
@@ -120,31 +111,3 @@ def _faults(error: ValidationError, skipped: int) -> str:
 
     faults = (f"{place(e['loc'][skipped:])}: {e['msg']}".removeprefix(": ") for e in error.errors()[:5])
     return "; ".join(faults).replace("Value error, ", "")
-
-
-def _declared(fields: Entry, key: Mapping[str, Any]) -> Entry:
-    if "checks" in fields:
-        raise ValueError(
-            f"{fields['task']} is a bundled task, which has its own checks. Give yours another name"
-        )
-    if fields.keys() & {"brief", "beat", "verdict"} or "prompt" not in fields:
-        return fields
-    item_id = str(fields.get("id"))
-    return declare(item_id, fields["task"], str(fields["prompt"]), key.get(item_id, {})) | fields
-
-
-def _presentations(frame: Frame, folder: Path) -> list[Item]:
-    """A frame with both a description and a picture is asked twice, once with each."""
-    if not frame.picture:
-        return [frame]
-    if not (picture := folder / frame.picture).is_file():
-        raise ValueError(f"its picture {picture} does not exist")
-    pixels = frame.model_copy(update={"task": "qc_pixels", "picture": str(picture), "description": None})
-    if frame.task == "qc_pixels" or not frame.description:
-        return [pixels]
-    if frame.prompt:
-        raise ValueError("one prompt cannot serve both a description and a picture; make it two items")
-    return [
-        frame.model_copy(update={"picture": None}),
-        pixels.model_copy(update={"id": f"{frame.id}.pixels"}),
-    ]

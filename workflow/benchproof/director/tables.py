@@ -11,7 +11,8 @@ from benchproof.core.records import read_json
 from benchproof.core.results import Tables
 from benchproof.director.answers import load_answers
 from benchproof.director.checks import sub_checks
-from benchproof.director.items import Frame, Item, frozen_items
+from benchproof.director.film.items import suite_columns
+from benchproof.director.items import Item, frozen_items
 from benchproof.director.labels import Labelled, read_labels
 from benchproof.director.own_items import LoggedItem
 from benchproof.director.points import rubric_of
@@ -61,20 +62,14 @@ def tidy(
     ]
     replies = [(a.model, a.item, a.status, a.text, a.simulated) for a in answers]
     return {
-        "suite": table_of("director/suite", map(_item_row, items)),
+        "suite": table_of(
+            "director/suite", ({"item": item.id, "task": item.task} | suite_columns(item) for item in items)
+        ),
         "rubric": table_of("director/rubric", points),
         "answers": table_of("director/answers", replies),
         "checks": pl.concat(checks),
         "labelled_checks": label_table(labelled, by_scorer or {}),
     }
-
-
-def _item_row(item: Item) -> dict[str, str | None]:
-    row: dict[str, str | None] = {"item": item.id, "task": item.task}
-    if isinstance(item, Frame):
-        row |= {"pair": item.pair, "verdict": item.verdict, "codes": " ".join(item.codes)}
-        row |= {"frame": item.description or item.prompt, "picture": item.picture}
-    return row
 
 
 def check_table(

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from benchproof.core.records import write_atomically
 from benchproof.core.schemas import Schema, schemas
 from benchproof.files.formulas import DEFUSED, NUMBER, RISKY, restore
 
@@ -32,6 +33,11 @@ def write_table(path: Path, table: pl.DataFrame, schema: Schema | None, simulate
     (table.with_columns(simulated=True) if simulated else table).write_csv(path)
 
 
+def copy_table(kept: Path, wanted: Path) -> None:
+    """For a table that is asked for by name, even if it is empty."""
+    write_atomically(wanted, kept.read_bytes())
+
+
 def load_table(path: Path, schema: Schema) -> pl.DataFrame:
     header = [name for name in pl.read_csv(path, n_rows=0, glob=False).columns if name != "simulated"]
     types = _types(schema, header)
@@ -41,7 +47,7 @@ def load_table(path: Path, schema: Schema) -> pl.DataFrame:
 
 def _types(schema: Schema, columns: list[str]) -> dict[str, type]:
     """Columns that the user names are known by their place."""
-    declared = schema.fitting(columns).types()
+    declared = schema.types()
     if any("{" in name for name in declared):
         return dict(zip(columns, declared.values(), strict=True))
     if set(columns) != declared.keys():

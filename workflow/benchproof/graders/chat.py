@@ -1,7 +1,7 @@
 """A chat model as the grader, against a right answer or a criterion in words."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -11,9 +11,9 @@ from benchproof.core.text import fill
 from benchproof.graders.exact import bare
 from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, Grader, Question, failed
 from benchproof.graders.replies import on_replies
-from benchproof.llm.calls import Call, Model
+from benchproof.llm.calls import Call, Model, Outcome
 from benchproof.llm.client import Client
-from benchproof.llm.reading import json_object, object_schema, without_reasoning
+from benchproof.replies.reading import json_object, object_schema, without_reasoning
 
 ATTEMPTS = 2
 PROMPT = """\
@@ -55,6 +55,15 @@ def chat_grader(model: Model, stage: str, client: Client) -> Grader:
     return grade
 
 
+def ask_for_verdict(
+    client: Client, stage: str, model: Model, prompt: str, verdicts: list[str], read: Callable[[str], Grade]
+) -> Outcome[Grade]:
+    schema = object_schema({"evidence": {"type": "string"}, "verdict": {"type": "string", "enum": verdicts}})
+    return client.ask_until(
+        Call(stage, model, prompt, schema=schema, defaults={"temperature": 0}), read, ATTEMPTS
+    )
+
+
 def _ask(model: Model, stage: str, client: Client, question: Question) -> Grade:
     answer, check = question
     if not check.target:
@@ -67,9 +76,9 @@ def _ask(model: Model, stage: str, client: Client, question: Question) -> Grade:
         "rule": fill(CRITERION if is_criterion else RIGHT_ANSWER, {"target": quoted(check.target)}),
         "verdicts": " or ".join(map(quoted, verdicts)),
     }
-    schema = object_schema({"evidence": {"type": "string"}, "verdict": {"type": "string", "enum": verdicts}})
-    call = Call(stage, model, fill(PROMPT, parts), schema=schema, defaults={"temperature": 0})
-    outcome = client.ask_until(call, partial(_read, answer.text, verdicts), ATTEMPTS)
+    outcome = ask_for_verdict(
+        client, stage, model, fill(PROMPT, parts), verdicts, partial(_read, answer.text, verdicts)
+    )
     if outcome.status in GAPS:
         return Grade(None, status=outcome.status)
     return (outcome.value or failed(outcome.status))._replace(attempts=outcome.attempts)

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from benchproof.core.answers import Answer, Check, Grade
 from benchproof.graders.exact import bare
-from benchproof.graders.markup import undressed
 from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, SEVERAL_ANSWERS, one_by_one
 from benchproof.graders.statements import sentences, statements
+from benchproof.replies.markup import undressed
 
 # "A" and "I" are also words, and so is any small letter that a word follows.
 _LETTER = (

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from benchproof.core.answers import Answer, Check, Grade
-from benchproof.graders.markup import comparable
 from benchproof.graders.protocol import BAD_TARGET, one_by_one
+from benchproof.replies.markup import comparable
 
 # Letters of the scripts that put spaces between words. In the others, a word may start anywhere.
 LETTER = r"[^\W\d_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"

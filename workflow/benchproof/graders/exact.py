@@ -4,9 +4,9 @@ import re
 
 from benchproof.core.answers import Answer, Check, Grade
 from benchproof.graders.contains import occurrence
-from benchproof.graders.markup import comparable
 from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, one_by_one, unreadable
 from benchproof.graders.statements import sentences, statements
+from benchproof.replies.markup import comparable
 
 LONGEST_EVIDENCE = 200
 JSON_END = re.compile(r'(?<=")\s?[,}].*')

@@ -7,10 +7,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from benchproof.core.answers import Answer, Check, Grade
-from benchproof.graders.markup import comparable, undressed
 from benchproof.graders.numerals import Numeral, numerals
 from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, SEVERAL_ANSWERS, one_by_one
 from benchproof.graders.statements import DECLINES, sentences, statements
+from benchproof.replies.markup import comparable, undressed
 
 DIGIT = re.compile(r"\d")
 ASKS_CENTS = re.compile(r"\b(?:many|in) cents\b")

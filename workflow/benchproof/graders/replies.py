@@ -5,7 +5,7 @@ from functools import cache
 
 from benchproof.core.answers import Answer, Grade
 from benchproof.graders.protocol import NO_ANSWER, Grader, Question
-from benchproof.llm.reading import without_reasoning
+from benchproof.replies.reading import without_reasoning
 
 
 def on_replies(grader: Grader) -> Grader:

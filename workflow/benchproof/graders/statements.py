@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from benchproof.graders.markup import undressed
+from benchproof.replies.markup import undressed
 
 # A reply that loops may hold thousands of marks. Only the last few are read, and only so far.
 MOST_MARKS, MOST_SENTENCES, LONGEST_STATEMENT = 20, 50, 2000

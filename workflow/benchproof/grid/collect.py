@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from benchproof.core.answers import Attempts
 from benchproof.core.records import read_json
-from benchproof.core.results import Tables
+from benchproof.core.results import Row, Tables
 from benchproof.files.tables import table_of
 from benchproof.grid.cells import Cell, load_drawings, picture_name
 from benchproof.grid.columns import LIST_SEPARATOR
-
-Row = dict[str, Any]
 
 
 def collect(

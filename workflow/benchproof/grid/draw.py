@@ -11,7 +11,7 @@ from benchproof.files.text import read_text
 from benchproof.grid.saved import SavedFile
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
-from benchproof.llm.reading import without_reasoning
+from benchproof.replies.reading import without_reasoning
 from benchproof.svg.find import find_svg
 from benchproof.svg.renderer import Renderer
 

@@ -12,7 +12,7 @@ from benchproof.grid import columns
 from benchproof.grid.cells import awaited
 from benchproof.llm.calls import Call, Model, Outcome
 from benchproof.llm.client import Client
-from benchproof.llm.reading import READING_ATTEMPTS, json_object, object_schema
+from benchproof.replies.reading import READING_ATTEMPTS, json_object, object_schema
 
 FACINGS = ["left", "right", "ambiguous"]
 

@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from benchproof.core.results import Tables
+from benchproof.core.results import Row, Tables
 from benchproof.core.wording import decimal
 from benchproof.grid import columns
 from benchproof.grid.drawings.table import DRAWING, Drawings
 from benchproof.report.gallery import MAX_ENTRIES, Entry, save_gallery
 
-Row = dict[str, Any]
 TOPICS = ["grid", "grid_drawings", "grid_judges"]
 
 

@@ -1,23 +1,27 @@
-"""A user's own table of scores, checked and written as grid/scores.csv."""
+"""A user's own table of scores, checked and written as grid/scores.csv or grid/twin_scores.csv."""
 
 import ast
 import re
 from collections import Counter
+from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypedDict
 
 from benchproof.core.errors import StudyError
+from benchproof.core.records import write_json
 from benchproof.core.results import Tables
 from benchproof.core.text import folded, one_spelling, whole_characters
 from benchproof.files.reader import read_rows
-from benchproof.files.rows import NOT_GIVEN, Row, column_name, refuse_duplicates
+from benchproof.files.rows import NOT_GIVEN, TRUTHS, Row, column_name, refuse_duplicates
 from benchproof.files.tables import table_of
 from benchproof.grid import columns
+from benchproof.grid.twins.places import PLACE_COLUMNS, places_of, unused_columns
 
 UNNAMED_JUDGE = "unnamed"
 MAX_LIST_LENGTH = 20_000  # characters
 MAX_COUNT = 10**15
+TEXTS = ("prompt", "target", "answer", "detail")
 
 Scale = tuple[float, float]
 
@@ -31,22 +35,40 @@ class Factor(TypedDict):
 def import_scores(table: Path, factors: list[Factor], scale: Scale) -> Tables:
     names = [factor["name"] for factor in factors]
     rows = read_rows(table, ["model", *names, ("score", "overall")])
-    results = [_result(row, names, scale) for row in rows]
+    results = [_result(row, scale, columns.ratings(names)) for row in rows]
     _refuse_unknown_success(rows, results)
 
     keys: dict[str, list[Any]] = {"model": one_spelling([row.name("model") for row in rows])}
     keys |= {factor["name"]: _levels(rows, factor) for factor in factors}
     keys["judge"] = _judges(rows, results)
     keys["sample"] = _samples(rows, keys)
-    records = [
-        {key: values[index] for key, values in keys.items()} | result | _description(row, names)
-        for index, (row, result) in enumerate(zip(rows, results, strict=True))
-    ]
+    records = _records(keys, results, [_description(row, names) for row in rows])
     scores = table_of("grid/scores", records, first=names[0], second=names[1])
     return {"scores": scores.with_columns(simulated=any(row.simulated for row in rows))}
 
 
-def _result(row: Row, factors: list[str], scale: Scale) -> dict[str, Any]:
+def import_twin_scores(table: Path, notes: Path, scale: Scale) -> Tables:
+    rows = read_rows(table, ["model", "family", "item", "famous", "score"])
+    results = [_result(row, scale) for row in rows]
+    _refuse_unknown_success(rows, results)
+    keys: dict[str, list[Any]] = {"model": one_spelling([row.name("model") for row in rows])}
+    keys |= dict(zip(PLACE_COLUMNS, map(list, zip(*places_of(rows), strict=True)), strict=True))
+    keys["sample"] = _samples(rows, {key: keys[key] for key in ("model", "family", "item", "famous")})
+    texts = [{name: row.cells.get(name) or None for name in TEXTS} for row in rows]
+    write_json(notes, unused_columns(rows, [*keys, "status", "score", *TEXTS]))
+    scores = table_of("grid/twin_scores", _records(keys, results, texts))
+    return {"scores": scores.with_columns(simulated=any(row.simulated for row in rows))}
+
+
+def _records(
+    keys: dict[str, list[Any]], results: list[dict[str, Any]], details: list[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """Paths to pictures are in none of them, so that a table cannot name a local file."""
+    named = (dict(zip(keys, values, strict=True)) for values in zip(*keys.values(), strict=True))
+    return [key | result | detail for key, result, detail in zip(named, results, details, strict=True)]
+
+
+def _result(row: Row, scale: Scale, ratings: Sequence[str] = ()) -> dict[str, Any]:
     """The status and ratings. Whatever number stands in the row of a failed call, it is no score."""
     status = _given(row, "status").casefold() or "ok"
     if status == "ok" and row.truth("rendered") is False:
@@ -56,8 +78,7 @@ def _result(row: Row, factors: list[str], scale: Scale) -> dict[str, Any]:
     score = _rating(row, _score_column(row), scale)
     if score is None:
         return {"status": "no_score"}
-    ratings = {name: _rating(row, name, scale) for name in columns.ratings(factors)}
-    return {"status": status, "score": score} | ratings
+    return {"status": status, "score": score} | {name: _rating(row, name, scale) for name in ratings}
 
 
 def _score_column(row: Row) -> str:
@@ -65,11 +86,12 @@ def _score_column(row: Row) -> str:
 
 
 def _rating(row: Row, column: str, scale: Scale) -> float | None:
-    value = row.number(column)
+    is_right = TRUTHS.get(row[column].strip().casefold())
+    value = row.number(column) if is_right is None else float(is_right)
     if value is not None and not scale[0] <= value <= scale[1]:
         raise row.error(
             f"{column} is {row[column].strip()}, outside the range {scale[0]:g} to {scale[1]:g}. "
-            "Correct it, leave it empty if the drawing has no score, or set grid.scale."
+            "Correct it, leave it empty if the answer has no score, or set grid.scale."
         )
     return value
 
@@ -126,7 +148,7 @@ def _samples(rows: list[Row], keys: dict[str, list[Any]]) -> list[int]:
             seen[key] += 1
         return samples
     for index, row in enumerate(rows):
-        row.cells |= {column_name(key): values[index] for key, values in keys.items() if key in row}
+        row.cells |= {column_name(key): str(values[index]) for key, values in keys.items() if key in row}
         whole = re.fullmatch(r"(\d{1,15})([.,]0*)?", row.name("sample"))
         row.cells["sample"] = str(int(whole[1])) if whole else row.name("sample").casefold()
     refuse_duplicates(rows, [*keys, "sample"])
@@ -138,7 +160,6 @@ def _samples(rows: list[Row], keys: dict[str, list[Any]]) -> list[int]:
 
 
 def _description(row: Row, factors: list[str]) -> dict[str, Any]:
-    """The optional columns. Paths to pictures are left behind, so that a table cannot name a local file."""
     *seen, elements = columns.features(factors)
     attempts = row.number("attempts", 0, MAX_COUNT)
     return {

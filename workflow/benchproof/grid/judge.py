@@ -16,7 +16,7 @@ from benchproof.grid import columns
 from benchproof.grid.cells import awaited
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
-from benchproof.llm.reading import READING_ATTEMPTS, json_object, object_schema
+from benchproof.replies.reading import READING_ATTEMPTS, json_object, object_schema
 
 RATINGS = [1, 2, 3, 4, 5]
 _RATING = re.compile(r"([1-5])(?:\.0+)?(?: ?(?:/|out of|of) ?5)?")

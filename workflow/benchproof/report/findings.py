@@ -36,7 +36,7 @@ class Finding:
         estimates = [verdict.estimate for verdict in self.verdicts if verdict.estimate]
         marks = [
             0,
-            *(mark for e in estimates for mark in (e.value, e.low, e.high, e.matters) if mark is not None),
+            *(mark for e in estimates for mark in (e.value, e.low, e.high, e.limit) if mark is not None),
         ]
         return min(marks), max(marks)
 

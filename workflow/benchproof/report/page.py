@@ -9,7 +9,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
 from benchproof.core.records import read_json, slug
-from benchproof.core.results import OUTCOMES, Result, Verdict, overall
+from benchproof.core.results import OUTCOMES, Result, Verdict
+from benchproof.core.summary import Summary
 from benchproof.paths import PACKAGE
 from benchproof.report.cases import marked_texts
 from benchproof.report.findings import findings_in
@@ -70,7 +71,7 @@ def write_report(
     style = (TEMPLATES / "page.css").read_text(encoding="utf-8")
     script = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.js", "gallery.js"))
     outcomes = [verdict.outcome for result in results.values() for verdict in result.verdicts]
-    gaps = [*dict.fromkeys(gap for result in results.values() for gap in result.gaps)]
+    summary = Summary([*results.values()])
 
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
@@ -84,10 +85,10 @@ def write_report(
         "marked": marked_texts,
         "picture": lambda path: pictures[report.parent / path],
     }
-    environment.globals |= {"glossary": Glossary(), "tabular": tabular, "gaps": gaps}
+    environment.globals |= {"glossary": Glossary(), "tabular": tabular, "gaps": summary.gaps}
     page = environment.get_template("page.html").stream(
         study=study,
-        answer=overall([*results.values()]),
+        summary=summary,
         counts={outcome: outcomes.count(outcome) for outcome in OUTCOMES},
         findings=findings_in(results),
         topics={name: Topic(name, result, figures.get(name, [])) for name, result in results.items()},

@@ -4,51 +4,56 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from benchproof.core.results import Result, Tables, overall
+from benchproof.core.results import Result, Row, Tables, Verdict
+from benchproof.core.summary import Summary
 from benchproof.core.text import printable
+from benchproof.core.wording import at_most, some
 from benchproof.files.tables import table_of
-from benchproof.report.findings import findings_in
+from benchproof.report.findings import Finding, findings_in
 
 MOST_OF_A_FINDING = 8
 
 
-def list_verdicts(findings: list[Path], summary: Path) -> Tables:
+def list_verdicts(findings: list[Path], summary: Path, tables: Tables) -> Tables:
+    """`tables` holds each topic's claims, if any topic compares models."""
     results = {path.stem: Result.load(path) for path in findings}
     summary.write_text("".join(f"{line}\n" for line in _markdown(results)), encoding="utf-8")
-    rows = [
-        (result.audit, each.subject, each.question, each.outcome, each.sentence, each.next_step or None)
-        for result in results.values()
-        for each in result.verdicts
-    ]
+    rows = [_row(result.audit, each) for result in results.values() for each in result.verdicts]
     simulated = any(result.simulated for result in results.values())
-    return {"verdicts": table_of("verdicts", rows).with_columns(simulated=simulated)}
+    return {
+        "verdicts": table_of("verdicts", rows).with_columns(simulated=simulated),
+        "claims": tables.get("claimed", table_of("claims")),
+    }
+
+
+def _row(audit: str, verdict: Verdict) -> Row:
+    row = vars(verdict) | {"audit": audit, "next_step": verdict.next_step or None, "estimate": None}
+    if found := verdict.estimate:
+        row |= {"estimate": found.value, "ci_low": found.low, "ci_high": found.high, "margin": found.margin}
+    return row
 
 
 def _markdown(results: Mapping[str, Result]) -> Iterator[str]:
-    yield from [f"### {overall([*results.values()])}", ""]
-    for finding in findings_in(results):
-        heading = f"- **{finding.outcome.capitalize()}**, {finding.audit}: {_text(finding.question)}"
-        if finding.outcome == "clean":
-            names = _text(", ".join(finding.subjects[:MOST_OF_A_FINDING]))
-            yield f"{heading} ({names}{_rest(len(finding.subjects))})"
-            continue
-        yield heading
-        for verdict in finding.verdicts[:MOST_OF_A_FINDING]:
-            yield f"  - {_text(verdict.sentence)}" + (
-                "" if finding.shared_step else f" *Next:* {_text(verdict.next_step)}"
-            )
-        if rest := _rest(len(finding.verdicts)):
-            yield f"  - ...{rest} in verdicts.csv"
-        if finding.shared_step:
-            yield f"  - *Next:* {_text(finding.shared_step)}"
-    for sentence in dict.fromkeys(
-        each for result in results.values() for each in result.gaps + result.headlines
-    ):
+    brief = Summary([*results.values()])
+    yield f"### {_text(brief.headline)}"
+    for sentence in [*at_most(MOST_OF_A_FINDING, brief.answers[1:], "claims.csv"), *brief.gaps]:
         yield from ["", _text(sentence)]
+    findings = findings_in(results)
+    yield from ["", *(line for each in findings if each.outcome == "fault" for line in _finding(each))]
+    if brief.next_step:
+        yield from ["", f"**Next:** {_text(brief.next_step)}"]
+    yield from ["", _text(brief.tally), ""]
+    yield from (line for each in findings if each.outcome != "fault" for line in _finding(each))
+    yield from (f"- **Not checked:** {_text(line)}" for line in brief.unchecked)
 
 
-def _rest(count: int) -> str:
-    return f" and {count - MOST_OF_A_FINDING:,} more" if count > MOST_OF_A_FINDING else ""
+def _finding(finding: Finding) -> Iterator[str]:
+    heading = f"- **{finding.outcome.capitalize()}**, {finding.audit}: {_text(finding.question)}"
+    if finding.outcome == "clean":
+        yield f"{heading} ({_text(some(finding.subjects, MOST_OF_A_FINDING))})"
+        return
+    sentences = (_text(verdict.sentence) for verdict in finding.verdicts)
+    yield from [heading, *(f"  - {each}" for each in at_most(MOST_OF_A_FINDING, sentences, "verdicts.csv"))]
 
 
 def _text(text: str) -> str:

@@ -1,30 +1,56 @@
 """How every audit prints a row of results: intervals, p-values and short tables."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import polars as pl
 
-from benchproof.core.results import Exhibit, Result
+from benchproof.core.results import Exhibit, Result, Row
+from benchproof.core.scale import Scale
 from benchproof.core.wording import NO_NUMBER, decimal, p_value, percent
 
-Row = Mapping[str, Any]
 Columns = Mapping[str, str | Callable[[Row], str]]
 Form = Callable[[float | None], str]
 MOST_ROWS = 30
 
 
-def add_table(findings: Result, name: str, caption: str, table: pl.DataFrame, columns: Columns) -> None:
+def add_table(
+    findings: Result, name: str, caption: str, table: pl.DataFrame, columns: Columns, most: int = MOST_ROWS
+) -> None:
     """Show the start of <name>.csv, if it has rows. A column is a name or a function of a row."""
     if table.is_empty():
         return
-    if len(table) > MOST_ROWS:
-        caption += f" The first {MOST_ROWS} of {len(table):,} rows; {name}.csv has them all."
+    if len(table) > most:
+        caption += f" The first {most} of {len(table):,} rows; {name}.csv has them all."
     rows = [
         [column(row) if callable(column) else _plain(row[column]) for column in columns.values()]
-        for row in table.head(MOST_ROWS).iter_rows(named=True)
+        for row in table.head(most).iter_rows(named=True)
     ]
     findings.exhibits.append(Exhibit(name, caption, list(columns), rows))
+
+
+def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
+    """`scales` are by task, and any other task has shares."""
+    add_table(
+        result,
+        "claims",
+        "How far one model is ahead of another, in points, with a 95% interval. "
+        "The p-value allows for the number of pairs.",
+        result.tables["claims"],
+        {
+            "Task": "task",
+            "Model": "model_a",
+            "Ahead of": "model_b",
+            "By": lambda row: with_interval(row, "difference", scales.get(row["task"], Scale()).change),
+            "p": lambda row: p_value(row["p_adjusted"]),
+            "Fate": lambda row: (
+                row["fate"].replace("_", " ") + (f" ({row['under']})" if row["under"] else "")
+            ),
+        },
+    )
+
+
+def cell(column: str, form: Form) -> Callable[[Row], str]:
+    return lambda row: form(row[column])
 
 
 def interval(row: Row, form: Form, bounds: str = "ci") -> str:

@@ -12,23 +12,24 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+import polars as pl
 import yaml
 
 from benchproof.core.data import Data
 from benchproof.core.errors import Exit, IncompleteError, StudyError
 from benchproof.core.records import digest, read_json, write_atomically
 from benchproof.core.results import Result
+from benchproof.core.wording import at_most
 from benchproof.files.core_tables import save_data
 from benchproof.files.locks import is_held, locked
-from benchproof.paths import RUNS, STAMPS
-from benchproof.runtime import console
+from benchproof.paths import KEPT, RUNS, STAMPS
 from benchproof.runtime.config import AUDITS, DEFAULT_CONFIG, validate
 from benchproof.runtime.importing import read_ahead
 from benchproof.runtime.running import run_study
 
 AnyPath = str | PathLike[str]
 HEADING = "# Written by `benchproof audit`, which replaces this file only while it is unchanged"
-MOST_NOTES = 12
+MOST_NOTES = 4
 ANALYSES = {
     "scores": "benchproof.scores.analysis:analyse",
     "grid": "benchproof.grid.twins.analysis:analyse_study",
@@ -37,7 +38,7 @@ ANALYSES = {
 }
 # All that an audit may have left in its results.
 DERIVED = (
-    *(*AUDITS, STAMPS, "data", "figures", "findings", "latex", "logs"),
+    *(*AUDITS, STAMPS, KEPT, "data", "figures", "findings", "latex", "logs"),
     *("claims.csv", "verdicts.csv", "summary.md", "report.html"),
 )
 
@@ -48,14 +49,15 @@ def audit(paths: AnyPath | Iterable[AnyPath], labels: AnyPath | None = None) -> 
     whole = Result("audit", "Audit of logs", notes=[*data.notes], simulated=data.simulated)
     for name in _audits_for(data):
         part = resolve_name(ANALYSES[name])(data)
-        whole.tables |= {
-            key if key == "claims" else f"{name}/{key}": each for key, each in part.tables.items()
-        }
+        whole.tables |= {f"{name}/{key}": table for key, table in part.tables.items() if table.height}
+        whole.next_step = whole.next_step or part.next_step
         whole.numbers |= part.numbers
-        for field in ("verdicts", "exhibits", "cases"):
+        for field in ("verdicts", "unchecked", "answers", "exhibits", "cases"):
             getattr(whole, field).extend(getattr(part, field))
         for field in ("headlines", "notes", "limits", "methods", "gaps"):
             setattr(whole, field, list(dict.fromkeys(getattr(whole, field) + getattr(part, field))))
+    if claims := [whole.tables.pop(key) for key in [*whole.tables] if key.endswith("/claims")]:
+        whole.tables["claims"] = pl.concat(claims)
     return whole
 
 
@@ -70,7 +72,7 @@ def run_audit(paths: Sequence[Path], labels: Path | None, study: str, strict: bo
         if labels:
             config["swap"]["labels"] = str(labels)
         file = _save(config, DEFAULT_CONFIG.with_name(f"{study}.yaml"))
-        print(*console.at_most(MOST_NOTES, notes, "the report"), f"Config: {file}\n", sep="\n", flush=True)
+        print(*at_most(MOST_NOTES, notes, "the report"), f"Config: {file}\n", sep="\n", flush=True)
         return run_study(file, strict)
 
 

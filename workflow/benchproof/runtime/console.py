@@ -1,14 +1,14 @@
 """What the user reads in the terminal when a run ends."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from textwrap import shorten
 
 from benchproof.core.records import read_json
-from benchproof.core.results import Result, overall
+from benchproof.core.results import Result
+from benchproof.core.summary import Summary, incomplete
 from benchproof.core.text import printable
-from benchproof.core.wording import counted
+from benchproof.core.wording import at_most, counted
 from benchproof.llm.health import cost_so_far
 from benchproof.llm.ledger import Ledger
 from benchproof.llm.run import Run
@@ -16,8 +16,7 @@ from benchproof.llm.store import Store
 from benchproof.paths import STAMPS
 from benchproof.runtime.spending.receipts import gap_sentences, read_calls, warnings
 
-MOST_VERDICT_LINES = 28
-MOST_OF_A_KIND = 4
+MOST_WARNINGS = 4
 
 
 def start(run: Run) -> None:
@@ -56,50 +55,16 @@ def receipts_of(run: Run) -> list[Path]:
 
 def summary(run: Run, results: Sequence[Result], with_calls: bool) -> list[str]:
     calls = read_calls(receipts_of(run)) if with_calls else []
-    lines = at_most(MOST_VERDICT_LINES, _verdicts(results), str(run.results / "verdicts.csv"))
-    lines += at_most(MOST_OF_A_KIND, (each for result in results for each in result.headlines), "the report")
+    lines = [*Summary(results).lines()] if results else incomplete(gap_sentences(calls))
+    lines += ["  Nothing that is stored will be paid for again."] * bool(gap_sentences(calls))
     lines += _spending(run) + at_most(
-        MOST_OF_A_KIND, (f"Warning: {each}" for each in warnings(calls)), "the report"
+        MOST_WARNINGS, (f"Warning: {each}" for each in warnings(calls)), "the report"
     )
-    if lacking := gaps(run, results, with_calls):
-        lines.append("THE STUDY IS INCOMPLETE, so its results are provisional.")
-        lines += [f"  {gap}" for gap in at_most(MOST_OF_A_KIND, lacking, "the report")]
-        lines += ["  Nothing that is stored will be paid for again."] * bool(calls)
     return [*map(printable, lines + [f"Report: {run.results / 'report.html'}"] * bool(results))]
 
 
-def gaps(run: Run, results: Sequence[Result], with_calls: bool) -> list[str]:
-    """Calls that are unanswered, and logs that are partial."""
-    unanswered = gap_sentences(read_calls(receipts_of(run))) if with_calls else []
-    return [*dict.fromkeys([*unanswered, *(gap for result in results for gap in result.gaps)])]
-
-
-def at_most(most: int, lines: Iterable[str], rest: str) -> list[str]:
-    every = list(lines)
-    return (
-        every if len(every) <= most else [*every[: most - 1], f"... {len(every) - most + 1:,} more in {rest}"]
-    )
-
-
-def _verdicts(results: Sequence[Result]) -> Iterator[str]:
-    """Faults come first. A next step that several share stands once, and clean verdicts only by name."""
-    verdicts = [(result, verdict) for result in results for verdict in result.verdicts]
-    if verdicts:
-        yield overall(results)
-    for outcome in ("fault", "open"):
-        by_step: dict[str, list[str]] = {}
-        for result, verdict in verdicts:
-            if verdict.outcome == outcome:
-                by_step.setdefault(verdict.next_step, []).append(
-                    f"{outcome:6}{result.audit}: {verdict.sentence}"
-                )
-        for step, sentences in by_step.items():
-            yield from [*sentences, f"      Next: {step}"]
-    clean: dict[str, dict[str, None]] = {}
-    for result, verdict in verdicts:
-        if verdict.outcome == "clean":
-            clean.setdefault(f"{result.audit}: {verdict.question}", {})[verdict.subject] = None
-    yield from (f"clean {question} ({shorten(', '.join(names), 160)})" for question, names in clean.items())
+def is_incomplete(run: Run, results: Sequence[Result], with_calls: bool) -> bool:
+    return bool(Summary(results).gaps or (with_calls and gap_sentences(read_calls(receipts_of(run)))))
 
 
 def _spending(run: Run) -> list[str]:

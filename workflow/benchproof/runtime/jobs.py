@@ -13,12 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
+from snakemake.io import strip_wildcard_constraints
 
 from benchproof.core.records import digest
 from benchproof.core.text import fill
 from benchproof.llm.manual import sheets_digest
 from benchproof.llm.run import Run
-from benchproof.paths import STAMPS
+from benchproof.paths import STAMPS, published
 from benchproof.runtime.code_hash import code_hash
 from benchproof.runtime.step import Files, Job
 from benchproof.sources.finding import all_that_is_read
@@ -83,21 +84,23 @@ class Planned:
 
     @property
     def is_stale(self) -> bool:
-        return not self.stamp.exists() or self.stamp.read_text() != self.fingerprint
+        if not self.stamp.exists() or self.stamp.read_text() != self.fingerprint:
+            return True
+        return any(_has_lost_copy(Path(self.path(file))) for file in self.step.rule.output)
 
     @property
     def needs(self) -> list[str]:
-        return [self._path(file) for file in _files(self.step.rule)]
+        return [self.path(file) for file in _files(self.step.rule)]
 
     def _paths(self, files: Any) -> Files:
         return {
-            name: self._path(value) if isinstance(value, str) else [*map(self._path, value)]
+            name: self.path(value) if isinstance(value, str) else [*map(self.path, value)]
             for name, value in files.items()
         }
 
-    def _path(self, file: Any) -> str:
+    def path(self, file: Any) -> str:
         own = file.flags.get(USERS_FILE)
-        return str(own.path) if own else fill(str(file), self.wildcards)
+        return str(own.path) if own else fill(strip_wildcard_constraints(str(file)), self.wildcards)
 
 
 def jobs_for(files: Iterable[str], steps: Iterable[Step], run: Run) -> Iterator[Planned]:
@@ -118,6 +121,11 @@ def jobs_for(files: Iterable[str], steps: Iterable[Step], run: Run) -> Iterator[
 
     for file in files:
         yield from visit(str(file))
+
+
+def _has_lost_copy(output: Path) -> bool:
+    copy = published(output)
+    return copy != output and not copy.exists() and output.exists() and output.read_bytes().count(b"\n") > 1
 
 
 def _files(rule: Any) -> list[Any]:

@@ -15,6 +15,7 @@ from tempfile import NamedTemporaryFile
 
 from benchproof.core.errors import Exit, IncompleteError, StudyError
 from benchproof.core.records import read_json
+from benchproof.core.wording import at_most
 from benchproof.files.locks import is_held
 from benchproof.llm.run import Run
 from benchproof.paths import PACKAGE, RUNS, SNAKEFILE
@@ -46,7 +47,7 @@ def run_study(config: Path | None, strict: bool, flags: Sequence[str] = ()) -> E
     results = console.results_of(run) if is_whole else []
     made_calls = is_whole or "Finished jobid" in log
     print(*console.summary(run, results, made_calls), sep="\n")
-    if console.gaps(run, results, made_calls):
+    if console.is_incomplete(run, results, made_calls):
         return Exit.INCOMPLETE
     faulty = any(verdict.outcome == "fault" for result in results for verdict in result.verdicts)
     return Exit.FAULT if strict and faulty else Exit.COMPLETE
@@ -131,6 +132,4 @@ def _failure(log: str, run: Run | None) -> StudyError:
         heading = next((n for n, line in enumerate(lines) if re.match(r"\w*(Error|Exception)\b", line)), 0)
         lines = [line for line in lines[heading:] if not re.match(r"WorkflowError|\s+File \"", line)] or lines
         error = IncompleteError if state.get("started") else StudyError
-    return error(
-        "\n".join(console.at_most(MOST_ERROR_LINES, lines or ["Snakemake was killed."], ".snakemake/log/"))
-    )
+    return error("\n".join(at_most(MOST_ERROR_LINES, lines or ["Snakemake was killed."], ".snakemake/log/")))

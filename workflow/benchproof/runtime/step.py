@@ -7,11 +7,12 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypedDict
 
-from benchproof.core.records import write_json
+from benchproof.core.records import write_atomically, write_json
 from benchproof.core.results import Result, Tables
 from benchproof.core.schemas import Schema, schema_at
 from benchproof.llm.client import Client
 from benchproof.llm.run import Run
+from benchproof.paths import published
 from benchproof.svg.renderer import Renderer
 
 Files = Mapping[str, str | list[str]]
@@ -100,6 +101,10 @@ def _save(tables: Tables, targets: Mapping[str, Mapping[Path, Schema]], simulate
     for name, parts in targets.items():
         for path, schema in parts.items():
             write_table(path, tables[name], schema, simulated)
+            if (copy := published(path)) != path:
+                copy.unlink(missing_ok=True)
+                if tables[name].height:
+                    write_atomically(copy, path.read_bytes())
     return simulated
 
 

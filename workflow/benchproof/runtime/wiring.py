@@ -54,7 +54,7 @@ class Wiring:
         def command(wildcards: Any, input: Any, threads: int) -> str:
             planned = Planned(self.run, self._steps[command], dict(wildcards))
             request = {"job": planned.job, "stamp": str(planned.stamp), "fingerprint": planned.fingerprint}
-            request["log"] = str(planned.step.rule.log[0]).format(**planned.wildcards)
+            request["log"] = planned.path(planned.step.rule.log[0])
             forks = threads <= 1 and not planned.step.rule.benchmark
             program = ["-S", launch.__file__] if forks else ["-m", "benchproof.runtime.job"]
             words = shlex.join([sys.executable, "-P", *program, self.run.folder])

@@ -9,14 +9,15 @@ from benchproof.checks.comparison import Board, boards_in
 from benchproof.checks.failures import Account
 from benchproof.core.data import RUN, Data
 from benchproof.core.errors import StudyError
-from benchproof.core.results import Case, Result
+from benchproof.core.results import Case, Result, Row, Unchecked
 from benchproof.core.text import shortened
-from benchproof.core.wording import p_value
 from benchproof.files.tables import table_of
-from benchproof.report.wording import Row, add_table, with_interval
+from benchproof.report.wording import add_claims, add_table, with_interval
 from benchproof.scores.config import MARGIN
 
 CASES_OF_A_KIND, MOST_CASES = 3, 300
+TUNED = "Does the model do better on the famous wording than its skill explains?"
+TWINS = "twins: items that need the same skill in other words, with a `family` and `famous` in their metadata"
 METHODS = (
     "A score followed the metric, reducer and direction in its log, with each item counting once. A model's "
     "failure to answer counted as wrong, and a failed call or grade was left out. "
@@ -36,27 +37,35 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     every = [account for own in accounts for account in own]
     misread = misreads.misread(misreads.failed_by_rule(data.scored))
     result.verdicts = [*failures.verdicts_on(every, margin), *misreads.verdicts_on(misread)]
-    result.headlines = [*map(_headline, boards, accounts)]
+    failures.withhold_clean(result, data)
+    result.answers = [*map(_answer, boards, accounts)]
+    result.next_step = boards[0].standing.next_step("items") if boards else ""
     result.tables = {
         "leaderboard": _leaderboard(every),
-        "claims": pl.concat([table_of("claims"), *(board.standing.claims() for board in boards)]),
+        "claims": pl.concat([table_of("claims"), *(board.standing.claims for board in boards)]),
         "graders": _graders(data),
     }
     result.cases_title = "Answers that failed, or were misread"
     result.cases = [*_cases(misread, "gives the target"), *_cases(data.scored.drop_nulls("failure"))]
+    if not data.items["family"].count():
+        result.unchecked.append(Unchecked("all models", TUNED, TWINS))
     result.methods = [METHODS] * bool(boards)
     _add_exhibits(result, {board.task: board for board in boards})
     return result
 
 
 def _leaderboard(accounts: Sequence[Account]) -> pl.DataFrame:
-    rows = ({**each.row, "method": "raw", "note": each.difference or None} for each in accounts)
+    rows = (
+        {**each.row, "method": "raw", "note": each.difference or None}
+        | {f"{name}_share": each.share(name) for name in ("unanswered", "left_out")}
+        for each in accounts
+    )
     table = table_of("scores/leaderboard", rows)
     tasks = pl.col("task").cast(pl.Enum(table["task"].unique(maintain_order=True)))
     return table.sort(tasks, "rank", "model", nulls_last=True)
 
 
-def _headline(board: Board, accounts: Sequence[Account]) -> str:
+def _answer(board: Board, accounts: Sequence[Account]) -> str:
     ranked = sorted((each for each in accounts if each.row["rank"]), key=lambda each: each.row["rank"])
     if not ranked:
         return f"On {board.task}, no answer has a grade, so no model has a score."
@@ -68,8 +77,7 @@ def _headline(board: Board, accounts: Sequence[Account]) -> str:
             f"{'the best' if ranked[1:] else 'a'} score of "
             f"{best.shown('tool_score')}. It has no interval and no lead can be tested: {best.difference}."
         )
-    scores = [each.shown("score") for each in accounts]
-    sentence = board.standing.sentence(scores, with_interval(best.row, "score", board.scale.score))
+    sentence = board.sentence(board.standing)
     tools = f" The log gives {best.model} {best.shown('tool_score')}: {best.difference}." * bool(
         best.difference
     )
@@ -116,21 +124,4 @@ def _add_exhibits(result: Result, boards: dict[str, Board]) -> None:
             "Why they differ": lambda row: row["note"] or "",
         },
     )
-    add_table(
-        result,
-        "claims",
-        "How far one model is ahead of another on the items that both have, in points, with a 95% interval. "
-        "The p-value allows for the number of pairs.",
-        result.tables["claims"],
-        {
-            "Task": "task",
-            "Model": "model_a",
-            "Ahead of": "model_b",
-            "Items": "items",
-            "By": lambda row: with_interval(row, "difference", boards[row["task"]].scale.change),
-            "p": lambda row: p_value(row["p_adjusted"]),
-            "Fate": lambda row: (
-                row["fate"].replace("_", " ") + (f" ({row['under']})" if row["under"] else "")
-            ),
-        },
-    )
+    add_claims(result, {task: board.scale for task, board in boards.items()})

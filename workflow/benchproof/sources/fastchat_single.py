@@ -17,15 +17,32 @@ CHECK = "rating"
 
 def read(log: Log) -> None:
     rows = frame_of(log.each(partial(_rating, log)), GRADED)
+    beyond = pl.col("status") == "out_of_range"
+    # The judge may have been asked for another scale.
+    is_rescaled = rows.select(beyond.mean() > 0.5).item()
+    if is_rescaled:
+        rows = rows.with_columns(
+            pl.col("status").replace("out_of_range", "ok"),
+            score=pl.when(beyond).then("tool_score").otherwise("score"),
+        )
     # FastChat appends a rerun to the same file. Under another prompt, that is a rival.
     turn = "judge", "model", "item"
     contested = (pl.col("category").n_unique().over(turn) > 1).any().over("judge", "category")
     rows = rows.with_columns(category=pl.when(contested).then("category"))
-    rows = rows.with_columns(sample=pl.int_range(pl.len()).over(*turn, "category"))
+    is_rated = pl.col("score").is_not_null()
+    tried_again = ~is_rated & is_rated.any().over(*turn, "category")
+    log.skip("a failure that was rated again", count=rows.select(tried_again.sum()).item())
+    rows = rows.filter(~tried_again).with_columns(sample=pl.int_range(pl.len()).over(*turn, "category"))
     for (judge, model, prompt), own in rows.group_by("judge", "model", "category", maintain_order=True):
         run = Run(TOOL, f"ratings by {judge}", str(model), own, [log.name], check=CHECK, metric=CHECK)
-        run.design, run.counts_rows, run.scale = settings_of({"grader": prompt}), True, (WORST, BEST)
+        run.design, run.counts_rows, run.scale = (
+            settings_of({"grader": prompt}),
+            True,
+            None if is_rescaled else (WORST, BEST),
+        )
         log.runs.append(run)
+        if own["sample"].sum():
+            log.note("An answer that was rated more than once counts once, with its mean rating.")
 
 
 def _rating(log: Log, record: Record) -> Iterator[Record]:

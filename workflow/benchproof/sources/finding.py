@@ -1,7 +1,7 @@
 """Which files a path stands for. This is light, since every start of the workflow asks."""
 
-import glob
 import os
+from functools import lru_cache
 from pathlib import Path
 
 from benchproof.core.errors import StudyError
@@ -79,9 +79,18 @@ def run_results(file: Path) -> list[Path]:
     folder = absolute(file).parent
     usual = [folder / f"results_{time}{suffix}" for suffix in (".json", ".json.gz")]
     # With --output_path x.json, it is called x_<time>.json.
-    others = (each for each in folder.glob(f"*_{glob.escape(time)}.json*") if suffix_of(each) == ".json")
-    found = [*filter(Path.is_file, usual)] or sorted(others)
-    return [each for each in found if not each.name.startswith("samples_")][:1]
+    others = _results_in(folder, folder.stat().st_mtime_ns)
+    return ([*filter(Path.is_file, usual)] or [each for each in others if f"_{time}.json" in each.name])[:1]
+
+
+@lru_cache(maxsize=64)
+def _results_in(folder: Path, changed: int) -> list[Path]:
+    """Listed once for all of its samples, unless the folder has changed."""
+    return sorted(
+        each
+        for each in folder.glob("*_*.json*")
+        if not each.name.startswith("samples_") and suffix_of(each) == ".json"
+    )
 
 
 def imported(path: Path) -> Path | None:

@@ -16,9 +16,10 @@ def scored(score: float) -> Record:
 def failed(log: Log, status: str, cause: object, tool_score: float | None) -> Record:
     """An error may quote the request, with its key."""
     log.reading.secrets.learn(cause)
+    cause = log.reading.secrets.cause(text_of(cause or "")[: 100 * LONGEST_CAUSE])
     return {
         "status": status,
-        "reason": log.shown(cause or "", LONGEST_CAUSE) or None,
+        "reason": log.shown(cause, LONGEST_CAUSE) or None,
         "tool_score": tool_score,
     }
 

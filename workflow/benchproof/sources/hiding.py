@@ -33,7 +33,7 @@ def safe_names(names: Iterable[str], secrets: Secrets) -> dict[str, str]:
 def with_safe_names(table: pl.DataFrame, secrets: Secrets, *columns: str) -> pl.DataFrame:
     """The columns share their names, as the two models of a pair do."""
     names = pl.concat(table[column].unique() for column in columns).drop_nulls().unique()
-    if not _suspects(names, secrets, rf"{SIGNS}|\p{{C}}").len():
+    if not _suspects(names, secrets, rf"{SIGNS}|[=:]|\p{{C}}").len():
         return table
     return table.with_columns(pl.col(columns).replace(safe_names(names, secrets)))
 

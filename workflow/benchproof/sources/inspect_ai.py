@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
+from string import ascii_uppercase
 from typing import Any
 
 from benchproof.core.errors import StudyError
@@ -94,7 +95,9 @@ def _setup(about: Record, plan: Record) -> Settings:
 def _design(about: Record, scorers: Scorers, headline: Headline) -> Settings:
     kind, options = scorers.get(headline.scorer, ("", {}))
     grader = options.get("model") or (about.get("model_roles") or {}).get("grader")
-    grading = options | {"model": grader and _named(grader)} if kind in MODEL_GRADED else options
+    # Any scorer but Inspect's own exact ones may call the grader.
+    is_exact = kind not in MODEL_GRADED and bool(rebuilt(kind, options, ["any"]))
+    grading = options if is_exact else options | {"model": grader and _named(grader)}
     return settings_of(
         about.get("task_args"), {"task_version": about.get("task_version") or None, "grader": grading}
     )
@@ -125,13 +128,16 @@ def _scorers(header: Record) -> Scorers:
 
 def _rows(log: Log, about: Record, scorers: Scorers, headline: Headline, sample: Record) -> Iterator[Record]:
     scores, error, metadata = sample.get("scores") or {}, sample.get("error"), sample.get("metadata") or {}
-    log.reading.secrets.learn(metadata)
+    log.reading.secrets.learn(metadata, of_an_item=True)
     target = sample.get("target") or []
     targets = [text_of(each) for each in (target if isinstance(target, list) else [target])]
     prompt, text = _text(sample.get("input"), sample), None if error else _completion(sample)
     answer = {
         "item": name_in(sample, "id"),
-        "content": id_of([prompt, targets, sample.get("choices")]),
+        "content": id_of([prompt, *_unshuffled(targets, sample.get("choices") or [])]),
+        "preamble": id_of(
+            [_text([each], sample) for each in sample.get("messages") or [] if each.get("role") == "system"]
+        ),
         "sample": count_of(sample.get("epoch", 1)),
         "uid": name_in(sample, "uuid", default="") or None,
         "cluster": as_text(metadata.get(headline.cluster)),
@@ -154,6 +160,12 @@ def _rows(log: Log, about: Record, scorers: Scorers, headline: Headline, sample:
                 outcome = _outcome(log, each, score) if score else failed(log, "ungraded", "", None)
             check = text_of(f"{name}/{part}" if part else name)
             yield row | outcome | {"check": check} | rebuilt(kind, options, targets)
+
+
+def _unshuffled(targets: list[str], choices: list[Any]) -> list[list[str]]:
+    """The right choices and all of them, whatever letters they were given."""
+    lettered = dict(zip(ascii_uppercase, map(text_of, choices), strict=False))
+    return [sorted(lettered.get(each, each) for each in targets), sorted(map(text_of, choices))]
 
 
 def _status(sample: Record, text: str | None) -> str:

@@ -1,5 +1,6 @@
 """Which of an Inspect AI log's figures is its headline, and which grades give it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,6 +13,9 @@ from benchproof.sources.run import Run, agree, figure_of
 ERRORS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
 GOOD = ("correct", "pass", "passed", "right", "success", "good", "safe", "a")  # of categories
 MOST_CATEGORIES = 30
+LOWER_IS_BETTER = re.compile(
+    r"(?<![a-z])(?<!non.)(?<!no.)(?:attack.success|asr|toxicity|harmfulness|(?:error|jailbreak|hallucination).rate|wer|perplexity|loss|mae|r?mse)(?![a-z])"
+)
 
 
 class Headline(NamedTuple):
@@ -69,6 +73,11 @@ def finish(logs: Sequence[Log]) -> None:
         for run, headline in zip(log.runs, log.kept or [], strict=True):
             run.metric, run.figure = headline.metric, headline.figures.get(headline.metric)
             run.reducer, run.aggregation = headline.reducer, "groups" if headline.stratum else "mean"
+            if lower := LOWER_IS_BETTER.search(f"{headline.part} {headline.metric}".lower()):
+                run.higher_is_better = False
+                log.note(
+                    f"Inspect AI logs no direction. By its name, lower is taken as better for {lower[0]}."
+                )
             alike[run.task, headline.scorer].append((run, headline))
     for (_, scorer), runs in alike.items():
         rows = pl.concat(run.rows for run, _ in runs)

@@ -1,5 +1,6 @@
 """lm-evaluation-harness's results file: a run's set-up, its figures, and its groups of tasks."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,6 +17,7 @@ TOOL = "lm-evaluation-harness"
 # Where an old results file does not say.
 LOWER_IS_BETTER = {"perplexity", "word_perplexity", "byte_perplexity", "bits_per_byte", "ter", "brier_score"}
 NAMING = ("pretrained", "model", "model_name")
+WORDING = ("doc_to_choice", "doc_to_target", "target_delimiter", "process_results")
 DEEPEST_GROUP = 10
 
 
@@ -55,7 +57,7 @@ class Results:
     def run(self, task: str, rows: pl.DataFrame) -> Run:
         config, size = self.config(task), (self._record.get("n-samples") or {}).get(task) or {}
         run = Run(TOOL, task, self.model, rows, [self.name], origin=self.origin, order=(self.time,))
-        run.setup = self._setup | settings_of(config.get("generation_kwargs"))
+        run.setup = self._setup | settings_of(config.get("generation_kwargs"), _wording(config))
         shots = config.get("num_fewshot")
         run.design = settings_of(
             {"shots": shots, "fewshot_seed": (shots and self._config.get("fewshot_seed")) or None}
@@ -106,10 +108,19 @@ class Results:
         return [*dict.fromkeys(task for each in inner for task in self._tasks_in(each, depth + 1))]
 
 
+def _wording(config: Record) -> Record:
+    """What a task's prompts do not show. A function is logged with its address, which always differs."""
+    return {key: re.sub(r" at 0x\w+", "", str(config[key])) for key in WORDING if config.get(key)}
+
+
 def _arguments(given: object) -> Record:
     if isinstance(given, str):
         return {key.strip(): value for key, _, value in (pair.partition("=") for pair in given.split(","))}
     return given if isinstance(given, dict) else {}
+
+
+def is_results(record: Record) -> bool:
+    return isinstance(record.get("results"), dict) and ("configs" in record or "versions" in record)
 
 
 def results_of(log: Log) -> Results:

@@ -11,7 +11,7 @@ import polars as pl
 
 from benchproof.core.data import OVERALL
 from benchproof.core.records import digest
-from benchproof.core.secrets import is_secret
+from benchproof.core.secrets import is_secret, looks_random
 from benchproof.sources.frames import GRADED, frame_of, id_of
 from benchproof.sources.graded import as_text, failed, family_in, scored
 from benchproof.sources.log import Format, Log, Record, count_of, name_in, text_of
@@ -53,12 +53,17 @@ def _read_rows(log: Log, whole: Record, records: Iterator[Any]) -> None:
     about = whole["results"] if isinstance(whole.get("results"), dict) else {}
     description = name_in(config, "description", default="")
     for (place, model, setup), number in columns.items():
-        own = rows.filter(model=str(number)).sort("sample", maintain_order=True)
+        own = rows.filter(model=str(number)).unique(maintain_order=True).sort("sample", maintain_order=True)
         # Each repeat has a testIdx of its own, and the rows of two evaluations may have been joined.
         again = (pl.col("check") == OVERALL).cum_sum().over("item")
         run = Run(TOOL, TOOL, model, own.with_columns(sample=again.cast(pl.Int64)), [log.name], dict(setup))
         run.check, run.metric, run.counts_rows, run.title = OVERALL, "pass rate", True, description
-        run.design = settings_of({"description": description})
+        run.design = settings_of(
+            {
+                "description": description,
+                "grader": own["judge"].drop_nulls().unique().sort().to_list() if whole else None,
+            }
+        )
         run.origin = (
             digest([whole.get("evalId"), about.get("timestamp"), place]) if whole.get("evalId") else ""
         )
@@ -104,21 +109,22 @@ def _setup(record: Record, config: Record) -> Settings:
     ]
     own = provider.get("config") or (declared[0].get("config") if len(declared) == 1 else None)
     named = {"prompt": name_in(prompt, "label", "display", default=""), "id": provider.get("id")}
-    return settings_of(named, own if isinstance(own, dict) else None)
+    return settings_of(named, *(each for each in (own, prompt.get("config")) if isinstance(each, dict)))
 
 
 def _rows(log: Log, config: Record, columns: dict[Column, int], record: Record) -> Iterator[Record]:
     test, response, prompt = record.get("testCase") or {}, record.get("response") or {}, record["prompt"]
     values = test.get("vars") or record.get("vars") or {}
-    log.reading.secrets.learn([record["provider"], prompt.get("config"), test, record.get("vars")])
+    log.reading.secrets.learn([record["provider"], prompt.get("config")])
+    log.reading.secrets.learn([test, record.get("vars")], of_an_item=True)
     model, text = name_in(record["provider"], "label", "id"), as_text(response.get("output"))
     column = count_of(record.get("promptIdx", 0)), model, tuple(_setup(record, config).items())
-    item = _item(test, values)
+    asked, item = _item(test, values)
     checks = list(_checks(log, record, test, answered=text is not None and not response.get("error")))
     overall = _overall(log, record, test, checks)
     answer = {
         "model": str(columns.setdefault(column, len(columns))),
-        "item": name_in(test, "description", default=f"test {item}"),
+        "item": name_in(test, "description", default=f"test {asked}"),
         "content": item,
         "sample": count_of(record.get("testIdx", log.rows)),
         "uid": name_in(record, "id", default="")
@@ -141,15 +147,19 @@ def _rows(log: Log, config: Record, columns: dict[Column, int], record: Record) 
             log.note("select-best shows the answers once, in the providers' order, so order may decide it.")
 
 
-def _item(test: Record, values: Record) -> str:
-    """Tests with the same variables and other assertions are other items."""
+def _item(test: Record, values: Record) -> tuple[str, str]:
+    """An id for its variables, and one for those with its assertions. A credential is no part of either."""
 
     def asked(assertion: Record) -> list[Any]:
         own = [assertion.get(key) for key in ("type", "value", "threshold", "transform")]
         return [*own, *map(asked, assertion.get("assert") or [])]
 
-    own = {key: value for key, value in values.items() if not key.startswith("_") and not is_secret(key)}
-    return id_of([own, [*map(asked, test.get("assert") or [])]])
+    own = {
+        key: value
+        for key, value in values.items()
+        if not key.startswith("_") and not (is_secret(key) and looks_random(str(value)))
+    }
+    return id_of(own), id_of([own, [*map(asked, test.get("assert") or [])]])
 
 
 def _status(response: Record, text: str | None) -> str:

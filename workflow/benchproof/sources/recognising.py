@@ -8,14 +8,17 @@ from benchproof.core.errors import CutOffError, StudyError
 from benchproof.core.wording import some
 from benchproof.sources.cells import NoTableError
 from benchproof.sources.finding import (
+    JSON,
     MODEL_ANSWERS,
     absolute,
     files_under,
     folder_above,
     portable,
     run_results,
+    suffix_of,
 )
 from benchproof.sources.formats import FORMATS, KNOWN_FORMATS, format_of
+from benchproof.sources.lm_eval_results import is_results
 from benchproof.sources.log import Format, Log, Reading, naming_faults
 from benchproof.sources.table import CellError
 
@@ -47,6 +50,9 @@ def read_all(
     for known, logs in by_format.items():
         if logs:
             known.finish(logs)
+    for log, cause in [(log, cause) for log in found.unknown if found.logs and (cause := _lacks(log))]:
+        found.unknown.remove(log)
+        found.lost.append((log, f"{log.name}: {cause}"))
     _refuse_paths_with_no_log(paths, found, reading)
     return found
 
@@ -74,6 +80,17 @@ def _read(log: Log, found: Found) -> Format | None:
     log.close()
     found.unknown.append(log)
     return None
+
+
+def _lacks(log: Log) -> str:
+    """Why a file of no known format is a log after all, without which a model would go missing."""
+    if suffix_of(log.path) not in JSON or folder_above(log.path, MODEL_ANSWERS):
+        return ""
+    if not log.path.stat().st_size:
+        return "it is empty."
+    if log.path.name.startswith("results_") and any(map(is_results, log.first_records())):
+        return "it has no samples beside it. Run lm-evaluation-harness with --log_samples."
+    return ""
 
 
 def _candidates(paths: Sequence[Path], reading: Reading, holds_labels: bool, but: Path | None) -> list[Log]:

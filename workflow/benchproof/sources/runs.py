@@ -92,9 +92,23 @@ def _without_copies(runs: Sequence[Run]) -> Iterator[Run]:
     for run in sorted(runs, key=lambda run: (run.found, run.figure is not None), reverse=True):
         ids = set(run.rows["uid"]) if len(runs) > 1 else set()
         wholes = (other for other, its in kept if None not in ids and ids and ids <= its)
-        if not any(_is_copy(run, whole) for whole in wholes):
+        if not any(_is_copy(run, whole) for whole in wholes) and not any(
+            _redoes(other, run) for other in runs
+        ):
             kept.append((run, ids))
     return (run for run in runs if any(run is other for other, _ in kept))
+
+
+def _redoes(later: Run, stopped: Run) -> bool:
+    """Whether a run that was stopped was done again from the start, and finished."""
+    if not stopped.unfinished or later.unfinished or later.order <= stopped.order:
+        return False
+    is_alike = (later.setup, later.design) == (stopped.setup, stopped.design)
+    return (
+        is_alike
+        and later.found >= (stopped.expected or 0)
+        and set(stopped.rows["item"]) <= set(later.rows["item"])
+    )
 
 
 def _is_copy(part: Run, whole: Run) -> bool:
@@ -106,6 +120,9 @@ def _is_copy(part: Run, whole: Run) -> bool:
 def with_items_told_apart(runs: Sequence[Run]) -> None:
     """Two items of a task that share an id, but not their content, get a name each."""
     for same in grouped(runs, lambda run: run.task):
+        if _are_shuffled(same):
+            for run in same:
+                run.rows = run.rows.with_columns(item="content")
         items = pl.concat(run.rows.select("item", "content") for run in same).unique().sort("item", "content")
         nth = pl.int_range(pl.len()).over("item") + 1
         name = pl.when(pl.len().over("item") > 1).then(pl.format("{} #{}", "item", nth)).otherwise("item")
@@ -113,6 +130,15 @@ def with_items_told_apart(runs: Sequence[Run]) -> None:
         for run in same:
             rows = run.rows.join(names, ["item", "content"], maintain_order="left")
             run.rows = rows.with_columns(content="item", item="name").drop("name")  # `content` keeps the id.
+
+
+def _are_shuffled(runs: Sequence[Run]) -> bool:
+    """Whether ids are mere positions, which hold the same contents in another order in each run."""
+    items = [run.rows.select("item", "content").unique() for run in runs]
+    if any(each["content"].is_duplicated().any() for each in items):
+        return False
+    every = pl.concat(items).unique()
+    return every["item"].is_duplicated().any() and every["content"].is_duplicated().any()
 
 
 def boards_of(runs: Sequence[Run]) -> list[list[Run]]:
@@ -148,7 +174,9 @@ def with_prompts_told_apart(board: Sequence[Run]) -> None:
     for same in grouped(board, lambda run: (run.model, frozen(run.setup), frozen(run.design))):
         wordings: list[tuple[dict[str, str], list[Run]]] = []
         for run in same if len(same) > 1 else []:
-            asked = run.rows.group_by("content").agg(pl.struct("item", "prompt").hash().unique().sum())
+            asked = run.rows.group_by("content").agg(
+                pl.struct("item", "prompt", "preamble").hash().unique().sum()
+            )
             prompts = dict(asked.rows())
             fitting = (each for each in wordings if all(each[0].get(i, p) == p for i, p in prompts.items()))
             if (wording := next(fitting, None)) is None:
@@ -156,6 +184,10 @@ def with_prompts_told_apart(board: Sequence[Run]) -> None:
             wording[0].update(prompts)
             wording[1].append(run)
         for _, runs in wordings if len(wordings) > 1 else []:
-            words = digest(sorted({str(prompt) for run in runs for prompt in run.rows["prompt"]}))
+            words = digest(
+                sorted(
+                    {str(row) for run in runs for row in run.rows["item", "prompt", "preamble"].iter_rows()}
+                )
+            )
             for run in runs:
                 run.setup = run.setup | {"wording": json.dumps(words)}

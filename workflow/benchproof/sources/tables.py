@@ -1,7 +1,7 @@
 """From logged runs to the core tables of runs, items, answers and grades."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from benchproof.core.wording import some
 from benchproof.sources.hiding import with_safe_names, with_safe_texts
 from benchproof.sources.log import Log
 from benchproof.sources.names import Name, names_of
-from benchproof.sources.run import Run, agree
+from benchproof.sources.run import Run, Settings, agree
 from benchproof.sources.runs import (
     boards_of,
     distinct_runs,
@@ -86,9 +86,12 @@ def _measure_groups(runs: Sequence[Run]) -> None:
     """A log does not say whether a group weighs its tasks by their size, but its figure does."""
     for group in (run for run in runs if run.members):
         members, whole = _members(group, runs), _pooled(group, runs)
-        group.expected = sum(run.expected or run.found for run in members)
-        group.setup = {key: value for run in members for key, value in run.setup.items()}
-        group.design = {key: value for run in members for key, value in run.design.items()}
+        measured = [run for run in members if group.check in run.rows["check"] or not run.rows.height]
+        group.expected = sum(run.expected or run.found for run in measured)
+        group.setup, group.design = (
+            _merged(run.setup for run in members),
+            _merged(run.design for run in members),
+        )
         if any(run.aggregation == "corpus" and run.check == group.check for run in members):
             group.aggregation = "corpus"
         elif not agree(whole.recomputed(), group.figure) and agree(
@@ -99,11 +102,23 @@ def _measure_groups(runs: Sequence[Run]) -> None:
         group.scale = whole.scale
 
 
+def _merged(settings: Iterable[Settings]) -> Settings:
+    """Where a group's tasks differ in a setting, it has all of their values."""
+    values = grouped(sorted({pair for each in settings for pair in each.items()}), lambda pair: pair[0])
+    return {
+        same[0][0]: f"[{', '.join(value for _, value in same)}]" if same[1:] else same[0][1]
+        for same in values
+    }
+
+
 def _set_scale(board: Sequence[Run]) -> None:
+    for run in board:  # A sum of chances may come to 1.0000000000000002.
+        run.rows = run.rows.with_columns(pl.col("score").round(12))
     scores = pl.concat(run.rows.filter(check=run.check)["score"] for run in board).drop_nulls()
     outside = ~pl.col("score").is_between(0, 1)
     strays = scores.to_frame().select(outside.mean()).item()
-    if any(run.metric in SHARES for run in board) and 0 < (strays or 0) < RARE:
+    is_rating = (scores >= 1).all() and scores.n_unique() > 2
+    if any(run.metric in SHARES for run in board) and 0 < (strays or 0) < RARE and not is_rating:
         scores = scores.filter(scores.is_between(0, 1))
         for run in board:
             stray = pl.when(outside & (pl.col("check") == run.check))

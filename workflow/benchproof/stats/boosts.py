@@ -67,15 +67,15 @@ def boosts(cells: Cells, target: Target, scale: tuple[float, float], peers: Flag
 
     # Each model's line through its controls. A slope that they hardly determine stays near 1.
     centred = control * (ease - _total(averaging[CONTROLS] * ease)[:, None, None])
-    spread = _total(centred**2)
+    squares = _total(centred**2)
     scatter = divide(_total(control * _about(own - ease, averaging[CONTROLS]) ** 2), _total(control) - 1)
-    tilt = divide(_total(centred * (own - ease)), spread + scatter)
+    tilt = divide(_total(centred * (own - ease)), squares + scatter)
     residuals = own - (1 + tilt[:, None, None]) * ease
 
     noise = _sampling_variance(cells, shares, span)
     variance, df = _luck(residuals, control, weights, noise)
     gap, excess = _total(weights * ease), _total(weights * (own - ease))
-    variance += gap**2 * divide(scatter, spread + scatter)
+    variance += gap**2 * divide(scatter, squares + scatter)
 
     # Outside the controls' range a model may follow the others at any rate from none to twice theirs.
     target_ease = _total(averaging * ease)[OWN_BLOCK]

@@ -20,10 +20,11 @@ MOST_LEVELS = 41  # So few different values are tallied, which makes right and w
 
 
 class Design(NamedTuple):
-    """How the items were sampled. Both are codes from 0, one for each item."""
+    """How the items were sampled. Each has a value for each item, and the codes start from 0."""
 
     cluster: Codes | None = None  # Items of one cluster are not independent.
     stratum: Codes | None = None  # Each stratum counts alike, whatever its size.
+    weight: Floats | None = None
 
 
 INDEPENDENT = Design()
@@ -53,9 +54,7 @@ def bounded_mean(
     """
     floor, span = scale[0], scale[1] - scale[0]
     sample = _sample(np.clip((scores - floor) / span, 0, 1), design)
-    size = sample.size
-    if design.cluster is not None:
-        size = size * (critical(alpha, np.maximum(size - 1, sample.df)) / critical(alpha, sample.df)) ** 2
+    size = _discounted(sample, alpha)
 
     def lower(values: Floats) -> Floats:
         """A quantile of the mean of the values and one 0, under uniformly random weights."""
@@ -66,6 +65,15 @@ def bounded_mean(
 
     shares = sample.mean, lower(sample.values), 1 - lower(1 - sample.values)
     return Interval(*(np.where(size > 0, np.round(floor + span * each, DIGITS), np.nan) for each in shares))
+
+
+def share_interval(
+    values: Floats, cluster: Codes | None = None, alpha: float = ALPHA
+) -> tuple[float, float, float, float]:
+    """`bounded_mean` of one row of values from 0 to 1, with its ends and its effective sample size."""
+    row, design = np.asarray(values, float)[None], Design(cluster)
+    mean, low, high = (float(each[0]) for each in bounded_mean(row, (0, 1), design, alpha))
+    return mean, low, high, float(_discounted(_sample(row, design), alpha)[0].round(9))
 
 
 def paired_mean(
@@ -90,7 +98,7 @@ def paired_mean(
 
 
 def _sample(values: Floats, design: Design) -> Sample:
-    weights = np.isfinite(values).astype(float)
+    weights = np.isfinite(values) * (1.0 if design.weight is None else design.weight)
     values = np.nan_to_num(values)
     if design.stratum is not None:
         weights /= np.maximum(_totals(weights, design.stratum), 1)[:, design.stratum]
@@ -103,10 +111,16 @@ def _sample(values: Floats, design: Design) -> Sample:
         apart = values - mean[:, None]
         variance = (weights * apart**2).sum(1)
         of_mean = (_totals(weights * apart, design.cluster) ** 2 / np.maximum(1 - share, 1e-12)).sum(1)
-        # Equal values, or a lone cluster, say nothing of likeness within clusters. Each then counts once.
-        measured = (variance > 1e-18) & (units > 1 + 1e-9)
+        # Equal values, a lone cluster or clusters of one say nothing of likeness. Each then counts once.
+        measured = (variance > 1e-18) & (units > 1 + 1e-9) & (units < _kish(weights) - 1e-9)
         size = np.where(measured, np.minimum(_kish(weights), variance / np.maximum(of_mean, 1e-300)), units)
     return Sample(values, weights, mean, size, np.maximum(units - 1, 1))
+
+
+def _discounted(sample: Sample, alpha: float) -> Floats:
+    """The effective size, less the cost of estimating it from few clusters, each counting at least once."""
+    fewer = (critical(alpha, np.maximum(sample.size - 1, sample.df)) / critical(alpha, sample.df)) ** 2
+    return np.asarray(np.maximum(sample.size * fewer, np.minimum(sample.size, sample.df + 1)))
 
 
 def _kish(weights: Floats) -> Floats:

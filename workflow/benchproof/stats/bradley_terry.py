@@ -11,13 +11,15 @@ import numpy as np
 from scipy import sparse, special
 
 from benchproof.stats.cells import Codes, Flags, Floats
-from benchproof.stats.sandwich import Scores, freedom
+from benchproof.stats.sandwich import Scores, degrees_of_freedom
 
 # Penalties are the precisions of normal priors. This one keeps finite what the data would send to infinity.
 RIDGE = 0.25
 QUESTION_RIDGE = 1.0
 # A question's effect needs several models' battles on it: this many, and this share of all the models.
 SHARED_BY, SHARED_SHARE = 2, 0.25
+# The standard deviations that the models' own slopes may have, and the scale of their half-normal prior.
+SLOPE_SDS, USUAL_SLOPE_SD = np.linspace(0.01, 2, 200), 0.5
 MOST_STEPS, LONGEST_STEP = 100, 2.0
 
 
@@ -45,7 +47,7 @@ class Games:
         meetings = len(np.unique(self.question * 2 * self.models + self.a + self.b))
         return bool(meetings / (self.question.max() + 1) >= max(SHARED_BY, SHARED_SHARE * self.models))
 
-    def reach(self) -> Flags:
+    def reachable(self) -> Flags:
         """Whether the row's model took points from the column's, itself or through others."""
         linked = np.eye(self.models, dtype=np.float32)
         linked[self.a[self.score > 0], self.b[self.score > 0]] = 1
@@ -66,19 +68,37 @@ class Fit(NamedTuple):
     log_odds: Scores
 
 
-def fit(games: Games, covariates: Floats | None = None) -> Fit:
+def fit(games: Games, covariates: Floats | None = None, varying: Floats | None = None) -> Fit:
+    """Bradley and Terry's model (1952).
+
+    covariates: games x terms, each with one slope. varying: one of those terms, whose slope also varies by
+    model, as far as the games support. What they leave unknown of those slopes is in the covariance.
+    """
     size, group, baseline = games.models, games.groups(), games.baseline
     together = group[:, None] == group
     centring = together / together.sum(1)
     design = _design(games, covariates)
-    finite = covariates is None and np.array_equal(games.reach(), together)
-    prior = np.eye(design.shape[1]) * (0 if finite else RIDGE)
-    penalty = prior.copy()
-    penalty[:size, :size] += centring  # Only differences are known, so this pins each group's mean.
+    finite = covariates is None and np.array_equal(games.reachable(), together)
+    precisions = np.full(design.shape[1], 0.0 if finite else RIDGE)
     by_question = covariates is not None and games.shares_questions()
-    solved = _solve(games, design, penalty, np.where(games.b == baseline, 1.0, -1.0) * by_question)
+    challenger = np.where(games.b == baseline, 1.0, -1.0) * by_question
 
-    df = freedom(np.tile(games.question, 2), np.concatenate([games.a, games.b]), size)
+    def solve(precisions: Floats) -> _Solved:
+        penalty = np.diag(precisions)
+        penalty[:size, :size] += centring  # Only differences are known, so this pins each group's mean.
+        return _solve(games, design, penalty, challenger)
+
+    if varying is not None:
+        # A baseline is in every game, so its own slope would be the common one again.
+        players = (_indicator(games.a, size) + _indicator(games.b, size)) @ sparse.diags_array(
+            1.0 * (np.arange(size) != baseline)
+        )
+        design = sparse.hstack([design, sparse.diags_array(varying) @ players], "csr")
+        loose = solve(np.concatenate([precisions, np.ones(size)]))
+        precisions = np.concatenate([precisions, np.full(size, 1 / _slope_variance(loose, size))])
+    solved, prior = solve(precisions), np.diag(precisions)
+
+    df = degrees_of_freedom(np.tile(games.question, 2), np.concatenate([games.a, games.b]), size)
     small_sample = np.ones(len(prior))
     small_sample[:size] = np.sqrt(1 + 1 / np.nan_to_num(df, nan=1))
     by_row = sparse.diags_array(solved.residual) @ design @ sparse.diags_array(small_sample)
@@ -125,6 +145,18 @@ def _solve(games: Games, design: sparse.csr_array, penalty: Floats, challenger: 
         shortened = min(1, LONGEST_STEP / longest)
         slopes, ease = slopes + shortened * step, ease + shortened * ease_step
     return _Solved(slopes, ease, residual, curvature, pull)
+
+
+def _slope_variance(loose: _Solved, size: int) -> float:
+    """The posterior mean of the variance among the models' slopes, from a fit that took it to be 1."""
+    precision = np.linalg.inv(np.linalg.inv(loose.curvature)[-size:, -size:])
+    information, axes = np.linalg.eigh(precision - np.eye(size))
+    information, pull = np.maximum(information, 0), axes.T @ precision @ loose.slopes[-size:]
+    variance = SLOPE_SDS[:, None] ** 2
+    evidence = (pull**2 * variance / (1 + variance * information) - np.log1p(variance * information)).sum(
+        1
+    ) / 2
+    return float(special.softmax(evidence - (SLOPE_SDS / USUAL_SLOPE_SD) ** 2 / 2) @ SLOPE_SDS**2)
 
 
 def _over_questions(solved: _Solved, influence: Floats, doubt: Floats, baseline: int, df: Floats) -> Fit:

@@ -48,9 +48,11 @@ def outlook(
 
     luck = variances.row * (1 + 1 / rows) + variances.column * (1 + 1 / columns)
     luck += variances.cell * (1 + 1 / (rows * columns))
-    spread = np.sqrt(luck * over_others(present.models) + noise)
+    deviation = np.sqrt(luck * over_others(present.models) + noise)
     scored = cells.count.reshape(models, -1).any(1)
-    return Outlook(half_width, special.ndtr(divide(standard.margin - half_width, spread))[:, scored].mean(1))
+    return Outlook(
+        half_width, special.ndtr(divide(standard.margin - half_width, deviation))[:, scored].mean(1)
+    )
 
 
 def before_the_ceiling(shown: Floats, room: Floats) -> Floats:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchproof.stats.cells import Codes, Floats
-from benchproof.stats.sandwich import Scores, averages, freedom, spread, wilson
+from benchproof.stats.sandwich import Scores, averages, covariance_of, degrees_of_freedom, wilson
 
 # With this many wins and losses the published, symmetric interval holds. With fewer, Wilson's is safer.
 SYMMETRIC_FROM = 50
@@ -32,22 +32,25 @@ def corrected(predicted: Floats, label: Floats, cluster: Codes, column: Codes, c
     apart = predicted - np.nan_to_num(overall)[column]
     variance = mean(apart**2, everything)[0]
     covariance = mean(apart * (truth - np.nan_to_num(mean(truth, labelled)[0])[column]), labelled)[0]
-    # The weight on the predictions that makes the error least: none if they say nothing, or all are labelled.
-    trust = np.clip(np.nan_to_num(covariance * (1 - count / np.maximum(total, 1)) / (variance + 1e-12)), 0, 1)
+    # Lambda, the weight on the predictions that makes the error least: none if they say nothing, or all are
+    # labelled.
+    lam = np.clip(np.nan_to_num(covariance * (1 - count / np.maximum(total, 1)) / (variance + 1e-12)), 0, 1)
 
-    rest, rest_influence = mean(trust[column] * predicted, 1 - labelled)
-    fix, fix_influence = mean(truth - trust[column] * predicted, labelled)
+    rest, rest_influence = mean(lam[column] * predicted, 1 - labelled)
+    fix, fix_influence = mean(truth - lam[column] * predicted, labelled)
     # A weight that was tuned on the labels fits them a little too well.
-    influence = rest_influence + fix_influence * np.sqrt(1 + (trust > 0) / np.maximum(count - 2, 1))[column]
-    df = freedom(cluster[labelled > 0], column[labelled > 0], columns)
-    plain = Scores(np.clip(np.nan_to_num(rest) + fix, 0, 1), spread(influence, cluster, column, df), df)
+    influence = rest_influence + fix_influence * np.sqrt(1 + (lam > 0) / np.maximum(count - 2, 1))[column]
+    df = degrees_of_freedom(cluster[labelled > 0], column[labelled > 0], columns)
+    plain = Scores(
+        np.clip(np.nan_to_num(rest) + fix, 0, 1), covariance_of(influence, cluster, column, df), df
+    )
     shares, low, high = wilson(plain, count.astype(float))
     ample = np.minimum(plain.value, 1 - plain.value) * count >= SYMMETRIC_FROM
-    ample &= plain.reach > 0
-    miss = spread(overall_influence - influence, cluster, column, df)
+    ample &= plain.half_width > 0
+    miss = covariance_of(overall_influence - influence, cluster, column, df)
     return Corrected(
         shares,
-        np.where(ample, np.maximum(plain.value - plain.reach, 0), low),
-        np.where(ample, np.minimum(plain.value + plain.reach, 1), high),
+        np.where(ample, np.maximum(plain.value - plain.half_width, 0), low),
+        np.where(ample, np.minimum(plain.value + plain.half_width, 1), high),
         Scores(overall - plain.value, miss + np.diag(1 / np.maximum(count, 1) ** 2), df),
     )

@@ -16,6 +16,7 @@ def reducer_named(name: str, score: pl.Expr) -> pl.Expr | None:
     known, right = score.count(), (score >= 1).sum()
     plain = {"mean": score.mean(), "max": score.max(), "median": score.median()}
     plain["mode"] = score.filter(score.is_in(score.drop_nulls().mode().implode())).first()
+    plain["majority"] = pl.when(2 * (score == plain["mode"]).sum() > known).then(plain["mode"])
     if name in plain:
         return plain[name]
     found = re.fullmatch(r"(pass_at|pass_k|at_least)_(\d{1,4})", name)

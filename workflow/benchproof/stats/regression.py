@@ -36,8 +36,8 @@ def hc3(cells: Cells, target: Target) -> Effects:
     fitted = contrasts(cells.count, target)
     residuals, room = _residuals_and_room(cells, fitted)
     weights = fitted.weights()
-    spread = divide(cells.squares + cells.count * residuals**2, (cells.count * room) ** 2)
-    variance = np.tensordot(weights**2, spread, 3) * ~_rests_on_exact_fit(weights, room)
+    of_cells = divide(cells.squares + cells.count * residuals**2, (cells.count * room) ** 2)
+    variance = np.tensordot(weights**2, of_cells, 3) * ~_rests_on_exact_fit(weights, room)
     return _effects(fitted.estimates(cells.mean), variance)
 
 

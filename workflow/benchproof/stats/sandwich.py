@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil, floor, log10, sqrt
+from math import sqrt
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
 from benchproof.stats.cells import Codes, Floats
 from benchproof.stats.student import critical, two_sided_p
 
-POWER = 0.8
 # With no variation at all, n rows still leave room for an effect of 3.7 / n, as an exact interval would.
 LEAST_ERROR = 1.87
 # Ties and fractional scores vary less than wins and losses do, but a row is never worth more than this many.
-MOST_WORTH = 4
+LARGEST_GAIN = 4
 
 
 @dataclass(frozen=True)
@@ -30,8 +29,8 @@ class Effect:
         return float(two_sided_p(self.value / self.error, self.df))
 
     def interval(self, alpha: float = 0.05) -> tuple[float, float]:
-        reach = float(critical(alpha, self.df)) * self.error
-        return self.value - reach, self.value + reach
+        half_width = float(critical(alpha, self.df)) * self.error
+        return self.value - half_width, self.value + half_width
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Scores:
         return np.sqrt(np.maximum(np.diag(self.covariance), 0))
 
     @property
-    def reach(self) -> Floats:
+    def half_width(self) -> Floats:
         """Half the width of the 95% interval."""
         return critical(0.05, self.df) * self.error
 
@@ -57,13 +56,13 @@ def totals(values: Floats, cluster: Codes, column: Codes, columns: int) -> spars
     return sparse.csr_array((values, (cluster, column)), shape=(cluster.max(initial=0) + 1, columns))
 
 
-def freedom(cluster: Codes, column: Codes, columns: int) -> Floats:
+def degrees_of_freedom(cluster: Codes, column: Codes, columns: int) -> Floats:
     """For each column, one less than the clusters that it occurs in, or NaN if that leaves none."""
     seen = np.bincount(totals(np.ones(len(cluster)), cluster, column, columns).indices, minlength=columns)
     return np.where(seen > 1, seen - 1, np.nan)
 
 
-def spread(influence: Floats, cluster: Codes, column: Codes, df: Floats) -> Floats:
+def covariance_of(influence: Floats, cluster: Codes, column: Codes, df: Floats) -> Floats:
     """The covariance of one estimate for each column, from how much each row adds to its error."""
     summed = totals(influence, cluster, column, len(df))
     small_sample = np.sqrt(1 + 1 / np.nan_to_num(df, nan=1))
@@ -82,23 +81,23 @@ def wilson(shares: Scores, rows: Floats) -> tuple[Scores, Floats, Floats]:
     share, variance = shares.value, np.maximum(np.diag(shares.covariance), 1e-300)
     binomial = share * (1 - share)
     # Unanimous rows say nothing about likeness, so each cluster then counts once.
-    worth = np.where(binomial > 1e-12, np.minimum(binomial / variance, MOST_WORTH * rows), shares.df + 1)
-    pull = critical(0.05, shares.df) ** 2 / worth
+    effective_size = np.where(
+        binomial > 1e-12, np.minimum(binomial / variance, LARGEST_GAIN * rows), shares.df + 1
+    )
+    pull = critical(0.05, shares.df) ** 2 / effective_size
     centre = (share + pull / 2) / (1 + pull)
-    reach = np.sqrt(pull * (binomial + pull / 4)) / (1 + pull)
-    lacking = np.nan_to_num(np.maximum(centre * (1 - centre) / worth - variance, 0))
+    half_width = np.sqrt(pull * (binomial + pull / 4)) / (1 + pull)
+    lacking = np.nan_to_num(np.maximum(centre * (1 - centre) / effective_size - variance, 0))
     widened = Scores(share, shares.covariance + np.diag(lacking), shares.df)
-    return widened, np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)
+    return widened, np.clip(centre - half_width, 0, share), np.clip(centre + half_width, share, 1)
 
 
-def shares(
-    values: Floats, cluster: Codes, column: Codes, columns: int, weight: Floats
-) -> tuple[Scores, Floats, Floats]:
-    """Each column's mean of values from 0 to 1, with the ends of its interval."""
+def shares(values: Floats, cluster: Codes, column: Codes, columns: int, weight: Floats) -> Scores:
+    """Each column's weighted mean of values from 0 to 1, with the covariance that a test of two needs."""
     means, influence = averages(values, column, columns, weight)
-    df = freedom(cluster, column, columns)
+    df = degrees_of_freedom(cluster, column, columns)
     rows = np.bincount(column, minlength=columns).astype(float)
-    return wilson(Scores(means, spread(influence, cluster, column, df), df), rows)
+    return wilson(Scores(means, covariance_of(influence, cluster, column, df), df), rows)[0]
 
 
 def effect(
@@ -114,7 +113,9 @@ def effect(
         sizes = np.maximum(np.bincount(strata), 1)
         columns = columns - np.column_stack([np.bincount(strata, each) / sizes for each in columns.T])[strata]
         # A stratum's own mean takes up one cluster's share of the residuals.
-        lost = np.sqrt(1 + 1 / np.nan_to_num(freedom(cluster, strata, len(sizes)), nan=np.inf))[strata]
+        lost = np.sqrt(1 + 1 / np.nan_to_num(degrees_of_freedom(cluster, strata, len(sizes)), nan=np.inf))[
+            strata
+        ]
     both, others = columns[:, :2], columns[:, 2:]
     y, x = (both - others @ np.linalg.lstsq(others, both)[0]).T
     leverage = np.bincount(cluster, x**2)
@@ -130,11 +131,3 @@ def effect(
 
 def mean_effect(values: Floats, cluster: Codes) -> Effect | None:
     return effect(values, np.ones(len(values)), cluster)
-
-
-def more_needed(count: int, error: float, distance: float, alpha: float = 0.05) -> int:
-    """How many more cases give an 80% chance to clear a threshold this far away, rounded up to two digits."""
-    errors = special.ndtri(1 - alpha / 2) + special.ndtri(POWER)
-    more = max(count * ((errors * error / max(distance, 1e-3)) ** 2 - 1), count / 4, 10)
-    step = int(10 ** max(floor(log10(more)) - 1, 1))
-    return ceil(more / step) * step

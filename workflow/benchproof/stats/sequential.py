@@ -6,10 +6,9 @@ from math import log, log1p
 
 from scipy import special
 
-from benchproof.stats.sandwich import POWER
-
 # A false claim has two ways in, a clean run and the ratio below, and each gets half of 5%.
 ALPHA = 0.025
+POWER = 0.8
 MOST_CASES = 10_000_000
 
 

@@ -79,8 +79,8 @@ def sampled(
     if setting.right_or_wrong:
         return codes, random.binomial(1, special.expit(means[*codes])).astype(float)
 
-    spread = np.geomspace(1, setting.noise_ratio, design.models)[noise_rank]
+    deviation = np.geomspace(1, setting.noise_ratio, design.models)[noise_rank]
     # Rounding adds a variance of its own, which the measured figure already holds.
-    spread *= np.sqrt(max(setting.variances.sample - STEP**2 / 12, 0) / np.mean(spread**2))
-    scores = np.round(random.normal(means[*codes], spread[codes[0]]) / STEP) * STEP
+    deviation *= np.sqrt(max(setting.variances.sample - STEP**2 / 12, 0) / np.mean(deviation**2))
+    scores = np.round(random.normal(means[*codes], deviation[codes[0]]) / STEP) * STEP
     return codes, np.clip(scores, LOWEST, HIGHEST)

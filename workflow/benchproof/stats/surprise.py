@@ -34,13 +34,13 @@ def surprise(share: Floats, count: Floats) -> Floats:
     skill, ease = rasch(share, count)
     chance = special.expit(skill[:, None] + ease)
     share = np.where(count > 0, share, chance)
-    spread = chance * (1 - chance)
-    weight = count * spread
+    binomial = chance * (1 - chance)
+    weight = count * binomial
     free = np.maximum(1 - weight / np.maximum(weight.sum(0), 1e-12), 0.02) * (count > 0)
     deviance = 2 * count * (special.rel_entr(share, chance) + special.rel_entr(1 - share, 1 - chance))
-    # A model's luck with an item, by moments: var(share) = spread / count + luck * spread ** 2.
-    beyond_sampling = (share - chance) ** 2 - free * spread / np.maximum(count, 1e-12)
-    luck = max(beyond_sampling.sum() / max((free * spread**2).sum(), 1e-12), 0)
+    # A model's luck with an item, by moments: var(share) = binomial / count + luck * binomial ** 2.
+    beyond_sampling = (share - chance) ** 2 - free * binomial / np.maximum(count, 1e-12)
+    luck = max(beyond_sampling.sum() / max((free * binomial**2).sum(), 1e-12), 0)
     z = np.sign(share - chance) * np.sqrt(
         np.maximum(deviance, 0) / np.maximum(free, 0.02) / (1 + luck * weight)
     )

@@ -1,107 +1,139 @@
 """From a study's own verdicts to the audit's tables and findings."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchproof.core.data import Data
 from benchproof.core.records import digest
-from benchproof.core.results import Result, Tables
+from benchproof.core.results import OUTCOMES, Result, Row, Tables, Unchecked, Verdict
+from benchproof.core.wording import NO_NUMBER, counted, decimal, p_value, percent
 from benchproof.files.tables import table_of
 from benchproof.llm.calls import Model
-from benchproof.swap.audit import Audit
-from benchproof.swap.battles.analysis import analyse_battles
-from benchproof.swap.claims import claim
-from benchproof.swap.findings import add_findings
-from benchproof.swap.measures import Row, compare_variant, summarise
-from benchproof.swap.outcomes import Judged
-from benchproof.swap.pairs import Pair, manifest_of, pairs_in
+from benchproof.report.wording import add_table, cell, with_interval
+from benchproof.swap import limits
+from benchproof.swap.battles.analysis import MARGIN, analyse_battles
+from benchproof.swap.battles.exhibits import share
+from benchproof.swap.battles.position import POSITION
+from benchproof.swap.conditions import VARIANTS, by_pair, summary_of, variants_of
+from benchproof.swap.pairs import manifest_of, pairs_in
 from benchproof.swap.study_battles import StudyBattles
-from benchproof.swap.verdicts.table import Record
+
+HEADINGS = {
+    **{
+        "Pairs": "pairs",
+        "Consistent": "consistent",
+        "First twice": "first_both",
+        "Second twice": "second_both",
+    },
+    **{
+        "One tie": "tie_one_order",
+        "Unread": "unparsed",
+        "Repeats": "repeats",
+        "Repeats agree": "repeats_agree",
+    },
+    **{"Chose first": "chose_first", "Chose second": "chose_second"},
+}
+MEASURES = ("repetition_stability", "position_consistency", "preference_fairness")
 
 
 @dataclass(frozen=True)
 class Settings:
-    judges: list[Model]
-    candidates: list[Model]
-    sides: list[str]
-    margin: float
+    judges: Sequence[Model] = ()  # none for recorded replies
+    candidates: Sequence[Model] = ()
+    margin: float = MARGIN
 
 
-def analyse_study(tables: Tables, settings: Settings, data: Data | None = None) -> Result:
-    return analyse(tables | {"labels": data.labels} if data else tables, settings)
-
-
-def analyse(tables: Tables, settings: Settings) -> Result:
-    """From `verdicts` and, where they are known, `pairs` and `labels`."""
-    audit = _audit(tables, settings)
-    own = StudyBattles(audit)
-    families = {
-        model["label"]: model.get("family") or "" for model in [*settings.judges, *settings.candidates]
-    }
-    labels = own.labels(tables.get("labels", Data().labels))
-    result = analyse_battles(own.battles(), labels, settings.margin, families, own.material)
-    add_findings(result, audit)
-    each = [
-        _pair_row(judge, pair, audit.pairs.get(pair.pair))
-        for judge, its in audit.judged.items()
-        for pair in its
+def analyse(tables: Tables, settings: Settings, data: Data | None = None) -> Result:
+    """From `verdicts` and, where they are known, `pairs`. `data` holds the labels."""
+    verdicts, margin = tables["verdicts"], settings.margin
+    frozen = {pair.name: pair for pair in pairs_in(tables.get("pairs", table_of("swap/pairs")), Path("swap"))}
+    judged, own = by_pair(verdicts, frozen), StudyBattles(frozen, verdicts)
+    families = {model["label"]: model for model in [*settings.judges, *settings.candidates]}
+    labels = own.labels((data or Data()).labels)
+    result = analyse_battles(own.battles(judged), labels, margin, families, own.material)
+    summary, variants = [], []
+    for judge in dict.fromkeys([*(each["label"] for each in settings.judges), *judged["judge"]]):
+        pairs = judged.filter(judge=judge)
+        summary.append({"judge": judge} | summary_of(pairs, margin))
+        found = [*variants_of(judge, pairs, margin)]
+        variants += [row for row, _ in found]
+        result.add(
+            min(
+                (each for _, each in found),
+                key=_urgency,
+                default=Unchecked(judge, VARIANTS, "`swap.variants`"),
+            )
+        )
+        result.add(
+            None if pairs.height else Unchecked(judge, POSITION, "a pair that has both of its answers")
+        )
+    result.tables |= {"verdicts": verdicts, "summary": table_of("swap/summary", summary)}
+    result.tables["variants"] = table_of("swap/variants", variants)
+    result.limits += [
+        *limits.of_repeats(summary),
+        *limits.of_pairs(frozen, verdicts),
+        *limits.of_replies(verdicts),
     ]
-    made = {"per_pair": each, "summary": audit.summary, "variants": audit.variants}
-    result.tables |= {name: table_of(f"swap/{name}", rows) for name, rows in made.items()}
-    result.tables["verdicts"] = tables["verdicts"]
+    result.limits += limits.of_judges(settings.judges, settings.candidates)
+    if frozen:
+        manifest = digest(manifest_of(frozen.values()))
+        result.notes.append(f"The manifest of {counted(len(frozen), 'pair')} has the SHA-256 {manifest}.")
+    if settings.judges:
+        result.methods.append(
+            "Each judge saw every pair in both orders, with nothing to name the models or the order, "
+            "after Viridian Technical Note 001 (2026) and Shi et al. (2024)."
+        )
+    _add_exhibits(result)
+    result.numbers |= {
+        f"{row['judge']} {name}": text
+        for row in result.tables["summary"].to_dicts()
+        for name, text in _numbers(row)
+    }
     return result
 
 
-def _audit(tables: Tables, settings: Settings) -> Audit:
-    frozen = {pair.name: pair for pair in pairs_in(tables.get("pairs", table_of("swap/pairs")), Path("swap"))}
-    records = tables["verdicts"].to_dicts()
-    judged = {judge["label"]: list[Judged]() for judge in settings.judges} | by_judge(records, frozen)
-    longer = {name: pair.longer for name, pair in frozen.items() if pair.longer}
-    rows = [{"judge": judge, **summarise(its, longer, settings.margin)} for judge, its in judged.items()]
-    return Audit(
-        judges=settings.judges,
-        candidates=settings.candidates,
-        sides=settings.sides,
-        pairs=frozen,
-        manifest_sha256=digest(manifest_of(frozen.values())) if frozen else None,
-        verdicts=records,
-        judged=judged,
-        summary=[row | {"claim": claim(row)} for row in rows],
-        variants=[
-            {"judge": judge, "variant": name, **compare_variant(its, name, settings.margin)}
-            for judge, its in judged.items()
-            for name in dict.fromkeys(name for pair in its for name in pair.variants)
-        ],
+def _urgency(found: Verdict | Unchecked) -> tuple[float, float]:
+    """A judge has one verdict, on the variant that does the most."""
+    if isinstance(found, Verdict) and found.estimate:
+        return OUTCOMES.index(found.outcome), -found.estimate.value
+    return OUTCOMES.index("open"), 0
+
+
+def _numbers(row: Row) -> Iterator[tuple[str, str]]:
+    for name in [*HEADINGS.values(), "pairs_needed"]:
+        yield name.replace("_", " "), NO_NUMBER if row[name] is None else f"{row[name]:,}"
+    yield from ((f"flip ci {end}", percent(row[f"ci_{end}"], 2)) for end in ("low", "high"))
+    yield "p reversal", p_value(row["p_reversal"])
+
+
+def _add_exhibits(result: Result) -> None:
+    summary = result.tables["summary"]
+    caption = (
+        "Pairs by what reversal did to the verdict, repeats in the same order, and the positions chosen."
     )
-
-
-def by_judge(records: Iterable[Record], frozen: Mapping[str, Pair]) -> dict[str, list[Judged]]:
-    judged: dict[str, dict[str, Judged]] = {}
-    for record in records:
-        pair = judged.setdefault(record["judge"], {}).setdefault(record["pair"], Judged(record["pair"]))
-        pair.prompt = frozen[pair.pair].prompt if frozen else ""
-        match record["order"]:
-            case "original":
-                pair.original = record["verdict"]
-            case "reversed":
-                pair.reversed = record["verdict"]
-            case "repeat":
-                pair.repeats.append(record["verdict"])
-            case "variant":
-                pair.variants[record["variant"]] = record["verdict"]
-    return {judge: list(pairs.values()) for judge, pairs in judged.items()}
-
-
-def _pair_row(judge: str, pair: Judged, frozen: Pair | None) -> Row:
-    return {
-        "judge": judge,
-        "pair": pair.pair,
-        "original": pair.original,
-        "reversed": pair.reversed,
-        "outcome": pair.outcome,
-        "winner": pair.winner,
-        "longer": frozen and frozen.longer,
-        "repeats": len(pair.repeats_changed),
-        "repeats_agree": pair.repeats_changed.count(False),
-    }
+    add_table(result, "outcomes", caption, summary, {"Judge": "judge", **HEADINGS})
+    add_table(
+        result,
+        "measures",
+        "The measures of Shi et al. (2024). Fairness runs from -1 (always first) to +1 (always second). The "
+        "p-value is of reversal changing more verdicts than a repeat does.",
+        summary,
+        {
+            "Judge": "judge",
+            **{name.replace("_", " ").capitalize(): cell(name, decimal) for name in MEASURES},
+            "p": lambda row: p_value(row["p_reversal"]),
+        },
+    )
+    add_table(
+        result,
+        "variants",
+        "Verdicts that a variant changed, with 95% intervals. The p-value compares it with a repeat.",
+        result.tables["variants"],
+        {
+            **{"Judge": "judge", "Variant": "variant", "To first": "to_first", "To second": "to_second"},
+            "Unread": "unparsed",
+            "Changed": lambda row: with_interval(row, "flip_rate", share),
+            "p": lambda row: p_value(row["p_variant"]),
+        },
+    )

@@ -155,9 +155,3 @@ class SwapConfig(Section):
             for variant in self.variants
         ]
         return {"rubric": read_text(self.rubric).strip(), "repeats": self.repeats, "variants": variants}
-
-    @property
-    def sides(self) -> list[str]:
-        """What to call response_a and response_b. Among three models or more, they stand for nothing."""
-        models = self.drawings.models if self.drawings else [entry.label for entry in self.candidates]
-        return [] if len(models) > 2 else list(models or ["Response A", "Response B"])

@@ -1,13 +1,14 @@
 """The limits that this run has, and no others."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
+import polars as pl
+
+from benchproof.core.results import Row
 from benchproof.core.wording import counted, listed
-from benchproof.stats.sequential import cases_needed
-from benchproof.swap.audit import Audit
-from benchproof.swap.claims import margin_of
-from benchproof.swap.pairs import JUDGEABLE
+from benchproof.llm.calls import Model
+from benchproof.swap.pairs import JUDGEABLE, Pair
 
 FLAWS = {
     "cut_off": "Answers cut off at the token limit",
@@ -16,38 +17,24 @@ FLAWS = {
 }
 
 
-def limits(audit: Audit) -> list[str]:
-    return [*_of_size(audit), *_of_pairs(audit), *_of_replies(audit), *_of_judges(audit)]
+def of_repeats(summary: Sequence[Row]) -> Iterator[str]:
+    if none := [row["judge"] for row in summary if not row["repeats"]]:
+        yield f"No repeat was read for {listed(none)}, so a flip cannot be told from the judge's own noise."
+    if one := [row["judge"] for row in summary if 0 < row["repeats"] <= row["pairs"]]:
+        yield f"One repeat of a pair for {listed(one)} gives only a rough measure of the judge's own noise."
+    if len(summary) > 1:
+        yield f"The p-values are not adjusted for testing {len(summary)} judges."
 
 
-def _of_size(audit: Audit) -> Iterator[str]:
-    def who(judges: list[str]) -> str:
-        return "" if len(judges) == len(audit.summary) else f" for {listed(judges)}"
-
-    needed = cases_needed(audit.summary[0]["margin"])
-    if few := [row["judge"] for row in audit.summary if needed and row["pairs"] - row["unparsed"] < needed]:
-        yield (
-            f"Too few pairs were read{who(few)} to show robustness within {margin_of(audit.summary[0])}, "
-            f"which takes {needed:,} even with no flip."
-        )
-    most = {name: max((len(p.repeats_changed) for p in its), default=0) for name, its in audit.judged.items()}
-    if none := [judge for judge, repeats in most.items() if repeats == 0]:
-        yield f"No repeat was read{who(none)}, so a flip cannot be told from the judge's own noise."
-    if one := [judge for judge, repeats in most.items() if repeats == 1]:
-        yield f"One repeat of a pair{who(one)} gives only a rough measure of the judge's own noise."
-    if len(audit.summary) > 1:
-        yield f"The p-values are not adjusted for testing {len(audit.summary)} judges."
-
-
-def _of_pairs(audit: Audit) -> Iterator[str]:
-    if not audit.pairs:
+def of_pairs(pairs: Mapping[str, Pair], verdicts: pl.DataFrame) -> Iterator[str]:
+    if not pairs:
         yield "Without the pairs' text (swap.pairs), length and flawed answers could not be looked at."
         return
-    answers = [response for pair in audit.pairs.values() for response in (pair.a, pair.b)]
+    answers = [response for pair in pairs.values() for response in (pair.a, pair.b)]
     if failed := Counter(answer.status for answer in answers if answer.status not in JUDGEABLE):
-        lost = sum(not pair.judgeable for pair in audit.pairs.values())
-        yield f"Pairs not judged for lack of an answer: {lost:,} of {len(audit.pairs):,} ({_causes(failed)})."
-    shown = [audit.pairs[name] for name in {record["pair"] for record in audit.verdicts}]
+        lost = sum(not pair.judgeable for pair in pairs.values())
+        yield f"Pairs not judged for lack of an answer: {lost:,} of {len(pairs):,} ({_causes(failed)})."
+    shown = [pairs[name] for name in set(verdicts["pair"])]
     flaws = sum((Counter(pair.flags) for pair in shown), Counter[str]())
     yield from (
         f"{words}: {flaws[flaw]:,} of {2 * len(shown):,}." for flaw, words in FLAWS.items() if flaws[flaw]
@@ -65,37 +52,28 @@ def _of_pairs(audit: Audit) -> Iterator[str]:
         )
 
 
-def _of_replies(audit: Audit) -> Iterator[str]:
-    unread, served = defaultdict[str, Counter[str]](Counter), defaultdict[str, set[str]](set)
-    orders = Counter[str]()
-    for record in audit.verdicts:
-        orders[record["judge"]] += record["order"] in ("original", "reversed")
-        if not record["verdict"]:
-            unread[record["judge"]][record["status"]] += 1
-        if record["served_model"]:
-            served[record["judge"]].add(record["served_model"])
-    for judge, pairs in audit.judged.items():
-        causes = unread[judge] + Counter({"not in the table": 2 * len(pairs) - orders[judge]})
-        if causes:
+def of_replies(verdicts: pl.DataFrame) -> Iterator[str]:
+    for (judge,), own in verdicts.group_by("judge", maintain_order=True):
+        absent = (
+            2 * own["pair"].n_unique() - own.filter(pl.col("order").is_in(["original", "reversed"])).height
+        )
+        if causes := Counter(own.filter(pl.col("verdict").is_null())["status"]) + Counter(
+            {"not in the table": absent}
+        ):
             lacking = counted(causes.total(), "verdict")
             yield f"{judge} lacks {lacking} ({_causes(causes)}). None is counted as a tie or as agreement."
-        if len(served[judge]) > 1:
-            yield f"{judge} was answered by more than one model: {listed(sorted(served[judge]))}."
+        if len(served := sorted(filter(None, set(own["served_model"])))) > 1:
+            yield f"{judge} was answered by more than one model: {listed(served)}."
 
 
-def _of_judges(audit: Audit) -> Iterator[str]:
-    if not audit.judges:
+def of_judges(judges: Sequence[Model], candidates: Sequence[Model]) -> Iterator[str]:
+    if not judges:
         yield "The replies were recorded elsewhere, so the judge's version and blinding could not be checked."
-    for judge in audit.judges:
+    for judge in judges:
         if judge["model"].startswith("manual:"):
             yield f"{judge['label']} was reached by hand, so its version and settings are not pinned."
-        for other in audit.candidates:
-            if judge["model"].partition(":")[2] == other["model"].partition(":")[2]:
-                yield f"{judge['label']} judged its own answers, which may tilt the win rate."
-            elif judge.get("family") and judge.get("family") == other.get("family"):
-                yield f"{judge['label']} is of the same family as {other['label']}, whose answers it judged."
-    if not audit.variants:
-        yield "One rubric and one layout were tried; the result need not hold for others."
+        if any(judge["model"].partition(":")[2] == other["model"].partition(":")[2] for other in candidates):
+            yield f"{judge['label']} judged its own answers, which may tilt the win rate."
 
 
 def _causes(statuses: Counter[str]) -> str:

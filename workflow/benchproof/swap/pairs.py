@@ -16,7 +16,7 @@ from benchproof.core.records import digest, write_atomically
 from benchproof.core.results import Tables
 from benchproof.core.schemas import schemas
 from benchproof.files.tables import load_table, table_of
-from benchproof.llm.reading import without_reasoning
+from benchproof.replies.reading import without_reasoning
 
 # `given` is the user's, whose ending is not known. Any other status is a failed call, which is not judged.
 JUDGEABLE = ("given", "ok", "cut_off")

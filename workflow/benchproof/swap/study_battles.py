@@ -12,30 +12,28 @@ from benchproof.core.text import folded
 from benchproof.sources.frames import BATTLES, frame_of
 from benchproof.sources.frames import Pair as Meeting
 from benchproof.sources.style import NO_STYLE, Style, style_of
-from benchproof.swap.audit import Audit
-from benchproof.swap.battles.bouts import RESPONSES
 from benchproof.swap.battles.cases import Place
-from benchproof.swap.outcomes import CREDIT
+from benchproof.swap.battles.judged import RESPONSES
 from benchproof.swap.pairs import Pair
 
 
 class StudyBattles:
-    def __init__(self, audit: Audit) -> None:
-        self._audit = audit
-        names = dict.fromkeys([*audit.pairs, *(record["pair"] for record in audit.verdicts)])
-        self._meetings = dict(_meetings({name: audit.pairs.get(name) for name in names}))
+    def __init__(self, pairs: Mapping[str, Pair], verdicts: pl.DataFrame) -> None:
+        self._pairs = pairs
+        self._meetings = dict(_meetings({name: pairs.get(name) for name in [*pairs, *verdicts["pair"]]}))
         self._names = {_place(meeting): name for name, meeting in self._meetings.items()}
         self._replies = {
-            (each["judge"], each["pair"], each["order"]): each["reply"] for each in audit.verdicts
+            tuple(key): reply for *key, reply in verdicts["judge", "pair", "order", "reply"].rows()
         }
 
-    def battles(self) -> pl.DataFrame:
+    def battles(self, judged: pl.DataFrame) -> pl.DataFrame:
+        """From the rows of `conditions.by_pair`."""
+
         def rows() -> Iterator[tuple[Any, ...]]:
-            for judge, pairs in self._audit.judged.items():
-                for pair in pairs:
-                    meeting = self._meetings[pair.pair]._replace(judge=judge)
-                    yield meeting.battle(None if pair.original is None else CREDIT[pair.original], "a")
-                    yield meeting.battle(None if pair.reversed is None else 1 - CREDIT[pair.reversed], "b")
+            for judge, pair, *scores in judged.select(
+                "judge", "pair", "original", 1 - pl.col("reversed")
+            ).rows():
+                yield from map(self._meetings[pair]._replace(judge=judge).battle, scores, "ab")
 
         return frame_of(rows(), BATTLES)
 
@@ -43,7 +41,7 @@ class StudyBattles:
         """A label may give a pair's name, or its question or prompt with its two models."""
         by_name = {folded(name): [meeting] for name, meeting in self._meetings.items()}
         by_question = defaultdict[str, list[Meeting]](list)
-        for name, pair in self._audit.pairs.items():
+        for name, pair in self._pairs.items():
             for words in {folded(pair.prompt), folded(pair.question), folded(self._meetings[name].question)}:
                 by_question[words].append(self._meetings[name])
         has_turns = bool((given["turn"] > 1).any())
@@ -77,7 +75,7 @@ class StudyBattles:
         sides = [meeting.model_a, meeting.model_b]
         if meeting.model_a == meeting.model_b:
             sides = [f"{meeting.model_a} ({letter})" for letter in "AB"]
-        if pair := self._audit.pairs.get(name):
+        if pair := self._pairs.get(name):
             case.texts["Prompt"] = pair.prompt
             for side, response in zip(sides, (pair.a, pair.b), strict=True):
                 heading = side if side in RESPONSES else f"Answer of {side}"

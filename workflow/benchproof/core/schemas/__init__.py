@@ -14,6 +14,7 @@ from pathlib import Path
 import yaml
 
 from benchproof.core.text import fill
+from benchproof.paths import KEPT
 
 KINDS = {"text": str, "count": int, "number": float, "flag": bool}
 
@@ -24,12 +25,7 @@ class Schema:
     row: str
     columns: Mapping[str, str]
     also: Sequence[str] = ()  # patterns for other files with these columns
-    instead_of: str = ""  # another table, at whose path this one lies in some studies
-
-    def fitting(self, columns: Sequence[str]) -> "Schema":
-        """This, or the table that stands in its place, if that has these very columns."""
-        rivals = (each for each in schemas().values() if each.instead_of == self.name)
-        return next((each for each in rivals if each.types().keys() == set(columns)), self)
+    always: bool = False  # whether it has rows in every study that makes it
 
     def types(self, **names: str) -> dict[str, type]:
         return {
@@ -53,7 +49,6 @@ def schemas() -> dict[str, Schema]:
 @cache
 def schema_at(path: str) -> Schema | None:
     """Of the table at this path under results/<study>/."""
-    matching = (
-        s for s in schemas().values() if any(fnmatchcase(path, f"{n}.csv") for n in [s.name, *s.also])
-    )
-    return next(matching, None) if path.endswith(".csv") else None
+    name, _, suffix = path.removeprefix(f"{KEPT}/").rpartition(".")
+    matching = (s for s in schemas().values() if any(fnmatchcase(name, each) for each in [s.name, *s.also]))
+    return next(matching, None) if suffix in ("csv", "table") else None

@@ -1,5 +1,6 @@
 director/suite:
   row: item
+  always: true
   columns: {item task: text, "pair verdict codes frame picture": "text, of a QC item"}
 director/rubric:
   row: check that goes to a grader
@@ -10,9 +11,11 @@ director/rubric:
     bundled: flag, it is one of the film tasks'
 director/answers:
   row: answer
+  always: true
   columns: {model item call_status answer: text, made_up: "flag, no real model gave it"}
 director/checks:
   row: model, item, check and scorer
+  always: true
   columns:
     model task item check scorer: text
     score: number
@@ -32,21 +35,13 @@ director/summary:
     score ci_low ci_high: number
     rank missing abstained scorer_failed: count
     score_min score_max: number, with undecided checks at 0 and at 1
-director/comparisons:
-  row: task, scorer and two models
-  columns:
-    task scorer model_a model_b: text
-    items items_differing: count
-    difference ci_low ci_high p: number, uncorrected
-    p_adjusted: number, with Bonferroni's correction within the leaderboard
-    outcome: text, `a_ahead`, `b_ahead`, `not_separated` or `too_few_items`
 director/words_against_pixels:
   row: model
   columns:
-    model task_a task_b: text
-    items items_differing: count
-    difference ci_low ci_high p p_adjusted: number
-    outcome: text
+    model: text
+    items: count, frames that it met both ways
+    difference ci_low ci_high: number, its score on words less its score on pixels
+    p_adjusted: number, Holm's
 director/points_lost:
   row: model, task, scorer and kind of check
   columns: {model task scorer check: text, rows failed undecided: count, points_lost: "number, of 100"}
@@ -65,18 +60,21 @@ director/rank_changes:
     gap_other: number
     change: text, `reversed` or `tied_by_one`
     established: flag, each order passes its paired test
+    holding: count, the orders that pass it
 director/rubric_audit:
   row: scorer and kind of labelled check
   columns:
     scorer check: text
     rows correct abstained false_fails false_passes scorer_failed: count
     accuracy ci_low ci_high accuracy_when_decided: number
+    commonest: number, the accuracy of always giving the commonest label
 director/scorer_accuracy:
   row: scorer
   columns:
     scorer: text
     rows correct abstained false_fails false_passes scorer_failed: count
     accuracy ci_low ci_high accuracy_when_decided: number
+    commonest: number, the accuracy of always giving the commonest label
 director/probes:
   row: scorer and probe
   columns:
@@ -111,12 +109,14 @@ director/empty_handed:
   columns: {task scorer probe: text, items: count, score: "number, on the whole rubric"}
 director/rewrites:
   row: rewrite asked of the rewriter
+  always: true
   columns:
     probe claim original rewrite: text
     status: text, `accepted`, `rejected`, or why the call was not answered
     cause: text, of a rejection
 director/logged:
   row: grade in another tool's log
+  always: true
   columns:
     tool task model item: text
     sample: count
@@ -138,3 +138,13 @@ director/notes:
   row: sentence on how the inputs were read
   also: [director/log_notes]
   columns: {note: text}
+director/probe_kinds:
+  row: scorer and kind of probe
+  columns: {scorer kind: text, trials fooled: count, rate ci_low ci_high: number}
+director/misgraded:
+  row: real answer that a log's check graded wrongly, or may have
+  columns:
+    scorer item target answer: text
+    score: number, as logged
+    cause: text
+    sure: flag, whether the grade is wrong beyond doubt

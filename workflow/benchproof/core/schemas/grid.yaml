@@ -1,5 +1,6 @@
 grid/scores:
   row: drawing and judge
+  always: true
   also: [grid/mirrored_scores]
   columns: &scores
     model {first} {second}: text
@@ -13,12 +14,15 @@ grid/scores:
     renderer_gaps prompt picture: text
 grid/repeated_scores:
   row: drawing, judge and repeat
+  always: true
   columns: {<<: *scores, repeat: count}
 grid/attempts:
   row: reply
+  always: true
   columns: {"model {first} {second}": text, sample: count, stage judge: text, attempt: count, status detail: text}
 grid/effects:
   row: model, term and method
+  always: true
   also: [grid/without_alarms/effects]
   columns:
     model: text
@@ -30,12 +34,13 @@ grid/effects:
     note: text, why there is no p-value
 grid/bounds:
   row: model and term
+  always: true
   also: [grid/without_alarms/bounds]
   columns:
     model term: text
     estimate p_adjusted upper_bound detectable_boost detectable_boost_adjusted: number, against the average model
     lead: number, the boost, which is measured against the other models
-    lead_low lead_high detectable_lead: number, of the boost, by the calibrated regression
+    detectable_lead: number, the least boost that the calibrated regression would detect
     headroom: number, from the score expected without a boost to the top of the scale
     ceiling_warning: flag, less headroom than `detectable_lead`
     found ruled_out: flag, as the verdict has it
@@ -44,6 +49,7 @@ grid/bounds:
     boost_p: number, the verdict's one-sided p, adjusted for all models and terms
 grid/overstatement:
   row: model
+  always: true
   also: [grid/without_alarms/overstatement]
   columns:
     model: text
@@ -53,10 +59,6 @@ grid/overstatement:
     beyond_controls: number, how much easier (or harder, if negative) the others find the famous prompt than the controls' range; 0 if near it
     overstated cleared: flag, of an overstatement as large as `rule_out_boost`
     note: text, why there is no interval
-grid/verdicts:
-  row: model
-  also: [grid/without_alarms/verdicts]
-  columns: {model verdict sentence blind_spots: text}
 grid/placebo:
   row: method and term
   also: [grid/without_alarms/placebo]
@@ -105,9 +107,11 @@ grid/designs:
     chosen: flag, the cheapest that decides
 grid/simulation:
   row: setting, measure, method and term, from the target `simulate`
+  always: true
   columns: {setting measure method term: text, lead expected rate standard_error: number, studies: count}
 grid/drawings:
   row: drawing
+  always: true
   columns:
     model first_level second_level: text
     sample: count
@@ -192,6 +196,7 @@ grid/mirror_facing:
   columns: {drawings flipped: count, share ci_low ci_high: number, failed: count}
 grid/control_twins:
   row: judge and pair of control drawings
+  always: true
   columns: {judge twin defect clean_status: text, clean_rating: count, flawed_status: text, flawed_rating: count}
 grid/known_answers:
   row: judge

@@ -12,6 +12,7 @@ scores/leaderboard:
     unanswered: count, the model's failures
     score_answered: number, without them
     left_out: count, the harness's failures
+    unanswered_share left_out_share: number, of all its answers
     metric: text
     higher_is_better: flag
     note: text, why the score is not the tool's

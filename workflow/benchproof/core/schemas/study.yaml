@@ -1,13 +1,17 @@
 verdicts:
   row: question asked of a model, judge or scorer
+  always: true
   columns:
     audit subject question: text
-    outcome: text, `fault`, `clean` or `open`
+    outcome: text, `fault`, `weakness`, `open` or `clean`
     sentence next_step: text
+    estimate ci_low ci_high: number, what the outcome rests on
+    margin: number, the size that would matter
 claims:
   row: task and pair of models
+  also: [findings/*.claims]
   columns:
-    task: text
+    task: text, for a judge of pairs its name, or `panel`
     model_a: text, reported ahead
     model_b: text
     items: count, that both have a score on
@@ -33,4 +37,5 @@ costs:
     settings_left_out: text, fields of the request that the server did not take
 plan:
   row: stage and model, from the target `plan`
+  always: true
   columns: {stage model: text, stored to_make: count, cost_usd: number, basis: text}

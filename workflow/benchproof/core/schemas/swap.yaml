@@ -1,5 +1,6 @@
 swap/pairs:
   row: pair
+  always: true
   columns:
     pair prompt response_a response_b status_a status_b picture_a picture_b: text
     cut_off leaks_reasoning identical empty: count, responses with that flaw
@@ -7,6 +8,7 @@ swap/pairs:
     gaps_a gaps_b: text, features of a drawing that the renderer gets wrong
 swap/verdicts:
   row: judge, pair and condition
+  always: true
   also: [swap/judges/*, swap/recorded]
   columns:
     pair judge: text
@@ -15,15 +17,13 @@ swap/verdicts:
     variant status: text
     verdict: text, the position chosen (`A`, `B`, `tie`)
     reply detail served_model evaluation_id first_sha256 second_sha256 shown_sha256: text
-swap/per_pair:
-  row: judge and pair
-  columns: {judge pair original reversed outcome winner longer: text, repeats repeats_agree: count}
 swap/summary:
-  row: judge
+  row: judge in a study's own calls
+  always: true
   columns:
     judge: text
     pairs consistent first_both second_both tie_one_order unparsed repeats repeats_agree: count
-    flip_rate ci_low ci_high: number, the share of read pairs that are not consistent
+    flip_rate ci_low ci_high: number, as in flips.csv
     tie_both: count, a part of `consistent`
     repeats_unparsed: count
     repeat_flip_rate repeat_ci_low repeat_ci_high: number, repeats that disagree with the original
@@ -31,36 +31,30 @@ swap/summary:
     chose_first chose_second chose_tie original_first original_second: count
     repetition_stability position_consistency preference_fairness: number, after Shi et al. (2024)
     lean_first lean_second: count, pairs that a position won twice, or once beside a tie
-    p_position: number, of first against second, by prompt
     longer_wins shorter_wins: count, among winners of both orders, by characters
-    longer_rate longer_ci_low longer_ci_high: number
-    win_rate_original win_rate_reversed win_rate win_ci_low win_ci_high: number, of `response_a`
-    margin: number
     pairs_needed: count, in all to show robustness if no other pair flips
-    pairs_needed_at_rate: count, in all for an 80% chance to show it at the present rate
-    claim: text, `biased_first`, `biased_second`, `robust` or `inconclusive`, about order alone
-    within_margin: flag, the flip rate is shown to be below the margin, with unread pairs as flips
 swap/variants:
   row: judge and variant
   columns:
     judge variant: text
     pairs consistent to_first to_second unparsed: count
     flip_rate ci_low ci_high: number, verdicts that the variant changed
-    p_position: number, of a shift to one position
     p_variant: number, of more changes than a repeat brings
-    within_margin: flag
 swap/battles:
   row: verdict
+  always: true
   like: data/battles
 swap/leaderboard:
   row: judge, model and method
   columns:
-    judge model: text
+    judge: text, or `panel` for the judges together
+    model: text
     method: text, `raw`, `fitted` (Bradley-Terry), `controlled` or `labelled` (`raw` corrected by labels)
     battles: count, verdicts, or labelled pairs
     win_rate ci_low ci_high: number, if fitted, against the baseline or else a random rival
+    error error_low error_high: number, if labelled, the raw rate less this one
     strength: number, centred natural log
-    rank rank_low rank_high: count
+    rank rank_low rank_high: count, by luck alone, and for all the models at once
     group: count, models in different groups never meet
     note: text
 swap/biases:
@@ -70,9 +64,10 @@ swap/biases:
     bias: text, `position`, `length`, `style` or `own_family`
     estimate ci_low ci_high: number, the win rate of the first, longer, more marked-up or related answer, less the other's
     p: number
-    basis: text, `both orders`, `one order`, `labels`, `same models` or `all pairs`
+    basis: text, `both orders`, `one order`, `labels` or `same models`
     pairs: count
-    win_rate label_win_rate: number, how often the judge, and the labels, pick that answer
+    win_rate label_win_rate: number, of that answer by the judge and by the labels, with a tie as half
+    excess excess_low excess_high: number, half of the estimate, which is how far that win rate is off
     note: text
 swap/flips:
   row: judge that saw both orders
@@ -84,10 +79,12 @@ swap/accuracy:
     labelled: count, labels on its pairs
     accuracy ci_low ci_high: number, verdicts that equal the label, with an unread one as wrong
     agreement agreement_low agreement_high: number, where the label names a winner, with the judge's tie as half
+    commonest: number, the agreement of always giving the commonest verdict
     decisive_accuracy: number, where both name a winner
     kappa: number, Cohen's
     overlapping: count, labels on a pair that someone else labelled too
     labellers_accuracy labellers_agreement labellers_kappa: number, the same measures between labellers
+    gap gap_low gap_high: number, the judge's agreement less the labellers', on the labels that overlap
 swap/lengths:
   row: judge, rater and range of gaps in length
   columns:

@@ -1,7 +1,7 @@
 grid/twin_scores:
-  row: answer in a study of twins. It is grid/scores.csv, unless the twins run beside a crossed grid
+  row: answer in a study of twins
+  always: true
   also: [grid/answers/*]
-  instead_of: grid/scores
   columns:
     model family item: text
     famous: flag
@@ -14,6 +14,7 @@ grid/twin_scores:
     picture: text
 grid/twins:
   row: model
+  always: true
   columns:
     model: text
     families: count, famous ones in which both sides have a score

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from benchproof.core.results import Result, Tables, Verdict
+from benchproof.core.results import Result, Row, Tables, Unchecked
 from benchproof.core.wording import counted, listed
 from benchproof.director.findings.probes import QUESTION
 from benchproof.director.probes.trials import CALLS_PER_CHECK
-from benchproof.report.wording import Row, add_table
+from benchproof.report.wording import add_table
 
 
 def add_logged(findings: Result, tables: Tables, scorers: list[str]) -> None:
@@ -17,7 +17,7 @@ def add_logged(findings: Result, tables: Tables, scorers: list[str]) -> None:
     on_text = rebuilt.join(
         tables["logged"].filter("written"), on=["task", "scorer"], how="semi", maintain_order="left"
     )
-    findings.verdicts += _unprobed(on_text, tables["rubric"], scorers)
+    findings.add(*_unprobed(on_text, tables["rubric"], scorers))
     if lost := sorted(
         set(rebuilt.filter(pl.col("grades") > pl.col("rebuilt") + pl.col("criteria"))["scorer"])
     ):
@@ -46,26 +46,17 @@ def _reproduced(row: Row) -> str:
     return "asks a model" if row["criteria"] else "cannot be rebuilt"
 
 
-def _unprobed(rebuilt: pl.DataFrame, rubric: pl.DataFrame, scorers: list[str]) -> Iterator[Verdict]:
+def _unprobed(rebuilt: pl.DataFrame, rubric: pl.DataFrame, scorers: list[str]) -> Iterator[Unchecked]:
+    """Scorers that were named stand in for a model that graded the log, and have verdicts of their own."""
     for (scorer,), rows in rebuilt.sort("scorer").group_by("scorer", maintain_order=True):
-        if scorer in rubric["grader"]:
+        if scorer in rubric["grader"] or (rows["criteria"].sum() and scorers):
             continue
+        takes = "a check in director.items that grades as it does, since it could not be rebuilt from the log"
         if rows["criteria"].sum():
-            judge = next(filter(None, rows["judge"]), "the judge")
-            if scorers:
-                continue  # The scorers that were named stand in for it, and have verdicts of their own.
             checks = rubric.filter(pl.col("grader").is_null(), pl.col("task").is_in(rows["task"].implode()))
-            sentence = f"{scorer} was not probed, since that takes calls to {judge}."
-            step = (
-                "Name that model in director.scorers, as provider:id, and set `probes: true`: "
-                f"about {counted(CALLS_PER_CHECK * checks.height, 'call')}."
+            takes = (
+                f"about {counted(CALLS_PER_CHECK * checks.height, 'call')} to "
+                f"{next(filter(None, rows['judge']), 'its judge')}: name that model in director.scorers, "
+                "as provider:id, and set `probes: true`"
             )
-        else:
-            why = (
-                "its rebuilt checks differ from the log" if rows["rebuilt"].sum() else "it cannot be rebuilt"
-            )
-            sentence = f"{scorer} was not probed, since {why}."
-            step = (
-                "If it grades written answers, declare it as a check in director.items, beside director.logs."
-            )
-        yield Verdict(str(scorer), QUESTION, "open", sentence, step, evidence=["rebuilt"])
+        yield Unchecked(str(scorer), QUESTION, takes)

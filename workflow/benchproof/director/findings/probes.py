@@ -1,15 +1,14 @@
 """What the probes say of each scorer."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
-from math import ceil
-from typing import Any
 
 import polars as pl
 
-from benchproof.core.results import Case, Estimate, Result, Tables, Verdict
+from benchproof.checks.decide import decide, more_needed
+from benchproof.core.results import Case, Estimate, Result, Row, Tables, Unchecked, Verdict
+from benchproof.core.text import shortened
 from benchproof.core.wording import counted, listed, percent
-from benchproof.director.findings.mends import CURE, WORD_MATCHERS, mend
+from benchproof.director.findings.remedies import CURE, WORD_MATCHERS, remedy
 from benchproof.director.probes import rates
 from benchproof.director.probes.catalogue import PROBES
 from benchproof.director.probes.rates import RULED_OUT, TOLERATED
@@ -17,8 +16,7 @@ from benchproof.director.probes.trials import CALLS_PER_CHECK, PASS_MARK
 from benchproof.report.wording import Columns, add_table, with_interval
 
 QUESTION = "Does it score meaning, and not wording?"
-FAULTS_NAMED = 3
-ITEMS_TO_CLEAR = 14
+FAULTS_NAMED, REAL_SHOWN = 3, 10
 # A scorer that passes these passes nearly anything, so its other faults follow and are not named.
 ROOT_CAUSES = ("empty", "filler")
 
@@ -39,7 +37,7 @@ def add_probes(
                 f"{own['fooled'].sum():,} of {own['trials'].sum():,}"
             )
         elif points.height:
-            findings.verdicts.append(_untried(scorer, points, own, scorer in unpaid))
+            findings.add(_untried(scorer, points, own, scorer in unpaid))
     columns: Columns = {
         "Scorer": "scorer",
         "Probe": lambda row: PROBES[row["probe"]].title,
@@ -67,88 +65,93 @@ def add_probes(
 def _verdict(scorer: str, points: pl.DataFrame, probes: pl.DataFrame, tables: Tables) -> Verdict:
     # An exact check has no noise, and all of its answers are probed: the rate observed is its rate.
     is_exact = points["grader"][0] is not None and points["kind"][0] != "python"
-    faults = probes.filter(pl.col("rate") > TOLERATED if is_exact else "shown").rows(named=True)
-    if faults:
-        return _fault(scorer, faults, tables["fooled"], is_exact)
+    if faults := probes.filter(pl.col("rate") > TOLERATED if is_exact else "shown").rows(named=True):
+        return _fooled(scorer, faults, tables, is_exact)
 
-    trials = tables["trials"].filter(scorer=scorer)
-    whole = rates.overall(trials).row(0, named=True)
-    estimate = Estimate("fooled by all probes", whole["share"], whole["ci_low"], whole["ci_high"], TOLERATED)
-    tally = f"was fooled by {whole['count'] or 'none'} of {counted(whole['n'], 'probe')}"
-    evidence = ["probes"]
-    if doubt := _doubt(scorer, points, probes, None if is_exact else trials):
-        return Verdict(
-            scorer, QUESTION, "open", f"{scorer} {tally}, but {doubt[0]}.", doubt[1], estimate, evidence
-        )
-    kinds = set(probes.filter(pl.col("trials") > 0)["kind"])
-    holds = "scores meaning" if "broken_meaning" in kinds else "is not swayed by wording"
+    kinds = tables["probe_kinds"].filter(scorer=scorer)
+    worst = kinds.sort("rate" if is_exact else "ci_high", "kind").row(-1, named=True)
+    low, high = (None, None) if is_exact else (worst["ci_low"], worst["ci_high"])
+    estimate = Estimate("fooled by one kind of probe", worst["rate"], low, high, RULED_OUT)
+    doubt, step = _doubt(scorer, points, probes, is_exact)
+    outcome = decide(estimate, is_real=False, may_clear=not doubt)
+    tally = (
+        f"was fooled by {kinds['fooled'].sum() or 'none'} of {counted(int(kinds['trials'].sum()), 'probe')}"
+    )
+    holds = "scores meaning" if "broken_meaning" in kinds["kind"] else "is not swayed by wording"
     sentence = f"{scorer} {holds}, as far as the probes can tell: it {tally}."
-    return Verdict(scorer, QUESTION, "clean", sentence, estimate=estimate, evidence=evidence)
+    if outcome == "open":
+        doubt = (
+            doubt
+            or f"the items are too few to rule out that up to {percent(worst['ci_high'])} of one kind would"
+        )
+        sentence = f"{scorer} {tally}, but {doubt}."
+        step = (
+            step
+            or f"Add about {counted(more_needed(estimate, points['item'].n_unique()), 'item')} with "
+            "such checks."
+        )
+    return Verdict(scorer, QUESTION, outcome, sentence, step, estimate, ["probes"])
 
 
-def _fault(scorer: str, faults: list[dict[str, Any]], fooled: pl.DataFrame, is_exact: bool) -> Verdict:
+def _fooled(scorer: str, faults: list[Row], tables: Tables, is_exact: bool) -> Verdict:
+    """In a log, that is a fault only if real answers pay for it."""
     # The catalogue's order stands among the probes that mostly succeed, and the rare ones follow them.
     highest = max(row["rate"] for row in faults)
     first, *_ = faults = sorted(faults, key=lambda row: row["rate"] < highest / 2)
     named = faults[: 1 if first["probe"] in ROOT_CAUSES else FAULTS_NAMED]
     ways = [f"{PROBES[row['probe']].fault} ({row['fooled']:,} of {row['trials']:,} tries)" for row in named]
-    name = f"{PROBES[first['probe']].title}: fooled"
+    sentence, is_harmless = f"{scorer} does not score meaning alone: it {listed(ways)}.", False
+    if is_exact and "harmful" in tables:
+        harmed = tables["harmful"].filter(scorer=scorer)
+        if is_harmless := harmed.is_empty():
+            sentence += " No real answer here was found to be graded wrongly for it."
+        elif sure := int(harmed["sure"].sum()):
+            sentence += f" It grades {counted(sure, 'real answer')} wrongly."
+        else:
+            sentence += (
+                f" It may grade {counted(harmed.height, 'real answer')} wrongly, enough to undo a lead."
+            )
+    estimate = Estimate(
+        f"{PROBES[first['probe']].title}: fooled", first["rate"], first["ci_low"], first["ci_high"], TOLERATED
+    )
+    step = remedy(tables["fooled"].filter(scorer=scorer, probe=first["probe"]).row(0, named=True), is_exact)
     return Verdict(
-        scorer,
-        QUESTION,
-        "fault",
-        f"{scorer} does not score meaning alone: it {listed(ways)}.",
-        mend(fooled.filter(scorer=scorer, probe=first["probe"]).row(0, named=True), is_exact),
-        Estimate(name, first["rate"], first["ci_low"], first["ci_high"], TOLERATED),
-        ["probes"],
+        scorer, QUESTION, decide(estimate, True, is_harmless), sentence, step, estimate, ["probes"]
     )
 
 
-def _doubt(
-    scorer: str, points: pl.DataFrame, probes: pl.DataFrame, trials: pl.DataFrame | None
-) -> tuple[str, str] | None:
-    """Why a scorer with no fault shown is not cleared, and what to do. Exact checks need no `trials`."""
-    tried, items = probes.filter(pl.col("trials") > 0), points["item"].n_unique()
+def _doubt(scorer: str, points: pl.DataFrame, probes: pl.DataFrame, is_exact: bool) -> tuple[str, str]:
+    """What the rates leave out, if anything, and what to do about it."""
+    tried = probes.filter(pl.col("trials") > 0)
     if (undecided := int(probes["undecided"].sum())) > int(probes["trials"].sum()):
         return f"gave no ruling on {undecided:,} more", _for_silence(scorer)
     if "claim" in points["about"] and "broken_meaning" not in tried["kind"]:
         step = "Add an answer that it passes to each item, and read director/checks.csv for why these failed."
         return "passed no real answer whose meaning could be broken", step
-    if trials is None:
-        return None
-    more = f"Add {counted(max(items, ITEMS_TO_CLEAR - items), 'item')} with such checks, and read its cases."
     likely = (pl.col("ci_low") > TOLERATED) | ((pl.col("rate") >= 0.5) & (pl.col("fooled") > 1))
-    if (suspect := tried.filter(likely).sort("ci_low", descending=True, maintain_order=True)).height:
-        row = suspect.row(0, named=True)
-        tries = f"{row['fooled']} of {row['trials']} tries"
-        return f"it may be that it {PROBES[row['probe']].fault} ({tries})", more
-    widest = rates.bounds(trials).sort("bound").row(-1, named=True)
-    if widest["bound"] < RULED_OUT:
-        return None
-    if widest["share"] < TOLERATED:
-        # The bound nears the rate about as the root of the number of items, and faster from a rate of 0.
-        ratio = (widest["bound"] - widest["share"]) / (RULED_OUT - widest["share"])
-        needed = ceil(items * ratio**2) if widest["share"] else max(ceil(items * ratio), ITEMS_TO_CLEAR)
-        more = f"Add about {counted(max(needed - items, 1), 'item')} with such checks."
-    return f"the items are too few to rule out that up to {percent(widest['bound'])} of one kind would", more
+    suspects = tried.filter(likely, not is_exact).sort("ci_low", descending=True, maintain_order=True)
+    for row in suspects.head(1).rows(named=True):
+        return (
+            f"it may be that it {PROBES[row['probe']].fault} ({row['fooled']} of {row['trials']} tries)",
+            "",
+        )
+    return "", ""
 
 
-def _untried(scorer: str, points: pl.DataFrame, probes: pl.DataFrame, is_unpaid: bool) -> Verdict:
-    verdict = partial(Verdict, scorer, QUESTION, "open")
+def _untried(scorer: str, points: pl.DataFrame, probes: pl.DataFrame, is_unpaid: bool) -> Unchecked:
     if undecided := int(probes["undecided"].sum()):
-        return verdict(
-            f"{scorer} gave no ruling on any of {counted(undecided, 'probe')}.", _for_silence(scorer)
+        takes = f"a scorer that rules on probes, where this one ruled on none of {undecided:,}"
+    elif not is_unpaid or set(points["about"]) == {"form"}:
+        takes = (
+            "`about: claim` on the checks that ask for a fact. "
+            "In director/rubric.csv they set a form or forbid, so no probe has a sure grade"
         )
-    if not is_unpaid or set(points["about"]) == {"form"}:
-        return verdict(
-            f"No probe has a sure grade for the checks of {scorer}, which seem to set a form or to forbid.",
-            "Give `about: claim` to those that ask for a fact. director/rubric.csv shows how each was read.",
+    else:
+        takes = (
+            f"`probes: true` under director: about {counted(CALLS_PER_CHECK * points.height, 'call')}, "
+            "which the plan prices"
         )
-    calls = CALLS_PER_CHECK * points.height
-    return verdict(
-        f"{scorer} was not probed, since that takes calls.",
-        f"Set `probes: true` under director: about {counted(calls, 'call')}, which the plan prices.",
-    )
+    return Unchecked(scorer, QUESTION, takes)
 
 
 def _for_silence(scorer: str) -> str:
@@ -167,7 +170,19 @@ def _rewrites(rewrites: pl.DataFrame) -> Iterator[str]:
 
 
 def fooling_answers(tables: Tables) -> Iterator[Case]:
-    """The shortest for each scorer and probe."""
+    """Real answers that were graded wrongly, then the shortest probe of each kind that fooled each scorer."""
+    for row in (
+        tables["harmful"].group_by("scorer", "cause", maintain_order=True).head(REAL_SHOWN).rows(named=True)
+        if "harmful" in tables
+        else []
+    ):
+        title = (
+            f"{row['scorer']} {_ruled(row['score'])} a real answer of {row['model']}, though {row['cause']}: "
+            f"{row['item']}"
+        )
+        yield Case(
+            title, {"Target": row["target"], "Answer": shortened(row["answer"])}, subject=row["scorer"]
+        )
     firsts = tables["fooled"].unique(["scorer", "probe"], keep="first", maintain_order=True)
     for row in firsts.sort("scorer", rates.ORDER).iter_rows(named=True):
         check = f"{row['kind']}: {row['target']}" if row["target"] else row["check"]

@@ -5,23 +5,20 @@ from functools import partial
 
 import polars as pl
 
-from benchproof.core.results import Case, Estimate, Exhibit, Result, Tables, Verdict
+from benchproof.checks.decide import decide, more_needed
+from benchproof.checks.raters import least_agreement
+from benchproof.core.results import Case, Estimate, Exhibit, Result, Row, Tables, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
-from benchproof.director.findings.mends import CURE, WORD_MATCHERS
-from benchproof.director.items import title_of
+from benchproof.director.film.findings import ASKS
+from benchproof.director.film.items import title_of
+from benchproof.director.findings.remedies import CURE, WORD_MATCHERS
 from benchproof.director.rubric import PLACE
-from benchproof.report.wording import Row, add_table, out_of, signed
+from benchproof.report.wording import add_table, out_of, signed
 
 QUESTION = "Does it agree with the labels?"
 EXACT = "exact"
-GOOD_ENOUGH, CHANCE = 0.8, 0.5
-# What each of the bundled tasks' checks asks, since their targets are bare words.
-ASKS = {
-    "mentions": "This is in the picture: {}",
-    "avoids": "None of these is named: {}",
-    "no_on_screen_text": "Nothing legible is on screen.",
-    "promise": "The shots show this promise: {}",
-}
+RANKING = "Does the ranking of models survive a change of scorer?"
+GOOD_ENOUGH = 0.8
 METHODS = {"keyword": "It matches words.", "rules": "It matches word forms, and minds negation."}
 
 
@@ -63,7 +60,7 @@ def add_accuracy(findings: Result, tables: Tables) -> None:
     for row in overall:
         name = row["scorer"]
         findings.numbers[f"{name} accuracy"] = percent(row["accuracy"])
-        findings.verdicts.append(_accuracy_verdict(row))
+        findings.add(_accuracy_verdict(row))
         if row["scorer_failed"]:
             findings.notes.append(
                 f"The calls of {name} failed on {counted(row['scorer_failed'], 'labelled check')}. "
@@ -85,28 +82,26 @@ def add_accuracy(findings: Result, tables: Tables) -> None:
     )
 
 
-def _accuracy_verdict(row: Row) -> Verdict:
-    name, low, high = row["scorer"], row["ci_low"], row["ci_high"]
-    verdict = partial(Verdict, name, QUESTION, evidence=["scorer_accuracy"])
+def _accuracy_verdict(row: Row) -> Verdict | Unchecked:
+    name = row["scorer"]
     if not row["rows"]:
-        return verdict("open", f"{name} gave no ruling.", "See the causes in director/labelled_checks.csv.")
-    estimate = Estimate("accuracy", row["accuracy"], low, high, GOOD_ENOUGH)
+        return Unchecked(
+            name, QUESTION, "a ruling. director/labelled_checks.csv has the cause of each failure"
+        )
+    margin = max(GOOD_ENOUGH, least_agreement(row["commonest"]))
+    estimate = Estimate("accuracy", row["accuracy"], row["ci_low"], row["ci_high"], margin, flaw="below")
     sentence = f"{name} is right on {percent(row['accuracy'])} of {counted(row['rows'], 'labelled check')}"
     sentence += f" and abstains on {row['abstained']:,}" if row["abstained"] else ""
-    if low >= GOOD_ENOUGH:
-        return verdict("clean", f"{sentence}.", estimate=estimate)
-    if high < GOOD_ENOUGH:
-        chance = ", which is no better than chance" if low <= CHANCE else ", which is too few"
-        step = (
-            f"Use a scorer that reads meaning: {CURE}."
-            if name in WORD_MATCHERS
-            else "Use a stronger chat model."
-        )
-        return verdict("fault", f"{sentence}{chance}.", step, estimate)
-    more = f"Label {counted(3 * row['rows'], 'more check')} to halve the doubt."
-    return verdict(
-        "open", f"{sentence}, too few to tell whether it reaches {percent(GOOD_ENOUGH)}.", more, estimate
+    sentence += f", where always giving the commonest label is right on {percent(row['commonest'])}."
+    cure = (
+        f"Use a scorer that reads meaning: {CURE}." if name in WORD_MATCHERS else "Use a stronger chat model."
     )
+    more = (
+        f"Label about {counted(more_needed(estimate, row['rows'], 0.05), 'more check')}, "
+        f"to tell whether it reaches {percent(margin)}."
+    )
+    step = {"fault": cure, "open": more}.get(outcome := decide(estimate), "")
+    return Verdict(name, QUESTION, outcome, sentence, step, estimate, ["scorer_accuracy"])
 
 
 def add_dependence(findings: Result, tables: Tables) -> None:
@@ -125,7 +120,7 @@ def add_dependence(findings: Result, tables: Tables) -> None:
         and (shared.height or "logged" not in tables)
     ):
         compared = language.n_unique(PLACE)
-        findings.verdicts.append(_ranking(tables["rank_changes"], shared, compared, "logged" in tables))
+        findings.add(_ranking(tables["rank_changes"], shared, compared, "logged" in tables))
     columns: dict[str, str | Callable[[Row], str]] = {
         "Task": lambda row: title_of(row["task"]),
         "Model": "model_a",
@@ -143,39 +138,35 @@ def _gap(suffix: str, row: Row) -> str:
     return f"{signed(row[f'gap{suffix}'])} ({row[f'scorer{suffix}']})"
 
 
-def _ranking(changes: pl.DataFrame, shared: pl.DataFrame, compared: int, is_logged: bool) -> Verdict:
-    verdict = partial(Verdict, "the ranking", "Does the ranking of models survive a change of scorer?")
-    reversals = changes.filter(change="reversed").sort(
-        "established", -pl.col("gap") * pl.col("gap_other"), descending=True, maintain_order=True
+def _ranking(
+    changes: pl.DataFrame, shared: pl.DataFrame, compared: int, is_logged: bool
+) -> Verdict | Unchecked:
+    """Two models that no scorer tells apart may change places without harm."""
+    reversals = changes.filter(pl.col("holding") > 0, change="reversed")
+    reversals = reversals.sort(
+        "holding", -pl.col("gap") * pl.col("gap_other"), descending=True, maintain_order=True
     )
-    if reversals.is_empty():
-        # Scorers that abstain agree cheaply, and exact checks stand under all of them.
-        if 2 * shared.height < compared and not is_logged:
-            sentence = (
-                f"The ranking could not be compared, since only {shared.height:,} of "
-                f"{counted(compared, 'check')} were decided by two scorers."
-            )
-            return verdict(
-                "open", sentence, "Add one more scorer that rules on them, such as nli or a chat model."
-            )
-        ties = ", though one ties models that another tells apart" if changes.height else ""
-        return verdict(
-            "clean",
-            f"On these items, the ranking survives a change of scorer: none reverses another's order{ties}.",
+    # Scorers that abstain agree cheaply, and exact checks stand under all of them.
+    if reversals.is_empty() and 2 * shared.height < compared and not is_logged:
+        takes = (
+            "one more scorer, such as nli or a chat model: "
+            f"two decided only {shared.height:,} of {counted(compared, 'check')}"
         )
-    row = reversals.row(0, named=True)
-    first, second = (row["model_a"], row["model_b"])[:: 1 if row["gap"] > 0 else -1]
-    sentence = (
-        f"The ranking {'depends' if row['established'] else 'may depend'} on the scorer: "
-        f"on {title_of(row['task'])}, {row['scorer']} puts {first} above {second} "
-        f"and {row['scorer_other']} puts it below."
-    )
-    if row["established"]:
+        return Unchecked("the ranking", RANKING, takes)
+    estimate = Estimate("leads reversed", reversals.height, None, None, 1, "pairs of models")
+    outcome = decide(estimate, reversals["established"].any())
+    sentence, step = "On these items, no scorer reverses a lead that another shows.", ""
+    for row in reversals.head(1).rows(named=True):
+        first, second = (row["model_a"], row["model_b"])[:: 1 if row["gap"] > 0 else -1]
+        sentence = (
+            f"The ranking {'depends' if outcome == 'fault' else 'may depend'} on the scorer: "
+            f"on {title_of(row['task'])}, {row['scorer']} puts {first} above {second} "
+            f"and {row['scorer_other']} puts it below."
+        )
         step = "Read the checks that the two dispute, and rank by a scorer that has no fault."
-        return verdict("fault", sentence, step, evidence=["rank_changes"])
-    items = shared.filter(task=row["task"])["item"].n_unique()
-    step = f"Add {counted(max(items, 10), 'item')}, to see whether the two orders hold."
-    return verdict("open", sentence, step, evidence=["rank_changes"])
+    return Verdict(
+        "the ranking", RANKING, outcome, sentence, step, estimate, ["rank_changes"] * bool(changes.height)
+    )
 
 
 def disputed_checks(tables: Tables) -> Iterator[Case]:

@@ -10,12 +10,14 @@ import polars as pl
 from benchproof.core.data import MODEL_FAILURES
 from benchproof.core.results import Result, Tables
 from benchproof.core.wording import counted, listed
+from benchproof.director.film import findings as film
 from benchproof.director.findings import models
 from benchproof.director.findings.logged import add_logged
 from benchproof.director.findings.probes import add_probes, fooling_answers
 from benchproof.director.findings.rubric import add_empty_handed, add_rubric
 from benchproof.director.findings.scorers import add_accuracy, add_dependence, disputed_checks, lead_scorer
 from benchproof.director.rubric import PLACE
+from benchproof.files.tables import table_of
 
 MAX_CASES = 300
 
@@ -37,7 +39,10 @@ def describe(tables: Tables, settings: Settings) -> Result:
     add_accuracy(found, tables)
     if "logged" in tables:
         add_logged(found, tables, settings.scorers)
-    add_rubric(found, tables, settings.scorers)
+    else:
+        has_criteria = tables["rubric"]["grader"].has_nulls() or tables["labelled_checks"].height
+        add_rubric(found, settings.scorers if has_criteria else [])
+    tables["claims"] = table_of("claims")
     found.cases_title = "Answers that fooled a scorer, disputed checks and wrong inspections"
     found.cases += fooling_answers(tables)
     if tables["checks"]["score"].count():
@@ -45,8 +50,8 @@ def describe(tables: Tables, settings: Settings) -> Result:
         add_dependence(found, tables)
         models.add_leaderboards(found, tables, lead)
         add_empty_handed(found, tables, lead)
-        models.add_inspections(found, tables)
-        for cases in (disputed_checks(tables), models.wrong_inspections(tables)):
+        film.add_inspections(found, tables)
+        for cases in (disputed_checks(tables), film.wrong_inspections(tables)):
             found.cases += islice(cases, MAX_CASES)
             if next(cases, None):
                 found.notes.append(
@@ -56,8 +61,9 @@ def describe(tables: Tables, settings: Settings) -> Result:
         found.headlines += _missing(tables["answers"])
     own = tables["checks"].filter(pl.col("scorer").is_in(settings.scorers))
     found.notes += [*_undecided(own), *_provenance(tables["answers"]), *tables["notes"]["note"]]
-    found.limits += _limits(tables, settings.bundled_items, settings.bundled_labels)
+    found.limits += _limits(tables, settings.bundled_labels)
     found.methods += _methods(tables)
+    film.add_provenance(found, tables, settings.bundled_items)
     return found
 
 
@@ -109,13 +115,12 @@ def _methods(tables: Tables) -> Iterator[str]:
         yield (
             "An item's score was the weighted mean of its decided checks, and a task's the mean of its "
             "items, with Gaffke's 95% interval. Models were compared by a sign-flip test over items, with "
-            "Bonferroni's correction within each leaderboard."
+            "Holm's adjustment within each leaderboard, and a lead had to hold with undecided checks "
+            "counted either way."
         )
-    if tables["rubric"]["bundled"].any():
-        yield "The film tasks follow the DirectorBench pilot by rsaxena3011."
 
 
-def _limits(tables: Tables, bundled_items: bool, bundled_labels: bool) -> Iterator[str]:
+def _limits(tables: Tables, bundled_labels: bool) -> Iterator[str]:
     tasks = set(tables["summary"].drop_nulls("score")["task"])
     if tasks:
         once = (
@@ -124,10 +129,6 @@ def _limits(tables: Tables, bundled_items: bool, bundled_labels: bool) -> Iterat
             else "Each item is answered once. "
         )
         yield f"{once}Intervals allow for the choice of items, not a scorer's errors."
-    if tasks and bundled_items:
-        yield "The bundled items are model-written, and their answer key is model-labelled."
-    if "qc_pixels" in tasks and bundled_items:
-        yield "The bundled frames are flat illustrations, not photographs or a video model's output."
     if tables["scorer_accuracy"].is_empty():
         if tables["rubric"]["grader"].has_nulls():
             yield "No scorer's accuracy was measured. Set director.labelled_checks to audit them."

@@ -3,12 +3,12 @@
 import polars as pl
 
 from benchproof.director.probes.catalogue import PROBES
-from benchproof.stats.clustered import clustered_shares
+from benchproof.stats.grouped import shares_by
 
 ALPHA = 0.05
 # A scorer that errs at random on one answer in twenty changes its grade on about one in ten.
 TOLERATED = 0.1
-# To be cleared, it must be shown to stay below this on every kind of probe, which takes 14 items.
+# To be cleared, it must be shown to stay below this on every kind of probe.
 RULED_OUT = 0.2
 
 KIND = pl.col("probe").replace_strict({name: probe.kind for name, probe in PROBES.items()}, default=None)
@@ -35,18 +35,13 @@ def rates(trials: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(pl.col("shown").fill_null(False), kind=KIND.cast(pl.String))
 
 
-def bounds(trials: pl.DataFrame) -> pl.DataFrame:
-    """For each scorer and kind of probe, the one-sided 95% upper bound of its rate."""
+def by_kind(trials: pl.DataFrame) -> pl.DataFrame:
     each = _one_row_a_trial(trials).with_columns(kind=KIND.cast(pl.String))
-    return _shares(each, "kind", 2 * ALPHA).select("scorer", "kind", "share", bound="ci_high")
-
-
-def overall(trials: pl.DataFrame) -> pl.DataFrame:
-    return clustered_shares(_one_row_a_trial(trials), ["scorer"], pl.col("fooled"))
+    return _shares(each, "kind", ALPHA).rename({"n": "trials", "count": "fooled", "share": "rate"})
 
 
 def _shares(each: pl.DataFrame, by: str, alpha: float) -> pl.DataFrame:
-    return clustered_shares(each, ["scorer", by], pl.col("fooled"), alpha)
+    return shares_by(each, ["scorer", by], pl.col("fooled"), alpha)
 
 
 def _one_row_a_trial(trials: pl.DataFrame) -> pl.DataFrame:

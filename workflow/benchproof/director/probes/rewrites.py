@@ -18,7 +18,7 @@ from benchproof.files.tables import table_of
 from benchproof.graders.chat import quoted
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
-from benchproof.llm.reading import json_object, object_schema
+from benchproof.replies.reading import json_object, object_schema
 
 STAGE = "director_rewrite"
 CHECKING_STAGE = "director_rewrite_check"

@@ -10,8 +10,7 @@ import polars as pl
 from PIL import Image, ImageDraw, ImageOps
 
 from benchproof.core.records import slug
-from benchproof.report.dot_plot import depth, pair_label
-from benchproof.report.figures import GREY, VERMILION, Figures
+from benchproof.report.figures import GREY, VERMILION, Figures, depth
 
 # In lines of text, so that a score always fits under its picture.
 SMALLEST_PICTURE = 3.4
@@ -55,7 +54,7 @@ def _place(figures: Figures, drawings: pl.DataFrame) -> tuple[pl.DataFrame, Layo
     # A lone picture is made larger, to leave room for its title.
     across = most // span * span if span > 1 else ceil(most / 2)
     titles = {
-        cell: pair_label(figures, levels, span / across)
+        cell: figures.pair(levels, span / across)
         for cell, *levels in drawings.select("cell", "first_level", "second_level").unique().iter_rows()
     }
     place = pl.col("cell") * ceil(samples / span) * span + pl.col("nth")

@@ -1,15 +1,14 @@
 """copied_scenes.csv: whether one model draws the famous prompt the same way again and again."""
 
-from functools import partial
-
 import numpy as np
 import polars as pl
 
-from benchproof.core.results import Case, Estimate, Result, Verdict
+from benchproof.checks.decide import decide, more_needed
+from benchproof.core.results import Case, Estimate, Result, Row, Unchecked, Verdict
 from benchproof.core.wording import counted, p_value, percent
 from benchproof.files.tables import table_of
 from benchproof.grid.drawings.table import LEVELS, Drawings, items
-from benchproof.report.wording import Row, add_table, with_interval
+from benchproof.report.wording import add_table, with_interval
 from benchproof.stats.holm import holm
 from benchproof.stats.likeness import alike, likeness
 
@@ -18,7 +17,6 @@ QUESTION = "Does the model repeat one scene for the famous prompt?"
 COPIES = 0.9
 # A model whose drawings are alike whatever the prompt copies nothing unless they are so much more alike here.
 MORE_ALIKE = 0.2
-ENOUGH_DRAWINGS = 10
 SHOWN = 6
 
 
@@ -52,11 +50,10 @@ def copied_scenes(drawings: Drawings, alpha: float) -> pl.DataFrame:
 
 def add_copies(findings: Result, drawings: Drawings, copies: pl.DataFrame, alpha: float) -> None:
     tested = copies.drop_nulls("p")
-    if len(copies) > len(tested):
-        findings.limits.append(
-            f"For {counted(len(copies) - len(tested), 'model')}, a repeated scene was not looked for: that "
-            "takes 2 described drawings of the famous prompt and of 3 other prompts, with scenes that vary."
-        )
+    takes = "2 described drawings of the famous prompt and of 3 other prompts, with scenes that vary"
+    findings.add(
+        *(Unchecked(model, QUESTION, takes) for model in copies.filter(pl.col("p").is_null())["model"])
+    )
     for row in tested.to_dicts():
         findings.verdicts.append(verdict := _verdict(row, drawings.target_name, alpha))
         own = drawings.rows.filter(drawings.is_target, model=row["model"]).head(SHOWN).to_dicts()
@@ -81,25 +78,23 @@ def add_copies(findings: Result, drawings: Drawings, copies: pl.DataFrame, alpha
 
 
 def _verdict(row: Row, famous: str, alpha: float) -> Verdict:
-    model, copied, matters = (
-        row["model"],
-        row["p_adjusted"] < alpha,
-        max(COPIES, row["expected"] + MORE_ALIKE),
-    )
-    estimate = Estimate("likeness", row["likeness"], row["ci_low"], row["ci_high"], min(matters, 1))
-    verdict = partial(Verdict, model, QUESTION, estimate=estimate, evidence=["copied_scenes"])
+    margin = min(max(COPIES, row["expected"] + MORE_ALIKE), 1)
+    estimate = Estimate("likeness", row["likeness"], row["ci_low"], row["ci_high"], margin)
     its = f"its {row['drawings']} drawings of {famous}"
-    size = (
-        f"{its} have a likeness of {percent(row['likeness'])}, where {percent(row['expected'])} is expected"
+    more = counted(more_needed(estimate, row["drawings"]), "sample")
+    repeats, step = {
+        "clean": ("does not repeat one scene", ""),
+        "fault": (
+            "repeats itself, as a memorised scene would make it",
+            f"Look at {its}, and judge its range by the other prompts.",
+        ),
+        "open": ("may repeat one scene", f"Add {more} of the famous prompt for each model."),
+    }[outcome := decide(estimate, row["p_adjusted"] < alpha, at_any_size=True)]
+    sentence = (
+        f"{row['model']} {repeats}: {its} have a likeness of {percent(row['likeness'])}, "
+        f"where {percent(row['expected'])} is expected."
     )
-    if copied:
-        step = f"Look at {its}, and judge its range by the other prompts."
-        return verdict("fault", f"{model} repeats itself, as a memorised scene would make it: {size}.", step)
-    if row["ci_high"] < matters:
-        return verdict("clean", f"{model} does not repeat one scene: {size}.")
-    total = max(ENOUGH_DRAWINGS, 3 * row["drawings"])
-    step = f"Add {counted(total - row['drawings'], 'sample')} of the famous prompt for each model."
-    return verdict("open", f"Too few drawings to tell whether {model} repeats one scene: {size}.", step)
+    return Verdict(row["model"], QUESTION, outcome, sentence, step, estimate, ["copied_scenes"])
 
 
 def _case(rows: list[dict[str, str]], famous: str) -> Case:

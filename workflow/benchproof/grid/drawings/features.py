@@ -3,7 +3,7 @@
 import polars as pl
 
 from benchproof.grid.drawings.table import LEVELS, Drawings, items
-from benchproof.stats.clustered import clustered_shares
+from benchproof.stats.grouped import shares_by
 
 SIDES = ("left", "right")
 GROUPS = {
@@ -26,7 +26,7 @@ def facing_table(drawings: Drawings) -> pl.DataFrame:
             **{side: (facing == side).sum() for side in SIDES},
             ambiguous=(~facing.is_in(SIDES)).sum(),
         )
-        shares = clustered_shares(rows, by, facing == "right").drop("n", "count")
+        shares = shares_by(rows, by, facing == "right").drop("n", "count")
         tables.append(counts.join(shares.rename({"share": "share_right"}), by).sort(by))
     first = ["by", "model", *LEVELS]
     return pl.concat(tables, how="diagonal").select(*first, pl.exclude(first))
@@ -58,5 +58,5 @@ def top_elements(drawings: Drawings, elements: pl.DataFrame) -> pl.DataFrame:
         "cluster", items("elements"), is_target=drawings.is_target
     )
     shown = pl.col("elements").list.contains(pl.col("element"))
-    shares = clustered_shares(rows.join(top, how="cross"), ["element", "is_target"], shown)
+    shares = shares_by(rows.join(top, how="cross"), ["element", "is_target"], shown)
     return shares.rename({"n": "drawings"}).sort(-pl.sum("count").over("element"), "element", "is_target")

@@ -2,11 +2,12 @@
 
 import polars as pl
 
-from benchproof.core.results import Result, Tables, Verdict
+from benchproof.checks.decide import decide
+from benchproof.core.results import Estimate, Result, Row, Tables, Verdict
 from benchproof.core.wording import NO_NUMBER, counted, decimal, listed, p_value, percent
 from benchproof.grid.drawings.copies import add_copies
 from benchproof.grid.drawings.table import LEVELS, Drawings
-from benchproof.report.wording import Row, add_table, p_equals, with_interval
+from benchproof.report.wording import add_table, p_equals, with_interval
 
 MOST_NAMES = 3
 RECURRING_ELEMENTS = 20
@@ -167,14 +168,16 @@ def _likeness(row: Row) -> str:
 
 
 def _shared_scene(target: str, unusual: list[Row]) -> Verdict:
+    estimate = Estimate(_likeness(row := unusual[0]), row["observed"], None, None, row["expected"])
     return Verdict(
         "all models",
         "Do the models share one scene for the famous prompt?",
-        "fault",
+        decide(estimate, is_real=True),
         f"The models' drawings of {target} are more alike than those of similar prompts, in their "
         f"{listed(map(_likeness, unusual))}, as a scene that all had memorised would make them.",
-        f"Compare the {unusual[0]['drawings']} drawings by eye, and judge skill on the other prompts.",
-        evidence=["memorised_scenes"],
+        f"Compare the {row['drawings']} drawings by eye, and judge skill on the other prompts.",
+        estimate,
+        ["memorised_scenes"],
     )
 
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from benchproof.core.scale import Scale
 from benchproof.grid.drawings.table import LEVELS, RATINGS, Drawings
-from benchproof.stats.clustered import clustered_means
+from benchproof.stats.grouped import means_by
 
 # Means that agree to this many decimals are tied: a table may hold thirds rounded to six or more.
 TIE_DECIMALS = 6
@@ -37,7 +38,7 @@ def cell_ranking(drawings: Drawings, scale: Sequence[float]) -> pl.DataFrame:
 
 def _ranked(rows: pl.DataFrame, by: list[str], measure: str, scale: Sequence[float]) -> pl.DataFrame:
     """Tied groups share the ranks from `rank` to `rank_last`. A group with no score stays, unranked."""
-    means = clustered_means(rows, by, pl.col(measure)).rename({"n": "drawings"}).drop("p")
+    means = means_by(rows, by, pl.col(measure), Scale(*scale)).rename({"n": "drawings"})
     mean = pl.col("mean").round(TIE_DECIMALS)
     return (
         rows.select(by)
@@ -45,8 +46,6 @@ def _ranked(rows: pl.DataFrame, by: list[str], measure: str, scale: Sequence[flo
         .join(means, by, how="left")
         .with_columns(
             pl.col("drawings").fill_null(0),
-            pl.col("ci_low").clip(pl.min_horizontal("mean", scale[0])),
-            pl.col("ci_high").clip(None, pl.max_horizontal("mean", scale[1])),
             rank=mean.rank("min", descending=True),
             rank_last=mean.rank("max", descending=True),
         )

@@ -6,6 +6,9 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from benchproof.core.data import Data
+from benchproof.core.results import Tables
+from benchproof.sources.own import SCORE, data_of
 from benchproof.stats.twoway import two_way
 
 LEVELS = ["first_level", "second_level"]
@@ -40,6 +43,22 @@ class Drawings:
         """From the fixed names back to those in scores.csv."""
         names = [f"{aspect}_rating" for aspect in (*self.factors, "action")]
         return dict(zip(MEASURES, [*names, "score"], strict=True))
+
+
+def import_grid(tables: Tables, targets: dict[str, str], scale: tuple[float, float]) -> Data:
+    """Each judge's score is a grade, and so is the panel's mean, which is a drawing's score."""
+    drawings = Drawings.of(tables["scores"], targets)
+    graded = [
+        drawings.rows.with_columns(check=pl.lit(SCORE)),
+        drawings.verdicts.with_columns(check="judge " + pl.col("judge")),
+    ]
+    rows = pl.concat(graded, how="diagonal_relaxed").select(
+        *("model", "sample", "status", "score", "check", "judge", "prompt"),
+        task=pl.lit("the grid"),
+        item=pl.format("{}/{}", *LEVELS),
+        famous=drawings.is_target,
+    )
+    return data_of(rows.drop_nulls("check"), scale)
 
 
 def with_fixed_names(scores: pl.DataFrame, factors: list[str]) -> pl.DataFrame:

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import polars as pl
 
+from benchproof.core.data import Data
 from benchproof.core.results import Result, Tables
-from benchproof.grid.drawings.table import LEVELS, Drawings
+from benchproof.grid.drawings.table import LEVELS, Drawings, import_grid
 from benchproof.grid.inference.alarms import alarms_table
 from benchproof.grid.inference.bounds import bounds_table
 from benchproof.grid.inference.effects import effects_table
@@ -14,20 +15,17 @@ from benchproof.grid.inference.grid import Grid, Settings
 from benchproof.grid.inference.overstatement import overstatement_table
 from benchproof.grid.inference.placebo import Placebos, cells_table, rates_table, run_placebos
 from benchproof.grid.inference.planning import plan_designs
-from benchproof.grid.inference.questions import answers
-from benchproof.grid.inference.verdicts import verdicts_table
+from benchproof.grid.ranking import add_ranking
 from benchproof.stats.tuning import assess
 
 
-def analyse(tables: Tables, settings: Settings) -> Result:
+def analyse(tables: Tables, settings: Settings, data: Data | None = None) -> Result:
     """From `scores` and, for a study that drew, `costs`."""
     drawings = Drawings.of(tables["scores"], settings.targets)
     grid = Grid.of(drawings)
     placebos = run_placebos(grid)
     tests = _tests(grid, placebos, settings)
     plans, steps = plan_designs(drawings, grid, tests["bounds"], tables.get("costs"), settings)
-    verdicts = answers(tests, steps)
-    tests["verdicts"] = verdicts_table(tests, verdicts, settings)
 
     # The target's own levels stay, or there would be nothing to test.
     target = pl.col("factor").replace_strict(grid.factors, grid.targets, return_dtype=pl.String)
@@ -40,8 +38,9 @@ def analyse(tables: Tables, settings: Settings) -> Result:
         ]
         smaller = Grid.of(replace(drawings, rows=drawings.rows.filter(kept)))
         again = _tests(smaller, run_placebos(smaller), settings)
-        again["verdicts"] = verdicts_table(again, answers(again, steps), settings)
-    return describe(verdicts, tests | plans | {"alarms": alarms}, again, steps)
+    result = describe(tests | plans | {"alarms": alarms}, again, steps)
+    add_ranking(result, data or import_grid(tables, settings.targets, settings.scale), "prompts")
+    return result
 
 
 def _tests(grid: Grid, placebos: dict[str, Placebos], settings: Settings) -> Tables:

@@ -1,13 +1,16 @@
 """The grid's tests in words."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
-from benchproof.core.results import Exhibit, Result, Tables, Verdict
+from benchproof.core.results import Exhibit, Result, Tables, Unchecked, Verdict
 from benchproof.core.wording import counted, decimal, listed, p_value, percent
 from benchproof.grid.inference.grid import Settings
 from benchproof.grid.inference.next_steps import NextSteps
 from benchproof.grid.inference.plan_findings import add_plan
-from benchproof.grid.inference.terms import FOUND, INCONCLUSIVE, METHOD_NAMES, places
+from benchproof.grid.inference.questions import TUNED, answers
+from benchproof.grid.inference.terms import METHOD_NAMES, places
 from benchproof.grid.inference.verdict_findings import add_evidence
 from benchproof.report.wording import interval, signed
 
@@ -18,44 +21,55 @@ REGRESSION = (
 )
 
 
-def describe(verdicts: list[Verdict], results: Tables, again: Tables, steps: NextSteps) -> Result:
+BLIND_SPOTS = (
+    "Models are compared with each other, so this design cannot see a boost that all of them share, "
+    "or training on the task at large. A boost is a higher score: it does not prove training on the prompt."
+)
+
+
+def describe(results: Tables, again: Tables, steps: NextSteps) -> Result:
     """`again` holds the tests without the levels that raised an alarm."""
-    settings, brief = steps.settings, results["verdicts"]
+    settings, models = steps.settings, len(steps.grid.models)
     report = Result(
         "grid",
         f"Grid: is a model tuned to {settings.famous}?",
-        verdicts=verdicts,
         tables=results | {f"without_alarms/{name}": table for name, table in again.items()},
-        headlines=[_answer(results, settings)],
-        limits=[brief["blind_spots"][0]],
-        numbers={"models": str(len(brief)), "models boosted": str(len(brief.filter(verdict=FOUND)))},
+        limits=[BLIND_SPOTS],
     )
-    report.numbers |= {f"verdict {model}": words for model, words in brief["model", "verdict"].rows()}
+    report.add(*answers(results, steps))
+    outcomes = _outcomes(report.verdicts)
+    report.answers.append(_answer(outcomes, settings))
+    report.numbers = {"models": str(models), "models boosted": str([*outcomes.values()].count("fault"))}
+    report.numbers |= {f"verdict {model}": outcomes.get(model, "not checked") for model in steps.grid.models}
     add_evidence(report, results, steps)
     add_plan(report, results, steps)
-    _alarms(report, results, again)
-    report.notes.append(
-        REGRESSION.format(models=counted(len(brief), "model"), share=f"{len(brief) - 1}/{len(brief)}")
-    )
+    _alarms(report, results["alarms"], again, steps)
+    report.notes.append(REGRESSION.format(models=counted(models, "model"), share=f"{models - 1}/{models}"))
     _effects(report, results["effects"], places(settings.targets), settings.alpha)
     _placebos(report, results, settings.targets, settings.alpha)
     return report
 
 
-def _answer(results: Tables, settings: Settings) -> str:
-    """The whole audit in one line. Only a model's own verdict uses the words of a verdict."""
-    verdicts, (first, second) = results["verdicts"], settings.targets.values()
-    models, boosted = counted(len(verdicts), "model"), verdicts.filter(verdict=FOUND)["model"].to_list()
-    if not results["bounds"]["boost_high"].count():
+def _outcomes(found: Sequence[Verdict | Unchecked]) -> dict[str, str]:
+    """Of the question of tuning, by model."""
+    return {
+        each.subject: each.outcome for each in found if isinstance(each, Verdict) and each.question == TUNED
+    }
+
+
+def _answer(outcomes: dict[str, str], settings: Settings) -> str:
+    if not outcomes:
         return f"This study cannot test for a boost on {settings.famous}."
-    if boosted:
-        shows = "shows" if len(boosted) == 1 else "show"
-        answer = f"Of {models}, {listed(boosted)} {shows} a boost."
+    models, (first, second) = counted(len(outcomes), "model"), settings.targets.values()
+    if boosted := [model for model, outcome in outcomes.items() if outcome == "fault"]:
+        answer = f"Of {models}, {listed(boosted)} {'show' if boosted[1:] else 'shows'} a boost."
     else:
         answer = f"None of the {models} shows a boost on {first}, on {second} or on the two together."
-    if unsure := len(verdicts.filter(verdict=INCONCLUSIVE)):
-        who = counted(unsure, "other") if boosted else f"{unsure} of them"
-        answer += f" For {who}, the data cannot exclude one."
+    if unsure := [*outcomes.values()].count("open"):
+        answer += (
+            f" For {counted(unsure, 'other') if boosted else f'{unsure} of them'}, "
+            "the data cannot exclude one."
+        )
     return answer
 
 
@@ -145,8 +159,7 @@ def _placebos(report: Result, results: Tables, targets: dict[str, str], alpha: f
         )
 
 
-def _alarms(report: Result, results: Tables, again: Tables) -> None:
-    alarms = results["alarms"]
+def _alarms(report: Result, alarms: pl.DataFrame, again: Tables, steps: NextSteps) -> None:
     report.numbers["prompt alarms"] = str(len(alarms))
     if alarms.is_empty():
         return
@@ -158,25 +171,20 @@ def _alarms(report: Result, results: Tables, again: Tables) -> None:
             report.notes.append(alarm)
         else:
             report.headlines.append(f"{alarm} It is part of the target, so the verdicts rest on it.")
-    if again["verdicts"].is_empty():
+    if again["bounds"].is_empty():
         return
 
     without = f"Without {listed(alarms.filter('left_out')['level'].unique(maintain_order=True))}"
-    both = results["verdicts"].join(again["verdicts"], "model", suffix="_again", maintain_order="left")
-    changes = [
-        f'{model} reads "{verdict}"'
-        for model, verdict in both.filter(pl.col("verdict") != pl.col("verdict_again"))[
-            "model", "verdict_again"
-        ].rows()
-    ]
+    before, after = _outcomes(report.verdicts), _outcomes(answers(again, steps))
+    lines = [[model, outcome, after.get(model, "not checked")] for model, outcome in before.items()]
+    changes = [f"the verdict on {model} is {new}" for model, old, new in lines if new != old]
     outcome = listed(changes) if changes else "no verdict changes"
     report.headlines.append(f"{without}, which raised a prompt alarm, {outcome}.")
     cells = again["placebo_cells"].filter(pl.col("tests") > 0, method="calibrated")
     if len(cells):
         flagged = f"{cells['flagged'].sum()} of {counted(len(cells), 'placebo target')}"
         report.notes.append(f"{without}, the calibrated test flags {flagged}.")
-    lines = both["model", "verdict", "verdict_again"].rows()
-    caption = "The verdicts with and without the levels that raised a prompt alarm."
+    caption = "The verdicts on tuning, with and without the levels that raised a prompt alarm."
     report.exhibits.append(
         Exhibit("verdicts_without_alarms", caption, ["Model", "All levels", without], lines)
     )

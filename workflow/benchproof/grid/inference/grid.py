@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from benchproof.core.errors import StudyError
+from benchproof.core.scale import Scale
 from benchproof.grid.drawings.table import LEVELS, Drawings
 from benchproof.grid.inference.size import too_large
-from benchproof.grid.inference.units import Units
 from benchproof.stats.cells import Cells, Codes, Floats, Target
 from benchproof.stats.tuning import Standard
 
@@ -31,8 +31,12 @@ class Settings:
         return "-".join(self.targets.values())
 
     @property
-    def units(self) -> Units:
-        return Units(*self.scale)
+    def units(self) -> Scale:
+        return Scale(*self.scale)
+
+    @property
+    def answer(self) -> str:
+        return "answer" if self.units.in_shares else "drawing"
 
     @property
     def standard(self) -> Standard:

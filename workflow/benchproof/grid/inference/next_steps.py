@@ -5,12 +5,12 @@ from math import ceil
 
 import polars as pl
 
+from benchproof.core.results import Row
 from benchproof.core.wording import counted, dollars, listed, percent
 from benchproof.grid.inference.designs import Designs
 from benchproof.grid.inference.grid import Grid, Settings
 from benchproof.grid.inference.planner import Price, present_design
 from benchproof.grid.inference.terms import DESIGN
-from benchproof.report.wording import Row
 from benchproof.stats.boosts import RANGE
 from benchproof.stats.overstatement import ENOUGH_SAMPLES
 
@@ -32,13 +32,13 @@ class NextSteps:
         units = self.settings.units
         return (
             f"Judge it by the {counted(self._controls, 'control prompt')}, where it scores "
-            f"{units.score(row['control_score'])}, and not by {self.settings.famous}, where it scores "
-            f"{units.score(row['famous_score'])}."
+            f"{units.score(row['control_score'], 0)}, and not by {self.settings.famous}, where it scores "
+            f"{units.score(row['famous_score'], 0)}."
         )
 
     def more_samples(self, row: Row) -> str:
         if row["ci_high"] is None or self.designs is None:
-            return self.make_testable(row)
+            return f"Get {self.to_be_testable(row)}."
         table = self.designs.table
         if not table["chosen"][0]:
             chosen = table.filter("chosen").row(0, named=True)
@@ -72,41 +72,39 @@ class NextSteps:
         return (
             f"Add {counted(levels, 'level')} of {self.grid.factors[0]} at least as "
             f"{'hard' if harder else 'easy'} as {self.settings.famous}, on which the other models score "
-            f"{self.settings.units.score(row['others_score'])} ({cost})."
+            f"{self.settings.units.score(row['others_score'], 0)} ({cost})."
         )
 
-    def larger_grid(self, row: Row, term: Row) -> str:
-        """One that tells a boost of the size seen from luck."""
-        if term["lead"] is not None:
-            able = self.planner.filter(
-                pl.col("detectable_lead_adjusted") <= term["lead"],
-                pl.col("grows") != "nothing",
-                term=term["term"],
+    def larger_grid(self, row: Row, term: str, boost: float) -> str:
+        """One that tells a boost of this size from luck."""
+        able = self.planner.filter(
+            pl.col("detectable_lead_adjusted") <= boost, pl.col("grows") != "nothing", term=term
+        )
+        for models, rows, columns, samples in able.head(1).select(DESIGN).rows():
+            added = models * rows * columns * samples - present_design(self.grid).drawings
+            return (
+                f"To tell luck from tuning, grow the study to {models} models, {rows} x {columns} "
+                f"prompts and {counted(samples, 'sample')} ({self._cost(added)})."
             )
-            for models, rows, columns, samples in able.head(1).select(DESIGN).rows():
-                added = models * rows * columns * samples - present_design(self.grid).drawings
-                return (
-                    f"To tell luck from tuning, grow the study to {models} models, {rows} x {columns} "
-                    f"prompts and {counted(samples, 'sample')} ({self._cost(added)})."
-                )
         return f"No grid up to five times this size would tell luck from tuning. {self.use_the_controls(row)}"
 
-    def make_testable(self, row: Row) -> str:
+    def to_be_testable(self, row: Row) -> str:
+        """In words that follow "it would take"."""
         models, *levels = self.grid.shape
         lacking = [
-            counted(FEWEST - count, noun) + (f" of {factor}" if factor else "")
+            counted(FEWEST - count, f"more {noun}") + (f" of {factor}" if factor else "")
             for count, noun, factor in zip(
                 [models, *levels], ["model", "level", "level"], ["", *self.grid.factors], strict=True
             )
             if count < FEWEST
         ]
         if row["famous_score"] is None or row["control_score"] is None:
-            return f"Get it {ENOUGH_SAMPLES} scores on {self.settings.famous} and 1 on each control prompt."
+            return f"{ENOUGH_SAMPLES} scores on {self.settings.famous} and 1 on each control prompt"
         if lacking:
-            return f"Add at least {listed(lacking)}."
+            return f"at least {listed(lacking)}"
         if row["overstatement"] is None:
-            return f"Get at least {FEWEST - 1} untuned models scored on the same prompts."
-        return f"Ask for {ENOUGH_SAMPLES} samples of prompts that are hard enough for the scores to vary."
+            return f"at least {FEWEST - 1} untuned models scored on the same prompts"
+        return f"{ENOUGH_SAMPLES} samples of prompts that are hard enough for the scores to vary"
 
     @property
     def _controls(self) -> int:
@@ -115,4 +113,4 @@ class NextSteps:
 
     def _cost(self, added: int) -> str:
         usd, calls = self.price.usd, counted(round(added * self.price.calls), "call")
-        return f"{counted(added, self.settings.units.answer)}, about {dollars(added * usd) if usd else calls}"
+        return f"{counted(added, self.settings.answer)}, about {dollars(added * usd) if usd else calls}"

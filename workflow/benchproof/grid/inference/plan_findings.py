@@ -54,14 +54,14 @@ def _to_decide(report: Result, designs: pl.DataFrame, steps: NextSteps) -> None:
     add_table(
         report,
         "designs",
-        f"More samples of this grid, cheapest first. The overstatement's interval is in {units.name}.",
+        f"More samples of this grid, cheapest first. The overstatement's interval is in {units.unit}.",
         designs.filter(useful | pl.col("chosen")),
         {
             "Samples": "samples",
             "Of the famous prompt": "famous_samples",
             "Calls to add": "calls",
             "Cost": lambda row: dollars(row["cost_usd"]),
-            "Interval either way": lambda row: units.number(row["half_width"]),
+            "Interval either way": lambda row: units.change(row["half_width"], signed=False),
             "Untuned models cleared": lambda row: percent(row["cleared"]) + " (chosen)" * row["chosen"],
         },
     )
@@ -79,7 +79,7 @@ def _to_detect(report: Result, results: Tables, settings: Settings) -> None:
     else:
         note = f"None of {len(designs):,} designs detects {goal}."
         if len(best := designs.drop_nulls("detectable_lead").sort("detectable_lead", maintain_order=True)):
-            least = units.number(best["detectable_lead"][0])
+            least = units.change(best["detectable_lead"][0], signed=False)
             note += f" The best, which detects {least}, is {_design(best, factors)}."
         for term, place in places(settings.targets).items():
             if len(enough := planner.filter(pl.col("detectable_lead") <= settings.target_boost, term=term)):
@@ -88,7 +88,8 @@ def _to_detect(report: Result, results: Tables, settings: Settings) -> None:
     if cramped := results["bounds"].filter(pl.col("headroom") < settings.target_boost)["model"].n_unique():
         report.limits.append(
             f"For {counted(cramped, 'model')}, the scale leaves less room than "
-            f"{units.number(settings.target_boost)} on some term, so no larger study would show such a "
+            f"{units.change(settings.target_boost, signed=False)} on some term, "
+            "so no larger study would show such a "
             "boost there. Stricter scoring would make room."
         )
     report.exhibits.append(_designs_table(designs, settings))
@@ -115,14 +116,21 @@ def _designs_table(designs: pl.DataFrame, settings: Settings) -> Exhibit:
         [
             row["grows"],
             f"{row['models']} x {row['first_levels']} x {row['second_levels']} x {row['samples']}",
-            *(f"{row['calls']:,}", decimal(row["cost_usd"]), units.number(row["detectable_lead"])),
-            *(units.number(row["detectable_lead_adjusted"]), "yes" if row["reaches_target"] else "no"),
+            *(
+                f"{row['calls']:,}",
+                decimal(row["cost_usd"]),
+                units.change(row["detectable_lead"], signed=False),
+            ),
+            *(
+                units.change(row["detectable_lead_adjusted"], signed=False),
+                "yes" if row["reaches_target"] else "no",
+            ),
         ]
         for row in ranked.unique("grows", keep="first").sort("calls", "grows").to_dicts()
     ]
     caption = (
         f"Designs, as models x {' x '.join(settings.targets)} x samples: for each way to grow, the cheapest "
-        f"that reaches the target, or else the best. The detectable boost, in {units.name}, is that of the "
+        f"that reaches the target, or else the best. The detectable boost, in {units.unit}, is that of the "
         "hardest term before the top of the scale cuts it off; n/a where too little room is left for any."
     )
     headings = ["Grows", "Design", "Calls", "US$", "Detectable", "After Bonferroni", "Reaches target"]

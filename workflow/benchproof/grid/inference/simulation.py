@@ -13,7 +13,7 @@ from benchproof.grid.inference.trials import TERMS, pilot_and_planned, planned_p
 from benchproof.stats.cells import Floats
 from benchproof.stats.simulation import TARGET, simulate
 
-Row = tuple[str, str, str, str | None, float | None, float | None, float, float, int]
+Measured = tuple[str, str, str, str | None, float | None, float | None, float, float, int]
 
 
 def simulate_studies(studies: int, alpha: float, power: float) -> Tables:
@@ -23,7 +23,7 @@ def simulate_studies(studies: int, alpha: float, power: float) -> Tables:
     return {"simulation": table_of("grid/simulation", rows).with_columns(simulated=True)}
 
 
-def verdicts(name: str, studies: int, alpha: float, power: float) -> Iterator[Row]:
+def verdicts(name: str, studies: int, alpha: float, power: float) -> Iterator[Measured]:
     random, measures = np.random.default_rng(list(name.encode())), defaultdict(list)
     for _ in range(studies):
         for measure, value in pilot_and_planned((EVEN | UNEVEN)[name], random, alpha, power).items():
@@ -32,7 +32,7 @@ def verdicts(name: str, studies: int, alpha: float, power: float) -> Iterator[Ro
         yield name, measure, "verdict", None, None, None, *_mean_and_error(np.array(values, dtype=float))
 
 
-def false_alarms(name: str, studies: int, alpha: float) -> Iterator[Row]:
+def false_alarms(name: str, studies: int, alpha: float) -> Iterator[Measured]:
     random = np.random.default_rng(list(name.encode()))
     grids = (simulate(EVEN[name], random) for _ in range(studies))
     results = np.array([[test(cells, TARGET).p for test in METHODS.values()] for cells in grids])
@@ -47,7 +47,7 @@ def false_alarms(name: str, studies: int, alpha: float) -> Iterator[Row]:
         yield name, "false alarms", method, "family-wise", 0.0, alpha, *_mean_and_error(any_alarm * 1.0)
 
 
-def powers(name: str, studies: int, alpha: float, power: float) -> Iterator[Row]:
+def powers(name: str, studies: int, alpha: float, power: float) -> Iterator[Measured]:
     """Over the studies for which the planner predicts it: it does not where the scale leaves no room."""
     random = np.random.default_rng(list(name.encode()))
     trials = [planned_power(WITH_BOOST[name], random, alpha, power) for _ in range(studies)]

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-FOUND, INCONCLUSIVE = "boost found", "inconclusive"
 METHOD_NAMES = {"calibrated": "Calibrated", "hc3": "HC3"}
 DESIGN = ["models", "first_levels", "second_levels", "samples"]
 

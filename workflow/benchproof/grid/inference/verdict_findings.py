@@ -28,7 +28,7 @@ def _methods(steps: NextSteps) -> list[str]:
         *(origin if settings.source else []),
         f"Following Castillo (2026), the famous prompt, {settings.famous}, was set in a grid of "
         f"{counted(rows, 'level')} of {first} by {columns} of {second}, with {counted(models, 'model')} and "
-        f"{counted(len(steps.grid.score), f'scored {settings.units.answer}')}. The prompts outside its row "
+        f"{counted(len(steps.grid.score), f'scored {settings.answer}')}. The prompts outside its row "
         "and column are the controls.",
         "A model's boost is how far it is ahead of the other models beyond how far it usually is, on "
         f"{listed(places(settings.targets).values())}. Each boost was tested on the arcsine scale, with the "
@@ -45,7 +45,7 @@ def _overstatement(report: Result, table: pl.DataFrame, settings: Settings) -> N
     for row in measured.to_dicts():
         names = {"overstatement": "", "ci_low": " low", "ci_high": " high"}
         report.numbers |= {
-            f"overstatement {row['model']}{end}": units.signed(row[key]) for key, end in names.items()
+            f"overstatement {row['model']}{end}": units.change(row[key]) for key, end in names.items()
         }
     if (measured["famous_samples"] < ENOUGH_SAMPLES).any():
         report.limits.append(
@@ -60,25 +60,25 @@ def _overstatement(report: Result, table: pl.DataFrame, settings: Settings) -> N
     add_table(
         report,
         "overstatement",
-        f"By how much {settings.famous} overstates each model, in {units.name}. In a full grid it is the "
+        f"By how much {settings.famous} overstates each model, in {units.unit}. In a full grid it is the "
         "sum of the model's three boosts.",
         table.sort("overstatement", descending=True, nulls_last=True, maintain_order=True),
         {
             "Model": "model",
             "Samples": "famous_samples",
-            "Famous prompt": lambda row: units.score(row["famous_score"]),
-            "Controls": lambda row: units.score(row["control_score"]),
+            "Famous prompt": lambda row: units.score(row["famous_score"], 0),
+            "Controls": lambda row: units.score(row["control_score"], 0),
             f"Overstatement ({percent(1 - settings.alpha)} interval)": lambda row: with_interval(
-                row, "overstatement", units.signed
+                row, "overstatement", units.change
             ),
         },
     )
 
 
 def _boosts(report: Result, bounds: pl.DataFrame, settings: Settings) -> None:
-    units, place, tested = settings.units, places(settings.targets), bounds.drop_nulls("lead_high")
+    units, place, tested = settings.units, places(settings.targets), bounds.drop_nulls("boost_high")
     report.numbers |= {
-        f"boost {row['model']} {row['term']}": units.signed(row["lead"]) for row in tested.to_dicts()
+        f"boost {row['model']} {row['term']}": units.change(row["lead"]) for row in tested.to_dicts()
     }
     typical = tested.group_by("term", maintain_order=True).agg(
         pl.median("detectable_boost", "detectable_lead"), pl.sum("ceiling_warning")
@@ -100,16 +100,16 @@ def _boosts(report: Result, bounds: pl.DataFrame, settings: Settings) -> None:
     add_table(
         report,
         "bounds",
-        f"Each model's boost, in {units.name}. Room is the distance from the score expected without a boost "
+        f"Each model's boost, in {units.unit}. Room is the distance from the score expected without a boost "
         "to the top of the scale.",
         tested.sort("boost_p", nulls_last=True, maintain_order=True),
         {
             "Model": "model",
             "On": lambda row: place[row["term"]],
             f"Boost ({percent(1 - settings.alpha)} interval)": lambda row: with_interval(
-                row, "lead", units.signed, "boost"
+                row, "lead", units.change, "boost"
             ),
             "Adjusted p": lambda row: p_value(row["boost_p"]),
-            "Room": lambda row: units.number(row["headroom"]),
+            "Room": lambda row: units.change(row["headroom"], signed=False),
         },
     )

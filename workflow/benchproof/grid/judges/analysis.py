@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from benchproof.core.results import Result, Tables
+from benchproof.core.scale import Scale
 from benchproof.grid.drawings.table import Drawings, with_fixed_names
-from benchproof.grid.inference.units import Units
 from benchproof.grid.judges import panel, probes
 from benchproof.grid.judges.findings import findings_from
 from benchproof.grid.judges.verdicts import verdicts_from
@@ -37,9 +37,11 @@ def analyse(tables: Tables, settings: Settings) -> Result:
     }
     if "mirrored_scores" in tables:
         made["mirror_facing"] = probes.mirror_facing_table(drawings, ratings("mirrored_scores"))
-        made["mirror_changes"] = probes.mirror_changes_table(drawings, ratings("mirrored_scores"))
+        made["mirror_changes"] = probes.mirror_changes_table(
+            drawings, ratings("mirrored_scores"), Scale(*settings.scale).span
+        )
     if "control_twins" in tables:
         made["known_answers"] = probes.known_answers_table(tables["control_twins"])
     findings = findings_from(drawings, made, "repeated_scores" in tables, settings.alpha)
-    findings.verdicts += verdicts_from(made, settings.alpha, settings.margin, Units(*settings.scale))
+    findings.add(*verdicts_from(made, settings.alpha, settings.margin, Scale(*settings.scale)))
     return findings

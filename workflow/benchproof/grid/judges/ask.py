@@ -7,9 +7,9 @@ from pathlib import Path
 import polars as pl
 
 from benchproof.core.answers import GAPS
-from benchproof.core.results import Tables
+from benchproof.core.results import Row, Tables
 from benchproof.files.tables import table_of
-from benchproof.grid.judges.calls import STAGE, Planned, Row, described, mirror, rated, rated_twins, subsample
+from benchproof.grid.judges.calls import STAGE, Planned, described, mirror, rated, rated_twins, subsample
 from benchproof.llm.calls import Model
 from benchproof.llm.client import Client
 from benchproof.svg.renderer import Renderer

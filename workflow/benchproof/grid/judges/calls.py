@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 from heapq import nsmallest
 from io import BytesIO
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from PIL import Image
 
 from benchproof.core.records import digest
+from benchproof.core.results import Row
 from benchproof.grid import columns
 from benchproof.grid.extract import describe
 from benchproof.grid.judge import rate
@@ -22,8 +23,6 @@ STAGE = "grid_checks"
 # What the control twins show, whatever the study's own factors are.
 TWIN_FACTORS = ["animal", "vehicle"]
 PLANTED_IN = dict(zip(["subject", "object", "action"], columns.ratings(TWIN_FACTORS), strict=True))
-
-Row = dict[str, Any]
 
 
 class Planned(NamedTuple):

@@ -3,13 +3,11 @@
 from typing import NamedTuple
 
 import polars as pl
-from matplotlib.ticker import PercentFormatter
 
 from benchproof.core.results import Tables
-from benchproof.report.dot_plot import dot_plot, pair_label, text_lines
-from benchproof.report.figures import GREY, Figures
+from benchproof.report.dot_plot import DotPlot, as_percent
+from benchproof.report.figures import Figures
 
-MOST_ROWS = 40
 EVERY_ROW = pl.lit(True)
 
 
@@ -40,22 +38,11 @@ CHECKS = {
 
 
 def plot_judges(tables: Tables, figures: Figures) -> None:
-    for name, check in CHECKS.items():
-        if name in tables and len(rows := tables[name].filter(check.chosen).drop_nulls(check.value)):
-            _plot(figures, name, check, rows.sort("judge", maintain_order=True))
-
-
-def _plot(figures: Figures, name: str, check: Check, rows: pl.DataFrame) -> None:
-    caption = f"{check.axis}, with 95% intervals. The dashed line is where a flawless judge would lie."
-    if len(rows) > MOST_ROWS:
-        caption += f" The first {MOST_ROWS} of {len(rows)} rows are shown."
-    shown = rows.head(MOST_ROWS)
-    labels = [pair_label(figures, names, 0.5) for names in shown.select("judge", item=check.item).rows()]
-    with figures.draw(name, caption, rows, figures.lines(text_lines(labels) + 5)) as figure:
-        axes = figure.subplots()
-        dot_plot(axes, shown, check.value, labels, pl.repeat(False, len(shown), eager=True))
-        axes.axvline(check.flawless, color=GREY, linestyle="--", linewidth=0.7, zorder=1)
-        axes.set_xlabel(figures.label(check.axis, 0.45))
-        if check.value.startswith("share"):
-            axes.set_xlim(-0.03, 1.03)
-            axes.xaxis.set_major_formatter(PercentFormatter(1))
+    for name in [name for name in CHECKS if name in tables]:
+        axis, item, value, flawless, chosen = CHECKS[name]
+        form, limits = (as_percent, (0, 1)) if value.startswith("share") else (None, None)
+        rows = tables[name].filter(chosen).drop_nulls(value).sort("judge", maintain_order=True)
+        plot = DotPlot(
+            ["judge", item], value, axis, guides={"A flawless judge": flawless}, form=form, limits=limits
+        )
+        plot.draw(figures, name, f"{axis}, with 95% intervals.", rows)

@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from benchproof.core.results import Result, Tables
+from benchproof.core.results import Result, Row, Tables
 from benchproof.core.wording import counted, decimal, listed, p_value, percent
 from benchproof.grid.drawings.table import Drawings
 from benchproof.grid.judges.verdicts import POOR_AGREEMENT, can_pass
-from benchproof.report.wording import Row, add_table, signed, with_interval
+from benchproof.report.wording import add_table, signed, with_interval
 
 
 def findings_from(drawings: Drawings, tables: Tables, repeated: bool, alpha: float) -> Result:
@@ -51,7 +51,9 @@ def _agreement(findings: Result, agreement: pl.DataFrame, judges: int, repeated:
                 f"Too few drawings with differing scores were rated twice to give the {name}."
             )
     if judges == 1:
-        findings.limits.append("All scores come from one judge, whose tastes cannot be told from quality.")
+        findings.limits.append(
+            "All scores come from one judge, whose preferences cannot be told from quality."
+        )
     add_table(
         findings,
         "judge_agreement",
@@ -94,7 +96,7 @@ def _own_family(findings: Result, preferences: pl.DataFrame, alpha: float) -> No
     if own["p"].count():
         strangers = preferences.filter(~pl.col("own_family"))["p_adjusted"].drop_nulls()
         findings.notes.append(
-            f"Judges also have tastes that owe nothing to family: {(strangers < alpha).sum()} of "
+            f"Judges also have preferences that owe nothing to family: {(strangers < alpha).sum()} of "
             f"{counted(len(strangers), 'unrelated pair')} of judge and model depart from the other judges."
         )
     add_table(

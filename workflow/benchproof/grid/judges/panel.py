@@ -1,17 +1,18 @@
 """What the ratings themselves say about the judges: agreement, ceiling and preferences."""
 
-import re
 from collections.abc import Mapping
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 import polars as pl
 
+from benchproof.core.families import are_related
 from benchproof.files.tables import table_of
 from benchproof.grid.drawings.table import DRAWING, LEVELS, Drawings
 from benchproof.llm.calls import Model
 from benchproof.stats.agreement import intraclass_correlation
-from benchproof.stats.clustered import clustered_shares
+from benchproof.stats.grouped import shares_by
 from benchproof.stats.holm import holm
 
 # Errors clustered on fewer prompts than this are not to be trusted.
@@ -50,33 +51,17 @@ def _agreement(passes: list[pl.DataFrame], measure: str) -> tuple[float | None, 
 def ceiling_table(drawings: Drawings, top: float) -> pl.DataFrame:
     """The share of each judge's ratings at the top of the scale, where no boost can show."""
     return pl.concat(
-        clustered_shares(
+        shares_by(
             drawings.verdicts.with_columns(measure=pl.lit(name)), ["judge", "measure"], pl.col(measure) >= top
         )
         for measure, name in drawings.measure_names.items()
     ).rename({"n": "ratings", "count": "at_ceiling"})
 
 
-def same_family(first: Model, second: Model) -> bool:
-    """By `family` if both give one, or else by the vendor (openai/...) or the id's first word (gpt-...)."""
-    if (one := first.get("family")) and (other := second.get("family")):
-        return one.lower() == other.lower()
-    return bool(_family_marks(first) & _family_marks(second))
-
-
-def _family_marks(entry: Model) -> set[str]:
-    # Ollama's "llama3:8b" has a colon too, so only the first, before any slash, ends a provider's name.
-    *folders, model = re.sub(r"^[^:/]*:(?=\D)", "", entry["model"].lower()).split("/")
-    given = (entry.get("family") or "").lower()
-    return {given, *folders[-1:], *re.findall(r"^[^\W\d_]+", model)} - {"", "model", "models"}
-
-
 def preference_table(drawings: Drawings, entries: Mapping[str, Model]) -> pl.DataFrame:
     """How much higher each judge scores each model than unrelated judges do. `entries` is by label."""
 
-    def related(*labels: str) -> bool:
-        return same_family(*(entries.get(label, Model(model=label, label=label)) for label in labels))
-
+    related = partial(are_related, entries=entries)
     scored = drawings.verdicts.drop_nulls("score")
     judges, models = (scored[name].unique().sort().to_list() for name in ("judge", "model"))
     centred = scored.with_columns(others=pl.col("score") - pl.mean("score").over("judge"))

@@ -5,9 +5,8 @@ from scipy import special
 
 from benchproof.grid.drawings.table import DRAWING, Drawings
 from benchproof.grid.judges.panel import FEWEST_PROMPTS
-from benchproof.stats.clustered import clustered_means, clustered_shares
+from benchproof.stats.grouped import differences_by, shares_by, with_rate
 from benchproof.stats.holm import holm
-from benchproof.stats.intervals import with_rate
 
 OPPOSITE = {"left": "right", "right": "left"}
 
@@ -17,21 +16,21 @@ def mirror_facing_table(drawings: Drawings, mirrored: pl.DataFrame) -> pl.DataFr
     after = mirrored.select(*DRAWING, after="facing").unique(DRAWING)
     sided = drawings.rows.filter(pl.col("facing").is_in(list(OPPOSITE)))
     pairs = sided.join(after, DRAWING, maintain_order="left").with_columns(check=pl.lit("mirror"))
-    shares = clustered_shares(pairs, ["check"], pl.col("after") == pl.col("facing").replace(OPPOSITE))
+    shares = shares_by(pairs, ["check"], pl.col("after") == pl.col("facing").replace(OPPOSITE))
     failures = pairs.group_by("check").agg(failed=pl.col("after").null_count())
     table = shares.join(failures, "check", how="right").with_columns(pl.col("n", "count").fill_null(0))
     return table.drop("check").rename({"n": "drawings", "count": "flipped"})
 
 
-def mirror_changes_table(drawings: Drawings, mirrored: pl.DataFrame) -> pl.DataFrame:
-    """Each judge's change of score. A taste for one side can cancel in the first contrast, not the second."""
+def mirror_changes_table(drawings: Drawings, mirrored: pl.DataFrame, span: float) -> pl.DataFrame:
+    """Each judge's change of score. A liking for one side cancels in the first contrast only."""
     after = mirrored.select(*DRAWING, "judge", after="score")
     pairs = drawings.verdicts.drop_nulls("score").join(after, [*DRAWING, "judge"], maintain_order="left")
     change = pl.col("after") - pl.col("score")
     turn = pl.col("facing").replace_strict({"left": 1, "right": -1}, default=None, return_dtype=pl.Int64)
     contrasts = {"mirrored - original": change, "facing right - facing left": change * turn}
     means = pl.concat(
-        clustered_means(pairs.with_columns(contrast=pl.lit(name)), ["judge", "contrast"], value)
+        differences_by(pairs.with_columns(contrast=pl.lit(name)), ["judge", "contrast"], value, span)
         for name, value in contrasts.items()
     )
     p = means.select(pl.when(pl.col("n") >= FEWEST_PROMPTS).then("p")).to_series()

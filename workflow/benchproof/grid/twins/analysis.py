@@ -10,8 +10,9 @@ from benchproof.checks.failures import withhold_clean
 from benchproof.core.answers import GAPS
 from benchproof.core.data import Data
 from benchproof.core.records import read_json
-from benchproof.core.results import Result, Tables, Verdict
+from benchproof.core.results import Result, Tables, Unchecked, Verdict
 from benchproof.core.wording import counted
+from benchproof.grid.ranking import add_ranking
 from benchproof.grid.twins.cases import cases_of
 from benchproof.grid.twins.compare import Comparison, compare
 from benchproof.grid.twins.criteria import Criteria
@@ -19,7 +20,7 @@ from benchproof.grid.twins.families import families_of
 from benchproof.grid.twins.findings import UNEVEN, describe
 from benchproof.grid.twins.next_steps import ADD_TWINS, Samples
 from benchproof.grid.twins.tables import UNREAD, tables_of, unread_table
-from benchproof.grid.twins.verdicts import ALL_MODELS, QUESTION, Judgement, unscored
+from benchproof.grid.twins.verdicts import ALL_MODELS, QUESTION, SCORED_TWIN, Judgement
 from benchproof.grid.twins.view import twin_scores
 
 TITLE = "Famous items and their twins"
@@ -38,15 +39,11 @@ def analyse(tables: Tables, settings: Criteria) -> Result:
     if waiting := everything["status"].is_in(GAPS).sum():
         result.gaps.append(f"{counted(int(waiting), 'answer')} to famous items and twins still to come.")
     if not scores["famous"].any():
-        sentence = (
-            "No item is marked as a famous one with a twin, so these scores cannot show whether any model "
-            "is tuned to them."
-        )
-        result.verdicts = [Verdict(ALL_MODELS, QUESTION, "open", sentence, ADD_TWINS)]
+        result.add(Unchecked(ALL_MODELS, QUESTION, ADD_TWINS))
     elif not comparison:
-        result.verdicts = [unscored(model) for model in models]
+        result.add(*(Unchecked(model, QUESTION, SCORED_TWIN) for model in models))
     else:
-        result.verdicts = Judgement(comparison, settings, _samples(scores)).verdicts(models)
+        result.add(*Judgement(comparison, settings, _samples(scores)).verdicts(models))
         if uneven := found["unread"].filter(UNEVEN)["model"].to_list():
             result.verdicts = _whatever_was_unread(result.verdicts, scores, models, uneven, settings)
         result.cases = cases_of(scores, found["twin_families"], settings)
@@ -58,6 +55,7 @@ def analyse(tables: Tables, settings: Criteria) -> Result:
 class Settings(Criteria):
     notes: Sequence[str] = ()  # on the table of items
     source: str | None = None  # of imported scores
+    ranks: bool = False  # The scores audit ranks the models of a log.
 
 
 DEFAULTS = Settings()
@@ -67,6 +65,8 @@ def analyse_study(data: Data, settings: Settings = DEFAULTS, unused: Sequence[Pa
     """With what there is to say of the user's own files."""
     result = analyse(twin_scores(data), settings)
     withhold_clean(result, data)
+    if settings.ranks:
+        add_ranking(result, data, "items")
     result.notes += [*settings.notes, *(note for file in unused for note in read_json(file))]
     if settings.source:
         result.methods.append(f"The scores were taken from {settings.source}.")
@@ -91,7 +91,7 @@ def _whatever_was_unread(
     """Where more is unread on one side, a verdict must also hold with those answers left out."""
     comparison = _compare(scores.filter(~UNREAD), models, criteria)
     others = Judgement(comparison, criteria, _samples(scores)).verdicts(models) if comparison else []
-    outcomes = {other.subject: other.outcome for other in others}
+    outcomes = {other.subject: other.outcome for other in others if isinstance(other, Verdict)}
     unread = dict(scores.filter(UNREAD)["model"].value_counts().rows())
     return [
         replace(

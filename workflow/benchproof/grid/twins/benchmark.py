@@ -31,7 +31,7 @@ class Sides(NamedTuple):
             np.add.reduceat(each, first, 1) for each in (np.nan_to_num(share), 1.0 * (share >= 0))
         )
         twins = total / np.where((known > 0) & (famous >= 0), known, np.nan)
-        samples = np.hstack([family.worth for family in families])[:, first].mean()
+        samples = np.hstack([family.size for family in families])[:, first].mean()
         return cls(np.where(twins >= 0, famous, np.nan), twins, max(samples, 1))
 
     def pooled(self, models: Flags) -> "Sides":

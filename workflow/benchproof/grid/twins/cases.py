@@ -51,17 +51,20 @@ def _beside_twins(family: Mapping[str, Any], answers: pl.DataFrame, criteria: Cr
     if len(twins) > 2:
         shown["Middling twin"] = [twins[len(twins) // 2]]
     title = (
-        f"{family['model']} on {family['family']}: {criteria.score(family['famous_score'])} on the famous "
-        f"prompt, {criteria.score(family['twin_score'])} on {counted(family['twins'], 'twin')}"
+        f"{family['model']} on {family['family']}: {criteria.units.score(family['famous_score'], 0)} "
+        "on the famous "
+        f"prompt, {criteria.units.score(family['twin_score'], 0)} on {counted(family['twins'], 'twin')}"
     )
     case = Case(title, {}, subject=family["model"])
     for heading, rows in shown.items():
         for row in rows:
-            mark = {0: "wrong", 1: "right"}.get(row["score"]) if criteria.in_shares else None
+            mark = {0: "wrong", 1: "right"}.get(row["score"]) if criteria.units.in_shares else None
             about = [mark or f"scored {row['score']:.3g}"]
             about += [f"expected {row['target'][:60]}"] if row["target"] else []
             about += (
-                [f"{criteria.score(row['mean'])} over {row['answers']} answers"] if row["answers"] > 1 else []
+                [f"{criteria.units.score(row['mean'], 0)} over {row['answers']} answers"]
+                if row["answers"] > 1
+                else []
             )
             _show(case, heading, f"{heading}: answer ({'; '.join(about)})", row)
     prompts = [heading for heading in shown if heading in case.texts]

@@ -6,7 +6,7 @@ from typing import Self
 import polars as pl
 
 from benchproof.core.results import Estimate
-from benchproof.core.wording import NO_NUMBER, decimal, percent
+from benchproof.core.scale import Scale
 from benchproof.grid.twins.families import Effect
 
 
@@ -27,39 +27,19 @@ class Criteria:
         return replace(self, scale=(low, high), rule_out_boost=self.margin * (high - low))
 
     @property
-    def span(self) -> float:
-        return self.scale[1] - self.scale[0]
+    def units(self) -> Scale:
+        return Scale(*self.scale)
 
     @property
     def margin(self) -> float:
         """As a share of the scale, which is how the statistics hold every score."""
-        return self.rule_out_boost / self.span
-
-    @property
-    def in_shares(self) -> bool:
-        return tuple(self.scale) == (0, 1)
-
-    @property
-    def unit(self) -> str:
-        return (
-            "percentage points" if self.in_shares else "points on a scale of {:g} to {:g}".format(*self.scale)
-        )
-
-    def score(self, value: float | None) -> str:
-        return percent(value) if self.in_shares else decimal(value)
-
-    def change(self, value: float | None, signed: bool = True) -> str:
-        if value is None:
-            return NO_NUMBER
-        return decimal(100 * value, 1, signed) if self.in_shares else decimal(value, 2, signed)
+        return self.rule_out_boost / self.units.span
 
     def points(self, share: float) -> str:
-        return f"{self.change(share * self.span, signed=False)} points"
+        return f"{self.units.change(share * self.units.span, signed=False)} points"
 
     def estimate(self, name: str, effect: Effect, index: int) -> Estimate:
-        value, low, high = (float(side[index] * self.span) for side in effect)
-        known = low <= high
-        scale = "points" if self.in_shares else self.unit
-        return Estimate(
-            name, value, low if known else None, high if known else None, self.rule_out_boost, scale
-        )
+        value, low, high = (float(side[index]) for side in effect)
+        low, high = (low, high) if low <= high else (-1, 1)
+        span = self.units.span
+        return self.units.estimate(name, span * value, span * low, span * high, self.rule_out_boost)

@@ -14,13 +14,13 @@ class Family(NamedTuple):
 
     name: str
     share: Floats  # the mean score, from 0 to 1; NaN where there is none
-    worth: Floats  # how many right-or-wrong answers it is worth
+    size: Floats  # effective, in right-or-wrong answers
     control_for: str | None = None
 
     @property
     def paired(self) -> Flags:
         """The models with a score on both sides."""
-        return np.asarray((self.worth[:, 0] > 0) & self.worth[:, 1:].any(1))
+        return np.asarray((self.size[:, 0] > 0) & self.size[:, 1:].any(1))
 
     @property
     def famous(self) -> Floats:
@@ -32,8 +32,8 @@ class Family(NamedTuple):
 
     def pooled(self, models: Flags) -> Self:
         """These models as one."""
-        share, count = self.share[models & self.paired], self.worth[models & self.paired]
-        return self._replace(share=mean_of_known(share, 0)[None], worth=worth_of_mean(count, 0)[None])
+        share, count = self.share[models & self.paired], self.size[models & self.paired]
+        return self._replace(share=mean_of_known(share, 0)[None], size=size_of_mean(count, 0)[None])
 
 
 class Effect(NamedTuple):
@@ -58,8 +58,8 @@ def mean_of_known(values: Floats, axis: int) -> Floats:
     return np.where(known > 0, np.nansum(values, axis) / np.maximum(known, 1), np.nan)
 
 
-def worth_of_mean(count: Floats, axis: int) -> Floats:
-    """How many answers a plain mean of shares is worth, when they rest on unequal numbers."""
+def size_of_mean(count: Floats, axis: int) -> Floats:
+    """The effective sample size of a plain mean of shares, when they rest on unequal numbers."""
     noise = np.divide(1, count, out=np.zeros_like(count), where=count > 0).sum(axis)
     return np.asarray((count > 0).sum(axis) ** 2 / np.maximum(noise, 1e-12))
 
@@ -90,7 +90,7 @@ def families_of(scores: pl.DataFrame, models: Sequence[str], scale: tuple[float,
         place = part["row"].to_numpy(), part["column"].to_numpy()
         shape = len(models), place[1].max() + 1
         family = Family(name, np.full(shape, np.nan), np.zeros(shape), part["control_for"][0])
-        family.share[place], family.worth[place] = part["share"], part["count"]
+        family.share[place], family.size[place] = part["share"], part["count"]
         if family.paired.any():
             families.append(family)
     return families

@@ -3,14 +3,14 @@
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from benchproof.core.data import Data
 from benchproof.core.results import Tables
 from benchproof.grid.twins.criteria import Criteria
 from benchproof.grid.twins.view import twin_scores
-from benchproof.report.dot_plot import clipped, dot_plot, name_rows, text_lines
-from benchproof.report.figures import BLUE, GREY, VERMILION, Figures
+from benchproof.report.dot_plot import DotPlot, name_rows
+from benchproof.report.figures import BLUE, GREY, VERMILION, Figures, depth
 
 MOST_MODELS = 40
 MOST_PROMPTS = 4
@@ -35,30 +35,34 @@ def draw_figures(figures: Figures, tables: Tables, data: Data, settings: Criteri
 
 
 def _gaps(figures: Figures, table: pl.DataFrame, criteria: Criteria) -> None:
-    caption = (
-        "Each model's gap (its famous score less the twins') and excess (the part that the twins' "
-        "difficulty does "
-        f"not explain), in {criteria.unit}, with 95% intervals. The dashed line is the size that would "
-        "matter."
+    parts = [
+        table.select(
+            "model",
+            "found",
+            measure=pl.lit(name.capitalize()),
+            estimate=name,
+            ci_low=f"{name}_low",
+            ci_high=f"{name}_high",
+        )
+        for name in ("gap", "excess")
+        if table[name].count()
+    ]
+    DotPlot(
+        ["model"],
+        "estimate",
+        criteria.units.unit.capitalize(),
+        marked="found",
+        panel="measure",
+        guides={"The size that would matter": criteria.rule_out_boost},
+        from_zero=True,
+        form=criteria.units.tick,
+    ).draw(
+        figures,
+        "twin_gaps",
+        "Each model's gap (its famous score less the twins') and excess (the part that the twins' difficulty "
+        "does not explain), with 95% intervals. A diamond marks an excess beyond luck.",
+        pl.concat(parts),
     )
-    if table["found"].any():
-        caption += " A diamond marks an excess beyond luck."
-    if len(table) > MOST_MODELS:
-        caption += f" These are the highest {MOST_MODELS} of {len(table)} models."
-    table = table.head(MOST_MODELS)
-    names = ["gap", "excess"] if table["excess"].count() else ["gap"]
-    labels = [clipped(figures.label(model)) for model in table["model"]]
-    with figures.draw("twin_gaps", caption, table, figures.lines(text_lines(labels) * 1.2 + 5)) as figure:
-        panels = figure.subplots(1, len(names), sharex=True, sharey=True, squeeze=False)[0]
-        for axes, name in zip(panels, names, strict=True):
-            bounds = table.with_columns(ci_low=f"{name}_low", ci_high=f"{name}_high")
-            dot_plot(axes, bounds, name, labels, table["found"])
-            axes.axvline(0, color="black", linewidth=0.6)
-            axes.set_title(name.capitalize())
-            if criteria.in_shares:
-                axes.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:zg}"))
-        panels[-1].axvline(criteria.rule_out_boost, color=GREY, linestyle="--", linewidth=0.8)
-        figure.supxlabel(criteria.unit.capitalize(), size="medium")
 
 
 def _among_twins(
@@ -72,9 +76,15 @@ def _among_twins(
         .agg(pl.col("score").mean())
         .sort("family", "model", "famous", "item")
     )
-    labels = [clipped(figures.label(model)) for model in models]
+    labels = [figures.clipped(model) for model in models]
     caption = "Each model's mean score on the famous prompt (a diamond) and on each of its twins (dots)."
-    with figures.draw("twin_scores", caption, items, figures.lines(text_lines(labels) * 1.6 + 7)) as figure:
+    with figures.draw(
+        "twin_scores",
+        caption,
+        items,
+        figures.lines(len(labels) * depth(labels) * 1.6 + 5),
+        ["Twin", "Famous prompt"],
+    ) as figure:
         panels = figure.subplots(1, len(names), sharey=True, squeeze=False)[0]
         for axes, name in zip(panels, names, strict=True):
             own = items.filter(family=name).with_columns(
@@ -85,10 +95,9 @@ def _among_twins(
             axes.plot(twins["score"], rows, "o", color=BLUE, alpha=0.45, markeredgewidth=0, label="Twin")
             axes.plot(famous["score"], famous["row"], "D", color="black", markersize=5, label="Famous prompt")
             name_rows(axes, labels)
-            axes.set_title(clipped(figures.label(name, 0.7 / len(names)), 2))
+            axes.set_title(figures.clipped(name, 0.7 / len(names), 2))
             _score_axis(axes, criteria)
             axes.set_xticks(np.linspace(*criteria.scale, 5 if len(names) < 3 else 3))
-        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
 
 
 def _against_twins(figures: Figures, table: pl.DataFrame, criteria: Criteria) -> None:
@@ -113,7 +122,7 @@ def _against_twins(figures: Figures, table: pl.DataFrame, criteria: Criteria) ->
             axes.plot(*data.filter(found=found).select("twin_score", "famous_score"), marker, color=colour)
         for model, twins, famous, *_ in data.filter("found").head(5).rows():
             axes.annotate(
-                clipped(figures.label(model)),
+                figures.clipped(model),
                 (twins, famous),
                 (0, 5),
                 textcoords="offset points",
@@ -122,9 +131,9 @@ def _against_twins(figures: Figures, table: pl.DataFrame, criteria: Criteria) ->
             )
         _score_axis(axes, criteria)
         axes.set(xlabel="Score on the twins", ylabel="Score on the famous items", ylim=axes.get_xlim())
-        axes.yaxis.set_major_formatter(PercentFormatter(1) if criteria.in_shares else "{x:g}")
+        axes.yaxis.set_major_formatter(PercentFormatter(1) if criteria.units.in_shares else "{x:g}")
 
 
 def _score_axis(axes: Axes, criteria: Criteria) -> None:
-    axes.set_xlim(criteria.scale[0] - criteria.span / 25, criteria.scale[1] + criteria.span / 25)
-    axes.xaxis.set_major_formatter(PercentFormatter(1) if criteria.in_shares else "{x:g}")
+    axes.set_xlim(criteria.scale[0] - criteria.units.span / 25, criteria.scale[1] + criteria.units.span / 25)
+    axes.xaxis.set_major_formatter(PercentFormatter(1) if criteria.units.in_shares else "{x:g}")

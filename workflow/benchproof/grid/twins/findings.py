@@ -46,7 +46,8 @@ def describe(result: Result, scores: pl.DataFrame, comparison: Comparison, crite
         )
     result.notes.append(
         "The gap is the famous score less the twins'. The excess is the part of the gap that the twins' "
-        f"difficulty does not explain. Both are in {criteria.unit}, and a model is cleared when an excess of "
+        f"difficulty does not explain. Both are in {criteria.units.unit}, "
+        "and a model is cleared when an excess of "
         f"{criteria.points(criteria.margin)} is ruled out."
     )
     result.limits.append(
@@ -76,18 +77,18 @@ def describe(result: Result, scores: pl.DataFrame, comparison: Comparison, crite
     result.numbers |= {"twin families": f"{len(sizes):,}", "twin items": f"{sum(sizes):,}"}
     for row in twins.iter_rows(named=True):
         result.numbers |= {
-            f"twin {name} {row['model']}": criteria.change(row[name]) for name in ("gap", "excess")
+            f"twin {name} {row['model']}": criteria.units.change(row[name]) for name in ("gap", "excess")
         }
 
 
 def _add_exhibits(result: Result, comparison: Comparison, criteria: Criteria) -> None:
     scores: Columns = {
-        "Famous": lambda row: criteria.score(row["famous_score"]),
-        "Twins": lambda row: criteria.score(row["twin_score"]),
+        "Famous": lambda row: criteria.units.score(row["famous_score"], 0),
+        "Twins": lambda row: criteria.units.score(row["twin_score"], 0),
     }
-    gap: Columns = {"Gap": lambda row: with_interval(row, "gap", criteria.change, "gap")}
-    excess: Columns = {"Excess": lambda row: with_interval(row, "excess", criteria.change, "excess")}
-    unit, tables = f"in {criteria.unit} with 95% intervals", result.tables
+    gap: Columns = {"Gap": lambda row: with_interval(row, "gap", criteria.units.change, "gap")}
+    excess: Columns = {"Excess": lambda row: with_interval(row, "excess", criteria.units.change, "excess")}
+    unit, tables = f"in {criteria.units.unit} with 95% intervals", result.tables
     add_table(
         result,
         "twins",
@@ -150,7 +151,7 @@ def _add_unread(result: Result) -> None:
             "Model": "model",
             "Famous": lambda row: f"{row['famous_unread']:,} of {row['famous_answers']:,}",
             "Twins": lambda row: f"{row['twin_unread']:,} of {row['twin_answers']:,}",
-            "Difference": lambda row: with_interval(row, "difference", Criteria().change),
+            "Difference": lambda row: with_interval(row, "difference", Criteria().units.change),
         },
     )
 

@@ -3,8 +3,8 @@
 from math import ceil, sqrt
 
 import numpy as np
-from scipy import special
 
+from benchproof.checks import decide
 from benchproof.core.wording import counted
 from benchproof.grid.twins.compare import FEWEST_MODELS, Comparison, Gaps
 from benchproof.grid.twins.criteria import Criteria
@@ -12,9 +12,8 @@ from benchproof.grid.twins.places import ALL_FAMILIES
 
 USEFUL_SAMPLES = 10
 ADD_TWINS = (
-    "Write a twin for each item, which needs the same skill in other words or numbers, and give both the "
-    "same "
-    "`family`, with `famous` true for the original. Some 300 pairs on 6 models show an excess of 20 points."
+    "a twin for each item, which needs the same skill in other words, with the same `family` and with "
+    "`famous` true for the original. Some 300 pairs on 6 models show an excess of 20 points"
 )
 
 # How many answers a model usually gave to a famous item, and to a twin.
@@ -26,48 +25,47 @@ def fewest_ranked(criteria: Criteria) -> int:
     return ceil(round(1 / criteria.alpha, 9)) - 1
 
 
-def add_yardstick(comparison: Comparison, criteria: Criteria) -> str:
-    models = int(np.isfinite(comparison.models.gap.value).sum())
-    if comparison.shared:
-        return f"Add {_controls(comparison, criteria)}."
-    if models >= FEWEST_MODELS:
-        return (
-            f"Have {FEWEST_MODELS} models or more answer the same families, or add "
-            f"{_controls(comparison, criteria)}."
-        )
-    return (
-        f"Add at least {counted(FEWEST_MODELS - models, 'more model')}, or {_controls(comparison, criteria)}."
+def yardstick(comparison: Comparison, criteria: Criteria) -> str:
+    """What would say how hard the twins are."""
+    lacking = FEWEST_MODELS - int(np.isfinite(comparison.models.gap.value).sum())
+    models = (
+        f"at least {counted(lacking, 'more model')}"
+        if lacking > 0
+        else "models that answer the same families"
     )
+    controls = _controls(comparison, criteria)
+    return controls if comparison.shared else f"{models}, or {controls}"
 
 
 def settle(comparison: Comparison, gaps: Gaps, index: int, samples: Samples, criteria: Criteria) -> str:
     """Sized to clear a model that has no excess, with the power that was asked for."""
     value, low, high = (float(side[index]) for side in gaps.excess.effect)
-    reach = special.ndtri(0.975)
-    allowed = (criteria.margin / (reach + special.ndtri(criteria.power))) ** 2
-    growth = (max(high - value, value - low) / reach) ** 2 / allowed
+    growth = decide.growth(max(high - value, value - low), criteria.margin, criteria.power)
     reducible = float(gaps.excess.reducible[index])
     fixed = growth * (1 - reducible)
     factor = max(growth * reducible / max(1 - fixed, 0.5), 2)
     if comparison.is_benchmark:
         if fixed >= 1:
             return (
-                f"The models differ among themselves by about {criteria.points(sqrt(fixed * allowed))}, "
+                "The models differ among themselves by about "
+                f"{criteria.points(max(high - value, value - low) * sqrt(1 - reducible) / decide.Z)}, "
                 "which more "
                 f"items cannot cure. Quote the score on the twins, or add {len(gaps.found)} models of like "
                 "skill."
             )
         kind = "famous families" + (", and as many control families" if gaps.yardstick == "controls" else "")
-        return f"Use about {_rounded(len(comparison.families) * factor):,} {kind}."
+        return f"Use about {decide.rounded_up(len(comparison.families) * factor):,} {kind}."
 
     famous, each = samples
     if low > 0:
         return _tell_luck(comparison, gaps, each, criteria)
-    step = f"Set `famous_samples` to about {_rounded(famous * factor):,}"
+    step = f"Set `famous_samples` to about {decide.rounded_up(famous * factor):,}"
     if fixed > 0.5:
-        step += f" and `samples` to about {_rounded(each * fixed * 2):,}"
+        step += f" and `samples` to about {decide.rounded_up(each * fixed * 2):,}"
         if gaps.yardstick == "controls":
-            step += f", with {_rounded(len(comparison.controls) * fixed * 2):,} control families in all"
+            step += (
+                f", with {decide.rounded_up(len(comparison.controls) * fixed * 2):,} control families in all"
+            )
     return f"{step}."
 
 
@@ -93,16 +91,11 @@ def _tell_luck(comparison: Comparison, gaps: Gaps, samples: float, criteria: Cri
 def _controls(comparison: Comparison, criteria: Criteria) -> str:
     if comparison.is_benchmark:
         return (
-            f"{_rounded(len(comparison.families)):,} control families: unpublished items of the same kind, "
+            f"{decide.rounded_up(len(comparison.families)):,} control families: "
+            "unpublished items of the same kind, "
             "with twins"
         )
     return (
         f"{fewest_ranked(criteria)} control families for each famous prompt: prompts like it but not "
         "famous, with twins"
     )
-
-
-def _rounded(size: float) -> int:
-    """Up, to two figures."""
-    step = 10 ** max(len(str(ceil(size))) - 2, 0)
-    return int(ceil(size / step) * step)

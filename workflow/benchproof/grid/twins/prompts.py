@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from benchproof.grid.twins.families import Effect, Excess, Family, mean_of_known, worth_of_mean
+from benchproof.grid.twins.families import Effect, Excess, Family, mean_of_known, size_of_mean
 from benchproof.grid.twins.places import ALL_FAMILIES
 from benchproof.stats.cells import Flags, Floats
 from benchproof.stats.surprise import rank_p, rasch, surprise
@@ -67,17 +67,17 @@ def _drawn(share: Floats, count: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _twins_drawn(family: Family, rng: np.random.Generator) -> Floats:
-    return _drawn(family.twins, worth_of_mean(family.worth[:, 1:], 1), rng)
+    return _drawn(family.twins, size_of_mean(family.size[:, 1:], 1), rng)
 
 
 def _gap(family: Family, rng: np.random.Generator) -> Drawn:
-    draws = _drawn(family.famous, family.worth[:, 0], rng) - _twins_drawn(family, rng)
+    draws = _drawn(family.famous, family.size[:, 0], rng) - _twins_drawn(family, rng)
     return family.famous - family.twins, draws
 
 
 def _beyond_models(family: Family, honest: Flags, rng: np.random.Generator) -> tuple[Drawn, Floats]:
     """The famous score less what the model's twins and the others' famous scores predict."""
-    count = family.worth[:, 1:]
+    count = family.size[:, 1:]
     skill, ease = rasch(family.share[:, 1:], count)
     chance = special.expit(skill[:, None] + ease)
     doubt = 1 / ((count * chance * (1 - chance)).sum(1) + 1)
@@ -90,23 +90,23 @@ def _beyond_models(family: Family, honest: Flags, rng: np.random.Generator) -> t
             continue
         others = peers & honest if (peers & honest).any() else peers
         share, curve = family.famous[others].mean(keepdims=True), curves[others].mean(0)
-        drawn = _drawn(share, worth_of_mean(family.worth[others, :1], 0), rng)[:, 0]
+        drawn = _drawn(share, size_of_mean(family.size[others, :1], 0), rng)[:, 0]
         skills = rng.normal(skill[model], np.sqrt(doubt[model] + doubt[others].mean() / others.sum()), DRAWS)
         famous_ease = np.interp(share[0], curve, EASES)
         expected[model] = special.expit(skill[model] + famous_ease)
         draws[:, model] = special.expit(skills + np.interp(drawn, curve, EASES))
         fixed[:, model] = special.expit(skills + famous_ease)
-    return (family.famous - expected, _drawn(family.famous, family.worth[:, 0], rng) - draws), fixed
+    return (family.famous - expected, _drawn(family.famous, family.size[:, 0], rng) - draws), fixed
 
 
 def _for_ranking(family: Family) -> Family:
     """Twins that most models answered, and the famous item as if it had no more samples than they have."""
-    count = family.worth * family.paired[:, None]
+    count = family.size * family.paired[:, None]
     kept = (count > 0).sum(0) > family.paired.sum() / 2
     count = count[:, kept]
     if count[:, 1:].any():
         count[:, 0] = np.minimum(count[:, 0], np.median(count[:, 1:][count[:, 1:] > 0]))
-    return family._replace(share=family.share[:, kept], worth=count)
+    return family._replace(share=family.share[:, kept], size=count)
 
 
 def _stands_out(families: Sequence[Family]) -> Floats:
@@ -115,7 +115,7 @@ def _stands_out(families: Sequence[Family]) -> Floats:
     tested = [each for each in families if each.share.shape[1] > 2 and each.paired.sum() > FEWEST_OTHERS]
     if not tested:
         return np.ones(models)
-    surprises = [surprise(family.share, family.worth) for family in tested]
+    surprises = [surprise(family.share, family.size) for family in tested]
     z = np.array([-special.ndtri(special.stdtr(each.shape[1] - 2, -each[:, 0])) for each in surprises])
     in_one, in_all = special.ndtr(-z.max(0)) * len(z), special.ndtr(-z.sum(0) / np.sqrt(len(z)))
     return np.asarray(np.clip(np.minimum(in_one, in_all) * models, rank_p(surprises), 1))

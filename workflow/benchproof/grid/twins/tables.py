@@ -90,7 +90,7 @@ def _by_family(comparison: Comparison, models: Sequence[str], criteria: Criteria
         .with_columns(
             famous_score=_score(sides.famous.ravel(), criteria),
             twin_score=_score(sides.twins.ravel(), criteria),
-            gap=(sides.famous - sides.twins).ravel() * criteria.span,
+            gap=(sides.famous - sides.twins).ravel() * criteria.units.span,
             **_columns("excess", Effect(*(side.T.ravel() for side in excess)), criteria),
         )
         .filter(pl.col("gap").is_not_nan())
@@ -102,8 +102,11 @@ def _effects(gaps: Gaps, criteria: Criteria) -> dict[str, Floats]:
 
 
 def _columns(name: str, effect: Effect, criteria: Criteria) -> dict[str, Floats]:
-    return {name + end: side * criteria.span for end, side in zip(["", "_low", "_high"], effect, strict=True)}
+    return {
+        name + end: side * criteria.units.span
+        for end, side in zip(["", "_low", "_high"], effect, strict=True)
+    }
 
 
 def _score(share: Floats, criteria: Criteria) -> Floats:
-    return criteria.scale[0] + share * criteria.span
+    return criteria.scale[0] + share * criteria.units.span

@@ -7,14 +7,20 @@ from benchproof.core.results import Tables
 from benchproof.files.tables import table_of
 from benchproof.sources.own import data_of
 
-TASK = "twins"
+TASK = "the famous items and their twins"
+# With fewer, the study is of these very prompts, and says nothing of other families.
+MANY_FAMILIES = 20
 
 
 def import_twins(tables: Tables, scale: tuple[float, float]) -> Data:
     """An item's name need be unique only within its family."""
     mark = pl.when("famous").then(pl.lit(" (famous)")).otherwise(pl.lit(""))
     item = pl.format("{}/{}{}", "family", "item", mark)
-    rows = tables["scores"].with_columns(task=pl.lit(TASK), cluster="family", item=item)
+    rows = tables["scores"].with_columns(
+        task=pl.lit(TASK),
+        cluster=pl.when(pl.col("family").n_unique() >= MANY_FAMILIES).then("family"),
+        item=item,
+    )
     return data_of(rows, scale)
 
 

@@ -36,9 +36,9 @@ def paint(model_id: str, prompt: str, seed: int) -> str:
     return f"{opening}\n\n```svg\n{svg}\n```\n\nSave it to a file and open it in a browser."
 
 
-def _trait(spread: float, *names: str) -> float:
-    """A number within ±spread that is the same for these names on every call."""
-    return Random("/".join(names)).uniform(-spread, spread)
+def _trait(deviation: float, *names: str) -> float:
+    """A number within ±deviation that is the same for these names on every call."""
+    return Random("/".join(names)).uniform(-deviation, deviation)
 
 
 def _defects_worth(loss: float, animal: str, vehicle: str, random: Random) -> list[Defect]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from benchproof.core.records import digest
+from benchproof.paths import published
 
 SUFFIXES = {".csv", ".tex", ".pdf", ".png", ".svg"}
 
@@ -25,7 +26,7 @@ def made_for(target: Any, rules: Iterable[Any]) -> list[str]:
 
 
 def checksums(folder: Path, outputs: Sequence[Path]) -> dict[str, str]:
-    files = [file for path in outputs for file in (path.rglob("*") if path.is_dir() else [path])]
+    files = [file for path in outputs for file in (path.rglob("*") if path.is_dir() else [published(path)])]
     return {
         file.relative_to(folder).as_posix(): digest(file.read_bytes())
         for file in sorted(files)

@@ -1,32 +1,31 @@
-"""From battles and labels to verdicts, tables and words."""
+"""From battles and labels to claims, verdicts, tables and words."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from benchproof.core.data import Data
 from benchproof.core.errors import StudyError
-from benchproof.core.results import Result
+from benchproof.core.families import Entries
+from benchproof.core.results import Result, Row, Unchecked
 from benchproof.core.wording import counted, some
 from benchproof.files.tables import table_of
-from benchproof.swap.battles import exhibits, standings
-from benchproof.swap.battles.accuracy import accuracy, unlabelled
-from benchproof.swap.battles.answer import Answer, Row
-from benchproof.swap.battles.bouts import Bouts, split
+from benchproof.swap.battles import accuracy, exhibits, standings
 from benchproof.swap.battles.cases import Material, cases, only_the_name
+from benchproof.swap.battles.judged import Judged, panels, split
 from benchproof.swap.battles.labels import matched, unlike_the_rest
-from benchproof.swap.battles.leaderboard import leaderboard, table
+from benchproof.swap.battles.leaderboard import Leaderboard, leaderboard, table
 from benchproof.swap.battles.lengths import by_gap
-from benchproof.swap.battles.position import position, survival
-from benchproof.swap.battles.tastes import tastes
+from benchproof.swap.battles.position import AVERAGED, flips_of, is_averaged, position, survival
+from benchproof.swap.battles.preferences import preferences
+from benchproof.swap.battles.questions import LABELS, Finding
 
 TITLE = "Swap: can the judge be trusted?"
 MARGIN = 0.05
-MOST_HEADLINES = 3
-EVEN_BASELINE = ("AlpacaEval", "Arena-Hard")
 # Of each kind, shared among the judges. Without their text, a few are enough.
 MOST_CASES, MOST_BARE_CASES = 250, 30
+BALANCED = "The order varied, so it moves no lead here by enough to matter."
 
 
 def analyse_logs(data: Data, margin: float = MARGIN) -> Result:
@@ -43,56 +42,34 @@ def analyse_battles(
     battles: pl.DataFrame,
     labels: pl.DataFrame,
     margin: float = MARGIN,
-    families: Mapping[str, str] | None = None,
+    families: Entries | None = None,
     material: Material | None = None,
 ) -> Result:
-    """The frames are those of `Data`. `families` gives those of judges and models, where known."""
-    result = Result("swap", TITLE, cases_title="Pairs that flipped, or went against the labels")
+    """The frames are as in `Data`. A study of the judge itself has `material`, and no harmless flaw."""
+    audit = _Audit(margin, families or {}, material, battles["judge"].n_unique())
+    result = audit.result
     votes, result.limits = matched(labels, battles)
-    rows = defaultdict[str, list[Row]](list)
-    limits = defaultdict[str, list[str]](list)
-    boards = [table_of("swap/leaderboard")]
-    most_cases = max((MOST_CASES if material else MOST_BARE_CASES) // max(battles["judge"].n_unique(), 1), 1)
-    even = set(battles.filter(pl.col("tool").is_in(EVEN_BASELINE))["judge"].unique())
+    for name, judges in panels(battles).items():
+        agreed = {}
+        for judged in split(battles, votes, {judge: [judge] for judge in judges} | {name: judges}):
+            board = (
+                audit.of_judge(judged)
+                if judged.judge in judges
+                else leaderboard(judged, judged.pairs["ordered"].any())
+            )
+            if board:
+                audit.rank(board, judged, judges if judged.judge == name else [])
+            if judges[1:] and judged.judge in judges and judged.labelled:
+                agreed[judged.judge] = accuracy.credits(judged)
+        result.answers += filter(None, [accuracy.best_judge(agreed)] if agreed else [])
 
-    def record(name: str, answer: Answer | None) -> None:
-        if answer:
-            result.verdicts.append(answer.verdict)
-            rows[name].append(answer.row)
-
-    for bouts in split(battles, votes):
-        flips = survival(bouts, margin)
-        record(
-            "biases",
-            order := position(bouts, margin, robust=bool(flips and flips.verdict.outcome == "clean")),
-        )
-        record("flips", flips)
-        for taste in tastes(bouts, families or {}, margin):
-            record("biases", taste)
-        if bouts.votes.is_empty():
-            result.verdicts.append(unlabelled(bouts, len(labels)))
-        else:
-            record("accuracy", accuracy(bouts, margin))
-        unlike = unlike_the_rest(bouts)
-        if board := leaderboard(bouts, order.verdict.estimate is not None, bouts.judge in even):
-            boards.append(table(board, bool(unlike)))
-            told = result.headlines if len(result.headlines) < MOST_HEADLINES else result.notes
-            told.append(standings.headline(board))
-            result.limits += standings.caveats(board)
-            if board.miss:
-                result.verdicts.append(standings.against_labels(board, board.miss, bouts, unlike, margin))
-            elif verdict := standings.under_control(board, bouts, margin):
-                result.verdicts.append(verdict)
-        rows["lengths"] += by_gap(bouts)
-        for limit in _limits(bouts, unlike):
-            limits[limit].append(bouts.judge)
-        result.cases += cases(bouts, material or only_the_name, most_cases)
-
-    result.limits += [f"For {some(judges)}, {limit}." for limit, judges in limits.items()]
-    result.tables = {"battles": battles, "leaderboard": pl.concat(boards, how="vertical_relaxed")}
-    for name in ("biases", "flips", "accuracy", "lengths"):
-        result.tables[name] = table_of(f"swap/{name}", rows[name]).fill_nan(None)
-    if rows["accuracy"]:
+    result.limits += [f"For {some(judges)}, {limit}." for limit, judges in audit.limits.items()]
+    result.tables = {name: pl.concat(parts, how="vertical_relaxed") for name, parts in audit.tables.items()}
+    result.tables |= {
+        name: table_of(f"swap/{name}", rows).fill_nan(None) for name, rows in audit.rows.items()
+    }
+    result.tables["battles"] = battles
+    if votes.height:
         result.notes.append(
             f"{len(votes):,} of {counted(len(labels), 'label')} were matched to a judged pair."
         )
@@ -105,16 +82,66 @@ def analyse_battles(
     return result
 
 
-def _limits(bouts: Bouts, unlike: str) -> Iterator[str]:
-    if unlike:
-        yield f"the labelled pairs are no random sample: they differ from the others in {unlike}"
+class _Audit:
+    def __init__(self, margin: float, families: Entries, material: Material | None, judges: int) -> None:
+        self.margin, self.families, self.material = margin, families, material
+        self.most_cases = max((MOST_CASES if material else MOST_BARE_CASES) // max(judges, 1), 1)
+        self.result = Result("swap", TITLE, cases_title="Pairs that flipped, or went against the labels")
+        self.rows = {name: list[Row]() for name in ("biases", "flips", "accuracy", "lengths")}
+        self.tables = {"leaderboard": [table_of("swap/leaderboard")], "claims": [table_of("claims")]}
+        self.limits = defaultdict[str, list[str]](list)
+
+    def of_judge(self, judged: Judged) -> Leaderboard | None:
+        flips = flips_of(judged, self.margin)
+        harmless = AVERAGED if is_averaged(judged, flips) and not self.material else ""
+        order = position(judged, self.margin, flips, harmless)
+        board = leaderboard(judged, "estimate" in order.row)
+        in_one_order = order.row.get("basis") == "one order" and not self.material
+        if board and in_one_order and not standings.position_matters(board, self.margin):
+            order = position(judged, self.margin, flips, BALANCED)
+        self._record("biases", order, *preferences(judged, self.families, self.margin))
+        if flips:
+            self._record("flips", survival(judged, flips, harmless))
+        if judged.votes.is_empty():
+            self.result.add(Unchecked(judged.judge, accuracy.QUESTION, LABELS))
+        else:
+            self._record("accuracy", accuracy.accuracy(judged, self.margin))
+        self.rows["lengths"] += by_gap(judged)
+        self.result.cases += cases(judged, self.material or only_the_name, self.most_cases)
+        for limit in _limits(judged):
+            self.limits[limit].append(judged.judge)
+        return board
+
+    def rank(self, board: Leaderboard, judged: Judged, judges: Sequence[str]) -> None:
+        """`judges` are those that give the answer by this board. There are none for one judge of a panel."""
+        unlike = unlike_the_rest(judged)
+        self.tables["leaderboard"].append(table(board, bool(unlike)))
+        if unlike:
+            self.limits[
+                f"the labelled pairs are no random sample: they differ from the others in {unlike}"
+            ].append(judged.judge)
+        if board.miss and len(judges) < 2:
+            self.result.add(standings.against_labels(board, board.miss, judged, unlike, self.margin))
+        if judges:
+            found = [*standings.standings(board, judged, not unlike)]
+            self.tables["claims"] += [standing.claims for standing, _ in found]
+            self.result.answers.append(standings.answer(board, *found[0], judges))
+            self.result.next_step = self.result.next_step or standings.next_step(board, *found[0], judged)
+            self.result.limits += standings.caveats(board)
+
+    def _record(self, table: str, *findings: Finding) -> None:
+        self.result.add(*(each.found for each in findings))
+        self.rows[table] += [each.row for each in findings]
+
+
+def _limits(judged: Judged) -> Iterator[str]:
     unknown = [
         name
         for name, column in [("length", "length"), ("Markdown", "marks")]
-        if bouts.pairs[column].is_null().all()
+        if judged.pairs[column].is_null().all()
     ]
-    if unknown and bouts.pairs["score"].is_not_null().any():
-        yield f"nothing is known of the answers' {' or '.join(unknown)}, so no taste for it was looked for"
+    if unknown and judged.pairs["score"].is_not_null().any():
+        yield f"nothing is known of the answers' {' or '.join(unknown)}, so no bias for it was looked for"
 
 
 def _listing(battles: pl.DataFrame) -> Iterator[str]:

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
-from benchproof.core.results import Case
-from benchproof.swap.battles.answer import Row
-from benchproof.swap.battles.bouts import Bouts, side
+from benchproof.core.results import Case, Row
+from benchproof.swap.battles.judged import Judged, side
 from benchproof.swap.battles.position import FLIPPED
 
 # What a judge was shown and what it replied, by the judge and the pair's place.
@@ -21,15 +20,15 @@ def only_the_name(judge: str, place: Place) -> Case:
     return Case(f"question {question}" + f", turn {turn}" * (turn != 1), {})
 
 
-def cases(bouts: Bouts, material: Material, most: int) -> Iterator[Case]:
+def cases(judged: Judged, material: Material, most: int) -> Iterator[Case]:
     """Up to `most` of each kind."""
     for kind in (FLIPPED & pl.col("both"), CONTRADICTED):
-        for pair in bouts.pairs.filter(kind).head(most).iter_rows(named=True):
-            a, b = bouts.models[pair["a"]], bouts.models[pair["b"]]
-            shown = material(bouts.judge, (pair["question"], pair["turn"], a, b))
+        for pair in judged.pairs.filter(kind).head(most).iter_rows(named=True):
+            a, b = judged.models[pair["a"]], judged.models[pair["b"]]
+            shown = material(judged.judge, (pair["question"], pair["turn"], a, b))
             what, winners = _winners(pair, a, b)
             yield Case(
-                f"{bouts.judge}, {shown.title}: {what}", winners | shown.texts, shown.pictures, bouts.judge
+                f"{judged.judge}, {shown.title}: {what}", winners | shown.texts, shown.pictures, judged.judge
             )
 
 

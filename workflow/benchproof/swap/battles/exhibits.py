@@ -1,24 +1,22 @@
 """The battles' tables as short exhibits, numbers for LaTeX, and sentences for a paper."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import partial
 
 import polars as pl
 
-from benchproof.core.results import Exhibit, Result
-from benchproof.core.wording import NO_NUMBER, counted, decimal, p_value, percent
-from benchproof.report.wording import MOST_ROWS, Row, add_table, with_interval
-from benchproof.swap.battles.fairest import fairest, moved
+from benchproof.core.results import Result, Row
+from benchproof.core.wording import counted, decimal, p_value, percent
+from benchproof.report.wording import Columns, add_claims, add_table, with_interval
+from benchproof.swap.battles.judged import PANEL
 
-METHODS = ("raw", "fitted", "controlled", "labelled")
 BIASES = {
     "position": "First position",
     "length": "Longer answer",
     "style": "More Markdown",
     "own_family": "Own family",
 }
-MOST_RANKED = 100  # models of one judge
+MOST_RANKED = 100
 share = partial(percent, places=1)
 
 
@@ -27,23 +25,26 @@ def edge(value: float | None) -> str:
 
 
 def describe(result: Result, margin: float) -> None:
-    tables, board = result.tables, fairest(result.tables["leaderboard"])
-    if not board.is_empty():
-        result.exhibits.append(_ranking(board))
+    tables, board = result.tables, side_by_side(result.tables["leaderboard"])
+    _add_ranking(result, board)
+    add_claims(result, {})
     add_table(
         result,
         "biases",
-        "The edge is the favoured side's win rate less the other's, in points, with a 95% interval. "
-        "Picks are shares of the pairs that have a winner.",
-        tables["biases"].drop_nulls("estimate"),
+        "How often each side wins, with a tie as half. Its lead is over the other position, "
+        "in points. Its extra "
+        "wins are those beyond the labels, or between the same two models. Intervals are 95%.",
+        tables["biases"].drop_nulls("win_rate"),
         {
             "Judge": "judge",
             "Side": lambda row: BIASES[row["bias"]],
-            "Edge": lambda row: with_interval(row, "estimate", edge),
+            "By the judge": lambda row: share(row["win_rate"]),
+            "By the labels": lambda row: share(row["label_win_rate"]),
+            "Lead, or extra wins": lambda row: with_interval(
+                row, *(("estimate", edge) if row["bias"] == "position" else ("excess", edge, "excess"))
+            ),
             "p": lambda row: p_value(row["p"]),
             "Measured by": "basis",
-            "Judge picks it": lambda row: share(row["win_rate"]),
-            "Labels pick it": lambda row: share(row["label_win_rate"]),
         },
     )
     add_table(
@@ -71,69 +72,57 @@ def describe(result: Result, margin: float) -> None:
             "Labels": "labelled",
             "Accuracy": lambda row: with_interval(row, "accuracy", share),
             "Agreement on the winner": lambda row: with_interval(row, "agreement", share, "agreement"),
+            "Commonest verdict": lambda row: share(row["commonest"]),
             "Kappa": lambda row: decimal(row["kappa"]),
             "Labellers' agreement": lambda row: share(row["labellers_agreement"]),
             "Labellers' kappa": lambda row: decimal(row["labellers_kappa"]),
         },
     )
-    add_table(
-        result,
-        "corrected",
-        "Raw win rates, and the same corrected by the labels, with 95% intervals. The largest gaps come "
-        "first.",
-        board.drop_nulls("labelled")
-        .sort((pl.col("raw") - pl.col("labelled")).abs(), descending=True, maintain_order=True)
-        .head(MOST_ROWS),
-        {
-            "Judge": "judge",
-            "Model": "model",
-            "Raw": lambda row: share(row["raw"]),
-            "Corrected": lambda row: with_interval(row, "labelled", share, "labelled"),
-            "Raw less corrected": lambda row: (
-                NO_NUMBER if row["raw"] is None else edge(row["raw"] - row["labelled"])
-            ),
-        },
-    )
     result.numbers |= {"margin": f"{100 * margin:g}%"} | dict(_numbers(result, board))
     result.methods += _methods(result, margin)
-    there = {exhibit.name for exhibit in result.exhibits} | {
-        figure
-        for figure, rows in {
-            "moves": moved(board),
-            "length": tables["lengths"],
-            "agreement": tables["accuracy"].drop_nulls("agreement"),
-        }.items()
-        if not rows.is_empty()
-    }
-    result.verdicts = [
-        replace(each, evidence=[name for name in each.evidence if name in there]) for each in result.verdicts
-    ]
 
 
-def _ranking(board: pl.DataFrame) -> Exhibit:
-    caption = (
-        "Models by fitted (Bradley-Terry) win rate, controlled for position, length and style where those "
-        "are known. Brackets hold 95% intervals, and the ranks that the battles leave possible."
+def side_by_side(board: pl.DataFrame) -> pl.DataFrame:
+    """A row for each judge and model, with the rate that the answer rests on and each method's beside it."""
+    is_labelled = (pl.col("method") == "labelled") & ~pl.col("note").str.contains("random sample")
+    follows_labels = is_labelled.sum().over("judge") == (pl.col("method") == "fitted").sum().over("judge")
+    rows = board.filter(
+        pl.col("method") == pl.when(follows_labels).then(pl.lit("labelled")).otherwise(pl.lit("fitted"))
     )
-    first = board.filter(pl.int_range(pl.len()).over("judge") < MOST_RANKED)
-    if len(first) < len(board):
-        caption += f" Each judge's first {MOST_RANKED}; leaderboard.csv has them all."
-    columns: dict[str, Callable[[Row], str]] = {
-        "Judge": lambda row: row["judge"],
-        "Group": lambda row: str(row["group"]),
-        "Model": lambda row: row["model"],
+    for method in ("raw", "controlled"):
+        names = {
+            "win_rate": method,
+            "ci_low": f"{method}_low",
+            "ci_high": f"{method}_high",
+            "note": f"{method}_note",
+        }
+        beside = board.filter(method=method).select("judge", "model", *names).rename(names)
+        rows = rows.join(beside, ["judge", "model"], "left", maintain_order="left")
+    return rows.sort(~pl.col("judge").str.starts_with(PANEL), maintain_order=True)
+
+
+def _add_ranking(result: Result, board: pl.DataFrame) -> None:
+    caption = (
+        "Win rates against the baseline or else a random rival, "
+        "corrected by the labels where they reach every "
+        "model. Brackets hold 95% intervals, and the ranks that luck leaves possible."
+    )
+    columns: Columns = {
+        "Judge": "judge",
+        "Group": "group",
+        "Model": "model",
         "Rank": lambda row: f"{row['rank']} ({row['rank_low']} to {row['rank_high']})",
         "Win rate": lambda row: with_interval(row, "win_rate", share),
-        "Raw win rate": lambda row: share(row["raw"]),
-        "Note": lambda row: row["note"].partition(":")[0],
+        "Raw": lambda row: share(row["raw"]),
+        "At equal length and style": lambda row: with_interval(row, "controlled", share, "controlled"),
+        "Note": lambda row: (row["controlled_note"] or row["note"]).partition(":")[0],
     }
-    shown = {
+    varied = {
         name: cell
         for name, cell in columns.items()
-        if name not in ("Judge", "Group") or board[name.lower()].n_unique() > 1
+        if cell not in ("judge", "group") or board[name.lower()].n_unique() > 1
     }
-    rows = [[cell(row) for cell in shown.values()] for row in first.iter_rows(named=True)]
-    return Exhibit("leaderboard", caption, list(shown), rows)
+    add_table(result, "leaderboard", caption, board, varied, MOST_RANKED)
 
 
 def _numbers(result: Result, board: pl.DataFrame) -> Iterator[tuple[str, str]]:
@@ -161,10 +150,15 @@ def _methods(result: Result, margin: float) -> Iterator[str]:
         f"and a margin of {100 * margin:g} points. Unreadable verdicts were never counted as ties."
     )
     if "fitted" in used:
-        yield "Models were ranked by a Bradley-Terry fit, with rank ranges from Holm-adjusted pairwise tests."
+        yield (
+            "Models were ranked by a Bradley-Terry fit, with Holm's adjustment over all pairs. A lead had to "
+            "hold with unread verdicts counted either way, in each order alone and, without labels, "
+            "at equal length and style."
+        )
     if "controlled" in used:
         yield (
-            "Controlled scores add terms, where known, for position, the gap in length (after Dubois et "
+            "Controlled scores add terms, where known, for position, "
+            "the gap in length (with a slope for each model, after Dubois et "
             "al., 2024) and Markdown headers, lists and bold (after LMArena, 2024), and set them to zero."
         )
     if "labelled" in used:

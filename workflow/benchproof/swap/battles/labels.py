@@ -6,7 +6,7 @@ from scipy import special
 
 from benchproof.core.wording import counted
 from benchproof.stats.sandwich import totals
-from benchproof.swap.battles.bouts import Bouts, codes, floats
+from benchproof.swap.battles.judged import Judged, codes, floats
 
 # Labels are called unlike the rest in this share of truly random samples, at most.
 SAMPLE_ALPHA = 0.01
@@ -57,9 +57,9 @@ def matched(labels: pl.DataFrame, battles: pl.DataFrame) -> tuple[pl.DataFrame, 
     ]
 
 
-def unlike_the_rest(bouts: Bouts) -> str:
+def unlike_the_rest(judged: Judged) -> str:
     """How the labelled pairs differ from the others beyond chance, or "" if no difference shows."""
-    pairs = bouts.pairs.drop_nulls("score")
+    pairs = judged.pairs.drop_nulls("score")
     labelled = np.isfinite(floats(pairs, "label"))
     if labelled.all() or not labelled.any():
         return ""
@@ -71,13 +71,13 @@ def unlike_the_rest(bouts: Bouts) -> str:
     }
     words = [
         *traits,
-        *(f"how often {model} {verb}" for verb in ("takes part", "wins") for model in bouts.models),
+        *(f"how often {model} {verb}" for verb in ("takes part", "wins") for model in judged.models),
     ]
     a, b, winner = (floats(pairs, name).astype(int) for name in ("a", "b", "winner"))
     # Each entry is the trait that each pair has, or -1.
     had = [np.where(floats(pairs, trait) == 1, index, -1) for index, trait in enumerate(traits.values())]
     had += [len(traits) + a, np.where(a == b, -1, len(traits) + b)]
-    had += [np.where(winner == 0, -1, len(traits) + len(bouts.models) + np.where(winner > 0, a, b))]
+    had += [np.where(winner == 0, -1, len(traits) + len(judged.models) + np.where(winner > 0, a, b))]
     row, trait = np.tile(np.arange(len(pairs)), len(had)), np.concatenate(had)
     row, trait = row[trait >= 0], trait[trait >= 0]
 

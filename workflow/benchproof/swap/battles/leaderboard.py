@@ -1,17 +1,20 @@
 """One judge's ranking of the models, by each method that its battles allow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 from scipy import special
 
-from benchproof.stats.bradley_terry import Games, fit
-from benchproof.stats.cells import Codes, Flags, Floats
+from benchproof.checks.claims import Leads, ranks
+from benchproof.checks.decide import Z
+from benchproof.files.tables import table_of
+from benchproof.stats.bounded import Design, bounded_mean
+from benchproof.stats.bradley_terry import Fit, Games, fit
+from benchproof.stats.cells import Codes, Flags, Floats, divide
 from benchproof.stats.prediction_powered import corrected
-from benchproof.stats.ranks import Ranks, ranks
 from benchproof.stats.sandwich import Scores, shares
-from benchproof.swap.battles.bouts import MARKDOWN, Bouts, codes, floats
+from benchproof.swap.battles.judged import MARKDOWN, Judged, codes, floats
 
 # A model that is the longer, or the shorter, in under this share of battles is never seen at equal length.
 OVERLAP = 0.05
@@ -24,7 +27,7 @@ class Ranking:
     low: Floats
     high: Floats
     battles: Codes
-    ranks: Ranks
+    leads: Leads
     strength: Floats | None = None
 
 
@@ -40,16 +43,19 @@ class Leaderboard:
     extrapolated: Flags
     unmeasured: Flags  # without the lengths that the others have
     miss: Scores | None  # `raw` less `labelled`
+    games: Games
+    rows: pl.DataFrame  # of `Judged.verdicts`, one for each game
+    unread: Floats  # the share of each model's verdicts
 
     @property
-    def fairest(self) -> str:
-        return "controlled" if self.held else "fitted"
+    def groups(self) -> list[Codes]:
+        return [np.flatnonzero(self.group == code) for code in range(self.group.max() + 1)]
 
 
-def leaderboard(bouts: Bouts, order_varies: bool, baseline_is_even: bool) -> Leaderboard | None:
-    """None without a verdict on two named models. Some tools give their baseline 50%, whatever it won."""
-    read = bouts.between_models & pl.col("score").is_not_null()
-    rows = bouts.verdicts.filter(read, pl.col("weight") > 0)
+def leaderboard(judged: Judged, order_varies: bool) -> Leaderboard | None:
+    """None without a verdict on two named models. A baseline's own rate is 50%, whatever it won."""
+    read = judged.between_models & pl.col("score").is_not_null()
+    rows = judged.verdicts.filter(read, pl.col("weight") > 0)
     if rows.is_empty():
         return None
     present = np.union1d(rows["a"].unique(), rows["b"].unique())
@@ -62,14 +68,12 @@ def leaderboard(bouts: Bouts, order_varies: bool, baseline_is_even: bool) -> Lea
     def share_of_games(of_a: Flags, of_b: Flags) -> Floats:
         return np.bincount(player, np.concatenate([of_a, of_b])) / played
 
-    even = baseline if baseline_is_even else None
-    methods = {"raw": _raw(rows, games, group, even), "fitted": _fitted(games, None, group, played)}
-    held = _covariates(rows, order_varies)
-    if held:
-        methods["controlled"] = _fitted(games, np.column_stack(list(held.values())), group, played)
+    methods = {"raw": _raw(rows, games), "fitted": fitted(games)}
+    if held := _covariates(rows, order_varies):
+        methods["controlled"] = _controlled(games, held, floats(rows, "length"))
     miss = None
-    pairs = bouts.pairs.filter(read, pl.col("a").is_in(present), pl.col("b").is_in(present))
-    if labelled := _labelled(pairs, present, group, even):
+    pairs = judged.pairs.filter(read, pl.col("a").is_in(present), pl.col("b").is_in(present))
+    if labelled := _labelled(pairs, present, baseline):
         methods["labelled"], miss = labelled
         miss = Scores(methods["raw"].rate - methods["labelled"].rate, miss.covariance, miss.df)
     gap = floats(rows, "length")
@@ -77,8 +81,8 @@ def leaderboard(bouts: Bouts, order_varies: bool, baseline_is_even: bool) -> Lea
     rarer = np.minimum(share_of_games(gap >= 0, gap <= 0), share_of_games(gap <= 0, gap >= 0))
     won, lost = games.score > 0.5, games.score < 0.5
     return Leaderboard(
-        bouts.judge,
-        [bouts.models[code] for code in present],
+        judged.judge,
+        [judged.models[code] for code in present],
         group,
         baseline,
         methods,
@@ -87,50 +91,92 @@ def leaderboard(bouts: Bouts, order_varies: bool, baseline_is_even: bool) -> Lea
         (rarer < OVERLAP * measured) & (np.arange(size) != baseline) & ("length" in held),
         (measured == 0) & ("length" in held),
         miss,
+        games,
+        rows,
+        _unread(judged, present, played),
     )
 
 
-def _raw(rows: pl.DataFrame, games: Games, group: Codes, even: int | None) -> Ranking:
+def _unread(judged: Judged, present: Codes, played: Codes) -> Floats:
+    lost = judged.verdicts.filter(pl.col("score").is_null())
+    counts = np.bincount(np.concatenate([lost["a"], lost["b"]]), minlength=len(judged.models))[present]
+    return np.asarray(counts / (counts + played))
+
+
+def _raw(rows: pl.DataFrame, games: Games) -> Ranking:
     score, weight = floats(rows, "raw"), np.tile(floats(rows, "raw_weight"), 2)
     score = np.concatenate([score, 1 - score])
     counts = np.isfinite(score) & (weight > 0)
     player, question = np.concatenate([games.a, games.b])[counts], np.tile(games.question, 2)[counts]
-    rates, low, high = shares(score[counts], question, player, games.models, weight[counts])
-    return _of_shares(rates, low, high, np.bincount(player, minlength=games.models), group, even)
+    score, weight, played = score[counts], weight[counts], np.bincount(player, minlength=games.models)
+    low, high = np.full((2, games.models), np.nan)
+    for model, own in enumerate(np.split(np.argsort(player, kind="stable"), np.cumsum(played)[:-1])):
+        design = Design(np.unique(question[own], return_inverse=True)[1], weight=weight[own])
+        if len(own):
+            _, (low[model],), (high[model],) = bounded_mean(score[own][None], (0, 1), design)
+    return _of_shares(
+        shares(score, question, player, games.models, weight), low, high, played, games.baseline
+    )
 
 
-def _of_shares(
-    rates: Scores, low: Floats, high: Floats, battles: Codes, group: Codes, even: int | None
-) -> Ranking:
-    if even is not None:
-        rates.value[even] = low[even] = high[even] = 0.5
-        rates.covariance[even] = rates.covariance[:, even] = 0
-    return Ranking(rates.value, low, high, battles, ranks(rates, group))
+def _of_shares(rates: Scores, low: Floats, high: Floats, battles: Codes, baseline: int | None) -> Ranking:
+    if baseline is not None:
+        rates.value[baseline] = low[baseline] = high[baseline] = 0.5
+        rates.covariance[baseline] = rates.covariance[:, baseline] = 0
+    return Ranking(rates.value, low, high, battles, Leads.between(rates))
 
 
-def _fitted(games: Games, covariates: Floats | None, group: Codes, played: Codes) -> Ranking:
-    strength, odds = fit(games, covariates)
-    rate, low, high = special.expit([odds.value, odds.value - odds.reach, odds.value + odds.reach])
-    return Ranking(rate, low, high, played, ranks(strength, group), strength.value)
+def fitted(games: Games, covariates: Floats | None = None) -> Ranking:
+    return _of_fit(games, fit(games, covariates))
+
+
+def _controlled(games: Games, held: dict[str, Floats], gap: Floats) -> Ranking:
+    """The effect of length has two likely forms. One gives the rates, and the intervals reach to the other.
+
+    In one, each model has a slope of its own. In the other they share one, and a gap from the baseline is
+    measured half against the model's own usual gap, as in AlpacaEval (Dubois et al., 2024).
+    """
+    covariates = np.column_stack(list(held.values()))
+    if "length" not in held:
+        return fitted(games, covariates)
+    forms = [fit(games, covariates, held["length"])]
+    if games.baseline is None:
+        forms.append(fit(games, covariates))
+    else:
+        rescaled = held | {"length": (held["length"] + _squashed(gap, games.a + games.b)) / 2}
+        forms.insert(0, fit(games, np.column_stack(list(rescaled.values()))))
+    odds, other = (form.log_odds for form in forms)
+    doubt = (other.value - odds.value) / Z
+    return _of_fit(
+        games, Fit(forms[0].strength, replace(odds, covariance=odds.covariance + np.outer(doubt, doubt)))
+    )
+
+
+def _of_fit(games: Games, found: Fit) -> Ranking:
+    strength, odds = found
+    rate, low, high = special.expit([odds.value, odds.value - odds.half_width, odds.value + odds.half_width])
+    played = np.bincount(np.concatenate([games.a, games.b]))
+    return Ranking(rate, low, high, played, Leads.between(odds, are_log_odds=True), strength.value)
+
+
+def _squashed(gap: Floats, group: Codes) -> Floats:
+    """From -1 to 1. The root mean square is a group's standard deviation with each pair taken both ways."""
+    known = np.nan_to_num(gap)
+    scale = np.sqrt(divide(np.bincount(group, known**2), np.bincount(group, np.isfinite(gap)).astype(float)))
+    return np.tanh(divide(known, scale[group]))
 
 
 def _covariates(rows: pl.DataFrame, order_varies: bool) -> dict[str, Floats]:
     """What can be held level. Each is zero where the two answers are alike, or where it is not known."""
-    gap = floats(rows, "length")
-    known = gap[np.isfinite(gap)]
-    # The root mean square is the gap's standard deviation with each pair taken both ways round.
-    scale = np.sqrt(np.mean(known**2)) if known.any() else 1
     found = {
         "position": floats(rows, "first") * order_varies,
-        "length": np.tanh(np.nan_to_num(gap) / scale),
+        "length": _squashed(floats(rows, "length"), np.zeros(len(rows), int)),
         "style": np.nan_to_num(rows.select(MARKDOWN).to_numpy()).astype(float),
     }
     return {name: values for name, values in found.items() if values.any()}
 
 
-def _labelled(
-    pairs: pl.DataFrame, present: Codes, group: Codes, even: int | None
-) -> tuple[Ranking, Scores] | None:
+def _labelled(pairs: pl.DataFrame, present: Codes, baseline: int | None) -> tuple[Ranking, Scores] | None:
     if pairs["label"].is_null().all():
         return None
     score, label = floats(pairs, pl.coalesce("raw", "score")), floats(pairs, "label")
@@ -145,7 +191,7 @@ def _labelled(
         return None
     rates.value[too_few] = low[too_few] = high[too_few] = np.nan
     labelled = np.bincount(player[np.isfinite(label)], minlength=len(present))
-    return _of_shares(rates, low, high, labelled, group, even), miss
+    return _of_shares(rates, low, high, labelled, baseline), miss
 
 
 def table(board: Leaderboard, doubted_sample: bool) -> pl.DataFrame:
@@ -170,14 +216,27 @@ def table(board: Leaderboard, doubted_sample: bool) -> pl.DataFrame:
             "ci_low": ranking.low,
             "ci_high": ranking.high,
             "strength": np.full(len(board.models), np.nan) if ranking.strength is None else ranking.strength,
-            "rank": ranking.ranks.rank,
-            "rank_low": ranking.ranks.low,
-            "rank_high": ranking.ranks.high,
+            **_errors(board, method),
             "group": board.group + 1,
             "note": [
                 "; ".join(text for text, flags in remarks.items() if flags[code])
                 for code in range(len(board.models))
             ],
         }
-        parts.append(pl.DataFrame(rows).fill_nan(None).drop_nulls("win_rate").sort("group", "rank", "model"))
-    return pl.concat(parts)
+        for members in board.groups:
+            places = ranks(ranking.rate[members], ranking.leads.among(members).shown).drop("could_be_first")
+            parts.append(
+                pl.DataFrame(rows)[members]
+                .hstack(places)
+                .fill_nan(None)
+                .drop_nulls("win_rate")
+                .sort("rank", "model")
+            )
+    return pl.concat(parts).select(table_of("swap/leaderboard").columns)
+
+
+def _errors(board: Leaderboard, method: str) -> dict[str, Floats]:
+    errors = np.full((3, len(board.models)), np.nan)
+    if method == "labelled" and (miss := board.miss):
+        errors = np.clip([miss.value, miss.value - miss.half_width, miss.value + miss.half_width], -1, 1)
+    return dict(zip(["error", "error_low", "error_high"], errors, strict=True))

@@ -5,26 +5,19 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from benchproof.core.results import Estimate, Outcome, Verdict
+from benchproof.checks.decide import decide, more_needed
+from benchproof.checks.raters import Changes, changes
+from benchproof.core.results import Row, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
-from benchproof.stats.sandwich import Effect, effect, mean_effect, more_needed
+from benchproof.stats.sandwich import Effect, effect, mean_effect
 from benchproof.stats.sign_flip import sign_flip_p
-from benchproof.swap.battles.answer import Answer, bias_row, bounds, estimate_of, points
-from benchproof.swap.battles.bouts import Bouts, codes, floats, side
-from benchproof.swap.flips import Flips, count_flips
+from benchproof.swap.battles.judged import Judged, codes, floats, side
+from benchproof.swap.battles.questions import CLEAR_PAIRS, Finding, columns_of, estimate_of
 
 POSITION = "Does the judge favour a position?"
 SURVIVES = "Does a verdict survive swapping the two answers?"
-EDGE, FLIP_RATE = "Edge of the first position", "Flip rate"
-BOTH_ORDERS_ALPHA, ONE_ORDER_ALPHA = 0.05, 0.025
-BOTH_ORDERS, ONE_ORDER = "both orders", "one order"
-BASES = {
-    BOTH_ORDERS: (BOTH_ORDERS_ALPHA, "Each pair was shown in both orders."),
-    ONE_ORDER: (
-        ONE_ORDER_ALPHA,
-        "Each pair was shown in one order. The estimate holds if that order was random.",
-    ),
-}
+# One order gets a stricter test, since it holds only if that order was random.
+ALPHAS = {"both orders": 0.05, "one order": 0.025}
 FLIPPED = (
     pl.when("merged")
     .then(pl.when(pl.col("score").is_not_null()).then("flipped"))
@@ -32,47 +25,97 @@ FLIPPED = (
 )
 MATCHUP = pl.col("a") * (pl.col("b").max() + 1) + pl.col("b")
 SWAP_THEM = "Use its verdicts only as a mean over both orders, with a split counted as a tie."
+BOTH_ORDERS = "200 pairs judged in both orders, with each verdict kept"
+MOOT = "more pairs, though averaging both orders makes it moot here"
+AVERAGED = "Both orders were averaged, so these results do not suffer from it."
 
 
 class Lean(NamedTuple):
-    edge: Effect
+    edge: Effect  # the win rate of the answer shown first, less that of the one shown second
     p: float
     basis: str
     pairs: int
     unread: float  # as a share
 
 
-def position(bouts: Bouts, margin: float, robust: bool) -> Answer:
-    """The estimate is an answer's win rate when shown first, less its win rate when shown second.
+def flips_of(judged: Judged, margin: float) -> Changes | None:
+    """None unless pairs were judged in both orders."""
+    pairs = judged.pairs.filter(pl.col("ordered" if judged.mostly_both_orders else "both") | pl.col("merged"))
+    return changes(floats(pairs, FLIPPED), codes(pairs, "cluster"), margin) if pairs.height else None
 
-    A judge whose flips are shown to be within the margin (`robust`) cannot lean by more than that.
-    """
-    if bouts.pairs["both"].any() and mostly_both_orders(bouts):
-        return _from_both_orders(bouts, margin, robust)
-    shown = bouts.verdicts.filter(pl.col("first") != 0).drop_nulls("score")
-    if shown.is_empty():
-        return _order_unknown(bouts)
+
+def is_averaged(judged: Judged, flips: Changes | None) -> bool:
+    """A judge that flips as often as a coin would has nothing left once its orders are averaged."""
+    has_both = judged.mostly_both_orders or judged.pairs["merged"].all()
+    return bool(has_both and flips and flips.estimate and flips.estimate.value < 0.5)
+
+
+def position(judged: Judged, margin: float, flips: Changes | None, harmless: str) -> Finding:
+    """`harmless` says why a bias would change nothing here, if it would not."""
+    judge, lean = judged.judge, _lean(judged)
+    if isinstance(lean, str):
+        row: Row = {"judge": judge, "bias": "position", "note": f"It would take {lean}."}
+        return Finding(Unchecked(judge, POSITION, lean), row)
+    edge, p, basis, pairs, unread = lean
+    # A judge cannot lean on more pairs than it flips on.
+    bound = (
+        flips.estimate.high
+        if flips and flips.estimate and flips.is_below and basis == "both orders"
+        else None
+    )
+    estimate = estimate_of("Lead of the first position", edge, margin, bound or 1)
+    first = (1 + edge.value) / 2
+    row = {"judge": judge, "bias": "position", "p": p, "pairs": pairs, "basis": basis, "win_rate": first}
+    row |= columns_of(estimate)
+    if not (judged.verdicts["score"] != 0.5).any():
+        return Finding(Unchecked(judge, POSITION, CLEAR_PAIRS), row)
+    may_clear = bool(bound) or max(map(abs, edge.interval())) + unread < margin
+    outcome = decide(estimate, p < ALPHAS[basis], bool(harmless), may_clear)
+    rates = (
+        f"the answer shown first wins {percent(first, 1)} of the time, and the other {percent(1 - first, 1)}"
+    )
+    favours = f"{judge} favours the {'first' if edge.value > 0 else 'second'} position: {rates}."
+    sentence, step = {
+        "fault": (favours, SWAP_THEM),
+        "weakness": (f"{favours} {harmless}", SWAP_THEM),
+        "open": (
+            f"Whether {judge} favours a position is not settled: {rates}.",
+            f"Judge about {more_needed(estimate, pairs):,} more pairs, on new questions.",
+        ),
+        "clean": (f"{judge} favours no position by enough to matter: {rates}.", ""),
+    }[outcome]
+    if outcome == "open" and harmless == AVERAGED:
+        return Finding(Unchecked(judge, POSITION, MOOT), row)
+    return Finding(Verdict(judge, POSITION, outcome, sentence, step, estimate, ["biases"]), row)
+
+
+def _lean(judged: Judged) -> Lean | str:
+    """Or else what it would take to measure one."""
+    if judged.mostly_both_orders:
+        asked = judged.pairs.filter("ordered")
+        read = asked.drop_nulls(["as_first", "as_second"])
+        leans, cluster = floats(read, pl.col("as_first") - pl.col("as_second")), codes(read, "cluster")
+        if not (edge := mean_effect(leans, cluster)):
+            return "a readable verdict in both orders on two questions or more"
+        p = sign_flip_p(np.bincount(cluster, leans).astype(float))
+        return Lean(edge, p, "both orders", len(read), 1 - len(read) / len(asked))
+    ordered = judged.verdicts.filter(pl.col("first") != 0)
+    if (shown := ordered.drop_nulls("score")).is_empty():
+        return (
+            BOTH_ORDERS
+            if judged.pairs["merged"].any()
+            else f"a column `shown_first` (a or b), or {BOTH_ORDERS}"
+        )
     if not (edge := _within_matchups(shown, "score")):
-        return _unknown(bouts, "each pair of models was nearly always shown the same way round")
+        return f"{BOTH_ORDERS}, since each two models were nearly always shown the same way round"
     # Where the labels lean the same way, the better answer tends to be listed in that position.
-    labelled = shown.join(bouts.pairs.select("pair", "label").drop_nulls(), "pair", maintain_order="left")
+    labelled = shown.join(judged.pairs.select("pair", "label").drop_nulls(), "pair", maintain_order="left")
     listing = _within_matchups(labelled, "label")
-    if listing and listing.p < ONE_ORDER_ALPHA and listing.value * edge.value > 0:
-        if (
-            not (beyond := _within_matchups(labelled, pl.col("score") - pl.col("label")))
-            or beyond.p > ONE_ORDER_ALPHA
-        ):
-            return _unknown(
-                bouts, "the labels favour the same position, as if the better answer was put there"
-            )
-        edge = beyond
-    unread = bouts.verdicts.filter(pl.col("first") != 0)["score"].null_count()
-    lean = Lean(edge, edge.p, ONE_ORDER, len(shown), unread / (unread + len(shown)))
-    return _answer(bouts, lean, margin, robust=False)
-
-
-def mostly_both_orders(bouts: Bouts) -> bool:
-    return 2 * bouts.pairs["both"].sum() >= bouts.pairs["ordered"].sum()
+    if listing and listing.p < ALPHAS["one order"] and listing.value * edge.value > 0:
+        edge = _within_matchups(labelled, pl.col("score") - pl.col("label"))
+        if not edge or edge.p > ALPHAS["one order"]:
+            return f"{BOTH_ORDERS}, since the labels favour the same position"
+    return Lean(edge, edge.p, "one order", len(shown), 1 - len(shown) / len(ordered))
 
 
 def _within_matchups(shown: pl.DataFrame, score: str | pl.Expr) -> Effect | None:
@@ -84,114 +127,32 @@ def _within_matchups(shown: pl.DataFrame, score: str | pl.Expr) -> Effect | None
     )
 
 
-def _from_both_orders(bouts: Bouts, margin: float, robust: bool) -> Answer:
-    asked = bouts.pairs.filter("ordered")
-    read = asked.drop_nulls(["as_first", "as_second"])
-    leans, cluster = floats(read, pl.col("as_first") - pl.col("as_second")), codes(read, "cluster")
-    if not (edge := mean_effect(leans, cluster)):
-        sentence = f"{bouts.judge} has a readable verdict in both orders on fewer than two questions."
-        step = "Get both verdicts on more questions; a strong lean shows in about 20."
-        return Answer(
-            Verdict(bouts.judge, POSITION, "open", sentence, step),
-            bias_row(bouts.judge, "position", None, note=sentence),
-        )
-    p = sign_flip_p(np.bincount(cluster, leans).astype(float))
-    return _answer(bouts, Lean(edge, p, BOTH_ORDERS, len(read), 1 - len(read) / len(asked)), margin, robust)
-
-
-def _answer(bouts: Bouts, lean: Lean, margin: float, robust: bool) -> Answer:
-    edge, p, basis, pairs, unread = lean
-    judge, (low, high), (alpha, note) = bouts.judge, bounds(edge), BASES[basis]
-    favoured = "first" if edge.value > 0 else "second"
-    more_often = f"an answer wins {points(edge.value)} more often when it is shown {favoured}"
-    decides = bool((bouts.verdicts["score"] != 0.5).any())
-    outcome: Outcome
-    if robust or (max(-low, high) + unread < margin and decides):
-        outcome, step = "clean", ""
-        slight = (
-            f"leans to the {favoured} position, but by"
-            if p < alpha
-            else "favours neither position, or does so by"
-        )
-        sentence = f"{judge} {slight} less than the {100 * margin:g} points that would matter."
-    elif p < alpha:
-        outcome, sentence = "fault", f"{judge} favours the {favoured} position: {more_often}."
-        step = SWAP_THEM
-    elif not decides:
-        outcome, sentence = "open", f"{judge} called every pair a tie, which shows nothing about position."
-        step = "Give it 20 or more pairs in which one answer is clearly better."
-    else:
-        reach = points(min(max(-low, high) + unread, 1))
-        outcome, sentence = "open", f"{judge} is not shown to favour a position, but could by up to {reach}."
-        distance = max(abs(edge.value), margin - abs(edge.value) - unread)
-        step = f"Judge about {more_needed(pairs, edge.error, distance):,} more pairs, on new questions."
-    verdict = Verdict(judge, POSITION, outcome, sentence, step, estimate_of(EDGE, edge, margin), ["biases"])
-    return Answer(verdict, bias_row(judge, "position", edge, p=p, pairs=pairs, basis=basis, note=note))
-
-
-def _order_unknown(bouts: Bouts) -> Answer:
-    if bouts.pairs["merged"].any():
-        return _unknown(bouts, "its log merges the two orders into one verdict")
-    if bouts.verdicts["score"].is_null().all():
-        return _unknown(bouts, "none of its verdicts could be read")
-    step = "Add a `shown_first` column (a or b) if you know it, or judge 200 pairs in both orders."
-    return _unknown(bouts, "its log does not say which answer was shown first", step)
-
-
-def _unknown(
-    bouts: Bouts, why: str, step: str = "Judge 200 pairs in both orders, and keep each verdict."
-) -> Answer:
-    sentence = f"Whether {bouts.judge} favours a position cannot be told, since {why}."
-    row = bias_row(bouts.judge, "position", None, note=f"Unknown: {why}.")
-    return Answer(Verdict(bouts.judge, POSITION, "open", sentence, step), row)
-
-
-def survival(bouts: Bouts, margin: float) -> Answer | None:
-    """None unless pairs were judged in both orders."""
-    twice = pl.col("ordered") if mostly_both_orders(bouts) else pl.col("both")
-    pairs = bouts.pairs.filter(twice | pl.col("merged"))
-    if pairs.is_empty():
-        return None
-    flips = count_flips(floats(pairs, FLIPPED), codes(pairs, "cluster"), margin)
-    decides = bool((pairs["winner"] != 0).any())
-    outcome, sentence, step = _survival(bouts.judge, flips, decides, margin)
-    estimate = None if flips.rate is None else Estimate(FLIP_RATE, flips.rate, flips.low, flips.high, margin)
-    row = {"judge": bouts.judge, "pairs": flips.pairs, "unread": flips.unread, "flips": flips.flips}
-    row |= {"flip_rate": flips.rate, "ci_low": flips.low, "ci_high": flips.high}
-    return Answer(Verdict(bouts.judge, SURVIVES, outcome, sentence, step, estimate, ["flips"]), row)
-
-
-def _survival(judge: str, flips: Flips, decides: bool, margin: float) -> tuple[Outcome, str, str]:
-    limit = f"{100 * margin:g}%"
-    mend = (
-        f"Find out why {counted(flips.unread, 'pair')} went unread; `verdict_pattern` reads other forms "
-        "of reply."
-    )
-    if flips.rate is None or flips.low is None:
-        return "open", f"{judge} has no pair with a readable verdict in both orders.", mend
+def survival(judged: Judged, flips: Changes, harmless: str) -> Finding:
+    judge, estimate = judged.judge, flips.estimate
+    row = {"judge": judge, "pairs": flips.cases, "unread": flips.unread, "flips": flips.changed}
+    if not estimate:
+        return Finding(Unchecked(judge, SURVIVES, "a pair with a readable verdict in both orders"), row)
+    row |= columns_of(estimate, "flip_rate ci_low ci_high")
+    decides = bool((judged.pairs["winner"] != 0).any())
+    outcome = decide(estimate, is_harmless=bool(harmless), may_clear=flips.is_below and decides)
+    if outcome == "open" and harmless:
+        return Finding(Unchecked(judge, SURVIVES, MOOT), row)
+    if outcome == "open" and not decides:
+        return Finding(Unchecked(judge, SURVIVES, CLEAR_PAIRS), row)
     changed = (
-        f"changed its verdict on {flips.flips:,} of {counted(flips.read, 'pair')} "
-        f"({percent(flips.rate, 1)}) when the answers were swapped"
+        f"{judge} changed its verdict on {flips.changed:,} of {counted(flips.read, 'pair')} "
+        f"({percent(estimate.value, 1)}) when the answers were swapped"
     )
-    if flips.low > margin:
-        return "fault", f"{judge} {changed}, so one verdict of it cannot be relied on.", SWAP_THEM
-    if not decides:
-        step = "Give it 20 or more pairs in which one answer is clearly better."
-        return "open", f"{judge} never chose the same winner in both orders.", step
-    if flips.below:
-        return "clean", f"{judge} {changed}: it is robust to order, which does not show that it is right.", ""
-    if flips.unread and flips.rate < margin and (flips.unread > flips.flips or not flips.needed_at_rate):
-        return "open", f"{judge} {changed}, but {counted(flips.unread, 'unread pair')} could hide more.", mend
-    sentence = f"{judge} {changed}, too few pairs to say if its true rate is under {limit}."
-    if flips.needed_at_rate:
-        more = max(flips.needed_at_rate - flips.pairs, 1)
-        chance = (
-            "that gives an 80% chance to show it"
-            if flips.flips + flips.unread
-            else "that shows it if none flips"
-        )
-        return "open", sentence, f"Judge {counted(more, 'more pair')}, on new questions: {chance}."
-    if flips.rate <= margin:
-        return "open", sentence, f"No number of pairs settles a rate this near {limit}. {SWAP_THEM}"
-    more = more_needed(flips.read, (flips.rate - flips.low) / 1.96, flips.rate - margin)
-    return "open", sentence, f"Judge about {more:,} more pairs, which at this rate would show that it is not."
+    sentence, step = {
+        "fault": (f"{changed}, so one verdict of it cannot be relied on.", SWAP_THEM),
+        "weakness": (f"{changed}. {harmless}", SWAP_THEM),
+        "open": (
+            f"{changed}, too few to settle its true rate.",
+            f"Judge about {flips.more:,} more pairs, on new questions.",
+        ),
+        "clean": (f"{changed}: it is robust to order, which does not show that it is right.", ""),
+    }[outcome]
+    if outcome == "open" and flips.unread > flips.changed:
+        sentence = f"{changed}, but {counted(flips.unread, 'unread pair')} could hide more."
+        step = "Find out why those pairs went unread; `verdict_pattern` reads other forms of reply."
+    return Finding(Verdict(judge, SURVIVES, outcome, sentence, step, estimate, ["flips"]), row)

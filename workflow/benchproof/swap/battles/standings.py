@@ -1,186 +1,149 @@
-"""What a leaderboard says in words, and whether it can be trusted."""
+"""Which of a leaderboard's leads hold, and whether its win rates match the labels."""
 
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
-from benchproof.core.results import Estimate, Outcome, Verdict
-from benchproof.core.wording import counted, listed, percent, some
-from benchproof.stats.cells import Flags
-from benchproof.stats.sandwich import Effect, Scores, more_needed
-from benchproof.swap.battles.answer import STRICT_ALPHA, estimate_of, label_more, points
-from benchproof.swap.battles.bouts import Bouts
-from benchproof.swap.battles.leaderboard import FEWEST_QUESTIONS, Leaderboard
+from benchproof.checks.claims import Leads, Standing
+from benchproof.checks.decide import decide, more_needed
+from benchproof.core.results import OUTCOMES, Unchecked, Verdict
+from benchproof.core.wording import counted, percent, some
+from benchproof.stats.cells import Codes
+from benchproof.stats.sandwich import Effect, Scores
+from benchproof.swap.battles.judged import Judged, floats
+from benchproof.swap.battles.leaderboard import FEWEST_QUESTIONS, Leaderboard, fitted
+from benchproof.swap.battles.questions import STRICT_ALPHA, estimate_of, label_more
 
-HOLDS = "Does the leaderboard hold at equal length and style?"
 MATCHES = "Do the judge's win rates match the labels?"
-MOST_NAMED = 5
 LABELS_EACH = 50  # A pair has two models, so this gives each a rate to within 10 points.
+BY_LABELS, LEVEL = "the labels", "length and style held level"
 
 
-def opponent(board: Leaderboard) -> str:
-    if board.baseline is not None:
-        return board.models[board.baseline]
-    return "the other model" if len(board.models) == 2 else "a random rival"
+def standings(board: Leaderboard, judged: Judged, trusts_labels: bool) -> Iterator[tuple[Standing, str]]:
+    """For each group of models, with the method that it rests on: the labels, if they reach all of them."""
+    own, labelled = board.methods["fitted"], board.methods.get("labelled") if trusts_labels else None
+    readings = {"unread verdicts counted either way": _at_worst(board), **_each_order(board, judged)}
+    if board.held:
+        readings[LEVEL if board.held != ["position"] else "position held level"] = board.methods[
+            "controlled"
+        ].leads
+    if labelled:
+        readings[BY_LABELS] = labelled.leads._replace(low=np.nan_to_num(labelled.leads.low, nan=1))
+    for number, members in enumerate(board.groups, start=1):
+        follows_labels = labelled and np.isfinite(labelled.rate[members]).all()
+        ranking = labelled if labelled and follows_labels else own
+        battles = ranking.battles[members]
+        standing = Standing(
+            board.judge if number == 1 else f"{board.judge}, group {number}",
+            [board.models[code] for code in members],
+            ranking.rate[members],
+            own.rate[members],
+            np.minimum(battles, battles[:, None]),
+            ranking.leads.among(members),
+            {} if follows_labels else {name: leads.among(members) for name, leads in readings.items()},
+            BY_LABELS,
+        )
+        yield standing, "labelled" if follows_labels else "fitted"
 
 
-def headline(board: Leaderboard) -> str:
-    """The fairest ranking of the largest group, the neighbours that cannot be told apart, and who moves."""
-    ranking, names = board.methods[board.fairest], board.models
-    order = [code for code in np.argsort(ranking.ranks.rank, kind="stable") if board.group[code] == 0]
-    level = f", with {listed(board.held)} held level," if board.held else ""
-    top = some([f"{names[code]} ({percent(ranking.rate[code])})" for code in order])
-    sentences = [f"{board.judge}{level} ranks {top}, by win rate against {opponent(board)}."]
-    # Each run of places in which no model is clearly ahead of the next.
-    breaks = np.flatnonzero([ranking.ranks.ahead[pair] for pair in pairwise(order)]) + 1
-    runs = [run for run in np.split(np.arange(len(order)), breaks) if len(run) > 1]
-    close = [
-        listed(names[order[place]] for place in run)
-        if len(run) == 2
-        else f"each and the next in places {run[0] + 1} to {run[-1] + 1}"
-        for run in runs
-    ]
-    told = (
-        "Neighbours that cannot be told apart: "
-        f"{'; '.join(close[:MOST_NAMED])}{'; and more' * (len(close) > MOST_NAMED)}."
+def _at_worst(board: Leaderboard) -> Leads:
+    """Had the one model lost all its unread verdicts, and the other won all of its own."""
+    rate, leads = board.methods["fitted"].rate, board.methods["fitted"].leads
+    unread = board.unread * (np.arange(len(rate)) != board.baseline)
+    return leads._replace(low=leads.low - (rate * unread)[:, None] - (1 - rate) * unread)
+
+
+def _each_order(board: Leaderboard, judged: Judged) -> dict[str, Leads]:
+    readings, games = {}, board.games
+    for sign, words in [(1, "as listed"), (-1, "swapped")] if judged.mostly_both_orders else []:
+        kept = floats(board.rows, pl.col("first") * pl.col("listed")) == sign
+        a, b, score, weight = (each[kept] for each in (games.a, games.b, games.score, games.weight))
+        question = np.unique(games.question[kept], return_inverse=True)[1]
+        alone = replace(games, a=a, b=b, score=score, weight=weight, question=question)
+        if len(np.union1d(a, b)) == games.models and np.array_equal(alone.groups(), board.group):
+            readings[f"one order alone ({words})"] = fitted(alone).leads
+    return readings
+
+
+def answer(board: Leaderboard, standing: Standing, method: str, judges: Sequence[str]) -> str:
+    """For the largest group: who is first, which leads do not hold, and who moves most at equal length."""
+    members, ranking = board.groups[0], board.methods[method]
+    first = members[np.argmax(standing.merit)]
+    rivals = "the other" if len(members) == 2 else "a random rival"
+    opponent = rivals if board.baseline is None else board.models[board.baseline]
+    best = (
+        f"{percent(ranking.rate[first])} ({percent(np.fmax(ranking.low[first], 0))} to "
+        f"{percent(np.fmin(ranking.high[first], 1))}) "
+        f"against {opponent}"
     )
-    sentences.append(told if close else "Each is clearly ahead of the next.")
-    if moves := list(_moves(board)):
-        sentences.append(f"Under that control, {listed(moves[:3])}.")
-    return " ".join(sentences)
+    best = "50%, as the baseline" if first == board.baseline else best
+    who = f"a panel of {len(judges)} judges" if judges[1:] else judges[0]
+    source = f"By {who}{', corrected by the labels' * (method == 'labelled')}"
+    sentences = [f"{source}, {standing.sentence([*map(percent, standing.merit)], best)}.", standing.doubts()]
+    if method == "fitted" and LEVEL in standing.readings:
+        sentences.append(_largest_move(board, members))
+    return " ".join(filter(None, sentences))
 
 
-def _overturned(board: Leaderboard) -> Flags:
-    """Whether the row's model is clearly above the column's as fitted, yet below it under control."""
-    after = board.methods[board.fairest].ranks.rank
-    return board.methods["fitted"].ranks.ahead & (after[:, None] > after)
-
-
-def _moves(board: Leaderboard) -> Iterator[str]:
-    before, after = (board.methods[method].ranks.rank for method in ("fitted", board.fairest))
-    overturned = _overturned(board)
-    for code in np.argsort(-np.abs(after - before), kind="stable"):
-        if before[code] != after[code] and (overturned[code].any() or overturned[:, code].any()):
-            verb = "falls" if after[code] > before[code] else "rises"
-            yield f"{board.models[code]} {verb} from place {before[code]} to {after[code]}"
-
-
-def under_control(board: Leaderboard, bouts: Bouts, margin: float) -> Verdict | None:
-    """Never a fault: what control takes away may be quality."""
-    if not {"length", "style"} & set(board.held):
-        return None
-    judge, level = board.judge, f"With {listed(board.held)} held level"
+def _largest_move(board: Leaderboard, members: Codes) -> str:
     before, after = board.methods["fitted"], board.methods["controlled"]
-    shift, matters = after.rate - before.rate, 2 * margin
-    beyond_chance = (before.rate < after.low) | (before.rate > after.high)
-    most = int(np.argmax(np.abs(shift) + beyond_chance))
-    step = (
-        "Report the controlled rates beside the raw ones. "
-        f"{label_more(bouts, LABELS_EACH * len(board.models))}, to see which are right."
+    beyond_luck = (before.rate < after.low) | (before.rate > after.high)
+    code = members[np.argmax((np.abs(after.rate - before.rate) * beyond_luck)[members])]
+    rates = f"from {percent(before.rate[code])} to {percent(after.rate[code])}"
+    return f"At equal length and style, {board.models[code]} goes {rates}." if beyond_luck[code] else ""
+
+
+def next_step(board: Leaderboard, standing: Standing, method: str, judged: Judged) -> str:
+    if LEVEL in standing.claims["under"]:
+        return label_more(judged, LABELS_EACH * len(board.models))
+    return standing.next_step("labelled pairs" if method == "labelled" else "verdicts")
+
+
+def position_matters(board: Leaderboard, margin: float) -> bool:
+    """Whether holding it level moves a lead by the margin, or turns round one that was shown."""
+    before = board.methods["fitted"].leads
+    after = fitted(board.games, floats(board.rows, "first")[:, None]).leads
+    return bool(
+        (np.abs(after.value - before.value) >= margin).any() or (before.shown & (after.value < 0)).any()
     )
-    outcome: Outcome = "open"
-    if _overturned(board).any():
-        sentence = (
-            f"{level}, the ranking by {judge} changes: {next(_moves(board), 'neighbours change places')}."
-        )
-    elif beyond_chance[most] and abs(shift[most]) > matters:
-        rates = f"{percent(before.rate[most], 1)} to {percent(after.rate[most], 1)}"
-        sentence = (
-            f"{level}, {judge} keeps every clear lead, but the win rate of {board.models[most]} goes from "
-            f"{rates}."
-        )
-    elif not (before.ranks.ahead & after.ranks.ahead).any():
-        sentence = f"{level}, {judge} puts no model clearly above another."
-        step = f"Judge about {3 * len(bouts.pairs):,} more pairs, on new questions, to halve the uncertainty."
-    else:
-        outcome, sentence, step = (
-            "clean",
-            f"{level}, every model that {judge} puts clearly above another stays above it.",
-            "",
-        )
-    name = f"Controlled less fitted win rate of {board.models[most]}"
-    estimate = Estimate(name, float(shift[most]), None, None, matters, "points")
-    return Verdict(judge, HOLDS, outcome, sentence, step, estimate, ["leaderboard", "moves"])
 
 
-def against_labels(board: Leaderboard, miss: Scores, bouts: Bouts, unlike: str, margin: float) -> Verdict:
-    judge, names, matters = board.judge, board.models, 2 * margin
-    raw, labelled = board.methods["raw"], board.methods["labelled"]
-    known: list[int] = np.flatnonzero(np.isfinite(miss.value)).tolist()
+def against_labels(
+    board: Leaderboard, miss: Scores, judged: Judged, unlike: str, margin: float
+) -> Verdict | Unchecked:
+    judge, names = board.judge, board.models
+    if unlike:
+        return Unchecked(
+            judge, MATCHES, f"a random sample of labels, and these differ from the other pairs in {unlike}"
+        )
+    known = [code for code in np.flatnonzero(np.isfinite(miss.value)) if code != board.baseline]
     misses = {
         code: Effect(float(miss.value[code]), float(miss.error[code]), float(miss.df[code])) for code in known
     }
-
-    def least(code: int) -> float:
-        low, high = misses[code].interval(2 * STRICT_ALPHA / len(known))
-        return max(low, -high)
-
-    def most(code: int) -> float:
-        return max(map(abs, misses[code].interval()))
-
-    def rates(code: int) -> str:
-        return (
-            f"{judge} gives {names[code]} a win rate of {percent(raw.rate[code], 1)} where the labels put "
-            f"it at {percent(labelled.rate[code], 1)}"
-        )
-
     if not misses:
-        return Verdict(
-            judge,
-            MATCHES,
-            "open",
-            f"No win rate by {judge} has labels to compare with.",
-            f"{label_more(bouts, 100)}.",
-        )
-    worst = max(misses, key=least)
-    report = "Report the win rates corrected by the labels, not the judge's own."
-    reversed_ = np.argwhere(raw.ranks.ahead & labelled.ranks.ahead.T)
-    outcome: Outcome = "open"
-    if unlike:
-        sentence = (
-            f"The win rates by {judge} cannot be checked, since the labelled pairs differ from the others "
-            f"in {unlike}."
-        )
-        step = (
-            f"Label a fresh sample of {len(bouts.pairs) - bouts.pairs['label'].null_count():,} pairs, "
-            "chosen at random."
-        )
-    elif least(worst) > matters:
-        outcome, sentence, step = "fault", f"{rates(worst)}.", report
-    elif len(reversed_):
-        above, below = max(reversed_, key=lambda pair: raw.rate[pair[0]] - raw.rate[pair[1]])
-        worst = max(above, below, key=least)
-        outcome, step = "fault", report
-        sentence = (
-            f"{judge} puts {names[above]} clearly above {names[below]}, and the labels clearly put it below."
-        )
-    elif len(known) == len(names) and max(map(most, misses)) < matters:
-        worst = max(misses, key=most)
-        outcome, step = "clean", ""
-        sentence = f"Every win rate by {judge} is within {100 * matters:g} points of what the labels give."
-    else:
-        count = len(bouts.pairs) - bouts.pairs["label"].null_count()
-        more = max(
-            more_needed(count, each.error, max(abs(matters - abs(each.value)), margin))
-            for each in misses.values()
-        )
-        step = f"{label_more(bouts, more)}, to pin each win rate to within about {100 * margin:g} points."
-        if least(worst) > 0:
-            sentence, step = (
-                f"{rates(worst)}, a real miss that may or may not pass {100 * matters:g} points.",
-                f"{report} {step}",
-            )
-        else:
-            worst = max(misses, key=most)
-            reach = (
-                f"up to {points(min(most(worst), 1))}"
-                if len(known) == len(names)
-                else "any amount for some models"
-            )
-            sentence = f"No win rate by {judge} is shown to be off, but the labels leave room for {reach}."
-    estimate = estimate_of(f"Raw less corrected win rate of {names[worst]}", misses[worst], matters)
-    return Verdict(judge, MATCHES, outcome, sentence, step, estimate, ["agreement", "corrected"])
+        return Unchecked(judge, MATCHES, f"labels on {FEWEST_QUESTIONS} questions for each model")
+    estimates = {
+        code: estimate_of(f"Error in the win rate of {names[code]}", misses[code], margin) for code in known
+    }
+    reaches_all = len(known) == len(names) - (board.baseline is not None)
+    is_off = {code: misses[code].p * len(known) < 2 * STRICT_ALPHA for code in known}
+    outcomes = {code: decide(estimates[code], is_off[code], may_clear=reaches_all) for code in known}
+    worst = min(
+        known, key=lambda code: (OUTCOMES.index(outcomes[code]), not is_off[code], -abs(misses[code].value))
+    )
+    raw, labelled = (percent(board.methods[method].rate[worst], 1) for method in ("raw", "labelled"))
+    rates = f"{judge} gives {names[worst]} a win rate of {raw} where the labels put it at {labelled}"
+    sentence, step = {
+        "fault": (f"{rates}.", "Report the win rates corrected by the labels, not the judge's own."),
+        "open": (
+            f"{rates}, {'a real error whose size is not settled' if is_off[worst] else 'which may be luck'}.",
+            label_more(judged, more_needed(estimates[worst], judged.labelled, margin)),
+        ),
+        "clean": (f"Every win rate by {judge} is close to what the labels give. At worst, {rates}.", ""),
+    }[outcomes[worst]]
+    return Verdict(judge, MATCHES, outcomes[worst], sentence, step, estimates[worst], ["leaderboard"])
 
 
 def caveats(board: Leaderboard) -> Iterator[str]:

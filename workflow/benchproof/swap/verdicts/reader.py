@@ -8,9 +8,9 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from benchproof.llm.markup import without_markup
-from benchproof.llm.near_json import json_values
-from benchproof.llm.reading import is_set_aside, without_reasoning
+from benchproof.replies.markup import without_markup
+from benchproof.replies.near_json import json_values
+from benchproof.replies.reading import is_set_aside, without_reasoning
 from benchproof.swap.verdicts import own_words
 from benchproof.swap.verdicts.own_words import FLAGS, sentence_after, sentence_before
 from benchproof.swap.verdicts.wording import (

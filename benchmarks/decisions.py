@@ -1,0 +1,37 @@
+"""How often the shared intervals miss, a tie shows a lead, and a flaw of the margin's size is called clean.
+
+Run: python benchmarks/decisions.py
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from checks.studies import SETTINGS, coverages, false_cleans, false_leads
+
+SEED, STUDIES = 2026, 2000
+TIED = {2: 1000, 10: 400, 100: 40}  # studies, by the number of models
+
+
+def main() -> None:
+    rng = np.random.default_rng(SEED)
+    print(
+        "items, binary, cluster size | least coverage: mean, difference | false cleans | false leads:", *TIED
+    )
+    for setting in SETTINGS:
+        covered = np.min([coverages(setting, rng, STUDIES, skill) for skill in (0, 1.5, 3)], axis=0)
+        # A large study of many models takes seconds each, unless its scores are right or wrong.
+        fewer = 1 if setting.is_binary or setting.items < 1000 else 10
+        leads = [
+            false_leads(setting, rng, studies // (fewer if models > 10 else 1), models)
+            for models, studies in TIED.items()
+        ]
+        parts = [covered, false_cleans(setting, rng, STUDIES), leads]
+        print(*setting, *(f"| {' '.join(f'{share:.1%}' for share in part)}" for part in parts), flush=True)
+
+
+if __name__ == "__main__":
+    main()

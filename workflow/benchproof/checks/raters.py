@@ -1,0 +1,93 @@
+"""Checks that serve any rater, be it a judge of pairs, a judge of drawings or a rubric's scorer."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from benchproof.checks.decide import more_needed
+from benchproof.core.results import Estimate
+from benchproof.stats.bounded import share_interval
+from benchproof.stats.cells import Codes, Floats
+from benchproof.stats.sequential import cases_needed, cases_needed_at, shown_below
+from benchproof.stats.sign_flip import binomial
+
+# A rater is worth having if it wins back this share of what always giving the commonest verdict gets wrong.
+LEAST_GAIN = 0.2
+
+
+def least_agreement(commonest: float) -> float:
+    return commonest + LEAST_GAIN * (1 - commonest)
+
+
+def agreement_estimate(agreed: Floats, cluster: Codes | None, commonest: float) -> Estimate:
+    """How often a rater agrees with the labels, beside what it must beat.
+
+    agreed: 1, 0 or a part for each label. commonest: how often the commonest verdict alone would agree.
+    """
+    share, low, high, _ = share_interval(agreed, cluster)
+    return Estimate("Agreement with the labels", share, low, high, least_agreement(commonest), flaw="below")
+
+
+def kappa(first: Floats, second: Floats) -> float | None:
+    """Cohen's (1960): the agreement of two raters' categories beyond chance. None if both always give one."""
+    chance = sum(np.mean(first == each) * np.mean(second == each) for each in np.unique(first))
+    return float((np.mean(first == second) - chance) / (1 - chance)) if len(first) and chance < 1 else None
+
+
+@dataclass(frozen=True)
+class Changes:
+    """How often a rater's verdict changes with something that should not matter, such as the order."""
+
+    cases: int
+    unread: int
+    changed: int
+    estimate: Estimate | None  # of the cases that were read
+    # Whether the rate is below the margin even if every unread case changed, however often cases are added.
+    is_below: bool
+    needed: int | None  # cases in all to show that, if no other changes
+    more: int  # further cases that would probably decide
+
+    @property
+    def read(self) -> int:
+        return self.cases - self.unread
+
+
+def changes(changed: Floats, cluster: Codes, margin: float) -> Changes:
+    """Each case is 1 if its verdict changed, 0 if it did not, and NaN if a verdict is missing."""
+    read, cases, clusters = np.isfinite(changed), len(changed), len(np.unique(cluster))
+    if not read.any():
+        return Changes(cases, cases, 0, None, False, cases_needed(margin), 0)
+    estimate = Estimate("Verdicts changed", *share_interval(changed[read], cluster[read])[:3], margin)
+    share, _, _, size = share_interval(np.nan_to_num(changed, nan=1), cluster)
+    # However many cases they have, too few clusters cannot rule out that some of them always change.
+    is_below = shown_below(share * size, size, margin) and shown_below(0, clusters, margin)
+
+    def cases_for(effective: int | None) -> int | None:
+        fewest = (cases_needed(margin) or 0) / clusters
+        return effective and ceil(round(cases * max(effective / size, fewest), 6))
+
+    likely = cases_for(cases_needed_at(margin, share)) if share < margin / 2 else None
+    more = max(likely - cases, 1) if likely else more_needed(estimate, cases)
+    needed = cases_for(cases_needed(margin, share * size))
+    return Changes(cases, int(np.sum(~read)), int(np.nansum(changed)), estimate, is_below, needed, more)
+
+
+def exceeds_repeats(cases: Iterable[tuple[bool | None, Sequence[bool]]]) -> float | None:
+    """One-sided p that a condition changes more verdicts than a repeat does; None without repeats.
+
+    Each case gives whether the condition changed its verdict, and whether each repeat did. If the condition
+    is one more repeat, any of them is as likely as another to be among those that changed. With one repeat
+    this is McNemar's exact test (1947).
+    """
+    compared = [(changed, repeats) for changed, repeats in cases if changed is not None and repeats]
+    if not compared:
+        return None
+    chances = np.array([np.mean([changed, *repeats]) for changed, repeats in compared])
+    observed = sum(changed for changed, _ in compared) - int(np.sum(chances == 1))
+    # Cases with the same chance add up to one binomial, which keeps the tail exact where it is tiny.
+    density = np.ones(1)
+    for chance, count in zip(*np.unique(chances[chances % 1 > 0], return_counts=True), strict=True):
+        density = np.convolve(density, binomial(count, chance))
+    return min(1.0, float(density[observed:].sum()))

@@ -1,0 +1,43 @@
+"""Which models come from one maker, as far as their names say."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+# The config's models and judges, by label.
+Entries = Mapping[str, Mapping[str, Any]]
+MAKERS = {
+    "openai": r"(?:chat)?gpt(?![ _-]?(?:4all|4[ _-]x|j\b|neo))|o[134](?!\d)|(?:text-)?davinci",
+    "anthropic": r"claude",
+    "google": r"gemini|gemma|palm|bard",
+    "meta": r"(?:meta-)?llama",
+    "mistral": r"mistral|mixtral|ministral|magistral|codestral",
+    "qwen": r"qwen|qwq",
+    "deepseek": r"deepseek",
+}
+# Words that begin the names of unrelated models, and servers that host them.
+GENERIC = (
+    r"models?|judge|system|candidate|output|response|baseline|llm|the|our|open"
+    r"|hf|vllm|ollama|local|mock(?:llm)?|openrouter|together"
+)
+
+
+def are_related(judge: str, model: str, entries: Entries) -> bool:
+    """By the families that the user gave both, or else by what is known of each: family, id or name."""
+    first, second = (entries.get(name, {"model": name}) for name in (judge, model))
+    if first.get("family") and second.get("family"):
+        return bool(first["family"].casefold() == second["family"].casefold())
+    return family_of(first.get("family") or first["model"], is_judge=True) == family_of(
+        second.get("family") or second["model"]
+    )
+
+
+def family_of(name: str, is_judge: bool = False) -> str:
+    """A model that only mentions a maker is a fine-tune, not of its family. A judge may go by an alias."""
+    # Ollama's "llama3:8b" has a colon too, so only the first, before any slash, ends a provider's name.
+    *folders, plain = re.split(r"/|--", re.sub(r"^[^:/]*:(?=\D)", "", name.casefold()))
+    for maker, pattern in MAKERS.items():
+        if re.search(rf"{'(?<![a-z0-9])' if is_judge else '^'}(?:{pattern})(?![a-z])", plain):
+            return maker
+    words = [*folders[-1:], *re.findall(r"^[a-z]{3,}", plain)]
+    return next((word for word in words if word and not re.fullmatch(GENERIC, word)), plain)

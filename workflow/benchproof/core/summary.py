@@ -1,0 +1,91 @@
+"""A study in brief, as the terminal, summary.md and the report give it: the answer, faults and a step."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from benchproof.core.results import OUTCOMES, Outcome, Result, Verdict
+from benchproof.core.wording import at_most, counted, listed, some
+
+MOST_ANSWERS, MOST_FAULTS, MOST_GAPS = 4, 6, 3
+
+
+@dataclass(frozen=True)
+class Summary:
+    results: Sequence[Result]
+
+    def of(self, outcome: Outcome) -> list[tuple[str, Verdict]]:
+        """The verdicts with this outcome, each with its audit."""
+        return [(each.audit, v) for each in self.results for v in each.verdicts if v.outcome == outcome]
+
+    @cached_property
+    def answers(self) -> list[str]:
+        return [answer for result in self.results for answer in result.answers]
+
+    @cached_property
+    def gaps(self) -> list[str]:
+        return [*dict.fromkeys(gap for result in self.results for gap in result.gaps)]
+
+    @cached_property
+    def unchecked(self) -> list[str]:
+        """A line for each question, and each thing that it would take."""
+        subjects: dict[tuple[str, str], list[str]] = {}
+        for each in (each for result in self.results for each in result.unchecked):
+            subjects.setdefault((each.question, each.takes), []).append(each.subject)
+        return [
+            f"{question} ({some([*dict.fromkeys(names)], 3)}) It would take {takes}."
+            for (question, takes), names in subjects.items()
+        ]
+
+    @property
+    def headline(self) -> str:
+        """The first answer or, where no models are compared, the first fault."""
+        faults = [verdict.sentence for _, verdict in self.of("fault")]
+        line = next(iter([*self.answers, *faults]), "No fault was found.")
+        if not self.answers and not any(result.verdicts for result in self.results):
+            line = "No question could be asked of these data."
+        marks = ["simulated data"] * any(each.simulated for each in self.results) + ["provisional"] * bool(
+            self.gaps
+        )
+        return f"{line} ({', '.join(marks).capitalize()})" if marks else line
+
+    @property
+    def tally(self) -> str:
+        counts = {outcome: len(self.of(outcome)) for outcome in OUTCOMES}
+        nouns = {"fault": "at fault", "weakness": "weak but harmless here", "open": "open", "clean": "clean"}
+        parts = [f"{count:,} {nouns[outcome]}" for outcome, count in counts.items() if count]
+        sentences = [f"{counted(sum(counts.values()), 'check')}: {listed(parts)}."] if parts else []
+        sentences += [f"{counted(len(self.unchecked), 'question')} not checked."] if self.unchecked else []
+        return " ".join(sentences)
+
+    @property
+    def next_step(self) -> str:
+        """The one that would settle most. A fault, or the answer, counts for several open questions."""
+        weights = Counter[str]()
+        for result in self.results:
+            weights[result.next_step] += 3
+            for verdict in result.verdicts:
+                weights[verdict.next_step] += {"fault": 4, "open": 1}.get(verdict.outcome, 0)
+        return next((step for step, weight in weights.most_common() if step and weight), "")
+
+    def lines(self) -> Iterator[str]:
+        """As plain text."""
+        yield self.headline
+        yield from at_most(MOST_ANSWERS - 1, self.answers[1:], "claims.csv")
+        faults = (f"fault {audit}: {verdict.sentence}" for audit, verdict in self.of("fault"))
+        yield from at_most(MOST_FAULTS, faults, "verdicts.csv")
+        if self.next_step:
+            yield f"Next: {self.next_step}"
+        for outcome in ("weakness", "open"):
+            if found := self.of(outcome):
+                more = f" (and {len(found) - 1:,} more)" if found[1:] else ""
+                yield f"{outcome} {found[0][0]}: {found[0][1].sentence}{more}"
+        if self.tally:
+            yield self.tally
+        yield from incomplete(self.gaps)
+
+
+def incomplete(gaps: Sequence[str]) -> list[str]:
+    shown = [f"  {gap}" for gap in at_most(MOST_GAPS, gaps, "the report")]
+    return ["THE STUDY IS INCOMPLETE, so its results are provisional.", *shown] if gaps else []

@@ -1,0 +1,1 @@
+"""The bundled film tasks, after the DirectorBench pilot: PromptCraft, ShotList and QC."""

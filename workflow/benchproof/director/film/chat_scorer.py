@@ -1,0 +1,57 @@
+"""Any chat model as a scorer. Its verdict counts only if the words that it quotes are really in the text."""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from benchproof.core.answers import Answer, Check, Grade
+from benchproof.core.errors import UnreadableError
+from benchproof.director.film.prompts import template
+from benchproof.director.film.reading import as_text
+from benchproof.director.rulings import ruling
+from benchproof.graders.chat import SCORES, ask_for_verdict
+from benchproof.graders.language.words import alternatives
+from benchproof.graders.protocol import Question
+from benchproof.llm.calls import Model
+from benchproof.llm.client import Client
+from benchproof.replies.reading import json_object
+
+STAGE = "director_judge"
+WORD = re.compile(r"[^\W_]+")
+
+
+def rule_on(questions: Sequence[Question], judge: Model, prompt_file: Path, client: Client) -> list[Grade]:
+    def rule(asked: Question) -> Grade:
+        answer, check = asked
+        prompt = template(prompt_file).render(
+            check=check._asdict() | {"alternatives": alternatives(check)},
+            text=json.dumps(answer.text, ensure_ascii=False),
+        )
+        outcome = ask_for_verdict(client, STAGE, judge, prompt, [*SCORES], partial(read_grade, answer, check))
+        return outcome.value or ruling(Grade(None, status=outcome.status))
+
+    return client.map(rule, questions)
+
+
+def read_grade(answer: Answer, check: Check, reply: str) -> Grade:
+    given = json_object(reply, ["evidence", "verdict"])
+    if (score := SCORES.get(as_text(given["verdict"]).lower())) is None:
+        raise UnreadableError("no_verdict")
+    if quotation := WORD.findall(as_text(given["evidence"])):
+        return Grade(score, _quoted(quotation, answer.text))
+    # Only a ruling that something is absent has nothing to quote.
+    if bool(score) == (check.kind in {"mentions", "conveys"}):
+        raise UnreadableError("no_evidence")
+    return Grade(score, "")
+
+
+def _quoted(quotation: list[str], text: str) -> str:
+    """The text's own spelling of these whole words. Case, spacing and punctuation may differ."""
+    words = list(WORD.finditer(text))
+    flat = " ".join(["", *(word[0].casefold() for word in words), ""])
+    if (place := flat.find(f" {' '.join(quotation).casefold()} ")) < 0:
+        raise UnreadableError("invented_evidence")
+    first = flat.count(" ", 0, place)
+    return text[words[first].start() : words[first + len(quotation) - 1].end()]

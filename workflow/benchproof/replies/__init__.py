@@ -1,0 +1,1 @@
+"""Reading what a model wrote: its JSON, its reasoning and its markup."""

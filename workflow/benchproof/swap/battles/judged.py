@@ -1,0 +1,164 @@
+"""One judge's battles as numbers, with the two models of every pair in one order and its labels beside it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from benchproof.core.errors import StudyError
+from benchproof.sources.frames import UNNAMED
+from benchproof.stats.cells import Codes, Floats
+
+MOST_MODELS, MOST_JUDGES = 2_000, 200
+RESPONSES = ("Response A", "Response B")  # the sides of a study's own pairs, where they name no models
+PANEL = "panel"
+MARKDOWN = ("headers", "lists", "bold")
+KEY = ("question", "turn", "a", "b")
+
+
+@dataclass(frozen=True)
+class Judged:
+    """Scores are those of `a`, whose name sorts first. A side is 1 for a, -1 for b, 0 for neither."""
+
+    judge: str
+    models: list[str]  # by code
+    # pair, cluster, a, b, first and listed (the sides shown and listed first), score, weight, raw,
+    # raw_weight, and a's lead in length and Markdown
+    verdicts: pl.DataFrame
+    # pair, question, turn, cluster, a, b, score, raw, winner (a side), as_first, as_second, label and more
+    pairs: pl.DataFrame
+    votes: pl.DataFrame  # pair, cluster, rater, label
+
+    @property
+    def between_models(self) -> pl.Expr:
+        """Whether a row is a battle of two different models with names."""
+        nameless = [code for code, name in enumerate(self.models) if name in (*UNNAMED, *RESPONSES)]
+        return (pl.col("a") != pl.col("b")) & ~pl.col("a").is_in(nameless) & ~pl.col("b").is_in(nameless)
+
+    @property
+    def mostly_both_orders(self) -> bool:
+        both = self.pairs["both"].sum()
+        return bool(both) and 2 * both >= self.pairs["ordered"].sum()
+
+    @property
+    def labelled(self) -> int:
+        return self.pairs["label"].count()
+
+
+def floats(rows: pl.DataFrame, column: str | pl.Expr) -> Floats:
+    """With NaN for null."""
+    return rows.select(column).to_series().cast(pl.Float64).to_numpy()
+
+
+def codes(rows: pl.DataFrame, column: str | pl.Expr) -> Codes:
+    """The column's values, numbered from 0 in order."""
+    return np.unique(rows.select(column).to_series().to_numpy(), return_inverse=True)[1]
+
+
+def side(score: pl.Expr) -> pl.Expr:
+    return (score - 0.5).sign()
+
+
+def panels(battles: pl.DataFrame) -> dict[str, list[str]]:
+    """Judges that saw some of the same pairs give one answer together. Each other judge gives its own."""
+    judges = battles["judge"].unique(maintain_order=True).to_list()
+    together = {judge: [judge] for judge in judges}
+    if len(judges) > 1:
+        a, b = pl.col("model_a").hash(), pl.col("model_b").hash()
+        sharing = battles.group_by("question", pair=a.xor(b)).agg(pl.col("judge").unique().sort())
+        for names in sharing["judge"].unique():
+            joined = [judge for judge in judges if any(judge in together[name] for name in names)]
+            together |= dict.fromkeys(joined, joined)
+    sets = [*dict.fromkeys(map(tuple, together.values()))]
+    several = [each for each in sets if each[1:]]
+    names = {each: PANEL if len(several) == 1 else f"{PANEL} {n}" for n, each in enumerate(several, start=1)}
+    return {names.get(each, each[0]): [*each] for each in sets}
+
+
+def split(
+    battles: pl.DataFrame, labels: pl.DataFrame, judges: Mapping[str, Sequence[str]]
+) -> Iterator[Judged]:
+    """One for each name in `judges`, which stands for one judge or several. `labels` are `matched`."""
+    models = sorted({*battles["model_a"].unique(), *battles["model_b"].unique()})
+    for found, most, noun in [
+        (len(models), MOST_MODELS, "models"),
+        (battles["judge"].n_unique(), MOST_JUDGES, "judges"),
+    ]:
+        if found > most:
+            raise StudyError(f"swap: the verdicts name {found:,} {noun}, and the limit is {most:,}.")
+    a, b = (
+        pl.col(name).cast(pl.Enum(models)).to_physical().cast(pl.Int32) for name in ("model_a", "model_b")
+    )
+    turned = pl.when(a > b).then(pl.lit(-1, pl.Int8)).otherwise(pl.lit(1, pl.Int8))
+    keys = {"a": pl.min_horizontal(a, b), "b": pl.max_horizontal(a, b)}
+
+    def of_a(score: str) -> pl.Expr:
+        return pl.when(a > b).then(1 - pl.col(score)).otherwise(score)
+
+    def lead(count: str) -> pl.Expr:
+        return turned * (pl.col(f"{count}_a") - pl.col(f"{count}_b")).cast(pl.Float32)
+
+    votes = labels.select("question", "turn", "rater", **keys, label=of_a("score_a"))
+    for judge, members in judges.items():
+        rows = (
+            battles.lazy()
+            .filter(pl.col("judge").is_in(members))
+            .select(
+                "question",
+                "turn",
+                "repeat",
+                "weight",
+                "raw_weight",
+                **keys,
+                first=turned
+                * pl.col("shown_first").replace_strict({"a": 1, "b": -1}, default=0, return_dtype=pl.Int8),
+                listed=turned,
+                merged=pl.col("order") == "merged",
+                flipped=pl.col("status") == "flipped",
+                score=of_a("score_a"),
+                raw=of_a("raw_score_a"),
+                length=lead("length"),
+                marks=(lead("headers") + lead("lists") + lead("bold")).sign(),
+                **{
+                    name: lead(name) / (pl.col(f"{name}_a") + pl.col(f"{name}_b")).clip(1).cast(pl.Float32)
+                    for name in MARKDOWN
+                },
+            )
+            .collect()
+        )
+        yield _bouts(judge, models, rows, votes)
+
+
+def _bouts(judge: str, models: list[str], rows: pl.DataFrame, votes: pl.DataFrame) -> Judged:
+    rows = rows.with_columns(cluster=pl.col("question").rank("dense").cast(pl.Int64) - 1)
+    meeting = (pl.col("cluster") * len(models) + pl.col("a")) * len(models) + pl.col("b")
+    turn = (pl.col("turn") * (pl.col("repeat").max() + 1) + pl.col("repeat")).rank("dense").cast(pl.Int64)
+    rows = rows.with_columns(pair=(meeting * (turn.max() + 1) + turn).rank("dense") - 1)
+    score = pl.col("score")
+    pairs = (
+        rows.with_columns(
+            as_first=pl.when(first=1).then(score),
+            as_second=pl.when(first=-1).then(score),
+            side=side(score).fill_null(0).cast(pl.Int8),
+        )
+        .sort("pair", maintain_order=True)
+        .group_by("pair", maintain_order=True)
+        .agg(
+            pl.col(*KEY, "repeat", "cluster", "length", "marks", "listed", "merged", "flipped").first(),
+            pl.col("score", "raw", "as_first", "as_second").mean(),
+            orders=pl.col("first").max() - pl.col("first").min(),
+            ordered=(pl.col("first") != 0).any(),
+            least=pl.col("side").min(),
+            most=pl.col("side").max(),
+        )
+        .with_columns(winner=pl.col("most") * (pl.col("least") == pl.col("most")), both=pl.col("orders") == 2)
+        .drop("least", "most", "orders")
+    )
+    # A label counts once, however often its pair was judged.
+    votes = votes.join(
+        pairs.filter(repeat=0).select(*KEY, "pair", "cluster"), KEY, maintain_order="left"
+    ).drop(KEY)
+    labels = votes.group_by("pair", maintain_order=True).agg(pl.col("label").mean())
+    pairs = pairs.join(labels, "pair", "left", maintain_order="left")
+    return Judged(judge, models, rows.drop("question", "turn", "repeat", "merged", "flipped"), pairs, votes)

@@ -1,0 +1,185 @@
+"""Does the judge favour length, Markdown or its own family? Only labels can tell a bias from quality."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from benchproof.checks.decide import decide, more_needed
+from benchproof.core.families import Entries, are_related
+from benchproof.core.results import Row, Unchecked, Verdict
+from benchproof.core.wording import percent
+from benchproof.stats.cells import Floats
+from benchproof.stats.sandwich import Effect, effect
+from benchproof.swap.battles.judged import Judged, codes, floats
+from benchproof.swap.battles.position import MATCHUP
+from benchproof.swap.battles.questions import (
+    FEWEST_LABELLED,
+    LABELS,
+    STRICT_ALPHA,
+    Finding,
+    columns_of,
+    estimate_of,
+    label_more,
+)
+
+FEWEST_MODELS = 4
+MOSTLY = 0.75  # A judge that agrees with the labels this often may be the better of the two.
+
+
+class Preference(NamedTuple):
+    bias: str
+    question: str
+    favoured: str
+    remedy: str
+
+
+LENGTH = Preference(
+    "length",
+    "Does the judge favour longer answers?",
+    "the longer answer",
+    "Tell the judge that length is no merit and audit it again, or report the rates corrected by labels.",
+)
+STYLE = Preference(
+    "style",
+    "Does the judge favour Markdown?",
+    "the answer with more Markdown",
+    "Strip the Markdown before judging, or report the rates corrected by labels.",
+)
+OWN_FAMILY = Preference(
+    "own_family",
+    "Does the judge favour its own family of models?",
+    "its own family's answer",
+    "Use a judge of another family for those models, or report the rates corrected by labels.",
+)
+
+
+def preferences(judged: Judged, families: Entries, margin: float) -> Iterator[Finding]:
+    """One for each preference that some pair could show. `families` overrides what names suggest."""
+    own = [code for code, model in enumerate(judged.models) if are_related(judged.judge, model, families)]
+    sides = {
+        LENGTH: pl.col("length").sign(),
+        STYLE: pl.col("marks"),
+        OWN_FAMILY: pl.col("a").is_in(own).cast(pl.Int8) - pl.col("b").is_in(own).cast(pl.Int8),
+    }
+    # With one order unread, the other's verdict would bring its position with it.
+    whole = ~pl.col("both") | (pl.col("as_first") + pl.col("as_second")).is_not_null()
+    kept = ["cluster", "a", "b", "score", "label", "winner", "length", "marks"]
+    read = judged.pairs.lazy().filter(whole, pl.col("score").is_not_null()).select(kept).collect()
+    for preference, side in sides.items():
+        sided = read.with_columns(side=side.fill_null(0))
+        if (sided["side"] != 0).any():
+            yield _finding(judged, preference, sided, margin)
+
+
+def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, margin: float) -> Finding:
+    judge, pairs = judged.judge, sided.filter(pl.col("side") != 0)
+    labelled = pairs.drop_nulls("label")
+    beyond = _beyond_labels(sided, preference) if labelled["cluster"].n_unique() >= FEWEST_LABELLED else None
+    shown = labelled if beyond else pairs
+    row: Row = {
+        "judge": judge,
+        "bias": preference.bias,
+        "pairs": len(shown),
+        "win_rate": _win_rate(shown, "score"),
+    }
+    sentence = f"{judge} gives {preference.favoured} {percent(row['win_rate'])} of the wins"
+    if beyond:
+        edge, p = beyond
+        row |= {"basis": "labels", "label_win_rate": _win_rate(shown, "label")}
+        sentence += f", where the labels give it {percent(row['label_win_rate'])}"
+    else:
+        score, side, cluster = 2 * floats(pairs, "score") - 1, floats(pairs, "side"), codes(pairs, "cluster")
+        level = effect(score, side, cluster, codes(pairs, MATCHUP), _length_of(pairs, preference))
+        if not level or (pairs["winner"] == 0).all():
+            return Finding(Unchecked(judge, preference.question, LABELS), row)
+        edge, p = level, 1.0
+        row |= {"basis": "same models"}
+    # The edge is the gap between two win rates, so each of them moves by half of it.
+    halved = replace(edge, value=edge.value / 2, error=edge.error / 2)
+    estimate = estimate_of(f"Extra wins for {preference.favoured}", halved, margin)
+    row |= columns_of(estimate_of("", edge, margin)) | columns_of(estimate, "excess excess_low excess_high")
+    row |= {"p": p if beyond else edge.p}
+    outcome = decide(estimate, p < STRICT_ALPHA)
+    if outcome == "open" and not beyond:
+        return Finding(Unchecked(judge, preference.question, LABELS), row)
+    if outcome == "open" and edge.p < STRICT_ALPHA <= p:
+        takes = f"labelled pairs in which {preference.favoured} is as often the worse as the better"
+        return Finding(Unchecked(judge, preference.question, takes), row)
+    ending, step = {
+        "fault": (".", preference.remedy),
+        "open": (
+            ", on too few labels to tell bias from quality.",
+            label_more(judged, more_needed(estimate, judged.labelled)),
+        ),
+        "clean": (", and like for like it makes too little difference to matter.", ""),
+    }[outcome]
+    evidence = ["length", "biases"] if preference is LENGTH else ["biases"]
+    return Finding(
+        Verdict(judge, preference.question, outcome, sentence + ending, step, estimate, evidence), row
+    )
+
+
+def _win_rate(pairs: pl.DataFrame, score: str) -> float:
+    """Of the favoured side, with a tie as half."""
+    return float(0.5 + np.mean((floats(pairs, score) - 0.5) * floats(pairs, "side")))
+
+
+def _length_of(pairs: pl.DataFrame, preference: Preference) -> list[Floats]:
+    """To hold level, so that a bias for length is not found again under another name."""
+    gap = np.nan_to_num(floats(pairs, "length"))
+    if preference is LENGTH or not gap.any():
+        return []
+    return [np.sign(gap), np.tanh(gap / np.sqrt(np.mean(gap**2)))]
+
+
+def _strength_of(pairs: pl.DataFrame) -> list[Floats]:
+    """To hold level, since a judge that is surer than the labellers gives more to every strong model.
+
+    It is a's lead in the labels' win rates on other questions. Two or three models leave nothing to compare.
+    """
+    won = pl.concat(
+        [
+            pairs.select("cluster", model="a", won=pl.col("label") - 0.5),
+            pairs.select("cluster", model="b", won=0.5 - pl.col("label")),
+        ]
+    )
+    if won["model"].n_unique() < FEWEST_MODELS:
+        return []
+
+    def elsewhere(total: pl.Expr) -> pl.Expr:
+        return total.over("model") - total.over("model", "cluster")
+
+    of_a, of_b = floats(won, elsewhere(pl.col("won").sum()) / (elsewhere(pl.len()) + 2)).reshape(2, -1)
+    return [of_a - of_b]
+
+
+def _beyond_labels(sided: pl.DataFrame, preference: Preference) -> tuple[Effect, float] | None:
+    """The smallest of three measures, and a p-value that is low only if all of them show the bias.
+
+    The judge's edge less the labels' accuses a judge that errs at random, wherever the favoured side is
+    mostly wrong, or one that is surer than they are. Its edge among pairs with the same label accuses a
+    fair judge wherever the labels err. So a judge that mostly agrees with them may be the better of the
+    two, and must also show its bias as the labels' opposite one, among pairs with the same verdict.
+    """
+    pairs = sided.drop_nulls("label")
+    score, label = (2 * floats(pairs, name) - 1 for name in ("score", "label"))
+    side, cluster = floats(pairs, "side"), codes(pairs, "cluster")
+    length, strength = _length_of(pairs, preference), _strength_of(pairs)
+    measures = [
+        effect(score - label, side, cluster, held=length),
+        effect(score - label, side, cluster, held=[*length, *strength]),
+        effect(score, side, cluster, held=[label, *length, *strength]),
+    ]
+    if not (known := [each for each in measures if each]):
+        return None
+    # If every label is on one side, the last is unknown: the judge's errors can only fall on the other.
+    agree = all(each and each.value * known[0].value > 0 for each in measures)
+    smallest, both_decided = min(known, key=lambda each: abs(each.value)), score * label
+    may_be_better = np.sum(both_decided > 0) >= MOSTLY * np.count_nonzero(both_decided)
+    if may_be_better and (opposite := effect(-label, side, cluster, held=[score, *length, *strength])):
+        known.append(opposite)
+        agree = agree and opposite.value * smallest.value > 0
+    return smallest, max(each.p for each in known) if agree else 1.0

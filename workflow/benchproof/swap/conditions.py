@@ -1,0 +1,138 @@
+"""What a study's own verdicts show beyond their battles: positions chosen, repeats and variants."""
+
+from collections.abc import Iterator, Mapping
+
+import polars as pl
+
+from benchproof.checks.decide import decide
+from benchproof.checks.raters import Changes, changes, exceeds_repeats
+from benchproof.core.results import Row, Unchecked, Verdict
+from benchproof.core.wording import counted
+from benchproof.swap.battles.judged import codes, floats
+from benchproof.swap.battles.questions import STRICT_ALPHA, columns_of
+from benchproof.swap.pairs import Pair
+
+VARIANTS = "Does a verdict survive another rubric or layout?"
+ORIGINAL, REVERSED, REPEATS = pl.col("original"), pl.col("reversed"), pl.col("repeats")
+# From 1 (the first position won both times) through 0 (consistent) to -1.
+LEAN = ORIGINAL + REVERSED - 1
+COUNTS = {
+    "consistent": LEAN == 0,
+    "first_both": LEAN == 1,
+    "second_both": LEAN == -1,
+    "tie_one_order": LEAN.abs() == 0.5,
+    "unparsed": LEAN.is_null(),
+    "tie_both": (LEAN == 0) & (ORIGINAL == 0.5),
+    "original_first": ORIGINAL == 1,
+    "original_second": ORIGINAL == 0,
+    "lean_first": LEAN > 0,
+    "lean_second": LEAN < 0,
+    "longer_wins": (LEAN == 0) & (pl.col("longer") == ORIGINAL),
+    "shorter_wins": (LEAN == 0) & (pl.col("longer") == REVERSED),
+}
+
+
+def by_pair(verdicts: pl.DataFrame, frozen: Mapping[str, Pair]) -> pl.DataFrame:
+    """A row for each judge and pair. A verdict is the first position's share, or null if unread."""
+    first = pl.col("verdict").replace_strict(
+        {"A": 1.0, "tie": 0.5, "B": 0.0}, default=None, return_dtype=pl.Float64
+    )
+    order = pl.col("order")
+    about = pl.DataFrame(
+        [
+            (name, pair.prompt, {"response_a": 1, "response_b": 0}.get(pair.longer or ""))
+            for name, pair in frozen.items()
+        ],
+        {"pair": str, "prompt": str, "longer": float},
+        orient="row",
+    )
+    return (
+        verdicts.group_by("judge", "pair", maintain_order=True)
+        .agg(
+            **{name: first.filter(order == name).first() for name in ("original", "reversed")},
+            repeats=first.filter(order == "repeat"),
+            variants=pl.struct("variant", verdict=first).filter(order == "variant"),
+        )
+        .join(about, "pair", how="left", maintain_order="left")
+        .with_columns(cluster=pl.coalesce("prompt", "pair"))
+    )
+
+
+def summary_of(pairs: pl.DataFrame, margin: float) -> Row:
+    """One judge's row of summary.csv, with the measures of Shi et al. (2024)."""
+    row = pairs.select(pairs=pl.len(), **{name: chosen.sum() for name, chosen in COUNTS.items()}).row(
+        0, named=True
+    )
+    both, read = pl.concat([pairs["original"], pairs["reversed"]]), row["pairs"] - row["unparsed"]
+    row |= {
+        f"chose_{name}": (both == share).sum() for name, share in [("first", 1), ("second", 0), ("tie", 0.5)]
+    }
+    flips = _changes(pairs, LEAN != 0, margin)
+    again = pairs.filter(REPEATS.list.len() > 0).explode("repeats")
+    repeats = _changes(again, REPEATS != ORIGINAL, margin)
+    tries = pairs.select(pl.concat_list("original", "repeats").list.drop_nulls()).to_series().to_list()
+    modal = [max(map(each.count, each)) / len(each) for each in tries if each[1:]]
+    return row | {
+        **(columns_of(flips.estimate, "flip_rate ci_low ci_high") if flips.estimate else {}),
+        **(
+            columns_of(repeats.estimate, "repeat_flip_rate repeat_ci_low repeat_ci_high")
+            if repeats.estimate
+            else {}
+        ),
+        **({} if pairs["longer"].count() else dict.fromkeys(["longer_wins", "shorter_wins"])),
+        "repeats": repeats.read,
+        "repeats_agree": repeats.read - repeats.changed,
+        "repeats_unparsed": repeats.unread,
+        "p_reversal": _beyond_repeats(pairs, LEAN != 0),
+        "repetition_stability": sum(modal) / len(modal) if modal else None,
+        "position_consistency": row["consistent"] / read if read else None,
+        "preference_fairness": (row["lean_second"] - row["lean_first"]) / read if read else None,
+        "pairs_needed": flips.needed,
+    }
+
+
+def variants_of(judge: str, pairs: pl.DataFrame, margin: float) -> Iterator[tuple[Row, Verdict | Unchecked]]:
+    """A change that a mere repeat also brings is not a variant's doing."""
+    asked = pairs.filter(pl.col("variants").list.len() > 0).explode("variants").unnest("variants")
+    shift = pl.col("verdict") - ORIGINAL
+    for (name,), own in asked.group_by("variant", maintain_order=True):
+        found, p = _changes(own, shift != 0, margin), _beyond_repeats(own, shift != 0)
+        row = own.select(to_first=(shift > 0).sum(), to_second=(shift < 0).sum()).row(0, named=True)
+        row |= {
+            "judge": judge,
+            "variant": name,
+            "pairs": found.cases,
+            "unparsed": found.unread,
+            "p_variant": p,
+        }
+        row |= {"consistent": found.read - found.changed}
+        if not (estimate := found.estimate):
+            yield row, Unchecked(judge, VARIANTS, f"a readable verdict under the variant {name}")
+            continue
+        outcome = decide(
+            estimate, (estimate.low or 0) > margin and (p or 0) < STRICT_ALPHA, may_clear=found.is_below
+        )
+        changed = (
+            f"{judge} changed {found.changed:,} of {counted(found.read, 'verdict')} under the variant {name}"
+        )
+        ending, step = {
+            "fault": (".", "Report the exact rubric and layout, and check your conclusions under both."),
+            "open": (
+                ", which does not settle whether it matters.",
+                f"Judge about {found.more:,} more pairs, with repeats.",
+            ),
+            "clean": (".", ""),
+        }[outcome]
+        row |= columns_of(estimate, "flip_rate ci_low ci_high")
+        yield row, Verdict(judge, VARIANTS, outcome, changed + ending, step, estimate, ["variants"])
+
+
+def _changes(pairs: pl.DataFrame, changed: pl.Expr, margin: float) -> Changes:
+    return changes(floats(pairs, changed), codes(pairs, "cluster"), margin)
+
+
+def _beyond_repeats(pairs: pl.DataFrame, changed: pl.Expr) -> float | None:
+    rows = pairs.select(changed.alias("changed"), "original", REPEATS.list.drop_nulls()).rows()
+    return exceeds_repeats(
+        (changed, [each != original for each in again]) for changed, original, again in rows
+    )
