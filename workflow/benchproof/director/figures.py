@@ -28,6 +28,7 @@ def draw_figures(tables: Tables, figures: Figures) -> None:
         "accuracy",
         "Labelled checks ruled rightly",
         series="scorer",
+        beside={"Abstained": pl.when(pl.col("abstained") > 0).then(pl.col("abstained") / pl.col("rows"))},
         form=as_percent,
         limits=(0, 1),
     ).draw(

@@ -71,7 +71,11 @@ class DotPlot:
                 axes.set_title(
                     figures.clipped(panel["panel"][0], 0.55 / (1 if self.stacked else len(panels)))
                 )
-            figure.axes[-1 if self.stacked else len(panels) // 2].set_xlabel(figures.label(self.axis, 0.5))
+            # One label under the last of a stack, or under the middle one or two of a row.
+            for place in [-1] if self.stacked else {(len(panels) - 1) // 2, len(panels) // 2}:
+                figure.axes[place].set_xlabel(
+                    figures.label(self.axis, 0.6 if self.stacked or len(panels) % 2 else 0.3)
+                )
 
     def _rows(self, figures: Figures, table: pl.DataFrame) -> pl.DataFrame:
         def given(column: Column | None, otherwise: str | bool) -> pl.Expr:

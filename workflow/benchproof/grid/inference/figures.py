@@ -85,7 +85,7 @@ def placebo_map(figures: Figures, cells: pl.DataFrame) -> None:
         across,
         -pl.col("p_bonferroni").clip(SMALLEST_P).log10(),
         "Smallest adjusted p",
-        lambda surprise: f"{10**-surprise:.{1 if surprise >= 1 else 2}g}",
+        _p_of,
         framed="is_target",
         panel=pl.format("{}: {} flagged", METHOD, pl.sum("flagged").over("method")),
         limits=(0, -np.log10(SMALLEST_P)),
@@ -94,9 +94,14 @@ def placebo_map(figures: Figures, cells: pl.DataFrame) -> None:
         figures,
         "placebo_map",
         "Placebo map: each cell taken in turn as the target, with the smallest of its p-values after "
-        f"Bonferroni's adjustment, down to {SMALLEST_P:g}. The real target is framed.",
+        "Bonferroni's adjustment. The real target is framed.",
         cells.sort("method", down, across).with_columns(p_bonferroni=p),
     )
+
+
+def _p_of(surprise: float) -> str:
+    p = 10**-surprise
+    return f"\u2264{SMALLEST_P:g}" if np.isclose(p, SMALLEST_P) else f"{p:.{1 if p < 0.1 else 2}g}"
 
 
 def planner_curves(figures: Figures, designs: pl.DataFrame, target_boost: float, units: Scale) -> None:

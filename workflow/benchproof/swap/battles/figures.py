@@ -33,7 +33,7 @@ def plot_battles(tables: Tables, figures: Figures) -> None:
         ),
     )
     DotPlot(
-        [pl.col("gap").round().cast(int).cast(str)],
+        [pl.format("Longer by about {}", pl.col("gap").round().cast(int))],
         "win_rate",
         "Longer answer wins",
         series=pl.col("rater").str.to_titlecase(),
