@@ -19,8 +19,9 @@ local: .venv/installed-local
 quick: .venv/installed-dev
 	$(BIN)/pytest --quick -n auto $(ARGS)
 
+# One worker more than there are cores, since many tests wait for a server or for Snakemake.
 test: .venv/installed-dev .venv/node_modules/axe-core
-	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+	$(BIN)/pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal $(ARGS)
 
 # The quick tests, on the oldest release of each dependency that pyproject.toml admits.
 floors: .venv/installed-dev

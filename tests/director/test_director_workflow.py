@@ -143,6 +143,7 @@ def test_models_and_a_judge_are_asked_once_and_only_for_what_is_new(study, serve
         "score_checks": 1,
         "tabulate_director": 1,
         "conclude_director": 1,
+        "copy_table": 1,
     }
     Image.new("RGB", (40, 30), "red").save(study.folder / "photo.jpg")
     assert "freeze_items" in study.run(config, "--dry-run", TABLES).output

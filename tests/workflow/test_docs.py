@@ -39,7 +39,9 @@ def as_typed(page, folder):
     ],
 )
 def test_a_page_starts_with_a_command_that_finds_something(tmp_path, page, finding):
-    assert finding in as_typed(page, tmp_path)
+    output = as_typed(page, tmp_path)
+    assert finding in output
+    assert len(output.splitlines()) <= 20
     (config,) = [*tmp_path.glob("config/*.yaml")] or shlex.split(first_block(page, "sh"))[2:3]
     round_trip(tmp_path, config)
 
