@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from checks.studies import SETTINGS, coverages, false_cleans, false_leads
 
 SEED, STUDIES = 2026, 2000
-TIED = {2: 1000, 10: 400, 100: 40}  # studies, by the number of models
+TIED = {2: 1000, 10: 400, 100: 100}  # studies, by the number of models
 
 
 def main() -> None:
@@ -23,12 +23,9 @@ def main() -> None:
     )
     for setting in SETTINGS:
         covered = np.min([coverages(setting, rng, STUDIES, skill) for skill in (0, 1.5, 3)], axis=0)
-        # A large study of many models takes seconds each, unless its scores are right or wrong.
-        fewer = 1 if setting.is_binary or setting.items < 1000 else 10
-        leads = [
-            false_leads(setting, rng, studies // (fewer if models > 10 else 1), models)
-            for models, studies in TIED.items()
-        ]
+        # Unless the scores are right or wrong, a study of 100 models takes seconds.
+        tied = TIED if setting.is_binary else TIED | {100: 10}
+        leads = [false_leads(setting, rng, studies, models) for models, studies in tied.items()]
         parts = [covered, false_cleans(setting, rng, STUDIES), leads]
         print(*setting, *(f"| {' '.join(f'{share:.1%}' for share in part)}" for part in parts), flush=True)
 

@@ -176,9 +176,11 @@ class Standing:
         doubted = [code for code in others if code not in behind and code not in level]
         clauses = [f"level with {some([self.models[code] for code in level], 3)}"] if level else []
         for reading in dict.fromkeys(self.under[first, code] for code in doubted):
-            rivals = named([code for code in doubted if self.under[first, code] == reading])
-            doubt = "could be luck" if reading == LUCK else f"is not shown with {reading}"
-            clauses.append(f"its lead over {rivals} {doubt}")
+            rivals = [code for code in doubted if self.under[first, code] == reading]
+            luck = "could be luck" + " among so many pairs" * bool((self.leads.low[first, rivals] > 0).any())
+            clauses.append(
+                f"its lead over {named(rivals)} {luck if reading == LUCK else f'is not shown with {reading}'}"
+            )
         clauses += [f"its lead over {named(behind)} holds"] if behind else []
         return (
             f"{self.models[first]} does best, at "
@@ -186,8 +188,11 @@ class Standing:
         )
 
     def doubts(self) -> str:
-        """A sentence on the leads that more than luck undoes, or "" if there is none."""
-        undone = self.claims.filter(~pl.col("under").is_in([LUCK, NOTHING_SHARED]))
+        """A sentence on further leads that more than luck undoes, or "" if there is none."""
+        is_said = (pl.col("model_a") == self.models[np.nanargmax(self.merit)]) & (
+            pl.col("fate") != "reversed"
+        )
+        undone = self.claims.filter(~pl.col("under").is_in([LUCK, NOTHING_SHARED]), ~is_said)
         if undone.is_empty():
             return ""
         worst = undone.sort(pl.col("fate") == "reversed", pl.col("difference").abs()).row(-1, named=True)

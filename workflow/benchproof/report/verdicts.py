@@ -39,7 +39,8 @@ def _markdown(results: Mapping[str, Result]) -> Iterator[str]:
     for sentence in [*at_most(MOST_OF_A_FINDING, brief.answers[1:], "claims.csv"), *brief.gaps]:
         yield from ["", _text(sentence)]
     findings = findings_in(results)
-    yield from ["", *(line for each in findings if each.outcome == "fault" for line in _finding(each))]
+    if faults := [line for each in findings if each.outcome == "fault" for line in _finding(each)]:
+        yield from ["", *faults]
     if brief.next_step:
         yield from ["", f"**Next:** {_text(brief.next_step)}"]
     yield from ["", _text(brief.tally), ""]

@@ -29,7 +29,7 @@ from benchproof.runtime.running import run_study
 
 AnyPath = str | PathLike[str]
 HEADING = "# Written by `benchproof audit`, which replaces this file only while it is unchanged"
-MOST_NOTES = 4
+MOST_NOTES = 3
 ANALYSES = {
     "scores": "benchproof.scores.analysis:analyse",
     "grid": "benchproof.grid.twins.analysis:analyse_study",

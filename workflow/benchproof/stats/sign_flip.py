@@ -11,6 +11,7 @@ STEPS = 720_720
 MOST_STEPS = 20_000
 # So few differences are rounded to fewer steps instead. Rounding treats both signs alike, so the test holds.
 FEW, FEW_STEPS = 30, 3_000
+FAR_FROM_SHOWN = 1.5  # Below this z, p is above 0.1 by either method, and the quick one will do.
 
 
 def sign_flip_p(differences: Floats) -> float:
@@ -26,8 +27,9 @@ def sign_flip_p(differences: Floats) -> float:
     if total == len(steps):
         weaker = min((steps > 0).sum(), (steps < 0).sum())
         return min(1.0, 2 * float(special.bdtr(weaker, total, 0.5)))
-    if total > MOST_STEPS and len(steps) > FEW:
-        return float(2 * special.ndtr(-max(abs(steps.sum()) - 1, 0) / np.linalg.norm(steps)))
+    z = max(abs(steps.sum()) - 1, 0) / np.linalg.norm(steps)
+    if total > MOST_STEPS and (len(steps) > FEW or (len(steps) > FEW / 3 and z < FAR_FROM_SHOWN)):
+        return float(2 * special.ndtr(-z))
     if total > MOST_STEPS:
         steps = np.round(steps * (FEW_STEPS / total)).astype(np.int64)
     weaker = min(steps[steps > 0].sum(), -steps[steps < 0].sum())

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from benchproof.grid.twins.families import Effect, Excess, Family, mean_of_known
+from benchproof.stats.bounded import paired_mean
 from benchproof.stats.cells import Flags, Floats
 from benchproof.stats.reference_curve import FEWEST_REFERENCES, honest_references, predict
 from benchproof.stats.student import critical
@@ -54,7 +55,7 @@ class Benchmark(NamedTuple):
         return Benchmark(self.families.pooled(models), self.controls and self.controls.pooled(models))
 
     def gap(self) -> Effect:
-        return _around(*self.families.mean_gap())
+        return Effect(*paired_mean(self.families.famous - self.families.twins, 1)[0])
 
     def against_models(self, alpha: float) -> Excess:
         famous, twins, _ = self.families
@@ -92,7 +93,9 @@ class Benchmark(NamedTuple):
 
 def _around(value: Floats, variance: Floats, df: Floats) -> Effect:
     margin = critical(0.05, df) * np.sqrt(variance)
-    return Effect(value, value - margin, value + margin)
+    # No excess can pass the whole scale, unless the control families lean the other way.
+    most = np.maximum(np.abs(value), 1)
+    return Effect(value, np.maximum(value - margin, -most), np.minimum(value + margin, most))
 
 
 def _probit(scores: Floats) -> tuple[Floats, Floats, Floats]:

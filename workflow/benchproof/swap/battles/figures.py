@@ -17,12 +17,14 @@ METHODS = {
 def plot_battles(tables: Tables, figures: Figures) -> None:
     board = tables["leaderboard"]
     ranked = side_by_side(board).select("judge", "model")
+    is_shared = ranked.height == ranked["judge"].n_unique() * ranked["model"].n_unique()
     DotPlot(
         ["model"],
         "win_rate",
         "Win rate",
         series=pl.col("method").replace(METHODS),
         panel="judge",
+        stacked=not is_shared,
         form=as_percent,
     ).draw(
         figures,
