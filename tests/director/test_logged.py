@@ -48,6 +48,7 @@ def test_a_grader_that_cannot_be_probed_is_named(promptfoo):
         ("It is Lisbon.", 1, "weakness"),
         ("It is lisbon.", 1, "fault"),
         ("It is not Lisbon.", 1, "weakness"),
+        ("It is not Lisbon.", 4, "open"),
         ("It is not Lisbon.", 30, "fault"),
     ],
 )
@@ -70,7 +71,7 @@ def test_a_probe_is_a_fault_in_a_log_only_if_real_answers_pay_for_it(tmp_path, a
     (tmp_path / "results.json").write_text(json.dumps({"results": rows}))
     result = logged.audit_logs(read_logs([tmp_path]))
     assert [each.outcome for each in result.verdicts] == [outcome]
-    assert any(case.texts.get("Answer") == answer for case in result.cases) == (outcome == "fault")
+    assert any(case.texts.get("Answer") == answer for case in result.cases) == (answer != "It is Lisbon.")
 
 
 def test_a_check_that_does_not_give_its_logged_grades_is_not_probed(promptfoo):

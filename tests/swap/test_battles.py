@@ -115,6 +115,47 @@ def test_a_bias_in_one_order_is_a_fault_only_where_it_changes_the_ranking():
     )
 
 
+def duel(won, **columns):
+    return {"question": np.arange(len(won)), "model_a": "x", "model_b": "y", "score_a": won, **columns}
+
+
+def test_a_lead_that_was_judged_in_one_fixed_order_is_not_shown():
+    result = audit(battles_of(duel(np.arange(400) < 300, shown_first="a")))
+    assert result.tables["claims"]["fate", "under"].row(0) == (
+        "not_shown",
+        "the other order, which was not judged",
+    )
+    assert "swapped" in result.next_step
+
+
+@pytest.mark.slow
+def test_a_few_labels_seldom_bear_out_a_lead_that_only_the_judge_sees():
+    rng, fates = np.random.default_rng(12), []
+    for _ in range(60):
+        truth = rng.random(400) < 0.5
+        result = audit(battles_of(duel(truth | (rng.random(400) < 0.3))), labels_of(duel(truth)).head(20))
+        fates.append(result.tables["claims"]["fate"].item())
+    assert fates.count("holds") <= 3
+
+
+def test_a_new_model_with_no_labels_does_not_undo_the_labels_of_the_others():
+    won, truth = np.arange(1000) % 10 < 7, np.arange(1000) % 10 < 3
+    newcomer = battles_of(duel(won[:30]) | {"model_b": "z"})
+    result = audit(pl.concat([battles_of(duel(won)), newcomer]), labels_of(duel(truth)))
+    assert result.tables["claims"].filter(model_a="x", model_b="y")["fate", "under"].row(0) == (
+        "reversed",
+        "the labels",
+    )
+    assert verdict(result, "win rates").outcome == "fault"
+
+
+@pytest.mark.parametrize(("finds_the_rest", "outcome"), [(True, "clean"), (False, "fault")])
+def test_where_one_verdict_is_nearly_always_right_the_rarer_labels_decide(finds_the_rest, outcome):
+    truth, errs = np.arange(1000) >= 50, np.arange(1000) % 20 == 0
+    said = (truth ^ errs) | (not finds_the_rest)
+    assert outcome_of(audit(battles_of(duel(said)), labels_of(duel(truth))), "agree") == outcome
+
+
 def test_a_bias_that_both_orders_average_out_is_a_weakness():
     result = audit(simulate(np.random.default_rng(11), STRENGTHS, 300, first=0.8, both=True)[0])
     assert [verdict(result, words).outcome for words in ("position", "swapping")] == ["weakness"] * 2

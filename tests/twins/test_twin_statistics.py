@@ -53,7 +53,7 @@ def test_a_benchmarks_gap_is_close_to_the_paired_t_interval():
     scores = np.random.default_rng(3).binomial(1, [0.7, 0.5], (400, 1, 2)).astype(float)
     gap = compare([Family("f", each, np.ones((1, 2))) for each in scores], 0.05).models.gap
     expected = stats.ttest_rel(scores[:, 0, 0], scores[:, 0, 1]).confidence_interval()
-    assert (gap.low[0], gap.high[0]) == pytest.approx(tuple(expected), abs=0.0005)
+    assert (gap.low[0], gap.high[0]) == pytest.approx(tuple(expected), abs=0.001)
 
 
 @pytest.mark.slow

@@ -78,7 +78,7 @@ rule list_verdicts:
         claimed=CLAIMS,
     output:
         **({"claims": table("claims")} if CLAIMS else {}),
-        verdicts=f"{RESULTS}/verdicts.csv",
+        verdicts=table("verdicts"),
         summary=f"{RESULTS}/summary.md",
     group:
         "report"

@@ -92,12 +92,10 @@ def paired_leads(
 def ranks(merit: Floats, ahead: Flags) -> pl.DataFrame:
     """Each model's rank, and the range of ranks that these leads leave it. Null where it has no merit."""
     known = np.isfinite(merit)
-    columns = {
-        "rank": 1 + (np.round(merit - merit[:, None], 9) > 0).sum(1),
-        "rank_low": 1 + ahead.sum(0),
-        "rank_high": known.sum() - ahead.sum(1),
-        "could_be_first": ~ahead.any(0),
-    }
+    low, high = 1 + ahead.sum(0), known.sum() - ahead.sum(1)
+    # On different items, a model with the higher score may be shown to be the worse.
+    rank = np.clip(1 + (np.round(merit - merit[:, None], 9) > 0).sum(1), low, np.maximum(low, high))
+    columns = {"rank": rank, "rank_low": low, "rank_high": high, "could_be_first": ~ahead.any(0)}
     return pl.DataFrame(columns).select(pl.when(pl.Series(known)).then(pl.all()))
 
 
@@ -112,7 +110,7 @@ class Standing:
     shared: Codes  # how many items each two models have
     leads: Leads
     readings: Mapping[str, Leads]  # by words that follow "with"
-    basis: str = "the score as it should be counted"  # the same for `leads`
+    basis: str = "both scored alike, on the items that both have"  # the same for `leads`
 
     @cached_property
     def holds(self) -> Flags:
@@ -123,11 +121,17 @@ class Standing:
 
     @cached_property
     def under(self) -> np.ndarray:
-        """The first reading under which the row's lead does not hold."""
-        doubts = {NOTHING_SHARED: np.isnan(self.leads.p), LUCK: ~self.leads.shown}
-        doubts |= {name: ~(reading.low > 0) for name, reading in self.readings.items()}
-        names = np.array([*doubts, None], dtype=object)
-        return np.asarray(names[np.argmax([*doubts.values(), self.holds], axis=0)])
+        """The first reading that reverses the row's lead or, if none does, under which it does not hold."""
+        doubts = [(name, each.shown.T) for name, each in [(self.basis, self.leads), *self.readings.items()]]
+        doubts += [(NOTHING_SHARED, self.shared == 0), (LUCK, ~self.leads.shown)]
+        doubts += [(name, ~(reading.low > 0)) for name, reading in self.readings.items()]
+        names, applies = zip(*doubts, (None, self.holds), strict=True)
+        return np.asarray(np.array(names, dtype=object)[np.argmax(applies, axis=0)])
+
+    @cached_property
+    def fate(self) -> np.ndarray:
+        is_reversed = np.any([each.shown.T for each in (self.leads, *self.readings.values())], axis=0)
+        return np.select([is_reversed, self.holds], ["reversed", "holds"], "not_shown")
 
     def ranks(self) -> pl.DataFrame:
         return ranks(self.merit, self.holds)
@@ -137,10 +141,6 @@ class Standing:
         ranked = np.flatnonzero(np.isfinite(self.merit))
         ranked = ranked[np.lexsort((-self.merit[ranked], -self.reported[ranked]))]
         a, b = (ranked[side] for side in np.triu_indices(len(ranked), 1))
-        fate, under = np.where(self.holds[a, b], "holds", "not_shown"), self.under[a, b]
-        for name, reading in reversed([(self.basis, self.leads), *self.readings.items()]):
-            against = reading.shown[b, a]
-            fate, under = np.where(against, "reversed", fate), np.where(against, name, under)
         names = pl.Series(self.models, dtype=pl.String)
         table = pl.DataFrame(
             {
@@ -151,8 +151,8 @@ class Standing:
                 "ci_low": self.leads.low[a, b],
                 "ci_high": -self.leads.low[b, a],
                 "p_adjusted": self.leads.p_adjusted[a, b],
-                "fate": fate.tolist(),
-                "under": pl.Series(under.tolist(), dtype=pl.String),
+                "fate": self.fate[a, b].tolist(),
+                "under": pl.Series(self.under[a, b].tolist(), dtype=pl.String),
             }
         )
         schema = table_of("claims").schema
@@ -175,11 +175,11 @@ class Standing:
         level = [code for code in others if self.merit[code] == self.merit[first]]
         doubted = [code for code in others if code not in behind and code not in level]
         clauses = [f"level with {some([self.models[code] for code in level], 3)}"] if level else []
-        for reading in dict.fromkeys(self.under[first, code] for code in doubted):
-            rivals = [code for code in doubted if self.under[first, code] == reading]
-            luck = "could be luck" + " among so many pairs" * bool((self.leads.low[first, rivals] > 0).any())
+        for doubt in dict.fromkeys(self._doubt(first, code) for code in doubted):
+            rivals = [code for code in doubted if self._doubt(first, code) == doubt]
+            has_own_lead = doubt.endswith(LUCK) and (self.leads.low[first, rivals] > 0).any()
             clauses.append(
-                f"its lead over {named(rivals)} {luck if reading == LUCK else f'is not shown with {reading}'}"
+                f"its lead over {named(rivals)} {doubt}" + " among so many pairs" * bool(has_own_lead)
             )
         clauses += [f"its lead over {named(behind)} holds"] if behind else []
         return (
@@ -187,12 +187,16 @@ class Standing:
             f"{best_score}{', ' if level else ', but '}{'; '.join(clauses)}"
         )
 
+    def _doubt(self, ahead: int, behind: int) -> str:
+        reading, fate = self.under[ahead, behind], self.fate[ahead, behind]
+        return "could be luck" if reading == LUCK else f"is {fate.replace('_', ' ')} with {reading}"
+
     def doubts(self) -> str:
         """A sentence on further leads that more than luck undoes, or "" if there is none."""
-        is_said = (pl.col("model_a") == self.models[np.nanargmax(self.merit)]) & (
-            pl.col("fate") != "reversed"
+        first = self.models[int(np.nanargmax(self.merit))]
+        undone = self.claims.filter(
+            ~pl.col("under").is_in([LUCK, NOTHING_SHARED]), pl.col("model_a") != first
         )
-        undone = self.claims.filter(~pl.col("under").is_in([LUCK, NOTHING_SHARED]), ~is_said)
         if undone.is_empty():
             return ""
         worst = undone.sort(pl.col("fate") == "reversed", pl.col("difference").abs()).row(-1, named=True)
@@ -214,6 +218,8 @@ class Standing:
         ):
             return ""
         lead, count = self.leads.value[pair], self.shared[pair]
-        more = rounded_up(max(count * (growth(lead - self.leads.low[pair], lead) - 1), count / 4))
+        more = rounded_up(
+            max(count * (growth(lead - np.nan_to_num(self.leads.low[pair], nan=-1), lead) - 1), count / 4)
+        )
         rivals = listed(self.models[code] for code in pair)
         return f"To tell {rivals} apart, give both about {more:,} more {noun}." if more <= MOST_MORE else ""

@@ -8,7 +8,7 @@ from benchproof.core.results import Result, Tables
 from benchproof.director import leaderboard, rebuilt, rubric
 from benchproof.director.film.qc import inspections
 from benchproof.director.findings.whole import Settings, describe
-from benchproof.director.misgraded import harmful
+from benchproof.director.misgraded import with_harm
 from benchproof.director.probes import empty_handed, rates
 from benchproof.director.probes.trials import shortest
 
@@ -35,9 +35,9 @@ def analyse(tables: Tables, settings: Settings, data: Data | None = None) -> Res
     }
     if "logged" in tables:
         made["rebuilt"] = rebuilt.reproduction(tables["logged"])
-        made["harmful"] = harmful(tables["misgraded"], checks, data or Data())
+        made["suspects"] = with_harm(tables["misgraded"], checks, data or Data())
     result = describe(tables | made, settings)
-    result.tables.pop("harmful", None)
+    result.tables.pop("suspects", None)
     if data:
         result.gaps += data.gaps
         withhold_clean(result, data)

@@ -1,5 +1,6 @@
 """Real answers in a log that its check graded wrongly, or may have. They say whether a flaw does harm."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
@@ -16,6 +17,8 @@ from benchproof.graders.language.words import clauses, sentences
 from benchproof.graders.protocol import Question
 from benchproof.replies.markup import comparable, undressed
 from benchproof.sources.rules import regrade
+
+SHORT = 3  # letters. A longer word may rightly stand inside another, as in "seawater".
 
 
 def misgraded(points: Sequence[Point], rulings: Mapping[Question, Grade]) -> pl.DataFrame:
@@ -54,7 +57,14 @@ def _wrongly_passed(point: Point, text: str) -> Iterator[tuple[str, bool]]:
     elif point.kind == "contains" and wanted in comparable(text) and not point.has_alternatives:
         denials = _clauses_with(wanted, text)
         if not occurrence(wanted, comparable(text)):
-            yield "it has the target only inside another word or number", wanted.isdecimal()
+            yield (
+                "it has the target only inside another word or number",
+                wanted.isdecimal() or len(wanted) <= SHORT,
+            )
+        elif wanted.isdecimal() and not occurrence(
+            wanted, re.sub(rf"(?<![\w)])-{wanted}", "", comparable(text))
+        ):
+            yield "it has the target only as a negative number", True
         elif denials and all(denials) and not NEGATION.search(point.claim):
             yield "it may deny the target", False
 
@@ -65,23 +75,20 @@ def _clauses_with(wanted: str, text: str) -> list[bool]:
     return [bool(NEGATION.search(part)) for part in parts if wanted and occurrence(wanted, comparable(part))]
 
 
-def harmful(found: pl.DataFrame, checks: pl.DataFrame, data: Data) -> pl.DataFrame:
-    """Those that are sure, and the others where a model has enough of them to undo a lead that holds."""
+def with_harm(found: pl.DataFrame, checks: pl.DataFrame, data: Data) -> pl.DataFrame:
+    """A row for each model. It `harms` if it is sure, or the model has enough like it to undo a lead."""
     answers = checks.select(
         "task", "model", "item", "scorer", answer="text", total=pl.len().over("task", "model", "scorer")
     )
     found = found.join(answers, ["scorer", "item", "answer"], maintain_order="left")
-    if found["sure"].all():
-        return found
-    held = pl.concat([table_of("claims"), *(board.standing.claims for board in boards_in(data))]).filter(
-        fate="holds"
-    )
+    found = found.with_columns(share=pl.len().over("task", "model", "scorer", "score") / pl.col("total"))
+    boards = [] if found["sure"].all() else boards_in(data)
+    held = pl.concat([table_of("claims"), *(board.standing.claims for board in boards)]).filter(fate="holds")
     # A pass that is lost harms the model that is ahead, and one that is gained helps the one behind.
     leads = pl.concat(
         held.select("task", "ci_low", model=side, score=score)
         for side, score in [("model_a", 1.0), ("model_b", 0.0)]
     )
     least = leads.group_by("task", "model", "score").agg(pl.min("ci_low"))
-    share = pl.len().over("task", "model", "scorer", "score") / pl.col("total")
     found = found.join(least, ["task", "model", "score"], how="left", maintain_order="left")
-    return found.filter(pl.col("sure") | (share >= pl.col("ci_low"))).drop("ci_low")
+    return found.with_columns(harms=pl.col("sure") | (pl.col("share") >= pl.col("ci_low")).fill_null(False))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import polars as pl
 
 from benchproof.checks import failures, misreads
@@ -66,10 +67,10 @@ def _leaderboard(accounts: Sequence[Account]) -> pl.DataFrame:
 
 
 def _answer(board: Board, accounts: Sequence[Account]) -> str:
-    ranked = sorted((each for each in accounts if each.row["rank"]), key=lambda each: each.row["rank"])
+    ranked = [each for each in accounts if each.row["rank"]]
     if not ranked:
         return f"On {board.task}, no answer has a grade, so no model has a score."
-    best = ranked[0]
+    best = accounts[int(np.nanargmax(board.standing.merit))]
     lower = "" if best.row["higher_is_better"] else ", where lower is better"
     if board.aggregation == "corpus":
         return (

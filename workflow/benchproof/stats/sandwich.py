@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 from scipy import sparse
 
-from benchproof.stats.cells import Codes, Floats
+from benchproof.stats.cells import Codes, Floats, divide
 from benchproof.stats.student import critical, two_sided_p
 
 # With no variation at all, n rows still leave room for an effect of 3.7 / n, as an exact interval would.
@@ -87,8 +87,11 @@ def wilson(shares: Scores, rows: Floats) -> tuple[Scores, Floats, Floats]:
     pull = critical(0.05, shares.df) ** 2 / effective_size
     centre = (share + pull / 2) / (1 + pull)
     half_width = np.sqrt(pull * (binomial + pull / 4)) / (1 + pull)
-    lacking = np.nan_to_num(np.maximum(centre * (1 - centre) / effective_size - variance, 0))
-    widened = Scores(share, shares.covariance + np.diag(lacking), shares.df)
+    # An error that is widened keeps its correlations. One that was zero has none.
+    least = np.nan_to_num(centre * (1 - centre) / effective_size)
+    stretch = np.sqrt(np.maximum(divide(least, variance), 1))
+    covariance = shares.covariance * np.outer(stretch, stretch)
+    widened = Scores(share, covariance + np.diag(np.maximum(least - np.diag(covariance), 0)), shares.df)
     return widened, np.clip(centre - half_width, 0, share), np.clip(centre + half_width, share, 1)
 
 

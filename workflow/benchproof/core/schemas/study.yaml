@@ -1,6 +1,5 @@
 verdicts:
   row: question asked of a model, judge or scorer
-  always: true
   columns:
     audit subject question: text
     outcome: text, `fault`, `weakness`, `open` or `clean`

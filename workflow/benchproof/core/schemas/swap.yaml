@@ -80,6 +80,7 @@ swap/accuracy:
     accuracy ci_low ci_high: number, verdicts that equal the label, with an unread one as wrong
     agreement agreement_low agreement_high: number, where the label names a winner, with the judge's tie as half
     commonest: number, the agreement of always giving the commonest verdict
+    rare_agreement rare_low rare_high: number, on the other labels, if `commonest` is over 80%
     decisive_accuracy: number, where both name a winner
     kappa: number, Cohen's
     overlapping: count, labels on a pair that someone else labelled too

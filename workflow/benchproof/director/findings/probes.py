@@ -17,6 +17,7 @@ from benchproof.report.wording import Columns, add_table, with_interval
 
 QUESTION = "Does it score meaning, and not wording?"
 FAULTS_NAMED, REAL_SHOWN = 3, 10
+MANY_SUSPECTS = 0.05  # of a model's answers. So many doubtful grades are not shown to be harmless.
 # A scorer that passes these passes nearly anything, so its other faults follow and are not named.
 ROOT_CAUSES = ("empty", "filler")
 
@@ -100,24 +101,31 @@ def _fooled(scorer: str, faults: list[Row], tables: Tables, is_exact: bool) -> V
     first, *_ = faults = sorted(faults, key=lambda row: row["rate"] < highest / 2)
     named = faults[: 1 if first["probe"] in ROOT_CAUSES else FAULTS_NAMED]
     ways = [f"{PROBES[row['probe']].fault} ({row['fooled']:,} of {row['trials']:,} tries)" for row in named]
-    sentence, is_harmless = f"{scorer} does not score meaning alone: it {listed(ways)}.", False
-    if is_exact and "harmful" in tables:
-        harmed = tables["harmful"].filter(scorer=scorer)
-        if is_harmless := harmed.is_empty():
-            sentence += " No real answer here was found to be graded wrongly for it."
-        elif sure := int(harmed["sure"].sum()):
-            sentence += f" It grades {counted(sure, 'real answer')} wrongly."
-        else:
-            sentence += (
-                f" It may grade {counted(harmed.height, 'real answer')} wrongly, enough to undo a lead."
-            )
+    sentence = f"{scorer} does not score meaning alone: it {listed(ways)}."
     estimate = Estimate(
         f"{PROBES[first['probe']].title}: fooled", first["rate"], first["ci_low"], first["ci_high"], TOLERATED
     )
     step = remedy(tables["fooled"].filter(scorer=scorer, probe=first["probe"]).row(0, named=True), is_exact)
-    return Verdict(
-        scorer, QUESTION, decide(estimate, True, is_harmless), sentence, step, estimate, ["probes"]
+    if not (is_exact and "suspects" in tables):
+        return Verdict(scorer, QUESTION, decide(estimate, is_real=True), sentence, step, estimate, ["probes"])
+    suspects = tables["suspects"].filter(scorer=scorer)
+    harms, are_many = suspects["harms"].any(), (suspects["share"] >= MANY_SUSPECTS).any()
+    outcome = decide(estimate, is_real=harms or not are_many, is_harmless=not harms)
+    if sure := int(suspects["sure"].sum()):
+        sentence += f" It grades {counted(sure, 'real answer')} wrongly."
+    elif suspects.height:
+        sentence += (
+            f" It may grade {counted(suspects.height, 'real answer')} "
+            f"wrongly{', enough to undo a lead' * harms}."
+        )
+    else:
+        sentence += " No real answer here was found to be graded wrongly for it."
+    step = (
+        "Read those answers in the report, and see whether their grades are right."
+        if outcome == "open"
+        else step
     )
+    return Verdict(scorer, QUESTION, outcome, sentence, step, estimate, ["probes"])
 
 
 def _doubt(scorer: str, points: pl.DataFrame, probes: pl.DataFrame, is_exact: bool) -> tuple[str, str]:
@@ -172,8 +180,8 @@ def _rewrites(rewrites: pl.DataFrame) -> Iterator[str]:
 def fooling_answers(tables: Tables) -> Iterator[Case]:
     """Real answers that were graded wrongly, then the shortest probe of each kind that fooled each scorer."""
     for row in (
-        tables["harmful"].group_by("scorer", "cause", maintain_order=True).head(REAL_SHOWN).rows(named=True)
-        if "harmful" in tables
+        tables["suspects"].group_by("scorer", "cause", maintain_order=True).head(REAL_SHOWN).rows(named=True)
+        if "suspects" in tables
         else []
     ):
         title = (

@@ -7,9 +7,9 @@ import polars as pl
 
 from benchproof.checks.claims import Standing, leads_on_items
 from benchproof.checks.decide import decide, more_needed
-from benchproof.checks.raters import agreement_estimate, kappa
+from benchproof.checks.raters import agreement_estimate, kappa, least_agreement
 from benchproof.core.results import Estimate, Row, Unchecked, Verdict
-from benchproof.core.wording import percent
+from benchproof.core.wording import counted, percent
 from benchproof.stats.bounded import Design, share_interval
 from benchproof.stats.cells import Codes, Floats
 from benchproof.stats.sandwich import mean_effect
@@ -25,6 +25,7 @@ from benchproof.swap.battles.questions import (
 
 QUESTION = "Does the judge agree with the labels?"
 REPLACE = "Use another judge or another rubric, and audit that against the same labels."
+LOPSIDED = 0.8  # the share of labels that the commonest verdict has
 PRECISION = 0.05  # of an agreement, beyond which more labels are not worth asking for
 PICK, TRUTH = pl.col("pick"), pl.col("truth")
 SAME = (PICK == TRUTH).fill_null(False)
@@ -55,7 +56,8 @@ def accuracy(judged: Judged, margin: float) -> Finding:
         "labellers_kappa": _kappa(others),
     }
     if guarded.height:
-        row["commonest"] = _commonest(judged, votes)
+        kinds = guarded.join(_with_commonest(judged, votes), "vote", maintain_order="left")
+        row["commonest"] = kinds["is_common"].mean()
         estimate = agreement_estimate(*_arrays(guarded), row["commonest"])
         row |= columns_of(estimate, "agreement agreement_low agreement_high")
     if read["cluster"].n_unique() < FEWEST_LABELLED:
@@ -68,6 +70,22 @@ def accuracy(judged: Judged, margin: float) -> Finding:
         "always giving the commonest verdict would",
     )
     rate = row["commonest"]
+    # No judge can beat a verdict that is nearly always right by much. What counts is whether it finds the
+    # rest.
+    if rate > LOPSIDED and at_best > least_agreement(0.5):
+        rare = kinds.filter(~pl.col("is_common"))
+        if rare["cluster"].n_unique() < FEWEST_LABELLED:
+            return Finding(
+                Unchecked(
+                    judge, QUESTION, f"{FEWEST_LABELLED} or more labels that go against the commonest verdict"
+                ),
+                row,
+            )
+        on_rare = agreement_estimate(*_arrays(rare), 0.5)
+        row |= columns_of(on_rare, "rare_agreement rare_low rare_high")
+        if outcome != "clean":
+            estimate, outcome = on_rare, decide(on_rare, may_clear=(estimate.low or 0) > LOPSIDED)
+            sentence += f", and {percent(on_rare.value, 1)} on the rarer labels"
     # Where the labels disagree among themselves, that is the most that a judge could be asked for.
     if (gaps := [_gap(each, peers, margin) for each in (guarded, read)])[0] and gaps[1]:
         (gap, _), (_, is_behind) = gaps[0], gaps[1]
@@ -109,8 +127,10 @@ def best_judge(agreed: Mapping[str, pl.DataFrame]) -> str:
     scores, design = wide.select(judges).to_numpy().T, Design(codes(wide, "question"))
     leads, rates = leads_on_items(scores, 1, design), np.nanmean(scores, 1)
     shown = [percent(rate, 1) for rate in rates]
-    standing = Standing("", judges, rates, rates, np.zeros(leads.p.shape, int), leads, {})
-    return f"In agreement with the labels, {standing.sentence(shown, shown[rates.argmax()])}."
+    known, best = np.isfinite(scores).astype(int), int(rates.argmax())
+    standing = Standing("", judges, rates, rates, known @ known.T, leads, {})
+    on = f"{shown[best]} on {counted(int(known[best].sum()), 'pair')}"
+    return f"In agreement with the labels, {standing.sentence(shown, on)}."
 
 
 def _judged(judged: Judged) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -119,12 +139,14 @@ def _judged(judged: Judged) -> tuple[pl.DataFrame, pl.DataFrame]:
     return votes, votes.join(picks, "pair", maintain_order="left_right")
 
 
-def _commonest(judged: Judged, votes: pl.DataFrame) -> float:
-    """How often it is right always to pick the answer listed first, or second, or the same model."""
+def _with_commonest(judged: Judged, votes: pl.DataFrame) -> pl.DataFrame:
+    """The labels with a winner, and whether each is the commonest: a place in the listing, or one model."""
     decided = votes.filter(TRUTH != 0).join(judged.pairs.select("pair", "listed", "a", "b"), "pair")
-    leans = [floats(decided, TRUTH * pl.col("listed")).mean()]
-    leans += [floats(decided, TRUTH).mean()] if decided.n_unique(["a", "b"]) == 1 else []
-    return float(1 + np.abs(leans).max()) / 2
+    sides = [TRUTH * pl.col("listed"), *([TRUTH] if decided.n_unique(["a", "b"]) == 1 else [])]
+    lean, chosen = max(
+        ((floats(decided, each).mean(), each) for each in sides), key=lambda found: abs(found[0])
+    )
+    return decided.select("vote", is_common=chosen == (1 if lean >= 0 else -1))
 
 
 def _by_vote(rows: pl.DataFrame, value: pl.Expr) -> pl.DataFrame:

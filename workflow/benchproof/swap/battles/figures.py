@@ -10,7 +10,7 @@ from benchproof.swap.battles.exhibits import side_by_side
 METHODS = {
     "fitted": "By the judge",
     "labelled": "Corrected by the labels",
-    "controlled": "At equal length and style",
+    "controlled": "Position, length and style level, where known",
 }
 
 

@@ -60,6 +60,9 @@ def matched(labels: pl.DataFrame, battles: pl.DataFrame) -> tuple[pl.DataFrame, 
 def unlike_the_rest(judged: Judged) -> str:
     """How the labelled pairs differ from the others beyond chance, or "" if no difference shows."""
     pairs = judged.pairs.drop_nulls("score")
+    # A model with no label at all, such as one that was added later, has no rate to correct.
+    seen = pairs.drop_nulls("label").select(pl.col("a").append(pl.col("b")).unique()).to_series().implode()
+    pairs = pairs.filter(pl.col("a").is_in(seen), pl.col("b").is_in(seen))
     labelled = np.isfinite(floats(pairs, "label"))
     if labelled.all() or not labelled.any():
         return ""

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from benchproof.checks.claims import Leads, ranks
+from benchproof.checks.claims import ALPHA, Leads, ranks
 from benchproof.checks.decide import Z
 from benchproof.files.tables import table_of
 from benchproof.stats.bounded import Design, bounded_mean
@@ -46,6 +46,8 @@ class Leaderboard:
     games: Games
     rows: pl.DataFrame  # of `Judged.verdicts`, one for each game
     unread: Floats  # the share of each model's verdicts
+    # Where a bias for a position could not be measured: from 1 (always shown first) to -1 (always second).
+    placing: Floats
 
     @property
     def groups(self) -> list[Codes]:
@@ -79,6 +81,7 @@ def leaderboard(judged: Judged, order_varies: bool) -> Leaderboard | None:
     gap = floats(rows, "length")
     measured = share_of_games(np.isfinite(gap), np.isfinite(gap))
     rarer = np.minimum(share_of_games(gap >= 0, gap <= 0), share_of_games(gap <= 0, gap >= 0))
+    first = floats(rows, "first")
     won, lost = games.score > 0.5, games.score < 0.5
     return Leaderboard(
         judged.judge,
@@ -94,6 +97,7 @@ def leaderboard(judged: Judged, order_varies: bool) -> Leaderboard | None:
         games,
         rows,
         _unread(judged, present, played),
+        np.bincount(player, np.concatenate([first, -first])) / played * (not order_varies),
     )
 
 
@@ -123,7 +127,10 @@ def _of_shares(rates: Scores, low: Floats, high: Floats, battles: Codes, baselin
     if baseline is not None:
         rates.value[baseline] = low[baseline] = high[baseline] = 0.5
         rates.covariance[baseline] = rates.covariance[:, baseline] = 0
-    return Ranking(rates.value, low, high, battles, Leads.between(rates))
+    # A lead is as unsure as its two rates, whose intervals are wider than their errors where counts are low.
+    stretch = np.fmax(divide(np.maximum(rates.value - low, high - rates.value), rates.half_width), 1)
+    widened = replace(rates, covariance=rates.covariance * np.outer(stretch, stretch))
+    return Ranking(rates.value, low, high, battles, Leads.between(widened))
 
 
 def fitted(games: Games, covariates: Floats | None = None) -> Ranking:
@@ -156,6 +163,9 @@ def _of_fit(games: Games, found: Fit) -> Ranking:
     strength, odds = found
     rate, low, high = special.expit([odds.value, odds.value - odds.half_width, odds.value + odds.half_width])
     played = np.bincount(np.concatenate([games.a, games.b]))
+    # Even an unbroken run of wins leaves the room that an exact interval would. A baseline has none.
+    kept = np.where(np.arange(games.models) == games.baseline, 1, (ALPHA / 2) ** (1 / played))
+    low, high = np.minimum(low, rate * kept), np.maximum(high, 1 - (1 - rate) * kept)
     return Ranking(rate, low, high, played, Leads.between(odds, are_log_odds=True), strength.value)
 
 

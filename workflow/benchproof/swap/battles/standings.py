@@ -18,6 +18,7 @@ from benchproof.swap.battles.questions import STRICT_ALPHA, estimate_of, label_m
 
 MATCHES = "Do the judge's win rates match the labels?"
 LABELS_EACH = 50  # A pair has two models, so this gives each a rate to within 10 points.
+OTHER_ORDER = "the other order, which was not judged"
 BY_LABELS, LEVEL = "the labels", "length and style held level"
 
 
@@ -29,6 +30,13 @@ def standings(board: Leaderboard, judged: Judged, trusts_labels: bool) -> Iterat
         readings[LEVEL if board.held != ["position"] else "position held level"] = board.methods[
             "controlled"
         ].leads
+    if board.placing.any():
+        readings[OTHER_ORDER] = own.leads._replace(
+            low=own.leads.low - np.abs(board.placing[:, None] - board.placing) / 2
+        )
+    if doubted := None if trusts_labels else board.methods.get("labelled"):
+        # Labels that were picked cannot prove a lead, but they can stand against one.
+        readings[BY_LABELS] = Leads(*np.where(doubted.leads.shown.T, doubted.leads, own.leads))
     if labelled:
         readings[BY_LABELS] = labelled.leads._replace(low=np.nan_to_num(labelled.leads.low, nan=1))
     for number, members in enumerate(board.groups, start=1):
@@ -81,6 +89,7 @@ def answer(board: Leaderboard, standing: Standing, method: str, judges: Sequence
     best = "50%, as the baseline" if first == board.baseline else best
     who = f"a panel of {len(judges)} judges" if judges[1:] else judges[0]
     source = f"By {who}{', corrected by the labels' * (method == 'labelled')}"
+    source += f", among the {len(members)} of {len(board.models)} models that meet" * bool(board.group.any())
     sentences = [f"{source}, {standing.sentence([*map(percent, standing.merit)], best)}.", standing.doubts()]
     if method == "fitted" and LEVEL in standing.readings:
         sentences.append(_largest_move(board, members))
@@ -96,6 +105,8 @@ def _largest_move(board: Leaderboard, members: Codes) -> str:
 
 
 def next_step(board: Leaderboard, standing: Standing, method: str, judged: Judged) -> str:
+    if OTHER_ORDER in standing.claims["under"]:
+        return "Judge the same pairs again with the two answers swapped."
     if LEVEL in standing.claims["under"]:
         return label_more(judged, LABELS_EACH * len(board.models))
     return standing.next_step("labelled pairs" if method == "labelled" else "verdicts")
