@@ -29,7 +29,8 @@ def fair_judge(rng, studies, setting):
     seen = defaultdict(list)
     for _ in range(studies):
         result = audit(*simulate(rng, STRENGTHS, **setting))
-        seen["accused"].append(any(each.outcome in FLAWS for each in result.verdicts))
+        for outcome in FLAWS:
+            seen[outcome].append(any(each.outcome == outcome for each in result.verdicts))
         seen["sample doubted"].append(any("no random sample" in limit for limit in result.limits))
         for method in ("raw", "fitted", "controlled", "labelled"):
             truth = board(huge, method)

@@ -64,9 +64,11 @@ def accuracy(judged: Judged, margin: float) -> Finding:
         return Finding(Unchecked(judge, QUESTION, LABELS), row)
 
     sentence = f"{judge} agrees with the labels on the winner {percent(estimate.value, 1)} of the time"
+    # To accuse it, the commonest verdict is taken at its least, since that share is an estimate too.
+    least = least_agreement(max(share_interval(floats(kinds, "is_common"))[1], 0.5))
     at_best = share_interval(*_arrays(read), 2 * STRICT_ALPHA)[2]
     outcome, yardstick = (
-        decide(estimate, at_best < estimate.margin),
+        decide(estimate, at_best < least),
         "always giving the commonest verdict would",
     )
     rate = row["commonest"]
