@@ -172,25 +172,25 @@ def _harness(account: Account, margin: float) -> Verdict | None:
         f"Run or grade {'that answer' if row['left_out'] == 1 else 'those answers'} again before "
         "quoting the score."
     )
+    is_off = False
     if row["score"] is None:
-        return Verdict(
-            account.model, HARNESS, "open", f"{sentence}, so it has no score.", step, estimate, EVIDENCE
-        )
-    if not row["counted_by_tool"] or row["is_partial"] or row["unexplained"] or not account.difference:
+        sentence += ", so it has no score."
+    elif not row["counted_by_tool"] or row["is_partial"] or row["unexplained"] or not account.difference:
         sentence += f", so its score of {account.shown('score')} rests on the rest."
-        return Verdict(account.model, HARNESS, "open", sentence, step, estimate, EVIDENCE)
-    sentence += (
-        f". The tool counts them, for {account.shown('tool_score')}; "
-        f"without them it is {account.shown('score')}."
-    )
-    is_off = abs(row["tool_score"] - row["score"]) > margin * account.scale.span
-    is_off |= not row["ci_low"] <= row["tool_score"] <= row["ci_high"]
+    else:
+        sentence += (
+            f". The tool counts them, for {account.shown('tool_score')}; "
+            f"without them it is {account.shown('score')}."
+        )
+        is_off = abs(row["tool_score"] - row["score"]) > margin * account.scale.span
+        is_off |= not row["ci_low"] <= row["tool_score"] <= row["ci_high"]
     return Verdict(account.model, HARNESS, decide(estimate, is_off), sentence, step, estimate, EVIDENCE)
 
 
 def _model(account: Account) -> Verdict | None:
     row, share = account.row, account.share("unanswered")
-    if share < MATTERS:
+    estimate = Estimate("unanswered", share, None, None, MATTERS)
+    if (outcome := decide(estimate, is_real=False)) == "clean":
         return None
     kinds = Counter[str]()
     for status, words in MODEL_FAILURES.items():
@@ -205,15 +205,7 @@ def _model(account: Account) -> Verdict | None:
         if account.statuses["cut_off"] or account.statuses["limit"]
         else "Read some of them in the report. If they hold a right answer, correct the prompt or the grader."
     )
-    return Verdict(
-        account.model,
-        MODEL,
-        "open",
-        sentence,
-        step,
-        Estimate("unanswered", share, None, None, MATTERS),
-        EVIDENCE,
-    )
+    return Verdict(account.model, MODEL, outcome, sentence, step, estimate, EVIDENCE)
 
 
 def _all_graded(model: str, accounts: Sequence[Account]) -> Verdict:

@@ -24,24 +24,18 @@ def add_rubric(findings: Result, names: list[str]) -> None:
     asked = [each for each in findings.verdicts if each.question in (probes.QUESTION, scorers.QUESTION)]
     worst = {each.subject: each for each in sorted(asked, key=urgency, reverse=True)}
     chosen = sorted((worst[name] for name in names if name in worst), key=urgency)[-1:]
-    deciding = [*(each for name, each in worst.items() if name not in names), *chosen]
-    untried = [name for name in names if name not in worst]
-    if not deciding or (
-        untried
-        and not any(each.outcome == "fault" for each in deciding if each not in chosen)
-        and not any(each.outcome == "clean" for each in chosen)
-    ):
-        takes = "`probes: true` or `labelled_checks` under director"
-        findings.add(Unchecked(SUBJECT, QUESTION, takes) if untried else None)
+    exact = [each for name, each in worst.items() if name not in names]
+    is_settled = any(each.outcome == "fault" for each in exact) or any(
+        each.outcome == "clean" for each in chosen
+    )
+    if set(names) - set(worst) and not is_settled:  # A scorer that was not tried may be the sound one.
+        findings.add(Unchecked(SUBJECT, QUESTION, "`probes: true` or `labelled_checks` under director"))
+        return
+    if not (deciding := exact + chosen):
         return
     verdict = min(deciding, key=urgency)
-    subjects = listed(
-        sorted(
-            name
-            for name, each in worst.items()
-            if each.outcome == verdict.outcome and (name not in names or verdict in chosen)
-        )
-    )
+    concerned = [*exact, *(worst[name] for name in names if verdict in chosen and name in worst)]
+    subjects = listed(sorted(each.subject for each in concerned if each.outcome == verdict.outcome))
     under = "".join(f" when {each.subject} marks it" for each in chosen)
     sentence = {
         "fault": f"The rubric scores wording as well as meaning: {subjects} can be misled.",

@@ -1,6 +1,7 @@
 """Does the judge agree with the labels more than always giving the commonest verdict would?"""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -8,11 +9,11 @@ import polars as pl
 from benchproof.checks.claims import Standing, leads_on_items
 from benchproof.checks.decide import decide, more_needed
 from benchproof.checks.raters import agreement_estimate, kappa, least_agreement
-from benchproof.core.results import Estimate, Row, Unchecked, Verdict
+from benchproof.core.results import Estimate, Outcome, Row, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
 from benchproof.stats.bounded import Design, share_interval
 from benchproof.stats.cells import Codes, Floats
-from benchproof.stats.sandwich import mean_effect
+from benchproof.stats.sandwich import Effect, mean_effect
 from benchproof.swap.battles.judged import Judged, codes, floats, side
 from benchproof.swap.battles.questions import (
     FEWEST_LABELLED,
@@ -56,57 +57,77 @@ def accuracy(judged: Judged, margin: float) -> Finding:
         "labellers_kappa": _kappa(others),
     }
     if guarded.height:
-        kinds = guarded.join(_with_commonest(judged, votes), "vote", maintain_order="left")
-        row["commonest"] = kinds["is_common"].mean()
-        estimate = agreement_estimate(*_arrays(guarded), row["commonest"])
-        row |= columns_of(estimate, "agreement agreement_low agreement_high")
+        guarded = guarded.join(_with_commonest(judged, votes), "vote", maintain_order="left")
+        row["commonest"] = guarded["is_common"].mean()
+        row |= columns_of(
+            agreement_estimate(*_arrays(guarded), 0.5), "agreement agreement_low agreement_high"
+        )
     if read["cluster"].n_unique() < FEWEST_LABELLED:
         return Finding(Unchecked(judge, QUESTION, LABELS), row)
+    tests = [_against_labellers(guarded, read, peers, margin, row), _against_commonest(guarded, read, row)]
+    if not (test := next(filter(None, tests), None)):
+        return Finding(
+            Unchecked(
+                judge, QUESTION, f"{FEWEST_LABELLED} or more labels that go against the commonest verdict"
+            ),
+            row,
+        )
+    more = label_more(judged, more_needed(test.estimate, judged.labelled, PRECISION))
+    ending, step = {
+        "fault": (", so it cannot be relied on", REPLACE),
+        "open": (", on too few labels to be sure of the gain", more),
+        "clean": ("", ""),
+    }[test.outcome]
+    sentence = (
+        f"{judge} agrees with the labels on the winner {percent(row['agreement'], 1)} of the time, "
+        f"{test.words}{ending}."
+    )
+    return Finding(
+        Verdict(judge, QUESTION, test.outcome, sentence, step, test.estimate, ["agreement", "accuracy"]), row
+    )
 
-    sentence = f"{judge} agrees with the labels on the winner {percent(estimate.value, 1)} of the time"
+
+class _Test(NamedTuple):
+    estimate: Estimate
+    outcome: Outcome
+    words: str  # on what the judge is held to
+
+
+def _against_commonest(guarded: pl.DataFrame, read: pl.DataFrame, row: Row) -> _Test | None:
+    """Adds its columns to the row. None if the labels nearly all agree, and too few do not."""
+    estimate = agreement_estimate(*_arrays(guarded), row["commonest"])
+    words = f"where always giving the commonest verdict would {percent(row['commonest'], 1)}"
     # To accuse it, the commonest verdict is taken at its least, since that share is an estimate too.
-    least = least_agreement(max(share_interval(floats(kinds, "is_common"))[1], 0.5))
+    least = least_agreement(max(share_interval(floats(guarded, "is_common"))[1], 0.5))
     at_best = share_interval(*_arrays(read), 2 * STRICT_ALPHA)[2]
-    outcome, yardstick = (
-        decide(estimate, at_best < least),
-        "always giving the commonest verdict would",
+    outcome = decide(estimate, at_best < least)
+    if row["commonest"] <= LOPSIDED or outcome == "clean" or at_best <= least_agreement(0.5):
+        return _Test(estimate, outcome, words)
+    # No judge can beat by much a verdict that is nearly always right. It must find the other cases.
+    rare = guarded.filter(~pl.col("is_common"))
+    if rare["cluster"].n_unique() < FEWEST_LABELLED:
+        return None
+    on_rare = agreement_estimate(*_arrays(rare), 0.5)
+    row |= columns_of(on_rare, "rare_agreement rare_low rare_high")
+    outcome = decide(on_rare, may_clear=row["agreement_low"] > LOPSIDED)
+    return _Test(on_rare, outcome, f"and {percent(on_rare.value, 1)} on the rarer labels, {words}")
+
+
+def _against_labellers(
+    guarded: pl.DataFrame, read: pl.DataFrame, peers: pl.DataFrame, margin: float, row: Row
+) -> _Test | None:
+    """Their agreement with each other is the most that a judge could be asked for. None if undecided."""
+    at_worst, at_best = _gap(guarded, peers), _gap(read, peers)
+    if not (at_worst and at_best):
+        return None
+    estimate = Estimate(
+        "Agreement less the labellers'", at_worst.value, *at_worst.interval(), -margin, "points", "below"
     )
-    rate = row["commonest"]
-    # No judge can beat a verdict that is nearly always right by much. What counts is whether it finds the
-    # rest.
-    if rate > LOPSIDED and at_best > least_agreement(0.5):
-        rare = kinds.filter(~pl.col("is_common"))
-        if rare["cluster"].n_unique() < FEWEST_LABELLED:
-            return Finding(
-                Unchecked(
-                    judge, QUESTION, f"{FEWEST_LABELLED} or more labels that go against the commonest verdict"
-                ),
-                row,
-            )
-        on_rare = agreement_estimate(*_arrays(rare), 0.5)
-        row |= columns_of(on_rare, "rare_agreement rare_low rare_high")
-        if outcome != "clean":
-            estimate, outcome = on_rare, decide(on_rare, may_clear=(estimate.low or 0) > LOPSIDED)
-            sentence += f", and {percent(on_rare.value, 1)} on the rarer labels"
-    # Where the labels disagree among themselves, that is the most that a judge could be asked for.
-    if (gaps := [_gap(each, peers, margin) for each in (guarded, read)])[0] and gaps[1]:
-        (gap, _), (_, is_behind) = gaps[0], gaps[1]
-        row |= columns_of(gap, "gap gap_low gap_high")
-        against_peers = decide(gap, is_behind, may_clear=(estimate.low or 0) > 0.5)
-        if against_peers != "open":
-            estimate, outcome, yardstick, rate = (
-                gap,
-                against_peers,
-                "the labellers do",
-                row["labellers_agreement"],
-            )
-    steps = {"fault": REPLACE, "open": label_more(judged, more_needed(estimate, judged.labelled, PRECISION))}
-    ending = {"fault": ", so it cannot be relied on", "open": ", on too few labels to be sure of the gain"}
-    sentence += f", where {yardstick} {percent(rate, 1)}{ending.get(outcome, '')}."
-    verdict = Verdict(
-        judge, QUESTION, outcome, sentence, steps.get(outcome, ""), estimate, ["agreement", "accuracy"]
-    )
-    return Finding(verdict, row)
+    row |= columns_of(estimate, "gap gap_low gap_high")
+    is_behind = at_best.interval(2 * STRICT_ALPHA)[1] < -margin
+    outcome = decide(estimate, is_behind, may_clear=row["agreement_low"] > 0.5)
+    words = f"where the labellers do {percent(row['labellers_agreement'], 1)}"
+    return None if outcome == "open" else _Test(estimate, outcome, words)
 
 
 def credits(judged: Judged) -> pl.DataFrame:
@@ -161,16 +182,13 @@ def _arrays(votes: pl.DataFrame) -> tuple[Floats, Codes]:
     return floats(votes, "value"), codes(votes, "cluster")
 
 
-def _gap(judge: pl.DataFrame, peers: pl.DataFrame, margin: float) -> tuple[Estimate, bool] | None:
-    """The judge's agreement less the other labellers', and whether it is shown to be past the margin."""
+def _gap(judge: pl.DataFrame, peers: pl.DataFrame) -> Effect | None:
+    """The judge's agreement less the other labellers'."""
     both = judge.join(peers, "vote", maintain_order="left")
     gaps = floats(both, pl.col("value") - pl.col("value_right"))
-    if both["cluster"].n_unique() < FEWEST_LABELLED or not (gap := mean_effect(gaps, codes(both, "cluster"))):
-        return None
-    estimate = Estimate(
-        "Agreement less the labellers'", gap.value, *gap.interval(), -margin, "points", "below"
+    return (
+        mean_effect(gaps, codes(both, "cluster")) if both["cluster"].n_unique() >= FEWEST_LABELLED else None
     )
-    return estimate, gap.interval(2 * STRICT_ALPHA)[1] < -margin
 
 
 def _kappa(rows: pl.DataFrame) -> float | None:
