@@ -20,6 +20,7 @@ QUESTION_RIDGE = 1.0
 SHARED_BY, SHARED_SHARE = 2, 0.25
 # The standard deviations that the models' own slopes may have, and the scale of their half-normal prior.
 SLOPE_SDS, USUAL_SLOPE_SD = np.linspace(0.01, 2, 200), 0.5
+GAMES_AT_ONCE = 100_000
 MOST_STEPS, LONGEST_STEP = 100, 2.0
 
 
@@ -94,6 +95,7 @@ def fit(games: Games, covariates: Floats | None = None, varying: Floats | None =
             1.0 * (np.arange(size) != baseline)
         )
         design = sparse.hstack([design, sparse.diags_array(varying) @ players], "csr")
+        del players
         loose = solve(np.concatenate([precisions, np.ones(size)]))
         precisions = np.concatenate([precisions, np.full(size, 1 / _slope_variance(loose, size))])
     solved, prior = solve(precisions), np.diag(precisions)
@@ -101,8 +103,8 @@ def fit(games: Games, covariates: Floats | None = None, varying: Floats | None =
     df = degrees_of_freedom(np.tile(games.question, 2), np.concatenate([games.a, games.b]), size)
     small_sample = np.ones(len(prior))
     small_sample[:size] = np.sqrt(1 + 1 / np.nan_to_num(df, nan=1))
-    by_row = sparse.diags_array(solved.residual) @ design @ sparse.diags_array(small_sample)
-    scores = _indicator(games.question).T @ by_row
+    residuals = (sparse.diags_array(solved.residual) @ _indicator(games.question)).T.tocsr()
+    scores = residuals @ design @ sparse.diags_array(small_sample)
     # Residuals vanish for a model that always wins or always ties. One even game's worth of doubt remains.
     doubt = prior + np.diag(np.arange(len(prior)) < size) / 4
     bread = np.linalg.inv(solved.curvature)
@@ -131,11 +133,10 @@ def _solve(games: Games, design: sparse.csr_array, penalty: Floats, challenger: 
     for _ in range(MOST_STEPS):
         chance = special.expit(design @ slopes + sides @ ease)
         residual, information = games.weight * (games.score - chance), games.weight * chance * (1 - chance)
-        weighted = sparse.diags_array(information) @ design
+        products, cross = _weighted_products(design, information, sides)
         own = abs(sides).T @ information + QUESTION_RIDGE
-        cross = sides.T @ weighted
         pull = sparse.diags_array(1 / own) @ cross
-        curvature = (design.T @ weighted - cross.T @ pull).toarray() + penalty
+        curvature = products - (cross.T @ pull).toarray() + penalty
         ease_gradient = sides.T @ residual - QUESTION_RIDGE * ease
         step = np.linalg.solve(curvature, design.T @ residual - penalty @ slopes - pull.T @ ease_gradient)
         ease_step = ease_gradient / own - pull @ step
@@ -145,6 +146,19 @@ def _solve(games: Games, design: sparse.csr_array, penalty: Floats, challenger: 
         shortened = min(1, LONGEST_STEP / longest)
         slopes, ease = slopes + shortened * step, ease + shortened * ease_step
     return _Solved(slopes, ease, residual, curvature, pull)
+
+
+def _weighted_products(
+    design: sparse.csr_array, weight: Floats, sides: sparse.csr_array
+) -> tuple[Floats, sparse.csr_array]:
+    """X'WX and S'WX, a block of rows at a time, so that a million games are never copied whole."""
+    products, cross = np.zeros((design.shape[1],) * 2), sparse.csr_array((sides.shape[1], design.shape[1]))
+    for start in range(0, len(weight), GAMES_AT_ONCE):
+        rows = slice(start, start + GAMES_AT_ONCE)
+        weighted = sparse.diags_array(weight[rows]) @ (block := design[rows])
+        products += (block.T @ weighted).toarray()
+        cross += sides[rows].T @ weighted
+    return products, cross
 
 
 def _slope_variance(loose: _Solved, size: int) -> float:
@@ -198,7 +212,9 @@ def _design(games: Games, covariates: Floats | None) -> sparse.csr_array:
 
 def _indicator(codes: Codes, count: int | None = None) -> sparse.csr_array:
     shape = (len(codes), count or codes.max() + 1)
-    return sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), shape)
+    return sparse.csr_array(
+        (np.ones(len(codes)), codes.astype(np.int32), np.arange(len(codes) + 1, dtype=np.int32)), shape
+    )
 
 
 def _closure(linked: np.typing.NDArray[np.float32]) -> Flags:
