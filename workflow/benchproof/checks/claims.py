@@ -12,13 +12,12 @@ from scipy import special
 from benchproof.checks.decide import growth, rounded_up
 from benchproof.core.wording import counted, listed, some
 from benchproof.files.tables import table_of
-from benchproof.stats.bounded import Design, Interval, paired_mean
+from benchproof.stats.bounded import ALPHA, Design, Interval, paired_mean
 from benchproof.stats.cells import Codes, Flags, Floats
 from benchproof.stats.holm import holm
 from benchproof.stats.sandwich import Scores
 from benchproof.stats.student import critical, two_sided_p
 
-ALPHA = 0.05
 MOST_MORE = 100_000  # items. A lead that takes more is too small to matter.
 CELLS_AT_ONCE = 2_000_000  # of pairs by items
 LUCK = "luck"
@@ -99,6 +98,10 @@ def ranks(merit: Floats, ahead: Flags) -> pl.DataFrame:
     return pl.DataFrame(columns).select(pl.when(pl.Series(known)).then(pl.all()))
 
 
+def _doubt(fate: str, reading: str) -> str:
+    return "could be luck" if reading == LUCK else f"is {fate.replace('_', ' ')} with {reading}"
+
+
 @dataclass(frozen=True)
 class Standing:
     """One task's models, in the light of all the readings."""
@@ -175,8 +178,9 @@ class Standing:
         level = [code for code in others if self.merit[code] == self.merit[first]]
         doubted = [code for code in others if code not in behind and code not in level]
         clauses = [f"level with {some([self.models[code] for code in level], 3)}"] if level else []
-        for doubt in dict.fromkeys(self._doubt(first, code) for code in doubted):
-            rivals = [code for code in doubted if self._doubt(first, code) == doubt]
+        doubts = {code: _doubt(self.fate[first, code], self.under[first, code]) for code in doubted}
+        for doubt in dict.fromkeys(doubts.values()):
+            rivals = [code for code in doubted if doubts[code] == doubt]
             has_own_lead = doubt.endswith(LUCK) and (self.leads.low[first, rivals] > 0).any()
             clauses.append(
                 f"its lead over {named(rivals)} {doubt}" + " among so many pairs" * bool(has_own_lead)
@@ -187,10 +191,6 @@ class Standing:
             f"{best_score}{', ' if level else ', but '}{'; '.join(clauses)}"
         )
 
-    def _doubt(self, ahead: int, behind: int) -> str:
-        reading, fate = self.under[ahead, behind], self.fate[ahead, behind]
-        return "could be luck" if reading == LUCK else f"is {fate.replace('_', ' ')} with {reading}"
-
     def doubts(self) -> str:
         """A sentence on further leads that more than luck undoes, or "" if there is none."""
         first = self.models[int(np.nanargmax(self.merit))]
@@ -200,13 +200,13 @@ class Standing:
         if undone.is_empty():
             return ""
         worst = undone.sort(pl.col("fate") == "reversed", pl.col("difference").abs()).row(-1, named=True)
-        fate = "is reversed" if worst["fate"] == "reversed" else "is not shown"
+        doubt = _doubt(worst["fate"], worst["under"])
         others = (
             f", and {counted(undone.height - 1, 'other lead')} failed a reading too"
             if undone.height > 1
             else ""
         )
-        return f"The lead of {worst['model_a']} over {worst['model_b']} {fate} with {worst['under']}{others}."
+        return f"The lead of {worst['model_a']} over {worst['model_b']} {doubt}{others}."
 
     def next_step(self, noun: str) -> str:
         """What would tell the first from its nearest rival, if only luck stands in the way."""

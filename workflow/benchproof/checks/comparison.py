@@ -78,7 +78,7 @@ class Board:
     @cached_property
     def table(self) -> pl.DataFrame:
         """The runs, each with its score, its failures and its rank."""
-        score, low, high = self._estimate("score")
+        score, low, high = self._score
         counts = self.answers.group_by("model").agg(
             items=pl.col("item").filter(pl.col("score").is_not_null()).n_unique(),
             answers=pl.col("score").count(),
@@ -111,7 +111,7 @@ class Board:
             UNEXPLAINED: leads._replace(low=np.where(doubted, -np.inf, leads.low)),
         }
         better = 1 if self.runs["higher_is_better"][0] else -1
-        ours, tools = better * self._estimate("score").value, better * self.runs["tool_score"].to_numpy()
+        ours, tools = better * self._score.value, better * self.runs["tool_score"].to_numpy()
         merit = tools if self.aggregation == "corpus" else ours
         known = np.isfinite(scores).astype(np.float32)
         return Standing(
@@ -126,7 +126,7 @@ class Board:
 
     def sentence(self, standing: Standing) -> str:
         """Who is first or could be, by this board's standing or by one with further readings."""
-        value, low, high = self._estimate("score")
+        value, low, high = self._score
         best, shown = np.nanargmax(standing.merit), self.scale.score
         ends = " to ".join(map(shown, sorted([low[best], high[best]])))
         return standing.sentence([*map(shown, value)], f"{shown(value[best])} ({ends})")
@@ -190,6 +190,10 @@ class Board:
             ).astype(int)
         return Design(cluster, stratum)
 
+    @cached_property
+    def _score(self) -> Interval:
+        return self._estimate("score")
+
     def _estimate(self, name: str) -> Interval:
         return Interval(
             *map(self._on_scale, bounded_mean(self._matrices[name], self.grade_scale, self._design))
@@ -210,6 +214,6 @@ class Board:
 
     def _in_perplexity(self, leads: Leads) -> Leads:
         """A lead in log-likelihood is a ratio of perplexities. It is put as their difference."""
-        perplexity = self._estimate("score").value
+        perplexity = self._score.value
         middle = np.sqrt(perplexity * perplexity[:, None])
         return Leads(2 * middle * np.sinh(leads.value / 2), 2 * middle * np.sinh(leads.low / 2), leads.p)

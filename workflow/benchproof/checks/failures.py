@@ -14,6 +14,7 @@ from benchproof.core.results import OUTCOMES, Estimate, Result, Verdict
 from benchproof.core.scale import Scale
 from benchproof.core.wording import counted, listed
 from benchproof.sources.run import agree
+from benchproof.sources.runs import grouped
 from benchproof.stats.reducers import reducer_named
 
 WHOLE = "Is the log whole, and do its rows give the tool's figure?"
@@ -101,10 +102,7 @@ def verdicts_on(accounts: Sequence[Account], margin: float) -> Iterator[Verdict]
         lambda each: _harness(each, margin),
         _model,
     ]
-    by_model: dict[str, list[Account]] = {}
-    for account in accounts:
-        by_model.setdefault(account.model, []).append(account)
-    for model, own in by_model.items():
+    for own in grouped(accounts, lambda each: each.model):
         tasks = [each for each in own if not each.row["members"]]
         # A group's answers are its tasks', so only its figure is its own.
         groups = [each for each in own if each.row["members"]]
@@ -116,7 +114,7 @@ def verdicts_on(accounts: Sequence[Account], margin: float) -> Iterator[Verdict]
         )
         yield from filter(None, [whole, harness, unanswered])
         if not whole and not harness and (graded := [each for each in tasks if each.row["answers"]]):
-            yield _all_graded(model, graded)
+            yield _all_graded(own[0].model, graded)
 
 
 def _worst(verdicts: Sequence[Verdict]) -> Verdict | None:

@@ -5,9 +5,9 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from benchproof.checks.claims import ALPHA
 from benchproof.director import leaderboard
 from benchproof.files.tables import table_of
+from benchproof.stats.bounded import ALPHA
 from benchproof.stats.grouped import with_rate
 
 SCORE = pl.col("score")

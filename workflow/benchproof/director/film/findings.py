@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from benchproof.checks.claims import ALPHA
 from benchproof.core.results import Case, Exhibit, Result, Tables
 from benchproof.core.wording import counted, decimal
 from benchproof.director.film.items import TITLES
 from benchproof.report.wording import out_of, p_equals
+from benchproof.stats.bounded import ALPHA
 
 # What each of the bundled tasks' checks asks, since their targets are bare words.
 ASKS = {

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from benchproof.checks.claims import ALPHA, Leads, ranks
+from benchproof.checks.claims import Leads, ranks
 from benchproof.checks.decide import Z
 from benchproof.files.tables import table_of
-from benchproof.stats.bounded import Design, bounded_mean
+from benchproof.stats.bounded import ALPHA, Design, bounded_mean
 from benchproof.stats.bradley_terry import Fit, Games, fit
 from benchproof.stats.cells import Codes, Flags, Floats, divide
 from benchproof.stats.prediction_powered import corrected
