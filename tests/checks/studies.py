@@ -9,7 +9,7 @@ from scipy.special import expit
 from benchproof.checks.claims import leads_on_items
 from benchproof.checks.decide import decide
 from benchproof.core.results import Estimate
-from benchproof.stats.bounded import Design, bounded_mean, paired_mean
+from benchproof.stats.bounded import Sampling, bounded_mean, paired_mean
 
 
 class Setting(NamedTuple):
@@ -19,7 +19,7 @@ class Setting(NamedTuple):
 
     @property
     def design(self):
-        return Design(np.arange(self.items) // self.cluster_size if self.cluster_size > 1 else None)
+        return Sampling(np.arange(self.items) // self.cluster_size if self.cluster_size > 1 else None)
 
     def scores(self, rng, rows, skill, ease=None):
         """A row for each study or model. Items, and whole clusters, suit one row better than another."""

@@ -12,7 +12,7 @@ from scipy import special
 from benchproof.checks.decide import growth, rounded_up
 from benchproof.core.wording import counted, listed, some
 from benchproof.files.tables import table_of
-from benchproof.stats.bounded import ALPHA, Design, Interval, paired_mean
+from benchproof.stats.bounded import ALPHA, Interval, Sampling, paired_mean
 from benchproof.stats.cells import Codes, Flags, Floats
 from benchproof.stats.holm import holm
 from benchproof.stats.sandwich import Scores
@@ -62,7 +62,7 @@ class Leads(NamedTuple):
         return (self.low > 0) & (self.p_adjusted <= ALPHA)
 
 
-def leads_on_items(scores: Floats, span: float, design: Design) -> Leads:
+def leads_on_items(scores: Floats, span: float, design: Sampling) -> Leads:
     """Each two rows of a matrix of scores, on the columns that both have."""
     a, b = np.triu_indices(len(scores), 1)
     (value, low, high), p = paired_leads(scores, scores, a, b, span, design)
@@ -74,7 +74,7 @@ def leads_on_items(scores: Floats, span: float, design: Design) -> Leads:
 
 
 def paired_leads(
-    first: Floats, second: Floats, a: Codes, b: Codes, span: float, design: Design
+    first: Floats, second: Floats, a: Codes, b: Codes, span: float, design: Sampling
 ) -> tuple[Interval, Floats]:
     """The rows `a` of one matrix less the rows `b` of another, a few pairs at a time."""
     step = max(CELLS_AT_ONCE // max(first.shape[1], 1), 1)

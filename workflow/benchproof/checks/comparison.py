@@ -13,7 +13,7 @@ from benchproof.core.data import Data
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import Scale
 from benchproof.sources.run import agree
-from benchproof.stats.bounded import Design, Interval, bounded_mean
+from benchproof.stats.bounded import Interval, Sampling, bounded_mean
 from benchproof.stats.cells import Flags, Floats
 from benchproof.stats.reducers import item_scores
 
@@ -177,7 +177,7 @@ class Board:
         return matrices
 
     @cached_property
-    def _design(self) -> Design:
+    def _design(self) -> Sampling:
         items = self._items.unique("column", keep="first").sort("column")
         unseen = self._width - items.height
         cluster = stratum = None
@@ -188,7 +188,7 @@ class Board:
             stratum = np.resize(
                 items["stratum"].fill_null("").rank("dense").to_numpy() - 1, self._width
             ).astype(int)
-        return Design(cluster, stratum)
+        return Sampling(cluster, stratum)
 
     @cached_property
     def _score(self) -> Interval:

@@ -32,7 +32,7 @@ MEANS = {"", "accuracy", "mean", "acc", "acc_norm", "exact_match", "pass rate", 
 
 
 @dataclass(frozen=True)
-class Account:
+class RunAccount:
     """What became of one run's answers."""
 
     row: Mapping[str, Any]  # of `Board.table`
@@ -87,17 +87,17 @@ class Account:
         return "the tool counts every answer, and here an item counts once however often it was asked"
 
 
-def accounts_of(board: Board, is_alone: bool) -> list[Account]:
+def accounts_of(board: Board, is_alone: bool) -> list[RunAccount]:
     statuses = {model: Counter[str]() for model in board.runs["model"]}
     for model, status, count in board.answers.group_by("model", "status").len().sort("status").rows():
         statuses[model][status] = count
     rows = board.table.iter_rows(named=True)
-    return [Account(row, statuses[row["model"]], board.scale, is_alone) for row in rows]
+    return [RunAccount(row, statuses[row["model"]], board.scale, is_alone) for row in rows]
 
 
-def verdicts_on(accounts: Sequence[Account], margin: float) -> Iterator[Verdict]:
+def verdicts_on(accounts: Sequence[RunAccount], margin: float) -> Iterator[Verdict]:
     """For each model and question, the verdict on its worst task. Nothing is clean in a doubtful log."""
-    questions: list[Callable[[Account], Verdict | None]] = [
+    questions: list[Callable[[RunAccount], Verdict | None]] = [
         _whole,
         lambda each: _harness(each, margin),
         _model,
@@ -128,7 +128,7 @@ def _worst(verdicts: Sequence[Verdict]) -> Verdict | None:
     return replace(worst, sentence=worst.sentence + others)
 
 
-def _whole(account: Account) -> Verdict | None:
+def _whole(account: RunAccount) -> Verdict | None:
     row, log = account.row, f"The log of {account.model}{account.where()}"
     figure = "" if row["tool_score"] is None else f" The tool's figure is {account.shown('tool_score')}"
     if row["is_partial"] or row["unfinished"]:
@@ -151,7 +151,7 @@ def _whole(account: Account) -> Verdict | None:
     return None
 
 
-def _harness(account: Account, margin: float) -> Verdict | None:
+def _harness(account: RunAccount, margin: float) -> Verdict | None:
     row, share = account.row, account.share("left_out")
     strays = account.statuses["out_of_range"]
     # One grade of 10 among 0s and 1s weighs as much as ten others.
@@ -185,7 +185,7 @@ def _harness(account: Account, margin: float) -> Verdict | None:
     return Verdict(account.model, HARNESS, decide(estimate, is_off), sentence, step, estimate, EVIDENCE)
 
 
-def _model(account: Account) -> Verdict | None:
+def _model(account: RunAccount) -> Verdict | None:
     row, share = account.row, account.share("unanswered")
     estimate = Estimate("unanswered", share, None, None, MATTERS)
     if (outcome := decide(estimate, is_real=False)) == "clean":
@@ -206,7 +206,7 @@ def _model(account: Account) -> Verdict | None:
     return Verdict(account.model, MODEL, outcome, sentence, step, estimate, EVIDENCE)
 
 
-def _all_graded(model: str, accounts: Sequence[Account]) -> Verdict:
+def _all_graded(model: str, accounts: Sequence[RunAccount]) -> Verdict:
     failed = sum(each.row["left_out"] for each in accounts)
     total = sum(each.statuses.total() for each in accounts)
     sentence = (

@@ -7,7 +7,7 @@ import polars as pl
 
 from benchproof.checks import failures, misreads
 from benchproof.checks.comparison import Board, boards_in
-from benchproof.checks.failures import Account
+from benchproof.checks.failures import RunAccount
 from benchproof.core.data import RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Case, Result, Row, Unchecked
@@ -55,7 +55,7 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     return result
 
 
-def _leaderboard(accounts: Sequence[Account]) -> pl.DataFrame:
+def _leaderboard(accounts: Sequence[RunAccount]) -> pl.DataFrame:
     rows = (
         {**each.row, "method": "raw", "note": each.difference or None}
         | {f"{name}_share": each.share(name) for name in ("unanswered", "left_out")}
@@ -66,7 +66,7 @@ def _leaderboard(accounts: Sequence[Account]) -> pl.DataFrame:
     return table.sort(tasks, "rank", "model", nulls_last=True)
 
 
-def _answer(board: Board, accounts: Sequence[Account]) -> str:
+def _answer(board: Board, accounts: Sequence[RunAccount]) -> str:
     ranked = [each for each in accounts if each.row["rank"]]
     if not ranked:
         return f"On {board.task}, no answer has a grade, so no model has a score."

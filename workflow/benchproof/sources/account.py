@@ -7,10 +7,10 @@ import polars as pl
 
 from benchproof.core.wording import counted, some
 from benchproof.sources.log import NOT_JSON, Log
-from benchproof.sources.recognising import Found
+from benchproof.sources.recognising import Recognised
 
 
-def notes_on(found: Found, labels: Sequence[Log]) -> Iterator[str]:
+def notes_on(found: Recognised, labels: Sequence[Log]) -> Iterator[str]:
     logs = [*found.logs, *labels]
     for kind in dict.fromkeys((log.tool, log.holds_labels) for log in logs):
         yield from _of_one_kind([log for log in logs if (log.tool, log.holds_labels) == kind])
@@ -19,7 +19,7 @@ def notes_on(found: Found, labels: Sequence[Log]) -> Iterator[str]:
     yield from (f"Could not read {cause}" for _, cause in found.unreadable)
 
 
-def gaps_in(found: Found, labels: Sequence[Log], runs: pl.DataFrame) -> Iterator[str]:
+def gaps_in(found: Recognised, labels: Sequence[Log], runs: pl.DataFrame) -> Iterator[str]:
     """A sentence on each log that is cut off or partial."""
     yield from (f"Could not read {cause} Nothing in it is counted." for _, cause in found.lost)
     for log in [*found.logs, *labels]:

@@ -7,7 +7,7 @@ from itertools import islice
 import polars as pl
 
 from benchproof.sources.answer_styles import counted_style
-from benchproof.sources.cells import Cells, names_all
+from benchproof.sources.cells import Sheet, names_all
 from benchproof.sources.frames import BATCH, STYLES
 from benchproof.sources.log import Format, Log, Record, text_of
 from benchproof.sources.style import Style, style_of
@@ -27,7 +27,7 @@ def read(log: Log) -> None:
     if VOTERS_ONLY.intersection(cells.columns):
         voter = next((pl.col(key) for key in ("judge", "judge_hash") if key in cells), pl.lit(""))
         cells = cells.with_columns(judge="human " + voter.fill_null("")).drop("judge_hash", strict=False)
-    read_cells(log, Cells(cells, lambda row: f"record {row + 1}"), TOOL)
+    read_cells(log, Sheet(cells, lambda row: f"record {row + 1}"), TOOL)
 
 
 def _column(batch: list[Record], key: str) -> pl.Series:

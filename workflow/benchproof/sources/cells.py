@@ -43,7 +43,7 @@ class NoTableError(StudyError):
     """The file is no table of verdicts, though it may be a good table of something else."""
 
 
-class Cells(NamedTuple):
+class Sheet(NamedTuple):
     frame: pl.DataFrame  # An empty cell is null.
     place: Callable[[int], str]  # of a row, in the file
 
@@ -64,10 +64,10 @@ def names_all(columns: Iterable[str], needed: Iterable[str]) -> bool:
     return set(needed) <= set(renaming(columns).values())
 
 
-def cells_in(path: Path, needed: list[str]) -> Cells:
+def cells_in(path: Path, needed: list[str]) -> Sheet:
     """A table that a program wrote may have a million rows, which only polars reads quickly."""
     if (frame := _as_programs_write(path, needed)) is not None:
-        return Cells(frame, lambda row: f"row {row + 2}")
+        return Sheet(frame, lambda row: f"row {row + 2}")
     if path.suffix.lower() == ".gz":
         raise NoTableError(f"{path}: it is not a UTF-8 table whose first row names {' and '.join(needed)}.")
     try:
@@ -75,7 +75,7 @@ def cells_in(path: Path, needed: list[str]) -> Cells:
     except StudyError as error:
         raise (NoTableError(error) if "no header row" in str(error) else error) from None
     frame = frame_of((row.cells for row in rows), dict.fromkeys(filter(None, rows[0].cells), str))
-    return Cells(frame, lambda row: rows[row].place)
+    return Sheet(frame, lambda row: rows[row].place)
 
 
 def _as_programs_write(path: Path, needed: list[str]) -> pl.DataFrame | None:

@@ -12,7 +12,7 @@ from benchproof.sources.account import gaps_in, notes_on
 from benchproof.sources.battles import battles_of, take_as_labels
 from benchproof.sources.finding import imported
 from benchproof.sources.log import Log, Reading
-from benchproof.sources.recognising import Found, read_all
+from benchproof.sources.recognising import Recognised, read_all
 from benchproof.sources.tables import tables_of
 
 
@@ -37,7 +37,7 @@ def read_logs(paths: Sequence[Path], labels: Path | None = None) -> Data:
 
 
 def _read(paths: Sequence[Path], labels: Path | None, reading: Reading) -> Data:
-    found = read_all(paths, reading, but=labels) if paths else Found()
+    found = read_all(paths, reading, but=labels) if paths else Recognised()
     given: list[Log] = []
     if labels:
         given = read_all([labels], Reading(reading.secrets), holds_labels=True).logs

@@ -24,7 +24,7 @@ from benchproof.sources.table import CellError
 
 
 @dataclass
-class Found:
+class Recognised:
     logs: list[Log] = field(default_factory=list)
     unknown: list[Log] = field(default_factory=list)
     # Each with the cause. The lost ones are logs, or may be, so the audit is incomplete without them.
@@ -34,9 +34,9 @@ class Found:
 
 def read_all(
     paths: Sequence[Path], reading: Reading, holds_labels: bool = False, but: Path | None = None
-) -> Found:
+) -> Recognised:
     """A file that is named must be a log. In a folder, other files are passed over."""
-    found, by_format = Found(), {each: list[Log]() for each in FORMATS}
+    found, by_format = Recognised(), {each: list[Log]() for each in FORMATS}
     candidates = _candidates(paths, reading, holds_labels, but)
     explaining = {file for log in candidates for file in run_results(log.path)}
 
@@ -57,7 +57,7 @@ def read_all(
     return found
 
 
-def _read(log: Log, found: Found) -> Format | None:
+def _read(log: Log, found: Recognised) -> Format | None:
     known = None
     try:
         with naming_faults(log.path):
@@ -105,7 +105,7 @@ def _candidates(paths: Sequence[Path], reading: Reading, holds_labels: bool, but
     return list(logs.values())
 
 
-def _refuse_paths_with_no_log(paths: Sequence[Path], found: Found, reading: Reading) -> None:
+def _refuse_paths_with_no_log(paths: Sequence[Path], found: Recognised, reading: Reading) -> None:
     useful = {log.path.resolve() for log in [*found.logs, *(log for log, _ in found.lost)]}
     useful |= {file.resolve() for file in reading.companions}
     for path in paths:

@@ -7,7 +7,7 @@ import polars as pl
 from benchproof.core.errors import StudyError
 from benchproof.core.wording import listed
 from benchproof.files.rows import NOT_GIVEN, TRUTHS, column_name
-from benchproof.sources.cells import HEADINGS, Cells, NoTableError, cells_in, renaming
+from benchproof.sources.cells import HEADINGS, NoTableError, Sheet, cells_in, renaming
 from benchproof.sources.finding import TABLES
 from benchproof.sources.frames import BATTLES, STYLES, frame_of
 from benchproof.sources.log import Format, Log
@@ -35,7 +35,7 @@ def read(log: Log) -> None:
     read_cells(log, cells, TOOL)
 
 
-def read_cells(log: Log, cells: Cells, tool: str) -> None:
+def read_cells(log: Log, cells: Sheet, tool: str) -> None:
     table = _without_ratings(log, _usable_rows(log, cells))
     verdicts = _verdict_columns(log, table)
     if unused := [name for name in table.columns if name not in {*KNOWN, *verdicts, ROW}]:
@@ -62,7 +62,7 @@ def read_cells(log: Log, cells: Cells, tool: str) -> None:
     log.battles = pl.concat(_battles(log, cells, table, column, tool) for column in verdicts)
 
 
-def _usable_rows(log: Log, cells: Cells) -> pl.DataFrame:
+def _usable_rows(log: Log, cells: Sheet) -> pl.DataFrame:
     table = cells.frame.rename(renaming(cells.frame.columns))
     table = table.rename({name: column_name(name) for name in table.columns if column_name(name) in KNOWN})
     table = pl.DataFrame([_trimmed(column) for column in table if column.null_count() < table.height])
@@ -125,7 +125,7 @@ def _verdict_columns(log: Log, table: pl.DataFrame) -> list[str]:
     )
 
 
-def _number(log: Log, cells: Cells, table: pl.DataFrame, name: str) -> pl.Expr:
+def _number(log: Log, cells: Sheet, table: pl.DataFrame, name: str) -> pl.Expr:
     text = pl.col(name).str.replace(",", "" if BATTLES[name] is int else ".", literal=True)
     number = text.cast(pl.Float64, strict=False).fill_nan(None)
     fits = number.is_between(0, RANGES[name])
@@ -136,7 +136,7 @@ def _number(log: Log, cells: Cells, table: pl.DataFrame, name: str) -> pl.Expr:
     return number.cast(BATTLES[name])
 
 
-def _refuse(log: Log, cells: Cells, table: pl.DataFrame, name: str, wrong: pl.Expr, advice: str) -> None:
+def _refuse(log: Log, cells: Sheet, table: pl.DataFrame, name: str, wrong: pl.Expr, advice: str) -> None:
     """Of the cells that are filled in, the first that is wrong."""
     found = table.select(ROW, name, wrong=wrong).filter("wrong", pl.col(name).is_not_null())
     for row, value, _ in found.filter(~pl.col(name).str.to_lowercase().is_in(NOT_GIVEN)).head(1).rows():
@@ -152,7 +152,7 @@ def _with_styles(table: pl.DataFrame) -> pl.DataFrame:
     return table
 
 
-def _battles(log: Log, cells: Cells, table: pl.DataFrame, column: str, tool: str) -> pl.DataFrame:
+def _battles(log: Log, cells: Sheet, table: pl.DataFrame, column: str, tool: str) -> pl.DataFrame:
     judge = pl.col("judge").fill_null(log.stem)
     flipped = pl.col("status") == "flipped"
     if column == "score_a":
@@ -213,7 +213,7 @@ def _refuse_codes(log: Log, winners: pl.Series) -> None:
         )
 
 
-def _name_unread(log: Log, cells: Cells, table: pl.DataFrame, column: str, score: pl.Expr) -> None:
+def _name_unread(log: Log, cells: Sheet, table: pl.DataFrame, column: str, score: pl.Expr) -> None:
     """A judge may fail, but a label that cannot be read is a slip, and so is a whole column."""
     unread = table.select(column, score=score).filter(pl.col("score").is_null())[column]
     failures = plain(column).is_in(["error", "failed", "invalid"])

@@ -19,7 +19,7 @@ HALVINGS = 24
 MOST_LEVELS = 41  # So few different values are tallied, which makes right and wrong quick.
 
 
-class Design(NamedTuple):
+class Sampling(NamedTuple):
     """How the items were sampled. Each has a value for each item, and the codes start from 0."""
 
     cluster: Codes | None = None  # Items of one cluster are not independent.
@@ -27,7 +27,7 @@ class Design(NamedTuple):
     weight: Floats | None = None
 
 
-INDEPENDENT = Design()
+INDEPENDENT = Sampling()
 
 
 class Interval(NamedTuple):
@@ -45,7 +45,7 @@ class Sample(NamedTuple):
 
 
 def bounded_mean(
-    scores: Floats, scale: tuple[float, float], design: Design = INDEPENDENT, alpha: float = ALPHA
+    scores: Floats, scale: tuple[float, float], design: Sampling = INDEPENDENT, alpha: float = ALPHA
 ) -> Interval:
     """Gaffke's interval (2005), by the beta distribution with its mean and variance.
 
@@ -71,13 +71,13 @@ def share_interval(
     values: Floats, cluster: Codes | None = None, alpha: float = ALPHA
 ) -> tuple[float, float, float, float]:
     """`bounded_mean` of one row of values from 0 to 1, with its ends and its effective sample size."""
-    row, design = np.asarray(values, float)[None], Design(cluster)
+    row, design = np.asarray(values, float)[None], Sampling(cluster)
     mean, low, high = (float(each[0]) for each in bounded_mean(row, (0, 1), design, alpha))
     return mean, low, high, float(_discounted(_sample(row, design), alpha)[0].round(9))
 
 
 def paired_mean(
-    differences: Floats, span: float, design: Design = INDEPENDENT, alpha: float = ALPHA
+    differences: Floats, span: float, design: Sampling = INDEPENDENT, alpha: float = ALPHA
 ) -> tuple[Interval, Floats]:
     """The score interval, which on right and wrong is Tango's (1998), and the sign-flip test's p-value.
 
@@ -97,7 +97,7 @@ def paired_mean(
     return interval, np.where(known, p, np.nan)
 
 
-def _sample(values: Floats, design: Design) -> Sample:
+def _sample(values: Floats, design: Sampling) -> Sample:
     weights = np.isfinite(values) * (1.0 if design.weight is None else design.weight)
     values = np.nan_to_num(values)
     if design.stratum is not None:

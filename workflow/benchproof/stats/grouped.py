@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 import polars as pl
 
-from benchproof.stats.bounded import ALPHA, Design, bounded_mean, paired_mean, share_interval
+from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean, paired_mean, share_interval
 from benchproof.stats.cells import Floats
 
 ENDS = ["ci_low", "ci_high"]
@@ -32,7 +32,7 @@ def shares_by(rows: pl.DataFrame, by: Sequence[str], event: pl.Expr, alpha: floa
 def differences_by(rows: pl.DataFrame, by: Sequence[str], difference: pl.Expr, span: float) -> pl.DataFrame:
     """For each group: `n`, the `mean` of differences on a scale this wide, its interval and `p`."""
 
-    def estimate(row: Floats, design: Design) -> Iterable[Floats]:
+    def estimate(row: Floats, design: Sampling) -> Iterable[Floats]:
         interval, p = paired_mean(row, span, design)
         return *interval, p
 
@@ -50,12 +50,12 @@ def _by(
     by: Sequence[str],
     value: pl.Expr,
     names: Sequence[str],
-    estimate: Callable[[Floats, Design], Iterable[Floats]],
+    estimate: Callable[[Floats, Sampling], Iterable[Floats]],
 ) -> pl.DataFrame:
     known = rows.select(*by, "cluster", value=value.cast(pl.Float64)).drop_nulls("value")
     groups = known.group_by(by).agg("value", pl.col("cluster").rank("dense") - 1, n=pl.len()).sort(by)
     found = [
-        [each[0] for each in estimate(values.to_numpy()[None], Design(cluster.to_numpy().astype(int)))]
+        [each[0] for each in estimate(values.to_numpy()[None], Sampling(cluster.to_numpy().astype(int)))]
         for values, cluster in zip(groups["value"], groups["cluster"], strict=True)
     ]
     return groups.select(*by, "n").hstack(_numbers(found, names))

@@ -11,7 +11,7 @@ from benchproof.checks.decide import decide, more_needed
 from benchproof.checks.raters import agreement_estimate, kappa, least_agreement
 from benchproof.core.results import Estimate, Outcome, Row, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
-from benchproof.stats.bounded import Design, share_interval
+from benchproof.stats.bounded import Sampling, share_interval
 from benchproof.stats.cells import Codes, Floats
 from benchproof.stats.sandwich import Effect, mean_effect
 from benchproof.swap.battles.judged import Judged, codes, floats, side
@@ -147,7 +147,7 @@ def best_judge(agreed: Mapping[str, pl.DataFrame]) -> str:
     judges = [judge for judge, each in agreed.items() if each.height]
     if len(judges) < 2:
         return ""
-    scores, design = wide.select(judges).to_numpy().T, Design(codes(wide, "question"))
+    scores, design = wide.select(judges).to_numpy().T, Sampling(codes(wide, "question"))
     leads, rates = leads_on_items(scores, 1, design), np.nanmean(scores, 1)
     shown = [percent(rate, 1) for rate in rates]
     known, best = np.isfinite(scores).astype(int), int(rates.argmax())

@@ -9,7 +9,7 @@ from scipy import special
 from benchproof.checks.claims import Leads, ranks
 from benchproof.checks.decide import Z
 from benchproof.files.tables import table_of
-from benchproof.stats.bounded import ALPHA, Design, bounded_mean
+from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean
 from benchproof.stats.bradley_terry import Fit, Games, fit
 from benchproof.stats.cells import Codes, Flags, Floats, divide
 from benchproof.stats.prediction_powered import corrected
@@ -115,7 +115,7 @@ def _raw(rows: pl.DataFrame, games: Games) -> Ranking:
     score, weight, played = score[counts], weight[counts], np.bincount(player, minlength=games.models)
     low, high = np.full((2, games.models), np.nan)
     for model, own in enumerate(np.split(np.argsort(player, kind="stable"), np.cumsum(played)[:-1])):
-        design = Design(np.unique(question[own], return_inverse=True)[1], weight=weight[own])
+        design = Sampling(np.unique(question[own], return_inverse=True)[1], weight=weight[own])
         if len(own):
             _, (low[model],), (high[model],) = bounded_mean(score[own][None], (0, 1), design)
     return _of_shares(
