@@ -36,8 +36,16 @@ def family_of(name: str, is_judge: bool = False) -> str:
     """A model that only mentions a maker is a fine-tune, not of its family. A judge may go by an alias."""
     # Ollama's "llama3:8b" has a colon too, so only the first, before any slash, ends a provider's name.
     *folders, plain = re.split(r"/|--", re.sub(r"^[^:/]*:(?=\D)", "", name.casefold()))
-    for maker, pattern in MAKERS.items():
-        if re.search(rf"{'(?<![a-z0-9])' if is_judge else '^'}(?:{pattern})(?![a-z])", plain):
-            return maker
     words = [*folders[-1:], *re.findall(r"^[a-z]{3,}", plain)]
-    return next((word for word in words if word and not re.fullmatch(GENERIC, word)), plain)
+    return maker_of(plain, is_judge) or next(
+        (word for word in words if word and not re.fullmatch(GENERIC, word)), plain
+    )
+
+
+def maker_of(name: str, anywhere: bool) -> str:
+    """The maker whose line the name begins with, or mentions anywhere; if there is one."""
+    start = "(?<![a-z0-9])" if anywhere else "^"
+    found = (
+        each for each, line in MAKERS.items() if re.search(rf"{start}(?:{line})(?![a-z])", name.casefold())
+    )
+    return next(found, "")

@@ -1,6 +1,5 @@
 """All the logs' battles as one table, in which nothing is pooled, dropped or counted twice by mistake."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,13 +9,15 @@ from benchproof.core.errors import StudyError
 from benchproof.core.secrets import Secrets
 from benchproof.core.text import folded
 from benchproof.core.wording import counted, some
-from benchproof.sources.finding import absolute, portable
+from benchproof.sources.filing import file_together
 from benchproof.sources.frames import BATTLES, id_of
 from benchproof.sources.hiding import with_safe_names
 from benchproof.sources.log import Log
+from benchproof.sources.runs import agreeing
 from benchproof.sources.winners import is_person
 
 MODELS = ["model_a", "model_b"]
+ANSWER_ONCE = ("AlpacaEval", "FastChat")  # In one run of these tools, a model has one answer to a question.
 IS_LABEL = pl.col("is_label")
 A_SORTS_FIRST = pl.col("model_a") < pl.col("model_b")
 PAIR = [
@@ -43,9 +44,9 @@ def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> 
     logs = [log for log in logs if log.battles.height]
     for log in logs:
         _drop_self_battles(log)
-    _drop_copies(logs)
-    _number_on(logs)
-    _name_after_folders(logs)
+    file_together(logs)
+    file_together([log for log in labels if log.battles.height])
+    _tell_answers_apart([log for log in logs if log.tool in ANSWER_ONCE])
     _set_votes_apart(logs, unwanted=bool(labels))
     battles = pl.concat([pl.DataFrame(schema=BATTLES), *(log.battles for log in [*logs, *labels])])
     if battles.is_empty():
@@ -64,51 +65,44 @@ def _drop_self_battles(log: Log) -> None:
         log.battles = log.battles.filter(~itself)
 
 
-def _drop_copies(logs: Sequence[Log]) -> None:
-    """Such as a log beside its gzipped self, or a part beside the whole. Two runs may agree on some rows."""
-    if len(logs) < 2:
-        return
-    rows = pl.concat(
-        log.battles.hash_rows().to_frame("row").with_columns(file=pl.lit(n), size=pl.len())
+def _tell_answers_apart(logs: Sequence[Log]) -> None:
+    """A model that answered again under its old name has a rival, since no log says what else changed."""
+    parts = [
+        log.battles.with_row_index("row").select(
+            "row",
+            "question",
+            "turn",
+            file=n,
+            side=pl.lit(side),
+            model=f"model_{side}",
+            length=f"length_{side}",
+        )
         for n, log in enumerate(logs)
+        for side in "ab"
+    ]
+    if not parts:
+        return
+    answer, length = ("model", "question", "turn"), pl.col("length")
+    rows = pl.concat(parts).drop_nulls("length").sort("file", "row")
+    differs, is_shared = (length.max() - length.min() > 2).over(answer), pl.len().over(answer) > 1
+    rows = rows.with_columns(differs=differs).filter(
+        pl.col("differs").filter(is_shared).mean().over("model") > 0.25
     )
-    rows = rows.filter(pl.col("row").is_duplicated()).group_by("row", "file", "size").len("times")
-    shared = (
-        rows.join(rows, "row", suffix="_other")
-        .filter(pl.col("file") != pl.col("file_other"), pl.col("times") <= pl.col("times_other"))
-        .group_by("file", "file_other", "size", "size_other")
-        .agg(pl.col("times").sum())
-        .filter(pl.col("times") == pl.col("size"))
-    )
-    for number, other, size, other_size, _ in shared.rows():
-        is_part = size < other_size and not logs[number].has_no_questions
-        if is_part or (size == other_size and other < number):
-            logs[number].skip("a copy of another file's", count=logs[number].used)
-            logs[number].battles = logs[number].battles.clear()
-
-
-def _number_on(logs: Sequence[Log]) -> None:
-    """The first row of one table is not the same question as the first of another."""
-    before = 0
-    for log in (log for log in logs if log.has_no_questions and log.battles.height):
-        numbers = log.battles["question"].cast(pl.Int64) + before
-        log.battles = log.battles.with_columns(numbers.cast(pl.String))
-        before = numbers.sort()[-1]
-
-
-def _name_after_folders(logs: Sequence[Log]) -> None:
-    """A judge that is known only by its file's name is another judge in each folder."""
-    namesakes = defaultdict[str, list[Log]](list)
-    for log in logs:
-        if log.names_the_judge and log.battles.height:
-            namesakes[log.stem].append(log)
-    for stem, same in namesakes.items():
-        folders = [absolute(log.path).parent.parts for log in same]
-        if len(set(folders)) > 1:
-            depth = next(n for n in range(1, 99) if len({each[-n:] for each in folders}) == len(set(folders)))
-            for log, folder in zip(same, folders, strict=True):
-                name = portable("/".join([*folder[-depth:], stem]))
-                log.battles = log.battles.with_columns(pl.col("judge").replace(stem, name))
+    # A rerun may have been appended, so a file may hold several.
+    rows = rows.with_columns(nth=pl.col("row").min().over("file", *answer, "length"))
+    rows = rows.with_columns(pl.col("nth").rank("dense").over("file", *answer))
+    for (model,), own in rows.group_by("model", maintain_order=True):
+        runs = agreeing(
+            own.partition_by("file", "nth"),
+            lambda part: {(q, t): n for q, t, n in part["question", "turn", "length"].rows()},
+        )
+        logs[0].note(f"{model} has {len(runs)} sets of answers to the same questions, which are rivals.")
+        for number, run in enumerate(runs, start=1):
+            for (file, side), part in pl.concat(run).group_by("file", "side"):
+                renamed = (
+                    logs[file].battles[f"model_{side}"].scatter(part["row"], f"{model} (answers {number})")
+                )
+                logs[file].battles = logs[file].battles.with_columns(renamed)
 
 
 def _set_votes_apart(logs: Sequence[Log], unwanted: bool) -> None:

@@ -33,15 +33,16 @@ def read(log: Log) -> None:
     tried_again = ~is_rated & is_rated.any().over(*turn, "category")
     log.skip("a failure that was rated again", count=rows.select(tried_again.sum()).item())
     rows = rows.filter(~tried_again).with_columns(sample=pl.int_range(pl.len()).over(*turn, "category"))
-    for (judge, model, prompt), own in rows.group_by("judge", "model", "category", maintain_order=True):
+    # So is one that rates other answers, since the log does not say what else changed.
+    rows = rows.with_columns(rerun=pl.col("sample").min().over(*turn, "category", "preamble"))
+    for (judge, model, prompt, _), own in rows.group_by(
+        "judge", "model", "category", "rerun", maintain_order=True
+    ):
         run = Run(TOOL, f"ratings by {judge}", str(model), own, [log.name], check=CHECK, metric=CHECK)
-        run.design, run.counts_rows, run.scale = (
-            settings_of({"grader": prompt}),
-            True,
-            None if is_rescaled else (WORST, BEST),
-        )
+        run.design, run.counts_rows, run.unlogged = settings_of({"grader": prompt}), True, "answers"
+        run.scale = None if is_rescaled else (WORST, BEST)
         log.runs.append(run)
-        if own["sample"].sum():
+        if own["item"].is_duplicated().any():
             log.note("An answer that was rated more than once counts once, with its mean rating.")
 
 
@@ -62,6 +63,7 @@ def _rating(log: Log, record: Record) -> Iterator[Record]:
         "item": question if turn == 1 else f"{question}, turn {turn}",
         "cluster": question,
         "uid": id_of(record),
+        "preamble": id_of(record.get("user_prompt")),  # It holds the answer.
         "scorer": CHECK,
         "check": CHECK,
         "judge": judge_in(record, log.stem),

@@ -98,9 +98,11 @@ def _design(about: Record, scorers: Scorers, headline: Headline) -> Settings:
     # Any scorer but Inspect's own exact ones may call the grader.
     is_exact = kind not in MODEL_GRADED and bool(rebuilt(kind, options, ["any"]))
     grading = options if is_exact else options | {"model": grader and _named(grader)}
-    return settings_of(
-        about.get("task_args"), {"task_version": about.get("task_version") or None, "grader": grading}
-    )
+    data = {
+        "dataset": (about.get("dataset") or {}).get("name"),
+        "task_version": about.get("task_version") or None,
+    }
+    return settings_of(about.get("task_args"), data, {"grader": grading})
 
 
 def _expected(header: Record) -> int | None:

@@ -21,7 +21,10 @@ from benchproof.sources.run import Run, Settings, settings_of
 TOOL = "promptfoo"
 ERROR = 2  # a row's failureReason. Its `error` is set on ordinary failures too.
 CRITERIA = {"llm-rubric", "model-graded-closedqa", "g-eval"}
-MODEL_GRADED = {*CRITERIA, "factuality", "model-graded-factuality", "answer-relevance", "select-best"}
+MODEL_GRADED = {
+    *(*CRITERIA, "factuality", "model-graded-factuality", "answer-relevance", "select-best", "moderation"),
+    *("similar", "classifier", "context-faithfulness", "context-recall", "context-relevance"),
+}
 TESTS = {"equals": "equals", "contains": "contains", "starts-with": "begins", "regex": "pattern"}
 # How a grader's own failure begins, in logs from before the flag graderError and for graders that are code.
 FAILURES = re.compile(

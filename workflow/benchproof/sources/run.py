@@ -34,6 +34,7 @@ class Run:
     origin: str = ""  # What the parts of one run share, however they are filed.
     retried: bool = False  # Whether a later log of the same origin is a later try, which replaces it.
     order: tuple[str, ...] = ()  # the earliest first
+    unlogged: str = "wording"  # what differs from a run with the same settings and other rows
     title: str = ""  # a better name for the task
     members: list[str] = field(default_factory=list)  # of a group, the tasks in it
     check: str = ""

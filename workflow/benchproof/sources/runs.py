@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -169,25 +169,29 @@ def _sharing_items(designs: Sequence[list[Run]]) -> list[list[Run]]:
     return [runs for runs, _ in boards]
 
 
+def agreeing(parts: Iterable[T], values: Callable[[T], dict[Any, Any]]) -> list[list[T]]:
+    """Each part joins the first group that has no other value for any of its keys."""
+    groups: list[tuple[dict[Any, Any], list[T]]] = []
+    for part in parts:
+        own = values(part)
+        fitting = (each for each in groups if all(each[0].get(key, own[key]) == own[key] for key in own))
+        if (group := next(fitting, None)) is None:
+            groups.append(group := ({}, []))
+        group[0].update(own)
+        group[1].append(part)
+    return [members for _, members in groups]
+
+
 def with_prompts_told_apart(board: Sequence[Run]) -> None:
     """Runs whose logs show one set-up are still rivals if they put an item in other words."""
+
+    def prompts(run: Run) -> dict[str, int]:
+        words = pl.struct("item", "prompt", "preamble").hash().unique().sum()
+        return dict(run.rows.group_by("content").agg(words).rows())
+
     for same in grouped(board, lambda run: (run.model, frozen(run.setup), frozen(run.design))):
-        wordings: list[tuple[dict[str, str], list[Run]]] = []
-        for run in same if len(same) > 1 else []:
-            asked = run.rows.group_by("content").agg(
-                pl.struct("item", "prompt", "preamble").hash().unique().sum()
-            )
-            prompts = dict(asked.rows())
-            fitting = (each for each in wordings if all(each[0].get(i, p) == p for i, p in prompts.items()))
-            if (wording := next(fitting, None)) is None:
-                wordings.append(wording := ({}, []))
-            wording[0].update(prompts)
-            wording[1].append(run)
-        for _, runs in wordings if len(wordings) > 1 else []:
-            words = digest(
-                sorted(
-                    {str(row) for run in runs for row in run.rows["item", "prompt", "preamble"].iter_rows()}
-                )
-            )
+        wordings = agreeing(same, prompts) if same[1:] else []
+        for runs in wordings if wordings[1:] else []:
+            words = {str(row) for run in runs for row in run.rows["item", "prompt", "preamble"].iter_rows()}
             for run in runs:
-                run.setup = run.setup | {"wording": json.dumps(words)}
+                run.setup = run.setup | {run.unlogged: json.dumps(digest(sorted(words)))}

@@ -1,0 +1,137 @@
+"""Logs of battles give the same table however their rows were split among files, or copied."""
+
+import re
+from collections.abc import Sequence
+
+import polars as pl
+
+from benchproof.core.families import maker_of
+from benchproof.core.text import folded
+from benchproof.core.wording import some
+from benchproof.sources.finding import absolute, portable
+from benchproof.sources.log import Log
+from benchproof.sources.runs import grouped
+from benchproof.sources.winners import is_person
+
+SHOWING = ["question", "turn", "model_a", "model_b", "shown_first", "condition", "is_label"]
+PART_OF_A_FILE = re.compile(
+    r"(?i)[\W_]*(?<![a-z])(?:part|shard|chunk|batch|split|copy)(?![a-z])[\W_]*\d*| \(\d+\)"
+)
+# With no question to know a row by, only a run of so many equal rows shows a copy.
+FEWEST_IN_A_ROW = 50
+
+
+def file_together(logs: Sequence[Log]) -> None:
+    _name_judges([log for log in logs if log.names_the_judge])
+    _drop_copies([log for log in logs if not log.has_no_questions])
+    _drop_copied_stretches([log for log in logs if log.has_no_questions])
+
+
+def _name_judges(logs: Sequence[Log]) -> None:
+    """Tables that name no judge are parts of one, unless they disagree or their names are judges'."""
+    if len(logs) < 2:
+        return
+    names = [PART_OF_A_FILE.sub("", name).strip("/") or "judge" for name in _told_apart(logs)]
+    # Rows with no question are the same pairs only in tables that list the same models all the way down.
+    listing = [hash(log.battles["model_a", "model_b"].hash_rows().to_numpy().tobytes()) for log in logs]
+    disagreeing = _disagreeing(
+        [
+            log.battles.with_columns(judge=own * log.has_no_questions)
+            for log, own in zip(logs, listing, strict=True)
+        ]
+    )
+    models = {folded(name) for log in logs for side in "ab" for name in log.battles[f"model_{side}"].unique()}
+    judges = {names[n] for n in disagreeing} | {
+        name for name in names if is_person(name) or (maker_of(name, True) and folded(name) not in models)
+    }
+    others = sorted(set(names) - judges)
+    stems = {name.rstrip("0123456789_-. ") if others[1:] else name for name in others}
+    together = stems.pop() if len(stems) == 1 and not stems & {"", *judges} else "judge"
+    if others[1:]:
+        logs[0].note(
+            f"The tables {some(others)} name no judge and never disagree, so they count as one judge's. "
+            "To keep them apart, add a column judge."
+        )
+    for log, name in zip(logs, names, strict=True):
+        judge = pl.col("judge").replace(log.stem, name if name in judges else together)
+        log.battles = log.battles.with_columns(judge)
+
+
+def _told_apart(logs: Sequence[Log]) -> list[str]:
+    """Each file's name, after as many of its folders as tell it from its namesakes."""
+    names: dict[int, str] = {}
+    for same in grouped(logs, lambda log: log.stem):
+        paths = [(*absolute(log.path).parent.parts, log.stem) for log in same]
+        depth = next(n for n in range(1, 99) if len({path[-n:] for path in paths}) == len(set(paths)))
+        names |= {id(log): portable("/".join(path[-depth:])) for log, path in zip(same, paths, strict=True)}
+    return [names[id(log)] for log in logs]
+
+
+def _by_showing(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """For each file, and each showing that another has too: how often it stands there, and its verdicts."""
+    showing, verdict = (
+        pl.struct("judge", *SHOWING).hash(),
+        pl.struct("score_a", "length_a", "length_b").hash(),
+    )
+    rows = pl.concat(
+        each.select(file=n, showing=showing, verdict=verdict // 2**16) for n, each in enumerate(tables)
+    )
+    shared = rows.filter(pl.col("showing").is_duplicated()).group_by("showing", "file")
+    return shared.agg(pl.sum("verdict"), times=pl.len()).filter(pl.len().over("showing") > 1)
+
+
+def _disagreeing(tables: Sequence[pl.DataFrame]) -> set[int]:
+    return set(_by_showing(tables).filter(pl.col("verdict").n_unique().over("showing") > 1)["file"])
+
+
+def _drop_copies(logs: Sequence[Log]) -> None:
+    """What a file shares with a larger one is a copy if all of it agrees. If not, it is a rerun."""
+    if len(logs) < 2:
+        return
+    logs = sorted(logs, key=lambda log: -log.battles.height)
+    shared = _by_showing([log.battles for log in logs])
+    pairs = shared.join(shared, "showing", suffix="_kept").filter(pl.col("file") > pl.col("file_kept"))
+    rows = [log.battles.hash_rows() for log in logs]
+    agrees = (pl.col("verdict") == pl.col("verdict_kept")).all().over("file", "file_kept")
+    copied = dict(pairs.filter(agrees).group_by("file").agg("showing").rows())
+    for number, kept in (
+        pairs.filter(pl.col("times_kept") > pl.col("times"))["file", "file_kept"].unique().rows()
+    ):
+        # Several votes on one pair may be parted, so such a part is known only if the whole holds all of it.
+        counts = rows[number].alias("row").value_counts().join(rows[kept].alias("row").value_counts(), "row")
+        if counts.filter(pl.col("count") <= pl.col("count_right"))["count"].sum() == len(rows[number]):
+            _drop(logs[number], pl.lit(True))
+    for number, showings in copied.items():
+        _drop(
+            logs[number],
+            pl.struct("judge", *SHOWING).hash().is_in(pl.Series(showings, dtype=pl.UInt64).implode()),
+        )
+
+
+def _drop_copied_stretches(logs: Sequence[Log]) -> None:
+    """For tables with no questions, whose rows are then numbered on from one table to the next."""
+    kept: list[bytes] = []
+    before = 0
+    for log in sorted(logs, key=lambda log: -log.battles.height):
+        rows, size = log.battles.drop("question").hash_rows().to_numpy().tobytes(), 8  # bytes of a hash
+        start, end, run = 0, len(rows), size * FEWEST_IN_A_ROW
+        for other in kept:
+            if rows == other or (len(rows) >= run and rows in other):
+                start = end
+            elif len(rows) >= run and rows.startswith(tail := other[other.rfind(rows[:run]) :]):
+                start = max(start, len(tail))
+            elif len(rows) >= run and other.startswith(tail := rows[rows.rfind(other[:run]) :]):
+                end = min(end, len(rows) - len(tail))
+        kept.append(rows)
+        last = log.battles["question"].cast(pl.Int64).max()
+        _drop(log, ~pl.int_range(pl.len()).is_between(start // size, end // size, "left"))
+        log.battles = log.battles.with_columns((pl.col("question").cast(pl.Int64) + before).cast(pl.String))
+        before += last if isinstance(last, int) else 0
+
+
+def _drop(log: Log, copied: pl.Expr) -> None:
+    own = log.battles.filter(~copied)
+    log.skip(
+        "a copy of another file's", count=round(log.used * (1 - own.height / max(log.battles.height, 1)))
+    )
+    log.battles = own
