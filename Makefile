@@ -28,7 +28,7 @@ floors: .venv/installed-dev
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/floors
 	$(BIN)/uv pip compile pyproject.toml --quiet --resolution lowest-direct --output-file .venv/floors/pins.txt
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/floors --requirement .venv/floors/pins.txt \
-		pytest pytest-xdist hypothesis openpyxl playwright
+		pytest pytest-xdist hypothesis openpyxl playwright statsmodels
 	.venv/floors/bin/pytest --quick -n auto $(ARGS)
 
 lint: .venv/installed-dev

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import scipy.stats
 import statsmodels.formula.api as smf
+from by_statsmodels import regression
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,7 +13,7 @@ from benchproof.stats.calibrated import calibrated
 from benchproof.stats.cells import Cells
 from benchproof.stats.components import mean_squares
 from benchproof.stats.power import Design, Variances, detectable, planned_error
-from benchproof.stats.regression import hc3, regression
+from benchproof.stats.regression import hc3
 from benchproof.stats.simulation import TARGET, Setting, simulate
 
 MEASURED = Variances(0.06**2, 0.14**2, 0.18**2, 0.46**2)
@@ -44,7 +45,7 @@ def test_regression_is_the_published_formula_on_a_grid_with_missing_drawings():
     fit = smf.ols("score ~ C(m) + C(a) * C(v) + " + " + ".join(coded), data.assign(**coded)).fit(
         cov_type="HC3"
     )
-    effects = regression(codes, score, shape, (1, 2))
+    effects = hc3(Cells.of(codes, score, shape), (1, 2))
     assert effects.estimate[:, :3].ravel() == pytest.approx(fit.params[list(coded)].to_numpy())
     assert effects.p[:, :3].ravel() == pytest.approx(fit.pvalues[list(coded)].to_numpy())
 

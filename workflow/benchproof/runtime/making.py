@@ -12,7 +12,7 @@ from benchproof.core.text import is_url, public_address
 from benchproof.runtime.archive.manifest import ARCHIVED_MAKING, versions
 from benchproof.runtime.config import Study
 
-SHOWN_VERSIONS = ("snakemake", "polars", "scipy", "statsmodels", "matplotlib", "resvg-py")
+SHOWN_VERSIONS = ("snakemake", "polars", "scipy", "matplotlib", "resvg-py")
 
 
 def settings_of(study: Study) -> dict[str, Any]:

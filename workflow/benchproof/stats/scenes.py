@@ -11,12 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special, stats
-from statsmodels.genmod.families import Binomial
-from statsmodels.genmod.generalized_linear_model import GLM
 
 Grid = NDArray[np.float64]
 # A full 3 x 3 grid has this many.
 FEWEST_DEGREES_OF_FREEDOM = 3
+NEWTON_STEPS = 25
 QUANTILES = (np.arange(400) + 0.5) / 400
 
 
@@ -96,12 +95,14 @@ def _predict(shares: Grid, drawings: Grid, target: tuple[int, int]) -> _Predicti
     # A quarter of a drawing either way keeps the logit of a unanimous row finite.
     padding = 0.25 / (typical + 0.5)
     response = _padded(shares[others], padding)
-    regression = GLM(response, design @ basis, family=Binomial(), var_weights=weights[others])
-    fit = regression.fit(np.zeros(basis.shape[1]), method="newton")
-    point = at_target @ basis
-    share = float(special.expit(point @ fit.params))
-    relative_variance = 1 / weights[target] + share * (1 - share) * (point @ fit.cov_params() @ point)
-    dispersion = fit.pearson_chi2 / degrees_of_freedom
+    terms, slopes, point = design @ basis, np.zeros(basis.shape[1]), at_target @ basis
+    for _ in range(NEWTON_STEPS):
+        fitted = special.expit(terms @ slopes)
+        covariance = np.linalg.inv(terms.T * (weights[others] * fitted * (1 - fitted)) @ terms)
+        slopes += covariance @ terms.T @ (weights[others] * (response - fitted))
+    share = float(special.expit(point @ slopes))
+    relative_variance = 1 / weights[target] + share * (1 - share) * (point @ covariance @ point)
+    dispersion = weights[others] @ ((response - fitted) ** 2 / (fitted * (1 - fitted))) / degrees_of_freedom
     return _Prediction(share, relative_variance, dispersion, degrees_of_freedom, padding)
 
 

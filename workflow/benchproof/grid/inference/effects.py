@@ -5,17 +5,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from benchproof.grid.inference.grid import Grid
-from benchproof.stats.calibrated import calibrated
+from benchproof.grid.inference.placebo import METHODS
 from benchproof.stats.cells import Effects
 from benchproof.stats.holm import holm
-from benchproof.stats.regression import regression
 
 
 def effects_table(grid: Grid, alpha: float) -> pl.DataFrame:
-    methods = {
-        "calibrated": calibrated(grid.cells, grid.target),
-        "hc3": regression(grid.codes, grid.score, grid.shape, grid.target),
-    }
+    methods = {method: test(grid.cells, grid.target) for method, test in METHODS.items()}
     return pl.concat(
         grid.by_term_and_model(
             method=np.full(effects.se.shape, method),

@@ -3,8 +3,8 @@
 import polars as pl
 from scipy import special
 
+from benchproof.checks.ratings import FEWEST_CLUSTERS
 from benchproof.grid.drawings.table import DRAWING, Drawings
-from benchproof.grid.judges.panel import FEWEST_PROMPTS
 from benchproof.stats.grouped import differences_by, shares_by, with_rate
 from benchproof.stats.holm import holm
 
@@ -33,7 +33,7 @@ def mirror_changes_table(drawings: Drawings, mirrored: pl.DataFrame, span: float
         differences_by(pairs.with_columns(contrast=pl.lit(name)), ["judge", "contrast"], value, span)
         for name, value in contrasts.items()
     )
-    p = means.select(pl.when(pl.col("n") >= FEWEST_PROMPTS).then("p")).to_series()
+    p = means.select(pl.when(pl.col("n") >= FEWEST_CLUSTERS).then("p")).to_series()
     means = means.with_columns(p=p, p_adjusted=pl.Series(holm(p)).fill_nan(None))
     return means.rename({"n": "drawings", "mean": "estimate"}).sort("judge", maintain_order=True)
 

@@ -25,8 +25,8 @@ MAX_MEMBERS = 2_000_000
 
 # Those that can change a table or a figure.
 LIBRARIES = (
-    *("fonttools", "kiwisolver", "matplotlib", "numpy", "pandas", "pillow", "polars", "resvg-py", "scipy"),
-    *("snakemake", "snowballstemmer", "statsmodels", "cssselect2", "tinycss2"),
+    *("fonttools", "kiwisolver", "matplotlib", "numpy", "pillow", "polars", "resvg-py", "scipy"),
+    *("snakemake", "snowballstemmer", "cssselect2", "tinycss2"),
 )
 LOCAL_LIBRARIES = ("torch", "transformers")
 
