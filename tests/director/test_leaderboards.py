@@ -99,18 +99,23 @@ def test_a_lead_that_undecided_checks_could_undo_is_not_shown():
     assert table["model_a", "fate", "under"].row(0) == ("a", "not_shown", leaderboard.UNDECIDED)
 
 
-@pytest.mark.parametrize(("items", "established"), [(3, False), (8, True)])
-def test_a_ranking_that_depends_on_the_scorer_is_found(items, established):
+def under_both(lead, other):
+    standing = leaderboard.standing_of(leaderboard.item_scores(lead), [leaderboard.item_scores(other)])
+    return standing.claims["fate", "under"].row(0)
+
+
+@pytest.mark.parametrize(
+    ("items", "fate"), [(3, ("not_shown", "luck")), (8, ("reversed", "rules as the scorer"))]
+)
+def test_a_ranking_that_depends_on_the_scorer_is_found(items, fate):
     high, low = [[1]] * items, [[0]] * items
-    table = pl.concat([checks("keyword", a=low, b=high), checks("rules", a=high, b=low)])
-    found = rubric.reversals(table)
-    assert found.select("change", "established").rows() == [("reversed", established)]
+    assert under_both(checks("keyword", a=low, b=high), checks("rules", a=high, b=low)) == fate
 
 
 def test_abstaining_on_the_hard_check_does_not_reverse_a_ranking():
     keyword = checks("keyword", a=[[1, 0, 0]] * 9, b=[[0, 1, 1]] * 9)
     rules = checks("rules", a=[[1, None, None]] * 9, b=[[0, 1, 1]] * 9)
-    assert rubric.reversals(pl.concat([keyword, rules])).is_empty()
+    assert under_both(keyword, rules) == ("holds", None)
 
 
 def test_abstaining_cannot_raise_accuracy_and_a_failed_call_cannot_lower_it():

@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 from benchproof.core.errors import StudyError
-from benchproof.sources import streaming, unpacking
+from benchproof.files import streaming, unpacking
 from benchproof.sources.read import read_logs
 from support.logs import read, said, write
 

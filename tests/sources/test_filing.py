@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import benchproof
-from benchproof.sources import streaming, unpacking
+from benchproof.files import streaming, unpacking
 from benchproof.sources.read import read_logs
 from support.logs import (
     fastchat_rows,

@@ -9,7 +9,7 @@ import polars as pl
 NUMBER = re.compile(
     r"(?<![\w.\-/:])(?<!scale )(?<!scale \d to )\d[\d,]*(?:\.\d+)?(?![\w-]|\.\d| is (?:perfect|chance))"
 )
-SHARED = ("all models", "the rubric", "the ranking", "extractor")
+SHARED = ("all models", "the rubric", "extractor")
 
 
 def unread_numbers(verdicts, tables):

@@ -125,6 +125,19 @@ rule tabulate_director:
         STEP
 
 
+rule import_director:
+    input:
+        **tables("director", "answers", "checks"),
+    output:
+        imported=directory(data_of("director")),
+    group:
+        "director"
+    params:
+        **step("director.leaderboard:import_director", scorer="".join(DIRECTOR.scorer_names[-1:])),
+    shell:
+        STEP
+
+
 rule plot_director:
     input:
         **DIRECTOR_PLOTTED,
@@ -140,6 +153,7 @@ rule plot_director:
 
 rule conclude_director:
     input:
+        [data_of("director")] if DIRECTOR.items else [],
         **DIRECTOR_TIDY,
         **DIRECTOR_LOGGED,
         **logs_of("director"),
@@ -148,7 +162,7 @@ rule conclude_director:
         **{part: [table(f"{probed}.{part}") for probed in DIRECTOR_PROBED] for part in PROBE_PARTS},
     output:
         **DIRECTOR_PLOTTED,
-        **tables("director", "probe_kinds", "words_against_pixels", "disputes", "rank_changes"),
+        **tables("director", "probe_kinds", "words_against_pixels", "disputes"),
         **tables("director", "scorer_accuracy", "fooled"),
         **(tables("director", "rebuilt") if DIRECTOR_LOGGED else {}),
         **claims_of("director"),

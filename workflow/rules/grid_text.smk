@@ -40,7 +40,7 @@ rule collect_answers:
         "grid"
     params:
         **step(
-            "grid.text.collect:collect_answers",
+            "grid.collect:collect_answers",
             models=[model.label for model in TEXT.models],
             factors=GRID.names if TEXT.crossing else [],
             grader=grader_name(TEXT.grader),

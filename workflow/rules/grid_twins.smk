@@ -37,7 +37,7 @@ if GRID.draws and not GRID.twins:
         group:
             "grid"
         params:
-            **step("grid.twins.drawings:collect_drawings"),
+            **step("grid.collect:collect_drawings"),
         shell:
             STEP
 

@@ -103,10 +103,25 @@ else:
     RECEIPTS.extend(expand(rules.judge_pairs.output.receipts, judge=SWAP_JUDGES))
 
 
-rule analyse_swap:
+rule import_battles:
     input:
         **FROZEN,
         **logs_of("swap"),
+        verdicts=VERDICT_PARTS,
+    output:
+        imported=directory(data_of("swap")),
+    group:
+        "swap"
+    params:
+        **step("swap.study_battles:import_battles"),
+    shell:
+        STEP
+
+
+rule analyse_swap:
+    input:
+        **FROZEN,
+        data=data_of("swap"),
         verdicts=VERDICT_PARTS,
     output:
         **SWAP_BATTLES,

@@ -136,6 +136,11 @@ class Standing:
         is_reversed = np.any([each.shown.T for each in (self.leads, *self.readings.values())], axis=0)
         return np.select([is_reversed, self.holds], ["reversed", "holds"], "not_shown")
 
+    @cached_property
+    def order(self) -> list[int]:
+        """The models that have a score, the best first."""
+        return [code for code in np.argsort(-self.merit, kind="stable") if np.isfinite(self.merit[code])]
+
     def ranks(self) -> pl.DataFrame:
         return ranks(self.merit, self.holds)
 
@@ -163,9 +168,7 @@ class Standing:
 
     def sentence(self, scores: Sequence[str], best_score: str) -> str:
         """Who is first or could be, and why a lead does not hold. `best_score` has its interval."""
-        first, *others = (
-            code for code in np.argsort(-self.merit, kind="stable") if np.isfinite(self.merit[code])
-        )
+        first, *others = self.order
         if not others:
             return f"{self.models[first]} scores {best_score}"
 
@@ -193,7 +196,7 @@ class Standing:
 
     def doubts(self) -> str:
         """A sentence on further leads that more than luck undoes, or "" if there is none."""
-        first = self.models[int(np.nanargmax(self.merit))]
+        first = self.models[self.order[0]]
         undone = self.claims.filter(
             ~pl.col("under").is_in([LUCK, NOTHING_SHARED]), pl.col("model_a") != first
         )
@@ -210,12 +213,8 @@ class Standing:
 
     def next_step(self, noun: str) -> str:
         """What would tell the first from its nearest rival, if only luck stands in the way."""
-        order = np.argsort(-np.nan_to_num(self.merit, nan=-np.inf), kind="stable")
-        if (
-            len(order) < 2
-            or self.under[pair := (order[0], order[1])] != LUCK
-            or not self.leads.value[pair] > 0
-        ):
+        pair = tuple(self.order[:2])
+        if len(pair) < 2 or self.under[pair] != LUCK or not self.leads.value[pair] > 0:
             return ""
         lead, count = self.leads.value[pair], self.shared[pair]
         more = rounded_up(

@@ -1,6 +1,6 @@
 """Numbers and lists as a sentence gives them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 NO_NUMBER = "n/a"
 
@@ -41,3 +41,8 @@ def at_most(most: int, lines: Iterable[str], rest: str) -> list[str]:
     return (
         every if len(every) <= most else [*every[: most - 1], f"... {len(every) - most + 1:,} more in {rest}"]
     )
+
+
+def tallied(statuses: Mapping[str, int]) -> str:
+    """ "2 cut off, 1 empty"."""
+    return ", ".join(f"{count:,} {status.replace('_', ' ')}" for status, count in sorted(statuses.items()))

@@ -23,7 +23,6 @@ def analyse(tables: Tables, settings: Settings, data: Data | None = None) -> Res
         "points_lost": leaderboard.points_lost(own),
         **inspections(checks, tables["suite"]),
         "disputes": rubric.disputes(checks),
-        "rank_changes": rubric.reversals(checks),
         "rubric_audit": rubric.accuracy(labelled, ["scorer", "check"]),
         "scorer_accuracy": rubric.accuracy(labelled, ["scorer"]),
     }

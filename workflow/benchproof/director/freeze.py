@@ -5,7 +5,7 @@ from pathlib import Path
 from benchproof.director import suite
 from benchproof.director.film.items import FilmItem
 from benchproof.director.film.sending import as_sent
-from benchproof.director.item_files import unused_columns
+from benchproof.director.item_files import notes_on
 from benchproof.director.items import freeze
 from benchproof.svg.renderer import Renderer
 
@@ -24,4 +24,4 @@ def freeze_items(
     chosen = suite.select(whole, tasks, per_task)
     frozen = [as_sent(item, frames, renderer) if isinstance(item, FilmItem) else item for item in chosen]
     left_out = {item.id for item in whole} - {item.id for item in frozen}
-    freeze(items_file, frozen, left_out, (note for file in files for note in unused_columns(file)))
+    freeze(items_file, frozen, left_out, (note for file in files for note in notes_on(file)))

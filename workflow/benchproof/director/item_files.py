@@ -1,7 +1,7 @@
 """The entries of a file of items: YAML, JSON, or a table with a row for each check."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from benchproof.core.errors import StudyError
 from benchproof.core.text import folded
 from benchproof.director.own_items import CHECK_KEYS, KINDS
 from benchproof.files.reader import read_rows
-from benchproof.files.rows import Row, column_name
+from benchproof.files.rows import Row, column_name, unused_columns
 from benchproof.files.text import read_text
 
 MAX_FILE_BYTES = 20_000_000
@@ -63,11 +63,8 @@ def read_entries(file: Path) -> list[Entry]:
     return [{column_name(str(name)): value for name, value in entry.items()} for entry in entries]
 
 
-def unused_columns(file: Path) -> Iterator[str]:
-    if file.suffix.lower() in TABLES:
-        filled = {name: None for row in _rows(file) for name, cell in row.cells.items() if cell.strip()}
-        if unused := [name for name in filled if name not in COLUMNS]:
-            yield f"These columns of {file.name} were not used: {', '.join(unused)}."
+def notes_on(file: Path) -> list[str]:
+    return unused_columns(_rows(file), COLUMNS) if file.suffix.lower() in TABLES else []
 
 
 def _rows(file: Path) -> list[Row]:

@@ -8,9 +8,10 @@ import polars as pl
 
 from benchproof.checks.claims import Leads, Standing
 from benchproof.checks.comparison import Board, boards_in
-from benchproof.core.results import Row
+from benchproof.core.data import Data
+from benchproof.core.results import Row, Tables
 from benchproof.files.tables import table_of
-from benchproof.sources.own import data_of
+from benchproof.sources import own
 
 UNDECIDED = "undecided checks counted either way"
 BOARD = ["task", "scorer"]
@@ -38,9 +39,8 @@ def item_scores(checks: pl.DataFrame) -> pl.DataFrame:
 
 def board_of(items: pl.DataFrame, score: str = "score") -> Board:
     """From `item_scores` of one task and scorer."""
-    status = pl.when(pl.col(score).is_null()).then(pl.lit("error")).otherwise(pl.lit("ok"))
-    rows = items.select("task", "model", "item", score=score, sample=0, status=status).sort("model", "item")
-    return next(boards_in(data_of(rows, (0, 1))))
+    rows = items.select("task", "model", "item", score=score, sample=0, status=_status(score))
+    return next(boards_in(own.data_of(rows.sort("model", "item"), (0, 1))))
 
 
 def standing_of(items: pl.DataFrame, others: Sequence[pl.DataFrame] = ()) -> Standing:
@@ -53,7 +53,7 @@ def standing_of(items: pl.DataFrame, others: Sequence[pl.DataFrame] = ()) -> Sta
             leads, board_of(items, "score_min"), board_of(items, "score_max")
         )
     for other in others:
-        if (rival := board_of(other).standing).models == standing.models:
+        if (rival := standing_of(other)).models == standing.models:
             readings[f"{other['scorer'][0]} as the scorer"] = Leads(
                 *np.where(rival.holds.T, rival.leads, leads)
             )
@@ -98,5 +98,13 @@ def points_lost(checks: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def decided(checks: pl.DataFrame) -> pl.DataFrame:
-    return checks.filter(COMPLETE.over(*ENTRY, "item")).drop_nulls("score")
+def import_director(tables: Tables, scorer: str) -> Data:
+    """An item's score under each scorer is a grade. Those of `scorer` give the runs' scores."""
+    said = tables["answers"].unique(["model", "item"], keep="first").select("model", "item", "answer")
+    rows = item_scores(tables["checks"]).join(said, ["model", "item"], "left", maintain_order="left")
+    check = pl.col("scorer").replace(scorer, own.SCORE)
+    return own.data_of(rows.with_columns(check=check, sample=0, status=_status("score")), (0, 1))
+
+
+def _status(score: str) -> pl.Expr:
+    return pl.when(pl.col(score).is_null()).then(pl.lit("error")).otherwise(pl.lit("ok"))

@@ -23,6 +23,10 @@ Required = Sequence[str | tuple[str, ...]]
 Grid = Iterator[tuple[str, list[str]]]
 
 
+class NoHeaderError(StudyError):
+    """The file is no table of the kind wanted, though it may be a good table of something else."""
+
+
 def read_rows(path: Path, required: Required) -> list[Row]:
     """The rows below the first line that names every required column. Empty rows are passed over."""
     suffix = path.suffix.lower()
@@ -39,15 +43,15 @@ def read_rows(path: Path, required: Required) -> list[Row]:
 
 
 def _first_table(path: Path, grids: Iterable[Grid], required: Required) -> list[Row]:
-    lacking, nearest = _lacking([], required), ""
+    fewest, nearest = lacking([], required), ""
     for grid in grids:
         try:
             for place, cells in islice(grid, MAX_ROWS_ABOVE_HEADER):
                 header = [column_name(restore(cell)) for cell in cells]
-                if not (missing := _lacking(header, required)):
+                if not (missing := lacking(header, required)):
                     break
-                if len(missing) < len(lacking):
-                    lacking, nearest = missing, f" The nearest, {place}, has: {', '.join(cells)[:300]}."
+                if len(missing) < len(fewest):
+                    fewest, nearest = missing, f" The nearest, {place}, has: {', '.join(cells)[:300]}."
             else:
                 continue
         except StudyError:
@@ -55,10 +59,12 @@ def _first_table(path: Path, grids: Iterable[Grid], required: Required) -> list[
         if twice := sorted({name for name in header if name and header.count(name) > 1}):
             raise StudyError(f"{path}, {place}: the column {twice[0]} stands twice. Rename one of them.")
         return list(_body(path, grid, header))
-    raise StudyError(f"{path}: no header row has the columns needed. Missing: {', '.join(lacking)}.{nearest}")
+    raise NoHeaderError(
+        f"{path}: no header row has the columns needed. Missing: {', '.join(fewest)}.{nearest}"
+    )
 
 
-def _lacking(header: Iterable[str], required: Required) -> list[str]:
+def lacking(header: Iterable[str], required: Required) -> list[str]:
     choices = [(need,) if isinstance(need, str) else need for need in required]
     return [" or ".join(names) for names in choices if set(header).isdisjoint(map(column_name, names))]
 
@@ -121,7 +127,7 @@ def _json_rows(path: Path, required: Required) -> Iterator[Row]:
         if not isinstance(record, dict):
             raise row.error("each line must be one JSON object.")
         row.cells = {column_name(key): _as_text(value) for key, value in record.items()}
-        if missing := _lacking(row.cells, required):
+        if missing := lacking(row.cells, required):
             raise row.error(f"it has no {', '.join(missing)}.")
         yield row
 

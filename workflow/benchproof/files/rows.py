@@ -9,6 +9,7 @@ from unicodedata import normalize
 
 from benchproof.core.errors import StudyError
 from benchproof.core.text import folded
+from benchproof.core.wording import listed
 
 NOT_GIVEN = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -70,3 +71,12 @@ def refuse_duplicates(rows: Iterable[Row], columns: Sequence[str]) -> None:
         if earlier is not row:
             same = ", ".join(f"{name} {row[name].strip()!r}" for name in columns if name in row)
             raise row.error(f"it is a duplicate of {earlier.place} ({same}). Delete one of them.")
+
+
+def unused_columns(rows: Sequence[Row], used: Iterable[str]) -> list[str]:
+    """A note that names them, if there are any."""
+    unused = sorted(
+        {name for row in rows for name in row.cells if row[name].strip()}
+        - {"", "simulated", *map(column_name, used)}
+    )
+    return [f"Columns of {rows[0].path.name} that were not used: {listed(unused)}."] if unused else []

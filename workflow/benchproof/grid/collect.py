@@ -1,7 +1,12 @@
-"""Join the cells' records into grid/scores.csv, and list every attempt in grid/attempts.csv."""
+"""Join the records of a study's cells, or of its batches, into its table of scores."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import polars as pl
 
 from benchproof.core.answers import Attempts
 from benchproof.core.records import read_json
@@ -9,6 +14,7 @@ from benchproof.core.results import Row, Tables
 from benchproof.files.tables import table_of
 from benchproof.grid.cells import Cell, load_drawings, picture_name
 from benchproof.grid.columns import LIST_SEPARATOR
+from benchproof.grid.text.items import read_items
 
 
 def collect(
@@ -53,3 +59,45 @@ def collect(
 def _attempts(which: Row, stage: str, attempts: Attempts) -> Iterator[Row]:
     for number, attempt in enumerate(attempts, start=1):
         yield which | {"stage": stage, "attempt": number, **attempt}
+
+
+def collect_drawings(items_table: Path, drawings: Sequence[Path], ratings: Sequence[Path]) -> Tables:
+    rows = []
+    for item, drawn, rated in zip(read_items(items_table, "").items, drawings, ratings, strict=True):
+        by_picture = defaultdict(list)
+        for rating in read_json(rated):
+            by_picture[rating["picture"]].append(rating)
+        for drawing in load_drawings(drawn):
+            row = item.place._asdict() | {
+                "model": drawing.model,
+                "sample": drawing.sample,
+                "prompt": item.prompt,
+            }
+            if drawing.status == "ok":
+                picture = picture_name(drawing)
+                row |= _panel(by_picture[picture]) | {"picture": f"pictures/{drawn.stem}/{picture}"}
+            rows.append({"status": drawing.status} | row)
+    return {"scores": table_of("grid/twin_scores", rows)}
+
+
+def _panel(ratings: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """Only the whole panel gives a score, since a missing harsh judge would raise it."""
+    for rating in ratings:
+        if rating["status"] != "ok":
+            return {"status": f"judge_{rating['status']}", "detail": rating["judge"]}
+    return {"score": fmean(rating["score"] for rating in ratings)}
+
+
+def collect_answers(tables: Tables, models: Sequence[str], factors: Sequence[str], grader: str) -> Tables:
+    """In an order that does not depend on the batches. With `factors`, in the crossed grid's columns."""
+    scores = tables["answers"].sort(
+        pl.col("model").cast(pl.Enum(models)), "family", ~pl.col("famous"), "item", "sample"
+    )
+    if factors:
+        empty = table_of("grid/scores", first=factors[0], second=factors[1])
+        levels = [
+            pl.col(column).alias(name) for column, name in zip(["family", "item"], factors, strict=True)
+        ]
+        scores = scores.select("model", *levels, "sample", "status", "score", "prompt", judge=pl.lit(grader))
+        scores = pl.concat([empty, scores], how="diagonal")
+    return {"scores": scores}

@@ -4,19 +4,17 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Sequence
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypedDict
 
-from benchproof.core.errors import StudyError
 from benchproof.core.records import write_json
 from benchproof.core.results import Tables
 from benchproof.core.text import folded, one_spelling, whole_characters
 from benchproof.files.reader import read_rows
-from benchproof.files.rows import NOT_GIVEN, TRUTHS, Row, column_name, refuse_duplicates
+from benchproof.files.rows import NOT_GIVEN, TRUTHS, Row, column_name, refuse_duplicates, unused_columns
 from benchproof.files.tables import table_of
 from benchproof.grid import columns
-from benchproof.grid.twins.places import PLACE_COLUMNS, places_of, unused_columns
+from benchproof.grid.twins.places import PLACE_COLUMNS, levels_in, places_of
 
 UNNAMED_JUDGE = "unnamed"
 MAX_LIST_LENGTH = 20_000  # characters
@@ -39,7 +37,7 @@ def import_scores(table: Path, factors: list[Factor], scale: Scale) -> Tables:
     _refuse_unknown_success(rows, results)
 
     keys: dict[str, list[Any]] = {"model": one_spelling([row.name("model") for row in rows])}
-    keys |= {factor["name"]: _levels(rows, factor) for factor in factors}
+    keys |= {each["name"]: levels_in(rows, each["name"], each["target"], each["levels"]) for each in factors}
     keys["judge"] = _judges(rows, results)
     keys["sample"] = _samples(rows, keys)
     records = _records(keys, results, [_description(row, names) for row in rows])
@@ -106,26 +104,6 @@ def _refuse_unknown_success(rows: list[Row], results: list[dict[str, Any]]) -> N
                 f"it has a score, but its status is {row['status'].strip()!r}, and no scored row has the "
                 "status ok. Write ok where the score counts, or remove the status column."
             )
-
-
-def _levels(rows: list[Row], factor: Factor) -> list[str]:
-    name, target, listed = factor["name"], factor["target"], factor["levels"]
-    levels = one_spelling([row.name(name) for row in rows], [target, *listed])
-    for row, level in zip(rows, levels, strict=True):
-        if listed and level not in listed:
-            raise row.error(
-                f"the {name} {level!r} is not among the levels in grid.factors. "
-                "Correct it, list it there, or list no levels."
-            )
-    if target not in levels:
-        found = sorted(set(levels))
-        near = get_close_matches(target, found, n=1)
-        hint = f" The nearest is {near[0]!r}, in {rows[levels.index(near[0])].place}." if near else ""
-        raise StudyError(
-            f"{rows[0].path}: no row has the {name} {target!r}, which grid.factors gives as the target."
-            f"{hint} The table has: {', '.join(found)[:300]}."
-        )
-    return levels
 
 
 def _judges(rows: list[Row], results: list[dict[str, Any]]) -> list[str]:

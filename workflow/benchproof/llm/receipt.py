@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from benchproof.core.text import whole_characters
+from benchproof.core.text import shortened, whole_characters
 from benchproof.llm.bills import Bill, Size
 from benchproof.llm.calls import Call, Reply
 
@@ -51,8 +51,8 @@ def unusable(call: Call, reply: Reply, status: str, detail: str) -> Receipt:
         "failure": {
             "status": status,
             "why": why,
-            "prompt": _excerpt(call.prompt),
-            "reply": _excerpt(reply.text),
+            "prompt": shortened(call.prompt, EXCERPT_LENGTH),
+            "reply": shortened(reply.text, EXCERPT_LENGTH),
         }
     }
 
@@ -62,9 +62,3 @@ def _thought(reply: Reply) -> bool:
         case {"completion_tokens_details": {"reasoning_tokens": int(count)}} if count:
             return True
     return bool(reply.reasoning) or not reply.text.strip() or "think" in reply.text[:20].lower()
-
-
-def _excerpt(text: str) -> str:
-    """Both ends, since a reply most often goes wrong at its last words."""
-    half = EXCERPT_LENGTH // 2
-    return text if len(text) <= EXCERPT_LENGTH else f"{text[:half]}\n[...]\n{text[-half:]}"

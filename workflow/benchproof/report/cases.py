@@ -4,6 +4,7 @@ import re
 from difflib import SequenceMatcher
 
 from benchproof.core.results import Case
+from benchproof.core.text import shortened
 
 LONGEST_TEXT = 6000
 # A stretch of text, and the tag that marks it, if any.
@@ -17,20 +18,15 @@ def marked_texts(case: Case) -> dict[str, Marked]:
             zip(case.changed, _compared(*(case.texts[heading] for heading in case.changed)), strict=True)
         )
     return {
-        heading: [(_shortened(text), tag) for text, tag in parts if text] for heading, parts in texts.items()
+        heading: [(shortened(text, LONGEST_TEXT), tag) for text, tag in parts if text]
+        for heading, parts in texts.items()
     }
 
 
 def _compared(before: str, after: str) -> tuple[Marked, Marked]:
-    old, new = (re.findall(r"\w+|\W", _shortened(text)) for text in (before, after))
+    old, new = (re.findall(r"\w+|\W", shortened(text, LONGEST_TEXT)) for text in (before, after))
     steps = SequenceMatcher(None, old, new).get_opcodes()
     return (
         [("".join(old[start:end]), "" if step == "equal" else "del") for step, start, end, _, _ in steps],
         [("".join(new[start:end]), "" if step == "equal" else "ins") for step, _, _, start, end in steps],
     )
-
-
-def _shortened(text: str) -> str:
-    """The end stays, since a verdict or a final answer is there."""
-    half, gap = LONGEST_TEXT // 2, "\n[... the tables hold the rest ...]\n"
-    return text if len(text) <= LONGEST_TEXT + len(gap) else text[:half] + gap + text[-half:]

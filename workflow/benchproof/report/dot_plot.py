@@ -121,7 +121,7 @@ class DotPlot:
                 axes.plot(other.to_numpy(), heights, "x", color="black", markersize=4, label=label)
 
     def _frame(self, axes: Axes, names: Sequence[str], abreast: int, figures: Figures) -> None:
-        name_rows(axes, names)
+        _name_rows(axes, names)
         axes.xaxis.set_major_locator(
             MaxNLocator("auto" if abreast == 1 else 3 if abreast < 4 else 2, steps=[1, 2, 5, 10])
         )
@@ -142,7 +142,7 @@ def as_percent(share: float) -> str:
     return f"{100 * share:z.4g}%"
 
 
-def name_rows(axes: Axes, labels: Sequence[str]) -> None:
+def _name_rows(axes: Axes, labels: Sequence[str]) -> None:
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)

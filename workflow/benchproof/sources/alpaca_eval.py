@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from benchproof.sources.frames import BATTLES, UNNAMED, Columns, Pair, frame_of, id_of
+from benchproof.sources.frames import BATTLES, UNNAMED, Columns, Meeting, frame_of, id_of
 from benchproof.sources.log import MISSHAPEN, Format, Log, Record, name_in, text_of
 from benchproof.sources.style import style_of
 
@@ -70,7 +70,7 @@ def _battle(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
     first, second = record.get("output_1"), record.get("output_2")
     question, seeded = _question(instruction)
     score_a = _score_a(record.get("preference"))
-    pair = Pair(TOOL, question, a, b, judge, 1, style_of(first), style_of(second))
+    pair = Meeting(TOOL, question, a, b, judge, 1, style_of(first), style_of(second))
     asked = not (first is not None and first == second and score_a == 0.5)  # Identical answers are not sent.
     battle = pair.battle(score_a, _revealed(record.get("raw_completion"), score_a))
     yield *battle, None if judge in UNSHUFFLED else seeded, asked

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from benchproof.sources.finding import model_answers, portable
 from benchproof.sources.log import Log, Record, count_of, name_in, naming_faults
-from benchproof.sources.style import NO_STYLE, Style, style_of
+from benchproof.sources.style import NO_STYLE, AnswerStyle, style_of
 
 # By model, then by question and turn.
-Styles = dict[str, dict[tuple[str, int], Style]]
+Styles = dict[str, dict[tuple[str, int], AnswerStyle]]
 
 _MARKER = re.compile(r"^(?:\[.{3,80}\]|<\|.{3,80}\|>)$", re.MULTILINE)
 _SPEAKER = re.compile(r"^### .{1,30}[AB]:\n", re.MULTILINE)
@@ -23,7 +23,7 @@ def answer_styles(log: Log) -> Styles:
     return dict(read[file] for file in files)
 
 
-def _styles_in(file: Path) -> tuple[str, dict[tuple[str, int], Style]]:
+def _styles_in(file: Path) -> tuple[str, dict[tuple[str, int], AnswerStyle]]:
     """A file is named after its model, with what a file's name cannot hold changed."""
     log = Log(file, file.name)
     with naming_faults(file):
@@ -32,7 +32,7 @@ def _styles_in(file: Path) -> tuple[str, dict[tuple[str, int], Style]]:
         return named if portable(named) == log.stem else log.stem, dict(log.each(_turns))
 
 
-def _turns(record: Record) -> Iterator[tuple[tuple[str, int], Style]]:
+def _turns(record: Record) -> Iterator[tuple[tuple[str, int], AnswerStyle]]:
     question = name_in(record, "question_id", "uid")
     if counts := counted_style(record.get("conv_metadata") or record.get("metadata") or {}):
         yield (question, 1), counts
@@ -44,18 +44,18 @@ def _turns(record: Record) -> Iterator[tuple[tuple[str, int], Style]]:
         yield (question, 1), style_of(answer["answer"] if isinstance(answer, dict) else answer)
 
 
-def counted_style(metadata: Record, length: str = "token_len", side: str = "") -> Style | None:
+def counted_style(metadata: Record, length: str = "token_len", side: str = "") -> AnswerStyle | None:
     """As LMSYS's tools count it: the length in tokens, and each kind of mark by its spelling."""
     if metadata.get(length) is None:
         return None
     marks = (metadata.get(f"{mark}_count{side}") for mark in ("header", "list", "bold"))
     totals = (sum(filter(None, each.values())) if isinstance(each, dict) else each for each in marks)
-    return Style(
+    return AnswerStyle(
         count_of(metadata[length]), *(None if total is None else count_of(total) for total in totals)
     )
 
 
-def styles_shown(prompt: object) -> tuple[Style, Style]:
+def styles_shown(prompt: object) -> tuple[AnswerStyle, AnswerStyle]:
     first, second = answers_shown(prompt) or (None, None)
     return (NO_STYLE, NO_STYLE) if first is None else (style_of(first), style_of(second))
 

@@ -6,11 +6,12 @@ from itertools import islice
 
 import polars as pl
 
+from benchproof.files.sheets import Sheet
 from benchproof.sources.answer_styles import counted_style
-from benchproof.sources.cells import Sheet, names_all
+from benchproof.sources.cells import names_all
 from benchproof.sources.frames import BATCH, STYLES
 from benchproof.sources.log import Format, Log, Record, text_of
-from benchproof.sources.style import Style, style_of
+from benchproof.sources.style import AnswerStyle, style_of
 from benchproof.sources.table import MODELS, read_cells
 
 TOOL = "Arena"
@@ -56,7 +57,7 @@ def _flat(log: Log, record: Record) -> Iterator[Record]:
     yield record
 
 
-def _style(record: Record, metadata: Record, side: str) -> Style:
+def _style(record: Record, metadata: Record, side: str) -> AnswerStyle:
     conversation = record.pop(f"conversation_{side}", None)
     if counts := counted_style(metadata, f"sum_assistant_{side}_tokens", f"_{side}"):
         return counts

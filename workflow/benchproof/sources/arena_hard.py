@@ -11,7 +11,7 @@ import polars as pl
 
 from benchproof.sources.answer_styles import Styles, answer_styles, answers_shown
 from benchproof.sources.finding import JUDGMENTS, folder_above
-from benchproof.sources.frames import BATTLES, STYLES, Pair, frame_of
+from benchproof.sources.frames import BATTLES, STYLES, Meeting, frame_of
 from benchproof.sources.log import Format, Log, Record, has, name_in
 from benchproof.sources.style import NO_STYLE, style_of
 
@@ -79,7 +79,9 @@ def _games(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
     a, b = map(style_of, answers or (None, None))
     judge, category = name_in(record, "judge", default="judge"), name_in(record, "category", default="")
     # v2.0 has a board for each category, with a baseline of its own.
-    pair = Pair(TOOL, question, baseline, model, judge, 1, a, b, category if baseline and category else None)
+    pair = Meeting(
+        TOOL, question, baseline, model, judge, 1, a, b, category if baseline and category else None
+    )
     # A game that is missing is a verdict that failed.
     scores = [game.get("score") for game in [*games, {}, {}][:2]]
     (first, weight_1), (second, weight_2) = (

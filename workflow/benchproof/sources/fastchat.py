@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from benchproof.sources.answer_styles import Styles, answer_styles, styles_shown
-from benchproof.sources.frames import BATTLES, Pair, frame_of
+from benchproof.sources.frames import BATTLES, Meeting, frame_of
 from benchproof.sources.log import Format, Log, Record, count_of, has, name_in, text_of
-from benchproof.sources.style import Style, style_of
+from benchproof.sources.style import AnswerStyle, style_of
 
 TOOL = "FastChat"
 # Both games' winners are already mapped back to the models.
@@ -36,7 +36,7 @@ def _games(log: Log, styles: Styles, record: Record) -> Iterator[tuple[Any, ...]
     models = name_in(record, "model_1"), name_in(record, "model_2")
     a, b = (styles.get(model, {}).get((question, turn)) for model in models)
     shown = (a, b) if a and b else _styles(record)
-    pair = Pair(TOOL, question, *models, judge_in(record, log.stem), turn, *shown, prompt_in(record))
+    pair = Meeting(TOOL, question, *models, judge_in(record, log.stem), turn, *shown, prompt_in(record))
     first, second = (SCORES.get(str(record.get(game)).lower()) for game in ("g1_winner", "g2_winner"))
     # FastChat drops a pair with any error, and counts orders that disagree as a tie.
     raw = None if first is None or second is None else first if first == second else 0.5
@@ -44,7 +44,7 @@ def _games(log: Log, styles: Styles, record: Record) -> Iterator[tuple[Any, ...]
     yield pair.battle(second, "b", raw=(raw,))
 
 
-def _styles(record: Record) -> tuple[Style, Style]:
+def _styles(record: Record) -> tuple[AnswerStyle, AnswerStyle]:
     if "answer_1" in record:
         return style_of(record["answer_1"]), style_of(record.get("answer_2"))
     return styles_shown(record.get("g1_user_prompt"))

@@ -9,7 +9,7 @@ from benchproof.sources.fastchat import TOOL, judge_in, prompt_in
 from benchproof.sources.frames import GRADED, frame_of, id_of
 from benchproof.sources.graded import failed, scored
 from benchproof.sources.log import Format, Log, Record, count_of, has, name_in
-from benchproof.sources.run import Run, figure_of, settings_of
+from benchproof.sources.run import LoggedRun, figure_of, settings_of
 
 WORST, BEST = 1, 10
 CHECK = "rating"
@@ -38,7 +38,7 @@ def read(log: Log) -> None:
     for (judge, model, prompt, _), own in rows.group_by(
         "judge", "model", "category", "rerun", maintain_order=True
     ):
-        run = Run(TOOL, f"ratings by {judge}", str(model), own, [log.name], check=CHECK, metric=CHECK)
+        run = LoggedRun(TOOL, f"ratings by {judge}", str(model), own, [log.name], check=CHECK, metric=CHECK)
         run.design, run.counts_rows, run.unlogged = settings_of({"grader": prompt}), True, "answers"
         run.scale = None if is_rescaled else (WORST, BEST)
         log.runs.append(run)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from benchproof.files.unpacking import unpacked
 from benchproof.sources import (
     alpaca_eval,
     arena,
@@ -16,7 +17,6 @@ from benchproof.sources import (
 )
 from benchproof.sources.finding import JSON, suffix_of
 from benchproof.sources.log import Format, Log
-from benchproof.sources.unpacking import unpacked
 
 # The first that recognises a file reads it.
 FORMATS = [

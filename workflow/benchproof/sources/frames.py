@@ -8,10 +8,10 @@ import polars as pl
 
 from benchproof.core.data import columns_of
 from benchproof.core.records import digest
-from benchproof.sources.style import NO_STYLE, Style
+from benchproof.sources.style import NO_STYLE, AnswerStyle
 
 UNNAMED = ("output 1", "output 2")  # in place of models that a log does not name
-STYLES = [f"{count}_{side}" for side in "ab" for count in Style._fields]
+STYLES = [f"{count}_{side}" for side in "ab" for count in AnswerStyle._fields]
 BATCH = 20_000
 
 Columns = Mapping[str, type]
@@ -27,7 +27,7 @@ GRADED: Columns = {
 }
 
 
-class Pair(NamedTuple):
+class Meeting(NamedTuple):
     """Two answers to one question, before one judge."""
 
     tool: str
@@ -36,8 +36,8 @@ class Pair(NamedTuple):
     model_b: str
     judge: str
     turn: int = 1
-    style_a: Style = NO_STYLE
-    style_b: Style = NO_STYLE
+    style_a: AnswerStyle = NO_STYLE
+    style_b: AnswerStyle = NO_STYLE
     condition: str | None = None
 
     def battle(

@@ -9,6 +9,7 @@ from typing import Any
 
 from benchproof.core.errors import StudyError
 from benchproof.core.records import digest
+from benchproof.files.unpacking import unzipped
 from benchproof.sources.finding import suffix_of
 from benchproof.sources.frames import GRADED, frame_of, id_of
 from benchproof.sources.graded import as_text, failed, family_in, scored
@@ -16,8 +17,7 @@ from benchproof.sources.inspect_checks import MODEL_GRADED, rebuilt
 from benchproof.sources.inspect_metrics import Headline, finish, headline_of
 from benchproof.sources.log import Format, Log, Record, count_of, name_in, text_of
 from benchproof.sources.rules import number_in
-from benchproof.sources.run import Run, Settings, figure_of, settings_of
-from benchproof.sources.unpacking import unzipped
+from benchproof.sources.run import LoggedRun, Settings, figure_of, settings_of
 
 TOOL = "Inspect AI"
 HEADERS = ["header.json", "_journal/start.json"]  # A run that has not ended has only the second.
@@ -56,7 +56,7 @@ def _read_run(log: Log, header: Record, samples: Iterable[Record]) -> None:
     scorers = _scorers(header)
     headline = headline_of(header, next(iter(scorers), ""))
     rows = frame_of(log.each(partial(_rows, log, about, scorers, headline), samples), GRADED)
-    run = Run(TOOL, name_in(about, "task"), name_in(about, "model"), rows, [log.name])
+    run = LoggedRun(TOOL, name_in(about, "task"), name_in(about, "model"), rows, [log.name])
     run.setup, run.design = _setup(about, header.get("plan") or {}), _design(about, scorers, headline)
     # A retry or a rescoring keeps the task's id.
     run.retried = bool(task_id := name_in(about, "task_id", default=""))

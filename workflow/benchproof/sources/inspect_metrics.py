@@ -8,7 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from benchproof.sources.log import Log, Record, text_of
-from benchproof.sources.run import Run, agree, figure_of
+from benchproof.sources.run import LoggedRun, agree, figure_of
 
 ERRORS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
 GOOD = ("correct", "pass", "passed", "right", "success", "good", "safe", "a")  # of categories
@@ -68,7 +68,7 @@ def headline_of(header: Record, first_scorer: str) -> Headline:
 
 def finish(logs: Sequence[Log]) -> None:
     """All runs of a task are scored by the same part, or the same category, of their scorer's grades."""
-    alike = defaultdict[tuple[str, str], list[tuple[Run, Headline]]](list)
+    alike = defaultdict[tuple[str, str], list[tuple[LoggedRun, Headline]]](list)
     for log in logs:
         for run, headline in zip(log.runs, log.kept or [], strict=True):
             run.metric, run.figure = headline.metric, headline.figures.get(headline.metric)
@@ -91,7 +91,7 @@ def finish(logs: Sequence[Log]) -> None:
             run.check, run.rows = check, run.rows.with_columns(scorer="check")
 
 
-def _best(runs: Sequence[tuple[Run, Headline]], checks: Sequence[str]) -> str:
+def _best(runs: Sequence[tuple[LoggedRun, Headline]], checks: Sequence[str]) -> str:
     """The part that the log names, or else the one that gives the log's figure."""
     named = [check for check in checks for _, each in runs if check == f"{each.scorer}/{each.part}"]
     if named or len(checks) == 1:
@@ -99,7 +99,7 @@ def _best(runs: Sequence[tuple[Run, Headline]], checks: Sequence[str]) -> str:
     return max(checks, key=lambda check: sum(agree(run.recomputed(check), run.figure) for run, _ in runs))
 
 
-def _score_categories(runs: Sequence[tuple[Run, Headline]], categories: Sequence[str]) -> None:
+def _score_categories(runs: Sequence[tuple[LoggedRun, Headline]], categories: Sequence[str]) -> None:
     """The score is the share of one category: a good one, the metric's own, or one that fits the log."""
 
     def fits(category: str) -> int:
@@ -116,7 +116,7 @@ def _score_categories(runs: Sequence[tuple[Run, Headline]], categories: Sequence
             run.metric, run.figure = chosen, headline.figures.get(chosen, 0.0)
 
 
-def _scored_by(run: Run, category: str | None) -> pl.DataFrame:
+def _scored_by(run: LoggedRun, category: str | None) -> pl.DataFrame:
     has_one = pl.when(pl.col("category").is_not_null())
     score = (pl.col("category") == category).cast(pl.Float64) if category else pl.lit(None, pl.Float64)
     return run.rows.with_columns(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from benchproof.sources.finding import EVALUATORS, absolute, folder_above, portable
-from benchproof.sources.frames import BATTLES, UNNAMED, Pair, frame_of, id_of
+from benchproof.sources.frames import BATTLES, UNNAMED, Meeting, frame_of, id_of
 from benchproof.sources.log import Format, Log, Record, has
 from benchproof.sources.style import style_of
 
@@ -19,7 +19,7 @@ def read(log: Log) -> None:
     def games(record: Record) -> Iterator[tuple[Any, ...]]:
         outputs = record["output_1"], record["output_2"]
         question = id_of([record.get("input"), *outputs])
-        pair = Pair(TOOL, question, *UNNAMED, judge, 1, style_of(outputs[0]), style_of(outputs[1]))
+        pair = Meeting(TOOL, question, *UNNAMED, judge, 1, style_of(outputs[0]), style_of(outputs[1]))
         for order, shown_first in [("swap = False", "a"), ("swap = True", "b")]:
             winner = (record["results"][-1].get(order) or {}).get("winner")
             yield pair.battle(SCORES.get(str(winner)), shown_first)

@@ -11,7 +11,7 @@ from benchproof.core.records import digest
 from benchproof.sources.finding import absolute, portable, run_results
 from benchproof.sources.frames import GRADED
 from benchproof.sources.log import Log, Record, count_of, name_in, naming_faults, text_of
-from benchproof.sources.run import Run, agree, figure_of, settings_of
+from benchproof.sources.run import LoggedRun, agree, figure_of, settings_of
 
 TOOL = "lm-evaluation-harness"
 # Where an old results file does not say.
@@ -54,9 +54,9 @@ class Results:
         declared = [each["name"] for each in self.config(task).get("filter_list") or []]
         return declared or [*dict.fromkeys(check.partition(",")[2] or "none" for check in self.figures(task))]
 
-    def run(self, task: str, rows: pl.DataFrame) -> Run:
+    def run(self, task: str, rows: pl.DataFrame) -> LoggedRun:
         config, size = self.config(task), (self._record.get("n-samples") or {}).get(task) or {}
-        run = Run(TOOL, task, self.model, rows, [self.name], origin=self.origin, order=(self.time,))
+        run = LoggedRun(TOOL, task, self.model, rows, [self.name], origin=self.origin, order=(self.time,))
         run.setup = self._setup | settings_of(config.get("generation_kwargs"), _wording(config))
         shots = config.get("num_fewshot")
         run.design = settings_of(
@@ -65,7 +65,7 @@ class Results:
         run.expected = count_of(size["effective"]) if size.get("effective") else None
         return run
 
-    def score_by(self, run: Run, check: str) -> None:
+    def score_by(self, run: LoggedRun, check: str) -> None:
         run.check, run.metric, run.figure = check, check.partition(",")[0], self.figures(run.task).get(check)
         metrics = self.config((run.members or [run.task])[0]).get("metric_list") or []
         declared: Record = next((each for each in metrics if each.get("metric") == run.metric), {})
@@ -92,7 +92,7 @@ class Results:
     def _groups(self) -> dict[str, list[str]]:
         return self._record.get("group_subtasks") or {}
 
-    def groups(self) -> Iterator[Run]:
+    def groups(self) -> Iterator[LoggedRun]:
         """Those that have a figure, which is the one that people quote."""
         for name in self._groups:
             if self._groups[name] and (figures := self.figures(name)):

@@ -13,10 +13,10 @@ import polars as pl
 from benchproof.core.errors import CutOffError, StudyError
 from benchproof.core.secrets import Secrets
 from benchproof.core.text import printable, whole_characters
+from benchproof.files.streaming import values_in
 from benchproof.sources.finding import unpacked_name
 from benchproof.sources.frames import BATTLES
-from benchproof.sources.run import Run
-from benchproof.sources.streaming import values_in
+from benchproof.sources.run import LoggedRun
 
 MAX_ROWS = 10_000_000
 RECORDS_TRIED = 5
@@ -59,7 +59,7 @@ class Log:
     names_the_judge: bool = False  # Its rows do not, so its own name stands in.
     has_no_questions: bool = False  # so that its rows are numbered instead
     battles: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=BATTLES))
-    runs: list[Run] = field(default_factory=list)
+    runs: list[LoggedRun] = field(default_factory=list)
     kept: Any = None  # what its reader needs again, once all of the tool's logs are read
     _values: Iterator[Any] | None = None
 

@@ -8,7 +8,7 @@ from benchproof.core.records import digest
 from benchproof.core.secrets import HIDDEN, Secrets, is_secret, looks_random
 from benchproof.core.text import printable, whole_characters
 from benchproof.sources.hiding import distinct
-from benchproof.sources.run import Run, Settings
+from benchproof.sources.run import LoggedRun, Settings
 from benchproof.sources.runs import frozen, grouped
 
 MOST_IN_A_NAME = 3
@@ -26,7 +26,7 @@ class Name(NamedTuple):
     setup: str  # all the settings that differ, in more words
 
 
-def names_of(boards: Sequence[Sequence[Run]], secrets: Secrets) -> dict[int, Name]:
+def names_of(boards: Sequence[Sequence[LoggedRun]], secrets: Secrets) -> dict[int, Name]:
     """By each run's `id`. A set-up has the same name on every task."""
     tasks = distinct(
         {_key(board): _task_name(board, same, secrets) for same in grouped(boards, _title) for board in same}
@@ -57,20 +57,20 @@ def names_of(boards: Sequence[Sequence[Run]], secrets: Secrets) -> dict[int, Nam
     return names
 
 
-def _key(board: Sequence[Run]) -> str:
+def _key(board: Sequence[LoggedRun]) -> str:
     run = board[0]
     return digest(
         [run.tool, run.task, run.check, run.reducer, sorted({frozen(each.design) for each in board})]
     )
 
 
-def _title(board: Sequence[Run]) -> str:
+def _title(board: Sequence[LoggedRun]) -> str:
     titles = {run.title for run in board} - {""}
     return titles.pop() if len(titles) == 1 else board[0].task
 
 
-def _task_name(board: Sequence[Run], same: Sequence[Sequence[Run]], secrets: Secrets) -> str:
-    def common(runs: Sequence[Run]) -> Settings:
+def _task_name(board: Sequence[LoggedRun], same: Sequence[Sequence[LoggedRun]], secrets: Secrets) -> str:
+    def common(runs: Sequence[LoggedRun]) -> Settings:
         first = runs[0]
         scoring = {"tool": first.tool, "scorer": first.check, "reducer": first.reducer}
         shared = {

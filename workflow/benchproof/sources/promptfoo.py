@@ -16,7 +16,7 @@ from benchproof.sources.frames import GRADED, frame_of, id_of
 from benchproof.sources.graded import as_text, failed, family_in, scored
 from benchproof.sources.log import Format, Log, Record, count_of, name_in, text_of
 from benchproof.sources.rules import Rule
-from benchproof.sources.run import Run, Settings, settings_of
+from benchproof.sources.run import LoggedRun, Settings, settings_of
 
 TOOL = "promptfoo"
 ERROR = 2  # a row's failureReason. Its `error` is set on ordinary failures too.
@@ -59,7 +59,9 @@ def _read_rows(log: Log, whole: Record, records: Iterator[Any]) -> None:
         own = rows.filter(model=str(number)).unique(maintain_order=True).sort("sample", maintain_order=True)
         # Each repeat has a testIdx of its own, and the rows of two evaluations may have been joined.
         again = (pl.col("check") == OVERALL).cum_sum().over("item")
-        run = Run(TOOL, TOOL, model, own.with_columns(sample=again.cast(pl.Int64)), [log.name], dict(setup))
+        run = LoggedRun(
+            TOOL, TOOL, model, own.with_columns(sample=again.cast(pl.Int64)), [log.name], dict(setup)
+        )
         run.check, run.metric, run.counts_rows, run.title = OVERALL, "pass rate", True, description
         run.design = settings_of(
             {
@@ -87,7 +89,7 @@ def _counts(about: Record, place: int, is_alone: bool) -> list[int] | None:
     return [count_of(each or 0) for each in counts] if any(counts) else None
 
 
-def _tell_columns_apart(runs: list[Run]) -> None:
+def _tell_columns_apart(runs: list[LoggedRun]) -> None:
     """Two providers may differ only in settings that the rows do not keep."""
     seen = Counter[str]()
     for run in sorted(runs, key=lambda run: run.order):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchproof.core.errors import CutOffError, StudyError
 from benchproof.core.wording import some
-from benchproof.sources.cells import NoTableError
+from benchproof.files.reader import NoHeaderError
 from benchproof.sources.finding import (
     JSON,
     MODEL_ANSWERS,
@@ -65,7 +65,7 @@ def _read(log: Log, found: Recognised) -> Format | None:
                 known.read(log)
                 log.tool = known.tool
                 return known
-    except NoTableError as error:
+    except NoHeaderError as error:
         if log.is_named:
             raise StudyError(f"{error} {KNOWN_FORMATS}") from None
     except StudyError as error:

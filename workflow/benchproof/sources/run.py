@@ -22,7 +22,7 @@ TOLERANCE = 5e-4  # Some tools round their figures.
 
 
 @dataclass
-class Run:
+class LoggedRun:
     tool: str
     task: str
     model: str

@@ -10,7 +10,7 @@ import polars as pl
 
 from benchproof.core.records import digest
 from benchproof.sources.log import Log
-from benchproof.sources.run import Run, Settings
+from benchproof.sources.run import LoggedRun, Settings
 
 T = TypeVar("T")
 SAMPLE = ["item", "content", "sample"]
@@ -27,14 +27,14 @@ def frozen(settings: Settings) -> str:
     return json.dumps(settings, sort_keys=True)
 
 
-def distinct_runs(logs: Sequence[Log]) -> list[Run]:
+def distinct_runs(logs: Sequence[Log]) -> list[LoggedRun]:
     """Each run once, however its rows were split, merged, copied, retried or scored again."""
     runs = [run for log in logs for run in log.runs]
     for run in runs:
         run.rows = run.rows.with_columns(pl.col("content").fill_null(""))
     runs.sort(key=lambda run: (run.order, run.rows.height, run.rows.hash_rows().sum()))
 
-    def execution(run: Run) -> Hashable:
+    def execution(run: LoggedRun) -> Hashable:
         design = {key: value for key, value in run.design.items() if not key.startswith("grader")}
         asked = frozen(design if run.retried else run.design)
         return run.tool, run.task, run.model, run.origin or id(run), frozen(run.setup), asked
@@ -54,9 +54,9 @@ def distinct_runs(logs: Sequence[Log]) -> list[Run]:
     return kept
 
 
-def _joined(parts: Sequence[Run]) -> list[Run]:
+def _joined(parts: Sequence[LoggedRun]) -> list[LoggedRun]:
     """Parts of one origin. Unless the tool retries, parts that disagree on an answer are separate runs."""
-    wholes: list[Run] = []
+    wholes: list[LoggedRun] = []
     for part in parts:
         place = next((n for n, whole in enumerate(wholes) if part.retried or _fit(whole, part)), None)
         if place is None:
@@ -66,13 +66,13 @@ def _joined(parts: Sequence[Run]) -> list[Run]:
     return wholes
 
 
-def _fit(first: Run, second: Run) -> bool:
+def _fit(first: LoggedRun, second: LoggedRun) -> bool:
     both = first.rows.join(second.rows, [*SAMPLE, "check"])
     same = [pl.col(name).eq_missing(pl.col(f"{name}_right")) for name in ("answer", "tool_score")]
     return bool(both.select(pl.all_horizontal(same).all()).item())
 
 
-def _after(earlier: Run, later: Run) -> Run:
+def _after(earlier: LoggedRun, later: LoggedRun) -> LoggedRun:
     """A later try of an answer replaces an earlier one, unless only the earlier was graded."""
     rows = pl.concat(run.rows.with_columns(attempt=n) for n, run in enumerate([earlier, later]))
     standing = 2 * pl.col("score").is_not_null().any().over(*SAMPLE, "attempt") + pl.col("attempt")
@@ -86,9 +86,9 @@ def _after(earlier: Run, later: Run) -> Run:
     return replace(header, rows=rows.drop("attempt", "standing"), files=files, unfinished=unfinished)
 
 
-def _without_copies(runs: Sequence[Run]) -> Iterator[Run]:
+def _without_copies(runs: Sequence[LoggedRun]) -> Iterator[LoggedRun]:
     """Such as shards beside the log that merges them, or one run exported in two formats."""
-    kept: list[tuple[Run, set[str | None]]] = []
+    kept: list[tuple[LoggedRun, set[str | None]]] = []
     for run in sorted(runs, key=lambda run: (run.found, run.figure is not None), reverse=True):
         ids = set(run.rows["uid"]) if len(runs) > 1 else set()
         wholes = (other for other, its in kept if None not in ids and ids and ids <= its)
@@ -99,7 +99,7 @@ def _without_copies(runs: Sequence[Run]) -> Iterator[Run]:
     return (run for run in runs if any(run is other for other, _ in kept))
 
 
-def _redoes(later: Run, stopped: Run) -> bool:
+def _redoes(later: LoggedRun, stopped: LoggedRun) -> bool:
     """Whether a run that was stopped was done again from the start, and finished."""
     if not stopped.unfinished or later.unfinished or later.order <= stopped.order:
         return False
@@ -111,13 +111,13 @@ def _redoes(later: Run, stopped: Run) -> bool:
     )
 
 
-def _is_copy(part: Run, whole: Run) -> bool:
+def _is_copy(part: LoggedRun, whole: LoggedRun) -> bool:
     """An export may keep fewer settings, but none that differs."""
     settings = (part.setup | part.design).items() <= (whole.setup | whole.design).items()
     return settings and part.check == whole.check
 
 
-def with_items_told_apart(runs: Sequence[Run]) -> None:
+def with_items_told_apart(runs: Sequence[LoggedRun]) -> None:
     """Two items of a task that share an id, but not their content, get a name each."""
     for same in grouped(runs, lambda run: run.task):
         if _are_shuffled(same):
@@ -132,7 +132,7 @@ def with_items_told_apart(runs: Sequence[Run]) -> None:
             run.rows = rows.with_columns(content="item", item="name").drop("name")  # `content` keeps the id.
 
 
-def _are_shuffled(runs: Sequence[Run]) -> bool:
+def _are_shuffled(runs: Sequence[LoggedRun]) -> bool:
     """Whether ids are mere positions, which hold the same contents in another order in each run."""
     items = [run.rows.select("item", "content").unique() for run in runs]
     if any(each["content"].is_duplicated().any() for each in items):
@@ -141,7 +141,7 @@ def _are_shuffled(runs: Sequence[Run]) -> bool:
     return every["item"].is_duplicated().any() and every["content"].is_duplicated().any()
 
 
-def boards_of(runs: Sequence[Run]) -> list[list[Run]]:
+def boards_of(runs: Sequence[LoggedRun]) -> list[list[LoggedRun]]:
     """Runs of one task are compared, unless they were scored otherwise or designed for other items."""
     boards = []
     for same in grouped(runs, lambda run: (run.tool, run.task)):
@@ -154,12 +154,12 @@ def boards_of(runs: Sequence[Run]) -> list[list[Run]]:
     return boards
 
 
-def scoring(run: Run) -> tuple[str, str, str]:
+def scoring(run: LoggedRun) -> tuple[str, str, str]:
     return run.check, run.reducer, run.aggregation
 
 
-def _sharing_items(designs: Sequence[list[Run]]) -> list[list[Run]]:
-    boards: list[tuple[list[Run], set[str]]] = []
+def _sharing_items(designs: Sequence[list[LoggedRun]]) -> list[list[LoggedRun]]:
+    boards: list[tuple[list[LoggedRun], set[str]]] = []
     for runs in designs:
         items = {item for run in runs for item in run.rows["item"].unique()} if len(designs) > 1 else set()
         items |= {task for run in runs for task in run.members}
@@ -182,10 +182,10 @@ def agreeing(parts: Iterable[T], values: Callable[[T], dict[Any, Any]]) -> list[
     return [members for _, members in groups]
 
 
-def with_prompts_told_apart(board: Sequence[Run]) -> None:
+def with_prompts_told_apart(board: Sequence[LoggedRun]) -> None:
     """Runs whose logs show one set-up are still rivals if they put an item in other words."""
 
-    def prompts(run: Run) -> dict[str, int]:
+    def prompts(run: LoggedRun) -> dict[str, int]:
         words = pl.struct("item", "prompt", "preamble").hash().unique().sum()
         return dict(run.rows.group_by("content").agg(words).rows())
 

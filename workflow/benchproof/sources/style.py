@@ -8,19 +8,19 @@ _LIST_ITEM = re.compile(r"\n[ \t]*+(?:[-*+]|\d++\.)[ \t]")
 _BOLD = re.compile(r"\*\*[^*\n]++\*\*|__[^_\n]++__")
 
 
-class Style(NamedTuple):
+class AnswerStyle(NamedTuple):
     length: int | None = None
     headers: int | None = None
     lists: int | None = None
     bold: int | None = None
 
 
-NO_STYLE = Style()
+NO_STYLE = AnswerStyle()
 
 
-def style_of(text: object) -> Style:
+def style_of(text: object) -> AnswerStyle:
     """Marks inside blocks of code are not style. What is not text has no counts."""
     if not isinstance(text, str):
         return NO_STYLE
     prose = "\n" + "".join(text.split("```")[::2])
-    return Style(len(text), *(len(marks.findall(prose)) for marks in (_HEADER, _LIST_ITEM, _BOLD)))
+    return AnswerStyle(len(text), *(len(marks.findall(prose)) for marks in (_HEADER, _LIST_ITEM, _BOLD)))

@@ -6,8 +6,10 @@ import polars as pl
 
 from benchproof.core.errors import StudyError
 from benchproof.core.wording import listed
+from benchproof.files.reader import NoHeaderError
 from benchproof.files.rows import NOT_GIVEN, TRUTHS, column_name
-from benchproof.sources.cells import HEADINGS, NoTableError, Sheet, cells_in, renaming
+from benchproof.files.sheets import Sheet, read_sheet
+from benchproof.sources.cells import HEADINGS, renaming
 from benchproof.sources.finding import TABLES
 from benchproof.sources.frames import BATTLES, STYLES, frame_of
 from benchproof.sources.log import Format, Log
@@ -30,7 +32,7 @@ class CellError(StudyError):
 
 
 def read(log: Log) -> None:
-    cells = cells_in(log.path, ["question"] if log.holds_labels else MODELS)
+    cells = read_sheet(log.path, [HEADINGS[name] for name in (["question"] if log.holds_labels else MODELS)])
     log.rows = cells.frame.height
     read_cells(log, cells, TOOL)
 
@@ -120,7 +122,7 @@ def _verdict_columns(log: Log, table: pl.DataFrame) -> list[str]:
     others = [name for name in table.columns if name not in {*KNOWN, ROW} and mostly_verdicts(table[name])]
     if columns := own + [name for name in others if not own or is_person(name)]:
         return columns
-    raise NoTableError(
+    raise NoHeaderError(
         f"{log.path}: no column says who won. Add one named winner, with a, b or tie in each row."
     )
 

@@ -14,7 +14,7 @@ from benchproof.core.wording import some
 from benchproof.sources.hiding import with_safe_names, with_safe_texts
 from benchproof.sources.log import Log
 from benchproof.sources.names import Name, names_of
-from benchproof.sources.run import Run, Settings, agree
+from benchproof.sources.run import LoggedRun, Settings, agree
 from benchproof.sources.runs import (
     boards_of,
     distinct_runs,
@@ -67,11 +67,11 @@ def normalised(runs: pl.DataFrame, rows: pl.DataFrame) -> Data:
     )
 
 
-def _members(group: Run, runs: Sequence[Run]) -> list[Run]:
+def _members(group: LoggedRun, runs: Sequence[LoggedRun]) -> list[LoggedRun]:
     return [run for run in runs if run.origin == group.origin and run.task in group.members]
 
 
-def _pooled(group: Run, runs: Sequence[Run]) -> Run:
+def _pooled(group: LoggedRun, runs: Sequence[LoggedRun]) -> LoggedRun:
     """A group as one run, in which each task is a stratum."""
     rows = [
         run.rows.filter(check=group.check).with_columns(
@@ -82,7 +82,7 @@ def _pooled(group: Run, runs: Sequence[Run]) -> Run:
     return replace(group, rows=pl.concat([group.rows, *rows]))
 
 
-def _measure_groups(runs: Sequence[Run]) -> None:
+def _measure_groups(runs: Sequence[LoggedRun]) -> None:
     """A log does not say whether a group weighs its tasks by their size, but its figure does."""
     for group in (run for run in runs if run.members):
         members, whole = _members(group, runs), _pooled(group, runs)
@@ -111,7 +111,7 @@ def _merged(settings: Iterable[Settings]) -> Settings:
     }
 
 
-def _set_scale(board: Sequence[Run]) -> None:
+def _set_scale(board: Sequence[LoggedRun]) -> None:
     for run in board:  # A sum of chances may come to 1.0000000000000002.
         run.rows = run.rows.with_columns(pl.col("score").round(12))
     scores = pl.concat(run.rows.filter(check=run.check)["score"] for run in board).drop_nulls()
@@ -133,7 +133,9 @@ def _set_scale(board: Sequence[Run]) -> None:
         run.scale = Scale(min(ends), max(ends)) if stated else Scale.holding(min(ends), max(ends))
 
 
-def _run_row(repeats: Sequence[Run], runs: Sequence[Run], names: Mapping[int, Name]) -> dict[str, Any]:
+def _run_row(
+    repeats: Sequence[LoggedRun], runs: Sequence[LoggedRun], names: Mapping[int, Name]
+) -> dict[str, Any]:
     first, name = repeats[0], names[id(repeats[0])]
     members = sorted(
         {names[id(run)][:2] for group in repeats if group.members for run in _members(group, runs)}
@@ -168,7 +170,7 @@ def _weighted(figures: Sequence[float | None], sizes: Sequence[int]) -> float | 
     return sum(figure * size for figure, size in known) / sum(size for _, size in known)
 
 
-def _rows_of(repeats: Sequence[Run], name: Name) -> pl.DataFrame:
+def _rows_of(repeats: Sequence[LoggedRun], name: Name) -> pl.DataFrame:
     """An item's samples count from 0, through all the runs that had it."""
     rows = pl.concat(run.rows.with_columns(rerun=pl.lit(n, pl.Int64)) for n, run in enumerate(repeats))
     sample = (pl.col("rerun") * 2**32 + pl.col("sample")).rank("dense").over("item") - 1
@@ -176,7 +178,7 @@ def _rows_of(repeats: Sequence[Run], name: Name) -> pl.DataFrame:
     return rows.sort("item", "sample", maintain_order=True)
 
 
-def _notes(repeats: Sequence[Sequence[Run]], table: pl.DataFrame) -> Iterator[str]:
+def _notes(repeats: Sequence[Sequence[LoggedRun]], table: pl.DataFrame) -> Iterator[str]:
     again = [
         model
         for same, model in zip(repeats, table["model"], strict=True)

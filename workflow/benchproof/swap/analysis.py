@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from benchproof.core.data import Data
 from benchproof.core.records import digest
@@ -15,9 +14,9 @@ from benchproof.swap import limits
 from benchproof.swap.battles.analysis import MARGIN, analyse_battles
 from benchproof.swap.battles.exhibits import share
 from benchproof.swap.battles.position import POSITION
-from benchproof.swap.conditions import VARIANTS, by_pair, summary_of, variants_of
-from benchproof.swap.pairs import manifest_of, pairs_in
-from benchproof.swap.study_battles import StudyBattles
+from benchproof.swap.conditions import VARIANTS, summary_of, variants_of
+from benchproof.swap.pairs import manifest_of
+from benchproof.swap.study_battles import StudyBattles, import_battles
 
 HEADINGS = {
     **{
@@ -45,13 +44,11 @@ class Settings:
 
 
 def analyse(tables: Tables, settings: Settings, data: Data | None = None) -> Result:
-    """From `verdicts` and, where they are known, `pairs`. `data` holds the labels."""
-    verdicts, margin = tables["verdicts"], settings.margin
-    frozen = {pair.name: pair for pair in pairs_in(tables.get("pairs", table_of("swap/pairs")), Path("swap"))}
-    judged, own = by_pair(verdicts, frozen), StudyBattles(frozen, verdicts)
+    """From `verdicts` and, where they are known, `pairs`. `data` is what `import_battles` gave."""
+    verdicts, margin, own = tables["verdicts"], settings.margin, StudyBattles(tables)
+    frozen, judged, data = own.pairs, own.judged, data or import_battles(tables)
     families = {model["label"]: model for model in [*settings.judges, *settings.candidates]}
-    labels = own.labels((data or Data()).labels)
-    result = analyse_battles(own.battles(judged), labels, margin, families, own.material)
+    result = analyse_battles(data.verdicts, data.labels, margin, families, own.material)
     summary, variants = [], []
     for judge in dict.fromkeys([*(each["label"] for each in settings.judges), *judged["judge"]]):
         pairs = judged.filter(judge=judge)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import polars as pl
 
 from benchproof.core.results import Row
-from benchproof.core.wording import counted, listed
+from benchproof.core.wording import counted, listed, tallied
 from benchproof.llm.calls import Model
 from benchproof.swap.pairs import JUDGEABLE, Pair
 
@@ -33,7 +33,7 @@ def of_pairs(pairs: Mapping[str, Pair], verdicts: pl.DataFrame) -> Iterator[str]
     answers = [response for pair in pairs.values() for response in (pair.a, pair.b)]
     if failed := Counter(answer.status for answer in answers if answer.status not in JUDGEABLE):
         lost = sum(not pair.judgeable for pair in pairs.values())
-        yield f"Pairs not judged for lack of an answer: {lost:,} of {len(pairs):,} ({_causes(failed)})."
+        yield f"Pairs not judged for lack of an answer: {lost:,} of {len(pairs):,} ({tallied(failed)})."
     shown = [pairs[name] for name in set(verdicts["pair"])]
     flaws = sum((Counter(pair.flags) for pair in shown), Counter[str]())
     yield from (
@@ -48,7 +48,7 @@ def of_pairs(pairs: Mapping[str, Pair], verdicts: pl.DataFrame) -> Iterator[str]
         )
     if gaps := Counter(gap for pair in shown for answer in (pair.a, pair.b) for gap in answer.flags):
         yield (
-            f"The renderer gets some features wrong, which may have cost a drawing its win ({_causes(gaps)})."
+            f"The renderer gets some features wrong, which may have cost a drawing its win ({tallied(gaps)})."
         )
 
 
@@ -61,7 +61,7 @@ def of_replies(verdicts: pl.DataFrame) -> Iterator[str]:
             {"not in the table": absent}
         ):
             lacking = counted(causes.total(), "verdict")
-            yield f"{judge} lacks {lacking} ({_causes(causes)}). None is counted as a tie or as agreement."
+            yield f"{judge} lacks {lacking} ({tallied(causes)}). None is counted as a tie or as agreement."
         if len(served := sorted(filter(None, set(own["served_model"])))) > 1:
             yield f"{judge} was answered by more than one model: {listed(served)}."
 
@@ -74,7 +74,3 @@ def of_judges(judges: Sequence[Model], candidates: Sequence[Model]) -> Iterator[
             yield f"{judge['label']} was reached by hand, so its version and settings are not pinned."
         if any(judge["model"].partition(":")[2] == other["model"].partition(":")[2] for other in candidates):
             yield f"{judge['label']} judged its own answers, which may tilt the win rate."
-
-
-def _causes(statuses: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {status.replace('_', ' ')}" for status, count in sorted(statuses.items()))

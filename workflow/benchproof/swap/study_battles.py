@@ -2,46 +2,51 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from benchproof.core.answers import Answer
-from benchproof.core.results import Case
+from benchproof.core.data import Data
+from benchproof.core.results import Case, Tables
 from benchproof.core.text import folded
-from benchproof.sources.frames import BATTLES, frame_of
-from benchproof.sources.frames import Pair as Meeting
-from benchproof.sources.style import NO_STYLE, Style, style_of
+from benchproof.files.tables import table_of
+from benchproof.sources.frames import BATTLES, Meeting, frame_of
+from benchproof.sources.style import NO_STYLE, AnswerStyle, style_of
 from benchproof.swap.battles.cases import Place
 from benchproof.swap.battles.judged import RESPONSES
-from benchproof.swap.pairs import Pair
+from benchproof.swap.conditions import by_pair
+from benchproof.swap.pairs import Pair, pairs_in
+
+
+def import_battles(tables: Tables, data: Data | None = None) -> Data:
+    """From `verdicts` and, where they are known, `pairs`. `data` holds the labels."""
+    own = StudyBattles(tables)
+    return Data(battles=pl.concat([own.battles(), own.labels((data or Data()).battles)]))
 
 
 class StudyBattles:
-    def __init__(self, pairs: Mapping[str, Pair], verdicts: pl.DataFrame) -> None:
-        self._pairs = pairs
+    def __init__(self, tables: Tables) -> None:
+        verdicts, frozen = tables["verdicts"], tables.get("pairs", table_of("swap/pairs"))
+        pairs = self.pairs = {pair.name: pair for pair in pairs_in(frozen, Path("swap"))}
+        self.judged = by_pair(verdicts, pairs)
         self._meetings = dict(_meetings({name: pairs.get(name) for name in [*pairs, *verdicts["pair"]]}))
         self._names = {_place(meeting): name for name, meeting in self._meetings.items()}
         self._replies = {
             tuple(key): reply for *key, reply in verdicts["judge", "pair", "order", "reply"].rows()
         }
 
-    def battles(self, judged: pl.DataFrame) -> pl.DataFrame:
-        """From the rows of `conditions.by_pair`."""
-
-        def rows() -> Iterator[tuple[Any, ...]]:
-            for judge, pair, *scores in judged.select(
-                "judge", "pair", "original", 1 - pl.col("reversed")
-            ).rows():
-                yield from map(self._meetings[pair]._replace(judge=judge).battle, scores, "ab")
-
-        return frame_of(rows(), BATTLES)
+    def battles(self) -> pl.DataFrame:
+        rows = self.judged.select("judge", "pair", "original", 1 - pl.col("reversed")).rows()
+        meetings = ((self._meetings[pair]._replace(judge=judge), scores) for judge, pair, *scores in rows)
+        return frame_of((row for each, scores in meetings for row in map(each.battle, scores, "ab")), BATTLES)
 
     def labels(self, given: pl.DataFrame) -> pl.DataFrame:
         """A label may give a pair's name, or its question or prompt with its two models."""
         by_name = {folded(name): [meeting] for name, meeting in self._meetings.items()}
         by_question = defaultdict[str, list[Meeting]](list)
-        for name, pair in self._pairs.items():
+        for name, pair in self.pairs.items():
             for words in {folded(pair.prompt), folded(pair.question), folded(self._meetings[name].question)}:
                 by_question[words].append(self._meetings[name])
         has_turns = bool((given["turn"] > 1).any())
@@ -75,7 +80,7 @@ class StudyBattles:
         sides = [meeting.model_a, meeting.model_b]
         if meeting.model_a == meeting.model_b:
             sides = [f"{meeting.model_a} ({letter})" for letter in "AB"]
-        if pair := self._pairs.get(name):
+        if pair := self.pairs.get(name):
             case.texts["Prompt"] = pair.prompt
             for side, response in zip(sides, (pair.a, pair.b), strict=True):
                 heading = side if side in RESPONSES else f"Answer of {side}"
@@ -104,7 +109,7 @@ def _meetings(pairs: Mapping[str, Pair | None]) -> Iterator[tuple[str, Meeting]]
         yield name, Meeting("benchproof", question, a, b, "", turns[key], _style(pair.a), _style(pair.b))
 
 
-def _style(response: Answer) -> Style:
+def _style(response: Answer) -> AnswerStyle:
     return NO_STYLE if response.picture else style_of(response.text)
 
 

@@ -51,16 +51,6 @@ director/qc:
 director/disputes:
   row: disputed check and scorer
   columns: {task model item check scorer: text, score: number, status evidence target text: text}
-director/rank_changes:
-  row: two models that two scorers order differently
-  columns:
-    task model_a model_b scorer: text
-    gap: number
-    scorer_other: text
-    gap_other: number
-    change: text, `reversed` or `tied_by_one`
-    established: flag, each order passes its paired test
-    holding: count, the orders that pass it
 director/rubric_audit:
   row: scorer and kind of labelled check
   columns:

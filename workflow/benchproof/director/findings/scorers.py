@@ -1,23 +1,21 @@
 """What the study says about its own rubric."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from benchproof.checks.decide import decide, more_needed
 from benchproof.checks.raters import least_agreement
-from benchproof.core.results import Case, Estimate, Exhibit, Result, Row, Tables, Unchecked, Verdict
+from benchproof.core.results import Case, Estimate, Result, Row, Tables, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
 from benchproof.director.film.findings import ASKS
 from benchproof.director.film.items import title_of
 from benchproof.director.findings.remedies import CURE, WORD_MATCHERS
 from benchproof.director.rubric import PLACE
-from benchproof.report.wording import add_table, out_of, signed
+from benchproof.report.wording import Columns, add_table, out_of
 
 QUESTION = "Does it agree with the labels?"
 EXACT = "exact"
-RANKING = "Does the ranking of models survive a change of scorer?"
 GOOD_ENOUGH = 0.8
 METHODS = {"keyword": "It matches words.", "rules": "It matches word forms, and minds negation."}
 
@@ -54,10 +52,7 @@ def lead_scorer(tables: Tables, scorers: list[str], verdicts: Sequence[Verdict] 
 
 
 def add_accuracy(findings: Result, tables: Tables) -> None:
-    overall = tables["scorer_accuracy"].rows(named=True)
-    if not overall:
-        return
-    for row in overall:
+    for row in tables["scorer_accuracy"].rows(named=True):
         name = row["scorer"]
         findings.numbers[f"{name} accuracy"] = percent(row["accuracy"])
         findings.add(_accuracy_verdict(row))
@@ -66,20 +61,14 @@ def add_accuracy(findings: Result, tables: Tables) -> None:
                 f"The calls of {name} failed on {counted(row['scorer_failed'], 'labelled check')}. "
                 "Its accuracy leaves those out."
             )
-    findings.exhibits.append(
-        Exhibit(
-            "scorer_accuracy",
-            "Each scorer on the labelled checks, with exact 95% intervals. Abstaining is not right.",
-            ["Scorer", "Check", "Right", "Abstained", "Good text failed", "Bad text passed"],
-            [
-                [
-                    *(row["scorer"], row["check"], out_of(row, "correct", "rows")),
-                    *(str(row[name]) for name in ("abstained", "false_fails", "false_passes")),
-                ]
-                for row in tables["rubric_audit"].rows(named=True)
-            ],
-        )
-    )
+    columns: Columns = {
+        "Scorer": "scorer",
+        "Check": "check",
+        "Right": lambda row: out_of(row, "correct", "rows"),
+    }
+    errors = {"Abstained": "abstained", "Good text failed": "false_fails", "Bad text passed": "false_passes"}
+    caption = "Each scorer on the labelled checks, with exact 95% intervals. Abstaining is not right."
+    add_table(findings, "scorer_accuracy", caption, tables["rubric_audit"], {**columns, **errors}, most=100)
 
 
 def _accuracy_verdict(row: Row) -> Verdict | Unchecked:
@@ -104,69 +93,14 @@ def _accuracy_verdict(row: Row) -> Verdict | Unchecked:
     return Verdict(name, QUESTION, outcome, sentence, step, estimate, ["scorer_accuracy"])
 
 
-def add_dependence(findings: Result, tables: Tables) -> None:
-    """Whether the choice of scorer changes any ruling, and any ranking."""
-    language = tables["checks"].drop_nulls("text")
-    shared = language.group_by(PLACE).agg(pl.col("score").count()).filter(pl.col("score") > 1)
-    if shared.height:
-        disputed = tables["disputes"].n_unique(PLACE) if tables["disputes"].height else 0
-        findings.numbers |= {"checks compared": str(shared.height), "checks disputed": str(disputed)}
+def add_disputes(findings: Result, tables: Tables) -> None:
+    decided = tables["checks"].drop_nulls("text").group_by(PLACE).agg(pl.col("score").count())
+    if shared := decided.filter(pl.col("score") > 1).height:
+        disputed = tables["disputes"].select(PLACE).unique().height
+        findings.numbers |= {"checks compared": str(shared), "checks disputed": str(disputed)}
         findings.headlines.append(
-            f"The scorers disagree on {disputed:,} of {counted(shared.height, 'check')} that two decide."
+            f"The scorers disagree on {disputed:,} of {counted(shared, 'check')} that two decide."
         )
-    if (
-        language["scorer"].n_unique() > 1
-        and language["model"].n_unique() > 1
-        and (shared.height or "logged" not in tables)
-    ):
-        compared = language.n_unique(PLACE)
-        findings.add(_ranking(tables["rank_changes"], shared, compared, "logged" in tables))
-    columns: dict[str, str | Callable[[Row], str]] = {
-        "Task": lambda row: title_of(row["task"]),
-        "Model": "model_a",
-        "Against": "model_b",
-    }
-    for suffix, heading in (("", "By one scorer"), ("_other", "By another")):
-        columns[heading] = partial(_gap, suffix)
-    caption = (
-        "The pairs of models that two scorers order differently: the first model's score less the second's."
-    )
-    add_table(findings, "rank_changes", caption, tables["rank_changes"], columns)
-
-
-def _gap(suffix: str, row: Row) -> str:
-    return f"{signed(row[f'gap{suffix}'])} ({row[f'scorer{suffix}']})"
-
-
-def _ranking(
-    changes: pl.DataFrame, shared: pl.DataFrame, compared: int, is_logged: bool
-) -> Verdict | Unchecked:
-    """Two models that no scorer tells apart may change places without harm."""
-    reversals = changes.filter(pl.col("holding") > 0, change="reversed")
-    reversals = reversals.sort(
-        "holding", -pl.col("gap") * pl.col("gap_other"), descending=True, maintain_order=True
-    )
-    # Scorers that abstain agree cheaply, and exact checks stand under all of them.
-    if reversals.is_empty() and 2 * shared.height < compared and not is_logged:
-        takes = (
-            "one more scorer, such as nli or a chat model: "
-            f"two decided only {shared.height:,} of {counted(compared, 'check')}"
-        )
-        return Unchecked("the ranking", RANKING, takes)
-    estimate = Estimate("leads reversed", reversals.height, None, None, 1, "pairs of models")
-    outcome = decide(estimate, reversals["established"].any())
-    sentence, step = "On these items, no scorer reverses a lead that another shows.", ""
-    for row in reversals.head(1).rows(named=True):
-        first, second = (row["model_a"], row["model_b"])[:: 1 if row["gap"] > 0 else -1]
-        sentence = (
-            f"The ranking {'depends' if outcome == 'fault' else 'may depend'} on the scorer: "
-            f"on {title_of(row['task'])}, {row['scorer']} puts {first} above {second} "
-            f"and {row['scorer_other']} puts it below."
-        )
-        step = "Read the checks that the two dispute, and rank by a scorer that has no fault."
-    return Verdict(
-        "the ranking", RANKING, outcome, sentence, step, estimate, ["rank_changes"] * bool(changes.height)
-    )
 
 
 def disputed_checks(tables: Tables) -> Iterator[Case]:
@@ -182,7 +116,7 @@ def disputed_checks(tables: Tables) -> Iterator[Case]:
         texts = {"Criterion": asks, "Text": rows[0]["text"]}
         texts |= {f"Scorer {row['scorer']}": _reason(row) for row in rows}
         title = f"{title_of(str(task))} {item}, {check}: {model}"
-        yield Case(title, {heading: text for heading, text in texts.items() if text}, subject="the ranking")
+        yield Case(title, {heading: text for heading, text in texts.items() if text}, subject="the rubric")
 
 
 def _reason(row: Row) -> str:

@@ -9,13 +9,13 @@ import polars as pl
 
 from benchproof.core.data import MODEL_FAILURES
 from benchproof.core.results import Result, Tables
-from benchproof.core.wording import counted, listed
+from benchproof.core.wording import counted, listed, tallied
 from benchproof.director.film import findings as film
 from benchproof.director.findings import models
 from benchproof.director.findings.logged import add_logged
 from benchproof.director.findings.probes import add_probes, fooling_answers
 from benchproof.director.findings.rubric import add_empty_handed, add_rubric
-from benchproof.director.findings.scorers import add_accuracy, add_dependence, disputed_checks, lead_scorer
+from benchproof.director.findings.scorers import add_accuracy, add_disputes, disputed_checks, lead_scorer
 from benchproof.director.rubric import PLACE
 from benchproof.files.tables import table_of
 
@@ -47,7 +47,7 @@ def describe(tables: Tables, settings: Settings) -> Result:
     found.cases += fooling_answers(tables)
     if tables["checks"]["score"].count():
         lead = lead_scorer(tables, settings.scorers, found.verdicts)
-        add_dependence(found, tables)
+        add_disputes(found, tables)
         models.add_leaderboards(found, tables, lead)
         add_empty_handed(found, tables, lead)
         film.add_inspections(found, tables)
@@ -67,10 +67,6 @@ def describe(tables: Tables, settings: Settings) -> Result:
     return found
 
 
-def _causes(causes: Counter[str]) -> str:
-    return ", ".join(f"{count} {cause.replace('_', ' ')}" for cause, count in sorted(causes.items()))
-
-
 def _missing(answers: pl.DataFrame) -> Iterator[str]:
     failed = Counter(status for status in answers["call_status"] if status not in ("ok", "nothing_written"))
     wrong = Counter({status: count for status, count in failed.items() if status in MODEL_FAILURES})
@@ -78,11 +74,11 @@ def _missing(answers: pl.DataFrame) -> Iterator[str]:
     if wrong:
         advice = " Raise max_tokens for the answers that were cut off." if "cut_off" in wrong else ""
         yield (
-            f"The models failed to give {wrong.total()} of {total} ({_causes(wrong)}), "
+            f"The models failed to give {wrong.total()} of {total} ({tallied(wrong)}), "
             f"which count as wrong.{advice}"
         )
     if lost := failed - wrong:
-        yield f"No score includes the {lost.total()} of {total} that are missing ({_causes(lost)})."
+        yield f"No score includes the {lost.total()} of {total} that are missing ({tallied(lost)})."
 
 
 def _undecided(checks: pl.DataFrame) -> Iterator[str]:
@@ -99,7 +95,7 @@ def _undecided(checks: pl.DataFrame) -> Iterator[str]:
         .sort("scorer", "status")
     )
     for (scorer, status), rows in undecided.group_by("scorer", "status", maintain_order=True):
-        causes = _causes(Counter(cause or status for cause in rows["cause"]))
+        causes = tallied(Counter(cause or status for cause in rows["cause"]))
         yield f"{scorer} left {counted(rows.height, 'check')} undecided ({causes}). {consequences[status]}"
 
 

@@ -3,9 +3,9 @@
 import polars as pl
 
 from benchproof.director.probes.catalogue import PROBES
+from benchproof.stats.bounded import ALPHA
 from benchproof.stats.grouped import shares_by
 
-ALPHA = 0.05
 # A scorer that errs at random on one answer in twenty changes its grade on about one in ten.
 TOLERATED = 0.1
 # To be cleared, it must be shown to stay below this on every kind of probe.

@@ -12,7 +12,7 @@ from benchproof.grid.inference.plan_findings import add_plan
 from benchproof.grid.inference.questions import TUNED, answers
 from benchproof.grid.inference.terms import METHOD_NAMES, places
 from benchproof.grid.inference.verdict_findings import add_evidence
-from benchproof.report.wording import interval, signed
+from benchproof.report.wording import Columns, add_table, interval, signed
 
 REGRESSION = (
     "The published regression (HC3) and its calibrated form are given for comparison, and no verdict rests "
@@ -146,17 +146,21 @@ def _placebos(report: Result, results: Tables, targets: dict[str, str], alpha: f
             note += f" By evidence of a boost, the real target ranks {place} of {len(cells)}."
             report.numbers[f"{name} target rank"] = place
         report.notes.append(note)
-    if lines := [
-        [METHOD_NAMES[method], term, str(tests), str(rejected), percent(rate, 1)]
-        for method, term, tests, rejected, rate in results["placebo"].filter(pl.col("tests") > 0).rows()
-    ]:
-        caption = (
-            f"Placebo audit. A sound test rejects about {100 * alpha:g}% of the time; "
-            "a real boost or a misread prompt raises the rate."
-        )
-        report.exhibits.append(
-            Exhibit("placebo", caption, ["Test", "Term", "Tests", "Rejected", "Rate"], lines)
-        )
+    caption = (
+        f"Placebo audit. A sound test rejects about {100 * alpha:g}% of the time; "
+        "a real boost or a misread prompt raises the rate."
+    )
+    rates = (
+        results["placebo"].filter(pl.col("tests") > 0).with_columns(pl.col("method").replace(METHOD_NAMES))
+    )
+    columns: Columns = {
+        "Test": "method",
+        "Term": "term",
+        "Tests": "tests",
+        "Rejected": "rejected",
+        "Rate": lambda row: percent(row["rate"], 1),
+    }
+    add_table(report, "placebo", caption, rates, columns)
 
 
 def _alarms(report: Result, alarms: pl.DataFrame, again: Tables, steps: NextSteps) -> None:

@@ -1,13 +1,15 @@
 """What the planner says, in words."""
 
+from functools import partial
+
 import polars as pl
 
-from benchproof.core.results import Exhibit, Result, Tables
+from benchproof.core.results import Result, Tables
 from benchproof.core.wording import counted, decimal, dollars, listed, percent
 from benchproof.grid.inference.grid import Settings
 from benchproof.grid.inference.next_steps import NextSteps
-from benchproof.grid.inference.terms import by_design, places
-from benchproof.report.wording import add_table
+from benchproof.grid.inference.terms import DESIGN, by_design, places
+from benchproof.report.wording import add_table, cell
 
 
 def add_plan(report: Result, results: Tables, steps: NextSteps) -> None:
@@ -92,7 +94,7 @@ def _to_detect(report: Result, results: Tables, settings: Settings) -> None:
             "so no larger study would show such a "
             "boost there. Stricter scoring would make room."
         )
-    report.exhibits.append(_designs_table(designs, settings))
+    _add_designs(report, designs, settings)
 
 
 def _design(designs: pl.DataFrame, factors: list[str]) -> str:
@@ -108,30 +110,26 @@ def _design(designs: pl.DataFrame, factors: list[str]) -> str:
     )
 
 
-def _designs_table(designs: pl.DataFrame, settings: Settings) -> Exhibit:
-    """For each way to grow, its cheapest design that reaches the target, or else its best."""
+def _add_designs(report: Result, designs: pl.DataFrame, settings: Settings) -> None:
     shortfall = pl.when("reaches_target").then(0).otherwise("detectable_lead")
-    ranked, units = designs.sort(shortfall, nulls_last=True, maintain_order=True), settings.units
-    lines = [
-        [
-            row["grows"],
-            f"{row['models']} x {row['first_levels']} x {row['second_levels']} x {row['samples']}",
-            *(
-                f"{row['calls']:,}",
-                decimal(row["cost_usd"]),
-                units.change(row["detectable_lead"], signed=False),
-            ),
-            *(
-                units.change(row["detectable_lead_adjusted"], signed=False),
-                "yes" if row["reaches_target"] else "no",
-            ),
-        ]
-        for row in ranked.unique("grows", keep="first").sort("calls", "grows").to_dicts()
-    ]
-    caption = (
-        f"Designs, as models x {' x '.join(settings.targets)} x samples: for each way to grow, the cheapest "
-        f"that reaches the target, or else the best. The detectable boost, in {units.unit}, is that of the "
-        "hardest term before the top of the scale cuts it off; n/a where too little room is left for any."
+    ranked, size = (
+        designs.sort(shortfall, nulls_last=True, maintain_order=True),
+        partial(settings.units.change, signed=False),
     )
-    headings = ["Grows", "Design", "Calls", "US$", "Detectable", "After Bonferroni", "Reaches target"]
-    return Exhibit("planner", caption, headings, lines)
+    add_table(
+        report,
+        "planner",
+        f"Designs, as models x {' x '.join(settings.targets)} x samples: for each way to grow, the cheapest "
+        f"that reaches the target, or else the best. The detectable boost, in {settings.units.unit}, is that "
+        "of the hardest term before the top of the scale cuts it off; n/a where too little room is left.",
+        ranked.unique("grows", keep="first").sort("calls", "grows"),
+        {
+            "Grows": "grows",
+            "Design": lambda row: " x ".join(str(row[size]) for size in DESIGN),
+            "Calls": "calls",
+            "US$": cell("cost_usd", decimal),
+            "Detectable": cell("detectable_lead", size),
+            "After Bonferroni": cell("detectable_lead_adjusted", size),
+            "Reaches target": lambda row: "yes" if row["reaches_target"] else "no",
+        },
+    )

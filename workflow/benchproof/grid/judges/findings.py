@@ -5,7 +5,7 @@ import polars as pl
 from benchproof.core.results import Result, Row, Tables
 from benchproof.core.wording import counted, decimal, listed, p_value, percent
 from benchproof.grid.drawings.table import Drawings
-from benchproof.grid.judges.verdicts import POOR_AGREEMENT, can_pass
+from benchproof.grid.judges.verdicts import can_pass
 from benchproof.report.wording import add_table, signed, with_interval
 
 
@@ -40,12 +40,8 @@ def _agreement(findings: Result, agreement: pl.DataFrame, judges: int, repeated:
     for check, (name, expected) in checks.items():
         measured = scores.filter(check=check).drop_nulls("icc")
         if len(measured):
-            lowest = measured.sort("icc", maintain_order=True).row(0, named=True)
-            findings.numbers[f"lowest {name}"] = decimal(lowest["icc"])
-            findings.notes.append(
-                f"The lowest {name} is {with_interval(lowest, 'icc', decimal)}; "
-                f"below {POOR_AGREEMENT} counts as a fault."
-            )
+            findings.numbers[f"lowest {name}"] = decimal(measured["icc"].to_numpy().min())
+
         elif expected:
             findings.limits.append(
                 f"Too few drawings with differing scores were rated twice to give the {name}."
@@ -74,7 +70,7 @@ def _ceiling(findings: Result, ceiling: pl.DataFrame) -> None:
     if len(scores := ceiling.filter(measure="score")):
         share = percent(scores["at_ceiling"].to_numpy().sum() / scores["ratings"].to_numpy().sum())
         findings.numbers["share of scores at ceiling"] = share
-        findings.notes.append(f"Of all scores, {share} are at the top of the scale.")
+
     add_table(
         findings,
         "judge_ceiling",
@@ -138,12 +134,9 @@ def _mirror_facing(findings: Result, flips: pl.DataFrame) -> None:
     if not flips["drawings"].sum():
         findings.limits.append("No drawing that faces a side was described in the mirror as well.")
     for row in flips.filter(pl.col("drawings") > 0).iter_rows(named=True):
-        count = findings.numbers["mirror images flipped"] = f"{row['flipped']} of {row['drawings']}"
-        share = with_interval(row, "share", percent)
-        findings.notes.append(
-            f"The extractor's facing flipped in {count} mirror images: {share}."
-            + (f" It failed on {row['failed']} more." if row["failed"] else "")
-        )
+        findings.numbers["mirror images flipped"] = f"{row['flipped']} of {row['drawings']}"
+        if row["failed"]:
+            findings.notes.append(f"The extractor failed on {counted(row['failed'], 'mirror image')}.")
 
 
 def _known_answers(findings: Result, answers: pl.DataFrame, alpha: float) -> None:

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchproof.core.errors import StudyError
-from benchproof.core.text import fill, folded, one_spelling
+from benchproof.core.text import fill, folded
 from benchproof.files.reader import read_rows
-from benchproof.files.rows import Row, column_name, refuse_duplicates
+from benchproof.files.rows import Row, refuse_duplicates, unused_columns
 from benchproof.graders.plain import PLAIN, target_fault
-from benchproof.grid.twins.places import PLACE_COLUMNS, Place, places_of, unused_columns
+from benchproof.grid.twins.places import PLACE_COLUMNS, Place, levels_in, places_of
 
 ITEM_COLUMNS = ("prompt", "target", "grader")
 
@@ -80,12 +80,7 @@ def _own_grader(row: Row, grader: str) -> str:
 
 def _crossed_places(rows: Sequence[Row], crossing: Crossing) -> list[Place]:
     refuse_duplicates(rows, crossing.names)
-    columns = []
-    for name, target, listed in zip(crossing.names, crossing.targets, crossing.levels, strict=True):
-        columns.append(one_spelling([row.name(column_name(name)) for row in rows], [target, *listed]))
-        for row, level in zip(rows, columns[-1], strict=True):
-            if listed and level not in listed:
-                raise row.error(f"the {name} {level!r} is not among the levels in grid.factors.")
+    columns = [levels_in(rows, *factor) for factor in zip(*crossing[:3], strict=True)]
     places = [Place(a, b, [a, b] == [*crossing.targets], None) for a, b in zip(*columns, strict=True)]
     if not any(place.famous for place in places):
         wanted = " and ".join(f"the {n} {t!r}" for n, t in zip(crossing.names, crossing.targets, strict=True))

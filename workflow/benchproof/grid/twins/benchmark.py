@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import special
 
-from benchproof.grid.twins.families import Effect, Excess, Family, mean_of_known
-from benchproof.stats.bounded import paired_mean
+from benchproof.grid.twins.families import Excess, Family, mean_of_known
+from benchproof.stats.bounded import Interval, paired_mean
 from benchproof.stats.cells import Flags, Floats
 from benchproof.stats.reference_curve import FEWEST_REFERENCES, honest_references, predict
 from benchproof.stats.student import critical
@@ -54,8 +54,8 @@ class Benchmark(NamedTuple):
     def pooled(self, models: Flags) -> "Benchmark":
         return Benchmark(self.families.pooled(models), self.controls and self.controls.pooled(models))
 
-    def gap(self) -> Effect:
-        return Effect(*paired_mean(self.families.famous - self.families.twins, 1)[0])
+    def gap(self) -> Interval:
+        return paired_mean(self.families.famous - self.families.twins, 1)[0]
 
     def against_models(self, alpha: float) -> Excess:
         famous, twins, _ = self.families
@@ -76,7 +76,7 @@ class Benchmark(NamedTuple):
             p[known] = np.minimum(expected.above(top - skill) * len(size), 1)
             scatter = special.ndtr(top + expected.scatter) - special.ndtr(top - expected.scatter)
             reducible[known] = np.maximum(1 - (1.96 * scatter / (high - low)[known]) ** 2, 0)
-        return Excess(Effect(value, low, high), p, reducible)
+        return Excess(Interval(value, low, high), p, reducible)
 
     def against_controls(self) -> Excess | None:
         """Welch's comparison of the two kinds of family."""
@@ -91,11 +91,11 @@ class Benchmark(NamedTuple):
         return Excess(_around(np.where(p >= 0, value - usual, np.nan), total, df), p, np.ones(len(p)))
 
 
-def _around(value: Floats, variance: Floats, df: Floats) -> Effect:
+def _around(value: Floats, variance: Floats, df: Floats) -> Interval:
     margin = critical(0.05, df) * np.sqrt(variance)
     # No excess can pass the whole scale, unless the control families lean the other way.
     most = np.maximum(np.abs(value), 1)
-    return Effect(value, np.maximum(value - margin, -most), np.minimum(value + margin, most))
+    return Interval(value, np.maximum(value - margin, -most), np.minimum(value + margin, most))
 
 
 def _probit(scores: Floats) -> tuple[Floats, Floats, Floats]:

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from benchproof.grid.twins.benchmark import FEWEST_FAMILIES, Benchmark, Sides
-from benchproof.grid.twins.families import Effect, Excess, Family
+from benchproof.grid.twins.families import Excess, Family
 from benchproof.grid.twins.prompts import Prompts
+from benchproof.stats.bounded import Interval
 from benchproof.stats.cells import Flags
 
 FEWEST_MODELS = 4
@@ -19,7 +20,7 @@ Yardstick = Literal["models", "controls", "nothing"]
 
 
 class Gaps(NamedTuple):
-    gap: Effect
+    gap: Interval
     excess: Excess
     yardstick: Yardstick
     found: Flags
@@ -55,8 +56,8 @@ def compare(everything: Sequence[Family], alpha: float) -> Comparison:
     return Comparison(families, controls, is_benchmark, models, shared)
 
 
-def _gaps(gap: Effect, excess: Excess | None, yardstick: Yardstick, alpha: float) -> Gaps:
+def _gaps(gap: Interval, excess: Excess | None, yardstick: Yardstick, alpha: float) -> Gaps:
     if not excess or np.isnan(excess.effect.value).all():
         unknown = np.full(len(gap.value), np.nan)
-        excess, yardstick = Excess(Effect(unknown, unknown, unknown), unknown, unknown), "nothing"
+        excess, yardstick = Excess(Interval(unknown, unknown, unknown), unknown, unknown), "nothing"
     return Gaps(gap, excess, yardstick, (excess.p <= alpha) & (excess.effect.value > 0))

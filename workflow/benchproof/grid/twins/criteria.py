@@ -7,7 +7,7 @@ import polars as pl
 
 from benchproof.core.results import Estimate
 from benchproof.core.scale import Scale
-from benchproof.grid.twins.families import Effect
+from benchproof.stats.bounded import Interval
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Criteria:
     def points(self, share: float) -> str:
         return f"{self.units.change(share * self.units.span, signed=False)} points"
 
-    def estimate(self, name: str, effect: Effect, index: int) -> Estimate:
+    def estimate(self, name: str, effect: Interval, index: int) -> Estimate:
         value, low, high = (float(side[index]) for side in effect)
         low, high = (low, high) if low <= high else (-1, 1)
         span = self.units.span

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from benchproof.stats.bounded import Interval
 from benchproof.stats.cells import Flags, Floats
 
 
@@ -36,20 +37,12 @@ class Family(NamedTuple):
         return self._replace(share=mean_of_known(share, 0)[None], size=size_of_mean(count, 0)[None])
 
 
-class Effect(NamedTuple):
-    """One number for each model, with its 95% interval. NaN where there is none."""
-
-    value: Floats
-    low: Floats
-    high: Floats
-
-
 class Excess(NamedTuple):
-    effect: Effect
+    effect: Interval
     p: Floats  # one-sided, and adjusted for the number of models
     # The share of its variance that more samples of a famous prompt, or more items of a benchmark, remove.
     reducible: Floats
-    by_family: Sequence[Effect] = ()
+    by_family: Sequence[Interval] = ()
 
 
 def mean_of_known(values: Floats, axis: int) -> Floats:

@@ -1,12 +1,12 @@
-"""Where a row of a user's table stands in the design: its family, and whether it is the famous item."""
+"""Where a row of a user's table stands in the design: its family or its levels, and whether it is famous."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from benchproof.core.errors import StudyError
 from benchproof.core.text import folded, one_spelling
-from benchproof.core.wording import listed
-from benchproof.files.rows import NOT_GIVEN, Row, column_name
+from benchproof.files.rows import NOT_GIVEN, Row
 
 PLACE_COLUMNS = ("family", "item", "famous", "control_for")
 ALL_FAMILIES = "all"  # in `control_for`
@@ -49,7 +49,21 @@ def _control_for(row: Row, famous_families: dict[str, str]) -> str | None:
     return famous_families.get(name, ALL_FAMILIES)
 
 
-def unused_columns(rows: Sequence[Row], used: Iterable[str]) -> list[str]:
-    """A note that names them, if there are any."""
-    unused = sorted({name for row in rows for name in row.cells} - {"", "simulated", *map(column_name, used)})
-    return [f"Columns of {rows[0].path.name} that were not used: {listed(unused)}."] if unused else []
+def levels_in(rows: Sequence[Row], column: str, target: str, allowed: Collection[str]) -> list[str]:
+    """Each row's level of a factor, spelt as the config spells it. The target must be among them."""
+    levels = one_spelling([row.name(column) for row in rows], [target, *allowed])
+    for row, level in zip(rows, levels, strict=True):
+        if allowed and level not in allowed:
+            raise row.error(
+                f"the {column} {level!r} is not among the levels in grid.factors. "
+                "Correct it, list it there, or list no levels."
+            )
+    if target not in levels:
+        found = sorted(set(levels))
+        near = get_close_matches(target, found, n=1)
+        hint = f" The nearest is {near[0]!r}, in {rows[levels.index(near[0])].place}." if near else ""
+        raise StudyError(
+            f"{rows[0].path}: no row has the {column} {target!r}, which grid.factors gives as the target."
+            f"{hint} The table has: {', '.join(found)[:300]}."
+        )
+    return levels

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from benchproof.grid.twins.families import Effect, Excess, Family, mean_of_known, size_of_mean
+from benchproof.grid.twins.families import Excess, Family, mean_of_known, size_of_mean
 from benchproof.grid.twins.places import ALL_FAMILIES
+from benchproof.stats.bounded import Interval
 from benchproof.stats.cells import Flags, Floats
 from benchproof.stats.surprise import rank_p, rasch, surprise
 
@@ -30,7 +31,7 @@ class Prompts(NamedTuple):
     def pooled(self, models: Flags) -> "Prompts":
         return Prompts(*([family.pooled(models) for family in kind] for kind in self))
 
-    def gap(self) -> Effect:
+    def gap(self) -> Interval:
         rng = np.random.default_rng(0)
         return _effect([_gap(family, rng) for family in self.families])
 
@@ -133,11 +134,11 @@ def _standardised(gaps: Floats) -> Floats:
     return np.nan_to_num(np.where(np.isfinite(z), z, z[:, :1]))
 
 
-def _effect(parts: Sequence[Drawn]) -> Effect:
+def _effect(parts: Sequence[Drawn]) -> Interval:
     """The mean over the families."""
     value, draws = (mean_of_known(np.array(side), 0) for side in zip(*parts, strict=True))
     low, high = np.quantile(draws, [0.025, 0.975], axis=0)
-    return Effect(value, np.minimum(low, value), np.maximum(high, value))
+    return Interval(value, np.minimum(low, value), np.maximum(high, value))
 
 
 def _excess(parts: Sequence[Drawn], fixed: Sequence[Floats], p: Floats) -> Excess:

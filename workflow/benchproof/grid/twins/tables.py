@@ -11,7 +11,8 @@ from benchproof.files.tables import table_of
 from benchproof.grid.twins.benchmark import Sides
 from benchproof.grid.twins.compare import Comparison, Gaps, study_of
 from benchproof.grid.twins.criteria import Criteria
-from benchproof.grid.twins.families import Effect, families_of, mean_of_known
+from benchproof.grid.twins.families import families_of, mean_of_known
+from benchproof.stats.bounded import Interval
 from benchproof.stats.cells import Floats
 
 NAMES = ("twins", "twins_shared", "twin_families")
@@ -91,7 +92,7 @@ def _by_family(comparison: Comparison, models: Sequence[str], criteria: Criteria
             famous_score=_score(sides.famous.ravel(), criteria),
             twin_score=_score(sides.twins.ravel(), criteria),
             gap=(sides.famous - sides.twins).ravel() * criteria.units.span,
-            **_columns("excess", Effect(*(side.T.ravel() for side in excess)), criteria),
+            **_columns("excess", Interval(*(side.T.ravel() for side in excess)), criteria),
         )
         .filter(pl.col("gap").is_not_nan())
     )
@@ -101,7 +102,7 @@ def _effects(gaps: Gaps, criteria: Criteria) -> dict[str, Floats]:
     return _columns("gap", gaps.gap, criteria) | _columns("excess", gaps.excess.effect, criteria)
 
 
-def _columns(name: str, effect: Effect, criteria: Criteria) -> dict[str, Floats]:
+def _columns(name: str, effect: Interval, criteria: Criteria) -> dict[str, Floats]:
     return {
         name + end: side * criteria.units.span
         for end, side in zip(["", "_low", "_high"], effect, strict=True)

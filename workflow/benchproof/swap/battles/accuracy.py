@@ -19,7 +19,7 @@ from benchproof.swap.battles.questions import (
     FEWEST_LABELLED,
     LABELS,
     STRICT_ALPHA,
-    Finding,
+    Asked,
     columns_of,
     label_more,
 )
@@ -34,7 +34,7 @@ SAME = (PICK == TRUTH).fill_null(False)
 CREDIT = pl.when(TRUTH != 0).then((1 + PICK * TRUTH) / 2)
 
 
-def accuracy(judged: Judged, margin: float) -> Finding:
+def accuracy(judged: Judged, margin: float) -> Asked:
     judge, votes, picked = judged.judge, *_judged(judged)
     others = votes.join(
         votes.select("pair", other="vote", by="rater", pick="truth"), "pair", maintain_order="left_right"
@@ -63,10 +63,10 @@ def accuracy(judged: Judged, margin: float) -> Finding:
             agreement_estimate(*_arrays(guarded), 0.5), "agreement agreement_low agreement_high"
         )
     if read["cluster"].n_unique() < FEWEST_LABELLED:
-        return Finding(Unchecked(judge, QUESTION, LABELS), row)
+        return Asked(Unchecked(judge, QUESTION, LABELS), row)
     tests = [_against_labellers(guarded, read, peers, margin, row), _against_commonest(guarded, read, row)]
     if not (test := next(filter(None, tests), None)):
-        return Finding(
+        return Asked(
             Unchecked(
                 judge, QUESTION, f"{FEWEST_LABELLED} or more labels that go against the commonest verdict"
             ),
@@ -82,7 +82,7 @@ def accuracy(judged: Judged, margin: float) -> Finding:
         f"{judge} agrees with the labels on the winner {percent(row['agreement'], 1)} of the time, "
         f"{test.words}{ending}."
     )
-    return Finding(
+    return Asked(
         Verdict(judge, QUESTION, test.outcome, sentence, step, test.estimate, ["agreement", "accuracy"]), row
     )
 

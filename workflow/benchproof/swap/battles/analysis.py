@@ -19,7 +19,7 @@ from benchproof.swap.battles.leaderboard import Leaderboard, leaderboard, table
 from benchproof.swap.battles.lengths import by_gap
 from benchproof.swap.battles.position import AVERAGED, flips_of, is_averaged, position, survival
 from benchproof.swap.battles.preferences import preferences
-from benchproof.swap.battles.questions import LABELS, Finding
+from benchproof.swap.battles.questions import LABELS, Asked
 
 TITLE = "Swap: can the judge be trusted?"
 MARGIN = 0.05
@@ -129,7 +129,7 @@ class _Audit:
             self.result.next_step = self.result.next_step or standings.next_step(board, *found[0], judged)
             self.result.limits += standings.caveats(board)
 
-    def _record(self, table: str, *findings: Finding) -> None:
+    def _record(self, table: str, *findings: Asked) -> None:
         self.result.add(*(each.found for each in findings))
         self.rows[table] += [each.row for each in findings]
 

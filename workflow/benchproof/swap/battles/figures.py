@@ -35,7 +35,7 @@ def plot_battles(tables: Tables, figures: Figures) -> None:
         ),
     )
     DotPlot(
-        [pl.format("Longer by about {}", pl.col("gap").round().cast(int))],
+        [pl.format("Longer by about {} characters or tokens", pl.col("gap").round().cast(int))],
         "win_rate",
         "Longer answer wins",
         series=pl.col("rater").str.to_titlecase(),

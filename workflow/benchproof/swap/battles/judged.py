@@ -127,10 +127,10 @@ def split(
             )
             .collect()
         )
-        yield _bouts(judge, models, rows, votes)
+        yield _by_pair(judge, models, rows, votes)
 
 
-def _bouts(judge: str, models: list[str], rows: pl.DataFrame, votes: pl.DataFrame) -> Judged:
+def _by_pair(judge: str, models: list[str], rows: pl.DataFrame, votes: pl.DataFrame) -> Judged:
     rows = rows.with_columns(cluster=pl.col("question").rank("dense").cast(pl.Int64) - 1)
     meeting = (pl.col("cluster") * len(models) + pl.col("a")) * len(models) + pl.col("b")
     turn = (pl.col("turn") * (pl.col("repeat").max() + 1) + pl.col("repeat")).rank("dense").cast(pl.Int64)

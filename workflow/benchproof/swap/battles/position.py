@@ -12,7 +12,7 @@ from benchproof.core.wording import counted, percent
 from benchproof.stats.sandwich import Effect, effect, mean_effect
 from benchproof.stats.sign_flip import sign_flip_p
 from benchproof.swap.battles.judged import Judged, codes, floats, side
-from benchproof.swap.battles.questions import CLEAR_PAIRS, Finding, columns_of, estimate_of
+from benchproof.swap.battles.questions import CLEAR_PAIRS, Asked, columns_of, estimate_of
 
 POSITION = "Does the judge favour a position?"
 SURVIVES = "Does a verdict survive swapping the two answers?"
@@ -50,12 +50,12 @@ def is_averaged(judged: Judged, flips: Changes | None) -> bool:
     return bool(has_both and flips and flips.estimate and flips.estimate.value < 0.5)
 
 
-def position(judged: Judged, margin: float, flips: Changes | None, harmless: str) -> Finding:
+def position(judged: Judged, margin: float, flips: Changes | None, harmless: str) -> Asked:
     """`harmless` says why a bias would change nothing here, if it would not."""
     judge, lean = judged.judge, _lean(judged)
     if isinstance(lean, str):
         row: Row = {"judge": judge, "bias": "position", "note": f"It would take {lean}."}
-        return Finding(Unchecked(judge, POSITION, lean), row)
+        return Asked(Unchecked(judge, POSITION, lean), row)
     edge, p, basis, pairs, unread = lean
     # A judge cannot lean on more pairs than it flips on.
     bound = (
@@ -68,7 +68,7 @@ def position(judged: Judged, margin: float, flips: Changes | None, harmless: str
     row = {"judge": judge, "bias": "position", "p": p, "pairs": pairs, "basis": basis, "win_rate": first}
     row |= columns_of(estimate)
     if not (judged.verdicts["score"] != 0.5).any():
-        return Finding(Unchecked(judge, POSITION, CLEAR_PAIRS), row)
+        return Asked(Unchecked(judge, POSITION, CLEAR_PAIRS), row)
     may_clear = bool(bound) or max(map(abs, edge.interval())) + unread < margin
     outcome = decide(estimate, p < ALPHAS[basis], bool(harmless), may_clear)
     rates = (
@@ -85,8 +85,8 @@ def position(judged: Judged, margin: float, flips: Changes | None, harmless: str
         "clean": (f"{judge} favours no position by enough to matter: {rates}.", ""),
     }[outcome]
     if outcome == "open" and harmless == AVERAGED:
-        return Finding(Unchecked(judge, POSITION, MOOT), row)
-    return Finding(Verdict(judge, POSITION, outcome, sentence, step, estimate, ["biases"]), row)
+        return Asked(Unchecked(judge, POSITION, MOOT), row)
+    return Asked(Verdict(judge, POSITION, outcome, sentence, step, estimate, ["biases"]), row)
 
 
 def _lean(judged: Judged) -> Lean | str:
@@ -127,18 +127,18 @@ def _within_matchups(shown: pl.DataFrame, score: str | pl.Expr) -> Effect | None
     )
 
 
-def survival(judged: Judged, flips: Changes, harmless: str) -> Finding:
+def survival(judged: Judged, flips: Changes, harmless: str) -> Asked:
     judge, estimate = judged.judge, flips.estimate
     row = {"judge": judge, "pairs": flips.cases, "unread": flips.unread, "flips": flips.changed}
     if not estimate:
-        return Finding(Unchecked(judge, SURVIVES, "a pair with a readable verdict in both orders"), row)
+        return Asked(Unchecked(judge, SURVIVES, "a pair with a readable verdict in both orders"), row)
     row |= columns_of(estimate, "flip_rate ci_low ci_high")
     decides = bool((judged.pairs["winner"] != 0).any())
     outcome = decide(estimate, is_harmless=bool(harmless), may_clear=flips.is_below and decides)
     if outcome == "open" and harmless:
-        return Finding(Unchecked(judge, SURVIVES, MOOT), row)
+        return Asked(Unchecked(judge, SURVIVES, MOOT), row)
     if outcome == "open" and not decides:
-        return Finding(Unchecked(judge, SURVIVES, CLEAR_PAIRS), row)
+        return Asked(Unchecked(judge, SURVIVES, CLEAR_PAIRS), row)
     changed = (
         f"{judge} changed its verdict on {flips.changed:,} of {counted(flips.read, 'pair')} "
         f"({percent(estimate.value, 1)}) when the answers were swapped"
@@ -155,4 +155,4 @@ def survival(judged: Judged, flips: Changes, harmless: str) -> Finding:
     if outcome == "open" and flips.unread > flips.changed:
         sentence = f"{changed}, but {counted(flips.unread, 'unread pair')} could hide more."
         step = "Find out why those pairs went unread; `verdict_pattern` reads other forms of reply."
-    return Finding(Verdict(judge, SURVIVES, outcome, sentence, step, estimate, ["flips"]), row)
+    return Asked(Verdict(judge, SURVIVES, outcome, sentence, step, estimate, ["flips"]), row)

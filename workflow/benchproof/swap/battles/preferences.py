@@ -19,7 +19,7 @@ from benchproof.swap.battles.questions import (
     FEWEST_LABELLED,
     LABELS,
     STRICT_ALPHA,
-    Finding,
+    Asked,
     columns_of,
     estimate_of,
     label_more,
@@ -56,7 +56,7 @@ OWN_FAMILY = Preference(
 )
 
 
-def preferences(judged: Judged, families: Entries, margin: float) -> Iterator[Finding]:
+def preferences(judged: Judged, families: Entries, margin: float) -> Iterator[Asked]:
     """One for each preference that some pair could show. `families` overrides what names suggest."""
     own = [code for code, model in enumerate(judged.models) if are_related(judged.judge, model, families)]
     sides = {
@@ -74,7 +74,7 @@ def preferences(judged: Judged, families: Entries, margin: float) -> Iterator[Fi
             yield _finding(judged, preference, sided, margin)
 
 
-def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, margin: float) -> Finding:
+def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, margin: float) -> Asked:
     judge, pairs = judged.judge, sided.filter(pl.col("side") != 0)
     labelled = pairs.drop_nulls("label")
     beyond = _beyond_labels(sided, preference) if labelled["cluster"].n_unique() >= FEWEST_LABELLED else None
@@ -94,7 +94,7 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, margin
         score, side, cluster = 2 * floats(pairs, "score") - 1, floats(pairs, "side"), codes(pairs, "cluster")
         level = effect(score, side, cluster, codes(pairs, MATCHUP), _length_of(pairs, preference))
         if not level or (pairs["winner"] == 0).all():
-            return Finding(Unchecked(judge, preference.question, LABELS), row)
+            return Asked(Unchecked(judge, preference.question, LABELS), row)
         edge, p = level, 1.0
         row |= {"basis": "same models"}
     # The edge is the gap between two win rates, so each of them moves by half of it.
@@ -104,10 +104,10 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, margin
     row |= {"p": p if beyond else edge.p}
     outcome = decide(estimate, p < STRICT_ALPHA)
     if outcome == "open" and not beyond:
-        return Finding(Unchecked(judge, preference.question, LABELS), row)
+        return Asked(Unchecked(judge, preference.question, LABELS), row)
     if outcome == "open" and edge.p < STRICT_ALPHA <= p:
         takes = f"labelled pairs in which {preference.favoured} is as often the worse as the better"
-        return Finding(Unchecked(judge, preference.question, takes), row)
+        return Asked(Unchecked(judge, preference.question, takes), row)
     ending, step = {
         "fault": (".", preference.remedy),
         "open": (
@@ -117,7 +117,7 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, margin
         "clean": (", and like for like it makes too little difference to matter.", ""),
     }[outcome]
     evidence = ["length", "biases"] if preference is LENGTH else ["biases"]
-    return Finding(
+    return Asked(
         Verdict(judge, preference.question, outcome, sentence + ending, step, estimate, evidence), row
     )
 

@@ -17,7 +17,7 @@ LABELS = f"labels on a random sample of {FIRST_LABELS} pairs or more"
 CLEAR_PAIRS = "20 or more pairs in which one answer is clearly better"
 
 
-class Finding(NamedTuple):
+class Asked(NamedTuple):
     """What became of a question, and the row of a table that it rests on."""
 
     found: Verdict | Unchecked | None

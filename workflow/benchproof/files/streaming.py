@@ -12,7 +12,7 @@ from typing import Any
 
 from benchproof.core.errors import CutOffError, StudyError
 from benchproof.files.text import MAX_BYTES
-from benchproof.sources.unpacking import unpacked
+from benchproof.files.unpacking import unpacked
 
 CHUNK = 2**18
 MAX_BROKEN_LINES = 1000

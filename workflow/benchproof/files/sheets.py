@@ -1,0 +1,47 @@
+"""A user's table as a frame of text, for tables too long to go through row by row."""
+
+import csv
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from benchproof.files.formulas import DEFUSED
+from benchproof.files.reader import SEPARATORS, NoHeaderError, Required, lacking, read_rows
+from benchproof.files.rows import column_name
+from benchproof.files.text import MAX_BYTES, check_size
+from benchproof.files.unpacking import unpacked
+
+
+class Sheet(NamedTuple):
+    frame: pl.DataFrame  # An empty cell is null.
+    place: Callable[[int], str]  # of a row, in the file
+
+
+def read_sheet(path: Path, required: Required) -> Sheet:
+    """The cells that `read_rows` gives. A table as programs write it goes to polars, which is far quicker."""
+    if (frame := _as_programs_write(path, required)) is not None:
+        return Sheet(frame, lambda row: f"row {row + 2}")
+    if path.suffix.lower() == ".gz":
+        raise NoHeaderError(f"{path}: it is not a UTF-8 table whose first row names its columns.")
+    rows = read_rows(path, required)
+    columns = dict.fromkeys(filter(None, rows[0].cells), str)
+    return Sheet(pl.DataFrame([row.cells for row in rows], columns), lambda row: rows[row].place)
+
+
+def _as_programs_write(path: Path, required: Required) -> pl.DataFrame | None:
+    with unpacked(path) as stream, suppress(pl.exceptions.PolarsError, UnicodeDecodeError, csv.Error):
+        first = stream.readline(2**16)
+        for separator in SEPARATORS:
+            header = next(csv.reader([first.decode("utf-8-sig")], delimiter=separator), [])
+            if not lacking(names := set(map(column_name, header)), required) and len(names) == len(header):
+                data = first + stream.read(MAX_BYTES)
+                check_size(path, len(data))
+                if f'{separator} "'.encode() in data and f"{separator} ".encode() in first:
+                    return None  # typed by hand, with a space before each quote
+                frame = pl.read_csv(data, separator=separator, infer_schema=False)
+                defused = [column.name for column in frame if column.str.starts_with("'").any()]
+                return frame.with_columns(pl.col(name).str.replace(DEFUSED.pattern, "$1") for name in defused)
+    return None
