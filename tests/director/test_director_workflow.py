@@ -142,6 +142,7 @@ def test_models_and_a_judge_are_asked_once_and_only_for_what_is_new(study, serve
     assert study.run(config, TABLES).jobs == {
         "score_checks": 1,
         "tabulate_director": 1,
+        "import_director": 1,
         "conclude_director": 1,
         "copy_table": 1,
     }

@@ -113,8 +113,8 @@ def test_a_ranking_that_depends_on_the_scorer_is_found(items, fate):
 
 
 def test_abstaining_on_the_hard_check_does_not_reverse_a_ranking():
-    keyword = checks("keyword", a=[[1, 0, 0]] * 9, b=[[0, 1, 1]] * 9)
-    rules = checks("rules", a=[[1, None, None]] * 9, b=[[0, 1, 1]] * 9)
+    keyword = checks("keyword", a=[[1, 0, 0]] * 30, b=[[0, 1, 1]] * 30)
+    rules = checks("rules", a=[[1, None, None]] * 30, b=[[0, 1, 1]] * 30)
     assert under_both(keyword, rules) == ("holds", None)
 
 

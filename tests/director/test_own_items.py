@@ -8,7 +8,7 @@ import pytest
 from benchproof.core.answers import Answer, Check
 from benchproof.core.errors import StudyError
 from benchproof.director import exact, suite
-from benchproof.director.item_files import unused_columns
+from benchproof.director.item_files import notes_on
 from benchproof.director.points import rubric_of
 from benchproof.graders.language import keyword, rules
 from benchproof.graders.protocol import Question
@@ -55,9 +55,7 @@ def test_every_form_gives_the_same_items_with_their_text_as_typed(tmp_path, name
 def test_a_column_that_is_not_used_is_named(tmp_path):
     (item,) = load(tmp_path, "items.csv", "id,prompt,contains,number,owner\na,How long?,days,30,Sam\n")
     assert [check.name for check in item.checks] == ["contains", "number"]
-    assert list(unused_columns(tmp_path / "items.csv")) == [
-        "These columns of items.csv were not used: owner."
-    ]
+    assert list(notes_on(tmp_path / "items.csv")) == ["Columns of items.csv that were not used: owner."]
 
 
 @pytest.mark.parametrize(

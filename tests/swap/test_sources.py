@@ -13,6 +13,7 @@ from benchproof.swap.pairs import freeze
 from benchproof.swap.pictures import as_shown, picture_files
 from benchproof.swap.presentations import conditions_of, present
 from benchproof.swap.sources import answered_pairs, given_pairs
+from benchproof.swap.study_battles import import_battles
 from swap.arena import board
 
 ECHO = SimpleNamespace(
@@ -60,7 +61,7 @@ def test_many_candidates_are_ranked_and_labelled_by_pair_question_or_prompt(tmp_
     (tmp_path / "by_pair.csv").write_text("pair,winner\nP001: y v x,b\nP001,a")
     tables = freeze(pairs, tmp_path / "manifest.json") | {"verdicts": table_of("swap/verdicts", records)}
     for name, expected in {"by_models": (2, 1), "by_pair": (1, 0)}.items():
-        result = analyse(tables, Settings(), read_logs([], tmp_path / f"{name}.csv"))
+        result = analyse(tables, Settings(), import_battles(tables, read_logs([], tmp_path / f"{name}.csv")))
         assert result.tables["accuracy"]["labelled", "accuracy"].row(0) == expected
     assert {model: row["win_rate"] for model, row in board(result, "raw").items()} == {
         "z": 1,

@@ -49,6 +49,14 @@ class Leads(NamedTuple):
     def among(self, codes: Codes) -> "Leads":
         return Leads(*(each[np.ix_(codes, codes)] for each in self))
 
+    def overruled(self, rival: "Leads", shown: Flags) -> "Leads":
+        """With a rival reading's figures for the pairs on which it has shown a lead, either way."""
+        return Leads(*np.where(shown | shown.T, rival, self))
+
+    def at_worst(self, rate: Floats, lost: Floats) -> "Leads":
+        """Had the row's model failed on its share that was `lost`, and the column's passed on its own."""
+        return self._replace(low=self.low - (rate * lost)[:, None] - (1 - rate) * lost)
+
     @property
     def p_adjusted(self) -> Floats:
         """Holm's, over all pairs, so that every rank holds at once."""

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
-from benchproof.checks.claims import Leads, Standing
+from benchproof.checks.claims import Standing
 from benchproof.checks.comparison import Board, boards_in
 from benchproof.core.data import Data
 from benchproof.core.results import Row, Tables
@@ -54,9 +53,7 @@ def standing_of(items: pl.DataFrame, others: Sequence[pl.DataFrame] = ()) -> Sta
         )
     for other in others:
         if (rival := standing_of(other)).models == standing.models:
-            readings[f"{other['scorer'][0]} as the scorer"] = Leads(
-                *np.where(rival.holds.T, rival.leads, leads)
-            )
+            readings[f"{other['scorer'][0]} as the scorer"] = leads.overruled(rival.leads, rival.holds)
     return replace(standing, readings=readings)
 
 

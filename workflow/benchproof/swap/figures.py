@@ -22,7 +22,7 @@ OUTCOMES = {
 def plot_swap(tables: Tables, figures: Figures, margin: float) -> None:
     plot_battles(tables, figures)
     judges = tables["summary"]
-    counts = judges.unpivot([*OUTCOMES], index="judge", variable_name="outcome", value_name="pairs")
+    counts = judges["judge", *OUTCOMES].unpivot(index="judge", variable_name="outcome", value_name="pairs")
     HeatMap(
         "judge", pl.col("outcome").replace(OUTCOMES), "pairs", "Pairs", "{:,.0f}".format, colours="Blues"
     ).draw(figures, "outcomes", "Each judge's pairs, by what reversing the order did to the verdict.", counts)

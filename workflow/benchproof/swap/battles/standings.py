@@ -25,7 +25,9 @@ BY_LABELS, LEVEL = "the labels", "length and style held level"
 def standings(board: Leaderboard, judged: Judged, trusts_labels: bool) -> Iterator[tuple[Standing, str]]:
     """For each group of models, with the method that it rests on: the labels, if they reach all of them."""
     own, labelled = board.methods["fitted"], board.methods.get("labelled") if trusts_labels else None
-    readings = {"unread verdicts counted either way": _at_worst(board), **_each_order(board, judged)}
+    unread = board.unread * (np.arange(len(own.rate)) != board.baseline)
+    readings = {"unread verdicts counted either way": own.leads.at_worst(own.rate, unread)}
+    readings |= _each_order(board, judged)
     if board.held:
         readings[LEVEL if board.held != ["position"] else "position held level"] = board.methods[
             "controlled"
@@ -36,7 +38,7 @@ def standings(board: Leaderboard, judged: Judged, trusts_labels: bool) -> Iterat
         )
     if doubted := None if trusts_labels else board.methods.get("labelled"):
         # Labels that were picked cannot prove a lead, but they can stand against one.
-        readings[BY_LABELS] = Leads(*np.where(doubted.leads.shown.T, doubted.leads, own.leads))
+        readings[BY_LABELS] = own.leads.overruled(doubted.leads, doubted.leads.shown)
     if labelled:
         readings[BY_LABELS] = labelled.leads._replace(low=np.nan_to_num(labelled.leads.low, nan=1))
     for number, members in enumerate(board.groups, start=1):
@@ -54,13 +56,6 @@ def standings(board: Leaderboard, judged: Judged, trusts_labels: bool) -> Iterat
             BY_LABELS,
         )
         yield standing, "labelled" if follows_labels else "fitted"
-
-
-def _at_worst(board: Leaderboard) -> Leads:
-    """Had the one model lost all its unread verdicts, and the other won all of its own."""
-    rate, leads = board.methods["fitted"].rate, board.methods["fitted"].leads
-    unread = board.unread * (np.arange(len(rate)) != board.baseline)
-    return leads._replace(low=leads.low - (rate * unread)[:, None] - (1 - rate) * unread)
 
 
 def _each_order(board: Leaderboard, judged: Judged) -> dict[str, Leads]:
