@@ -8,7 +8,7 @@ import pytest
 import benchproof
 from benchproof.core.errors import StudyError
 
-CASES = 39
+CASES = 44
 
 
 def check(case, result):

@@ -1,23 +1,27 @@
 """Audits that tell whether an LLM evaluation can be trusted."""
 
-from collections.abc import Iterable
-from os import PathLike
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import Any
 
-if TYPE_CHECKING:
-    from benchproof.core.results import Result
+from benchproof.core.results import MARGIN, Result
 
 __version__ = "0.2.0"
 
 
-def audit(
-    paths: str | PathLike[str] | Iterable[str | PathLike[str]], labels: str | PathLike[str] | None = None
-) -> "Result":
-    """Audit other tools' logs, from files or folders. It makes no call and writes no file.
+def audit(paths: Any, labels: Any = None, columns: Mapping[str, str] | None = None) -> Result:
+    """Audit logs or tables: a file, a folder, a data frame, or a list of them. It makes no call and no file.
 
-    `labels` is a table or a log of people's votes. The result has `verdicts`, `notes` on what was read, and
-    `tables`: polars frames by name, such as "swap/leaderboard". Bad input raises a `StudyError`.
+    `labels` holds people's labels, and `columns` gives a table's own names for ours. The result has
+    `answers`, `verdicts`, `notes` on what was read, and `tables`: polars frames by name, such as
+    "scores/leaderboard". Bad input raises a `StudyError`.
     """
     from benchproof.runtime import audit as front_door  # Importing benchproof itself stays instant.
 
-    return front_door.audit(paths, labels)
+    return front_door.audit(paths, labels, columns)
+
+
+def compare(old: Any, new: Any, margin: float = MARGIN, columns: Mapping[str, str] | None = None) -> Result:
+    """Pair two runs by item. The verdict is a `fault` if the new one is worse, and `open` if undecided."""
+    from benchproof.runtime import audit as front_door
+
+    return front_door.compare(old, new, margin, columns)

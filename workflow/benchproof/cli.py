@@ -7,11 +7,13 @@ from pathlib import Path
 
 from benchproof import __version__
 from benchproof.core.errors import Exit, IncompleteError, StudyError
+from benchproof.core.results import MARGIN
 from benchproof.core.secrets import Secrets
 from benchproof.core.text import printable
 from benchproof.runtime.scaffold import FILES, init
 
 EXIT_CODES = "Exit codes: 0 complete; 1 a fault, with --strict; 2 bad config or input; 3 incomplete."
+COMPARE_EXIT_CODES = "Exit codes: 0 no drop is shown; 1 the new run is worse; 2 bad input; 3 incomplete."
 
 
 def main() -> None:
@@ -33,13 +35,41 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", required=True)
 
     audit = commands.add_parser(
-        "audit", help="audit the logs that another tool wrote; it makes no call", epilog=EXIT_CODES
+        "audit", help="audit logs or tables of scores; it makes no call", epilog=EXIT_CODES
     )
-    audit.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="a log, or a folder of them")
-    audit.add_argument("--labels", type=Path, metavar="FILE", help="people's votes on some of the pairs")
+    audit.add_argument(
+        "paths", type=Path, nargs="+", metavar="PATH", help="a log, a table, or a folder of them"
+    )
+    audit.add_argument("--labels", type=Path, metavar="FILE", help="people's labels on some answers or pairs")
     audit.add_argument("--study", default="audit", metavar="NAME", help="names the config and the results")
     audit.add_argument("--strict", action="store_true", help="exit with 1 if a verdict is a fault")
     audit.set_defaults(command=_audit)
+
+    compare = commands.add_parser(
+        "compare", help="say whether a new run is better or worse than an old one", epilog=COMPARE_EXIT_CODES
+    )
+    for side in ("old", "new"):
+        compare.add_argument(
+            side, type=Path, metavar=side.upper(), help="a log, a table, or a folder of them"
+        )
+    compare.add_argument(
+        "--margin",
+        type=float,
+        default=MARGIN,
+        help="the drop that matters, as a share of the scale (default: 0.05)",
+    )
+    compare.add_argument("--study", default="compare", metavar="NAME", help="names the results")
+    compare.add_argument(
+        "--strict", action="store_true", help="exit with 1 unless a drop of the margin is ruled out"
+    )
+    compare.set_defaults(command=_compare)
+    for each in (audit, compare):
+        each.add_argument(
+            "--columns",
+            type=_columns,
+            metavar="OURS=THEIRS,...",
+            help="a table's own names, such as item=task_id,score=reward",
+        )
 
     run = commands.add_parser(
         "run",
@@ -80,7 +110,22 @@ def _init(arguments: argparse.Namespace) -> int:
 def _audit(arguments: argparse.Namespace) -> int:
     from benchproof.runtime.audit import run_audit
 
-    return run_audit(arguments.paths, arguments.labels, arguments.study, arguments.strict)
+    return run_audit(arguments.paths, arguments.labels, arguments.columns, arguments.study, arguments.strict)
+
+
+def _compare(arguments: argparse.Namespace) -> int:
+    from benchproof.runtime.audit import run_compare
+
+    return run_compare(
+        arguments.old, arguments.new, arguments.margin, arguments.columns, arguments.study, arguments.strict
+    )
+
+
+def _columns(text: str) -> dict[str, str]:
+    pairs = [each.partition("=") for each in text.split(",")]
+    if not all(ours.strip() and theirs.strip() for ours, _, theirs in pairs):
+        raise argparse.ArgumentTypeError("write OURS=THEIRS, such as item=task_id,score=reward")
+    return {ours.strip(): theirs.strip() for ours, _, theirs in pairs}
 
 
 def _run(arguments: argparse.Namespace) -> int:

@@ -7,6 +7,8 @@ PACKAGE = Path(__file__).resolve().parent
 ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
 SNAKEFILE = ROOT / "workflow/Snakefile"
 RESOURCES = ROOT / "resources"
+DEFAULT_CONFIG = Path("config/config.yaml")
+STUDY_NAME = r"^\w[\w.-]*$"  # It is part of paths.
 # In the working directory: what each run's jobs share while it lasts.
 RUNS = Path(".snakemake/benchproof")
 # In a study's results: the fingerprint that each job left.

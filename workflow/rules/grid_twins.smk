@@ -96,8 +96,7 @@ rule analyse_twins:
 
 rule plot_twins:
     input:
-        **tables("grid", "twins", "twin_families"),
-        **TWIN_DATA,
+        **tables("grid", "twins", "twin_families", "twin_scores"),
     output:
         figures=figures_of("grid_twins"),
     group:

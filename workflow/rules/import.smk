@@ -3,7 +3,7 @@
 IMPORTS = {each.name: each for each in STUDY.imports.values()}
 
 
-for name, (_, logs, labels) in IMPORTS.items():
+for name, (_, logs, labels, columns) in IMPORTS.items():
 
     rule:
         name:
@@ -14,6 +14,6 @@ for name, (_, logs, labels) in IMPORTS.items():
         output:
             imported=directory(data_of(name)),
         params:
-            **step("runtime.importing:import_logs"),
+            **step("sources.read:import_logs", columns=columns),
         shell:
             STEP

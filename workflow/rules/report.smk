@@ -1,7 +1,7 @@
 # Needs every topic's findings and figures; gives report.html and the LaTeX files.
 
 from benchproof.paths import PACKAGE
-from benchproof.runtime.making import settings_of
+from benchproof.runtime.making import public
 
 
 report: "../report/workflow.rst"
@@ -36,7 +36,11 @@ rule record_making:
     group:
         "report"
     params:
-        **step("runtime.making:record_making", audits=settings_of(STUDY), offline=STUDY.offline),
+        **step(
+            "runtime.making:record_making",
+            audits=public(STUDY.model_dump(include=set(STUDY.audits))),
+            offline=STUDY.offline,
+        ),
     shell:
         STEP
 

@@ -7,7 +7,7 @@ rule analyse_runs:
     input:
         **logs_of("scores"),
     output:
-        **tables("scores", "leaderboard", "graders"),
+        **tables("scores", "leaderboard", "graders", "judges", "grader_errors", "trials", "noise", "items", "tasks"),
         **claims_of("scores"),
         result=findings_of("scores"),
     group:

@@ -20,7 +20,7 @@ from benchproof.stats.student import critical, two_sided_p
 
 MOST_MORE = 100_000  # items. A lead that takes more is too small to matter.
 CELLS_AT_ONCE = 2_000_000  # of pairs by items
-LUCK = "luck"
+LUCK, BY_LABELS = "luck", "the labels"
 NOTHING_SHARED = "no item that both have a score on"
 
 
@@ -103,7 +103,17 @@ def ranks(merit: Floats, ahead: Flags) -> pl.DataFrame:
     # On different items, a model with the higher score may be shown to be the worse.
     rank = np.clip(1 + (np.round(merit - merit[:, None], 9) > 0).sum(1), low, np.maximum(low, high))
     columns = {"rank": rank, "rank_low": low, "rank_high": high, "could_be_first": ~ahead.any(0)}
-    return pl.DataFrame(columns).select(pl.when(pl.Series(known)).then(pl.all()))
+    return pl.DataFrame(columns | {"tier": _tiers(ahead)}).select(pl.when(pl.Series(known)).then(pl.all()))
+
+
+def _tiers(ahead: Flags) -> Codes:
+    """The first tier could be first. The second could be first without them, and so on."""
+    tier, left = np.zeros(len(ahead), int), np.ones(len(ahead), bool)
+    while left.any():
+        tier += left
+        beaten = left & ahead[left].any(0)
+        left = beaten & (beaten != left).any()  # On different items, leads may run in a circle.
+    return tier
 
 
 def _doubt(fate: str, reading: str) -> str:
@@ -122,6 +132,7 @@ class Standing:
     leads: Leads
     readings: Mapping[str, Leads]  # by words that follow "with"
     basis: str = "both scored alike, on the items that both have"  # the same for `leads`
+    before: Leads | None = None  # Where `leads` follow labels, those that the scores alone give.
 
     @cached_property
     def holds(self) -> Flags:
@@ -134,6 +145,7 @@ class Standing:
     def under(self) -> np.ndarray:
         """The first reading that reverses the row's lead or, if none does, under which it does not hold."""
         doubts = [(name, each.shown.T) for name, each in [(self.basis, self.leads), *self.readings.items()]]
+        doubts += [(self.basis, self.before.shown & ~self.leads.shown)] if self.before else []
         doubts += [(NOTHING_SHARED, self.shared == 0), (LUCK, ~self.leads.shown)]
         doubts += [(name, ~(reading.low > 0)) for name, reading in self.readings.items()]
         names, applies = zip(*doubts, (None, self.holds), strict=True)

@@ -124,9 +124,9 @@ class Board:
             readings,
         )
 
-    def sentence(self, standing: Standing) -> str:
-        """Who is first or could be, by this board's standing or by one with further readings."""
-        value, low, high = self._score
+    def sentence(self, standing: Standing, scores: Interval | None = None) -> str:
+        """Who is first or could be, by this board's standing and scores, or by corrected ones."""
+        value, low, high = scores or self._score
         best, shown = np.nanargmax(standing.merit), self.scale.score
         ends = " to ".join(map(shown, sorted([low[best], high[best]])))
         return standing.sentence([*map(shown, value)], f"{shown(value[best])} ({ends})")

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
+import polars as pl
 
+from benchproof.checks.claims import Standing, leads_on_items
 from benchproof.checks.decide import more_needed
 from benchproof.core.results import Estimate
-from benchproof.stats.bounded import share_interval
+from benchproof.core.wording import counted, percent
+from benchproof.stats.bounded import Sampling, share_interval
 from benchproof.stats.cells import Codes, Floats
 from benchproof.stats.sequential import cases_needed, cases_needed_at, shown_below
 from benchproof.stats.sign_flip import binomial
@@ -91,3 +94,20 @@ def exceeds_repeats(cases: Iterable[tuple[bool | None, Sequence[bool]]]) -> floa
     for chance, count in zip(*np.unique(chances[chances % 1 > 0], return_counts=True), strict=True):
         density = np.convolve(density, binomial(count, chance))
     return min(1.0, float(density[observed:].sum()))
+
+
+def best_judge(agreed: pl.DataFrame, noun: str) -> list[str]:
+    """Of two judges or more, which agrees best with the labels, and whether that lead is real.
+
+    agreed: judge, case, cluster, and a `value` from 0 to 1 for how far it agreed.
+    """
+    if len(judges := agreed["judge"].unique(maintain_order=True).to_list()) < 2:
+        return []
+    wide = agreed.pivot("judge", index=["cluster", "case"], values="value", aggregate_function="mean")
+    wide = wide.sort("cluster", "case")
+    scores, design = wide[:, 2:].to_numpy().T, Sampling(np.unique(wide["cluster"], return_inverse=True)[1])
+    rates, known = np.nanmean(scores, 1), np.isfinite(scores).astype(int)
+    standing = Standing("", judges, rates, rates, known @ known.T, leads_on_items(scores, 1, design), {})
+    shown, best = [percent(rate, 1) for rate in rates], rates.argmax()
+    on = f"{shown[best]} on {counted(int(known[best].sum()), noun)}"
+    return [f"In agreement with the labels, {standing.sentence(shown, on)}."]

@@ -14,6 +14,9 @@ RUN = ("task", "model")
 ITEM = ("task", "item")
 ANSWER = ("task", "model", "item", "sample")
 LABEL = ("question", "turn", "model_a", "model_b", "rater", "score_a")
+PANEL = "panel"  # several judges together
+JUDGE = "judge "  # before the name of one of a panel, as its check
+PERSON = "person"  # the scorer of a grade that is a label
 OVERALL = "overall"  # the check that stands for all of an answer's checks together
 
 # These count as wrong. Every other status but `ok` is the harness's failure, and is left out.
@@ -60,7 +63,8 @@ class Data:
         """Every grade, beside its answer and its item. `main` marks those that give a run's score."""
         runs = self.runs.select(*RUN, "tool", main="check")
         return (
-            self.grades.join(self._answers.drop("status"), ANSWER, maintain_order="left")
+            self.grades.filter(pl.col("scorer").ne_missing(PERSON))
+            .join(self._answers.drop("status"), ANSWER, maintain_order="left")
             .join(runs, RUN, maintain_order="left")
             .with_columns(main=pl.col("check").eq_missing(pl.col("main")))
         )
@@ -85,6 +89,8 @@ class Data:
     @cached_property
     def _answers(self) -> pl.DataFrame:
         rows = self.answers.join(self.items, ITEM, suffix="_usual", maintain_order="left")
+        labels = self.grades.filter(scorer=PERSON).group_by(ANSWER).agg(label=pl.mean("score"))
+        rows = rows.join(labels, ANSWER, "left", maintain_order="left")
         return rows.with_columns(pl.coalesce("prompt", "prompt_usual")).drop("prompt_usual")
 
     def _scored(self, runs: pl.DataFrame, *carried: str) -> pl.DataFrame:

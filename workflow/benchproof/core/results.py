@@ -17,6 +17,7 @@ Tables = dict[str, "pl.DataFrame"]
 Row = dict[str, Any]
 Outcome = Literal["fault", "weakness", "open", "clean"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)  # the most pressing first
+MARGIN = 0.05  # the share of a scale that matters, unless the user says otherwise
 _NUMBER = re.compile(rf"[-+<>$(\[]*\d(?>(?:[^a-zA-Z]|to|of|and)*)|{NO_NUMBER}|unknown|")
 
 
@@ -78,6 +79,7 @@ class Exhibit:
     caption: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
+    in_summary: bool = False  # in summary.md too
 
     def numeric(self) -> list[bool]:
         """For each column, whether it holds numbers, and so is set flush right."""

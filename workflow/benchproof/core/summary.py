@@ -69,16 +69,19 @@ class Summary:
                 weights[verdict.next_step] += {"fault": 4, "open": 1}.get(verdict.outcome, 0)
         return next((step for step, weight in weights.most_common() if step and weight), "")
 
+    def _unsaid(self, outcome: Outcome) -> list[tuple[str, Verdict]]:
+        return [(audit, each) for audit, each in self.of(outcome) if each.sentence not in self.answers]
+
     def lines(self) -> Iterator[str]:
         """As plain text."""
         yield self.headline
         yield from at_most(MOST_ANSWERS - 1, self.answers[1:], "claims.csv")
-        faults = (f"fault {audit}: {verdict.sentence}" for audit, verdict in self.of("fault"))
+        faults = (f"fault {audit}: {verdict.sentence}" for audit, verdict in self._unsaid("fault"))
         yield from at_most(MOST_FAULTS, faults, "verdicts.csv")
         if self.next_step:
             yield f"Next: {self.next_step}"
         for outcome in ("weakness", "open"):
-            if found := self.of(outcome):
+            if found := self._unsaid(outcome):
                 more = f" (and {len(found) - 1:,} more)" if found[1:] else ""
                 yield f"{outcome} {found[0][0]}: {found[0][1].sentence}{more}"
         if self.tally:

@@ -26,9 +26,13 @@ Grid = Iterator[tuple[str, list[str]]]
 class NoHeaderError(StudyError):
     """The file is no table of the kind wanted, though it may be a good table of something else."""
 
+    def __init__(self, message: str, columns: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.columns = columns
 
-def read_rows(path: Path, required: Required) -> list[Row]:
-    """The rows below the first line that names every required column. Empty rows are passed over."""
+
+def read_rows(path: Path, *required: Required) -> list[Row]:
+    """The rows below the first line that names all columns of one of these sets, less the empty ones."""
     suffix = path.suffix.lower()
     if suffix in {".jsonl", ".ndjson"}:
         rows = list(_json_rows(path, required))
@@ -42,14 +46,15 @@ def read_rows(path: Path, required: Required) -> list[Row]:
     return rows
 
 
-def _first_table(path: Path, grids: Iterable[Grid], required: Required) -> list[Row]:
-    fewest, nearest = lacking([], required), ""
+def _first_table(path: Path, grids: Iterable[Grid], required: Sequence[Required]) -> list[Row]:
+    fewest, nearest, widest = lacking([], required), "", list[str]()
     for grid in grids:
         try:
             for place, cells in islice(grid, MAX_ROWS_ABOVE_HEADER):
                 header = [column_name(restore(cell)) for cell in cells]
                 if not (missing := lacking(header, required)):
                     break
+                widest = max(widest, cells, key=len)
                 if len(missing) < len(fewest):
                     fewest, nearest = missing, f" The nearest, {place}, has: {', '.join(cells)[:300]}."
             else:
@@ -60,13 +65,20 @@ def _first_table(path: Path, grids: Iterable[Grid], required: Required) -> list[
             raise StudyError(f"{path}, {place}: the column {twice[0]} stands twice. Rename one of them.")
         return list(_body(path, grid, header))
     raise NoHeaderError(
-        f"{path}: no header row has the columns needed. Missing: {', '.join(fewest)}.{nearest}"
+        f"{path}: no header row has the columns needed. Missing: {', '.join(fewest)}.{nearest}", widest
     )
 
 
-def lacking(header: Iterable[str], required: Required) -> list[str]:
-    choices = [(need,) if isinstance(need, str) else need for need in required]
-    return [" or ".join(names) for names in choices if set(header).isdisjoint(map(column_name, names))]
+def lacking(header: Iterable[str], required: Sequence[Required]) -> list[str]:
+    """Of the set of columns that the header comes nearest to having."""
+    had, sets = (
+        set(header),
+        ([(need,) if isinstance(need, str) else need for need in each] for each in required),
+    )
+    missing = (
+        [" or ".join(names) for names in each if had.isdisjoint(map(column_name, names))] for each in sets
+    )
+    return min(missing, key=len)
 
 
 def _body(path: Path, grid: Grid, header: list[str]) -> Iterator[Row]:
@@ -99,12 +111,12 @@ def _split(path: Path, text: str, separator: str) -> Grid:
         ) from None
 
 
-def _sheet_rows(path: Path, required: Required) -> list[Row]:
+def _sheet_rows(path: Path, required: Sequence[Required]) -> list[Row]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     def grid(name: str) -> Grid:
         for number, cells in enumerate(book.get_sheet_by_name(name).to_python(skip_empty_area=False), 1):
-            yield f"sheet {name}, row {number}", [_as_text(cell) for cell in cells]
+            yield f"sheet {name}, row {number}", [as_cell(cell) for cell in cells]
 
     try:
         with zipfile.ZipFile(path) as packed:
@@ -115,7 +127,7 @@ def _sheet_rows(path: Path, required: Required) -> list[Row]:
         raise StudyError(f"{path}: it cannot be read as a workbook ({error}). Save it again.") from None
 
 
-def _json_rows(path: Path, required: Required) -> Iterator[Row]:
+def _json_rows(path: Path, required: Sequence[Required]) -> Iterator[Row]:
     for number, line in enumerate(read_text(path).split("\n"), start=1):
         if not line.strip():
             continue
@@ -126,15 +138,15 @@ def _json_rows(path: Path, required: Required) -> Iterator[Row]:
             raise row.error(f"it is not JSON ({error}).") from None
         if not isinstance(record, dict):
             raise row.error("each line must be one JSON object.")
-        row.cells = {column_name(key): _as_text(value) for key, value in record.items()}
+        row.cells = {column_name(key): as_cell(value) for key, value in record.items()}
         if missing := lacking(row.cells, required):
             raise row.error(f"it has no {', '.join(missing)}.")
         yield row
 
 
-def _as_text(value: object) -> str:
+def as_cell(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, bool | list | dict):
-        return json.dumps(value, ensure_ascii=False)
+        return whole_characters(json.dumps(value, ensure_ascii=False, default=str))
     return "" if value is None else whole_characters(str(value))

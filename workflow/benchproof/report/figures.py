@@ -48,6 +48,9 @@ class Style(TypedDict):
     labels: dict[str, str]
 
 
+DEFAULT_STYLE = Style(width_in=5.5, font="DejaVu Sans", font_size=8, labels={})
+
+
 class Figures:
     """The figures of one topic."""
 

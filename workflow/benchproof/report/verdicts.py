@@ -38,11 +38,15 @@ def _markdown(results: Mapping[str, Result]) -> Iterator[str]:
     yield f"### {_text(brief.headline)}"
     for sentence in [*at_most(MOST_OF_A_FINDING, brief.answers[1:], "claims.csv"), *brief.gaps]:
         yield from ["", _text(sentence)]
-    findings = findings_in(results)
+    # A verdict that is the answer has been said.
+    findings = [each for each in findings_in(results) if each.verdicts[0].sentence not in brief.answers]
     if faults := [line for each in findings if each.outcome == "fault" for line in _finding(each)]:
         yield from ["", *faults]
     if brief.next_step:
         yield from ["", f"**Next:** {_text(brief.next_step)}"]
+    for table in (each for result in results.values() for each in result.exhibits if each.in_summary):
+        header, *rows = ("| " + " | ".join(map(_text, row)) + " |" for row in [table.columns, *table.rows])
+        yield from ["", _text(table.caption), "", header, "|" + " --- |" * len(table.columns), *rows]
     yield from ["", _text(brief.tally), ""]
     yield from (line for each in findings if each.outcome != "fault" for line in _finding(each))
     yield from (f"- **Not checked:** {_text(line)}" for line in brief.unchecked)

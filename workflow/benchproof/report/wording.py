@@ -6,11 +6,12 @@ import polars as pl
 
 from benchproof.core.results import Exhibit, Result, Row
 from benchproof.core.scale import Scale
+from benchproof.core.text import shortened
 from benchproof.core.wording import NO_NUMBER, decimal, p_value, percent
 
 Columns = Mapping[str, str | Callable[[Row], str]]
 Form = Callable[[float | None], str]
-MOST_ROWS = 30
+MOST_ROWS, LONGEST_CELL = 30, 80
 
 
 def add_table(
@@ -49,8 +50,44 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
     )
 
 
+def add_grader_tables(result: Result) -> None:
+    def ranged(name: str, form: Form) -> Callable[[Row], str]:
+        return lambda row: with_interval(row, name, form, name)
+
+    rates = {
+        "Good answers passed": ranged("sensitivity", share),
+        "Bad answers failed": ranged("specificity", share),
+    }
+    caption = (
+        "Each grader against the labels, with 95% intervals. Kappa is agreement beyond chance, from 0 to 1."
+    )
+    columns = {"Agreement": ranged("accuracy", share), **rates, "Kappa": ranged("kappa", decimal)}
+    add_table(
+        result,
+        "judges",
+        caption,
+        result.tables["judges"],
+        {"Grader": "judge", "Labels": "labelled", **columns},
+    )
+    caption = (
+        "A grader's errors on each model, in points of 100. Favour is its extra score over other models."
+    )
+    columns = {**rates, "Grade less label": ranged("bias", points), "Favour": ranged("favour", points)}
+    add_table(
+        result,
+        "grader_errors",
+        caption,
+        result.tables["grader_errors"],
+        {"Grader": "judge", "Model": "model", "Labels": "labelled", **columns},
+    )
+
+
 def cell(column: str, form: Form) -> Callable[[Row], str]:
     return lambda row: form(row[column])
+
+
+def excerpt(column: str) -> Callable[[Row], str]:
+    return lambda row: shortened(" ".join((row[column] or "").split()), LONGEST_CELL)
 
 
 def interval(row: Row, form: Form, bounds: str = "ci") -> str:
@@ -79,3 +116,11 @@ def p_equals(p: float) -> str:
 
 def _plain(value: str | int | None) -> str:
     return NO_NUMBER if value is None else value if isinstance(value, str) else f"{value:,}"
+
+
+def share(value: float | None) -> str:
+    return percent(value, 1)
+
+
+def points(difference: float | None) -> str:
+    return Scale().change(difference)

@@ -1,12 +1,7 @@
-"""The front door: audit the logs that other tools have written, with no config and no call."""
+"""The front door: audit or compare results that other tools have written, with no config and no call."""
 
 import shlex
-import shutil
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
-from multiprocessing import get_context
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
@@ -16,41 +11,103 @@ import polars as pl
 import yaml
 
 from benchproof.core.data import Data
-from benchproof.core.errors import Exit, IncompleteError, StudyError
-from benchproof.core.records import digest, read_json, write_atomically
+from benchproof.core.errors import Exit, StudyError
+from benchproof.core.records import digest, write_atomically
 from benchproof.core.results import Result
 from benchproof.core.wording import at_most
-from benchproof.files.core_tables import save_data
-from benchproof.files.locks import is_held, locked
-from benchproof.paths import KEPT, RUNS, STAMPS
-from benchproof.runtime.config import AUDITS, DEFAULT_CONFIG, validate
-from benchproof.runtime.importing import read_ahead
-from benchproof.runtime.running import run_study
+from benchproof.paths import DEFAULT_CONFIG
+from benchproof.runtime.publishing import Results
+from benchproof.sources.read import Source, read_logs
 
-AnyPath = str | PathLike[str]
 HEADING = "# Written by `benchproof audit`, which replaces this file only while it is unchanged"
 MOST_NOTES = 3
+# By topic, in the workflow's order.
 ANALYSES = {
     "scores": "benchproof.scores.analysis:analyse",
-    "grid": "benchproof.grid.twins.analysis:analyse_study",
+    "grid_twins": "benchproof.grid.twins.analysis:analyse_study",
     "swap": "benchproof.swap.battles.analysis:analyse_logs",
     "director": "benchproof.director.logged:audit_logs",
 }
-# All that an audit may have left in its results.
-DERIVED = (
-    *(*AUDITS, STAMPS, KEPT, "data", "figures", "findings", "latex", "logs"),
-    *("claims.csv", "verdicts.csv", "summary.md", "report.html"),
-)
+Columns = Mapping[str, str] | None
 
 
-def audit(paths: AnyPath | Iterable[AnyPath], labels: AnyPath | None = None) -> Result:
-    given = [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
-    data = _read(given, None if labels is None else Path(labels).expanduser())
-    whole = Result("audit", "Audit of logs", notes=[*data.notes], simulated=data.simulated)
-    for name in _audits_for(data):
-        part = resolve_name(ANALYSES[name])(data)
-        whole.tables |= {f"{name}/{key}": table for key, table in part.tables.items() if table.height}
-        whole.next_step = whole.next_step or part.next_step
+def audit(sources: Any, labels: Any = None, columns: Columns = None) -> Result:
+    data = _read(_listed(sources), next(iter(_listed(labels)), None), columns)
+    return _as_one(_analysed(data).values(), data.notes)
+
+
+def compare(old: Any, new: Any, margin: float, columns: Columns = None) -> Result:
+    return _as_one([_compared(_listed(old), _listed(new), margin, columns)], [])
+
+
+def run_audit(paths: Sequence[Path], labels: Path | None, columns: Columns, study: str, strict: bool) -> Exit:
+    with Results(study, [*paths, *filter(None, [labels])], [labels, columns]) as results:
+        file = DEFAULT_CONFIG.with_name(f"{study}.yaml")
+        _refuse_users_config(file)
+        if not (results.are_current and file.exists()):
+            data = _read(paths, labels, columns)
+            print(*at_most(MOST_NOTES, data.notes, "the report"), f"Config: {file}\n", sep="\n", flush=True)
+            found = _analysed(data)
+            audits = {each.audit: {"logs": [*map(str, paths)]} for each in found.values()}
+            given: dict[str, Any] = {"labels": labels and str(labels), "columns": columns and dict(columns)}
+            audits["swap" if "swap" in audits else "scores"] |= {
+                key: each for key, each in given.items() if each
+            }
+            results.replace(found, audits, data)
+            body = yaml.safe_dump({"study": study} | audits, sort_keys=False, allow_unicode=True).encode()
+            write_atomically(file, _heading(body) + b"\n" + body)
+        return results.tell(failing=("fault",) if strict else ())
+
+
+def run_compare(old: Path, new: Path, margin: float, columns: Columns, study: str, strict: bool) -> Exit:
+    with Results(study, [old, new], ["compare", margin, columns]) as results:
+        if not results.are_current:
+            settings = {"old": str(old), "new": str(new), "margin": margin, "columns": columns}
+            results.replace({"compare": _compared([old], [new], margin, columns)}, {"compare": settings})
+        return results.tell(failing=("fault", "open") if strict else ("fault",))
+
+
+def _listed(given: Any) -> list[Source]:
+    """A path, a data frame, or several of them."""
+    is_one = isinstance(given, str | PathLike) or hasattr(given, "columns")
+    several = [] if given is None else [given] if is_one else given
+    return [each if hasattr(each, "columns") else Path(each).expanduser() for each in several]
+
+
+def _read(sources: Sequence[Source], labels: Source | None, columns: Columns) -> Data:
+    if not sources:
+        raise StudyError("Name at least one file or folder of logs.")
+    return read_logs(sources, labels, columns)
+
+
+def _analysed(data: Data) -> dict[str, Result]:
+    logged = data.runs.filter(pl.col("tool") != "table")["task"].implode()
+    fits = {
+        "scores": data.runs.height or not data.verdicts.height,
+        "grid_twins": data.items["family"].count(),
+        "swap": data.verdicts.height,
+        "director": data.answers.filter(pl.col("task").is_in(logged))["answer"].count(),
+    }
+    found = {topic: resolve_name(ANALYSES[topic])(data) for topic, rows in fits.items() if rows}
+    for result in found.values():
+        result.simulated |= data.simulated
+    return found
+
+
+def _compared(old: Sequence[Source], new: Sequence[Source], margin: float, columns: Columns) -> Result:
+    from benchproof.scores.compare import compare
+
+    return compare(_read(old, None, columns), _read(new, None, columns), margin)
+
+
+def _as_one(parts: Iterable[Result], notes: Sequence[str]) -> Result:
+    whole = Result("audit", "Audit of logs", notes=[*notes])
+    for part in parts:
+        whole.tables |= {f"{part.audit}/{key}": table for key, table in part.tables.items() if table.height}
+        whole.next_step, whole.simulated = (
+            whole.next_step or part.next_step,
+            whole.simulated or part.simulated,
+        )
         whole.numbers |= part.numbers
         for field in ("verdicts", "unchecked", "answers", "exhibits", "cases"):
             getattr(whole, field).extend(getattr(part, field))
@@ -61,99 +118,13 @@ def audit(paths: AnyPath | Iterable[AnyPath], labels: AnyPath | None = None) -> 
     return whole
 
 
-def run_audit(paths: Sequence[Path], labels: Path | None, study: str, strict: bool) -> Exit:
-    validate({"study": study, "scores": {"logs": [*paths]}})  # Its name is about to be part of a path.
-    _refuse_own_results([*paths, *filter(None, [labels])], study)
-    with _turn(study):
-        # In a process of its own, which gives back its memory before the analysis starts.
-        with ProcessPoolExecutor(1, get_context("fork")) as pool:
-            audits, notes = pool.submit(_read_ahead, paths, labels, study).result()
-        config: dict[str, Any] = {"study": study} | {name: {"logs": [*map(str, paths)]} for name in audits}
-        if labels:
-            config["swap"]["labels"] = str(labels)
-        file = _save(config, DEFAULT_CONFIG.with_name(f"{study}.yaml"))
-        print(*at_most(MOST_NOTES, notes, "the report"), f"Config: {file}\n", sep="\n", flush=True)
-        return run_study(file, strict)
-
-
-@contextmanager
-def _turn(study: str) -> Iterator[None]:
-    """Two audits of one name share a config and results, so the second waits until the first has reported."""
-    if is_held(lock := RUNS / study / "audit.lock"):
-        print(f"Waiting for another audit called {study} in this folder.", file=sys.stderr, flush=True)
-    with locked(lock):
-        try:
-            yield
-        finally:
-            for unused in (RUNS / study).glob("read-*"):
-                shutil.rmtree(unused)
-
-
-def _read(paths: Sequence[Path], labels: Path | None) -> Data:
-    from benchproof.sources.read import read_logs
-
-    if not paths:
-        raise StudyError("Name at least one file or folder of logs.")
-    data = read_logs(paths, labels)
-    if labels and data.verdicts.is_empty():
+def _refuse_users_config(file: Path) -> None:
+    heading, _, body = file.read_bytes().partition(b"\n") if file.exists() else (_heading(b""), b"", b"")
+    if heading != _heading(body):
         raise StudyError(
-            f"{labels}: labels are for a judge of pairs, and these logs hold none. Leave them out."
+            f"{file} is yours, or you have changed it, so it was kept. Run it with "
+            f"`benchproof run {shlex.quote(str(file))}`, or give this audit another --study NAME."
         )
-    return data
-
-
-def _audits_for(data: Data) -> list[str]:
-    fits = {
-        "scores": data.runs.height or not data.verdicts.height,
-        "grid": data.items["family"].count(),
-        "swap": data.verdicts.height,
-        "director": data.answers["answer"].count(),
-    }
-    return [name for name, rows in fits.items() if rows]
-
-
-def _read_ahead(paths: Sequence[Path], labels: Path | None, study: str) -> tuple[list[str], list[str]]:
-    """Only the logs can say which audits they suit. The study's import step takes over what was read."""
-    folder = read_ahead(study, paths, labels)
-    data = _read(paths, labels)
-    save_data(draft := folder.with_suffix(".draft"), data)
-    shutil.rmtree(folder, ignore_errors=True)
-    draft.rename(folder)
-    return _audits_for(data), data.notes
-
-
-def _refuse_own_results(paths: Sequence[Path], study: str) -> None:
-    results = Path("results", study)
-    for path in paths:
-        if path.resolve().is_relative_to(results.resolve()):
-            raise StudyError(f"{path}: this audit would write over {results}. Give it another --study NAME.")
-
-
-def _save(config: dict[str, Any], file: Path) -> Path:
-    if file.exists():
-        heading, _, body = file.read_bytes().partition(b"\n")
-        if heading != _heading(body):
-            raise StudyError(
-                f"{file} is yours, or you have changed it, so it was kept. Run it with "
-                f"`benchproof run {shlex.quote(str(file))}`, or give this audit another --study NAME."
-            )
-    body = yaml.safe_dump(config, sort_keys=False, allow_unicode=True).encode()
-    text = _heading(body) + b"\n" + body
-    if not file.exists() or file.read_bytes() != text:
-        _clear_results(config["study"])
-        write_atomically(file, text)
-    return file
-
-
-def _clear_results(study: str) -> None:
-    """Other logs may suit other audits, whose tables and figures must not stand beside the new report."""
-    running = (file.parent for file in RUNS.glob("*/run.json") if read_json(file)["study"] == study)
-    if any(is_held(folder / "alive") for folder in running):
-        raise IncompleteError(f"A run of {study} is at work in this folder. Wait for it, or stop it.")
-    for path in (Path("results", study, name) for name in DERIVED):
-        if path.is_dir():
-            shutil.rmtree(path)
-        path.unlink(missing_ok=True)
 
 
 def _heading(body: bytes) -> bytes:

@@ -17,12 +17,11 @@ from benchproof.files.text import read_text
 from benchproof.grid.config import GridConfig
 from benchproof.llm.backends import BACKENDS
 from benchproof.llm.config import BUILT_IN, ProviderEntry
-from benchproof.paths import ROOT
+from benchproof.paths import DEFAULT_CONFIG, ROOT, STUDY_NAME
 from benchproof.scores.config import ScoresConfig
 from benchproof.swap.config import SwapConfig
 
 AUDITS = ("scores", "grid", "swap", "director")
-DEFAULT_CONFIG = Path("config/config.yaml")
 
 
 class FigureStyle(Section):
@@ -40,12 +39,13 @@ class Import(NamedTuple):
     name: str
     logs: list[Path]
     labels: Path | None
+    columns: dict[str, str]
 
 
 class Study(Section):
     study: str = Field(
         "study",
-        pattern=r"^\w[\w.-]*$",
+        pattern=STUDY_NAME,
         max_length=100,
         description="Its name. Results go to `results/<study>/`, and the budget is counted under it.",
     )
@@ -99,16 +99,32 @@ class Study(Section):
 
     @property
     def imports(self) -> dict[str, Import]:
-        """By the audit that reads it. Audits that name the same logs share one."""
-        logs = {name: paths for name, audit in self.audits.items() if (paths := getattr(audit, "logs", None))}
-        labels = self.swap.labels if self.swap else None
+        """By the audit that reads it. Audits that name the same logs share one, if they can."""
         found: dict[str, Import] = {}
-        for name, paths in logs.items():
-            own = Import(
-                f"{name}_logs" if found else "logs", paths, labels if paths == logs.get("swap") else None
+        for name in ("swap", "scores", "grid", "director"):
+            audit = self.audits.get(name)
+            logs, labels = (
+                getattr(audit, "logs", []),
+                getattr(audit, "labels", None) if name != "grid" else None,
             )
-            found[name] = next((each for each in found.values() if each.logs == paths), own)
-        return {"swap": Import("labels", [], labels)} | found if labels else found
+            own = Import(
+                f"{name}_logs" if any(each.logs for each in found.values()) else "logs",
+                logs,
+                labels,
+                getattr(audit, "columns", {}),
+            )
+            if logs:
+                alike = (
+                    each
+                    for each in found.values()
+                    if each.logs == logs
+                    and labels in (None, each.labels)
+                    and own.columns in ({}, each.columns)
+                )
+                found[name] = next(alike, own)
+            elif labels:
+                found[name] = own._replace(name="labels")
+        return found
 
 
 def with_default(config: dict[str, Any]) -> dict[str, Any]:

@@ -1,33 +1,34 @@
 """making.json: when, with what and from what the study was made, for the report to say."""
 
+import platform
+from collections.abc import Collection
+from contextlib import suppress
 from datetime import UTC, datetime
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from benchproof.core.records import read_json, write_json
+from benchproof import __version__
+from benchproof.core.records import digest, read_json, write_json
 from benchproof.core.secrets import Secrets
 from benchproof.core.text import is_url, public_address
-from benchproof.runtime.archive.manifest import ARCHIVED_MAKING, versions
-from benchproof.runtime.config import Study
+from benchproof.paths import PACKAGE
 
+ARCHIVED_MAKING = "inputs/making.json"
 SHOWN_VERSIONS = ("snakemake", "polars", "scipy", "matplotlib", "resvg-py")
 
 
-def settings_of(study: Study) -> dict[str, Any]:
-    """Those that bear on the results, with no path of the author's and no key."""
-
-    def public(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: public(inner) for key, inner in value.items() if inner not in (None, [], "")}
-        if isinstance(value, list | tuple):
-            return [*map(public, value)]
-        if isinstance(value, Path):
-            return Secrets().text(value.name)
-        return public_address(value) if isinstance(value, str) and is_url(value) else value
-
-    return {name: public(section.model_dump()) for name, section in study.audits.items()}
+def public(value: Any, key: str = "") -> Any:
+    """Settings with no path of the author's and no key."""
+    if isinstance(value, dict):
+        return {name: public(inner, name) for name, inner in value.items() if inner not in (None, [], "", {})}
+    if isinstance(value, list | tuple):
+        return [public(each, key) for each in value]
+    if isinstance(value, Path) or key in ("logs", "labels", "old", "new"):
+        return Secrets().text(Path(value).name)
+    return public_address(value) if isinstance(value, str) and is_url(value) else value
 
 
 def record_making(making: Path, audits: dict[str, Any], offline: bool) -> None:
@@ -41,3 +42,17 @@ def record_making(making: Path, audits: dict[str, Any], offline: bool) -> None:
     if offline and Path(ARCHIVED_MAKING).exists():
         made = {key: str(read_json(Path(ARCHIVED_MAKING))[key]) for key in made}
     write_json(making, made | {"versions": versions(SHOWN_VERSIONS)})
+
+
+def versions(libraries: Collection[str]) -> dict[str, str]:
+    """The hash tells apart two checkouts between the same releases."""
+    code = digest([digest(path.read_bytes()) for path in sorted(PACKAGE.rglob("*.py"))])
+    found = {
+        "benchproof": f"{__version__} (code {code[:12]})",
+        "python": platform.python_version(),
+        "system": f"{platform.system()} {platform.machine()}",
+    }
+    for name in libraries:
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    return found

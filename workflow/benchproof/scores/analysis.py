@@ -7,16 +7,28 @@ import polars as pl
 
 from benchproof.checks import failures, misreads
 from benchproof.checks.comparison import Board, boards_in
+from benchproof.checks.corrected import Corrected, corrected, followed
 from benchproof.checks.failures import RunAccount
-from benchproof.core.data import RUN, Data
+from benchproof.checks.grader_verdicts import AGREES, LABELS, check_graders
+from benchproof.core.data import PERSON, RUN, Data
 from benchproof.core.errors import StudyError
-from benchproof.core.results import Case, Result, Row, Unchecked
+from benchproof.core.results import MARGIN, Case, Result, Row, Unchecked
 from benchproof.core.text import shortened
 from benchproof.files.tables import table_of
-from benchproof.report.wording import add_claims, add_table, with_interval
-from benchproof.scores.config import MARGIN
+from benchproof.report.wording import (
+    add_claims,
+    add_grader_tables,
+    add_table,
+    cell,
+    excerpt,
+    share,
+    with_interval,
+)
+from benchproof.scores.items import check_items
+from benchproof.scores.trials import add_trials
 
 CASES_OF_A_KIND, MOST_CASES = 3, 300
+FLAGS = {"wrong_key": "the key may be wrong", "duplicate": "a duplicate", "solved_by_none": "solved by none"}
 TUNED = "Does the model do better on the famous wording than its skill explains?"
 TWINS = "twins: items that need the same skill in other words, with a `family` and `famous` in their metadata"
 METHODS = (
@@ -38,35 +50,46 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     every = [account for own in accounts for account in own]
     misread = misreads.misread(misreads.failed_by_rule(data.scored))
     result.verdicts = [*failures.verdicts_on(every, margin), *misreads.verdicts_on(misread)]
-    failures.withhold_clean(result, data)
-    result.answers = [*map(_answer, boards, accounts)]
-    result.next_step = boards[0].standing.next_step("items") if boards else ""
+
+    corrections = [corrected(board) if board.answers["label"].count() else None for board in boards]
+    standings = [*map(followed, boards, corrections)]
+    result.answers = [*map(_answer, boards, accounts, corrections)]
+    result.next_step = (
+        standings[0].next_step("labelled items" if corrections[0] else "items") if boards else ""
+    )
+    labelled = [found.table(board) for board, found in zip(boards, corrections, strict=True) if found]
     result.tables = {
-        "leaderboard": _leaderboard(every),
-        "claims": pl.concat([table_of("claims"), *(board.standing.claims for board in boards)]),
+        "leaderboard": _leaderboard(every, labelled),
+        "claims": pl.concat([table_of("claims"), *(standing.claims for standing in standings)]),
         "graders": _graders(data),
     }
-    result.cases_title = "Answers that failed, or were misread"
+    result.cases_title = "Answers that failed or were graded wrongly, and items to review"
     result.cases = [*_cases(misread, "gives the target"), *_cases(data.scored.drop_nulls("failure"))]
-    if not data.items["family"].count():
+    check_graders(result, data, margin)
+    if not data.scored["label"].count() and data.grades["judge"].count():
+        result.add(Unchecked("the grader", AGREES, LABELS))
+    add_trials(result, boards, data.scored)
+    check_items(result, boards, data.scored, margin)
+    failures.withhold_clean(result, data)
+    if not data.items["family"].count() and (data.runs["tool"] != "table").any():
         result.unchecked.append(Unchecked("all models", TUNED, TWINS))
     result.methods = [METHODS] * bool(boards)
     _add_exhibits(result, {board.task: board for board in boards})
     return result
 
 
-def _leaderboard(accounts: Sequence[RunAccount]) -> pl.DataFrame:
+def _leaderboard(accounts: Sequence[RunAccount], labelled: Sequence[pl.DataFrame]) -> pl.DataFrame:
     rows = (
         {**each.row, "method": "raw", "note": each.difference or None}
         | {f"{name}_share": each.share(name) for name in ("unanswered", "left_out")}
         for each in accounts
     )
-    table = table_of("scores/leaderboard", rows)
+    table = pl.concat([table_of("scores/leaderboard", rows), *labelled], how="diagonal_relaxed")
     tasks = pl.col("task").cast(pl.Enum(table["task"].unique(maintain_order=True)))
-    return table.sort(tasks, "rank", "model", nulls_last=True)
+    return table.sort(tasks, pl.col("method") != "raw", "rank", "model", nulls_last=True)
 
 
-def _answer(board: Board, accounts: Sequence[RunAccount]) -> str:
+def _answer(board: Board, accounts: Sequence[RunAccount], found: Corrected | None) -> str:
     ranked = [each for each in accounts if each.row["rank"]]
     if not ranked:
         return f"On {board.task}, no answer has a grade, so no model has a score."
@@ -78,7 +101,12 @@ def _answer(board: Board, accounts: Sequence[RunAccount]) -> str:
             f"{'the best' if ranked[1:] else 'a'} score of "
             f"{best.shown('tool_score')}. It has no interval and no lead can be tested: {best.difference}."
         )
-    sentence = board.sentence(board.standing)
+    if found and found.reaches_all:
+        sentence = board.sentence(found.standing, found.scores)
+        return (
+            f"On {board.task}{lower}, corrected by the labels, {sentence}. {found.standing.doubts()}".strip()
+        )
+    sentence = board.sentence(followed(board, found))
     tools = f" The log gives {best.model} {best.shown('tool_score')}: {best.difference}." * bool(
         best.difference
     )
@@ -86,8 +114,10 @@ def _answer(board: Board, accounts: Sequence[RunAccount]) -> str:
 
 
 def _graders(data: Data) -> pl.DataFrame:
-    table = data.grades.group_by(*RUN, "check", maintain_order=True).agg(
-        pl.col("score", "tool_score").mean(), grades=pl.len(), failed=pl.col("score").null_count()
+    table = (
+        data.grades.filter(pl.col("scorer").ne_missing(PERSON))
+        .group_by(*RUN, "check", maintain_order=True)
+        .agg(pl.col("score", "tool_score").mean(), grades=pl.len(), failed=pl.col("score").null_count())
     )
     return table.select(table_of("scores/graders").columns)
 
@@ -115,7 +145,9 @@ def _add_exhibits(result: Result, boards: dict[str, Board]) -> None:
         result.tables["leaderboard"],
         {
             "Task": "task",
-            "Model": "model",
+            "Model": lambda row: row["model"] + " (by the labels)" * (row["method"] == "labelled"),
+            "Tier": "tier",
+            "Ranks": lambda row: f"{row['rank_low']} to {row['rank_high']}" if row["rank"] else "",
             "Score": lambda row: with_interval(row, "score", boards[row["task"]].scale.score),
             "Tool's score": lambda row: score(row, "tool_score"),
             "Answers": "answers",
@@ -126,3 +158,40 @@ def _add_exhibits(result: Result, boards: dict[str, Board]) -> None:
         },
     )
     add_claims(result, {task: board.scale for task, board in boards.items()})
+    add_grader_tables(result)
+    caption = "The chance that at least one of k trials of an item passes (pass@k), and that all do (pass^k)."
+    passes = {"Any passes": cell("pass_any", share), "All pass": cell("pass_all", share)}
+    add_table(
+        result,
+        "trials",
+        caption,
+        result.tables["trials"],
+        {"Task": "task", "Model": "model", "k": "k", **passes},
+    )
+    add_table(
+        result,
+        "items",
+        "Items to review, the most suspect first. A flag is a reason to read an item, and not to drop it.",
+        result.tables["items"].filter(pl.col("flag") != "solved_by_all"),
+        {
+            "Task": "task",
+            "Item": excerpt("item"),
+            "Mean score": lambda row: score(row, "mean_score"),
+            "Flag": lambda row: FLAGS[row["flag"]],
+            "Key": excerpt("target"),
+            "Commonest wrong answer": excerpt("rival_answer"),
+        },
+    )
+    add_table(
+        result,
+        "tasks",
+        "What each task can tell. The smallest gap is that between two models which it shows with 80% power.",
+        result.tables["tasks"],
+        {
+            **{"Task": "task", "Items": "items", "Solved by all": "solved_by_all"},
+            **{"Solved by none": "solved_by_none", "Keys to review": "wrong_key"},
+            "Smallest gap, in points": lambda row: boards[row["task"]].scale.change(
+                row["resolution"], signed=False
+            ),
+        },
+    )

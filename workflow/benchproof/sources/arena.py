@@ -8,11 +8,11 @@ import polars as pl
 
 from benchproof.files.sheets import Sheet
 from benchproof.sources.answer_styles import counted_style
-from benchproof.sources.cells import names_all
+from benchproof.sources.battle_table import MODELS, read_cells
+from benchproof.sources.cells import mapped, names_all
 from benchproof.sources.frames import BATCH, STYLES
 from benchproof.sources.log import Format, Log, Record, text_of
 from benchproof.sources.style import AnswerStyle, style_of
-from benchproof.sources.table import MODELS, read_cells
 
 TOOL = "Arena"
 VOTERS_ONLY = {"anony", "judge_hash"}  # keys that only the Arena's own records of people's votes have
@@ -28,7 +28,7 @@ def read(log: Log) -> None:
     if VOTERS_ONLY.intersection(cells.columns):
         voter = next((pl.col(key) for key in ("judge", "judge_hash") if key in cells), pl.lit(""))
         cells = cells.with_columns(judge="human " + voter.fill_null("")).drop("judge_hash", strict=False)
-    read_cells(log, Sheet(cells, lambda row: f"record {row + 1}"), TOOL)
+    read_cells(log, mapped(log, Sheet(cells, lambda row: f"record {row + 1}")), TOOL)
 
 
 def _column(batch: list[Record], key: str) -> pl.Series:

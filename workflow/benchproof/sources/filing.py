@@ -31,7 +31,7 @@ def _name_judges(logs: Sequence[Log]) -> None:
     """Tables that name no judge are parts of one, unless they disagree or their names are judges'."""
     if len(logs) < 2:
         return
-    names = [PART_OF_A_FILE.sub("", name).strip("/") or "judge" for name in _told_apart(logs)]
+    names = names_of_files(logs, otherwise="judge")
     # Rows with no question are the same pairs only in tables that list the same models all the way down.
     listing = [hash(log.battles["model_a", "model_b"].hash_rows().to_numpy().tobytes()) for log in logs]
     disagreeing = _disagreeing(
@@ -57,14 +57,14 @@ def _name_judges(logs: Sequence[Log]) -> None:
         log.battles = log.battles.with_columns(judge)
 
 
-def _told_apart(logs: Sequence[Log]) -> list[str]:
-    """Each file's name, after as many of its folders as tell it from its namesakes."""
+def names_of_files(logs: Sequence[Log], otherwise: str = "model") -> list[str]:
+    """Each file's name, after as many folders as tell it from its namesakes, less any mark of a part."""
     names: dict[int, str] = {}
     for same in grouped(logs, lambda log: log.stem):
         paths = [(*absolute(log.path).parent.parts, log.stem) for log in same]
         depth = next(n for n in range(1, 99) if len({path[-n:] for path in paths}) == len(set(paths)))
         names |= {id(log): portable("/".join(path[-depth:])) for log, path in zip(same, paths, strict=True)}
-    return [names[id(log)] for log in logs]
+    return [PART_OF_A_FILE.sub("", names[id(log)]).strip("/") or otherwise for log in logs]
 
 
 def _by_showing(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:

@@ -34,7 +34,7 @@ FORMATS = [
 KNOWN_FORMATS = (
     "benchproof reads the logs of FastChat, AlpacaEval, Arena-Hard, Arena, MT-bench, LLMBar, Inspect AI, "
     "lm-evaluation-harness (run with --log_samples) and promptfoo, "
-    "and a table with the columns model_a, model_b and winner."
+    "Ragas, and a table of item and score, or of model_a, model_b and winner."
 )
 
 
@@ -45,7 +45,11 @@ def format_of(log: Log) -> Format | None:
         return by_name
     if suffix not in JSON and not _starts_as_json(log.path):
         return table.FORMAT if suffix == ".txt" else None
-    return next((each for record in log.first_records() for each in FORMATS if each.recognises(record)), None)
+    known = next(
+        (each for record in log.first_records() for each in FORMATS if each.recognises(record)), None
+    )
+    # Read as a table, an export that the user named or mapped gets a message that lists its fields.
+    return known or (table.FORMAT if suffix in JSON and (log.is_named or log.reading.columns) else None)
 
 
 def _starts_as_json(file: Path) -> bool:

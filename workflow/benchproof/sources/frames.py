@@ -19,7 +19,7 @@ BATTLES: Columns = columns_of("battles")
 GRADED: Columns = {
     **{name: kind for table in ("items", "answers", "grades") for name, kind in columns_of(table).items()},
     "answer_status": str,  # `status` is the grade's.
-    "content": str,  # what tells apart two items with one id
+    "own_id": str,  # the item's id in its log
     "preamble": str,  # an id for what the model was told beside the prompt
     "uid": str,  # the tool's id for the answer, which a copy of it keeps
     "spare": bool,  # a reply that the tool neither graded nor counted

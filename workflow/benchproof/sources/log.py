@@ -13,12 +13,12 @@ import polars as pl
 from benchproof.core.errors import CutOffError, StudyError
 from benchproof.core.secrets import Secrets
 from benchproof.core.text import printable, whole_characters
+from benchproof.files.sheets import MAX_ROWS
 from benchproof.files.streaming import values_in
 from benchproof.sources.finding import unpacked_name
 from benchproof.sources.frames import BATTLES
 from benchproof.sources.run import LoggedRun
 
-MAX_ROWS = 10_000_000
 RECORDS_TRIED = 5
 NOT_JSON = "not JSON"
 # What a record raises when it has not the shape that its tool writes.
@@ -40,6 +40,7 @@ class Reading:
     # What was made of each file or folder that explains a log, so that it is read once.
     companions: dict[Path, Any] = field(default_factory=dict)
     stamped: set[int] = field(default_factory=set)
+    columns: Mapping[str, str] = field(default_factory=dict)  # the user's names for ours
 
 
 @dataclass
@@ -60,6 +61,7 @@ class Log:
     has_no_questions: bool = False  # so that its rows are numbered instead
     battles: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=BATTLES))
     runs: list[LoggedRun] = field(default_factory=list)
+    scores: pl.DataFrame | None = None  # of a table of scores, as rows of `frames.GRADED`
     kept: Any = None  # what its reader needs again, once all of the tool's logs are read
     _values: Iterator[Any] | None = None
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from benchproof.core.errors import CutOffError, StudyError
 from benchproof.core.wording import some
 from benchproof.files.reader import NoHeaderError
+from benchproof.sources.cells import CellError
 from benchproof.sources.finding import (
     JSON,
     MODEL_ANSWERS,
@@ -20,7 +21,6 @@ from benchproof.sources.finding import (
 from benchproof.sources.formats import FORMATS, KNOWN_FORMATS, format_of
 from benchproof.sources.lm_eval_results import is_results
 from benchproof.sources.log import Format, Log, Reading, naming_faults
-from benchproof.sources.table import CellError
 
 
 @dataclass

@@ -129,7 +129,7 @@ def with_items_told_apart(runs: Sequence[LoggedRun]) -> None:
         names = items.with_columns(name=name)
         for run in same:
             rows = run.rows.join(names, ["item", "content"], maintain_order="left")
-            run.rows = rows.with_columns(content="item", item="name").drop("name")  # `content` keeps the id.
+            run.rows = rows.with_columns(own_id="item", item="name").drop("name")
 
 
 def _are_shuffled(runs: Sequence[LoggedRun]) -> bool:
@@ -187,7 +187,7 @@ def with_prompts_told_apart(board: Sequence[LoggedRun]) -> None:
 
     def prompts(run: LoggedRun) -> dict[str, int]:
         words = pl.struct("item", "prompt", "preamble").hash().unique().sum()
-        return dict(run.rows.group_by("content").agg(words).rows())
+        return dict(run.rows.group_by("own_id").agg(words).rows())
 
     for same in grouped(board, lambda run: (run.model, frozen(run.setup), frozen(run.design))):
         wordings = agreeing(same, prompts) if same[1:] else []

@@ -1,228 +1,124 @@
-"""A plain table of two models and a winner, with any columns of battles.csv, or with one for each judge."""
+"""A user's own table or export, as CSV, xlsx, JSON or Parquet: of verdicts on pairs, or of scores."""
 
-import math
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
 
 import polars as pl
 
-from benchproof.core.errors import StudyError
-from benchproof.core.wording import listed
-from benchproof.files.reader import NoHeaderError
-from benchproof.files.rows import NOT_GIVEN, TRUTHS, column_name
+from benchproof.files.reader import NoHeaderError, Required, as_cell
+from benchproof.files.rows import column_name
 from benchproof.files.sheets import Sheet, read_sheet
-from benchproof.sources.cells import HEADINGS, renaming
-from benchproof.sources.finding import TABLES
-from benchproof.sources.frames import BATTLES, STYLES, frame_of
-from benchproof.sources.log import Format, Log
-from benchproof.sources.style import style_of
-from benchproof.sources.winners import FLIPPED, is_person, mostly_verdicts, plain, score_of, side_of
+from benchproof.sources import battle_table, score_table
+from benchproof.sources.battle_table import MODELS, TOOL
+from benchproof.sources.cells import OF_PAIRS, OF_SCORES, CellError, mapped, names_all, unknown_table
+from benchproof.sources.finding import JSON, TABLES, suffix_of
+from benchproof.sources.frames import BATCH
+from benchproof.sources.log import Format, Log, Record, text_of
 
-TOOL = "table"
-MODELS = ["model_a", "model_b"]
-ONE_HOT = {"winner_model_a": "a", "winner_model_b": "b", "winner_tie": "tie"}
-KNOWN = {*BATTLES, *HEADINGS, *ONE_HOT, "simulated", "anony"}
-RANGES = {"score_a": 1, "raw_score_a": 1, "weight": 1e6, "raw_weight": 1e6} | dict.fromkeys(
-    ["turn", *STYLES], 1e9
-)
-ORDERS = ["recorded", "recovered", "assumed", "merged", "unknown"]
-ROW = "row number"  # No heading has a space once it is tidied, and no judge is called this.
-
-
-class CellError(StudyError):
-    """A table is one of verdicts, and has a slip in it."""
+MOST_KEYS = 2_500
 
 
 def read(log: Log) -> None:
-    cells = read_sheet(log.path, [HEADINGS[name] for name in (["question"] if log.holds_labels else MODELS)])
-    log.rows = cells.frame.height
-    read_cells(log, cells, TOOL)
+    read_table(log, sheet_in(log))
 
 
-def read_cells(log: Log, cells: Sheet, tool: str) -> None:
-    table = _without_ratings(log, _usable_rows(log, cells))
-    verdicts = _verdict_columns(log, table)
-    if unused := [name for name in table.columns if name not in {*KNOWN, *verdicts, ROW}]:
-        log.note(
-            f"Columns not used: {listed(map(log.shown, unused[:12]))}{' and more' * (len(unused) > 12)}."
-        )
-    if "question" not in table:
-        if log.holds_labels:
-            raise StudyError(f"{log.path}: labels need a column question, or pair, to say what was labelled.")
-        log.note("A table has no column question, so each of its rows counts as a question of its own.")
-        log.has_no_questions = True
-        table = table.with_columns(question=(pl.col(ROW) + 1).cast(pl.String))
-    if table["question"].str.contains(r"^\d+\.0$").all():  # Ids that have passed through a column of floats.
-        table = table.with_columns(pl.col("question").str.strip_suffix(".0"))
-    if "simulated" in table:
-        log.simulated |= any(TRUTHS.get(str(value).lower()) for value in table["simulated"].unique())
-    table = table.with_columns(_number(log, cells, table, name) for name in RANGES if name in table)
-    table = _with_styles(table)
-    log.names_the_judge = "judge" not in table
-    table = table.with_columns(
-        pl.lit(None).cast(kind).alias(name) for name, kind in BATTLES.items() if name not in table
-    )
-    _refuse(log, cells, table, "shown_first", side_of("shown_first").is_null(), "Write a or b, or nothing.")
-    log.battles = pl.concat(_battles(log, cells, table, column, tool) for column in verdicts)
-
-
-def _usable_rows(log: Log, cells: Sheet) -> pl.DataFrame:
-    table = cells.frame.rename(renaming(cells.frame.columns))
-    table = table.rename({name: column_name(name) for name in table.columns if column_name(name) in KNOWN})
-    table = pl.DataFrame([_trimmed(column) for column in table if column.null_count() < table.height])
-    if table.is_empty():
-        raise StudyError(f"{log.path}: the table has no rows.")
-    empty = pl.all_horizontal(pl.col(pl.String).is_null())
-    heading = plain("model_a").is_in(HEADINGS["model_a"]) if "model_a" in table else pl.lit(False)
-    table = _without(table.with_row_index(ROW), empty | heading.fill_null(False))
-    log.rows -= cells.frame.height - table.height
-    for name in [*MODELS, "question"]:
-        if name in table or (name in MODELS and not log.holds_labels):
-            lacking = table.filter(pl.col(name).is_null()) if name in table else table
-            log.skip(
-                f"with no {name}", cells.place(lacking[ROW][0]) if lacking.height else "", lacking.height
-            )
-            table = _without(table, pl.col(name).is_null()) if name in table else table.clear()
-    if "anony" in table:  # Arena's own analysis keeps only blind votes.
-        not_blind = plain("anony").is_in(["false", "no", "0"]).fill_null(False)
-        log.skip("the voter could see the models' names", count=table.select(not_blind.sum()).item())
-        table = _without(table, not_blind)
-    return table
-
-
-def _without_ratings(log: Log, table: pl.DataFrame) -> pl.DataFrame:
-    """Alone, score_a is how far A won. Beside score_b it may only rate A's answer."""
-    rival = next((name for name in table.columns if column_name(name) == "score_b"), None)
-    if not rival or "score_a" not in table:
-        return table
-    if "winner" in table or "winner_model_a" in table:
-        log.note("Beside a winner, score_a and score_b are taken as ratings, and are not used.")
-        return table.drop("score_a", rival)
-    total = pl.sum_horizontal(pl.col("score_a", rival).str.replace(",", ".").cast(pl.Float64, strict=False))
-    if table.select(((total - 1).abs() > 0.011).filter(pl.col("score_a").is_not_null()).any()).item():
-        raise CellError(
-            f"{log.path}: score_a and score_b do not add up to 1, so they may be ratings, and no column says "
-            "who won. Add one named winner, with a, b or tie in each row."
-        )
-    return table.drop(rival)
-
-
-def _trimmed(column: pl.Series) -> pl.Series:
-    if column.name.startswith("response_") or not column.str.contains(r"^\s|\s$|^$").any():
-        return column
-    return column.str.strip_chars().replace("", None)
-
-
-def _without(table: pl.DataFrame, rows: pl.Expr) -> pl.DataFrame:
-    """Copies nothing when there is nothing to leave out."""
-    return table.filter(~rows) if table.select(rows.any()).item() else table
-
-
-def _verdict_columns(log: Log, table: pl.DataFrame) -> list[str]:
-    """The judge's, with any of people's votes; or else each column that holds verdicts."""
-    own = [name for name in ("score_a", "winner", "winner_model_a") if name in table][:1]
-    others = [name for name in table.columns if name not in {*KNOWN, ROW} and mostly_verdicts(table[name])]
-    if columns := own + [name for name in others if not own or is_person(name)]:
-        return columns
-    raise NoHeaderError(
-        f"{log.path}: no column says who won. Add one named winner, with a, b or tie in each row."
-    )
-
-
-def _number(log: Log, cells: Sheet, table: pl.DataFrame, name: str) -> pl.Expr:
-    text = pl.col(name).str.replace(",", "" if BATTLES[name] is int else ".", literal=True)
-    number = text.cast(pl.Float64, strict=False).fill_nan(None)
-    fits = number.is_between(0, RANGES[name])
-    if BATTLES[name] is int:
-        fits &= (number == number.floor()) & ~pl.col(name).str.contains(r",\d{0,2}$|\.\d{3}$")
-    advice = f"Write a {'whole ' * (BATTLES[name] is int)}number from 0 to {math.floor(RANGES[name]):,}."
-    _refuse(log, cells, table, name, ~fits.fill_null(False), advice)
-    return number.cast(BATTLES[name])
-
-
-def _refuse(log: Log, cells: Sheet, table: pl.DataFrame, name: str, wrong: pl.Expr, advice: str) -> None:
-    """Of the cells that are filled in, the first that is wrong."""
-    found = table.select(ROW, name, wrong=wrong).filter("wrong", pl.col(name).is_not_null())
-    for row, value, _ in found.filter(~pl.col(name).str.to_lowercase().is_in(NOT_GIVEN)).head(1).rows():
-        raise CellError(f"{log.path}, {cells.place(row)}: {name} is {log.shown(value)!r}. {advice}")
-
-
-def _with_styles(table: pl.DataFrame) -> pl.DataFrame:
-    for side in "ab":
-        if f"response_{side}" in table:
-            columns = {name: int for name in STYLES if name.endswith(side)}
-            counted = frame_of(map(style_of, table[f"response_{side}"]), columns)
-            table = table.with_columns(column for column in counted if column.name not in table)
-    return table
-
-
-def _battles(log: Log, cells: Sheet, table: pl.DataFrame, column: str, tool: str) -> pl.DataFrame:
-    judge = pl.col("judge").fill_null(log.stem)
-    flipped = pl.col("status") == "flipped"
-    if column == "score_a":
-        score = pl.col(column)
-    elif column in ONE_HOT:
-        chosen = (
-            pl.when(plain(name).is_in(["1", "true"])).then(pl.lit(ONE_HOT[name]))
-            for name in ONE_HOT
-            if name in table
-        )
-        table = table.with_columns(winner=pl.coalesce(chosen))
-        score, judge = score_of(table["winner"]), pl.col("judge").fill_null("human")
+def read_table(log: Log, sheet: Sheet) -> None:
+    log.rows += sheet.frame.height
+    sheet = mapped(log, sheet)
+    if log.holds_labels or names_all(sheet.frame.columns, MODELS):
+        battle_table.read_cells(log, sheet, TOOL)
     else:
-        _refuse_codes(log, table[column])
-        score, flipped = score_of(table[column]), flipped | (plain(column) == FLIPPED)
-        _name_unread(log, cells, table, column, score)
-    if column not in KNOWN:
-        # In a column of its own, an empty cell is a pair that was not put to this judge.
-        table, judge = _without(table, pl.col(column).is_null()), pl.lit(column)
-    table = table.with_columns(
-        judge=judge,
-        score_a=score,
-        shown_first=side_of("shown_first"),
-        weight=pl.col("weight").fill_null(1.0),
-        turn=pl.col("turn").fill_null(1),
-        tool=pl.col("tool").fill_null(tool),
-        repeat=pl.lit(0, pl.Int64),
-        is_label=False,
-        status=pl.when(score.is_null())
-        .then(pl.lit("unread"))
-        .when(flipped)
-        .then(pl.lit("flipped"))
-        .otherwise(pl.lit("ok")),
-    )
-    merged = table.filter(pl.col("status") == "flipped")["judge"].unique().to_list()
-    is_counted = pl.col("raw_weight").is_not_null()
-    return table.with_columns(
-        raw_score_a=pl.when(is_counted).then("raw_score_a").otherwise("score_a"),
-        raw_weight=pl.coalesce("raw_weight", pl.col("weight") * pl.col("score_a").is_not_null()),
-        order=pl.when(pl.col("order").is_in(ORDERS))
-        .then("order")
-        .when(pl.col("shown_first").is_not_null())
-        .then(pl.lit("recorded"))
-        .when(pl.col("judge").is_in(merged) | pl.col("judge").str.ends_with("_pair"))
-        .then(pl.lit("merged"))
-        .otherwise(pl.lit("unknown")),
-    ).select(*BATTLES)
+        score_table.read_scores(log, sheet)
 
 
-def _refuse_codes(log: Log, winners: pl.Series) -> None:
-    """Tools number the sides from 0 or from 1, and give a tie whichever number is left."""
-    codes = {str(code).removesuffix(".0") for code in winners.unique().head(20)}
-    if "0" in codes and (others := sorted(codes & {"1", "2", "-1"})):
+def sheet_in(log: Log) -> Sheet:
+    if suffix_of(log.path) in JSON:
+        return _of_records(log)
+    theirs = tuple(name for each in log.reading.columns.values() for name in (each, each.partition(".")[0]))
+    items = (*OF_SCORES["item"], *OF_SCORES["prompt"], *theirs)
+    headers: list[Required] = [[OF_PAIRS[name] for name in MODELS], [items]]
+    try:
+        return read_sheet(log.path, *headers, *[[OF_PAIRS["question"]]] * log.holds_labels)
+    except NoHeaderError as error:
+        raise unknown_table(log, "no header row names the items, or two models", error.columns) from None
+
+
+def _of_records(log: Log) -> Sheet:
+    """A nested value is kept, as JSON, only in the first record and where `columns` leads into it."""
+    values = log.values()
+    first = [*islice(values, 2)]
+    records = chain(first, values) if first[1:] else iter(_records_in(log, first[0]) if first else [])
+    wanted = {column_name(each.partition(".")[0]) for each in log.reading.columns.values()}
+
+    def cell(key: str, value: Any, is_first: bool) -> str | None:
+        if isinstance(value, list) and all(isinstance(each, str) for each in value) and key not in wanted:
+            return text_of(score_table.OR.join(value))
+        is_kept = is_first or not isinstance(value, dict | list) or column_name(key) in wanted
+        return as_cell(value) if is_kept and value is not None else None
+
+    parts = [pl.DataFrame()]
+    while batch := [each if isinstance(each, dict) else {} for each in islice(records, BATCH)]:
+        keys = [*dict.fromkeys(key for record in batch for key in record)][:MOST_KEYS]
+        cells = {key: [cell(key, each.get(key), not n) for n, each in enumerate(batch)] for key in keys}
+        parts.append(pl.DataFrame([pl.Series(text_of(key), own, pl.String) for key, own in cells.items()]))
+    return Sheet(pl.concat(parts, how="diagonal"), lambda row: f"record {row + 1}")
+
+
+def _records_in(log: Log, document: Any) -> list[Any]:
+    """One JSON object may hold a list of records, a record for each id, or lists of ids."""
+    if not isinstance(document, dict) or _recognises(document):
+        return [document]
+    if all(isinstance(each, dict) for each in document.values()) and len(document) > 1:
+        keyed = [{"key": key} | each for key, each in document.items()]
+        if len({tuple(each) for each in keyed}) <= len(keyed) / 2:
+            return keyed
+    if lists := [*_lists_in(document, depth=3)]:
+        return max(lists, key=len)
+    ids = {key: each for key, each in document.items() if isinstance(each, list) and all(map(_is_id, each))}
+    if any(ids.values()):
+        return _memberships(log, ids)
+    return [
+        {"key": key} | (each if isinstance(each, dict) else {"value": each}) for key, each in document.items()
+    ]
+
+
+def _lists_in(document: Record, depth: int) -> Iterator[list[Any]]:
+    for each in document.values():
+        if isinstance(each, list) and each and isinstance(each[0], dict):
+            yield each
+        elif isinstance(each, dict) and depth:
+            yield from _lists_in(each, depth - 1)
+
+
+def _is_id(value: Any) -> bool:
+    return isinstance(value, str | int)
+
+
+def _memberships(log: Log, lists: dict[str, list[Any]]) -> list[Record]:
+    """As SWE-bench reports. A list of those that passed gives no score without a list of the others."""
+    members, score = {key: set(each) for key, each in lists.items()}, log.reading.columns.get("score", "")
+    if (
+        score in members
+        and f"un{score}" not in members
+        and not any(members[score] < each for each in members.values())
+    ):
         raise CellError(
-            f"{log.path}: {winners.name} holds {listed(['0', *others])}, which is ambiguous: "
-            "1 may mean either "
-            "side, and 0 a side or a tie. Write a, b or tie."
+            f"{log.path}: it lists the items in {score}, but not all that were tried, so any score would be "
+            "too high. Give the report that has an entry for each item."
         )
+    every = dict.fromkeys(chain(*lists.values()))
+    return [{"key": key} | {name: key in own for name, own in members.items()} for key in every]
 
 
-def _name_unread(log: Log, cells: Sheet, table: pl.DataFrame, column: str, score: pl.Expr) -> None:
-    """A judge may fail, but a label that cannot be read is a slip, and so is a whole column."""
-    unread = table.select(column, score=score).filter(pl.col("score").is_null())[column]
-    failures = plain(column).is_in(["error", "failed", "invalid"])
-    if log.holds_labels or len(unread) == table.height:
-        _refuse(log, cells, table, column, score.is_null() & ~failures, "Write a, b or tie.")
-    if words := unread.drop_nulls().unique(maintain_order=True).head(5).to_list():
-        log.note(f"Verdicts that count as unread include {listed(repr(log.shown(word)) for word in words)}.")
+def _recognises(record: Record) -> bool:
+    sets = [
+        ["item", "score"],
+        ["prompt", "score"],
+        ["item", "answer", "target"],
+        ["prompt", "answer", "target"],
+    ]
+    return any(names_all(record, each, OF_SCORES) for each in sets) or score_table.is_ragas(record)
 
 
-FORMAT = Format(TOOL, lambda record: False, read, suffixes=frozenset(TABLES))
+FORMAT = Format(TOOL, _recognises, read, suffixes=frozenset({*TABLES, ".parquet"}))

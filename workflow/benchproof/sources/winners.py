@@ -8,6 +8,7 @@ FLIPPED = "tie_inconsistent"  # MT-bench's word for a judge that changed its min
 _KINDS = ["", "model_", "model", "response_", "answer_", "output_", "assistant_"]
 SIDES = {f"{kind}{side}": side for kind in _KINDS for side in "ab"}
 SIDES |= {f"{kind}{number}": side for kind in _KINDS[1:] for number, side in enumerate("ab", start=1)}
+SIDES |= {"left": "a", "right": "b"}
 TIES = [
     "tie",
     "draw",

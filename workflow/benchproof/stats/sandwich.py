@@ -104,7 +104,12 @@ def shares(values: Floats, cluster: Codes, column: Codes, columns: int, weight: 
 
 
 def effect(
-    outcome: Floats, side: Floats, cluster: Codes, strata: Codes | None = None, held: Sequence[Floats] = ()
+    outcome: Floats,
+    side: Floats,
+    cluster: Codes,
+    strata: Codes | None = None,
+    held: Sequence[Floats] = (),
+    weight: Floats | None = None,
 ) -> Effect | None:
     """The least-squares slope of the outcome on the side, within strata and with those `held` level.
 
@@ -112,14 +117,16 @@ def effect(
     """
     columns = np.column_stack([outcome, side, *held])
     lost = np.ones(len(side))
+    weight = lost if weight is None else weight / weight.mean()
     if strata is not None and len(side):
-        sizes = np.maximum(np.bincount(strata), 1)
-        columns = columns - np.column_stack([np.bincount(strata, each) / sizes for each in columns.T])[strata]
+        sizes = np.bincount(strata, weight).astype(float)
+        means = [divide(np.bincount(strata, weight * each), sizes) for each in columns.T]
+        columns = columns - np.column_stack(means)[strata]
         # A stratum's own mean takes up one cluster's share of the residuals.
         lost = np.sqrt(1 + 1 / np.nan_to_num(degrees_of_freedom(cluster, strata, len(sizes)), nan=np.inf))[
             strata
         ]
-    both, others = columns[:, :2], columns[:, 2:]
+    both, others = np.hsplit(columns * np.sqrt(weight)[:, None], [2])
     y, x = (both - others @ np.linalg.lstsq(others, both)[0]).T
     leverage = np.bincount(cluster, x**2)
     if np.sum(leverage > 1e-9) < 2:

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 from benchproof.core.data import Data
 from benchproof.core.records import digest
-from benchproof.core.results import OUTCOMES, Result, Row, Tables, Unchecked, Verdict
+from benchproof.core.results import MARGIN, OUTCOMES, Result, Row, Tables, Unchecked, Verdict
 from benchproof.core.wording import NO_NUMBER, counted, decimal, p_value, percent
 from benchproof.files.tables import table_of
 from benchproof.llm.calls import Model
-from benchproof.report.wording import add_table, cell, with_interval
+from benchproof.report.wording import add_table, cell, share, with_interval
 from benchproof.swap import limits
-from benchproof.swap.battles.analysis import MARGIN, analyse_battles
-from benchproof.swap.battles.exhibits import share
+from benchproof.swap.battles.analysis import analyse_battles
 from benchproof.swap.battles.position import POSITION
 from benchproof.swap.conditions import VARIANTS, summary_of, variants_of
 from benchproof.swap.pairs import manifest_of

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from benchproof.core.config import InputFile, Models, Name, Section, Share, Source
 from benchproof.files.text import read_text
 from benchproof.paths import RESOURCES
-from benchproof.sources.config import LogPaths
+from benchproof.sources.config import Columns, LogPaths
 
 PLACEHOLDER = re.compile(r"\{(?:prompt|question|instruction|(?:response|answer|output)_[ab12])\}", re.I)
 
@@ -80,6 +80,9 @@ class SwapConfig(Section):
         None, description="People's or gold verdicts on a random sample of the pairs."
     )
 
+    columns: Columns = Field(
+        {}, description="For `logs`, a table's own names for ours, or `{shown_first: a}`."
+    )
     pairs: InputFile | None = Field(
         None, description="A table of prompt, response_a and response_b, as text or as SVG or PNG files."
     )

@@ -21,6 +21,7 @@ data/items:
   row: item of a task
   columns:
     task item prompt target: text
+    content: text, what the item asks, so that two items with one id are not paired
     cluster: text, shared by items that are not independent
     stratum: text, where the score is a mean of groups
     family: text
@@ -42,7 +43,7 @@ data/grades:
     task model item: text
     sample: count
     check: text
-    scorer: text, the kind of grader
+    scorer: text, the kind of grader, or `person` for a label
     judge: text, the model that graded, if one did
     status: text, `ok`, `unreadable` if the reply holds no answer, or how the harness failed
     score: number

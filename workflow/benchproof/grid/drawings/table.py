@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from benchproof.core.data import Data
+from benchproof.core.data import JUDGE, Data
 from benchproof.core.results import Tables
 from benchproof.sources.own import SCORE, data_of
 from benchproof.stats.twoway import two_way
@@ -50,7 +50,7 @@ def import_grid(tables: Tables, targets: dict[str, str], scale: tuple[float, flo
     drawings = Drawings.of(tables["scores"], targets)
     graded = [
         drawings.rows.with_columns(check=pl.lit(SCORE)),
-        drawings.verdicts.with_columns(check="judge " + pl.col("judge")),
+        drawings.verdicts.with_columns(check=JUDGE + pl.col("judge")),
     ]
     rows = pl.concat(graded, how="diagonal_relaxed").select(
         *("model", "sample", "status", "score", "check", "judge", "prompt"),

@@ -63,7 +63,8 @@ DEFAULTS = Settings()
 
 def analyse_study(data: Data, settings: Settings = DEFAULTS, unused: Sequence[Path] = ()) -> Result:
     """With what there is to say of the user's own files."""
-    result = analyse(twin_scores(data), settings)
+    result = analyse(tables := twin_scores(data), settings)
+    result.tables["twin_scores"] = tables["scores"]
     withhold_clean(result, data)
     if settings.ranks:
         add_ranking(result, data, "items")

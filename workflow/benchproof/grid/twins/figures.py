@@ -2,20 +2,20 @@
 
 import polars as pl
 
-from benchproof.core.data import Data
 from benchproof.core.results import Tables
 from benchproof.grid.twins.criteria import Criteria
 from benchproof.report.dot_plot import DotPlot, as_percent
 from benchproof.report.figures import Figures
 
 MOST_PROMPTS = 4
+DEFAULTS = Criteria()
 
 
-def draw_figures(figures: Figures, tables: Tables, data: Data, settings: Criteria) -> None:
+def draw_figures(figures: Figures, tables: Tables, settings: Criteria = DEFAULTS) -> None:
     table = tables["twins"].drop_nulls("gap")
     if table.is_empty():
         return
-    settings = settings.covering(data.scored)
+    settings = settings.covering(tables["twin_scores"])
     table = table.sort("excess", "gap", descending=True, nulls_last=True, maintain_order=True)
     table = table.with_columns(
         found=((pl.col("p_adjusted") <= settings.alpha) & (pl.col("excess") > 0)).fill_null(False)

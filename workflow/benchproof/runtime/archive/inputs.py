@@ -71,11 +71,13 @@ class Inputs:
 
     def _place_imports(self, study: Study, config: dict[str, Any], results: Path) -> None:
         """What was read from the logs stands in their place, since a log may hold keys."""
-        for audit, (name, logs, _) in study.imports.items():
+        for audit, (name, logs, *_) in study.imports.items():
             place = f"inputs/{name}"
             self.members |= {f"{place}/{file.name}": file for file in (results / "data" / name).glob("[!.]*")}
             config[audit] |= {"logs": [place]} if logs else {}
-            config[audit] |= {"labels": None if logs else f"{place}/{DATA_INDEX}"} if audit == "swap" else {}
+            config[audit] |= (
+                {"labels": None if logs else f"{place}/{DATA_INDEX}"} if audit in ("scores", "swap") else {}
+            )
 
     def _relocated(self, value: Any) -> Any:
         if isinstance(value, dict):

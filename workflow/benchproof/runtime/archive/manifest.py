@@ -1,24 +1,16 @@
 """What an archive says about itself, and the limits that packing and unpacking share."""
 
-import platform
 import re
-from collections.abc import Collection
-from contextlib import suppress
-from importlib import metadata
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel
 
-from benchproof import __version__
 from benchproof.core.config import Checksum
-from benchproof.core.records import digest
-from benchproof.paths import PACKAGE
 
 FORMAT = 2  # In 1, logs were packed as they were. Such an archive is replayed by reading them again.
 MANIFEST = "manifest.json"
 CONFIG = "config/config.yaml"
 STORE = "store"
-ARCHIVED_MAKING = "inputs/making.json"
 # Nothing in these folders is read by Python or by Snakemake themselves.
 DATA_FOLDERS = ("inputs/", "resources/", f"{STORE}/")
 MAX_MEMBERS = 2_000_000
@@ -64,17 +56,3 @@ class Manifest(BaseModel):
     downloads: dict[str, str]  # member -> where it came from
     results: dict[Inside, Checksum]  # under results/<study>/
     members: dict[Annotated[Inside, AfterValidator(_data)], Checksum]
-
-
-def versions(libraries: Collection[str]) -> dict[str, str]:
-    """The hash tells apart two checkouts between the same releases."""
-    code = digest([digest(path.read_bytes()) for path in sorted(PACKAGE.rglob("*.py"))])
-    found = {
-        "benchproof": f"{__version__} (code {code[:12]})",
-        "python": platform.python_version(),
-        "system": f"{platform.system()} {platform.machine()}",
-    }
-    for name in libraries:
-        with suppress(metadata.PackageNotFoundError):
-            found[name] = metadata.version(name)
-    return found

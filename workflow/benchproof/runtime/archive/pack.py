@@ -17,7 +17,6 @@ from benchproof.llm.store import Store
 from benchproof.runtime.archive.grades import grades_member
 from benchproof.runtime.archive.inputs import Inputs
 from benchproof.runtime.archive.manifest import (
-    ARCHIVED_MAKING,
     CONFIG,
     LIBRARIES,
     LOCAL_LIBRARIES,
@@ -25,10 +24,10 @@ from benchproof.runtime.archive.manifest import (
     MAX_MEMBERS,
     STORE,
     Manifest,
-    versions,
 )
 from benchproof.runtime.archive.results import checksums
 from benchproof.runtime.config import validate
+from benchproof.runtime.making import ARCHIVED_MAKING, versions
 from benchproof.runtime.spending.receipts import read_calls
 from benchproof.svg.renderer import render_path
 

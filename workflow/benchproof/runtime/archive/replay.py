@@ -10,9 +10,10 @@ from pathlib import Path
 from benchproof.core.errors import StudyError
 from benchproof.paths import PACKAGE
 from benchproof.runtime.archive.grades import graders_not_run, not_run_sentence
-from benchproof.runtime.archive.manifest import LIBRARIES, LOCAL_LIBRARIES, versions
+from benchproof.runtime.archive.manifest import LIBRARIES, LOCAL_LIBRARIES
 from benchproof.runtime.archive.results import checksums
 from benchproof.runtime.archive.unpack import unpack
+from benchproof.runtime.making import versions
 
 MOST_NAMED = 30
 # By the code's hash in an archive's manifest.

@@ -1,20 +1,17 @@
 """Does the judge agree with the labels more than always giving the commonest verdict would?"""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
-from benchproof.checks.claims import Standing, leads_on_items
 from benchproof.checks.decide import decide, more_needed
 from benchproof.checks.raters import agreement_estimate, kappa, least_agreement
 from benchproof.core.results import Estimate, Outcome, Row, Unchecked, Verdict
-from benchproof.core.wording import counted, percent
-from benchproof.stats.bounded import Sampling, share_interval
+from benchproof.core.wording import percent
+from benchproof.stats.bounded import share_interval
 from benchproof.stats.cells import Codes, Floats
 from benchproof.stats.sandwich import Effect, mean_effect
-from benchproof.swap.battles.judged import Judged, codes, floats, side
+from benchproof.swap.battles.judged import KEY, Judged, codes, floats, side
 from benchproof.swap.battles.questions import (
     FEWEST_LABELLED,
     LABELS,
@@ -135,25 +132,8 @@ def credits(judged: Judged) -> pl.DataFrame:
     agreed = (
         _judged(judged)[1].group_by("pair").agg(value=pl.when(TRUTH != 0).then(CREDIT.fill_null(0)).mean())
     )
-    return judged.pairs.join(agreed.drop_nulls(), "pair").select("question", "turn", "a", "b", "value")
-
-
-def best_judge(agreed: Mapping[str, pl.DataFrame]) -> str:
-    """Which judge agrees best with the labels, and whether that lead is real. From their `credits`."""
-    table = pl.concat(each.with_columns(judge=pl.lit(judge)) for judge, each in agreed.items())
-    wide = table.pivot("judge", index=["question", "turn", "a", "b"], values="value").sort(
-        "question", "turn", "a", "b"
-    )
-    judges = [judge for judge, each in agreed.items() if each.height]
-    if len(judges) < 2:
-        return ""
-    scores, design = wide.select(judges).to_numpy().T, Sampling(codes(wide, "question"))
-    leads, rates = leads_on_items(scores, 1, design), np.nanmean(scores, 1)
-    shown = [percent(rate, 1) for rate in rates]
-    known, best = np.isfinite(scores).astype(int), int(rates.argmax())
-    standing = Standing("", judges, rates, rates, known @ known.T, leads, {})
-    on = f"{shown[best]} on {counted(int(known[best].sum()), 'pair')}"
-    return f"In agreement with the labels, {standing.sentence(shown, on)}."
+    pairs = judged.pairs.join(agreed.drop_nulls(), "pair")
+    return pairs.select("value", judge=pl.lit(judged.judge), cluster="question", case=pl.struct(KEY).hash())
 
 
 def _judged(judged: Judged) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from benchproof.checks.raters import best_judge
 from benchproof.core.data import Data
 from benchproof.core.errors import StudyError
 from benchproof.core.families import Entries
-from benchproof.core.results import Result, Row, Unchecked
+from benchproof.core.results import MARGIN, Result, Row, Unchecked
 from benchproof.core.wording import counted, some
 from benchproof.files.tables import table_of
 from benchproof.swap.battles import accuracy, exhibits, standings
@@ -22,7 +23,6 @@ from benchproof.swap.battles.preferences import preferences
 from benchproof.swap.battles.questions import LABELS, Asked
 
 TITLE = "Swap: can the judge be trusted?"
-MARGIN = 0.05
 # Of each kind, shared among the judges. Without their text, a few are enough.
 MOST_CASES, MOST_BARE_CASES = 250, 30
 BALANCED = "The order varied, so it moves no lead here by enough to matter."
@@ -50,7 +50,7 @@ def analyse_battles(
     result = audit.result
     votes, result.limits = matched(labels, battles)
     for name, judges in panels(battles).items():
-        agreed = {}
+        agreed = []
         for judged in split(battles, votes, {judge: [judge] for judge in judges} | {name: judges}):
             board = (
                 audit.of_judge(judged)
@@ -60,8 +60,8 @@ def analyse_battles(
             if board:
                 audit.rank(board, judged, judges if judged.judge == name else [])
             if judges[1:] and judged.judge in judges and judged.labelled:
-                agreed[judged.judge] = accuracy.credits(judged)
-        result.answers += filter(None, [accuracy.best_judge(agreed)] if agreed else [])
+                agreed.append(accuracy.credits(judged))
+        result.answers += best_judge(pl.concat(agreed), "pair") if agreed else []
 
     result.limits += [f"For {some(judges)}, {limit}." for limit, judges in audit.limits.items()]
     result.tables = {name: pl.concat(parts, how="vertical_relaxed") for name, parts in audit.tables.items()}

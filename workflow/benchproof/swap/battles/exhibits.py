@@ -1,14 +1,13 @@
 """The battles' tables as short exhibits, numbers for LaTeX, and sentences for a paper."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import polars as pl
 
+from benchproof.core.data import PANEL
 from benchproof.core.results import Result, Row
-from benchproof.core.wording import counted, decimal, p_value, percent
-from benchproof.report.wording import Columns, add_claims, add_table, with_interval
-from benchproof.swap.battles.judged import PANEL
+from benchproof.core.wording import counted, decimal, p_value
+from benchproof.report.wording import Columns, add_claims, add_table, points, share, with_interval
 
 BIASES = {
     "position": "First position",
@@ -17,11 +16,6 @@ BIASES = {
     "own_family": "Own family",
 }
 MOST_RANKED = 100
-share = partial(percent, places=1)
-
-
-def edge(value: float | None) -> str:
-    return decimal(None if value is None else 100 * value, 1, signed=True)
 
 
 def describe(result: Result, margin: float) -> None:
@@ -41,7 +35,7 @@ def describe(result: Result, margin: float) -> None:
             "By the judge": lambda row: share(row["win_rate"]),
             "By the labels": lambda row: share(row["label_win_rate"]),
             "Lead, or extra wins": lambda row: with_interval(
-                row, *(("estimate", edge) if row["bias"] == "position" else ("excess", edge, "excess"))
+                row, *(("estimate", points) if row["bias"] == "position" else ("excess", points, "excess"))
             ),
             "p": lambda row: p_value(row["p"]),
             "Measured by": "basis",
@@ -130,7 +124,7 @@ def _numbers(result: Result, board: pl.DataFrame) -> Iterator[tuple[str, str]]:
         return result.tables[name].iter_rows(named=True)
 
     for row in rows("biases"):
-        yield f"{row['judge']} {row['bias'].replace('_', ' ')} edge", edge(row["estimate"])
+        yield f"{row['judge']} {row['bias'].replace('_', ' ')} edge", points(row["estimate"])
     for row in rows("flips"):
         yield f"{row['judge']} flip rate", share(row["flip_rate"])
     for row in rows("accuracy"):

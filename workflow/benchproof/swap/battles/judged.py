@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from benchproof.core.data import PANEL
 from benchproof.core.errors import StudyError
 from benchproof.sources.frames import UNNAMED
 from benchproof.stats.cells import Codes, Floats
 
 MOST_MODELS, MOST_JUDGES = 2_000, 200
 RESPONSES = ("Response A", "Response B")  # the sides of a study's own pairs, where they name no models
-PANEL = "panel"
 MARKDOWN = ("headers", "lists", "bold")
 KEY = ("question", "turn", "a", "b")
 

@@ -234,7 +234,7 @@ def table(board: Leaderboard, doubted_sample: bool) -> pl.DataFrame:
             ],
         }
         for members in board.groups:
-            places = ranks(ranking.rate[members], ranking.leads.among(members).shown).drop("could_be_first")
+            places = ranks(ranking.rate[members], ranking.leads.among(members).shown)
             parts.append(
                 pl.DataFrame(rows)[members]
                 .hstack(places)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from benchproof.checks.claims import Leads, Standing
+from benchproof.checks.claims import BY_LABELS, Leads, Standing
 from benchproof.checks.decide import decide, more_needed
 from benchproof.core.results import OUTCOMES, Unchecked, Verdict
 from benchproof.core.wording import counted, percent, some
@@ -19,7 +19,7 @@ from benchproof.swap.battles.questions import STRICT_ALPHA, estimate_of, label_m
 MATCHES = "Do the judge's win rates match the labels?"
 LABELS_EACH = 50  # A pair has two models, so this gives each a rate to within 10 points.
 OTHER_ORDER = "the other order, which was not judged"
-BY_LABELS, LEVEL = "the labels", "length and style held level"
+LEVEL = "length and style held level"
 
 
 def standings(board: Leaderboard, judged: Judged, trusts_labels: bool) -> Iterator[tuple[Standing, str]]:
@@ -54,6 +54,7 @@ def standings(board: Leaderboard, judged: Judged, trusts_labels: bool) -> Iterat
             ranking.leads.among(members),
             {} if follows_labels else {name: leads.among(members) for name, leads in readings.items()},
             BY_LABELS,
+            own.leads.among(members) if follows_labels else None,
         )
         yield standing, "labelled" if follows_labels else "fitted"
 
@@ -102,7 +103,7 @@ def _largest_move(board: Leaderboard, members: Codes) -> str:
 def next_step(board: Leaderboard, standing: Standing, method: str, judged: Judged) -> str:
     if OTHER_ORDER in standing.claims["under"]:
         return "Judge the same pairs again with the two answers swapped."
-    if LEVEL in standing.claims["under"]:
+    if LEVEL in standing.claims["under"] or BY_LABELS in standing.claims.filter(fate="not_shown")["under"]:
         return label_more(judged, LABELS_EACH * len(board.models))
     return standing.next_step("labelled pairs" if method == "labelled" else "verdicts")
 

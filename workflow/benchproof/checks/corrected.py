@@ -1,0 +1,98 @@
+"""A task's scores and claims, corrected by people's labels on some of the answers."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from benchproof.checks.claims import BY_LABELS, Leads, Standing
+from benchproof.checks.comparison import FAILURES, Board
+from benchproof.stats.bounded import Interval
+from benchproof.stats.stratified import post_stratified
+
+FEWEST_LABELS = 5  # for a model's score to be corrected
+
+
+class Corrected(NamedTuple):
+    scores: Interval  # NaN for a model with too few labels
+    standing: Standing
+    labels: pl.Series  # how many each model has
+
+    @property
+    def reaches_all(self) -> bool:
+        return bool(np.array_equal(np.isfinite(self.scores.value), np.isfinite(self.standing.reported)))
+
+    def table(self, board: Board) -> pl.DataFrame:
+        value, low, high = self.scores
+        about = board.table.select("task", "model", "items", "tool_score", "metric", "higher_is_better")
+        table = about.with_columns(
+            method=pl.lit("labelled"), answers=self.labels, score=value, ci_low=low, ci_high=high
+        )
+        return table.hstack(self.standing.ranks()).fill_nan(None).drop_nulls("score")
+
+
+def corrected(board: Board) -> Corrected | None:
+    """None without labels, or where a score is no mean of the grades."""
+    rows, raw = board.answers.drop_nulls("score"), board.standing
+    if board.runs["reducer"][0] != "mean" or board.aggregation not in ("mean", "groups"):
+        return None
+    counts = dict(rows.group_by("model").agg(pl.col("label").count()).rows())
+    labels = pl.Series([counts.get(model, 0) for model in raw.models], dtype=pl.Int64)
+    if not (enough := labels.to_numpy() >= FEWEST_LABELS).any():
+        return None
+    if rows["label"].has_nulls():
+        scores, leads = _estimated(board, rows)
+    else:
+        whole = Board(board.runs, board.answers.with_columns(score="label"))
+        scores, leads = (
+            Interval(*whole.table["score", "ci_low", "ci_high"].to_numpy().T),
+            whole.standing.leads,
+        )
+    scores = Interval(*np.where(enough, scores, np.nan))
+    leads = Leads(*np.where(enough & enough[:, None], leads, np.nan))
+    scale, is_rising = board.scale, board.runs["higher_is_better"][0]
+    good = scores.value - scale.low if is_rising else scale.high - scores.value
+    lost = (
+        board.table.select(pl.col("left_out") / (pl.col("left_out") + pl.col("answers")))
+        .to_series()
+        .to_numpy()
+    )
+    at_worst = Leads(*(np.array(leads) / scale.span)).at_worst(good / scale.span, lost)
+    standing = replace(
+        raw,
+        merit=scores.value * (1 if is_rising else -1),
+        leads=leads,
+        readings={FAILURES: leads._replace(low=at_worst.low * scale.span)},
+        basis=BY_LABELS,
+        before=raw.leads,
+    )
+    return Corrected(scores, standing, labels)
+
+
+def followed(board: Board, found: Corrected | None) -> Standing:
+    """The one standing that the claims rest on. Labels on some models can undo only leads among those."""
+    if not found or found.reaches_all:
+        return found.standing if found else board.standing
+    leads = found.standing.leads
+    reading = leads._replace(low=np.nan_to_num(leads.low, nan=np.inf))
+    return replace(board.standing, readings={**board.standing.readings, BY_LABELS: reading})
+
+
+def _estimated(board: Board, rows: pl.DataFrame) -> tuple[Interval, Leads]:
+    scale, models = board.scale, board.runs["model"]
+    weight = 1 / pl.len().over("model", "item")
+    if board.aggregation == "groups":
+        weight /= pl.col("item").n_unique().over("model", "stratum")
+    columns = rows.select(
+        (pl.col("score", "label") - scale.low) / scale.span,
+        weight=weight,
+        cluster=(pl.coalesce("cluster", "item").rank("dense") - 1).cast(pl.Int64),
+        model=pl.col("model").cast(pl.Enum(models)).to_physical().cast(pl.Int64),
+    )
+    score, label, weights, cluster, model = (each.to_numpy() for each in columns)
+    shares, low, high = post_stratified(score, label, weights, cluster, model, len(models))
+    sign = 1 if board.runs["higher_is_better"][0] else -1
+    value, least, p = Leads.between(replace(shares, value=sign * shares.value))
+    ends = (scale.low + scale.span * each for each in (shares.value, low, high))
+    return Interval(*ends), Leads(value * scale.span, least * scale.span, p)

@@ -1,0 +1,130 @@
+"""A grader of single answers against people's labels: how often it agrees, and whom its errors help."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from benchproof.checks.raters import least_agreement
+from benchproof.core.data import ANSWER, JUDGE, RUN, Data
+from benchproof.core.results import Row
+from benchproof.stats.bounded import Sampling, bounded_mean, paired_mean
+from benchproof.stats.cells import Codes, Floats
+from benchproof.stats.holm import holm
+from benchproof.stats.sandwich import Effect, effect
+from benchproof.stats.stratified import STRATA
+
+UNNAMED = "the grader"
+FEWEST = 10  # labelled items, below which nothing is decided
+PASSED, IS_GOOD = pl.col("score") > 0.5, pl.col("label") > 0.5
+ERROR = pl.col("score") - pl.col("label")
+
+
+def labelled_grades(data: Data) -> pl.DataFrame:
+    """Each judge's grades of the labelled answers, and those labels, as shares of the scale.
+
+    `weight` is how many answers one stands for: labels may be drawn at a rate that depends on the model and
+    the main grade. `main` marks the grades that give the scores.
+    """
+    scale = data.runs.select(*RUN, "scale_low", span=pl.col("scale_high") - pl.col("scale_low"))
+    rows = data.graded.filter(pl.col("main") | pl.col("check").str.starts_with(JUDGE), status="ok")
+    rows = rows.join(scale, RUN, maintain_order="left").with_columns(
+        given="score",
+        truth="label",
+        **{each: (pl.col(each) - pl.col("scale_low")) / pl.col("span") for each in ("score", "label")},
+    )
+    main = pl.col("score").filter("main").first().over(ANSWER)
+    rows = rows.with_columns(
+        stratum=(main * STRATA).floor().clip(0, STRATA - 1), length=pl.col("answer").str.len_chars()
+    )
+    named = pl.when(pl.col("check") != "score").then("check")
+    stratum = "model", "check", "stratum"
+    return rows.with_columns(
+        judge=pl.coalesce("judge", named, pl.lit(UNNAMED)),
+        weight=pl.len().over(stratum) / pl.col("label").count().over(stratum),
+        is_long=pl.col("length") > pl.col("length").median().over("task", "check"),
+        cluster=pl.struct("task", pl.coalesce("cluster", "item")).rank("dense"),
+    ).drop_nulls("label")
+
+
+def agreement(rows: pl.DataFrame) -> Row:
+    """One judge's row of judges.csv. A rating passes above the middle of its scale."""
+    row: Row = {"judge": rows["judge"][0], "labelled": rows.height, "items": rows["cluster"].n_unique()}
+    row |= _share(rows, PASSED == IS_GOOD, "accuracy") | _rates(rows)
+    score, label, weight = rows["score", "label", "weight"].to_numpy().T
+    good = np.average(label > 0.5, weights=weight)
+    row |= {"commonest": max(good, 1 - good), "to_beat": least_agreement(max(good, 1 - good))}
+    # Cohen's kappa with quadratic weights (1968): one less the disagreement, over that expected by chance.
+    (x, y), (xx, yy) = (np.average(np.array([score, label]) ** power, 1, weight) for power in (1, 2))
+    if (chance := xx + yy - 2 * x * y) > 1e-12:
+        apart, least, most = _share(rows, ERROR**2, "").values()
+        row |= {
+            "kappa": 1 - apart / chance,
+            "kappa_low": max(1 - most / chance, -1),
+            "kappa_high": 1 - least / chance,
+        }
+    sized = rows.drop_nulls("is_long")
+    return row | _columns("length_bias", _effect(sized, pl.col("is_long"), _codes(sized["model"])))
+
+
+def errors(rows: pl.DataFrame) -> list[Row]:
+    """One judge's rows of grader_errors.csv, one for each model."""
+    found = [*_errors(rows)]
+    for name in ("bias", "favour"):
+        for row, adjusted in zip(found, holm([row.get(f"{name}_p", np.nan) for row in found]), strict=True):
+            row[f"{name}_p"] = adjusted
+    return found
+
+
+def _errors(rows: pl.DataFrame) -> Iterator[Row]:
+    for (model,), own in rows.sort("model", maintain_order=True).group_by("model", maintain_order=True):
+        counts = own.select(
+            wrongly_passed=(PASSED & ~IS_GOOD).sum(), wrongly_failed=(~PASSED & IS_GOOD).sum()
+        )
+        row = {"judge": own["judge"][0], "model": model, "labelled": own.height} | counts.row(0, named=True)
+        if own["cluster"].n_unique() >= FEWEST:
+            interval, p = paired_mean(_floats(own, ERROR)[None], 1, _sampling(own))
+            row |= dict(
+                zip(["bias", "bias_low", "bias_high", "bias_p"], np.ravel([*interval, p]), strict=True)
+            )
+            row |= _columns("favour", _effect(rows, pl.col("model") == model))
+        yield row | _rates(own)
+
+
+def _effect(rows: pl.DataFrame, side: pl.Expr, strata: Codes | None = None) -> Effect | None:
+    """How much higher the grader marks one side, among answers with the same label.
+
+    The label is held level, since even a grader that errs at random lifts the side with more wrong answers.
+    """
+    if min(rows.filter(each)["cluster"].n_unique() for each in (side, ~side)) < FEWEST:
+        return None
+    held, weight = [np.ones(rows.height), _floats(rows, pl.col("label"))], _floats(rows, pl.col("weight"))
+    return effect(_floats(rows, ERROR), _floats(rows, side), _codes(rows["cluster"]), strata, held, weight)
+
+
+def _columns(name: str, found: Effect | None) -> Row:
+    values = [found.value, *np.clip(found.interval(), -1, 1), found.p] if found else []
+    return dict(zip([name, f"{name}_low", f"{name}_high", f"{name}_p"], values, strict=False))
+
+
+def _rates(rows: pl.DataFrame) -> Row:
+    return _share(rows.filter(IS_GOOD), PASSED, "sensitivity") | _share(
+        rows.filter(~IS_GOOD), ~PASSED, "specificity"
+    )
+
+
+def _share(rows: pl.DataFrame, value: pl.Expr, name: str) -> Row:
+    ends = bounded_mean(_floats(rows, value)[None], (0, 1), _sampling(rows)) if rows.height else ()
+    return dict(zip([name, f"{name}_low", f"{name}_high"], np.ravel(ends), strict=False))
+
+
+def _sampling(rows: pl.DataFrame) -> Sampling:
+    return Sampling(_codes(rows["cluster"]), weight=rows["weight"].to_numpy())
+
+
+def _floats(rows: pl.DataFrame, value: pl.Expr) -> Floats:
+    return rows.select(value.cast(pl.Float64)).to_series().to_numpy()
+
+
+def _codes(column: pl.Series) -> Codes:
+    return (column.rank("dense") - 1).to_numpy().astype(int)

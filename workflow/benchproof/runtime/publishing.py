@@ -1,0 +1,157 @@
+"""The results of `audit` and `compare`. They make no call, so they do without Snakemake and its start-up."""
+
+import re
+import shutil
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, Self
+
+import polars as pl
+
+from benchproof.core.data import Data
+from benchproof.core.errors import Exit, IncompleteError, StudyError
+from benchproof.core.records import digest, read_json, write_json
+from benchproof.core.results import Outcome, Result, Tables
+from benchproof.core.schemas import schemas
+from benchproof.core.summary import Summary
+from benchproof.core.text import printable
+from benchproof.files.core_tables import save_data
+from benchproof.files.locks import is_held, locked
+from benchproof.files.tables import table_of, write_table
+from benchproof.paths import KEPT, PACKAGE, RUNS, STAMPS, STUDY_NAME
+from benchproof.report.latex import write_latex
+from benchproof.report.page import write_report
+from benchproof.report.verdicts import list_verdicts
+from benchproof.runtime.making import public, record_making
+from benchproof.sources.finding import all_that_is_read
+
+PLOTS = {
+    "scores": "benchproof.scores.figures:draw_figures",
+    "grid_twins": "benchproof.grid.twins.figures:draw_figures",
+    "swap": "benchproof.swap.battles.figures:plot_battles",
+    "director": "benchproof.director.figures:draw_figures",
+}
+# All that an audit may have left in its results.
+DERIVED = (
+    *("scores", "grid", "swap", "director", "compare", STAMPS, KEPT, "data", "figures", "findings", "latex"),
+    *("logs", "claims.csv", "verdicts.csv", "costs.csv", "summary.md", "report.html"),
+)
+PARTS = ("director/trials", "director/earned")  # of other tables
+
+
+class Results:
+    """A study's folder of results. Two commands with one study's name take turns."""
+
+    def __init__(self, study: str, sources: Sequence[Path], settings: Any) -> None:
+        if not re.fullmatch(STUDY_NAME, study) or len(study) > 100:
+            raise StudyError("--study: use up to 100 letters, digits, dots and hyphens.")
+        self.study, self.folder, self._turn = study, Path("results", study), ExitStack()
+        for path in sources:
+            if path.resolve().is_relative_to(self.folder.resolve()):
+                raise StudyError(
+                    f"{path}: this would write over {self.folder}. Give it another --study NAME."
+                )
+        files = [file for path in sources for file in all_that_is_read(path)]
+        files += [
+            file for pattern in ("*.py", "*.yaml", "templates/*") for file in sorted(PACKAGE.rglob(pattern))
+        ]
+        states = [(str(file), file.stat().st_size, file.stat().st_ctime_ns) for file in files]
+        self._stamp, self._fingerprint = (
+            self.folder / STAMPS / "command.json",
+            digest([states, repr([sources, settings])]),
+        )
+
+    def __enter__(self) -> Self:
+        if is_held(lock := RUNS / self.study / "audit.lock"):
+            print(
+                f"Waiting for another audit called {self.study} in this folder.", file=sys.stderr, flush=True
+            )
+        self._turn.enter_context(locked(lock))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._turn.close()
+
+    @property
+    def are_current(self) -> bool:
+        """Whether they are of these files as they now are, and nothing has touched them since."""
+        return self._stamp.exists() and read_json(self._stamp)["fingerprint"] == [
+            self._fingerprint,
+            self._state(),
+        ]
+
+    def replace(
+        self, found: Mapping[str, Result], settings: dict[str, Any], data: Data | None = None
+    ) -> None:
+        self._clear()
+        if data:
+            save_data(self.folder / "data/logs", data)
+        findings = [self.folder / f"findings/{topic}.json" for topic in found]
+        for result, file in zip(found.values(), findings, strict=True):
+            self._save(
+                {f"{result.audit}/{name}": table for name, table in result.tables.items()}, result.simulated
+            )
+            result.save(file)
+        claims = pl.concat(
+            [
+                table_of("claims"),
+                *(each.tables["claims"] for each in found.values() if "claims" in each.tables),
+            ]
+        )
+        self._save(
+            list_verdicts(findings, self.folder / "summary.md", {"claimed": claims}),
+            any(each.simulated for each in found.values()),
+        )
+        folders = [self._draw(topic, result) for topic, result in found.items() if topic in PLOTS]
+        record_making(making := self.folder / "making.json", public(settings), offline=False)
+        write_latex(findings, self.folder / "latex/macros.tex", self.folder / "latex/tables", self.study)
+        write_report(findings, folders, making, self.folder / "report.html", self.study)
+        write_json(self._stamp, {"fingerprint": [self._fingerprint, self._state()], "topics": [*found]})
+
+    def tell(self, failing: Collection[Outcome]) -> Exit:
+        """Print what was found, and give the exit code."""
+        topics = read_json(self._stamp)["topics"]
+        summary = Summary([Result.load(self.folder / f"findings/{topic}.json") for topic in topics])
+        print(*map(printable, summary.lines()), f"Report: {self.folder / 'report.html'}", sep="\n")
+        return (
+            Exit.INCOMPLETE
+            if summary.gaps
+            else Exit.FAULT
+            if any(map(summary.of, failing))
+            else Exit.COMPLETE
+        )
+
+    def _state(self) -> str:
+        files = sorted(file for file in self.folder.rglob("*") if file.is_file() and file != self._stamp)
+        return digest([(str(file), file.stat().st_mtime_ns) for file in files])
+
+    def _clear(self) -> None:
+        """Other logs may suit other audits, whose tables and figures must not stand beside the new report."""
+        running = (file.parent for file in RUNS.glob("*/run.json") if read_json(file)["study"] == self.study)
+        if any(is_held(folder / "alive") for folder in running):
+            raise IncompleteError(
+                f"A run of {self.study} is at work in this folder. Wait for it, or stop it."
+            )
+        for path in (self.folder / name for name in DERIVED):
+            if path.is_dir():
+                shutil.rmtree(path)
+            path.unlink(missing_ok=True)
+        (self.folder / STAMPS).mkdir(parents=True)  # Readers of logs pass over such a folder.
+
+    def _save(self, tables: Tables, simulated: bool) -> None:
+        for name, table in tables.items():
+            if name in schemas() and name not in PARTS and (table.height or schemas()[name].always):
+                write_table(self.folder / f"{name}.csv", table, schemas()[name], simulated)
+
+    def _draw(self, topic: str, result: Result) -> Path:
+        from benchproof.report.figures import (
+            DEFAULT_STYLE,
+            Figures,
+        )  # A comparison has no figure to wait for.
+
+        figures = Figures(self.folder / "figures" / topic, DEFAULT_STYLE, result.simulated)
+        resolve_name(PLOTS[topic])(figures=figures, tables=result.tables)
+        return figures.folder

@@ -1,0 +1,160 @@
+"""Two sources' items side by side: which run goes with which, and which item."""
+
+import polars as pl
+
+from benchproof.core.data import ITEM, RUN, Data
+from benchproof.core.errors import StudyError
+from benchproof.core.scale import Scale
+from benchproof.core.wording import some
+from benchproof.stats.reducers import item_scores
+
+KEY = ["model", *ITEM]
+
+
+def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
+    """A row for each model and item, the scale of its scores, and sentences on the runs that had no partner.
+
+    `side` names the only run that has an item. `worst` is the new run's gain with all failures against it.
+    """
+    before, after = (_items(data, name) for data, name in [(old, "old"), (new, "new")])
+    for column in ("task", "model"):
+        # One of each is the pair, whatever they are called.
+        if before[column].n_unique() == after[column].n_unique() == 1:
+            before = before.with_columns(pl.lit(after[column][0]).alias(column))
+    runs = [set(each.select(RUN).unique().rows()) for each in (before, after)]
+    if not (shared := runs[0] & runs[1]):
+        named = [some(sorted(f"{model} on {task}" for task, model in each), 3) for each in runs]
+        raise StudyError(
+            f"No run of the old source ({named[0]}) has the model and task of one in the new ({named[1]}). "
+            "Give one run on each side, or use `benchproof audit` to rank them all."
+        )
+    models = [model for _, model in shared]
+    alone = sorted({model for _, model in runs[0] | runs[1]} - set(models))
+    before, after = (each.filter(pl.col("model").is_in(models)) for each in (before, after))
+    items, scale = _on_one_scale(_joined(before, after))
+    for (model,), own in items.group_by("model"):
+        if own.drop_nulls(["old", "new"]).height < 2:
+            ids = [some(each.filter(model=model)["item"].head(3).to_list()) for each in (before, after)]
+            raise StudyError(
+                f"The two runs of {model} share fewer than two items with a score. The old has {ids[0]}, "
+                f"and the new {ids[1]}. Items are paired by their id, and must ask the same."
+            )
+    return items, scale, [f"Only one source has {some(alone)}, so that is not compared."] if alone else []
+
+
+def _items(data: Data, side: str) -> pl.DataFrame:
+    """`low` and `high` are an item's score with its failed calls and grades at either end of the scale."""
+    runs = data.runs.filter(pl.col("members").is_null(), pl.col("aggregation").is_in(["mean", "groups"]))
+    rows = data.scored if runs.height else _wins(data)
+    rows = rows.join(runs.select(*RUN, "reducer"), RUN) if runs.height else rows
+    if rows.is_empty():
+        raise StudyError(f"The {side} source holds no score for each item, so there is nothing to pair.")
+    score = pl.col("score")
+    # A further reply that was never meant to be graded is no failure.
+    lost = score.is_null() & ((pl.col("status") != "ungraded") | (score.count().over(KEY) == 0))
+    bounds = {end: pl.when(lost).then(f"scale_{end}").otherwise(score) for end in ("low", "high")}
+    scores = pl.concat(
+        item_scores(own, own["reducer"][0], score=score, **bounds).with_columns(task=pl.lit(own["task"][0]))
+        for own in rows.partition_by("task", "reducer")
+    )
+    about = rows.group_by(KEY).agg(
+        pl.col("content", "prompt", "target", "higher_is_better", "scale_low", "scale_high").first(),
+        answer=pl.col("answer")
+        .sort_by(score * (1 if side == "new" else -1), "sample", nulls_last=True)
+        .first(),
+    )
+    return scores.join(about, KEY, maintain_order="left").with_columns(pl.col("content").replace("", None))
+
+
+def _wins(data: Data) -> pl.DataFrame:
+    """Verdicts against one baseline are the other model's scores. The judge and the baseline are its task."""
+    battles = data.verdicts
+    sides = pl.concat([battles["model_a"], battles["model_b"]]).value_counts(name="count")
+    # Of two models, the baseline is the one that the tools list first.
+    everywhere = sides.filter(pl.col("count") == battles.height).to_series()
+    baseline = next((each for each in [*battles["model_a"].head(1), *everywhere] if each in everywhere), None)
+    if battles.height and baseline is None:
+        raise StudyError("These verdicts are not against one baseline, so rank them with `benchproof audit`.")
+    is_second = pl.col("model_a") == baseline
+    turn = pl.when(pl.col("turn") > 1).then(pl.format(", turn {}", "turn")).otherwise(pl.lit(""))
+    wins = battles.select(
+        task=pl.format("wins over {} by {}", pl.lit(baseline, pl.String), "judge"),
+        model=pl.when(is_second).then("model_b").otherwise("model_a"),
+        item=pl.col("question") + turn,
+        cluster="question",
+        score=pl.when(is_second).then(1 - pl.col("score_a")).otherwise("score_a"),
+        sample=pl.int_range(pl.len()),
+        status="status",
+    )
+    about = {"reducer": "mean", "higher_is_better": True, "scale_low": 0.0, "scale_high": 1.0}
+    wins = wins.with_columns(pl.lit(value).alias(name) for name, value in about.items())
+    return pl.concat([Data().scored, wins], how="diagonal_relaxed")
+
+
+def _joined(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
+    """By what an item asks where that tells it from all others, as ids may be shuffled. Else by id too."""
+    content = pl.col("content")
+    is_known = all(each["content"].count() for each in (before, after))
+    is_enough = is_known and all(
+        each.select(
+            content.is_unique().over(RUN).all() & content.str.contains(r"^[0-9a-f]{12}$").all()
+        ).item()
+        for each in (before, after)
+    )
+    key = (
+        content
+        if is_enough
+        else pl.concat_str("item", content.fill_null("") if is_known else pl.lit(""), separator="\0")
+    )
+    both = before.with_columns(key=key).join(
+        after.with_columns(key=key), [*RUN, "key"], "full", coalesce=True, suffix="_new"
+    )
+    for row in both.filter(pl.col("higher_is_better") != pl.col("higher_is_better_new")).head(1).to_dicts():
+        raise StudyError(
+            f"On {row['task']}, higher is better in only one run, so the two cannot be compared."
+        )
+    only = (
+        pl.when(pl.col("item_new").is_null())
+        .then(pl.lit("only_old"))
+        .when(pl.col("item").is_null())
+        .then(pl.lit("only_new"))
+    )
+    shared = ("item", "cluster", "prompt", "target", "higher_is_better")
+    return both.with_columns(
+        *(pl.coalesce(f"{name}_new", name).alias(name) for name in shared),
+        side=only,
+        old="score",
+        new="score_new",
+        old_answer="answer",
+        new_answer="answer_new",
+    ).sort(KEY)
+
+
+def _on_one_scale(items: pl.DataFrame) -> tuple[pl.DataFrame, Scale]:
+    """Tasks on different scales are each taken as a share of their own."""
+    for row in (
+        items.filter(
+            (pl.col("scale_high") == 1) != (pl.col("scale_high_new") == 1),
+            pl.max_horizontal("scale_high", "scale_high_new") > 10,
+        )
+        .head(1)
+        .to_dicts()
+    ):
+        raise StudyError(
+            f"On {row['task']}, the scales are mixed: the old scores run to {row['scale_high']:g}, "
+            f"and the new to {row['scale_high_new']:g}. Put them on one scale."
+        )
+    floor = pl.min_horizontal("scale_low", "scale_low_new").min().over("task")
+    top = pl.max_horizontal("scale_high", "scale_high_new").max().over("task")
+    scales = items.select(floor, top).unique().rows()
+    if scales[1:]:
+        items = items.with_columns(
+            (pl.col("old", "new", "low", "high", "low_new", "high_new") - floor) / (top - floor)
+        )
+    rising = pl.col("higher_is_better")
+    worst = (
+        pl.when(rising).then(pl.col("low_new") - pl.col("high")).otherwise(pl.col("low") - pl.col("high_new"))
+    )
+    return items.with_columns(sign=2 * rising.cast(pl.Int8) - 1, worst=worst), Scale() if scales[
+        1:
+    ] else Scale(*scales[0])

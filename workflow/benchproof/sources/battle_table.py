@@ -1,0 +1,180 @@
+"""A plain table of two models and a winner, with any columns of battles.csv, or with one for each judge."""
+
+import math
+
+import polars as pl
+
+from benchproof.core.errors import StudyError
+from benchproof.core.wording import listed
+from benchproof.files.reader import NoHeaderError
+from benchproof.files.rows import column_name
+from benchproof.files.sheets import Sheet
+from benchproof.sources.cells import OF_PAIRS, ROW, CellError, name_unused, refuse, tidied, without
+from benchproof.sources.frames import BATTLES, STYLES, frame_of
+from benchproof.sources.log import Log
+from benchproof.sources.style import style_of
+from benchproof.sources.winners import FLIPPED, is_person, mostly_verdicts, plain, score_of, side_of
+
+TOOL = "table"
+MODELS = ["model_a", "model_b"]
+ONE_HOT = {"winner_model_a": "a", "winner_model_b": "b", "winner_tie": "tie"}
+KNOWN = {*BATTLES, *OF_PAIRS, *ONE_HOT, "simulated", "anony"}
+RANGES = {"score_a": 1, "raw_score_a": 1, "weight": 1e6, "raw_weight": 1e6} | dict.fromkeys(
+    ["turn", *STYLES], 1e9
+)
+ORDERS = ["recorded", "recovered", "assumed", "merged", "unknown"]
+
+
+def read_cells(log: Log, cells: Sheet, tool: str) -> None:
+    table = _without_ratings(log, _usable_rows(log, cells))
+    verdicts = _verdict_columns(log, table)
+    name_unused(log, [name for name in table.columns if name not in {*KNOWN, *verdicts, ROW}])
+    if "question" not in table:
+        if log.holds_labels:
+            raise StudyError(f"{log.path}: labels need a column question, or pair, to say what was labelled.")
+        log.note("A table has no column question, so each of its rows counts as a question of its own.")
+        log.has_no_questions = True
+        table = table.with_columns(question=(pl.col(ROW) + 1).cast(pl.String))
+    table = table.with_columns(_number(log, cells, table, name) for name in RANGES if name in table)
+    table = _with_styles(table)
+    log.names_the_judge = "judge" not in table
+    table = table.with_columns(
+        pl.lit(None).cast(kind).alias(name) for name, kind in BATTLES.items() if name not in table
+    )
+    refuse(log, cells, table, "shown_first", side_of("shown_first").is_null(), "Write a or b, or nothing.")
+    log.battles = pl.concat(_battles(log, cells, table, column, tool) for column in verdicts)
+
+
+def _usable_rows(log: Log, cells: Sheet) -> pl.DataFrame:
+    table = tidied(log, cells, OF_PAIRS, KNOWN)
+    for name in [*MODELS, "question"]:
+        if name in table or (name in MODELS and not log.holds_labels):
+            lacking = table.filter(pl.col(name).is_null()) if name in table else table
+            log.skip(
+                f"with no {name}", cells.place(lacking[ROW][0]) if lacking.height else "", lacking.height
+            )
+            table = without(table, pl.col(name).is_null()) if name in table else table.clear()
+    if "anony" in table:  # Arena's own analysis keeps only blind votes.
+        not_blind = plain("anony").is_in(["false", "no", "0"]).fill_null(False)
+        log.skip("the voter could see the models' names", count=table.select(not_blind.sum()).item())
+        table = without(table, not_blind)
+    return table
+
+
+def _without_ratings(log: Log, table: pl.DataFrame) -> pl.DataFrame:
+    """Alone, score_a is how far A won. Beside score_b it may only rate A's answer."""
+    rival = next((name for name in table.columns if column_name(name) == "score_b"), None)
+    if not rival or "score_a" not in table:
+        return table
+    if "winner" in table or "winner_model_a" in table:
+        log.note("Beside a winner, score_a and score_b are taken as ratings, and are not used.")
+        return table.drop("score_a", rival)
+    total = pl.sum_horizontal(pl.col("score_a", rival).str.replace(",", ".").cast(pl.Float64, strict=False))
+    if table.select(((total - 1).abs() > 0.011).filter(pl.col("score_a").is_not_null()).any()).item():
+        raise CellError(
+            f"{log.path}: score_a and score_b do not add up to 1, so they may be ratings, and no column says "
+            "who won. Add one named winner, with a, b or tie in each row."
+        )
+    return table.drop(rival)
+
+
+def _verdict_columns(log: Log, table: pl.DataFrame) -> list[str]:
+    """The judge's, with any of people's votes; or else each column that holds verdicts."""
+    own = [name for name in ("score_a", "winner", "winner_model_a") if name in table][:1]
+    others = [name for name in table.columns if name not in {*KNOWN, ROW} and mostly_verdicts(table[name])]
+    if columns := own + [name for name in others if not own or is_person(name)]:
+        return columns
+    raise NoHeaderError(
+        f"{log.path}: no column says who won. Add one named winner, with a, b or tie in each row."
+    )
+
+
+def _number(log: Log, cells: Sheet, table: pl.DataFrame, name: str) -> pl.Expr:
+    text = pl.col(name).str.replace(",", "" if BATTLES[name] is int else ".", literal=True)
+    number = text.cast(pl.Float64, strict=False).fill_nan(None)
+    fits = number.is_between(0, RANGES[name])
+    if BATTLES[name] is int:
+        fits &= (number == number.floor()) & ~pl.col(name).str.contains(r",\d{0,2}$|\.\d{3}$")
+    advice = f"Write a {'whole ' * (BATTLES[name] is int)}number from 0 to {math.floor(RANGES[name]):,}."
+    refuse(log, cells, table, name, ~fits.fill_null(False), advice)
+    return number.cast(BATTLES[name])
+
+
+def _with_styles(table: pl.DataFrame) -> pl.DataFrame:
+    for side in "ab":
+        if f"response_{side}" in table:
+            columns = {name: int for name in STYLES if name.endswith(side)}
+            counted = frame_of(map(style_of, table[f"response_{side}"]), columns)
+            table = table.with_columns(column for column in counted if column.name not in table)
+    return table
+
+
+def _battles(log: Log, cells: Sheet, table: pl.DataFrame, column: str, tool: str) -> pl.DataFrame:
+    judge = pl.col("judge").fill_null(log.stem)
+    flipped = pl.col("status") == "flipped"
+    if column == "score_a":
+        score = pl.col(column)
+    elif column in ONE_HOT:
+        chosen = (
+            pl.when(plain(name).is_in(["1", "true"])).then(pl.lit(ONE_HOT[name]))
+            for name in ONE_HOT
+            if name in table
+        )
+        table = table.with_columns(winner=pl.coalesce(chosen))
+        score, judge = score_of(table["winner"]), pl.col("judge").fill_null("human")
+    else:
+        _refuse_codes(log, table[column])
+        score, flipped = score_of(table[column]), flipped | (plain(column) == FLIPPED)
+        _name_unread(log, cells, table, column, score)
+    if column not in KNOWN:
+        # In a column of its own, an empty cell is a pair that was not put to this judge.
+        table, judge = without(table, pl.col(column).is_null()), pl.lit(column)
+    table = table.with_columns(
+        judge=judge,
+        score_a=score,
+        shown_first=side_of("shown_first"),
+        weight=pl.col("weight").fill_null(1.0),
+        turn=pl.col("turn").fill_null(1),
+        tool=pl.col("tool").fill_null(tool),
+        repeat=pl.lit(0, pl.Int64),
+        is_label=False,
+        status=pl.when(score.is_null())
+        .then(pl.lit("unread"))
+        .when(flipped)
+        .then(pl.lit("flipped"))
+        .otherwise(pl.lit("ok")),
+    )
+    merged = table.filter(pl.col("status") == "flipped")["judge"].unique().to_list()
+    is_counted = pl.col("raw_weight").is_not_null()
+    return table.with_columns(
+        raw_score_a=pl.when(is_counted).then("raw_score_a").otherwise("score_a"),
+        raw_weight=pl.coalesce("raw_weight", pl.col("weight") * pl.col("score_a").is_not_null()),
+        order=pl.when(pl.col("order").is_in(ORDERS))
+        .then("order")
+        .when(pl.col("shown_first").is_not_null())
+        .then(pl.lit("recorded"))
+        .when(pl.col("judge").is_in(merged) | pl.col("judge").str.ends_with("_pair"))
+        .then(pl.lit("merged"))
+        .otherwise(pl.lit("unknown")),
+    ).select(*BATTLES)
+
+
+def _refuse_codes(log: Log, winners: pl.Series) -> None:
+    """Tools number the sides from 0 or from 1, and give a tie whichever number is left."""
+    codes = {str(code).removesuffix(".0") for code in winners.unique().head(20)}
+    if "0" in codes and (others := sorted(codes & {"1", "2", "-1"})):
+        raise CellError(
+            f"{log.path}: {winners.name} holds {listed(['0', *others])}, which is ambiguous: "
+            "1 may mean either "
+            "side, and 0 a side or a tie. Write a, b or tie."
+        )
+
+
+def _name_unread(log: Log, cells: Sheet, table: pl.DataFrame, column: str, score: pl.Expr) -> None:
+    """A judge may fail, but a label that cannot be read is a slip, and so is a whole column."""
+    unread = table.select(column, score=score).filter(pl.col("score").is_null())[column]
+    failures = plain(column).is_in(["error", "failed", "invalid"])
+    if log.holds_labels or len(unread) == table.height:
+        refuse(log, cells, table, column, score.is_null() & ~failures, "Write a, b or tie.")
+    if words := unread.drop_nulls().unique(maintain_order=True).head(5).to_list():
+        log.note(f"Verdicts that count as unread include {listed(repr(log.shown(word)) for word in words)}.")

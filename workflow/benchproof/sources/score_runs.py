@@ -1,0 +1,109 @@
+"""All the tables of scores as core tables. They may hold thousands of runs, so all are handled at once."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from benchproof.core.data import ANSWER, RUN, TABLES, Data
+from benchproof.core.errors import StudyError
+from benchproof.core.scale import Scale
+from benchproof.core.secrets import Secrets
+from benchproof.core.wording import some
+from benchproof.sources.filing import names_of_files
+from benchproof.sources.hiding import with_safe_names, with_safe_texts
+from benchproof.sources.labels import with_labels
+from benchproof.sources.log import Log
+from benchproof.sources.own import data_of, with_panel
+from benchproof.sources.runs import agreeing
+
+TOOL, TASK, ALL_TASKS = "table", "the items", "all tasks"
+GRADE = [*ANSWER, "judge"]
+
+
+def with_tables(logged: Data, logs: Sequence[Log], secrets: Secrets) -> Data:
+    if not (logs := [log for log in logs if log.scores is not None]):
+        return logged
+    rows = _named(logs)
+    rows = rows.with_columns(
+        pl.col("task").fill_null(TASK).replace({each: f"{each} (table)" for each in logged.runs["task"]})
+    )
+    if rows.n_unique(["task", "item"]) < 2:
+        raise StudyError(
+            f"{logs[0].path}: it has only one item, which gives no interval. Give a row for each item."
+        )
+    for column in ("model", "task", "item", "judge", "cluster"):
+        rows = with_safe_names(rows, secrets, column)
+    rows = with_safe_texts(rows, secrets, "prompt", "target", "answer", "reason")
+    # Numbered samples keep their numbers, by which labels may name them.
+    number = pl.col("sample").fill_null("0").cast(pl.Int64, strict=False)
+    sample = (
+        pl.when(number.has_nulls()).then(pl.col("sample").fill_null("").rank("dense") - 1).otherwise(number)
+    )
+    rows = rows.with_columns(sample=sample.cast(pl.Int64), tool_score="score", content="target")
+    data = data_of(with_panel(rows), (0, 1))
+    data = replace(data, runs=_runs(data, rows))
+    data = with_labels(data, rows.unique([*ANSWER, "label", "label_passes"], maintain_order=True), logs[0])
+    joined = {name: pl.concat([getattr(logged, name), getattr(data, name)]) for name in TABLES}
+    return replace(logged, **joined)
+
+
+def _named(logs: Sequence[Log]) -> pl.DataFrame:
+    """A model's parts are one run as long as they agree. If not, they are rivals, named after their files."""
+    parts = [
+        log.scores.with_columns(pl.col("model").fill_null(name.rpartition("/")[2]), part=pl.lit(name))
+        for log, name in zip(logs, names_of_files(logs), strict=True)
+        if log.scores is not None
+    ]
+    if len(parts) == 1:
+        return parts[0]
+    named = []
+    for (model,), own in pl.concat(parts).group_by("model", maintain_order=True):
+        files = own.partition_by("file")
+        runs = agreeing(files, lambda rows: dict(zip(rows[GRADE].hash_rows(), rows["score"], strict=True)))
+        for number, run in enumerate(runs, start=1):
+            rows, part = pl.concat(run).unique(GRADE, keep="first", maintain_order=True), run[0]["part"][0]
+            is_apart = sum(other[0]["part"][0] == part for other in runs) == 1
+            name = (
+                (part if part.endswith(str(model)) else f"{model} ({part})")
+                if is_apart
+                else f"{model} #{number}"
+            )
+            named.append(rows.with_columns(model=pl.lit(name if runs[1:] else model)))
+    return pl.concat(named)
+
+
+def _runs(data: Data, rows: pl.DataFrame) -> pl.DataFrame:
+    """With each task's scale and each run's plain mean, and a group of all the tasks if they are alike."""
+    tasks = rows.group_by("task").agg(
+        pl.col("higher_is_better", "pooled").all(), low=pl.min("score"), high=pl.max("score")
+    )
+    scales = [Scale.holding(low or 0, high or 0) for low, high in tasks["low", "high"].rows()]
+    ends = pl.DataFrame(
+        [tuple(map(float, each)) for each in scales], ["scale_low", "scale_high"], orient="row"
+    )
+    # An easy or a hard task need not reach the ends of the scale that all share.
+    whole = Scale.holding(min(ends["scale_low"]), max(ends["scale_high"]))
+    is_alike = (
+        tasks["pooled"].all()
+        and len({each.in_shares for each in scales}) == 1
+        and whole.high <= 2 * min(ends["scale_high"])
+    )
+    ends = ends.with_columns(scale_low=float(whole.low), scale_high=float(whole.high)) if is_alike else ends
+    means = data.grades.filter(check="score").group_by(RUN).agg(tool_score=pl.mean("score"))
+    runs = (
+        data.runs.update(tasks.hstack(ends).select("task", "higher_is_better", *ends.columns), "task")
+        .update(means, [*RUN])
+        .with_columns(tool=pl.lit(TOOL), files=pl.lit(some(rows["file"].unique().sort().to_list())))
+    )
+    if not is_alike or tasks.height < 2:
+        return runs
+    groups = [
+        own.row(0, named=True)
+        | {"task": ALL_TASKS, "members": json.dumps(own.select(RUN).rows()), "tool_score": None}
+        | dict.fromkeys(["rows_expected", "rows_found"], own["rows_found"].sum())
+        for own in runs.partition_by("model")
+        if own.height == tasks.height
+    ]
+    return pl.concat([runs, pl.DataFrame(groups, runs.schema)])
