@@ -66,9 +66,20 @@ def _rating(log: Log, record: Record) -> Iterator[Record]:
         "preamble": id_of(record.get("user_prompt")),  # It holds the answer.
         "scorer": CHECK,
         "check": CHECK,
-        "judge": judge_in(record, log.stem),
+        "judge": judge_in(record, _unnamed_judge(log)),
         "category": prompt_in(record),
     }
 
 
-FORMAT = Format(TOOL, has("question_id", "model", "judge", "score"), read)
+def _unnamed_judge(log: Log) -> str:
+    """Only FastChat's own file name holds the judge. Others may be named after the model that was rated."""
+    return log.stem.removesuffix("_single") if log.stem.endswith("_single") else "an unnamed judge"
+
+
+def _recognises(record: Record) -> bool:
+    """Any table of scores may have the first three keys."""
+    is_fastchats = any(key in record for key in ("judge", "judgment", "user_prompt"))
+    return has("question_id", "model", "score")(record) and is_fastchats
+
+
+FORMAT = Format(TOOL, _recognises, read)
