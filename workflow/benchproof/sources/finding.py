@@ -1,6 +1,7 @@
 """Which files a path stands for. This is light, since every start of the workflow asks."""
 
 import os
+import re
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,6 +13,14 @@ TABLES = {".csv", ".tsv", ".xlsx", ".xlsm"}
 SUFFIXES = {*JSON, *TABLES, ".eval", ".parquet", ".zip"}  # The last two are not read, but may be meant.
 MAX_FILES = 100_000
 JUDGMENTS, MODEL_ANSWERS, EVALUATORS = "model_judgment", "model_answer", "evaluators"
+DEEPEVAL, LATEST_RUN, LATEST_IN_FULL = ".deepeval", ".latest_test_run.json", ".latest_run_full.json"
+# Older versions of DeepEval give the files in a results folder no suffix.
+DEEPEVAL_RESULT = re.compile(r"(test_run_)?\d{8}_\d{6}(_\d+)?(\.json)?")
+HELM_SCORES = "per_instance_stats"
+HELM_OTHERS = (
+    *("run_spec", "stats", "instances", "scenario", "scenario_state"),
+    *("display_predictions", "display_requests"),
+)
 # What marks a folder as a study's results, a replay, or a Python environment.
 NOT_LOGS = [STAMPS, DATA_INDEX, "store/gaps.json", "pyvenv.cfg"]
 
@@ -35,7 +44,7 @@ def absolute(path: Path) -> Path:
 
 
 def files_under(path: Path) -> list[Path]:
-    """The file itself, or all in a folder that may be logs: none hidden, and none of benchproof's own."""
+    """The file, or all in a folder that may be logs: none of benchproof's, none hidden but DeepEval's."""
     if not path.exists():
         raise StudyError(f"{path}: there is no such file or folder.")
     if not path.is_dir():
@@ -44,16 +53,35 @@ def files_under(path: Path) -> list[Path]:
     seen = {path.resolve()}
     for folder, folders, names in os.walk(path, followlinks=True):
         folders[:] = [name for name in sorted(folders) if _may_hold_logs(Path(folder, name), seen)]
-        files = (Path(folder, name) for name in names if not name.startswith((".", "~$")))
-        found += [file for file in files if suffix_of(file) in SUFFIXES and file.is_file()]
+        files = [Path(folder, name) for name in names]
+        found += [file for file in files if _may_be_log(file) and file.is_file()]
         if len(found) > MAX_FILES:
             raise StudyError(f"{path}: it has more than {MAX_FILES:,} files, the limit. Name a folder in it.")
     return sorted(found, key=lambda file: portable(file.as_posix()))
 
 
+def _may_be_log(file: Path) -> bool:
+    if file.name in (LATEST_RUN, LATEST_IN_FULL):
+        return file == _latest_run(file.parent)
+    if DEEPEVAL_RESULT.fullmatch(file.name):
+        return True
+    is_hidden = file.name.startswith((".", "~$")) or file.parent.name == DEEPEVAL
+    return not is_hidden and suffix_of(file) in SUFFIXES
+
+
+def _latest_run(folder: Path) -> Path:
+    """DeepEval keeps its last run twice, but an upload leaves only a link in the usual file."""
+    usual, full = folder / LATEST_RUN, folder / LATEST_IN_FULL
+    if not (usual.is_file() and full.is_file()):
+        return full if full.is_file() else usual
+    with usual.open("rb") as stream:
+        return usual if b"testRunData" in stream.read(100) else full
+
+
 def _may_hold_logs(folder: Path, seen: set[Path]) -> bool:
     real = folder.resolve()
-    if real in seen or folder.name.startswith(".") or folder.name in {"node_modules", "__MACOSX"}:
+    is_hidden = (folder.name.startswith(".") and folder.name != DEEPEVAL) or folder.parent.name == DEEPEVAL
+    if real in seen or is_hidden or folder.name in {"node_modules", "__MACOSX"}:
         return False
     seen.add(real)
     is_store = real.parts[-2:] == ("resources", "responses")
@@ -93,6 +121,14 @@ def _results_in(folder: Path, changed: int) -> list[Path]:
     )
 
 
+def helm_files(file: Path) -> list[Path]:
+    """The rest of the run folder that holds HELM's scores."""
+    if not file.name.startswith(HELM_SCORES):
+        return []
+    names = (f"{name}{suffix}" for name in HELM_OTHERS for suffix in (".json.gz", ".json"))
+    return [each for each in map(absolute(file).with_name, names) if each.is_file()]
+
+
 def imported(path: Path) -> Path | None:
     """The folder of core tables that this path names, as an archive's config does."""
     folder = path.parent if path.name == DATA_INDEX else path
@@ -104,10 +140,11 @@ def all_that_is_read(path: Path) -> dict[Path, str]:
     path = imported(path) or path
     files = [absolute(file) for file in files_under(path)]
     one_a_folder = {file.parent: file for file in files}.values()
-    beside = [each for file in files for each in run_results(file)]
+    beside = [each for file in files for each in [*run_results(file), *helm_files(file)]]
     beside += [each for file in one_a_folder for each in model_answers(file)]
     named = [folder_above(file, name) for file in one_a_folder for name in (JUDGMENTS, EVALUATORS)]
     named += [file.parent for file in files if file.name.startswith("samples_") and not run_results(file)]
+    named += [file.parent for file in files if file.name.startswith(HELM_SCORES)]
     inside = [absolute(path) / "any" if path.is_dir() else absolute(path), *beside, *filter(None, named)]
     root = os.path.commonpath([each.parent for each in inside])
     return {file: portable(file.relative_to(root).as_posix()) for file in [*files, *beside]}

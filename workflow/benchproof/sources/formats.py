@@ -7,8 +7,10 @@ from benchproof.sources import (
     alpaca_eval,
     arena,
     arena_hard,
+    deepeval,
     fastchat,
     fastchat_single,
+    helm,
     inspect_ai,
     llmbar,
     lm_eval,
@@ -28,13 +30,15 @@ FORMATS = [
     inspect_ai.FORMAT,
     lm_eval.FORMAT,
     promptfoo.FORMAT,
+    deepeval.FORMAT,
+    helm.FORMAT,
     arena.FORMAT,
     table.FORMAT,
 ]
 KNOWN_FORMATS = (
     "benchproof reads the logs of FastChat, AlpacaEval, Arena-Hard, Arena, MT-bench, LLMBar, Inspect AI, "
-    "lm-evaluation-harness (run with --log_samples) and promptfoo, "
-    "Ragas, and a table of item and score, or of model_a, model_b and winner."
+    "lm-evaluation-harness (run with --log_samples), promptfoo, DeepEval, HELM and Ragas, "
+    "and a table of item and score, or of model_a, model_b and winner."
 )
 
 

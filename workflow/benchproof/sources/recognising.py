@@ -9,11 +9,13 @@ from benchproof.core.wording import some
 from benchproof.files.reader import NoHeaderError
 from benchproof.sources.cells import CellError
 from benchproof.sources.finding import (
+    HELM_SCORES,
     JSON,
     MODEL_ANSWERS,
     absolute,
     files_under,
     folder_above,
+    helm_files,
     portable,
     run_results,
     suffix_of,
@@ -39,6 +41,8 @@ def read_all(
     found, by_format = Recognised(), {each: list[Log]() for each in FORMATS}
     candidates = _candidates(paths, reading, holds_labels, but)
     explaining = {file for log in candidates for file in run_results(log.path)}
+    # These are never logs, even if the scores beside them cannot be read.
+    reading.companions |= {file: None for log in candidates for file in helm_files(log.path)}
 
     def may_explain(log: Log) -> bool:
         return absolute(log.path) in explaining or bool(folder_above(log.path, MODEL_ANSWERS))
@@ -72,7 +76,7 @@ def _read(log: Log, found: Recognised) -> Format | None:
         is_cut_off = isinstance(error, CutOffError) and not log.holds_labels
         if (log.is_named and not is_cut_off) or isinstance(error, CellError):
             raise
-        is_log = is_cut_off or (known and known.tool != "table")
+        is_log = is_cut_off or (known and known.tool != "table") or log.path.name.startswith(HELM_SCORES)
         (found.lost if is_log else found.unreadable).append(
             (log, str(error).replace(str(log.path), log.name))
         )
@@ -90,6 +94,10 @@ def _lacks(log: Log) -> str:
         return "it is empty."
     if log.path.name.startswith("results_") and any(map(is_results, log.first_records())):
         return "it has no samples beside it. Run lm-evaluation-harness with --log_samples."
+    if log.path.name == "run_spec.json" and any("adapter_spec" in each for each in log.first_records()):
+        return f"it has no {HELM_SCORES}.json beside it."
+    if log.path.name.startswith(HELM_SCORES):
+        return "it holds none of HELM's scores."
     return ""
 
 

@@ -1,0 +1,118 @@
+"""DeepEval's test run: `.deepeval/.latest_test_run.json`, or a file in its results folder."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+import polars as pl
+
+from benchproof.core.data import OVERALL
+from benchproof.core.errors import StudyError
+from benchproof.sources.frames import GRADED, frame_of, id_of
+from benchproof.sources.graded import as_text, failed, family_in, scored
+from benchproof.sources.log import Format, Log, Record, count_of, name_in
+from benchproof.sources.run import LoggedRun, settings_of
+
+TOOL = "DeepEval"
+CASES = ("testCases", "conversationalTestCases")
+SPANS = ("baseSpans", "agentSpans", "llmSpans", "retrieverSpans", "toolSpans")
+MODEL = re.compile(r"(?i)(model|llm)[ _-]?(name|id)?")  # Users name their own hyperparameters.
+NUMBERED = re.compile(r"(conversational_)?test_case_\d+")  # a position, and no name
+
+
+def read(log: Log) -> None:
+    if log.path.name.startswith(".temp"):
+        raise StudyError(f"{log.path}: it is DeepEval's working copy. Name the folder that holds it.")
+    for whole in log.values():
+        log.runs.append(_run(log, whole.get("testRunData", whole)))
+
+
+def _run(log: Log, whole: Record) -> LoggedRun:
+    given, thresholds = whole.get("hyperparameters") or {}, dict[str, set[str]]()
+    log.reading.secrets.learn([given, whole.get("prompts")])
+    cases = [case for kind in CASES for case in whole.get(kind) or []]
+    rows = frame_of(log.each(partial(_rows, log, thresholds), cases), GRADED)
+    rows = rows.with_columns(sample=pl.int_range(pl.len()).over("item", "content", "check"))
+    naming = min(filter(MODEL.fullmatch, given), default="")
+    model, dataset = name_in(given, naming, default="model"), name_in(whole, "datasetAlias", default=TOOL)
+    run = LoggedRun(TOOL, dataset, model, rows, [log.name], check=OVERALL, metric="pass rate")
+    run.setup, run.counts_rows = settings_of(given, {"prompts": whole.get("prompts")}), True
+    run.setup.pop(naming, None)
+    judges = rows["judge"].drop_nulls().unique().sort().to_list()
+    passing = {name: ", ".join(sorted(each)) for name, each in thresholds.items()}
+    run.design = settings_of({"grader": judges, "threshold": passing})
+    if not given:  # Nothing shows that other answers came from the same set-up.
+        run.rows, run.unlogged = rows.with_columns(preamble="answer"), "answers"
+    passed, failures = (count_of(whole.get(key) or 0) for key in ("testPassed", "testFailed"))
+    if passed + failures:
+        uncounted = rows.filter(check=OVERALL)["tool_score"].null_count()
+        run.figure, run.expected = passed / (passed + failures), passed + failures + uncounted
+    # A run has no id, but no other took just as long.
+    run.origin = id_of([whole["runDuration"], passed, failures]) if whole.get("runDuration") else ""
+    return run
+
+
+def _rows(log: Log, thresholds: dict[str, set[str]], case: Record) -> Iterator[Record]:
+    metadata = case.get("metadata") or case.get("additionalMetadata")
+    log.reading.secrets.learn([metadata, case.get("toolsCalled"), case.get("mcpServers")], of_an_item=True)
+    prompt, text = _exchange(case)
+    target, name = case.get("expectedOutput", case.get("expectedOutcome")), name_in(case, "name", default="")
+    content = id_of([prompt, target, case.get("context")])
+    answer = family_in(metadata) | {
+        "item": name if name and not NUMBERED.fullmatch(name) else f"test {content}",
+        "content": content,
+        "uid": id_of(case),
+        "prompt": prompt,
+        "target": as_text(target),
+        "answer": text,
+        "answer_status": "empty" if text is not None and not text.strip() else "ok",
+    }
+    spans = [span for kind in SPANS for span in (case.get("trace") or {}).get(kind) or []]
+    metrics = [each for part in [case, *spans] for each in part.get("metricsData") or []]
+    metrics += case.get("classifications") or []
+    yield answer | _overall(log, case, metrics) | {"scorer": OVERALL, "check": OVERALL}
+    names: list[str] = []
+    for metric in metrics:
+        names.append(scorer := name_in(metric, "name"))
+        check = scorer if names.count(scorer) == 1 else f"{scorer} {names.count(scorer)}"
+        if metric.get("threshold") is not None:
+            thresholds.setdefault(scorer, set()).add(f"{float(metric['threshold']):g}")
+        judge = name_in(metric, "evaluationModel", default="") or None
+        yield answer | _outcome(log, metric) | {"scorer": scorer, "check": check, "judge": judge}
+
+
+def _exchange(case: Record) -> tuple[str | None, str | None]:
+    """A simulated user's turns follow the model's, so a scenario is the better prompt."""
+    if "turns" not in case:
+        return as_text(case["input"]), as_text(case.get("actualOutput"))
+    asked = [turn["content"] for turn in case["turns"] if turn["role"] == "user"]
+    said = [turn["content"] for turn in case["turns"] if turn["role"] != "user"]
+    return as_text(case.get("scenario") or "\n\n".join(asked)), as_text("\n\n".join(said))
+
+
+def _outcome(log: Log, result: Record) -> Record:
+    """By `success`, since some metrics pass below their threshold."""
+    passed = {True: 1.0, False: 0.0, None: None}[result.get("success")]
+    if result.get("error"):
+        return failed(log, "grader_failed", result["error"], passed)
+    outcome = failed(log, "ungraded", "it has no verdict", None) if passed is None else scored(passed)
+    return outcome | ({"reason": as_text(result["reason"])} if result.get("reason") else {})
+
+
+def _overall(log: Log, case: Record, metrics: list[Record]) -> Record:
+    """A metric's error voids a case only where it could have changed the outcome."""
+    deciding = [each for each in metrics if not each.get("flaky")]
+    errors = [each["error"] for each in deciding if each.get("error") and each.get("success") is False]
+    is_settled = any(each.get("success") is False and not each.get("error") for each in deciding)
+    error = errors[0] if errors and not is_settled else None
+    return _outcome(log, {"success": case.get("success"), "error": error})
+
+
+def _recognises(record: Record) -> bool:
+    whole = record.get("testRunData", record)
+    lists = [whole.get(kind) for kind in CASES] if isinstance(whole, dict) else []
+    cases = [case for each in lists if isinstance(each, list) for case in each]
+    return any(isinstance(case, dict) and case.keys() & {"metricsData", "classifications"} for case in cases)
+
+
+FORMAT = Format(TOOL, _recognises, read)
