@@ -1,5 +1,6 @@
 """FastChat's `<judge>_single.jsonl`: one answer, rated out of 10."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -49,7 +50,9 @@ def read(log: Log) -> None:
 def _rating(log: Log, record: Record) -> Iterator[Record]:
     log.refuse_copy(record, "question_id", "turn", "model", "judge", "score")
     question, turn = name_in(record, "question_id"), count_of(record.get("turn") or 1)
-    rating = figure_of(record["score"])
+    score = record["score"]
+    is_quoted = isinstance(score, str) and re.fullmatch(r"-?\d+(\.\d+)?", score.strip())
+    rating = figure_of(float(score) if is_quoted else score)
     if rating is None or rating == -1:
         outcome = failed(log, "grader_failed", "no rating could be read", None)
     elif record.get("judgment") == "":
