@@ -163,6 +163,7 @@ def test_helm_is_scored_on_the_unperturbed_test_split(tmp_path, named):
     assert data.runs["rows_found", "tool_score", "recomputed"].rows() == [(10, 0.6, 0.6)]
     assert data.scored["prompt", "target", "answer"].row(0) == ("q0", "red", "a0")
     assert set(data.grades["check"]) == {"exact_match", "quasi_exact_match"}
+    assert "test split, without 1 of its instances" in everything(data)
     assert "Passed over" not in everything(data)
     assert set(all_that_is_read(folder / named)) == set(folder.iterdir())
 
@@ -225,3 +226,8 @@ def test_ratings_with_no_judge_share_a_task_and_need_a_key_of_fastchats(tmp_path
     write(tmp_path / "plain.json", [{"question_id": 1, "model": "o", "score": 8}])
     runs = read_logs([tmp_path]).runs.filter(tool="FastChat")
     assert runs["task", "model"].rows() == [("ratings by an unnamed judge", model) for model in "mn"]
+
+
+def test_a_rating_in_quotes_is_a_number(tmp_path):
+    write(tmp_path / "j_single.json", [{"question_id": 1, "model": "m", "score": "8", "judgment": "[[8]]"}])
+    assert read_logs([tmp_path]).runs["task", "tool_score"].rows() == [("ratings by j", 8)]

@@ -76,7 +76,7 @@ def _rows(log: Log, thresholds: dict[str, set[str]], case: Record) -> Iterator[R
         names.append(scorer := name_in(metric, "name"))
         check = scorer if names.count(scorer) == 1 else f"{scorer} {names.count(scorer)}"
         if metric.get("threshold") is not None:
-            thresholds.setdefault(scorer, set()).add(f"{float(metric['threshold']):g}")
+            thresholds.setdefault(scorer, set()).add(str(metric["threshold"]))
         judge = name_in(metric, "evaluationModel", default="") or None
         yield answer | _outcome(log, metric) | {"scorer": scorer, "check": check, "judge": judge}
 

@@ -128,7 +128,8 @@ def _rows(folder: Folder, record: Record) -> Iterator[Record]:
             continue
         if (score := figure_of(float(score))) is not None:
             # `category` holds the split until one is chosen.
-            where = {"category": as_text(about.get("split")), "stratum": as_text(about.get("sub_split"))}
+            split = name_in(about, "split", default="").lower() or None
+            where = {"category": split, "stratum": as_text(about.get("sub_split"))}
             yield answer | scored(score) | where | {"scorer": name, "check": name}
 
 
@@ -149,14 +150,14 @@ def finish(logs: Sequence[Log]) -> None:
 def _score(log: Log, task: Sequence[tuple[Folder, LoggedRun]]) -> None:
     """All runs of a task get one split and one metric."""
     rows = pl.concat(run.rows for _, run in task)
-    splits = rows["category"].unique(maintain_order=True).to_list()
+    splits = [name for name, _ in Counter(rows["category"]).most_common()]
     split = next((each for each in ("test", "valid", *splits) if each in splits), None)
     scenario = task[0][1].task.partition(":")[0]
     check = _main_metric(task, scenario, rows["check"].unique(maintain_order=True).to_list())
     if rows["check"].n_unique() > 1:
         log.note(f"HELM's logs name no main metric, so that of {scenario} is taken to be {check}.")
-    if splits[1:]:
-        log.note(f"Of the splits of {scenario}, only {split} counts.")
+    if others := rows.filter(pl.col("category").ne_missing(split))["item"].n_unique():
+        log.note(f"{task[0][1].task} is scored on its {split} split, without {others:,} of its instances.")
     for folder, run in task:
         run.rows = run.rows.filter(pl.col("category").eq_missing(split))
         run.rows = run.rows.with_columns(category=pl.lit(None, pl.String))
