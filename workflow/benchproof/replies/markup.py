@@ -67,7 +67,9 @@ def undressed(text: str) -> str:
         text = EMPHASIS.sub(r"\2", EMPHASIS.sub(r"\2", text))  # Twice, for italics inside bold.
     if "$" in text:
         text = MATH.sub(r"\1", text)
-    return SPACES.sub(" ", LINE_MARK.sub("", text))
+    if "\n" in text or LINE_MARK.match(text):
+        text = LINE_MARK.sub("", text)
+    return SPACES.sub(" ", text) if "  " in text or "\t" in text else text
 
 
 def comparable(text: str) -> str:

@@ -14,6 +14,8 @@ _TAG = re.compile(
     r"|(?-i:assistantfinal)|<channel\|>)",
     re.IGNORECASE,
 )
+# Every tag holds one of these, and they are far quicker to look for.
+_TAG_SIGN = re.compile(r"<|\[|◁|analysis|assistantfinal")
 _STOP_TOKEN = re.compile(r"<\|(?:return|end)\|>\Z")
 _FENCE = re.compile(r"^[ \t]*```", re.MULTILINE)
 _NOT_A_QUOTE = re.compile(r'\\"|```')
@@ -48,6 +50,8 @@ class _Tag(NamedTuple):
 
 def without_reasoning(reply: str) -> str:
     """Drop reasoning blocks, also one that never closes or whose opening tag was in the chat template."""
+    if not _TAG_SIGN.search(reply):
+        return reply
     tags = [tag for tag in _tags(reply) if tag.named < _Named.SURELY]
     last_closing = {tag.family: tag.start for tag in tags if tag.closes}
     kept: list[str] = []
