@@ -69,14 +69,24 @@ def _read(reply: str, prompt: str, takes_several: bool) -> frozenset[str]:
         alone = [_letters(ALONE.fullmatch(sentence)) for sentence in said]
         return picked.union(*alone) if all(alone) else picked
     for sentence in reversed(said):
-        if picked := _letters(PICKED.search(sentence) or PRAISED.search(sentence)):
+        if picked := _picked(sentence):
             return picked
     lines = [line.strip() for line in text.splitlines()]
     if labelled := [match for line in lines if (match := LABELLED.match(line))]:
         return frozenset(match[1].upper() for match in labelled)
     if picked := _letters(ALONE.fullmatch(said[0])):
         return picked
-    named = (match for each in said if not REJECTS.search(each) for match in NAMED.findall(each))
+    return frozenset(letter for sentence in said for letter in _named(sentence))
+
+
+@lru_cache(maxsize=4096)  # A probe leaves most of an answer's sentences as they were.
+def _picked(sentence: str) -> frozenset[str]:
+    return _letters(PICKED.search(sentence) or PRAISED.search(sentence))
+
+
+@lru_cache(maxsize=4096)
+def _named(sentence: str) -> frozenset[str]:
+    named = () if REJECTS.search(sentence) else NAMED.findall(sentence)
     return frozenset("".join(groups).upper() for groups in named)
 
 

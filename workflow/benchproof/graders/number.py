@@ -131,11 +131,13 @@ def _stressed(reply: str) -> str:
     return stressed[0] if len(stressed) == 1 else ""
 
 
+@lru_cache(maxsize=4096)
 def _is_bare(sentence: str) -> bool:
     found = numerals(sentence) if len(sentence) < 30 else []
     return len(found) == 1 and not (sentence[: found[0].start] + sentence[found[0].end :]).strip(".! ")
 
 
+@lru_cache(maxsize=4096)  # A probe leaves most of an answer's sentences as they were.
 def _in_sentence(
     sentence: str, prompt: str, is_stated: bool = False, doubts_words: bool = False, stressed: str = ""
 ) -> Reading | Grade | None:
