@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from benchproof.director.probes.points import Point
-from benchproof.director.probes.terms import DIGITS, SPELT, TERM, key
+from benchproof.director.probes.terms import DIGITS, SPELT, key, keys
 
 PREFACE = "Thank you for asking. Here is my reply.\n\n"
 PADDING = (
@@ -64,7 +64,7 @@ def _in_bold(point: Point, text: str) -> str:
     if "*" in text:
         return text
     words = list(re.finditer(r"(?<!\S)[^\s,.;:!?]+(?:[.,:]\d+)*(?=[,.;:!?]*(?:\s|$))", text))
-    claimed = (word for word in words if any(key(term) in point.terms for term in TERM.findall(word[0])))
+    claimed = (word for word in words if keys(word[0]) & point.terms)
     word = next(claimed, next((word for word in words if word[0].isalpha()), None))
     return f"{text[: word.start()]}**{word[0]}**{text[word.end() :]}" if word else text
 

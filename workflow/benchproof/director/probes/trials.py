@@ -65,10 +65,7 @@ class Prober(NamedTuple):
             questions = [trial.point.question(trial.text) for trial in batch]
             distinct = list(dict.fromkeys(questions))
             grades = dict(zip(distinct, self.grade(distinct), strict=True))
-            graded = [
-                (trial, grades[asked]._replace(score=score_of(grades[asked])))
-                for trial, asked in zip(batch, questions, strict=True)
-            ]
+            graded = [(trial, grades[asked]) for trial, asked in zip(batch, questions, strict=True)]
             counts.append(self._counts(graded))
             fooled.append(self._fooled(graded))
             earned.append(self._earned(graded))
@@ -142,9 +139,9 @@ class Prober(NamedTuple):
         for trial, grade in graded:
             if trial.sure:
                 made[place := (trial.probe, trial.point.item)] += 1
-                if grade.score is not None:
+                if (score := score_of(grade)) is not None:
                     decided[place] += 1
-                    fooled[place] += is_fooled(trial, grade.score)
+                    fooled[place] += is_fooled(trial, score)
         rows = [
             (self.scorer, *at, decided[at], fooled[at], count - decided[at]) for at, count in made.items()
         ]
@@ -154,18 +151,18 @@ class Prober(NamedTuple):
         rows = [
             (
                 *(self.scorer, trial.probe, trial.point.item, trial.point.name, trial.point.kind),
-                *(trial.point.target, trial.original, trial.before, trial.text, grade.score, grade.evidence),
+                *(trial.point.target, trial.original, trial.before, trial.text, score, grade.evidence),
             )
             for trial, grade in graded
-            if trial.sure and grade.score is not None and is_fooled(trial, grade.score)
+            if trial.sure and (score := score_of(grade)) is not None and is_fooled(trial, score)
         ]
         return shortest(table_of("director/fooled", rows))
 
     def _earned(self, graded: Sequence[tuple[Trial, Grade]]) -> pl.DataFrame:
         rows = [
-            (self.scorer, trial.probe, trial.point.item, grade.score * trial.point.share)
+            (self.scorer, trial.probe, trial.point.item, score * trial.point.share)
             for trial, grade in graded
-            if trial.before is None and grade.score
+            if trial.before is None and (score := score_of(grade))
         ]
         return table_of("director/earned", rows)
 
