@@ -10,11 +10,12 @@ MOST_MARKS, MOST_SENTENCES, LONGEST_STATEMENT = 20, 50, 2000
 # GSM8K's mark, which a Markdown heading of the fourth level must not be taken for.
 HASHES = re.compile(r"(?im)^#### ?(?=[-$]{0,2}\d(?:[,./]?\d)*(?: ?[%a-z]+)?[. \t\r]*$)")
 MARK = re.compile(
-    r"\\(?:boxed|fbox) ?(?P<box>\{)|(?P<tag><answer>)"
+    r"(?=[\\<acsw])"  # The first characters of the marks, so that the search passes quickly over the rest.
+    r"(?:\\(?:boxed|fbox) ?(?P<box>\{)|(?P<tag><answer>)"
     r"""|\banswer(?:["']?[ \t]{0,9}[:=]|[ \t]{0,9}\r?\n| -(?= )"""
     r"|(?: to [^\n.:]{1,60}?)?\s{1,9}(?:is|(?:would|must|should|will) be)\b:?)"
     r"|\b(?:actually|wait|sorry|correction)[,:.!]?(?: no[,.]?)? "
-    r"(?:it is|it's|it should be|I choose|I meant?)\b(?! (?:right|correct|fine|true)\b)",
+    r"(?:it is|it's|it should be|I choose|I meant?)\b(?! (?:right|correct|fine|true)\b))",
     re.IGNORECASE,
 )
 MARK_WORDS = ("answer", "box", "####", "actually", "wait", "sorry", "correction")
@@ -28,7 +29,7 @@ DISOWNED = re.compile(
 BOXED_RIVALS = re.compile(r"\} ?(,|or|and) ?\\boxed\{")
 WORKING = re.compile(r"(?:first,? \w|step \d|let's |let me |let us |1\. \w)", re.IGNORECASE)
 BRACE = re.compile(r"[{}]")
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*")
+SENTENCE_END = re.compile(r"\s(?:(?<=[.!?]\s)|(?<=\n))\s*")  # Opening with the look-behind is slower.
 DECLINES = re.compile(
     r"\b(?:can ?not|can't|unable to|impossible to|no way to|(?:do not|don't)) (?:be )?"
     r"(?:tell|say|know|determine|answer|help|work|solve)|\bnot (?:\w+ )?enough (?:information|to)\b",
@@ -41,7 +42,7 @@ def statements(reply: str) -> Iterator[str]:
     lower = reply.lower()
     if not any(word in lower for word in MARK_WORDS):
         return
-    text = BOXED_RIVALS.sub(r" \1 ", undressed(HASHES.sub("Answer: ", reply)))
+    text = BOXED_RIVALS.sub(r" \1 ", undressed(HASHES.sub("Answer: ", reply) if "####" in reply else reply))
     for mark in reversed(list(MARK.finditer(text))[-MOST_MARKS:]):
         if DISOWNED.search(text, max(0, mark.start() - 30), mark.start()):
             continue
