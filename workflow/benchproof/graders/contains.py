@@ -26,12 +26,17 @@ def target_fault(target: str) -> str | None:
 
 def occurrence(wanted: str, text: str) -> str:
     """Both are `comparable`. "Refunded" holds "refund"; "invalid" and "130" do not hold "valid" and "30"."""
-    match = wanted in text and _whole_words(wanted).search(text)
-    return match[0] if match else ""
+    start = -1
+    while (start := text.find(wanted, start + 1)) >= 0:
+        before, after = _edges(wanted)
+        if before.match(text, start) and (ending := after.match(text, start + len(wanted))):
+            return wanted + ending[0]
+    return ""
 
 
 @lru_cache(maxsize=4096)
-def _whole_words(wanted: str) -> re.Pattern[str]:
+def _edges(wanted: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """The target is in neither pattern, since LETTER is slow to compile again for each."""
     before = after = ""
     if wanted[0].isdigit():
         before = r"(?<!\d)(?<!\d[.,])"
@@ -42,4 +47,4 @@ def _whole_words(wanted: str) -> re.Pattern[str]:
     elif re.match(LETTER, wanted[-1]):
         ending = "(?:e?s|e?d|ing)?" if len(wanted) >= SHORTEST_STEM else ""
         after = rf"{ending}(?!{LETTER})"
-    return re.compile(before + re.escape(wanted) + after)
+    return re.compile(before), re.compile(after)
