@@ -86,4 +86,4 @@ def _respelt(point: Point, text: str) -> str:
             return written.replace(",", "")
         return SPELT[int(written)] if written.isdecimal() else DIGITS.get(written.lower(), written)
 
-    return LONE_NUMBER.sub(other, text)
+    return LONE_NUMBER.sub(other, text) if point.numbers or not point.terms else text
