@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 from unicodedata import normalize
 
 TYPOGRAPHY = str.maketrans(
@@ -59,6 +60,7 @@ def typed(text: str) -> str:
     return text
 
 
+@lru_cache(maxsize=256)  # A grader may ask for one reply several times, and for its target with each.
 def undressed(text: str) -> str:
     text = typed(text)
     if "`" in text:
