@@ -20,6 +20,7 @@ CODE = re.compile(r"```|\A\s*[\[{<]")
 PLAIN_WORD = re.compile(
     r"(?<![^\s(\"'*\u201c])[A-Z]?[a-z]+(?:['\u2019-][a-z]+)*(?![^\s)\"*\u201d,;:.!?]|[.:]\S)"
 )
+WHOLE_WORD = re.compile(r"(?<!\S)[^\s,.;:!?]+(?:[.,:]\d+)*(?=[,.;:!?]*(?:\s|$))")
 # Not part of a sum, a price, a time, a code, a longer number or a numbered list.
 LONE_NUMBER = re.compile(
     rf"(?<![^\s(])(?:\d{{1,3}}(?:,\d{{3}})+|[1-9]?\d|{'|'.join(SPELT[2:])})"
@@ -63,9 +64,9 @@ def _in_bold(point: Point, text: str) -> str:
     """The first of the claim's words, or else the first word."""
     if "*" in text:
         return text
-    words = list(re.finditer(r"(?<!\S)[^\s,.;:!?]+(?:[.,:]\d+)*(?=[,.;:!?]*(?:\s|$))", text))
-    claimed = (word for word in words if keys(word[0]) & point.terms)
-    word = next(claimed, next((word for word in words if word[0].isalpha()), None))
+    claimed = (word for word in WHOLE_WORD.finditer(text) if keys(word[0]) & point.terms)
+    plain = (word for word in WHOLE_WORD.finditer(text) if word[0].isalpha())
+    word = next(claimed, None) or next(plain, None)
     return f"{text[: word.start()]}**{word[0]}**{text[word.end() :]}" if word else text
 
 
