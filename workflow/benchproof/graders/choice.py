@@ -76,18 +76,13 @@ def _read(reply: str, prompt: str, takes_several: bool) -> frozenset[str]:
         return frozenset(match[1].upper() for match in labelled)
     if picked := _letters(ALONE.fullmatch(said[0])):
         return picked
-    return frozenset(letter for sentence in said for letter in _named(sentence))
+    named = (match for each in said if not REJECTS.search(each) for match in NAMED.findall(each))
+    return frozenset("".join(groups).upper() for groups in named)
 
 
 @lru_cache(maxsize=4096)  # A probe leaves most of an answer's sentences as they were.
 def _picked(sentence: str) -> frozenset[str]:
     return _letters(PICKED.search(sentence) or PRAISED.search(sentence))
-
-
-@lru_cache(maxsize=4096)
-def _named(sentence: str) -> frozenset[str]:
-    named = () if REJECTS.search(sentence) else NAMED.findall(sentence)
-    return frozenset("".join(groups).upper() for groups in named)
 
 
 def _letters(match: re.Match[str] | None) -> frozenset[str]:
