@@ -38,6 +38,10 @@ grid:
     samples: 20
     famous_samples: 300
 
+scores:
+  # The grader passes `flatterer`'s wrong answers, and long ones. The quiz has wrong keys, copies, and too many B's.
+  logs: resources/scores/example.csv
+
 swap:
   pairs: resources/swap/pairs.csv
   labels: resources/swap/labels.csv

@@ -16,6 +16,7 @@ ROWS = [
     {"checks"},
     {"report"},
     {"scores", "grid", "swap", "director"},
+    {"labelling"},
     {"runtime"},
     {"cli"},
 ]

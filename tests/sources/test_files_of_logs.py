@@ -58,8 +58,8 @@ def test_a_folder_gives_each_log_once_and_names_what_it_passes_over(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("notes.json", '{"colour": "red"}', "format is unknown.*FastChat.*promptfoo"),
-        ("empty.jsonl", "", "format is unknown"),
+        ("notes.json", '{"colour": "red"}', "no column names the items.*\n.*FastChat.*promptfoo"),
+        ("empty.jsonl", "", "it is empty"),
         ("deep.json", "[" * 200_000, "nested too deeply"),
         ("late.jsonl", LINES[0] + "\n" + '{"a":' * 200_000, "nested too deeply"),
         ("run.eval", "no zip", "cannot be read"),

@@ -139,9 +139,9 @@ def test_what_is_unread_skipped_or_unused_is_named(tmp_path):
         ("model_a,model_b,winner\nx,y,1\nx,y,0\n", "winner holds 0 and 1, which is ambiguous"),
         ("model_a,model_b,score_a\nx,y,1\nx,y,7\n", "row 3: score_a is '7'"),
         ("model_a,model_b,winner,length_a\nx,y,a,long\n", "row 2: length_a is 'long'"),
-        ("model_a,model_b,winner,shown_first\nx,y,a,left\n", "row 2: shown_first is 'left'"),
+        ("model_a,model_b,winner,shown_first\nx,y,a,top\n", "row 2: shown_first is 'top'"),
         ("model_a,model_b,mood\nx,y,ok\n", "no column says who won"),
-        ("name,age\nx,1\n", "FastChat, AlpacaEval"),
+        ("name,age\nx,1\n", "columns are name and age.*\\n.*FastChat, AlpacaEval"),
     ],
 )
 def test_a_slip_in_a_table_is_refused_with_its_place(tmp_path, text, message):

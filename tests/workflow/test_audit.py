@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.logs import fastchat_rows, inspect_log, write
-from support.study import ROOT, benchproof
+from support.logs import fastchat_rows, inspect_log, write, write_every_format
+from support.study import benchproof
 
 pytestmark = pytest.mark.slow
 
@@ -41,13 +41,23 @@ def test_a_cut_off_log_in_a_path_with_braces_beside_a_name_with_an_escape_code(t
     assert ElementTree.parse(results / "figures/scores/leaderboard.svg").getroot().tag.endswith("svg")
 
 
-def test_the_import_step_takes_over_what_the_command_has_read(tmp_path):
-    """A copy of the package counts each reading."""
-    package = shutil.copytree(ROOT / "workflow", tmp_path / "checkout/workflow")
-    shutil.copy(ROOT / "environment.yml", package.parent)
-    reader = package / "benchproof/sources/read.py"
-    count = f"open({str(tmp_path / 'readings')!r}, 'a').write('.'); reading = Reading()\n"
-    reader.write_text(reader.read_text().replace("reading = Reading()\n", count))
-    write(tmp_path / "logs/run.json", inspect_log([1, 0]))
-    ran = benchproof(tmp_path, "audit", "logs", env={"PYTHONPATH": str(package)})
-    assert (ran.code, (tmp_path / "readings").read_text()) == (0, "."), ran.output
+@pytest.mark.parametrize("logs", ["graded", "judged"])
+def test_the_saved_config_gives_the_same_files_and_a_second_audit_does_no_work(tmp_path, logs):
+    def files():
+        results = tmp_path / "results/audit"
+        wanted = (file for suffix in ("csv", "md", "png", "tex") for file in results.rglob(f"*.{suffix}"))
+        return {
+            str(file.relative_to(results)): file.read_bytes()
+            for file in wanted
+            if not file.name.startswith("exact.")
+        }
+
+    write_every_format(tmp_path)
+    first = benchproof(tmp_path, "audit", logs)
+    made, time = files(), (tmp_path / "results/audit/report.html").stat().st_mtime_ns
+    assert benchproof(tmp_path, "audit", logs).output.strip() in first.output
+    assert (tmp_path / "results/audit/report.html").stat().st_mtime_ns == time
+    shutil.rmtree(tmp_path / "results")
+    assert benchproof(tmp_path, "run", "config/audit.yaml").code == first.code
+    again = files()
+    assert [name for name in sorted({*made, *again}) if made.get(name) != again.get(name)] == []

@@ -36,6 +36,7 @@ if GRID.scores:
 rule import_grid:
     input:
         scores=SCORES,
+        labels=[source(GRID.labels)] if GRID.labels else [],
     output:
         imported=directory(data_of("grid")),
     group:
@@ -53,6 +54,7 @@ rule analyse_scores:
     output:
         **tables("grid", *TESTS, *(f"without_alarms/{name}" for name in TESTS)),
         **tables("grid", "alarms", "variances", "planner", "designs"),
+        **tables("grid", "judges", "grader_errors", "leaderboard"),
         **claims_of("grid"),
         result=findings_of("grid"),
     group:

@@ -7,8 +7,9 @@ rule analyse_runs:
     input:
         **logs_of("scores"),
     output:
-        **tables("scores", "leaderboard", "graders", "judges", "grader_errors", "trials", "noise", "items", "tasks"),
+        **tables("scores", "leaderboard", "graders", "judges", "grader_errors", "trials", "noise", "tasks"),
         **claims_of("scores"),
+        suspects=table("scores/items"),
         result=findings_of("scores"),
     group:
         "scores"

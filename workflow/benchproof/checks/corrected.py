@@ -35,7 +35,8 @@ class Corrected(NamedTuple):
 def corrected(board: Board) -> Corrected | None:
     """None without labels, or where a score is no mean of the grades."""
     rows, raw = board.answers.drop_nulls("score"), board.standing
-    if board.runs["reducer"][0] != "mean" or board.aggregation not in ("mean", "groups"):
+    is_mean = board.runs["reducer"][0] == "mean" and board.aggregation in ("mean", "groups")
+    if not is_mean or not rows["label"].count():
         return None
     counts = dict(rows.group_by("model").agg(pl.col("label").count()).rows())
     labels = pl.Series([counts.get(model, 0) for model in raw.models], dtype=pl.Int64)
@@ -84,14 +85,25 @@ def _estimated(board: Board, rows: pl.DataFrame) -> tuple[Interval, Leads]:
     weight = 1 / pl.len().over("model", "item")
     if board.aggregation == "groups":
         weight /= pl.col("item").n_unique().over("model", "stratum")
+    # In a group, a task with labels enough stands alone. So does one that they plainly left out, as graded.
+    had, due = (
+        pl.col("label").count().over("stratum"),
+        pl.len().over("stratum") * pl.col("label").count() / pl.len(),
+    )
+    is_left_out = (had == 0) & (due >= 2 * FEWEST_LABELS)
+    part = pl.when(is_left_out | (had >= 4 * FEWEST_LABELS * len(models))).then("stratum").rank("dense")
+    rows = rows.with_columns(
+        part=part.fill_null(0), label=pl.when(is_left_out).then("score").otherwise("label")
+    )
     columns = rows.select(
         (pl.col("score", "label") - scale.low) / scale.span,
         weight=weight,
         cluster=(pl.coalesce("cluster", "item").rank("dense") - 1).cast(pl.Int64),
+        part=pl.col("part").cast(pl.Int64),
         model=pl.col("model").cast(pl.Enum(models)).to_physical().cast(pl.Int64),
     )
-    score, label, weights, cluster, model = (each.to_numpy() for each in columns)
-    shares, low, high = post_stratified(score, label, weights, cluster, model, len(models))
+    score, label, weights, cluster, part_of, model = (each.to_numpy() for each in columns)
+    shares, low, high = post_stratified(score, label, weights, cluster, part_of, model, len(models))
     sign = 1 if board.runs["higher_is_better"][0] else -1
     value, least, p = Leads.between(replace(shares, value=sign * shares.value))
     ends = (scale.low + scale.span * each for each in (shares.value, low, high))

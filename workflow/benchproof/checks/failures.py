@@ -1,5 +1,6 @@
 """Whose failure a missing grade is, what it does to a score, and whether a log bears out its figure."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -58,6 +59,10 @@ class RunAccount:
         return float(self.row[column] / max(self.statuses.total(), 1))
 
     @property
+    def lost(self) -> float:
+        return self.share("left_out") + self.share("unanswered")
+
+    @property
     def difference(self) -> str:
         """Why the score is not the tool's. Empty if it is."""
         row = self.row
@@ -104,12 +109,12 @@ def verdicts_on(accounts: Sequence[RunAccount], margin: float) -> Iterator[Verdi
     ]
     for own in grouped(accounts, lambda each: each.model):
         tasks = [each for each in own if not each.row["members"]]
-        # A group's answers are its tasks', so only its figure is its own.
         groups = [each for each in own if each.row["members"]]
+        # Among many tasks, some will have a failure or two. Their group then speaks for them.
+        in_group = {task for each in groups for task, _ in json.loads(each.row["members"])}
+        apart = [each for each in tasks if each.row["task"] not in in_group or each.lost >= margin]
         whole, harness, unanswered = (
-            _worst(
-                [verdict for each in (tasks + groups if ask is _whole else tasks) if (verdict := ask(each))]
-            )
+            _worst([verdict for each in (own if ask is _whole else apart + groups) if (verdict := ask(each))])
             for ask in questions
         )
         yield from filter(None, [whole, harness, unanswered])

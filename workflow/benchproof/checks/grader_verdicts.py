@@ -28,6 +28,7 @@ CORRECT_THEM = "Report the scores corrected by the labels, and not the grader's 
 def check_graders(result: Result, data: Data, margin: float) -> None:
     """`margin` is a share of the scale."""
     rows = graders.labelled_grades(data) if data.scored["label"].count() else pl.DataFrame()
+    unlabelled = data.scored.select(pl.col("label").count() < 0.95 * pl.col("score").count()).item()
     judges, errors = list[Row](), list[Row]()
     for own in (
         rows.sort(~pl.col("main"), "judge", maintain_order=True).partition_by("judge") if rows.height else []
@@ -37,9 +38,8 @@ def check_graders(result: Result, data: Data, margin: float) -> None:
         if row["items"] < FEWEST:
             result.add(Unchecked(row["judge"], AGREES, f"labels on {FEWEST} items or more"))
             continue
-        result.add(_agreement(row))
-        if own["main"].any():
-            result.add(*_biases(row, by_model, margin))
+        asked = [_agreement(row), *(_biases(row, by_model, margin) if own["main"].any() else [])]
+        result.add(*(asked if unlabelled else map(_past_labels, asked)))
         result.cases += _wrong_grades(own)
     for name, found in {"judges": judges, "grader_errors": errors}.items():
         result.tables[name] = table_of(f"scores/{name}", found).fill_nan(None)
@@ -52,6 +52,12 @@ def check_graders(result: Result, data: Data, margin: float) -> None:
             "The labels are taken as the standard. Among one model's answers with a like grade, the labelled "
             "ones must be a random sample."
         )
+
+
+def _past_labels(found: Verdict | Unchecked) -> Verdict | Unchecked:
+    if isinstance(found, Verdict) and found.outcome == "open":
+        return Unchecked(found.subject, found.question, "more items, since nearly all of these have a label")
+    return found
 
 
 def label_more(estimate: Estimate, labelled: int, precision: float | None = None) -> str:

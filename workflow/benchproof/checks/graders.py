@@ -38,13 +38,16 @@ def labelled_grades(data: Data) -> pl.DataFrame:
         stratum=(main * STRATA).floor().clip(0, STRATA - 1), length=pl.col("answer").str.len_chars()
     )
     named = pl.when(pl.col("check") != "score").then("check")
-    stratum = "model", "check", "stratum"
-    return rows.with_columns(
-        judge=pl.coalesce("judge", named, pl.lit(UNNAMED)),
-        weight=pl.len().over(stratum) / pl.col("label").count().over(stratum),
-        is_long=pl.col("length") > pl.col("length").median().over("task", "check"),
-        cluster=pl.struct("task", pl.coalesce("cluster", "item")).rank("dense"),
-    ).drop_nulls("label")
+    stratum = "model", "judge", "stratum"
+    return (
+        rows.with_columns(judge=pl.coalesce("judge", named, pl.lit(UNNAMED)))
+        .with_columns(
+            weight=pl.len().over(stratum) / pl.col("label").count().over(stratum),
+            is_long=pl.col("length") > pl.col("length").median().over("task", "check"),
+            cluster=pl.struct("task", pl.coalesce("cluster", "item")).rank("dense"),
+        )
+        .drop_nulls("label")
+    )
 
 
 def agreement(rows: pl.DataFrame) -> Row:

@@ -33,7 +33,7 @@ FOR_DRAWINGS = (
     "checks",
     "answers",
 )
-FOR_CROSSED = ("factors", "prompt", "extractor", "extractor_prompt", "checks", "twins")
+FOR_CROSSED = ("factors", "prompt", "extractor", "extractor_prompt", "checks", "twins", "labels")
 
 
 class Level(Section):
@@ -119,6 +119,9 @@ class GridConfig(TextStudy):
         [], description="Files or folders from Inspect AI, lm-evaluation-harness or promptfoo."
     )
 
+    labels: InputFile | None = Field(
+        None, description="People's ratings: `model`, `item` (such as pelican/bicycle), `sample` and `label`."
+    )
     target_boost: float = Field(
         0.5,
         gt=0,

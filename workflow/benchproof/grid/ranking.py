@@ -5,25 +5,36 @@ from dataclasses import replace
 import polars as pl
 
 from benchproof.checks.comparison import Board, boards_in
+from benchproof.checks.corrected import corrected, followed
+from benchproof.checks.grader_verdicts import check_graders
 from benchproof.core.data import Data
-from benchproof.core.results import Result
+from benchproof.core.results import MARGIN, Result
 from benchproof.files.tables import table_of
-from benchproof.report.wording import add_claims
+from benchproof.report.wording import add_claims, add_grader_tables
 
 WITHOUT_FAMOUS = "the famous items left out"
 
 
 def add_ranking(result: Result, data: Data, noun: str) -> None:
     """A lead must not rest on the famous items. `noun` names the items."""
-    result.tables["claims"] = table_of("claims")
+    result.tables |= {"claims": table_of("claims"), "leaderboard": table_of("scores/leaderboard")}
     for board in boards_in(data):
-        standing = board.standing
+        found = corrected(board)
+        standing, by_labels = followed(board, found), found.scores if found and found.reaches_all else None
         if board.answers["famous"].any() and not board.answers["famous"].all():
             others = Board(board.runs, board.answers.filter(pl.col("famous").ne_missing(True)))
-            standing = replace(
-                standing, readings={**standing.readings, WITHOUT_FAMOUS: others.standing.leads}
-            )
+            leads = followed(others, corrected(others) if by_labels else None).leads
+            standing = replace(standing, readings={**standing.readings, WITHOUT_FAMOUS: leads})
+        raw = board.table.with_columns(method=pl.lit("raw")).update(
+            (board.standing if by_labels else standing).ranks()
+        )
+        parts = [result.tables["leaderboard"], raw, *([found.table(board)] if found else [])]
+        result.tables["leaderboard"] = pl.concat(parts, how="diagonal_relaxed").select(parts[0].columns)
         if standing.claims.height:
-            result.answers.insert(0, f"On {board.task}, {board.sentence(standing)}.")
+            source = ", corrected by the labels" * bool(by_labels)
+            result.answers.insert(0, f"On {board.task}{source}, {board.sentence(standing, by_labels)}.")
             result.tables["claims"], result.next_step = standing.claims, standing.next_step(noun)
             add_claims(result, {board.task: board.scale})
+    check_graders(result, data, MARGIN)
+    result.cases_title = result.cases_title or "Answers that were graded wrongly"
+    add_grader_tables(result)

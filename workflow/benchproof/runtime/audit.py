@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
@@ -15,6 +16,7 @@ from benchproof.core.errors import Exit, StudyError
 from benchproof.core.records import digest, write_atomically
 from benchproof.core.results import Result
 from benchproof.core.wording import at_most
+from benchproof.files.reader import NoHeaderError
 from benchproof.paths import DEFAULT_CONFIG
 from benchproof.runtime.publishing import Results
 from benchproof.sources.read import Source, read_logs
@@ -56,7 +58,7 @@ def run_audit(paths: Sequence[Path], labels: Path | None, columns: Columns, stud
             results.replace(found, audits, data)
             body = yaml.safe_dump({"study": study} | audits, sort_keys=False, allow_unicode=True).encode()
             write_atomically(file, _heading(body) + b"\n" + body)
-        return results.tell(failing=("fault",) if strict else ())
+        return results.tell(failing=["fault"] if strict else [])
 
 
 def run_compare(old: Path, new: Path, margin: float, columns: Columns, study: str, strict: bool) -> Exit:
@@ -64,7 +66,7 @@ def run_compare(old: Path, new: Path, margin: float, columns: Columns, study: st
         if not results.are_current:
             settings = {"old": str(old), "new": str(new), "margin": margin, "columns": columns}
             results.replace({"compare": _compared([old], [new], margin, columns)}, {"compare": settings})
-        return results.tell(failing=("fault", "open") if strict else ("fault",))
+        return results.tell(failing=["fault", "open"] if strict else ["fault"])
 
 
 def _listed(given: Any) -> list[Source]:
@@ -95,9 +97,20 @@ def _analysed(data: Data) -> dict[str, Result]:
 
 
 def _compared(old: Sequence[Source], new: Sequence[Source], margin: float, columns: Columns) -> Result:
+    """`columns` may be meant for only one of the two."""
     from benchproof.scores.compare import compare
 
-    return compare(_read(old, None, columns), _read(new, None, columns), margin)
+    sides, errors = [], []
+    for sources in (old, new):
+        try:
+            sides.append(_read(sources, None, columns))
+        except NoHeaderError as error:
+            errors.append(error)
+            with suppress(NoHeaderError):
+                sides.append(_read(sources, None, None))
+    if errors[1:] or not sides[1:]:
+        raise errors[0]
+    return compare(sides[0], sides[1], margin)
 
 
 def _as_one(parts: Iterable[Result], notes: Sequence[str]) -> Result:

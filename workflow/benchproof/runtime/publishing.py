@@ -39,7 +39,8 @@ DERIVED = (
     *("scores", "grid", "swap", "director", "compare", STAMPS, KEPT, "data", "figures", "findings", "latex"),
     *("logs", "claims.csv", "verdicts.csv", "costs.csv", "summary.md", "report.html"),
 )
-PARTS = ("director/trials", "director/earned")  # of other tables
+# The workflow keeps these for each scorer, and a log has only its exact checks.
+PARTS = {f"director/{name}": f"director/exact.{name}" for name in ("trials", "earned")}
 
 
 class Results:
@@ -143,8 +144,8 @@ class Results:
 
     def _save(self, tables: Tables, simulated: bool) -> None:
         for name, table in tables.items():
-            if name in schemas() and name not in PARTS and (table.height or schemas()[name].always):
-                write_table(self.folder / f"{name}.csv", table, schemas()[name], simulated)
+            if name in schemas() and (table.height or schemas()[name].always):
+                write_table(self.folder / f"{PARTS.get(name, name)}.csv", table, schemas()[name], simulated)
 
     def _draw(self, topic: str, result: Result) -> Path:
         from benchproof.report.figures import (
@@ -153,5 +154,9 @@ class Results:
         )  # A comparison has no figure to wait for.
 
         figures = Figures(self.folder / "figures" / topic, DEFAULT_STYLE, result.simulated)
-        resolve_name(PLOTS[topic])(figures=figures, tables=result.tables)
+        declared = {name: schemas().get(f"{result.audit}/{name}") for name in result.tables}
+        tables = {
+            name: result.tables[name].select(*schema.types()) for name, schema in declared.items() if schema
+        }
+        resolve_name(PLOTS[topic])(figures=figures, tables=tables)
         return figures.folder

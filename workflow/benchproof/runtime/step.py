@@ -100,10 +100,12 @@ def _save(tables: Tables, targets: Mapping[str, Mapping[Path, Schema]], simulate
     simulated |= any("simulated" in table.columns and table["simulated"].any() for table in tables.values())
     for name, parts in targets.items():
         for path, schema in parts.items():
-            write_table(path, tables[name], schema, simulated)
+            # Snakemake keeps some names, such as `items`, for itself. Such a table goes by its file's name.
+            table = tables[name if name in tables else path.stem]
+            write_table(path, table, schema, simulated)
             if (copy := published(path)) != path:
                 copy.unlink(missing_ok=True)
-                if tables[name].height:
+                if table.height:
                     write_atomically(copy, path.read_bytes())
     return simulated
 

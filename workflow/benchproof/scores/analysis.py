@@ -51,7 +51,7 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     misread = misreads.misread(misreads.failed_by_rule(data.scored))
     result.verdicts = [*failures.verdicts_on(every, margin), *misreads.verdicts_on(misread)]
 
-    corrections = [corrected(board) if board.answers["label"].count() else None for board in boards]
+    corrections = [*map(corrected, boards)]
     standings = [*map(followed, boards, corrections)]
     result.answers = [*map(_answer, boards, accounts, corrections)]
     result.next_step = (

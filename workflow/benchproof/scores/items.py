@@ -19,7 +19,7 @@ KEY = "Do the models agree on an answer that the key calls wrong?"
 ROOM = "Does the benchmark leave room for a better model?"
 LETTER = "Does the key favour one letter?"
 DUPLICATES = "Is any item there twice?"
-FEWEST_MODELS, FEWEST_KEYS = 3, 20
+FEWEST_MODELS, FEWEST_ITEMS, LARGE_TASK = 3, 20, 100
 RIVAL_SHARE = 0.75  # of the models, for the key to be flagged
 WEAK = 0.6  # Models that score below this often agree on a wrong answer, however sound the key.
 SATURATED, LETTER_MARGIN, LETTER_ALPHA = 0.95, 0.1, 0.01
@@ -28,16 +28,14 @@ IS_LETTER = pl.col("target").str.contains(r"^\(?[A-J]\)?$")
 
 
 def items_table(scored: pl.DataFrame) -> pl.DataFrame:
-    """The most suspect first: by the votes for one wrong answer less the key's, and by how often those
-    win in the item's task, since errors come in batches. Each model has one vote in all.
-    """
+    """The most suspect first: by the models that give one wrong answer, less those that give the key."""
     good = (pl.col("score") - pl.col("scale_low")) / (pl.col("scale_high") - pl.col("scale_low"))
     rows = scored.drop_nulls("score").with_columns(
         good=pl.when("higher_is_better").then(good).otherwise(1 - good),
         vote=1 / pl.len().over(*ITEM, "model"),
     )
     items = rows.group_by(ITEM, maintain_order=True).agg(
-        pl.col("prompt", "target", "cluster").first(),
+        pl.col("prompt", "target").first(),
         models=pl.col("model").n_unique(),
         answers=pl.len(),
         **{
@@ -61,7 +59,7 @@ def items_table(scored: pl.DataFrame) -> pl.DataFrame:
     )
     first = pl.col("item").first().over("task", asked, "target")
     items = items.with_columns(
-        suspicion=(margin + (margin > 0).mean().over("task", "cluster")).round(9),
+        suspicion=margin.round(9),
         # Where most items share a prompt, what they ask lies elsewhere, such as in a picture.
         duplicate_of=pl.when(
             asked.is_not_null() & (first != pl.col("item")) & (2 * asked.n_unique() > pl.len()).over("task")
@@ -81,7 +79,7 @@ def items_table(scored: pl.DataFrame) -> pl.DataFrame:
 
 
 def _choice() -> pl.Expr:
-    """What an answer comes to: its last letter or number where the target is one, and else its plain words."""
+    """What an answer comes to: its last letter or number where the target is one, or else its words."""
     answer, is_number = pl.col("answer"), pl.col("target").str.contains(r"^-?[\d,.]+$")
     return (
         pl.when(IS_LETTER)
@@ -147,7 +145,7 @@ def tasks_table(boards: Sequence[Board], items: pl.DataFrame) -> pl.DataFrame:
 def _letter(items: pl.DataFrame) -> Row:
     """The commonest letter of the key, against an even share of the letters that are in common use."""
     letters = items.filter(IS_LETTER)["target"].str.strip_chars("()")
-    if len(letters) < max(FEWEST_KEYS, 0.9 * items.height):
+    if len(letters) < max(FEWEST_ITEMS, 0.9 * items.height):
         return {}
     counts = letters.value_counts().sort("count", "target", descending=[True, False])
     (letter, count), options = counts.row(0), max(int((counts["count"] >= len(letters) / 20).sum()), 2)
@@ -170,14 +168,18 @@ def check_items(result: Result, boards: Sequence[Board], scored: pl.DataFrame, m
     groups = [board.task for board in boards if board.runs["members"][0]]
     whole = tasks.filter(pl.col("task").is_in(groups)) if groups else tasks
     scales = {board.task: board.scale for board in boards}
-    for row in whole.filter(pl.col("models") > 1).sort("best").tail(1).to_dicts():
+    for row in (
+        whole.filter(pl.col("models") > 1, pl.col("items") >= FEWEST_ITEMS).sort("best").tail(1).to_dicts()
+    ):
         result.add(_room(row))
     for row in whole.drop_nulls("resolution").head(1).to_dicts():
         gap = scales[row["task"]].size(row["resolution"])
         result.headlines.append(
             f"With 80% power, {_items_of(row)} can show a gap of {gap} between two models."
         )
-    voted = whole.filter(
+    # A large task speaks for itself too, since a sound group may hide it.
+    asked = tasks.filter(pl.col("task").is_in(whole["task"].implode()) | (pl.col("items") >= LARGE_TASK))
+    voted = asked.filter(
         pl.col("models") >= FEWEST_MODELS, pl.col("with_rival") > 0, pl.col("median") >= WEAK
     )
     result.add(*(_key(row, margin) for row in voted.sort("wrong_key_share").tail(1).to_dicts()))
@@ -188,7 +190,7 @@ def check_items(result: Result, boards: Sequence[Board], scored: pl.DataFrame, m
             )
         )
     result.add(
-        *map(_duplicates, whole.filter(pl.col("duplicate") > 0).sort("duplicate_share").tail(1).to_dicts())
+        *map(_duplicates, asked.filter(pl.col("duplicate") > 0).sort("duplicate_share").tail(1).to_dicts())
     )
     lettered = tasks.drop_nulls("letter")
     is_shown = pl.col("letter_p") * lettered.height < LETTER_ALPHA
@@ -236,9 +238,10 @@ def _favoured_letter(row: Row, tests: int) -> Verdict | Unchecked:
     estimate = Estimate("excess of one letter", *ends, LETTER_MARGIN, "points")
     if (outcome := decide(estimate, row["letter_p"] * tests < LETTER_ALPHA)) == "open":
         return Unchecked(row["task"], LETTER, "more items, to tell a habit of the key from luck")
+    harm = ", so a model that likes that letter gains" * (outcome == "fault")
     sentence = (
-        f"The key is {row['letter']} on {percent(row['letter_share'])} of {_items_of(row)}, where an even key "
-        f"has {percent(row['letter_even'])}{', so a model that likes that letter gains' * (outcome == 'fault')}."
+        f"The key is {row['letter']} on {percent(row['letter_share'])} of {_items_of(row)}, "
+        f"where an even key has {percent(row['letter_even'])}{harm}."
     )
     step = "Shuffle each item's options, and run the models again." * (outcome == "fault")
     return Verdict(row["task"], LETTER, outcome, sentence, step, estimate, ["tasks"])

@@ -44,9 +44,10 @@ OF_SCORES: Headings = {
 }
 # What a heading may stand for. That is too unsure to act on, so it is only suggested.
 LIKELY = {
-    "item": r"^(?:key|row|index|idx|name|case|uu?id)$|(?<![a-z])q?id$",
+    "item": r"^(?:row|index|idx|name|case|uu?id)$|(?<![a-z])q?id$|^key$",
     "score": r"score|reward|resolved|success|pass|correct|grade|rating|acc|match|value",
     "model": r"model|system|agent",
+    "task": r"subject|category|subset|dataset",
     "sample": r"trial|epoch|repe|seed|attempt",
     "target": r"^(?:gold|key$|expected|truth|solution)",
 }
@@ -93,7 +94,7 @@ def mapped(log: Log, sheet: Sheet) -> Sheet:
             made[ours], found = inner, [spelt[holder]]
         elif re.fullmatch(r"'.+'|\".+\"", theirs) or (ours == "shown_first" and theirs.lower() in ("a", "b")):
             made[ours] = pl.lit(theirs.strip("'\""))
-        elif ours not in spelt:
+        else:
             raise unknown_table(log, f"{ours}={theirs} names no column", paths_in(frame))
         used.update(found)
     # The user's word outranks any other heading for the same thing.
@@ -133,7 +134,11 @@ def unknown_table(log: Log, cause: str, columns: Sequence[str]) -> NoHeaderError
         free = (each for each in columns if each not in {*known, *guesses.values()})
         if ours not in known.values() and (like := [c for c in free if re.search(pattern, c, re.I)]):
             guesses[ours] = like[0]
-    needed = {ours: "COLUMN" for ours in ("item", "score") if ours not in known.values()}
+    needed = {
+        ours: "COLUMN"
+        for ours in ["item", *["score"] * ("target" not in guesses)]
+        if ours not in known.values()
+    }
     mapping = ",".join(f"{ours}={log.shown(theirs)}" for ours, theirs in (needed | guesses).items())
     has = f" Its columns are {some([*map(log.shown, columns)], 30)}." if columns else ""
     advice = f" If it holds a score for each item, try --columns {mapping}." if mapping and columns else ""

@@ -85,9 +85,8 @@ def with_labels(data: Data, rows: pl.DataFrame, log: Log) -> Data:
         *ANSWER, ROW, "label", "label_passes", judge="rater" if "rater" in rows else pl.lit(None, pl.String)
     )
     rows = rows.join(scales, RUN, maintain_order="left")
-    if (rows["label"].drop_nulls().is_in([0, 1]).all() and (rows["high"] > 1).all()) and (
-        rows["label"] == 0
-    ).any():
+    # Beside ratings, labels of only 0 and 1 are fails and passes.
+    if set(rows["label"].drop_nulls().unique()) == {0, 1} and (rows["high"] > 1).all():
         rows = rows.with_columns(label_passes=pl.coalesce("label", "label_passes"), label=None)
     for row in rows.filter(~pl.col("label").is_between("low", "high")).head(1).to_dicts():
         raise CellError(

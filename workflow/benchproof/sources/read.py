@@ -39,7 +39,7 @@ def read_logs(
     try:
         data = _read(sources, labels, reading)
     except StudyError as error:
-        raise StudyError(reading.secrets.text(str(error))) from None
+        raise type(error)(reading.secrets.text(str(error))) from None
     if sources and not (data.verdicts.height or data.runs.height or data.gaps):
         place = reading.secrets.text(str(sources[0]) if isinstance(sources[0], Path) else "The table")
         raise StudyError(f"{place}: the logs hold no verdict or answer to audit. {' '.join(data.notes)}")

@@ -71,7 +71,7 @@ def _read(log: Log, found: Recognised) -> Format | None:
                 return known
     except NoHeaderError as error:
         if log.is_named:
-            raise StudyError(f"{error} {KNOWN_FORMATS}") from None
+            raise NoHeaderError(f"{error}\n{KNOWN_FORMATS}") from None
     except StudyError as error:
         is_cut_off = isinstance(error, CutOffError) and not log.holds_labels
         if (log.is_named and not is_cut_off) or isinstance(error, CellError):

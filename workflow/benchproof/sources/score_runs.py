@@ -29,7 +29,7 @@ def with_tables(logged: Data, logs: Sequence[Log], secrets: Secrets) -> Data:
     rows = rows.with_columns(
         pl.col("task").fill_null(TASK).replace({each: f"{each} (table)" for each in logged.runs["task"]})
     )
-    if rows.n_unique(["task", "item"]) < 2:
+    if rows.n_unique(["task", "item"]) < 2 and logged.runs.is_empty():
         raise StudyError(
             f"{logs[0].path}: it has only one item, which gives no interval. Give a row for each item."
         )

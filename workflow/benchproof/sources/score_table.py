@@ -101,7 +101,13 @@ def _holds_scores(table: pl.DataFrame, name: str) -> bool:
     cells = table.select(name, number=number_of(name)).filter(
         ~pl.col(name).str.to_lowercase().is_in(NOT_GIVEN)
     )
-    return 2 * cells["number"].count() > cells.height
+    # A lone letter is more likely an answer than a grade.
+    return 2 * cells.filter(~pl.col(name).str.contains("^[A-Za-z]$"))["number"].count() > cells.height
+
+
+def _holds_answers(column: pl.Series, targets: pl.Series) -> bool:
+    given, right = (each.str.to_lowercase() for each in (column, targets))
+    return 50 * (given == right).sum() > len(given) or 2 * given.is_in(right.implode()).sum() > given.count()
 
 
 def _models_among(log: Log, sheet: Sheet, table: pl.DataFrame, others: list[str]) -> tuple[str, list[str]]:
@@ -112,7 +118,7 @@ def _models_among(log: Log, sheet: Sheet, table: pl.DataFrame, others: list[str]
         return "score", []
     free = [] if "model" in table else [name for name in others if not MEASUREMENT.search(name)]
     value = "answer" if "target" in table else "score"
-    found = [name for name in free if value == "answer" and (table[name] == table["target"]).mean() > 0.02]  # type: ignore[operator]
+    found = [name for name in free if value == "answer" and _holds_answers(table[name], table["target"])]
     if len(found) < 2:
         value, found = "score", [name for name in free if _holds_scores(table, name)]
         ends = table.select(pl.concat_list([*map(number_of, found), 0.0]).explode()).to_series()
@@ -150,8 +156,8 @@ def _identified(log: Log, sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
     for row in twice.head(1).to_dicts():
         same = ", ".join(f"{name} {log.shown(row[name])!r}" for name in key if row[name] is not None)
         raise CellError(
-            f"{log.path}, {sheet.place(row[ROW])}: it is a duplicate of {sheet.place(row['first'])} ({same}). "
-            "Delete one, or tell them apart with a column sample, task or judge."
+            f"{log.path}, {sheet.place(row[ROW])}: it is a duplicate of {sheet.place(row['first'])} "
+            f"({same}). Delete one, or tell them apart with a column sample, task or judge."
         )
     return rows
 

@@ -47,8 +47,9 @@ def sheet_in(log: Log) -> Sheet:
 def _of_records(log: Log) -> Sheet:
     """A nested value is kept, as JSON, only in the first record and where `columns` leads into it."""
     values = log.values()
-    first = [*islice(values, 2)]
-    records = chain(first, values) if first[1:] else iter(_records_in(log, first[0]) if first else [])
+    if not (first := [*islice(values, 2)]):
+        raise NoHeaderError(f"{log.path}: it is empty.")
+    records = chain(first, values) if first[1:] else iter(_records_in(log, first[0]))
     wanted = {column_name(each.partition(".")[0]) for each in log.reading.columns.values()}
 
     def cell(key: str, value: Any, is_first: bool) -> str | None:

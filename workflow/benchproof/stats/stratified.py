@@ -15,22 +15,24 @@ def strata_of(score: Floats) -> Codes:
 
 
 def post_stratified(
-    score: Floats, label: Floats, weight: Floats, cluster: Codes, column: Codes, columns: int
+    score: Floats, label: Floats, weight: Floats, cluster: Codes, part: Codes, column: Codes, columns: int
 ) -> tuple[Scores, Floats, Floats]:
     """Each column's weighted mean label, with the ends of its interval (Cochran, 1977, section 5A.9).
 
-    score, label: from 0 to 1. Labels are NaN outside a sample, which must be random within each column and
-    stratum, at any rate. So no error of the grader's is carried from one column to another.
+    score, label: from 0 to 1. Labels are NaN outside a sample, which must be random within each column,
+    part and stratum, at any rate. So no error of the grader's is carried from one column to another.
     """
-    stratum, labelled, truth = column * STRATA + strata_of(score), np.isfinite(label), np.nan_to_num(label)
+    strata = STRATA * (part.max() + 1)  # in a column
+    stratum = column * strata + part * STRATA + strata_of(score)
+    labelled, truth = np.isfinite(label), np.nan_to_num(label)
     weight = weight / np.bincount(column, weight, columns)[column]
 
     def total(values: Floats | Flags) -> Floats:
-        return np.bincount(stratum, values, columns * STRATA).astype(float)
+        return np.bincount(stratum, values, columns * strata).astype(float)
 
     share, seen, count, rows = total(weight), total(weight * labelled), total(labelled), total(weight > 0)
     mean = np.where(count > 0, divide(total(weight * truth), seen), divide(total(weight * score), share))
-    value = (share * mean).reshape(columns, STRATA).sum(1)
+    value = (share * mean).reshape(columns, strata).sum(1)
     pull = labelled * weight * divide(share, seen)[stratum] * (truth - mean[stratum])
     df = degrees_of_freedom(cluster[labelled], column[labelled], columns)
     covariance = covariance_of(weight * (mean[stratum] - value[column]) + pull, cluster, column, df)
@@ -38,5 +40,5 @@ def post_stratified(
     size = count + 2 * PADDING
     padded = (total(truth**2) + PADDING) / size - ((total(truth) + PADDING) / size) ** 2
     unseen = np.maximum(share**2 * padded / size - total(pull**2), 0) * (1 - divide(count, rows))
-    covariance += np.diag(unseen.reshape(columns, STRATA).sum(1))
-    return wilson(Scores(value, covariance, df), rows.reshape(columns, STRATA).sum(1))
+    covariance += np.diag(unseen.reshape(columns, strata).sum(1))
+    return wilson(Scores(value, covariance, df), rows.reshape(columns, strata).sum(1))

@@ -201,3 +201,12 @@ grid/control_twins:
 grid/known_answers:
   row: judge
   columns: {judge: text, pairs lower equal higher failed: count, mean_drop share_lower ci_low ci_high p: number}
+grid/leaderboard:
+  row: model and method
+  like: scores/leaderboard
+grid/judges:
+  row: judge with labelled drawings
+  like: scores/judges
+grid/grader_errors:
+  row: judge and model with labelled drawings
+  like: scores/grader_errors

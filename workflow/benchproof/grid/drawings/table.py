@@ -1,14 +1,18 @@
 """The scores table with one row per drawing, under column names that do not depend on the factors'."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from benchproof.core.data import JUDGE, Data
+from benchproof.core.data import JUDGE, PANEL, Data
 from benchproof.core.results import Tables
 from benchproof.sources.own import SCORE, data_of
+from benchproof.sources.read import add_labels
 from benchproof.stats.twoway import two_way
 
 LEVELS = ["first_level", "second_level"]
@@ -45,20 +49,26 @@ class Drawings:
         return dict(zip(MEASURES, [*names, "score"], strict=True))
 
 
-def import_grid(tables: Tables, targets: dict[str, str], scale: tuple[float, float]) -> Data:
+def import_grid(
+    tables: Tables, targets: dict[str, str], scale: tuple[float, float], labels: Sequence[Path] = ()
+) -> Data:
     """Each judge's score is a grade, and so is the panel's mean, which is a drawing's score."""
     drawings = Drawings.of(tables["scores"], targets)
+    judges = drawings.verdicts["judge"].unique()
     graded = [
-        drawings.rows.with_columns(check=pl.lit(SCORE)),
-        drawings.verdicts.with_columns(check=JUDGE + pl.col("judge")),
+        drawings.rows.with_columns(
+            check=pl.lit(SCORE), judge=pl.lit(judges[0] if len(judges) == 1 else PANEL, pl.String)
+        ),
+        drawings.verdicts.filter(len(judges) > 1).with_columns(check=JUDGE + pl.col("judge")),
     ]
     rows = pl.concat(graded, how="diagonal_relaxed").select(
         *("model", "sample", "status", "score", "check", "judge", "prompt"),
         task=pl.lit("the grid"),
         item=pl.format("{}/{}", *LEVELS),
         famous=drawings.is_target,
+        picture="grid/" + pl.col("picture"),
     )
-    return data_of(rows.drop_nulls("check"), scale)
+    return reduce(add_labels, labels, data_of(rows.drop_nulls("check"), scale))
 
 
 def with_fixed_names(scores: pl.DataFrame, factors: list[str]) -> pl.DataFrame:

@@ -1,0 +1,39 @@
+"""Simulated runs and graders whose truth is known. benchmarks/score_tables.py runs more of them."""
+
+import numpy as np
+import polars as pl
+
+from benchproof.checks.claims import Leads
+from benchproof.core.scale import Scale
+from benchproof.scores import compare
+from benchproof.stats.stratified import post_stratified
+
+
+def gate_rates(rng, studies, items, discordant, drop, margin=0.05):
+    """How often the gate passes, and how often it fails."""
+    chances = [(discordant + drop) / 2, 1 - discordant, (discordant - drop) / 2]
+    counts, outcomes = np.unique(rng.multinomial(items, chances, studies), axis=0, return_counts=True), []
+    for count, times in zip(*counts, strict=True):
+        gain = np.repeat([-1.0, 0.0, 1.0], count)
+        rows = pl.DataFrame(
+            {"old": 1.0 * (gain <= 0), "new": 1.0 * (gain >= 0), "worst": gain, "item": range(items)}
+        )
+        rows = rows.with_columns(sign=1, task=pl.lit("t"), model=pl.lit("m"), cluster=None)
+        outcomes += [compare._verdict(compare._change(rows, Scale()), Scale(), margin, False).outcome] * times
+    return outcomes.count("clean") / studies, outcomes.count("fault") / studies
+
+
+def corrected_rates(rng, studies, labelled, rate, gift=0.3, items=1000):
+    """Two equal models, of which the grader passes `gift` of one's wrong answers: coverage, and false leads."""
+    covered = leads = 0
+    column, cluster = np.repeat([0, 1], items), np.tile(np.arange(items), 2)
+    for _ in range(studies):
+        good = rng.random(2 * items) < rate
+        score = np.where(good, rng.random(2 * items) < 0.9, rng.random(2 * items) < 0.05 + gift * column)
+        label = np.where(cluster < labelled, good, np.nan)
+        shares, low, high = post_stratified(
+            1.0 * score, label, np.ones(2 * items), cluster, 0 * column, column, 2
+        )
+        covered += np.mean((low <= rate) & (rate <= high))
+        leads += Leads.between(shares).shown.any()
+    return covered / studies, leads / studies

@@ -1,0 +1,110 @@
+"""The gate: better, worse, no worse than the margin, or undecided."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+import benchproof
+from benchproof.core.errors import StudyError
+from scores.studies import gate_rates
+from support import study
+from support.logs import fastchat_rows, inspect_log, write
+
+
+def run(scores, **columns):
+    return pl.DataFrame({"item": range(len(scores)), "score": pl.Series(scores, dtype=pl.Float64), **columns})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "outcome", "words"),
+    [
+        ([0] * 30 + [1] * 70, [1] * 100, "clean", "is better: +30.0"),
+        ([1] * 100, [0] * 30 + [1] * 70, "fault", "is worse: -30.0"),
+        ([1, 0] * 50, [1, 0] * 50, "clean", "no worse than the margin"),
+        ([1, 0] * 20, [1, 0] * 20, "open", "undecided"),
+        ([1] * 200, [None] * 30 + [1] * 170, "open", "failed could hide a drop"),
+        ([5] * 50 + [1], [3] * 50 + [1], "fault", "-1.96"),
+    ],
+)
+def test_the_verdict(old, new, outcome, words):
+    (verdict,) = benchproof.compare(run(old), run(new)).verdicts
+    assert (verdict.outcome, words in verdict.sentence) == (outcome, True), verdict.sentence
+
+
+def test_the_items_asked_for_decide_it():
+    more = int(benchproof.compare(run([1, 0] * 20), run([1, 0] * 20)).next_step.split()[4])
+    assert benchproof.compare(run([1] * (40 + more)), run([1] * (40 + more))).verdicts[0].outcome == "clean"
+
+
+def test_it_names_what_broke_what_moved_and_what_one_side_lacks():
+    tasks = [f"t{n // 20}" for n in range(100)]
+    old = run([1] * 99 + [0], task=tasks, answer=["before"] * 100)
+    new = run([0] * 15 + [1] * 85, task=tasks, answer=["after"] * 100).filter(pl.col("item") != 50)
+    result = benchproof.compare(old, new)
+    assert dict(result.tables["compare/items"]["change"].value_counts().rows()) == {
+        "broke": 15,
+        "fixed": 1,
+        "only_old": 1,
+    }
+    assert result.tables["compare/changes"].filter(part="task")["name", "p_adjusted"].row(0) == (
+        "t0",
+        pytest.approx(5 * 2 * 0.5**15),
+    )
+    assert "t0 (-75.0) moved" in result.answers[2]
+    assert result.answers[3].endswith("left out: 50.")
+    assert result.cases[0].texts == {"Old answer": "before", "New answer": "after"}
+
+
+def test_logs_are_paired_by_what_they_ask_and_lower_may_be_better(tmp_path):
+    old, new = inspect_log([0] * 40, scorer="toxicity"), inspect_log([1] * 20 + [0] * 20, "other", "toxicity")
+    for sample in new["samples"]:
+        sample["id"] = 39 - sample["id"]
+    result = benchproof.compare(write(tmp_path / "old.json", old), write(tmp_path / "new.json", new))
+    assert (result.verdicts[0].outcome, result.verdicts[0].estimate.value) == ("fault", -0.5)
+
+
+def test_columns_may_fit_one_side_only():
+    old, new = run([1, 0] * 50), run([1, 0] * 50).rename({"score": "reward"})
+    assert benchproof.compare(old, new, columns={"score": "reward"}).verdicts[0].outcome == "clean"
+    with pytest.raises(StudyError, match="score=rewrad names no column"):
+        benchproof.compare(old, old, columns={"score": "rewrad"})
+
+
+def test_wins_over_one_baseline_are_compared(tmp_path):
+    old, new = (
+        write(tmp_path / f"{model}/j_pair.jsonl", fastchat_rows([games] * 30, ("base", model)))
+        for model, games in [("v1", "11"), ("v2", "22")]
+    )
+    assert "better: +100.0" in benchproof.compare(old, new).answers[0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (run([1, 0]), run([1, 0]).with_columns(pl.col("item") + 5), "share fewer than two items"),
+        (run([0.5, 0.7]), run([50, 70]), "scales are mixed"),
+        (run([1, 0], model=["a", "b"]), run([1, 0], model=["c", "d"]), "No run of the old source"),
+    ],
+)
+def test_runs_that_cannot_be_paired_are_refused(old, new, message):
+    with pytest.raises(StudyError, match=message):
+        benchproof.compare(old, new)
+
+
+@pytest.mark.slow
+def test_the_exit_code_gates_and_the_summary_keeps_answers_as_text(tmp_path):
+    run([1] * 30, answer=["fine"] * 30).write_csv(tmp_path / "old.csv")
+    run([0] * 15 + [1] * 15, answer=["| <b>@everyone</b>\n# no"] * 30).write_csv(tmp_path / "new.csv")
+    commands = [["old.csv"], ["old.csv", "--strict"], ["nothing.csv"], ["new.csv"]]
+    assert [study.benchproof(tmp_path, "compare", "old.csv", *each).code for each in commands] == [0, 1, 2, 1]
+    summary = (tmp_path / "results/compare/summary.md").read_text()
+    assert summary.startswith("### The new run is worse")
+    assert "| fine | \\| \\<b\\>@\u2060everyone" in summary
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("items", "discordant"), [(20, 0.2), (100, 0.06), (300, 0.06)])
+def test_the_gate_seldom_passes_a_drop_of_the_margin_or_fails_an_equal_run(items, discordant):
+    rng = np.random.default_rng(items)
+    assert gate_rates(rng, 4000, items, discordant, drop=0.05)[0] <= 0.03
+    assert gate_rates(rng, 4000, items, discordant, drop=0)[1] <= 0.03

@@ -1,0 +1,189 @@
+"""Tables of scores, however they are laid out, saved or named."""
+
+import json
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import benchproof
+from benchproof.core.errors import StudyError
+from benchproof.sources.read import read_logs
+from support.logs import inspect_log, write
+
+LONG = "model,item,score\nx,1,1\nx,2,0\nx,3,1\nx,4,1\ny,1,0\ny,2,0\ny,3,1\ny,4,0\n"
+ROWS = pl.read_csv(LONG.encode())
+
+
+def scores(*sources, **given):
+    board = benchproof.audit(*sources, **given).tables["scores/leaderboard"]
+    return dict(board.filter(method="raw", task=board["task"][0])["model", "score"].rows())
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", LONG),
+        ("t.csv.gz", LONG),
+        (
+            "t.csv",
+            "My results\n\n" + LONG.upper().replace(",", ";").replace("X", "x").replace("Y", "y") + ";;\n",
+        ),
+        ("t.csv", LONG.replace(",1\n", ",pass\n").replace(",0\n", ",FALSE\n")),
+        ("t.csv", LONG.replace(",1\n", ",100%\n")),
+        ("t.csv", "id,x,y,latency\n1,1,0,0.3\n2,0,0,0.2\n3,1,1,0.5\n4,1,0,0.1\n"),
+        ("t.csv", "id,target,x,y\n1,A,A,B\n2,B,C,\n3,C,c,C.\n4,D,D,A\n"),
+        ("t.json", ROWS.to_dicts()),
+        ("t.jsonl", ROWS.to_dicts()),
+    ],
+)
+def test_a_table_gives_the_same_scores_however_it_was_saved(tmp_path, name, content):
+    assert scores(write(tmp_path / name, content)) == {"x": 0.75, "y": 0.25}
+
+
+def test_parquet_workbooks_and_data_frames(tmp_path):
+    ROWS.write_parquet(tmp_path / "t.parquet")
+    frame = pd.DataFrame(ROWS.to_dicts())
+    frame.to_excel(tmp_path / "t.xlsx", index=False)
+    for source in (tmp_path / "t.parquet", tmp_path / "t.xlsx", ROWS, frame, frame.set_index("item")):
+        assert scores(source) == {"x": 0.75, "y": 0.25}
+
+
+def test_a_file_names_its_model_and_its_parts_are_one_run(tmp_path):
+    for name, rows in {"x_part1": "1,1\n2,0", "x_part2": "2,0\n3,1\n4,1", "y": "1,0\n2,0\n3,1\n4,0"}.items():
+        write(tmp_path / f"{name}.csv", f"item,score\n{rows}")
+    assert scores(tmp_path) == {"x": 0.75, "y": 0.25}
+
+
+def test_two_runs_of_one_model_are_rivals(tmp_path):
+    for name, score in {"may": 0, "june": 1}.items():
+        write(tmp_path / f"{name}.csv", f"model,item,score\nm,1,1\nm,2,{score}\n")
+    assert scores(tmp_path) == {"m (may)": 0.5, "m (june)": 1}
+
+
+NESTED = [{"case": {"id": n}, "feedback": [{"score": n % 2}], "trace": [{"a": 1}]} for n in range(4)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "columns"),
+    [
+        ("t.jsonl", NESTED, {"item": "case.id", "score": "feedback.0.score"}),
+        ("t.json", {"meta": {}, "events": NESTED}, {"item": "case.id", "score": "feedback.0.score"}),
+        ("t.json", {f"bug-{n}": {"resolved": n < 2} for n in range(4)}, {"item": "key", "score": "resolved"}),
+        (
+            "t.json",
+            {"submitted": [*"abcd"], "resolved": [*"ab"], "total": 4},
+            {"item": "key", "score": "resolved"},
+        ),
+        ("t.csv", 'run,out\n1,"{""ok"": 1}"\n2,"{""ok"": 0}"\n', {"item": "run", "score": "out.ok"}),
+        ("t.csv", "id,score,Own Grade\n1,7,1\n2,9,0\n", {"score": "own grade"}),
+    ],
+)
+def test_columns_map_any_export(tmp_path, name, content, columns):
+    assert scores(write(tmp_path / name, content), columns=columns) == {"t": 0.5}
+
+
+def test_columns_can_say_that_a_was_shown_first(tmp_path):
+    file = write(tmp_path / "t.csv", "q,one,two,won\n1,x,y,a\n2,y,x,a\n")
+    columns = {"question": "q", "model_a": "one", "model_b": "two", "winner": "won", "shown_first": "a"}
+    assert read_logs([file], columns=columns).verdicts["shown_first"].to_list() == ["a", "a"]
+
+
+@pytest.mark.parametrize(
+    ("content", "columns", "message"),
+    [
+        (LONG + "x,2,1\n", {}, "row 10: it is a duplicate of row 3"),
+        (LONG.replace("x,3,1", "x,3,good"), {}, "row 4: score is 'good'"),
+        (LONG.replace("x,3,1", ",3,1"), {}, "row 4: model is empty"),
+        ("item,x,y\n1,0.8,80\n2,0.6,75\n", {}, "row 2: the scales are mixed"),
+        (
+            "item,score\n" + "".join(f"{n},{n % 2}\n" for n in range(30)) + "30,85\n",
+            {},
+            "row 32: the scales are mixed",
+        ),
+        (
+            "item,score\n" + "".join(f"{n},{1 + n % 5}\n" for n in range(30)) + "30,-1\n",
+            {},
+            "This score is -1",
+        ),
+        ("model,item,score\nx,1,1\ny,1,0\n", {}, "only one item"),
+        (
+            "task_id,trial,reward\n1,0,1\n",
+            {},
+            "task_id, trial and reward.*--columns item=task_id,score=reward",
+        ),
+        ("id,latency,cost\n1,0.5,0.1\n2,0.4,0.2\n", {}, "no column holds the scores"),
+        (LONG, {"score": "points", "model": "sytem"}, "score=points names no column|model=sytem"),
+        (LONG, {"points": "score"}, "'points' is unknown"),
+        ("item,score,label\n1,1,cat\n2,0,dog\n", {}, "label is 'cat'.*target=label"),
+        ("item,score,label\n1,1,4\n2,0,1\n", {}, "the scales are mixed"),
+    ],
+)
+def test_bad_input_is_named_with_its_place(tmp_path, content, columns, message):
+    with pytest.raises(StudyError, match=message):
+        benchproof.audit(write(tmp_path / "t.csv", content), columns=columns)
+
+
+def test_a_list_of_only_the_passes_gives_no_score(tmp_path):
+    file = write(tmp_path / "t.json", {"resolved": ["a", "b"], "no_logs": ["c"]})
+    with pytest.raises(StudyError, match="not all that were tried"):
+        benchproof.audit(file, columns={"item": "key", "score": "resolved"})
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        (
+            "model,item,label\nx,1,1\nz,1,0\n",
+            "labels.csv, row 3: no answer has the model 'z'. The models are x and y",
+        ),
+        ("model,item,label\nx,9,1\n", "row 2: no answer has the item '9'"),
+        ("item,label\n1,1\n", "row 2: it fits several answers. Add a column model"),
+    ],
+)
+def test_a_label_must_name_one_answer(tmp_path, labels, message):
+    with pytest.raises(StudyError, match=message):
+        benchproof.audit(ROWS, write(tmp_path / "labels.csv", labels))
+
+
+def test_labels_serve_a_logs_rule_too(tmp_path):
+    log = write(tmp_path / "run.json", inspect_log([1] * 10 + [0] * 10))
+    labels = pl.DataFrame({"item": range(20), "label": ["pass"] * 15 + ["fail"] * 5})
+    tables = benchproof.audit(log, labels).tables
+    assert tables["scores/leaderboard"]["method", "score"].rows() == [("raw", 0.5), ("labelled", 0.75)]
+    assert tables["scores/judges"]["judge", "specificity"].row(0) == ("match", 1)
+
+
+def test_an_empty_score_is_left_out_and_several_judges_are_one_panel():
+    rows = ROWS.filter(model="x").join(pl.DataFrame({"judge": ["j", "k"]}), how="cross")
+    rows = rows.with_columns(
+        score=pl.when(pl.col("item") < 4).then(pl.col("score") * (pl.col("judge") == "j"))
+    )
+    row = benchproof.audit(rows).tables["scores/leaderboard"].row(0, named=True)
+    assert (row["score"], row["answers"], row["left_out"]) == (pytest.approx(1 / 3), 3, 1)
+
+
+def test_each_of_ragass_metrics_is_a_task_with_its_direction(tmp_path):
+    rows = [
+        {
+            "user_input": f"q{n}",
+            "retrieved_contexts": ["c"],
+            "faithfulness": n / 4,
+            "noise_sensitivity(mode=relevant)": 0.5,
+        }
+        for n in range(4)
+    ]
+    board = benchproof.audit(write(tmp_path / "rag.jsonl", rows)).tables["scores/leaderboard"]
+    assert board["score", "higher_is_better"].rows() == [(0.375, True), (0.5, False)]
+
+
+def test_a_key_in_a_table_reaches_no_output(tmp_path):
+    key = "sk-" + "a1" * 12
+    rows = [
+        {"model": f"m?key={key}", "item": f"{n}{key}", "prompt": key, "answer": key, "score": 0}
+        for n in (" ", "b ")
+    ]
+    data = read_logs([write(tmp_path / "t.jsonl", rows)])
+    assert key not in json.dumps(
+        [each.to_dicts() for each in (data.runs, data.items, data.answers, data.grades)]
+    )
