@@ -24,7 +24,7 @@ def gate_rates(rng, studies, items, discordant, drop, margin=0.05):
 
 
 def corrected_rates(rng, studies, labelled, rate, gift=0.3, items=1000):
-    """Two equal models, of which the grader passes `gift` of one's wrong answers: coverage, and false leads."""
+    """Coverage and false leads for two equal models, when `gift` of one's wrong answers are passed."""
     covered = leads = 0
     column, cluster = np.repeat([0, 1], items), np.tile(np.arange(items), 2)
     for _ in range(studies):
