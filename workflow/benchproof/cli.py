@@ -24,9 +24,10 @@ def main() -> None:
         sys.exit(arguments.command(arguments))
     except (StudyError, OSError) as error:
         print(*map(printable, Secrets().text(f"benchproof: {error}").splitlines()), sep="\n", file=sys.stderr)
-        # Only the commands that take --strict keep the code 1 for a fault.
+        # Only `init` and `replay` use the code 1 for an error.
+
         code = Exit.INCOMPLETE if isinstance(error, IncompleteError) else Exit.BAD_INPUT
-        sys.exit(code if "strict" in arguments else 1)
+        sys.exit(code if {"strict", "size"} & vars(arguments).keys() else 1)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -70,6 +71,11 @@ def _parser() -> argparse.ArgumentParser:
             metavar="OURS=THEIRS,...",
             help="a table's own names, such as item=task_id,score=reward",
         )
+
+    label = commands.add_parser("label", help="draw the next round of answers for a person to label")
+    label.add_argument("--study", metavar="NAME", help="default: the only one in results/, or else audit")
+    label.add_argument("--size", type=int, metavar="N", help="how many rows; default: as the plan has it")
+    label.set_defaults(command=_label)
 
     run = commands.add_parser(
         "run",
@@ -119,6 +125,13 @@ def _compare(arguments: argparse.Namespace) -> int:
     return run_compare(
         arguments.old, arguments.new, arguments.margin, arguments.columns, arguments.study, arguments.strict
     )
+
+
+def _label(arguments: argparse.Namespace) -> int:
+    from benchproof.runtime.label import run_label
+
+    print(*map(printable, run_label(arguments.study, arguments.size)), sep="\n")
+    return 0
 
 
 def _columns(text: str) -> dict[str, str]:

@@ -12,6 +12,8 @@ STUDY_NAME = r"^\w[\w.-]*$"  # It is part of paths.
 # In the working directory: what each run's jobs share while it lasts.
 RUNS = Path(".snakemake/benchproof")
 # In a study's results: the fingerprint that each job left.
+ROUND_KEY = "round-*.key.json"
+LABELS = Path("labels")  # It has a folder for each study.
 STAMPS = "stamps"
 # In a study's results: the tables that may be empty. Snakemake needs a file, and users need no empty table.
 KEPT = ".tables"
@@ -29,3 +31,9 @@ def published(file: Path) -> Path:
 def resource(name: str) -> Path:
     """The study's own file under resources/, such as an archive's copy, or else the bundled one."""
     return own if (own := Path("resources", name)).exists() else RESOURCES / name
+
+
+def label_files(study: str) -> list[Path]:
+    """Each round's key, and the sheets. A spreadsheet that is open leaves a lock file beside its own."""
+    files = sorted(file for file in (LABELS / study).glob("[!.~]*") if file.is_file())
+    return [file for file in files if file.suffix.lower() != ".html"]

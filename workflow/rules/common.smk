@@ -13,7 +13,7 @@ if (BESIDE / "benchproof" / "paths.py").is_file():
 from benchproof.core.errors import StudyError
 from benchproof.core.records import slug
 from benchproof.core.schemas import schema_at
-from benchproof.paths import KEPT
+from benchproof.paths import KEPT, label_files
 from benchproof.files.text import read_text
 from benchproof.runtime import console, fork_server
 from benchproof.runtime.spending import guards
@@ -69,6 +69,11 @@ def data_of(name):
 def logs_of(audit):
     """The input that holds an audit's logs or labels, if it has any, as core tables."""
     return {"data": data_of(STUDY.imports[audit].name)} if audit in STUDY.imports else {}
+
+
+def sheets():
+    """The input that adds the study's rounds of labels to a topic's `data`."""
+    return {"sheets": [source(file) for file in label_files(STUDY.study)]}
 
 
 def findings_of(topic):

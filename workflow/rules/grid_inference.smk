@@ -49,6 +49,7 @@ rule import_grid:
 
 rule analyse_scores:
     input:
+        **sheets(),
         **tables("grid", "scores", *([] if GRID.scores else ["costs"])),
         data=data_of("grid"),
     output:

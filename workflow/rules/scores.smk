@@ -5,6 +5,7 @@ TOPICS.append("scores")
 
 rule analyse_runs:
     input:
+        **sheets(),
         **logs_of("scores"),
     output:
         **tables("scores", "leaderboard", "graders", "judges", "grader_errors", "trials", "noise", "tasks"),

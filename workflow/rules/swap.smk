@@ -10,6 +10,7 @@ if SWAP.logs:
 
     rule analyse_battles:
         input:
+            **sheets(),
             **logs_of("swap"),
         output:
             **SWAP_BATTLES,

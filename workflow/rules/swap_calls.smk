@@ -120,6 +120,7 @@ rule import_battles:
 
 rule analyse_swap:
     input:
+        **sheets(),
         **FROZEN,
         data=data_of("swap"),
         verdicts=VERDICT_PARTS,

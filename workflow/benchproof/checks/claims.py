@@ -46,6 +46,10 @@ class Leads(NamedTuple):
         )
         return cls(lead, low, p)
 
+    def after(self, looks: int) -> "Leads":
+        """With a p-value that allows for so many looks."""
+        return self._replace(p=np.minimum(self.p * looks, 1))
+
     def among(self, codes: Codes) -> "Leads":
         return Leads(*(each[np.ix_(codes, codes)] for each in self))
 

@@ -32,7 +32,7 @@ class Corrected(NamedTuple):
         return table.hstack(self.standing.ranks()).fill_nan(None).drop_nulls("score")
 
 
-def corrected(board: Board) -> Corrected | None:
+def corrected(board: Board, looks: int = 1) -> Corrected | None:
     """None without labels, or where a score is no mean of the grades."""
     rows, raw = board.answers.drop_nulls("score"), board.standing
     is_mean = board.runs["reducer"][0] == "mean" and board.aggregation in ("mean", "groups")
@@ -51,7 +51,8 @@ def corrected(board: Board) -> Corrected | None:
             whole.standing.leads,
         )
     scores = Interval(*np.where(enough, scores, np.nan))
-    leads = Leads(*np.where(enough & enough[:, None], leads, np.nan))
+    looks = looks if rows["label"].has_nulls() else 1
+    leads = Leads(*np.where(enough & enough[:, None], leads, np.nan)).after(looks)
     scale, is_rising = board.scale, board.runs["higher_is_better"][0]
     good = scores.value - scale.low if is_rising else scale.high - scores.value
     lost = (
@@ -78,6 +79,17 @@ def followed(board: Board, found: Corrected | None) -> Standing:
     leads = found.standing.leads
     reading = leads._replace(low=np.nan_to_num(leads.low, nan=np.inf))
     return replace(board.standing, readings={**board.standing.readings, BY_LABELS: reading})
+
+
+def without(board: Board, found: Corrected | None, flag: str, words: str) -> Standing:
+    """The standing that is `followed`, whose leads must also hold with the flagged items left out."""
+    standing, is_flagged = followed(board, found), board.answers[flag].fill_null(False)
+    if is_flagged.all() or not is_flagged.any():
+        return standing
+    # These rows are not missing, so the rest must not count as a partial log.
+    others = Board(board.runs.with_columns(rows_expected="rows_found"), board.answers.filter(~is_flagged))
+    leads = followed(others, corrected(others) if found and found.reaches_all else None).leads
+    return replace(standing, readings={**standing.readings, words: leads})
 
 
 def _estimated(board: Board, rows: pl.DataFrame) -> tuple[Interval, Leads]:

@@ -1,5 +1,6 @@
 """The one way from an estimate to an outcome, and from an open question to the size of its next step."""
 
+from dataclasses import replace
 from math import ceil, floor, log10
 
 from scipy import special
@@ -16,6 +17,7 @@ def decide(
     is_harmless: bool = False,
     may_clear: bool = True,
     at_any_size: bool = False,
+    looks: int = 1,
 ) -> Outcome:
     """Clean if the interval lies within the margin. A fault if the flaw is real and its estimate is past it.
 
@@ -24,13 +26,28 @@ def decide(
     is_harmless: whether the data show that the flaw changes no number and no claim. That makes it a weakness.
     may_clear: False where something that the interval leaves out, such as unread verdicts, could hide a flaw.
     at_any_size: whether a real flaw counts even with its estimate inside the margin, unless it is ruled out.
+    looks: how often the question may be asked as data come in. The looks share the error rate.
     """
-    size, least, most, margin = _as_flaw(estimate)
+    size, least, most, margin = _as_flaw(widened(estimate, looks))
     if most < margin:
         return "clean" if may_clear else "open"
     if (least > margin if is_real is None else is_real) and (size >= margin or at_any_size):
         return "weakness" if is_harmless else "fault"
     return "open"
+
+
+def stretch(tests: int) -> float:
+    """How much wider than one 95% interval each of these must be, for all to hold at once (Bonferroni)."""
+    return float(special.ndtri(1 - 0.025 / tests)) / Z
+
+
+def widened(estimate: Estimate, looks: int) -> Estimate:
+    if looks == 1 or estimate.low is None or estimate.high is None:
+        return estimate
+    low, high = (
+        estimate.value + (end - estimate.value) * stretch(looks) for end in (estimate.low, estimate.high)
+    )
+    return replace(estimate, low=low, high=high)
 
 
 def more_needed(

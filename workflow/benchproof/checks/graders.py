@@ -13,16 +13,24 @@ from benchproof.stats.cells import Codes, Floats
 from benchproof.stats.holm import holm
 from benchproof.stats.sandwich import Effect, effect
 from benchproof.stats.stratified import STRATA
+from benchproof.core.data import PERSON
 
 UNNAMED = "the grader"
 FEWEST = 10  # labelled items, below which nothing is decided
-PASSED, IS_GOOD = pl.col("score") > 0.5, pl.col("label") > 0.5
+PASSED, IS_GOOD, IS_BAD = pl.col("score") > 0.5, pl.col("good") > 0.5, pl.col("good") < 0.5
+AGREED = pl.when(PASSED).then("good").otherwise(1 - pl.col("good"))  # with a labeller chosen at random
 ERROR = pl.col("score") - pl.col("label")
+
+
+def stratum_of(share: pl.Expr) -> pl.Expr:
+    """Labels may be drawn at another rate for low, middling and high grades."""
+    return (share * STRATA).floor().clip(0, STRATA - 1)
 
 
 def labelled_grades(data: Data) -> pl.DataFrame:
     """Each judge's grades of the labelled answers, and those labels, as shares of the scale.
 
+    `good` is the share of an answer's `raters` who put it above the middle of the scale.
     `weight` is how many answers one stands for: labels may be drawn at a rate that depends on the model and
     the main grade. `main` marks the grades that give the scores.
     """
@@ -33,10 +41,12 @@ def labelled_grades(data: Data) -> pl.DataFrame:
         truth="label",
         **{each: (pl.col(each) - pl.col("scale_low")) / pl.col("span") for each in ("score", "label")},
     )
+    votes = data.grades.filter(scorer=PERSON).join(scale, RUN).group_by(ANSWER)
+    good = (pl.col("score") - pl.col("scale_low") > pl.col("span") / 2).mean()
+    raters = pl.col("judge").n_unique()
+    rows = rows.join(votes.agg(good=good, raters=raters), ANSWER, "left", maintain_order="left")
     main = pl.col("score").filter("main").first().over(ANSWER)
-    rows = rows.with_columns(
-        stratum=(main * STRATA).floor().clip(0, STRATA - 1), length=pl.col("answer").str.len_chars()
-    )
+    rows = rows.with_columns(stratum=stratum_of(main), length=pl.col("answer").str.len_chars())
     named = pl.when(pl.col("check") != "score").then("check")
     stratum = "model", "judge", "stratum"
     return (
@@ -53,9 +63,9 @@ def labelled_grades(data: Data) -> pl.DataFrame:
 def agreement(rows: pl.DataFrame) -> Row:
     """One judge's row of judges.csv. A rating passes above the middle of its scale."""
     row: Row = {"judge": rows["judge"][0], "labelled": rows.height, "items": rows["cluster"].n_unique()}
-    row |= _share(rows, PASSED == IS_GOOD, "accuracy") | _rates(rows)
+    row |= _share(rows, AGREED, "accuracy") | _rates(rows) | _labellers(rows)
     score, label, weight = rows["score", "label", "weight"].to_numpy().T
-    good = np.average(label > 0.5, weights=weight)
+    good = np.average(rows["good"].to_numpy(), weights=weight)
     row |= {"commonest": max(good, 1 - good), "to_beat": least_agreement(max(good, 1 - good))}
     # Cohen's kappa with quadratic weights (1968): one less the disagreement, over that expected by chance.
     (x, y), (xx, yy) = (np.average(np.array([score, label]) ** power, 1, weight) for power in (1, 2))
@@ -70,6 +80,17 @@ def agreement(rows: pl.DataFrame) -> Row:
     return row | _columns("length_bias", _effect(sized, pl.col("is_long"), _codes(sized["model"])))
 
 
+def _labellers(rows: pl.DataFrame) -> Row:
+    """On answers with several labels: how often two people agree, and the judge's agreement less that."""
+    rows, good, raters = rows.filter(pl.col("raters") > 1), pl.col("good"), pl.col("raters")
+    peers = 1 - 2 * good * (1 - good) * raters / (raters - 1)
+    row: Row = {"overlapping": rows.height, "labellers_accuracy": _share(rows, peers, "").get("")}
+    if rows["cluster"].n_unique() >= FEWEST:
+        gap, _ = paired_mean(_floats(rows, AGREED - peers)[None], 1, _sampling(rows))
+        row |= dict(zip(["gap", "gap_low", "gap_high"], np.ravel(gap), strict=True))
+    return row
+
+
 def errors(rows: pl.DataFrame) -> list[Row]:
     """One judge's rows of grader_errors.csv, one for each model."""
     found = [*_errors(rows)]
@@ -81,9 +102,7 @@ def errors(rows: pl.DataFrame) -> list[Row]:
 
 def _errors(rows: pl.DataFrame) -> Iterator[Row]:
     for (model,), own in rows.sort("model", maintain_order=True).group_by("model", maintain_order=True):
-        counts = own.select(
-            wrongly_passed=(PASSED & ~IS_GOOD).sum(), wrongly_failed=(~PASSED & IS_GOOD).sum()
-        )
+        counts = own.select(wrongly_passed=(PASSED & IS_BAD).sum(), wrongly_failed=(~PASSED & IS_GOOD).sum())
         row = {"judge": own["judge"][0], "model": model, "labelled": own.height} | counts.row(0, named=True)
         if own["cluster"].n_unique() >= FEWEST:
             interval, p = paired_mean(_floats(own, ERROR)[None], 1, _sampling(own))
@@ -112,7 +131,7 @@ def _columns(name: str, found: Effect | None) -> Row:
 
 def _rates(rows: pl.DataFrame) -> Row:
     return _share(rows.filter(IS_GOOD), PASSED, "sensitivity") | _share(
-        rows.filter(~IS_GOOD), ~PASSED, "specificity"
+        rows.filter(IS_BAD), ~PASSED, "specificity"
     )
 
 

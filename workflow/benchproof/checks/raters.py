@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -24,19 +25,25 @@ def least_agreement(commonest: float) -> float:
     return commonest + LEAST_GAIN * (1 - commonest)
 
 
-def agreement_estimate(agreed: Floats, cluster: Codes | None, commonest: float) -> Estimate:
+def agreement_estimate(
+    agreed: Floats, cluster: Codes | None, commonest: float, weight: Floats | None = None
+) -> Estimate:
     """How often a rater agrees with the labels, beside what it must beat.
 
     agreed: 1, 0 or a part for each label. commonest: how often the commonest verdict alone would agree.
     """
-    share, low, high, _ = share_interval(agreed, cluster)
+    share, low, high, _ = share_interval(agreed, cluster, weight=weight)
+
     return Estimate("Agreement with the labels", share, low, high, least_agreement(commonest), flaw="below")
 
 
-def kappa(first: Floats, second: Floats) -> float | None:
+def kappa(first: Floats, second: Floats, weight: Floats | None = None) -> float | None:
     """Cohen's (1960): the agreement of two raters' categories beyond chance. None if both always give one."""
-    chance = sum(np.mean(first == each) * np.mean(second == each) for each in np.unique(first))
-    return float((np.mean(first == second) - chance) / (1 - chance)) if len(first) and chance < 1 else None
+    mean = partial(np.average, weights=weight)
+    chance = sum(mean(first == each) * mean(second == each) for each in np.unique(first))
+    return (
+        float((mean(first == second) - chance) / (1 - chance)) if len(first) and chance < 1 - 1e-12 else None
+    )
 
 
 @dataclass(frozen=True)

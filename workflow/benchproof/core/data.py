@@ -1,9 +1,10 @@
 """The core tables. Logs, users' tables and a study's own calls all fill them. See schemas/data.yaml."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -13,10 +14,12 @@ TABLES = ("runs", "items", "answers", "grades", "battles")
 RUN = ("task", "model")
 ITEM = ("task", "item")
 ANSWER = ("task", "model", "item", "sample")
-LABEL = ("question", "turn", "model_a", "model_b", "rater", "score_a")
+LABEL = ("question", "turn", "model_a", "model_b", "rater", "score_a", "weight")
 PANEL = "panel"  # several judges together
 JUDGE = "judge "  # before the name of one of a panel, as its check
 PERSON = "person"  # the scorer of a grade that is a label
+DRAWN = "benchproof label"  # the tool of a label on a pair that was drawn with a known chance
+LOOKS = 5  # rounds of labels, after each of which a question may be decided
 OVERALL = "overall"  # the check that stands for all of an answer's checks together
 
 # These count as wrong. Every other status but `ok` is the harness's failure, and is left out.
@@ -38,6 +41,25 @@ def _empty(table: str) -> Callable[[], pl.DataFrame]:
     return lambda: pl.DataFrame(schema=columns_of(table))
 
 
+class Rounds(NamedTuple):
+    """What the filled sheets of `benchproof label` came to."""
+
+    filled: int = 0
+
+    labels: int = 0  # that people gave
+    shared: int = 0  # further answers that those serve, being the same word for word
+    asked: Sequence[str] = ()  # the questions that were open when the last round was drawn
+    remarks: Sequence[str] = ()  # on labels that were skipped or set aside
+
+    @property
+    def looks(self) -> int:
+        """Among which a test's error rate is shared."""
+        return max(self.filled, LOOKS) if self.filled else 1
+
+
+NO_ROUNDS = Rounds()
+
+
 @dataclass(frozen=True)
 class Data:
     runs: pl.DataFrame = field(default_factory=_empty("runs"))
@@ -48,6 +70,8 @@ class Data:
     notes: list[str] = field(default_factory=list)  # what was recognised, used and skipped
     gaps: list[str] = field(default_factory=list)  # a sentence on each log that is cut off or partial
     simulated: bool = False
+    origin: dict[str, Any] = field(default_factory=dict)  # `logs` and `columns`, to fetch a pair's text by
+    rounds: Rounds = NO_ROUNDS
 
     @cached_property
     def verdicts(self) -> pl.DataFrame:
@@ -56,7 +80,9 @@ class Data:
 
     @cached_property
     def labels(self) -> pl.DataFrame:
-        return self.battles.filter("is_label").rename({"judge": "rater"}).select(LABEL)
+        """Only one that was drawn has a weight: how many pairs it stands for, with a mean of 1."""
+        labels = self.battles.filter("is_label").rename({"judge": "rater"})
+        return labels.with_columns(weight=pl.when(tool=DRAWN).then("weight")).select(LABEL)
 
     @cached_property
     def graded(self) -> pl.DataFrame:

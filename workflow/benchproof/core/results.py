@@ -109,6 +109,9 @@ class Result:
     # What the evaluation shows: who is first, and which leads hold. The step would settle those that do not.
     answers: list[str] = field(default_factory=list)
     next_step: str = ""
+    # What labels would settle, each with how many more it would take.
+    wanted: dict[str, int] = field(default_factory=dict)
+    labels: int = 0  # from its rounds, that it has used
     # Other sentences that belong beside the verdicts.
     headlines: list[str] = field(default_factory=list)
     # Sentences that give the evidence.

@@ -11,12 +11,16 @@ from benchproof.core.schemas import schemas
 from benchproof.files.tables import load_table, write_table
 from benchproof.paths import DATA_INDEX
 
+ORIGIN = ".origin.json"  # It holds the user's paths, and an archive leaves out what is hidden.
+
 
 def save_data(folder: Path, data: Data) -> None:
     for name in TABLES:
         if (table := getattr(data, name)).height:
             write_table(folder / f"{name}.csv", table, schemas()[f"data/{name}"], data.simulated)
     write_json(folder / DATA_INDEX, {"notes": data.notes, "gaps": data.gaps, "simulated": data.simulated})
+    if data.origin:
+        write_json(folder / ORIGIN, data.origin)
 
 
 def load_data(folder: Path) -> Data:
@@ -24,6 +28,7 @@ def load_data(folder: Path) -> Data:
         index = read_json(folder / DATA_INDEX)
         files = {name: file for name in TABLES if (file := folder / f"{name}.csv").exists()}
         tables = {name: load_table(file, schemas()[f"data/{name}"]) for name, file in files.items()}
-        return Data(**tables, notes=index["notes"], gaps=index["gaps"], simulated=index["simulated"])
+        origin = read_json(folder / ORIGIN) if (folder / ORIGIN).exists() else {}
+        return Data(**tables | {key: index[key] for key in ("notes", "gaps", "simulated")} | {"origin": origin})
     except (ValueError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
         raise StudyError(f"{folder}: its tables are not as benchproof wrote them ({error}).") from None

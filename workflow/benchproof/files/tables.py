@@ -27,8 +27,8 @@ def write_table(path: Path, table: pl.DataFrame, schema: Schema | None, simulate
         types = _types(schema, table.columns)
         table = table.select(pl.col(name).cast(kind) for name, kind in types.items())
     # The last bits of a sum depend on the order in which threads added it up.
-    table = table.with_columns(_defused(TEXT), pl.col(pl.Float64).fill_nan(None).round_sig_figs(10) + 0.0)
-    table.columns = pl.DataFrame({"name": table.columns}).select(_defused(TEXT))["name"].to_list()
+    table = defused(table).with_columns(pl.col(pl.Float64).fill_nan(None).round_sig_figs(10) + 0.0)
+    table.columns = defused(pl.DataFrame({"name": table.columns}))["name"].to_list()
     path.parent.mkdir(parents=True, exist_ok=True)
     (table.with_columns(simulated=True) if simulated else table).write_csv(path)
 
@@ -55,6 +55,6 @@ def _types(schema: Schema, columns: list[str]) -> dict[str, type]:
     return declared
 
 
-def _defused(text: pl.Expr) -> pl.Expr:
-    risky = text.str.contains(f"^{RISKY}") & ~text.str.contains(f"^{NUMBER}$")
-    return pl.when(risky).then("'" + text).otherwise(text).name.keep()
+def defused(table: pl.DataFrame) -> pl.DataFrame:
+    risky = TEXT.str.contains(f"^{RISKY}") & ~TEXT.str.contains(f"^{NUMBER}$")
+    return table.with_columns(pl.when(risky).then("'" + TEXT).otherwise(TEXT).name.keep())

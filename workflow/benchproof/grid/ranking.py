@@ -1,11 +1,9 @@
 """The answer of a study that scored models itself, on one task."""
 
-from dataclasses import replace
-
 import polars as pl
 
-from benchproof.checks.comparison import Board, boards_in
-from benchproof.checks.corrected import corrected, followed
+from benchproof.checks.comparison import boards_in
+from benchproof.checks.corrected import corrected, without
 from benchproof.checks.grader_verdicts import check_graders
 from benchproof.core.data import Data
 from benchproof.core.results import MARGIN, Result
@@ -18,13 +16,11 @@ WITHOUT_FAMOUS = "the famous items left out"
 def add_ranking(result: Result, data: Data, noun: str) -> None:
     """A lead must not rest on the famous items. `noun` names the items."""
     result.tables |= {"claims": table_of("claims"), "leaderboard": table_of("scores/leaderboard")}
+    standings = []
     for board in boards_in(data):
-        found = corrected(board)
-        standing, by_labels = followed(board, found), found.scores if found and found.reaches_all else None
-        if board.answers["famous"].any() and not board.answers["famous"].all():
-            others = Board(board.runs, board.answers.filter(pl.col("famous").ne_missing(True)))
-            leads = followed(others, corrected(others) if by_labels else None).leads
-            standing = replace(standing, readings={**standing.readings, WITHOUT_FAMOUS: leads})
+        found = corrected(board, data.rounds.looks)
+        by_labels = found.scores if found and found.reaches_all else None
+        standings.append(standing := without(board, found, "famous", WITHOUT_FAMOUS))
         raw = board.table.with_columns(method=pl.lit("raw")).update(
             (board.standing if by_labels else standing).ranks()
         )
@@ -35,6 +31,7 @@ def add_ranking(result: Result, data: Data, noun: str) -> None:
             result.answers.insert(0, f"On {board.task}{source}, {board.sentence(standing, by_labels)}.")
             result.tables["claims"], result.next_step = standing.claims, standing.next_step(noun)
             add_claims(result, {board.task: board.scale})
-    check_graders(result, data, MARGIN)
+
+    check_graders(result, data, MARGIN, standings)
     result.cases_title = result.cases_title or "Answers that were graded wrongly"
     add_grader_tables(result)

@@ -17,9 +17,10 @@ from benchproof.core.records import digest, write_atomically
 from benchproof.core.results import Result
 from benchproof.core.wording import at_most
 from benchproof.files.reader import NoHeaderError
-from benchproof.paths import DEFAULT_CONFIG
+from benchproof.paths import DEFAULT_CONFIG, label_files
 from benchproof.runtime.publishing import Results
 from benchproof.sources.read import Source, read_logs
+from benchproof.sources.rounds import with_rounds
 
 HEADING = "# Written by `benchproof audit`, which replaces this file only while it is unchanged"
 MOST_NOTES = 3
@@ -43,13 +44,15 @@ def compare(old: Any, new: Any, margin: float, columns: Columns = None) -> Resul
 
 
 def run_audit(paths: Sequence[Path], labels: Path | None, columns: Columns, study: str, strict: bool) -> Exit:
-    with Results(study, [*paths, *filter(None, [labels])], [labels, columns]) as results:
+    sheets = label_files(study)
+    labels = None if labels and labels.resolve() in [file.resolve() for file in sheets] else labels
+    with Results(study, [*paths, *filter(None, [labels]), *sheets], [labels, columns]) as results:
         file = DEFAULT_CONFIG.with_name(f"{study}.yaml")
         _refuse_users_config(file)
         if not (results.are_current and file.exists()):
             data = _read(paths, labels, columns)
             print(*at_most(MOST_NOTES, data.notes, "the report"), f"Config: {file}\n", sep="\n", flush=True)
-            found = _analysed(data)
+            found = _analysed(data, sheets, results.folder)
             audits = {each.audit: {"logs": [*map(str, paths)]} for each in found.values()}
             given: dict[str, Any] = {"labels": labels and str(labels), "columns": columns and dict(columns)}
             audits["swap" if "swap" in audits else "scores"] |= {
@@ -82,7 +85,7 @@ def _read(sources: Sequence[Source], labels: Source | None, columns: Columns) ->
     return read_logs(sources, labels, columns)
 
 
-def _analysed(data: Data) -> dict[str, Result]:
+def _analysed(data: Data, sheets: Sequence[Path] = (), results: Path = Path()) -> dict[str, Result]:
     logged = data.runs.filter(pl.col("tool") != "table")["task"].implode()
     fits = {
         "scores": data.runs.height or not data.verdicts.height,
@@ -90,7 +93,11 @@ def _analysed(data: Data) -> dict[str, Result]:
         "swap": data.verdicts.height,
         "director": data.answers.filter(pl.col("task").is_in(logged))["answer"].count(),
     }
-    found = {topic: resolve_name(ANALYSES[topic])(data) for topic, rows in fits.items() if rows}
+    found = {
+        topic: resolve_name(ANALYSES[topic])(with_rounds(data, sheets, topic, results))
+        for topic, rows in fits.items()
+        if rows
+    }
     for result in found.values():
         result.simulated |= data.simulated
     return found

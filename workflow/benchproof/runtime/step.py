@@ -40,6 +40,10 @@ def run_step(job: Job, run: Run, client: Client) -> None:
     if "data" in job["inputs"]:
         files["data"] = _load_data(files["data"])
         simulated |= files["data"].simulated
+    if files.get("sheets"):
+        files["data"] = _with_rounds(
+            files["data"], files["sheets"], files["result"].stem, Path(job["results"])
+        )
     with ExitStack() as stack:
         renderer = stack.enter_context(Renderer(run.store, offline=run.offline))
         supplied: dict[str, Callable[[], Any]] = {
@@ -114,6 +118,12 @@ def _load_data(folder: Path) -> Any:
     from benchproof.files.core_tables import load_data
 
     return load_data(folder)
+
+
+def _with_rounds(data: Any, sheets: list[Path], topic: str, results: Path) -> Any:
+    from benchproof.sources.rounds import with_rounds
+
+    return with_rounds(data, sheets, topic, results)
 
 
 def _save_data(folder: Path, data: Any, simulated: bool) -> None:

@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks import failures, misreads
+from benchproof.checks.claims import Standing
 from benchproof.checks.comparison import Board, boards_in
-from benchproof.checks.corrected import Corrected, corrected, followed
+from benchproof.checks.corrected import Corrected, corrected, without
 from benchproof.checks.failures import RunAccount
-from benchproof.checks.grader_verdicts import AGREES, LABELS, check_graders
+from benchproof.checks.grader_verdicts import check_graders
 from benchproof.core.data import PERSON, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import MARGIN, Case, Result, Row, Unchecked
@@ -28,7 +29,13 @@ from benchproof.scores.items import check_items
 from benchproof.scores.trials import add_trials
 
 CASES_OF_A_KIND, MOST_CASES = 3, 300
-FLAGS = {"wrong_key": "the key may be wrong", "duplicate": "a duplicate", "solved_by_none": "solved by none"}
+FLAGS = {
+    "broken": "ruled broken",
+    "wrong_key": "the key may be wrong",
+    "duplicate": "a duplicate",
+    "solved_by_none": "solved by none",
+}
+BROKEN = "the items left out that were ruled broken"
 TUNED = "Does the model do better on the famous wording than its skill explains?"
 TWINS = "twins: items that need the same skill in other words, with a `family` and `famous` in their metadata"
 METHODS = (
@@ -51,9 +58,9 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     misread = misreads.misread(misreads.failed_by_rule(data.scored))
     result.verdicts = [*failures.verdicts_on(every, margin), *misreads.verdicts_on(misread)]
 
-    corrections = [*map(corrected, boards)]
-    standings = [*map(followed, boards, corrections)]
-    result.answers = [*map(_answer, boards, accounts, corrections)]
+    corrections = [corrected(board, data.rounds.looks) for board in boards]
+    standings = [without(*each, "broken", BROKEN) for each in zip(boards, corrections, strict=True)]
+    result.answers = [*map(_answer, boards, accounts, corrections, standings)]
     result.next_step = (
         standings[0].next_step("labelled items" if corrections[0] else "items") if boards else ""
     )
@@ -65,9 +72,7 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     }
     result.cases_title = "Answers that failed or were graded wrongly, and items to review"
     result.cases = [*_cases(misread, "gives the target"), *_cases(data.scored.drop_nulls("failure"))]
-    check_graders(result, data, margin)
-    if not data.scored["label"].count() and data.grades["judge"].count():
-        result.add(Unchecked("the grader", AGREES, LABELS))
+    check_graders(result, data, margin, standings)
     add_trials(result, boards, data.scored)
     check_items(result, boards, data.scored, margin)
     failures.withhold_clean(result, data)
@@ -89,7 +94,7 @@ def _leaderboard(accounts: Sequence[RunAccount], labelled: Sequence[pl.DataFrame
     return table.sort(tasks, pl.col("method") != "raw", "rank", "model", nulls_last=True)
 
 
-def _answer(board: Board, accounts: Sequence[RunAccount], found: Corrected | None) -> str:
+def _answer(board: Board, accounts: Sequence[RunAccount], found: Corrected | None, standing: Standing) -> str:
     ranked = [each for each in accounts if each.row["rank"]]
     if not ranked:
         return f"On {board.task}, no answer has a grade, so no model has a score."
@@ -102,11 +107,9 @@ def _answer(board: Board, accounts: Sequence[RunAccount], found: Corrected | Non
             f"{best.shown('tool_score')}. It has no interval and no lead can be tested: {best.difference}."
         )
     if found and found.reaches_all:
-        sentence = board.sentence(found.standing, found.scores)
-        return (
-            f"On {board.task}{lower}, corrected by the labels, {sentence}. {found.standing.doubts()}".strip()
-        )
-    sentence = board.sentence(followed(board, found))
+        sentence = board.sentence(standing, found.scores)
+        return f"On {board.task}{lower}, corrected by the labels, {sentence}. {standing.doubts()}".strip()
+    sentence = board.sentence(standing)
     tools = f" The log gives {best.model} {best.shown('tool_score')}: {best.difference}." * bool(
         best.difference
     )

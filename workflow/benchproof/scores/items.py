@@ -35,7 +35,7 @@ def items_table(scored: pl.DataFrame) -> pl.DataFrame:
         vote=1 / pl.len().over(*ITEM, "model"),
     )
     items = rows.group_by(ITEM, maintain_order=True).agg(
-        pl.col("prompt", "target").first(),
+        pl.col("prompt", "target", "broken").first(),
         models=pl.col("model").n_unique(),
         answers=pl.len(),
         **{
@@ -67,7 +67,10 @@ def items_table(scored: pl.DataFrame) -> pl.DataFrame:
     )
     enough = pl.col("answers") >= FEWEST_MODELS
     flags = {
-        "wrong_key": (pl.col("models") >= FEWEST_MODELS) & (pl.col("rival_share") >= RIVAL_SHARE),
+        "broken": pl.col("broken"),
+        "wrong_key": (pl.col("models") >= FEWEST_MODELS)
+        & (pl.col("rival_share") >= RIVAL_SHARE)
+        & pl.col("broken").is_null(),
         "duplicate": pl.col("duplicate_of").is_not_null(),
         "solved_by_none": enough & (pl.col("good") == 0),
         "solved_by_all": enough & (pl.col("good") == 1),
@@ -118,7 +121,7 @@ def tasks_table(boards: Sequence[Board], items: pl.DataFrame) -> pl.DataFrame:
         )
         widths = widths[np.isfinite(widths)]
         return (
-            {name: flags.get(name, 0) for name in ("wrong_key", "solved_by_none", "solved_by_all")}
+            {name: flags.get(name, 0) for name in ("broken", "wrong_key", "solved_by_none", "solved_by_all")}
             | _letter(own)
             | {
                 "task": board.task,
@@ -131,7 +134,7 @@ def tasks_table(boards: Sequence[Board], items: pl.DataFrame) -> pl.DataFrame:
                 else None,
                 "duplicate": own["duplicate_of"].count(),
                 "with_rival": own["rival_share"].count(),
-                "wrong_key_share": flags.get("wrong_key", 0) / own.height,
+                "wrong_key_share": (flags.get("wrong_key", 0) + flags.get("broken", 0)) / own.height,
                 "duplicate_share": own["duplicate_of"].count() / own.height,
             }
         )
@@ -217,10 +220,14 @@ def _room(row: Row) -> Verdict:
 def _key(row: Row, margin: float) -> Verdict:
     """Only a person can tell a wrong key from a hard item, so flags alone are never a fault."""
     estimate = Estimate("flagged items", row["wrong_key_share"], None, None, margin)
-    outcome = decide(estimate, is_real=False)
-    flagged = f"{row['wrong_key']:,} of {_items_of(row, count=True)}"
-    sentence = f"On {flagged}, most models give one answer that the key calls wrong."
-    step = "Read the first rows of scores/items.csv, and correct any key that is wrong." * (outcome == "open")
+    outcome = decide(estimate, is_real=row["broken"] >= margin * row["items"])
+    flagged = f"{row['wrong_key'] + row['broken']:,} of {_items_of(row, count=True)}"
+    ruled = f", and a person has ruled {row['broken']:,} of them broken" * bool(row["broken"])
+    sentence = f"On {flagged}, most models give one answer that the key calls wrong{ruled}."
+    step = {
+        "fault": "Correct or drop the items that scores/items.csv flags as broken.",
+        "open": "Run `benchproof label`, and rule on the keys that it shows.",
+    }.get(outcome, "")
     return Verdict(row["task"], KEY, outcome, sentence, step, estimate, ["items"])
 
 

@@ -8,7 +8,17 @@ from typing import Any
 
 import polars as pl
 
-from benchproof.sources.frames import BATTLES, UNNAMED, Columns, Meeting, frame_of, id_of
+from benchproof.sources.frames import (
+    BATTLES,
+    UNNAMED,
+    Columns,
+    Meeting,
+    Shown,
+    frame_of,
+    id_of,
+    place_of,
+    shown_in,
+)
 from benchproof.sources.log import MISSHAPEN, Format, Log, Record, name_in, text_of
 from benchproof.sources.style import style_of
 
@@ -70,10 +80,15 @@ def _battle(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
     first, second = record.get("output_1"), record.get("output_2")
     question, seeded = _question(instruction)
     score_a = _score_a(record.get("preference"))
-    pair = Meeting(TOOL, question, a, b, judge, 1, style_of(first), style_of(second))
+    place = place_of(log.rows, shown(record))
+    pair = Meeting(TOOL, question, a, b, judge, 1, style_of(first), style_of(second), place=place)
     asked = not (first is not None and first == second and score_a == 0.5)  # Identical answers are not sent.
     battle = pair.battle(score_a, _revealed(record.get("raw_completion"), score_a))
     yield *battle, None if judge in UNSHUFFLED else seeded, asked
+
+
+def shown(record: Record) -> Shown | None:
+    return shown_in(record["instruction"], record.get("output_1"), record.get("output_2"))
 
 
 @lru_cache(maxsize=4096)
@@ -122,4 +137,4 @@ def _recognises(record: Record) -> bool:
     )
 
 
-FORMAT = Format(TOOL, _recognises, read, finish)
+FORMAT = Format(TOOL, _recognises, read, finish, shown=shown)

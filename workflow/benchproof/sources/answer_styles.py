@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from benchproof.sources.finding import model_answers, portable
+from benchproof.sources.frames import Shown
 from benchproof.sources.log import Log, Record, count_of, name_in, naming_faults
 from benchproof.sources.style import NO_STYLE, AnswerStyle, style_of
 
@@ -55,12 +56,13 @@ def counted_style(metadata: Record, length: str = "token_len", side: str = "") -
     )
 
 
-def styles_shown(prompt: object) -> tuple[AnswerStyle, AnswerStyle]:
-    first, second = answers_shown(prompt) or (None, None)
-    return (NO_STYLE, NO_STYLE) if first is None else (style_of(first), style_of(second))
+def styles_shown(shown: Shown | None) -> tuple[AnswerStyle, AnswerStyle]:
+    return (
+        (style_of(_last_answer(shown.a)), style_of(_last_answer(shown.b))) if shown else (NO_STYLE, NO_STYLE)
+    )
 
 
-def answers_shown(prompt: object) -> tuple[str, str] | None:
+def answers_shown(prompt: object, *replies: object) -> Shown | None:
     """The two answers in a judge's prompt. In any language, B's markers are A's with that letter changed."""
     if not isinstance(prompt, str):
         return None
@@ -72,7 +74,11 @@ def answers_shown(prompt: object) -> tuple[str, str] | None:
     for end_a, start_b in pairwise(markers):
         start_a, end_b = _twin(start_b[0], "B", "A", first), _twin(end_a[0], "A", "B", last)
         if start_a and end_b and start_a.end() <= end_a.start() and start_b.end() <= end_b.start():
-            return _between(prompt, start_a, end_a), _between(prompt, start_b, end_b)
+            a, b = (
+                prompt[start_a.end() + 1 : end_a.start() - 1],
+                prompt[start_b.end() + 1 : end_b.start() - 1],
+            )
+            return Shown(prompt[: start_a.start()].strip(), a, b, [str(each or "") for each in replies])
     return None
 
 
@@ -81,7 +87,7 @@ def _twin(marker: str, old: str, new: str, among: dict[str, re.Match[str]]) -> r
     return next((among[spelling] for spelling in spellings if spelling in among), None)
 
 
-def _between(prompt: str, start: re.Match[str], end: re.Match[str]) -> str:
-    """Of a whole conversation, the last answer, which is the one judged."""
-    *earlier, answer = _SPEAKER.split(prompt[start.end() + 1 : end.start() - 1])
+def _last_answer(conversation: str) -> str:
+    """It is the one that is judged."""
+    *earlier, answer = _SPEAKER.split(conversation)
     return answer.removesuffix("\n") if earlier else answer

@@ -8,9 +8,9 @@ import polars as pl
 
 from benchproof.files.sheets import Sheet
 from benchproof.sources.answer_styles import counted_style
-from benchproof.sources.battle_table import MODELS, read_cells
+from benchproof.sources.battle_table import MODELS, read_cells, shown_in_row
 from benchproof.sources.cells import mapped, names_all
-from benchproof.sources.frames import BATCH, STYLES
+from benchproof.sources.frames import BATCH, PLACE, STYLES, Shown, place_of, shown_in
 from benchproof.sources.log import Format, Log, Record, text_of
 from benchproof.sources.style import AnswerStyle, style_of
 
@@ -51,10 +51,25 @@ def _flat(log: Log, record: Record) -> Iterator[Record]:
     """With counts in place of the conversations, which are most of a log."""
     log.refuse_copy(record, "question_id", "turn", "model_a", "model_b", "judge", "winner")
     if "conversation_a" in record or "conv_metadata" in record:
-        metadata = record.pop("conv_metadata", None) or {}
+        metadata, place = record.pop("conv_metadata", None) or {}, place_of(log.rows, shown(record))
         counts = [count for side in "ab" for count in _style(record, metadata, side)]
-        record = dict(zip(STYLES, counts, strict=True)) | record
+        record = dict(zip([*STYLES, *PLACE], [*counts, *place], strict=True)) | record
+    elif log.skipped:  # Until then, a record's place is its row's.
+        record["record"] = log.rows
     yield record
+
+
+def shown(record: Record) -> Shown | None:
+    """Of two conversations, the first question, and all that follows it up to the turn that was judged."""
+    talks = [record.get(f"conversation_{side}") for side in "ab"]
+    if not (isinstance(talks[0], list) and isinstance(talks[1], list) and talks[0]):
+        return shown_in_row(record)
+    turns = record["turn"] if isinstance(record.get("turn"), int) and record["turn"] else len(talks[0])
+    a, b = (
+        "\n\n".join("### User\n\n" * (each.get("role") == "user") + str(each.get("content")) for each in talk)
+        for talk in (talks[0][1 : 2 * turns], talks[1][1 : 2 * turns])
+    )
+    return shown_in(talks[0][0].get("content"), a, b)
 
 
 def _style(record: Record, metadata: Record, side: str) -> AnswerStyle:
@@ -73,4 +88,4 @@ def _recognises(record: Record) -> bool:
     return names_all(record, MODELS) or names_all(record, ["question", "winner"])
 
 
-FORMAT = Format(TOOL, _recognises, read)
+FORMAT = Format(TOOL, _recognises, read, shown=shown)

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from benchproof.sources.answer_styles import Styles, answer_styles, answers_shown
+from benchproof.sources.answer_styles import Styles, answer_styles, answers_shown, styles_shown
 from benchproof.sources.finding import JUDGMENTS, folder_above
-from benchproof.sources.frames import BATTLES, STYLES, Meeting, frame_of
+from benchproof.sources.frames import BATTLES, STYLES, Meeting, Shown, frame_of, place_of
 from benchproof.sources.log import Format, Log, Record, has, name_in
-from benchproof.sources.style import NO_STYLE, style_of
+from benchproof.sources.style import NO_STYLE
 
 TOOL = "Arena-Hard"
 NO_NAME, USUAL_BASELINE = "baseline", "gpt-4-0314"
@@ -70,18 +70,17 @@ def _benchmark(log: Log) -> Path | None:
 
 def _games(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
     question, model = name_in(record, "question_id", "uid"), name_in(record, "model")
-    games, answers = [game or {} for game in record["games"]], answers_shown(_prompt(record))
+    games, answers = [game or {} for game in record["games"]], shown(record)
     baseline: Any = name_in(record, "baseline", default="") or None  # v0.1 leaves it to `finish`.
     if not baseline:
         tied = any(game.get("score") == "A=B" for game in games)
         log.kept.rows[model] += 1
-        log.kept.against_itself[model] += answers[0] == answers[1] if answers else tied
-    a, b = map(style_of, answers or (None, None))
+        log.kept.against_itself[model] += answers.a == answers.b if answers else tied
+    a, b = styles_shown(answers)
     judge, category = name_in(record, "judge", default="judge"), name_in(record, "category", default="")
     # v2.0 has a board for each category, with a baseline of its own.
-    pair = Meeting(
-        TOOL, question, baseline, model, judge, 1, a, b, category if baseline and category else None
-    )
+    condition = category if baseline and category else None
+    pair = Meeting(TOOL, question, baseline, model, judge, 1, a, b, condition, place_of(log.rows, answers))
     # A game that is missing is a verdict that failed.
     scores = [game.get("score") for game in [*games, {}, {}][:2]]
     (first, weight_1), (second, weight_2) = (
@@ -95,11 +94,15 @@ def _games(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
     yield pair.battle(None if second is None else 1 - second, "b", weight_2, dropped)
 
 
-def _prompt(record: Record) -> object:
-    """Of the first game, which shows the baseline first."""
-    game = (record["games"] or [None])[0] or {}
-    prompt = game.get("user_prompt") or game.get("prompt")
-    return prompt[-1]["content"] if isinstance(prompt, list) else prompt
+def shown(record: Record) -> Shown | None:
+    """As the first game has it, with the baseline first."""
+    games = [game or {} for game in record["games"] or [None]]
+    prompt = games[0].get("user_prompt") or games[0].get("prompt")
+    replies = (game.get("judgment") for game in games)
+    return answers_shown(
+        prompt[-1]["content"] if isinstance(prompt, list) else prompt,
+        *(reply.get("answer") if isinstance(reply, dict) else reply for reply in replies),
+    )
 
 
 def _baseline(logs: Sequence[Log]) -> str:
@@ -124,4 +127,4 @@ def _baseline(logs: Sequence[Log]) -> str:
     return NO_NAME
 
 
-FORMAT = Format(TOOL, has("model", "games"), read, finish)
+FORMAT = Format(TOOL, has("model", "games"), read, finish, shown=shown)

@@ -9,9 +9,9 @@ from benchproof.core.wording import listed
 from benchproof.files.reader import NoHeaderError
 from benchproof.files.rows import column_name
 from benchproof.files.sheets import Sheet
-from benchproof.sources.cells import OF_PAIRS, ROW, CellError, name_unused, refuse, tidied, without
-from benchproof.sources.frames import BATTLES, STYLES, frame_of
-from benchproof.sources.log import Log
+from benchproof.sources.cells import OF_PAIRS, ROW, CellError, name_unused, refuse, renaming, tidied, without
+from benchproof.sources.frames import BATTLES, PLACE, STYLES, Shown, checksum, frame_of, shown_in
+from benchproof.sources.log import Log, Record
 from benchproof.sources.style import style_of
 from benchproof.sources.winners import FLIPPED, is_person, mostly_verdicts, plain, score_of, side_of
 
@@ -20,8 +20,12 @@ MODELS = ["model_a", "model_b"]
 ONE_HOT = {"winner_model_a": "a", "winner_model_b": "b", "winner_tie": "tie"}
 KNOWN = {*BATTLES, *OF_PAIRS, *ONE_HOT, "simulated", "anony"}
 RANGES = {"score_a": 1, "raw_score_a": 1, "weight": 1e6, "raw_weight": 1e6} | dict.fromkeys(
-    ["turn", *STYLES], 1e9
+    ["turn", *STYLES, *PLACE], 1e9
 )
+TEXTS = {
+    "prompt": ("prompt", "instruction", "input", "question"),
+    **{name: OF_PAIRS[name] for name in ("response_a", "response_b")},
+}
 ORDERS = ["recorded", "recovered", "assumed", "merged", "unknown"]
 
 
@@ -106,7 +110,14 @@ def _with_styles(table: pl.DataFrame) -> pl.DataFrame:
             columns = {name: int for name in STYLES if name.endswith(side)}
             counted = frame_of(map(style_of, table[f"response_{side}"]), columns)
             table = table.with_columns(column for column in counted if column.name not in table)
+            content = [None if text is None else checksum(text) for text in table[f"response_{side}"]]
+            table = table.with_columns(pl.Series(f"content_{side}", content, pl.Int64))
     return table
+
+
+def shown_in_row(row: Record) -> Shown | None:
+    texts = {ours: row[theirs] for theirs, ours in renaming(row, TEXTS).items() if ours in TEXTS}
+    return shown_in(*map(texts.get, TEXTS))
 
 
 def _battles(log: Log, cells: Sheet, table: pl.DataFrame, column: str, tool: str) -> pl.DataFrame:
@@ -138,6 +149,7 @@ def _battles(log: Log, cells: Sheet, table: pl.DataFrame, column: str, tool: str
         tool=pl.col("tool").fill_null(tool),
         repeat=pl.lit(0, pl.Int64),
         is_label=False,
+        record=pl.when(pl.col("content_a").is_not_null()).then(pl.coalesce("record", pl.col(ROW) + 1)),
         status=pl.when(score.is_null())
         .then(pl.lit("unread"))
         .when(flipped)

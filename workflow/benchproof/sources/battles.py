@@ -44,6 +44,9 @@ def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> 
     logs = [log for log in logs if log.battles.height]
     for log in logs:
         _drop_self_battles(log)
+        name = pl.when(pl.col("record").is_not_null()).then(pl.lit(secrets.text(log.name)))
+        log.battles = log.battles.with_columns(file=name)
+
     file_together(logs)
     file_together([log for log in labels if log.battles.height])
     _tell_answers_apart([log for log in logs if log.tool in ANSWER_ONCE])

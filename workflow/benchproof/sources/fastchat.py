@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from benchproof.sources.answer_styles import Styles, answer_styles, styles_shown
-from benchproof.sources.frames import BATTLES, Meeting, frame_of
+from benchproof.sources.answer_styles import Styles, answer_styles, answers_shown, styles_shown
+from benchproof.sources.frames import BATTLES, Meeting, Shown, frame_of, place_of, shown_in
 from benchproof.sources.log import Format, Log, Record, count_of, has, name_in, text_of
-from benchproof.sources.style import AnswerStyle, style_of
 
 TOOL = "FastChat"
 # Both games' winners are already mapped back to the models.
@@ -35,8 +34,9 @@ def _games(log: Log, styles: Styles, record: Record) -> Iterator[tuple[Any, ...]
     question, turn = name_in(record, "question_id"), count_of(record.get("turn") or 1)
     models = name_in(record, "model_1"), name_in(record, "model_2")
     a, b = (styles.get(model, {}).get((question, turn)) for model in models)
-    shown = (a, b) if a and b else _styles(record)
-    pair = Meeting(TOOL, question, *models, judge_in(record, log.stem), turn, *shown, prompt_in(record))
+    text, judge = shown(record), judge_in(record, log.stem)
+    a, b = (a, b) if a and b else styles_shown(text)
+    pair = Meeting(TOOL, question, *models, judge, turn, a, b, prompt_in(record), place_of(log.rows, text))
     first, second = (SCORES.get(str(record.get(game)).lower()) for game in ("g1_winner", "g2_winner"))
     # FastChat drops a pair with any error, and counts orders that disagree as a tie.
     raw = None if first is None or second is None else first if first == second else 0.5
@@ -44,10 +44,11 @@ def _games(log: Log, styles: Styles, record: Record) -> Iterator[tuple[Any, ...]
     yield pair.battle(second, "b", raw=(raw,))
 
 
-def _styles(record: Record) -> tuple[AnswerStyle, AnswerStyle]:
-    if "answer_1" in record:
-        return style_of(record["answer_1"]), style_of(record.get("answer_2"))
-    return styles_shown(record.get("g1_user_prompt"))
+def shown(record: Record) -> Shown | None:
+    replies = [str(record.get(game) or "") for game in ("g1_judgment", "g2_judgment")]
+    if text := shown_in(record.get("question"), record.get("answer_1"), record.get("answer_2")):
+        return text._replace(replies=replies)
+    return answers_shown(record.get("g1_user_prompt"), *replies)
 
 
-FORMAT = Format(TOOL, has("model_1", "model_2", "g1_winner"), read)
+FORMAT = Format(TOOL, has("model_1", "model_2", "g1_winner"), read, shown=shown)

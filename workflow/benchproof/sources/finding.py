@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from benchproof.core.errors import StudyError
-from benchproof.paths import DATA_INDEX, STAMPS
+from benchproof.paths import DATA_INDEX, LABELS, ROUND_KEY, STAMPS
 
 JSON = {".json", ".jsonl", ".ndjson"}
 TABLES = {".csv", ".tsv", ".xlsx", ".xlsm"}
@@ -84,6 +84,8 @@ def _may_hold_logs(folder: Path, seen: set[Path]) -> bool:
     if real in seen or is_hidden or folder.name in {"node_modules", "__MACOSX"}:
         return False
     seen.add(real)
+    if folder.parent.name == LABELS.name and any(folder.glob(ROUND_KEY)):
+        return False
     is_store = real.parts[-2:] == ("resources", "responses")
     return not is_store and not any(os.access(folder / mark, os.F_OK) for mark in NOT_LOGS)
 

@@ -1,6 +1,7 @@
 """The rows that readers make: verdicts on pairs, and grades beside their answers and items."""
 
-from collections.abc import Iterable, Mapping
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from benchproof.sources.style import NO_STYLE, AnswerStyle
 
 UNNAMED = ("output 1", "output 2")  # in place of models that a log does not name
 STYLES = [f"{count}_{side}" for side in "ab" for count in AnswerStyle._fields]
+PLACE, NOWHERE = ["record", "content_a", "content_b"], (None, None, None)
 BATCH = 20_000
 
 Columns = Mapping[str, type]
@@ -27,6 +29,28 @@ GRADED: Columns = {
 }
 
 
+class Shown(NamedTuple):
+    """What a judge of pairs saw, and what it replied."""
+
+    prompt: str
+    a: str
+    b: str
+    replies: Sequence[str] = ()
+
+
+def shown_in(prompt: object, a: object, b: object) -> Shown | None:
+    return Shown(str(prompt or ""), a, b) if isinstance(a, str) and isinstance(b, str) else None
+
+
+def checksum(text: str) -> int:
+    """By which to tell that an answer has changed. Like every count in a table, it is below 1e9."""
+    return zlib.crc32(text.strip().encode(errors="replace")) >> 3
+
+
+def place_of(record: int | None, shown: Shown | None) -> tuple[int | None, ...]:
+    return (record, checksum(shown.a), checksum(shown.b)) if shown else NOWHERE
+
+
 class Meeting(NamedTuple):
     """Two answers to one question, before one judge."""
 
@@ -39,6 +63,7 @@ class Meeting(NamedTuple):
     style_a: AnswerStyle = NO_STYLE
     style_b: AnswerStyle = NO_STYLE
     condition: str | None = None
+    place: tuple[int | None, ...] = NOWHERE
 
     def battle(
         self,
@@ -56,7 +81,8 @@ class Meeting(NamedTuple):
             *("recorded" if shown_first else "unknown", "unread" if score_a is None else "ok", self.tool),
             *self.style_a,
             *self.style_b,
-            *(self.condition, 0, is_label),
+            *(self.condition, 0, is_label, None),
+            *self.place,
         )
 
 

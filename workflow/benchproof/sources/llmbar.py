@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from benchproof.sources.finding import EVALUATORS, absolute, folder_above, portable
-from benchproof.sources.frames import BATTLES, UNNAMED, Meeting, frame_of, id_of
+from benchproof.sources.frames import BATTLES, UNNAMED, Meeting, Shown, frame_of, id_of, place_of, shown_in
 from benchproof.sources.log import Format, Log, Record, has
 from benchproof.sources.style import style_of
 
@@ -19,7 +19,8 @@ def read(log: Log) -> None:
     def games(record: Record) -> Iterator[tuple[Any, ...]]:
         outputs = record["output_1"], record["output_2"]
         question = id_of([record.get("input"), *outputs])
-        pair = Meeting(TOOL, question, *UNNAMED, judge, 1, style_of(outputs[0]), style_of(outputs[1]))
+        a, b = map(style_of, outputs)
+        pair = Meeting(TOOL, question, *UNNAMED, judge, 1, a, b, place=place_of(log.rows, shown(record)))
         for order, shown_first in [("swap = False", "a"), ("swap = True", "b")]:
             winner = (record["results"][-1].get(order) or {}).get("winner")
             yield pair.battle(SCORES.get(str(winner)), shown_first)
@@ -27,6 +28,10 @@ def read(log: Log) -> None:
             yield pair._replace(judge="gold").battle(gold, None, is_label=True)
 
     log.battles = frame_of(log.each(games), BATTLES)
+
+
+def shown(record: Record) -> Shown | None:
+    return shown_in(record.get("input"), record["output_1"], record["output_2"])
 
 
 def _judge(log: Log) -> str:
@@ -38,4 +43,4 @@ def _judge(log: Log) -> str:
     return (folder or "judge") if log.stem == "result" else log.stem.removesuffix(".result")
 
 
-FORMAT = Format(TOOL, has("output_1", "output_2", "results"), read)
+FORMAT = Format(TOOL, has("output_1", "output_2", "results"), read, shown=shown)

@@ -16,7 +16,7 @@ from benchproof.core.text import printable, whole_characters
 from benchproof.files.sheets import MAX_ROWS
 from benchproof.files.streaming import values_in
 from benchproof.sources.finding import unpacked_name
-from benchproof.sources.frames import BATTLES
+from benchproof.sources.frames import BATTLES, Shown
 from benchproof.sources.run import LoggedRun
 
 RECORDS_TRIED = 5
@@ -154,6 +154,7 @@ class Format(NamedTuple):
     # Given all of the tool's logs once they are read, since one may explain another.
     finish: Callable[[Sequence[Log]], None] = lambda logs: None
     suffixes: frozenset[str] = frozenset()  # of files that are known by their name alone
+    shown: Callable[[Record], Shown | None] = lambda record: None  # the text of a pair
 
 
 @contextmanager

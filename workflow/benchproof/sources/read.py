@@ -89,7 +89,8 @@ def _read(sources: Sequence[Source], labels: Source | None, reading: Reading) ->
         for sentences in ([*notes_on(found, votes), *data.notes], gaps_in(found, votes, data.runs))
     )
     simulated = data.simulated or any(log.simulated for log in [*found.logs, *votes])
-    return replace(data, battles=battles, notes=notes, gaps=gaps, simulated=simulated)
+    origin = {"logs": [*map(str, paths)], "columns": dict(reading.columns)} if battles["file"].count() else {}
+    return replace(data, battles=battles, notes=notes, gaps=gaps, simulated=simulated, origin=origin)
 
 
 def _log_of(source: Source, name: str, reading: Reading) -> Log:

@@ -39,21 +39,21 @@ def read_all(
 ) -> Recognised:
     """A file that is named must be a log. In a folder, other files are passed over."""
     found, by_format = Recognised(), {each: list[Log]() for each in FORMATS}
-    candidates = _candidates(paths, reading, holds_labels, but)
-    explaining = {file for log in candidates for file in run_results(log.path)}
+    logs = candidates(paths, reading, holds_labels, but)
+    explaining = {file for log in logs for file in run_results(log.path)}
     # These are never logs, even if the scores beside them cannot be read.
-    reading.companions |= {file: None for log in candidates for file in helm_files(log.path)}
+    reading.companions |= {file: None for log in logs for file in helm_files(log.path)}
 
     def may_explain(log: Log) -> bool:
         return absolute(log.path) in explaining or bool(folder_above(log.path, MODEL_ANSWERS))
 
-    for log in sorted(candidates, key=may_explain):
+    for log in sorted(logs, key=may_explain):
         if absolute(log.path) not in reading.companions and (known := _read(log, found)):
             by_format[known].append(log)
             found.logs.append(log)
-    for known, logs in by_format.items():
-        if logs:
-            known.finish(logs)
+    for known, own in by_format.items():
+        if own:
+            known.finish(own)
     for log, cause in [(log, cause) for log in found.unknown if found.logs and (cause := _lacks(log))]:
         found.unknown.remove(log)
         found.lost.append((log, f"{log.name}: {cause}"))
@@ -101,7 +101,9 @@ def _lacks(log: Log) -> str:
     return ""
 
 
-def _candidates(paths: Sequence[Path], reading: Reading, holds_labels: bool, but: Path | None) -> list[Log]:
+def candidates(
+    paths: Sequence[Path], reading: Reading, holds_labels: bool = False, but: Path | None = None
+) -> list[Log]:
     logs: dict[Path, Log] = {}
     for path in paths:
         for file in files_under(path):

@@ -122,4 +122,6 @@ def _recognises(record: Record) -> bool:
     return any(names_all(record, each, OF_SCORES) for each in sets) or score_table.is_ragas(record)
 
 
-FORMAT = Format(TOOL, _recognises, read, suffixes=frozenset({*TABLES, ".parquet"}))
+FORMAT = Format(
+    TOOL, _recognises, read, suffixes=frozenset({*TABLES, ".parquet"}), shown=battle_table.shown_in_row
+)

@@ -68,10 +68,10 @@ def bounded_mean(
 
 
 def share_interval(
-    values: Floats, cluster: Codes | None = None, alpha: float = ALPHA
+    values: Floats, cluster: Codes | None = None, alpha: float = ALPHA, weight: Floats | None = None
 ) -> tuple[float, float, float, float]:
     """`bounded_mean` of one row of values from 0 to 1, with its ends and its effective sample size."""
-    row, design = np.asarray(values, float)[None], Sampling(cluster)
+    row, design = np.asarray(values, float)[None], Sampling(cluster, weight=weight)
     mean, low, high = (float(each[0]) for each in bounded_mean(row, (0, 1), design, alpha))
     return mean, low, high, float(_discounted(_sample(row, design), alpha)[0].round(9))
 

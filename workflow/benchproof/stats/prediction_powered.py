@@ -18,8 +18,13 @@ class Corrected(NamedTuple):
     miss: Scores  # the predictions' own mean, less the corrected one
 
 
-def corrected(predicted: Floats, label: Floats, cluster: Codes, column: Codes, columns: int) -> Corrected:
-    """Each column's mean label, from 0 to 1. Labels are NaN outside a sample, which must be a random one."""
+def corrected(
+    predicted: Floats, label: Floats, cluster: Codes, column: Codes, columns: int, weight: Floats
+) -> Corrected:
+    """Each column's mean label, from 0 to 1.
+
+    label: NaN outside a random sample. weight: for a labelled row, in inverse proportion to its chance.
+    """
     labelled = np.isfinite(label).astype(float)
     truth = np.nan_to_num(label)
 
@@ -28,16 +33,17 @@ def corrected(predicted: Floats, label: Floats, cluster: Codes, column: Codes, c
 
     everything = np.ones(len(label))
     count, total = np.bincount(column, labelled, columns), np.bincount(column, minlength=columns)
+    weight = np.nan_to_num(weight / mean(np.nan_to_num(weight), labelled)[0][column]) * labelled
     overall, overall_influence = mean(predicted, everything)
     apart = predicted - np.nan_to_num(overall)[column]
     variance = mean(apart**2, everything)[0]
-    covariance = mean(apart * (truth - np.nan_to_num(mean(truth, labelled)[0])[column]), labelled)[0]
+    covariance = mean(apart * (truth - np.nan_to_num(mean(truth, weight)[0])[column]), weight)[0]
     # Lambda, the weight on the predictions that makes the error least: none if they say nothing, or all are
     # labelled.
     lam = np.clip(np.nan_to_num(covariance * (1 - count / np.maximum(total, 1)) / (variance + 1e-12)), 0, 1)
 
-    rest, rest_influence = mean(lam[column] * predicted, 1 - labelled)
-    fix, fix_influence = mean(truth - lam[column] * predicted, labelled)
+    rest, rest_influence = mean(lam[column] * predicted, (1 - weight) * (count < total)[column])
+    fix, fix_influence = mean(truth - lam[column] * predicted, weight)
     # A weight that was tuned on the labels fits them a little too well.
     influence = rest_influence + fix_influence * np.sqrt(1 + (lam > 0) / np.maximum(count - 2, 1))[column]
     df = degrees_of_freedom(cluster[labelled > 0], column[labelled > 0], columns)

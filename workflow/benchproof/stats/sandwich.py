@@ -139,5 +139,5 @@ def effect(
     return Effect(float(slope), float(max(error, LEAST_ERROR / rows)), float(clusters - 1))
 
 
-def mean_effect(values: Floats, cluster: Codes) -> Effect | None:
-    return effect(values, np.ones(len(values)), cluster)
+def mean_effect(values: Floats, cluster: Codes, weight: Floats | None = None) -> Effect | None:
+    return effect(values, np.ones(len(values)), cluster, weight=weight)

@@ -47,7 +47,8 @@ def analyse(tables: Tables, settings: Settings, data: Data | None = None) -> Res
     verdicts, margin, own = tables["verdicts"], settings.margin, StudyBattles(tables)
     frozen, judged, data = own.pairs, own.judged, data or import_battles(tables)
     families = {model["label"]: model for model in [*settings.judges, *settings.candidates]}
-    result = analyse_battles(data.verdicts, data.labels, margin, families, own.material)
+    result = analyse_battles(data.verdicts, data.labels, margin, families, own.material, data.rounds)
+
     summary, variants = [], []
     for judge in dict.fromkeys([*(each["label"] for each in settings.judges), *judged["judge"]]):
         pairs = judged.filter(judge=judge)

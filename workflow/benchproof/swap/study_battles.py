@@ -12,12 +12,12 @@ from benchproof.core.data import Data
 from benchproof.core.results import Case, Tables
 from benchproof.core.text import folded
 from benchproof.files.tables import table_of
-from benchproof.sources.frames import BATTLES, Meeting, frame_of
+from benchproof.sources.frames import BATTLES, Meeting, checksum, frame_of
 from benchproof.sources.style import NO_STYLE, AnswerStyle, style_of
 from benchproof.swap.battles.cases import Place
 from benchproof.swap.battles.judged import RESPONSES
 from benchproof.swap.conditions import by_pair
-from benchproof.swap.pairs import Pair, pairs_in
+from benchproof.swap.pairs import Pair, pairs_in, sha256
 
 
 def import_battles(tables: Tables, data: Data | None = None) -> Data:
@@ -74,6 +74,9 @@ class StudyBattles:
 
         return pl.DataFrame([*map(placed, given.iter_rows(named=True))], given.schema)
 
+    def pair_at(self, place: Place) -> Pair:
+        return self.pairs[self._names[place]]
+
     def material(self, judge: str, place: Place) -> Case:
         name = self._names[place]
         case, meeting = Case(name, {}), self._meetings[name]
@@ -106,7 +109,9 @@ def _meetings(pairs: Mapping[str, Pair | None]) -> Iterator[tuple[str, Meeting]]
         question = questions.setdefault(pair.prompt, pair.question or name)
         a, b = (pair.a.model, pair.b.model) if pair.a.model else RESPONSES
         turns[key := (question, *sorted([a, b]))] += 1
-        yield name, Meeting("benchproof", question, a, b, "", turns[key], _style(pair.a), _style(pair.b))
+        place = None, *(checksum(sha256(each)) for each in (pair.a, pair.b))
+        styles = _style(pair.a), _style(pair.b)
+        yield name, Meeting("benchproof", question, a, b, "", turns[key], *styles, place=place)
 
 
 def _style(response: Answer) -> AnswerStyle:

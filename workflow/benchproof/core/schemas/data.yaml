@@ -27,6 +27,7 @@ data/items:
     family: text
     famous: flag
     control_for: text
+    broken: flag, where a person has ruled on its key
 data/answers:
   row: run, item and sample
   columns:
@@ -68,3 +69,6 @@ data/battles:
     condition: text, such as a category or the judge's prompt
     repeat: count, from 0, where a judge saw the same pair in the same order again
     is_label: flag, the judge is a person or a gold standard
+    file: text, where the two answers' text is
+    record: count, its place in that file
+    content_a content_b: count, a checksum of each answer's text

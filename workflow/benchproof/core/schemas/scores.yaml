@@ -34,6 +34,9 @@ scores/judges:
     specificity specificity_low specificity_high: number, the bad answers that it fails
     kappa kappa_low kappa_high: number, Cohen's, with quadratic weights for ratings
     commonest to_beat: number, the accuracy of always giving the commonest label, and the least that is worth having
+    overlapping: count, answers that several people labelled
+    labellers_accuracy: number, how often two of them agree
+    gap gap_low gap_high: number, on those answers, its accuracy less theirs
     length_bias length_bias_low length_bias_high length_bias_p: number, its extra score for long answers with the same label
 scores/grader_errors:
   row: judge and model with labelled answers
@@ -62,7 +65,7 @@ scores/items:
     task item: text
     models: count
     mean_score: number
-    flag: text, `wrong_key`, `duplicate`, `solved_by_none` or `solved_by_all`
+    flag: text, `broken` if a person has ruled so, `wrong_key`, `duplicate`, `solved_by_none` or `solved_by_all`
     target rival_answer: text, the key, and the wrong answer that most models give
     rival_share suspicion: number, the share of models that give it, and what the rows are ordered by
     duplicate_of: text
@@ -73,7 +76,7 @@ scores/tasks:
     items models: count
     best median: number, of the models' scores, as a share of the way from the worst grade to the best
     resolution: number, the smallest gap between two models that it shows with 80% power
-    wrong_key duplicate solved_by_none solved_by_all: count, items with each flag
+    broken wrong_key duplicate solved_by_none solved_by_all: count, items with each flag
     with_rival: count, items with a wrong answer that could be read
     wrong_key_share duplicate_share: number
     letter: text, the commonest in a key of letters

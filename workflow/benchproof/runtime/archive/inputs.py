@@ -12,7 +12,7 @@ from benchproof.director.item_files import read_entries
 from benchproof.files.reader import read_rows
 from benchproof.graders.config import PythonFunction
 from benchproof.llm.simulated.scenes import PARTS
-from benchproof.paths import DATA_INDEX, RESOURCES, resource
+from benchproof.paths import DATA_INDEX, RESOURCES, label_files, resource
 from benchproof.runtime.archive.manifest import STORE, is_plain
 from benchproof.runtime.config import Study
 from benchproof.swap.pictures import pair_rows
@@ -43,6 +43,10 @@ def is_pair(entry: Mapping[str, Any]) -> bool:
     return "response_a" in entry or "picture_a" in entry
 
 
+def _plain_name(file: Path) -> str:
+    return file.name if is_plain(file.name) else slug(file.stem) + file.suffix
+
+
 class Inputs:
     def __init__(self, study: Study, downloads: Mapping[str, Path], results: Path) -> None:
         self.members: dict[str, Path | bytes] = {}
@@ -63,6 +67,9 @@ class Inputs:
 
         for grader in suite.dependencies(study.director.items).functions.values() if study.director else []:
             self._place_code(grader)
+        self.members |= {
+            (file.parent / _plain_name(file)).as_posix(): file for file in label_files(study.study)
+        }
         unnamed = ["director/constraints.yaml", "director/prompts"] if study.director else []
         unnamed += [PARTS] if study.grid and study.grid.checks.known_answers else []
         for name in unnamed:
@@ -106,8 +113,7 @@ class Inputs:
     def _place(self, file: Path) -> str:
         """A user's file gets a numbered folder, so that the archive shows no path of the author's."""
         if file not in self._places:
-            name = file.name if is_plain(file.name) else slug(file.stem) + file.suffix
-            place = PurePosixPath("inputs", str(len(self._places) + 1), name)
+            place = PurePosixPath("inputs", str(len(self._places) + 1), _plain_name(file))
             if file.resolve().is_relative_to(RESOURCES):
                 place = PurePosixPath("resources", file.resolve().relative_to(RESOURCES))
             self._places[file] = self._add(file, place)

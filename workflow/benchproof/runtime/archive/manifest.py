@@ -12,7 +12,7 @@ MANIFEST = "manifest.json"
 CONFIG = "config/config.yaml"
 STORE = "store"
 # Nothing in these folders is read by Python or by Snakemake themselves.
-DATA_FOLDERS = ("inputs/", "resources/", f"{STORE}/")
+DATA_FOLDERS = ("inputs/", "labels/", "resources/", f"{STORE}/")
 MAX_MEMBERS = 2_000_000
 
 # Those that can change a table or a figure.

@@ -4,27 +4,25 @@ from typing import NamedTuple
 
 import polars as pl
 
-from benchproof.checks.decide import decide, more_needed
+from benchproof.checks.decide import decide
+from benchproof.checks.label_plan import LABEL_MORE, LABELS
 from benchproof.checks.raters import agreement_estimate, kappa, least_agreement
 from benchproof.core.results import Estimate, Outcome, Row, Unchecked, Verdict
 from benchproof.core.wording import percent
-from benchproof.stats.bounded import share_interval
-from benchproof.stats.cells import Codes, Floats
+from benchproof.stats.bounded import ALPHA, share_interval
 from benchproof.stats.sandwich import Effect, mean_effect
 from benchproof.swap.battles.judged import KEY, Judged, codes, floats, side
 from benchproof.swap.battles.questions import (
     FEWEST_LABELLED,
-    LABELS,
     STRICT_ALPHA,
     Asked,
     columns_of,
-    label_more,
 )
 
 QUESTION = "Does the judge agree with the labels?"
 REPLACE = "Use another judge or another rubric, and audit that against the same labels."
 LOPSIDED = 0.8  # the share of labels that the commonest verdict has
-PRECISION = 0.05  # of an agreement, beyond which more labels are not worth asking for
+
 PICK, TRUTH = pl.col("pick"), pl.col("truth")
 SAME = (PICK == TRUTH).fill_null(False)
 # Where the label names a winner. The judge's tie is half right.
@@ -45,23 +43,24 @@ def accuracy(judged: Judged, margin: float) -> Asked:
     row: Row = {
         "judge": judge,
         "labelled": len(votes),
-        **dict(zip(["accuracy", "ci_low", "ci_high"], share_interval(*_arrays(exact)), strict=False)),
-        "decisive_accuracy": _by_vote(picked, pl.when(PICK * TRUTH != 0).then(SAME))["value"].mean(),
+        **dict(zip(["accuracy", "ci_low", "ci_high"], _share(exact), strict=False)),
+        "decisive_accuracy": _mean(_by_vote(picked, pl.when(PICK * TRUTH != 0).then(SAME))),
         "kappa": _kappa(picked),
         "overlapping": others["vote"].n_unique(),
-        "labellers_accuracy": _by_vote(others, SAME)["value"].mean(),
-        "labellers_agreement": peers["value"].mean(),
+        "labellers_accuracy": _mean(_by_vote(others, SAME)),
+        "labellers_agreement": _mean(peers),
         "labellers_kappa": _kappa(others),
     }
     if guarded.height:
         guarded = guarded.join(_with_commonest(judged, votes), "vote", maintain_order="left")
-        row["commonest"] = guarded["is_common"].mean()
-        row |= columns_of(
-            agreement_estimate(*_arrays(guarded), 0.5), "agreement agreement_low agreement_high"
-        )
+        row["commonest"] = _mean(guarded, "is_common")
+        row |= columns_of(_estimate(guarded, 0.5), "agreement agreement_low agreement_high")
     if read["cluster"].n_unique() < FEWEST_LABELLED:
         return Asked(Unchecked(judge, QUESTION, LABELS), row)
-    tests = [_against_labellers(guarded, read, peers, margin, row), _against_commonest(guarded, read, row)]
+    tests = [
+        _against_labellers(guarded, read, peers, margin, row, judged.looks),
+        _against_commonest(guarded, read, row, judged.looks),
+    ]
     if not (test := next(filter(None, tests), None)):
         return Asked(
             Unchecked(
@@ -69,10 +68,10 @@ def accuracy(judged: Judged, margin: float) -> Asked:
             ),
             row,
         )
-    more = label_more(judged, more_needed(test.estimate, judged.labelled, PRECISION))
+
     ending, step = {
         "fault": (", so it cannot be relied on", REPLACE),
-        "open": (", on too few labels to be sure of the gain", more),
+        "open": (", on too few labels to be sure of the gain", LABEL_MORE),
         "clean": ("", ""),
     }[test.outcome]
     sentence = (
@@ -90,28 +89,28 @@ class _Test(NamedTuple):
     words: str  # on what the judge is held to
 
 
-def _against_commonest(guarded: pl.DataFrame, read: pl.DataFrame, row: Row) -> _Test | None:
+def _against_commonest(guarded: pl.DataFrame, read: pl.DataFrame, row: Row, looks: int) -> _Test | None:
     """Adds its columns to the row. None if the labels nearly all agree, and too few do not."""
-    estimate = agreement_estimate(*_arrays(guarded), row["commonest"])
+    estimate = _estimate(guarded, row["commonest"])
     words = f"where always giving the commonest verdict would {percent(row['commonest'], 1)}"
     # To accuse it, the commonest verdict is taken at its least, since that share is an estimate too.
-    least = least_agreement(max(share_interval(floats(guarded, "is_common"))[1], 0.5))
-    at_best = share_interval(*_arrays(read), 2 * STRICT_ALPHA)[2]
-    outcome = decide(estimate, at_best < least)
+    least = least_agreement(max(_share(guarded, column="is_common")[1], 0.5))
+    at_best = _share(read, 2 * STRICT_ALPHA / looks)[2]
+    outcome = decide(estimate, at_best < least, looks=looks)
     if row["commonest"] <= LOPSIDED or outcome == "clean" or at_best <= least_agreement(0.5):
         return _Test(estimate, outcome, words)
     # No judge can beat by much a verdict that is nearly always right. It must find the other cases.
     rare = guarded.filter(~pl.col("is_common"))
     if rare["cluster"].n_unique() < FEWEST_LABELLED:
         return None
-    on_rare = agreement_estimate(*_arrays(rare), 0.5)
+    on_rare = _estimate(rare, 0.5)
     row |= columns_of(on_rare, "rare_agreement rare_low rare_high")
-    outcome = decide(on_rare, may_clear=row["agreement_low"] > LOPSIDED)
+    outcome = decide(on_rare, may_clear=row["agreement_low"] > LOPSIDED, looks=looks)
     return _Test(on_rare, outcome, f"and {percent(on_rare.value, 1)} on the rarer labels, {words}")
 
 
 def _against_labellers(
-    guarded: pl.DataFrame, read: pl.DataFrame, peers: pl.DataFrame, margin: float, row: Row
+    guarded: pl.DataFrame, read: pl.DataFrame, peers: pl.DataFrame, margin: float, row: Row, looks: int
 ) -> _Test | None:
     """Their agreement with each other is the most that a judge could be asked for. None if undecided."""
     at_worst, at_best = _gap(guarded, peers), _gap(read, peers)
@@ -121,8 +120,8 @@ def _against_labellers(
         "Agreement less the labellers'", at_worst.value, *at_worst.interval(), -margin, "points", "below"
     )
     row |= columns_of(estimate, "gap gap_low gap_high")
-    is_behind = at_best.interval(2 * STRICT_ALPHA)[1] < -margin
-    outcome = decide(estimate, is_behind, may_clear=row["agreement_low"] > 0.5)
+    is_behind = at_best.interval(2 * STRICT_ALPHA / looks)[1] < -margin
+    outcome = decide(estimate, is_behind, may_clear=row["agreement_low"] > 0.5, looks=looks)
     words = f"where the labellers do {percent(row['labellers_agreement'], 1)}"
     return None if outcome == "open" else _Test(estimate, outcome, words)
 
@@ -154,12 +153,24 @@ def _with_commonest(judged: Judged, votes: pl.DataFrame) -> pl.DataFrame:
 
 def _by_vote(rows: pl.DataFrame, value: pl.Expr) -> pl.DataFrame:
     """So that each label counts once, however many verdicts its pair has."""
-    known = rows.select("vote", "cluster", value=value.cast(pl.Float64)).drop_nulls()
-    return known.group_by("vote", maintain_order=True).agg(pl.col("cluster").first(), pl.col("value").mean())
+    known = rows.select("vote", "cluster", "weight", value=value.cast(pl.Float64)).drop_nulls()
+    return known.group_by("vote", maintain_order=True).agg(
+        pl.first("cluster", "weight"), pl.col("value").mean()
+    )
 
 
-def _arrays(votes: pl.DataFrame) -> tuple[Floats, Codes]:
-    return floats(votes, "value"), codes(votes, "cluster")
+def _share(votes: pl.DataFrame, alpha: float = ALPHA, column: str = "value") -> tuple[float, ...]:
+    return share_interval(floats(votes, column), codes(votes, "cluster"), alpha, floats(votes, "weight"))
+
+
+def _mean(votes: pl.DataFrame, column: str = "value") -> float | None:
+    return _share(votes, column=column)[0] if votes.height else None
+
+
+def _estimate(votes: pl.DataFrame, commonest: float) -> Estimate:
+    return agreement_estimate(
+        floats(votes, "value"), codes(votes, "cluster"), commonest, floats(votes, "weight")
+    )
 
 
 def _gap(judge: pl.DataFrame, peers: pl.DataFrame) -> Effect | None:
@@ -167,10 +178,12 @@ def _gap(judge: pl.DataFrame, peers: pl.DataFrame) -> Effect | None:
     both = judge.join(peers, "vote", maintain_order="left")
     gaps = floats(both, pl.col("value") - pl.col("value_right"))
     return (
-        mean_effect(gaps, codes(both, "cluster")) if both["cluster"].n_unique() >= FEWEST_LABELLED else None
+        mean_effect(gaps, codes(both, "cluster"), floats(both, "weight"))
+        if both["cluster"].n_unique() >= FEWEST_LABELLED
+        else None
     )
 
 
 def _kappa(rows: pl.DataFrame) -> float | None:
     read = rows.drop_nulls("pick")
-    return kappa(floats(read, "pick"), floats(read, "truth"))
+    return kappa(floats(read, "pick"), floats(read, "truth"), floats(read, "weight"))

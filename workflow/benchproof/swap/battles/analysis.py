@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from benchproof.checks.claims import Standing
+from benchproof.checks.label_plan import LABELS, plan_labels
 from benchproof.checks.raters import best_judge
-from benchproof.core.data import Data
+from benchproof.core.data import NO_ROUNDS, Data, Rounds
 from benchproof.core.errors import StudyError
 from benchproof.core.families import Entries
 from benchproof.core.results import MARGIN, Result, Row, Unchecked
@@ -20,7 +22,7 @@ from benchproof.swap.battles.leaderboard import Leaderboard, leaderboard, table
 from benchproof.swap.battles.lengths import by_gap
 from benchproof.swap.battles.position import AVERAGED, flips_of, is_averaged, position, survival
 from benchproof.swap.battles.preferences import preferences
-from benchproof.swap.battles.questions import LABELS, Asked
+from benchproof.swap.battles.questions import Asked
 
 TITLE = "Swap: can the judge be trusted?"
 # Of each kind, shared among the judges. Without their text, a few are enough.
@@ -33,7 +35,7 @@ def analyse_logs(data: Data, margin: float = MARGIN) -> Result:
         raise StudyError(
             "swap.logs: they hold no verdict on a pair of answers. `benchproof audit` says what they suit."
         )
-    result = analyse_battles(data.verdicts, data.labels, margin)
+    result = analyse_battles(data.verdicts, data.labels, margin, rounds=data.rounds)
     result.notes[:0], result.gaps = data.notes, [*data.gaps]
     return result
 
@@ -44,14 +46,18 @@ def analyse_battles(
     margin: float = MARGIN,
     families: Entries | None = None,
     material: Material | None = None,
+    rounds: Rounds = NO_ROUNDS,
 ) -> Result:
     """The frames are as in `Data`. A study of the judge itself has `material`, and no harmless flaw."""
     audit = _Audit(margin, families or {}, material, battles["judge"].n_unique())
     result = audit.result
     votes, result.limits = matched(labels, battles)
+    labelled = pairs = 0
     for name, judges in panels(battles).items():
         agreed = []
-        for judged in split(battles, votes, {judge: [judge] for judge in judges} | {name: judges}):
+        for judged in split(
+            battles, votes, {judge: [judge] for judge in judges} | {name: judges}, rounds.looks
+        ):
             board = (
                 audit.of_judge(judged)
                 if judged.judge in judges
@@ -59,10 +65,13 @@ def analyse_battles(
             )
             if board:
                 audit.rank(board, judged, judges if judged.judge == name else [])
+            if judged.judge == name:
+                labelled, pairs = labelled + judged.labelled, pairs + judged.pairs.filter(repeat=0).height
             if judges[1:] and judged.judge in judges and judged.labelled:
                 agreed.append(accuracy.credits(judged))
         result.answers += best_judge(pl.concat(agreed), "pair") if agreed else []
 
+    plan_labels(result, audit.standings, "pair", labelled, pairs - labelled, rounds)
     result.limits += [f"For {some(judges)}, {limit}." for limit, judges in audit.limits.items()]
     result.tables = {name: pl.concat(parts, how="vertical_relaxed") for name, parts in audit.tables.items()}
     result.tables |= {
@@ -89,7 +98,7 @@ class _Audit:
         self.result = Result("swap", TITLE, cases_title="Pairs that flipped, or went against the labels")
         self.rows = {name: list[Row]() for name in ("biases", "flips", "accuracy", "lengths")}
         self.tables = {"leaderboard": [table_of("swap/leaderboard")], "claims": [table_of("claims")]}
-        self.limits = defaultdict[str, list[str]](list)
+        self.limits, self.standings = defaultdict[str, list[str]](list), list[Standing]()
 
     def of_judge(self, judged: Judged) -> Leaderboard | None:
         flips = flips_of(judged, self.margin)
@@ -124,9 +133,10 @@ class _Audit:
             self.result.add(standings.against_labels(board, board.miss, judged, unlike, self.margin))
         if judges:
             found = [*standings.standings(board, judged, not unlike)]
+            self.standings += [standing for standing, _ in found]
             self.tables["claims"] += [standing.claims for standing, _ in found]
             self.result.answers.append(standings.answer(board, *found[0], judges))
-            self.result.next_step = self.result.next_step or standings.next_step(board, *found[0], judged)
+            self.result.next_step = self.result.next_step or standings.next_step(board, *found[0])
             self.result.limits += standings.caveats(board)
 
     def _record(self, table: str, *findings: Asked) -> None:

@@ -1,7 +1,7 @@
 """One judge's battles as numbers, with the two models of every pair in one order and its labels beside it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -28,7 +28,8 @@ class Judged:
     verdicts: pl.DataFrame
     # pair, question, turn, cluster, a, b, score, raw, winner (a side), as_first, as_second, label and more
     pairs: pl.DataFrame
-    votes: pl.DataFrame  # pair, cluster, rater, label
+    votes: pl.DataFrame  # pair, cluster, rater, label, weight
+    looks: int = 1  # at the labels
 
     @property
     def between_models(self) -> pl.Expr:
@@ -77,7 +78,7 @@ def panels(battles: pl.DataFrame) -> dict[str, list[str]]:
 
 
 def split(
-    battles: pl.DataFrame, labels: pl.DataFrame, judges: Mapping[str, Sequence[str]]
+    battles: pl.DataFrame, labels: pl.DataFrame, judges: Mapping[str, Sequence[str]], looks: int = 1
 ) -> Iterator[Judged]:
     """One for each name in `judges`, which stands for one judge or several. `labels` are `matched`."""
     models = sorted({*battles["model_a"].unique(), *battles["model_b"].unique()})
@@ -99,7 +100,7 @@ def split(
     def lead(count: str) -> pl.Expr:
         return turned * (pl.col(f"{count}_a") - pl.col(f"{count}_b")).cast(pl.Float32)
 
-    votes = labels.select("question", "turn", "rater", **keys, label=of_a("score_a"))
+    votes = labels.select("question", "turn", "rater", "weight", **keys, label=of_a("score_a"))
     for judge, members in judges.items():
         rows = (
             battles.lazy()
@@ -127,7 +128,7 @@ def split(
             )
             .collect()
         )
-        yield _by_pair(judge, models, rows, votes)
+        yield replace(_by_pair(judge, models, rows, votes), looks=looks)
 
 
 def _by_pair(judge: str, models: list[str], rows: pl.DataFrame, votes: pl.DataFrame) -> Judged:
@@ -159,6 +160,7 @@ def _by_pair(judge: str, models: list[str], rows: pl.DataFrame, votes: pl.DataFr
     votes = votes.join(
         pairs.filter(repeat=0).select(*KEY, "pair", "cluster"), KEY, maintain_order="left"
     ).drop(KEY)
-    labels = votes.group_by("pair", maintain_order=True).agg(pl.col("label").mean())
+    votes = votes.with_columns(pl.col("weight").fill_null(1), drawn=pl.col("weight").is_not_null())
+    labels = votes.group_by("pair", maintain_order=True).agg(pl.mean("label", "weight"), pl.all("drawn"))
     pairs = pairs.join(labels, "pair", "left", maintain_order="left")
     return Judged(judge, models, rows.drop("question", "turn", "repeat", "merged", "flipped"), pairs, votes)

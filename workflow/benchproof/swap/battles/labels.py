@@ -28,7 +28,7 @@ def matched(labels: pl.DataFrame, battles: pl.DataFrame) -> tuple[pl.DataFrame, 
         "low": pl.when(a < b).then(a).otherwise(b),
         "high": pl.when(a < b).then(b).otherwise(a),
     }
-    votes = labels.with_row_index().select("index", "turn", "rater", "score_a", **keys, listed=a)
+    votes = labels.with_row_index().select("index", "turn", "rater", "score_a", "weight", **keys, listed=a)
     judged = (
         battles.filter(keys["asked"].is_in(votes["asked"].implode()))
         .select(*names, "turn", **keys)
@@ -59,7 +59,7 @@ def matched(labels: pl.DataFrame, battles: pl.DataFrame) -> tuple[pl.DataFrame, 
 
 def unlike_the_rest(judged: Judged) -> str:
     """How the labelled pairs differ from the others beyond chance, or "" if no difference shows."""
-    pairs = judged.pairs.drop_nulls("score")
+    pairs = judged.pairs.drop_nulls("score").filter(pl.col("drawn").ne_missing(True))  # Those are random.
     # A model with no label at all, such as one that was added later, has no rate to correct.
     seen = pairs.drop_nulls("label").select(pl.col("a").append(pl.col("b")).unique()).to_series().implode()
     pairs = pairs.filter(pl.col("a").is_in(seen), pl.col("b").is_in(seen))

@@ -76,7 +76,8 @@ def leaderboard(judged: Judged, order_varies: bool) -> Leaderboard | None:
     miss = None
     pairs = judged.pairs.filter(read, pl.col("a").is_in(present), pl.col("b").is_in(present))
     if labelled := _labelled(pairs, present, baseline):
-        methods["labelled"], miss = labelled
+        ranking, miss = labelled
+        methods["labelled"] = replace(ranking, leads=ranking.leads.after(judged.looks))
         miss = Scores(methods["raw"].rate - methods["labelled"].rate, miss.covariance, miss.df)
     gap = floats(rows, "length")
     measured = share_of_games(np.isfinite(gap), np.isfinite(gap))
@@ -194,7 +195,12 @@ def _labelled(pairs: pl.DataFrame, present: Codes, baseline: int | None) -> tupl
     label = np.concatenate([label, 1 - label])
     question = np.tile(codes(pairs, "cluster"), 2)
     rates, low, high, miss = corrected(
-        np.concatenate([score, 1 - score]), label, question, player, len(present)
+        np.concatenate([score, 1 - score]),
+        label,
+        question,
+        player,
+        len(present),
+        np.tile(floats(pairs, "weight"), 2),
     )
     too_few = ~(rates.df + 1 >= FEWEST_QUESTIONS)
     if too_few.all():

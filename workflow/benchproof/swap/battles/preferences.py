@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from benchproof.checks.decide import decide, more_needed
+from benchproof.checks.decide import decide
+from benchproof.checks.label_plan import LABEL_MORE, LABELS
 from benchproof.core.families import Entries, are_related
 from benchproof.core.results import Row, Unchecked, Verdict
 from benchproof.core.wording import percent
@@ -17,12 +19,10 @@ from benchproof.swap.battles.judged import Judged, codes, floats
 from benchproof.swap.battles.position import MATCHUP
 from benchproof.swap.battles.questions import (
     FEWEST_LABELLED,
-    LABELS,
     STRICT_ALPHA,
     Asked,
     columns_of,
     estimate_of,
-    label_more,
 )
 
 FEWEST_MODELS = 4
@@ -102,7 +102,8 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, margin
     estimate = estimate_of(f"Extra wins for {preference.favoured}", halved, margin)
     row |= columns_of(estimate_of("", edge, margin)) | columns_of(estimate, "excess excess_low excess_high")
     row |= {"p": p if beyond else edge.p}
-    outcome = decide(estimate, p < STRICT_ALPHA)
+    looks = judged.looks if beyond else 1
+    outcome = decide(estimate, p * looks < STRICT_ALPHA, looks=looks)
     if outcome == "open" and not beyond:
         return Asked(Unchecked(judge, preference.question, LABELS), row)
     if outcome == "open" and edge.p < STRICT_ALPHA <= p:
@@ -112,7 +113,7 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, margin
         "fault": (".", preference.remedy),
         "open": (
             ", on too few labels to tell bias from quality.",
-            label_more(judged, more_needed(estimate, judged.labelled)),
+            LABEL_MORE,
         ),
         "clean": (", and like for like it makes too little difference to matter.", ""),
     }[outcome]
@@ -124,7 +125,8 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, margin
 
 def _win_rate(pairs: pl.DataFrame, score: str) -> float:
     """Of the favoured side, with a tie as half."""
-    return float(0.5 + np.mean((floats(pairs, score) - 0.5) * floats(pairs, "side")))
+    weight = None if pairs["weight"].has_nulls() else floats(pairs, "weight")
+    return float(0.5 + np.average((floats(pairs, score) - 0.5) * floats(pairs, "side"), weights=weight))
 
 
 def _length_of(pairs: pl.DataFrame, preference: Preference) -> list[Floats]:
@@ -168,10 +170,11 @@ def _beyond_labels(sided: pl.DataFrame, preference: Preference) -> tuple[Effect,
     score, label = (2 * floats(pairs, name) - 1 for name in ("score", "label"))
     side, cluster = floats(pairs, "side"), codes(pairs, "cluster")
     length, strength = _length_of(pairs, preference), _strength_of(pairs)
+    slope = partial(effect, side=side, cluster=cluster, weight=floats(pairs, "weight"))
     measures = [
-        effect(score - label, side, cluster, held=length),
-        effect(score - label, side, cluster, held=[*length, *strength]),
-        effect(score, side, cluster, held=[label, *length, *strength]),
+        slope(score - label, held=length),
+        slope(score - label, held=[*length, *strength]),
+        slope(score, held=[label, *length, *strength]),
     ]
     if not (known := [each for each in measures if each]):
         return None
@@ -179,7 +182,7 @@ def _beyond_labels(sided: pl.DataFrame, preference: Preference) -> tuple[Effect,
     agree = all(each and each.value * known[0].value > 0 for each in measures)
     smallest, both_decided = min(known, key=lambda each: abs(each.value)), score * label
     may_be_better = np.sum(both_decided > 0) >= MOSTLY * np.count_nonzero(both_decided)
-    if may_be_better and (opposite := effect(-label, side, cluster, held=[score, *length, *strength])):
+    if may_be_better and (opposite := slope(-label, held=[score, *length, *strength])):
         known.append(opposite)
         agree = agree and opposite.value * smallest.value > 0
     return smallest, max(each.p for each in known) if agree else 1.0

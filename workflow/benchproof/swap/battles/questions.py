@@ -3,17 +3,14 @@
 from typing import NamedTuple
 
 from benchproof.core.results import Estimate, Row, Unchecked, Verdict
-from benchproof.core.wording import counted
 from benchproof.stats.sandwich import Effect
-from benchproof.swap.battles.judged import Judged
 
 # A judge is asked six questions. Position, the oldest test, keeps its 5% and seldom uses it all, being
 # exact; each of the others gets this much, so a fair judge is accused in under 5% of studies.
 STRICT_ALPHA = 0.005
 # Labels on fewer questions than this are reported, but decide nothing.
 FEWEST_LABELLED = 10
-FIRST_LABELS = 100  # enough to measure a share to within 10 points
-LABELS = f"labels on a random sample of {FIRST_LABELS} pairs or more"
+
 CLEAR_PAIRS = "20 or more pairs in which one answer is clearly better"
 
 
@@ -33,9 +30,3 @@ def estimate_of(name: str, effect: Effect, margin: float, bound: float = 1) -> E
 
 def columns_of(estimate: Estimate, names: str = "estimate ci_low ci_high") -> Row:
     return dict(zip(names.split(), [estimate.value, estimate.low, estimate.high], strict=True))
-
-
-def label_more(judged: Judged, count: int) -> str:
-    more = counted(count, "more pair" if judged.labelled else "pair")
-    is_there = count <= len(judged.pairs) - judged.labelled
-    return f"Label about {more}, chosen at random." if is_there else f"Judge and label about {more}."

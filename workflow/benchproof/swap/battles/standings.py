@@ -7,17 +7,18 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks.claims import BY_LABELS, Leads, Standing
-from benchproof.checks.decide import decide, more_needed
+from benchproof.checks.decide import decide
+from benchproof.checks.label_plan import LABEL_MORE, LABELS
 from benchproof.core.results import OUTCOMES, Unchecked, Verdict
 from benchproof.core.wording import counted, percent, some
 from benchproof.stats.cells import Codes
 from benchproof.stats.sandwich import Effect, Scores
 from benchproof.swap.battles.judged import Judged, floats
 from benchproof.swap.battles.leaderboard import FEWEST_QUESTIONS, Leaderboard, fitted
-from benchproof.swap.battles.questions import STRICT_ALPHA, estimate_of, label_more
+from benchproof.swap.battles.questions import STRICT_ALPHA, estimate_of
 
 MATCHES = "Do the judge's win rates match the labels?"
-LABELS_EACH = 50  # A pair has two models, so this gives each a rate to within 10 points.
+
 OTHER_ORDER = "the other order, which was not judged"
 LEVEL = "length and style held level"
 
@@ -100,11 +101,11 @@ def _largest_move(board: Leaderboard, members: Codes) -> str:
     return f"At equal length and style, {board.models[code]} goes {rates}." if beyond_luck[code] else ""
 
 
-def next_step(board: Leaderboard, standing: Standing, method: str, judged: Judged) -> str:
+def next_step(board: Leaderboard, standing: Standing, method: str) -> str:
     if OTHER_ORDER in standing.claims["under"]:
         return "Judge the same pairs again with the two answers swapped."
     if LEVEL in standing.claims["under"] or BY_LABELS in standing.claims.filter(fate="not_shown")["under"]:
-        return label_more(judged, LABELS_EACH * len(board.models))
+        return LABEL_MORE
     return standing.next_step("labelled pairs" if method == "labelled" else "verdicts")
 
 
@@ -130,13 +131,16 @@ def against_labels(
         code: Effect(float(miss.value[code]), float(miss.error[code]), float(miss.df[code])) for code in known
     }
     if not misses:
-        return Unchecked(judge, MATCHES, f"labels on {FEWEST_QUESTIONS} questions for each model")
+        return Unchecked(judge, MATCHES, LABELS)
     estimates = {
         code: estimate_of(f"Error in the win rate of {names[code]}", misses[code], margin) for code in known
     }
     reaches_all = len(known) == len(names) - (board.baseline is not None)
-    is_off = {code: misses[code].p * len(known) < 2 * STRICT_ALPHA for code in known}
-    outcomes = {code: decide(estimates[code], is_off[code], may_clear=reaches_all) for code in known}
+    is_off = {code: misses[code].p * len(known) * judged.looks < 2 * STRICT_ALPHA for code in known}
+    outcomes = {
+        code: decide(estimates[code], is_off[code], may_clear=reaches_all, looks=judged.looks)
+        for code in known
+    }
     worst = min(
         known, key=lambda code: (OUTCOMES.index(outcomes[code]), not is_off[code], -abs(misses[code].value))
     )
@@ -146,7 +150,7 @@ def against_labels(
         "fault": (f"{rates}.", "Report the win rates corrected by the labels, not the judge's own."),
         "open": (
             f"{rates}, {'a real error whose size is not settled' if is_off[worst] else 'which may be luck'}.",
-            label_more(judged, more_needed(estimates[worst], judged.labelled, margin)),
+            LABEL_MORE,
         ),
         "clean": (f"Every win rate by {judge} is close to what the labels give. At worst, {rates}.", ""),
     }[outcomes[worst]]

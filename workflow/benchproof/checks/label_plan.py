@@ -1,0 +1,131 @@
+"""One plan for all that labels would settle: how many more, or that a question would take too many."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+
+from benchproof.checks.claims import Standing
+from benchproof.checks.decide import growth, more_needed, rounded_up, stretch, widened
+from benchproof.core.data import Rounds
+from benchproof.core.results import MARGIN, Estimate, Result, Unchecked, Verdict
+from benchproof.core.wording import counted, some
+
+LABEL_MORE = "Label more."  # the next step of a question that labels would settle, until the plan sizes it
+LABELS = "people's labels on a random sample, which `benchproof label` draws"
+FIRST_ROUND, FOR_EACH_MODEL, LARGEST_FIRST_ROUND = 100, 10, 400
+MOST_LABELS = 1_600  # that a person will give: a first round, doubled four times
+SECONDS = {"answer": 20, "pair": 60}  # for one label
+LEADS, EVERY_MODEL = "the lead of ", "a corrected score for every model"
+
+
+def first_round(models: int) -> int:
+    return min(max(FIRST_ROUND, FOR_EACH_MODEL * models), LARGEST_FIRST_ROUND)
+
+
+def time_for(labels: int, noun: str) -> str:
+    minutes = labels * SECONDS[noun] / 60
+    return counted(5 * ceil(minutes / 5), "minute") if minutes < 90 else counted(round(minutes / 60), "hour")
+
+
+def name_of(found: Verdict | Unchecked) -> str:
+    return f"{found.question} ({found.subject})"
+
+
+def plan_labels(
+    result: Result, standings: Sequence[Standing], noun: str, labelled: int, left: int, rounds: Rounds
+) -> None:
+    """Give every open question the same next step. `left` is how many answers or pairs have no label."""
+    models = len({model for standing in standings for model in standing.models})
+    budget, per_label = MOST_LABELS - rounds.labels, 1 - rounds.shared / max(labelled, 1)
+    unasked = [*map(name_of, (each for each in result.unchecked if each.takes == LABELS))]
+    if labelled and any(standing.before is None for standing in standings[:1]):
+        unasked.append(EVERY_MODEL)
+    needs = {name: max(first_round(models), labelled) for name in unasked if labelled < LARGEST_FIRST_ROUND}
+    needs |= {
+        name: round(labelled * more) for standing in standings for name, more in _leads(standing, rounds)
+    }
+    opened = [each for each in result.verdicts if each.next_step == LABEL_MORE]
+    needs |= {
+        name_of(each): _needed(each.estimate, labelled, rounds.looks) for each in opened if each.estimate
+    }
+    # The last few labels count for more than a sample's would, since they leave nothing unknown.
+    needs = {name: ceil(per_label * (left if left < n < 1.5 * left else n)) for name, n in needs.items()}
+    needs |= {name: min(needs[name], left) for name in unasked if name in needs and left}
+    result.wanted = {name: more for name, more in needs.items() if 0 < more <= min(budget, left)}
+    result.labels, step = rounds.labels, _step(result.wanted, labelled, noun)
+    for verdict in opened:
+        if (name := name_of(verdict)) in result.wanted:
+            result.verdicts[result.verdicts.index(verdict)] = replace(verdict, next_step=step)
+        else:
+            result.verdicts.remove(verdict)
+            result.add(_given_up(verdict, needs[name], left, noun))
+    if result.next_step == LABEL_MORE or (labelled and step):
+        result.next_step = step
+    if rounds.filled:
+        result.answers.insert(1, _progress(result, rounds))
+
+
+def _needed(estimate: Estimate, labelled: int, looks: int) -> int:
+    estimate = widened(estimate, looks)
+    if estimate.flaw == "either" and estimate.low is not None and estimate.high is not None:
+        # The largest of several errors is mostly luck while its interval is wide, so it is shrunk.
+        half = (estimate.high - estimate.low) / 2
+        size = max(abs(estimate.value) - half**2 / max(abs(estimate.value), 1e-9), 0)
+        estimate = replace(estimate, value=size, low=size - half, high=size + half)
+    return more_needed(estimate, labelled, MARGIN if estimate.scale == "share" else abs(estimate.margin))
+
+
+def _leads(standing: Standing, rounds: Rounds) -> Iterator[tuple[str, float]]:
+    """For each lead that the judge shows and the labels leave in doubt, by what share they must grow."""
+    if not (before := standing.before):
+        return
+    doubted = before.shown & ~standing.leads.shown & ~standing.leads.shown.T
+    wider = stretch(rounds.looks * max(int(np.triu(np.isfinite(before.p), 1).sum()), 1))
+    for a, b in np.argwhere(doubted):
+        # Labels take away the doubt about the judge, and leave that about the items.
+        now, least = (((each.value - each.low)[a, b] * wider) ** 2 for each in (standing.leads, before))
+        if now > (aim := before.value[a, b] ** 2 / growth(1, 1)) > least:
+            yield f"{LEADS}{standing.models[a]} over {standing.models[b]}", (now - aim) / (aim - least)
+
+
+def settled_by(wanted: dict[str, int], labels: int) -> str:
+    """In words, or "" if so many would settle nothing."""
+    names = [name for name, more in wanted.items() if more <= labels]
+    leads = sum(name.startswith(LEADS) for name in names)
+    counts = {"question": len(names) - leads, "lead": leads}
+    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+
+
+def _step(wanted: dict[str, int], labelled: int, noun: str) -> str:
+    if not wanted:
+        return ""
+    total = rounded_up(max(wanted.values()))
+    return (
+        f"Run `benchproof label`. About {total:,} {'more ' * bool(labelled)}labels ({time_for(total, noun)}) "
+        f"would {'settle' if labelled else 'make a start on'} {settled_by(wanted, total)}."
+    )
+
+
+def _given_up(verdict: Verdict, more: int, left: int, noun: str) -> Unchecked:
+    estimate = verdict.estimate
+    assert estimate
+
+    cause = (
+        f"and {left:,} {'is' if left == 1 else 'are'} left to label" if more > left else "too many to ask for"
+    )
+    return Unchecked(
+        verdict.subject,
+        verdict.question,
+        f"about {rounded_up(more):,} more labelled {noun}s, {cause}. {estimate.name} is {estimate}, "
+        "and anything outside that range is ruled out",
+    )
+
+
+def _progress(result: Result, rounds: Rounds) -> str:
+    decided = {name_of(each) for each in result.verdicts if each.outcome != "open"}
+    settled = [name for name in rounds.asked if name in decided]
+    sentence = f"Round {rounds.filled} brings the labels to {rounds.labels:,}"
+    sentence += f", and settles: {some(settled, 2)}." if settled else "."
+    return " ".join([sentence, *rounds.remarks, *["No further labels are asked for."] * (not result.wanted)])

@@ -1,0 +1,75 @@
+"""In what order answers and pairs are drawn for labels.
+
+Each has a random number that it keeps from round to round, so the rounds together are one sample.
+"""
+
+import polars as pl
+
+from benchproof.checks.graders import stratum_of
+from benchproof.core.data import RUN, Data
+
+MEETING = ("question", "turn", "low", "high")
+# A label is taken to follow the judge's verdict this far, which gives its variance.
+FAITH = 0.6
+
+
+def answers_in_order(data: Data, seed: int) -> pl.DataFrame:
+    """Every model gets as many labels, shared among its grades as Neyman (1934) would.
+
+    One number serves an item for all models, since a difference is best measured on the same items.
+    """
+    span = pl.col("scale_high") - pl.col("scale_low")
+    rows = data.scored.drop_nulls("score").with_columns(
+        stratum=stratum_of((pl.col("score") - pl.col("scale_low")) / span),
+        truth=(pl.col("label") - pl.col("scale_low")) / span,
+        random=_random(seed, "task", "item", "sample"),
+    )
+    truth, own = pl.col("truth"), ("model", "stratum")
+    # With a label at each end, so that a few that agree do not starve a stratum.
+    mean, square = (((truth**power).sum() + 1) / (truth.count() + 2) for power in (1, 2))
+    rows = rows.with_columns(deviation=(square - mean**2).sqrt().over("stratum"), had=truth.count().over(own))
+    rows = rows.with_columns(share=pl.sum("deviation").over(own) / pl.sum("deviation").over("model"))
+    place = pl.col("had") + pl.col("random").rank("ordinal").over(own) - 0.5
+    return rows.filter(truth.is_null()).sort(place / pl.col("share"), "random", *RUN)
+
+
+def pairs_in_order(data: Data, seed: int) -> pl.DataFrame:
+    """By sequential Poisson sampling (Ohlsson, 1998): a pair's chance is in proportion to its `size`.
+
+    That is larger for models with few pairs, and where the judge names no clear winner.
+    """
+    a, b = pl.col("model_a"), pl.col("model_b")
+    sides = {"low": pl.when(a < b).then(a).otherwise(b), "high": pl.when(a < b).then(b).otherwise(a)}
+    of_low = pl.when(a < b).then("score_a").otherwise(1 - pl.col("score_a"))
+    rows = data.verdicts.lazy().drop_nulls(["score_a", "content_a", "content_b"])
+    rows = rows.select(
+        "question",
+        "turn",
+        "file",
+        "record",
+        "model_a",
+        "model_b",
+        "content_a",
+        "content_b",
+        **sides,
+        score=of_low,
+    )
+    pairs = (
+        rows.with_columns(random=_random(seed, *MEETING))
+        .with_columns(pl.mean("score").over("random"))
+        .filter(pl.col("random").is_first_distinct())
+        .collect()
+    )
+    counts = pl.concat([pairs["low"], pairs["high"]]).value_counts()
+    rarity = pl.sum_horizontal(
+        1 / pl.col(side).replace_strict(*counts, return_dtype=pl.Int64) for side in sides
+    )
+    wins = 0.5 + FAITH * (pl.col("score") - 0.5)
+    size = rarity * (wins * (1 - wins)).sqrt()
+    pairs = pairs.with_columns(size=size / size.mean()).with_columns(reach=pl.col("random") / pl.col("size"))
+    labelled = data.labels.select("question", "turn", **sides)
+    return pairs.join(labelled, MEETING, "anti").sort("reach")
+
+
+def _random(seed: int, *key: str) -> pl.Expr:
+    return (pl.struct(key).hash(seed).cast(pl.Float64) + 1) / 2.0**64

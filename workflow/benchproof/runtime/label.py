@@ -1,0 +1,177 @@
+"""`benchproof label`: the next round, from what a study's last audit or run left open."""
+
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from benchproof.checks.label_plan import first_round, name_of, settled_by, time_for
+from benchproof.core.data import Data
+from benchproof.core.errors import StudyError
+from benchproof.core.results import Result
+from benchproof.core.schemas import schemas
+from benchproof.core.wording import counted, listed, some
+from benchproof.files.core_tables import load_data
+from benchproof.files.locks import locked
+from benchproof.files.tables import load_table
+from benchproof.labelling.drawing import Drawing
+from benchproof.labelling.entries import PAIR, Entry
+from benchproof.labelling.files import write_round
+from benchproof.paths import LABELS, RUNS, label_files
+from benchproof.sources.pair_texts import texts_of
+from benchproof.sources.rounds import Round, Sheets, read_sheets, with_sheets
+
+TOPICS = ("scores", "grid", "swap")
+SMALLEST_ROUND, LARGEST_ROUND = 30, 5_000
+WHICH = "Which answer is better?"
+AGAIN = "run the same `benchproof audit` or `benchproof run` again"
+NO_TEXT = (
+    "there is nothing to show a person. Either its logs hold no text, or they have changed since the audit, "
+    "or earlier rounds have drawn it all. A table needs the columns prompt and answer, or prompt, "
+    f"answer_a and answer_b: add them, and {AGAIN}. Labels made elsewhere go under --labels."
+)
+
+
+def run_label(study: str | None, size: int | None) -> list[str]:
+    """Gives what to tell the user."""
+    if size is not None and not 0 < size <= LARGEST_ROUND:
+        raise StudyError(f"--size: give a number from 1 to {LARGEST_ROUND:,}.")
+    study = _chosen(study)
+    with locked(RUNS / study / "audit.lock"):
+        sheets = read_sheets(label_files(study))
+        for last in sheets.rounds[-1:]:
+            if not size and not any(draw.id in sheets.labels for draw in last.draws):
+                return [
+                    f"Round {last.number} has no label yet.",
+                    *_how(LABELS / study / f"round-{last.number}.html"),
+                ]
+        return _next_round(study, sheets, size)
+
+
+def _chosen(study: str | None) -> str:
+    found = sorted(
+        {file.parts[1] for topic in TOPICS for file in Path("results").glob(f"*/findings/{topic}.json")}
+    )
+    if study in found or (study is None and len(found) == 1):
+        return study or found[0]
+    if study is None and "audit" in found:
+        return "audit"
+    choose = (
+        f"Give one of these as --study: {some(found, 10)}."
+        if found
+        else "Run `benchproof audit` or `benchproof run` first."
+    )
+    raise StudyError(
+        f"results/ has {'several studies' if found and not study else 'no such study'} to label. {choose}"
+    )
+
+
+def _next_round(study: str, sheets: Sheets, size: int | None) -> list[str]:
+    results, number = Path("results", study), max((each.number for each in sheets.rounds), default=0) + 1
+    found = {
+        topic: Result.load(file) for topic in TOPICS if (file := results / f"findings/{topic}.json").exists()
+    }
+    data = {topic: with_sheets(_data(results, topic), sheets, topic, results) for topic in found}
+    if not size and any(data[topic].rounds.labels != found[topic].labels for topic in found):
+        raise StudyError(f"The results of {study} are from before its latest labels. First {AGAIN}.")
+    sizes = {topic: _size(found[topic], data[topic]) for topic in found}
+    if not (size or any(sizes.values())):
+        return ["No open question would be settled by more labels. To draw a round anyway, give --size."]
+    if size:
+        shares = sizes if any(sizes.values()) else dict.fromkeys(sizes, 1)
+        sizes = {topic: size * share // sum(shares.values()) for topic, share in shares.items()}
+
+    drawing = Drawing(study, number, results, [draw for each in sheets.rounds for draw in each.draws])
+    counts, owed = {}, (size or 0) - sum(sizes.values()) if size else 0
+    for topic in [topic for topic in found if sizes[topic] or size]:
+        before = len(drawing.entries)
+        if topic == "swap":
+            drawing.add_pairs(topic, data[topic], sizes[topic] + owed, partial(_pairs, data[topic], results))
+        else:
+            drawing.add_answers(topic, data[topic], sizes[topic] + owed)
+        counts[topic] = len(drawing.entries) - before
+        owed += (sizes[topic] - counts[topic]) * bool(size)
+    if not drawing.entries:
+        raise StudyError(f"{study}: {NO_TEXT}")
+
+    asked = {topic: _undecided(each) for topic, each in found.items()}
+    models = {name for each in data.values() for name in _models(each)}
+    page = write_round(
+        LABELS / study,
+        Round(number, drawing.draws, asked, drawing.reach),
+        [*drawing.entries.values()],
+        models,
+    )
+    plans = [
+        _plan(found[topic], count, "pair" if topic == "swap" else "answer")
+        for topic, count in counts.items()
+        if count
+    ]
+    return [f"Round {number} has {counted(len(drawing.entries), 'row')} to label.", *plans, *_how(page)]
+
+
+def _undecided(result: Result) -> list[str]:
+    return [*map(name_of, result.unchecked), *(name_of(each) for each in result.verdicts if each.outcome == "open")]
+
+
+def _data(results: Path, topic: str) -> Data:
+    folders = (results / "data" / name for name in (topic, f"{topic}_logs", "logs"))
+    return load_data(next(filter(Path.exists, folders), results / "data/logs"))
+
+
+def _models(data: Data) -> set[str]:
+    return {*data.runs["model"], *data.verdicts["model_a"].unique(), *data.verdicts["model_b"].unique()}
+
+
+def _size(result: Result, data: Data) -> int:
+    """Each round doubles the labels, so that few looks are needed."""
+    first = first_round(len(_models(data)))
+    if result.wanted:
+        return max(min(max(result.wanted.values()), max(data.rounds.labels, first)), SMALLEST_ROUND)
+    has_suspects = any(
+        each.outcome == "open" and "benchproof label" in each.next_step for each in result.verdicts
+    )
+    has_labels = data.labels.height or data.scored["label"].count() or data.rounds.filled
+    return first if has_suspects or not has_labels else 0
+
+
+def _pairs(data: Data, results: Path, battles: pl.DataFrame) -> list[Entry | None]:
+    if data.verdicts["file"].count() or battles.is_empty():
+        return [
+            each and Entry("", WHICH, PAIR, each.prompt, [each.a, each.b]) for each in texts_of(data, battles)
+        ]
+    from benchproof.swap.study_battles import StudyBattles
+
+    own = StudyBattles(
+        {
+            name: load_table(results / f"swap/{name}.csv", schemas()[f"swap/{name}"])
+            for name in ("verdicts", "pairs")
+        }
+    )
+    entries: list[Entry | None] = []
+    for place in battles.select("question", "turn", "low", "high").rows():
+        pair = own.pair_at(place)
+        pictures = [str(results / each.picture) for each in (pair.a, pair.b) if each.picture]
+        entries.append(
+            Entry("", WHICH, PAIR, pair.prompt, [] if pictures else [pair.a.text, pair.b.text], pictures)
+        )
+    return entries
+
+
+def _plan(result: Result, count: int, noun: str) -> str:
+    line = f"{result.audit}: {counted(count, noun)}, about {time_for(count, noun)}."
+    if not result.labels and not any(
+        each.question.endswith("agree with the labels?") for each in result.verdicts
+    ):
+        return f"{line} They will show up a poor judge, and tell how many more would settle the rest."
+    likely, total = settled_by(result.wanted, count), max(result.wanted.values(), default=0)
+    parts = [f"is likely to settle {likely or 'nothing by itself'}"]
+    parts += [f"{total:,} in all would settle {settled_by(result.wanted, total)}"] * (total > count)
+    return f"{line} This round {listed(parts)}."
+
+
+def _how(page: Path) -> list[str]:
+    return [
+        f"Open {page}, or fill in the label column of {page.with_suffix('.csv').name} beside it.",
+        f"Put the file that you save in {page.parent}, and {AGAIN}.",
+    ]

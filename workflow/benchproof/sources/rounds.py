@@ -1,0 +1,246 @@
+"""The rounds of `benchproof label`, read back: each round's key, and every filled sheet beside it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from statistics import fmean
+from typing import Any, Literal
+
+import polars as pl
+
+from benchproof.core.data import ANSWER, DRAWN, ITEM, PERSON, RUN, Data, Rounds, columns_of
+from benchproof.core.errors import StudyError
+from benchproof.core.records import digest, read_json
+from benchproof.core.text import folded, shortened
+from benchproof.core.wording import counted, listed, some
+from benchproof.files.reader import read_rows
+from benchproof.files.rows import Row
+from benchproof.paths import ROUND_KEY
+from benchproof.sources.finding import TABLES
+
+FORMAT = 1
+SKIP, UNNAMED = "skip", "the labeller"
+OF_A_PAIR = ("question", "turn", "model_a", "model_b", "content_a", "content_b")
+# Other spellings of each choice.
+SPELLINGS = {
+    "a": ("answer a", "answer_a", "left"),
+    "b": ("answer b", "answer_b", "right"),
+    "tie": ("t", "equal", "both", "neither"),
+    "pass": ("p", "yes", "y", "true", "1", "correct", "right", "passed"),
+    "fail": ("f", "no", "n", "false", "0", "incorrect", "wrong", "failed"),
+    "right": ("r", "yes", "y", "true", "1", "correct"),
+    "wrong": ("w", "no", "n", "false", "0", "incorrect", "broken"),
+    "skip": ("s", "skipped"),
+}
+
+
+Sheet = list[tuple[str, str, str]]  # of id, rater and choice
+
+
+@dataclass(frozen=True)
+class Draw:
+    """What one row of a sheet is about. The labeller never sees this."""
+
+    id: str  # Answers that are the same word for word share one.
+    topic: str
+    kind: Literal["answer", "pair", "item"]
+    about: dict[str, Any]  # its key in the core tables, and a checksum of the text that was shown
+    scores: dict[str, float]  # by choice
+    size: float = 1  # A pair's chance to be drawn is this times the `reach` of the last round, or else 1.
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int
+    draws: list[Draw]
+    asked: dict[str, list[str]]  # by topic, the questions that were open
+    reach: float | None = None
+    format: int = FORMAT
+
+
+@dataclass
+class Sheets:
+    rounds: list[Round] = field(default_factory=list)
+    labels: dict[str, dict[str, str]] = field(default_factory=dict)  # by id and then by rater, with skips
+    notes: list[str] = field(default_factory=list)
+
+    def given(self, draw: Draw) -> dict[str, float]:
+        choices = self.labels.get(draw.id, {})
+        return {rater: draw.scores[choice] for rater, choice in choices.items() if choice != SKIP}
+
+
+def digest_of(row: dict[str, Any], results: Path) -> str:
+    """Of all that a person sees of an answer, or of an item."""
+    texts = [(row.get(name) or "").strip() for name in ("prompt", "target", "answer")]
+    return digest(
+        [*texts[:2], digest((results / row["picture"]).read_bytes())] if row.get("picture") else texts
+    )[:16]
+
+
+def identity(pair: dict[str, Any]) -> tuple[Any, ...]:
+    """The same whichever model a log lists first."""
+    sides = frozenset((pair[f"model_{side}"], pair[f"content_{side}"]) for side in "ab")
+    return pair["question"], pair["turn"], sides
+
+
+def read_sheets(files: Sequence[Path]) -> Sheets:
+    found = Sheets(sorted((_round(file) for file in files if file.match(ROUND_KEY)), key=lambda r: r.number))
+    draws = {draw.id: draw for each in found.rounds for draw in each.draws}
+    others = [file for file in files if not file.match(ROUND_KEY)]
+    tables = [file for file in others if file.suffix.lower() in TABLES or file.name.startswith("round")]
+    found.notes += [f"{file.name} is no sheet, and was not read." for file in others if file not in tables]
+    sheets = {file: [*_filled(file, draws)] for file in tables}
+    # Where one person saved twice, the fuller file is the later. If they are as full, its name is longer.
+    for file in sorted(sheets, key=lambda file: (len(sheets[file]), len(file.name), file.name)):
+        for label, rater, choice in _with_name(sheets[file], [*sheets.values()]):
+
+            if found.labels.setdefault(label, {}).get(rater, choice) not in (choice, SKIP):
+                found.notes.append(f"Where two sheets of {rater} differ, {file.name} is followed.")
+            found.labels[label][rater] = choice
+    return found
+
+
+def _with_name(sheet: Sheet, others: Sequence[Sheet]) -> Sheet:
+    """One who saves before typing a name, and again after, must not count as two who agree."""
+    choices = {(label, choice) for label, rater, choice in sheet if rater == UNNAMED}
+    for other in others if choices else []:
+        same = [rater for label, rater, choice in other if rater != UNNAMED and (label, choice) in choices]
+        if len(same) >= 0.98 * len(choices):
+            return [(label, same[0], choice) for label, _, choice in sheet]
+    return sheet
+
+
+def _round(file: Path) -> Round:
+    try:
+        if (saved := read_json(file))["format"] > FORMAT:
+            raise StudyError(f"{file}: a newer benchproof wrote it. Upgrade to use these labels.")
+        return Round(**saved | {"draws": [Draw(**draw) for draw in saved["draws"]]})
+    except (ValueError, KeyError, TypeError):
+        raise StudyError(f"{file}: it is not as `benchproof label` wrote it. Restore it.") from None
+
+
+def _filled(file: Path, draws: dict[str, Draw]) -> Iterator[tuple[str, str, str]]:
+    """A sheet that names no rater is known by its name, less the round and a browser's "(1)"."""
+    unnamed = re.sub(r"^round-\d+[-_ ]*(labels\b)?|\s*\(\d+\)$", "", file.stem) or UNNAMED
+    for row in read_rows(file, ["id", "label"]):
+        if not row["label"].strip():
+            continue
+        if (label := row["id"].strip().lower()) not in draws:
+            raise row.error(
+                f"no round of this study has the id {label[:40]!r}. If the sheet is another study's, move it "
+                "to that study's folder. If a round's key has gone from this one, restore it."
+            )
+        yield label, folded(row["rater"].strip() or unnamed), _choice(row, [*draws[label].scores, SKIP])
+
+
+def _choice(row: Row, choices: Sequence[str]) -> str:
+    typed = re.sub(r"(?<=\d)[.,]0+$", "", folded(row["label"]).strip().rstrip("."))
+    if found := [each for each in choices if typed in (each, *SPELLINGS.get(each, ()))]:
+        return found[0]
+    raise row.error(f"the label is {row['label'][:40]!r}. Write {listed(choices).replace(' and ', ' or ')}.")
+
+
+def with_rounds(data: Data, files: Sequence[Path], topic: str, results: Path) -> Data:
+    return with_sheets(data, read_sheets(files), topic, results)
+
+
+def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
+    """With each label whose answer is still as it was shown."""
+    rounds = [r for r in sheets.rounds if any(d.topic == topic and d.id in sheets.labels for d in r.draws)]
+    if not rounds:
+        return data
+    marked = [
+        draw for each in rounds for draw in each.draws if draw.topic == topic and draw.id in sheets.labels
+    ]
+    draws = [draw for draw in marked if sheets.given(draw)]
+    answers, pairs, items = ([d for d in draws if d.kind == kind] for kind in ("answer", "pair", "item"))
+    placed = [*_answers(data, answers, results)], [*_pairs(data, pairs)], [*_items(data, items, results)]
+    used = [draw for each in placed for draw, _ in each]
+    labels, kept, remarks = len({draw.id for draw in used}), {*map(id, used)}, [*dict.fromkeys(sheets.notes)]
+    if skipped := len({draw.id for draw in marked if not sheets.given(draw)}):
+        remarks.append(f"The labellers skipped {counted(skipped, 'row')}.")
+    if lost := [_named(draw) for draw in draws if id(draw) not in kept]:
+        remarks.append(
+            f"Set aside {counted(len(lost), 'label')} whose text has changed or gone: {some(lost, 3)}."
+        )
+    reach = [each.reach for each in rounds if each.reach][-1:]
+    return replace(
+        data,
+        grades=pl.concat([data.grades, _grades(sheets, placed[0])]),
+        battles=pl.concat([data.battles, _votes(sheets, placed[1], *reach)]),
+        items=_ruled(data.items, sheets, placed[2]),
+        rounds=Rounds(len(rounds), labels, len(used) - labels, rounds[-1].asked.get(topic, []), remarks),
+    )
+
+
+Placed = tuple[Draw, dict[str, Any]]  # with the key that it now has in the core tables
+
+
+def _answers(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Placed]:
+    """By their text, since samples may be numbered anew as a log grows."""
+    if not draws:
+        return
+    there: dict[str, list[dict[str, Any]]] = {}
+
+    rows = data.scored.filter(pl.col("item").is_in([*{draw.about["item"] for draw in draws}]))
+    for row in rows.select(*ANSWER, "prompt", "target", "answer", "picture").iter_rows(named=True):
+        there.setdefault(row["item"], []).append(row)
+    known = {name: set(data.runs[name]) for name in RUN}
+
+    def is_it(now: str, was: str, name: str) -> bool:
+        """A run that gains a rival is named anew, by what differs."""
+        return now == was or (was not in known[name] and (name == "task" or now.startswith(was)))
+
+    for draw in draws:
+        was, others = draw.about, there.get(draw.about["item"], [])
+        fitting = [row for row in others if all(is_it(row[name], was[name], name) for name in RUN)]
+        fitting = [row for row in fitting if digest_of(row, results) == was["content"]]
+        if fitting:
+            others.remove(row := min(fitting, key=lambda row: row["sample"] != was["sample"]))
+            yield draw, {name: row[name] for name in ANSWER}
+
+
+def _pairs(data: Data, draws: Sequence[Draw]) -> Iterator[Placed]:
+    rows = data.verdicts.filter(pl.col("question").is_in([*{draw.about["question"] for draw in draws}]))
+    there = {*map(identity, rows.select(OF_A_PAIR).iter_rows(named=True))}
+    return ((draw, draw.about) for draw in draws if identity(draw.about) in there)
+
+
+def _items(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Placed]:
+    rows = data.items.filter(pl.col("item").is_in([draw.about["item"] for draw in draws])).to_dicts()
+    there = {(row["task"], row["item"], digest_of(row, results)) for row in rows}
+    for draw in draws:
+        if (draw.about["task"], draw.about["item"], draw.about["content"]) in there:
+            yield draw, {name: draw.about[name] for name in ITEM}
+
+
+def _grades(sheets: Sheets, placed: Sequence[Placed]) -> pl.DataFrame:
+    common = {"check": "label", "scorer": PERSON, "status": "ok"}
+    rows = [
+        key | common | {"judge": rater, "score": score}
+        for draw, key in placed
+        for rater, score in sheets.given(draw).items()
+    ]
+    return pl.DataFrame(rows, columns_of("grades"))
+
+
+def _votes(sheets: Sheets, placed: Sequence[Placed], reach: float = 1) -> pl.DataFrame:
+    common = {"is_label": True, "tool": DRAWN, "status": "ok", "repeat": 0}
+    rows = [
+        key | common | {"judge": rater, "score_a": score, "weight": 1 / min(draw.size * reach, 1)}
+        for draw, key in placed
+        for rater, score in sheets.given(draw).items()
+    ]
+    return pl.DataFrame(rows, columns_of("battles")).with_columns(pl.col("weight") / pl.mean("weight"))
+
+
+def _ruled(items: pl.DataFrame, sheets: Sheets, placed: Sequence[Placed]) -> pl.DataFrame:
+    """An item is broken if half of those who read it say so."""
+    rows = [key | {"broken": fmean(sheets.given(draw).values()) <= 0.5} for draw, key in placed]
+    return items.update(pl.DataFrame(rows), on=ITEM) if rows else items
+
+
+def _named(draw: Draw) -> str:
+    place = ", ".join(str(draw.about[name]) for name in ("model", "item", "question") if name in draw.about)
+    return f"{draw.id} ({shortened(place, 80)})"
