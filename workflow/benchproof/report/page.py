@@ -96,10 +96,7 @@ def write_report(
         gallery=read_json(gallery) if gallery else None,
         style=style,
         script=script,
-        policy=(
-            f"default-src 'none'; img-src data:; style-src {_source(style)}; script-src {_source(script)}; "
-            "base-uri 'none'; form-action 'none'"
-        ),
+        policy=policy(style, script),
     )
     # A model may send half of a surrogate pair, which UTF-8 cannot hold.
     page.dump(str(report), encoding="utf-8", errors="replace")
@@ -127,6 +124,14 @@ def _figure(folder: Path, name: str, caption: str) -> Figure:
         if len(data) <= LARGEST_DOWNLOAD
     }
     return Figure(name, caption, uri, width, height, downloads)
+
+
+def policy(style: str, script: str) -> str:
+    """A Content-Security-Policy under which a page makes no request and runs only its own script."""
+    return (
+        f"default-src 'none'; img-src data:; style-src {_source(style)}; script-src {_source(script)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
 
 
 def _source(text: str) -> str:
