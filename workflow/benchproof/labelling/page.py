@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from jinja2 import StrictUndefined, Template
+from jinja2 import Environment, StrictUndefined
 
 from benchproof.core.records import digest
 from benchproof.files.formulas import NUMBER, RISKY
@@ -34,7 +34,8 @@ def page(entries: Sequence[Entry], title: str, name: str) -> str:
         "skip": SKIP,
         "formula": f"^(?!{NUMBER}$){RISKY}",
     }
-    template = Template(_text("labelling/templates/label.html"), autoescape=True, undefined=StrictUndefined)
+    environment = Environment(autoescape=True, undefined=StrictUndefined)
+    template = environment.from_string(_text("labelling/templates/label.html"))
     return template.render(title=title, data=data, style=style, script=script, policy=policy(style, script))
 
 
