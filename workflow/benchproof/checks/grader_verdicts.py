@@ -57,7 +57,8 @@ def check_graders(result: Result, data: Data, margin: float, standings: Sequence
         )
     elif data.grades["judge"].count():
         result.add(Unchecked(graders.UNNAMED, AGREES, LABELS))
-    plan_labels(result, standings, "answer", labelled, scored - labelled, data.rounds)
+    span = data.runs.select((pl.col("scale_high") - pl.col("scale_low")).first()).item()
+    plan_labels(result, standings, "answer", labelled, scored - labelled, data.rounds, span)
 
 
 def _agreement(row: Row, margin: float, looks: int) -> Verdict:

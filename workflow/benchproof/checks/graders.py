@@ -6,14 +6,13 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks.raters import least_agreement
-from benchproof.core.data import ANSWER, JUDGE, RUN, Data
+from benchproof.core.data import ANSWER, JUDGE, PERSON, RUN, Data
 from benchproof.core.results import Row
 from benchproof.stats.bounded import Sampling, bounded_mean, paired_mean
 from benchproof.stats.cells import Codes, Floats
 from benchproof.stats.holm import holm
 from benchproof.stats.sandwich import Effect, effect
 from benchproof.stats.stratified import STRATA
-from benchproof.core.data import PERSON
 
 UNNAMED = "the grader"
 FEWEST = 10  # labelled items, below which nothing is decided

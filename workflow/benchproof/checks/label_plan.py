@@ -8,20 +8,31 @@ import numpy as np
 
 from benchproof.checks.claims import Standing
 from benchproof.checks.decide import growth, more_needed, rounded_up, stretch, widened
-from benchproof.core.data import Rounds
+from benchproof.core.data import Data, Rounds
 from benchproof.core.results import MARGIN, Estimate, Result, Unchecked, Verdict
-from benchproof.core.wording import counted, some
+from benchproof.core.wording import counted, listed, some
 
 LABEL_MORE = "Label more."  # the next step of a question that labels would settle, until the plan sizes it
 LABELS = "people's labels on a random sample, which `benchproof label` draws"
-FIRST_ROUND, FOR_EACH_MODEL, LARGEST_FIRST_ROUND = 100, 10, 400
+RULE_ON_KEYS = "Run `benchproof label`, and rule on the keys that it shows."
+SMALLEST_ROUND, FIRST_ROUND, FOR_EACH_MODEL, LARGEST_FIRST_ROUND = 30, 100, 10, 400
 MOST_LABELS = 1_600  # that a person will give: a first round, doubled four times
 SECONDS = {"answer": 20, "pair": 60}  # for one label
+SCORES = f"the corrected scores, to within {100 * MARGIN:.0f} points"
 LEADS, EVERY_MODEL = "the lead of ", "a corrected score for every model"
 
 
 def first_round(models: int) -> int:
     return min(max(FIRST_ROUND, FOR_EACH_MODEL * models), LARGEST_FIRST_ROUND)
+
+
+def next_size(result: Result, data: Data) -> int:
+    """Of the next round. Each doubles the labels, so that few looks are needed."""
+    first = first_round(len(data.models))
+    if result.wanted:
+        return max(min(max(result.wanted.values()), max(data.rounds.labels, first)), SMALLEST_ROUND)
+    has_labels = data.labels.height or data.scored["label"].count() or data.rounds.filled
+    return first * (not has_labels or any(each.next_step == RULE_ON_KEYS for each in result.verdicts))
 
 
 def time_for(labels: int, noun: str) -> str:
@@ -34,9 +45,18 @@ def name_of(found: Verdict | Unchecked) -> str:
 
 
 def plan_labels(
-    result: Result, standings: Sequence[Standing], noun: str, labelled: int, left: int, rounds: Rounds
+    result: Result,
+    standings: Sequence[Standing],
+    noun: str,
+    labelled: int,
+    left: int,
+    rounds: Rounds,
+    span: float = 1,
 ) -> None:
-    """Give every open question the same next step. `left` is how many answers or pairs have no label."""
+    """Give every open question the same next step.
+
+    left: how many answers or pairs have no label. span: the width of the first standing's scale.
+    """
     models = len({model for standing in standings for model in standing.models})
     budget, per_label = MOST_LABELS - rounds.labels, 1 - rounds.shared / max(labelled, 1)
     unasked = [*map(name_of, (each for each in result.unchecked if each.takes == LABELS))]
@@ -44,8 +64,12 @@ def plan_labels(
         unasked.append(EVERY_MODEL)
     needs = {name: max(first_round(models), labelled) for name in unasked if labelled < LARGEST_FIRST_ROUND}
     needs |= {
-        name: round(labelled * more) for standing in standings for name, more in _leads(standing, rounds)
+        name: round(labelled * max(more, 0.25))
+        for standing in standings
+        for name, more in _leads(standing, rounds)
     }
+    if standings and (more := _for_scores(standings[0], labelled, left, MARGIN * span)):
+        needs[SCORES] = more
     opened = [each for each in result.verdicts if each.next_step == LABEL_MORE]
     needs |= {
         name_of(each): _needed(each.estimate, labelled, rounds.looks) for each in opened if each.estimate
@@ -90,12 +114,25 @@ def _leads(standing: Standing, rounds: Rounds) -> Iterator[tuple[str, float]]:
             yield f"{LEADS}{standing.models[a]} over {standing.models[b]}", (now - aim) / (aim - least)
 
 
+def _for_scores(standing: Standing, labelled: int, left: int, margin: float) -> int:
+    """How many more would bring the typical doubt about the judge down to the margin."""
+    if not standing.before or not left:
+        return 0
+    now, least = ((each.value - each.low) ** 2 for each in (standing.leads, standing.before))
+    doubts = (now - least)[np.triu_indices(len(now), 1)] / 2  # A lead has the doubt of two scores.
+    if not np.isfinite(doubts).any() or (doubt := np.nanmedian(doubts)) < 1.25 * margin**2:
+        return 0
+    whole = 1 / (labelled + left)
+    return round(1 / (whole + margin**2 / doubt * (1 / labelled - whole)) - labelled)
+
+
 def settled_by(wanted: dict[str, int], labels: int) -> str:
     """In words, or "" if so many would settle nothing."""
     names = [name for name, more in wanted.items() if more <= labels]
     leads = sum(name.startswith(LEADS) for name in names)
-    counts = {"question": len(names) - leads, "lead": leads}
-    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    counts = {"question": len(names) - leads - (SCORES in names), "lead": leads}
+    parts = [counted(count, noun) for noun, count in counts.items() if count] + [SCORES] * (SCORES in names)
+    return listed(parts) if parts else ""
 
 
 def _step(wanted: dict[str, int], labelled: int, noun: str) -> str:

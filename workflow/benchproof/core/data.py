@@ -79,6 +79,10 @@ class Data:
         return self.battles.filter(~pl.col("is_label")) if self.battles["is_label"].any() else self.battles
 
     @cached_property
+    def models(self) -> set[str]:
+        return {*self.runs["model"], *self.verdicts["model_a"].unique(), *self.verdicts["model_b"].unique()}
+
+    @cached_property
     def labels(self) -> pl.DataFrame:
         """Only one that was drawn has a weight: how many pairs it stands for, with a mean of 1."""
         labels = self.battles.filter("is_label").rename({"judge": "rater"})

@@ -1,6 +1,7 @@
 """The core tables as a folder: an index, and a CSV file for each table that has rows."""
 
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -27,8 +28,11 @@ def load_data(folder: Path) -> Data:
     try:
         index = read_json(folder / DATA_INDEX)
         files = {name: file for name in TABLES if (file := folder / f"{name}.csv").exists()}
-        tables = {name: load_table(file, schemas()[f"data/{name}"]) for name, file in files.items()}
+        tables: dict[str, Any] = {
+            name: load_table(file, schemas()[f"data/{name}"]) for name, file in files.items()
+        }
         origin = read_json(folder / ORIGIN) if (folder / ORIGIN).exists() else {}
-        return Data(**tables | {key: index[key] for key in ("notes", "gaps", "simulated")} | {"origin": origin})
+        about: dict[str, Any] = {key: index[key] for key in ("notes", "gaps", "simulated")}
+        return Data(**about | tables, origin=origin)
     except (ValueError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
         raise StudyError(f"{folder}: its tables are not as benchproof wrote them ({error}).") from None

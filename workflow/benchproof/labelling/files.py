@@ -25,7 +25,9 @@ def write_round(folder: Path, key: Round, entries: Sequence[Entry], models: Coll
     name, entries = f"round-{key.number}", [*_blinded(sorted(entries), models)]
     for taken in folder.glob(f"{name}.*"):
         raise StudyError(f"{taken} has no {name}.key.json beside it. Restore that, or move this file away.")
-    write_atomically(folder / f"{name}.html", page(entries, f"{folder.name}, round {key.number}", name).encode())
+    write_atomically(
+        folder / f"{name}.html", page(entries, f"{folder.name}, round {key.number}", name).encode()
+    )
     rows = pl.DataFrame([_row(entry, folder, name) for entry in entries], dict.fromkeys(COLUMNS, pl.String))
     rows = rows.select(each for each in rows if (each.str.len_chars() > 0).any() or each.name == "prompt")
     sheet = defused(rows).with_columns(label=None, note=None).write_csv(include_bom=True)

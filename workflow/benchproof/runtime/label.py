@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from benchproof.checks.label_plan import first_round, name_of, settled_by, time_for
+from benchproof.checks.label_plan import name_of, next_size, settled_by, time_for
 from benchproof.core.data import Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Result
@@ -22,7 +22,7 @@ from benchproof.sources.pair_texts import texts_of
 from benchproof.sources.rounds import Round, Sheets, read_sheets, with_sheets
 
 TOPICS = ("scores", "grid", "swap")
-SMALLEST_ROUND, LARGEST_ROUND = 30, 5_000
+LARGEST_ROUND = 5_000
 WHICH = "Which answer is better?"
 AGAIN = "run the same `benchproof audit` or `benchproof run` again"
 NO_TEXT = (
@@ -74,7 +74,7 @@ def _next_round(study: str, sheets: Sheets, size: int | None) -> list[str]:
     data = {topic: with_sheets(_data(results, topic), sheets, topic, results) for topic in found}
     if not size and any(data[topic].rounds.labels != found[topic].labels for topic in found):
         raise StudyError(f"The results of {study} are from before its latest labels. First {AGAIN}.")
-    sizes = {topic: _size(found[topic], data[topic]) for topic in found}
+    sizes = {topic: next_size(found[topic], data[topic]) for topic in found}
     if not (size or any(sizes.values())):
         return ["No open question would be settled by more labels. To draw a round anyway, give --size."]
     if size:
@@ -95,7 +95,7 @@ def _next_round(study: str, sheets: Sheets, size: int | None) -> list[str]:
         raise StudyError(f"{study}: {NO_TEXT}")
 
     asked = {topic: _undecided(each) for topic, each in found.items()}
-    models = {name for each in data.values() for name in _models(each)}
+    models = {name for each in data.values() for name in each.models}
     page = write_round(
         LABELS / study,
         Round(number, drawing.draws, asked, drawing.reach),
@@ -111,28 +111,15 @@ def _next_round(study: str, sheets: Sheets, size: int | None) -> list[str]:
 
 
 def _undecided(result: Result) -> list[str]:
-    return [*map(name_of, result.unchecked), *(name_of(each) for each in result.verdicts if each.outcome == "open")]
+    return [
+        *map(name_of, result.unchecked),
+        *(name_of(each) for each in result.verdicts if each.outcome == "open"),
+    ]
 
 
 def _data(results: Path, topic: str) -> Data:
     folders = (results / "data" / name for name in (topic, f"{topic}_logs", "logs"))
     return load_data(next(filter(Path.exists, folders), results / "data/logs"))
-
-
-def _models(data: Data) -> set[str]:
-    return {*data.runs["model"], *data.verdicts["model_a"].unique(), *data.verdicts["model_b"].unique()}
-
-
-def _size(result: Result, data: Data) -> int:
-    """Each round doubles the labels, so that few looks are needed."""
-    first = first_round(len(_models(data)))
-    if result.wanted:
-        return max(min(max(result.wanted.values()), max(data.rounds.labels, first)), SMALLEST_ROUND)
-    has_suspects = any(
-        each.outcome == "open" and "benchproof label" in each.next_step for each in result.verdicts
-    )
-    has_labels = data.labels.height or data.scored["label"].count() or data.rounds.filled
-    return first if has_suspects or not has_labels else 0
 
 
 def _pairs(data: Data, results: Path, battles: pl.DataFrame) -> list[Entry | None]:

@@ -8,6 +8,7 @@ from scipy import special
 
 from benchproof.checks.comparison import Board
 from benchproof.checks.decide import decide, growth
+from benchproof.checks.label_plan import RULE_ON_KEYS
 from benchproof.core.data import ITEM
 from benchproof.core.results import Case, Estimate, Result, Row, Unchecked, Verdict
 from benchproof.core.text import shortened
@@ -226,7 +227,7 @@ def _key(row: Row, margin: float) -> Verdict:
     sentence = f"On {flagged}, most models give one answer that the key calls wrong{ruled}."
     step = {
         "fault": "Correct or drop the items that scores/items.csv flags as broken.",
-        "open": "Run `benchproof label`, and rule on the keys that it shows.",
+        "open": RULE_ON_KEYS,
     }.get(outcome, "")
     return Verdict(row["task"], KEY, outcome, sentence, step, estimate, ["items"])
 

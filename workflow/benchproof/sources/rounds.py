@@ -94,7 +94,6 @@ def read_sheets(files: Sequence[Path]) -> Sheets:
     # Where one person saved twice, the fuller file is the later. If they are as full, its name is longer.
     for file in sorted(sheets, key=lambda file: (len(sheets[file]), len(file.name), file.name)):
         for label, rater, choice in _with_name(sheets[file], [*sheets.values()]):
-
             if found.labels.setdefault(label, {}).get(rater, choice) not in (choice, SKIP):
                 found.notes.append(f"Where two sheets of {rater} differ, {file.name} is followed.")
             found.labels[label][rater] = choice

@@ -66,7 +66,7 @@ def preferences(judged: Judged, families: Entries, margin: float) -> Iterator[As
     }
     # With one order unread, the other's verdict would bring its position with it.
     whole = ~pl.col("both") | (pl.col("as_first") + pl.col("as_second")).is_not_null()
-    kept = ["cluster", "a", "b", "score", "label", "winner", "length", "marks"]
+    kept = ["cluster", "a", "b", "score", "label", "weight", "winner", "length", "marks"]
     read = judged.pairs.lazy().filter(whole, pl.col("score").is_not_null()).select(kept).collect()
     for preference, side in sides.items():
         sided = read.with_columns(side=side.fill_null(0))
