@@ -1,10 +1,11 @@
-"""Write resources/scores/, the control study's simulated table of scores, with its planted faults."""
+"""Write the simulated tables of scores: the control study's, with its planted faults, and the manual's."""
 
 import csv
 import random
 from pathlib import Path
 
-FOLDER = Path(__file__).parents[1] / "resources/scores"
+ROOT = Path(__file__).parents[1]
+COLUMNS = ["task", "model", "item", "prompt", "answer", "target", "judge", "score", "label"]
 SKILL = {"alder": 0.85, "birch": 0.7, "cedar": 0.6, "flatterer": 0.6}
 chance = random.Random(0)
 
@@ -48,9 +49,25 @@ def choices():
             yield "quiz", model, item, prompt, answer, key, "exact", int(answer == key), ""
 
 
-with (FOLDER / "example.csv").open("w", newline="") as file:
-    table = csv.writer(file, lineterminator="\n")
-    table.writerow(
-        ["task", "model", "item", "prompt", "answer", "target", "judge", "score", "label", "simulated"]
-    )
-    table.writerows([*row, "true"] for row in [*essays(), *choices()])
+def run(slips):
+    """One model, which gets this share of the long sums wrong."""
+    for item in range(200):
+        task = "long sums" if item % 2 else "short sums"
+        number = item * (997 if item % 2 else 1)
+        answer = 2 * number + (chance.random() < (slips if item % 2 else 0.05))
+        yield task, item, f"What is {number} + {number}?", answer, 2 * number, int(answer == 2 * number)
+
+
+def write(name, columns, rows):
+    (ROOT / name).parent.mkdir(exist_ok=True)
+    with (ROOT / name).open("w", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(
+            [[*columns, "simulated"], *([*row, "true"] for row in rows)]
+        )
+
+
+sums = [*essays()]
+write("resources/scores/example.csv", COLUMNS, [*sums, *choices()])
+write("examples/scores/answers.csv", COLUMNS[:-1], (row[:-1] for row in sums))
+for name, slips in {"old": 0.1, "new": 0.35}.items():
+    write(f"examples/scores/{name}.csv", ["task", "item", "prompt", "answer", "target", "score"], run(slips))

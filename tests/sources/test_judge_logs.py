@@ -6,7 +6,7 @@ import re
 import pytest
 
 from benchproof.core.errors import StudyError
-from benchproof.sources.answer_styles import answers_shown
+from benchproof.sources.answer_styles import answers_shown, styles_shown
 from benchproof.sources.read import read_logs
 from benchproof.sources.style import style_of
 from support.logs import challengers, read, said, write
@@ -37,7 +37,8 @@ def test_the_last_answers_are_found_in_a_prompt_of_two_conversations():
         turns = "\n\n".join(f"### User:\nHi\n\n### Assistant {side}:\n{each}" for each in ("Hello", answer))
         return f"<|Begin {side}'s talk|>\n\n{turns}\n\n<|Finish {side}'s talk|>"
 
-    assert answers_shown(f"{talk('A', '[Plan A]')}\n\n\n{talk('B', 'two')}") == ("[Plan A]", "two")
+    shown = answers_shown(f"{talk('A', '[Plan A]')}\n\n\n{talk('B', 'two')}")
+    assert [each.length for each in styles_shown(shown)] == [len("[Plan A]"), len("two")]
     assert answers_shown("[A note]\nwith no answers") is None
 
 

@@ -1,0 +1,291 @@
+"""From a log to a round, and from filled sheets back to the claims."""
+
+import csv
+import json
+import random
+import shutil
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import polars as pl
+import pytest
+
+from benchproof.core.errors import StudyError
+from benchproof.core.results import Result
+from benchproof.files.core_tables import save_data
+from benchproof.paths import ROOT, label_files
+from benchproof.runtime.label import run_label
+from benchproof.scores.analysis import analyse
+from benchproof.sources.pair_texts import texts_of
+from benchproof.sources.read import read_logs
+from benchproof.sources.rounds import with_rounds
+from benchproof.stats.prediction_powered import corrected
+from benchproof.swap.battles.analysis import analyse_logs
+from labelling import playback
+from support.study import benchproof
+
+ANSWERS = ROOT / "examples/scores/answers.csv"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def audited(log):
+    """What `benchproof audit` leaves for `label`, without the figures and the report."""
+    data, results = read_logs([log]), Path("results/audit")
+    topic, analysis = ("swap", analyse_logs) if data.battles.height else ("scores", analyse)
+    save_data(results / "data/logs", data)
+    result = analysis(with_rounds(data, label_files("audit"), topic, results))
+    result.save(results / f"findings/{topic}.json")
+    return result
+
+
+def sheet(folder, number=1):
+    with (folder / f"labels/audit/round-{number}.csv").open(encoding="utf-8-sig", newline="") as file:
+        return [*csv.DictReader(file)]
+
+
+def truly(row):
+    if row["choices"].startswith("right"):
+        return "right"
+    return "pass" if f"makes {row['target']}." in row["answer"] else "fail"
+
+
+def fill(folder, name="round-1-ann.csv", number=1, label=truly, rows=slice(None)):
+    lines = ["id,label", *(f"{row['id']},{label(row)}" for row in sheet(folder, number)[rows])]
+    (folder / "labels/audit" / name).write_text("\n".join(lines))
+
+
+def labelled(result):
+    return dict(result.tables["leaderboard"].filter(method="labelled")["model", "score"].rows())
+
+
+@pytest.fixture
+def drawn(folder):
+    shutil.copy(ANSWERS, log := folder / "answers.csv")
+    audited(log)
+    run_label(None, None)
+    return log
+
+
+def test_rounds_undo_a_flattered_lead_and_then_stop(folder, drawn):
+    assert "flatterer" in audited(drawn).answers[0].partition(" at ")[0]
+    assert "has no label yet" in run_label(None, None)[0]
+    for number in range(1, 6):
+        fill(folder, f"round-{number}-ann.csv", number)
+        with pytest.raises(StudyError, match="from before its latest labels"):
+            run_label(None, None)
+        result = audited(drawn)
+        assert len({each.next_step for each in result.verdicts if each.outcome == "open"}) <= 1
+        if "No open question" in run_label(None, None)[0]:
+            break
+    assert "No further labels" in result.answers[1]
+    assert "corrected by the labels, alder" in result.answers[0]
+    assert "fault" in {each.outcome for each in result.verdicts if "flatterer" in each.sentence}
+    rows = [(row["prompt"], row["id"]) for n in range(1, number + 1) for row in sheet(folder, n)]
+    assert len(set(rows)) == len(rows) == result.labels
+
+
+def test_neither_page_nor_sheet_tells_the_model_or_the_grade(folder):
+    rows = pl.read_csv(ANSWERS).with_columns(model=pl.col("model") + "-7b")
+    rows.with_columns(answer=pl.format("=1+1 I am {}. {}", "model", "answer")).write_csv(folder / "a.csv")
+    audited(folder / "a.csv")
+    run_label(None, 40)
+    for name in ("round-1.html", "round-1.csv"):
+        text = (folder / "labels/audit" / name).read_text()
+        assert not [word for word in ("alder", "flatterer", "lenient") if word in text]
+    assert [*sheet(folder)[0]] == ["id", "prompt", "answer", "target", "question", "choices", "label", "note"]
+    assert all(row["answer"].startswith("'=1+1 I am [a model].") for row in sheet(folder))
+
+
+def test_a_sheet_is_read_however_it_was_saved(folder, drawn):
+    fill(folder)
+    clean = labelled(audited(drawn))
+    (folder / "labels/audit/round-1-ann.csv").unlink()
+    rows = [
+        [row["id"].upper(), row["answer"], {"pass": " Yes", "fail": "F"}.get(truly(row), "r")]
+        for row in sheet(folder)
+    ]
+    book = openpyxl.Workbook()
+    for row in [["My labels"], [], ["ID", "Answer", "Label"], *rows[::-1]]:
+        book.active.append(row)
+    book.save(saved := folder / "labels/audit/round-1.xlsx")
+    (folder / "labels/audit/~$round-1.xlsx").write_text("locked")
+    assert labelled(audited(drawn)) == clean
+    saved.unlink()
+    lines = [";".join(row) for row in [["Id", "answer", "LABEL"], *rows, ["", "", ""]]]
+    (folder / "labels/audit/round-1.csv").write_text("\r\n".join(lines), encoding="utf-16")
+    assert labelled(audited(drawn)) == clean
+
+
+def test_half_a_round_is_used_and_skips_are_counted(folder, drawn):
+    skipped = {row["id"] for row in sheet(folder)[:3]}
+    fill(folder, label=lambda row: "skip" if row["id"] in skipped else truly(row), rows=slice(60))
+    result = audited(drawn)
+    assert (result.labels, len(labelled(result))) == (57, 4)
+    assert "skipped 3 rows" in result.answers[1]
+
+
+def test_labels_join_a_log_that_is_reordered_and_grown_but_not_an_answer_that_changed(folder, drawn):
+    fill(folder)
+    before, rows = audited(drawn), pl.read_csv(drawn)
+    pl.concat([rows.reverse(), rows.head(4).with_columns(item=pl.lit(999, pl.Int64))]).write_csv(drawn)
+    assert audited(drawn).labels == before.labels == 100
+    first = next(row for row in sheet(folder) if row["choices"].startswith("pass"))
+    is_it = (pl.col("prompt") == first["prompt"]) & (pl.col("answer") == first["answer"])
+    rows.with_columns(answer=pl.when(is_it).then(pl.lit("Who knows?")).otherwise("answer")).write_csv(drawn)
+    result = audited(drawn)
+    assert result.labels == 99
+    assert f"changed or gone: {first['id']}" in result.answers[1]
+
+
+def test_two_labellers_are_the_yardstick_and_one_who_saves_twice_is_one(folder, drawn):
+    fill(folder, "round-1-labels.csv", rows=slice(40))
+    fill(folder, "round-1-ann.csv", rows=slice(70))
+    fill(folder, "round-1-ann (1).csv")
+    assert audited(drawn).tables["judges"]["overlapping"].to_list() == [0]
+    chance = random.Random(0)
+    fill(folder, "round-1-bo.csv", label=lambda row: chance.choice(row["choices"].split(" / ")[:2]))
+    result = audited(drawn)
+    (row,) = result.tables["judges"].to_dicts()
+    assert 0.35 < row["labellers_accuracy"] < 0.65
+    assert row["gap"] == pytest.approx(row["accuracy"] - row["labellers_accuracy"])
+    assert any("The labellers agree with each other on" in each.sentence for each in result.verdicts)
+
+
+def test_a_lead_that_rests_on_broken_items_does_not_hold(folder):
+    """One model alone gives the wrong key's answer, and is otherwise a little worse than the rest."""
+    rows = [
+        (model, item, f"Question {item}", "A" if (model == "odd") == (item < 30) or item > 32 else "B", "A")
+        for model in ("odd", "one", "two", "three")
+        for item in range(100)
+    ]
+    pl.DataFrame(rows, ["model", "item", "prompt", "answer", "target"], orient="row").write_csv(
+        log := folder / "a.csv"
+    )
+    assert set(audited(log).tables["claims"].filter(model_a="odd")["fate"]) == {"holds"}
+    run_label(None, None)
+    assert len(sheet(folder)) == 30
+    fill(folder, label=lambda row: "wrong")
+    result = audited(log)
+    assert set(result.tables["claims"].filter(model_a="odd")["fate", "under"].rows()) == {
+        ("not_shown", "the items left out that were ruled broken")
+    }
+    assert result.tables["items"].filter(flag="broken").height == 30
+    assert [each.outcome for each in result.verdicts if "ruled 30" in each.sentence] == ["fault"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        (
+            "theirs.csv",
+            "id,label\nr1-0123456789,pass",
+            "theirs.csv, line 2: no round of this study.*another study",
+        ),
+        ("mine.csv", "id,label\n{id},perhaps", "mine.csv, line 2: the label is 'perhaps'. Write .* or skip"),
+        ("round-2.key.json", '{{"format": 2}}', "a newer benchproof"),
+    ],
+)
+def test_a_sheet_that_does_not_fit_is_named(folder, drawn, name, content, message):
+    (folder / "labels/audit" / name).write_text(content.format(id=sheet(folder)[0]["id"]))
+    with pytest.raises(StudyError, match=message):
+        audited(drawn)
+
+
+def test_a_log_with_no_text_and_a_round_with_no_key_are_refused(folder, drawn):
+    (folder / "labels/audit/round-1.key.json").unlink()
+    with pytest.raises(StudyError, match=r"has no round-1.key.json"):
+        run_label(None, None)
+    pl.read_csv(drawn).drop("answer").write_csv(drawn)
+    audited(drawn)
+    with pytest.raises(StudyError, match=r"nothing to show.*needs the columns prompt and answer"):
+        run_label(None, None)
+
+
+def pairs(folder, name="pairs.csv"):
+    """The good model always writes "good"."""
+    rows = [
+        {"question": n, "prompt": f"Ask {n}", "winner": "ab"[n % 3 == 0]}
+        | dict(zip(["model_a", "model_b"], ["good", "poor"][:: 1 - 2 * (n % 2)], strict=True))
+        for n in range(300)
+    ]
+    rows = pl.DataFrame(rows).with_columns(
+        answer_a=pl.format("{} {}", "model_a", "question"), answer_b="model_b"
+    )
+    rows.write_csv(folder / name) if name.endswith("csv") else rows.write_ndjson(folder / name)
+    return folder / name
+
+
+@pytest.mark.parametrize("name", ["pairs.csv", "pairs.jsonl"])
+def test_sides_are_shuffled_and_a_label_finds_its_model_again(folder, name):
+    audited(log := pairs(folder, name))
+    run_label(None, None)
+    shown_as_listed = [any(map(str.isdigit, row["answer_a"])) for row in sheet(folder)]
+    assert 0.3 < np.mean(shown_as_listed) < 0.7
+    fill(folder, label=lambda row: "AB"[row["answer_b"].startswith("good")])
+    board = audited(log).tables["leaderboard"].filter(method="labelled")
+    assert board["model", "win_rate", "battles"].rows() == [("good", 1, 100), ("poor", 0, 100)]
+    log.write_text(log.read_text().replace("good 1", "good 2"))
+    assert "Set aside" in audited(log).answers[1]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "fastchat_pairwise/gpt-4_pair.jsonl",
+        "alpacaeval2/sample",
+        "arena_hard/v0.1_full_rows.jsonl",
+        "llmbar/Natural.GPT-4.Vanilla.result.json",
+    ],
+)
+def test_every_pair_of_a_real_log_has_its_text_fetched(shared_data, name):
+    data = read_logs([shared_data / "judge-logs" / name])
+    lengths = [(len(each.a), len(each.b)) for each in texts_of(data, data.verdicts) if each.prompt]
+    assert lengths == data.verdicts["length_a", "length_b"].rows()
+
+
+def test_text_is_never_taken_from_a_log_that_has_moved_on(folder):
+    data = read_logs([log := pairs(folder, "pairs.jsonl")])
+    log.write_text("\n".join(log.read_text().splitlines()[::-1]))
+    assert texts_of(data, data.verdicts.head(20)) == [None] * 20
+
+
+def test_the_chance_of_a_draw_is_allowed_for():
+    """A model wins far more against the rare rival, whose pairs are drawn five times as often."""
+    rng, rows = np.random.default_rng(0), np.arange(4000)
+    chance, rate = np.where(rows < 1000, 0.25, 0.05), np.where(rows < 1000, 0.9, 0.3)
+    ends = []
+    for _ in range(200):
+        label = np.where(rng.random(4000) < chance, rng.random(4000) < rate, np.nan)
+        ends.append(corrected(rng.random(4000), label, rows, 0 * rows, 1, 1 / chance)[1:3])
+    assert np.mean([low < rate.mean() < high for low, high in ends]) > 0.92
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("study", "table"),
+    [
+        (playback.nq301, "scores/nq301/answers.csv"),
+        (playback.arena, "judge-logs/arena_human_3judges/votes.csv"),
+    ],
+)
+def test_real_labels_played_back_are_covered_wherever_it_stops(shared_data, study, table):
+    study = study(shared_data / table)
+    looks = [[*playback.played_back(*study, seed)][-1] for seed in range(2)]
+    assert np.mean([*map(playback.coverage, looks)]) >= 0.9
+    assert all(look.labels <= 1_600 for look in looks)
+
+
+@pytest.mark.slow
+def test_labels_go_into_the_archive_and_replay(folder):
+    assert benchproof(folder, "audit", ANSWERS).code == benchproof(folder, "label").code == 0
+    fill(folder)
+    assert "corrected by the labels" in benchproof(folder, "run", "config/audit.yaml", "--", "archive").output
+    assert "byte-identical" in benchproof(folder, "replay", "results/audit/archive.zip").output
+    assert Result.load(folder / "replay/results/audit/findings/scores.json").labels == 100
+    assert json.loads((folder / "replay/labels/audit/round-1.key.json").read_text())["format"] == 1
