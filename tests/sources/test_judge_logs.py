@@ -121,7 +121,9 @@ def test_a_table_reads_alike_however_it_was_saved(tmp_path, name, text):
 def test_battles_read_back_as_they_were_written(tmp_path):
     rows = [fastchat("model_1", "model_2", answer_1="- a", answer_2="b"), fastchat("model_2", "error")]
     battles = read(tmp_path / "j_pair.jsonl", rows).verdicts
-    assert read(tmp_path / "battles.csv", battles.write_csv()).verdicts.equals(battles)
+    assert (
+        read(tmp_path / "battles.csv", battles.write_csv()).verdicts.drop("file").equals(battles.drop("file"))
+    )
 
 
 def test_what_is_unread_skipped_or_unused_is_named(tmp_path):

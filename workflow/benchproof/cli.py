@@ -1,6 +1,8 @@
 """The `benchproof` command. Each subcommand imports its own code, so that the others start at once."""
 
 import argparse
+import atexit
+import gc
 import shlex
 import sys
 from pathlib import Path
@@ -17,6 +19,9 @@ COMPARE_EXIT_CODES = "Exit codes: 0 no drop is shown; 1 the new run is worse; 2 
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    atexit.register(gc.freeze)  # Nor is there any need to look for it on the way out.
+
     words = sys.argv[1:]
     split = words.index("--") if "--" in words and words[0] == "run" else len(words)
     arguments = _parser().parse_args(words[:split], argparse.Namespace(flags=words[split + 1 :]))

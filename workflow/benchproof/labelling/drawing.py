@@ -54,15 +54,14 @@ class Drawing:
             self.reach = row["reach"]
 
     def add_answers(self, topic: str, data: Data, size: int) -> None:
-        """Suspect items come first. They are all there is to label where a rule matches letters."""
-        is_by_rule = (
-            not data.grades["judge"].count() and data.items.select(IS_LETTER.all(ignore_nulls=False)).item()
-        )
+        """Suspect items come first. Where the targets are letters, they are the likelier fault by far."""
+        are_letters = data.items.select(IS_LETTER.fill_null(False).all()).item()
         full, earlier = len(self.entries) + size, {repr(draw.about) for draw in self.earlier}
         items = (each for each in self._items(topic, data) if repr(each[0].about) not in earlier)
-        for draw, entry in islice(items, size if is_by_rule else int(ITEMS_SHARE * size)):
+        suspects = [*islice(items, size if are_letters else int(ITEMS_SHARE * size))]
+        for draw, entry in suspects:
             self._add(draw, entry)
-        for draw, entry in [] if is_by_rule else self._answers(topic, data):
+        for draw, entry in [] if are_letters and suspects else self._answers(topic, data):
             if len(self.entries) >= full and draw.id not in self.entries:
                 break
             if repr(draw.about) not in earlier:

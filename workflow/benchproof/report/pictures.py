@@ -7,8 +7,6 @@ from io import BytesIO
 from math import ceil, sqrt
 from pathlib import Path
 
-from PIL import Image
-
 PIXELS_PER_BYTE = 10  # what most drawings reach as WebP
 THREADS = 4
 
@@ -32,6 +30,8 @@ def data_uri(data: bytes, kind: str) -> str:
 
 
 def _within(path: Path, limit: int) -> str:
+    from PIL import Image  # Most reports have no picture to wait for.
+
     with Image.open(path, formats=["PNG", "JPEG"]) as original:
         if path.stat().st_size <= limit:
             return data_uri(path.read_bytes(), "image/png" if original.format == "PNG" else "image/jpeg")
@@ -40,12 +40,8 @@ def _within(path: Path, limit: int) -> str:
         if picture.mode == "RGBA" and picture.getchannel("A").getextrema() == (255, 255):
             picture = picture.convert("RGB")
         factor = ceil(sqrt(picture.width * picture.height / (limit * PIXELS_PER_BYTE)))
-        while len(data := _webp(picture.reduce(factor))) > limit:
+        while True:
+            picture.reduce(factor).save(file := BytesIO(), "WEBP", quality=70, method=0)
+            if file.tell() <= limit:
+                return data_uri(file.getvalue(), "image/webp")
             factor += 1
-    return data_uri(data, "image/webp")
-
-
-def _webp(picture: Image.Image) -> bytes:
-    file = BytesIO()
-    picture.save(file, "WEBP", quality=70, method=0)
-    return file.getvalue()
