@@ -5,7 +5,8 @@ usage:
       see docs/install.md.
     flags:
   software-stack-deployment:
-    conda: true
+    # The rules import benchproof, and every step runs on Snakemake's own Python.
+    conda: false
     apptainer: false
     apptainer+conda: false
   report: true

@@ -10,7 +10,6 @@ from typing import Any, TypedDict
 import matplotlib as mpl
 import polars as pl
 from cycler import cycler
-from fontTools import subset
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -37,8 +36,6 @@ METADATA: dict[str, dict[str, Any]] = {
     "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
     "svg": {"Date": None, "Creator": None},
 }
-# A PDF's text is laid out already, and trimming these tables of its font would take a third of the time.
-subset.Options._drop_tables_default += ["GSUB", "GPOS", "GDEF", "MATH", "kern"]
 
 
 class Style(TypedDict):
