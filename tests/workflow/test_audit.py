@@ -49,7 +49,7 @@ def test_the_saved_config_gives_the_same_files_and_a_second_audit_does_no_work(t
         return {
             str(file.relative_to(results)): file.read_bytes()
             for file in wanted
-            if not file.name.startswith("exact.")
+            if not file.name.startswith("exact.") and ".tables" not in file.parts
         }
 
     write_every_format(tmp_path)

@@ -15,7 +15,8 @@ RUNS = Path(".snakemake/benchproof")
 ROUND_KEY = "round-*.key.json"
 LABELS = Path("labels")  # It has a folder for each study.
 STAMPS = "stamps"
-# In a study's results: the tables that may be empty. Snakemake needs a file, and users need no empty table.
+# In a study's results: the outputs of which users get a copy. A table that is empty gets none. The copy of a
+# folder is no job's output, so a rule may ask for one file in it.
 KEPT = ".tables"
 # What marks a folder of core tables.
 DATA_INDEX = "benchproof.json"
@@ -23,9 +24,10 @@ DATA_INDEX = "benchproof.json"
 
 def published(file: Path) -> Path:
     """Where users find an output. A table that is kept has a copy there, unless it is empty."""
-    if file.suffix != ".table" or KEPT not in file.parts:
+    if KEPT not in file.parts:
         return file
-    return Path(*(part for part in file.parts if part != KEPT)).with_suffix(".csv")
+    copy = Path(*(part for part in file.parts if part != KEPT))
+    return copy.with_suffix(".csv") if file.suffix == ".table" else copy
 
 
 def resource(name: str) -> Path:

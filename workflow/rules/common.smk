@@ -88,7 +88,7 @@ def claims_of(topic):
 
 def figures_of(topic):
     return report(
-        directory(f"{RESULTS}/figures/{topic}"),
+        directory(f"{RESULTS}/{KEPT}/figures/{topic}"),
         patterns=["{name}.png"],
         caption="../report/figure.rst",
         category=topic.replace("_", " "),

@@ -6,7 +6,6 @@ from typing import Any
 
 import polars as pl
 
-from benchproof.core.records import write_atomically
 from benchproof.core.schemas import Schema, schemas
 from benchproof.files.formulas import DEFUSED, NUMBER, RISKY, restore
 
@@ -31,11 +30,6 @@ def write_table(path: Path, table: pl.DataFrame, schema: Schema | None, simulate
     table.columns = defused(pl.DataFrame({"name": table.columns}))["name"].to_list()
     path.parent.mkdir(parents=True, exist_ok=True)
     (table.with_columns(simulated=True) if simulated else table).write_csv(path)
-
-
-def copy_table(kept: Path, wanted: Path) -> None:
-    """For a table that is asked for by name, even if it is empty."""
-    write_atomically(wanted, kept.read_bytes())
 
 
 def load_table(path: Path, schema: Schema) -> pl.DataFrame:

@@ -125,7 +125,9 @@ def jobs_for(files: Iterable[str], steps: Iterable[Step], run: Run) -> Iterator[
 
 def _has_lost_copy(output: Path) -> bool:
     copy = published(output)
-    return copy != output and not copy.exists() and output.exists() and output.read_bytes().count(b"\n") > 1
+    if copy.exists() or not output.exists():
+        return False
+    return output.is_dir() or output.read_bytes().count(b"\n") > 1
 
 
 def _files(rule: Any) -> list[Any]:

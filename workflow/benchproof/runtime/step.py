@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 from benchproof.core.records import write_atomically, write_json
 from benchproof.core.results import Result, Tables
 from benchproof.core.schemas import Schema, schema_at
+from benchproof.files.copies import copy_folder
 from benchproof.llm.client import Client
 from benchproof.llm.run import Run
 from benchproof.paths import published
@@ -67,6 +68,9 @@ def run_step(job: Job, run: Run, client: Client) -> None:
         _save_data(files["imported"], made, simulated)
     elif made is not None:
         _save(made, targets, simulated)
+    for kept in (files[name] for name in job["outputs"]):
+        if isinstance(kept, Path) and kept.is_dir() and published(kept) != kept:
+            copy_folder(kept, published(kept))
     if "receipts" in files:
         write_json(
             files["receipts"],
