@@ -108,7 +108,8 @@ class Results:
         )
         folders = [self._draw(topic, result) for topic, result in found.items() if topic in PLOTS]
         record_making(making := self.folder / "making.json", public(settings), offline=False)
-        write_latex(findings, self.folder / "latex/macros.tex", self.folder / "latex/tables", self.study)
+        latex = self.folder / "latex"
+        write_latex(findings, latex / "macros.tex", latex / "methods.tex", latex / "tables", self.study)
         write_report(findings, folders, making, self.folder / "report.html", self.study)
         write_json(self._stamp, {"fingerprint": [self._fingerprint, self._state()], "topics": [*found]})
 
