@@ -2,6 +2,8 @@
 
 import os
 
+from benchproof.runtime.methods import design_of
+
 TOPICS.append("calls")
 
 
@@ -25,6 +27,6 @@ rule total_costs:
     group:
         "report"
     params:
-        **step("runtime.spending.costs:total_costs"),
+        **step("runtime.methods:costs_and_methods", design=design_of(STUDY)),
     shell:
         STEP
