@@ -105,7 +105,7 @@ def test_no_scores_give_no_figures_and_no_claims(tmp_path, drawn):
     assert findings.numbers == {"drawings": "16", "drawings unscored": "16"}
 
 
-@pytest.mark.parametrize(("cells", "samples", "pages"), [(5, 1, 1), (3, 8, 1), (60, 3, 2)])
+@pytest.mark.parametrize(("cells", "samples", "pages"), [(5, 1, 1), (3, 8, 1), (12, 3, 2)])
 def test_each_score_stands_under_its_own_picture(tmp_path, drawn, cells, samples, pages):
     rows = []
     for number, (cell, sample) in enumerate(product(range(cells), range(samples))):
@@ -124,3 +124,22 @@ def test_each_score_stands_under_its_own_picture(tmp_path, drawn, cells, samples
                 reds[text.get_text()] = mosaic[y - 30, x, 0]
     assert len(drawn) == pages
     assert reds == {"no score": 255} | {f"{number:.2f}": number for number in range(1, len(rows))}
+
+
+@pytest.mark.parametrize("vehicles", [3, 9])
+def test_a_sheet_keeps_the_grids_rows_and_columns(tmp_path, drawn, vehicles):
+    """One cell is missing, and the target has a further sample. Nine columns take two bands."""
+    Image.new("RGB", (8, 8)).save(tmp_path / "p.png")
+    cells = [(0, 0), *(cell for cell in product(range(3), range(vehicles)) if cell != (1, 1))]
+    rows = [
+        {"model": "m", "sample": min(number, 1), "status": "ok", "picture": "p.png", "is_target": number < 2}
+        | {"first_level": f"a{a}", "second_level": f"v{v}", "score": a + v / 10 if number != 1 else 9}
+        for number, (a, v) in enumerate(cells)
+    ]
+    draw_contact_sheets(figures.Figures(tmp_path / "sheets", STYLE), pl.DataFrame(rows), tmp_path)
+    places = {text.get_text(): text.get_position() for text in drawn["sheet_m"].axes[0].texts}
+    for a, v in cells:
+        assert places[f"{a}.{v}0"] == (places[f"0.{v}0"][0], places[f"{a}.{v // 5 * 5}0"][1])
+    assert len(set(places.values())) == len(places)
+    assert places["9.00"][1] == max(y for _, y in places.values())
+    assert_legible(drawn["sheet_m"])

@@ -315,3 +315,24 @@ def test_the_figures_hold_their_tables_numbers_and_say_what_they_leave_out(tmp_p
     drawn = pl.read_csv(tmp_path / "leaderboard.csv").filter(method="controlled")
     expected = {model: row["win_rate"] for model, row in board(result, "controlled").items()}
     assert dict(drawn["model", "win_rate"].rows()) == pytest.approx(expected)
+
+
+@pytest.mark.slow
+def test_nine_judges_are_all_drawn_and_their_panel_gives_the_leaderboard(tmp_path):
+    battles, labels = simulate(
+        np.random.default_rng(9), np.linspace(1, -1, 4), 300, 1, first=1, labelled=0.5, both=True
+    )
+    judges = [f"judge {number}" for number in range(9)]
+    result = audit(pl.concat(battles.with_columns(judge=pl.lit(name)) for name in judges), labels)
+    plot_battles(result.tables, Figures(tmp_path, FigureStyle(width_in=3.3).model_dump()))
+    assert "rows of its table" not in (tmp_path / "captions.json").read_text()
+    drawn = {file.stem: pl.read_csv(file) for file in tmp_path.glob("*.csv")}
+    assert {("panel", "fitted"), ("panel", "labelled")} <= set(drawn["leaderboard"]["judge", "method"].rows())
+    assert set(drawn["leaderboard"]["judge"]) == {"panel"}
+    assert set(drawn["by_judge"]["judge"]) == {"panel", *judges}
+    assert drawn["agreement"]["judge"].to_list() == judges * 2
+    first = battles.select(
+        pl.when(shown_first="a").then("score_a").otherwise(1 - pl.col("score_a")).mean()
+    ).item()
+    assert drawn["agreement"]["share"][-1] == pytest.approx(first)
+    assert drawn["agreement"]["ci_low"][-1] < first < drawn["agreement"]["ci_high"][-1]

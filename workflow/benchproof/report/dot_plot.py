@@ -64,9 +64,7 @@ class DotPlot:
                 plots = figure.subplots(1, len(panels), squeeze=False, sharex=True, sharey=True).flat
             for axes, panel, own in zip(plots, panels, names, strict=True):
                 for number, each in enumerate(series):
-                    self._dots(
-                        axes, panel.filter(series=each), own, number, len(series), figures.label(each, 0.8)
-                    )
+                    self._dots(axes, panel.filter(series=each), own, number, series, figures)
                 self._frame(axes, own, 1 if self.stacked else len(panels), figures)
                 axes.set_title(
                     figures.clipped(panel["panel"][0], 0.55 / (1 if self.stacked else len(panels)))
@@ -96,9 +94,16 @@ class DotPlot:
         ).cast(dict.fromkeys(numbers, pl.Float64))
 
     def _dots(
-        self, axes: Axes, rows: pl.DataFrame, names: list[str], number: int, count: int, key: str
+        self,
+        axes: Axes,
+        rows: pl.DataFrame,
+        names: list[str],
+        number: int,
+        series: list[str],
+        figures: Figures,
     ) -> None:
         """Shapes tell things apart in black and white. They shift by one each time the colours run out."""
+        count, key = len(series), figures.label(series[number], 0.8)
         colour, shape = (
             PALETTE[number % len(PALETTE)],
             MARKERS[(number + number // len(PALETTE)) % len(MARKERS)],
@@ -118,7 +123,14 @@ class DotPlot:
             )
         for label in self.beside:
             if (other := rows[f"beside {label}"]).count():
-                axes.plot(other.to_numpy(), heights, "x", color="black", markersize=4, label=label)
+                axes.plot(
+                    other.to_numpy(),
+                    heights,
+                    "x",
+                    color="black",
+                    markersize=4,
+                    label=figures.label(label, 0.8),
+                )
 
     def _frame(self, axes: Axes, names: Sequence[str], abreast: int, figures: Figures) -> None:
         _name_rows(axes, names)

@@ -1,4 +1,4 @@
-"""Every drawing of one model on one sheet, cell by cell, with its score under it."""
+"""Every drawing of one model in the grid's rows and columns, with its score under it."""
 
 import gc
 from concurrent.futures import ThreadPoolExecutor
@@ -12,10 +12,12 @@ from PIL import Image, ImageDraw, ImageOps
 from benchproof.core.records import slug
 from benchproof.report.figures import GREY, VERMILION, Figures, depth
 
-# In lines of text, so that a score always fits under its picture.
-SMALLEST_PICTURE = 3.4
-SCORE_HEIGHT, TITLE_HEIGHT = 1.2, 0.8
-TALLEST_SHEET = 110
+# In lines of text, so that a score always fits under its picture, and a sheet on a page.
+SMALLEST_PICTURE, LARGEST_PICTURE = 2.8, 6
+SCORE_HEIGHT, TITLE_HEIGHT = 1.0, 0.8
+TALLEST_SHEET = 52
+SMALL = 0.83  # the size of "small" text
+LEVELS = ["first_level", "second_level"]
 # In pixels.
 TILE, MARGIN = 128, 4
 DECODING_THREADS = 3
@@ -23,19 +25,18 @@ DECODING_THREADS = 3
 
 class Layout(NamedTuple):
     across: int  # pictures to a line
-    span: int  # pictures under one title
     title_height: float  # in inches
 
 
 def draw_contact_sheets(figures: Figures, drawings: pl.DataFrame, folder: Path) -> None:
     """`drawings` is drawings.csv with `is_target`; its pictures are relative to `folder`."""
-    for own in drawings.partition_by("model"):
+    if drawings["picture"].is_null().all():
+        return
+    placed, layout = _place(figures, drawings)
+    for own in placed.partition_by("model"):
         if own["picture"].is_null().all():
             continue
-        model, (placed, layout) = own["model"][0], _place(figures, own)
-        pitch = figures.width / layout.across + layout.title_height + figures.lines(SCORE_HEIGHT)
-        lines, line = int(figures.lines(TALLEST_SHEET) / pitch), pl.col("line")
-        pages = placed.with_columns(page=line // lines, line=line % lines).partition_by("page")
+        model, pages = own["model"][0], own.sort("page", maintain_order=True).partition_by("page")
         for number, page in enumerate(pages, 1):
             name, heading = f"sheet_{slug(model)}", figures.label(model, 0.8)
             if len(pages) > 1:
@@ -45,26 +46,44 @@ def draw_contact_sheets(figures: Figures, drawings: pl.DataFrame, folder: Path) 
 
 
 def _place(figures: Figures, drawings: pl.DataFrame) -> tuple[pl.DataFrame, Layout]:
-    """Give each drawing a line, a column and perhaps a title. A cell's samples stay together."""
-    cell = pl.struct("first_level", "second_level").rle_id()
-    drawings = drawings.with_columns(cell=cell, nth=pl.int_range(pl.len()).over(cell))
+    """Give each drawing a page, a line and a column, the same for every model.
+
+    Columns that do not fit go on in a further band of rows. The target's further samples come last.
+    """
+    rows, columns = (drawings[level].unique(maintain_order=True) for level in LEVELS)
+    drawings = drawings.with_columns(nth=pl.int_range(pl.len()).over("model", *LEVELS))
+    samples = (drawings.filter(~pl.col("is_target")).select(pl.max("nth")).item() or 0) + 1
     most = max(1, int(figures.width / figures.lines(SMALLEST_PICTURE)))
-    samples = drawings.select(pl.max("nth")).item() + 1
-    span = min(samples, most)
-    # A lone picture is made larger, to leave room for its title.
-    across = most // span * span if span > 1 else ceil(most / 2)
-    titles = {
-        cell: figures.pair(levels, span / across)
-        for cell, *levels in drawings.select("cell", "first_level", "second_level").unique().iter_rows()
-    }
-    place = pl.col("cell") * ceil(samples / span) * span + pl.col("nth")
-    placed = drawings.with_columns(
-        line=(place // across).rle_id(),
-        column=place % across,
-        title=pl.when(place % span == 0).then(pl.col("cell").replace_strict(titles)),
+    abreast = ceil(len(columns) / ceil(len(columns) / most))  # cells
+    deep = ceil(samples / (most // abreast))  # lines to a cell
+    span = ceil(samples / deep)
+    across = max(abreast * span, min(most, ceil(figures.width / figures.lines(LARGEST_PICTURE))))
+
+    row, column = (
+        pl.col(level).cast(pl.Enum(names)).to_physical().cast(pl.Int64)
+        for level, names in zip(LEVELS, (rows, columns), strict=True)
     )
-    title_lines = depth(list(titles.values()))
-    return placed, Layout(across, span, figures.lines(TITLE_HEIGHT * title_lines))
+    nth, further, is_further = pl.col("nth"), pl.col("nth") - samples, pl.col("nth") >= samples
+    in_grid = (column // abreast * len(rows) + row) * deep + nth // span
+    after_grid = ceil(len(columns) / abreast) * len(rows) * deep + further // across
+    titles = {
+        levels: figures.pair(levels, span / across / SMALL)
+        for levels in drawings.select(LEVELS).unique().iter_rows()
+    }
+    layout = Layout(across, figures.lines(TITLE_HEIGHT * depth([*titles.values()])))
+    pitch = figures.width / across + layout.title_height + figures.lines(SCORE_HEIGHT)
+    fit = max(1, int(figures.lines(TALLEST_SHEET) / pitch))
+    lines = fit // deep * deep or fit  # A row of the grid stays on one page, if it can.
+    placed = drawings.with_columns(
+        line=pl.when(is_further).then(after_grid).otherwise(in_grid),
+        column=pl.when(is_further).then(further % across).otherwise(column % abreast * span + nth % span),
+        title=pl.Series([titles[levels] for levels in drawings.select(LEVELS).iter_rows()]),
+    ).with_columns(
+        page=pl.col("line") // lines,
+        line=pl.col("line") % lines,
+        title=pl.when((nth == 0) | (further == 0)).then("title"),
+    )
+    return placed, layout
 
 
 def _draw_page(
@@ -77,7 +96,7 @@ def _draw_page(
     pitch = above + TILE + below
     # One image for the whole page, since an axes for each drawing is slow to lay out.
     # Without an alpha channel, matplotlib would add one in 64-bit floats.
-    mosaic = Image.new("RGBA", (TILE * layout.across, pitch * page["line"].n_unique()), "white")
+    mosaic = Image.new("RGBA", (TILE * layout.across, pitch * (max(page["line"]) + 1)), "white")
     caption = f"The drawings of {' '.join(heading.split())}, each above its score. The target's are framed."
     data = page.select("model", "first_level", "second_level", "sample", "status", "score")
     mosaic_height = mosaic.height / pixels_per_inch
