@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from benchproof.core.results import Exhibit, Result
 from benchproof.report.latex import write_latex
-from benchproof.report.tex_text import escape, macro_names
+from benchproof.report.tex_text import escape, key_of, macro_names
 from support.study import ROOT
 
 needs_tex = pytest.mark.skipif(
@@ -29,7 +29,9 @@ def typeset(source):
 
 def typeset_findings(folder, findings, body, preamble=""):
     findings.save(folder / "swap.json")
-    write_latex([folder / "swap.json"], folder / "macros.tex", folder / "tables", "my_study")
+    write_latex(
+        [folder / "swap.json"], folder / "macros.tex", folder / "methods.tex", folder / "tables", "my_study"
+    )
     start = rf"\documentclass{{article}}\usepackage{{booktabs}}{preamble}\input{{macros}}\begin{{document}}"
     (folder / "paper.tex").write_text(rf"{start}{body}\end{{document}}")
     return typeset(folder / "paper.tex")
@@ -44,6 +46,7 @@ def test_the_example_paper_prints_the_tables_numbers(control, tmp_path):
     assert f"{float(biased['flip_rate']):.1%} of the biased judge" in text
     assert re.search(r"verdict.{0,40}fault", text)
     assert text.count("Simulated data") == 3  # the title, the figure and the table
+    assert "simulated:steady (temperature 0.0)" in text
     assert "Overfull" not in log
 
 
@@ -61,8 +64,10 @@ def test_any_text_is_printed_and_none_is_obeyed(tmp_path, preamble):
     every = "".join(map(chr, [*range(0x500), *range(0x2000, 0x2300), 0xD83D, 0x1F9A9]))
     cells = [r"\input{x} 50% & #1", "[3pt]", "*", "a\n\nb", "通义", "a--b"]
     table = Exhibit("odd", every, ["Name", "n"], [[cell, "-1.5"] for cell in cells])
-    findings = Result("swap", "Swap", numbers={every: every, "p": "<0.001"}, exhibits=[table])
-    body = r"\input{tables/swap_odd}\par $p \SwapP$\par \SwapOddCaption"
+    findings = Result(
+        "swap", "Swap", numbers={every: every, "p": "<0.001"}, exhibits=[table], methods=[every]
+    )
+    body = r"\input{tables/swap_odd}\par $p \SwapP$\par \SwapOddCaption\par\input{methods}"
     text, log = typeset_findings(tmp_path, findings, body, preamble)
     for printed in (r"\input{x} 50% & #1", "[3pt]", "[U+901A][U+4E49]", "a--b", "\u22121.5", "p < 0.001"):
         assert printed in text
@@ -84,6 +89,24 @@ def test_a_long_table_can_run_over_pages(tmp_path):
     text, log = typeset_findings(tmp_path, findings, body, r"\usepackage{longtable}")
     assert "m119" in text
     assert "(3 pages" in log
+
+
+@needs_tex
+def test_a_number_is_found_by_its_key_and_an_unknown_key_stops_the_build(tmp_path):
+    numbers = {"qwen/qwen3.7-max p_holm": "0.25", "a-b": "one", "a_b": "two", "50% é": "three"}
+    findings = Result("swap", "Swap", numbers=numbers)
+    body = (
+        r"\section{\StudyValue{swap a-b}} \StudyValue{swap a_b} $p=\StudyValue{swap qwen/qwen3.7-max p_holm}$"
+    )
+    text, _ = typeset_findings(tmp_path, findings, body + r" \StudyValue{swap 50[U+0025] [U+00E9]}")
+    assert "one two p = 0.25 three" in text
+    with pytest.raises(AssertionError, match="The study has no key `swap a-c'"):
+        typeset_findings(tmp_path, findings, r"\StudyValue{swap a-c}")
+
+
+@given(st.lists(st.text("a %[]U+025", max_size=9), unique=True))
+def test_keys_differ_as_tex_reads_them(models):
+    assert len({" ".join(key_of(f"grid {model}").split()) for model in models}) == len(models)
 
 
 def test_macro_names_are_readable_and_outlast_new_models():

@@ -1,5 +1,6 @@
 """The report's rules, through Snakemake."""
 
+import hashlib
 import html
 import json
 import re
@@ -9,7 +10,7 @@ import pytest
 
 from benchproof.core.records import read_json
 from benchproof.report.cases import LONGEST_TEXT
-from support.study import ROOT, Study
+from support.study import ROOT, Study, small_grid
 
 
 def test_the_control_report_leads_with_verdicts_and_shows_everything(control, visit):
@@ -62,3 +63,30 @@ def test_edits_rebuild_only_what_they_change_and_snakemakes_report_has_captions(
     shown = [json.loads(text) for text in re.findall(r'"caption": ("(?:[^"\\]|\\.)*")', source)]
     captions = read_json(study.results / "figures/swap/captions.json").values()
     assert {html.unescape(re.sub("<.*?>", "", text)).strip() for text in shown} > set(captions) != set()
+
+
+def test_a_users_rule_gets_figures_tables_and_methods_on_a_fresh_run(tmp_path, study, server):
+    wanted = ["figures/grid_drawings/heat_map.pdf", "latex/tables/calls_costs.tex", "latex/methods.tex"]
+    wanted = [f"results/study/{name}" for name in [*wanted, "latex/macros.tex", "figures/grid_judges"]]
+    rule = f"rule paper:\n    input: {wanted}\n    output: 'paper'\n    shell: 'ls {{input}} > {{output}}'\n"
+    (tmp_path / "Snakefile").write_text(f"include: {str(ROOT / 'Snakefile')!r}\n{rule}")
+    (study.folder / "rubric.txt").write_text("Rate it. {form}")
+    study.root = tmp_path
+    models = ["lab:one", {"model": "lab:two", "label": "Two", "temperature": 0.7, "max_tokens": 900}]
+    config = small_grid(server, models=models, famous_samples=2, rubric="rubric.txt")
+    study.run(config, "paper")
+
+    assert (study.folder / wanted[0]).read_bytes().startswith(b"%PDF")
+    methods = (study.results / "latex/methods.tex").read_text()
+    for said in (
+        "made by lab:two as Two (temperature 0.7, at most 900 tokens), and by lab:one (temperature 1.0).",
+        "rated by lab:judge (temperature 0.0).",
+        "1 sample of each prompt and 2 of a famous one",
+        "resvg-py 0.5.0) on white, at 256 pixels",
+        f"our own rubric (SHA-256 {hashlib.sha256(b'Rate it. {form}').hexdigest()[:12]})",
+    ):
+        assert said in methods
+
+    assert "Nothing to be done" in study.run(config, "paper").output
+    refused = study.run(config, "results/study/figures/grid_drawings/heatmap.pdf", fails=True).output
+    assert re.search("heatmap.pdf: this study does not make it.*heat_map.pdf", refused)

@@ -8,7 +8,8 @@ report: "../report/workflow.rst"
 
 
 FINDINGS = [findings_of(topic) for topic in TOPICS]
-FIGURES = [f"{RESULTS}/figures/{topic}" for topic in TOPICS if topic != "calls"]
+FIGURE_FOLDERS = [f"figures/{topic}" for topic in TOPICS if topic != "calls"]
+FIGURES = [f"{RESULTS}/{KEPT}/{folder}" for folder in FIGURE_FOLDERS]
 GALLERY = {"gallery": f"{RESULTS}/grid/gallery.json"} if STUDY.grid and GRID.crossed_drawings else {}
 
 
@@ -67,7 +68,8 @@ rule write_latex:
         findings=FINDINGS,
     output:
         macros=f"{RESULTS}/latex/macros.tex",
-        folder=directory(f"{RESULTS}/latex/tables"),
+        methods=f"{RESULTS}/latex/methods.tex",
+        folder=directory(f"{RESULTS}/{KEPT}/latex/tables"),
     group:
         "report"
     params:
@@ -97,7 +99,9 @@ COPIES = [
     str(file).removeprefix(f"{RESULTS}/{KEPT}/").removesuffix(".table")
     for each in workflow.rules
     for file in each.output
-    if str(file).startswith(f"{RESULTS}/{KEPT}/") and not each.has_wildcards()
+    if str(file).startswith(f"{RESULTS}/{KEPT}/")
+    and str(file).endswith(".table")
+    and not each.has_wildcards()
 ]
 
 
@@ -110,7 +114,40 @@ rule copy_table:
         table="|".join(COPIES),
     localrule: True
     params:
-        **step("files.tables:copy_table"),
+        **step("files.copies:copy_table"),
+    shell:
+        STEP
+
+
+# These two run only for a rule, or a command line, that asks for a figure, a LaTeX table or their folder.
+FOLDERS = "|".join([*FIGURE_FOLDERS, "latex/tables"])
+
+
+rule copy_member:
+    input:
+        kept=f"{RESULTS}/{KEPT}/{{folder}}",
+    output:
+        wanted=f"{RESULTS}/{{folder}}/{{member}}",
+    wildcard_constraints:
+        folder=FOLDERS,
+        member=r"[^/]+\.(pdf|svg|png|csv|json|tex)",
+    localrule: True
+    params:
+        **step("files.copies:copy_member"),
+    shell:
+        STEP
+
+
+rule copy_folder:
+    input:
+        kept=f"{RESULTS}/{KEPT}/{{folder}}",
+    output:
+        wanted=directory(f"{RESULTS}/{{folder}}"),
+    wildcard_constraints:
+        folder=FOLDERS,
+    localrule: True
+    params:
+        **step("files.copies:copy_folder"),
     shell:
         STEP
 

@@ -1,26 +1,31 @@
-"""latex/macros.tex, with a macro for every headline number, and a booktabs tabular for every table."""
+"""latex/: a key and a macro for every headline number, the methods, and each table for booktabs."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
+from benchproof import __version__
 from benchproof.core.records import slug, write_atomically
 from benchproof.core.results import Exhibit, Result
-from benchproof.report.tex_text import escape, macro_names
+from benchproof.report.tex_text import escape, key_of, macro_names
 from benchproof.report.wrapping import wrap
 
 # In characters. A longer cell or heading goes on in the next line.
 WIDEST_TABLE, WIDEST_TEXT, NARROWEST_HEADING = 72, 28, 10
 HEADER = "% Written by benchproof. Edits are lost at the next run."
+LOOK_UP = r"""\newcommand{\StudyKey}[2]{\expandafter\let\csname benchproof \detokenize{#1}\endcsname#2}%
+\newcommand{\StudyValue}[1]{%
+  \ifcsname benchproof \detokenize{#1}\endcsname\csname benchproof \detokenize{#1}\endcsname
+  \else\PackageError{benchproof}{The study has no key `\detokenize{#1}'}{See macros.tex.}??\fi}%"""
 _BEFORE_BRACKET = re.compile(r" (?=\()")
 
 
-def write_latex(findings: list[Path], macros: Path, folder: Path, study: str) -> None:
+def write_latex(findings: list[Path], macros: Path, methods: Path, folder: Path, study: str) -> None:
     topics = {path.stem: Result.load(path) for path in findings}
     incomplete = any(found.gaps for found in topics.values())
-    status = _status(any(found.simulated for found in topics.values()), incomplete)
+    simulated = any(found.simulated for found in topics.values())
+    status = _status(simulated, incomplete)
     texts = {"study name": study, "study status": status}
     folder.mkdir(parents=True, exist_ok=True)
     for topic, found in topics.items():
@@ -32,10 +37,18 @@ def write_latex(findings: list[Path], macros: Path, folder: Path, study: str) ->
 
     warning = [rf"\PackageWarningNoLine{{benchproof}}{{{status.rstrip('.')}}}"] if status else []
     definitions = [
-        rf"\newcommand{{\{name}}}{{{escape(text)}}}% {json.dumps(phrase)}"
+        rf"\newcommand{{\{name}}}{{{escape(text)}}}\StudyKey{{{key_of(phrase)}}}{{\{name}}}%"
         for name, (phrase, text) in zip(macro_names(list(texts)), texts.items(), strict=True)
     ]
-    _write(macros, [HEADER, *warning, *definitions])
+    _write(macros, [HEADER, *warning, LOOK_UP, *definitions])
+
+    # What was asked of whom comes before how it was analysed.
+    ordered = sorted(topics.values(), key=lambda found: found.audit != "study")
+    sentences = [f"The evaluation was audited with benchproof {__version__}."]
+    sentences += ["The data were simulated, wholly or in part."] * simulated
+    sentences += ["The study is incomplete, so its results are provisional."] * incomplete
+    sentences += dict.fromkeys(sentence for found in ordered for sentence in found.methods)
+    _write(methods, [HEADER, *map(escape, sentences)])
 
 
 def _status(simulated: bool, incomplete: bool) -> str:

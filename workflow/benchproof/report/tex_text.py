@@ -1,4 +1,4 @@
-"""Any text as plain ASCII that pdflatex sets with no package, and as the name of a macro."""
+"""Any text as plain ASCII that pdflatex sets with no package, and as a key or the name of a macro."""
 
 import re
 import unicodedata
@@ -53,6 +53,11 @@ def _character(character: str) -> str:
     if parts[0].isascii() and parts[1:] in _ACCENTS:
         return rf"\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     return f"{{[U+{ord(character):04X}]}}"
+
+
+def key_of(phrase: str) -> str:
+    """The phrase itself, but for code points in place of what TeX would obey or drop. No two share a key."""
+    return re.sub(r"[^A-Za-z0-9 _.,:;/@+=()'*!?<>|&$-]|(?<= ) | \Z", lambda c: f"[U+{ord(c[0]):04X}]", phrase)
 
 
 def macro_names(phrases: Sequence[str]) -> list[str]:

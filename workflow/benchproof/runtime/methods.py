@@ -1,0 +1,117 @@
+"""The part of a paper's methods that says how the study was run. Each audit gives its own statistics."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from importlib import metadata
+from pathlib import Path
+
+from benchproof.core.answers import GAPS
+from benchproof.core.records import digest
+from benchproof.core.results import Result
+from benchproof.core.wording import counted, listed
+from benchproof.files.text import read_text
+from benchproof.graders.config import grader_name
+from benchproof.grid.text.config import TextStudy
+from benchproof.llm.run import Run
+from benchproof.llm.store import Record, Store
+from benchproof.paths import RESOURCES
+from benchproof.runtime.config import Study
+from benchproof.runtime.spending.costs import total_costs
+from benchproof.runtime.spending.receipts import Entry, read_calls
+
+# By stage. The others repeat one of these, as a check.
+ROLES = {
+    "grid_draw": "The drawings were made by",
+    "grid_judge": "The pictures were rated by",
+    "grid_extract": "The pictures were described, without their prompts, by",
+    "grid_answer": "The text prompts were answered by",
+    "grid_grader": "Answers to the text prompts were graded by",
+    "swap_answer": "The paired answers were written by",
+    "swap_judge": "The pairs were judged by",
+    "director_answer": "The items were answered by",
+    "director_judge": "Criteria were judged by",
+    "director_rewrite": "Paraphrases and contradictions were written by",
+}
+SAMPLING = {
+    "temperature": "temperature {}",
+    "top_p": "top-p {}",
+    "reasoning_effort": "reasoning effort {}",
+    "max_tokens": "at most {} tokens",
+}
+
+
+def costs_and_methods(run: Run, bills: Sequence[Path], design: list[str]) -> Result:
+    result = total_costs(run, bills)
+    result.methods[:0] = [*_who(read_calls(bills), Store(run.store)), *design]
+    return result
+
+
+def design_of(study: Study) -> list[str]:
+    """From the config. It names no path, so that a replay gives the same words."""
+    said, grid, swap, director = [], study.grid, study.swap, study.director
+    if grid and grid.draws:
+        if grid.models:
+            tries = counted(grid.attempts, "attempt")
+            said.append(f"Each model drew {_samples(grid)}, with up to {tries} at an SVG that rendered.")
+        said.append(
+            f"Drawings were rendered by resvg (resvg-py {metadata.version('resvg-py')}) on white, at "
+            f"{grid.picture_size} pixels on the longer side, and rated from 1 to 5 under "
+            f"{_rubric(grid.rubric, 'grid')}. A drawing's score is the mean over its aspects and judges."
+        )
+    if grid and (text := grid.text_study) and text.grader:
+        said.append(
+            f"For the text prompts, each model gave {_samples(text)}. "
+            f"The grader was {grader_name(text.grader)}, unless an item named its own."
+        )
+    if swap and swap.judges:
+        said.append(
+            f"Pairs were judged under {_rubric(swap.rubric, 'swap')}, with "
+            f"{counted(swap.repeats, 'repeat')} in the original order and "
+            f"{counted(len(swap.variants), 'variant')} of the rubric or layout."
+        )
+    if director and director.scorer_names:
+        said.append(f"The scorers of criteria were {listed(director.scorer_names)}.")
+    return said
+
+
+def _samples(study: TextStudy) -> str:
+    more = study.famous_samples not in (None, study.samples)
+    return (
+        f"{counted(study.samples, 'sample')} of each prompt"
+        + f" and {study.famous_samples} of a famous one" * more
+    )
+
+
+def _rubric(file: Path, audit: str) -> str:
+    text = read_text(file)
+    whose = "benchproof's default" if text == read_text(RESOURCES / audit / "rubric.txt") else "our own"
+    return f"{whose} rubric (SHA-256 {digest(file.read_bytes())[:12]})"
+
+
+def _who(calls: Sequence[Entry], store: Store) -> Iterator[str]:
+    """The settings are read from the requests that were stored, so they hold each stage's defaults."""
+    stages = {stage: defaultdict[str, list[Entry]](list) for stage in ROLES}
+    for call in calls:
+        if call["stage"] in stages and call["status"] not in GAPS:
+            stages[call["stage"]][call["model"]].append(call)
+    for stage, models in stages.items():
+        alike = defaultdict[str, list[str]](list)
+        for label, own in sorted(models.items()):
+            if record := store.record(own[0]["key"]):
+                name = f"{record['provider']}:{record['request']['model']}"
+                is_labelled = label not in (name, record["request"]["model"])
+                alike[_sampling(record, own)].append(f"{name} as {label}" if is_labelled else name)
+        if alike:
+            groups = (f"{listed(names)} ({sampling})" for sampling, names in alike.items())
+            yield f"{ROLES[stage]} {', and by '.join(groups)}."
+
+
+def _sampling(record: Record, calls: Sequence[Entry]) -> str:
+    if record["provider"] == "manual":
+        return "replies pasted in, with unknown settings"
+    asked = record["request"]["settings"]
+    # Where only some calls went without a setting, `total_costs` says how many.
+    taken = (name for name in asked if any(name not in call.get("left_out", ()) for call in calls))
+    sent = {name: asked[name] for name in taken} | asked.get("extra", {})
+    said = [form.format(sent[name]) for name, form in SAMPLING.items() if sent.get(name) is not None]
+    return ", ".join(["the server's own temperature"] * (sent.get("temperature") is None) + said)
