@@ -26,9 +26,9 @@ def made_for(target: Any, rules: Iterable[Any]) -> list[str]:
 
 
 def checksums(folder: Path, outputs: Sequence[Path]) -> dict[str, str]:
-    files = [file for path in map(published, outputs) for file in [path, *path.rglob("*")]]
+    files = [file for path in outputs for file in (path.rglob("*") if path.is_dir() else [published(path)])]
     return {
-        file.relative_to(folder).as_posix(): digest(file.read_bytes())
+        published(file).relative_to(folder).as_posix(): digest(file.read_bytes())
         for file in sorted(files)
         if file.suffix in SUFFIXES and file.is_file() and not file.name.startswith(".")
     }
