@@ -46,7 +46,7 @@ def test_the_example_paper_prints_the_tables_numbers(control, tmp_path):
     assert f"{float(biased['flip_rate']):.1%} of the biased judge" in text
     assert re.search(r"verdict.{0,40}fault", text)
     assert text.count("Simulated data") == 3  # the title, the figure and the table
-    assert "simulated:steady (temperature 0.0)" in text
+    assert "resvg" in text
     assert "Overfull" not in log
 
 

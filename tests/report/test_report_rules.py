@@ -54,9 +54,12 @@ def test_edits_rebuild_only_what_they_change_and_snakemakes_report_has_captions(
 
     edit("figures.py", "# edited\n")
     assert set(study.run(config, "figures").jobs) == {"plot_swap", "figures"}
-    assert set(study.run(config).jobs) == {"write_report", "all"}
+    # The first two name the release, so any edit to the package reaches them.
+    assert set(study.run(config).jobs) == {"record_making", "write_latex", "write_report", "all"}
     edit("templates/page.css", "/* edited */\n")
     assert set(study.run(config).jobs) == {"write_report", "all"}
+    shutil.rmtree(study.results / "figures")
+    assert set(study.run(config, "figures").jobs) == {"plot_swap", "figures"}
 
     study.run(config, "--report", "snakemake-report.html")
     source = (study.results / "snakemake-report.html").read_text()

@@ -60,7 +60,7 @@ def design_of(study: Study) -> list[str]:
         )
     if grid and (text := grid.text_study) and text.grader:
         said.append(
-            f"For the text prompts, each model gave {_samples(text)}. "
+            f"In the text task, each model gave {_samples(text)}. "
             f"The grader was {grader_name(text.grader)}, unless an item named its own."
         )
     if swap and swap.judges:
