@@ -54,8 +54,8 @@ def test_edits_rebuild_only_what_they_change_and_snakemakes_report_has_captions(
 
     edit("figures.py", "# edited\n")
     assert set(study.run(config, "figures").jobs) == {"plot_swap", "figures"}
-    # The first two name the release, so any edit to the package reaches them.
-    assert set(study.run(config).jobs) == {"record_making", "write_latex", "write_report", "all"}
+    # making.json holds a hash of the code.
+    assert set(study.run(config).jobs) == {"record_making", "write_report", "all"}
     edit("templates/page.css", "/* edited */\n")
     assert set(study.run(config).jobs) == {"write_report", "all"}
     shutil.rmtree(study.results / "figures")
@@ -86,9 +86,10 @@ def test_a_users_rule_gets_figures_tables_and_methods_on_a_fresh_run(tmp_path, s
         "rated by lab:judge (temperature 0.0).",
         "1 sample of each prompt and 2 of a famous one",
         "resvg-py 0.5.0) on white, at 256 pixels",
-        f"our own rubric (SHA-256 {hashlib.sha256(b'Rate it. {form}').hexdigest()[:12]})",
+        f"a fixed rubric (SHA-256 {hashlib.sha256(b'Rate it. {form}').hexdigest()[:12]})",
     ):
         assert said in methods
+    assert re.search("Rate it.*form.*calls grid rubric", (study.results / "latex/macros.tex").read_text())
 
     assert "Nothing to be done" in study.run(config, "paper").output
     refused = study.run(config, "results/study/figures/grid_drawings/heatmap.pdf", fails=True).output

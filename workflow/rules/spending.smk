@@ -2,7 +2,7 @@
 
 import os
 
-from benchproof.runtime.methods import design_of
+from benchproof.runtime.methods import design_of, rubrics_of
 
 TOPICS.append("calls")
 
@@ -27,6 +27,6 @@ rule total_costs:
     group:
         "report"
     params:
-        **step("runtime.methods:costs_and_methods", design=design_of(STUDY)),
+        **step("runtime.methods:costs_and_methods", design=design_of(STUDY), rubrics=rubrics_of(STUDY)),
     shell:
         STEP

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from benchproof import __version__
 from benchproof.core.records import slug, write_atomically
 from benchproof.core.results import Exhibit, Result
 from benchproof.report.tex_text import escape, key_of, macro_names
@@ -44,7 +43,7 @@ def write_latex(findings: list[Path], macros: Path, methods: Path, folder: Path,
 
     # What was asked of whom comes before how it was analysed.
     ordered = sorted(topics.values(), key=lambda found: found.audit != "study")
-    sentences = [f"The evaluation was audited with benchproof {__version__}."]
+    sentences = ["The evaluation was audited with benchproof."]  # No version: any release must replay it.
     sentences += ["The data were simulated, wholly or in part."] * simulated
     sentences += ["The study is incomplete, so its results are provisional."] * incomplete
     sentences += dict.fromkeys(sentence for found in ordered for sentence in found.methods)

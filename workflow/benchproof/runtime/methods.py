@@ -14,7 +14,6 @@ from benchproof.graders.config import grader_name
 from benchproof.grid.text.config import TextStudy
 from benchproof.llm.run import Run
 from benchproof.llm.store import Record, Store
-from benchproof.paths import RESOURCES
 from benchproof.runtime.config import Study
 from benchproof.runtime.spending.costs import total_costs
 from benchproof.runtime.spending.receipts import Entry, read_calls
@@ -40,9 +39,10 @@ SAMPLING = {
 }
 
 
-def costs_and_methods(run: Run, bills: Sequence[Path], design: list[str]) -> Result:
+def costs_and_methods(run: Run, bills: Sequence[Path], design: list[str], rubrics: dict[str, str]) -> Result:
     result = total_costs(run, bills)
     result.methods[:0] = [*_who(read_calls(bills), Store(run.store)), *design]
+    result.numbers |= rubrics  # So that an appendix can quote them.
     return result
 
 
@@ -56,7 +56,7 @@ def design_of(study: Study) -> list[str]:
         said.append(
             f"Drawings were rendered by resvg (resvg-py {metadata.version('resvg-py')}) on white, at "
             f"{grid.picture_size} pixels on the longer side, and rated from 1 to 5 under "
-            f"{_rubric(grid.rubric, 'grid')}. A drawing's score is the mean over its aspects and judges."
+            f"{_rubric(grid.rubric)}. A drawing's score is the mean over its aspects and judges."
         )
     if grid and (text := grid.text_study) and text.grader:
         said.append(
@@ -65,7 +65,7 @@ def design_of(study: Study) -> list[str]:
         )
     if swap and swap.judges:
         said.append(
-            f"Pairs were judged under {_rubric(swap.rubric, 'swap')}, with "
+            f"Pairs were judged under {_rubric(swap.rubric)}, with "
             f"{counted(swap.repeats, 'repeat')} in the original order and "
             f"{counted(len(swap.variants), 'variant')} of the rubric or layout."
         )
@@ -82,10 +82,14 @@ def _samples(study: TextStudy) -> str:
     )
 
 
-def _rubric(file: Path, audit: str) -> str:
-    text = read_text(file)
-    whose = "benchproof's default" if text == read_text(RESOURCES / audit / "rubric.txt") else "our own"
-    return f"{whose} rubric (SHA-256 {digest(file.read_bytes())[:12]})"
+def rubrics_of(study: Study) -> dict[str, str]:
+    grid, swap = study.grid, study.swap
+    files = {"grid": grid and grid.draws and grid.rubric, "swap": swap and swap.judges and swap.rubric}
+    return {f"{audit} rubric": read_text(file) for audit, file in files.items() if isinstance(file, Path)}
+
+
+def _rubric(file: Path) -> str:
+    return f"a fixed rubric (SHA-256 {digest(file.read_bytes())[:12]})"
 
 
 def _who(calls: Sequence[Entry], store: Store) -> Iterator[str]:
