@@ -99,7 +99,7 @@ def _agreement(figures: Figures, accuracy: pl.DataFrame, position: pl.DataFrame)
     )
     leans = position.select(
         "judge",
-        ((pl.col("ci_low", "ci_high") + 1) / 2).clip(0, 1),
+        ((pl.col("ci_low", "ci_high") + 1) / 2).clip(0, 1).round(6),  # Saved tables hold fewer digits.
         measure=pl.lit("Picks the first shown"),
         share="win_rate",
     )
