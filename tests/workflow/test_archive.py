@@ -285,6 +285,8 @@ def test_the_archived_config_means_what_the_authors_did(name, tmp_path, monkeypa
     archived = yaml.safe_load(yaml.safe_dump(Inputs(study, {}, tmp_path).config))
     if study.swap and study.swap.labels:  # They are imported as a log is, which the replays test.
         archived["swap"]["labels"] = study.swap.labels
+    if study.scores:
+        archived["scores"]["logs"] = study.scores.logs
     assert validate(archived).audits == study.audits
 
 

@@ -49,5 +49,10 @@ def test_an_incomplete_study_outranks_a_fault(study, server):
 
 def test_every_verdict_that_is_not_clean_has_a_next_step(control):
     rows = control.table("verdicts.csv")
-    assert {row["audit"] for row in rows if row["outcome"] == "fault"} == {"grid", "swap", "director"}
+    assert {row["audit"] for row in rows if row["outcome"] == "fault"} == {
+        "scores",
+        "grid",
+        "swap",
+        "director",
+    }
     assert all(row["next_step"] for row in rows if row["outcome"] != "clean")

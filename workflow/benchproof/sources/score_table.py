@@ -36,7 +36,8 @@ MEASUREMENT = re.compile(
     r"|precision|recall|relevan|match|bleu|rouge|confidence|unnamed|average|mean|total"
 )
 RAGAS_METRIC = re.compile(
-    r"faithful|relevan|correctness|similarity|context_(?!ids)|noise_|_score$|_accuracy$"
+    r"faithful|relevan|correctness|similarity|context_(?!ids)|noise_|_score$|_accuracy$|\(mode="
+    r"|rubrics|groundedness|adherence|equivalence|exact_match|string_present|spans_alignment"
 )
 RAGAS_LOWER = re.compile(r"noise_sensitivity|harmful|malicious")
 
@@ -61,7 +62,11 @@ def read_scores(log: Log, sheet: Sheet) -> None:
         raise unknown_table(log, "no column names the items", paths_in(sheet.frame))
     others = [name for name in table.columns if name not in {*OF_SCORES, ROW, "simulated"}]
     if is_ragas(sheet.frame.columns):
-        across, value, used = "task", "score", [name for name in others if _holds_scores(table, name)]
+        across, value, used = (
+            "task",
+            "score",
+            [name for name in others if _holds_scores(table, name) or _is_metric(table, name)],
+        )
         table = table.drop("task", strict=False)
     else:
         across, (value, used) = "model", _models_among(log, sheet, table, others)
@@ -95,6 +100,11 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     for own in rows.partition_by("task"):
         _refuse_mixed_scales(log, sheet, own.drop_nulls("score"))
     log.scores = rows.with_columns(file=pl.lit(log.name))
+
+
+def _is_metric(table: pl.DataFrame, name: str) -> bool:
+    """Of Ragas's, even with slips in most of its cells, which are then named."""
+    return bool(RAGAS_METRIC.search(column_name(name)) and table.select(number_of(name).count()).item())
 
 
 def _holds_scores(table: pl.DataFrame, name: str) -> bool:
