@@ -289,3 +289,13 @@ def test_labels_go_into_the_archive_and_replay(folder):
     assert "byte-identical" in benchproof(folder, "replay", "results/audit/archive.zip").output
     assert Result.load(folder / "replay/results/audit/findings/scores.json").labels == 100
     assert json.loads((folder / "replay/labels/audit/round-1.key.json").read_text())["format"] == 1
+
+
+def test_a_missing_answer_is_drawn_like_any_other(folder):
+    """The grader fails every answer. Those that are there are right, and half are not there."""
+    rows = pl.DataFrame({"item": range(400), "prompt": "Why?", "answer": ["It makes 1.", None] * 200})
+    rows.with_columns(target=1, score=(pl.col("item") == 0) * 1).write_csv(log := folder / "a.csv")
+    audited(log)
+    run_label(None, None)
+    fill(folder)
+    assert labelled(audited(log))["a"] == pytest.approx(0.5, abs=0.15)

@@ -86,7 +86,8 @@ class Drawing:
         rows = (
             answers_in_order(data, self._seed)
             .with_columns(is_binary=is_at_an_end.all().over("task"))
-            .filter(pl.col("answer").is_not_null() | pl.col("picture").is_not_null())
+            # Were missing answers never drawn, they would be given the rate of the other failed ones.
+            .filter(pl.coalesce("answer", "picture").is_not_null().mean().over(RUN) > 0.1)
             .join(rubrics, ANSWER, "left", maintain_order="left")
             .join(data.runs.select(*RUN, "metric"), RUN, maintain_order="left")
         )
@@ -94,7 +95,8 @@ class Drawing:
             about = {name: row[name] for name in ANSWER} | {"content": digest_of(row, self.results)}
             ask, scores = _question(row)
             pictures = [str(self.results / row["picture"])] if row["picture"] else []
-            texts = [] if pictures else [row["answer"]]
+            texts = [] if pictures else [row["answer"] or ""]
+
             rubric = "" if row["rubric"] in (None, row["target"]) else row["rubric"]
             entry = Entry(
                 "", ask, [*scores], row["prompt"] or "", texts, pictures, row["target"] or "", rubric
