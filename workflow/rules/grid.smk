@@ -1,10 +1,11 @@
-# Needs the config's grid section; gives grid/scores.csv.
+# Needs the config's grid section; gives grid/scores.csv, and the same as core tables.
 
 from benchproof.grid.saved import Saved, sort_folder
 
 GRID = STUDY.grid
 TWIN_SCORES = table("grid/twin_scores")
-SCORES = table("grid/scores") if GRID.design == "crossed" else TWIN_SCORES
+SCORES = TWIN_SCORES if GRID.design == "twins" else table("grid/scores")
+GRID_TARGETS = dict(zip(GRID.names, GRID.targets))
 SAVED = Saved({}, {})
 
 if GRID.draws:
@@ -96,7 +97,7 @@ if GRID.draws:
         shell:
             STEP
 
-    if GRID.design == "crossed":
+    if GRID.design != "twins":
 
         rule collect_scores:
             input:
@@ -127,5 +128,21 @@ if GRID.draws:
             "grid"
         params:
             **step("runtime.spending.costs:total_costs"),
+        shell:
+            STEP
+
+
+if GRID.design != "twins":
+
+    rule import_grid:
+        input:
+            scores=SCORES,
+            labels=[source(GRID.labels)] if GRID.labels else [],
+        output:
+            imported=directory(data_of("grid")),
+        group:
+            "grid"
+        params:
+            **step("grid.drawings.table:import_grid", targets=GRID_TARGETS, scale=GRID.scale),
         shell:
             STEP

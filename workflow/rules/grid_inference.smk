@@ -2,7 +2,6 @@
 
 from benchproof.core.text import origin
 
-GRID_TARGETS = dict(zip(GRID.names, GRID.targets))
 TESTS = ["effects", "bounds", "overstatement", "placebo", "placebo_cells"]
 TOPICS.insert(0, "grid")
 
@@ -31,20 +30,6 @@ if GRID.scores:
             ),
         shell:
             STEP
-
-
-rule import_grid:
-    input:
-        scores=SCORES,
-        labels=[source(GRID.labels)] if GRID.labels else [],
-    output:
-        imported=directory(data_of("grid")),
-    group:
-        "grid"
-    params:
-        **step("grid.drawings.table:import_grid", targets=GRID_TARGETS, scale=GRID.scale),
-    shell:
-        STEP
 
 
 rule analyse_scores:

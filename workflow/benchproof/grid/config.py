@@ -1,6 +1,7 @@
 """The config's `grid` section."""
 
 import re
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -10,10 +11,12 @@ from pydantic import DirectoryPath, Field, model_validator
 from benchproof.core.config import Checksum, InputFile, ModelEntry, Models, Name, Section, Source
 from benchproof.core.records import slug
 from benchproof.core.text import fill
-from benchproof.files.rows import column_name
+from benchproof.files.reader import read_rows
+from benchproof.files.rows import Row, column_name
 from benchproof.grid.cells import Cell
 from benchproof.grid.columns import RESERVED
 from benchproof.grid.inference.size import too_large
+from benchproof.grid.saved import as_in_a_path
 from benchproof.grid.text.config import TextStudy, require
 from benchproof.grid.text.items import Crossing
 from benchproof.paths import RESOURCES, ROOT
@@ -22,7 +25,7 @@ from benchproof.sources.config import LogPaths
 MAX_DRAWINGS = 200_000
 RATINGS = (1, 5)
 # What the judges rate in a drawing, where no factors name it.
-TWIN_ASPECTS = ["subject", "object"]
+ASPECTS = {"twins": ["subject", "object"], "plain": ["item", "setting"]}
 FOR_DRAWINGS = (
     "judges",
     "extractor",
@@ -79,8 +82,10 @@ class Checks(Section):
 
 
 class GridConfig(TextStudy):
-    design: Literal["crossed", "twins"] = Field(
-        "crossed", description="Two crossed factors, or famous items with twins, which `logs` implies."
+    design: Literal["crossed", "twins", "plain"] = Field(
+        "crossed",
+        description="Two crossed factors; famous items with twins, which `logs` implies; or drawings with no "
+        "famous prompt, which `items` with only `item` and `prompt` implies.",
     )
     task: Literal["svg", "text"] = Field(
         "svg",
@@ -100,7 +105,10 @@ class GridConfig(TextStudy):
     )
     attempts: int = Field(6, ge=1, le=20, description="The most times that one drawing is asked for.")
     picture_size: int = Field(800, ge=256, le=2048, description="Pixels on a picture's longer side.")
-    rubric: InputFile = Field(RESOURCES / "grid/rubric.txt", description="The judges' instructions.")
+    rubric: InputFile = Field(
+        RESOURCES / "grid/rubric.txt",
+        description="The judges' instructions. A plain grid's default is `rubric_plain.txt`, beside that.",
+    )
     extractor_prompt: InputFile = Field(
         RESOURCES / "grid/extractor.txt", description="The extractor's instructions."
     )
@@ -151,6 +159,10 @@ class GridConfig(TextStudy):
         given = set(self.model_fields_set)
         if "design" not in given and self.logs:
             self.design = "twins"
+        elif "design" not in given and self.items and not self.factors and self.task == "svg":
+            self.design = "twins" if "famous" in read_rows(self.items, ["item", "prompt"])[0] else "plain"
+        if "rubric" not in given and self.design == "plain" and self.task == "svg":
+            self.rubric = RESOURCES / "grid/rubric_plain.txt"
         if "task" not in given and (self.logs or (self.scores and self.design == "twins")):
             self.task = "text"
         if "scale" not in given and self.task == "svg":
@@ -167,6 +179,8 @@ class GridConfig(TextStudy):
             unused |= dict.fromkeys(FOR_CROSSED, "`design: crossed`")
         else:
             unused |= {"logs": "`design: twins`"}
+        if self.design == "plain":
+            unused |= dict.fromkeys(["factors", "prompt", "twins", "task", "scores"], "a famous prompt")
         if self.task == "text":
             unused |= dict.fromkeys([*FOR_DRAWINGS, "twins"], "`task: svg`")
         else:
@@ -180,7 +194,10 @@ class GridConfig(TextStudy):
 
     def _check_factors(self) -> None:
         if len(self.factors) != 2:
-            raise ValueError("factors: give two, or set `design: twins` for famous items with twins")
+            raise ValueError(
+                "factors: give two; or, for drawings with no famous prompt, give `items`, a table of `item` "
+                "and `prompt`; or set `design: twins` for famous items with twins"
+            )
         if column_name(self.names[0]) == column_name(self.names[1]):
             raise ValueError("factors: the two need different names")
         named = set(re.findall(r"\{(\w[^{}:]*)\}", self.prompt))
@@ -208,7 +225,7 @@ class GridConfig(TextStudy):
         cells = self.cells().values()
         if sum(cell["samples"] for cell in cells) * len(self.models) > MAX_DRAWINGS:
             raise ValueError(f"the study has more than {MAX_DRAWINGS:,} drawings, which is the limit")
-        if self.design == "twins":
+        if self.design != "crossed":
             return
         if len({cell["prompt"] for cell in cells}) < len(cells):
             raise ValueError("grid.factors: two levels have the same text, so their prompts are the same")
@@ -217,11 +234,11 @@ class GridConfig(TextStudy):
 
     @property
     def names(self) -> list[str]:
-        return [factor.name for factor in self.factors] or TWIN_ASPECTS
+        return [factor.name for factor in self.factors] or ASPECTS[self.design]
 
     @property
     def targets(self) -> list[str]:
-        return [factor.target for factor in self.factors]
+        return [factor.target for factor in self.factors] or ["", ""]
 
     @property
     def draws(self) -> bool:
@@ -229,8 +246,8 @@ class GridConfig(TextStudy):
 
     @property
     def crossed_drawings(self) -> bool:
-        """Whether its scores are of drawings, by two factors."""
-        return self.task == "svg" and self.design == "crossed"
+        """Whether its scores are of drawings, by two factors. A plain grid has items, and one empty setting."""
+        return self.task == "svg" and self.design != "twins"
 
     @property
     def text_study(self) -> TextStudy | None:
@@ -246,8 +263,27 @@ class GridConfig(TextStudy):
         texts = [{level.name: level.text for level in factor.levels} for factor in self.factors]
         return Crossing(self.names, self.targets, texts, self.prompt) if self.factors else None
 
+    @cached_property
+    def _plain_cells(self) -> dict[str, Cell]:
+        rows = read_rows(self.items, ["item", "prompt"]) if self.items else []
+        first: dict[tuple[str, str], Row] = {}
+        for row in rows:
+            for key in [("item", as_in_a_path(row.name("item"))), ("prompt", row["prompt"].strip())]:
+                if not key[1]:
+                    raise row.error(f"{key[0]} is empty. Fill it in, or delete the row.")
+                if first.setdefault(key, row) is not row:
+                    raise row.error(f"its {key[0]} is that of {first[key].place}. Change or delete one.")
+        return {
+            slug(row.name("item")): Cell(
+                levels={"item": row.name("item")}, prompt=row["prompt"].strip(), samples=self.samples
+            )
+            for row in rows
+        }
+
     def cells(self) -> dict[str, Cell]:
         """Every prompt to draw, by the name of its files."""
+        if self.design == "plain":
+            return self._plain_cells
         if self.design == "twins":
             return {
                 f"{slug(place.family)}-{slug(place.item)}{'-famous' * place.famous}": Cell(

@@ -16,13 +16,14 @@ def gather_drawings(tables: Tables, gallery: Path, factors: list[str]) -> None:
     every = Drawings.of(tables["scores"], dict.fromkeys(factors, "")).rows
     # Past the limit the later samples go, so that every model and cell is still there.
     kept = every.sort("sample", maintain_order=True).head(MAX_ENTRIES).sort(DRAWING)
-    rated = tables["scores"].rows_by_key(["model", *factors, "sample"], named=True)
+    facets = ["model", *(name for name in factors if tables["scores"][name].count())]
+    rated = tables["scores"].rows_by_key([*facets, "sample"], named=True)
     entries = [
         _entry(key, score, rated[tuple(key)], factors)
-        for *key, score in kept.select(*DRAWING, "score").rows()
+        for *key, score in kept.select(*DRAWING[: len(facets)], "sample", "score").rows()
     ]
     headings = ["Judge", "Score", *columns.aspects(factors)]
-    save_gallery(gallery, TOPICS, ["model", *factors], headings, entries, len(every))
+    save_gallery(gallery, TOPICS, facets, headings, entries, len(every))
 
 
 def _entry(key: list[Any], score: float | None, rows: list[Row], factors: list[str]) -> Entry:

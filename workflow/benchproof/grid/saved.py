@@ -58,24 +58,20 @@ def sort_folder(
     folder: Path, cells: Mapping[str, Cell], famous: Mapping[str, str], drawn: Sequence[str]
 ) -> Saved:
     """`famous` gives levels that some file must have; `drawn` names the models that are asked as well."""
-    names = {tuple(cell["levels"].values()): name for name, cell in cells.items()}
-    levels = [{_plain(level): level for level in each} for each in zip(*names, strict=True)]
-    patterns = [_any_of(list(each)) for each in levels]
+    names = {tuple(map(as_in_a_path, cell["levels"].values())): name for name, cell in cells.items()}
+    patterns = [_any_of(list(dict.fromkeys(each))) for each in zip(*names, strict=True)]
     by_cell, unused, stems = defaultdict(list), {}, {}
     for path in _files_in(folder):
         name = path.relative_to(folder).as_posix()
         stem = name.removesuffix(path.suffix)
-        found = _closest(stem, patterns)
-        cell = names.get(
-            tuple(known.get(_plain(m[0])) or "" for known, m in zip(levels, found, strict=False))
-        )
+        model, cell = _by_levels(stem, patterns, names) if patterns[1:] else _by_item(stem, names)
         if path.suffix.lower() not in SUFFIXES or "/." in f"/{name}":
             unused[name] = f"it is hidden, or not one of {', '.join(SUFFIXES)}"
         elif stem in stems:
             unused[name] = "a file of the same name and another type is used"
         elif cell is None:
-            unused[name] = "its path does not name a level of each factor"
-        elif not (model := _model(stem, found)):
+            unused[name] = f"its path does not name {'a level of each factor' if patterns[1:] else 'an item'}"
+        elif not model:
             unused[name] = "its path names no model"
         elif model in drawn:
             raise StudyError(f"{path}: {model} is also in grid.models. Give one of the two another name.")
@@ -84,11 +80,26 @@ def sort_folder(
             stems[stem] = name
     if not drawn and not any(famous.items() <= cells[cell]["levels"].items() for cell in by_cell):
         first = "".join(f" {name} is not used: {why}." for name, why in list(unused.items())[:1])
+        example = "-".join((famous or next(iter(cells.values()))["levels"]).values())
         raise StudyError(
-            f"grid.answers: no file in {folder} is a drawing of the famous prompt. Name each after its model "
-            f"and its levels, as in my-model/{'-'.join(famous.values())}-1.svg.{first}"
+            f"grid.answers: no file in {folder} is a drawing of {'the famous' if famous else 'a'} prompt. "
+            f"Name each after its model and its prompt, as in my-model/{example}-1.svg.{first}"
         )
     return Saved(dict(by_cell), unused)
+
+
+def _by_item(stem: str, names: Mapping[tuple[str, ...], str]) -> tuple[str, str | None]:
+    """Only as <model>/<item>, perhaps with a sample's number: an item may be any word of a model's name."""
+    model, _, item = stem.rpartition("/")
+    unnumbered = re.sub(r"[-_ ]+\(?\d+\)?$", "", item)
+    return model, names.get((as_in_a_path(item),)) or names.get((as_in_a_path(unnumbered),))
+
+
+def _by_levels(
+    stem: str, patterns: list[re.Pattern[str]], names: Mapping[tuple[str, ...], str]
+) -> tuple[str, str | None]:
+    found = _closest(stem, patterns)
+    return _model(stem, found) if found else "", names.get(tuple(as_in_a_path(match[0]) for match in found))
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -110,7 +121,7 @@ def _files_in(folder: Path) -> list[Path]:
     return sorted(files, key=order)
 
 
-def _plain(level: str) -> str:
+def as_in_a_path(level: str) -> str:
     return " ".join(re.split(r"[-_ ]+", level.lower()))
 
 

@@ -31,9 +31,7 @@ def analyse(tables: Tables, settings: Settings) -> Result:
         "copied_scenes": copies.copied_scenes(drawings, settings.alpha),
         "recognition": faults.recognition_table(drawings),
         "defects": faults.defects_table(drawings, scale),
-        "retries": faults.retries_table(drawings),
-        "failures": faults.failures_table(drawings),
-        "renderer_gaps": faults.renderer_gaps_table(drawings),
+        **faults.failure_tables(drawings),
     }
     findings = findings_from(drawings, made, faults.low_rating(scale), settings.alpha)
     findings.headlines += settings.unused

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from benchproof.core.results import Tables
 from benchproof.grid.drawings.table import LEVELS, NOTHING_SEEN, Drawings, items
 
 PLACES = ("first", "second")
@@ -62,6 +63,11 @@ def defects_table(drawings: Drawings, scale: Sequence[float]) -> pl.DataFrame:
 def low_rating(scale: Sequence[float]) -> float:
     """The top of the scale's lowest quarter: 2 on a scale from 1 to 5."""
     return scale[0] + (scale[1] - scale[0]) / 4
+
+
+def failure_tables(drawings: Drawings) -> Tables:
+    made = {"retries": retries_table, "failures": failures_table, "renderer_gaps": renderer_gaps_table}
+    return {name: table(drawings) for name, table in made.items()}
 
 
 def retries_table(drawings: Drawings) -> pl.DataFrame:

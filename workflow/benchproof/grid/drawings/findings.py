@@ -22,7 +22,7 @@ def findings_from(drawings: Drawings, tables: Tables, low_rating: float, alpha: 
     _scenes(findings, drawings.target_name, tables["memorised_scenes"], alpha)
     _recognition(findings, tables["recognition"])
     _defects(findings, tables["defects"], low_rating)
-    _failures(findings, tables)
+    add_failures(findings, tables)
     return findings
 
 
@@ -217,7 +217,7 @@ def _defects(findings: Result, defects: pl.DataFrame, low_rating: float) -> None
     )
 
 
-def _failures(findings: Result, tables: Tables) -> None:
+def add_failures(findings: Result, tables: Tables) -> None:
     retries, gaps = tables["retries"], tables["renderer_gaps"]
     drawings, unscored = (int(retries[name].sum()) for name in ("drawings", "unscored"))
     findings.numbers |= {"drawings": f"{drawings:,}", "drawings unscored": f"{unscored:,}"}

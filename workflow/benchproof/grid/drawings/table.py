@@ -64,7 +64,7 @@ def import_grid(
     rows = pl.concat(graded, how="diagonal_relaxed").select(
         *("model", "sample", "status", "score", "check", "judge", "prompt"),
         task=pl.lit("the grid"),
-        item=pl.format("{}/{}", *LEVELS),
+        item=pl.concat_str(pl.col(LEVELS).replace("", None), separator="/", ignore_nulls=True),
         famous=drawings.is_target,
         picture="grid/" + pl.col("picture"),
     )
@@ -95,7 +95,7 @@ def with_fixed_names(scores: pl.DataFrame, factors: list[str]) -> pl.DataFrame:
         "elements": seen("feat_elements"),
     }
     for place, factor in zip(("first", "second"), factors, strict=True):
-        columns[f"{place}_level"] = column(factor)
+        columns[f"{place}_level"] = column(factor).fill_null("")  # A plain grid has no second level.
         columns[f"{place}_rating"] = rated(f"{factor}_rating")
         columns[f"{place}_defects"] = rated(f"{factor}_defects", pl.String)
         columns[f"{place}_seen"] = seen(f"feat_{factor}").str.strip_chars()

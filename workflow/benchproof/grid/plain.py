@@ -1,0 +1,26 @@
+"""A grid with no famous prompt: its drawings are judged, and its models ranked."""
+
+from collections.abc import Sequence
+
+from benchproof.core.data import Data
+from benchproof.core.results import Result, Tables
+from benchproof.core.wording import counted
+from benchproof.grid.drawings.faults import failure_tables
+from benchproof.grid.drawings.findings import add_failures
+from benchproof.grid.drawings.table import Drawings
+from benchproof.grid.ranking import add_ranking
+
+
+def analyse(tables: Tables, data: Data, targets: dict[str, str], unused: Sequence[str] = ()) -> Result:
+    """`unused` has sentences that name the user's files that were left out."""
+    drawings = Drawings.of(tables["scores"], targets)
+    result = Result("grid", "Grid: which model draws best?", tables=failure_tables(drawings))
+    add_ranking(result, data, "prompts")
+    add_failures(result, result.tables)
+    result.headlines += unused
+    models, prompts = (drawings.rows[name].n_unique() for name in ("model", "prompt"))
+    result.methods.append(
+        f"{counted(len(drawings.rows), 'drawing')} of {counted(prompts, 'prompt')} by "
+        f"{counted(models, 'model')} were compared prompt by prompt."
+    )
+    return result
