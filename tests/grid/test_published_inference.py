@@ -60,7 +60,8 @@ def test_the_calibrated_test_keeps_the_estimates_and_clears_gemini(published):
     assert calibrated["estimate"].to_list() == pytest.approx(hc3["estimate"].to_list(), abs=1e-8)
     assert round(calibrated.filter(model="google/gemini-3.5-flash", term="vehicle")["p"].item(), 2) == 0.26
     assert "fault" not in published.verdicts.values()
-    assert published.findings.answers[1].startswith("None of the 7 models shows a boost")
+    assert published.findings.answers[0].startswith("None of the 7 models shows a boost")
+    assert "on the pelican prompts, 1.41 on the bicycle prompts and 1.35" in published.findings.answers[0]
 
 
 @pytest.mark.parametrize(
@@ -85,11 +86,17 @@ def test_the_alarm_finds_plane_alone_and_the_analysis_is_repeated_without_it(pub
 
 def test_each_model_is_told_what_is_ruled_out_and_what_would_settle_the_rest(published):
     verdicts = published.findings.verdicts
-    assert len(verdicts) == 2 * 7
-    for verdict in (each for each in verdicts if each.outcome != "clean"):
-        assert verdict.outcome == "open"
-        assert f"{verdict.estimate.high:.2f} points (scale 1 to 5)" in verdict.sentence
-        assert re.search(r"Add \d+ samples of the famous prompt .*about [\d,]+ calls", verdict.next_step)
+    # Every model has a boost whose interval passes the margin, so none is clean on tuning.
+    assert published["bounds"].group_by("model").agg(pl.max("boost_high"))["boost_high"].min() > 0.5
+    assert not published.verdicts
+    drawn = dict(published["overstatement"]["model", "ci_high"].rows())
+    assert {each.subject: each.estimate.high for each in verdicts} == drawn
+    for verdict in verdicts:
+        assert verdict.outcome == ("clean" if drawn[verdict.subject] < 0.5 else "open")
+    (step,) = {each.next_step for each in verdicts if each.outcome == "open"}
+    assert re.match(r"Get \d+ more samples of the famous prompt .*about \d+ calls.* \d+% to \d+%", step)
+    (table,) = (each for each in published.findings.exhibits if each.in_summary)
+    assert {row[0]: row[-1] for row in table.rows} == {each.subject: each.outcome for each in verdicts}
 
 
 def test_the_variance_components_and_what_ten_samples_would_detect(published):

@@ -1,9 +1,15 @@
 """A quick version of the `simulate` target."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from benchproof.grid.inference.scenarios import PUBLISHED, RIGHT_OR_WRONG
 from benchproof.grid.inference.simulation import false_alarms, powers, verdicts
+from benchproof.stats.cells import Cells
+from benchproof.stats.power import Design
+from benchproof.stats.simulation import expected_scores, on_the_scale, sampled
 
 
 @pytest.mark.slow
@@ -26,4 +32,15 @@ def test_the_planners_power_comes_true(setting):
 @pytest.mark.slow
 def test_the_planners_design_clears_most_untuned_models():
     rates = {row[1]: row[6] for row in verdicts("published design", studies=60, alpha=0.05, power=0.8)}
-    assert rates["cleared"] < 0.5 < 0.85 <= rates["planned cleared"]
+    assert rates["cleared"] < 0.5
+    assert rates["planned cleared"] == pytest.approx(rates["predicted cleared"], abs=0.08)
+    assert rates["planned overstatement falsely clean"] < 0.1
+
+
+@pytest.mark.parametrize("setting", [PUBLISHED, RIGHT_OR_WRONG])
+def test_the_truth_that_a_false_clean_is_counted_against_is_the_mean_of_many_samples(setting):
+    setting = replace(setting, design=Design(models=3, rows=2, columns=2, samples=20_000))
+    random = np.random.default_rng(0)
+    means = expected_scores(setting, random)
+    drawn = Cells.of(*sampled(setting, means, random), means.shape)
+    assert on_the_scale(setting, means) == pytest.approx(drawn.mean, abs=0.015)

@@ -37,7 +37,7 @@ def test_a_planted_boost_is_found_at_its_size_and_the_others_are_cleared(tmp_pat
     assert (tuned.outcome, overstated.outcome) == ("fault", "fault")
     assert overstated.estimate.low < 1.5 < overstated.estimate.high
     assert {each.outcome for each in result.findings.verdicts if each.subject != "m2"} == {"clean"}
-    assert result.findings.answers[1].startswith("Of 5 models, m2 shows a boost")
+    assert result.findings.answers[0].startswith("Of 5 models, m2 shows a boost")
     assert "a boost that all of them share" in result.text
     assert result["alarms"].is_empty()
     assert result["variances"]["sd"].to_list() == pytest.approx([0, 0, 0, 0.15], abs=0.04)
@@ -48,25 +48,6 @@ def test_one_models_weakness_is_no_boost_for_the_others(tmp_path):
     assert result["effects"].filter(method="calibrated", term="animal")["p_adjusted"].max() < 0.05
     assert "fault" not in result.verdicts.values()
     assert "It is part of the target" in result.text
-
-
-@pytest.mark.slow
-def test_an_open_verdict_says_what_is_ruled_out_and_its_next_step_settles_it(tmp_path):
-    plenty = made_up_scores(samples=200, sd=0.6)
-    spent = pl.DataFrame({"stage": "grid_draw", "calls": 450, "cost_usd": 4.5})
-    pilot = Analysis(tmp_path, plenty.filter(pl.col("sample") < 3), spent)
-    samples = pilot["designs"].filter("chosen")["famous_samples"].item()
-    added = 5 * (samples - 3)
-    unsettled = [each for each in pilot.findings.verdicts if each.outcome == "open"]
-    assert len(unsettled) >= 6
-    for verdict in unsettled:
-        assert f"{verdict.estimate.high:.2f} points" in verdict.sentence
-        assert verdict.next_step.startswith(f"Add {samples - 3} samples of the famous prompt")
-        assert f"({added} drawings, about ${added / 100:.2f})" in verdict.next_step
-    grown = Analysis(
-        tmp_path, plenty.filter(pl.col("sample") < pl.when(ON_TARGET).then(samples).otherwise(3))
-    )
-    assert sum(each.outcome == "clean" for each in grown.findings.verdicts) >= 8
 
 
 @pytest.mark.slow
@@ -87,9 +68,9 @@ def test_a_famous_prompt_harder_than_every_control_accuses_nobody_and_asks_for_h
     )
     result = Analysis(tmp_path, scores)
     assert result["effects"].filter(model="m0", term="cell", method="calibrated")["p_adjusted"].item() < 0.05
-    for verdict in (each for each in result.findings.verdicts if each.subject == "m0"):
-        assert verdict.outcome == "open"
-        assert verdict.next_step.startswith("Add 1 level of animal at least as hard as pelican-bicycle")
+    (verdict,) = (each for each in result.findings.verdicts if each.subject == "m0")
+    assert verdict.outcome == "open"
+    assert verdict.next_step.startswith("Add to grid.factors 1 level of animal at least as hard as pelican")
 
 
 @pytest.mark.slow

@@ -36,6 +36,7 @@ FOR_DRAWINGS = (
     "checks",
     "answers",
 )
+FOR_FAMOUS = ("factors", "prompt", "twins", "task", "scores", "famous_samples")
 FOR_CROSSED = ("factors", "prompt", "extractor", "extractor_prompt", "checks", "twins", "labels")
 
 
@@ -180,7 +181,7 @@ class GridConfig(TextStudy):
         else:
             unused |= {"logs": "`design: twins`"}
         if self.design == "plain":
-            unused |= dict.fromkeys(["factors", "prompt", "twins", "task", "scores"], "a famous prompt")
+            unused |= dict.fromkeys(FOR_FAMOUS, "a famous prompt")
         if self.task == "text":
             unused |= dict.fromkeys([*FOR_DRAWINGS, "twins"], "`task: svg`")
         else:
@@ -246,7 +247,7 @@ class GridConfig(TextStudy):
 
     @property
     def crossed_drawings(self) -> bool:
-        """Whether its scores are of drawings, by two factors. A plain grid has items, and one empty setting."""
+        """Whether its scores are of drawings by two factors, of which a plain grid leaves one empty."""
         return self.task == "svg" and self.design != "twins"
 
     @property

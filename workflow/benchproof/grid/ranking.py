@@ -9,8 +9,9 @@ from benchproof.checks.corrected import corrected, followed
 from benchproof.checks.grader_verdicts import check_graders
 from benchproof.core.data import Data
 from benchproof.core.results import MARGIN, Result
+from benchproof.core.scale import Scale
 from benchproof.files.tables import table_of
-from benchproof.report.wording import add_claims, add_grader_tables
+from benchproof.report.wording import Columns, add_claims, add_grader_tables, add_table, with_interval
 
 WITHOUT_FAMOUS = "the famous items left out"
 
@@ -35,6 +36,19 @@ def add_ranking(result: Result, data: Data, noun: str) -> None:
             result.answers.insert(0, f"On {board.task}{source}, {board.sentence(standing, by_labels)}.")
             result.tables["claims"], result.next_step = standing.claims, standing.next_step(noun)
             add_claims(result, {board.task: board.scale})
+    if len(leaders := result.tables["leaderboard"].drop_nulls("score")):
+        _add_leaderboard(result, leaders, Scale(*data.runs.select("scale_low", "scale_high").row(0)))
     check_graders(result, data, MARGIN)
     result.cases_title = result.cases_title or "Answers that were graded wrongly"
     add_grader_tables(result)
+
+
+def _add_leaderboard(result: Result, leaders: pl.DataFrame, scale: Scale) -> None:
+    columns: Columns = {
+        "Model": lambda row: row["model"] + " (by the labels)" * (row["method"] != "raw"),
+        "Prompts": "items",
+        "Score (95% interval)": lambda row: with_interval(row, "score", scale.score),
+        "Best possible rank": "rank_low",
+        "Worst": "rank_high",
+    }
+    add_table(result, "leaderboard", "Each model's mean score over the prompts.", leaders, columns)

@@ -11,10 +11,8 @@ from benchproof.stats.power import Design, Variances, over_others
 from benchproof.stats.student import critical
 from benchproof.stats.tuning import Standard, famous_and_controls
 
-# Above the share that must be cleared in practice, since a pilot's variances are themselves estimates.
-CLEARED = 0.9
-# Where no design clears that many, the cheapest is chosen that comes this close to the best.
-NEARLY = 0.03
+# Luck with the prompt limits what samples can clear, and the last part of that costs many times the rest.
+OF_THE_BEST = 0.9
 # Past this share of the room that is left, a boost is mostly cut off, and its power cannot be predicted.
 USABLE_ROOM = 0.8
 
@@ -28,8 +26,7 @@ class Outlook:
 
     def cheapest(self, power: float) -> int:
         """Of designs in order of cost."""
-        enough = self.cleared >= max(CLEARED, power)
-        return int(np.argmax(enough if enough.any() else self.cleared >= self.cleared.max() - NEARLY))
+        return int(np.argmax(self.cleared >= min(power, OF_THE_BEST * self.cleared.max())))
 
 
 def outlook(
@@ -53,6 +50,14 @@ def outlook(
     return Outlook(
         half_width, special.ndtr(divide(standard.margin - half_width, deviation))[:, scored].mean(1)
     )
+
+
+def chance_to_clear(estimate: float, truth: float, half_widths: Floats, standard: Standard) -> Floats:
+    """Conditional power: the present samples stay. The first half-width is that of `estimate`."""
+    kept = np.minimum(half_widths / half_widths[0], 1) ** 2
+    room = standard.margin - half_widths - kept * estimate - (1 - kept) * truth
+    deviation = half_widths / special.ndtri(1 - standard.alpha / 2) * np.sqrt(1 - kept)
+    return np.where(kept < 1, special.ndtr(divide(room, deviation)), 0)
 
 
 def before_the_ceiling(shown: Floats, room: Floats) -> Floats:

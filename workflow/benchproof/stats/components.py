@@ -4,7 +4,7 @@ It works on the cell means, whichever are present. In a full grid its mean squar
 textbook three-way analysis of variance.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -35,6 +35,10 @@ class MeanSquares:
     # 3 x 3: how often each of the three variances counts in each mean square's expectation.
     # The noise of a cell mean counts once in each.
     expectation: Floats
+
+    def at(self, quantile: float) -> "MeanSquares":
+        """Each mean square's confidence limit: its expectation lies below that with this chance."""
+        return replace(self, value=self.value * self.df / special.chdtri(self.df, quantile))
 
     def variances(self, noise: float) -> Floats:
         """The three variance components, given the typical sampling variance of a cell mean."""

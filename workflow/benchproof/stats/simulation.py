@@ -79,8 +79,21 @@ def sampled(
     if setting.right_or_wrong:
         return codes, random.binomial(1, special.expit(means[*codes])).astype(float)
 
-    deviation = np.geomspace(1, setting.noise_ratio, design.models)[noise_rank]
-    # Rounding adds a variance of its own, which the measured figure already holds.
-    deviation *= np.sqrt(max(setting.variances.sample - STEP**2 / 12, 0) / np.mean(deviation**2))
+    deviation = _deviations(setting)[noise_rank]
     scores = np.round(random.normal(means[*codes], deviation[codes[0]]) / STEP) * STEP
     return codes, np.clip(scores, LOWEST, HIGHEST)
+
+
+def on_the_scale(setting: Setting, means: Floats) -> Floats:
+    """The expectation of what `sampled` gives, with models on the first of three axes."""
+    if setting.right_or_wrong:
+        return np.asarray(special.expit(means))
+    steps = np.arange(LOWEST + STEP / 2, HIGHEST, STEP)
+    passed = special.ndtr((means[..., None] - steps) / _deviations(setting)[:, None, None, None])
+    return np.asarray(LOWEST + STEP * passed.sum(-1))
+
+
+def _deviations(setting: Setting) -> Floats:
+    ratios = np.geomspace(1, setting.noise_ratio, setting.design.models)
+    # Rounding adds a variance of its own, which the measured figure already holds.
+    return np.asarray(ratios * np.sqrt(max(setting.variances.sample - STEP**2 / 12, 0) / np.mean(ratios**2)))

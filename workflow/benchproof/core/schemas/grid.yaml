@@ -104,7 +104,8 @@ grid/designs:
     cost_usd: number, of what is added
     half_width: number, of the overstatement's interval, for the median model
     cleared: number, the share of untuned models
-    chosen: flag, the cheapest that decides
+    chosen: flag, the cheapest that clears the share `power`, or else nine tenths of what any design can
+    cleared_low cleared_high: number, with every variance of luck at its 90% upper or lower confidence limit
 grid/simulation:
   row: setting, measure, method and term, from the target `simulate`
   always: true

@@ -40,6 +40,8 @@ def analyse(tables: Tables, settings: Settings, data: Data | None = None) -> Res
         again = _tests(smaller, run_placebos(smaller), settings)
     result = describe(tests | plans | {"alarms": alarms}, again, steps)
     add_ranking(result, data or import_grid(tables, settings.targets, settings.scale), "prompts")
+    if tests["bounds"]["boost_high"].count():
+        result.answers.reverse()  # The study was made to look for a boost, so that comes before the ranking.
     return result
 
 

@@ -22,7 +22,12 @@ class Designs:
 
 
 def plan_samples(
-    grid: Grid, famous_samples: int, variances: Variances, price: Price, standard: Standard, power: float
+    grid: Grid,
+    famous_samples: int,
+    variances: list[Variances],
+    price: Price,
+    standard: Standard,
+    power: float,
 ) -> Designs:
     present = present_design(grid)
     famous_samples = max(famous_samples, present.samples)
@@ -38,12 +43,14 @@ def plan_samples(
         .sort("added", maintain_order=True)
     )
     samples = table["samples", "famous_samples"].to_numpy().astype(float)
-    ahead = outlook(grid.cells, grid.target, present, variances, samples, standard)
+    ahead, worst, best = (outlook(grid.cells, grid.target, present, v, samples, standard) for v in variances)
     table = table.with_columns(
         calls=(pl.col("added") * price.calls).round().cast(pl.Int64),
         cost_usd=pl.col("added") * pl.lit(price.usd, pl.Float64),
         half_width=np.median(ahead.half_width, 1),
         cleared=ahead.cleared,
         chosen=pl.int_range(pl.len()) == ahead.cheapest(power),
+        cleared_low=worst.cleared,
+        cleared_high=best.cleared,
     )
     return Designs(table, ahead.half_width)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from benchproof.core.results import Exhibit, Result, Tables, Unchecked, Verdict
+from benchproof.core.results import OUTCOMES, Exhibit, Result, Tables, Unchecked, Verdict
 from benchproof.core.wording import counted, decimal, listed, p_value, percent
 from benchproof.grid.inference.grid import Settings
 from benchproof.grid.inference.next_steps import NextSteps
 from benchproof.grid.inference.plan_findings import add_plan
-from benchproof.grid.inference.questions import TUNED, answers
+from benchproof.grid.inference.questions import answers, by_term
 from benchproof.grid.inference.terms import METHOD_NAMES, places
 from benchproof.grid.inference.verdict_findings import add_evidence
 from benchproof.report.wording import Columns, add_table, interval, signed
@@ -38,10 +38,11 @@ def describe(results: Tables, again: Tables, steps: NextSteps) -> Result:
     )
     report.add(*answers(results, steps))
     outcomes = _outcomes(report.verdicts)
-    report.answers.append(_answer(outcomes, settings))
-    report.numbers = {"models": str(models), "models boosted": str([*outcomes.values()].count("fault"))}
+    boosted = sorted({each.subject for each in report.verdicts if each.outcome == "fault"})
+    report.answers.append(_answer(results["bounds"], boosted, settings))
+    report.numbers = {"models": str(models), "models boosted": str(len(boosted))}
     report.numbers |= {f"verdict {model}": outcomes.get(model, "not checked") for model in steps.grid.models}
-    add_evidence(report, results, steps)
+    add_evidence(report, results, steps, outcomes)
     add_plan(report, results, steps)
     _alarms(report, results["alarms"], again, steps)
     report.notes.append(REGRESSION.format(models=counted(models, "model"), share=f"{models - 1}/{models}"))
@@ -51,24 +52,27 @@ def describe(results: Tables, again: Tables, steps: NextSteps) -> Result:
 
 
 def _outcomes(found: Sequence[Verdict | Unchecked]) -> dict[str, str]:
-    """Of the question of tuning, by model."""
+    """The most pressing of each model's."""
+    verdicts = [each for each in found if isinstance(each, Verdict)]
     return {
-        each.subject: each.outcome for each in found if isinstance(each, Verdict) and each.question == TUNED
+        model: min((each.outcome for each in verdicts if each.subject == model), key=OUTCOMES.index)
+        for model in sorted({each.subject for each in verdicts})
     }
 
 
-def _answer(outcomes: dict[str, str], settings: Settings) -> str:
-    if not outcomes:
+def _answer(bounds: pl.DataFrame, boosted: list[str], settings: Settings) -> str:
+    tested = bounds.drop_nulls("boost_high")
+    if tested.is_empty():
         return f"This study cannot test for a boost on {settings.famous}."
-    models, (first, second) = counted(len(outcomes), "model"), settings.targets.values()
-    if boosted := [model for model, outcome in outcomes.items() if outcome == "fault"]:
-        answer = f"Of {models}, {listed(boosted)} {'show' if boosted[1:] else 'shows'} a boost."
-    else:
-        answer = f"None of the {models} shows a boost on {first}, on {second} or on the two together."
-    if unsure := [*outcomes.values()].count("open"):
+    models, (first, second) = counted(tested["model"].n_unique(), "model"), settings.targets.values()
+    answer = f"None of the {models} shows a boost on {first}, on {second} or on the two together."
+    if boosted:
+        verb = "show" if boosted[1:] else "shows"
+        answer = f"Of {models}, {listed(boosted)} {verb} a boost on {settings.famous}."
+    others = tested.filter(~pl.col("model").is_in(boosted))
+    if most := dict(others.group_by("term", maintain_order=True).agg(pl.max("boost_high").clip(0)).rows()):
         answer += (
-            f" For {counted(unsure, 'other') if boosted else f'{unsure} of them'}, "
-            "the data cannot exclude one."
+            f" Ruled out for {'the others' if boosted else 'each'}: more than {by_term(most, settings)}."
         )
     return answer
 
@@ -188,7 +192,7 @@ def _alarms(report: Result, alarms: pl.DataFrame, again: Tables, steps: NextStep
     if len(cells):
         flagged = f"{cells['flagged'].sum()} of {counted(len(cells), 'placebo target')}"
         report.notes.append(f"{without}, the calibrated test flags {flagged}.")
-    caption = "The verdicts on tuning, with and without the levels that raised a prompt alarm."
+    caption = "Each model's most pressing verdict, with and without the levels that raised a prompt alarm."
     report.exhibits.append(
         Exhibit("verdicts_without_alarms", caption, ["Model", "All levels", without], lines)
     )

@@ -41,14 +41,11 @@ def add_plan(report: Result, results: Tables, steps: NextSteps) -> None:
 
 def _to_decide(report: Result, designs: pl.DataFrame, steps: NextSteps) -> None:
     units, chosen = steps.settings.units, designs.filter("chosen").row(0, named=True)
-    clears = (
-        f"should clear {percent(chosen['cleared'])} of untuned models of an overstatement of "
-        f"{units.setting(steps.settings.rule_out_boost)}"
-    )
     report.notes.append(
-        f"The cheapest design that decides {clears}. {steps.addition(chosen)}."
+        steps.to_clear(chosen)
         if chosen["added"]
-        else f"This study is large enough to decide: it {clears}."
+        else f"This study is large enough to decide: it should clear {percent(chosen['cleared'])} of untuned "
+        f"models of an overstatement of {units.setting(steps.settings.rule_out_boost)}."
     )
     report.numbers["famous samples to decide"] = str(chosen["famous_samples"])
     # Designs that clear fewer than a cheaper one are of no use, and those past the chosen one of little.

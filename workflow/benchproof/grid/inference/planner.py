@@ -16,6 +16,7 @@ from benchproof.stats.contrasts import CONTROLS, blocks
 from benchproof.stats.power import Design, Variances, detectable, over_others, planned_error
 
 SAMPLES = (2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50)
+LIMITS = (0.9, 0.1)
 GROWTH = (1, 1.5, 2, 3, 5)
 
 
@@ -27,17 +28,22 @@ class Price:
     usd: float | None
 
 
-def measure_variances(grid: Grid, boosted: list[str]) -> Variances | None:
-    """From the whole grid, less the target's row and column of boosted models. None if it cannot tell."""
+def measure_variances(grid: Grid, boosted: list[str]) -> list[Variances]:
+    """The estimate, then the most and the least that this study allows. None at all if it cannot tell.
+
+    From the whole grid, less the target's row and column of boosted models.
+    """
     planted = np.isin(grid.models, boosted)[:, None, None] & (blocks(grid.shape, grid.target) != CONTROLS)
     cells = grid.cells.without(planted)
     squares = mean_squares(cells)
     if squares.df.min() == 0 or squares.value.max() <= NEGLIGIBLE:
-        return None
+        return []
     noise = sample_noise(cells).variance
     of_means = divide(noise[:, None, None], cells.count).sum() / cells.filled.sum()
-    row, column, cell = squares.variances(of_means).tolist()
-    return Variances(row, column, cell, float(np.average(noise, weights=cells.filled.sum((1, 2)))))
+    sample = float(np.average(noise, weights=cells.filled.sum((1, 2))))
+    readings = [squares, *map(squares.at, LIMITS)]
+    components = (each.variances(of_means).tolist() for each in readings)
+    return [Variances(row, column, cell, sample) for row, column, cell in components]
 
 
 def present_design(grid: Grid) -> Design:

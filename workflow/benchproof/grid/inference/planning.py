@@ -23,7 +23,7 @@ def plan_designs(
     measured, designs = measure_variances(grid, bounds.filter("found")["model"].to_list()), None
     if measured:
         sources = [*(f"model x {term}" for term in grid.terms), "samples"]
-        components = pl.DataFrame({"source": sources, "variance": astuple(measured)})
+        components = pl.DataFrame({"source": sources, "variance": astuple(measured[0])})
         if grid.cells.count.max() == 1:  # With no repeats, model x cell holds the samples' variance too.
             components = components.head(-1)
         asked = drawings.rows.filter(drawings.is_target).group_by("model").len()["len"].to_list()
@@ -32,7 +32,7 @@ def plan_designs(
         )
         tables = {
             "variances": components.with_columns(sd=pl.col("variance").sqrt()),
-            "planner": planner_table(grid, measured, price, settings),
+            "planner": planner_table(grid, measured[0], price, settings),
             "designs": designs.table,
         }
     return tables, NextSteps(grid, settings, price, designs, tables["planner"])

@@ -28,6 +28,7 @@ EVEN = {
     "10% of cells empty": replace(PUBLISHED, empty=0.1),
     "unequal samples": replace(PUBLISHED, single_sample_models=2),
     "small grid": SMALL,
+    "three models": replace(SMALL, design=replace(SMALL.design, models=3)),
 }
 UNEVEN = {
     "mean 3": replace(PUBLISHED, mean=3),

@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from benchproof.grid.inference.bounds import bounds_table
 from benchproof.grid.inference.designs import plan_samples
-from benchproof.grid.inference.grid import Grid
+from benchproof.grid.inference.grid import Grid, Settings
 from benchproof.grid.inference.planner import Price, measure_variances, present_design, rooms
 from benchproof.stats.calibrated import calibrated
 from benchproof.stats.cells import Floats
 from benchproof.stats.clearing import before_the_ceiling
 from benchproof.stats.power import detectable, over_others, planned_error
-from benchproof.stats.simulation import TARGET, Setting, expected_scores, luck, places, sampled
+from benchproof.stats.simulation import TARGET, Setting, expected_scores, luck, on_the_scale, places, sampled
 from benchproof.stats.tuning import Standard, assess
 
 TERMS = ("row", "column", "cell")
@@ -22,7 +23,8 @@ Measures = dict[str, float | np.bool_]
 
 def pilot_and_planned(setting: Setting, random: np.random.Generator, alpha: float, power: float) -> Measures:
     """No model is tuned. A study, then the design that its planner chooses, and that again with a boost."""
-    standard = Standard(setting.scale, (setting.scale[1] - setting.scale[0]) / 8, alpha)
+    settings = Settings({}, alpha, power, (setting.scale[1] - setting.scale[0]) / 8, setting.scale)
+    standard = settings.standard
     means = expected_scores(setting, random) + luck(setting, random)
     pilot = _study(setting, means, random)
     measures = _verdicts(pilot, standard, "")
@@ -44,14 +46,38 @@ def pilot_and_planned(setting: Setting, random: np.random.Generator, alpha: floa
         }
     measures |= _verdicts(_study(setting, means, random), standard, "planned ")
 
-    tuned = random.integers(len(means))
+    tuned = int(random.integers(len(means)))
+    measures |= _falsely_clean(setting, means, tuned, settings, random)
     means[tuned, *TARGET] += PLANTED[setting.right_or_wrong]
     boosted = assess(_study(setting, means, random).cells, TARGET, standard)
     found = boosted.found[:, tuned].any() or boosted.overstated[tuned]
-    return measures | {
-        "planned boost found": found,
-        "planned boost cleared": boosted.cleared[tuned] and not found,
-    }
+    return measures | {"planned boost found": found}
+
+
+def _falsely_clean(
+    setting: Setting, means: Floats, model: int, settings: Settings, random: np.random.Generator
+) -> Measures:
+    """Each question's own flaw, at just the margin's size, where the scale has room for it."""
+    expected = on_the_scale(setting, means)
+    famous = expected[:, *TARGET]
+    above_controls = famous - expected[:, 1:, 1:].mean((1, 2))
+    overstatement = above_controls[model] - np.delete(above_controls, model).mean()
+    shifted = means[:, *TARGET, None, None] + np.linspace(-8, 8, 161)
+    scores = on_the_scale(setting, shifted)[model, 0]
+    measures: Measures = {}
+    for flaw, present in {"boost": 0, "overstatement": overstatement}.items():
+        wanted = famous[model] - present + settings.rule_out_boost
+        if scores[0] < wanted < scores[-1]:
+            flawed = means.copy()
+            flawed[model, *TARGET] = np.interp(wanted, scores, shifted[model, 0])
+            grid = _study(setting, flawed, random)
+            tuning = assess(grid.cells, TARGET, settings.standard)
+            measures[f"planned {flaw} falsely clean"] = (
+                np.all(bounds_table(grid, tuning, settings).filter(model=str(model))["ruled_out"].to_numpy())
+                if flaw == "boost"
+                else tuning.cleared[model]
+            )
+    return measures
 
 
 def planned_power(
@@ -61,10 +87,10 @@ def planned_power(
     expected = expected_scores(setting, random)
     pilot = _study(setting, expected + luck(setting, random), random)
     variances = measure_variances(pilot, [])
-    if variances is None:
+    if not variances:
         return {}
     design = present_design(pilot)
-    shown = detectable(*planned_error(design, variances), alpha, power) * over_others(design.models)
+    shown = detectable(*planned_error(design, variances[0]), alpha, power) * over_others(design.models)
     outcomes = {}
     for term, room in enumerate(rooms(pilot, setting.scale[1])):
         if np.isfinite(boost := float(before_the_ceiling(shown[term], room))):

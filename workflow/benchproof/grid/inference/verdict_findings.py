@@ -11,10 +11,10 @@ from benchproof.report.wording import add_table, with_interval
 from benchproof.stats.overstatement import ENOUGH_SAMPLES
 
 
-def add_evidence(report: Result, results: Tables, steps: NextSteps) -> None:
+def add_evidence(report: Result, results: Tables, steps: NextSteps, outcomes: dict[str, str]) -> None:
     settings = steps.settings
     report.methods += _methods(steps)
-    _overstatement(report, results["overstatement"], settings)
+    _overstatement(report, results["overstatement"], outcomes, settings)
     _boosts(report, results["bounds"], settings)
     if len(steps.grid.models) == 2:
         report.limits.append("With two models, one's boost cannot be told from the other's weakness.")
@@ -40,7 +40,7 @@ def _methods(steps: NextSteps) -> list[str]:
     ]
 
 
-def _overstatement(report: Result, table: pl.DataFrame, settings: Settings) -> None:
+def _overstatement(report: Result, table: pl.DataFrame, outcomes: dict[str, str], settings: Settings) -> None:
     units, measured = settings.units, table.drop_nulls("ci_high")
     for row in measured.to_dicts():
         names = {"overstatement": "", "ci_low": " low", "ci_high": " high"}
@@ -71,8 +71,10 @@ def _overstatement(report: Result, table: pl.DataFrame, settings: Settings) -> N
             f"Overstatement ({percent(1 - settings.alpha)} interval)": lambda row: with_interval(
                 row, "overstatement", units.change
             ),
+            "Verdict": lambda row: outcomes.get(row["model"], "not checked"),
         },
     )
+    report.exhibits[-1].in_summary = True
 
 
 def _boosts(report: Result, bounds: pl.DataFrame, settings: Settings) -> None:
