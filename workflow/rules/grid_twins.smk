@@ -79,6 +79,7 @@ rule analyse_twins:
     output:
         **tables("grid", "twins", "twins_shared", "twin_families", "unread"),
         **({} if GRID.logs else claims_of("grid_twins")),
+        **({} if GRID.logs or GRID.twins else tables("grid", "leaderboard")),
         result=findings_of("grid_twins"),
     group:
         "grid"
