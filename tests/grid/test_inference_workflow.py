@@ -16,10 +16,13 @@ FACTORS = [{"name": name, "target": target} for name, target in TARGETS.items()]
 
 
 def test_the_control_study_finds_the_planted_model_and_clears_the_others(control):
-    for topic, questions in [("grid", 2), ("grid_drawings", 1)]:
+    for topic, faults in [("grid", 2), ("grid_drawings", 1)]:
         found = Result.load(control.results / f"findings/{topic}.json").verdicts
-        outcomes = Counter((each.subject == "tuned", each.outcome) for each in found)
-        assert outcomes == {(True, "fault"): questions, (False, "clean"): 3 * questions}
+        assert [each.outcome for each in found if each.subject == "tuned"] == ["fault"] * faults
+        others = [each for each in found if each.subject != "tuned"]
+        assert {(each.subject, each.outcome) for each in others} == {
+            (model, "clean") for model in ("alder", "birch", "cedar")
+        }
     drawn = Counter((row["first_level"], row["second_level"]) for row in control.table("grid/drawings.csv"))
     assert (drawn.pop(("pelican", "bicycle")), set(drawn.values())) == (4 * 10, {4 * 3})
     assert not (control.results / "grid/simulation.csv").exists()

@@ -15,6 +15,7 @@ from benchproof.grid.inference.questions import OVERSTATED, answers
 from benchproof.stats.tuning import assess
 
 SETTINGS = Settings({"animal": "0", "vehicle": "0"}, 0.05, 0.8, 0.5, (1, 5), asks_models=True)
+STUDIES = 25
 COSTS = pl.DataFrame({"stage": "grid_draw", "calls": 1000, "cost_usd": 10.0})
 ADDED = {
     "models": r"(\d+) models? to",
@@ -67,24 +68,23 @@ class World:
 
 @pytest.mark.slow
 @pytest.mark.parametrize("models", [3, 4])
-def test_more_samples_clear_as_many_models_as_promised(models, studies=25):
+def test_more_samples_clear_as_many_models_as_promised(models):
     promised, cleared, added = [], [], []
-    for world in (World(seed, models=models) for seed in range(studies)):
+    for world in (World(seed, models=models) for seed in range(STUDIES)):
         for step in {each.next_step for each in world.verdicts() if "should clear" in each.next_step}:
             promised.append([int(share) / 100 for share in re.findall(r"(\d+)%", step)])
             added.append(world.follow(step))
             cleared += list(world.tuning().cleared)
     share, low, high = np.mean(promised, 0)
-    print(models, len(added), share, low, high, np.mean(cleared), np.quantile(added, [0.1, 0.5, 0.9]))
     assert np.mean(cleared) == pytest.approx(share, abs=0.12)
     assert low < np.mean(cleared) < high
     assert np.median(added) < 400
 
 
 @pytest.mark.slow
-def test_a_model_that_a_large_study_leaves_open_is_cleared_as_often_as_promised(studies=25):
+def test_a_model_that_a_large_study_leaves_open_is_cleared_as_often_as_promised():
     cleared = []
-    for world in (World(seed, models=7, rows=8, samples=3, famous_samples=40) for seed in range(studies)):
+    for world in (World(seed, models=7, rows=8, samples=3, famous_samples=40) for seed in range(STUDIES)):
         above_controls = world.means[:7, 0, 0] - world.means[:7, 1:8, 1:4].mean((1, 2))
         world.means[0, 0, 0] += 0.25 - (above_controls[0] - above_controls[1:].mean())
         if "a chance of 80% to clear a model that is overstated by 0.25" in (
@@ -92,28 +92,26 @@ def test_a_model_that_a_large_study_leaves_open_is_cleared_as_often_as_promised(
         ):
             world.follow(step)
             cleared.append(world.tuning().cleared[0])
-    print(len(cleared), np.mean(cleared))
     assert len(cleared) >= 4
     assert np.mean(cleared) >= 0.6
 
 
 @pytest.mark.slow
-def test_a_larger_grid_shows_a_boost_that_a_small_one_could_not_tell_from_luck(studies=25):
+def test_a_larger_grid_shows_a_boost_that_a_small_one_could_not_tell_from_luck():
     shown = []
-    for world in (World(seed, famous_samples=30) for seed in range(studies)):
+    for world in (World(seed, famous_samples=30) for seed in range(STUDIES)):
         world.means[0, 0, 0] += 1
         if "this should show it" in (step := world.verdicts()[0].next_step):
             world.follow(step)
             shown.append(world.tuning().overstated[0])
-    print(len(shown), np.mean(shown))
     assert len(shown) >= 4
     assert np.mean(shown) >= 0.6
 
 
 @pytest.mark.slow
-def test_harder_controls_show_a_boost_on_a_prompt_that_was_harder_than_all_of_them(studies=12):
+def test_harder_controls_show_a_boost_on_a_prompt_that_was_harder_than_all_of_them():
     shown = []
-    for world in (World(seed, samples=10, famous_samples=30) for seed in range(studies)):
+    for world in (World(seed, samples=10, famous_samples=30) for seed in range(12)):
         world.means += 0.6
         world.means[:, 0, 0] -= 1.6
         world.means[:, 5:] -= 1.8  # the levels that are to be added
@@ -121,6 +119,5 @@ def test_harder_controls_show_a_boost_on_a_prompt_that_was_harder_than_all_of_th
         if "at least as hard" in (step := world.verdicts()[0].next_step):
             world.follow(step)
             shown.append(world.tuning().overstated[0])
-    print(len(shown), np.mean(shown))
     assert len(shown) >= 4
     assert np.mean(shown) >= 0.6

@@ -43,7 +43,10 @@ class NextSteps:
             return f"Get {self.to_be_testable(row)}."
         table, units, margin = self.designs.table, self.settings.units, self.settings.rule_out_boost
         if not table["chosen"][0]:
-            return self.to_clear(table.filter("chosen").row(0, named=True))
+            fewer = f" Expect fewer, since few controls are as {_unlike(row)} as {self.settings.famous}."
+            return self.to_clear(table.filter("chosen").row(0, named=True)) + fewer * bool(
+                row["beyond_controls"]
+            )
         # No number of samples decides an overstatement of just the margin's size.
         truth = min(row["overstatement"], margin / 2)
         widths = self.designs.half_width[:, self.grid.models.index(row["model"])]
