@@ -2,10 +2,13 @@
 
 import json
 
+import polars as pl
 import pytest
 
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Result
+from benchproof.grid.drawings.table import import_grid
+from benchproof.grid.plain import analyse
 from benchproof.grid.saved import sort_folder
 from benchproof.runtime.config import validate
 
@@ -41,6 +44,19 @@ def test_a_folder_and_a_table_of_prompts_give_a_leaderboard_and_claims(study, se
     assert "gpt-4/notes.svg" in result.headlines[-1]
     assert "famous" not in (study.results / "summary.md").read_text()
     assert (study.results / "figures/grid/leaderboard.pdf").exists()
+
+
+@pytest.mark.parametrize(
+    ("scores", "answer"),
+    [([None, None], "No drawing has a score (judge_no_json)"), ([3.0, None], "a scores 3.00")],
+)
+def test_a_study_that_cannot_rank_says_why(scores, answer):
+    table = pl.DataFrame({"model": ["a", "b"], "item": "map", "sample": 1, "judge": "j"}).with_columns(
+        score=pl.Series(scores, dtype=pl.Float64),
+        status=pl.Series(["ok" if score else "judge_no_json" for score in scores]),
+    )
+    tables, targets = {"scores": table}, {"item": "", "setting": ""}
+    assert analyse(tables, import_grid(tables, targets, (1, 5)), targets).answers[0].startswith(answer)
 
 
 def test_a_files_name_is_its_item_with_or_without_a_number(tmp_path):

@@ -62,3 +62,4 @@ def test_drawings_of_twins_are_judged_and_shown_side_by_side(study, server):
     gap = sum(float(row["score"]) for row in famous) / 2 - float(twin["score"])
     assert abs(float(study.table("grid/twins.csv")[0]["gap"]) - gap) < 1e-6
     assert (study.results / "report.html").read_text().count("data:image/") >= 2
+    assert [row["model"] for row in study.table("grid/leaderboard.csv")] == ["one"]

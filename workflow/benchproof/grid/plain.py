@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
+import polars as pl
+
 from benchproof.core.data import Data
 from benchproof.core.results import Result, Tables
-from benchproof.core.wording import counted, decimal
+from benchproof.core.wording import counted, decimal, listed
 from benchproof.grid.drawings.faults import failure_tables
 from benchproof.grid.drawings.findings import add_failures
 from benchproof.grid.drawings.table import Drawings
 from benchproof.grid.ranking import add_ranking
+from benchproof.report.wording import with_interval
 
 
 def analyse(tables: Tables, data: Data, targets: dict[str, str], unused: Sequence[str] = ()) -> Result:
@@ -17,16 +20,7 @@ def analyse(tables: Tables, data: Data, targets: dict[str, str], unused: Sequenc
     result = Result("grid", "Grid: which model draws best?", tables=failure_tables(drawings))
     add_ranking(result, data, "prompts")
     add_failures(result, result.tables)
-    if not result.answers:
-        result.answers += [
-            f"{model} scores {decimal(score)} ({decimal(low)} to {decimal(high)}), and there is no other "
-            "model to rank it against."
-            for model, score, low, high in result.tables["leaderboard"]
-            .select("model", "score", "ci_low", "ci_high")
-            .drop_nulls()
-            .tail(1)
-            .rows()
-        ]
+    result.answers = result.answers or [_unranked(result.tables["leaderboard"], drawings)]
     result.headlines += unused
     models, prompts = (drawings.rows[name].n_unique() for name in ("model", "prompt"))
     result.methods.append(
@@ -34,3 +28,11 @@ def analyse(tables: Tables, data: Data, targets: dict[str, str], unused: Sequenc
         f"{counted(models, 'model')} were compared prompt by prompt."
     )
     return result
+
+
+def _unranked(leaderboard: pl.DataFrame, drawings: Drawings) -> str:
+    if scored := leaderboard.drop_nulls("score").to_dicts():
+        score = with_interval(scored[-1], "score", decimal)
+        return f"{scored[-1]['model']} scores {score}, and no other model has a score on its prompts."
+    causes = listed(drawings.rows["status"].unique().sort())
+    return f"No drawing has a score ({causes}), so no model is ranked."
