@@ -4,3 +4,6 @@ study: support
 director:
   items: examples/support-desk/items.yaml
   answers: examples/support-desk/answers.csv
+  # A baseline that only matches words, so that the probes have a fault to find.
+  # Delete this line for a rubric of your own: nli then marks the criteria.
+  scorers: [keyword]
