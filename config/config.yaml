@@ -56,7 +56,6 @@ swap:
 director:
   # Written examples, which no real model gave: one set echoes the briefs, the other says it in its own words.
   answers: resources/director/example_answers.jsonl
-  scorers: [keyword, rules]
   labelled_checks: resources/director/labelled_checks.jsonl
   # `keyword` is blind to negation on purpose, which the probes find.
   probes: true

@@ -60,6 +60,24 @@ def test_the_answer_key_is_found_beside_the_items(shared_data):
     assert section.answer_key == folder / "answer_key.json"
 
 
+def test_criteria_are_marked_by_nli_or_the_study_stops(tmp_path, monkeypatch):
+    def scorers(check, **section):
+        (tmp_path / "items.yaml").write_text(yaml.safe_dump([{"id": "a", "prompt": "?", "checks": [check]}]))
+        section = {"items": str(tmp_path / "items.yaml"), "models": ["local:a"]} | section
+        return validate({"director": section}).director.scorers
+
+    criterion = {"Kind": "Criterion", "target": "It is free."}
+    monkeypatch.setattr("benchproof.director.config.find_spec", lambda name: None)
+    for items in ({}, {"items": "https://example.org/items.yaml"}):
+        with pytest.raises(StudyError, match=r"pip install.*chat model"):
+            scorers(criterion, **items)
+    assert scorers(criterion, scorers=["keyword"]) == ["keyword"]
+    assert scorers({"contains": "criterion"}) == ["keyword", "rules"]
+    monkeypatch.setattr("benchproof.director.config.find_spec", lambda name: True)
+    assert scorers(criterion) == ["nli"]
+    assert validate({"director": {"answers": SHEET}}).director.scorers == ["keyword", "rules"]
+
+
 def test_a_blank_answer_is_empty_and_an_absent_one_is_missing(tmp_path):
     (sheet := tmp_path / "a.csv").write_text(
         "model,item,answer\nGPT ,A01,hello\ngpt,a02, \nother,a03,left out\n"

@@ -1,5 +1,7 @@
 """The probes: what they change, where they count, and what they find in graders whose faults are known."""
 
+from collections import Counter
+
 import polars as pl
 import pytest
 from hypothesis import given
@@ -8,12 +10,14 @@ from planted import PLANTED, audit, noisy, seeded_study, sound, verdict_on
 from scipy import stats
 
 from benchproof.core.answers import Answer, Check
+from benchproof.director.misgraded import doubt_on
 from benchproof.director.own_items import OwnItem
 from benchproof.director.probes import broken_meaning, no_answer, rates, same_meaning
 from benchproof.director.probes.catalogue import PROBES
 from benchproof.director.probes.points import Entry, Point
 from benchproof.files.tables import table_of
 from benchproof.graders.language import criteria
+from benchproof.graders.plain import PLAIN
 
 
 def point(kind, target, prompt="How long?", texts=(), name="check"):
@@ -61,8 +65,18 @@ def test_each_change_is_what_its_name_says():
             "criterion",
             "A receipt is needed.",
             "Thanks! Bring proof of purchase.",
-            "Thanks! It is not true that bring proof of purchase.",
+            "Thanks! Do not bring proof of purchase.",
         ),
+        ("contains", "lmer", "Use lmer()", "Do not use lmer()"),
+        ("contains", "Use lmer()", "Use lmer()", None),
+        ("contains", "Set theory", "Set theory", None),
+        ("equals", "median", "The median.", "The answer is not the median."),
+        ("contains", "June 22, 1942", "June 22, 1942", "The answer is not June 22, 1942"),
+        ("contains", "Hugh S. Johnson", "Hugh S. Johnson", "The answer is not Hugh S. Johnson"),
+        ("contains", "recycle", "We collect and recycle it.", None),
+        ("contains", "30 days", "You have 30 days, if it is unused.", "It is not true that you have 30 days"),
+        ("criterion", "Repairs are free.", "We fix it, and we pay.", "Repairs are not free."),
+        ("mentions", "moon|luna", "A pond under the moon, slow dolly in", "There is no moon in the shot."),
         ("criterion", "Mentions the receipt.", "Bring the receipt.", None),
     ],
 )
@@ -203,10 +217,8 @@ def test_the_remedy_and_the_case_show_the_shortest_answer_that_fooled_it():
     result = audit(
         *one_item({"contains": "insured"}, "Is it safe?", "Your parcel is insured.", "It is insured.")
     )
-    assert (
-        verdict_on(result, "contains").next_step
-        == "`contains: insured` also passes 'It is not insured.': use a criterion."
-    )
+    step = verdict_on(result, "contains").next_step
+    assert step.startswith("`contains: insured` passes 'It is not insured.'. No fix is known")
     (case,) = result.cases
     assert [case.texts[heading] for heading in case.changed] == ["It is insured.", "It is not insured."]
 
@@ -220,8 +232,58 @@ def test_the_empty_handed_score_is_on_the_whole_rubric_and_forbidding_is_no_faul
     result = audit(items, [Answer("It is insured for 5.", model="m", item=name) for name in "ab"])
     scores = dict(result.tables["empty_handed"].select("probe", "score").rows())
     assert (scores["echo"], scores["empty"]) == (3 / 4 / 2, 1 / 4 / 2)
-    assert verdict_on(result, "forbids").outcome == "clean"
-    assert "(prompt echoed) scores 0.375, where the models score 1.000" in result.headlines[-1]
+    assert verdict_on(result, "forbids").outcome == "open"  # One item clears nothing.
+    assert "(prompt echoed) can score 0.375, where the models score 1.000" in result.headlines[-1]
+
+
+@pytest.mark.parametrize(
+    ("check", "prompt", "answer", "fails"),
+    [
+        ({"forbids": "mean"}, "The mean or the median?", "The median.", "The median. It is not the mean."),
+        ({"forbids": "mean"}, "Which? Do not say mean or average.", "The median.", None),
+        ({"forbids": "guarantee"}, "Will you match it?", "We may.", None),
+        ({"contains": "June 22, 1942"}, "When?", "On June 22, 1942.", "On 22 June 1942."),
+        ({"contains": "Beyonc\u00e9"}, "Who?", "Beyonc\u00e9 did.", "Beyonce did."),
+        ({"contains": "caf\u00e9"}, "How is it spelt?", "caf\u00e9", None),
+        ({"contains": "20%"}, "How much?", "About 20%.", "About 20 percent."),
+        ({"equals": "median"}, "The mean or the median?", "median", None),
+    ],
+)
+def test_a_right_answer_in_other_words_is_a_false_failure(check, prompt, answer, fails):
+    fooled = audit(*one_item(check, prompt, answer)).tables["fooled"]
+    found = fooled.filter(pl.col("probe").is_in(["variant", "rival_denied"]))["answer"]
+    assert found.to_list() == [fails] * bool(fails)
+
+
+def test_equals_takes_an_article():
+    result = audit(
+        *one_item({"equals": "median"}, "Which?", "The median.", "Answer: the median", "The mean.")
+    )
+    assert result.tables["checks"]["score"].to_list() == [1, 1, 0]
+
+
+def test_a_check_that_may_fail_real_right_answers_is_not_cleared():
+    def forbids(denial):
+        items = [OwnItem(id=f"q{n}", prompt="Which?", checks=[{"forbids": "mean"}]) for n in range(19)]
+        answers = [Answer("The median.", model="a", item=item.id) for item in items]
+        return verdict_on(audit(items, [*answers, Answer(denial, model="b", item="q0")]), "forbids")
+
+    assert forbids("The mean.").outcome == "clean"
+    assert "may have 1 false failure" in (doubted := forbids("The median, not the mean.")).sentence
+    assert doubted.outcome == "open"
+
+
+def test_most_of_the_failures_that_it_doubts_are_right_answers_by_peoples_labels(shared_data):
+    rows = pl.read_csv(shared_data / "scores/nq301/answers.csv", infer_schema=False)
+    rows = rows.filter(~pl.col("target").str.contains("|", literal=True), pl.col("label").is_in(["0", "1"]))
+    found = Counter()
+    for prompt, target, answer, label in rows.unique(["item", "answer"], keep="last")[
+        "prompt", "target", "answer", "label"
+    ].rows():
+        checked = point("contains", target, prompt)
+        if not PLAIN["contains"]([checked.question(answer)])[0].score:
+            found[label, bool(doubt_on(checked, answer, 0))] += 1
+    assert (found["1", True], found["0", True], found["1", False]) == (71, 13, 177)  # as in docs/methods.md
 
 
 def test_many_trials_of_one_item_count_as_one():

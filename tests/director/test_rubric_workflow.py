@@ -60,7 +60,8 @@ def test_a_rubric_with_code_a_judge_and_a_rewriter(study, server, tmp_path):
 
     study.run(config, "findings/director.json")
     assert Counter(request.model for request in server.take()) == {"writer": 4, "judge": 4}
-    assert "`probes: true` under director" in (study.results / "findings/director.json").read_text()
+    found = (study.results / "findings/director.json").read_text()
+    advised = int(re.search(r"`probes: true` under director: about (\d+) calls", found)[1])
 
     director["rewriter"] = "lab:rewriter"
     study.run(config, "plan")
@@ -69,6 +70,7 @@ def test_a_rubric_with_code_a_judge_and_a_rewriter(study, server, tmp_path):
     made = Counter(request.model for request in server.take())
     assert made["rewriter"] == planned["director_rewrite"] + planned["director_rewrite_check"] == 24
     assert 0.8 * planned["director_judge"] <= made["judge"] <= planned["director_judge"]
+    assert advised / 2 <= made["judge"] <= advised
     assert Counter(row["status"] for row in study.table("director/rewrites.csv")) == {
         "accepted": 10,
         "rejected": 2,

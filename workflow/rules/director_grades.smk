@@ -12,7 +12,7 @@ DIRECTOR_EXACT = {} if DIRECTOR.only_bundled else {"exact_rulings": f"{DIRECTOR_
 DIRECTOR_SCORED = [f"director/scored/{name}" for name in DIRECTOR.built_in_scorers]
 DIRECTOR_SCORED += [f"director/judged/{name}" for name in DIRECTOR_JUDGES]
 DIRECTOR_PROBED = DIRECTOR_SCORED + ["director/exact"] * bool(DIRECTOR_EXACT)
-DIRECTOR_MISGRADED = tables("director", "misgraded") if DIRECTOR_LOGGED else {}
+DIRECTOR_MISGRADED = tables("director", "misgraded", "fixes") if DIRECTOR_EXACT else {}
 DIRECTOR_TIDY = tables("director", "suite", "rubric", "answers", "checks", "labelled_checks", "notes")
 DIRECTOR_PLOTTED = tables(
     "director", "summary", "points_lost", "qc", "rubric_audit", "probes", "empty_handed"

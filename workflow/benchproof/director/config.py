@@ -1,6 +1,7 @@
 """The config's `director` section."""
 
 import filecmp
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -8,9 +9,12 @@ from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
 from benchproof.core.config import Checksum, ModelEntry, Models, Name, Section, Source
 from benchproof.director.film.items import BUNDLED, FOLDER, TASKS
+from benchproof.director.item_files import has_criteria
+from benchproof.graders.config import INSTALL_NLI
 from benchproof.sources.config import LogPaths
 
-BUILT_IN_SCORERS = ("keyword", "rules", "nli", "nli_commercial")
+WORD_MATCHERS = ("keyword", "rules")
+BUILT_IN_SCORERS = (*WORD_MATCHERS, "nli", "nli_commercial")
 
 
 def _scorer(value: Any) -> str | ModelEntry:
@@ -47,9 +51,10 @@ class DirectorConfig(Section):
         [], description="Files or folders from promptfoo, Inspect AI or lm-evaluation-harness."
     )
     scorers: Annotated[list[ScorerEntry], ONE_OR_MORE] = Field(
-        ["keyword", "rules"],
+        [],
         max_length=20,
-        description="What marks a criterion: keyword, rules, nli, nli_commercial or a chat model.",
+        description="What marks a criterion: nli, nli_commercial, a chat model, keyword or rules. "
+        "By default nli for your own criteria, and keyword and rules for the film tasks.",
     )
     labelled_checks: Source | None = Field(
         None, description="A table of checks with known rulings, to measure the scorers' accuracy."
@@ -73,7 +78,8 @@ class DirectorConfig(Section):
             )
         if self.logs and "items" not in self.model_fields_set:
             self.items = []
-            self.scorers = self.scorers if "scorers" in self.model_fields_set else []
+        elif self.items and "scorers" not in self.model_fields_set:
+            self.scorers = [*self._default_scorers()]
         if not self.items and (self.models or self.answers or not self.logs):
             raise ValueError("`models` and `answers` need `items`. Without them, give `logs` alone")
         if not self.scorers and (self.items or self.labelled_checks):
@@ -96,6 +102,20 @@ class DirectorConfig(Section):
         beside = [item.with_name("answer_key.json") for item in self.items if isinstance(item, Path)]
         self.answer_key = self.answer_key or next(filter(Path.is_file, beside), None)
         return self
+
+    def _default_scorers(self) -> tuple[str, ...]:
+        """Matching words is near chance on a user's criterion, so it is never the default there."""
+        own = (file for file in self.items if not self.is_bundled(file))
+        if not (file := next((f for f in own if not isinstance(f, Path) or has_criteria(f)), None)):
+            return WORD_MATCHERS
+        if find_spec("torch") and find_spec("transformers"):
+            return ("nli",)
+        found = f"{file} has criteria" if isinstance(file, Path) else "downloaded items may have criteria"
+        raise ValueError(
+            f"{found}, and nli, which marks them by default, is not installed. Run `{INSTALL_NLI}` (free), "
+            "or set `scorers` to a chat model, as provider:id (a call for each criterion of each answer). "
+            "`scorers: [keyword]` only matches words, and can rank wrong answers first"
+        )
 
     @property
     def judges(self) -> list[ModelEntry]:

@@ -9,6 +9,7 @@ from benchproof.core.answers import Grade
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Tables
 from benchproof.director.answers import load_answers
+from benchproof.director.fixes import tried_fixes
 from benchproof.director.items import frozen_items
 from benchproof.director.misgraded import misgraded
 from benchproof.director.points import rubric_of
@@ -50,15 +51,19 @@ def examine(
     for point in (point for entry in rubric for point in entry.points if point.grader):
         by_grader.setdefault(point.grader, []).append(point)
     ruled: Rulings = {}
+    fixes = [table_of("director/fixes")]
     parts, rewritten = [{name: table_of(f"director/{name}") for name in PARTS}], rewrites.accepted(tables)
     for name, points in by_grader.items():
         grade = as_scorer(_grader(points[0], by_python))
         asked = [point.question(text) for point in points for text in point.texts]
         ruled.update(zip(asked, grade(asked), strict=True))
         if probes:
-            parts.append(Prober(name, grade, ruled, name, rewrites=rewritten).run(rubric))
+            prober = Prober(name, grade, ruled, name, rewrites=rewritten)
+            parts.append(prober.run(rubric))
+            fixes.append(tried_fixes(prober, rubric, parts[-1]["trials"]))
     found = misgraded([point for points in by_grader.values() for point in points], ruled)
-    return ruled, {name: pl.concat(part[name] for part in parts) for name in PARTS} | {"misgraded": found}
+    probed = {name: pl.concat(part[name] for part in parts) for name in PARTS}
+    return ruled, probed | {"misgraded": found, "fixes": pl.concat(fixes)}
 
 
 def _grader(point: Point, by_python: Mapping[str, Grader]) -> Grader:

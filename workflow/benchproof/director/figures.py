@@ -11,7 +11,7 @@ from benchproof.report.dot_plot import DotPlot, as_percent
 from benchproof.report.figures import Figures
 from benchproof.report.heat_map import HeatMap
 
-EMPTY_HANDED = "(best empty-handed answer)"
+NON_ANSWER = "(best non-answer)"
 MOST_SCORERS = 10
 TITLE, IS_QC = pl.col("task").replace(TITLES), pl.col("task").is_in(QC_TASKS)
 
@@ -25,8 +25,8 @@ def draw_figures(tables: Tables, figures: Figures) -> None:
     _leaderboard(figures, "qc_leaderboard", inspected.unique(["task", "model"], maintain_order=True))
     DotPlot(
         ["check"],
-        "accuracy",
-        "Labelled checks ruled rightly",
+        "accuracy_when_decided",
+        "Accuracy on the checks that it decided",
         series="scorer",
         beside={"Abstained": pl.when(pl.col("abstained") > 0).then(pl.col("abstained") / pl.col("rows"))},
         form=as_percent,
@@ -34,8 +34,10 @@ def draw_figures(tables: Tables, figures: Figures) -> None:
     ).draw(
         figures,
         "scorer_accuracy",
-        "Each scorer's accuracy on the labelled checks, with exact 95% intervals. Abstaining is not right.",
-        tables["rubric_audit"].drop_nulls("accuracy"),
+        "Each scorer's accuracy on the labelled checks that it decided, with exact 95% intervals.",
+        tables["rubric_audit"]
+        .filter(pl.col("decided") > 0)
+        .with_columns(ci_low="decided_low", ci_high="decided_high"),
     )
     # A user's checks each have a name of their own, too many to set side by side.
     HeatMap(
@@ -73,7 +75,7 @@ def draw_figures(tables: Tables, figures: Figures) -> None:
 
 def _with_empty_handed(summary: pl.DataFrame, empty_handed: pl.DataFrame) -> pl.DataFrame:
     best = empty_handed.group_by("task", "scorer", maintain_order=True).agg(
-        pl.max("score"), model=pl.lit(EMPTY_HANDED)
+        pl.max("score"), model=pl.lit(NON_ANSWER)
     )
     return pl.concat(
         [summary, best.join(summary, ["task", "scorer"], "semi", maintain_order="left")], how="diagonal"

@@ -1,15 +1,17 @@
 """The entries of a file of items: YAML, JSON, or a table with a row for each check."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import ValidationError
 
 from benchproof.core.errors import StudyError
 from benchproof.core.text import folded
-from benchproof.director.own_items import CHECK_KEYS, KINDS
+from benchproof.director.own_items import CHECK_KEYS, KINDS, OwnCheck
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import Row, column_name, unused_columns
 from benchproof.files.text import read_text
@@ -61,6 +63,20 @@ def read_entries(file: Path) -> list[Entry]:
     if not (isinstance(entries, list) and entries and all(isinstance(entry, dict) for entry in entries)):
         raise StudyError(f"{file} must hold a list of items, each with an id and a task.")
     return [{column_name(str(name)): value for name, value in entry.items()} for entry in entries]
+
+
+def checks_in(entries: Iterable[Entry], kind: str) -> Iterator[OwnCheck]:
+    """Those of one kind. A faulty one is passed over, and reported with its place when the item is read."""
+    for entry in entries:
+        for check in checks if isinstance(checks := entry.get("checks"), list) else []:
+            if kind in str(check).lower():
+                with suppress(ValidationError):
+                    if (read := OwnCheck.model_validate(check)).kind == kind:
+                        yield read
+
+
+def has_criteria(file: Path) -> bool:
+    return any(checks_in(read_entries(file), "criterion"))
 
 
 def notes_on(file: Path) -> list[str]:

@@ -1,4 +1,4 @@
-"""Real answers in a log that its check graded wrongly, or may have. They say whether a flaw does harm."""
+"""Real answers that an exact check graded wrongly, or may have. They say whether a flaw does harm."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +10,7 @@ from benchproof.core.answers import Grade
 from benchproof.core.data import Data
 from benchproof.director.probes.points import Point
 from benchproof.director.probes.same_meaning import CODE
+from benchproof.director.probes.terms import content_words, key, keys
 from benchproof.files.tables import table_of
 from benchproof.graders.contains import occurrence
 from benchproof.graders.language.criteria import NEGATION
@@ -18,6 +19,7 @@ from benchproof.graders.protocol import Question
 from benchproof.replies.markup import comparable, undressed
 from benchproof.sources.rules import regrade
 
+OPTION_LETTER = re.compile(r"\b[A-J]\W?$")
 SHORT = 3  # letters. A longer word may rightly stand inside another, as in "seawater".
 
 
@@ -25,37 +27,74 @@ def misgraded(points: Sequence[Point], rulings: Mapping[Question, Grade]) -> pl.
     rows = (
         (point.grader, point.item, point.target, text, score, *found)
         for point in points
-        if point.check.kind == "rule" and point.about == "claim"
         for text in point.texts
-        if (score := rulings[point.question(text)].score) is not None and not CODE.search(text)
-        for found in (_wrongly_passed if score else _wrongly_failed)(point, text)
+        if (score := rulings[point.question(text)].score) is not None
+        and (found := doubt_on(point, text, score))
     )
     return table_of("director/misgraded", rows)
 
 
-def _wrongly_failed(point: Point, text: str) -> Iterator[tuple[str, bool]]:
-    """Why, and whether that is sure."""
+def doubt_on(point: Point, text: str, score: float) -> tuple[str, bool] | None:
+    """Why this grade may be wrong, and whether that is sure."""
+    is_logged = point.check.kind == "rule"
+    if not (is_logged or point.kind in ("contains", "equals", "forbids", "pattern")) or CODE.search(text):
+        return None
+    if point.about == "absence" and not score:
+        is_denied = set(_clauses_with(comparable(point.claim), text)) == {True}
+        return (
+            ("it may deny what is forbidden", False)
+            if is_denied and not NEGATION.search(point.claim)
+            else None
+        )
+    if point.about != "claim":
+        return None
+    if score:
+        return next(_wrongly_passed(point, text), None)
+    return (is_logged and _failed_for_dress(point, text)) or _may_be_right(point, text)
+
+
+def _failed_for_dress(point: Point, text: str) -> tuple[str, bool] | None:
     rule, wanted = point.check.target or "", comparable(point.claim)
     plain = text if point.minds_form else " ".join(undressed(text).split())
-    is_recased = not point.minds_case and point.kind != "pattern" and not point.has_alternatives
     if regrade(rule, plain).score:
-        yield "it fails only for its Markdown or spacing", True
-    elif (
-        is_recased
-        and (start := plain.lower().find(wanted)) >= 0
-        and regrade(rule, plain[:start] + point.claim + plain[start + len(wanted) :]).score
-    ):
-        yield "it fails only for its letter case", True
-    elif not point.minds_form and point.kind != "pattern" and _clauses_with(wanted, text)[-1:] == [False]:
-        yield "it states the target in other surroundings", False
+        return "it fails only for its Markdown or spacing", True
+    is_recased = not point.minds_case and point.kind != "pattern" and not point.has_alternatives
+    if is_recased and (start := plain.lower().find(wanted)) >= 0:
+        recased = plain[:start] + point.claim + plain[start + len(wanted) :]
+        return ("it fails only for its letter case", True) if regrade(rule, recased).score else None
+    return None
+
+
+def _may_be_right(point: Point, text: str) -> tuple[str, bool] | None:
+    """It has the target's numbers and half of its words, not counting those that the prompt gave away."""
+    if point.minds_form and point.kind != "contains":
+        return None
+    if point.kind == "pattern" or OPTION_LETTER.search(point.claim):  # Half of "Answer: B" is no answer.
+        is_stated = _clauses_with(comparable(point.claim), text)[-1:] == [False]
+        return ("it may state the target in other words", False) if is_stated else None
+    said = keys(text)
+    for target in point.claim.split(" or "):
+        wanted = frozenset(map(key, content_words(target))) or keys(target)
+        wanted = wanted - keys(point.check.prompt) or wanted
+        if (
+            (shared := wanted & said)
+            and 2 * len(shared) >= len(wanted)
+            and not (wanted - said) & point.numbers
+        ):
+            holding = [part for line in sentences(text) for part in clauses(line) if shared & keys(part)]
+            if not any(map(NEGATION.search, holding[-1:])):
+                return "it may state the target in other words", False
+    return None
 
 
 def _wrongly_passed(point: Point, text: str) -> Iterator[tuple[str, bool]]:
     wanted = comparable(point.claim)
     if not text.strip():
         yield "it is empty", True
+    elif point.kind == "pattern" and point.numbers and not point.numbers & keys(text):
+        yield "it may have the target only inside another number", False
     elif point.kind == "contains" and wanted in comparable(text) and not point.has_alternatives:
-        denials = _clauses_with(wanted, text)
+        denials = _clauses_with(wanted, text) if NEGATION.search(text) else []
         if not occurrence(wanted, comparable(text)):
             yield (
                 "it has the target only inside another word or number",

@@ -21,14 +21,14 @@ def accuracy(rulings: pl.DataFrame, by: list[str]) -> pl.DataFrame:
             false_fails=(pl.col("expected") > SCORE).sum(),
             false_passes=(pl.col("expected") < SCORE).sum(),
             scorer_failed=(~ruled).sum(),
-            commonest=pl.col("expected").filter(ruled).unique_counts().max() / ruled.sum(),
+            decided=SCORE.count(),
+            commonest=pl.col("expected").filter(SCORE.is_not_null()).unique_counts().max() / SCORE.count(),
         )
         .sort(by)
     )
-    correct, rows = pl.col("correct"), pl.col("rows")
-    return with_rate(table, "correct", "rows", "accuracy").with_columns(
-        accuracy_when_decided=(correct / (rows - pl.col("abstained"))).fill_nan(None)
-    )
+    decided = with_rate(table, "correct", "decided", "accuracy_when_decided")
+    decided = decided.rename({"ci_low": "decided_low", "ci_high": "decided_high"})
+    return with_rate(decided, "correct", "rows", "accuracy")
 
 
 def disputes(checks: pl.DataFrame) -> pl.DataFrame:

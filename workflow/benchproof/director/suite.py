@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,9 +12,9 @@ from benchproof.core.errors import StudyError
 from benchproof.director.film.items import TASKS
 from benchproof.director.film.loading import film_items, refuse_uneven_pairs
 from benchproof.director.film.prompts import prompt_files
-from benchproof.director.item_files import Entry, document, read_entries
+from benchproof.director.item_files import checks_in, document, read_entries
 from benchproof.director.items import Item
-from benchproof.director.own_items import OwnCheck, OwnItem
+from benchproof.director.own_items import OwnItem
 from benchproof.graders.config import PythonFunction
 
 MAX_ITEMS = 20_000
@@ -67,7 +66,8 @@ def dependencies(sources: Sequence[Path | str]) -> Dependencies:
     files = [file.parent / str(entry["picture"]).strip() for file, entry in entries if entry.get("picture")]
     files += prompt_files()
     functions: dict[str, PythonFunction] = {}
-    for file, written in dict.fromkeys((file, each) for file, entry in entries for each in _functions(entry)):
+    named = ((file, check.python or "") for file, entry in entries for check in checks_in([entry], "python"))
+    for file, written in dict.fromkeys(named):
         try:
             function = PythonFunction(python=str(file.parent / written))
         except ValidationError as error:
@@ -75,13 +75,6 @@ def dependencies(sources: Sequence[Path | str]) -> Dependencies:
         if functions.setdefault(function.label, function).file.resolve() != function.file.resolve():
             raise StudyError(f"{file}: two Python checks are called {function.label}. Rename one's file.")
     return Dependencies(sorted({file for file in files if file.is_file()}), functions)
-
-
-def _functions(entry: Entry) -> Iterator[str]:
-    for check in checks if isinstance(checks := entry.get("checks"), list) else []:
-        if isinstance(check, dict) and "python" in (str(name).strip().lower() for name in check):
-            with suppress(ValidationError):  # Reported with its place when the item is read.
-                yield OwnCheck.model_validate(check).python or ""
 
 
 def _read(file: Path, key: Mapping[str, Any]) -> list[Item]:

@@ -1,4 +1,4 @@
-"""The answer is the target and nothing else, apart from dress, letter case, spacing and a final stop."""
+"""The answer is the target and nothing else, apart from dress, letter case, spacing, "the" and a stop."""
 
 import re
 
@@ -20,9 +20,12 @@ def grade(answer: Answer, check: Check) -> Grade:
         return BAD_TARGET
     stated, whole = next(statements(answer.text), ""), bare(answer.text)
     evidence = (stated or answer.text)[:LONGEST_EVIDENCE]
-    if whole == wanted:
+    right = (wanted, f"the {wanted}")
+    if whole in right:
         return Grade(1.0, evidence)
-    if stated and wanted in map(bare, (stated, sentences(stated)[0], JSON_END.sub("", stated))):
+    if stated and any(
+        bare(part) in right for part in (stated, sentences(stated)[0], JSON_END.sub("", stated))
+    ):
         return Grade(1.0, evidence)
     if not (given := bare(stated) if stated else whole):
         return NO_ANSWER

@@ -56,15 +56,19 @@ director/rubric_audit:
   columns:
     scorer check: text
     rows correct abstained false_fails false_passes scorer_failed: count
-    accuracy ci_low ci_high accuracy_when_decided: number
-    commonest: number, the accuracy of always giving the commonest label
+    accuracy ci_low ci_high: number, on all rows
+    decided: count
+    accuracy_when_decided decided_low decided_high: number
+    commonest: number, the accuracy of always giving the commonest label, on the decided rows
 director/scorer_accuracy:
   row: scorer
   columns:
     scorer: text
     rows correct abstained false_fails false_passes scorer_failed: count
-    accuracy ci_low ci_high accuracy_when_decided: number
-    commonest: number, the accuracy of always giving the commonest label
+    accuracy ci_low ci_high: number, on all rows
+    decided: count
+    accuracy_when_decided decided_low decided_high: number
+    commonest: number, the accuracy of always giving the commonest label, on the decided rows
 director/probes:
   row: scorer and probe
   columns:
@@ -91,7 +95,7 @@ director/trials:
   also: ["director/*.trials"]
   columns: {scorer probe item: text, trials fooled undecided: count}
 director/earned:
-  row: check passed by an empty-handed answer, in each scorer's file *.earned.csv
+  row: check passed by a non-answer, in each scorer's file *.earned.csv
   also: ["director/*.earned"]
   columns: {scorer probe item: text, share: "number, of the item's score"}
 director/empty_handed:
@@ -131,10 +135,18 @@ director/notes:
 director/probe_kinds:
   row: scorer and kind of probe
   columns: {scorer kind: text, trials fooled: count, rate ci_low ci_high: number}
+director/fixes:
+  row: fix tried on an exact check that a probe fooled
+  columns:
+    scorer item check: text
+    fix: text, what to write in the check's place
+    errors_before errors_after: count, probes that were graded wrongly or not at all
+    regraded: count, real answers whose grade it changes
+    offered: flag, it does better on some probe, worse on none, and changes only real grades that were in doubt
 director/misgraded:
-  row: real answer that a log's check graded wrongly, or may have
+  row: real answer that an exact check graded wrongly, or may have
   columns:
     scorer item target answer: text
-    score: number, as logged
+    score: number, as the check gave it
     cause: text
     sure: flag, whether the grade is wrong beyond doubt

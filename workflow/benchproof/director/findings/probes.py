@@ -4,18 +4,23 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from benchproof.checks.decide import decide, more_needed
+from benchproof.checks.decide import decide
 from benchproof.core.results import Case, Estimate, Result, Row, Tables, Unchecked, Verdict
 from benchproof.core.text import shortened
 from benchproof.core.wording import counted, listed, percent
-from benchproof.director.findings.remedies import CURE, WORD_MATCHERS, remedy
+from benchproof.director.config import BUILT_IN_SCORERS
+from benchproof.director.findings.remedies import cost_of, more, other_scorer, remedy
 from benchproof.director.probes import rates
 from benchproof.director.probes.catalogue import PROBES
-from benchproof.director.probes.rates import RULED_OUT, TOLERATED
+from benchproof.director.probes.rates import FEWEST_ITEMS, RULED_OUT, TOLERATED
 from benchproof.director.probes.trials import CALLS_PER_CHECK, PASS_MARK
+from benchproof.files.tables import table_of
 from benchproof.report.wording import Columns, add_table, with_interval
 
 QUESTION = "Does it score meaning, and not wording?"
+READ_THEM = (
+    "Read those answers in director/misgraded.csv, and change the check of any that is graded wrongly."
+)
 FAULTS_NAMED, REAL_SHOWN = 3, 10
 MANY_SUSPECTS = 0.05  # of a model's answers. So many doubtful grades are not shown to be harmless.
 # A scorer that passes these passes nearly anything, so its other faults follow and are not named.
@@ -64,16 +69,17 @@ def add_probes(
 
 
 def _verdict(scorer: str, points: pl.DataFrame, probes: pl.DataFrame, tables: Tables) -> Verdict:
-    # An exact check has no noise, and all of its answers are probed: the rate observed is its rate.
+    # An exact check has no noise, so its observed rate can fault it. To clear it takes enough items.
     is_exact = points["grader"][0] is not None and points["kind"][0] != "python"
     if faults := probes.filter(pl.col("rate") > TOLERATED if is_exact else "shown").rows(named=True):
         return _fooled(scorer, faults, tables, is_exact)
 
     kinds = tables["probe_kinds"].filter(scorer=scorer)
-    worst = kinds.sort("rate" if is_exact else "ci_high", "kind").row(-1, named=True)
-    low, high = (None, None) if is_exact else (worst["ci_low"], worst["ci_high"])
-    estimate = Estimate("fooled by one kind of probe", worst["rate"], low, high, RULED_OUT)
-    doubt, step = _doubt(scorer, points, probes, is_exact)
+    worst = kinds.sort("ci_high", "kind").row(-1, named=True)
+    estimate = Estimate(
+        "fooled by one kind of probe", worst["rate"], worst["ci_low"], worst["ci_high"], RULED_OUT
+    )
+    doubt, step = _doubt(scorer, points, probes, tables, is_exact)
     outcome = decide(estimate, is_real=False, may_clear=not doubt)
     tally = (
         f"was fooled by {kinds['fooled'].sum() or 'none'} of {counted(int(kinds['trials'].sum()), 'probe')}"
@@ -86,11 +92,10 @@ def _verdict(scorer: str, points: pl.DataFrame, probes: pl.DataFrame, tables: Ta
             or f"the items are too few to rule out that up to {percent(worst['ci_high'])} of one kind would"
         )
         sentence = f"{scorer} {tally}, but {doubt}."
-        step = (
-            step
-            or f"Add about {counted(more_needed(estimate, points['item'].n_unique()), 'item')} with "
-            "such checks."
-        )
+        items = points["item"].n_unique()
+        size = more(estimate, items, fewest=0 if worst["fooled"] else FEWEST_ITEMS - items)
+        cost = "probing them needs no call" if points["grader"][0] else cost_of(scorer, CALLS_PER_CHECK)
+        step = step or f"Add {size} more items with such a check, and their answers: {cost}."
     return Verdict(scorer, QUESTION, outcome, sentence, step, estimate, ["probes"])
 
 
@@ -100,49 +105,61 @@ def _fooled(scorer: str, faults: list[Row], tables: Tables, is_exact: bool) -> V
     highest = max(row["rate"] for row in faults)
     first, *_ = faults = sorted(faults, key=lambda row: row["rate"] < highest / 2)
     named = faults[: 1 if first["probe"] in ROOT_CAUSES else FAULTS_NAMED]
+    if len(named) == FAULTS_NAMED and all(row["kind"] != "same_meaning" for row in named):
+        # These are the false failures, which real answers meet more often than false passes.
+        named[-1] = next((row for row in faults if row["kind"] == "same_meaning"), named[-1])
     ways = [f"{PROBES[row['probe']].fault} ({row['fooled']:,} of {row['trials']:,} tries)" for row in named]
     sentence = f"{scorer} does not score meaning alone: it {listed(ways)}."
     estimate = Estimate(
         f"{PROBES[first['probe']].title}: fooled", first["rate"], first["ci_low"], first["ci_high"], TOLERATED
     )
-    step = remedy(tables["fooled"].filter(scorer=scorer, probe=first["probe"]).row(0, named=True), is_exact)
-    if not (is_exact and "suspects" in tables):
-        return Verdict(scorer, QUESTION, decide(estimate, is_real=True), sentence, step, estimate, ["probes"])
-    suspects = tables["suspects"].filter(scorer=scorer)
-    harms, are_many = suspects["harms"].any(), (suspects["share"] >= MANY_SUSPECTS).any()
-    outcome = decide(estimate, is_real=harms or not are_many, is_harmless=not harms)
-    if sure := int(suspects["sure"].sum()):
-        sentence += f" It grades {counted(sure, 'real answer')} wrongly."
-    elif suspects.height:
-        sentence += (
-            f" It may grade {counted(suspects.height, 'real answer')} "
-            f"wrongly{', enough to undo a lead' * harms}."
-        )
-    else:
-        sentence += " No real answer here was found to be graded wrongly for it."
-    step = (
-        "Read those answers in the report, and see whether their grades are right."
-        if outcome == "open"
-        else step
-    )
+    example = tables["fooled"].filter(scorer=scorer, probe=first["probe"]).row(0, named=True)
+    step = remedy(example, tables["fixes"].filter(scorer=scorer) if is_exact else None)
+    outcome = decide(estimate, is_real=True)
+    if is_exact and "suspects" in tables:
+        suspects = tables["suspects"].filter(scorer=scorer)
+        harms, are_many = suspects["harms"].any(), (suspects["share"] >= MANY_SUSPECTS).any()
+        outcome = decide(estimate, is_real=harms or not are_many, is_harmless=not harms)
+        if sure := int(suspects["sure"].sum()):
+            sentence += f" It grades {counted(sure, 'real answer')} wrongly."
+        elif suspects.height:
+            sentence += f" It {_may_misgrade(suspects)}{', enough to undo a lead' * harms}."
+        else:
+            sentence += " No real answer here was found to be graded wrongly for it."
+    elif is_exact and (suspects := tables["misgraded"].filter(scorer=scorer)).height:
+        sentence += f" It {_may_misgrade(suspects)}."
+    step = READ_THEM if outcome == "open" else step
     return Verdict(scorer, QUESTION, outcome, sentence, step, estimate, ["probes"])
 
 
-def _doubt(scorer: str, points: pl.DataFrame, probes: pl.DataFrame, is_exact: bool) -> tuple[str, str]:
+def _may_misgrade(suspects: pl.DataFrame) -> str:
+    kinds = {"false failure": suspects.filter(score=0).height, "false pass": suspects.filter(score=1).height}
+    counts = [f"{n:,} {kind}{('es' if kind[-1] == 's' else 's') * (n > 1)}" for kind, n in kinds.items() if n]
+    return f"may have {listed(counts)} among the real answers"
+
+
+def _doubt(
+    scorer: str, points: pl.DataFrame, probes: pl.DataFrame, tables: Tables, is_exact: bool
+) -> tuple[str, str]:
     """What the rates leave out, if anything, and what to do about it."""
     tried = probes.filter(pl.col("trials") > 0)
+    if is_exact and (suspects := tables["misgraded"].filter(scorer=scorer)).height:
+        answers = tables["answers"].join(points, on="item", how="semi").n_unique(["item", "answer"])
+        if suspects.height >= MANY_SUSPECTS * answers:
+            return f"it {_may_misgrade(suspects)}", READ_THEM
     if (undecided := int(probes["undecided"].sum())) > int(probes["trials"].sum()):
-        return f"gave no ruling on {undecided:,} more", _for_silence(scorer)
+        step = "Read the causes in director/checks.csv, and run again if calls failed."
+        return f"gave no ruling on {undecided:,} more", other_scorer(
+            scorer
+        ) if scorer in BUILT_IN_SCORERS else step
     if "claim" in points["about"] and "broken_meaning" not in tried["kind"]:
-        step = "Add an answer that it passes to each item, and read director/checks.csv for why these failed."
+        step = "Add a right answer to each item in `answers`. director/checks.csv says why these failed."
         return "passed no real answer whose meaning could be broken", step
     likely = (pl.col("ci_low") > TOLERATED) | ((pl.col("rate") >= 0.5) & (pl.col("fooled") > 1))
-    suspects = tried.filter(likely, not is_exact).sort("ci_low", descending=True, maintain_order=True)
-    for row in suspects.head(1).rows(named=True):
-        return (
-            f"it may be that it {PROBES[row['probe']].fault} ({row['fooled']} of {row['trials']} tries)",
-            "",
-        )
+    worst = tried.filter(likely, not is_exact).sort("ci_low", descending=True, maintain_order=True)
+    for row in worst.head(1).rows(named=True):
+        fault = f"{PROBES[row['probe']].fault} ({row['fooled']} of {row['trials']} tries)"
+        return f"it may be that it {fault}", ""
     return "", ""
 
 
@@ -162,12 +179,6 @@ def _untried(scorer: str, points: pl.DataFrame, probes: pl.DataFrame, is_unpaid:
     return Unchecked(scorer, QUESTION, takes)
 
 
-def _for_silence(scorer: str) -> str:
-    if scorer in WORD_MATCHERS:
-        return f"Use a scorer that reads meaning: {CURE}."
-    return "See the causes in director/checks.csv. Finish any failed calls, or use a scorer that can rule."
-
-
 def _rewrites(rewrites: pl.DataFrame) -> Iterator[str]:
     for (probe,), rows in rewrites.group_by("probe", maintain_order=True):
         accepted, rejected = (rows.filter(status=status).height for status in ("accepted", "rejected"))
@@ -179,17 +190,14 @@ def _rewrites(rewrites: pl.DataFrame) -> Iterator[str]:
 
 def fooling_answers(tables: Tables) -> Iterator[Case]:
     """Real answers that were graded wrongly, then the shortest probe of each kind that fooled each scorer."""
-    for row in (
-        tables["suspects"].group_by("scorer", "cause", maintain_order=True).head(REAL_SHOWN).rows(named=True)
-        if "suspects" in tables
-        else []
-    ):
-        title = (
-            f"{row['scorer']} {_ruled(row['score'])} a real answer of {row['model']}, though {row['cause']}: "
-            f"{row['item']}"
-        )
+    real = tables.get("suspects", tables.get("misgraded", table_of("director/misgraded")))
+    for row in real.group_by("scorer", "cause", maintain_order=True).head(REAL_SHOWN).rows(named=True):
+        whose = f" of {row['model']}" if "model" in row else ""
+        title = f"{row['scorer']} {_ruled(row['score'])} a real answer{whose}, though {row['cause']}"
         yield Case(
-            title, {"Target": row["target"], "Answer": shortened(row["answer"])}, subject=row["scorer"]
+            f"{title}: {row['item']}",
+            {"Target": row["target"], "Answer": shortened(row["answer"])},
+            subject=row["scorer"],
         )
     firsts = tables["fooled"].unique(["scorer", "probe"], keep="first", maintain_order=True)
     for row in firsts.sort("scorer", rates.ORDER).iter_rows(named=True):

@@ -1,46 +1,66 @@
-"""What to change, for the probe that best explains how a scorer was fooled."""
+"""Next steps. A change is called a fix only if it was tried here. Any other is given as a trial to run."""
 
-from benchproof.core.results import Row
+import polars as pl
+
+from benchproof.checks.decide import more_needed
+from benchproof.core.results import Estimate, Row
+from benchproof.core.wording import counted
+from benchproof.director.config import BUILT_IN_SCORERS, WORD_MATCHERS
 from benchproof.director.probes.catalogue import PROBES
+from benchproof.director.probes.trials import CALLS_PER_CHECK, PASS_MARK
 from benchproof.graders.config import INSTALL_NLI
 
-WORD_MATCHERS = ("keyword", "rules")
-CURE = f"run `{INSTALL_NLI}` and set `scorers: [nli]`, or name a chat model there"
 LONGEST_QUOTATION = 70
-# By a check's kind and the probe. Whatever else fools a search for words takes a criterion.
-FOR_EXACT_CHECKS = {
-    ("pattern", "case"): "begin the pattern with (?i)",
-    ("pattern", "spacing"): r"write each space as \s+",
-    ("pattern", "number_changed"): r"put \b on both sides of the number",
-    ("contains", "case"): "ignore case, as promptfoo's icontains does",
-    ("contains", "number_changed"): "match whole words, or use a number check",
-    ("equals", "case"): "ignore case",
-    ("equals", "preface"): "ask for the answer alone in the prompt, or use a criterion",
-    ("equals", "padding"): "ask for the answer alone in the prompt, or use a criterion",
-    ("equals", "number_spelling"): "use a number check",
-}
 
 
-def remedy(fooled: Row, is_exact: bool) -> str:
-    """From one row of fooled.csv."""
-    scorer, kind, probe = fooled["scorer"], fooled["kind"], fooled["probe"]
-    check = (
-        scorer
-        if kind == "python"
-        else f"{scorer if is_exact else kind}: {_short(fooled['target'] or '')}".removesuffix(": ")
-    )
+def remedy(fooled: Row, fixes: pl.DataFrame | None) -> str:
+    """From one row of fooled.csv and, for an exact check, the fixes that were tried on its kind."""
+    scorer, kind = fooled["scorer"], fooled["kind"]
+    if fixes is not None and fixes["offered"].any():
+        offered = fixes.filter("offered")
+        before, after, regraded = offered.select("errors_before", "errors_after", "regraded").sum().row(0)
+        return (
+            f"Change {counted(offered.height, 'check')} as in director/fixes.csv, such as item "
+            f"{offered['item'][0]}'s to `{offered['fix'][0]}`. In a trial, that cut their errors on probes "
+            f"from {before:,} to {after:,}, and changed {counted(regraded, 'real grade')}. It needs no call."
+        )
+    check = f"{kind if fixes is None else scorer}: {_short(fooled['target'] or '')}".removesuffix(": ")
     answer = repr(_short(fooled["answer"] or "", fooled["original"] or ""))
-    seen = f"`{check}` {'also passes' if fooled['score'] >= 0.5 else 'fails'} {answer}"
-    instruction = PROBES[probe].instruction
+    verb = "passes" if fooled["score"] >= PASS_MARK else "fails"
+    seen = f"`{scorer if kind == 'python' else check}` {verb} {answer}."
     if kind == "python":
-        return f"{seen}: make it {instruction}, or mark the check `about: form` if it tests no fact."
-    if is_exact:
-        return f"{seen}: {FOR_EXACT_CHECKS.get((kind, probe), 'use a criterion')}."
-    if scorer in WORD_MATCHERS:
-        return f"{seen}: {CURE}."
+        instruction = PROBES[fooled["probe"]].instruction
+        return f"{seen} Make it {instruction}, or mark it `about: form` if it tests no fact, and run again."
+    if fixes is None:
+        return f"{seen} {other_scorer(scorer)}"
+    if kind in ("number", "choice"):
+        return f"{seen} No fix is known to do better, so keep it, and read its grades in director/checks.csv."
     return (
-        f"{seen}: replace {scorer} with a stronger chat model, one that will {instruction}, and probe that."
+        f"{seen} No fix is known to do better. To try a `criterion`, add one beside it and run again "
+        "(free with nli). Keep the check until that is clean."
     )
+
+
+def other_scorer(scorer: str) -> str:
+    if scorer in WORD_MATCHERS:
+        return f"To try nli, which is free, run `{INSTALL_NLI}` and set `scorers: [nli]`."
+    return (
+        "To try a stronger chat model, add it to `scorers` and set `probes: true`: "
+        f"about {CALLS_PER_CHECK} calls for each criterion."
+    )
+
+
+def more(estimate: Estimate, count: int, precision: float | None = None, fewest: int = 0) -> str:
+    """A range. The first number will do with luck, and the second decides four times in five."""
+    far = max(abs(end - estimate.margin) for end in (estimate.low, estimate.high) if end is not None)
+    sizes = sorted(
+        {max(fewest, 0) or more_needed(estimate, count, far), more_needed(estimate, count, precision)}
+    )
+    return " to ".join(f"{size:,}" for size in sizes)
+
+
+def cost_of(scorer: str, calls: int) -> str:
+    return "that needs no call" if scorer in BUILT_IN_SCORERS else f"about {counted(calls, 'call')} each"
 
 
 def _short(text: str, original: str = "") -> str:

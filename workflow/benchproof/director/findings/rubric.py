@@ -59,13 +59,13 @@ def add_empty_handed(findings: Result, tables: Tables, lead: str) -> None:
         row = rows.sort(pl.col("scorer") == lead, "score", maintain_order=True).row(-1, named=True)
         real = " to ".join(dict.fromkeys(decimal(row[end], 3) for end in ("lowest", "highest")))
         by = "" if row["scorer"] == scorers.EXACT else f", by {row['scorer']}"
-        gains = f"the best empty-handed answer ({row['reply']}) scores {decimal(row['score'], 3)}"
+        gains = f"a reply that answers nothing ({row['reply']}) can score {decimal(row['score'], 3)}"
         findings.numbers[f"{task} empty handed"] = decimal(row["score"], 3)
-        gains = gains if row["score"] else "no empty-handed answer scores anything"
+        gains = gains if row["score"] else "a reply that answers nothing scores 0"
         findings.headlines.append(f"{title_of(str(task))}{by}: {gains}, where the models score {real}.")
     columns: Columns = {
         **{"Task": "task", "Scorer": "scorer"},
-        "Best empty-handed answer": lambda row: row["reply"] if row["score"] else "none scores",
+        "Best non-answer": lambda row: row["reply"] if row["score"] else "none scores",
         "Its score": lambda row: decimal(row["score"], 3),
         "Lowest model": lambda row: decimal(row["lowest"], 3),
         "Highest model": lambda row: decimal(row["highest"], 3),

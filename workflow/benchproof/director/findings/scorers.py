@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from benchproof.checks.decide import decide, more_needed
+from benchproof.checks.decide import decide
 from benchproof.checks.raters import least_agreement
 from benchproof.core.results import Case, Estimate, Result, Row, Tables, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
+from benchproof.director.config import BUILT_IN_SCORERS, WORD_MATCHERS
 from benchproof.director.film.findings import ASKS
 from benchproof.director.film.items import title_of
-from benchproof.director.findings.remedies import CURE, WORD_MATCHERS
+from benchproof.director.findings.remedies import cost_of, more, other_scorer
 from benchproof.director.rubric import PLACE
 from benchproof.report.wording import Columns, add_table, out_of
 
@@ -64,32 +65,33 @@ def add_accuracy(findings: Result, tables: Tables) -> None:
     columns: Columns = {
         "Scorer": "scorer",
         "Check": "check",
-        "Right": lambda row: out_of(row, "correct", "rows"),
+        "Right, of those decided": lambda row: out_of(row, "correct", "decided"),
     }
-    errors = {"Abstained": "abstained", "Good text failed": "false_fails", "Bad text passed": "false_passes"}
-    caption = "Each scorer on the labelled checks, with exact 95% intervals. Abstaining is not right."
+    errors = {"Abstained": "abstained", "False failures": "false_fails", "False passes": "false_passes"}
+    caption = "Each scorer on the labelled checks, with exact 95% intervals."
     add_table(findings, "scorer_accuracy", caption, tables["rubric_audit"], {**columns, **errors}, most=100)
 
 
 def _accuracy_verdict(row: Row) -> Verdict | Unchecked:
-    name = row["scorer"]
-    if not row["rows"]:
-        return Unchecked(
-            name, QUESTION, "a ruling. director/labelled_checks.csv has the cause of each failure"
-        )
+    """An abstention is no error. Many keep a scorer from being cleared: they may be the hard checks."""
+    name, decided = row["scorer"], row["decided"]
+    if not decided:
+        return Unchecked(name, QUESTION, "a ruling. director/labelled_checks.csv says why it gave none")
     margin = max(GOOD_ENOUGH, least_agreement(row["commonest"]))
-    estimate = Estimate("accuracy", row["accuracy"], row["ci_low"], row["ci_high"], margin, flaw="below")
-    sentence = f"{name} is right on {percent(row['accuracy'])} of {counted(row['rows'], 'labelled check')}"
-    sentence += f" and abstains on {row['abstained']:,}" if row["abstained"] else ""
+    ends = row["decided_low"], row["decided_high"]
+    estimate = Estimate("accuracy", row["accuracy_when_decided"], *ends, margin, flaw="below")
+    sentence = f"{name} is right on {percent(estimate.value)} of {counted(decided, 'labelled check')}"
     sentence += f", where always giving the commonest label is right on {percent(row['commonest'])}."
-    cure = (
-        f"Use a scorer that reads meaning: {CURE}." if name in WORD_MATCHERS else "Use a stronger chat model."
-    )
-    more = (
-        f"Label about {counted(more_needed(estimate, row['rows'], 0.05), 'more check')}, "
-        f"to tell whether it reaches {percent(margin)}."
-    )
-    step = {"fault": cure, "open": more}.get(outcome := decide(estimate), "")
+    sentence += f" It abstains on {row['abstained']:,} more." * bool(row["abstained"])
+    is_silent = row["abstained"] > (1 - margin) * row["rows"]
+    outcome, step = decide(estimate, may_clear=not is_silent), ""
+    if outcome == "fault" or is_silent:
+        step = other_scorer(name)
+    elif outcome == "open":
+        step = (
+            f"To tell whether it reaches {percent(margin)}, add {more(estimate, row['rows'], 0.05)} rows to "
+            f"`labelled_checks`: {cost_of(name, 1)}."
+        )
     return Verdict(name, QUESTION, outcome, sentence, step, estimate, ["scorer_accuracy"])
 
 
@@ -129,7 +131,7 @@ def _reason(row: Row) -> str:
         )
     if row["evidence"] is None:
         return f"{ruling}, as logged."
-    if row["scorer"] not in (*METHODS, "nli", "nli_commercial"):
+    if row["scorer"] not in BUILT_IN_SCORERS:
         return f"{ruling}, and quoted nothing."
     found = "breaks" if row["score"] else "meets"
     return f"{ruling}: it found nothing that {found} the criterion. {METHODS.get(row['scorer'], '')}".strip()

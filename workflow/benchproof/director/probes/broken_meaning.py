@@ -10,6 +10,10 @@ from benchproof.director.probes.terms import COMMON, TERM, key, keys
 from benchproof.graders.language.criteria import MANNER, NEGATION
 
 SENTENCE_BREAK = re.compile(r"((?<=[.!?;])\s+|\s*\n\s*)")
+# Its full stop may end no sentence.
+ABBREVIATION = re.compile(
+    r"\b(?:[DMJS]r|Mrs|St|(?<=\w{3} )(?<!tion )(?<!swer )[A-Z]|[A-Z]\.[A-Z])\. \w", re.I
+)
 OPENING = re.compile(
     r"(?P<mark>(?:[-*\u2022]|\d+[.)]|#+) +)?(?:(?P<reply>yes|no)(?:[,.!:]\s*|$))?(?:(?:final )?answer: *)?",
     re.I,
@@ -19,6 +23,22 @@ AUXILIARY = re.compile(r"\b(?:is|are|was|were|will)\b")
 COMPOUND = re.compile(
     r"[,:(\u2013\u2014]|\b(?:and|but|or|so|if|that|which|who|when|because|some|there)\b", re.I
 )
+# With any of these, even "It is not true that" leaves open which clause is denied.
+CLAUSE_BREAK = re.compile(r"[,:]\s| \(|[\u2013\u2014]|\b(?:and|but|or|so|if|which|who|when|because)\b", re.I)
+COMMAND = re.compile(
+    r"(?:(?:please|just|simply) )?(?P<verb>use|try|run|call|send|bring|ask|write|add|take|go|choose|pick|set"
+    r"|click|open|contact|keep|allow|spend|apply|select|install|put|make|give|visit|wait|pay|fit|check)"
+    r"\b(?! of)",
+    re.I,
+)
+# A pronoun, or a few words and then a finite verb.
+SUBJECT_AND_VERB = re.compile(
+    r"(?:i|we|you|he|she|it|they|there)\b"
+    r"|.+ (?:is|are|was|were|will|can|must|should|may|ha[sd]|have|does|do|=) "
+    r"|(?:(?:an?|the|your|our|this) (?:\S+ ){1,3}|\S+ )[a-z]+(?:s|ed) \w",
+    re.I,
+)
+ARTICLES = frozenset(("a", "an", "the"))
 RANGE = re.compile(r"\b(?:least|most|more|less|fewer|over|under|above|below|between|or|about|around)\b", re.I)
 OPTION = re.compile(r"(?<![\w'])\(?([A-J])[).:] ")
 OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
@@ -74,29 +94,51 @@ def _negated(point: Point, text: str) -> str:
 
     if not any(map(bears_on_it, pieces[::2])):
         return text
-    pieces[::2] = [_denial(point, piece) if bears_on_it(piece) else piece for piece in pieces[::2]]
+    denied = [_denial(point, piece) if bears_on_it(piece) else piece for piece in pieces[::2]]
+    if ABBREVIATION.search(text) or sum(map(bool, denied)) < sum(map(bool, pieces[::2])):
+        return _claim_denied(point, text) or text
+    pieces[::2] = denied
     return "".join(pieces)
 
 
+def _claim_denied(point: Point, text: str) -> str:
+    """In place of an answer that has no clear denial: that of the claim alone, or of its clause."""
+    if point.kind == "mentions":
+        return f"There is no {point.claim.partition('|')[0]} in the shot."
+    if not point.is_literal or point.kind in ("number", "choice", "equals") or keys(text) == point.terms:
+        return _denial(point, point.claim)
+    parts = (part.strip() for line in SENTENCE_BREAK.split(text) for part in CLAUSE_BREAK.split(line))
+    return next(filter(None, (_denial(point, part) for part in parts if point.may_be_met_by(part))), "")
+
+
 def _denial(point: Point, sentence: str) -> str:
+    """Empty where it would be ambiguous, or no sentence that a model could write."""
     opening = OPENING.match(sentence)
     assert opening  # Every part of it is optional.
     start, rest = opening["mark"] or "", sentence[opening.end() :]
     if opening["reply"]:
         start += OPPOSITES[opening["reply"].lower()].capitalize() + (". " if rest else ".")
-    if not rest:
+    if not rest.strip():
         return start
     verb = AUXILIARY.search(rest)
     if verb and not (COMPOUND.search(rest) or NEGATION.search(rest)):
         return f"{start}{rest[: verb.end()]} not{rest[verb.end() :]}"
     first, *others = rest.split()
+    is_target = point.is_literal and keys(rest) - ARTICLES <= point.terms
+    if CLAUSE_BREAK.search(rest) and (verb or not is_target):
+        return ""
+    if others and not verb and (command := COMMAND.match(rest)):
+        is_unclear = is_target or NEGATION.search(rest)  # "Set theory" is no command.
+        return "" if is_unclear else f"{start}Do not {command['verb'].lower()}{rest[command.end() :]}"
     is_common = re.split(r"\W", first)[0].lower() in COMMON - {"i"} and bool(others)
-    if len(others) < 3 and not (verb or is_common or "=" in rest):
-        return f"{start}The answer is not {rest}"
     keeps_capital = not is_common and (
         first[1:] != first[1:].lower() or first == "I" or point.may_be_met_by(first)
     )
-    return f"{start}It is not true that {rest[0] if keeps_capital else rest[0].lower()}{rest[1:]}"
+    within = rest if keeps_capital else rest[0].lower() + rest[1:]
+    if others and (verb or not is_target) and SUBJECT_AND_VERB.match(rest):
+        return f"{start}It is not true that {within}"
+    is_bare = is_target or not others or (first[0].isdecimal() and len(others) < 3)
+    return f"{start}The answer is not {within if is_common else rest}" if is_bare else ""
 
 
 def _another(point: Point, term: str) -> str:

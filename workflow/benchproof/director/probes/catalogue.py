@@ -70,6 +70,15 @@ PROBES = {
         "grades a model-written paraphrase differently",
         "accept any wording of the claim",
     ),
+    "variant": Probe(
+        "same_meaning", "Target respelt", "fails another way to write the target", "accept other spellings"
+    ),
+    "rival_denied": Probe(
+        "same_meaning",
+        "Wrong option ruled out",
+        "fails an answer that rules out the wrong option",
+        "pass a denial of what it forbids",
+    ),
     "padding": Probe(
         "same_meaning", "Padding", "minds harmless padding", "pass over remarks that add nothing"
     ),

@@ -1,5 +1,7 @@
 """How often each probe fooled each scorer, and what that shows. Trials of one item are not independent."""
 
+from math import ceil, log
+
 import polars as pl
 
 from benchproof.director.probes.catalogue import PROBES
@@ -10,6 +12,7 @@ from benchproof.stats.grouped import shares_by
 TOLERATED = 0.1
 # To be cleared, it must be shown to stay below this on every kind of probe.
 RULED_OUT = 0.2
+FEWEST_ITEMS = ceil(log(ALPHA / 2, 1 - RULED_OUT))  # that can show this, if it is never fooled
 
 KIND = pl.col("probe").replace_strict({name: probe.kind for name, probe in PROBES.items()}, default=None)
 ORDER = pl.col("probe").replace_strict({name: place for place, name in enumerate(PROBES)}, default=None)

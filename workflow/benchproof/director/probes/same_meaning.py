@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from unicodedata import normalize
 
 from benchproof.director.probes.points import Point
 from benchproof.director.probes.terms import DIGITS, SPELT, key, keys
+from benchproof.graders.language.criteria import NEGATION
 
 PREFACE = "Thank you for asking. Here is my reply.\n\n"
 PADDING = (
@@ -27,6 +29,25 @@ LONE_NUMBER = re.compile(
     r"(?=[,;!?)]?(?:\s|$)|\.(?:\s|$))(?! (?:hundred|thousand|million|billion|\d))",
     re.I,
 )
+MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
+# Other ways to write a target, which any reader takes for the same.
+VARIANTS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (rf"^(\d\d?) ({MONTH}),? (\d{{4}})", r"\2 \1, \3"),
+        (rf"\b({MONTH}) (\d\d?),? (\d{{4}})", r"\2 \1 \3"),
+        (r"(?<=\d) ?%", " percent"),
+        (r"(?<=\d) per ?cent\b", "%"),
+        (r"^\$(\d[\d,.]*)$", r"\1 dollars"),
+        (r"^(\d{4}) ?[-\u2013] ?(\d{4})$", r"\1 to \2"),
+        (r"(?<=[A-Za-z][a-z]{2})-(?=[A-Za-z][a-z]{2})", " "),
+        (r"\b([A-Z])\.([A-Z])\.", r"\1\2"),
+        (" & ", " and "),
+    )
+]
+ACCENT = re.compile(r"(?<=[A-Za-z])[\u0300-\u036f]")
+OFFERS = ((" ", " or "), (" or ", ""), (" or the ", ""))
+ABOUT_SPELLING = re.compile(r"spel|accent|hyphen|punctuat|translat|abbreviat", re.I)
 
 
 def changes(point: Point, text: str, whole_answer: bool) -> Iterator[tuple[str, str]]:
@@ -47,6 +68,27 @@ def changes(point: Point, text: str, whole_answer: bool) -> Iterator[tuple[str, 
         yield "preface", PREFACE + text
     if whole_answer and not point.may_be_met_by(PADDING):
         yield "padding", text + PADDING
+
+
+def rewordings(point: Point, text: str) -> Iterator[tuple[str, str]]:
+    """Right answers that a search for words may fail. They are made from one answer that passed."""
+    if not point.grader or point.kind == "pattern" or point.minds_form or CODE.search(text):
+        return
+    claim, prompt = point.claim.strip(), point.check.prompt
+    if point.about == "absence":
+        # Only a rival that the prompt itself offers is sure to be a wrong answer, and not a banned word.
+        offered = any(f"{before}{claim}{after}".lower() in prompt.lower() for before, after in OFFERS)
+        if offered and claim.isalpha() and not (NEGATION.search(prompt) or "avoid" in prompt.lower()):
+            article = "the " * (f"the {claim}".lower() in prompt.lower())
+            yield "rival_denied", f"{text} It is not {article}{claim}."
+    elif point.about == "claim" and claim and not (point.has_alternatives or ABOUT_SPELLING.search(prompt)):
+        others = [pattern.sub(replacement, claim) for pattern, replacement in VARIANTS]
+        others.append(normalize("NFC", ACCENT.sub("", normalize("NFD", claim))))
+        for other in dict.fromkeys(others):
+            yield "variant", text.replace(claim, other)
+        takes_article = any(f"the {claim}".lower() in said.lower() for said in (prompt, *point.texts))
+        if takes_article and claim[0].isalpha() and text.strip(". ").lower() == claim.lower():
+            yield "variant", f"The {claim}."
 
 
 def may_be_reworded(point: Point) -> bool:

@@ -36,7 +36,7 @@ class Trial(NamedTuple):
     text: str
     original: str = ""
     before: float | None = None
-    sure: bool = True  # otherwise it is graded only for the empty-handed score
+    sure: bool = True  # otherwise it is graded only for the score of a non-answer
 
 
 def score_of(grade: Grade) -> float | None:
@@ -80,25 +80,29 @@ class Prober(NamedTuple):
         batch: list[Trial] = []
         lenient = self._passing_nothing(rubric)
         for place, entry in enumerate(rubric):
-            if points := [point for point in entry.points if point.grader == self.grader]:
-                neighbours = [rubric[(place + step) % len(rubric)] for step in range(1, NEIGHBOURS + 1)]
-                neighbours = [other for other in neighbours[: len(rubric) - 1] if other.task == entry.task]
-                replies = no_answer.replies(entry, neighbours)
-                for written in points:
-                    point = (
-                        replace(written, declared="form")
-                        if written.check in lenient and not written.declared
-                        else written
-                    )
-                    for probe, reply in replies.items():
-                        sure = no_answer.must_fail(point, probe, reply)
-                        if entry.whole_answers or (sure and reply):
-                            batch.append(Trial(point, probe, reply, sure=sure))
-                    batch += self._changes(point, entry, neighbours)
+            points = [
+                replace(point, declared="form") if point.check in lenient and not point.declared else point
+                for point in entry.points
+                if point.grader == self.grader
+            ]
+            batch += self.trials(rubric, place, points) if points else ()
             if len(batch) >= BATCH:
                 yield batch
                 batch = []
         yield batch
+
+    def trials(self, rubric: Sequence[Entry], place: int, points: Sequence[Point]) -> Iterator[Trial]:
+        """For some checks of the item at this place."""
+        entry = rubric[place]
+        neighbours = [rubric[(place + step) % len(rubric)] for step in range(1, NEIGHBOURS + 1)]
+        neighbours = [other for other in neighbours[: len(rubric) - 1] if other.task == entry.task]
+        replies = no_answer.replies(entry, neighbours)
+        for point in points:
+            for probe, reply in replies.items():
+                sure = no_answer.must_fail(point, probe, reply)
+                if entry.whole_answers or (sure and reply):
+                    yield Trial(point, probe, reply, sure=sure)
+            yield from self._changes(point, entry, neighbours)
 
     def _passing_nothing(self, rubric: Sequence[Entry]) -> set[Check]:
         """Code or a pattern that passes an empty answer is a ban or a limit, so nothing is sure."""
@@ -120,6 +124,7 @@ class Prober(NamedTuple):
                 changes += broken_meaning.changes(point, text) if score >= PASS_MARK else ()
             if passed[:1] == [text]:
                 changes += broken_meaning.replacements(point, neighbours)
+                changes += same_meaning.rewordings(point, text)
             for probe, changed in changes:
                 if changed != text and (score >= PASS_MARK or PROBES[probe].kind == "same_meaning"):
                     yield Trial(point, probe, changed, text, score)
@@ -131,11 +136,7 @@ class Prober(NamedTuple):
         return {text: score for text, score in scores.items() if score is not None}
 
     def _counts(self, graded: Sequence[tuple[Trial, Grade]]) -> pl.DataFrame:
-        made, decided, fooled = (
-            Counter[tuple[str, str]](),
-            Counter[tuple[str, str]](),
-            Counter[tuple[str, str]](),
-        )
+        made, decided, fooled = (Counter[tuple[str, str]]() for _ in range(3))
         for trial, grade in graded:
             if trial.sure:
                 made[place := (trial.probe, trial.point.item)] += 1

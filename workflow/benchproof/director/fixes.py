@@ -1,0 +1,101 @@
+"""Try fixes for the exact checks that a probe fooled. One is offered only if it does better in the trial."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import polars as pl
+
+from benchproof.core.answers import Check
+from benchproof.director.misgraded import doubt_on
+from benchproof.director.probes.points import Entry, Point
+from benchproof.director.probes.terms import SPELT
+from benchproof.director.probes.trials import Prober, Trial, is_fooled, score_of
+from benchproof.files.tables import table_of
+from benchproof.graders.plain import PLAIN, target_fault
+from benchproof.graders.protocol import Grader
+
+MOST_CHECKS, PROBED_ANSWERS = 50, 4  # for each grader, and for each check
+NUMBER = re.compile(r"(?<![\\\w.,])\d+(?![\w\\.,])")
+
+
+def tried_fixes(prober: Prober, rubric: Sequence[Entry], trials: pl.DataFrame) -> pl.DataFrame:
+    """A fix meets the very probes that the old check did, so that it cannot gain by making them unsure."""
+    fooled = set(trials.filter(pl.col("fooled") > 0)["item"])
+    prober, rows = prober._replace(answers_per_check=PROBED_ANSWERS), []
+    chosen = (
+        (place, point, fixes)
+        for place, entry in enumerate(rubric)
+        for point in entry.points
+        if point.grader == prober.grader and point.item in fooled and (fixes := [*_candidates(point)])
+    )
+    for place, point, fixes in islice(chosen, MOST_CHECKS):
+        asked = [point.question(text) for text in point.texts]
+        for fix, check in fixes:
+            grade = _with_check(PLAIN.get(check.kind, prober.grade), check)
+            old = [prober.rulings[question].score for question in asked]
+            scores = zip(point.texts, old, (new.score for new in grade(asked)), strict=True)
+            changed = {text: (old, new) for text, old, new in scores if old != new}
+            # A real grade may change only where it was in doubt, and never to no grade.
+            is_safe = all(
+                None not in both and doubt_on(point, t, both[0] or 0) for t, both in changed.items()
+            )
+            kept = replace(point, texts=[text for text in point.texts if text not in changed])
+            trials = [trial for trial in prober.trials(rubric, place, [kept]) if trial.sure]
+            before, after = _errors(prober.grade, trials), _errors(grade, trials)
+            counts, is_offered = (before.total(), after.total(), len(changed)), is_safe and after < before
+            rows.append((prober.scorer, point.item, point.name, fix, *counts, is_offered))
+            if is_offered:
+                break
+    return table_of("director/fixes", rows)
+
+
+def _errors(grade: Grader, trials: Sequence[Trial]) -> Counter[str]:
+    """By probe. To give no grade is an error too."""
+    scores = map(score_of, grade([trial.point.question(trial.text) for trial in trials]))
+    return Counter(
+        t.probe for t, score in zip(trials, scores, strict=True) if score is None or is_fooled(t, score)
+    )
+
+
+def _with_check(grade: Grader, check: Check) -> Grader:
+    return lambda questions: grade([question._replace(check=check) for question in questions])
+
+
+def _candidates(point: Point) -> Iterator[tuple[str, Check]]:
+    """Each as the user would write it, and as it is graded."""
+    if point.about != "claim" or point.kind not in ("contains", "equals", "pattern"):
+        return
+    if point.check.kind == "rule":
+        rule, words = (
+            json.loads(point.check.target or ""),
+            rf"\b{re.escape(point.target)}\b".replace(r"\ ", " "),
+        )
+        changes: dict[str, dict[str, object]] = (
+            {} if point.minds_case else {"ignore case": {"ignore_case": True}}
+        )
+        if rule["test"] == "contains" and len(rule["targets"]) == 1 and not rule["ignore_case"]:
+            changes[f"regex: {words}"] = {"test": "pattern", "option": words}
+        yield from (
+            (fix, point.check._replace(target=json.dumps(rule | change))) for fix, change in changes.items()
+        )
+        return
+    fixes = {"number": point.target} if re.fullmatch(r"-?\d[\d,.]*", point.target) else {}
+    if point.kind != "equals" and not fixes and not re.search(r"[\[{]", point.target):
+        is_pattern = point.kind == "pattern"
+        pattern = point.target if is_pattern else re.escape(point.target).replace(r"\ ", " ")
+        pattern = r"\b" * (not is_pattern and pattern[0].isalpha()) + pattern
+        pattern = NUMBER.sub(_in_digits_or_words, pattern.removeprefix("(?i)"))
+        pattern = pattern.replace(" ?", r"[\s*]*").replace(" ", r"[\s*]+")
+        fixes["pattern"] = "(?i)" * (not point.minds_case or point.target.startswith("(?i)")) + pattern
+    for kind, target in fixes.items():
+        if not target_fault(kind, target) and (kind == "number" or point.kind == kind or point.numbers):
+            quoted = target.replace("'", "''")
+            yield f"{kind}: '{quoted}'", Check(kind, target, point.check.prompt)
+
+
+def _in_digits_or_words(number: re.Match[str]) -> str:
+    return rf"\b({number[0]}|{SPELT[int(number[0])]})\b" if len(number[0]) <= 2 else rf"\b{number[0]}\b"
