@@ -55,4 +55,3 @@ swap:
 director:
   answers: resources/director/example_answers.jsonl  # simulated
   # real: models: ["openrouter:x-ai/grok-4.5", "openrouter:google/gemini-3.5-flash"]
-  scorers: [keyword, rules]
