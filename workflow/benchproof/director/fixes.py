@@ -22,9 +22,9 @@ MOST_CHECKS, PROBED_ANSWERS = 50, 4  # for each grader, and for each check
 NUMBER = re.compile(r"(?<![\\\w.,])\d+(?![\w\\.,])")
 
 
-def tried_fixes(prober: Prober, rubric: Sequence[Entry], trials: pl.DataFrame) -> pl.DataFrame:
+def tried_fixes(prober: Prober, rubric: Sequence[Entry], counted: pl.DataFrame) -> pl.DataFrame:
     """A fix meets the very probes that the old check did, so that it cannot gain by making them unsure."""
-    fooled = set(trials.filter(pl.col("fooled") > 0)["item"])
+    fooled = set(counted.filter(pl.col("fooled") > 0)["item"])
     prober, rows = prober._replace(answers_per_check=PROBED_ANSWERS), []
     chosen = (
         (place, point, fixes)

@@ -42,7 +42,8 @@ def statements(reply: str) -> Iterator[str]:
     lower = reply.lower()
     if not any(word in lower for word in MARK_WORDS):
         return
-    text = BOXED_RIVALS.sub(r" \1 ", undressed(HASHES.sub("Answer: ", reply) if "####" in reply else reply))
+    text = undressed(HASHES.sub("Answer: ", reply) if "####" in reply else reply)
+    text = BOXED_RIVALS.sub(r" \1 ", text) if "boxed" in text else text
     for mark in reversed(list(MARK.finditer(text))[-MOST_MARKS:]):
         if DISOWNED.search(text, max(0, mark.start() - 30), mark.start()):
             continue
