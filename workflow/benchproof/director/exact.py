@@ -35,7 +35,8 @@ def grade_exact(
     graders: Graders,
 ) -> Tables:
     """`code` is an input only so that an edit to a Python check is noticed."""
-    by_python = {name: graders.of({"python": function}) for name, function in functions.items()}
+    # An archive lacks the grades of any probe that is newer than it.
+    by_python = {name: graders.of({"python": each}, may_lack=True) for name, each in functions.items()}
     ruled, probed = examine(
         rubric_of(frozen_items(items_file), load_answers(answers)), by_python, probes, tables
     )

@@ -70,31 +70,29 @@ def _candidates(point: Point) -> Iterator[tuple[str, Check]]:
     if point.about != "claim" or point.kind not in ("contains", "equals", "pattern"):
         return
     if point.check.kind == "rule":
-        rule, words = (
-            json.loads(point.check.target or ""),
-            rf"\b{re.escape(point.target)}\b".replace(r"\ ", " "),
-        )
-        changes: dict[str, dict[str, object]] = (
-            {} if point.minds_case else {"ignore case": {"ignore_case": True}}
-        )
+        rule, words = json.loads(point.check.target or ""), rf"\b{_escaped(point.target)}\b"
+        if not point.minds_case:
+            yield "ignore case", Check("rule", json.dumps(rule | {"ignore_case": True}))
         if rule["test"] == "contains" and len(rule["targets"]) == 1 and not rule["ignore_case"]:
-            changes[f"regex: {words}"] = {"test": "pattern", "option": words}
-        yield from (
-            (fix, point.check._replace(target=json.dumps(rule | change))) for fix, change in changes.items()
-        )
-        return
-    fixes = {"number": point.target} if re.fullmatch(r"-?\d[\d,.]*", point.target) else {}
-    if point.kind != "equals" and not fixes and not re.search(r"[\[{]", point.target):
-        is_pattern = point.kind == "pattern"
-        pattern = point.target if is_pattern else re.escape(point.target).replace(r"\ ", " ")
-        pattern = r"\b" * (not is_pattern and pattern[0].isalpha()) + pattern
-        pattern = NUMBER.sub(_in_digits_or_words, pattern.removeprefix("(?i)"))
-        pattern = pattern.replace(" ?", r"[\s*]*").replace(" ", r"[\s*]+")
-        fixes["pattern"] = "(?i)" * (not point.minds_case or point.target.startswith("(?i)")) + pattern
-    for kind, target in fixes.items():
-        if not target_fault(kind, target) and (kind == "number" or point.kind == kind or point.numbers):
-            quoted = target.replace("'", "''")
-            yield f"{kind}: '{quoted}'", Check(kind, target, point.check.prompt)
+            yield f"regex: {words}", Check("rule", json.dumps(rule | {"test": "pattern", "option": words}))
+    elif re.fullmatch(r"-?\d[\d,.]*", point.target) and not target_fault("number", point.target):
+        yield f"number: '{point.target}'", Check("number", point.target, point.check.prompt)
+    elif point.kind == "pattern" or (point.kind == "contains" and point.numbers):
+        pattern = _tolerant(point)
+        quoted = pattern.replace("'", "''")
+        yield f"pattern: '{quoted}'", Check("pattern", pattern)
+
+
+def _tolerant(point: Point) -> str:
+    """A pattern that allows for case, spacing, bold type and numbers in words."""
+    pattern = point.target.removeprefix("(?i)") if point.kind == "pattern" else _escaped(point.target)
+    if not re.search(r"[\[{]", pattern):  # In brackets, spaces and digits mean something else.
+        pattern = NUMBER.sub(_in_digits_or_words, pattern).replace(" ?", r"[\s*]*").replace(" ", r"[\s*]+")
+    return "(?i)" * (not point.minds_case or point.target.startswith("(?i)")) + pattern
+
+
+def _escaped(text: str) -> str:
+    return re.escape(text).replace(r"\ ", " ")
 
 
 def _in_digits_or_words(number: re.Match[str]) -> str:

@@ -69,7 +69,8 @@ def checks_in(entries: Iterable[Entry], kind: str) -> Iterator[OwnCheck]:
     """Those of one kind. A faulty one is passed over, and reported with its place when the item is read."""
     for entry in entries:
         for check in checks if isinstance(checks := entry.get("checks"), list) else []:
-            if kind in str(check).lower():
+            words = [*check, *check.values()] if isinstance(check, dict) else []
+            if any(isinstance(word, str) and word.strip().lower() == kind for word in words):
                 with suppress(ValidationError):
                     if (read := OwnCheck.model_validate(check)).kind == kind:
                         yield read
