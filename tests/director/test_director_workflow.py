@@ -77,7 +77,9 @@ def test_the_default_run_scores_the_example_answers_and_says_what_they_are(contr
     assert leaders == {"keyword": "example-echoer", "rules": "example-paraphraser"}
     found = findings(control)
     assert found["simulated"]
-    assert any("The ranking depends on the scorer" in each["sentence"] for each in found["verdicts"])
+    outcomes = {(each["subject"], each["outcome"]) for each in found["verdicts"]}
+    assert {("keyword", "fault"), ("rules", "open")} <= outcomes
+    assert ("rules", "fault") not in outcomes
     assert any("“moonlit”" in case["texts"].get("Scorer rules", "") for case in found["cases"])
     assert (control.results / "figures/director/qc_errors.pdf").exists()
 

@@ -103,7 +103,7 @@ def _read(reply: str, prompt: str) -> Reading | Grade:
 def _in_prose(reply: str, prompt: str) -> Iterator[Reading | Grade | None]:
     """Where an unmarked answer may be, from the surest place to the least."""
     text = undressed(reply).lower()
-    if len(LIST_NUMBER.findall(text)) > 1:
+    if "\n" in text and len(LIST_NUMBER.findall(text)) > 1:
         text = LIST_NUMBER.sub("", text)
     said, asked = sentences(text), prompt.lower()
     if len(said) > 1:

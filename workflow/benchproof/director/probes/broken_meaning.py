@@ -12,7 +12,9 @@ from benchproof.graders.language.criteria import MANNER, NEGATION
 SENTENCE_BREAK = re.compile(r"((?<=[.!?;])\s+|\s*\n\s*)")
 # Its full stop may end no sentence.
 ABBREVIATION = re.compile(
-    r"\b(?:[DMJS]r|Mrs|St|(?<=\w{3} )(?<!tion )(?<!swer )[A-Z]|[A-Z]\.[A-Z])\. \w", re.I
+    r"\.(?= \w)(?:(?<=\b[DMJS]r.)|(?<=\bMrs.)|(?<=\bSt.)|(?<=\b[A-Z]\.[A-Z].)"
+    r"|(?<=\w{3} [A-Z].)(?<!(?:tion|swer) ..))",
+    re.I,
 )
 OPENING = re.compile(
     r"(?P<mark>(?:[-*\u2022]|\d+[.)]|#+) +)?(?:(?P<reply>yes|no)(?:[,.!:]\s*|$))?(?:(?:final )?answer: *)?",
@@ -92,9 +94,9 @@ def _negated(point: Point, text: str) -> str:
             is_courtesy or sentence.endswith("?")
         )
 
-    if not any(map(bears_on_it, pieces[::2])):
+    if not (bearing := set(filter(bears_on_it, pieces[::2]))):
         return text
-    denied = [_denial(point, piece) if bears_on_it(piece) else piece for piece in pieces[::2]]
+    denied = [_denial(point, piece) if piece in bearing else piece for piece in pieces[::2]]
     if ABBREVIATION.search(text) or sum(map(bool, denied)) < sum(map(bool, pieces[::2])):
         return _claim_denied(point, text) or text
     pieces[::2] = denied

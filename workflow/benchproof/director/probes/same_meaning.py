@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from unicodedata import normalize
 
 from benchproof.director.probes.points import Point
@@ -56,7 +57,7 @@ def changes(point: Point, text: str, whole_answer: bool) -> Iterator[tuple[str, 
     if point.about == "form" or forbids_marks or CODE.search(text):
         return
     if not point.minds_case and not (text.isupper() and len(text) > 1):
-        yield "case", _other_case(point, text)
+        yield "case", _recased(text, point.is_literal and point.claim != point.claim.lower())
     if point.minds_form:
         return
     yield "spacing", f" {text.replace(' ', '  ')}\n"
@@ -97,9 +98,9 @@ def may_be_reworded(point: Point) -> bool:
     return not (point.about == "form" or point.minds_form or forbids_words)
 
 
-def _other_case(point: Point, text: str) -> str:
-    change = str.lower if point.is_literal and point.claim != point.claim.lower() else str.upper
-    return PLAIN_WORD.sub(lambda word: change(word[0]), text)
+@lru_cache(maxsize=20_000)  # Each of an item's checks asks for the same.
+def _recased(text: str, to_lower: bool) -> str:
+    return PLAIN_WORD.sub(lambda word: word[0].lower() if to_lower else word[0].upper(), text)
 
 
 def _in_bold(point: Point, text: str) -> str:
@@ -112,6 +113,7 @@ def _in_bold(point: Point, text: str) -> str:
     return f"{text[: word.start()]}**{word[0]}**{text[word.end() :]}" if word else text
 
 
+@lru_cache(maxsize=20_000)
 def _typographic(text: str) -> str:
     quoted = re.sub(r'(?<!\w)"([^"\n]+)"', "\u201c\\1\u201d", text)
     return re.sub(r"(?<=[a-zA-Z])'(?=[a-zA-Z])", "\u2019", quoted)
