@@ -11,6 +11,7 @@ from benchproof.grid.drawings.table import import_grid
 from benchproof.grid.plain import analyse
 from benchproof.grid.saved import sort_folder
 from benchproof.runtime.config import validate
+from support.study import benchproof
 
 JUDGED = {"models": ["simulated:alder"], "judges": ["simulated:steady"]}
 
@@ -33,7 +34,8 @@ def test_a_folder_and_a_table_of_prompts_give_a_leaderboard_and_claims(study, se
         (study.folder / "svg" / name).write_text(text)
     (study.folder / "labels.csv").write_text("model,item,sample,label\ngpt-4,World map,1,5\n")
     grid = {"items": "prompts.csv", "answers": "svg", "judges": ["lab:judge"], "labels": "labels.csv"}
-    study.run({"providers": [server.provider()], "grid": grid})
+    study.run({"providers": [server.provider()], "grid": grid}, "archive")
+    assert "byte-identical" in benchproof(study.folder, "replay", study.results / "archive.zip").output
 
     board = [row for row in study.table("grid/leaderboard.csv") if row["method"] == "raw"]
     assert [(row["model"], float(row["score"])) for row in board] == [("gpt-4", 4.5), ("poor", 2.5)]

@@ -61,7 +61,7 @@ def sort_folder(
     names = {tuple(map(as_in_a_path, cell["levels"].values())): name for name, cell in cells.items()}
     patterns = [_any_of(list(dict.fromkeys(each))) for each in zip(*names, strict=True)]
     by_cell, unused, stems = defaultdict(list), {}, {}
-    for path in _files_in(folder):
+    for path in files_in(folder):
         name = path.relative_to(folder).as_posix()
         stem = name.removesuffix(path.suffix)
         model, cell = _by_levels(stem, patterns, names) if patterns[1:] else _by_item(stem, names)
@@ -102,7 +102,7 @@ def _by_levels(
     return _model(stem, found) if found else "", names.get(tuple(as_in_a_path(match[0]) for match in found))
 
 
-def _files_in(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     """In the order of their numbers, so that a tenth sample comes after the ninth."""
     if not folder.is_dir():
         raise StudyError(f"grid.answers: {folder} is not a folder.")

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from benchproof.core.errors import StudyError
 from benchproof.core.records import slug
 from benchproof.core.text import is_url, public_address
 from benchproof.director import suite
 from benchproof.director.item_files import read_entries
 from benchproof.files.reader import read_rows
 from benchproof.graders.config import PythonFunction
+from benchproof.grid.saved import SUFFIXES, files_in
 from benchproof.llm.simulated.scenes import PARTS
 from benchproof.paths import DATA_INDEX, RESOURCES, label_files, resource
 from benchproof.runtime.archive.manifest import STORE, is_plain
@@ -116,10 +118,20 @@ class Inputs:
             place = PurePosixPath("inputs", str(len(self._places) + 1), _plain_name(file))
             if file.resolve().is_relative_to(RESOURCES):
                 place = PurePosixPath("resources", file.resolve().relative_to(RESOURCES))
-            self._places[file] = self._add(file, place)
+            self._places[file] = self._add_drawings(file, place) if file.is_dir() else self._add(file, place)
         return self._places[file]
 
+    def _add_drawings(self, folder: Path, place: PurePosixPath) -> str:
+        for file in files_in(folder):
+            name = file.relative_to(folder).as_posix()
+            if file.suffix.lower() in SUFFIXES and "/." not in f"/{name}":
+                if not is_plain(name):
+                    raise StudyError(f"{file}: not every system allows this name, so no archive can hold it.")
+                self.members[str(place / name)] = file
+        return str(place)
+
     def _add(self, file: Path, place: PurePosixPath) -> str:
+
         entries = self._entries.get(file, [])
         pictures = {name: name for entry in entries for name in pictures_of(entry).values()}
         content: Path | bytes = file
