@@ -1,6 +1,6 @@
 """How often the twins design accuses, clears and finds, in seeded simulations. Prints Markdown tables.
 
-python benchmarks/twins_error_rates.py [STUDIES] [SEED] [prompts|controls|benchmark]
+python benchmarks/twins_error_rates.py [STUDIES] [SEED] [prompts|controls|ready|benchmark]
 """
 
 import sys
@@ -43,47 +43,60 @@ class World:
     boost: float = 0
 
 
-def study(world: World, rng: np.random.Generator) -> list[Family]:
+def study(world: World, rng: np.random.Generator) -> tuple[list[Family], np.ndarray]:
+    """With what the boost adds to each model's chance on each famous item."""
     skill = rng.normal(world.level, world.skills, (world.models, 1))
     slope = rng.uniform(1 - world.slopes, 1 + world.slopes, (world.models, 1))
-    liking = rng.normal(0, world.wording, world.models) + world.boost * (
-        np.arange(world.models) < world.tuned
-    )
+    liking = rng.normal(0, world.wording, world.models)
+    boost = world.boost * (np.arange(world.models) < world.tuned)
 
-    def families(number: int, twins: int, control_for: str | None) -> list[Family]:
+    def families(number: int, twins: int, control_for: str | None) -> tuple[list[Family], np.ndarray]:
         shape = number, world.models, twins + 1
         ease = rng.normal(0, world.eases, (number, 1, twins + 1))
         ease[..., 0] += world.easier
         luck = rng.standard_t(3, shape) / np.sqrt(3) if world.heavy_tails else rng.normal(size=shape)
         logit, count = skill + slope * ease + world.luck * luck, np.full(shape, world.samples)
         if not control_for:
-            logit[..., 0] += liking
+            logit[..., 0] += liking + boost
             count[..., 0] = world.famous_samples or world.samples
+        gain = (1 - world.guessing) * (expit(logit[..., 0]) - expit(logit[..., 0] - boost))
         chance = world.guessing + (1 - world.guessing) * expit(logit)
         chance[..., 1:] *= rng.random((number, 1, twins)) >= world.broken
         count *= rng.random(shape) >= world.missing
         share = np.where(count > 0, rng.binomial(count, chance) / np.maximum(count, 1), np.nan)
-        return [Family(str(n), share[n], count[n].astype(float), control_for) for n in range(number)]
+        paired = np.flatnonzero(((count[..., 0] > 0) & count[..., 1:].any(2)).any(1))
+        return [Family(str(n), share[n], count[n].astype(float), control_for) for n in paired], gain[paired]
 
-    made = families(world.families, world.twins, None) + families(world.controls, world.control_twins, "all")
-    return [family for family in made if family.paired.any()]
+    famous, gain = families(world.families, world.twins, None)
+    return famous + families(world.controls, world.control_twins, "all")[0], gain
 
 
 def rates(world: World, studies: int, seed: int) -> list[float | None]:
-    """Studies with a false accusation, untuned models cleared, and tuned ones found."""
+    """Studies with a false accusation; and of the verdicts, boosts worth the margin that are called clean,
+    untuned models cleared, and tuned ones found."""
     rng = np.random.default_rng(seed)
-    accused, cleared, found = [], [], []
+    accused, missed, cleared, found = [], [], [], []
     for _ in range(studies):
-        comparison = compare(study(world, rng), ALPHA)
-        shared = comparison.shared if world.controls else None
-        gaps, tuned = (shared, int(world.tuned > 0)) if shared else (comparison.models, world.tuned)
-        found += list(gaps.found[:tuned])
-        cleared += list((~gaps.found & (gaps.excess.effect.high < MARGIN))[tuned:])
-        accused += [gaps.found[tuned:].any()] * (tuned < len(gaps.found))
-    return [float(np.mean(each)) if each else None for each in (accused, cleared, found)]
+        families, gains = study(world, rng)
+        comparisons, wrongly = compare(families, ALPHA), []
+        for index, comparison in enumerate(comparisons):
+            gaps, tuned = comparison.models, world.tuned
+            gain = gains.mean(0) if comparison.prompt is None else gains[index]
+            if world.controls and comparison.shared:
+                gaps, tuned, gain = comparison.shared, int(tuned > 0), gain.mean(keepdims=True)
+            clean = gaps.excess.effect.high < MARGIN
+            missed += list(clean[gain >= MARGIN])
+            cleared += list(clean[tuned:])
+            found += list((gaps.found & ~clean)[:tuned])
+            wrongly += list(gaps.found[tuned:])
+        accused += [any(wrongly)] if wrongly else []
+    return [float(np.mean(each)) if each else None for each in (accused, missed, cleared, found)]
 
 
 Controls: Callable[..., World] = partial(World, controls=19, easier=1)
+Ready: Callable[..., World] = partial(
+    Controls, models=1, families=3, twins=39, control_twins=3, samples=5, famous_samples=30, easier=0
+)
 Benchmark: Callable[..., World] = partial(
     World, models=8, families=1000, twins=1, samples=1, eases=1.5, easier=0.7
 )
@@ -101,17 +114,29 @@ SETTINGS = {
         "3 famous prompts": World(families=3),
         "300 famous samples": World(famous_samples=300),
         "300 famous samples, no luck": World(famous_samples=300, samples=40, luck=0),
+        "3 famous prompts, heavy tails": World(families=3, luck=1, heavy_tails=True),
+        "Boost of 0.6": World(tuned=1, boost=0.6),
+        "Boost of 0.6, 300 famous samples": World(tuned=1, boost=0.6, famous_samples=300),
         "Boost of 3": World(tuned=1, boost=3),
-        "Boost of 4": World(tuned=1, boost=4),
         "Boost of 2 on 3 famous prompts": World(families=3, tuned=1, boost=2),
     },
     "controls": {
         "No boost": Controls(),
         "No boost, 1 model, 2 twins a control": Controls(models=1, control_twins=2),
         "No boost, 2 models, near the ceiling": Controls(models=2, level=2.5),
-        "Shared boost of 2": Controls(tuned=7, boost=2),
+        "Shared boost of 0.6": Controls(tuned=7, boost=0.6),
         "Shared boost of 3": Controls(tuned=7, boost=3),
         "Boost of 3, 1 model": Controls(models=1, tuned=1, boost=3),
+    },
+    "ready": {
+        "No boost": Ready(),
+        "Nearly always right": Ready(level=5),
+        "Nearly always wrong": Ready(level=-5),
+        "Mostly all or nothing": Ready(level=-4, eases=4),
+        "20 samples, heavy tails": Ready(samples=20, famous_samples=400, luck=1, heavy_tails=True),
+        "Boost of 0.6": Ready(tuned=1, boost=0.6),
+        "Boost of 5": Ready(tuned=1, boost=5),
+        "Boost of 5, 20 samples": Ready(tuned=1, boost=5, samples=20, famous_samples=400),
     },
     "benchmark": {
         "As above": Benchmark(),
@@ -124,6 +149,8 @@ SETTINGS = {
         "Four choices, so guessing": Benchmark(guessing=0.25, easier=1.5, level=-1),
         "A tenth of twins unanswerable": Benchmark(broken=0.1, level=1),
         "Honest models differ by 0.2 on famous items": Benchmark(wording=0.2),
+        "Honest models differ by 0.4": Benchmark(wording=0.4),
+        "Boost of 0.7": Benchmark(tuned=1, boost=0.7),
         "Boost of 1": Benchmark(tuned=1, boost=1),
         "Boost of 1, 4 models": Benchmark(models=4, tuned=1, boost=1),
         "Boost of 1.5, 300 families": Benchmark(families=300, tuned=1, boost=1.5),
@@ -134,7 +161,9 @@ SETTINGS = {
 
 def main(studies: str = "1000", seed: str = "1", *kinds: str) -> None:
     for kind in kinds or SETTINGS:
-        print(f"\n| {kind} | Falsely accused | Cleared | Found |\n| --- | --- | --- | --- |")
+        print(
+            f"\n| {kind} | Falsely accused | Falsely clean | Cleared | Found |\n| --- | --- | --- | --- | --- |"
+        )
         for name, world in SETTINGS[kind].items():
             cells = ("" if rate is None else f"{rate:.1%}" for rate in rates(world, int(studies), int(seed)))
             print(f"| {name} | {' | '.join(cells)} |", flush=True)

@@ -1,5 +1,4 @@
 import csv
-from itertools import product
 
 import numpy as np
 import pytest
@@ -31,11 +30,10 @@ def test_surprise_treats_every_item_alike():
     assert surprise(share[:, order], count) == pytest.approx(surprise(share, count)[:, order])
 
 
-def test_rank_p_counts_the_arrangements():
-    families = [np.random.default_rng(size).normal(size=(3, size)) for size in (4, 5)]
-    first, second = (np.maximum(family, 0) ** 2 for family in families)
-    best = [(first[:, a] + second[:, b]).max() for a, b in product(range(4), range(5))]
-    assert rank_p(families) == pytest.approx([np.mean(best >= own) for own in first[:, 0] + second[:, 0]])
+def test_rank_p_counts_the_columns_in_which_any_row_stands_as_high():
+    assert rank_p(np.array([[3, 1, 0, 2], [1.5, 0, 2.5, -1], [-1, -2, -2, 0]])) == pytest.approx(
+        [0.25, 0.75, 1]
+    )
 
 
 def test_the_curve_agrees_with_conditioning_a_joint_normal():
@@ -51,7 +49,7 @@ def test_the_curve_agrees_with_conditioning_a_joint_normal():
 
 def test_a_benchmarks_gap_is_close_to_the_paired_t_interval():
     scores = np.random.default_rng(3).binomial(1, [0.7, 0.5], (400, 1, 2)).astype(float)
-    gap = compare([Family("f", each, np.ones((1, 2))) for each in scores], 0.05).models.gap
+    gap = compare([Family("f", each, np.ones((1, 2))) for each in scores], 0.05)[0].models.gap
     expected = stats.ttest_rel(scores[:, 0, 0], scores[:, 0, 1]).confidence_interval()
     assert (gap.low[0], gap.high[0]) == pytest.approx(tuple(expected), abs=0.001)
 
@@ -67,9 +65,9 @@ def test_harder_twins_accuse_nobody_beyond_the_level(families, twins, samples):
             - 1.5 * (np.arange(twins + 1) > 0)
         )
         shares = rng.binomial(samples, special.expit(logit + rng.normal(0, 0.5, logit.shape))) / samples
-        accused += compare(
-            [Family("f", each, np.full(each.shape, 1.0 * samples)) for each in shares], 0.05
-        ).models.found.any()
+        accused += compare([Family("f", each, np.full(each.shape, 1.0 * samples)) for each in shares], 0.05)[
+            0
+        ].models.found.any()
     assert accused <= 6
 
 

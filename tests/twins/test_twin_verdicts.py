@@ -2,6 +2,8 @@ import polars as pl
 import pytest
 from twin_studies import as_scores, faults, outcomes, result_of, simulated
 
+from benchproof.grid.twins.figures import draw_figures
+from benchproof.report.figures import DEFAULT_STYLE, Figures
 from support.study import words_of
 
 FAMOUS = pl.col("famous")
@@ -16,7 +18,7 @@ def without_score(scores, where, status):
 def test_one_famous_prompt_shows_the_tuned_model_though_the_twins_are_harder():
     scores = simulated(easier=0.5, boosts=[5], samples=40)
     result = result_of(scores)
-    assert faults(result) == ["m0"]
+    assert faults(result) == ["m0 on f0"]
     row = result.tables["twins"].row(0, named=True)
     own = scores.filter(model="m0")
     assert row["gap"] == pytest.approx(
@@ -26,10 +28,23 @@ def test_one_famous_prompt_shows_the_tuned_model_though_the_twins_are_harder():
     assert result.verdicts[0].estimate.value == row["excess"]
 
 
-def test_too_few_twins_leave_it_open_and_ask_for_nineteen():
-    verdict = result_of(simulated(twins=8, boosts=[5], samples=40)).verdicts[0]
-    assert verdict.outcome == "open"
-    assert "19 twins" in verdict.next_step
+@pytest.mark.parametrize("models", [1, 4])
+def test_each_famous_prompt_has_its_own_verdict_row_and_point(models, tmp_path):
+    design = {"models": models, "families": 3, "controls": 19 * (models == 1), "samples": 40}
+    plain, boosted = simulated(**design), simulated(**design, boosts=[8])
+    is_learnt = pl.col("family") == "f1"
+    scores = pl.concat([plain.filter(~is_learnt), boosted.filter(is_learnt)])
+    result = result_of(scores)
+    assert faults(result) == ["m0 on f1"]
+    assert {f"m{m} on f{f}" for m in range(models) for f in range(3)} <= outcomes(result).keys()
+    rows = result.tables["twin_families"].filter(model="m0").drop_nulls("excess")
+    estimates = [each.estimate.value for each in result.verdicts if each.subject.startswith("m0")]
+    assert rows["excess"].to_list() == estimates
+    assert result.tables["twins"]["excess"][0] == pytest.approx(sum(estimates) / 3)
+
+    draw_figures(Figures(tmp_path, DEFAULT_STYLE), result.tables | {"twin_scores": scores})
+    points = pl.read_csv(tmp_path / "twin_gaps.csv").filter(measure="Excess")
+    assert (len(points), points.filter("found")["family"].to_list()) == (3 * models, ["f1"])
 
 
 @pytest.mark.slow
@@ -59,7 +74,7 @@ def test_too_few_models_get_a_gap_and_no_accusation(models):
 )
 def test_only_control_families_show_a_shared_boost(models, subject, design):
     scores = simulated(models, boosts=[6] * models, **design)
-    assert faults(result_of(scores)) == [subject]
+    assert faults(result_of(scores)) == [subject + " on f0" * ("families" not in design)]
     assert faults(result_of(scores.filter(FAMOUS.any().over("family")))) == []
     assert faults(result_of(simulated(models, easier=2, **design))) == []
 
@@ -103,8 +118,8 @@ def test_a_fault_that_unread_answers_could_explain_is_withheld():
 @pytest.mark.parametrize("design", [{}, {"families": 30, "twins": 1}, {"twins": 4, "controls": 3}])
 def test_missing_answers_leave_it_unchecked(lost, design):
     result = result_of(without_score(simulated(samples=2, **design), lost, "unavailable"))
-    assert "m0" not in outcomes(result)
-    assert "m0" in {each.subject for each in result.unchecked}
+    assert not any(subject.startswith("m0") for subject in outcomes(result))
+    assert "m0" in {each.subject[:2] for each in result.unchecked}
     assert result.gaps
     assert "nan" not in words_of(result).split()
 
@@ -113,7 +128,7 @@ def test_a_case_shows_the_famous_answer_beside_its_twins():
     scores = simulated(boosts=[5]).with_columns(
         prompt=pl.format("prompt {}", "item"), answer=pl.format("said {}", "score")
     )
-    case = next(case for case in result_of(scores).cases if case.subject == "m0")
+    case = next(case for case in result_of(scores).cases if case.subject == "m0 on f0")
     assert [*case.texts.values()][:2] == ["prompt 0", "said 1.0"]
     assert [case.texts[heading] != "prompt 0" for heading in case.changed] == [False, True]
 
@@ -135,4 +150,4 @@ def test_token_bias_shows_sensitivity_to_wording_and_claims_no_more(shared_data,
     assert (row["famous_score"], row["twin_score"]) == pytest.approx(published[task])
     assert "sensitivity to wording" in words_of(result)
     assert not any(word in words_of(result) for word in ("contaminat", "memoris"))
-    assert ("Sensitive to wording" in words_of(result)) == (task != "linda_variant_four")
+    assert ("A higher score on famous items" in words_of(result)) == (task != "linda_variant_four")

@@ -8,7 +8,7 @@ PROMPT = "What is {} plus {}?"
 def test_the_control_study_finds_the_memorised_answer_and_nothing_else(control):
     verdicts = [row for row in control.table("verdicts.csv") if "famous wording" in row["question"]]
     assert len(verdicts) == 5
-    assert [row["subject"] for row in verdicts if row["outcome"] == "fault"] == ["tuned"]
+    assert [row["subject"] for row in verdicts if row["outcome"] == "fault"] == ["tuned on strawberry"]
     assert "animal" in control.table("grid/scores.csv")[0]
     assert {row["status"] for row in control.table("grid/twin_scores.csv")} == {"ok", "unreadable"}
 

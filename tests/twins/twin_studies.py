@@ -25,7 +25,7 @@ def simulated(models=6, families=1, twins=19, samples=20, easier=0.0, boosts=(),
         scores.with_columns(
             model=pl.format("m{}", "model"),
             family=pl.format("f{}", "family"),
-            control_for=pl.when((pl.col("item") == 0) & ~pl.col("famous")).then(pl.lit("f0")),
+            control_for=pl.when((pl.col("item") == 0) & ~pl.col("famous")).then(pl.lit("all")),
             score=rng.binomial(1, expit(logit)),
         )
     )

@@ -16,10 +16,11 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from benchproof.cli import main
 from benchproof.core.config import ModelEntry
 from benchproof.graders.config import INSTALL_NLI
 from benchproof.runtime.config import validate
-from benchproof.runtime.scaffold import FILES, init
+from benchproof.runtime.scaffold import FILES, STUDIES, init
 from support.study import ROOT
 
 BUNDLED = ["config", "profiles", "resources", "workflow"]
@@ -158,6 +159,15 @@ def test_the_new_config_is_simulated_until_its_comments_are_followed(tmp_path, f
         study = validate(yaml.safe_load(config))
         assert (study.study, tuple(study.audits)) == (name, ("grid", "swap", "director"))
         assert {entry.provider for _, entry in study.parts(ModelEntry)} == {provider}
+
+
+@pytest.mark.parametrize("shipped", STUDIES)
+def test_init_starts_each_shipped_study_with_all_that_it_reads(tmp_path, monkeypatch, shipped):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["benchproof", "init", ".", "--from", shipped])
+    with pytest.raises(SystemExit, match="0"):
+        main()
+    assert validate(yaml.safe_load((tmp_path / "config/config.yaml").read_text())).study == shipped
 
 
 def test_pip_and_conda_have_the_same_pins_and_they_meet_the_projects_needs():

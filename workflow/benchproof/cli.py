@@ -10,7 +10,7 @@ from benchproof.core.errors import Exit, IncompleteError, StudyError
 from benchproof.core.results import MARGIN
 from benchproof.core.secrets import Secrets
 from benchproof.core.text import printable
-from benchproof.runtime.scaffold import FILES, init
+from benchproof.runtime.scaffold import FILES, STUDIES, init
 
 EXIT_CODES = "Exit codes: 0 complete; 1 a fault, with --strict; 2 bad config or input; 3 incomplete."
 COMPARE_EXIT_CODES = "Exit codes: 0 no drop is shown; 1 the new run is worse; 2 bad input; 3 incomplete."
@@ -85,6 +85,9 @@ def _parser() -> argparse.ArgumentParser:
 
     start = commands.add_parser("init", help="start a study in a folder; no file is overwritten")
     start.add_argument("folder", type=Path)
+    start.add_argument(
+        "--from", dest="shipped", choices=STUDIES, help="a shipped study (default: a small simulated one)"
+    )
     start.set_defaults(command=_init)
 
     again = commands.add_parser("replay", help="rebuild an archived study offline, and compare its results")
@@ -98,12 +101,14 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _init(arguments: argparse.Namespace) -> int:
-    written = init(arguments.folder)
+    written = init(arguments.folder, arguments.shipped)
     for name in FILES:
         print(f"{'Wrote' if name in written else 'Kept your'} {arguments.folder / name}")
     if ".gitignore" not in written:
         print("See that .gitignore lists .env, the file for your keys.")
-    print(f"\nNext: cd {shlex.quote(str(arguments.folder))} && benchproof run")
+    # A shipped study may cost money, so its plan comes first.
+    plan = " -- plan" if arguments.shipped else ""
+    print(f"\nNext: cd {shlex.quote(str(arguments.folder))} && benchproof run{plan}")
     return 0
 
 

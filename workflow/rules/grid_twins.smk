@@ -86,6 +86,7 @@ rule analyse_twins:
         **step(
             "grid.twins.analysis:analyse_study",
             ranks=not GRID.logs,
+            section="grid.twins" if GRID.twins else "grid" if GRID.models else None,
             notes=TWINS.listed.notes,
             source=origin(GRID.scores) if IMPORTS_TWINS else None,
             **TWIN_CRITERIA,

@@ -17,17 +17,20 @@ FILES = {
     "profiles/slurm/config.yaml": ROOT / "profiles/slurm/config.yaml",
     ".gitignore": TEMPLATES / "gitignore",
 }
+# By the name of their config. The control study's is config.yaml.
+STUDIES = {file.stem.replace("config", "control"): file for file in sorted(ROOT.glob("config/*.yaml"))}
 
 
-def init(folder: Path) -> list[str]:
+def init(folder: Path, shipped: str | None = None) -> list[str]:
     """Write the files that the folder lacks, and name them. Those that it has stay as they are."""
+    files = FILES | ({"config/config.yaml": STUDIES[shipped]} if shipped else {})
     study = "-".join(re.findall(r"\w+", folder.resolve().name))[:100] or "study"
     written = []
-    for name, source in FILES.items():
+    for name, source in files.items():
         text = source.read_text(encoding="utf-8")
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileExistsError), (folder / name).open("x", encoding="utf-8") as file:
             quoted = json.dumps(study, ensure_ascii=False)
-            file.write(fill(text, {"study": quoted}) if name == "config/config.yaml" else text)
+            file.write(fill(text, {"study": quoted}) if source == TEMPLATES / "config.yaml" else text)
             written.append(name)
     return written

@@ -13,8 +13,8 @@ from benchproof.stats.cells import Flags, Floats
 
 # Prior standard deviations of the curve's level, slope and bend.
 SHAPE = np.array([3.0, 0.2, 0.1])
-# How far honest models stray from the curve: a half-Cauchy prior with this median, 2 points at mid-scale.
-USUAL_SCATTER = 0.05
+# How far honest models stray from the curve: a half-Cauchy prior with this median, 4 points at mid-scale.
+USUAL_SCATTER = 0.1
 SCATTERS = np.geomspace(0.003, 3, 40)
 FEWEST_REFERENCES = 3
 
@@ -26,10 +26,9 @@ class Prediction(NamedTuple):
     mean: Floats
     sd: Floats
 
-    @property
-    def scatter(self) -> Floats:
-        """The likeliest scatter of honest models about the curve: its median."""
-        return np.asarray(SCATTERS[(self.weight.cumsum(0) < 0.5).sum(0)])
+    def scatter(self, share: float) -> Floats:
+        """A quantile of the scatter of honest models about the curve."""
+        return np.asarray(SCATTERS[(self.weight.cumsum(0) < share).sum(0)])
 
     def above(self, value: Floats) -> Floats:
         return np.asarray((self.weight * special.ndtr((self.mean - value) / self.sd)).sum(0))
@@ -72,6 +71,7 @@ def honest_references(skill: Floats, gap: Floats, variance: Floats, alpha: float
     for _ in range(min((models - 1) // 2, models - FEWEST_REFERENCES)):
         p = np.where(left, predict(skill, gap, variance, left).above(gap), np.inf)
         left = left & (np.arange(models) != p.argmin())
-        if p.min() * models <= alpha:
+        # To drop an honest reference narrows every prediction, so it takes more than an accusation does.
+        if p.min() * models <= alpha / 5:
             honest = left
     return honest

@@ -1,9 +1,5 @@
 """Does one item stand out among its twins? Every item is treated alike, which makes the rank test exact."""
 
-from collections.abc import Sequence
-from functools import reduce
-from math import prod
-
 import numpy as np
 from scipy import special
 
@@ -11,7 +7,6 @@ from benchproof.stats.cells import Floats
 
 RIDGE = 0.1  # keeps a model or an item with a perfect score finite
 ROUNDS = 15
-ARRANGEMENTS = 10_000  # beyond so many, a seeded sample of them stands for all
 
 
 def rasch(share: Floats, count: Floats) -> tuple[Floats, Floats]:
@@ -55,17 +50,6 @@ def surprise(share: Floats, count: Floats) -> Floats:
     return np.asarray(left_out / np.sqrt(np.maximum(scatter, 1)))
 
 
-def rank_p(families: Sequence[Floats]) -> Floats:
-    """One-sided p for each row, adjusted for all rows, that the first column of each family stands out.
-
-    It is the share of the ways to pick one column of each family in which some row stands out as far.
-    """
-    evidence = [np.maximum(family, 0) ** 2 for family in families]
-    sizes = [family.shape[1] for family in families]
-    if prod(sizes) <= ARRANGEMENTS:
-        picks = np.indices(sizes).reshape(len(sizes), -1)
-    else:
-        picks = np.random.default_rng(0).integers(sizes, size=(ARRANGEMENTS, len(sizes))).T
-        picks[:, 0] = 0
-    totals = reduce(np.add, (family[:, pick] for family, pick in zip(evidence, picks, strict=True)))
-    return np.asarray((totals.max(0) >= totals[:, :1] - 1e-9).mean(1))
+def rank_p(z: Floats) -> Floats:
+    """For each row, the share of columns in which some row stands as high as it does in the first."""
+    return np.asarray((np.maximum(z.max(0), 0) >= z[:, :1] - 1e-9).mean(1))

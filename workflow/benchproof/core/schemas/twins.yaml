@@ -19,13 +19,14 @@ grid/twins:
     model: text
     families: count, famous ones in which both sides have a score
     famous_score twin_score: number, each family counting once
-    gap gap_low gap_high: number, the famous score less the twins'
+    gap gap_low gap_high: number, the famous score less the twins'; like the excess, a mean over the famous prompts
     excess excess_low excess_high: number, the part of the gap that the twins' difficulty does not explain
-    p_adjusted: number, one-sided and for all the models at once
+    p_adjusted: number, one-sided and for all models and famous prompts at once; the least over the prompts
     against: text, what shows the twins' difficulty (`models`, `controls` or `nothing`)
 grid/twins_shared:
-  row: study with four models or more
+  row: famous prompt or benchmark with four models or more
   columns:
+    family: text, the famous prompt; empty for a benchmark
     models: count, those with no excess of their own
     control_families: count
     gap gap_low gap_high: number, the mean over those models
@@ -37,7 +38,7 @@ grid/twin_families:
     twins: count
     famous_score: number, or a control family's seed's
     twin_score gap: number
-    excess excess_low excess_high: number, empty in a benchmark
+    gap_low gap_high excess excess_low excess_high p_adjusted: number, empty in a benchmark and a control family
 grid/unread:
   row: model
   columns:

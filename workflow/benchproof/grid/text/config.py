@@ -11,7 +11,7 @@ from benchproof.core.config import InputFile, Models, Section, Share
 from benchproof.graders.config import GraderEntry, grader_name
 from benchproof.grid.text.items import Crossing, Items, read_items
 
-MAX_ANSWERS = 1_000_000
+MAX_ANSWERS, MAX_SAMPLES, MAX_FAMOUS_SAMPLES = 1_000_000, 1000, 10_000
 # A job keeps many calls in flight, so more jobs would only add their own cost.
 ANSWERS_IN_A_BATCH = 5000
 MAX_BATCHES = 32
@@ -32,11 +32,11 @@ class TextStudy(Section):
     models: Models = Field(
         [], description="Who draws or answers, at temperature 1 unless they set their own."
     )
-    samples: int = Field(3, ge=1, le=1000, description="Answers from each model to each prompt.")
+    samples: int = Field(3, ge=1, le=MAX_SAMPLES, description="Answers from each model to each prompt.")
     famous_samples: int | None = Field(
         None,
         ge=1,
-        le=10_000,
+        le=MAX_FAMOUS_SAMPLES,
         description="Samples of a famous prompt, if it should have more than `samples`.",
     )
     scale: tuple[float, float] = Field(

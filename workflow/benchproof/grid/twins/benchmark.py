@@ -60,7 +60,8 @@ class Benchmark(NamedTuple):
     def against_models(self, alpha: float) -> Excess:
         famous, twins, _ = self.families
         size = np.isfinite(famous).sum(1)
-        value, low, high, p, reducible = np.full((5, len(size)), np.nan)
+        value, low, high, p = np.full((4, len(size)), np.nan)
+        scatter = np.zeros((2, len(size)))
         known = size >= FEWEST_FAMILIES
         if known.sum() > FEWEST_REFERENCES:
             size = size[known]
@@ -74,9 +75,9 @@ class Benchmark(NamedTuple):
             for column, share in ((value, 0.5), (low, 0.975), (high, 0.025)):
                 column[known] = special.ndtr(top) - special.ndtr(skill + expected.quantile(share))
             p[known] = np.minimum(expected.above(top - skill) * len(size), 1)
-            scatter = special.ndtr(top + expected.scatter) - special.ndtr(top - expected.scatter)
-            reducible[known] = np.maximum(1 - (1.96 * scatter / (high - low)[known]) ** 2, 0)
-        return Excess(Interval(value, low, high), p, reducible)
+            sd = np.array([expected.scatter(0.1), expected.scatter(0.5)])
+            scatter[:, known] = 1.96 * (special.ndtr(top + sd) - special.ndtr(top - sd)) / 2
+        return Excess(Interval(value, low, high), p, scatter)
 
     def against_controls(self) -> Excess | None:
         """Welch's comparison of the two kinds of family."""
@@ -88,7 +89,7 @@ class Benchmark(NamedTuple):
         df = total**2 / (variance**2 / df + usual_variance**2 / usual_df)
         # Doubled even for one model, so that an excess that is found has an interval above zero.
         p = np.minimum(special.stdtr(df, (usual - value) / np.sqrt(total)) * max(len(value), 2), 1)
-        return Excess(_around(np.where(p >= 0, value - usual, np.nan), total, df), p, np.ones(len(p)))
+        return Excess(_around(np.where(p >= 0, value - usual, np.nan), total, df), p)
 
 
 def _around(value: Floats, variance: Floats, df: Floats) -> Interval:

@@ -10,11 +10,12 @@ from benchproof.core.text import shortened
 from benchproof.core.wording import counted
 from benchproof.grid.twins.criteria import Criteria
 from benchproof.grid.twins.tables import UNREAD
+from benchproof.grid.twins.verdicts import subject_of
 
 FAMILIES_SHOWN = 3
 
 
-def cases_of(scores: pl.DataFrame, families: pl.DataFrame, criteria: Criteria) -> list[Case]:
+def cases_of(scores: pl.DataFrame, families: pl.DataFrame, criteria: Criteria, by_prompt: bool) -> list[Case]:
     """For each model, the families in which its gap most exceeds the usual one, and an unread answer."""
     scores = scores.filter(pl.any_horizontal(pl.col("prompt", "answer", "picture").is_not_null()))
     chosen = (
@@ -31,14 +32,16 @@ def cases_of(scores: pl.DataFrame, families: pl.DataFrame, criteria: Criteria) -
     graded = scores.drop_nulls("score").join(chosen, ["model", "family"], how="semi", maintain_order="left")
     parts = graded.partition_by("model", "family", as_dict=True)
     cases = [
-        _beside_twins(row, parts[row["model"], row["family"]], criteria)
+        _beside_twins(row, parts[row["model"], row["family"]], criteria, by_prompt)
         for row in chosen.iter_rows(named=True)
         if (row["model"], row["family"]) in parts
     ]
-    return [*cases, *_unread(scores)]
+    return [*cases, *_unread(scores, by_prompt)]
 
 
-def _beside_twins(family: Mapping[str, Any], answers: pl.DataFrame, criteria: Criteria) -> Case:
+def _beside_twins(
+    family: Mapping[str, Any], answers: pl.DataFrame, criteria: Criteria, by_prompt: bool
+) -> Case:
     item = "famous", "item"
     typical = (
         answers.with_columns(mean=pl.col("score").mean().over(*item).round(9), answers=pl.len().over(*item))
@@ -55,7 +58,7 @@ def _beside_twins(family: Mapping[str, Any], answers: pl.DataFrame, criteria: Cr
         "on the famous "
         f"prompt, {criteria.units.score(family['twin_score'], 0)} on {counted(family['twins'], 'twin')}"
     )
-    case = Case(title, {}, subject=family["model"])
+    case = Case(title, {}, subject=_subject(family, by_prompt))
     for heading, rows in shown.items():
         for row in rows:
             mark = {0: "wrong", 1: "right"}.get(row["score"]) if criteria.units.in_shares else None
@@ -72,12 +75,18 @@ def _beside_twins(family: Mapping[str, Any], answers: pl.DataFrame, criteria: Cr
     return case
 
 
-def _unread(scores: pl.DataFrame) -> Iterator[Case]:
+def _subject(row: Mapping[str, Any], by_prompt: bool) -> str:
+    return subject_of(row["model"], row["family"] if by_prompt else None)
+
+
+def _unread(scores: pl.DataFrame, by_prompt: bool) -> Iterator[Case]:
     rows: Sequence[dict[str, Any]] = (
         scores.filter(UNREAD).unique("model", keep="first", maintain_order=True).to_dicts()
     )
     for row in rows:
-        case = Case(f"{row['model']} on {row['family']}: no answer to grade", {}, subject=row["model"])
+        case = Case(
+            f"{row['model']} on {row['family']}: no answer to grade", {}, subject=_subject(row, by_prompt)
+        )
         _show(case, "Prompt", f"Answer ({row['status'].replace('_', ' ')})", row)
         yield case
 

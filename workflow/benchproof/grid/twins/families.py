@@ -39,10 +39,9 @@ class Family(NamedTuple):
 
 class Excess(NamedTuple):
     effect: Interval
-    p: Floats  # one-sided, and adjusted for the number of models
-    # The share of its variance that more samples of a famous prompt, or more items of a benchmark, remove.
-    reducible: Floats
-    by_family: Sequence[Interval] = ()
+    p: Floats  # one-sided, and adjusted for the number of models and of famous prompts
+    # The part of a benchmark's half-width that more items leave: the least likely value, and the median.
+    scatter: Floats | None = None
 
 
 def mean_of_known(values: Floats, axis: int) -> Floats:

@@ -7,12 +7,13 @@ from benchproof.grid.twins.criteria import Criteria
 from benchproof.report.dot_plot import DotPlot, as_percent
 from benchproof.report.figures import Figures
 
-MOST_PROMPTS = 4
 DEFAULTS = Criteria()
 
 
 def draw_figures(figures: Figures, tables: Tables, settings: Criteria = DEFAULTS) -> None:
-    table = tables["twins"].drop_nulls("gap")
+    prompts = tables["twin_families"].drop_nulls("gap_low")
+    table = prompts if len(prompts) else tables["twins"].drop_nulls("gap")
+    names = ["model", "family"] if len(prompts) else ["model"]
     if table.is_empty():
         return
     settings = settings.covering(tables["twin_scores"])
@@ -20,32 +21,29 @@ def draw_figures(figures: Figures, tables: Tables, settings: Criteria = DEFAULTS
     table = table.with_columns(
         found=((pl.col("p_adjusted") <= settings.alpha) & (pl.col("excess") > 0)).fill_null(False)
     )
-    _gaps(figures, table, settings)
-    families = tables["twin_families"].filter(pl.col("control_for").is_null())
-    few = families["family"].n_unique() <= MOST_PROMPTS
+    _gaps(figures, table, names, settings)
     DotPlot(
-        ["model"],
+        names,
         "famous_score",
         "Score on the famous wording",
         ("twin_score", "famous_score"),
         marked="found",
         beside={"Score on the twins": "twin_score"},
-        panel="family" if few else None,
         form=as_percent if settings.units.in_shares else None,
         limits=settings.scale,
     ).draw(
         figures,
         "twin_scores",
         "Each model's score on the famous wording, joined to its mean on the twins. "
-        "A diamond marks a model with an excess beyond luck.",
-        table.select("model", "found").join(families, "model", maintain_order="left_right") if few else table,
+        "A diamond marks an excess beyond luck.",
+        table,
     )
 
 
-def _gaps(figures: Figures, table: pl.DataFrame, criteria: Criteria) -> None:
+def _gaps(figures: Figures, table: pl.DataFrame, names: list[str], criteria: Criteria) -> None:
     parts = [
         table.select(
-            "model",
+            *names,
             "found",
             measure=pl.lit(name.capitalize()),
             estimate=name,
@@ -56,7 +54,7 @@ def _gaps(figures: Figures, table: pl.DataFrame, criteria: Criteria) -> None:
         if table[name].count()
     ]
     DotPlot(
-        ["model"],
+        names,
         "estimate",
         criteria.units.unit.capitalize(),
         marked="found",

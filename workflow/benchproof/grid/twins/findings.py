@@ -1,5 +1,7 @@
 """What stands beside the verdicts: tables to read, notes, limits and a paper's methods."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from benchproof.core.results import Result
@@ -7,94 +9,96 @@ from benchproof.core.wording import counted, p_value, percent, some
 from benchproof.grid.twins.compare import Comparison
 from benchproof.grid.twins.criteria import Criteria
 from benchproof.grid.twins.next_steps import fewest_ranked
+from benchproof.grid.twins.verdicts import subject_of
 from benchproof.report.wording import Columns, add_table, with_interval
 
 UNEVEN = (pl.col("ci_low") > 0) | (pl.col("ci_high") < 0)
-METHODS = {
-    (
-        "models",
-        False,
-    ): "Scores were fitted as model plus item on the logit scale, and each famous prompt's residual "
-    "was ranked among its twins', with a t test as a guard; p-values hold for all models at once.",
-    (
-        "models",
-        True,
-    ): "Each model's famous score was predicted from its score on the twins by a curve through the "
+PROMPT_METHODS = {
+    "models": "Scores were fitted as model plus item on the logit scale, and each famous prompt's residual "
+    "was compared with its twins' by a t test, adjusted for all models and prompts, and by its rank.",
+    "controls": "Each famous prompt's gap was compared with its control families' on the logit scale by a "
+    "t test, adjusted for all models and prompts, and by its rank.",
+}
+BENCHMARK_METHODS = {
+    "models": "Each model's famous score was predicted from its score on the twins by a curve through the "
     "other models on the probit scale, after ConStat (Dekoninck et al., 2024), allowing for sampling of "
-    "items and "
-    "for scatter among models, with Bonferroni's adjustment.",
-    (
-        "controls",
-        False,
-    ): "Each famous prompt's gap was ranked among those of its control families, on the logit scale.",
-    (
-        "controls",
-        True,
-    ): "The famous families' gaps were compared with the control families' by Welch's t test.",
+    "items and for scatter among models, with Bonferroni's adjustment.",
+    "controls": "The famous families' gaps were compared with the control families' by Welch's t test.",
 }
 
 
-def describe(result: Result, scores: pl.DataFrame, comparison: Comparison, criteria: Criteria) -> None:
-    twins = result.tables["twins"].drop_nulls("gap")
-    _add_exhibits(result, comparison, criteria)
+def describe(
+    result: Result, scores: pl.DataFrame, comparisons: Sequence[Comparison], criteria: Criteria
+) -> None:
+    twins, by_prompt = result.tables["twins"].drop_nulls("gap"), comparisons[0].prompt is not None
+    families = [family for each in comparisons for family in each.families]
+    controls = {family.name for each in comparisons for family in each.controls}
+    _add_exhibits(result, by_prompt, criteria)
     _add_unread(result)
-    _name_unused(result, scores, comparison)
+    _name_unused(result, scores, controls | {family.name for family in families})
     if higher := twins.filter(pl.col("gap_low") > 0)["model"].to_list():
         result.headlines.append(
-            f"Sensitive to wording, with a higher score on famous items than on twins: {some(higher)}. "
-            "That alone shows no tuning, since twins may be harder."
+            f"A higher score on famous items than on twins: {some(higher)}. "
+            "That alone shows no tuning, since twins may be harder by design or by chance."
         )
     result.notes.append(
         "The gap is the famous score less the twins'. The excess is the part of the gap that the twins' "
-        f"difficulty does not explain. Both are in {criteria.units.unit}, "
-        "and a model is cleared when an excess of "
-        f"{criteria.points(criteria.margin)} is ruled out."
+        f"difficulty does not explain. Both are in {criteria.units.unit}, and a model is cleared when an "
+        f"excess of {criteria.points(criteria.margin)} is ruled out."
     )
     result.limits.append(
         "Twins show sensitivity to wording. They cannot show what a model was trained on, or why it "
         "prefers one wording."
     )
-    if not comparison.controls:
+    if not controls:
         result.limits.append(
             "With no control families, a boost that every model has looks like harder twins."
         )
-    sizes = [family.share.shape[1] - 1 for family in comparison.families]
-    if not comparison.is_benchmark:
+    if by_prompt:
         result.limits.append(
-            "The intervals hold for these prompts. A model can be lucky with one prompt, so a fault also "
-            "needs the "
-            f"famous prompt to stand out among {fewest_ranked(criteria)} or more twins or control families."
+            "A model can be lucky with a prompt, so the interval of an excess reaches down to zero unless "
+            f"the prompt stands out among {fewest_ranked(criteria)} or more twins or control families. "
+            "Bad luck can hide a boost: a clean prompt does not flatter the model, but may have been learnt."
         )
+    items = sum(family.share.shape[1] - 1 for family in families)
     result.methods.append(
-        f"{counted(len(twins), 'model')} answered {counted(len(sizes), 'famous item')} and "
-        f"{counted(sum(sizes), 'twin')}"
-        + (f", with {len(comparison.controls):,} control families" if comparison.controls else "")
+        f"{counted(len(twins), 'model')} answered {counted(len(families), 'famous item')} and "
+        f"{counted(items, 'twin')}"
+        + (f", with {len(controls):,} control families" if controls else "")
         + ". A reply with no answer counted as wrong, and a failed call or grade was left out."
     )
-    for gaps in (comparison.models, comparison.shared):
-        if gaps and gaps.yardstick != "nothing":
-            result.methods.append(METHODS[gaps.yardstick, comparison.is_benchmark])
-    result.numbers |= {"twin families": f"{len(sizes):,}", "twin items": f"{sum(sizes):,}"}
-    for row in twins.iter_rows(named=True):
+    used = {gaps.yardstick for each in comparisons for gaps in (each.models, each.shared) if gaps}
+    methods = PROMPT_METHODS if by_prompt else BENCHMARK_METHODS
+    result.methods += [method for yardstick, method in methods.items() if yardstick in used]
+    result.numbers |= {"twin families": f"{len(families):,}", "twin items": f"{items:,}"}
+    for row in [*twins.to_dicts(), *result.tables["twin_families"].drop_nulls("gap_low").to_dicts()]:
+        subject = subject_of(row["model"], row.get("family"))
         result.numbers |= {
-            f"twin {name} {row['model']}": criteria.units.change(row[name]) for name in ("gap", "excess")
+            f"twin {key} {subject}": criteria.units.change(row[key]) for key in ("gap", "excess")
         }
 
 
-def _add_exhibits(result: Result, comparison: Comparison, criteria: Criteria) -> None:
-    scores: Columns = {
-        "Famous": lambda row: criteria.units.score(row["famous_score"], 0),
-        "Twins": lambda row: criteria.units.score(row["twin_score"], 0),
+def _add_exhibits(result: Result, by_prompt: bool, criteria: Criteria) -> None:
+    prompt: Columns = {"Famous prompt": "family"} if by_prompt else {}
+    effects: Columns = {
+        "Gap": lambda row: with_interval(row, "gap", criteria.units.change, "gap"),
+        "Excess": lambda row: with_interval(row, "excess", criteria.units.change, "excess"),
     }
-    gap: Columns = {"Gap": lambda row: with_interval(row, "gap", criteria.units.change, "gap")}
-    excess: Columns = {"Excess": lambda row: with_interval(row, "excess", criteria.units.change, "excess")}
     unit, tables = f"in {criteria.units.unit} with 95% intervals", result.tables
+    table = tables["twin_families"].drop_nulls("gap_low") if by_prompt else tables["twins"]
     add_table(
         result,
         "twins",
-        f"Each model's scores, with its gap and excess {unit}. The p-value allows for the number of models.",
-        tables["twins"].sort("excess", "gap", descending=True, nulls_last=True, maintain_order=True),
-        {"Model": "model", **scores, **gap, **excess, "p": lambda row: p_value(row["p_adjusted"])},
+        f"Each model's scores, with its gap and excess {unit}. The p-value allows for the number of rows.",
+        table.sort("excess", "gap", descending=True, nulls_last=True, maintain_order=True),
+        {
+            "Model": "model",
+            **prompt,
+            "Famous": lambda row: criteria.units.score(row["famous_score"], 0),
+            "Twins": lambda row: criteria.units.score(row["twin_score"], 0),
+            **effects,
+            "p": lambda row: p_value(row["p_adjusted"]),
+        },
     )
     add_table(
         result,
@@ -103,21 +107,13 @@ def _add_exhibits(result: Result, comparison: Comparison, criteria: Criteria) ->
         "here.",
         tables["twins_shared"],
         {
+            **prompt,
             "Models": "models",
             "Control families": "control_families",
-            "Shared gap": gap["Gap"],
-            **excess,
+            **effects,
             "p": lambda row: p_value(row["p"]),
         },
     )
-    if len(comparison.families) > 1 and not comparison.is_benchmark:
-        add_table(
-            result,
-            "twin_families",
-            f"Each famous prompt by itself, with the excess {unit}.",
-            tables["twin_families"].filter(pl.col("control_for").is_null()),
-            {"Model": "model", "Famous prompt": "family", **scores, **excess},
-        )
 
 
 def _add_unread(result: Result) -> None:
@@ -156,8 +152,7 @@ def _add_unread(result: Result) -> None:
     )
 
 
-def _name_unused(result: Result, scores: pl.DataFrame, comparison: Comparison) -> None:
-    used = {family.name for family in (*comparison.families, *comparison.controls)}
+def _name_unused(result: Result, scores: pl.DataFrame, used: set[str]) -> None:
     if unused := sorted(set(scores["family"].drop_nulls().unique()) - used):
         result.limits.append(
             "Left out, since no model has a score on both a famous item (or a seed marked by "

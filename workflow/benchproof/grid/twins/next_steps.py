@@ -1,23 +1,45 @@
-"""What would settle an open question, and how much of it."""
+"""What would settle an open question, and what it costs."""
 
-from math import ceil, sqrt
+from dataclasses import dataclass, field
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
-from benchproof.checks import decide
-from benchproof.core.wording import counted
-from benchproof.grid.twins.compare import FEWEST_MODELS, Comparison, Gaps
+from benchproof.checks.decide import Z, growth, rounded_up
+from benchproof.core.wording import counted, percent
+from benchproof.grid.text.config import MAX_ANSWERS, MAX_FAMOUS_SAMPLES, MAX_SAMPLES
+from benchproof.grid.twins.compare import FEW_TWINS, FEWEST_MODELS, Comparison, Gaps
 from benchproof.grid.twins.criteria import Criteria
-from benchproof.grid.twins.places import ALL_FAMILIES
+from benchproof.grid.twins.prompts import Prompt
+from benchproof.grid.twins.trials import TRIALS, decided
+from benchproof.stats.cells import Floats
 
-USEFUL_SAMPLES = 10
 ADD_TWINS = (
     "a twin for each item, which needs the same skill in other words, with the same `family` and with "
-    "`famous` true for the original. Some 300 pairs on 6 models show an excess of 20 points"
+    "`famous` true for the original. Some 300 pairs on 8 models show an excess of 25 points"
 )
+QUOTE = "Quote the score on the twins"
+# The designs that are tried: `samples` times each factor, and so many times as many of a famous prompt.
+FACTORS, FAMOUS_RATIO = (1, 4, 16), 20
+# A cheaper design is preferred unless its chance is lower by this much. Below the least, none is advised.
+WORTH_PAYING, LEAST_CHANCE = 0.15, 0.25
 
-# How many answers a model usually gave to a famous item, and to a twin.
-Samples = tuple[float, float]
+
+class Design(NamedTuple):
+    """The study as it was run."""
+
+    famous_samples: int
+    samples: int
+    famous_items: int
+    other_items: int
+    models: int
+    section: str | None  # of the config that sets the samples, unless the scores were imported
+
+    @property
+    def answers(self) -> int:
+        return self.models * (self.famous_items * self.famous_samples + self.other_items * self.samples)
 
 
 def fewest_ranked(criteria: Criteria) -> int:
@@ -25,77 +47,105 @@ def fewest_ranked(criteria: Criteria) -> int:
     return ceil(round(1 / criteria.alpha, 9)) - 1
 
 
-def yardstick(comparison: Comparison, criteria: Criteria) -> str:
-    """What would say how hard the twins are."""
-    lacking = FEWEST_MODELS - int(np.isfinite(comparison.models.gap.value).sum())
-    models = (
-        f"at least {counted(lacking, 'more model')}"
-        if lacking > 0
-        else "models that answer the same families"
-    )
-    controls = _controls(comparison, criteria)
-    return controls if comparison.shared else f"{models}, or {controls}"
+@dataclass(frozen=True)
+class Steps:
+    comparison: Comparison
+    criteria: Criteria
+    design: Design
+    _trials: dict[Design, Floats] = field(default_factory=dict)
 
-
-def settle(comparison: Comparison, gaps: Gaps, index: int, samples: Samples, criteria: Criteria) -> str:
-    """Sized to clear a model that has no excess, with the power that was asked for."""
-    value, low, high = (float(side[index]) for side in gaps.excess.effect)
-    growth = decide.growth(max(high - value, value - low), criteria.margin, criteria.power)
-    reducible = float(gaps.excess.reducible[index])
-    fixed = growth * (1 - reducible)
-    factor = max(growth * reducible / max(1 - fixed, 0.5), 2)
-    if comparison.is_benchmark:
-        if fixed >= 1:
-            return (
-                "The models differ among themselves by about "
-                f"{criteria.points(max(high - value, value - low) * sqrt(1 - reducible) / decide.Z)}, "
-                "which more "
-                f"items cannot cure. Quote the score on the twins, or add {len(gaps.found)} models of like "
-                "skill."
-            )
-        kind = "famous families" + (", and as many control families" if gaps.yardstick == "controls" else "")
-        return f"Use about {decide.rounded_up(len(comparison.families) * factor):,} {kind}."
-
-    famous, each = samples
-    if low > 0:
-        return _tell_luck(comparison, gaps, each, criteria)
-    step = f"Set `famous_samples` to about {decide.rounded_up(famous * factor):,}"
-    if fixed > 0.5:
-        step += f" and `samples` to about {decide.rounded_up(each * fixed * 2):,}"
-        if gaps.yardstick == "controls":
-            step += (
-                f", with {decide.rounded_up(len(comparison.controls) * fixed * 2):,} control families in all"
-            )
-    return f"{step}."
-
-
-def _tell_luck(comparison: Comparison, gaps: Gaps, samples: float, criteria: Criteria) -> str:
-    """The excess is there, so what is missing is how far a model's luck with a prompt can go."""
-    if gaps.yardstick == "controls":
-        noun = "control families"
-        have = min(
-            sum(control.control_for in (family.name, ALL_FAMILIES) for control in comparison.controls)
-            for family in comparison.families
+    def yardstick(self) -> str:
+        """What would say how hard the twins are."""
+        design, count = self.design, fewest_ranked(self.criteria)
+        controls = (
+            f"{count} control families, each a prompt like the famous one but unknown, with {FEW_TWINS} twins "
+            f"({self._cost(count * (1 + FEW_TWINS))})"
         )
-    else:
-        noun, have = "twins", min(family.share.shape[1] - 1 for family in comparison.families)
-    fewest = fewest_ranked(criteria)
-    if have >= fewest and samples < USEFUL_SAMPLES:
-        return f"Set `samples` to {2 * USEFUL_SAMPLES}, so that luck with a prompt can be measured."
-    return (
-        f"Give each famous prompt {fewest if have < fewest else 2 * have + 1} {noun}, where one has {have}, "
-        "and until then quote the score on the twins."
-    )
+        if self.comparison.prompt is None:
+            controls = (
+                f"{len(self.comparison.families):,} control families, each an unpublished item of the same "
+                f"kind with twins ({_more(design.answers)})"
+            )
+        return controls if self.comparison.shared else f"{self._models()}, or {controls}"
 
+    def settle(self, gaps: Gaps, index: int) -> str:
+        if isinstance(prompt := self.comparison.study, Prompt):
+            return self._more_samples(prompt, gaps, index)
+        return self._more_families(gaps, index)
 
-def _controls(comparison: Comparison, criteria: Criteria) -> str:
-    if comparison.is_benchmark:
+    def _more_families(self, gaps: Gaps, index: int) -> str:
+        """Sized to clear a model that has no excess. The range is the doubt about the models' scatter."""
+        value, low, high = (float(side[index]) for side in gaps.excess.effect)
+        scatter = [0, 0] if gaps.excess.scatter is None else gaps.excess.scatter[:, index]
+        whole, *fixed = (
+            growth(half_width, self.criteria.margin, self.criteria.power)
+            for half_width in (max(high - value, value - low), *scatter)
+        )
+        count = len(self.comparison.families)
+        sizes = sorted({rounded_up(count * max((whole - 1) / (1 - f), 0.5)) for f in fixed if f < 0.9})
+        if not sizes:
+            apart = self.criteria.points(scatter[0] / Z)
+            return f"{QUOTE}: the models differ among themselves by {apart} or more, which no items cure."
+        cost = _more(*(self.design.answers * size / count for size in sizes))
+        controls = ", and control families in proportion" if self.comparison.controls else ""
+        doubt = " unless the models prove to differ among themselves" if fixed[1] >= 0.9 else ""
         return (
-            f"{decide.rounded_up(len(comparison.families)):,} control families: "
-            "unpublished items of the same kind, "
-            "with twins"
+            f"Add {' to '.join(f'{size:,}' for size in sizes)} famous items with their twins{controls} "
+            f"({cost}), which clears a model with no excess in {percent(self.criteria.power)} of studies{doubt}."
         )
-    return (
-        f"{fewest_ranked(criteria)} control families for each famous prompt: prompts like it but not "
-        "famous, with twins"
-    )
+
+    def _more_samples(self, prompt: Prompt, gaps: Gaps, index: int) -> str:
+        """The cheapest design that decides it often enough, or else nearly as often as any."""
+        now, counts = self.design, {}
+        for factor in FACTORS:
+            samples = max(min(now.samples * factor, MAX_SAMPLES), now.samples)
+            famous = max(min(samples * FAMOUS_RATIO, MAX_FAMOUS_SAMPLES), now.famous_samples)
+            design = now._replace(samples=samples, famous_samples=famous)
+            if now.answers < design.answers <= MAX_ANSWERS:
+                if design not in self._trials:
+                    factors = famous / now.famous_samples, samples / now.samples
+                    self._trials[design] = decided(prompt, *factors, self.criteria)
+                counts[design] = self._trials[design][-1 if gaps is self.comparison.shared else index]
+                if counts[design] >= self.criteria.power * TRIALS:
+                    return self._set(design, counts[design])
+        by_twins = gaps.yardstick == "models"
+        have = prompt.family.share.shape[1] - 1 if by_twins else len(prompt.controls)
+        if (lacking := fewest_ranked(self.criteria) - have) > 0:
+            noun, items = (
+                ("twins", 1) if by_twins else (f"control families of {FEW_TWINS} twins", 1 + FEW_TWINS)
+            )
+            return (
+                f"Give {prompt.family.name} {have + lacking} {noun}, where it has {have} "
+                f"({self._cost(lacking * items)}): with fewer it cannot stand out."
+            )
+        if (best := max(counts.values(), default=0)) >= LEAST_CHANCE * TRIALS:
+            return self._set(
+                *next(each for each in counts.items() if each[1] >= best - WORTH_PAYING * TRIALS)
+            )
+        otherwise = "" if self.comparison.shared else f" Or add {self._models()}, to see how easy it is."
+        return f"{QUOTE}: more samples would seldom tell tuning from luck with this prompt.{otherwise}"
+
+    def _set(self, design: Design, count: float) -> str:
+        famous, samples, section = design.famous_samples, design.samples, design.section
+        step = f"Collect {famous} answers in all to each famous prompt and {samples} to each other prompt"
+        if section:
+            step = f"Set `{section}.famous_samples` to {famous} and `{section}.samples` to {samples}"
+        low, high = special.betaincinv(count + 0.5, TRIALS - count + 0.5, [0.025, 0.975])
+        return (
+            f"{step} ({_more(design.answers - self.design.answers)}), which decides it with a chance of "
+            f"{percent(round(low * 20) / 20)} to {percent(round(high * 20) / 20)}."
+        )
+
+    def _models(self) -> str:
+        lacking = FEWEST_MODELS - int(np.isfinite(self.comparison.models.gap.value).sum())
+        if lacking <= 0:
+            return "models that answer the same families"
+        cost = _more(lacking * self.design.answers / self.design.models)
+        return f"at least {counted(lacking, 'more model')} ({cost})"
+
+    def _cost(self, items: int) -> str:
+        return _more(items * self.design.samples * self.design.models)
+
+
+def _more(*answers: float) -> str:
+    return " to ".join(f"{round(each):,}" for each in answers) + " more answers"

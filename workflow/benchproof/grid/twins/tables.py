@@ -1,6 +1,7 @@
 """The comparison as tables, on the scale of the scores."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 import numpy as np
 import polars as pl
@@ -9,42 +10,53 @@ from benchproof.core.data import MODEL_FAILURES
 from benchproof.core.results import Tables
 from benchproof.files.tables import table_of
 from benchproof.grid.twins.benchmark import Sides
-from benchproof.grid.twins.compare import Comparison, Gaps, study_of
+from benchproof.grid.twins.compare import Comparison, Gaps, Yardstick, mean_of, studies_of
 from benchproof.grid.twins.criteria import Criteria
 from benchproof.grid.twins.families import families_of, mean_of_known
 from benchproof.stats.bounded import Interval
 from benchproof.stats.cells import Floats
 
 NAMES = ("twins", "twins_shared", "twin_families")
+TESTED = ("gap_low", "gap_high", "excess", "excess_low", "excess_high", "p_adjusted")
 UNREAD = pl.col("status").is_in([*MODEL_FAILURES])
 FAILED = (pl.col("status") != "ok") & ~UNREAD
 
 
-def tables_of(comparison: Comparison | None, models: Sequence[str], criteria: Criteria) -> Tables:
+def tables_of(comparisons: Sequence[Comparison], models: Sequence[str], criteria: Criteria) -> Tables:
     tables = {name: table_of(f"grid/{name}") for name in NAMES}
-    if not comparison:
+    if not comparisons:
         return tables | {
             "twins": table_of("grid/twins", [{"model": model, "families": 0} for model in models])
         }
-    sides, gaps, shared = Sides.of(comparison.families), comparison.models, comparison.shared
+    sides = Sides.of([family for each in comparisons for family in each.families])
+    gaps = [each.models for each in comparisons]
+    yardsticks = {each.yardstick for each in gaps}
     tables["twins"] = pl.DataFrame(
         {
             "model": models,
             "families": np.isfinite(sides.famous).sum(1),
             "famous_score": _score(mean_of_known(sides.famous, 1), criteria),
             "twin_score": _score(mean_of_known(sides.twins, 1), criteria),
-            **_effects(gaps, criteria),
-            "p_adjusted": gaps.excess.p,
-            "against": gaps.yardstick,
+            **_columns("gap", mean_of([each.gap for each in gaps]), criteria),
+            **_columns("excess", mean_of([each.excess.effect for each in gaps]), criteria),
+            "p_adjusted": np.fmin.reduce([each.excess.p for each in gaps]),
+            "against": next(each for each in get_args(Yardstick) if each in yardsticks),
         }
     )
-    if shared:
-        sizes = {
-            "models": int((~gaps.found & (gaps.gap.value >= -1)).sum()),
-            "control_families": len(comparison.controls),
+    shared = [
+        {
+            "family": pl.Series([each.prompt], dtype=pl.String),
+            "models": int((~each.models.found & np.isfinite(each.models.gap.value)).sum()),
+            "control_families": len(each.controls),
+            **_effects(each.shared, criteria),
+            "p": each.shared.excess.p,
         }
-        tables["twins_shared"] = pl.DataFrame({**sizes, **_effects(shared, criteria), "p": shared.excess.p})
-    tables["twin_families"] = _by_family(comparison, models, criteria)
+        for each in comparisons
+        if each.shared
+    ]
+    if shared:
+        tables["twins_shared"] = pl.concat(map(pl.DataFrame, shared))
+    tables["twin_families"] = _by_family(comparisons, models, criteria)
     return {name: table.fill_nan(None) for name, table in tables.items()}
 
 
@@ -61,7 +73,11 @@ def unread_table(scores: pl.DataFrame, models: Sequence[str]) -> pl.DataFrame:
     )
     marked = scores.filter(came).with_columns(score=UNREAD.cast(pl.Float64), status=pl.lit("ok"))
     families = families_of(marked, models, (0, 1))
-    gap = study_of(families).gap() if families else np.full((3, len(models)), np.nan)
+    gap = (
+        mean_of([each.gap() for each in studies_of(families)])
+        if families
+        else np.full((3, len(models)), np.nan)
+    )
     table = pl.DataFrame(
         {
             "model": pl.Series(models, dtype=pl.String),
@@ -74,12 +90,15 @@ def unread_table(scores: pl.DataFrame, models: Sequence[str]) -> pl.DataFrame:
     )
 
 
-def _by_family(comparison: Comparison, models: Sequence[str], criteria: Criteria) -> pl.DataFrame:
-    families = [*comparison.families, *comparison.controls]
+def _by_family(comparisons: Sequence[Comparison], models: Sequence[str], criteria: Criteria) -> pl.DataFrame:
+    controls = {family.name: family for each in comparisons for family in each.controls}
+    families = [*(family for each in comparisons for family in each.families), *controls.values()]
     sides = Sides.of(families)
-    excess = np.full((3, len(families), len(models)), np.nan)
-    for index, effect in enumerate(comparison.models.excess.by_family):
-        excess[:, index] = effect
+    tested = np.full((len(TESTED), len(models), len(families)), np.nan)
+    for index, each in enumerate(comparisons):
+        if each.prompt is not None:
+            columns = _effects(each.models, criteria) | {"p_adjusted": each.models.excess.p}
+            tested[..., index] = [columns[name] for name in TESTED]
     about = pl.DataFrame(
         [(family.name, family.control_for, family.share.shape[1] - 1) for family in families],
         {"family": str, "control_for": str, "twins": int},
@@ -92,7 +111,7 @@ def _by_family(comparison: Comparison, models: Sequence[str], criteria: Criteria
             famous_score=_score(sides.famous.ravel(), criteria),
             twin_score=_score(sides.twins.ravel(), criteria),
             gap=(sides.famous - sides.twins).ravel() * criteria.units.span,
-            **_columns("excess", Interval(*(side.T.ravel() for side in excess)), criteria),
+            **dict(zip(TESTED, tested.reshape(len(TESTED), -1), strict=True)),
         )
         .filter(pl.col("gap").is_not_nan())
     )

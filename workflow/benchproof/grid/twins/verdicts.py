@@ -1,4 +1,4 @@
-"""One verdict for each model, and one on what the models share."""
+"""On a benchmark or a famous prompt: one verdict for each model, and one on what the models share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,10 +7,9 @@ import numpy as np
 
 from benchproof.checks.decide import decide
 from benchproof.core.results import Unchecked, Verdict
-from benchproof.core.wording import listed
 from benchproof.grid.twins.compare import Comparison, Gaps
 from benchproof.grid.twins.criteria import Criteria
-from benchproof.grid.twins.next_steps import Samples, settle, yardstick
+from benchproof.grid.twins.next_steps import QUOTE, Steps
 
 QUESTION = "Does the model do better on the famous wording than its skill explains?"
 SHARED_QUESTION = "Do the models share a boost on the famous wording?"
@@ -20,11 +19,15 @@ EVIDENCE = ("twin_gaps", "twin_scores", "twins")
 YARDSTICKS = {"models": "the twins and the other models", "controls": "the twins and the control families"}
 
 
+def subject_of(model: str, prompt: str | None) -> str:
+    return model if prompt is None else f"{model} on {prompt}"
+
+
 @dataclass(frozen=True)
 class Judgement:
     comparison: Comparison
     criteria: Criteria
-    samples: Samples
+    steps: Steps
 
     def verdicts(self, models: Sequence[str]) -> list[Verdict | Unchecked]:
         found = [
@@ -35,12 +38,13 @@ class Judgement:
 
     @property
     def famous(self) -> str:
-        count = len(self.comparison.families)
-        noun = "item" if self.comparison.is_benchmark else "prompt"
-        return f"the famous {noun}" if count == 1 else f"the {count:,} famous {noun}s"
+        if self.comparison.prompt is None:
+            return f"the {len(self.comparison.families):,} famous items"
+        return f"the famous prompt ({self.comparison.prompt})"
 
-    def _of(self, subject: str, question: str, gaps: Gaps, index: int) -> Verdict | Unchecked:
+    def _of(self, model: str, question: str, gaps: Gaps, index: int) -> Verdict | Unchecked:
         """With nothing to say how hard the twins are, a small gap clears, and a large one shows nothing."""
+        subject = subject_of(model, self.comparison.prompt)
         if np.isnan(gaps.gap.value[index]):
             return Unchecked(subject, question, SCORED_TWIN)
         has_excess, is_shared = np.isfinite(gaps.excess.effect.value[index]), gaps is self.comparison.shared
@@ -49,45 +53,33 @@ class Judgement:
         outcome = decide(estimate, bool(gaps.found[index]), at_any_size=True)
         value, low, high = (side[index] for side in effect)
         if outcome == "open" and not has_excess and not low > 0:
-            return Unchecked(subject, question, yardstick(self.comparison, self.criteria))
-        scores = f"{self._the_rest()} score" if is_shared else f"{subject} scores"
+            return Unchecked(subject, question, self.steps.yardstick())
+        scores = f"{self._the_rest()} score" if is_shared else f"{model} scores"
         than = f"on {self.famous} than " + (
             f"{YARDSTICKS[gaps.yardstick]} predict" if has_excess else "on the twins"
         )
         if outcome == "fault":
             who = "they are" if is_shared else "it is"
-            sentence = (
-                f"{scores} {points(value)} more {than}{self._most_of_all(gaps, index)}, "
-                f"so {who} sensitive to the famous wording."
-            )
-            step = f"Quote the score on the twins, or take {points(value)} off the famous score."
+            sentence = f"{scores} {points(value)} more {than}, so {who} sensitive to the famous wording."
+            step = f"{QUOTE}, or take {points(value)} off the famous score."
         elif outcome == "clean":
             unless = "" if has_excess else ", which shows no tuning unless the twins are easier"
             sentence, step = f"{scores} {self._at_most(high)} more {than}{unless}.", ""
         elif has_excess:
-            doubt = "which may still be luck" if low > 0 else f"but {points(high)} more is not ruled out"
+            doubt = "which may be luck" if low >= 0 else f"but {points(high)} more is not ruled out"
             sentence = f"{scores} {self._change(value)} {than}, {doubt}."
-            step = settle(self.comparison, gaps, index, self.samples, self.criteria)
+            step = self.steps.settle(gaps, index)
         else:
             sentence = (
                 f"{scores} {self._change(value)} {than}, and nothing here tells tuning from twins that are "
                 "harder or easier."
             )
-            step = f"Add {yardstick(self.comparison, self.criteria)}."
+            step = f"Add {self.steps.yardstick()}."
         evidence = ("twins_shared", *EVIDENCE) if is_shared else EVIDENCE
         return Verdict(subject, question, outcome, sentence, step, estimate, evidence)
 
     def _the_rest(self) -> str:
         return f"On average the {'other ' if self.comparison.models.found.any() else ''}models"
-
-    def _most_of_all(self, gaps: Gaps, index: int) -> str:
-        parts = zip(self.comparison.families, gaps.excess.by_family, strict=False)
-        names = [family.name for family, effect in parts if effect.low[index] > 0]
-        return (
-            f", above all on {listed(names)}"
-            if 0 < len(names) < min(len(self.comparison.families), 4)
-            else ""
-        )
 
     def _at_most(self, bound: float) -> str:
         return f"at most {self.criteria.points(bound)}" if bound > 0 else "no"
