@@ -9,12 +9,16 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, ndtri
 
 from benchproof.grid.twins.compare import compare
 from benchproof.grid.twins.families import Family
 
 ALPHA, MARGIN = 0.05, 0.1
+FEWEST = 100  # cases for a rate
+# Falsely clean: the true excess, luck and all, is past the margin. Boost hidden: the boost alone is.
+RATES = ("Falsely accused", "Falsely clean", "Boost hidden", "Cleared", "Found")
+LUCKS = ndtri(np.linspace(0.05, 0.95, 10))
 
 
 @dataclass(frozen=True)
@@ -44,11 +48,14 @@ class World:
 
 
 def study(world: World, rng: np.random.Generator) -> tuple[list[Family], np.ndarray]:
-    """With what the boost adds to each model's chance on each famous item."""
+    """With the truth: the excess, and the boost's part of it, as famous items x models."""
     skill = rng.normal(world.level, world.skills, (world.models, 1))
     slope = rng.uniform(1 - world.slopes, 1 + world.slopes, (world.models, 1))
     liking = rng.normal(0, world.wording, world.models)
     boost = world.boost * (np.arange(world.models) < world.tuned)
+
+    def chance_at(logit: np.ndarray) -> np.ndarray:
+        return world.guessing + (1 - world.guessing) * expit(logit)
 
     def families(number: int, twins: int, control_for: str | None) -> tuple[list[Family], np.ndarray]:
         shape = number, world.models, twins + 1
@@ -59,38 +66,42 @@ def study(world: World, rng: np.random.Generator) -> tuple[list[Family], np.ndar
         if not control_for:
             logit[..., 0] += liking + boost
             count[..., 0] = world.famous_samples or world.samples
-        gain = (1 - world.guessing) * (expit(logit[..., 0]) - expit(logit[..., 0] - boost))
-        chance = world.guessing + (1 - world.guessing) * expit(logit)
+        chance = chance_at(logit)
+        expected = chance_at(skill + slope * ease[..., :1] + world.luck * LUCKS).mean(2)
+        if world.controls:
+            usual = skill + np.hypot(world.eases, world.luck) * LUCKS
+            expected = chance[..., 1:].mean(2) + (chance_at(usual + world.easier) - chance_at(usual)).mean(1)
+        truth = chance[..., 0] - np.array([expected, chance_at(logit[..., 0] - boost)])
         chance[..., 1:] *= rng.random((number, 1, twins)) >= world.broken
         count *= rng.random(shape) >= world.missing
         share = np.where(count > 0, rng.binomial(count, chance) / np.maximum(count, 1), np.nan)
         paired = np.flatnonzero(((count[..., 0] > 0) & count[..., 1:].any(2)).any(1))
-        return [Family(str(n), share[n], count[n].astype(float), control_for) for n in paired], gain[paired]
+        return [Family(str(n), share[n], count[n].astype(float), control_for) for n in paired], truth[
+            :, paired
+        ]
 
-    famous, gain = families(world.families, world.twins, None)
-    return famous + families(world.controls, world.control_twins, "all")[0], gain
+    famous, truth = families(world.families, world.twins, None)
+    return famous + families(world.controls, world.control_twins, "all")[0], truth
 
 
-def rates(world: World, studies: int, seed: int) -> list[float | None]:
-    """Studies with a false accusation; and of the verdicts, boosts worth the margin that are called clean,
-    untuned models cleared, and tuned ones found."""
-    rng = np.random.default_rng(seed)
-    accused, missed, cleared, found = [], [], [], []
+def rates(world: World, studies: int, seed: int) -> dict[str, list[bool]]:
+    """The first is of studies, and the others are of verdicts."""
+    rng, seen = np.random.default_rng(seed), {name: [] for name in RATES}
     for _ in range(studies):
-        families, gains = study(world, rng)
-        comparisons, wrongly = compare(families, ALPHA), []
-        for index, comparison in enumerate(comparisons):
+        (families, truth), accused = study(world, rng), []
+        for index, comparison in enumerate(compare(families, ALPHA)):
             gaps, tuned = comparison.models, world.tuned
-            gain = gains.mean(0) if comparison.prompt is None else gains[index]
+            own = truth.mean(1) if comparison.prompt is None else truth[:, index]
             if world.controls and comparison.shared:
-                gaps, tuned, gain = comparison.shared, int(tuned > 0), gain.mean(keepdims=True)
+                gaps, tuned, own = comparison.shared, int(tuned > 0), own.mean(1, keepdims=True)
             clean = gaps.excess.effect.high < MARGIN
-            missed += list(clean[gain >= MARGIN])
-            cleared += list(clean[tuned:])
-            found += list((gaps.found & ~clean)[:tuned])
-            wrongly += list(gaps.found[tuned:])
-        accused += [any(wrongly)] if wrongly else []
-    return [float(np.mean(each)) if each else None for each in (accused, missed, cleared, found)]
+            accused += list((gaps.found & ~clean)[tuned:])
+            seen["Falsely clean"] += list(clean[own[0] >= MARGIN])
+            seen["Boost hidden"] += list(clean[own[1] >= MARGIN])
+            seen["Cleared"] += list(clean[tuned:])
+            seen["Found"] += list((gaps.found & ~clean)[:tuned])
+        seen["Falsely accused"] += [any(accused)] if accused else []
+    return seen
 
 
 Controls: Callable[..., World] = partial(World, controls=19, easier=1)
@@ -159,13 +170,12 @@ SETTINGS = {
 }
 
 
-def main(studies: str = "1000", seed: str = "1", *kinds: str) -> None:
+def main(studies: str = "400", seed: str = "2", *kinds: str) -> None:
     for kind in kinds or SETTINGS:
-        print(
-            f"\n| {kind} | Falsely accused | Falsely clean | Cleared | Found |\n| --- | --- | --- | --- | --- |"
-        )
+        print(f"\n| {kind} | {' | '.join(RATES)} |\n|{' --- |' * (len(RATES) + 1)}")
         for name, world in SETTINGS[kind].items():
-            cells = ("" if rate is None else f"{rate:.1%}" for rate in rates(world, int(studies), int(seed)))
+            seen = rates(world, int(studies), int(seed)).values()
+            cells = (f"{np.mean(each):.1%}" if len(each) >= FEWEST else "" for each in seen)
             print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 

@@ -8,6 +8,7 @@ grid:
   task: text
   items: resources/twins/famous_prompts.csv
   grader: number
+  # A pilot. An open verdict says how many more would decide it.
   samples: 5
   famous_samples: 30
   models:

@@ -25,7 +25,7 @@ def is_decided(gaps):
 
 
 def follow_samples(models, controls, boost, studies, seed):
-    """For each open verdict that was told to set the samples: the promised range, and whether it was decided."""
+    """For each verdict that was told to set the samples: the promised range, and whether it was decided."""
     rng, seen = np.random.default_rng(seed), []
     seeds = 40 + 4 * np.arange(controls)
     is_famous = np.arange(40 + 4 * controls) == 0
@@ -55,7 +55,7 @@ def follow_samples(models, controls, boost, studies, seed):
 
 
 def follow_families(families, studies, seed):
-    """Whether each open verdict on honest models was decided by the least number of items that it asked for."""
+    """Whether each open verdict on honest models was decided by the fewest items that it asked for."""
     rng, seen = np.random.default_rng(seed), []
 
     def answered(skill, count):

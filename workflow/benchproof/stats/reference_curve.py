@@ -72,6 +72,6 @@ def honest_references(skill: Floats, gap: Floats, variance: Floats, alpha: float
         p = np.where(left, predict(skill, gap, variance, left).above(gap), np.inf)
         left = left & (np.arange(models) != p.argmin())
         # To drop an honest reference narrows every prediction, so it takes more than an accusation does.
-        if p.min() * models <= alpha / 5:
+        if p.min() * models <= alpha / 2:
             honest = left
     return honest

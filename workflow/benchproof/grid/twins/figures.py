@@ -18,6 +18,7 @@ def draw_figures(figures: Figures, tables: Tables, settings: Criteria = DEFAULTS
         return
     settings = settings.covering(tables["twin_scores"])
     table = table.sort("excess", "gap", descending=True, nulls_last=True, maintain_order=True)
+    table = table.sort("family", maintain_order=True) if len(prompts) else table
     table = table.with_columns(
         found=((pl.col("p_adjusted") <= settings.alpha) & (pl.col("excess") > 0)).fill_null(False)
     )

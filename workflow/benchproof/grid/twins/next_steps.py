@@ -58,8 +58,8 @@ class Steps:
         """What would say how hard the twins are."""
         design, count = self.design, fewest_ranked(self.criteria)
         controls = (
-            f"{count} control families, each a prompt like the famous one but unknown, with {FEW_TWINS} twins "
-            f"({self._cost(count * (1 + FEW_TWINS))})"
+            f"{count} control families, each a prompt like the famous one but unknown, with {FEW_TWINS} "
+            f"twins ({self._cost(count * (1 + FEW_TWINS))})"
         )
         if self.comparison.prompt is None:
             controls = (
@@ -90,8 +90,9 @@ class Steps:
         controls = ", and control families in proportion" if self.comparison.controls else ""
         doubt = " unless the models prove to differ among themselves" if fixed[1] >= 0.9 else ""
         return (
-            f"Add {' to '.join(f'{size:,}' for size in sizes)} famous items with their twins{controls} "
-            f"({cost}), which clears a model with no excess in {percent(self.criteria.power)} of studies{doubt}."
+            f"Add {'at least ' * bool(doubt)}{' to '.join(f'{size:,}' for size in sizes)} famous items "
+            f"with their twins{controls} ({cost}), which clears a model with no excess in "
+            f"{percent(self.criteria.power)} of studies{doubt}."
         )
 
     def _more_samples(self, prompt: Prompt, gaps: Gaps, index: int) -> str:

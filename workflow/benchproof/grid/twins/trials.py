@@ -36,7 +36,7 @@ def decided(prompt: Prompt, famous: float, others: float, criteria: Criteria) ->
 
 
 def _prior(share: Floats, size: Floats, seeds: Floats) -> tuple[Floats, Floats]:
-    """A beta prior for each cell, whose spread is the luck that the items show. The famous one has Jeffreys'."""
+    """A beta prior for each cell, as wide as the luck seen so far. The famous one has Jeffreys'."""
     free = size > 0
     free[:, 0] = False
     if len(share) >= FEWEST_MODELS:
