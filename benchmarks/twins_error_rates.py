@@ -4,15 +4,17 @@ python benchmarks/twins_error_rates.py [STUDIES] [SEED] [prompts|controls|ready|
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from scipy.special import expit, ndtri
 
+from benchproof.grid.twins.benchmark import Benchmark as Audit
+from benchproof.grid.twins.benchmark import Sides
 from benchproof.grid.twins.compare import compare
-from benchproof.grid.twins.families import Family
+from benchproof.grid.twins.families import Excess, Family
 
 ALPHA, MARGIN = 0.05, 0.1
 FEWEST = 100  # cases for a rate
@@ -47,8 +49,8 @@ class World:
     boost: float = 0
 
 
-def study(world: World, rng: np.random.Generator) -> tuple[list[Family], np.ndarray]:
-    """With the truth: the excess, and the boost's part of it, as famous items x models."""
+def study(world: World, rng: np.random.Generator) -> Iterator[tuple[Excess, np.ndarray]]:
+    """What is found of each prompt or benchmark, with the true excess and the boost's part of it."""
     skill = rng.normal(world.level, world.skills, (world.models, 1))
     slope = rng.uniform(1 - world.slopes, 1 + world.slopes, (world.models, 1))
     liking = rng.normal(0, world.wording, world.models)
@@ -57,13 +59,13 @@ def study(world: World, rng: np.random.Generator) -> tuple[list[Family], np.ndar
     def chance_at(logit: np.ndarray) -> np.ndarray:
         return world.guessing + (1 - world.guessing) * expit(logit)
 
-    def families(number: int, twins: int, control_for: str | None) -> tuple[list[Family], np.ndarray]:
+    def families(number: int, twins: int, is_famous: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         shape = number, world.models, twins + 1
         ease = rng.normal(0, world.eases, (number, 1, twins + 1))
         ease[..., 0] += world.easier
         luck = rng.standard_t(3, shape) / np.sqrt(3) if world.heavy_tails else rng.normal(size=shape)
         logit, count = skill + slope * ease + world.luck * luck, np.full(shape, world.samples)
-        if not control_for:
+        if is_famous:
             logit[..., 0] += liking + boost
             count[..., 0] = world.famous_samples or world.samples
         chance = chance_at(logit)
@@ -75,31 +77,33 @@ def study(world: World, rng: np.random.Generator) -> tuple[list[Family], np.ndar
         chance[..., 1:] *= rng.random((number, 1, twins)) >= world.broken
         count *= rng.random(shape) >= world.missing
         share = np.where(count > 0, rng.binomial(count, chance) / np.maximum(count, 1), np.nan)
-        paired = np.flatnonzero(((count[..., 0] > 0) & count[..., 1:].any(2)).any(1))
-        return [Family(str(n), share[n], count[n].astype(float), control_for) for n in paired], truth[
-            :, paired
-        ]
+        return share, count.astype(float), truth
 
-    famous, truth = families(world.families, world.twins, None)
-    return famous + families(world.controls, world.control_twins, "all")[0], truth
+    *famous, truth = families(world.families, world.twins, True)
+    if world.twins == 1:
+        yield Audit(Sides(*famous[0].T, 1), None).against_models(ALPHA), truth.mean(1)
+        return
+    controls = families(world.controls, world.control_twins, False)[:2]
+    made = [Family("", *each) for each in zip(*famous, strict=True)]
+    made += [Family("", *each, "all") for each in zip(*controls, strict=True)]
+    for each, own in zip(compare(made, ALPHA), truth.swapaxes(0, 1), strict=True):
+        is_shared = world.controls and each.shared
+        yield (each.shared.excess, own.mean(1, keepdims=True)) if is_shared else (each.models.excess, own)
 
 
 def rates(world: World, studies: int, seed: int) -> dict[str, list[bool]]:
     """The first is of studies, and the others are of verdicts."""
     rng, seen = np.random.default_rng(seed), {name: [] for name in RATES}
     for _ in range(studies):
-        (families, truth), accused = study(world, rng), []
-        for index, comparison in enumerate(compare(families, ALPHA)):
-            gaps, tuned = comparison.models, world.tuned
-            own = truth.mean(1) if comparison.prompt is None else truth[:, index]
-            if world.controls and comparison.shared:
-                gaps, tuned, own = comparison.shared, int(tuned > 0), own.mean(1, keepdims=True)
-            clean = gaps.excess.effect.high < MARGIN
-            accused += list((gaps.found & ~clean)[tuned:])
-            seen["Falsely clean"] += list(clean[own[0] >= MARGIN])
-            seen["Boost hidden"] += list(clean[own[1] >= MARGIN])
-            seen["Cleared"] += list(clean[tuned:])
-            seen["Found"] += list((gaps.found & ~clean)[:tuned])
+        accused = []
+        for excess, (true, boost) in study(world, rng):
+            clean = excess.effect.high < MARGIN
+            found = (excess.p <= ALPHA) & (excess.effect.value > 0) & ~clean
+            accused += list(found[world.tuned :])
+            seen["Falsely clean"] += list(clean[true >= MARGIN])
+            seen["Boost hidden"] += list(clean[boost >= MARGIN])
+            seen["Cleared"] += list(clean[world.tuned :])
+            seen["Found"] += list(found[: world.tuned])
         seen["Falsely accused"] += [any(accused)] if accused else []
     return seen
 

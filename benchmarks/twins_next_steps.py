@@ -16,11 +16,11 @@ SETTINGS = {
 }
 
 for name, world in SETTINGS.items():
-    seen = follow_samples(*world, seed=1)
+    seen = follow_samples(*world, seed=2)
     print(
         "{}: promised {:.0%} to {:.0%}, decided {:.0%} of {}".format(name, *seen.mean(0), len(seen)),
         flush=True,
     )
 for families in (30, 100):
-    seen = follow_families(families, 50, seed=1)
+    seen = follow_families(families, 50, seed=2)
     print(f"{families} items: promised 80%, decided {seen.mean():.0%} of {len(seen)}", flush=True)

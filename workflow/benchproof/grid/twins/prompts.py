@@ -65,7 +65,9 @@ class Prompt(NamedTuple):
         drawn = rng.standard_t(np.fmax(known - 1, 1), (self.draws, len(usual))) * np.sqrt(variance / known)
         value, draws = self._gap(rng)
         value = np.where(known > 1, value - usual, np.nan)
-        p = np.where(np.isfinite(value), self._among_controls(), np.nan)
+        # A prompt that many of its own twins equal is merely one of the easy ones.
+        equalled = (self.family.share[:, 1:] >= self.family.share[:, :1]).mean(1)
+        p = np.where(np.isfinite(value), np.maximum(self._among_controls(), equalled), np.nan)
         return Excess(_interval(value, draws - usual - drawn), p)
 
     def _among_twins(self) -> Floats:

@@ -19,10 +19,11 @@ def decided(prompt: Prompt, famous: float, others: float, criteria: Criteria) ->
     ends = np.cumsum([family.share.shape[1] for family in families])[:-1]
     size = np.hstack([family.size for family in families])
     share = np.hstack([family.share for family in families])
-    right, (prior_right, prior_wrong) = np.nan_to_num(share) * size, _prior(share, size, ends)
+    right, priors = np.nan_to_num(share) * size, _priors(share, size, ends)
     added = np.ceil(size * np.r_[famous - 1, np.full(size.shape[1] - 1, others - 1)]).astype(int)
     total, count = size + added, np.zeros(len(size) + 1)
-    for _ in range(TRIALS):
+    for trial in range(TRIALS):
+        prior_right, prior_wrong = priors[trial % 2]
         chance = rng.beta(right + prior_right, np.maximum(size - right, 0) + prior_wrong)
         shares = (right + rng.binomial(added, chance)) / np.where(total > 0, total, np.nan)
         parts = zip(families, np.hsplit(shares, ends), np.hsplit(total, ends), strict=True)
@@ -35,15 +36,16 @@ def decided(prompt: Prompt, famous: float, others: float, criteria: Criteria) ->
     return count
 
 
-def _prior(share: Floats, size: Floats, seeds: Floats) -> tuple[Floats, Floats]:
-    """A beta prior for each cell, as wide as the luck seen so far. The famous one has Jeffreys'."""
+def _priors(share: Floats, size: Floats, seeds: Floats) -> tuple[Floats, Floats]:
+    """Beta priors for each cell, as wide as the luck seen so far. In the first the famous prompt is like any
+    other, and in the second it may be tuned."""
     free = size > 0
     free[:, 0] = False
     if len(share) >= FEWEST_MODELS:
         skill, ease = rasch(share, size)
         mean, left = special.expit(skill[:, None] + ease), 1 - 1 / len(share)
     else:
-        is_seed, left = np.isin(np.arange(share.shape[1]), seeds), 1
+        is_seed, left = np.isin(np.arange(share.shape[1]), [0, *seeds]), 1
         usual = [mean_of_known(np.where(free & kind, share, np.nan), 1) for kind in (is_seed, ~is_seed)]
         mean = np.where(is_seed, usual[0][:, None], usual[1][:, None])
     mean = np.clip(np.nan_to_num(mean, nan=0.5), 0.005, 0.995)
@@ -52,5 +54,4 @@ def _prior(share: Floats, size: Floats, seeds: Floats) -> tuple[Floats, Floats]:
     # The intraclass correlation, by moments. Single samples say nothing of it, hence the pull to a tenth.
     correlation = np.clip((beyond + 0.01) / ((binomial * (1 - noise)).sum() + 0.1), 0.005, 0.9)
     prior = np.array([mean, 1 - mean]) * (1 / correlation - 1)
-    prior[:, :, 0] = 0.5
-    return prior[0], prior[1]
+    return prior, np.where(np.arange(share.shape[1]) == 0, 0.5, prior)
