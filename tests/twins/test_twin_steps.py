@@ -76,9 +76,9 @@ def follow_families(families, studies, seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("models", "controls", "boost", "studies"), [(5, 0, 0, 6), (1, 19, 2.5, 15)])
-def test_more_samples_decide_about_as_often_as_promised(models, controls, boost, studies):
-    seen = follow_samples(models, controls, boost, studies, seed=0)
+@pytest.mark.parametrize("worlds", [[(5, 0, 0, 5)], [(1, 19, 0, 10), (1, 19, 2.5, 10)]])
+def test_more_samples_decide_about_as_often_as_promised(worlds):
+    seen = np.vstack([follow_samples(*world, seed=0) for world in worlds])
     low, high, decided = seen.mean(0)
     assert len(seen) >= 8
     assert low - 0.1 <= decided <= high + 0.1

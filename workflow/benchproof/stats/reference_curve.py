@@ -13,8 +13,8 @@ from benchproof.stats.cells import Flags, Floats
 
 # Prior standard deviations of the curve's level, slope and bend.
 SHAPE = np.array([3.0, 0.2, 0.1])
-# How far honest models stray from the curve: a half-Cauchy prior with this median, 4 points at mid-scale.
-USUAL_SCATTER = 0.1
+# How far honest models stray from the curve: a half-Cauchy prior with this median, 5 points at mid-scale.
+USUAL_SCATTER = 0.13
 SCATTERS = np.geomspace(0.003, 3, 40)
 FEWEST_REFERENCES = 3
 
