@@ -2,6 +2,7 @@
 
 python benchmarks/label_rounds.py nq301 ANSWERS.csv [SEEDS [FIRST SEED]]
 python benchmarks/label_rounds.py arena VOTES.csv [SEEDS [FIRST SEED]]
+python benchmarks/label_rounds.py looks
 python benchmarks/label_rounds.py speed
 """
 
@@ -39,6 +40,12 @@ def play(name: str, table: str, seeds: str = "100", first: str = "0") -> None:
     print("Predicted over taken, by quartile:", np.quantile(ratios, [0, 0.25, 0.5, 0.75, 1]).round(2))
 
 
+def looks(studies: int = 200) -> None:
+    runs = [[*playback.played_back(*playback.equal_models(seed), seed)] for seed in range(studies)]
+    false = np.mean([any(look.leads for look in run) for run in runs])
+    print(f"A lead between equal models at any of {np.mean([*map(len, runs)]):.1f} looks: {false:.1%}")
+
+
 def speed(pairs: int = 10**6) -> None:
     chance, models = random.Random(0), [f"model-{number}" for number in range(50)]
     with tempfile.TemporaryDirectory() as scratch:
@@ -58,4 +65,4 @@ def speed(pairs: int = 10**6) -> None:
 
 
 if __name__ == "__main__":
-    speed() if sys.argv[1] == "speed" else play(*sys.argv[1:])
+    play(*sys.argv[1:]) if sys.argv[2:] else {"looks": looks, "speed": speed}[sys.argv[1]]()

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from benchproof.checks.label_plan import next_size
@@ -19,6 +20,7 @@ from benchproof.swap.battles.analysis import analyse_logs
 class Look(NamedTuple):
     labels: int  # that a person gave
     predicted: int  # in all
+    leads: int  # that hold, or are reversed
     board: pl.DataFrame  # model, count, ci_low, ci_high, truth, variance
 
 
@@ -28,6 +30,15 @@ def nq301(table):
     said = {row[:-1]: row[-1] for row in data.scored.select(*ANSWER, "label").rows()}
     rates = data.scored.group_by("model").agg(truth=pl.mean("label"), variance=pl.var("label"))
     return replace(data, grades=data.grades.filter(pl.col("scorer").ne_missing(PERSON))), said, rates
+
+
+def equal_models(seed, items=1000):
+    """As `nq301`, for two simulated models, of which the grader passes a third of one's wrong answers."""
+    rng, model = np.random.default_rng(seed), np.repeat([0, 1], items)
+    good = rng.random(2 * items) < 0.6
+    passed = rng.random(2 * items) < np.where(good, 0.9, 0.05 + 0.3 * model)
+    rows = {"model": model, "item": np.tile(range(items), 2), "answer": range(2 * items), "judge": "j"}
+    return nq301(pl.DataFrame(rows | {"score": 1 * passed, "label": 1 * good}))
 
 
 def arena(table, judge="gpt-4-0125-preview"):
@@ -70,7 +81,8 @@ def played_back(bare, said, rates, seed):
         board = result.tables["leaderboard"].filter(method="labelled").join(rates, "model")
         count = "battles" if topic == "swap" else "answers"
         board = board.select("model", "ci_low", "ci_high", "truth", "variance", count=count)
-        yield Look(result.labels, result.labels + max(result.wanted.values(), default=0), board)
+        leads = (result.tables["claims"]["fate"] != "not_shown").sum()
+        yield Look(result.labels, result.labels + max(result.wanted.values(), default=0), leads, board)
 
 
 def coverage(look):

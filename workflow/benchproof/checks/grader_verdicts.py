@@ -57,8 +57,9 @@ def check_graders(result: Result, data: Data, margin: float, standings: Sequence
         )
     elif data.grades["judge"].count():
         result.add(Unchecked(graders.UNNAMED, AGREES, LABELS))
+    has_text = bool(data.answers["answer"].count() or data.answers["picture"].count())
     span = data.runs.select((pl.col("scale_high") - pl.col("scale_low")).first()).item()
-    plan_labels(result, standings, "answer", labelled, scored - labelled, data.rounds, span)
+    plan_labels(result, standings, "answer", labelled, scored - labelled, data.rounds, has_text, span)
 
 
 def _agreement(row: Row, margin: float, looks: int) -> Verdict:

@@ -10,7 +10,7 @@ from benchproof.checks.claims import Standing
 from benchproof.checks.decide import growth, more_needed, rounded_up, stretch, widened
 from benchproof.core.data import Data, Rounds
 from benchproof.core.results import MARGIN, Estimate, Result, Unchecked, Verdict
-from benchproof.core.wording import counted, listed, some
+from benchproof.core.wording import counted, listed
 
 LABEL_MORE = "Label more."  # the next step of a question that labels would settle, until the plan sizes it
 LABELS = "people's labels on a random sample, which `benchproof label` draws"
@@ -51,6 +51,7 @@ def plan_labels(
     labelled: int,
     left: int,
     rounds: Rounds,
+    has_text: bool,
     span: float = 1,
 ) -> None:
     """Give every open question the same next step.
@@ -78,14 +79,14 @@ def plan_labels(
     needs = {name: ceil(per_label * (left if left < n < 1.5 * left else n)) for name, n in needs.items()}
     needs |= {name: min(needs[name], left) for name in unasked if name in needs and left}
     result.wanted = {name: more for name, more in needs.items() if 0 < more <= min(budget, left)}
-    result.labels, step = rounds.labels, _step(result.wanted, labelled, noun)
+    result.labels, step = rounds.labels, _step(result.wanted, labelled, noun, has_text)
     for verdict in opened:
         if (name := name_of(verdict)) in result.wanted:
             result.verdicts[result.verdicts.index(verdict)] = replace(verdict, next_step=step)
         else:
             result.verdicts.remove(verdict)
             result.add(_given_up(verdict, needs[name], left, noun))
-    if result.next_step == LABEL_MORE or (labelled and step):
+    if result.next_step == LABEL_MORE or (step and (labelled or (has_text and not result.next_step))):
         result.next_step = step
     if rounds.filled:
         result.answers.insert(1, _progress(result, rounds))
@@ -135,13 +136,16 @@ def settled_by(wanted: dict[str, int], labels: int) -> str:
     return listed(parts) if parts else ""
 
 
-def _step(wanted: dict[str, int], labelled: int, noun: str) -> str:
+def _step(wanted: dict[str, int], labelled: int, noun: str, has_text: bool) -> str:
     if not wanted:
         return ""
     total = rounded_up(max(wanted.values()))
+    count = f"{total:,} {'more ' * bool(labelled)}{noun}s ({time_for(total, noun)})"
+    aim = f"to settle {settled_by(wanted, total)}" if labelled else "to check the judge"
+    if has_text:
+        return f"Run `benchproof label`, and label about {count} {aim}."
     return (
-        f"Run `benchproof label`. About {total:,} {'more ' * bool(labelled)}labels ({time_for(total, noun)}) "
-        f"would {'settle' if labelled else 'make a start on'} {settled_by(wanted, total)}."
+        f"Label about {count}, chosen at random, {aim}. With their text, `benchproof label` would draw them."
     )
 
 
@@ -160,9 +164,19 @@ def _given_up(verdict: Verdict, more: int, left: int, noun: str) -> Unchecked:
     )
 
 
+def decided_in(result: Result) -> list[str]:
+    return [name_of(each) for each in result.verdicts if each.outcome != "open"]
+
+
 def _progress(result: Result, rounds: Rounds) -> str:
-    decided = {name_of(each) for each in result.verdicts if each.outcome != "open"}
-    settled = [name for name in rounds.asked if name in decided]
-    sentence = f"Round {rounds.filled} brings the labels to {rounds.labels:,}"
-    sentence += f", and settles: {some(settled, 2)}." if settled else "."
-    return " ".join([sentence, *rounds.remarks, *["No further labels are asked for."] * (not result.wanted)])
+    settled = len({*decided_in(result)} - {*rounds.decided})
+    total = rounded_up(max(result.wanted.values(), default=0))
+    gain = f", and settles {counted(settled, 'more question')}"
+    rest = f"About {total:,} more would settle {settled_by(result.wanted, total)}."
+    return " ".join(
+        [
+            f"Round {rounds.filled} brings the labels to {rounds.labels:,}{gain * bool(settled)}.",
+            *rounds.remarks,
+            rest if total else "No further labels are asked for.",
+        ]
+    )

@@ -48,7 +48,7 @@ class Rounds(NamedTuple):
 
     labels: int = 0  # that people gave
     shared: int = 0  # further answers that those serve, being the same word for word
-    asked: Sequence[str] = ()  # the questions that were open when the last round was drawn
+    decided: Sequence[str] = ()  # the questions that were so already when the last round was drawn
     remarks: Sequence[str] = ()  # on labels that were skipped or set aside
 
     @property

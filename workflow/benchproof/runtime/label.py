@@ -5,12 +5,13 @@ from pathlib import Path
 
 import polars as pl
 
-from benchproof.checks.label_plan import name_of, next_size, settled_by, time_for
+from benchproof.checks.decide import rounded_up
+from benchproof.checks.label_plan import decided_in, next_size, settled_by, time_for
 from benchproof.core.data import Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Result
 from benchproof.core.schemas import schemas
-from benchproof.core.wording import counted, listed, some
+from benchproof.core.wording import counted, some
 from benchproof.files.core_tables import load_data
 from benchproof.files.locks import locked
 from benchproof.files.tables import load_table
@@ -94,11 +95,11 @@ def _next_round(study: str, sheets: Sheets, size: int | None) -> list[str]:
     if not drawing.entries:
         raise StudyError(f"{study}: {NO_TEXT}")
 
-    asked = {topic: _undecided(each) for topic, each in found.items()}
+    decided = {topic: decided_in(each) for topic, each in found.items()}
     models = {name for each in data.values() for name in each.models}
     page = write_round(
         LABELS / study,
-        Round(number, drawing.draws, asked, drawing.reach),
+        Round(number, drawing.draws, decided, drawing.reach),
         [*drawing.entries.values()],
         models,
     )
@@ -108,13 +109,6 @@ def _next_round(study: str, sheets: Sheets, size: int | None) -> list[str]:
         if count
     ]
     return [f"Round {number} has {counted(len(drawing.entries), 'row')} to label.", *plans, *_how(page)]
-
-
-def _undecided(result: Result) -> list[str]:
-    return [
-        *map(name_of, result.unchecked),
-        *(name_of(each) for each in result.verdicts if each.outcome == "open"),
-    ]
 
 
 def _data(results: Path, topic: str) -> Data:
@@ -147,14 +141,16 @@ def _pairs(data: Data, results: Path, battles: pl.DataFrame) -> list[Entry | Non
 
 def _plan(result: Result, count: int, noun: str) -> str:
     line = f"{result.audit}: {counted(count, noun)}, about {time_for(count, noun)}."
-    if not result.labels and not any(
-        each.question.endswith("agree with the labels?") for each in result.verdicts
+    if (
+        not any(each.question.endswith("agree with the labels?") for each in result.verdicts)
+        and not result.labels
     ):
         return f"{line} They will show up a poor judge, and tell how many more would settle the rest."
-    likely, total = settled_by(result.wanted, count), max(result.wanted.values(), default=0)
-    parts = [f"is likely to settle {likely or 'nothing by itself'}"]
-    parts += [f"{total:,} in all would settle {settled_by(result.wanted, total)}"] * (total > count)
-    return f"{line} This round {listed(parts)}."
+    likely, total = settled_by(result.wanted, count), rounded_up(max(result.wanted.values(), default=0))
+    line += f" They are likely to settle {likely}." if likely else " They will narrow the intervals."
+    return line + f" About {total:,} in all would settle {settled_by(result.wanted, total)}." * (
+        total > count
+    )
 
 
 def _how(page: Path) -> list[str]:

@@ -74,7 +74,7 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     result.cases = [*_cases(misread, "gives the target"), *_cases(data.scored.drop_nulls("failure"))]
     check_graders(result, data, margin, standings)
     add_trials(result, boards, data.scored)
-    check_items(result, boards, data.scored, margin)
+    check_items(result, boards, standings, data.scored, margin)
     failures.withhold_clean(result, data)
     if not data.items["family"].count() and (data.runs["tool"] != "table").any():
         result.unchecked.append(Unchecked("all models", TUNED, TWINS))

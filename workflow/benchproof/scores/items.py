@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
+from benchproof.checks.claims import Standing
 from benchproof.checks.comparison import Board
 from benchproof.checks.decide import decide, growth
 from benchproof.checks.label_plan import RULE_ON_KEYS
@@ -15,6 +16,7 @@ from benchproof.core.text import shortened
 from benchproof.core.wording import counted, percent
 from benchproof.files.tables import table_of
 from benchproof.stats.bounded import share_interval
+from benchproof.stats.cells import Floats
 
 KEY = "Do the models agree on an answer that the key calls wrong?"
 ROOM = "Does the benchmark leave room for a better model?"
@@ -94,10 +96,10 @@ def _choice() -> pl.Expr:
     )
 
 
-def tasks_table(boards: Sequence[Board], items: pl.DataFrame) -> pl.DataFrame:
+def tasks_table(boards: Sequence[Board], standings: Sequence[Standing], items: pl.DataFrame) -> pl.DataFrame:
     by_task = items.partition_by("task", as_dict=True)
 
-    def row(board: Board) -> Row:
+    def row(board: Board, merit: Floats) -> Row:
         members = (
             [(task,) for task in board.answers["stratum"].unique()]
             if board.runs["members"][0]
@@ -110,7 +112,7 @@ def tasks_table(boards: Sequence[Board], items: pl.DataFrame) -> pl.DataFrame:
             board.scale,
         )
         good = np.sort(
-            (standing.merit - (scale.low if board.runs["higher_is_better"][0] else -scale.high)) / scale.span
+            (merit - (scale.low if board.runs["higher_is_better"][0] else -scale.high)) / scale.span
         )
         good = good[np.isfinite(good)]
         # From the interval of each model's lead over the next, or else of two scores like the one there is.
@@ -142,7 +144,11 @@ def tasks_table(boards: Sequence[Board], items: pl.DataFrame) -> pl.DataFrame:
 
     return table_of(
         "scores/tasks",
-        (row(board) for board in boards if board.aggregation in ("mean", "groups") and board.standing.order),
+        (
+            row(board, standing.merit)
+            for board, standing in zip(boards, standings, strict=True)
+            if board.aggregation in ("mean", "groups") and standing.order
+        ),
     )
 
 
@@ -164,10 +170,16 @@ def _letter(items: pl.DataFrame) -> Row:
     return named | dict(zip(["letter_excess", "letter_low", "letter_high"], excess, strict=True))
 
 
-def check_items(result: Result, boards: Sequence[Board], scored: pl.DataFrame, margin: float) -> None:
+def check_items(
+    result: Result,
+    boards: Sequence[Board],
+    standings: Sequence[Standing],
+    scored: pl.DataFrame,
+    margin: float,
+) -> None:
     """Each question gets one verdict, on a group of the tasks if there is one, or else on the worst task."""
     items = items_table(scored)
-    tasks = tasks_table(boards, items)
+    tasks = tasks_table(boards, standings, items)
     result.tables |= {"items": items.select(table_of("scores/items").columns), "tasks": tasks}
     groups = [board.task for board in boards if board.runs["members"][0]]
     whole = tasks.filter(pl.col("task").is_in(groups)) if groups else tasks

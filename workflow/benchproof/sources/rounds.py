@@ -54,7 +54,7 @@ class Draw:
 class Round:
     number: int
     draws: list[Draw]
-    asked: dict[str, list[str]]  # by topic, the questions that were open
+    decided: dict[str, list[str]]  # by topic, the questions that were so already
     reach: float | None = None
     format: int = FORMAT
 
@@ -169,7 +169,7 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
         grades=pl.concat([data.grades, _grades(sheets, placed[0])]),
         battles=pl.concat([data.battles, _votes(sheets, placed[1], *reach)]),
         items=_ruled(data.items, sheets, placed[2]),
-        rounds=Rounds(len(rounds), labels, len(used) - labels, rounds[-1].asked.get(topic, []), remarks),
+        rounds=Rounds(len(rounds), labels, len(used) - labels, rounds[-1].decided.get(topic, []), remarks),
     )
 
 

@@ -71,7 +71,15 @@ def analyse_battles(
                 agreed.append(accuracy.credits(judged))
         result.answers += best_judge(pl.concat(agreed), "pair") if agreed else []
 
-    plan_labels(result, audit.standings, "pair", labelled, pairs - labelled, rounds)
+    plan_labels(
+        result,
+        audit.standings,
+        "pair",
+        labelled,
+        pairs - labelled,
+        rounds,
+        bool(battles["content_a"].count()),
+    )
     result.limits += [f"For {some(judges)}, {limit}." for limit, judges in audit.limits.items()]
     result.tables = {name: pl.concat(parts, how="vertical_relaxed") for name, parts in audit.tables.items()}
     result.tables |= {
