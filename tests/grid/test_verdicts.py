@@ -165,7 +165,7 @@ def test_unanswered_calls_raise_no_alarm(tmp_path):
 def test_a_study_that_cannot_be_tested_says_why_and_gives_no_p_value(tmp_path, scores, reason):
     result = Analysis(tmp_path, scores)
     assert result["effects"].filter(method="calibrated")["p"].count() == 0
-    assert {each.subject for each in result.findings.unchecked} == set(scores["model"])
+    assert {each.subject for each in result.findings.unchecked} == {*scores["model"], "the grader"}
     assert "clean" not in result.verdicts.values()
     assert reason in result.text
     draw_figures(result.tables, Figures(tmp_path / "figures", STYLE), TARGETS, 0.05, 0.5, 0.5, (1, 5))
@@ -183,7 +183,8 @@ def test_every_model_gets_a_verdict_or_a_reason_whatever_is_missing(tmp_path_fac
     scores = made_up_scores(*shape, seed=seed)
     kept = pl.int_range(pl.len()).shuffle(seed) >= lost * pl.len()
     result = Analysis(tmp_path_factory.mktemp("study"), scores.with_columns(pl.when(kept).then("score")))
-    assert len(result.findings.verdicts) + len(result.findings.unchecked) == 2 * shape[0]
+    asked = [*result.findings.verdicts, *result.findings.unchecked]
+    assert sum(each.subject != "the grader" for each in asked) == 2 * shape[0]
     assert all(bool(each.next_step) == (each.outcome != "clean") for each in result.findings.verdicts)
     assert (result["effects"]["p"].is_null() == result["effects"]["note"].is_not_null()).all()
     assert not {"nan", "inf"} & set(result.text.replace(",", " ").replace(".", " ").split())

@@ -59,4 +59,5 @@ def test_the_drawings_of_the_control_study(tmp_path, control, label):
         (tmp_path / topic).rename(study.folder / f"results/control/findings/{topic}.json")
     ran = study.run(None, "findings/grid.json")
     assert [*ran.jobs] == ["analyse_scores"]
-    assert set(labelled(study.results, "grid/leaderboard.csv")["score"]) == {3}
+    scores = labelled(study.results, "grid/leaderboard.csv")["score"]
+    assert scores.is_between(2.9, 3.1).sum() == scores.len() > 1  # A rare grade may have had no label.

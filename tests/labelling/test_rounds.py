@@ -185,9 +185,9 @@ def test_a_lead_that_rests_on_broken_items_does_not_hold(folder):
         (
             "theirs.csv",
             "id,label\nr1-0123456789,pass",
-            "theirs.csv, line 2: no round of this study.*another study",
+            "theirs.csv, row 2: no round of this study.*another study",
         ),
-        ("mine.csv", "id,label\n{id},perhaps", "mine.csv, line 2: the label is 'perhaps'. Write .* or skip"),
+        ("mine.csv", "id,label\n{id},perhaps", "mine.csv, row 2: the label is 'perhaps'. Write .* or skip"),
         ("round-2.key.json", '{{"format": 2}}', "a newer benchproof"),
     ],
 )

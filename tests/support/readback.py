@@ -42,9 +42,9 @@ def unread_numbers(verdicts, tables):
 
 def _numbers_on(subject, tables):
     """Each number in its rows, and the total of each column of counts."""
-    numbers = [np.zeros(1)]
+    numbers, model = [np.zeros(1)], subject.partition(" on ")[0]  # as in "a model on a prompt"
     for table in (table for table in tables if table.height < 5000):
-        own = table.filter(pl.any_horizontal(pl.col(pl.String) == subject, subject in SHARED))
+        own = table.filter(pl.any_horizontal(pl.col(pl.String).is_in([subject, model]), model in SHARED))
         for column in own.select(pl.selectors.numeric()):
             numbers += [column.drop_nulls().to_numpy(), [column.sum()] * column.dtype.is_integer()]
     return np.abs(np.concatenate(numbers))

@@ -40,7 +40,7 @@ def battles_of(columns):
 
 
 def labels_of(columns):
-    return filled(columns, NO_LABELS.schema, turn=pl.lit(1))
+    return filled(columns, NO_LABELS.schema, turn=pl.lit(1)).with_columns(weight=pl.lit(None, pl.Float64))
 
 
 def audit(battles, labels=NO_LABELS, **settings):

@@ -39,11 +39,12 @@ def agreement_estimate(
 
 def kappa(first: Floats, second: Floats, weight: Floats | None = None) -> float | None:
     """Cohen's (1960): the agreement of two raters' categories beyond chance. None if both always give one."""
+    if not len(first):
+        return None
     mean = partial(np.average, weights=weight)
+
     chance = sum(mean(first == each) * mean(second == each) for each in np.unique(first))
-    return (
-        float((mean(first == second) - chance) / (1 - chance)) if len(first) and chance < 1 - 1e-12 else None
-    )
+    return float((mean(first == second) - chance) / (1 - chance)) if chance < 1 - 1e-12 else None
 
 
 @dataclass(frozen=True)

@@ -37,11 +37,10 @@ def grade_exact(
     """`code` is an input only so that an edit to a Python check is noticed."""
     # An archive lacks the grades of any probe that is newer than it.
     by_python = {name: graders.of({"python": each}, may_lack=True) for name, each in functions.items()}
-    ruled, probed = examine(
-        rubric_of(frozen_items(items_file), load_answers(answers)), by_python, probes, tables
-    )
+    given = load_answers(answers)
+    ruled, probed = examine(rubric_of(frozen_items(items_file), given), by_python, probes, tables)
     save_rulings(rulings, ruled)
-    return probed
+    return probed | {"fixes": probed["fixes"].with_columns(simulated=any(each.simulated for each in given))}
 
 
 def examine(

@@ -88,6 +88,8 @@ def _confined_study() -> Study:
         config = yaml.safe_load(text) | {"store": STORE, "offline": True}
     except (yaml.YAMLError, TypeError):
         raise StudyError(f"{CONFIG} is not a config.") from None
+    if isinstance(director := config.get("director"), dict):
+        director.setdefault("scorers", ["keyword", "rules"])  # To choose a default, the items would be read.
     study = validate(config)
     _refuse_outside([path for _, path in study.parts(Path)])
     _refuse_outside([grader.file for _, grader in study.parts(PythonFunction)])
