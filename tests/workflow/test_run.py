@@ -1,8 +1,13 @@
 """`benchproof run`: what it prints, and its exit codes."""
 
+import json
+import sys
+
 import pytest
 import yaml
 
+from benchproof.paths import PACKAGE
+from benchproof.runtime.progress import Progress
 from support.server import error
 from support.study import benchproof
 
@@ -45,6 +50,23 @@ def test_an_incomplete_study_outranks_a_fault(study, server):
     ran = run(study, {"providers": [server.provider(retries=0)], "swap": swap}, "--strict")
     assert ran.code == 3
     assert "INCOMPLETE" in ran.output
+
+
+def test_a_quiet_run_of_one_target_still_ends_as_incomplete(study, server):
+    server.respond = lambda request: error(503)
+    config = {"providers": [server.provider(retries=0)], "swap": {"judges": ["lab:down"], "repeats": 0}}
+    assert run(study, config, "--", "results/study/swap/verdicts.csv", "--quiet", "all").code == 3
+
+
+def test_progress_follows_snakemakes_events(study, capsys, monkeypatch):
+    events, progress = study.folder / "events", Progress()
+    plugin = {"PYTHONPATH": str(PACKAGE / "runtime/plugins"), "BENCHPROOF_EVENTS": str(events)}
+    study.run(BIASED, "swap/pairs.csv", "--logger", "benchproof", env=plugin)
+    for line in events.read_text().splitlines():
+        progress.hear(json.loads(line))
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    progress.show(None)
+    assert "import pairs | step 1 of 1 | " in capsys.readouterr().err
 
 
 def test_every_verdict_that_is_not_clean_has_a_next_step(control):

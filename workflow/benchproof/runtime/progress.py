@@ -1,9 +1,11 @@
 """The one line that shows how far a run has come."""
 
-import re
 import shutil
 import sys
 import time
+from typing import Any
+
+from snakemake_interface_logger_plugins.common import LogEvent
 
 from benchproof.core.text import printable
 from benchproof.llm.health import progress_line
@@ -13,19 +15,23 @@ from benchproof.llm.run import Run
 FIRST_LINE_AFTER_S = 20
 MOST_LINES = 3
 
+Event = dict[str, Any]  # as the logger plugin writes it
+
 
 class Progress:
     def __init__(self) -> None:
         self._stage, self._steps, self._started = "starting", "", time.time()
         self._lines = 0
 
-    def hear(self, line: str) -> None:
-        """Take in a line of Snakemake's log."""
-        if found := re.match(r"(?:local)?rule (\w+):", line):
-            self._stage = found[1].replace("_", " ")
-        elif found := re.match(r"(\d+ of \d+) steps", line):
-            self._steps = f"step {found[1]}"
-        elif (
+    def hear(self, event: Event) -> None:
+        if event["event"] == LogEvent.JOB_INFO:
+            self._stage = event["rule_name"].replace("_", " ")
+        elif event["event"] == LogEvent.PROGRESS:
+            self._steps = f"step {event['done']} of {event['total']}"
+
+    def pass_on(self, line: str) -> None:
+        """Show a line of standard error if it is a job's own."""
+        if (
             line.startswith("benchproof: " if sys.stderr.isatty() else "benchproof: Warning")
             and "calls done" not in line
         ):

@@ -1,17 +1,18 @@
 """`benchproof run`: Snakemake with its log put aside, one line of progress, and then the verdicts."""
 
+import json
 import os
-import re
-import shutil
 import subprocess
 import sys
-import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from signal import SIGINT, SIGTERM, default_int_handler, signal
 from tempfile import NamedTemporaryFile
+from typing import IO
+
+from snakemake_interface_logger_plugins.common import LogEvent
 
 from benchproof.core.errors import Exit, IncompleteError, StudyError
 from benchproof.core.records import read_json
@@ -20,11 +21,24 @@ from benchproof.files.locks import is_held
 from benchproof.llm.run import Run
 from benchproof.paths import PACKAGE, RUNS, SNAKEFILE
 from benchproof.runtime import console
-from benchproof.runtime.progress import Progress
+from benchproof.runtime.progress import Event, Progress
 
 LOOK_EVERY_S = 0.1
 MOST_ERROR_LINES = 30
-DEFAULTS = ("--cores", "8", "--rerun-incomplete", "--scheduler", "greedy")
+DEFAULTS = ("--logger", "benchproof", "--cores", "8", "--rerun-incomplete", "--scheduler", "greedy")
+
+
+@dataclass
+class Ended:
+    """What one Snakemake left behind."""
+
+    code: int = 0
+    events: list[Event] = field(default_factory=list)
+    stderr: list[str] = field(default_factory=list)
+    run: Run | None = None  # if the config was good enough to start one
+
+    def of_kind(self, kind: LogEvent) -> list[Event]:
+        return [event for event in self.events if event["event"] == kind]
 
 
 def run_study(config: Path | None, strict: bool, flags: Sequence[str] = ()) -> Exit:
@@ -33,19 +47,19 @@ def run_study(config: Path | None, strict: bool, flags: Sequence[str] = ()) -> E
     command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(SNAKEFILE)]
     command += [*(["--configfile", str(config.absolute())] if config else []), *DEFAULTS, *flags]
     folder, is_whole = _asked_for(flags)
-    code, log, run = _follow(command, folder)
-    if code and "LockException" in log:
+    ended = _follow(command, folder)
+    if any(error["exception"] == "LockException" for error in ended.of_kind(LogEvent.ERROR)):
         if any(map(is_held, (folder / RUNS).glob("*/alive"))):
             raise IncompleteError("Another run is at work in this folder. Wait for it, or stop it.")
-        shutil.rmtree(folder / ".snakemake/locks")
-        code, log, run = _follow(command, folder)
+        _follow([*command, "--unlock"], folder)
+        ended = _follow(command, folder)
     os.chdir(folder)
-    if code:
-        raise _failure(log, run)
-    if not run:  # It was only asked for its help or version.
+    if ended.code:
+        raise _failure(ended)
+    if not (run := ended.run):  # It was only asked for its help or version.
         return Exit.COMPLETE
     results = console.results_of(run) if is_whole else []
-    made_calls = is_whole or "Finished jobid" in log
+    made_calls = is_whole or bool(ended.of_kind(LogEvent.JOB_FINISHED))
     print(*console.summary(run, results, made_calls), sep="\n")
     if console.is_incomplete(run, results, made_calls):
         return Exit.INCOMPLETE
@@ -76,28 +90,31 @@ def _asked_for(flags: Sequence[str]) -> tuple[Path, bool]:
     return Path(asked["directory"] or "").absolute(), bool(wanted) and not any(map(asked.get, instead))
 
 
-def _follow(command: list[str], folder: Path) -> tuple[int, str, Run | None]:
-    """The exit code, the log, and the run if the config was good enough to start one."""
-    progress, run, log = Progress(), None, []
-    environment = os.environ | {
-        "PYTHONPATH": os.pathsep.join([str(PACKAGE.parent), os.environ.get("PYTHONPATH", "")]).rstrip(
-            os.pathsep
-        )
-    }
+def _follow(command: list[str], folder: Path) -> Ended:
+    progress, ended = Progress(), Ended()
+    path = [str(PACKAGE.parent), str(PACKAGE / "runtime/plugins"), os.environ.get("PYTHONPATH")]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, path))}
     signal(SIGTERM, default_int_handler)
     with (
-        NamedTemporaryFile() as written,
-        Path(written.name).open(encoding="utf-8", errors="replace") as read,
-        subprocess.Popen(command, stderr=written, env=environment) as snakemake,
+        NamedTemporaryFile() as events,
+        NamedTemporaryFile() as stderr,
+        Path(stderr.name).open("ab") as written,
+        subprocess.Popen(
+            command, stderr=written, env=environment | {"BENCHPROOF_EVENTS": events.name}
+        ) as snakemake,
     ):
         try:
-            while snakemake.poll() is None:
-                time.sleep(LOOK_EVERY_S)
-                for line in read:
-                    log.append(line)
-                    progress.hear(line)
-                run = run or _run_of(snakemake.pid, folder)
-                progress.show(run)
+            while snakemake.returncode is None:
+                with suppress(subprocess.TimeoutExpired):
+                    ended.code = snakemake.wait(LOOK_EVERY_S)
+                for line in _new_lines(events):
+                    ended.events.append(json.loads(line))
+                    progress.hear(ended.events[-1])
+                for line in _new_lines(stderr):
+                    ended.stderr.append(line)
+                    progress.pass_on(line)
+                ended.run = ended.run or _run_of(snakemake.pid, folder)
+                progress.show(ended.run)
         except KeyboardInterrupt:
             snakemake.send_signal(SIGINT)
             raise IncompleteError(
@@ -105,7 +122,14 @@ def _follow(command: list[str], folder: Path) -> tuple[int, str, Run | None]:
             ) from None
         finally:
             progress.clear()
-        return snakemake.returncode, "".join([*log, *read]), run or _run_of(snakemake.pid, folder)
+    return ended
+
+
+def _new_lines(file: IO[bytes]) -> Iterator[str]:
+    """A line that is still being written is left for the next look."""
+    while (line := file.readline()).endswith(b"\n"):
+        yield line.decode(errors="replace").rstrip()
+    file.seek(-len(line), os.SEEK_CUR)
 
 
 def _run_of(pid: int, folder: Path) -> Run | None:
@@ -116,20 +140,24 @@ def _run_of(pid: int, folder: Path) -> Run | None:
     return None
 
 
-def _failure(log: str, run: Run | None) -> StudyError:
+def _failure(ended: Ended) -> StudyError:
     state = {}
-    if run:
-        with run.state() as state:
+    if ended.run:
+        with ended.run.state() as state:
             pass
     if errors := state.get("errors"):
-        lines, error = (
-            "\n".join(errors).splitlines(),
-            StudyError if state.get("bad_input") else IncompleteError,
-        )
+        lines, is_bad_input = "\n".join(errors).splitlines(), state.get("bad_input")
     else:
-        # A job's command is long and tells a user nothing.
-        lines = [line for line in log.splitlines() if line.strip() and "<<<" not in line]
-        heading = next((n for n, line in enumerate(lines) if re.match(r"\w*(Error|Exception)\b", line)), 0)
-        lines = [line for line in lines[heading:] if not re.match(r"WorkflowError|\s+File \"", line)] or lines
-        error = IncompleteError if state.get("started") else StudyError
-    return error("\n".join(at_most(MOST_ERROR_LINES, lines or ["Snakemake was killed."], ".snakemake/log/")))
+        lines, is_bad_input = _snakemakes_words(ended), not state.get("started")
+    shown = at_most(MOST_ERROR_LINES, lines or ["Snakemake was killed."], ".snakemake/log/")
+    return (StudyError if is_bad_input else IncompleteError)("\n".join(shown))
+
+
+def _snakemakes_words(ended: Ended) -> list[str]:
+    if failed := {event["rule_name"] for event in ended.of_kind(LogEvent.JOB_ERROR)}:
+        own = {line for line in ended.stderr if line.startswith("benchproof: a job")}
+        return [*own, *(f"A job of {rule} failed. See .snakemake/log/." for rule in sorted(failed))]
+    lines = "\n".join(error["message"] for error in ended.of_kind(LogEvent.ERROR)).splitlines()
+    # Only for the eye: the place in our rules tells a user nothing.
+    lines = [line for line in lines if line and not line.startswith(("WorkflowError", '  File "'))]
+    return lines or ([*filter(None, ended.stderr)][-MOST_ERROR_LINES:] if ended.code > 0 else [])
