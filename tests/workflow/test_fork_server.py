@@ -1,14 +1,16 @@
 """A forked job gives what a job of its own would, and ends when Snakemake ends it."""
 
 import os
+import re
 import signal
+import subprocess
 import sys
 import threading
 
 import psutil
 import pytest
 
-from support.server import plausible
+from support.server import error, plausible
 from support.study import Study, small_grid
 
 SCORES = "grid/scores.csv"
@@ -45,6 +47,23 @@ def test_jobs_that_find_no_server_give_the_same_table(tmp_path, server, monkeypa
     forked.run(config, SCORES)
     assert [row["status"] for row in plain.table(SCORES)] == ["ok"] * 4
     assert forked.table(SCORES) == plain.table(SCORES)
+
+
+def test_a_printed_command_can_be_read_and_run_again(study, server):
+    judge = {"model": "lab:judge", "label": "Jo's $judge"}
+    config = {"providers": [server.provider(retries=0)], "swap": {"judges": [judge], "repeats": 0}}
+    server.respond = lambda request: error(503)
+    printed = study.run(config, "swap/verdicts.csv", "--printshellcmds").output
+    commands = re.findall(r"(?ms)^(?:Shell command: )?(\S+ -P -S .*?^}')$", printed)
+    assert '\n  "function": "benchproof.swap.judge:judge_pairs",\n' in commands[1]
+    assert '\n    "pairs": "results/study/swap/pairs.csv",\n' in commands[1]
+
+    server.respond = lambda request: "WINNER: A"
+    for command in commands[1:]:
+        subprocess.run(["bash", "-c", command], cwd=study.folder, env={}, check=True)
+    assert {(row["judge"], row["status"]) for row in study.table("swap/verdicts.csv")} == {
+        ("Jo's $judge", "ok")
+    }
 
 
 def test_ctrl_c_leaves_no_job_behind(waiting_run):

@@ -56,7 +56,7 @@ def serve(run: Run, parent: int) -> None:
     while os.getppid() == parent:
         with suppress(OSError, ValueError), listener.accept()[0] as launcher, launcher.makefile("rb") as file:
             request = json.loads(file.readline())
-            _import(request["job"]["function"])
+            _import(request["function"])
             if os.fork() == 0:
                 try:
                     listener.close()

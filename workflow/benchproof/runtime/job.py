@@ -10,17 +10,20 @@ import traceback
 from collections.abc import Collection
 from functools import partial
 from pathlib import Path
+from typing import Any, Unpack
 
 from benchproof.core.errors import IncompleteError, StudyError
 from benchproof.core.records import write_atomically
 from benchproof.core.text import printable
+from benchproof.files.locks import locked
 from benchproof.llm.calls import Call
 from benchproof.llm.client import Client
 from benchproof.llm.run import Run
+from benchproof.runtime.launch import BY_SNAKEMAKE
 from benchproof.runtime.step import Job, run_step
 
 
-def execute(run: Run, job: Job, log: str, stamp: str, fingerprint: str) -> int:
+def execute(run: Run, log: str, stamp: str, fingerprint: str, **job: Unpack[Job]) -> int:
     """The exit code. A job that ends with every call answered leaves a stamp, without which it is stale."""
     if run.offline:
         os.environ["HF_HUB_OFFLINE"] = "1"  # A local model must then be on disk already.
@@ -55,6 +58,17 @@ def execute(run: Run, job: Job, log: str, stamp: str, fingerprint: str) -> int:
     return 1
 
 
+def _by_hand(run: Run, request: dict[str, Any]) -> int:
+    """A printed command is a run of its own. As part of one that has ended, it would make no call."""
+    Path(request["log"]).parent.mkdir(parents=True, exist_ok=True)
+    if not run.is_alive():
+        with run.state() as state:
+            state.clear()
+            state["due"] = [request["outputs"].get("receipts")]
+    with locked(run.file("alive"), shared=True):
+        return execute(run, **request)
+
+
 def _preflight(run: Run) -> None:
     from benchproof.runtime.spending.preflight import check  # Slow, and only one job needs it.
 
@@ -83,4 +97,5 @@ def _fail(run: Run, message: str, bad_input: bool = False) -> None:
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)  # Imports make many objects that live to the end.
-    sys.exit(execute(Run.load(Path(sys.argv[1])), **json.load(sys.stdin)))
+    run, request = Run.load(Path(sys.argv[1])), json.load(sys.stdin)
+    sys.exit(execute(run, **request) if BY_SNAKEMAKE in os.environ else _by_hand(run, request))

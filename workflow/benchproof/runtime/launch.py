@@ -8,21 +8,22 @@ import os
 import sys
 
 SOCKET = "jobs.socket"
+ALONE = "--no-fork"
+BY_SNAKEMAKE = "BENCHPROOF_UNDER_SNAKEMAKE"  # In the environment of every job but one that a person starts.
 
 
-def main(folder: str) -> int | str:
+def main(folder: str, *flags: str) -> int | str:
     server = _socket.socket(_socket.AF_UNIX)
-    try:
-        server.connect(f"{folder}/{SOCKET}")
-    except OSError:
+    if ALONE in flags or server.connect_ex(f"{folder}/{SOCKET}"):
+        os.environ["PYTHONPATH"] = __file__.rsplit(os.sep, 3)[0]  # the package that this file is part of
         os.execv(sys.executable, [sys.executable, "-P", "-m", "benchproof.runtime.job", folder])
-    server.sendall(sys.stdin.buffer.readline())
+    server.sendall(sys.stdin.buffer.read().replace(b"\n", b" ") + b"\n")
     code = server.recv(1)
     return code[0] if code else "benchproof: a job was killed, perhaps for lack of memory."
 
 
 if __name__ == "__main__":
     try:
-        sys.exit(main(sys.argv[1]))
+        sys.exit(main(*sys.argv[1:]))
     except KeyboardInterrupt:
         sys.exit(1)

@@ -20,7 +20,7 @@ from benchproof.core.text import public_address
 from benchproof.files.download import file_type, verify
 from benchproof.files.locks import locked
 from benchproof.llm.run import Run
-from benchproof.paths import PACKAGE, ROOT, RUNS
+from benchproof.paths import ROOT, RUNS
 from benchproof.runtime import launch
 from benchproof.runtime.config import validate, with_default
 from benchproof.runtime.downloads import variable_for
@@ -33,6 +33,7 @@ _UNTIL_EXIT = ExitStack()
 
 class Wiring:
     def __init__(self, config: dict[str, Any], starts_run: bool) -> None:
+        os.environ[launch.BY_SNAKEMAKE] = "1"
         self.config = with_default(config)
         self.study = study = validate(self.config)
         # Named after the config, so that a job on another node finds it too.
@@ -53,13 +54,12 @@ class Wiring:
         # Snakemake does not track a param that reads the input, so Python may move without a rerun.
         def command(wildcards: Any, input: Any, threads: int) -> str:
             planned = Planned(self.run, self._steps[command], dict(wildcards))
-            request = {"job": planned.job, "stamp": str(planned.stamp), "fingerprint": planned.fingerprint}
+            request = {**planned.job, "stamp": str(planned.stamp), "fingerprint": planned.fingerprint}
             request["log"] = planned.path(planned.step.rule.log[0])
-            forks = threads <= 1 and not planned.step.rule.benchmark
-            program = ["-S", launch.__file__] if forks else ["-m", "benchproof.runtime.job"]
-            words = shlex.join([sys.executable, "-P", *program, self.run.folder])
-            package = shlex.quote(str(PACKAGE.parent))
-            return f"PYTHONPATH={package} {words} <<< {shlex.quote(json.dumps(request))}"
+            alone = [launch.ALONE] * bool(threads > 1 or planned.step.rule.benchmark)
+            words = shlex.join([sys.executable, "-P", "-S", launch.__file__, self.run.folder, *alone])
+            # On standard input, since settings may be longer than an argument can be.
+            return f"{words} <<< {shlex.quote(_in_lines(request))}"
 
         self._declared[command] = function, settings
         return {"command": command}
@@ -124,6 +124,16 @@ class Wiring:
             lambda given: trigger if Planned(self.run, step, dict(given)).is_stale else ancient(trigger)
         )
         return step
+
+
+def _in_lines(value: Any, indent: str = "") -> str:
+    """JSON with a line for each setting and each named file."""
+    if not isinstance(value, dict) or not value or len(indent) > 2:
+        return json.dumps(value)
+    lines = [
+        f"{indent}  {json.dumps(key)}: {_in_lines(inner, indent + '  ')}" for key, inner in value.items()
+    ]
+    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
 
 
 def _without_braces(path: Path) -> Path:
