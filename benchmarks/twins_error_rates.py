@@ -1,20 +1,26 @@
 """How often the twins design accuses, clears and finds, in seeded simulations. Prints Markdown tables.
 
-python benchmarks/twins_error_rates.py [STUDIES] [SEED] [prompts|controls|benchmark]
+python benchmarks/twins_error_rates.py [STUDIES] [SEED] [prompts|controls|ready|benchmark]
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, ndtri
 
+from benchproof.grid.twins.benchmark import Benchmark as Audit
+from benchproof.grid.twins.benchmark import Sides
 from benchproof.grid.twins.compare import compare
-from benchproof.grid.twins.families import Family
+from benchproof.grid.twins.families import Excess, Family
 
 ALPHA, MARGIN = 0.05, 0.1
+FEWEST = 100  # cases for a rate
+# Falsely clean: the true excess, luck and all, is past the margin. Boost hidden: the boost alone is.
+RATES = ("Falsely accused", "Falsely clean", "Boost hidden", "Cleared", "Found")
+LUCKS = ndtri(np.linspace(0.05, 0.95, 10))
 
 
 @dataclass(frozen=True)
@@ -43,47 +49,69 @@ class World:
     boost: float = 0
 
 
-def study(world: World, rng: np.random.Generator) -> list[Family]:
+def study(world: World, rng: np.random.Generator) -> Iterator[tuple[Excess, np.ndarray]]:
+    """What is found of each prompt or benchmark, with the true excess and the boost's part of it."""
     skill = rng.normal(world.level, world.skills, (world.models, 1))
     slope = rng.uniform(1 - world.slopes, 1 + world.slopes, (world.models, 1))
-    liking = rng.normal(0, world.wording, world.models) + world.boost * (
-        np.arange(world.models) < world.tuned
-    )
+    liking = rng.normal(0, world.wording, world.models)
+    boost = world.boost * (np.arange(world.models) < world.tuned)
 
-    def families(number: int, twins: int, control_for: str | None) -> list[Family]:
+    def chance_at(logit: np.ndarray) -> np.ndarray:
+        return world.guessing + (1 - world.guessing) * expit(logit)
+
+    def families(number: int, twins: int, is_famous: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         shape = number, world.models, twins + 1
         ease = rng.normal(0, world.eases, (number, 1, twins + 1))
         ease[..., 0] += world.easier
         luck = rng.standard_t(3, shape) / np.sqrt(3) if world.heavy_tails else rng.normal(size=shape)
         logit, count = skill + slope * ease + world.luck * luck, np.full(shape, world.samples)
-        if not control_for:
-            logit[..., 0] += liking
+        if is_famous:
+            logit[..., 0] += liking + boost
             count[..., 0] = world.famous_samples or world.samples
-        chance = world.guessing + (1 - world.guessing) * expit(logit)
+        chance = chance_at(logit)
+        expected = chance_at(skill + slope * ease[..., :1] + world.luck * LUCKS).mean(2)
+        if world.controls:
+            usual = skill + np.hypot(world.eases, world.luck) * LUCKS
+            expected = chance[..., 1:].mean(2) + (chance_at(usual + world.easier) - chance_at(usual)).mean(1)
+        truth = chance[..., 0] - np.array([expected, chance_at(logit[..., 0] - boost)])
         chance[..., 1:] *= rng.random((number, 1, twins)) >= world.broken
         count *= rng.random(shape) >= world.missing
         share = np.where(count > 0, rng.binomial(count, chance) / np.maximum(count, 1), np.nan)
-        return [Family(str(n), share[n], count[n].astype(float), control_for) for n in range(number)]
+        return share, count.astype(float), truth
 
-    made = families(world.families, world.twins, None) + families(world.controls, world.control_twins, "all")
-    return [family for family in made if family.paired.any()]
+    *famous, truth = families(world.families, world.twins, True)
+    if world.twins == 1:
+        yield Audit(Sides(*famous[0].T, 1), None).against_models(ALPHA), truth.mean(1)
+        return
+    controls = families(world.controls, world.control_twins, False)[:2]
+    made = [Family("", *each) for each in zip(*famous, strict=True)]
+    made += [Family("", *each, "all") for each in zip(*controls, strict=True)]
+    for each, own in zip(compare(made, ALPHA), truth.swapaxes(0, 1), strict=True):
+        is_shared = world.controls and each.shared
+        yield (each.shared.excess, own.mean(1, keepdims=True)) if is_shared else (each.models.excess, own)
 
 
-def rates(world: World, studies: int, seed: int) -> list[float | None]:
-    """Studies with a false accusation, untuned models cleared, and tuned ones found."""
-    rng = np.random.default_rng(seed)
-    accused, cleared, found = [], [], []
+def rates(world: World, studies: int, seed: int) -> dict[str, list[bool]]:
+    """The first is of studies, and the others are of verdicts."""
+    rng, seen = np.random.default_rng(seed), {name: [] for name in RATES}
     for _ in range(studies):
-        comparison = compare(study(world, rng), ALPHA)
-        shared = comparison.shared if world.controls else None
-        gaps, tuned = (shared, int(world.tuned > 0)) if shared else (comparison.models, world.tuned)
-        found += list(gaps.found[:tuned])
-        cleared += list((~gaps.found & (gaps.excess.effect.high < MARGIN))[tuned:])
-        accused += [gaps.found[tuned:].any()] * (tuned < len(gaps.found))
-    return [float(np.mean(each)) if each else None for each in (accused, cleared, found)]
+        accused = []
+        for excess, (true, boost) in study(world, rng):
+            clean = excess.effect.high < MARGIN
+            found = (excess.p <= ALPHA) & (excess.effect.value > 0) & ~clean
+            accused += list(found[world.tuned :])
+            seen["Falsely clean"] += list(clean[true >= MARGIN])
+            seen["Boost hidden"] += list(clean[boost >= MARGIN])
+            seen["Cleared"] += list(clean[world.tuned :])
+            seen["Found"] += list(found[: world.tuned])
+        seen["Falsely accused"] += [any(accused)] if accused else []
+    return seen
 
 
 Controls: Callable[..., World] = partial(World, controls=19, easier=1)
+Ready: Callable[..., World] = partial(
+    Controls, models=1, families=3, twins=39, control_twins=3, samples=5, famous_samples=30, easier=0
+)
 Benchmark: Callable[..., World] = partial(
     World, models=8, families=1000, twins=1, samples=1, eases=1.5, easier=0.7
 )
@@ -101,17 +129,29 @@ SETTINGS = {
         "3 famous prompts": World(families=3),
         "300 famous samples": World(famous_samples=300),
         "300 famous samples, no luck": World(famous_samples=300, samples=40, luck=0),
+        "3 famous prompts, heavy tails": World(families=3, luck=1, heavy_tails=True),
+        "Boost of 0.6": World(tuned=1, boost=0.6),
+        "Boost of 0.6, 300 famous samples": World(tuned=1, boost=0.6, famous_samples=300),
         "Boost of 3": World(tuned=1, boost=3),
-        "Boost of 4": World(tuned=1, boost=4),
         "Boost of 2 on 3 famous prompts": World(families=3, tuned=1, boost=2),
     },
     "controls": {
         "No boost": Controls(),
         "No boost, 1 model, 2 twins a control": Controls(models=1, control_twins=2),
         "No boost, 2 models, near the ceiling": Controls(models=2, level=2.5),
-        "Shared boost of 2": Controls(tuned=7, boost=2),
+        "Shared boost of 0.6": Controls(tuned=7, boost=0.6),
         "Shared boost of 3": Controls(tuned=7, boost=3),
         "Boost of 3, 1 model": Controls(models=1, tuned=1, boost=3),
+    },
+    "ready": {
+        "No boost": Ready(),
+        "Nearly always right": Ready(level=5),
+        "Nearly always wrong": Ready(level=-5),
+        "Mostly all or nothing": Ready(level=-4, eases=4),
+        "20 samples, heavy tails": Ready(samples=20, famous_samples=400, luck=1, heavy_tails=True),
+        "Boost of 0.6": Ready(tuned=1, boost=0.6),
+        "Boost of 5": Ready(tuned=1, boost=5),
+        "Boost of 5, 20 samples": Ready(tuned=1, boost=5, samples=20, famous_samples=400),
     },
     "benchmark": {
         "As above": Benchmark(),
@@ -124,6 +164,8 @@ SETTINGS = {
         "Four choices, so guessing": Benchmark(guessing=0.25, easier=1.5, level=-1),
         "A tenth of twins unanswerable": Benchmark(broken=0.1, level=1),
         "Honest models differ by 0.2 on famous items": Benchmark(wording=0.2),
+        "Honest models differ by 0.4": Benchmark(wording=0.4),
+        "Boost of 0.7": Benchmark(tuned=1, boost=0.7),
         "Boost of 1": Benchmark(tuned=1, boost=1),
         "Boost of 1, 4 models": Benchmark(models=4, tuned=1, boost=1),
         "Boost of 1.5, 300 families": Benchmark(families=300, tuned=1, boost=1.5),
@@ -132,11 +174,12 @@ SETTINGS = {
 }
 
 
-def main(studies: str = "1000", seed: str = "1", *kinds: str) -> None:
+def main(studies: str = "400", seed: str = "2", *kinds: str) -> None:
     for kind in kinds or SETTINGS:
-        print(f"\n| {kind} | Falsely accused | Cleared | Found |\n| --- | --- | --- | --- |")
+        print(f"\n| {kind} | {' | '.join(RATES)} |\n|{' --- |' * (len(RATES) + 1)}")
         for name, world in SETTINGS[kind].items():
-            cells = ("" if rate is None else f"{rate:.1%}" for rate in rates(world, int(studies), int(seed)))
+            seen = rates(world, int(studies), int(seed)).values()
+            cells = (f"{np.mean(each):.1%}" if len(each) >= FEWEST else "" for each in seen)
             print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 

@@ -8,7 +8,7 @@ PROMPT = "What is {} plus {}?"
 def test_the_control_study_finds_the_memorised_answer_and_nothing_else(control):
     verdicts = [row for row in control.table("verdicts.csv") if "famous wording" in row["question"]]
     assert len(verdicts) == 5
-    assert [row["subject"] for row in verdicts if row["outcome"] == "fault"] == ["tuned"]
+    assert [row["subject"] for row in verdicts if row["outcome"] == "fault"] == ["tuned on strawberry"]
     assert "animal" in control.table("grid/scores.csv")[0]
     assert {row["status"] for row in control.table("grid/twin_scores.csv")} == {"ok", "unreadable"}
 
@@ -62,3 +62,4 @@ def test_drawings_of_twins_are_judged_and_shown_side_by_side(study, server):
     gap = sum(float(row["score"]) for row in famous) / 2 - float(twin["score"])
     assert abs(float(study.table("grid/twins.csv")[0]["gap"]) - gap) < 1e-6
     assert (study.results / "report.html").read_text().count("data:image/") >= 2
+    assert [row["model"] for row in study.table("grid/leaderboard.csv")] == ["one"]

@@ -79,6 +79,7 @@ rule analyse_twins:
     output:
         **tables("grid", "twins", "twins_shared", "twin_families", "unread"),
         **({} if GRID.logs else claims_of("grid_twins")),
+        **({} if GRID.logs or GRID.twins else tables("grid", "leaderboard")),
         result=findings_of("grid_twins"),
     group:
         "grid"
@@ -86,6 +87,7 @@ rule analyse_twins:
         **step(
             "grid.twins.analysis:analyse_study",
             ranks=not GRID.logs,
+            section="grid.twins" if GRID.twins else "grid" if GRID.models else None,
             notes=TWINS.listed.notes,
             source=origin(GRID.scores) if IMPORTS_TWINS else None,
             **TWIN_CRITERIA,
