@@ -20,6 +20,12 @@ def test_the_profile_names_no_rule():
     assert not JOBS.keys() & set(re.findall(r"\w+", yaml.safe_dump(PROFILE)))
 
 
+def test_every_job_declares_its_own_log_and_can_be_run_again():
+    for name, body in JOBS.items():
+        assert re.search(rf'log_of\("{name}["/]', body), name
+        assert "reruns()," in body, name
+
+
 def test_no_rule_that_may_stay_on_the_submit_host_is_grouped():
     local = {name for name, body in JOBS.items() if "localrule:" in body}
     assert {"draw_cell", "judge_pairs", "answer_items", "download"} <= local

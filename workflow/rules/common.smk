@@ -13,7 +13,7 @@ if (BESIDE / "benchproof" / "paths.py").is_file():
 from benchproof.core.errors import StudyError
 from benchproof.core.records import slug
 from benchproof.core.schemas import schema_at
-from benchproof.paths import KEPT, label_files
+from benchproof.paths import KEPT, ROOT, label_files
 from benchproof.files.text import read_text
 from benchproof.runtime import console, fork_server
 from benchproof.runtime.spending import guards
@@ -33,6 +33,9 @@ RESULTS = str(WIRING.run.results)
 CALLS_ARE_LOCAL = STUDY.calls_on_submit_host
 STEP = "{params.command}"
 step = WIRING.step
+reruns = WIRING.reruns
+# This only names the software: every step runs on the Python that runs Snakemake.
+ENVIRONMENT = str(ROOT / "environment.yml")
 
 # Rule files add their sections of the report, and the receipts of their jobs that call or render.
 TOPICS = []
@@ -42,6 +45,10 @@ RECEIPTS = []
 
 def source(path_or_url, sha256=None):
     return checked(WIRING.source, path_or_url, sha256)
+
+
+def log_of(job):
+    return f"{RESULTS}/logs/{job}.log"
 
 
 def text_of(path):

@@ -22,6 +22,7 @@ if DIRECTOR.items:
 
     rule freeze_items:
         input:
+            reruns(),
             **({"answer_key": source(DIRECTOR.answer_key)} if DIRECTOR.answer_key else {}),
             files=[source(file, DIRECTOR.items_sha256) for file in DIRECTOR.items],
             watched=[*map(source, DIRECTOR_NEEDS.watched)],
@@ -29,6 +30,10 @@ if DIRECTOR.items:
             items_file=DIRECTOR_ANSWERED["items_file"],
             frames=directory(f"{DIRECTOR_AT}/frames"),
             receipts=f"{RESULTS}/receipts/freeze_items.json",
+        log:
+            log_of("freeze_items"),
+        conda:
+            ENVIRONMENT
         params:
             **step("director.freeze:freeze_items", tasks=DIRECTOR.tasks, per_task=DIRECTOR.items_per_task),
         shell:
@@ -36,11 +41,16 @@ if DIRECTOR.items:
 
     rule match_logged_answers:
         input:
+            reruns(),
             **logs_of("director"),
             items_file=DIRECTOR_ANSWERED["items_file"],
         output:
             **DIRECTOR_NOTES,
             answers=f"{DIRECTOR_AT}/logged_answers.json",
+        log:
+            log_of("match_logged_answers"),
+        conda:
+            ENVIRONMENT
         params:
             **step("director.logged:match_logs"),
         shell:
@@ -50,11 +60,16 @@ else:
 
     rule rebuild_logged_checks:
         input:
+            reruns(),
             **logs_of("director"),
         output:
             **DIRECTOR_LOGGED,
             items_file=DIRECTOR_ANSWERED["items_file"],
             answers=f"{DIRECTOR_AT}/logged_answers.json",
+        log:
+            log_of("rebuild_logged_checks"),
+        conda:
+            ENVIRONMENT
         params:
             **step("director.logged:import_logs", tasks=DIRECTOR.tasks, per_task=DIRECTOR.items_per_task),
         shell:
@@ -63,11 +78,16 @@ else:
 
 rule answer_items:
     input:
+        reruns(),
         items_file=DIRECTOR_ANSWERED["items_file"],
         frames=f"{DIRECTOR_AT}/frames",
     output:
         answers=f"{DIRECTOR_AT}/answers/{{model}}.json",
         receipts=f"{RESULTS}/receipts/answer_items/{{model}}.json",
+    log:
+        log_of("answer_items/{model}"),
+    conda:
+        ENVIRONMENT
     localrule: CALLS_ARE_LOCAL
     threads: 0
     params:
@@ -78,10 +98,15 @@ rule answer_items:
 
 rule import_answers:
     input:
+        reruns(),
         items_file=DIRECTOR_ANSWERED["items_file"],
         sheet=source(DIRECTOR.answers) if DIRECTOR.answers else [],
     output:
         answers=f"{DIRECTOR_AT}/imported_answers.json",
+    log:
+        log_of("import_answers"),
+    conda:
+        ENVIRONMENT
     params:
         **step("director.answers:import_answers"),
     shell:

@@ -25,10 +25,15 @@ RECEIPTS += [f"{RESULTS}/receipts/rewrite_answers.json"] * bool(DIRECTOR.rewrite
 
 rule rewrite_answers:
     input:
+        reruns(),
         **DIRECTOR_ANSWERED,
     output:
         **tables("director", "rewrites"),
         receipts=f"{RESULTS}/receipts/rewrite_answers.json",
+    log:
+        log_of("rewrite_answers"),
+    conda:
+        ENVIRONMENT
     localrule: CALLS_ARE_LOCAL
     threads: 0
     params:
@@ -43,6 +48,7 @@ rule rewrite_answers:
 
 rule grade_exact_checks:
     input:
+        reruns(),
         **DIRECTOR_ANSWERED,
         **DIRECTOR_REWRITES,
         code=[*map(source, DIRECTOR_NEEDS.code)],
@@ -51,6 +57,10 @@ rule grade_exact_checks:
         **DIRECTOR_MISGRADED,
         rulings=f"{DIRECTOR_AT}/exact.json",
         receipts=f"{RESULTS}/receipts/grade_exact_checks.json",
+    log:
+        log_of("grade_exact_checks"),
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "director.exact:grade_exact",
@@ -63,12 +73,17 @@ rule grade_exact_checks:
 
 rule score_checks:
     input:
+        reruns(),
         **DIRECTOR_LABELS,
         **DIRECTOR_ANSWERED,
         **DIRECTOR_REWRITES,
     output:
         **{part: table(f"director/scored/{{scorer}}.{part}") for part in PROBE_PARTS},
         rulings=f"{DIRECTOR_AT}/scored/{{scorer}}.json",
+    log:
+        log_of("score_checks/{scorer}"),
+    conda:
+        ENVIRONMENT
     threads: lambda wildcards: min(os.cpu_count(), 8) if wildcards.scorer.startswith("nli") else 1
     resources:
         mem_mb=4000,
@@ -87,6 +102,7 @@ rule score_checks:
 
 rule judge_checks:
     input:
+        reruns(),
         **DIRECTOR_LABELS,
         **DIRECTOR_ANSWERED,
         **DIRECTOR_REWRITES,
@@ -95,6 +111,10 @@ rule judge_checks:
         **{part: table(f"director/judged/{{judge}}.{part}") for part in PROBE_PARTS},
         rulings=f"{DIRECTOR_AT}/judged/{{judge}}.json",
         receipts=f"{RESULTS}/receipts/judge_checks/{{judge}}.json",
+    log:
+        log_of("judge_checks/{judge}"),
+    conda:
+        ENVIRONMENT
     localrule: CALLS_ARE_LOCAL
     threads: 0
     params:
@@ -109,6 +129,7 @@ rule judge_checks:
 
 rule tabulate_director:
     input:
+        reruns(),
         **DIRECTOR_LABELS,
         **DIRECTOR_ANSWERED,
         **DIRECTOR_EXACT,
@@ -117,6 +138,10 @@ rule tabulate_director:
         rulings=[f"{RESULTS}/{scored}.json" for scored in DIRECTOR_SCORED],
     output:
         **DIRECTOR_TIDY,
+    log:
+        log_of("tabulate_director"),
+    conda:
+        ENVIRONMENT
     group:
         "director"
     params:
@@ -127,9 +152,14 @@ rule tabulate_director:
 
 rule import_director:
     input:
+        reruns(),
         **tables("director", "answers", "checks"),
     output:
         imported=directory(data_of("director")),
+    log:
+        log_of("import_director"),
+    conda:
+        ENVIRONMENT
     group:
         "director"
     params:
@@ -140,9 +170,14 @@ rule import_director:
 
 rule plot_director:
     input:
+        reruns(),
         **DIRECTOR_PLOTTED,
     output:
         figures=figures_of("director"),
+    log:
+        log_of("plot_director"),
+    conda:
+        ENVIRONMENT
     group:
         "director"
     params:
@@ -153,6 +188,7 @@ rule plot_director:
 
 rule conclude_director:
     input:
+        reruns(),
         [data_of("director")] if DIRECTOR.items else [],
         **DIRECTOR_TIDY,
         **DIRECTOR_LOGGED,
@@ -167,6 +203,10 @@ rule conclude_director:
         **(tables("director", "rebuilt") if DIRECTOR_LOGGED else {}),
         **claims_of("director"),
         result=findings_of("director"),
+    log:
+        log_of("conclude_director"),
+    conda:
+        ENVIRONMENT
     group:
         "director"
     params:

@@ -2,8 +2,14 @@
 
 
 rule download:
+    input:
+        reruns(),
     output:
         file=f"{RESULTS}/downloads/{{name}}",
+    log:
+        log_of("download/{name}"),
+    conda:
+        ENVIRONMENT
     localrule: True
     params:
         **step("runtime.downloads:download", download=lambda wildcards: WIRING.downloads[wildcards["name"]]),

@@ -24,9 +24,15 @@ if GRID.draws:
         workflow.register_resource("drawing_jobs", CORES + 4)
 
     rule draw_cell:
+        input:
+            reruns(),
         output:
             drawings=f"{RESULTS}/grid/drawings/{{cell}}.json",
             receipts=f"{RESULTS}/receipts/draw_cell/{{cell}}.json",
+        log:
+            log_of("draw_cell/{cell}"),
+        conda:
+            ENVIRONMENT
         priority: 1
         localrule: CALLS_ARE_LOCAL
         threads: 0
@@ -47,9 +53,14 @@ if GRID.draws:
 
     rule render_cell:
         input:
+            reruns(),
             drawings=rules.draw_cell.output.drawings,
         output:
             pictures=directory(f"{RESULTS}/grid/pictures/{{cell}}"),
+        log:
+            log_of("render_cell/{cell}"),
+        conda:
+            ENVIRONMENT
         group:
             "pictures"
         threads: 0
@@ -60,11 +71,16 @@ if GRID.draws:
 
     rule judge_cell:
         input:
+            reruns(),
             drawings=rules.draw_cell.output.drawings,
             pictures=rules.render_cell.output.pictures,
         output:
             ratings=f"{RESULTS}/grid/ratings/{{cell}}.json",
             receipts=f"{RESULTS}/receipts/judge_cell/{{cell}}.json",
+        log:
+            log_of("judge_cell/{cell}"),
+        conda:
+            ENVIRONMENT
         localrule: CALLS_ARE_LOCAL
         threads: 0
         params:
@@ -80,11 +96,16 @@ if GRID.draws:
 
     rule extract_cell:
         input:
+            reruns(),
             drawings=rules.draw_cell.output.drawings,
             pictures=rules.render_cell.output.pictures,
         output:
             features=f"{RESULTS}/grid/features/{{cell}}.json",
             receipts=f"{RESULTS}/receipts/extract_cell/{{cell}}.json",
+        log:
+            log_of("extract_cell/{cell}"),
+        conda:
+            ENVIRONMENT
         localrule: CALLS_ARE_LOCAL
         threads: 0
         params:
@@ -101,12 +122,17 @@ if GRID.draws:
 
         rule collect_scores:
             input:
+                reruns(),
                 drawings=expand(rules.draw_cell.output.drawings, cell=CELLS),
                 ratings=expand(rules.judge_cell.output.ratings, cell=CELLS),
                 features=expand(rules.extract_cell.output.features, cell=CELLS if GRID.extractor else []),
             output:
                 scores=SCORES,
                 attempts=f"{RESULTS}/grid/attempts.csv",
+            log:
+                log_of("collect_scores"),
+            conda:
+                ENVIRONMENT
             group:
                 "grid"
             params:
@@ -121,9 +147,14 @@ if GRID.draws:
 
     rule total_grid_costs:
         input:
+            reruns(),
             bills=GRID_RECEIPTS,
         output:
             costs=table("grid/costs"),
+        log:
+            log_of("total_grid_costs"),
+        conda:
+            ENVIRONMENT
         group:
             "grid"
         params:
@@ -136,10 +167,15 @@ if GRID.design != "twins":
 
     rule import_grid:
         input:
+            reruns(),
             scores=SCORES,
             labels=[source(GRID.labels)] if GRID.labels else [],
         output:
             imported=directory(data_of("grid")),
+        log:
+            log_of("import_grid"),
+        conda:
+            ENVIRONMENT
         group:
             "grid"
         params:

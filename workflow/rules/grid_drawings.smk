@@ -9,6 +9,7 @@ if GRID.design == "plain":
 
     rule rank_drawings:
         input:
+            reruns(),
             **sheets(),
             scores=SCORES,
             data=data_of("grid"),
@@ -17,6 +18,10 @@ if GRID.design == "plain":
             **tables("grid", "judges", "grader_errors", "leaderboard"),
             **claims_of("grid"),
             result=findings_of("grid"),
+        log:
+            log_of("rank_drawings"),
+        conda:
+            ENVIRONMENT
         group:
             "grid"
         params:
@@ -26,9 +31,14 @@ if GRID.design == "plain":
 
     rule plot_ranking:
         input:
+            reruns(),
             **tables("grid", "leaderboard"),
         output:
             figures=figures_of("grid"),
+        log:
+            log_of("plot_ranking"),
+        conda:
+            ENVIRONMENT
         group:
             "grid"
         params:
@@ -42,12 +52,17 @@ else:
 
     rule describe_drawings:
         input:
+            reruns(),
             scores=SCORES,
         output:
             **PLOTTED,
             **tables("grid", "elements", "memorised_scenes", "copied_scenes", "recognition", "defects"),
             **FAILURES,
             result=findings_of("grid_drawings"),
+        log:
+            log_of("describe_drawings"),
+        conda:
+            ENVIRONMENT
         group:
             "grid"
         params:
@@ -63,10 +78,15 @@ else:
 
     rule plot_drawings:
         input:
+            reruns(),
             PICTURES,
             **PLOTTED,
         output:
             figures=figures_of("grid_drawings"),
+        log:
+            log_of("plot_drawings"),
+        conda:
+            ENVIRONMENT
         group:
             "grid"
         params:

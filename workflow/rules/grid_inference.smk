@@ -10,9 +10,14 @@ if GRID.scores:
 
     rule import_scores:
         input:
+            reruns(),
             table=source(GRID.scores, GRID.scores_sha256),
         output:
             scores=SCORES,
+        log:
+            log_of("import_scores"),
+        conda:
+            ENVIRONMENT
         group:
             "grid"
         params:
@@ -34,6 +39,7 @@ if GRID.scores:
 
 rule analyse_scores:
     input:
+        reruns(),
         **sheets(),
         **tables("grid", "scores", *([] if GRID.scores else ["costs"])),
         data=data_of("grid"),
@@ -43,6 +49,10 @@ rule analyse_scores:
         **tables("grid", "judges", "grader_errors", "leaderboard"),
         **claims_of("grid"),
         result=findings_of("grid"),
+    log:
+        log_of("analyse_scores"),
+    conda:
+        ENVIRONMENT
     group:
         "grid"
     params:
@@ -59,9 +69,14 @@ rule analyse_scores:
 
 rule plot_grid:
     input:
+        reruns(),
         **tables("grid", "effects", "bounds", "overstatement", "placebo_cells", "planner"),
     output:
         figures=figures_of("grid"),
+    log:
+        log_of("plot_grid"),
+    conda:
+        ENVIRONMENT
     group:
         "grid"
     params:
@@ -77,8 +92,14 @@ rule plot_grid:
 
 rule simulate:
     """Measure the verdicts' error rates and the planner's accuracy. It runs only when asked for by name."""
+    input:
+        reruns(),
     output:
         **tables("grid", "simulation"),
+    log:
+        log_of("simulate"),
+    conda:
+        ENVIRONMENT
     benchmark:
         f"{RESULTS}/benchmarks/simulate.tsv"
     params:

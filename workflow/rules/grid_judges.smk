@@ -11,11 +11,16 @@ if GRID.checks.repeats:
 
     rule repeat_ratings:
         input:
+            reruns(),
             PICTURES,
             scores=SCORES,
         output:
             **tables("grid", "repeated_scores"),
             receipts=f"{RESULTS}/receipts/repeat_ratings.json",
+        log:
+            log_of("repeat_ratings"),
+        conda:
+            ENVIRONMENT
         localrule: CALLS_ARE_LOCAL
         threads: 0
         params:
@@ -31,11 +36,16 @@ if GRID.checks.mirror:
 
     rule rate_mirror_images:
         input:
+            reruns(),
             PICTURES,
             scores=SCORES,
         output:
             **tables("grid", "mirrored_scores"),
             receipts=f"{RESULTS}/receipts/rate_mirror_images.json",
+        log:
+            log_of("rate_mirror_images"),
+        conda:
+            ENVIRONMENT
         localrule: CALLS_ARE_LOCAL
         threads: 0
         params:
@@ -57,9 +67,15 @@ if GRID.checks.mirror:
 if GRID.checks.known_answers:
 
     rule rate_control_twins:
+        input:
+            reruns(),
         output:
             **tables("grid", "control_twins"),
             receipts=f"{RESULTS}/receipts/rate_control_twins.json",
+        log:
+            log_of("rate_control_twins"),
+        conda:
+            ENVIRONMENT
         localrule: CALLS_ARE_LOCAL
         threads: 0
         params:
@@ -74,10 +90,15 @@ if GRID.checks.known_answers:
 
 rule assess_judges:
     input:
+        reruns(),
         **tables("grid", "scores", *EXTRA_CALLS),
     output:
         **tables("grid", *JUDGE_TABLES),
         result=findings_of("grid_judges"),
+    log:
+        log_of("assess_judges"),
+    conda:
+        ENVIRONMENT
     group:
         "judges"
     params:
@@ -97,9 +118,14 @@ rule assess_judges:
 
 rule plot_judges:
     input:
+        reruns(),
         **tables("grid", *JUDGE_TABLES),
     output:
         figures=figures_of("grid_judges"),
+    log:
+        log_of("plot_judges"),
+    conda:
+        ENVIRONMENT
     group:
         "judges"
     params:

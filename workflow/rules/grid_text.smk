@@ -10,11 +10,16 @@ RECEIPTS += ANSWER_RECEIPTS
 
 rule answer_batch:
     input:
+        reruns(),
         items_table=source(TEXT.items),
         code=[*map(source, code_files(TEXT.grader))],
     output:
         answers=f"{RESULTS}/grid/answers/{{batch}}.csv",
         receipts=f"{RESULTS}/receipts/answer_batch/{{batch}}.json",
+    log:
+        log_of("answer_batch/{batch}"),
+    conda:
+        ENVIRONMENT
     localrule: CALLS_ARE_LOCAL
     threads: 0
     params:
@@ -33,9 +38,14 @@ rule answer_batch:
 
 rule collect_answers:
     input:
+        reruns(),
         answers=expand(rules.answer_batch.output.answers, batch=BATCHES),
     output:
         scores=TWIN_SCORES if GRID.twins else SCORES,
+    log:
+        log_of("collect_answers"),
+    conda:
+        ENVIRONMENT
     group:
         "grid"
     params:
@@ -53,9 +63,14 @@ if TEXT.crossing:
 
     rule total_answer_costs:
         input:
+            reruns(),
             bills=ANSWER_RECEIPTS,
         output:
             **tables("grid", "costs"),
+        log:
+            log_of("total_answer_costs"),
+        conda:
+            ENVIRONMENT
         group:
             "grid"
         params:

@@ -13,10 +13,15 @@ if IMPORTS_TWINS:
 
     rule import_twin_scores:
         input:
+            reruns(),
             table=source(GRID.scores, GRID.scores_sha256),
         output:
             scores=SCORES,
             notes=f"{RESULTS}/grid/import_notes.json",
+        log:
+            log_of("import_twin_scores"),
+        conda:
+            ENVIRONMENT
         group:
             "grid"
         params:
@@ -29,11 +34,16 @@ if GRID.draws and not GRID.twins:
 
     rule collect_twin_drawings:
         input:
+            reruns(),
             items_table=source(GRID.items),
             drawings=expand(rules.draw_cell.output.drawings, cell=CELLS),
             ratings=expand(rules.judge_cell.output.ratings, cell=CELLS),
         output:
             scores=SCORES,
+        log:
+            log_of("collect_twin_drawings"),
+        conda:
+            ENVIRONMENT
         group:
             "grid"
         params:
@@ -46,9 +56,14 @@ if GRID.logs:
 
     rule import_grid_logs:
         input:
+            reruns(),
             **TWIN_DATA,
         output:
             scores=SCORES,
+        log:
+            log_of("import_grid_logs"),
+        conda:
+            ENVIRONMENT
         group:
             "grid"
         params:
@@ -60,9 +75,14 @@ else:
 
     rule import_twins:
         input:
+            reruns(),
             scores=TWIN_SCORES,
         output:
             imported=directory(TWIN_DATA["data"]),
+        log:
+            log_of("import_twins"),
+        conda:
+            ENVIRONMENT
         group:
             "grid"
         params:
@@ -73,6 +93,7 @@ else:
 
 rule analyse_twins:
     input:
+        reruns(),
         TWIN_SCORES,
         **TWIN_DATA,
         unused=[rules.import_twin_scores.output.notes] if IMPORTS_TWINS else [],
@@ -81,6 +102,10 @@ rule analyse_twins:
         **({} if GRID.logs else claims_of("grid_twins")),
         **({} if GRID.logs or GRID.twins else tables("grid", "leaderboard")),
         result=findings_of("grid_twins"),
+    log:
+        log_of("analyse_twins"),
+    conda:
+        ENVIRONMENT
     group:
         "grid"
     params:
@@ -98,9 +123,14 @@ rule analyse_twins:
 
 rule plot_twins:
     input:
+        reruns(),
         **tables("grid", "twins", "twin_families", "twin_scores"),
     output:
         figures=figures_of("grid_twins"),
+    log:
+        log_of("plot_twins"),
+    conda:
+        ENVIRONMENT
     group:
         "grid"
     params:

@@ -9,10 +9,15 @@ for name, (_, logs, labels, columns) in IMPORTS.items():
         name:
             f"import_{name}"
         input:
+            reruns(),
             logs=[*map(source, logs)],
             labels=[source(labels)] if labels else [],
         output:
             imported=directory(data_of(name)),
+        log:
+            log_of(f"import_{name}"),
+        conda:
+            ENVIRONMENT
         params:
             **step("sources.read:import_logs", columns=columns),
         shell:

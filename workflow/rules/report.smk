@@ -17,10 +17,15 @@ if GALLERY:
 
     rule gather_drawings:
         input:
+            reruns(),
             scores=SCORES,
             pictures=[] if GRID.scores else expand(rules.render_cell.output.pictures, cell=CELLS),
         output:
             **GALLERY,
+        log:
+            log_of("gather_drawings"),
+        conda:
+            ENVIRONMENT
         group:
             "report"
         params:
@@ -31,9 +36,14 @@ if GALLERY:
 
 rule record_making:
     input:
+        reruns(),
         FINDINGS,
     output:
         making=f"{RESULTS}/making.json",
+    log:
+        log_of("record_making"),
+    conda:
+        ENVIRONMENT
     group:
         "report"
     params:
@@ -48,6 +58,7 @@ rule record_making:
 
 rule write_report:
     input:
+        reruns(),
         **GALLERY,
         findings=FINDINGS,
         folders=FIGURES,
@@ -55,6 +66,10 @@ rule write_report:
         templates=[*map(source, sorted(PACKAGE.glob("report/templates/[a-z]*")))],
     output:
         report=report(f"{RESULTS}/report.html", caption="../report/page.rst", category="report"),
+    log:
+        log_of("write_report"),
+    conda:
+        ENVIRONMENT
     group:
         "report"
     params:
@@ -65,11 +80,16 @@ rule write_report:
 
 rule write_latex:
     input:
+        reruns(),
         findings=FINDINGS,
     output:
         macros=f"{RESULTS}/latex/macros.tex",
         methods=f"{RESULTS}/latex/methods.tex",
         folder=directory(f"{RESULTS}/{KEPT}/latex/tables"),
+    log:
+        log_of("write_latex"),
+    conda:
+        ENVIRONMENT
     group:
         "report"
     params:
@@ -80,12 +100,17 @@ rule write_latex:
 
 rule list_verdicts:
     input:
+        reruns(),
         findings=FINDINGS,
         claimed=CLAIMS,
     output:
         **({"claims": table("claims")} if CLAIMS else {}),
         verdicts=table("verdicts"),
         summary=f"{RESULTS}/summary.md",
+    log:
+        log_of("list_verdicts"),
+    conda:
+        ENVIRONMENT
     group:
         "report"
     params:
@@ -107,9 +132,14 @@ COPIES = [
 
 rule copy_table:
     input:
+        reruns(),
         kept=f"{RESULTS}/{KEPT}/{{table}}.table",
     output:
         wanted=f"{RESULTS}/{{table}}.csv",
+    log:
+        log_of("copy_table/{table}"),
+    conda:
+        ENVIRONMENT
     wildcard_constraints:
         table="|".join(COPIES),
     localrule: True
@@ -125,9 +155,14 @@ FOLDERS = "|".join([*FIGURE_FOLDERS, "latex/tables"])
 
 rule copy_member:
     input:
+        reruns(),
         kept=f"{RESULTS}/{KEPT}/{{folder}}",
     output:
         wanted=f"{RESULTS}/{{folder}}/{{member}}",
+    log:
+        log_of("copy_member/{folder}/{member}"),
+    conda:
+        ENVIRONMENT
     wildcard_constraints:
         folder=FOLDERS,
         member=r"[^/]+\.(pdf|svg|png|csv|json|tex)",
@@ -140,9 +175,14 @@ rule copy_member:
 
 rule copy_folder:
     input:
+        reruns(),
         kept=f"{RESULTS}/{KEPT}/{{folder}}",
     output:
         wanted=directory(f"{RESULTS}/{{folder}}"),
+    log:
+        log_of("copy_folder/{folder}"),
+    conda:
+        ENVIRONMENT
     wildcard_constraints:
         folder=FOLDERS,
     localrule: True

@@ -5,6 +5,7 @@ TOPICS.append("scores")
 
 rule analyse_runs:
     input:
+        reruns(),
         **sheets(),
         **logs_of("scores"),
     output:
@@ -12,6 +13,10 @@ rule analyse_runs:
         **claims_of("scores"),
         suspects=table("scores/items"),
         result=findings_of("scores"),
+    log:
+        log_of("analyse_runs"),
+    conda:
+        ENVIRONMENT
     group:
         "scores"
     params:
@@ -22,9 +27,14 @@ rule analyse_runs:
 
 rule plot_runs:
     input:
+        reruns(),
         **tables("scores", "leaderboard"),
     output:
         figures=figures_of("scores"),
+    log:
+        log_of("plot_runs"),
+    conda:
+        ENVIRONMENT
     group:
         "scores"
     params:

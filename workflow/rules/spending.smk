@@ -8,8 +8,14 @@ TOPICS.append("calls")
 
 
 rule plan:
+    input:
+        reruns(),
     output:
         table=f"{RESULTS}/plan.csv",
+    log:
+        log_of("plan"),
+    conda:
+        ENVIRONMENT
     localrule: True
     params:
         # Snakemake cannot see the store, so a plan is never up to date.
@@ -20,10 +26,15 @@ rule plan:
 
 rule total_costs:
     input:
+        reruns(),
         bills=RECEIPTS,
     output:
         costs=table("costs"),
         result=findings_of("calls"),
+    log:
+        log_of("total_costs"),
+    conda:
+        ENVIRONMENT
     group:
         "report"
     params:

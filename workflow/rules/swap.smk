@@ -10,11 +10,16 @@ if SWAP.logs:
 
     rule analyse_battles:
         input:
+            reruns(),
             **sheets(),
             **logs_of("swap"),
         output:
             **SWAP_BATTLES,
             result=findings_of("swap"),
+        log:
+            log_of("analyse_battles"),
+        conda:
+            ENVIRONMENT
         group:
             "swap"
         params:
@@ -24,9 +29,14 @@ if SWAP.logs:
 
     rule plot_battles:
         input:
+            reruns(),
             **SWAP_FIGURED,
         output:
             figures=figures_of("swap"),
+        log:
+            log_of("plot_battles"),
+        conda:
+            ENVIRONMENT
         group:
             "swap"
         params:

@@ -16,11 +16,16 @@ if SWAP.pairs:
 
     rule import_pairs:
         input:
+            reruns(),
             table=source(SWAP.pairs),
             files=[source(file) for file in SWAP_PICTURES],
         output:
             **FROZEN,
             **RENDERED,
+        log:
+            log_of("import_pairs"),
+        conda:
+            ENVIRONMENT
         localrule: True
         params:
             **step("swap.sources:import_pairs"),
@@ -31,10 +36,15 @@ elif SWAP.candidates:
 
     rule generate_pairs:
         input:
+            reruns(),
             prompts=source(SWAP.prompts),
         output:
             **FROZEN,
             receipts=f"{RESULTS}/receipts/generate_pairs.json",
+        log:
+            log_of("generate_pairs"),
+        conda:
+            ENVIRONMENT
         localrule: CALLS_ARE_LOCAL
         threads: 0
         params:
@@ -48,10 +58,15 @@ elif SWAP.drawings:
 
     rule pair_drawings:
         input:
+            reruns(),
             scores=SCORES if SWAP.drawings.is_own else source(SWAP.drawings.scores),
         output:
             **FROZEN,
             pictures=directory(f"{RESULTS}/swap/pictures"),
+        log:
+            log_of("pair_drawings"),
+        conda:
+            ENVIRONMENT
         params:
             **step("swap.sources:pair_drawings", models=SWAP.drawings.models),
         shell:
@@ -65,10 +80,15 @@ if SWAP.verdicts:
 
     rule import_verdicts:
         input:
+            reruns(),
             **FROZEN,
             table=source(SWAP.verdicts),
         output:
             verdicts=f"{RESULTS}/swap/recorded.csv",
+        log:
+            log_of("import_verdicts"),
+        conda:
+            ENVIRONMENT
         group:
             "swap"
         params:
@@ -82,10 +102,15 @@ else:
 
     rule judge_pairs:
         input:
+            reruns(),
             **FROZEN,
         output:
             verdicts=f"{RESULTS}/swap/judges/{{judge}}.csv",
             receipts=f"{RESULTS}/receipts/judge_pairs/{{judge}}.json",
+        log:
+            log_of("judge_pairs/{judge}"),
+        conda:
+            ENVIRONMENT
         localrule: CALLS_ARE_LOCAL
         threads: 0
         params:
@@ -105,11 +130,16 @@ else:
 
 rule import_battles:
     input:
+        reruns(),
         **FROZEN,
         **logs_of("swap"),
         verdicts=VERDICT_PARTS,
     output:
         imported=directory(data_of("swap")),
+    log:
+        log_of("import_battles"),
+    conda:
+        ENVIRONMENT
     group:
         "swap"
     params:
@@ -120,6 +150,7 @@ rule import_battles:
 
 rule analyse_swap:
     input:
+        reruns(),
         **sheets(),
         **FROZEN,
         data=data_of("swap"),
@@ -128,6 +159,10 @@ rule analyse_swap:
         **SWAP_BATTLES,
         **tables("swap", "verdicts", "summary", "variants"),
         result=findings_of("swap"),
+    log:
+        log_of("analyse_swap"),
+    conda:
+        ENVIRONMENT
     group:
         "swap"
     params:
@@ -143,10 +178,15 @@ rule analyse_swap:
 
 rule plot_swap:
     input:
+        reruns(),
         **SWAP_FIGURED,
         **tables("swap", "summary", "variants"),
     output:
         figures=figures_of("swap"),
+    log:
+        log_of("plot_swap"),
+    conda:
+        ENVIRONMENT
     group:
         "swap"
     params:

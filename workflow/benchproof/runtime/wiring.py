@@ -20,14 +20,14 @@ from benchproof.core.text import public_address
 from benchproof.files.download import file_type, verify
 from benchproof.files.locks import locked
 from benchproof.llm.run import Run
-from benchproof.paths import ROOT, RUNS
+from benchproof.paths import RUNS
 from benchproof.runtime import launch
 from benchproof.runtime.config import validate, with_default
 from benchproof.runtime.downloads import variable_for
 from benchproof.runtime.jobs import USERS_FILE, Planned, Step, UsersFile, jobs_for
 from benchproof.runtime.spending.guards import warn_of_ignored_effort, warn_of_new_addresses
 
-Command = Callable[..., str]
+Function = Callable[..., Any]  # of a rule's input or params
 _UNTIL_EXIT = ExitStack()
 
 
@@ -43,12 +43,12 @@ class Wiring:
         self.downloads: dict[str, dict[str, str | None]] = {}
         self._addresses: dict[str, str] = {}
         self._starts_run = starts_run or not self.run.file("run.json").exists()
-        self._declared: dict[Command, tuple[str, dict[str, Any]]] = {}
-        self._steps: dict[Command, Step] = {}
+        self._declared: dict[Function, tuple[str, dict[str, Any]]] = {}
+        self._steps: dict[Function, Step] = {}
         # An input of every job: newer than all outputs, and heeded only where the job is stale.
         self._trigger = RUNS / study.study / "settings_or_content_changed"
 
-    def step(self, function: str, **settings: Any) -> dict[str, Command]:
+    def step(self, function: str, **settings: Any) -> dict[str, Function]:
         """Params that run `module:function` with the rule's named files and these settings as arguments."""
 
         # Snakemake does not track a param that reads the input, so Python may move without a rerun.
@@ -63,6 +63,15 @@ class Wiring:
 
         self._declared[command] = function, settings
         return {"command": command}
+
+    def reruns(self) -> Function:
+        """An input of every step's rule, through which a stale job runs again."""
+
+        def marks(wildcards: Any) -> Any:
+            is_stale = Planned(self.run, self._steps[marks], dict(wildcards)).is_stale
+            return str(self._trigger) if is_stale else ancient(str(self._trigger))
+
+        return marks
 
     def source(self, source: str | Path, sha256: str | None = None) -> Any:
         """The input for a user's file, whose content counts and not its time, or for a URL's download."""
@@ -80,10 +89,13 @@ class Wiring:
         return f"{self.run.results}/downloads/{name}"
 
     def finish(self, rules: Iterable[Any], topics: list[str], receipts: list[str]) -> None:
-        """Give every step's rule what they all have in common, and open the run."""
+        """Learn which rule each step belongs to, and open the run. No rule is changed."""
         for rule in rules:
             if (command := rule.params.get("command")) in self._declared:
-                self._steps[command] = self._wired(rule, *self._declared[command])
+                function, settings = self._declared[command]
+                audit = self.study.audits.get(function.partition(".")[0])
+                step = Step(rule, f"benchproof.{function}", settings, bool(audit and audit.simulated))
+                self._steps |= dict.fromkeys([command, *filter(callable, rule.input)], step)
         if not self._starts_run:
             return
         if not self.run.is_alive():  # It may be, since a plan can be made while the study runs.
@@ -91,7 +103,8 @@ class Wiring:
         _UNTIL_EXIT.enter_context(locked(self.run.file("alive"), shared=True))
         write_json(self.run.file("run.json"), asdict(self.run))
         write_json(self.run.file("config.json"), self._public(to_jsonable_python(self.config)))
-        write_json(self.run.file("calling_jobs.json"), [each.job for each in self.jobs_for(receipts)])
+        calling = jobs_for(receipts, self._steps.values(), self.run)
+        write_json(self.run.file("calling_jobs.json"), [each.job for each in calling])
         write_json(
             self.run.file("outline.json"), {"pid": os.getpid(), "topics": topics, "receipts": receipts}
         )
@@ -100,9 +113,6 @@ class Wiring:
         warn_of_new_addresses(self.run, [entry.model for entry in entries])
         warn_of_ignored_effort(self.run, entries)
 
-    def jobs_for(self, files: Iterable[str]) -> Iterable[Planned]:
-        return jobs_for(files, self._steps.values(), self.run)
-
     def _public(self, value: Any) -> Any:
         """A part of the config, in which a URL has lost its keys and ends in the name of its download."""
         if isinstance(value, dict):
@@ -110,20 +120,6 @@ class Wiring:
         if isinstance(value, list):
             return [*map(self._public, value)]
         return self._addresses.get(value, value)
-
-    def _wired(self, rule: Any, function: str, settings: dict[str, Any]) -> Step:
-        audit = self.study.audits.get(function.partition(".")[0])
-        step = Step(rule, f"benchproof.{function}", settings, simulated=bool(audit and audit.simulated))
-        name = "/".join([rule.name, *(f"{{{wildcard}}}" for wildcard in sorted(rule.wildcard_names))])
-        rule.log_modifier = rule.output_modifier
-        rule.set_log(f"{self.run.results}/logs/{name}.log")
-        # This only names the software: every step runs on the Python that runs Snakemake.
-        rule.conda_env = str(ROOT / "environment.yml")
-        trigger = str(self._trigger)
-        rule.set_input(
-            lambda given: trigger if Planned(self.run, step, dict(given)).is_stale else ancient(trigger)
-        )
-        return step
 
 
 def _in_lines(value: Any, indent: str = "") -> str:
