@@ -47,6 +47,8 @@ def test_edits_rebuild_only_what_they_change_and_snakemakes_report_has_captions(
     study = Study(tmp_path / "study", checkout)
     config = {"swap": {"pairs": ROOT / "resources/swap/pairs.csv", "judges": ["simulated:biased"]}}
     study.run(config)
+    checkout = study.root = checkout.rename(tmp_path / "moved")
+    assert "Nothing to be done" in study.run(config, "--dry-run").output
 
     def edit(name, comment):
         with (checkout / "workflow/benchproof/report" / name).open("a") as file:

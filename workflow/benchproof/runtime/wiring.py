@@ -6,7 +6,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -15,12 +15,12 @@ from pydantic_core import to_jsonable_python
 from snakemake.io import ancient, flag
 
 from benchproof.core.config import ModelEntry
-from benchproof.core.records import digest, write_atomically, write_json
+from benchproof.core.records import digest, slug, write_atomically, write_json
 from benchproof.core.text import public_address
 from benchproof.files.download import file_type, verify
 from benchproof.files.locks import locked
 from benchproof.llm.run import Run
-from benchproof.paths import RUNS
+from benchproof.paths import PACKAGE, ROOT, RUNS
 from benchproof.runtime import launch
 from benchproof.runtime.config import validate, with_default
 from benchproof.runtime.downloads import variable_for
@@ -80,7 +80,7 @@ class Wiring:
                 verify(str(source), source.read_bytes(), sha256)
             imports = self.study.imports.values()
             own = UsersFile(source, is_log=any(source in (*each.logs, each.labels) for each in imports))
-            return flag(ancient(str(_without_braces(source))), USERS_FILE, own)
+            return flag(ancient(str(_as_input(source))), USERS_FILE, own)
         name, address = digest(source)[:8] + file_type(source), public_address(source)
         self._addresses[source] = f"{address}#{name}"
         if address != source:
@@ -132,12 +132,19 @@ def _in_lines(value: Any, indent: str = "") -> str:
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
 
 
-def _without_braces(path: Path) -> Path:
-    """Snakemake would take them for a wildcard, so it is shown a link. The step gets the path itself."""
-    if not {"{", "}"} & set(str(path)):
+def _as_input(path: Path) -> Path:
+    """The name that Snakemake is shown. The step gets the path itself.
+
+    A link stands for a path with braces, which would be taken for a wildcard, and for a bundled file, which
+    would be taken for a new one if the install moved.
+    """
+    install = next(filter(path.is_relative_to, [PACKAGE, ROOT]), None)
+    if not install and not {"{", "}"} & set(str(path)):
         return path
-    link = RUNS / "links" / digest(str(path.absolute()))[:16]
-    link.parent.mkdir(parents=True, exist_ok=True)
-    with suppress(FileExistsError):
-        link.symlink_to(path.absolute())
+    link = RUNS / "links" / slug(str(path.relative_to(install) if install else path.absolute()))
+    if link.resolve() != path.resolve():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        draft = link.with_name(os.urandom(8).hex())
+        draft.symlink_to(path.absolute())
+        draft.replace(link)
     return link
