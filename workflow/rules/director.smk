@@ -86,9 +86,9 @@ rule answer_items:
         receipts=f"{RESULTS}/receipts/answer_items/{{model}}.json",
     log:
         log_of("answer_items/{model}"),
+    localrule: CALLS_ARE_LOCAL
     conda:
         ENVIRONMENT
-    localrule: CALLS_ARE_LOCAL
     threads: 0
     params:
         **step("director.answers:answer_items", model=lambda wildcards: DIRECTOR_MODELS[wildcards["model"]]),

@@ -32,9 +32,9 @@ rule rewrite_answers:
         receipts=f"{RESULTS}/receipts/rewrite_answers.json",
     log:
         log_of("rewrite_answers"),
+    localrule: CALLS_ARE_LOCAL
     conda:
         ENVIRONMENT
-    localrule: CALLS_ARE_LOCAL
     threads: 0
     params:
         **step(
@@ -113,9 +113,9 @@ rule judge_checks:
         receipts=f"{RESULTS}/receipts/judge_checks/{{judge}}.json",
     log:
         log_of("judge_checks/{judge}"),
+    localrule: CALLS_ARE_LOCAL
     conda:
         ENVIRONMENT
-    localrule: CALLS_ARE_LOCAL
     threads: 0
     params:
         **step(
@@ -140,10 +140,10 @@ rule tabulate_director:
         **DIRECTOR_TIDY,
     log:
         log_of("tabulate_director"),
-    conda:
-        ENVIRONMENT
     group:
         "director"
+    conda:
+        ENVIRONMENT
     params:
         **step("director.tables:tabulate", scorers=DIRECTOR.scorer_names),
     shell:
@@ -158,10 +158,10 @@ rule import_director:
         imported=directory(data_of("director")),
     log:
         log_of("import_director"),
-    conda:
-        ENVIRONMENT
     group:
         "director"
+    conda:
+        ENVIRONMENT
     params:
         **step("director.leaderboard:import_director", scorer="".join(DIRECTOR.scorer_names[-1:])),
     shell:
@@ -176,10 +176,10 @@ rule plot_director:
         figures=figures_of("director"),
     log:
         log_of("plot_director"),
-    conda:
-        ENVIRONMENT
     group:
         "director"
+    conda:
+        ENVIRONMENT
     params:
         **step("director.figures:draw_figures", style=STUDY.figures),
     shell:
@@ -205,10 +205,10 @@ rule conclude_director:
         result=findings_of("director"),
     log:
         log_of("conclude_director"),
-    conda:
-        ENVIRONMENT
     group:
         "director"
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "director.analysis:analyse",

@@ -8,9 +8,9 @@ rule download:
         file=f"{RESULTS}/downloads/{{name}}",
     log:
         log_of("download/{name}"),
+    localrule: True
     conda:
         ENVIRONMENT
-    localrule: True
     params:
         **step("runtime.downloads:download", download=lambda wildcards: WIRING.downloads[wildcards["name"]]),
     shell:

@@ -31,10 +31,10 @@ if GRID.draws:
             receipts=f"{RESULTS}/receipts/draw_cell/{{cell}}.json",
         log:
             log_of("draw_cell/{cell}"),
-        conda:
-            ENVIRONMENT
         priority: 1
         localrule: CALLS_ARE_LOCAL
+        conda:
+            ENVIRONMENT
         threads: 0
         resources:
             drawing_jobs=1,
@@ -59,10 +59,10 @@ if GRID.draws:
             pictures=directory(f"{RESULTS}/grid/pictures/{{cell}}"),
         log:
             log_of("render_cell/{cell}"),
-        conda:
-            ENVIRONMENT
         group:
             "pictures"
+        conda:
+            ENVIRONMENT
         threads: 0
         params:
             **step("grid.render:render_cell", size=GRID.picture_size),
@@ -79,9 +79,9 @@ if GRID.draws:
             receipts=f"{RESULTS}/receipts/judge_cell/{{cell}}.json",
         log:
             log_of("judge_cell/{cell}"),
+        localrule: CALLS_ARE_LOCAL
         conda:
             ENVIRONMENT
-        localrule: CALLS_ARE_LOCAL
         threads: 0
         params:
             **step(
@@ -104,9 +104,9 @@ if GRID.draws:
             receipts=f"{RESULTS}/receipts/extract_cell/{{cell}}.json",
         log:
             log_of("extract_cell/{cell}"),
+        localrule: CALLS_ARE_LOCAL
         conda:
             ENVIRONMENT
-        localrule: CALLS_ARE_LOCAL
         threads: 0
         params:
             **step(
@@ -131,10 +131,10 @@ if GRID.draws:
                 attempts=f"{RESULTS}/grid/attempts.csv",
             log:
                 log_of("collect_scores"),
-            conda:
-                ENVIRONMENT
             group:
                 "grid"
+            conda:
+                ENVIRONMENT
             params:
                 **step(
                     "grid.collect:collect",
@@ -153,10 +153,10 @@ if GRID.draws:
             costs=table("grid/costs"),
         log:
             log_of("total_grid_costs"),
-        conda:
-            ENVIRONMENT
         group:
             "grid"
+        conda:
+            ENVIRONMENT
         params:
             **step("runtime.spending.costs:total_costs"),
         shell:
@@ -174,10 +174,10 @@ if GRID.design != "twins":
             imported=directory(data_of("grid")),
         log:
             log_of("import_grid"),
-        conda:
-            ENVIRONMENT
         group:
             "grid"
+        conda:
+            ENVIRONMENT
         params:
             **step("grid.drawings.table:import_grid", targets=GRID_TARGETS, scale=GRID.scale),
         shell:

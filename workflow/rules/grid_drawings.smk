@@ -20,10 +20,10 @@ if GRID.design == "plain":
             result=findings_of("grid"),
         log:
             log_of("rank_drawings"),
-        conda:
-            ENVIRONMENT
         group:
             "grid"
+        conda:
+            ENVIRONMENT
         params:
             **step("grid.plain:analyse", targets=GRID_TARGETS, unused=SAVED.notes()),
         shell:
@@ -37,10 +37,10 @@ if GRID.design == "plain":
             figures=figures_of("grid"),
         log:
             log_of("plot_ranking"),
-        conda:
-            ENVIRONMENT
         group:
             "grid"
+        conda:
+            ENVIRONMENT
         params:
             **step("scores.figures:draw_figures", style=STUDY.figures),
         shell:
@@ -61,10 +61,10 @@ else:
             result=findings_of("grid_drawings"),
         log:
             log_of("describe_drawings"),
-        conda:
-            ENVIRONMENT
         group:
             "grid"
+        conda:
+            ENVIRONMENT
         params:
             **step(
                 "grid.drawings.analysis:analyse",
@@ -85,10 +85,10 @@ else:
             figures=figures_of("grid_drawings"),
         log:
             log_of("plot_drawings"),
-        conda:
-            ENVIRONMENT
         group:
             "grid"
+        conda:
+            ENVIRONMENT
         params:
             **step("grid.drawings.figures:plot_drawings", targets=GRID_TARGETS, style=STUDY.figures),
         shell:

@@ -16,10 +16,10 @@ if GRID.scores:
             scores=SCORES,
         log:
             log_of("import_scores"),
-        conda:
-            ENVIRONMENT
         group:
             "grid"
+        conda:
+            ENVIRONMENT
         params:
             **step(
                 "grid.import_scores:import_scores",
@@ -51,10 +51,10 @@ rule analyse_scores:
         result=findings_of("grid"),
     log:
         log_of("analyse_scores"),
-    conda:
-        ENVIRONMENT
     group:
         "grid"
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "grid.inference.analysis:analyse",
@@ -75,10 +75,10 @@ rule plot_grid:
         figures=figures_of("grid"),
     log:
         log_of("plot_grid"),
-    conda:
-        ENVIRONMENT
     group:
         "grid"
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "grid.inference.figures:draw_figures",
@@ -98,10 +98,10 @@ rule simulate:
         **tables("grid", "simulation"),
     log:
         log_of("simulate"),
-    conda:
-        ENVIRONMENT
     benchmark:
         f"{RESULTS}/benchmarks/simulate.tsv"
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "grid.inference.simulation:simulate_studies",

@@ -19,9 +19,9 @@ if GRID.checks.repeats:
             receipts=f"{RESULTS}/receipts/repeat_ratings.json",
         log:
             log_of("repeat_ratings"),
+        localrule: CALLS_ARE_LOCAL
         conda:
             ENVIRONMENT
-        localrule: CALLS_ARE_LOCAL
         threads: 0
         params:
             **step("grid.judges.ask:repeat_ratings", repeats=GRID.checks.repeats, **SUBSAMPLE, **JUDGING),
@@ -44,9 +44,9 @@ if GRID.checks.mirror:
             receipts=f"{RESULTS}/receipts/rate_mirror_images.json",
         log:
             log_of("rate_mirror_images"),
+        localrule: CALLS_ARE_LOCAL
         conda:
             ENVIRONMENT
-        localrule: CALLS_ARE_LOCAL
         threads: 0
         params:
             **step(
@@ -74,9 +74,9 @@ if GRID.checks.known_answers:
             receipts=f"{RESULTS}/receipts/rate_control_twins.json",
         log:
             log_of("rate_control_twins"),
+        localrule: CALLS_ARE_LOCAL
         conda:
             ENVIRONMENT
-        localrule: CALLS_ARE_LOCAL
         threads: 0
         params:
             **step("grid.judges.ask:rate_control_twins", size=GRID.picture_size, **JUDGING),
@@ -97,10 +97,10 @@ rule assess_judges:
         result=findings_of("grid_judges"),
     log:
         log_of("assess_judges"),
-    conda:
-        ENVIRONMENT
     group:
         "judges"
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "grid.judges.analysis:analyse",
@@ -124,10 +124,10 @@ rule plot_judges:
         figures=figures_of("grid_judges"),
     log:
         log_of("plot_judges"),
-    conda:
-        ENVIRONMENT
     group:
         "judges"
+    conda:
+        ENVIRONMENT
     params:
         **step("grid.judges.figures:plot_judges", style=STUDY.figures),
     shell:

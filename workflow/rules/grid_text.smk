@@ -18,9 +18,9 @@ rule answer_batch:
         receipts=f"{RESULTS}/receipts/answer_batch/{{batch}}.json",
     log:
         log_of("answer_batch/{batch}"),
+    localrule: CALLS_ARE_LOCAL
     conda:
         ENVIRONMENT
-    localrule: CALLS_ARE_LOCAL
     threads: 0
     params:
         **step(
@@ -44,10 +44,10 @@ rule collect_answers:
         scores=TWIN_SCORES if GRID.twins else SCORES,
     log:
         log_of("collect_answers"),
-    conda:
-        ENVIRONMENT
     group:
         "grid"
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "grid.collect:collect_answers",
@@ -69,10 +69,10 @@ if TEXT.crossing:
             **tables("grid", "costs"),
         log:
             log_of("total_answer_costs"),
-        conda:
-            ENVIRONMENT
         group:
             "grid"
+        conda:
+            ENVIRONMENT
         params:
             **step("runtime.spending.costs:total_costs"),
         shell:

@@ -20,10 +20,10 @@ if IMPORTS_TWINS:
             notes=f"{RESULTS}/grid/import_notes.json",
         log:
             log_of("import_twin_scores"),
-        conda:
-            ENVIRONMENT
         group:
             "grid"
+        conda:
+            ENVIRONMENT
         params:
             **step("grid.import_scores:import_twin_scores", scale=GRID.scale),
         shell:
@@ -42,10 +42,10 @@ if GRID.draws and not GRID.twins:
             scores=SCORES,
         log:
             log_of("collect_twin_drawings"),
-        conda:
-            ENVIRONMENT
         group:
             "grid"
+        conda:
+            ENVIRONMENT
         params:
             **step("grid.collect:collect_drawings"),
         shell:
@@ -62,10 +62,10 @@ if GRID.logs:
             scores=SCORES,
         log:
             log_of("import_grid_logs"),
-        conda:
-            ENVIRONMENT
         group:
             "grid"
+        conda:
+            ENVIRONMENT
         params:
             **step("grid.twins.view:twin_scores"),
         shell:
@@ -81,10 +81,10 @@ else:
             imported=directory(TWIN_DATA["data"]),
         log:
             log_of("import_twins"),
-        conda:
-            ENVIRONMENT
         group:
             "grid"
+        conda:
+            ENVIRONMENT
         params:
             **step("grid.twins.view:import_twins", scale=TWINS.scale),
         shell:
@@ -104,10 +104,10 @@ rule analyse_twins:
         result=findings_of("grid_twins"),
     log:
         log_of("analyse_twins"),
-    conda:
-        ENVIRONMENT
     group:
         "grid"
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "grid.twins.analysis:analyse_study",
@@ -129,10 +129,10 @@ rule plot_twins:
         figures=figures_of("grid_twins"),
     log:
         log_of("plot_twins"),
-    conda:
-        ENVIRONMENT
     group:
         "grid"
+    conda:
+        ENVIRONMENT
     params:
         **step("grid.twins.figures:draw_figures", style=STUDY.figures, **TWIN_CRITERIA),
     shell:

@@ -24,10 +24,10 @@ if GALLERY:
             **GALLERY,
         log:
             log_of("gather_drawings"),
-        conda:
-            ENVIRONMENT
         group:
             "report"
+        conda:
+            ENVIRONMENT
         params:
             **step("grid.gallery:gather_drawings", factors=GRID.names),
         shell:
@@ -42,10 +42,10 @@ rule record_making:
         making=f"{RESULTS}/making.json",
     log:
         log_of("record_making"),
-    conda:
-        ENVIRONMENT
     group:
         "report"
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "runtime.making:record_making",
@@ -68,10 +68,10 @@ rule write_report:
         report=report(f"{RESULTS}/report.html", caption="../report/page.rst", category="report"),
     log:
         log_of("write_report"),
-    conda:
-        ENVIRONMENT
     group:
         "report"
+    conda:
+        ENVIRONMENT
     params:
         **step("report.page:write_report", study=STUDY.study),
     shell:
@@ -88,10 +88,10 @@ rule write_latex:
         folder=directory(f"{RESULTS}/{KEPT}/latex/tables"),
     log:
         log_of("write_latex"),
-    conda:
-        ENVIRONMENT
     group:
         "report"
+    conda:
+        ENVIRONMENT
     params:
         **step("report.latex:write_latex", study=STUDY.study),
     shell:
@@ -109,10 +109,10 @@ rule list_verdicts:
         summary=f"{RESULTS}/summary.md",
     log:
         log_of("list_verdicts"),
-    conda:
-        ENVIRONMENT
     group:
         "report"
+    conda:
+        ENVIRONMENT
     params:
         **step("report.verdicts:list_verdicts"),
     shell:
@@ -138,11 +138,11 @@ rule copy_table:
         wanted=f"{RESULTS}/{{table}}.csv",
     log:
         log_of("copy_table/{table}"),
-    conda:
-        ENVIRONMENT
     wildcard_constraints:
         table="|".join(COPIES),
     localrule: True
+    conda:
+        ENVIRONMENT
     params:
         **step("files.copies:copy_table"),
     shell:
@@ -161,12 +161,12 @@ rule copy_member:
         wanted=f"{RESULTS}/{{folder}}/{{member}}",
     log:
         log_of("copy_member/{folder}/{member}"),
-    conda:
-        ENVIRONMENT
     wildcard_constraints:
         folder=FOLDERS,
         member=r"[^/]+\.(pdf|svg|png|csv|json|tex)",
     localrule: True
+    conda:
+        ENVIRONMENT
     params:
         **step("files.copies:copy_member"),
     shell:
@@ -181,11 +181,11 @@ rule copy_folder:
         wanted=directory(f"{RESULTS}/{{folder}}"),
     log:
         log_of("copy_folder/{folder}"),
-    conda:
-        ENVIRONMENT
     wildcard_constraints:
         folder=FOLDERS,
     localrule: True
+    conda:
+        ENVIRONMENT
     params:
         **step("files.copies:copy_folder"),
     shell:

@@ -15,10 +15,10 @@ rule analyse_runs:
         result=findings_of("scores"),
     log:
         log_of("analyse_runs"),
-    conda:
-        ENVIRONMENT
     group:
         "scores"
+    conda:
+        ENVIRONMENT
     params:
         **step("scores.analysis:analyse", margin=STUDY.scores.margin),
     shell:
@@ -33,10 +33,10 @@ rule plot_runs:
         figures=figures_of("scores"),
     log:
         log_of("plot_runs"),
-    conda:
-        ENVIRONMENT
     group:
         "scores"
+    conda:
+        ENVIRONMENT
     params:
         **step("scores.figures:draw_figures", style=STUDY.figures),
     shell:

@@ -14,9 +14,9 @@ rule plan:
         table=f"{RESULTS}/plan.csv",
     log:
         log_of("plan"),
+    localrule: True
     conda:
         ENVIRONMENT
-    localrule: True
     params:
         # Snakemake cannot see the store, so a plan is never up to date.
         **step("runtime.spending.plan:plan", asked=os.urandom(8).hex()),
@@ -33,10 +33,10 @@ rule total_costs:
         result=findings_of("calls"),
     log:
         log_of("total_costs"),
-    conda:
-        ENVIRONMENT
     group:
         "report"
+    conda:
+        ENVIRONMENT
     params:
         **step("runtime.methods:costs_and_methods", design=design_of(STUDY), rubrics=rubrics_of(STUDY)),
     shell:

@@ -18,10 +18,10 @@ if SWAP.logs:
             result=findings_of("swap"),
         log:
             log_of("analyse_battles"),
-        conda:
-            ENVIRONMENT
         group:
             "swap"
+        conda:
+            ENVIRONMENT
         params:
             **step("swap.battles.analysis:analyse_logs", margin=SWAP.margin),
         shell:
@@ -35,10 +35,10 @@ if SWAP.logs:
             figures=figures_of("swap"),
         log:
             log_of("plot_battles"),
-        conda:
-            ENVIRONMENT
         group:
             "swap"
+        conda:
+            ENVIRONMENT
         params:
             **step("swap.battles.figures:plot_battles", style=STUDY.figures),
         shell:

@@ -24,9 +24,9 @@ if SWAP.pairs:
             **RENDERED,
         log:
             log_of("import_pairs"),
+        localrule: True
         conda:
             ENVIRONMENT
-        localrule: True
         params:
             **step("swap.sources:import_pairs"),
         shell:
@@ -43,9 +43,9 @@ elif SWAP.candidates:
             receipts=f"{RESULTS}/receipts/generate_pairs.json",
         log:
             log_of("generate_pairs"),
+        localrule: CALLS_ARE_LOCAL
         conda:
             ENVIRONMENT
-        localrule: CALLS_ARE_LOCAL
         threads: 0
         params:
             **step("swap.sources:generate_pairs", candidates=SWAP.candidates),
@@ -87,10 +87,10 @@ if SWAP.verdicts:
             verdicts=f"{RESULTS}/swap/recorded.csv",
         log:
             log_of("import_verdicts"),
-        conda:
-            ENVIRONMENT
         group:
             "swap"
+        conda:
+            ENVIRONMENT
         params:
             **step("swap.recorded:import_verdicts", pattern=SWAP.verdict_pattern),
         shell:
@@ -109,9 +109,9 @@ else:
             receipts=f"{RESULTS}/receipts/judge_pairs/{{judge}}.json",
         log:
             log_of("judge_pairs/{judge}"),
+        localrule: CALLS_ARE_LOCAL
         conda:
             ENVIRONMENT
-        localrule: CALLS_ARE_LOCAL
         threads: 0
         params:
             **step(
@@ -138,10 +138,10 @@ rule import_battles:
         imported=directory(data_of("swap")),
     log:
         log_of("import_battles"),
-    conda:
-        ENVIRONMENT
     group:
         "swap"
+    conda:
+        ENVIRONMENT
     params:
         **step("swap.study_battles:import_battles"),
     shell:
@@ -161,10 +161,10 @@ rule analyse_swap:
         result=findings_of("swap"),
     log:
         log_of("analyse_swap"),
-    conda:
-        ENVIRONMENT
     group:
         "swap"
+    conda:
+        ENVIRONMENT
     params:
         **step(
             "swap.analysis:analyse",
@@ -185,10 +185,10 @@ rule plot_swap:
         figures=figures_of("swap"),
     log:
         log_of("plot_swap"),
-    conda:
-        ENVIRONMENT
     group:
         "swap"
+    conda:
+        ENVIRONMENT
     params:
         **step("swap.figures:plot_swap", margin=SWAP.margin, style=STUDY.figures),
     shell:
