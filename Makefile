@@ -8,7 +8,7 @@ COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotat
 # Without bytecode, each of a run's many short jobs would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run local quick test floors lint pins reference
+.PHONY: run local quick test exhaustive floors lint pins reference
 
 run: .venv/installed
 	$(BIN)/benchproof run -- $(ARGS)
@@ -22,6 +22,9 @@ quick: .venv/installed-dev
 # One worker more than there are cores, since many tests wait for a server or for Snakemake.
 test: .venv/installed-dev .venv/node_modules/axe-core
 	$(BIN)/pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal $(ARGS)
+
+exhaustive: .venv/installed-dev
+	$(BIN)/pytest -m exhaustive -n auto $(ARGS)
 
 # The quick tests, on the oldest release of each dependency that pyproject.toml admits.
 floors: .venv/installed-dev

@@ -48,6 +48,7 @@ def test_a_new_budget_or_audit_does_not_rerun_the_regression(study):
     assert study.run(config, "grid/planner.csv").jobs == {}
 
 
+@pytest.mark.exhaustive
 def test_the_simulation_is_a_target_that_needs_no_scores_and_says_it_is_simulated(study):
     (study.folder / "unread.csv").touch()
     config = {"grid": {"scores": "unread.csv", "factors": FACTORS, "simulated_studies": 10}}

@@ -274,6 +274,7 @@ def test_the_chance_of_a_draw_is_allowed_for():
         (playback.arena, "judge-logs/arena_human_3judges/votes.csv"),
     ],
 )
+@pytest.mark.exhaustive
 def test_real_labels_played_back_are_covered_wherever_it_stops(shared_data, study, table):
     study = study(shared_data / table)
     looks = [[*playback.played_back(*study, seed)][-1] for seed in range(2)]

@@ -56,6 +56,7 @@ def test_the_fit_and_its_clustered_errors_are_statsmodels():
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_intervals_cover_and_a_fair_judge_is_seldom_accused():
     rng, setting = np.random.default_rng(1), {"each": 5, "knack": 1, "labelled": 0.4}
     truth = (

@@ -128,6 +128,7 @@ def test_a_grids_drawings_are_judged_as_pictures(study, server):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_picture_files_are_judged_blind_ranked_by_model_and_replayed(study, server, tmp_path):
     """The judge likes light pictures. One file lies outside the table's folder, and one does not render."""
     square = '<svg viewBox="0 0 9 9"><rect width="8" height="8" fill="{}"/></svg>'

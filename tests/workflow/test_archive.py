@@ -169,6 +169,7 @@ def test_it_holds_the_replies_that_were_used_and_nothing_private(paid):
         assert not [name for name, data in members.items() if private.encode() in data + name.encode()]
 
 
+@pytest.mark.exhaustive
 def test_a_result_that_comes_out_otherwise_is_named(study, tmp_path):
     study.run({"swap": {"judges": ["simulated:fair"], "repeats": 0}}, "all")
     summary = study.results / "swap/summary.csv"

@@ -33,6 +33,7 @@ def as_typed(page, folder):
     ("page", "finding"),
     [
         ("logs", "sim-judge favours the first position"),
+        ("scores", "flatterer is first"),
         ("twins", "fault grid: leaked-10x"),
         ("swap", "biased favours the first position"),
         ("director", "does not score meaning alone"),
@@ -42,6 +43,13 @@ def test_a_page_starts_with_a_command_that_finds_something(tmp_path, page, findi
     output = as_typed(page, tmp_path)
     assert finding in output
     assert len(output.splitlines()) <= 20
+
+
+@pytest.mark.slow
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("page", ["logs", "twins", "swap", "director", "scores"])
+def test_a_pages_study_replays(tmp_path, page):
+    as_typed(page, tmp_path)
     (config,) = [*tmp_path.glob("config/*.yaml")] or shlex.split(first_block(page, "sh"))[2:3]
     round_trip(tmp_path, config)
 
@@ -54,12 +62,14 @@ def round_trip(folder, config):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("logs", ["lm_eval", "promptfoo"])
+@pytest.mark.exhaustive
 def test_the_other_example_logs_replay(tmp_path, logs):
     assert benchproof(tmp_path, "audit", ROOT / "examples/logs" / logs).code == 0
     round_trip(tmp_path, "config/audit.yaml")
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_published_config_replays(tmp_path, shared_data):
     config = yaml.safe_load((ROOT / "config/published.yaml").read_text())
     config["grid"]["scores"] = str(shared_data / "pelicanmaxxing/dataset.csv")

@@ -114,7 +114,7 @@ def test_the_wheel_carries_the_whole_workflow_and_no_reply(wheel, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("install", ["from_wheel", "from_git"])
+@pytest.mark.parametrize("install", ["from_wheel", pytest.param("from_git", marks=pytest.mark.exhaustive)])
 def test_a_new_study_runs_to_its_verdicts(install, request, tmp_path):
     programs, folder = request.getfixturevalue(install), tmp_path / "my study"
     run(programs / "benchproof", "init", folder)

@@ -149,6 +149,7 @@ def test_a_change_of_serving_provider_is_a_warning(study, server):
     assert "The provider that served one changed within the study: A (3) and B (1)" in output
 
 
+@pytest.mark.exhaustive
 def test_a_disk_that_takes_no_more_stops_the_run_and_says_so(study, server):
     server.respond = lambda request: plausible(request) + " " * 600_000
     config = small_grid(server, provider={"max_concurrency": 1}, samples=5)

@@ -4,6 +4,8 @@ import csv
 import json
 from collections import Counter
 
+import pytest
+
 from support.server import plausible
 from support.study import small_grid
 
@@ -19,6 +21,7 @@ FAILURES = {
 }
 
 
+@pytest.mark.exhaustive
 def test_every_real_reply_ends_as_a_picture_or_a_named_failure(study, server, shared_data):
     with (shared_data / "svg/presto-svg-benchmark/output/raw.csv").open(newline="", encoding="utf-8") as file:
         replies = [row["response"] for row in csv.DictReader(file)]
@@ -65,6 +68,7 @@ def test_useless_judges_and_extractors_give_statuses_not_scores(study, server):
     assert not any("pelican" in request.prompt for request in server.requests if request.stage == "extract")
 
 
+@pytest.mark.exhaustive
 def test_a_manual_judge_makes_the_round_trip(study):
     config = {"swap": {"judges": ["manual:chat"]}}
     assert "chat still needs a reply to 60 calls" in study.run(config, "costs.csv").output

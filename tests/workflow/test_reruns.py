@@ -55,6 +55,7 @@ def test_each_change_pays_only_for_itself(study, server):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_edited_figure_code_redraws_only_figures(tmp_path, server):
     root = tmp_path / "checkout"
     shutil.copytree(ROOT, root, ignore=shutil.ignore_patterns(".*", "results", "responses", "tests", "docs"))
