@@ -89,5 +89,5 @@ def _twin(marker: str, old: str, new: str, among: dict[str, re.Match[str]]) -> r
 
 def _last_answer(conversation: str) -> str:
     """It is the one that is judged."""
-    *earlier, answer = _SPEAKER.split(conversation)
+    *earlier, answer = _SPEAKER.split(conversation) if "### " in conversation else [conversation]
     return answer.removesuffix("\n") if earlier else answer

@@ -3,7 +3,9 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import filterfalse, islice, pairwise
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -43,13 +45,16 @@ def _fetch(log: Log, wanted: set[int]) -> Iterator[tuple[int, Shown | None]]:
 
 
 def _records(log: Log, wanted: set[int]) -> Iterator[tuple[int, Record]]:
-    numbers = range(1, max(wanted) + 1)
     if suffix_of(log.path) != ".jsonl":
-        yield from ((n, record) for n, record in zip(numbers, log.values(), strict=False) if n in wanted)
+        yield from _at(log.values(), wanted)
         return
     with unpacked(log.path) as stream:  # Counting lines is far quicker than parsing them.
-        lines = (line for line in stream if not line.isspace())
-        yield from ((n, json.loads(line)) for n, line in zip(numbers, lines, strict=False) if n in wanted)
+        yield from ((n, json.loads(line)) for n, line in _at(filterfalse(bytes.isspace, stream), wanted))
+
+
+def _at(values: Iterator[Any], wanted: set[int]) -> Iterator[tuple[int, Any]]:
+    for last, number in pairwise([0, *sorted(wanted)]):
+        yield from ((number, each) for each in islice(values, number - last - 1, number - last))
 
 
 def _hidden(shown: Shown | None, secrets: Secrets) -> Shown | None:
