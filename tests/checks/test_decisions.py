@@ -49,6 +49,7 @@ def test_the_next_step_is_the_textbooks_sample_size():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("setting", SETTINGS, ids=str)
+@pytest.mark.exhaustive
 def test_intervals_cover_and_a_flaw_of_the_margins_size_is_seldom_clean(setting):
     rng, studies = np.random.default_rng(0), 800
     assert min(min(coverages(setting, rng, studies, skill)) for skill in (0, 3)) >= 0.93

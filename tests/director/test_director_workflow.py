@@ -106,6 +106,7 @@ def respond(request):
     return stream('{"prompt": "A moonlit pond."} And now I shall expl', finish="length")
 
 
+@pytest.mark.exhaustive
 def test_models_and_a_judge_are_asked_once_and_only_for_what_is_new(study, server):
     Image.new("RGB", (40, 30), "teal").save(study.folder / "photo.jpg")
     items = [

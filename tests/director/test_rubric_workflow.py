@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 
+import pytest
 import yaml
 
 from support.study import benchproof
@@ -39,6 +40,7 @@ def respond(request):
     return json.dumps({"rewrite": text.replace(" is ", " is not " if contradicts else " stays ")})
 
 
+@pytest.mark.exhaustive
 def test_a_rubric_with_code_a_judge_and_a_rewriter(study, server, tmp_path):
     items = [
         {

@@ -68,6 +68,7 @@ class World:
 
 @pytest.mark.slow
 @pytest.mark.parametrize("models", [3, 4])
+@pytest.mark.exhaustive
 def test_more_samples_clear_as_many_models_as_promised(models):
     promised, cleared, added = [], [], []
     for world in (World(seed, models=models) for seed in range(STUDIES)):
@@ -82,6 +83,7 @@ def test_more_samples_clear_as_many_models_as_promised(models):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_model_that_a_large_study_leaves_open_is_cleared_as_often_as_promised():
     cleared = []
     for world in (World(seed, models=7, rows=8, samples=3, famous_samples=40) for seed in range(STUDIES)):
@@ -97,6 +99,7 @@ def test_a_model_that_a_large_study_leaves_open_is_cleared_as_often_as_promised(
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_larger_grid_shows_a_boost_that_a_small_one_could_not_tell_from_luck():
     shown = []
     for world in (World(seed, famous_samples=30) for seed in range(STUDIES)):
@@ -109,6 +112,7 @@ def test_a_larger_grid_shows_a_boost_that_a_small_one_could_not_tell_from_luck()
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_harder_controls_show_a_boost_on_a_prompt_that_was_harder_than_all_of_them():
     shown = []
     for world in (World(seed, samples=10, famous_samples=30) for seed in range(12)):

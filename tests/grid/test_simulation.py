@@ -13,6 +13,7 @@ from benchproof.stats.simulation import expected_scores, on_the_scale, sampled
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_calibrated_test_keeps_its_level_where_hc3_does_not():
     rows = false_alarms("published design", studies=600, alpha=0.05)
     rates = {(method, term): rate for _, _, method, term, _, _, rate, *_ in rows}
@@ -24,12 +25,14 @@ def test_the_calibrated_test_keeps_its_level_where_hc3_does_not():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("setting", ["published design, mid-scale", "30 samples, near the ceiling"])
+@pytest.mark.exhaustive
 def test_the_planners_power_comes_true(setting):
     *_, rates, _, studies = zip(*powers(setting, studies=120, alpha=0.05, power=0.8), strict=True)
     assert np.average(rates, weights=studies) == pytest.approx(0.8, abs=0.07)
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_planners_design_clears_most_untuned_models():
     rates = {row[1]: row[6] for row in verdicts("published design", studies=60, alpha=0.05, power=0.8)}
     assert rates["cleared"] < 0.5

@@ -50,6 +50,7 @@ def alarm_rates(studies, shape=(8, 6, 7, 3), **settings):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_false_alarms_stay_near_the_nominal_rate():
     facing, overlap, *_ = alarm_rates(200, (5, 4, 4, 3))
     assert facing < 0.07

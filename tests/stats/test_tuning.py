@@ -128,6 +128,7 @@ def test_likeness_is_the_mean_cosine():
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_one_models_copied_scene_is_found_and_honest_scenes_seldom_are():
     random, alarms, found = np.random.default_rng(0), [], []
     for _ in range(40):

@@ -60,6 +60,7 @@ def test_recorded_replies_alone_are_a_study(study, shared_data):
     assert not findings(study).simulated
 
 
+@pytest.mark.exhaustive
 def test_generated_pairs_are_judged_blind_and_paid_for_once(study, server):
     answers = {
         "plain": ["short", "a longer answer"],

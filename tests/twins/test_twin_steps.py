@@ -77,6 +77,7 @@ def follow_families(families, studies, seed):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("worlds", [[(5, 0, 0, 5)], [(1, 19, 0, 10), (1, 19, 2.5, 10)]])
+@pytest.mark.exhaustive
 def test_more_samples_decide_about_as_often_as_promised(worlds):
     seen = np.vstack([follow_samples(*world, seed=0) for world in worlds])
     low, high, decided = seen.mean(0)
@@ -85,6 +86,7 @@ def test_more_samples_decide_about_as_often_as_promised(worlds):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_more_items_of_a_benchmark_decide_as_often_as_promised():
     seen = follow_families(100, studies=15, seed=0)
     assert len(seen) >= 20

@@ -12,6 +12,7 @@ from support.study import benchproof
 pytestmark = pytest.mark.slow
 
 
+@pytest.mark.exhaustive
 def test_two_audits_in_one_folder_each_report_their_own_logs_and_leave_nothing_of_the_other(tmp_path):
     write(tmp_path / "judged/j_pair.jsonl", fastchat_rows(["12"] * 40, judge="partial-judge"))
     write(tmp_path / "graded/run.json", inspect_log([1, 0], "sound-model", "own"))

@@ -163,6 +163,7 @@ def test_a_disk_that_takes_no_more_stops_the_run_and_says_so(study, server):
     assert statuses(study) == {"ok": 20}
 
 
+@pytest.mark.exhaustive
 def test_a_judge_is_tried_first_and_the_study_replays_with_its_possible_costs(study, server):
     def respond(request):
         if request.number == 0:
@@ -186,6 +187,7 @@ def test_a_judge_is_tried_first_and_the_study_replays_with_its_possible_costs(st
     assert "byte-identical" in benchproof(study.folder, "replay", study.results / "archive.zip").output
 
 
+@pytest.mark.exhaustive
 def test_a_signal_to_snakemake_alone_or_a_moved_store_costs_nothing(study, server):
     config, stop_now = small_grid(server, provider={"max_concurrency": 2}, samples=20), threading.Event()
     server.respond = lambda request: stop_now.set() or time.sleep(0.5) or plausible(request)
