@@ -9,7 +9,7 @@ import polars as pl
 
 from benchproof.checks.label_plan import next_size
 from benchproof.core.data import ANSWER, PERSON
-from benchproof.labelling.drawing import Drawing
+from benchproof.labelling.drawing import Sampler
 from benchproof.labelling.entries import PAIR, Entry
 from benchproof.scores.analysis import analyse
 from benchproof.sources.read import read_logs
@@ -63,15 +63,15 @@ def played_back(bare, said, rates, seed):
     sheets, data, result = Sheets(), bare, audit(bare)
     while size := next_size(result, data):
         number = len(sheets.rounds) + 1
-        drawing = Drawing(
+        sampler = Sampler(
             f"seed {seed}", number, Path(), [draw for each in sheets.rounds for draw in each.draws]
         )
         if topic == "swap":
-            drawing.add_pairs(topic, data, size, lambda pairs: [Entry("", "", PAIR, "")] * pairs.height)
+            sampler.add_pairs(topic, data, size, lambda pairs: [Entry("", "", PAIR, "")] * pairs.height)
         else:
-            drawing.add_answers(topic, data, size)
-        sheets.rounds.append(Round(number, drawing.draws, {}, drawing.reach))
-        for draw in drawing.draws:
+            sampler.add_answers(topic, data, size)
+        sheets.rounds.append(Round(number, sampler.draws, {}, sampler.reach))
+        for draw in sampler.draws:
             score = said.get(
                 tuple(draw.about.get(name) for name in (["question"] if topic == "swap" else ANSWER))
             )

@@ -14,7 +14,7 @@ from benchproof.stats.stratified import post_stratified
 FEWEST_LABELS = 5  # for a model's score to be corrected
 
 
-class Corrected(NamedTuple):
+class CorrectedBoard(NamedTuple):
     scores: Interval  # NaN for a model with too few labels
     standing: Standing
     labels: pl.Series  # how many each model has
@@ -32,7 +32,7 @@ class Corrected(NamedTuple):
         return table.hstack(self.standing.ranks()).fill_nan(None).drop_nulls("score")
 
 
-def corrected(board: Board, looks: int = 1) -> Corrected | None:
+def corrected(board: Board, looks: int = 1) -> CorrectedBoard | None:
     """None without labels, or where a score is no mean of the grades."""
     rows, raw = board.answers.drop_nulls("score"), board.standing
     is_mean = board.runs["reducer"][0] == "mean" and board.aggregation in ("mean", "groups")
@@ -69,10 +69,10 @@ def corrected(board: Board, looks: int = 1) -> Corrected | None:
         basis=BY_LABELS,
         before=raw.leads,
     )
-    return Corrected(scores, standing, labels)
+    return CorrectedBoard(scores, standing, labels)
 
 
-def followed(board: Board, found: Corrected | None) -> Standing:
+def followed(board: Board, found: CorrectedBoard | None) -> Standing:
     """The one standing that the claims rest on. Labels on some models can undo only leads among those."""
     if not found or found.reaches_all:
         return found.standing if found else board.standing
@@ -81,7 +81,7 @@ def followed(board: Board, found: Corrected | None) -> Standing:
     return replace(board.standing, readings={**board.standing.readings, BY_LABELS: reading})
 
 
-def without(board: Board, found: Corrected | None, flag: str, words: str) -> Standing:
+def without(board: Board, found: CorrectedBoard | None, flag: str, words: str) -> Standing:
     """The standing that is `followed`, whose leads must also hold with the flagged items left out."""
     standing, is_flagged = followed(board, found), board.answers[flag].fill_null(False)
     if is_flagged.all() or not is_flagged.any():

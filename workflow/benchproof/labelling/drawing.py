@@ -24,7 +24,7 @@ Texts = Callable[[pl.DataFrame], Sequence[Entry | None]]
 
 
 @dataclass
-class Drawing:
+class Sampler:
     """It fills `draws` and `entries`. Nothing that an `earlier` round drew is drawn again."""
 
     study: str

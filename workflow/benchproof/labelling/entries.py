@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-SKIP = "skip"
 PAIR, PASS_OR_FAIL, KEY = ("a", "b", "tie"), ("pass", "fail"), ("right", "wrong")
 
 

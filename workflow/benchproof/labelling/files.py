@@ -14,7 +14,7 @@ from benchproof.core.text import shortened
 from benchproof.files.tables import defused
 from benchproof.labelling.entries import Entry
 from benchproof.labelling.page import page
-from benchproof.sources.rounds import Round
+from benchproof.sources.rounds import SKIP, Round
 
 LONGEST_CELL = 32_000  # A spreadsheet cuts off what is longer.
 COLUMNS = ("id", "prompt", "answer", "answer_a", "answer_b", "target", "rubric", "question", "choices")
@@ -62,5 +62,5 @@ def _row(entry: Entry, folder: Path, name: str) -> dict[str, str]:
     shown = [*entry.answers, *copies]
     cells = dict(zip(["answer_a", "answer_b"] if shown[1:] else ["answer"], shown, strict=False))
     cells |= {"id": entry.id, "prompt": entry.prompt, "target": entry.target, "rubric": entry.rubric}
-    cells |= {"question": entry.ask, "choices": " / ".join([*entry.choices, "skip"])}
+    cells |= {"question": entry.ask, "choices": " / ".join([*entry.choices, SKIP])}
     return {column: shortened(text, LONGEST_CELL) for column, text in cells.items()}

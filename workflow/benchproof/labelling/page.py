@@ -7,10 +7,11 @@ from jinja2 import Environment, StrictUndefined
 
 from benchproof.core.records import digest
 from benchproof.files.formulas import NUMBER, RISKY
-from benchproof.labelling.entries import SKIP, Entry
+from benchproof.labelling.entries import Entry
 from benchproof.paths import PACKAGE
 from benchproof.report.page import policy
 from benchproof.report.pictures import data_uris
+from benchproof.sources.rounds import SKIP
 
 PICTURE_BYTES = 14_000_000  # With these the page can still go by email.
 

@@ -15,7 +15,7 @@ from benchproof.core.wording import counted, some
 from benchproof.files.core_tables import load_data
 from benchproof.files.locks import locked
 from benchproof.files.tables import load_table
-from benchproof.labelling.drawing import Drawing
+from benchproof.labelling.drawing import Sampler
 from benchproof.labelling.entries import PAIR, Entry
 from benchproof.labelling.files import write_round
 from benchproof.paths import LABELS, RUNS, label_files
@@ -82,25 +82,25 @@ def _next_round(study: str, sheets: Sheets, size: int | None) -> list[str]:
         shares = sizes if any(sizes.values()) else dict.fromkeys(sizes, 1)
         sizes = {topic: size * share // sum(shares.values()) for topic, share in shares.items()}
 
-    drawing = Drawing(study, number, results, [draw for each in sheets.rounds for draw in each.draws])
-    counts, owed = {}, (size or 0) - sum(sizes.values()) if size else 0
+    sampler = Sampler(study, number, results, [draw for each in sheets.rounds for draw in each.draws])
+    counts, owed = {}, size - sum(sizes.values()) if size else 0
     for topic in [topic for topic in found if sizes[topic] or size]:
-        before = len(drawing.entries)
+        before = len(sampler.entries)
         if topic == "swap":
-            drawing.add_pairs(topic, data[topic], sizes[topic] + owed, partial(_pairs, data[topic], results))
+            sampler.add_pairs(topic, data[topic], sizes[topic] + owed, partial(_pairs, data[topic], results))
         else:
-            drawing.add_answers(topic, data[topic], sizes[topic] + owed)
-        counts[topic] = len(drawing.entries) - before
+            sampler.add_answers(topic, data[topic], sizes[topic] + owed)
+        counts[topic] = len(sampler.entries) - before
         owed += (sizes[topic] - counts[topic]) * bool(size)
-    if not drawing.entries:
+    if not sampler.entries:
         raise StudyError(f"{study}: {NO_TEXT}")
 
     decided = {topic: decided_in(each) for topic, each in found.items()}
     models = {name for each in data.values() for name in each.models}
     page = write_round(
         LABELS / study,
-        Round(number, drawing.draws, decided, drawing.reach),
-        [*drawing.entries.values()],
+        Round(number, sampler.draws, decided, sampler.reach),
+        [*sampler.entries.values()],
         models,
     )
     plans = [
@@ -108,7 +108,7 @@ def _next_round(study: str, sheets: Sheets, size: int | None) -> list[str]:
         for topic, count in counts.items()
         if count
     ]
-    return [f"Round {number} has {counted(len(drawing.entries), 'row')} to label.", *plans, *_how(page)]
+    return [f"Round {number} has {counted(len(sampler.entries), 'row')} to label.", *plans, *_how(page)]
 
 
 def _data(results: Path, topic: str) -> Data:

@@ -8,7 +8,7 @@ import polars as pl
 from benchproof.checks import failures, misreads
 from benchproof.checks.claims import Standing
 from benchproof.checks.comparison import Board, boards_in
-from benchproof.checks.corrected import Corrected, corrected, without
+from benchproof.checks.corrected import CorrectedBoard, corrected, without
 from benchproof.checks.failures import RunAccount
 from benchproof.checks.grader_verdicts import check_graders
 from benchproof.core.data import PERSON, RUN, Data
@@ -94,7 +94,9 @@ def _leaderboard(accounts: Sequence[RunAccount], labelled: Sequence[pl.DataFrame
     return table.sort(tasks, pl.col("method") != "raw", "rank", "model", nulls_last=True)
 
 
-def _answer(board: Board, accounts: Sequence[RunAccount], found: Corrected | None, standing: Standing) -> str:
+def _answer(
+    board: Board, accounts: Sequence[RunAccount], found: CorrectedBoard | None, standing: Standing
+) -> str:
     ranked = [each for each in accounts if each.row["rank"]]
     if not ranked:
         return f"On {board.task}, no answer has a grade, so no model has a score."
