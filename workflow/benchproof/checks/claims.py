@@ -1,8 +1,9 @@
 """Which leads hold: the claim that one model is ahead of another, put to every justified reading."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import polars as pl
 from scipy import special
 
 from benchproof.checks.decide import growth, rounded_up
+from benchproof.core.results import Place, Ranking
 from benchproof.core.wording import counted, listed, some
 from benchproof.files.tables import table_of
 from benchproof.stats.bounded import ALPHA, Interval, Sampling, paired_mean
@@ -189,6 +191,25 @@ class Standing:
         )
         schema = table_of("claims").schema
         return table.with_columns(task=pl.lit(self.task)).select(*schema).cast(schema).fill_nan(None)
+
+    def ranking(self, title: str, scores: Interval, shown: Callable[[float], str]) -> Ranking:
+        value = scores.value
+        low, high = np.fmin.reduce(scores), np.fmax.reduce(scores)
+        fates = np.where(np.eye(len(value), dtype=bool), "", self.fate).tolist()
+        places = [
+            Place(
+                self.models[m],
+                value[m],
+                low[m],
+                high[m],
+                shown(value[m]),
+                fates[self.order[0]][m],
+                fates[above][m],
+            )
+            for above, m in pairwise([*self.order[:1], *self.order])
+            if np.isfinite(value[m])
+        ]
+        return Ranking(title, places)
 
     def sentence(self, scores: Sequence[str], best_score: str) -> str:
         """Who is first or could be, and why a lead does not hold. `best_score` has its interval."""

@@ -11,6 +11,7 @@ import polars as pl
 from benchproof.checks.claims import Leads, Standing, leads_on_items, paired_leads
 from benchproof.core.data import Data
 from benchproof.core.errors import StudyError
+from benchproof.core.results import Ranking
 from benchproof.core.scale import Scale
 from benchproof.sources.run import agree
 from benchproof.stats.bounded import Interval, Sampling, bounded_mean
@@ -130,6 +131,11 @@ class Board:
         best, shown = np.nanargmax(standing.merit), self.scale.score
         ends = " to ".join(map(shown, sorted([low[best], high[best]])))
         return standing.sentence([*map(shown, value)], f"{shown(value[best])} ({ends})")
+
+    def ranking(self, standing: Standing, scores: Interval | None = None) -> Ranking:
+        title = f"Score on {self.task}{', corrected by the labels' * bool(scores)}"
+        title += "" if self.runs["higher_is_better"][0] else " (lower is better)"
+        return standing.ranking(title, scores or self._score, self.scale.score)
 
     @property
     def _sign(self) -> int:

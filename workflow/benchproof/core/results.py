@@ -1,11 +1,11 @@
 """What an audit found. The terminal, the report, the LaTeX files and verdicts.csv all show these."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, get_args
 
 from benchproof.core.records import read_json, write_json
 from benchproof.core.wording import NO_NUMBER, decimal
@@ -59,7 +59,8 @@ class Verdict:
     sentence: str
     next_step: str = ""  # with its size, unless the outcome is clean
     estimate: Estimate | None = None
-    evidence: Sequence[str] = ()  # the names of this topic's figures and exhibits
+    evidence: Sequence[str] = ()  # the names of those figures, exhibits and samples that show this very claim
+    drawings: Mapping[str, str] | None = None  # the gallery's filter that shows it, by model and factor
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,38 @@ class Case:
 
 
 @dataclass
+class Sample:
+    """Some of the cases of one kind, about one subject."""
+
+    name: str
+    subject: str  # of the verdicts that it bears on, or "" for all
+    title: str
+    cases: list[Case]
+    total: int  # of such cases, as the verdicts count them
+    rest: str  # the table that lists them all, as a path from the study's results
+
+
+class Place(NamedTuple):
+    """A line of a leaderboard."""
+
+    model: str
+    score: float
+    low: float
+    high: float
+    shown: str  # the score in words
+    behind_first: str  # the fate of the first model's lead over this one, or "" for the first
+    behind_last: str  # likewise, of the lead of the model just above
+
+
+@dataclass
+class Ranking:
+    """The leaderboard that an answer rests on, the best first."""
+
+    title: str
+    places: list[Place]
+
+
+@dataclass
 class Result:
     """One topic of an audit."""
 
@@ -108,6 +141,7 @@ class Result:
     unchecked: list[Unchecked] = field(default_factory=list)
     # What the evaluation shows: who is first, and which leads hold. The step would settle those that do not.
     answers: list[str] = field(default_factory=list)
+    rankings: list[Ranking] = field(default_factory=list)
     next_step: str = ""
     # What labels would settle, each with how many more it would take.
     wanted: dict[str, int] = field(default_factory=dict)
@@ -124,6 +158,7 @@ class Result:
     # Formatted, by a few words that become the name of a LaTeX macro.
     numbers: dict[str, str] = field(default_factory=dict)
     exhibits: list[Exhibit] = field(default_factory=list)
+    samples: list[Sample] = field(default_factory=list)
     cases_title: str = ""
     cases: list[Case] = field(default_factory=list)
     simulated: bool = False
@@ -131,6 +166,12 @@ class Result:
     def add(self, *found: Verdict | Unchecked | None) -> None:
         self.verdicts += [each for each in found if isinstance(each, Verdict)]
         self.unchecked += [each for each in found if isinstance(each, Unchecked)]
+
+    def add_sample(
+        self, name: str, subject: str, title: str, cases: Iterable[Case], total: int, rest: str
+    ) -> None:
+        if chosen := list(cases):
+            self.samples.append(Sample(name, subject, title, chosen, total, rest))
 
     def _repr_html_(self) -> str:
         """How a notebook shows it."""
@@ -155,4 +196,10 @@ class Result:
         saved["unchecked"] = [Unchecked(**each) for each in saved["unchecked"]]
         saved["exhibits"] = [Exhibit(**each) for each in saved["exhibits"]]
         saved["cases"] = [Case(**each) for each in saved["cases"]]
+        saved["samples"] = [
+            Sample(**each | {"cases": [Case(**case) for case in each["cases"]]}) for each in saved["samples"]
+        ]
+        saved["rankings"] = [
+            Ranking(each["title"], [*map(Place._make, each["places"])]) for each in saved["rankings"]
+        ]
         return cls(**saved)

@@ -30,6 +30,7 @@ def add_ranking(result: Result, data: Data, noun: str) -> None:
         if standing.claims.height:
             source = ", corrected by the labels" * bool(by_labels)
             result.answers.insert(0, f"On {board.task}{source}, {board.sentence(standing, by_labels)}.")
+            result.rankings.append(board.ranking(standing, by_labels))
             result.tables["claims"], result.next_step = standing.claims, standing.next_step(noun)
             add_claims(result, {board.task: board.scale})
     if len(leaders := result.tables["leaderboard"].drop_nulls("score")):

@@ -61,6 +61,11 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     corrections = [corrected(board, data.rounds.looks) for board in boards]
     standings = [without(*each, "broken", BROKEN) for each in zip(boards, corrections, strict=True)]
     result.answers = [*map(_answer, boards, accounts, corrections, standings)]
+    result.rankings = [
+        board.ranking(standing, found.scores if found and found.reaches_all else None)
+        for board, found, standing in zip(boards, corrections, standings, strict=True)
+        if board.aggregation != "corpus"
+    ]
     result.next_step = (
         standings[0].next_step("labelled items" if corrections[0] else "items") if boards else ""
     )

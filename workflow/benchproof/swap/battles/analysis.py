@@ -144,6 +144,7 @@ class _Audit:
             self.standings += [standing for standing, _ in found]
             self.tables["claims"] += [standing.claims for standing, _ in found]
             self.result.answers.append(standings.answer(board, *found[0], judges))
+            self.result.rankings.append(standings.ranking(board, *found[0]))
             self.result.next_step = self.result.next_step or standings.next_step(board, *found[0])
             self.result.limits += standings.caveats(board)
 

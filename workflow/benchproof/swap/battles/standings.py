@@ -9,8 +9,9 @@ import polars as pl
 from benchproof.checks.claims import BY_LABELS, Leads, Standing
 from benchproof.checks.decide import decide
 from benchproof.checks.label_plan import LABEL_MORE, LABELS
-from benchproof.core.results import OUTCOMES, Unchecked, Verdict
+from benchproof.core.results import OUTCOMES, Ranking, Unchecked, Verdict
 from benchproof.core.wording import counted, percent, some
+from benchproof.stats.bounded import Interval
 from benchproof.stats.cells import Codes
 from benchproof.stats.sandwich import Effect, Scores
 from benchproof.swap.battles.judged import Judged, floats
@@ -91,6 +92,13 @@ def answer(board: Leaderboard, standing: Standing, method: str, judges: Sequence
     if method == "fitted" and LEVEL in standing.readings:
         sentences.append(_largest_move(board, members))
     return " ".join(filter(None, sentences))
+
+
+def ranking(board: Leaderboard, standing: Standing, method: str) -> Ranking:
+    rates = board.methods[method]
+    scores = Interval(*(np.clip(each[board.groups[0]], 0, 1) for each in (rates.rate, rates.low, rates.high)))
+    title = f"Win rate by {board.judge}{', corrected by the labels' * (method == 'labelled')}"
+    return standing.ranking(title, scores, percent)
 
 
 def _largest_move(board: Leaderboard, members: Codes) -> str:
