@@ -15,6 +15,7 @@ from benchproof.core.errors import StudyError
 from benchproof.core.results import Result
 from benchproof.files.core_tables import save_data
 from benchproof.paths import ROOT, label_files
+from benchproof.runtime.audit import run_audit
 from benchproof.runtime.label import run_label
 from benchproof.scores.analysis import analyse
 from benchproof.sources.pair_texts import texts_of
@@ -300,3 +301,29 @@ def test_a_missing_answer_is_drawn_like_any_other(folder):
     run_label(None, None)
     fill(folder)
     assert labelled(audited(log))["a"] == pytest.approx(0.5, abs=0.15)
+
+
+@pytest.mark.slow
+def test_new_labels_redo_only_what_they_touch_and_give_what_a_fresh_audit_gives(folder, shared_data, capsys):
+    def audit():
+        run_audit([ANSWERS, shared_data / "eval-logs/promptfoo/results.json"], None, None, "audit", False)
+        files = [file for file in Path("results/audit").rglob("*.*") if file.is_file()]
+        return {
+            file: (file.read_bytes(), file.stat().st_mtime_ns) for file in files if "stamps" not in file.parts
+        }
+
+    before = audit()
+    run_label(None, None)
+    fill(folder, label=lambda row: truly(row) if row["choices"][:4] in ("pass", "righ") else "skip")
+    capsys.readouterr()
+    after = audit()
+    assert "Round 1 brings the labels to" in capsys.readouterr().out
+    kept = {
+        str(file.parent.relative_to("results/audit")) for file in before if before[file] == after.get(file)
+    }
+    assert {"data/logs", "director"} <= kept
+    assert not kept & {"scores", "figures/scores"}
+    shutil.rmtree("results")
+    assert {file: each[0] for file, each in audit().items()} == {
+        file: each[0] for file, each in after.items()
+    }

@@ -1,136 +1,12 @@
 """The report's steps on small made-up results, read in Chromium."""
 
-import random
-import subprocess
-from base64 import b64decode
-from io import BytesIO
-from itertools import product
-
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
-from benchproof.core.records import read_json
-from benchproof.core.results import Case, Estimate, Exhibit, Result, Verdict
-from benchproof.files.tables import table_of
-from benchproof.grid import gallery
-from benchproof.report.page import write_report
-from benchproof.report.pictures import data_uris
+from benchproof.core.results import Case, Estimate, Exhibit, Place, Ranking, Result, Verdict
+from benchproof.report.spreadsheet import delimited
 from benchproof.report.verdicts import list_verdicts
-from benchproof.runtime.making import record_making
-
-FACTORS = ["animal", "vehicle"]
-MARKUP = "</script><!--<script>document.title='ran'</script><svg onload=\"document.title='ran'\">{{ 7 * 7 }}"
-
-
-def row(model="one", animal="otter", vehicle="boat", sample=1, **values):
-    names = {"model": model, "animal": animal, "vehicle": vehicle, "sample": sample}
-    return names | {"judge": "j", "status": "ok", "score": 3.0, "picture": "a #1.png"} | values
-
-
-def build(folder, rows, **topics):
-    scores, drawings = (
-        table_of("grid/scores", rows, first="animal", second="vehicle"),
-        folder / "grid/gallery.json",
-    )
-    drawings.parent.mkdir(parents=True)
-    Image.new("RGB", (800, 800), "teal").save(folder / "grid/a #1.png")
-    gallery.gather_drawings({"scores": scores}, drawings, FACTORS)
-    record_making(folder / "making.json", {"grid": {"samples": 3}}, offline=False)
-    found = {"grid": Result("grid", "Grid")} | topics
-    for name, findings in found.items():
-        findings.save(folder / f"{name}.json")
-    write_report(
-        [folder / f"{name}.json" for name in found],
-        [],
-        folder / "making.json",
-        folder / "report.html",
-        "s",
-        drawings,
-    )
-    return folder / "report.html"
-
-
-def eventful():
-    """A topic with each kind of outcome, and evidence behind them."""
-    fooled = Estimate("fooled", 0.5, 0.3, 0.7, 0.1)
-    verdicts = [Verdict("fair", "Is it fooled?", "clean", "fair is not fooled.")]
-    verdicts += [
-        Verdict(f"m{n}", "Is it tuned?", "open", f"m{n} may be.", "Add 27 samples.", fooled)
-        for n in range(15)
-    ]
-    verdicts.append(
-        Verdict(
-            "a & b", "Is it fooled?", "fault", "It passes a denial.", "Use a criterion.", fooled, ["rates"]
-        )
-    )
-    texts = {"Answer": "It is insured.", "Altered": "It is not insured."}
-    cases = [
-        Case(f"case {n}", texts, subject="a & b" if n > 20 else "fair", changed=[*texts]) for n in range(23)
-    ]
-    rates = Exhibit("rates", "Rates, with 95% intervals.", ["Scorer", "Rate"], [["=cmd(), 50%", "-1.5"]])
-    return Result(
-        "director", "Rubric", verdicts, notes=["Its interval is wide."], exhibits=[rates], cases=cases
-    )
-
-
-@pytest.fixture(scope="module")
-def large(tmp_path_factory):
-    cells = product(range(7), range(8), range(6), range(3))
-    rows = [
-        row(f"m{m}", f"a{a}", f"v{v}", sample, score=1.0 + (m + a + sample) % 5, prompt=f"Draw a{a} on v{v}")
-        for m, a, v, sample in cells
-    ]
-    return build(tmp_path_factory.mktemp("large"), rows), rows
-
-
-def test_filters_choose_the_drawings_that_the_table_holds(visit, large):
-    report, rows = large
-    page = visit(report)
-    expect(page.get_by_role("status")).to_have_text("1,008 of 1,008 drawings")
-    assert page.locator(".tile").count() == 48
-    page.get_by_role("button", name="Show more").click()
-    assert page.locator(".tile").count() == 96
-
-    for label, value in {"model": "m2", "vehicle": "v5", "Show": "Best first"}.items():
-        page.get_by_label(label, exact=True).select_option(value)
-    page.get_by_label("Score from").fill("2")
-    page.get_by_label("Score to").fill("4")
-    scores = [r["score"] for r in rows if (r["model"], r["vehicle"]) == ("m2", "v5") and 2 <= r["score"] <= 4]
-    assert [*map(float, page.locator(".tile .score").all_inner_texts())] == sorted(scores, reverse=True)
-    page.get_by_label("animal", exact=True).select_option("a0")
-    assert page.locator(".tile .cell").all_inner_texts() == ["a0, v5"] * 2
-
-
-def test_the_gallery_needs_no_mouse(visit, large):
-    page = visit(large[0])
-    page.get_by_label("Show", exact=True).focus()
-    for key in ("Tab", "Enter"):
-        page.keyboard.press(key)
-    viewer = page.get_by_role("dialog")
-    expect(viewer).to_contain_text("Draw a0 on v0")
-    assert viewer.locator("img").bounding_box()["width"] > 400
-    for _ in range(3):
-        page.keyboard.press("ArrowRight")
-    expect(viewer).to_contain_text("Draw a0 on v1")
-    page.keyboard.press("Escape")
-    expect(page.locator(".tile").nth(3)).to_be_focused()
-
-
-def test_a_failed_call_is_shown_and_is_no_score(visit, tmp_path):
-    rows = [
-        row(score=4.0, vehicle_rating=2.0, vehicle_defects="no mast", feat_elements="sun; kite"),
-        row(judge="k", status="judge_refused", score=None),
-        row(sample=2, status="no_svg", score=None, picture=None),
-    ]
-    page = visit(build(tmp_path, rows))
-    assert page.locator(".tile .score").all_inner_texts() == ["4.00", "no score"]
-    page.locator(".tile").first.click()
-    for text in ("2: no mast", "sun; kite", "judge refused"):
-        expect(page.get_by_role("dialog")).to_contain_text(text)
-    page.get_by_role("button", name="Close").click()
-    page.get_by_label("Show", exact=True).select_option("Unscored")
-    expect(page.locator(".tile")).to_contain_text("no svg")
+from report.pages import MARKUP, build, eventful, on_paper, row
 
 
 def test_markup_stays_text_and_long_words_fit_a_phone(visit, tmp_path):
@@ -142,13 +18,13 @@ def test_markup_stays_text_and_long_words_fit_a_phone(visit, tmp_path):
         notes=[text],
         limits=[text],
         gaps=[text],
-        cases_title=text,
     )
     findings.exhibits = [Exhibit("t", text, [text], [[text]])]
-    findings.cases = [Case(text, {text: f"{text}\n\nhalf a pair: \ud83d end"})]
+    findings.add_sample("s", text, text, [Case(text, {text: f"{text}\n\nhalf a pair: \ud83d end"})], 9, text)
+    findings.rankings = [Ranking(text, [Place(text, 0.5, 0.4, 0.6, "50%", "", "")])]
     rows = [row(text, text, judge=text, prompt=text, action_defects=text, feat_elements=text)]
     page = visit(build(tmp_path, rows, swap=findings), width=360)
-    page.locator(".case summary").click()
+    page.locator(".cases > summary").click()
     assert page.locator(".case dd").inner_text() == f"{text}\n\nhalf a pair: ? end"
     page.locator(".tile").click()
     assert page.get_by_role("dialog").inner_text().count(MARKUP) == 6
@@ -161,7 +37,7 @@ def test_the_policy_stops_a_script_that_got_into_the_page(visit, tmp_path):
     report = build(tmp_path, [row()])
     report.write_text(report.read_text().replace("<main>", "<main><script>document.title='ran'</script>"))
     page = visit(report)
-    assert page.title() == "s: benchproof report"
+    assert page.title() == "No question could be asked of these data. · s"
     assert "Content Security Policy" in page.events.pop()
 
 
@@ -177,27 +53,6 @@ def test_the_same_results_give_the_same_bytes_in_any_folder(tmp_path):
     assert first == second
 
 
-def test_past_its_limit_the_gallery_keeps_every_model_and_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(gallery, "MAX_ENTRIES", 2)
-    report = build(tmp_path, [row(model, sample=sample) for model in "ab" for sample in (1, 2)])
-    assert read_json(tmp_path / "grid/gallery.json")["models"] == ["a", "b"]
-    assert "holds 2 of the 4 answers" in report.read_text()
-
-
-def test_only_the_heaviest_pictures_are_shrunk(tmp_path):
-    plain, noisy = tmp_path / "plain.png", tmp_path / "noisy.png"
-    Image.new("RGB", (800, 800), "teal").save(plain)
-    picture = Image.frombytes("RGB", (800, 400), random.Random(0).randbytes(960_000)).convert("RGBA")
-    picture.paste((0, 0, 0, 0), (0, 0, 200, 200))
-    picture.save(noisy)
-    kept, shrunk = (b64decode(uri.split(",")[1]) for uri in data_uris([plain, noisy], 40_000).values())
-    assert kept == plain.read_bytes()
-    assert len(shrunk) <= 10_000
-    small = Image.open(BytesIO(shrunk))
-    assert small.width / small.height == pytest.approx(2, abs=0.05)
-    assert small.getchannel("A").getpixel((0, 0)) == 0
-
-
 def test_faults_come_first_and_like_outcomes_stand_together(visit, tmp_path):
     page = visit(build(tmp_path, [row()], director=eventful()))
     expect(page.locator("h1")).to_have_text("It passes a denial.")
@@ -207,38 +62,66 @@ def test_faults_come_first_and_like_outcomes_stand_together(visit, tmp_path):
     assert page.locator("dfn").all_text_contents() == ["Interval"]
 
 
-def test_a_claim_leads_to_the_single_answer_and_back(visit, tmp_path):
+def test_a_claim_leads_to_its_own_sample_which_says_what_it_stands_for(visit, tmp_path):
     page = visit(build(tmp_path, [row()], director=eventful()))
     page.get_by_role("link", name="table").click()
     expect(page.get_by_role("cell", name="-1.5")).to_be_in_viewport()
     page.go_back()
-    page.locator(".fault").get_by_role("link", name="single cases").click()
+    page.locator(".fault").get_by_role("link", name="examples").click()
     page.reload()
-    expect(page.locator(".case:visible summary")).to_have_text(["case 21", "case 22"])
+    expect(page.locator(".case:visible summary")).to_have_text([f"denials {n} of a & b" for n in range(3)])
+    expect(page.locator(".cases[open]")).to_contain_text("3 of the 474. All are in director/probes.csv")
     assert page.locator("ins:visible").inner_text().strip() == "not"
 
 
-def test_back_and_reload_keep_the_tiles_true_to_the_filters(visit, large):
-    page = visit(large[0])
-    for model in ("m1", "m2"):
-        page.get_by_label("model", exact=True).select_option(model)
-    page.locator(".tile").first.click()
-    page.reload()
-    expect(page.get_by_role("dialog")).to_contain_text("m2, a0, v0")
-    page.go_back()
-    page.go_back()
-    expect(page.get_by_label("model", exact=True)).to_have_value("m1")
-    expect(page.locator(".tile").first).to_contain_text("m1")
-    expect(page.get_by_role("dialog")).to_be_hidden()
+@pytest.mark.parametrize(("width", "height"), [(1280, 800), (390, 760)])
+def test_the_first_screen_has_the_answer_the_leaderboard_a_step_and_every_audit(
+    visit, tmp_path, width, height
+):
+    fates = ["", "not_shown", *["holds"] * 98]
+    places = [
+        Place(f"lab/model-{n}", 0.9 - n / 200, 0.8 - n / 200, 1 - n / 200, f"{90 - n / 2}%", fate, fate)
+        for n, fate in enumerate(fates)
+    ]
+    answer = "lab/model-0 does best, at 90%, but its lead over lab/model-1 could be luck."
+    scores = Result(
+        "scores",
+        "Is the order real?",
+        answers=[f"{answer} There is more to say."],
+        rankings=[Ranking("Score", places)],
+    )
+    swap = Result("swap", "Is the judge fair?", [Verdict("j", "Order?", "clean", "j is fair.")])
+    page = visit(build(tmp_path, [row()], scores=scores, swap=swap, director=eventful()))
+    page.set_viewport_size({"width": width, "height": height})
+    expect(page.locator("h1")).to_have_text(answer)
+    assert page.title().startswith("lab/model-0 does best")
+    assert page.locator("header .fate").all_inner_texts()[:2] == ["? not shown", "✓ holds"]
+    assert page.locator("header .contender").count() == 2
+    expect(page.locator("header nav a")).to_have_text(["Is the order real?", "Is the judge fair?", "Rubric"])
+    for part in [
+        *page.locator("header nav a").all(),
+        page.locator("header .next"),
+        page.locator("header .board"),
+    ]:
+        expect(part).to_be_in_viewport(ratio=1)
+    page.get_by_role("link", name="100 models").click()
+    expect(page.locator("#leaderboard tbody tr:visible")).to_have_count(100)
 
 
-def test_scores_without_pictures_are_a_table(visit, tmp_path):
-    rows = [row(model, sample=n, score=n + len(model), picture=None) for model in ("a", "bb") for n in (1, 2)]
-    page = visit(build(tmp_path, rows))
-    assert page.locator(".tile").count() == 0
-    assert page.locator(".matrix td").all_inner_texts() == ["otter, boat", "2.50", "3.50"]
-    page.get_by_role("button", name="3.50").click()
-    expect(page.get_by_role("dialog")).to_contain_text("bb, otter, boat, sample 1: 3.00")
+@pytest.mark.parametrize(
+    ("estimate", "words", "is_in_the_flaw"),
+    [
+        (Estimate("bias", -0.2, -0.25, -0.15, 0.1, "points", "either"), "matters below -10", True),
+        (Estimate("bias", 0.02, -0.01, 0.05, 0.1, "points", "either"), "matters above 10", False),
+        (Estimate("agreement", 0.6, 0.55, 0.65, 0.75, flaw="below"), "matters below 75%", True),
+    ],
+)
+def test_the_small_picture_shades_the_side_that_matters(visit, tmp_path, estimate, words, is_in_the_flaw):
+    swap = Result("swap", "Swap", [Verdict("j", "Fair?", "open", "Perhaps.", "", estimate)])
+    picture = visit(build(tmp_path, [row()], swap=swap)).locator(".estimate")
+    expect(picture).to_contain_text(words)
+    dot, shade = picture.locator("circle").bounding_box(), picture.locator(".flaw").bounding_box()
+    assert (shade["x"] < dot["x"] < shade["x"] + shade["width"]) == is_in_the_flaw
 
 
 def test_the_page_alone_gives_its_tables_and_prints_its_evidence(visit, tmp_path):
@@ -249,10 +132,12 @@ def test_the_page_alone_gives_its_tables_and_prints_its_evidence(visit, tmp_path
     assert saved.value.path().read_text() == """Scorer,Rate\n"'=cmd(), 50%",-1.5\n"""
     page.get_by_role("button", name="Copy LaTeX").click()
     assert r"50\%" in page.evaluate("navigator.clipboard.readText()")
-    printed = subprocess.run(
-        ["pdftotext", "-", "-"], input=page.pdf(), capture_output=True, check=True
-    ).stdout
-    assert all(words in printed for words in (b"m14 may be", b"=cmd()", b"samples: 3"))
+    printed = on_paper(page)
+    assert all(
+        words in printed
+        for words in (b"m14 may be", b"=cmd()", b"samples: 3", b"denials 1 of", b"first 2 of these 3")
+    )
+    assert b"denials 2 of" not in printed
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
@@ -279,4 +164,18 @@ def test_a_notebook_and_a_pull_request_get_text_and_no_markup(tmp_path):
         "  - \\<img src=x\\> \\[a\\](http:\u2060//b.c) @\u2060team",
         "",
         "**Next:** Swap them.",
+    ]
+
+
+def test_a_saved_table_has_numbers_in_columns_of_their_own_and_keeps_its_mark():
+    headings = ["Model", "Boost", "Flips", "Range", "Cost", "p"]
+    rows = [
+        ["=1+1", "+1.71 (1.20 to 2.22)", "1 of 1,006 (0% to 64%)", "12 to 15", "$1,200.50", "<0.001"],
+        ["-x", "n/a", "n/a", "-3 to -1", "$0.00", "0.250"],
+    ]
+    assert delimited(Exhibit("t", "", headings, rows), True, ";").splitlines() == [
+        "Model;Boost;Boost, low;Boost, high;Flips;Flips, total;Flips, low (%);Flips, high (%);"
+        "Range, low;Range, high;Cost ($);p;simulated",
+        "'=1+1;1.71;1.20;2.22;1;1006;0;64;12;15;1200.50;<0.001;true",
+        "'-x;;;;;;;;-3;-1;0.00;0.250;true",
     ]

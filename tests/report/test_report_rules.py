@@ -7,6 +7,7 @@ import re
 import shutil
 
 import pytest
+from playwright.sync_api import expect
 
 from benchproof.core.records import read_json
 from benchproof.report.cases import LONGEST_TEXT
@@ -16,7 +17,9 @@ from support.study import ROOT, Study, small_grid
 def test_the_control_report_leads_with_verdicts_and_shows_everything(control, visit):
     page = visit(control.results / "report.html", width=360)
     sections = page.locator("main > section").evaluate_all("all => all.map(each => each.id)")
-    assert (sections[:2], sections[-3:]) == (["verdicts", "grid"], ["calls", "gallery", "making"])
+    assert (sections[0], sections[-3:]) == ("grid", ["calls", "gallery", "making"])
+    assert page.locator("header nav a").count() == 4
+    expect(page.locator("header nav a").last).to_be_in_viewport()
     page.locator("details").evaluate_all(
         "all => all.forEach(each => Object.assign(each, {open: true, hidden: false}))"
     )
@@ -25,7 +28,11 @@ def test_the_control_report_leads_with_verdicts_and_shows_everything(control, vi
         findings = read_json(path)
         assert all(verdict["sentence"] in lead for verdict in findings["verdicts"])
         texts = [
-            text for case in findings["cases"] for text in case["texts"].values() if len(text) < LONGEST_TEXT
+            text
+            for sample in findings["samples"]
+            for case in sample["cases"]
+            for text in case["texts"].values()
+            if len(text) < LONGEST_TEXT
         ]
         assert all(" ".join(text.split()) in whole for text in findings["notes"] + findings["limits"] + texts)
     assert page.locator(".plot img").evaluate_all("all => all.length && all.every(img => img.naturalWidth)")

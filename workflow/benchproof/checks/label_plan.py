@@ -26,13 +26,16 @@ def first_round(models: int) -> int:
     return min(max(FIRST_ROUND, FOR_EACH_MODEL * models), LARGEST_FIRST_ROUND)
 
 
+def has_labels(data: Data) -> bool:
+    return bool(data.labels.height or data.scored["label"].count() or data.rounds.filled)
+
+
 def next_size(result: Result, data: Data) -> int:
     """Of the next round. Each doubles the labels, so that few looks are needed."""
     first = first_round(len(data.models))
     if result.wanted:
         return max(min(max(result.wanted.values()), max(data.rounds.labels, first)), SMALLEST_ROUND)
-    has_labels = data.labels.height or data.scored["label"].count() or data.rounds.filled
-    return first * (not has_labels or any(each.next_step == RULE_ON_KEYS for each in result.verdicts))
+    return first * (not has_labels(data) or any(each.next_step == RULE_ON_KEYS for each in result.verdicts))
 
 
 def time_for(labels: int, noun: str) -> str:
@@ -136,10 +139,15 @@ def settled_by(wanted: dict[str, int], labels: int) -> str:
     return listed(parts) if parts else ""
 
 
+def in_all(wanted: dict[str, int]) -> int:
+    """One sample serves every question, so the plan asks for the most that any of them wants."""
+    return rounded_up(max(wanted.values(), default=0))
+
+
 def _step(wanted: dict[str, int], labelled: int, noun: str, has_text: bool) -> str:
     if not wanted:
         return ""
-    total = rounded_up(max(wanted.values()))
+    total = in_all(wanted)
     count = f"{total:,} {'more ' * bool(labelled)}{noun}s ({time_for(total, noun)})"
     aim = f"to settle {settled_by(wanted, total)}" if labelled else "to check the judge"
     if has_text:
@@ -170,7 +178,7 @@ def decided_in(result: Result) -> list[str]:
 
 def _progress(result: Result, rounds: Rounds) -> str:
     settled = len({*decided_in(result)} - {*rounds.decided})
-    total = rounded_up(max(result.wanted.values(), default=0))
+    total = in_all(result.wanted)
     gain = f", and settles {counted(settled, 'more question')}"
     rest = f"About {total:,} more would settle {settled_by(result.wanted, total)}."
     return " ".join(

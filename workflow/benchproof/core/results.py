@@ -35,8 +35,15 @@ class Estimate:
 
     @property
     def limit(self) -> float:
-        """The margin, on the side where the estimate lies."""
-        return -self.margin if self.flaw == "either" and self.value < 0 else self.margin
+        """The nearer of the limits."""
+        return min(self.limits.values(), key=lambda limit: abs(limit - self.value))
+
+    @property
+    def limits(self) -> dict[str, float]:
+        """Where a flaw begins to matter, by the side on which it then lies."""
+        if self.flaw == "either":
+            return {"below": -self.margin, "above": self.margin}
+        return {self.flaw: self.margin}
 
     def shown(self, value: float) -> str:
         if self.scale not in ("share", "points"):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from benchproof.core.results import OUTCOMES, Outcome, Result, Verdict
 from benchproof.core.wording import at_most, counted, listed, some
@@ -39,16 +40,27 @@ class Summary:
         ]
 
     @property
-    def headline(self) -> str:
+    def lead(self) -> Result | None:
+        """The topic that gives the headline."""
+        faulted = (each for each in self.results if any(v.outcome == "fault" for v in each.verdicts))
+        return next(chain((each for each in self.results if each.answers), faulted), None)
+
+    @property
+    def answer(self) -> str:
         """The first answer or, where no models are compared, the first fault."""
-        faults = [verdict.sentence for _, verdict in self.of("fault")]
-        line = next(iter([*self.answers, *faults]), "No fault was found.")
         if not self.answers and not any(result.verdicts for result in self.results):
-            line = "No question could be asked of these data."
-        marks = ["simulated data"] * any(each.simulated for each in self.results) + ["provisional"] * bool(
-            self.gaps
-        )
-        return f"{line} ({', '.join(marks).capitalize()})" if marks else line
+            return "No question could be asked of these data."
+        return [*self.answers, *(each.sentence for _, each in self.of("fault")), "No fault was found."][0]
+
+    @property
+    def marks(self) -> str:
+        simulated = any(each.simulated for each in self.results)
+        marks = ["simulated data"] * simulated + ["provisional"] * bool(self.gaps)
+        return f" ({', '.join(marks).capitalize()})" if marks else ""
+
+    @property
+    def headline(self) -> str:
+        return self.answer + self.marks
 
     @property
     def tally(self) -> str:
@@ -61,12 +73,13 @@ class Summary:
 
     @property
     def next_step(self) -> str:
-        """The one that would settle most. A fault, or the answer, counts for several open questions."""
+        """The one that would settle most. A fault counts for most, above all one behind the headline."""
         weights = Counter[str]()
         for result in self.results:
             weights[result.next_step] += 3
+            for_a_fault = 10 if result is self.lead else 4
             for verdict in result.verdicts:
-                weights[verdict.next_step] += {"fault": 4, "open": 1}.get(verdict.outcome, 0)
+                weights[verdict.next_step] += {"fault": for_a_fault, "open": 1}.get(verdict.outcome, 0)
         return next((step for step, weight in weights.most_common() if step and weight), "")
 
     def _unsaid(self, outcome: Outcome) -> list[tuple[str, Verdict]]:

@@ -9,8 +9,6 @@ from benchproof.grid import columns
 from benchproof.grid.drawings.table import DRAWING, Drawings
 from benchproof.report.gallery import MAX_ENTRIES, Entry, save_gallery
 
-TOPICS = ["grid", "grid_drawings", "grid_judges"]
-
 
 def gather_drawings(tables: Tables, gallery: Path, factors: list[str]) -> None:
     every = Drawings.of(tables["scores"], dict.fromkeys(factors, "")).rows
@@ -23,7 +21,7 @@ def gather_drawings(tables: Tables, gallery: Path, factors: list[str]) -> None:
         for *key, score in kept.select(*DRAWING[: len(facets)], "sample", "score").rows()
     ]
     headings = ["Judge", "Score", *columns.aspects(factors)]
-    save_gallery(gallery, TOPICS, facets, headings, entries, len(every))
+    save_gallery(gallery, facets, headings, entries, len(every))
 
 
 def _entry(key: list[Any], score: float | None, rows: list[Row], factors: list[str]) -> Entry:
@@ -33,13 +31,14 @@ def _entry(key: list[Any], score: float | None, rows: list[Row], factors: list[s
     if first["feat_status"] not in {"ok", None}:
         seen = {"Extractor failed": first["feat_status"]}
     about = {"Prompt": first["prompt"], **seen, "Drawn unlike a browser": first["renderer_gaps"]}
-    about["Attempts"] = first["attempts"] and first["attempts"] > 1 and str(first["attempts"])
+
     return Entry(
         facets=key[:-1],
         sample=key[-1],
         score=score and round(score, 6),
         status="ok" if score is not None else first["status"],
         picture=first["picture"],
+        attempts=first["attempts"] or 1,
         about={name: text for name, text in about.items() if text},
         ratings=[_ratings(row, factors) for row in rows],
     )

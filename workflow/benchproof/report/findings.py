@@ -1,11 +1,22 @@
 """Verdicts as a reader meets them: like outcomes of one question together, and faults first."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from benchproof.core.records import slug
-from benchproof.core.results import OUTCOMES, Outcome, Result, Verdict
+from benchproof.core.results import OUTCOMES, Outcome, Ranking, Result, Verdict
+
+
+class Axis(NamedTuple):
+    low: float
+    high: float
+
+    def place(self, value: float) -> float:
+        """From 0 to 100, for a value that lies on it."""
+        return round(100 * (value - self.low) / (self.high - self.low or 1), 1)
 
 
 @dataclass(frozen=True)
@@ -32,18 +43,13 @@ class Finding:
         return "" if others else first
 
     @cached_property
-    def _axis(self) -> tuple[float, float]:
-        estimates = [verdict.estimate for verdict in self.verdicts if verdict.estimate]
-        marks = [
-            0,
-            *(mark for e in estimates for mark in (e.value, e.low, e.high, e.limit) if mark is not None),
-        ]
-        return min(marks), max(marks)
-
-    def place(self, value: float) -> float:
-        """Where a value lies, from 0 to 100, on the one axis that holds zero and all of the estimates."""
-        low, high = self._axis
-        return round(100 * (value - low) / (high - low or 1), 1)
+    def axis(self) -> Axis:
+        """It holds zero, each estimate and its nearer limit, with room to show which side is the flaw."""
+        marks = [0.0]
+        for each in filter(None, (verdict.estimate for verdict in self.verdicts)):
+            marks += [mark for mark in (each.value, each.low, each.high, each.limit) if mark is not None]
+        room = 0.08 * (max(marks) - min(marks))
+        return Axis(min(marks) - room, max(marks) + room)
 
 
 def findings_in(results: Mapping[str, Result]) -> list[Finding]:
@@ -53,3 +59,44 @@ def findings_in(results: Mapping[str, Result]) -> list[Finding]:
             empty = Finding(topic, result.audit, verdict.question, verdict.outcome, [])
             found.setdefault((topic, verdict.question, verdict.outcome), empty).verdicts.append(verdict)
     return sorted(found.values(), key=lambda finding: OUTCOMES.index(finding.outcome))
+
+
+@dataclass(frozen=True)
+class Audit:
+    """One audit's topics, as one line of the first screen and one section of findings."""
+
+    name: str
+    results: list[Result]
+    findings: list[Finding]
+
+    @property
+    def title(self) -> str:
+        return self.results[0].title
+
+    @property
+    def counts(self) -> Counter[Outcome]:
+        return Counter(finding.outcome for finding in self.findings for _ in finding.verdicts)
+
+    @property
+    def gist(self) -> str:
+        """Its first fault, or else its answer, or else its most pressing verdict."""
+        faults = [each.verdicts[0].sentence for each in self.findings if each.outcome == "fault"]
+        answers = [answer for result in self.results for answer in result.answers]
+        others = [each.verdicts[0].sentence for each in self.findings]
+        return [*faults, *answers, *others, "These data could not be asked its questions."][0]
+
+
+def audits_in(results: Mapping[str, Result]) -> list[Audit]:
+    findings, telling = (
+        findings_in(results),
+        [r for r in results.values() if r.answers or r.verdicts or r.unchecked],
+    )
+    return [
+        Audit(name, [r for r in telling if r.audit == name], [f for f in findings if f.audit == name])
+        for name in dict.fromkeys(result.audit for result in telling)
+    ]
+
+
+def axis_of(ranking: Ranking, most: int) -> Axis:
+    places = ranking.places[:most]
+    return Axis(min(place.low for place in places), max(place.high for place in places))

@@ -8,7 +8,8 @@ from benchproof.core.records import write_atomically
 from benchproof.report.pictures import data_uris
 
 MAX_ENTRIES = 20_000
-PICTURE_BYTES = 24_000_000
+# Each picture must be decoded to be shrunk, and more than these would be too small to judge.
+MAX_PICTURES, PICTURE_BYTES = 4_000, 24_000_000
 
 
 @dataclass
@@ -18,23 +19,24 @@ class Entry:
     score: float | None
     status: str
     picture: str | None  # from the gallery's folder
+    attempts: int = 1
     about: dict[str, str] = field(default_factory=dict)
     ratings: list[list[str]] = field(default_factory=list)  # under the gallery's headings
 
 
 def save_gallery(
-    path: Path, topics: list[str], facets: list[str], headings: list[str], entries: list[Entry], total: int
+    path: Path, facets: list[str], headings: list[str], entries: list[Entry], total: int
 ) -> None:
-    """The verdicts of `topics` link to it. Without pictures, it is a table of prompts by models."""
-    files = {entry.picture: path.parent / entry.picture for entry in entries if entry.picture}
-    uris = data_uris(files.values(), PICTURE_BYTES)
+    """Without pictures, it is a table of prompts by models."""
+    pictured = [each.picture for each in sorted(entries, key=lambda each: each.sample) if each.picture]
+    uris = data_uris((path.parent / name for name in pictured[:MAX_PICTURES]), PICTURE_BYTES)
     content = {
-        "topics": topics,
-        "models": sorted({entry.facets[0] for entry in entries}),
         "facets": facets,
         "headings": headings,
         "total": total,
+        "folder": path.parent.name,
+        "pictured": len(set(pictured)),
         "entries": [vars(entry) for entry in entries],
-        "pictures": {name: uris[file] for name, file in files.items()},
+        "pictures": {name: uris[path.parent / name] for name in pictured[:MAX_PICTURES]},
     }
     write_atomically(path, json.dumps(content).encode())

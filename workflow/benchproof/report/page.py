@@ -1,5 +1,6 @@
 """report.html: every topic's findings and figures in one file that needs no network and no other file."""
 
+import re
 from base64 import b64encode
 from dataclasses import dataclass
 from hashlib import sha256
@@ -9,14 +10,15 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
 from benchproof.core.records import read_json, slug
-from benchproof.core.results import OUTCOMES, Result, Verdict
+from benchproof.core.results import Result, Verdict
 from benchproof.core.summary import Summary
 from benchproof.paths import PACKAGE
 from benchproof.report.cases import marked_texts
-from benchproof.report.findings import findings_in
+from benchproof.report.findings import audits_in, axis_of
 from benchproof.report.glossary import Glossary
 from benchproof.report.latex import tabular
 from benchproof.report.pictures import data_uri, data_uris
+from benchproof.report.spreadsheet import delimited
 
 TEMPLATES = PACKAGE / "report/templates"
 CASE_PICTURE_BYTES = 6_000_000
@@ -26,6 +28,7 @@ DOWNLOADS = {"pdf": "application/pdf", "csv": "text/csv"}
 CONTACT_SHEET = "sheet_"
 # Shows a figure's 8 pt text at the size of the page's small print.
 FIGURE_SCALE = 0.6
+_SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z])")
 
 
 @dataclass
@@ -45,15 +48,20 @@ class Topic:
     figures: list[Figure]
 
     def evidence_for(self, verdict: Verdict) -> dict[str, str]:
-        """Where the first figure and the first table that the verdict names lie in the page."""
-        shown = {
-            "figure": {each.name for each in self.figures},
-            "table": {each.name for each in self.result.exhibits},
+        """Where the first figure, table and sample that the verdict names lie in the page."""
+        samples = (each for each in self.result.samples if each.subject in ("", verdict.subject))
+        places = {
+            "figure": {each.name: self.place("figure", each.name) for each in self.figures},
+            "table": {each.name: self.place("table", each.name) for each in self.result.exhibits},
+            "examples": {each.name: self.place("cases", each.name, each.subject) for each in samples},
         }
-        named = {kind: [name for name in verdict.evidence if name in names] for kind, names in shown.items()}
-        return {kind: f"{kind}-{self.name}-{slug(names[0])}" for kind, names in named.items() if names} or {
-            "details": self.name
+        named = {
+            kind: [own[name] for name in verdict.evidence if name in own] for kind, own in places.items()
         }
+        return {kind: own[0] for kind, own in named.items() if own} or {"details": self.name}
+
+    def place(self, kind: str, *names: str) -> str:
+        return "-".join([kind, self.name, *map(slug, filter(None, names))])
 
 
 def write_report(
@@ -66,11 +74,12 @@ def write_report(
 ) -> None:
     results = {path.stem: Result.load(path) for path in findings}
     figures = {folder.name: _figures(folder) for folder in folders}
-    shown = (path for result in results.values() for case in result.cases for path in case.pictures.values())
+    cases = (case for result in results.values() for sample in result.samples for case in sample.cases)
+    shown = (path for case in cases for path in case.pictures.values())
     pictures = data_uris((report.parent / path for path in shown), CASE_PICTURE_BYTES)
     style = (TEMPLATES / "page.css").read_text(encoding="utf-8")
     script = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.js", "gallery.js"))
-    outcomes = [verdict.outcome for result in results.values() for verdict in result.verdicts]
+
     summary = Summary([*results.values()])
 
     environment = Environment(
@@ -81,16 +90,16 @@ def write_report(
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "slug": slug,
+        "sentences": _SENTENCE_END.split,
         "marked": marked_texts,
         "picture": lambda path: pictures[report.parent / path],
     }
-    environment.globals |= {"glossary": Glossary(), "tabular": tabular, "gaps": summary.gaps}
+    environment.globals |= {"glossary": Glossary(), "gaps": summary.gaps, "Summary": Summary}
+    environment.globals |= {each.__name__: each for each in (axis_of, delimited, tabular)}
     page = environment.get_template("page.html").stream(
         study=study,
         summary=summary,
-        counts={outcome: outcomes.count(outcome) for outcome in OUTCOMES},
-        findings=findings_in(results),
+        audits=audits_in(results),
         topics={name: Topic(name, result, figures.get(name, [])) for name, result in results.items()},
         making=read_json(making),
         gallery=read_json(gallery) if gallery else None,

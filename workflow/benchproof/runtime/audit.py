@@ -16,9 +16,10 @@ from benchproof.core.errors import Exit, StudyError
 from benchproof.core.records import digest, write_atomically
 from benchproof.core.results import Result
 from benchproof.core.wording import at_most
+from benchproof.files.core_tables import load_data
 from benchproof.files.reader import NoHeaderError
 from benchproof.paths import DEFAULT_CONFIG, label_files
-from benchproof.runtime.publishing import Results
+from benchproof.runtime.publishing import ResultsFolder
 from benchproof.sources.read import Source, read_logs
 from benchproof.sources.rounds import with_rounds
 
@@ -31,12 +32,13 @@ ANALYSES = {
     "swap": "benchproof.swap.battles.analysis:analyse_logs",
     "director": "benchproof.director.logged:audit_logs",
 }
+TAKE_LABELS = ("scores", "swap")  # Only these make claims, too.
 Columns = Mapping[str, str] | None
 
 
 def audit(sources: Any, labels: Any = None, columns: Columns = None) -> Result:
     data = _read(_listed(sources), next(iter(_listed(labels)), None), columns)
-    return _as_one(_analysed(data).values(), data.notes)
+    return _as_one(_analysed(data, ANALYSES).values(), data.notes)
 
 
 def compare(old: Any, new: Any, margin: float, columns: Columns = None) -> Result:
@@ -44,15 +46,18 @@ def compare(old: Any, new: Any, margin: float, columns: Columns = None) -> Resul
 
 
 def run_audit(paths: Sequence[Path], labels: Path | None, columns: Columns, study: str, strict: bool) -> Exit:
-    sheets = label_files(study)
+    sheets, config = label_files(study), DEFAULT_CONFIG.with_name(f"{study}.yaml")
     labels = None if labels and labels.resolve() in [file.resolve() for file in sheets] else labels
-    with Results(study, [*paths, *filter(None, [labels]), *sheets], [labels, columns]) as results:
-        file = DEFAULT_CONFIG.with_name(f"{study}.yaml")
-        _refuse_users_config(file)
-        if not (results.are_current and file.exists()):
+    with ResultsFolder(study, [*paths, *filter(None, [labels])], [labels, columns], sheets) as results:
+        _refuse_users_config(config)
+        changed = results.changed() if config.exists() else {"config"}
+        if changed == {"sheets"}:
+            data = load_data(results.folder / "data/logs")
+            results.update(_analysed(data, TAKE_LABELS, sheets, results.folder))
+        elif changed:
             data = _read(paths, labels, columns)
-            print(*at_most(MOST_NOTES, data.notes, "the report"), f"Config: {file}\n", sep="\n", flush=True)
-            found = _analysed(data, sheets, results.folder)
+            print(*at_most(MOST_NOTES, data.notes, "the report"), f"Config: {config}\n", sep="\n", flush=True)
+            found = _analysed(data, ANALYSES, sheets, results.folder)
             audits = {each.audit: {"logs": [*map(str, paths)]} for each in found.values()}
             given: dict[str, Any] = {"labels": labels and str(labels), "columns": columns and dict(columns)}
             audits["swap" if "swap" in audits else "scores"] |= {
@@ -60,13 +65,13 @@ def run_audit(paths: Sequence[Path], labels: Path | None, columns: Columns, stud
             }
             results.replace(found, audits, data)
             body = yaml.safe_dump({"study": study} | audits, sort_keys=False, allow_unicode=True).encode()
-            write_atomically(file, _heading(body) + b"\n" + body)
+            write_atomically(config, _heading(body) + b"\n" + body)
         return results.tell(failing=["fault"] if strict else [])
 
 
 def run_compare(old: Path, new: Path, margin: float, columns: Columns, study: str, strict: bool) -> Exit:
-    with Results(study, [old, new], ["compare", margin, columns]) as results:
-        if not results.are_current:
+    with ResultsFolder(study, [old, new], ["compare", margin, columns]) as results:
+        if results.changed():
             settings = {"old": str(old), "new": str(new), "margin": margin, "columns": columns}
             results.replace({"compare": _compared([old], [new], margin, columns)}, {"compare": settings})
         return results.tell(failing=["fault", "open"] if strict else ["fault"])
@@ -85,7 +90,9 @@ def _read(sources: Sequence[Source], labels: Source | None, columns: Columns) ->
     return read_logs(sources, labels, columns)
 
 
-def _analysed(data: Data, sheets: Sequence[Path] = (), results: Path = Path()) -> dict[str, Result]:
+def _analysed(
+    data: Data, topics: Iterable[str], sheets: Sequence[Path] = (), results: Path = Path()
+) -> dict[str, Result]:
     logged = data.runs.filter(pl.col("tool") != "table")["task"].implode()
     fits = {
         "scores": data.runs.height or not data.verdicts.height,
@@ -95,8 +102,8 @@ def _analysed(data: Data, sheets: Sequence[Path] = (), results: Path = Path()) -
     }
     found = {
         topic: resolve_name(ANALYSES[topic])(with_rounds(data, sheets, topic, results))
-        for topic, rows in fits.items()
-        if rows
+        for topic in topics
+        if fits[topic]
     }
     for result in found.values():
         result.simulated |= data.simulated
@@ -124,12 +131,10 @@ def _as_one(parts: Iterable[Result], notes: Sequence[str]) -> Result:
     whole = Result("audit", "Audit of logs", notes=[*notes])
     for part in parts:
         whole.tables |= {f"{part.audit}/{key}": table for key, table in part.tables.items() if table.height}
-        whole.next_step, whole.simulated = (
-            whole.next_step or part.next_step,
-            whole.simulated or part.simulated,
-        )
+        whole.next_step = whole.next_step or part.next_step
+        whole.simulated |= part.simulated
         whole.numbers |= part.numbers
-        for field in ("verdicts", "unchecked", "answers", "exhibits", "cases"):
+        for field in ("verdicts", "unchecked", "answers", "rankings", "exhibits", "samples"):
             getattr(whole, field).extend(getattr(part, field))
         for field in ("headlines", "notes", "limits", "methods", "gaps"):
             setattr(whole, field, list(dict.fromkeys(getattr(whole, field) + getattr(part, field))))

@@ -1,12 +1,12 @@
 """`benchproof label`: the next round, from what a study's last audit or run left open."""
 
 from functools import partial
+from math import ceil
 from pathlib import Path
 
 import polars as pl
 
-from benchproof.checks.decide import rounded_up
-from benchproof.checks.label_plan import decided_in, next_size, settled_by, time_for
+from benchproof.checks.label_plan import decided_in, has_labels, in_all, next_size, settled_by, time_for
 from benchproof.core.data import Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Result
@@ -75,40 +75,40 @@ def _next_round(study: str, sheets: Sheets, size: int | None) -> list[str]:
     data = {topic: with_sheets(_data(results, topic), sheets, topic, results) for topic in found}
     if not size and any(data[topic].rounds.labels != found[topic].labels for topic in found):
         raise StudyError(f"The results of {study} are from before its latest labels. First {AGAIN}.")
-    sizes = {topic: next_size(found[topic], data[topic]) for topic in found}
-    if not (size or any(sizes.values())):
+    planned = {topic: next_size(found[topic], data[topic]) for topic in found}
+    if not (size or any(planned.values())):
         return ["No open question would be settled by more labels. To draw a round anyway, give --size."]
-    if size:
-        shares = sizes if any(sizes.values()) else dict.fromkeys(sizes, 1)
-        sizes = {topic: size * share // sum(shares.values()) for topic, share in shares.items()}
 
     sampler = Sampler(study, number, results, [draw for each in sheets.rounds for draw in each.draws])
-    counts, owed = {}, size - sum(sizes.values()) if size else 0
-    for topic in [topic for topic in found if sizes[topic] or size]:
-        before = len(sampler.entries)
-        if topic == "swap":
-            sampler.add_pairs(topic, data[topic], sizes[topic] + owed, partial(_pairs, data[topic], results))
-        else:
-            sampler.add_answers(topic, data[topic], sizes[topic] + owed)
-        counts[topic] = len(sampler.entries) - before
-        owed += (sizes[topic] - counts[topic]) * bool(size)
+    counts = _draw(sampler, data, planned, size)
     if not sampler.entries:
         raise StudyError(f"{study}: {NO_TEXT}")
-
-    decided = {topic: decided_in(each) for topic, each in found.items()}
-    models = {name for each in data.values() for name in each.models}
-    page = write_round(
-        LABELS / study,
-        Round(number, sampler.draws, decided, sampler.reach),
-        [*sampler.entries.values()],
-        models,
+    key = Round(
+        number, sampler.draws, {topic: decided_in(each) for topic, each in found.items()}, sampler.reach
     )
-    plans = [
-        _plan(found[topic], count, "pair" if topic == "swap" else "answer")
-        for topic, count in counts.items()
-        if count
-    ]
+    models = {name for each in data.values() for name in each.models}
+    page = write_round(LABELS / study, key, [*sampler.entries.values()], models)
+    plans = [_plan(found[topic], data[topic], count) for topic, count in counts.items() if count]
     return [f"Round {number} has {counted(len(sampler.entries), 'row')} to label.", *plans, *_how(page)]
+
+
+def _draw(
+    sampler: Sampler, data: dict[str, Data], planned: dict[str, int], size: int | None
+) -> dict[str, int]:
+    """Gives the rows of each topic. A `size` is shared out as planned, and a topic's shortfall passes on."""
+    shares, counts = planned if any(planned.values()) else dict.fromkeys(planned, 1), {}
+    for topic in [*shares]:
+        before = len(sampler.entries)
+        wanted = (
+            ceil((size - before) * shares[topic] / (sum(shares.values()) or 1)) if size else shares[topic]
+        )
+        if wanted and topic == "swap":
+            sampler.add_pairs(topic, data[topic], wanted, partial(_pairs, data[topic], sampler.results))
+        elif wanted:
+            sampler.add_answers(topic, data[topic], wanted)
+        counts[topic] = len(sampler.entries) - before
+        shares = shares | {topic: 0}
+    return counts
 
 
 def _data(results: Path, topic: str) -> Data:
@@ -139,18 +139,15 @@ def _pairs(data: Data, results: Path, battles: pl.DataFrame) -> list[Entry | Non
     return entries
 
 
-def _plan(result: Result, count: int, noun: str) -> str:
+def _plan(result: Result, data: Data, count: int) -> str:
+    noun = "pair" if result.audit == "swap" else "answer"
     line = f"{result.audit}: {counted(count, noun)}, about {time_for(count, noun)}."
-    if (
-        not any(each.question.endswith("agree with the labels?") for each in result.verdicts)
-        and not result.labels
-    ):
+    if not has_labels(data):
         return f"{line} They will show up a poor judge, and tell how many more would settle the rest."
-    likely, total = settled_by(result.wanted, count), rounded_up(max(result.wanted.values(), default=0))
+    likely, total = settled_by(result.wanted, count), in_all(result.wanted)
     line += f" They are likely to settle {likely}." if likely else " They will narrow the intervals."
-    return line + f" About {total:,} in all would settle {settled_by(result.wanted, total)}." * (
-        total > count
-    )
+    rest = f" About {total:,} in all would settle {settled_by(result.wanted, total)}."
+    return line + rest if total > count else line
 
 
 def _how(page: Path) -> list[str]:

@@ -43,10 +43,12 @@ DERIVED = (
 PARTS = {f"director/{name}": f"director/exact.{name}" for name in ("trials", "earned")}
 
 
-class Results:
+class ResultsFolder:
     """A study's folder of results. Two commands with one study's name take turns."""
 
-    def __init__(self, study: str, sources: Sequence[Path], settings: Any) -> None:
+    def __init__(
+        self, study: str, sources: Sequence[Path], settings: Any, sheets: Sequence[Path] = ()
+    ) -> None:
         if not re.fullmatch(STUDY_NAME, study) or len(study) > 100:
             raise StudyError("--study: use up to 100 letters, digits, dots and hyphens.")
         self.study, self.folder, self._turn = study, Path("results", study), ExitStack()
@@ -55,15 +57,16 @@ class Results:
                 raise StudyError(
                     f"{path}: this would write over {self.folder}. Give it another --study NAME."
                 )
-        files = [file for path in sources for file in all_that_is_read(path)]
-        files += [
+        read = [file for path in sources for file in all_that_is_read(path)]
+        code = [
             file for pattern in ("*.py", "*.yaml", "templates/*") for file in sorted(PACKAGE.rglob(pattern))
         ]
-        states = [(str(file), file.stat().st_size, file.stat().st_ctime_ns) for file in files]
-        self._stamp, self._fingerprint = (
-            self.folder / STAMPS / "command.json",
-            digest([states, repr([sources, settings])]),
-        )
+        self._stamp = self.folder / STAMPS / "command.json"
+        self._inputs = {
+            "sources": _state_of([*read, *code]),
+            "settings": digest(repr([sources, settings])),
+            "sheets": _state_of(sheets),
+        }
 
     def __enter__(self) -> Self:
         if is_held(lock := RUNS / self.study / "audit.lock"):
@@ -76,83 +79,78 @@ class Results:
     def __exit__(self, *_: object) -> None:
         self._turn.close()
 
-    @property
-    def are_current(self) -> bool:
-        """Whether they are of these files as they now are, and nothing has touched them since."""
-        return self._stamp.exists() and read_json(self._stamp)["fingerprint"] == [
-            self._fingerprint,
-            self._state(),
-        ]
+    def changed(self) -> set[str]:
+        """Since they were written: any of "sources", "settings", "sheets", and the "results" themselves."""
+        was = read_json(self._stamp) if self._stamp.exists() else {}
+        return {name for name, state in self._states().items() if was.get(name) != state}
 
     def replace(
         self, found: Mapping[str, Result], settings: dict[str, Any], data: Data | None = None
     ) -> None:
-        self._clear()
+        """Other logs may suit other audits, whose tables and figures must not stand beside the new report."""
+        self._remove(DERIVED)
+        (self.folder / STAMPS).mkdir(parents=True)  # Readers of logs pass over such a folder.
         if data:
             save_data(self.folder / "data/logs", data)
-        findings = [self.folder / f"findings/{topic}.json" for topic in found]
-        for result, file in zip(found.values(), findings, strict=True):
+        record_making(self.folder / "making.json", public(settings), offline=False)
+        self._write(found, [*found])
+
+    def update(self, found: Mapping[str, Result]) -> None:
+        """Replace these topics, each an audit of its own, and keep the others."""
+        self._remove([*found, *(f"figures/{topic}" for topic in found), "latex"])
+        self._write(found, read_json(self._stamp)["topics"])
+
+    def _write(self, found: Mapping[str, Result], topics: Sequence[str]) -> None:
+        for topic, result in found.items():
             self._save(
                 {f"{result.audit}/{name}": table for name, table in result.tables.items()}, result.simulated
             )
-            result.save(file)
-        claims = pl.concat(
-            [
-                table_of("claims"),
-                *(each.tables["claims"] for each in found.values() if "claims" in each.tables),
-            ]
-        )
-        self._save(
-            list_verdicts(findings, self.folder / "summary.md", {"claimed": claims}),
-            any(each.simulated for each in found.values()),
-        )
-        folders = [self._draw(topic, result) for topic, result in found.items() if topic in PLOTS]
-        record_making(making := self.folder / "making.json", public(settings), offline=False)
-        latex = self.folder / "latex"
+            result.save(self._findings(topic))
+            if topic in PLOTS:
+                self._draw(topic, result)
+        findings, latex = [*map(self._findings, topics)], self.folder / "latex"
+        claims = [each.tables["claims"] for each in found.values() if "claims" in each.tables]
+        claimed = {"claimed": pl.concat([table_of("claims"), *claims])}
+        simulated = any(each.simulated for each in found.values())
+        self._save(list_verdicts(findings, self.folder / "summary.md", claimed), simulated)
         write_latex(findings, latex / "macros.tex", latex / "methods.tex", latex / "tables", self.study)
-        write_report(findings, folders, making, self.folder / "report.html", self.study)
-        write_json(self._stamp, {"fingerprint": [self._fingerprint, self._state()], "topics": [*found]})
+        figures = [self.folder / "figures" / topic for topic in topics if topic in PLOTS]
+        write_report(findings, figures, self.folder / "making.json", self.folder / "report.html", self.study)
+        write_json(self._stamp, self._states() | {"topics": topics})
 
     def tell(self, failing: Collection[Outcome]) -> Exit:
         """Print what was found, and give the exit code."""
-        topics = read_json(self._stamp)["topics"]
-        summary = Summary([Result.load(self.folder / f"findings/{topic}.json") for topic in topics])
+        summary = Summary([Result.load(self._findings(topic)) for topic in read_json(self._stamp)["topics"]])
         print(*map(printable, summary.lines()), f"Report: {self.folder / 'report.html'}", sep="\n")
-        return (
-            Exit.INCOMPLETE
-            if summary.gaps
-            else Exit.FAULT
-            if any(map(summary.of, failing))
-            else Exit.COMPLETE
-        )
+        if summary.gaps:
+            return Exit.INCOMPLETE
+        return Exit.FAULT if any(map(summary.of, failing)) else Exit.COMPLETE
 
-    def _state(self) -> str:
+    def _findings(self, topic: str) -> Path:
+        return self.folder / f"findings/{topic}.json"
+
+    def _states(self) -> dict[str, str]:
         files = sorted(file for file in self.folder.rglob("*") if file.is_file() and file != self._stamp)
-        return digest([(str(file), file.stat().st_mtime_ns) for file in files])
+        return self._inputs | {"results": _state_of(files)}
 
-    def _clear(self) -> None:
-        """Other logs may suit other audits, whose tables and figures must not stand beside the new report."""
+    def _remove(self, names: Sequence[str]) -> None:
         running = (file.parent for file in RUNS.glob("*/run.json") if read_json(file)["study"] == self.study)
         if any(is_held(folder / "alive") for folder in running):
             raise IncompleteError(
                 f"A run of {self.study} is at work in this folder. Wait for it, or stop it."
             )
-        for path in (self.folder / name for name in DERIVED):
+        for path in (self.folder / name for name in names):
             if path.is_dir():
                 shutil.rmtree(path)
             path.unlink(missing_ok=True)
-        (self.folder / STAMPS).mkdir(parents=True)  # Readers of logs pass over such a folder.
 
     def _save(self, tables: Tables, simulated: bool) -> None:
         for name, table in tables.items():
             if name in schemas() and (table.height or schemas()[name].always):
                 write_table(self.folder / f"{PARTS.get(name, name)}.csv", table, schemas()[name], simulated)
 
-    def _draw(self, topic: str, result: Result) -> Path:
-        from benchproof.report.figures import (
-            DEFAULT_STYLE,
-            Figures,
-        )  # A comparison has no figure to wait for.
+    def _draw(self, topic: str, result: Result) -> None:
+        from benchproof.report.figures import DEFAULT_STYLE, Figures  # A comparison needs no matplotlib.
 
         figures = Figures(self.folder / "figures" / topic, DEFAULT_STYLE, result.simulated)
         declared = {name: schemas().get(f"{result.audit}/{name}") for name in result.tables}
@@ -160,4 +158,7 @@ class Results:
             name: result.tables[name].select(*schema.types()) for name, schema in declared.items() if schema
         }
         resolve_name(PLOTS[topic])(figures=figures, tables=tables)
-        return figures.folder
+
+
+def _state_of(files: Sequence[Path]) -> str:
+    return digest([(str(file), file.stat().st_size, file.stat().st_ctime_ns) for file in files])

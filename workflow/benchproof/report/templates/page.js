@@ -1,6 +1,5 @@
 "use strict";
 // The view lives in the address, as #place?key=value, so that Back, reload and links all restore it.
-const CASES_AT_ONCE = 12;
 const views = [];
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
@@ -9,10 +8,14 @@ function address() {
   return { place, settings: new URLSearchParams(query) };
 }
 
+// Each entry of the history remembers where the reader was on leaving it.
+const keepPlace = () => history.replaceState({ top: scrollY }, "");
+
 function go(place, changes, replace = false) {
   const settings = address().place === place ? address().settings : new URLSearchParams();
   for (const [key, value] of Object.entries(changes)) value === "" ? settings.delete(key) : settings.set(key, value);
-  history[replace ? "replaceState" : "pushState"](null, "", `#${place}${settings.size ? `?${settings}` : ""}`);
+  keepPlace();
+  history[replace ? "replaceState" : "pushState"](history.state, "", `#${place}${settings.size ? `?${settings}` : ""}`);
   draw();
 }
 
@@ -28,48 +31,15 @@ function draw() {
 function arrive() {
   draw();
   const target = document.getElementById(address().place);
+  for (let part = target; part; part = part.parentElement) if (part.tagName === "DETAILS") part.open = true;
+  if (history.state) return scrollTo(0, history.state.top);
   if (!target || document.querySelector("dialog[open]")) return;
-  for (let part = target; part; part = part.parentElement) {
-    part.hidden = false;
-    if (part.tagName === "DETAILS") part.open = true;
-  }
   target.tabIndex = -1;
   target.focus({ preventScroll: true });
   target.scrollIntoView();
 }
 
-for (const list of all(".cases")) {
-  const [choice, more, cases] = [list.querySelector("select"), list.querySelector(".more"), all(".case", list)];
-  let shown = [];
-  views.push({
-    place: list.id,
-    draw(settings) {
-      choice.value = settings.get("subject") ?? "";
-      const chosen = cases.filter((each) => !choice.value || each.dataset.subject === choice.value);
-      shown = chosen.slice(0, Number(settings.get("first")) || CASES_AT_ONCE);
-      for (const each of cases) each.hidden = !shown.includes(each);
-      if (choice.value && shown.length) shown[0].open = true;
-      more.hidden = shown.length === chosen.length;
-      list.querySelector(".count").textContent = `${shown.length} of ${chosen.length}`;
-    },
-  });
-  choice.onchange = () => go(list.id, { subject: choice.value, first: "" });
-  more.onclick = () => {
-    const before = shown.length;
-    go(list.id, { subject: choice.value, first: before * 4 }, true);
-    shown[before].querySelector("summary").focus();
-  };
-}
-
-function exported(button, form) {
-  if (form === "methods") return document.getElementById(form).textContent;
-  if (form === "tex") return `${button.parentElement.dataset.tex}\n`;
-  // An apostrophe keeps a spreadsheet from taking text for a formula.
-  const defused = (text) => (/^\s*[=+\-@]/.test(text) && !/^[+-]?[\d.,]+%?$/.test(text) ? `'${text}` : text);
-  const quoted = (text) => (/[",\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
-  const rows = all("tr", button.closest("details")).map((row) => [...row.cells].map((cell) => quoted(defused(cell.textContent))));
-  return rows.map((cells) => `${cells.join(form === "csv" ? "," : "\t")}\n`).join("");
-}
+const exported = (button, form) => button.parentElement.dataset[form] ?? document.getElementById(form).textContent;
 
 for (const button of all("[data-copy]")) {
   button.onclick = async () => {
@@ -92,6 +62,16 @@ const folded = [];
 addEventListener("beforeprint", () => all("details:not([open])").forEach((each) => folded.push(Object.assign(each, { open: true }))));
 addEventListener("afterprint", () => folded.splice(0).forEach((each) => (each.open = false)));
 addEventListener("hashchange", arrive);
-addEventListener("DOMContentLoaded", arrive);
-// Following a link to where the address already points raises no event.
-addEventListener("click", (event) => event.target.closest("a")?.hash === location.hash && location.hash && arrive());
+addEventListener("DOMContentLoaded", () => {
+  // What was unfolded before a reload is folded now, so the old place would be another.
+  history.replaceState(null, "");
+  arrive();
+});
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#']");
+  if (link?.hash === location.hash) {
+    // Following a link to where the address already points raises no event.
+    history.replaceState(null, "");
+    arrive();
+  } else if (link) keepPlace();
+});
