@@ -78,12 +78,11 @@ class Audit:
         return Counter(finding.outcome for finding in self.findings for _ in finding.verdicts)
 
     @property
-    def gist(self) -> str:
-        """Its first fault, or else its answer, or else its most pressing verdict."""
+    def gists(self) -> list[str]:
+        """What could stand for it, the best first: its faults, its answers, and its other verdicts."""
         faults = [each.verdicts[0].sentence for each in self.findings if each.outcome == "fault"]
-        answers = [answer for result in self.results for answer in result.answers]
-        others = [each.verdicts[0].sentence for each in self.findings]
-        return [*faults, *answers, *others, "These data could not be asked its questions."][0]
+        others = [each.verdicts[0].sentence for each in self.findings if each.outcome != "fault"]
+        return [*faults, *(answer for result in self.results for answer in result.answers), *others]
 
 
 def audits_in(results: Mapping[str, Result]) -> list[Audit]:
