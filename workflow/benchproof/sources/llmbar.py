@@ -31,7 +31,10 @@ def read(log: Log) -> None:
 
 
 def shown(record: Record) -> Shown | None:
-    return shown_in(record.get("input"), record["output_1"], record["output_2"])
+    text = shown_in(record.get("input"), record["output_1"], record["output_2"])
+    games = (record["results"][-1].get(f"swap = {swapped}") or {} for swapped in (False, True))
+    replies = (game.get("completion") or "" for game in games)  # each with the reason that it ended
+    return text and text._replace(replies=[str(r[0] if isinstance(r, list) else r) for r in replies])
 
 
 def _judge(log: Log) -> str:
