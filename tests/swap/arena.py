@@ -6,9 +6,10 @@ from scipy.special import expit
 
 from benchproof.core.data import Data
 from benchproof.sources.frames import BATTLES, UNNAMED
-from benchproof.swap.battles.analysis import analyse_battles
+from benchproof.swap.battles.analysis import analyse_logs
 
 NO_LABELS = Data().labels
+STRENGTHS = np.linspace(1, -1, 5)
 
 
 def filled(columns, schema, **defaults):
@@ -43,8 +44,19 @@ def labels_of(columns):
     return filled(columns, NO_LABELS.schema, turn=pl.lit(1)).with_columns(weight=pl.lit(None, pl.Float64))
 
 
-def audit(battles, labels=NO_LABELS, **settings):
-    return analyse_battles(battles, labels, **settings)
+def games(*results, repeat=10):
+    """ "AB" is a win of A over B."""
+    played = results * repeat
+    return battles_of({"model_a": [a for a, _ in played], "model_b": [b for _, b in played], "score_a": 1.0})
+
+
+def duel(won, **columns):
+    return {"question": np.arange(len(won)), "model_a": "x", "model_b": "y", "score_a": won, **columns}
+
+
+def audit(battles, labels=NO_LABELS):
+    votes = filled(labels.rename({"rater": "judge"}), BATTLES, is_label=pl.lit(True)).head(len(labels))
+    return analyse_logs(Data(battles=pl.concat([battles, votes], how="diagonal_relaxed")))
 
 
 def verdict(result, words, judge=None):

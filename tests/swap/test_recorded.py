@@ -21,7 +21,7 @@ from swap.recorded import published_pattern, recorded_replies
 def analyse(folder, rows):
     pl.DataFrame(rows).write_csv(folder / "given.csv")
     tables = import_verdicts(folder / "given.csv", None)
-    result = analysis.analyse(tables, analysis.Settings())
+    result = analysis.analyse(tables)
     return result.tables["summary"].row(0, named=True), by_pair(tables["verdicts"], {}), result
 
 
@@ -47,9 +47,11 @@ def test_the_published_pattern_gives_the_published_numbers(tmp_path):
     assert [round(100 * row[name], 2) for name in ("flip_rate", "ci_low", "ci_high")] == [5, 0.13, 24.87]
     assert verdict(findings, "swapping").outcome == "open"
     assert row["pairs_needed"] > 72
-    (case,) = findings.cases
-    assert case.title == "sol, P007: Response A and Response B each won when shown second"
-    assert case.texts["Winner with Response A shown first"] == "Response B"
+    ((case,),) = (sample.cases for sample in findings.samples)
+    assert case.title == (
+        "P007: with Response A shown first, Response B won; with Response B shown first, Response A won"
+    )
+    assert case.texts["The judge's reply with Response A shown first, as A"] == "WINNER: B"
 
 
 @pytest.mark.slow

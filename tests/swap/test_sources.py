@@ -8,7 +8,7 @@ import pytest
 from benchproof.core.errors import StudyError
 from benchproof.files.tables import table_of
 from benchproof.sources.read import read_logs
-from benchproof.swap.analysis import Settings, analyse
+from benchproof.swap.analysis import analyse
 from benchproof.swap.pairs import freeze
 from benchproof.swap.pictures import as_shown, picture_files
 from benchproof.swap.presentations import conditions_of, present
@@ -61,19 +61,17 @@ def test_many_candidates_are_ranked_and_labelled_by_pair_question_or_prompt(tmp_
     (tmp_path / "by_pair.csv").write_text("pair,winner\nP001: y v x,b\nP001,a")
     tables = freeze(pairs, tmp_path / "manifest.json") | {"verdicts": table_of("swap/verdicts", records)}
     for name, expected in {"by_models": (2, 1), "by_pair": (1, 0)}.items():
-        result = analyse(tables, Settings(), import_battles(tables, read_logs([], tmp_path / f"{name}.csv")))
+        result = analyse(tables, import_battles(tables, read_logs([], tmp_path / f"{name}.csv")))
         assert result.tables["accuracy"]["labelled", "accuracy"].row(0) == expected
     assert {model: row["win_rate"] for model, row in board(result, "raw").items()} == {
         "z": 1,
         "y": 3 / 8,
         "x": 1 / 8,
     }
-    flipped = result.cases[0].texts
-    assert (flipped["Winner with x shown first"], flipped["Winner with y shown first"]) == ("x", "y")
-    assert (flipped["Answer of x"], flipped["The judge's reply with x shown first, as A"]) == (
-        "How? x",
-        "reversed",
-    )
+    (flipped,) = result.samples[0].cases
+    assert flipped.title == "P002: y v x: with x shown first, x won; with y shown first, y won"
+    reply = "The judge's reply with x shown first, as A"
+    assert (flipped.texts["Answer of x"], flipped.texts[reply]) == ("How? x", "reversed")
 
 
 def test_an_answer_that_is_only_a_files_name_stays_text(tmp_path):

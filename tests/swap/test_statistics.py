@@ -14,7 +14,7 @@ from benchproof.files.tables import table_of
 from benchproof.stats.bounded import share_interval
 from benchproof.stats.sequential import cases_needed, cases_needed_at, shown_below
 from benchproof.stats.sign_flip import sign_flip_p
-from benchproof.swap.analysis import Settings, analyse
+from benchproof.swap.analysis import analyse
 from benchproof.swap.conditions import by_pair, summary_of, variants_of
 from benchproof.swap.pairs import Pair
 from swap.arena import outcome_of, verdict
@@ -43,7 +43,7 @@ def summary(pairs=None, **patterns):
 
 
 def analysed(**patterns):
-    return analyse({"verdicts": verdicts_of(spelt_out(patterns))}, Settings())
+    return analyse({"verdicts": verdicts_of(spelt_out(patterns))})
 
 
 def test_72_pairs_without_a_flip_show_robustness_within_5_percent():

@@ -39,10 +39,9 @@ def test_the_default_study_tells_a_fair_judge_from_a_biased_one(control):
     assert "biased favours the first position" in verdict(found, "position", "biased").sentence
     assert [verdict(found, "longer", judge).outcome == "fault" for judge in summary] == [False, False, True]
     drawn = {path.stem for path in (control.results / "figures/swap").glob("*.pdf")}
-    assert drawn == {"outcomes", "flip_rates", "variants", "length", "agreement"}
-    assert {name for each in found.verdicts for name in each.evidence} <= drawn | {
-        each.name for each in found.exhibits
-    }
+    assert drawn == {"flip_rates", "preferences", "agreement"}
+    shown = drawn | {each.name for each in [*found.exhibits, *found.samples]}
+    assert {name for each in found.verdicts for name in each.evidence} <= shown
 
 
 def test_recorded_replies_alone_are_a_study(study, shared_data):
@@ -123,7 +122,7 @@ def test_a_grids_drawings_are_judged_as_pictures(study, server):
     )
     assert Counter(tuple(request.images) for request in server.requests if request.model == "eye") == expected
     assert by_judge(study)["eye"]["second_both"] == "4"
-    case = findings(study).cases[0]
+    case = findings(study).samples[0].cases[0]
     shown = [(study.results / path).read_bytes() for path in case.pictures.values()]
     assert shown == [drawn[case.texts["Prompt"], model] for model in ("two", "one")]
 

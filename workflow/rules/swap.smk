@@ -1,8 +1,8 @@
 # Needs the config's swap section; gives the tables under swap/, and the topic's findings and figures.
 
 SWAP = STUDY.swap
-SWAP_FIGURED = tables("swap", "leaderboard", "accuracy", "lengths", "biases")
-SWAP_BATTLES = SWAP_FIGURED | tables("swap", "battles", "flips") | claims_of("swap")
+SWAP_FIGURED = tables("swap", "leaderboard", "accuracy", "biases")
+SWAP_BATTLES = SWAP_FIGURED | tables("swap", "battles", "flips", "lengths", "cases") | claims_of("swap")
 TOPICS.append("swap")
 
 

@@ -190,6 +190,6 @@ rule plot_swap:
     conda:
         ENVIRONMENT
     params:
-        **step("swap.figures:plot_swap", margin=SWAP.margin, style=STUDY.figures),
+        **step("swap.battles.figures:plot_battles", margin=SWAP.margin, style=STUDY.figures),
     shell:
         STEP

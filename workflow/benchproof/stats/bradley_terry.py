@@ -5,10 +5,12 @@ meets one baseline on the same questions, each question also has an effect, as i
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse, special
+from scipy.sparse.csgraph import connected_components
 
 from benchproof.stats.cells import Codes, Flags, Floats
 from benchproof.stats.sandwich import Scores, degrees_of_freedom
@@ -35,11 +37,18 @@ class Games:
     question: Codes
     models: int
 
+    @cached_property
+    def played(self) -> Codes:
+        return np.bincount(np.concatenate([self.a, self.b]))
+
+    def mean(self, of_a: Floats | Flags, of_b: Floats | Flags) -> Floats:
+        """For each model, the mean over its games of a value that each side of a game has."""
+        return np.bincount(np.concatenate([self.a, self.b]), np.concatenate([of_a, of_b])) / self.played
+
     @property
     def baseline(self) -> int | None:
         """The model that is in every game, where there are three or more."""
-        played = np.bincount(np.concatenate([self.a, self.b]))
-        return int(played.argmax()) if self.models > 2 and played.max() == len(self.a) else None
+        return int(self.played.argmax()) if self.models > 2 and self.played.max() == len(self.a) else None
 
     def shares_questions(self) -> bool:
         """Whether enough models meet a baseline on each question to give the question an effect."""
@@ -48,19 +57,25 @@ class Games:
         meetings = len(np.unique(self.question * 2 * self.models + self.a + self.b))
         return bool(meetings / (self.question.max() + 1) >= max(SHARED_BY, SHARED_SHARE * self.models))
 
-    def reachable(self) -> Flags:
-        """Whether the row's model took points from the column's, itself or through others."""
-        linked = np.eye(self.models, dtype=np.float32)
-        linked[self.a[self.score > 0], self.b[self.score > 0]] = 1
-        linked[self.b[self.score < 1], self.a[self.score < 1]] = 1
-        return _closure(linked)
+    def has_finite_strengths(self) -> bool:
+        """Whether each model took points from every other of its group, itself or through others."""
+        took = np.zeros((self.models, self.models), bool)
+        took[self.a[self.score > 0], self.b[self.score > 0]] = True
+        took[self.b[self.score < 1], self.a[self.score < 1]] = True
+        return bool(connected_components(took, connection="strong")[0] == len(self.groups))
 
-    def groups(self) -> Codes:
+    @cached_property
+    def group(self) -> Codes:
         """Models that never meet, even through others, are in different groups. The largest is 0."""
-        linked = np.eye(self.models, dtype=np.float32)
-        linked[self.a, self.b] = linked[self.b, self.a] = 1
-        _, group, sizes = np.unique(_closure(linked).argmax(1), return_inverse=True, return_counts=True)
-        return np.argsort(np.argsort(-sizes, kind="stable"))[group]
+        met = np.zeros((self.models, self.models), bool)
+        met[self.a, self.b] = True
+        group: Codes = connected_components(met, directed=False)[1]
+        return np.argsort(np.argsort(-np.bincount(group), kind="stable"))[group]
+
+    @property
+    def groups(self) -> list[Codes]:
+        """The models of each."""
+        return [np.flatnonzero(self.group == code) for code in range(self.group.max() + 1)]
 
 
 class Fit(NamedTuple):
@@ -75,11 +90,13 @@ def fit(games: Games, covariates: Floats | None = None, varying: Floats | None =
     covariates: games x terms, each with one slope. varying: one of those terms, whose slope also varies by
     model, as far as the games support. What they leave unknown of those slopes is in the covariance.
     """
-    size, group, baseline = games.models, games.groups(), games.baseline
+    size, group, baseline = games.models, games.group, games.baseline
     together = group[:, None] == group
     centring = together / together.sum(1)
-    design = _design(games, covariates)
-    finite = covariates is None and np.array_equal(games.reachable(), together)
+    design = _indicator(games.a, size) - _indicator(games.b, size)
+    if covariates is not None:
+        design = sparse.hstack([design, sparse.csr_array(covariates)], "csr")
+    finite = covariates is None and games.has_finite_strengths()
     precisions = np.full(design.shape[1], 0.0 if finite else RIDGE)
     by_question = covariates is not None and games.shares_questions()
     challenger = np.where(games.b == baseline, 1.0, -1.0) * by_question
@@ -91,9 +108,8 @@ def fit(games: Games, covariates: Floats | None = None, varying: Floats | None =
 
     if varying is not None:
         # A baseline is in every game, so its own slope would be the common one again.
-        players = (_indicator(games.a, size) + _indicator(games.b, size)) @ sparse.diags_array(
-            1.0 * (np.arange(size) != baseline)
-        )
+        has_slope = sparse.diags_array(1.0 * (np.arange(size) != baseline))
+        players = (_indicator(games.a, size) + _indicator(games.b, size)) @ has_slope
         design = sparse.hstack([design, sparse.diags_array(varying) @ players], "csr")
         del players
         loose = solve(np.concatenate([precisions, np.ones(size)]))
@@ -167,9 +183,8 @@ def _slope_variance(loose: _Solved, size: int) -> float:
     information, axes = np.linalg.eigh(precision - np.eye(size))
     information, pull = np.maximum(information, 0), axes.T @ precision @ loose.slopes[-size:]
     variance = SLOPE_SDS[:, None] ** 2
-    evidence = (pull**2 * variance / (1 + variance * information) - np.log1p(variance * information)).sum(
-        1
-    ) / 2
+    gain = variance * information
+    evidence = (pull**2 * variance / (1 + gain) - np.log1p(gain)).sum(1) / 2
     return float(special.softmax(evidence - (SLOPE_SDS / USUAL_SLOPE_SD) ** 2 / 2) @ SLOPE_SDS**2)
 
 
@@ -205,19 +220,7 @@ def _mapped(scores: Scores, matrix: Floats) -> Scores:
     return Scores(matrix @ scores.value, matrix @ scores.covariance @ matrix.T, scores.df)
 
 
-def _design(games: Games, covariates: Floats | None) -> sparse.csr_array:
-    models = _indicator(games.a, games.models) - _indicator(games.b, games.models)
-    return models if covariates is None else sparse.hstack([models, sparse.csr_array(covariates)], "csr")
-
-
 def _indicator(codes: Codes, count: int | None = None) -> sparse.csr_array:
     shape = (len(codes), count or codes.max() + 1)
-    return sparse.csr_array(
-        (np.ones(len(codes)), codes.astype(np.int32), np.arange(len(codes) + 1, dtype=np.int32)), shape
-    )
-
-
-def _closure(linked: np.typing.NDArray[np.float32]) -> Flags:
-    while not np.array_equal(wider := np.minimum(linked @ linked, 1), linked):
-        linked = wider
-    return linked > 0
+    starts = np.arange(len(codes) + 1, dtype=np.int32)
+    return sparse.csr_array((np.ones(len(codes)), codes.astype(np.int32), starts), shape)

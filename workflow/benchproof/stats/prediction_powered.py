@@ -47,9 +47,8 @@ def corrected(
     # A weight that was tuned on the labels fits them a little too well.
     influence = rest_influence + fix_influence * np.sqrt(1 + (lam > 0) / np.maximum(count - 2, 1))[column]
     df = degrees_of_freedom(cluster[labelled > 0], column[labelled > 0], columns)
-    plain = Scores(
-        np.clip(np.nan_to_num(rest) + fix, 0, 1), covariance_of(influence, cluster, column, df), df
-    )
+    value = np.clip(np.nan_to_num(rest) + fix, 0, 1)
+    plain = Scores(value, covariance_of(influence, cluster, column, df), df)
     shares, low, high = wilson(plain, count.astype(float))
     ample = np.minimum(plain.value, 1 - plain.value) * count >= SYMMETRIC_FROM
     ample &= plain.half_width > 0

@@ -111,7 +111,7 @@ def effect(
     held: Sequence[Floats] = (),
     weight: Floats | None = None,
 ) -> Effect | None:
-    """The least-squares slope of the outcome on the side, within strata and with those `held` level.
+    """The least-squares slope of the outcome on the side, within strata and controlling for those `held`.
 
     None if what is held leaves the side nothing to vary by, or leaves that to one cluster.
     """
@@ -123,9 +123,8 @@ def effect(
         means = [divide(np.bincount(strata, weight * each), sizes) for each in columns.T]
         columns = columns - np.column_stack(means)[strata]
         # A stratum's own mean takes up one cluster's share of the residuals.
-        lost = np.sqrt(1 + 1 / np.nan_to_num(degrees_of_freedom(cluster, strata, len(sizes)), nan=np.inf))[
-            strata
-        ]
+        df = degrees_of_freedom(cluster, strata, len(sizes))
+        lost = np.sqrt(1 + 1 / np.nan_to_num(df, nan=np.inf))[strata]
     both, others = np.hsplit(columns * np.sqrt(weight)[:, None], [2])
     y, x = (both - others @ np.linalg.lstsq(others, both)[0]).T
     leverage = np.bincount(cluster, x**2)

@@ -34,18 +34,11 @@ COUNTS = {
 
 def by_pair(verdicts: pl.DataFrame, frozen: Mapping[str, Pair]) -> pl.DataFrame:
     """A row for each judge and pair. A verdict is the first position's share, or null if unread."""
-    first = pl.col("verdict").replace_strict(
-        {"A": 1.0, "tie": 0.5, "B": 0.0}, default=None, return_dtype=pl.Float64
-    )
-    order = pl.col("order")
-    about = pl.DataFrame(
-        [
-            (name, pair.prompt, {"response_a": 1, "response_b": 0}.get(pair.longer or ""))
-            for name, pair in frozen.items()
-        ],
-        {"pair": str, "prompt": str, "longer": float},
-        orient="row",
-    )
+    shares, order, lead = {"A": 1.0, "tie": 0.5, "B": 0.0}, pl.col("order"), pl.col("lead")
+    first = pl.col("verdict").replace_strict(shares, default=None, return_dtype=pl.Float64)
+    # By characters, which also suits scripts that are written without spaces.
+    rows = [(name, pair.prompt, len(pair.a.text) - len(pair.b.text)) for name, pair in frozen.items()]
+    about = pl.DataFrame(rows, {"pair": str, "prompt": str, "lead": int}, orient="row")
     return (
         verdicts.group_by("judge", "pair", maintain_order=True)
         .agg(
@@ -54,31 +47,27 @@ def by_pair(verdicts: pl.DataFrame, frozen: Mapping[str, Pair]) -> pl.DataFrame:
             variants=pl.struct("variant", verdict=first).filter(order == "variant"),
         )
         .join(about, "pair", how="left", maintain_order="left")
-        .with_columns(cluster=pl.coalesce("prompt", "pair"))
+        .with_columns(
+            cluster=pl.coalesce("prompt", "pair"), longer=pl.when(lead != 0).then(lead > 0).cast(float)
+        )
     )
 
 
 def summary_of(pairs: pl.DataFrame, margin: float) -> Row:
     """One judge's row of summary.csv, with the measures of Shi et al. (2024)."""
-    row = pairs.select(pairs=pl.len(), **{name: chosen.sum() for name, chosen in COUNTS.items()}).row(
-        0, named=True
-    )
-    both, read = pl.concat([pairs["original"], pairs["reversed"]]), row["pairs"] - row["unparsed"]
-    row |= {
-        f"chose_{name}": (both == share).sum() for name, share in [("first", 1), ("second", 0), ("tie", 0.5)]
-    }
+    counts = pairs.select(pairs=pl.len(), **{name: chosen.sum() for name, chosen in COUNTS.items()})
+    row, both = counts.row(0, named=True), pl.concat([pairs["original"], pairs["reversed"]])
+    read = row["pairs"] - row["unparsed"]
+    for name, share in {"chose_first": 1, "chose_second": 0, "chose_tie": 0.5}.items():
+        row[name] = (both == share).sum()
     flips = _changes(pairs, LEAN != 0, margin)
     again = pairs.filter(REPEATS.list.len() > 0).explode("repeats")
     repeats = _changes(again, REPEATS != ORIGINAL, margin)
     tries = pairs.select(pl.concat_list("original", "repeats").list.drop_nulls()).to_series().to_list()
     modal = [max(map(each.count, each)) / len(each) for each in tries if each[1:]]
     return row | {
-        **(columns_of(flips.estimate, "flip_rate ci_low ci_high") if flips.estimate else {}),
-        **(
-            columns_of(repeats.estimate, "repeat_flip_rate repeat_ci_low repeat_ci_high")
-            if repeats.estimate
-            else {}
-        ),
+        **columns_of(flips.estimate, "flip_rate", "ci"),
+        **columns_of(repeats.estimate, "repeat_flip_rate", "repeat_ci"),
         **({} if pairs["longer"].count() else dict.fromkeys(["longer_wins", "shorter_wins"])),
         "repeats": repeats.read,
         "repeats_agree": repeats.read - repeats.changed,
@@ -98,33 +87,28 @@ def variants_of(judge: str, pairs: pl.DataFrame, margin: float) -> Iterator[tupl
     for (name,), own in asked.group_by("variant", maintain_order=True):
         found, p = _changes(own, shift != 0, margin), _beyond_repeats(own, shift != 0)
         row = own.select(to_first=(shift > 0).sum(), to_second=(shift < 0).sum()).row(0, named=True)
-        row |= {
-            "judge": judge,
-            "variant": name,
-            "pairs": found.cases,
-            "unparsed": found.unread,
-            "p_variant": p,
-        }
-        row |= {"consistent": found.read - found.changed}
+        row |= {"judge": judge, "variant": name, "pairs": found.cases, "unparsed": found.unread}
+        row |= {"consistent": found.read - found.changed, "p_variant": p}
         if not (estimate := found.estimate):
             yield row, Unchecked(judge, VARIANTS, f"a readable verdict under the variant {name}")
             continue
-        outcome = decide(
-            estimate, (estimate.low or 0) > margin and (p or 0) < STRICT_ALPHA, may_clear=found.is_below
-        )
-        changed = (
-            f"{judge} changed {found.changed:,} of {counted(found.read, 'verdict')} under the variant {name}"
-        )
+        is_real = (estimate.low or 0) > margin and (p or 0) < STRICT_ALPHA
+        outcome = decide(estimate, is_real, may_clear=found.is_below)
         ending, step = {
-            "fault": (".", "Report the exact rubric and layout, and check your conclusions under both."),
-            "open": (
-                ", which does not settle whether it matters.",
-                f"Judge about {found.more:,} more pairs, with repeats.",
+            "fault": (
+                "",
+                "Report the judge's exact rubric and layout, and check your results under each variant.",
             ),
-            "clean": (".", ""),
+            "open": (
+                " That does not settle whether the variant matters.",
+                f"To settle a variant's effect, give {judge} about {found.more:,} more pairs, with repeats.",
+            ),
+            "clean": ("", ""),
         }[outcome]
-        row |= columns_of(estimate, "flip_rate ci_low ci_high")
-        yield row, Verdict(judge, VARIANTS, outcome, changed + ending, step, estimate, ["variants"])
+        changed = f"{judge} changed {found.changed:,} of {counted(found.read, 'verdict')}"
+        sentence = f'{changed} under the variant "{name}".{ending}'
+        row |= columns_of(estimate, "flip_rate", "ci")
+        yield row, Verdict(judge, VARIANTS, outcome, sentence, step, estimate, ["variants", "flip_rates"])
 
 
 def _changes(pairs: pl.DataFrame, changed: pl.Expr, margin: float) -> Changes:

@@ -1,18 +1,17 @@
 """Show one judge every pair under every condition."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from benchproof.core.answers import GAPS
 from benchproof.core.records import digest
-from benchproof.core.results import Tables
+from benchproof.core.results import Row, Tables
 from benchproof.files.tables import table_of
 from benchproof.llm.calls import Call, Model, Reply
 from benchproof.llm.client import Client
 from benchproof.swap.pairs import load_pairs, sha256
 from benchproof.swap.presentations import Presentation, conditions_of, present
-from benchproof.swap.verdicts.table import Record, reading
+from benchproof.swap.verdicts.reader import reading
 
 STAGE = "swap_judge"
 
@@ -30,25 +29,20 @@ def judge_pairs(
     awaited = sum(pair.a.status in GAPS or pair.b.status in GAPS for pair in frozen)
     client.expect(STAGE, judge, awaited * len(conditions), images=pictured)
     showings = list(present(frozen, conditions))
-    replies = ask_judge(showings, judge, client)
+
+    # An unreadable reply is not asked for again: that would be a repeat that no table shows.
+    def ask(shown: Presentation) -> tuple[str, Reply]:
+        images = [side.picture.read_bytes() for side in (shown.first, shown.second) if side.picture]
+        call = Call(STAGE, judge, shown.text, images, defaults={"temperature": 0})
+        return shown.evaluation_id, client.ask(call)
+
+    # The order of the ids is a shuffle, so the time of a call says nothing about its condition.
+    replies = dict(client.map(ask, sorted(showings, key=lambda shown: shown.evaluation_id)))
     records = (_record(shown, judge, replies[shown.evaluation_id], pattern) for shown in showings)
     return {"verdicts": table_of("swap/verdicts", records)}
 
 
-def ask_judge(showings: Sequence[Presentation], judge: Model, client: Client) -> dict[str, Reply]:
-    """An unreadable reply is not asked for again: that would be a repeat that no table shows."""
-
-    def ask(shown: Presentation) -> tuple[str, Reply]:
-        images = [side.picture.read_bytes() for side in (shown.first, shown.second) if side.picture]
-        return shown.evaluation_id, client.ask(
-            Call(STAGE, judge, shown.text, images, defaults={"temperature": 0})
-        )
-
-    # The order of the ids is a shuffle, so the time of a call says nothing about its condition.
-    return dict(client.map(ask, sorted(showings, key=lambda shown: shown.evaluation_id)))
-
-
-def _record(shown: Presentation, judge: Model, reply: Reply, pattern: str | None) -> Record:
+def _record(shown: Presentation, judge: Model, reply: Reply, pattern: str | None) -> Row:
     return {
         "pair": shown.pair.name,
         "judge": judge["label"],

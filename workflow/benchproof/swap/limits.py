@@ -19,9 +19,9 @@ FLAWS = {
 
 def of_repeats(summary: Sequence[Row]) -> Iterator[str]:
     if none := [row["judge"] for row in summary if not row["repeats"]]:
-        yield f"No repeat was read for {listed(none)}, so a flip cannot be told from the judge's own noise."
+        yield f"{listed(none)} gave no verdict on a repeat, so a changed verdict may be mere noise."
     if one := [row["judge"] for row in summary if 0 < row["repeats"] <= row["pairs"]]:
-        yield f"One repeat of a pair for {listed(one)} gives only a rough measure of the judge's own noise."
+        yield f"Pairs were repeated only once for {listed(one)}, which measures a judge's noise only roughly."
     if len(summary) > 1:
         yield f"The p-values are not adjusted for testing {len(summary)} judges."
 
@@ -54,12 +54,10 @@ def of_pairs(pairs: Mapping[str, Pair], verdicts: pl.DataFrame) -> Iterator[str]
 
 def of_replies(verdicts: pl.DataFrame) -> Iterator[str]:
     for (judge,), own in verdicts.group_by("judge", maintain_order=True):
-        absent = (
-            2 * own["pair"].n_unique() - own.filter(pl.col("order").is_in(["original", "reversed"])).height
-        )
-        if causes := Counter(own.filter(pl.col("verdict").is_null())["status"]) + Counter(
-            {"not in the table": absent}
-        ):
+        causes = Counter(own.filter(pl.col("verdict").is_null())["status"])
+        present = own["order"].is_in(["original", "reversed"]).sum()
+        causes += Counter({"not in the table": 2 * own["pair"].n_unique() - int(present)})
+        if causes:
             lacking = counted(causes.total(), "verdict")
             yield f"{judge} lacks {lacking} ({tallied(causes)}). None is counted as a tie or as agreement."
         if len(served := sorted(filter(None, set(own["served_model"])))) > 1:
@@ -71,6 +69,6 @@ def of_judges(judges: Sequence[Model], candidates: Sequence[Model]) -> Iterator[
         yield "The replies were recorded elsewhere, so the judge's version and blinding could not be checked."
     for judge in judges:
         if judge["model"].startswith("manual:"):
-            yield f"{judge['label']} was reached by hand, so its version and settings are not pinned."
+            yield f"{judge['label']}'s replies were pasted in by hand, so its version is not recorded."
         if any(judge["model"].partition(":")[2] == other["model"].partition(":")[2] for other in candidates):
             yield f"{judge['label']} judged its own answers, which may tilt the win rate."

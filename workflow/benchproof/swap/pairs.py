@@ -65,12 +65,6 @@ class Pair:
             "empty": sum(not _gist(response) for response in both),
         }
 
-    @property
-    def longer(self) -> str | None:
-        """By characters, which also suits scripts that are written without spaces."""
-        excess = len(self.a.text) - len(self.b.text)
-        return None if excess == 0 else "response_a" if excess > 0 else "response_b"
-
 
 def freeze(pairs: Sequence[Pair], manifest: Path) -> Tables:
     """Pictures are copied, so that a grid that draws again cannot change what was judged."""
@@ -91,15 +85,12 @@ def freeze(pairs: Sequence[Pair], manifest: Path) -> Tables:
         for side, response in {"a": pair.a, "b": pair.b}.items():
             row |= {f"response_{side}": response.text, f"status_{side}": response.status}
             row[f"picture_{side}"] = response.picture and response.picture.as_posix()
-            row |= {
-                f"model_{side}": response.model or None,
-                f"gaps_{side}": "; ".join(response.flags) or None,
-            }
+            row[f"model_{side}"] = response.model or None
+            row[f"gaps_{side}"] = "; ".join(response.flags) or None
         rows.append(row)
     write_atomically(manifest, manifest_of(frozen))
-    return {
-        "pairs": table_of("swap/pairs", rows).with_columns(simulated=any(pair.a.simulated for pair in pairs))
-    }
+    simulated = any(pair.a.simulated for pair in pairs)
+    return {"pairs": table_of("swap/pairs", rows).with_columns(simulated=simulated)}
 
 
 def pairs_in(table: pl.DataFrame, folder: Path) -> list[Pair]:

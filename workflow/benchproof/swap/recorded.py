@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from benchproof.core.answers import GAPS
 from benchproof.core.errors import StudyError
@@ -13,7 +14,7 @@ from benchproof.files.reader import read_rows
 from benchproof.files.rows import Row, column_name
 from benchproof.files.tables import table_of
 from benchproof.swap.pairs import Pair, load_pairs, sha256
-from benchproof.swap.verdicts.table import Record, reading
+from benchproof.swap.verdicts.reader import reading
 
 MAX_JUDGES = 200
 ORDERS = {name: name for name in ("original", "repeat", "reversed", "variant")} | {
@@ -33,7 +34,9 @@ def import_verdicts(
     return {"verdicts": verdicts.with_columns(simulated=any(row.simulated for row in rows))}
 
 
-def recorded_verdicts(rows: Sequence[Row], pattern: str | None, pairs: Mapping[str, Pair]) -> list[Record]:
+def recorded_verdicts(
+    rows: Sequence[Row], pattern: str | None, pairs: Mapping[str, Pair]
+) -> list[dict[str, Any]]:
     judges = one_spelling([row.name("judge") for row in rows])
     names = one_spelling([row.name("pair") for row in rows], pairs)
     if len(set(judges)) > MAX_JUDGES:

@@ -38,11 +38,6 @@ def generate_pairs(prompts: Path, manifest: Path, candidates: list[Model], clien
     return freeze(answered_pairs(prompts, candidates, client), manifest)
 
 
-def pair_drawings(scores: Path, manifest: Path, pictures: Path, models: list[str]) -> Tables:
-    pictures.mkdir(parents=True, exist_ok=True)
-    return freeze(drawn_pairs(scores, models), manifest)
-
-
 def given_pairs(table: Path, shown: Callable[[Path], Answer]) -> list[Pair]:
     rows = _by_name(pair_rows(table))
     is_named = any(row[f"model_{side}"].strip() for row in rows.values() for side in "ab")
@@ -86,7 +81,7 @@ def answered_pairs(prompts: Path, candidates: Sequence[Model], client: Client) -
     ]
 
 
-def drawn_pairs(scores: Path, models: Sequence[str]) -> list[Pair]:
+def pair_drawings(scores: Path, manifest: Path, pictures: Path, models: list[str]) -> Tables:
     """Pairs for each prompt and sample. The table has a row per judge, and any of them will do."""
     rows = read_rows(scores, ["model", "sample", "prompt", "picture"])
     drawn = sorted({row.name("model") for row in rows if row["picture"].strip()})
@@ -102,11 +97,11 @@ def drawn_pairs(scores: Path, models: Sequence[str]) -> list[Pair]:
             undrawn = dict.fromkeys(models, Answer(status="not_drawn"))
             cells.setdefault((_prompt(row), row.name("sample")), undrawn)[row.name("model")] = _drawing(row)
     _check_count(scores, len(cells) * comb(len(models), 2))
-    return [
-        pair
-        for (prompt, sample), cell in cells.items()
-        for pair in _each_against_each(f"{prompt} #{sample}", prompt, prompt, cell)
-    ]
+    pairs: list[Pair] = []
+    for (prompt, sample), cell in cells.items():
+        pairs += _each_against_each(f"{prompt} #{sample}", prompt, prompt, cell)
+    pictures.mkdir(parents=True, exist_ok=True)
+    return freeze(pairs, manifest)
 
 
 def _each_against_each(

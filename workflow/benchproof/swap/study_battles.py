@@ -3,21 +3,22 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
-from benchproof.core.answers import Answer
 from benchproof.core.data import Data
-from benchproof.core.results import Case, Tables
+from benchproof.core.results import Case, Row, Tables
 from benchproof.core.text import folded
 from benchproof.files.tables import table_of
-from benchproof.sources.frames import BATTLES, Meeting, checksum, frame_of
-from benchproof.sources.style import NO_STYLE, AnswerStyle, style_of
-from benchproof.swap.battles.cases import Place
+from benchproof.sources.frames import BATTLES, Meeting, Shown, checksum, frame_of
+from benchproof.sources.style import NO_STYLE, style_of
+from benchproof.swap.battles.cases import case_of
 from benchproof.swap.battles.judged import RESPONSES
 from benchproof.swap.conditions import by_pair
 from benchproof.swap.pairs import Pair, pairs_in, sha256
+
+Place = tuple[str, int, str, str]  # question, turn, and the two models in order of name
+NO_TEXT = "Not at hand. To see it, give the pairs as swap.pairs."
 
 
 def import_battles(tables: Tables, data: Data | None = None) -> Data:
@@ -32,7 +33,7 @@ class StudyBattles:
         pairs = self.pairs = {pair.name: pair for pair in pairs_in(frozen, Path("swap"))}
         self.judged = by_pair(verdicts, pairs)
         self._meetings = dict(_meetings({name: pairs.get(name) for name in [*pairs, *verdicts["pair"]]}))
-        self._names = {_place(meeting): name for name, meeting in self._meetings.items()}
+        self._names = {_place(meeting._asdict()): name for name, meeting in self._meetings.items()}
         self._replies = {
             tuple(key): reply for *key, reply in verdicts["judge", "pair", "order", "reply"].rows()
         }
@@ -51,7 +52,7 @@ class StudyBattles:
                 by_question[words].append(self._meetings[name])
         has_turns = bool((given["turn"] > 1).any())
 
-        def placed(label: dict[str, Any]) -> dict[str, Any]:
+        def placed(label: Row) -> Row:
             models = {folded(label[side]) for side in ("model_a", "model_b") if label[side]}
             for known in [by_question] if has_turns else [by_name, by_question]:
                 found = [
@@ -64,12 +65,8 @@ class StudyBattles:
                     a, b = found[0].model_a, found[0].model_b
                     if label["model_a"] and folded(label["model_a"]) != folded(a):
                         a, b = b, a
-                    return label | {
-                        "question": found[0].question,
-                        "turn": found[0].turn,
-                        "model_a": a,
-                        "model_b": b,
-                    }
+                    question, turn = found[0].question, found[0].turn
+                    return label | {"question": question, "turn": turn, "model_a": a, "model_b": b}
             return label | {"turn": None}
 
         return pl.DataFrame([*map(placed, given.iter_rows(named=True))], given.schema)
@@ -77,25 +74,18 @@ class StudyBattles:
     def pair_at(self, place: Place) -> Pair:
         return self.pairs[self._names[place]]
 
-    def material(self, judge: str, place: Place) -> Case:
-        name = self._names[place]
-        case, meeting = Case(name, {}), self._meetings[name]
-        sides = [meeting.model_a, meeting.model_b]
-        if meeting.model_a == meeting.model_b:
-            sides = [f"{meeting.model_a} ({letter})" for letter in "AB"]
-        if pair := self.pairs.get(name):
-            case.texts["Prompt"] = pair.prompt
-            for side, response in zip(sides, (pair.a, pair.b), strict=True):
-                heading = side if side in RESPONSES else f"Answer of {side}"
-                if response.picture:
-                    case.pictures[heading] = str(response.picture)
-                else:
-                    case.texts[heading] = response.text
-        for side, order in zip(sides, ("original", "reversed"), strict=True):
-            case.texts[f"The judge's reply with {side} shown first, as A"] = (
-                self._replies.get((judge, name, order)) or ""
-            )
-        return case
+    def cases_of(self, battles: pl.DataFrame) -> list[Case]:
+        return [*map(self._case, battles.to_dicts())]
+
+    def _case(self, battle: Row) -> Case:
+        name = self._names[_place(battle)]
+        replies = [
+            self._replies.get((battle["judge"], name, order)) or "" for order in ("original", "reversed")
+        ]
+        if not (pair := self.pairs.get(name)):
+            return case_of(name, battle, Shown(NO_TEXT, NO_TEXT, NO_TEXT, replies))
+        pictures = [str(each.picture) for each in (pair.a, pair.b) if each.picture]
+        return case_of(name, battle, Shown(pair.prompt, pair.a.text, pair.b.text, replies), pictures)
 
 
 def _meetings(pairs: Mapping[str, Pair | None]) -> Iterator[tuple[str, Meeting]]:
@@ -110,18 +100,10 @@ def _meetings(pairs: Mapping[str, Pair | None]) -> Iterator[tuple[str, Meeting]]
         a, b = (pair.a.model, pair.b.model) if pair.a.model else RESPONSES
         turns[key := (question, *sorted([a, b]))] += 1
         place = None, *(checksum(sha256(each)) for each in (pair.a, pair.b))
-        styles = _style(pair.a), _style(pair.b)
-        yield name, Meeting("benchproof", question, a, b, "", turns[key], *styles, place=place)
+        style_a, style_b = (NO_STYLE if each.picture else style_of(each.text) for each in (pair.a, pair.b))
+        yield name, Meeting("benchproof", question, a, b, "", turns[key], style_a, style_b, place=place)
 
 
-def _style(response: Answer) -> AnswerStyle:
-    return NO_STYLE if response.picture else style_of(response.text)
-
-
-def _place(meeting: Meeting) -> Place:
-    return (
-        meeting.question,
-        meeting.turn,
-        min(meeting.model_a, meeting.model_b),
-        max(meeting.model_a, meeting.model_b),
-    )
+def _place(battle: Row) -> Place:
+    low, high = sorted([battle["model_a"], battle["model_b"]])
+    return battle["question"], battle["turn"], low, high

@@ -68,6 +68,7 @@ swap/biases:
     pairs: count
     win_rate label_win_rate: number, of that answer by the judge and by the labels, with a tie as half
     excess excess_low excess_high: number, half of the estimate, which is how far that win rate is off
+    cases: count, its pairs in cases.csv
     note: text
 swap/flips:
   row: judge that saw both orders
@@ -83,9 +84,21 @@ swap/accuracy:
     rare_agreement rare_low rare_high: number, on the other labels, if `commonest` is over 80%
     decisive_accuracy: number, where both name a winner
     kappa: number, Cohen's
+    against_labels: count, pairs in which it chose the answer that the labels rejected
     overlapping: count, labels on a pair that someone else labelled too
     labellers_accuracy labellers_agreement labellers_kappa: number, the same measures between labellers
     gap gap_low gap_high: number, the judge's agreement less the labellers', on the labels that overlap
+swap/cases:
+  row: judge and pair that is an example for a verdict
+  columns:
+    judge: text
+    kind: text, `flipped`, `against_labels`, or the bias that it is an example of (`length`, `style` or `own_family`)
+    question: text
+    turn: count
+    model_a model_b: text, in order of name
+    score_a: number, the mean of the judge's verdicts, from 0 (model_b won) to 1 (model_a won)
+    a_shown_first a_shown_second: number, the verdict in each order
+    label_a: number, the mean of the labels
 swap/lengths:
   row: judge, rater and range of gaps in length
   columns:

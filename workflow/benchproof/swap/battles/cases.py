@@ -1,52 +1,99 @@
-"""The pairs worth reading: those that flipped, and those on which the judge and the labels differ."""
+"""The pairs worth reading: all of them in cases.csv, and the first few of each kind with their text."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import polars as pl
 
-from benchproof.core.results import Case, Row
-from benchproof.swap.battles.judged import Judged, side
-from benchproof.swap.battles.position import FLIPPED
+from benchproof.core.data import Data
+from benchproof.core.results import Case, Result, Row
+from benchproof.files.tables import table_of
+from benchproof.sources.frames import Shown
+from benchproof.sources.pair_texts import texts_of
+from benchproof.swap.battles.judged import NAMELESS, Judged
+from benchproof.swap.battles.questions import Examples
 
-# What a judge was shown and what it replied, by the judge and the pair's place.
-Place = tuple[str, int, str, str]  # question, turn, and the two models in order of name
-Material = Callable[[str, Place], Case]
-CONTRADICTED = pl.col("winner") * side(pl.col("label")) < 0
+MOST_CASES = 48  # of each kind, shared among the judges
+NO_TEXT = "The log does not hold the prompt, the answers or the judge's replies."
+NOT_AT_HAND = "The text is not at hand: the logs have moved or changed, or an archive left them out."
 
-
-def only_the_name(judge: str, place: Place) -> Case:
-    """Logs are read without their text."""
-    question, turn, _, _ = place
-    return Case(f"question {question}" + f", turn {turn}" * (turn != 1), {})
-
-
-def cases(judged: Judged, material: Material, most: int) -> Iterator[Case]:
-    """Up to `most` of each kind."""
-    for kind in (FLIPPED & pl.col("both"), CONTRADICTED):
-        for pair in judged.pairs.filter(kind).head(most).iter_rows(named=True):
-            a, b = judged.models[pair["a"]], judged.models[pair["b"]]
-            shown = material(judged.judge, (pair["question"], pair["turn"], a, b))
-            what, winners = _winners(pair, a, b)
-            yield Case(
-                f"{judged.judge}, {shown.title}: {what}", winners | shown.texts, shown.pictures, judged.judge
-            )
+CasesOf = Callable[[pl.DataFrame], list[Case]]  # a case for each of some battles
 
 
-def _winners(pair: Row, a: str, b: str) -> tuple[str, dict[str, str]]:
-    if a == b:
-        a, b = f"{a} (A)", f"{b} (B)"
+def listed(judged: Judged, examples: Examples) -> pl.DataFrame:
+    """Their rows of cases.csv, and each one's `row` of the battles."""
+    models = pl.lit(pl.Series(judged.models))
+    pairs = judged.pairs.filter(pl.col("pair").is_in(examples.pairs.implode()))
+    return pairs.select(
+        "row",
+        "question",
+        "turn",
+        judge=pl.lit(judged.judge),
+        kind=pl.lit(examples.kind),
+        model_a=models.gather("a"),
+        model_b=models.gather("b"),
+        score_a="score",
+        a_shown_first="as_first",
+        a_shown_second="as_second",
+        label_a="label",
+    )
 
-    def winner(score: float) -> str:
-        return "a tie" if score == 0.5 else a if score > 0.5 else b
 
-    if pair["winner"]:
-        picked, labelled = winner(pair["score"]), winner(pair["label"])
-        return f"{picked} won, but the labels chose {labelled}", {
-            "The judge's winner": picked,
-            "The labels' winner": labelled,
-        }
-    first, second = winner(pair["as_first"]), winner(pair["as_second"])
-    texts = {f"Winner with {a} shown first": first, f"Winner with {b} shown first": second}
-    if "a tie" in (first, second):
-        return f"{second if first == 'a tie' else first} won in one order, and the other was a tie", texts
-    return f"{a} and {b} each won when shown {'first' if first == a else 'second'}", texts
+def add_samples(result: Result, lists: Mapping[str, pl.DataFrame], cases_of: CasesOf) -> None:
+    """`lists` are `listed`, by title. All text is fetched at once, since that opens the logs."""
+    battles, table = result.tables["battles"], table_of("swap/cases")
+    most = max(MOST_CASES // battles["judge"].n_unique(), 1)
+    rows = sorted({row for pairs in lists.values() for row in pairs["row"].head(most)})
+    texts = dict(zip(rows, cases_of(battles[rows]), strict=True)) if rows else {}
+    for title, pairs in lists.items():
+        cases = [_titled(texts[pair["row"]], pair) for pair in pairs.head(most).to_dicts()]
+        result.add_sample(pairs["kind"][0], pairs["judge"][0], title, cases, len(pairs), "swap/cases.csv")
+    parts = [table, *(pairs.select(table.columns) for pairs in lists.values())]
+    result.tables["cases"] = pl.concat(parts, how="vertical_relaxed")
+
+
+def from_logs(data: Data, battles: pl.DataFrame) -> list[Case]:
+    cases = []
+    for battle, shown in zip(battles.to_dicts(), texts_of(data, battles), strict=True):
+        name = f"Question {battle['question']}" + f", turn {battle['turn']}" * (battle["turn"] != 1)
+        lacking = Case(name, {"Text": NOT_AT_HAND if battle["file"] else NO_TEXT})
+        cases.append(case_of(name, battle, shown) if shown else lacking)
+    return cases
+
+
+def case_of(name: str, battle: Row, shown: Shown, pictures: Sequence[str] = ()) -> Case:
+    """The prompt, both answers and both replies. Texts that follow each other are shown side by side."""
+    sides = _sides(battle)
+    headings = [side if side in NAMELESS else f"Answer of {side}" for side in sides]
+    texts = {"Prompt": shown.prompt}
+    if not pictures:
+        texts |= zip(headings, [shown.a, shown.b], strict=True)
+    if len(shown.replies) == 2 and any(shown.replies):
+        for side, reply in zip(sides, shown.replies, strict=True):
+            texts[f"The judge's reply with {side} shown first, as A"] = reply
+    else:
+        texts["The judge's reply"] = "\n\n".join(shown.replies).strip() or "None was found in the log."
+    return Case(name, texts, dict(zip(headings, pictures, strict=False)))
+
+
+def _sides(pair: Row) -> tuple[str, str]:
+    a, b = pair["model_a"], pair["model_b"]
+    return (f"{a} (A)", f"{b} (B)") if a == b else (a, b)
+
+
+def _titled(case: Case, pair: Row) -> Case:
+    a, b = _sides(pair)
+
+    def verdict(score: float) -> str:
+        return "it was a tie" if score == 0.5 else f"{a if score > 0.5 else b} won"
+
+    if pair["kind"] != "flipped":
+        winner, loser = (a, b) if pair["score_a"] > 0.5 else (b, a)
+        is_opposed = pair["label_a"] is not None and (pair["label_a"] - 0.5) * (pair["score_a"] - 0.5) < 0
+        what = f"{winner} beat {loser}" + f", but the labels chose {loser}" * is_opposed
+    elif pair["a_shown_first"] is None:
+        what = f"the two orders gave different verdicts on {a} and {b}"
+    else:
+        first, second = verdict(pair["a_shown_first"]), verdict(pair["a_shown_second"])
+        what = f"with {a} shown first, {first}; with {b} shown first, {second}"
+    return replace(case, title=f"{case.title}: {what}")

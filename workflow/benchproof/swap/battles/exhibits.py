@@ -1,133 +1,124 @@
 """The battles' tables as short exhibits, numbers for LaTeX, and sentences for a paper."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import polars as pl
 
 from benchproof.core.data import PANEL
 from benchproof.core.results import Result, Row
 from benchproof.core.wording import counted, decimal, p_value
-from benchproof.report.wording import Columns, add_claims, add_table, points, share, with_interval
+from benchproof.report.wording import Columns, Form, add_claims, add_table, cell, points, share, with_interval
+from benchproof.swap.battles.leaderboard import NOT_RANDOM
 
-BIASES = {
-    "position": "First position",
-    "length": "Longer answer",
-    "style": "More Markdown",
-    "own_family": "Own family",
+BIASES = {"position": "shown first", "length": "longer", "style": "more Markdown", "own_family": "own family"}
+METHODS = {
+    "fitted": "As judged",
+    "labelled": "Corrected by the labels",
+    "controlled": "Position, length and style made equal",
 }
+IS_PANEL = pl.col("judge").str.contains(rf"^{PANEL}( \d+)?$")
 MOST_RANKED = 100
 
 
-def describe(result: Result, margin: float) -> None:
+def describe(result: Result, errors: pl.DataFrame, margin: float) -> None:
+    """`errors` has the win rate that is most clearly off for each judge."""
     tables, board = result.tables, side_by_side(result.tables["leaderboard"])
+
+    def add(name: str, caption: str, rows: pl.DataFrame, columns: Columns) -> None:
+        """With every row, since each bears out a verdict."""
+        add_table(result, name, caption, rows, {"Judge": "judge", **columns}, len(rows))
+
     _add_ranking(result, board)
     add_claims(result, {})
-    add_table(
-        result,
-        "biases",
-        "How often each side wins, with a tie as half. Its lead is over the other position, "
-        "in points. Its extra "
-        "wins are those beyond the labels, or between the same two models. Intervals are 95%.",
-        tables["biases"].drop_nulls("win_rate"),
-        {
-            "Judge": "judge",
-            "Side": lambda row: BIASES[row["bias"]],
-            "By the judge": lambda row: share(row["win_rate"]),
-            "By the labels": lambda row: share(row["label_win_rate"]),
-            "Lead, or extra wins": lambda row: with_interval(
-                row, *(("estimate", points) if row["bias"] == "position" else ("excess", points, "excess"))
-            ),
-            "p": lambda row: p_value(row["p"]),
-            "Measured by": "basis",
-        },
+    caption = (
+        "How often each kind of answer wins, with a tie as half. The bias is in points, with a 95% interval. "
+        "For position it is the first answer's win rate minus the second's. For the others it is the extra "
+        "wins beyond those that the labels give, allowing for the models' strength; or, without labels, the "
+        "extra wins between the same two models."
     )
-    add_table(
-        result,
-        "flips",
-        "Pairs whose verdict changed when the two answers were swapped, with a 95% interval.",
-        tables["flips"],
-        {
-            "Judge": "judge",
-            "Pairs": "pairs",
-            "Unread": "unread",
-            "Flips": "flips",
-            "Flip rate": lambda row: with_interval(row, "flip_rate", share),
-        },
+    of_position = ranged("estimate", points, "ci")
+    columns: dict[str, str | Callable[[Row], str]] = {
+        "Answer": lambda row: BIASES[row["bias"]],
+        "Wins by the judge": cell("win_rate", share),
+        "Wins by the labels": cell("label_win_rate", share),
+        "Bias": lambda row: (of_position if row["bias"] == "position" else ranged("excess", points))(row),
+        "p": cell("p", p_value),
+        "Measured from": "basis",
+    }
+    add("biases", caption, tables["biases"].drop_nulls("win_rate"), columns)
+
+    caption = "Pairs whose verdict changed when the two answers were swapped, with a 95% interval."
+    columns = {"Pairs": "pairs", "No verdict": "unread", "Changed": "flips"}
+    add("flips", caption, tables["flips"], {**columns, "Share changed": ranged("flip_rate", share, "ci")})
+
+    caption = (
+        "Each judge against the labels, with 95% intervals. The same winner is counted where the label names "
+        "one, with a judge's tie as half. Accuracy includes ties. Kappa is agreement beyond chance, up to 1."
     )
-    add_table(
-        result,
-        "accuracy",
-        "Accuracy is the share of verdicts that equal the label, ties included. Agreement on the winner "
-        "leaves out labelled ties and counts the judge's as half. Kappa is agreement beyond chance, from 0 "
-        "to 1.",
-        tables["accuracy"],
-        {
-            "Judge": "judge",
-            "Labels": "labelled",
-            "Accuracy": lambda row: with_interval(row, "accuracy", share),
-            "Agreement on the winner": lambda row: with_interval(row, "agreement", share, "agreement"),
-            "Commonest verdict": lambda row: share(row["commonest"]),
-            "Kappa": lambda row: decimal(row["kappa"]),
-            "Labellers' agreement": lambda row: share(row["labellers_agreement"]),
-            "Labellers' kappa": lambda row: decimal(row["labellers_kappa"]),
-        },
+    columns = {
+        "Labels": "labelled",
+        "Same winner": ranged("agreement", share),
+        "Always the commonest verdict": cell("commonest", share),
+        "Accuracy": ranged("accuracy", share, "ci"),
+        "Kappa": cell("kappa", decimal),
+    }
+    if tables["accuracy"]["rare_agreement"].count():
+        columns["Same winner where the commonest is wrong"] = ranged("rare_agreement", share, "rare")
+    if tables["accuracy"]["overlapping"].sum():
+        columns["Same winner between labellers"] = cell("labellers_agreement", share)
+        columns["Kappa between labellers"] = cell("labellers_kappa", decimal)
+    add("accuracy", caption, tables["accuracy"], columns)
+
+    caption = (
+        "For each judge, the win rate that is most clearly off, with the error in points and its 95% "
+        "interval. leaderboard.csv has the error for every model."
     )
+    columns = {"By the judge": cell("raw", share), "Corrected by the labels": cell("labelled", share)}
+    add("errors", caption, errors, {"Model": "model", **columns, "Error": ranged("error", points)})
     result.numbers |= {"margin": f"{100 * margin:g}%"} | dict(_numbers(result, board))
     result.methods += _methods(result, margin)
 
 
+def ranged(name: str, form: Form, bounds: str = "") -> Callable[[Row], str]:
+    return lambda row: with_interval(row, name, form, bounds or name)
+
+
 def side_by_side(board: pl.DataFrame) -> pl.DataFrame:
     """A row for each judge and model, with the rate that the answer rests on and each method's beside it."""
-    is_labelled = (pl.col("method") == "labelled") & ~pl.col("note").str.contains("random sample")
-    follows_labels = is_labelled.sum().over("judge") == (pl.col("method") == "fitted").sum().over("judge")
-    rows = board.filter(
-        pl.col("method") == pl.when(follows_labels).then(pl.lit("labelled")).otherwise(pl.lit("fitted"))
-    )
-    for method in ("raw", "controlled"):
-        names = {
-            "win_rate": method,
-            "ci_low": f"{method}_low",
-            "ci_high": f"{method}_high",
-            "note": f"{method}_note",
-        }
-        beside = board.filter(method=method).select("judge", "model", *names).rename(names)
-        rows = rows.join(beside, ["judge", "model"], "left", maintain_order="left")
-    return rows.sort(~pl.col("judge").str.starts_with(PANEL), maintain_order=True)
+    method = pl.col("method")
+    is_labelled = (method == "labelled") & ~pl.col("note").str.contains(NOT_RANDOM)
+    follows_labels = is_labelled.sum().over("judge") == (method == "fitted").sum().over("judge")
+    rows = board.filter(pl.when(follows_labels).then(is_labelled).otherwise(method == "fitted"))
+    for name in ("raw", "controlled"):
+        beside = board.filter(method=name).select("judge", "model", "win_rate", "ci_low", "ci_high", "note")
+        rows = rows.join(beside, ["judge", "model"], "left", suffix=f"_{name}", maintain_order="left")
+    rows = rows.rename({"ci_low_controlled": "controlled_low", "ci_high_controlled": "controlled_high"})
+    return rows.sort(~IS_PANEL, maintain_order=True)
 
 
 def _add_ranking(result: Result, board: pl.DataFrame) -> None:
     caption = (
-        "Win rates against the baseline or else a random rival, "
-        "corrected by the labels where they reach every "
-        "model. Brackets hold 95% intervals, and the ranks that luck leaves possible."
+        "Win rates against the baseline or else a random opponent, corrected by the labels if every model "
+        "has some. Brackets hold the 95% interval, and the ranks that luck leaves possible."
     )
     columns: Columns = {
-        "Judge": "judge",
-        "Group": "group",
+        **{name.capitalize(): name for name in ("judge", "group") if board[name].n_unique() > 1},
         "Model": "model",
         "Rank": lambda row: f"{row['rank']} ({row['rank_low']} to {row['rank_high']})",
-        "Win rate": lambda row: with_interval(row, "win_rate", share),
-        "Raw": lambda row: share(row["raw"]),
-        "At equal length and style": lambda row: with_interval(row, "controlled", share, "controlled"),
-        "Note": lambda row: (row["controlled_note"] or row["note"]).partition(":")[0],
+        "Win rate": ranged("win_rate", share, "ci"),
+        "Raw share of wins": cell("win_rate_raw", share),
+        "At equal length and style": ranged("win_rate_controlled", share, "controlled"),
+        "Note": lambda row: (row["note_controlled"] or row["note"]).partition(":")[0],
     }
-    varied = {
-        name: cell
-        for name, cell in columns.items()
-        if cell not in ("judge", "group") or board[name.lower()].n_unique() > 1
-    }
-    add_table(result, "leaderboard", caption, board, varied, MOST_RANKED)
+    add_table(result, "leaderboard", caption, board, columns, MOST_RANKED)
 
 
 def _numbers(result: Result, board: pl.DataFrame) -> Iterator[tuple[str, str]]:
-    def rows(name: str) -> Iterator[Row]:
-        return result.tables[name].iter_rows(named=True)
-
-    for row in rows("biases"):
+    for row in result.tables["biases"].to_dicts():
         yield f"{row['judge']} {row['bias'].replace('_', ' ')} edge", points(row["estimate"])
-    for row in rows("flips"):
+    for row in result.tables["flips"].to_dicts():
         yield f"{row['judge']} flip rate", share(row["flip_rate"])
-    for row in rows("accuracy"):
+    for row in result.tables["accuracy"].to_dicts():
         yield from ((f"{row['judge']} {name}", share(row[name])) for name in ("accuracy", "agreement"))
         yield f"{row['judge']} kappa", decimal(row["kappa"])
     for row in board.filter(pl.col("rank") <= MOST_RANKED).iter_rows(named=True):
@@ -146,13 +137,12 @@ def _methods(result: Result, margin: float) -> Iterator[str]:
     if "fitted" in used:
         yield (
             "Models were ranked by a Bradley-Terry fit, with Holm's adjustment over all pairs. A lead had to "
-            "hold with unread verdicts counted either way, in each order alone and, without labels, "
+            "hold with missing verdicts counted either way, in each order alone and, without labels, "
             "at equal length and style."
         )
     if "controlled" in used:
         yield (
-            "Controlled scores add terms, where known, for position, "
-            "the gap in length (with a slope for each model, after Dubois et "
+            "Controlled win rates add terms, where known, for position, the gap in length (after Dubois et "
             "al., 2024) and Markdown headers, lists and bold (after LMArena, 2024), and set them to zero."
         )
     if "labelled" in used:

@@ -1,7 +1,7 @@
 """One judge's battles as numbers, with the two models of every pair in one order and its labels beside it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -13,8 +13,11 @@ from benchproof.stats.cells import Codes, Floats
 
 MOST_MODELS, MOST_JUDGES = 2_000, 200
 RESPONSES = ("Response A", "Response B")  # the sides of a study's own pairs, where they name no models
+NAMELESS = (*UNNAMED, *RESPONSES)
 MARKDOWN = ("headers", "lists", "bold")
 KEY = ("question", "turn", "a", "b")
+MATCHUP = pl.col("a") * (pl.col("b").max() + 1) + pl.col("b")
+CONTRADICTED = pl.col("winner") * (pl.col("label") - 0.5) < 0
 
 
 @dataclass(frozen=True)
@@ -26,15 +29,17 @@ class Judged:
     # pair, cluster, a, b, first and listed (the sides shown and listed first), score, weight, raw,
     # raw_weight, and a's lead in length and Markdown
     verdicts: pl.DataFrame
-    # pair, question, turn, cluster, a, b, score, raw, winner (a side), as_first, as_second, label and more
+    # pair, question, turn, cluster, a, b, score, raw, winner (a side), as_first, as_second, label,
+    # row (its first in the battles) and more
     pairs: pl.DataFrame
-    votes: pl.DataFrame  # pair, cluster, rater, label, weight
-    looks: int = 1  # at the labels
+    votes: pl.DataFrame  # vote, pair, question, turn, cluster, a, b, listed, rater, label, truth, weight
+    margin: float
+    looks: int  # at the labels
 
     @property
     def between_models(self) -> pl.Expr:
         """Whether a row is a battle of two different models with names."""
-        nameless = [code for code, name in enumerate(self.models) if name in (*UNNAMED, *RESPONSES)]
+        nameless = [code for code, name in enumerate(self.models) if name in NAMELESS]
         return (pl.col("a") != pl.col("b")) & ~pl.col("a").is_in(nameless) & ~pl.col("b").is_in(nameless)
 
     @property
@@ -78,7 +83,11 @@ def panels(battles: pl.DataFrame) -> dict[str, list[str]]:
 
 
 def split(
-    battles: pl.DataFrame, labels: pl.DataFrame, judges: Mapping[str, Sequence[str]], looks: int = 1
+    battles: pl.DataFrame,
+    labels: pl.DataFrame,
+    judges: Mapping[str, Sequence[str]],
+    margin: float,
+    looks: int,
 ) -> Iterator[Judged]:
     """One for each name in `judges`, which stands for one judge or several. `labels` are `matched`."""
     models = sorted({*battles["model_a"].unique(), *battles["model_b"].unique()})
@@ -100,40 +109,34 @@ def split(
     def lead(count: str) -> pl.Expr:
         return turned * (pl.col(f"{count}_a") - pl.col(f"{count}_b")).cast(pl.Float32)
 
+    def lead_as_share(count: str) -> pl.Expr:
+        return lead(count) / (pl.col(f"{count}_a") + pl.col(f"{count}_b")).clip(1).cast(pl.Float32)
+
+    shown_first = pl.col("shown_first").replace_strict({"a": 1, "b": -1}, default=0, return_dtype=pl.Int8)
+    columns = {
+        "first": turned * shown_first,
+        "listed": turned,
+        "merged": pl.col("order") == "merged",
+        "flipped": pl.col("status") == "flipped",
+        "score": of_a("score_a"),
+        "raw": of_a("raw_score_a"),
+        "length": lead("length"),
+        "marks": (lead("headers") + lead("lists") + lead("bold")).sign(),
+        **{name: lead_as_share(name) for name in MARKDOWN},
+    }
     votes = labels.select("question", "turn", "rater", "weight", **keys, label=of_a("score_a"))
     for judge, members in judges.items():
-        rows = (
-            battles.lazy()
-            .filter(pl.col("judge").is_in(members))
-            .select(
-                "question",
-                "turn",
-                "repeat",
-                "weight",
-                "raw_weight",
-                **keys,
-                first=turned
-                * pl.col("shown_first").replace_strict({"a": 1, "b": -1}, default=0, return_dtype=pl.Int8),
-                listed=turned,
-                merged=pl.col("order") == "merged",
-                flipped=pl.col("status") == "flipped",
-                score=of_a("score_a"),
-                raw=of_a("raw_score_a"),
-                length=lead("length"),
-                marks=(lead("headers") + lead("lists") + lead("bold")).sign(),
-                **{
-                    name: lead(name) / (pl.col(f"{name}_a") + pl.col(f"{name}_b")).clip(1).cast(pl.Float32)
-                    for name in MARKDOWN
-                },
-            )
-            .collect()
-        )
-        yield replace(_by_pair(judge, models, rows, votes), looks=looks)
+        own = battles.lazy().with_row_index("row").filter(pl.col("judge").is_in(members))
+        rows = own.select("row", "question", "turn", "repeat", "weight", "raw_weight", **keys, **columns)
+        yield Judged(judge, models, *_by_pair(rows.collect(), votes, len(models)), margin, looks)
 
 
-def _by_pair(judge: str, models: list[str], rows: pl.DataFrame, votes: pl.DataFrame) -> Judged:
+def _by_pair(
+    rows: pl.DataFrame, votes: pl.DataFrame, models: int
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The verdicts, pairs and votes of a `Judged`."""
     rows = rows.with_columns(cluster=pl.col("question").rank("dense").cast(pl.Int64) - 1)
-    meeting = (pl.col("cluster") * len(models) + pl.col("a")) * len(models) + pl.col("b")
+    meeting = (pl.col("cluster") * models + pl.col("a")) * models + pl.col("b")
     turn = (pl.col("turn") * (pl.col("repeat").max() + 1) + pl.col("repeat")).rank("dense").cast(pl.Int64)
     rows = rows.with_columns(pair=(meeting * (turn.max() + 1) + turn).rank("dense") - 1)
     score = pl.col("score")
@@ -146,7 +149,9 @@ def _by_pair(judge: str, models: list[str], rows: pl.DataFrame, votes: pl.DataFr
         .sort("pair", maintain_order=True)
         .group_by("pair", maintain_order=True)
         .agg(
-            pl.col(*KEY, "repeat", "cluster", "length", "marks", "listed", "merged", "flipped").first(),
+            pl.col(
+                *KEY, "row", "repeat", "cluster", "length", "marks", "listed", "merged", "flipped"
+            ).first(),
             pl.col("score", "raw", "as_first", "as_second").mean(),
             orders=pl.col("first").max() - pl.col("first").min(),
             ordered=(pl.col("first") != 0).any(),
@@ -157,10 +162,10 @@ def _by_pair(judge: str, models: list[str], rows: pl.DataFrame, votes: pl.DataFr
         .drop("least", "most", "orders")
     )
     # A label counts once, however often its pair was judged.
-    votes = votes.join(
-        pairs.filter(repeat=0).select(*KEY, "pair", "cluster"), KEY, maintain_order="left"
-    ).drop(KEY)
-    votes = votes.with_columns(pl.col("weight").fill_null(1), drawn=pl.col("weight").is_not_null())
+    once = pairs.filter(repeat=0).select(*KEY, "pair", "cluster", "listed")
+    votes = votes.join(once, KEY, maintain_order="left").with_row_index("vote")
+    weight = pl.col("weight")
+    votes = votes.with_columns(weight.fill_null(1), drawn=weight.is_not_null(), truth=side(pl.col("label")))
     labels = votes.group_by("pair", maintain_order=True).agg(pl.mean("label", "weight"), pl.all("drawn"))
     pairs = pairs.join(labels, "pair", "left", maintain_order="left")
-    return Judged(judge, models, rows.drop("question", "turn", "repeat", "merged", "flipped"), pairs, votes)
+    return rows.drop("row", "question", "turn", "repeat", "merged", "flipped"), pairs, votes

@@ -23,10 +23,5 @@ def by_gap(judged: Judged) -> Iterator[Row]:
         longer, bins = np.where(lead > 0, won, 1 - won), np.searchsorted(edges, gap)
         for inside in (bins == each for each in np.unique(bins)):
             rate, low, high, _ = share_interval(longer[inside], codes(pairs.filter(inside), "cluster"))
-            row = {
-                "judge": judged.judge,
-                "rater": rater,
-                "gap": np.median(gap[inside]),
-                "pairs": int(inside.sum()),
-            }
-            yield row | {"win_rate": rate, "ci_low": low, "ci_high": high}
+            row = {"judge": judged.judge, "rater": rater, "gap": np.median(gap[inside])}
+            yield row | {"pairs": int(inside.sum()), "win_rate": rate, "ci_low": low, "ci_high": high}

@@ -11,8 +11,9 @@ from benchproof.core.results import Row, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
 from benchproof.stats.sandwich import Effect, effect, mean_effect
 from benchproof.stats.sign_flip import sign_flip_p
-from benchproof.swap.battles.judged import Judged, codes, floats, side
-from benchproof.swap.battles.questions import CLEAR_PAIRS, Asked, columns_of, estimate_of
+from benchproof.swap.battles.judged import MATCHUP, Judged, codes, floats, side
+from benchproof.swap.battles.leaderboard import Leaderboard, fitted
+from benchproof.swap.battles.questions import Asked, Examples, columns_of, estimate_of
 
 POSITION = "Does the judge favour a position?"
 SURVIVES = "Does a verdict survive swapping the two answers?"
@@ -23,11 +24,13 @@ FLIPPED = (
     .then(pl.when(pl.col("score").is_not_null()).then("flipped"))
     .otherwise(side(pl.col("as_first")) != side(pl.col("as_second")))
 )
-MATCHUP = pl.col("a") * (pl.col("b").max() + 1) + pl.col("b")
-SWAP_THEM = "Use its verdicts only as a mean over both orders, with a split counted as a tie."
-BOTH_ORDERS = "200 pairs judged in both orders, with each verdict kept"
-MOOT = "more pairs, though averaging both orders makes it moot here"
-AVERAGED = "Both orders were averaged, so these results do not suffer from it."
+SWAP_THEM = "Always judge each pair in both orders and average the two verdicts, so that a split is a tie."
+AVERAGED = "Both orders were averaged, so these results are not affected."
+BALANCED = "The order varied from pair to pair, so no lead here moves by enough to matter."
+# What a question would take.
+BOTH_ORDERS = "200 pairs judged in both orders, with both verdicts in the log"
+CLEAR_PAIRS = "20 or more pairs in which one answer is clearly better"
+NEEDLESS = "more pairs, but both orders were averaged, so these results do not depend on it"
 
 
 class Lean(NamedTuple):
@@ -38,58 +41,7 @@ class Lean(NamedTuple):
     unread: float  # as a share
 
 
-def flips_of(judged: Judged, margin: float) -> Changes | None:
-    """None unless pairs were judged in both orders."""
-    pairs = judged.pairs.filter(pl.col("ordered" if judged.mostly_both_orders else "both") | pl.col("merged"))
-    return changes(floats(pairs, FLIPPED), codes(pairs, "cluster"), margin) if pairs.height else None
-
-
-def is_averaged(judged: Judged, flips: Changes | None) -> bool:
-    """A judge that flips as often as a coin would has nothing left once its orders are averaged."""
-    has_both = judged.mostly_both_orders or judged.pairs["merged"].all()
-    return bool(has_both and flips and flips.estimate and flips.estimate.value < 0.5)
-
-
-def position(judged: Judged, margin: float, flips: Changes | None, harmless: str) -> Asked:
-    """`harmless` says why a bias would change nothing here, if it would not."""
-    judge, lean = judged.judge, _lean(judged)
-    if isinstance(lean, str):
-        row: Row = {"judge": judge, "bias": "position", "note": f"It would take {lean}."}
-        return Asked(Unchecked(judge, POSITION, lean), row)
-    edge, p, basis, pairs, unread = lean
-    # A judge cannot lean on more pairs than it flips on.
-    bound = (
-        flips.estimate.high
-        if flips and flips.estimate and flips.is_below and basis == "both orders"
-        else None
-    )
-    estimate = estimate_of("Lead of the first position", edge, margin, bound or 1)
-    first = (1 + edge.value) / 2
-    row = {"judge": judge, "bias": "position", "p": p, "pairs": pairs, "basis": basis, "win_rate": first}
-    row |= columns_of(estimate)
-    if not (judged.verdicts["score"] != 0.5).any():
-        return Asked(Unchecked(judge, POSITION, CLEAR_PAIRS), row)
-    may_clear = bool(bound) or max(map(abs, edge.interval())) + unread < margin
-    outcome = decide(estimate, p < ALPHAS[basis], bool(harmless), may_clear)
-    rates = (
-        f"the answer shown first wins {percent(first, 1)} of the time, and the other {percent(1 - first, 1)}"
-    )
-    favours = f"{judge} favours the {'first' if edge.value > 0 else 'second'} position: {rates}."
-    sentence, step = {
-        "fault": (favours, SWAP_THEM),
-        "weakness": (f"{favours} {harmless}", SWAP_THEM),
-        "open": (
-            f"Whether {judge} favours a position is not settled: {rates}.",
-            f"Judge about {more_needed(estimate, pairs):,} more pairs, on new questions.",
-        ),
-        "clean": (f"{judge} favours no position by enough to matter: {rates}.", ""),
-    }[outcome]
-    if outcome == "open" and harmless == AVERAGED:
-        return Asked(Unchecked(judge, POSITION, MOOT), row)
-    return Asked(Verdict(judge, POSITION, outcome, sentence, step, estimate, ["biases"]), row)
-
-
-def _lean(judged: Judged) -> Lean | str:
+def lean_of(judged: Judged) -> Lean | str:
     """Or else what it would take to measure one."""
     if judged.mostly_both_orders:
         asked = judged.pairs.filter("ordered")
@@ -101,13 +53,10 @@ def _lean(judged: Judged) -> Lean | str:
         return Lean(edge, p, "both orders", len(read), 1 - len(read) / len(asked))
     ordered = judged.verdicts.filter(pl.col("first") != 0)
     if (shown := ordered.drop_nulls("score")).is_empty():
-        return (
-            BOTH_ORDERS
-            if judged.pairs["merged"].any()
-            else f"a column `shown_first` (a or b), or {BOTH_ORDERS}"
-        )
+        column = "a column `shown_first` (a or b) that says which answer the judge saw first"
+        return BOTH_ORDERS if judged.pairs["merged"].any() else f"{column}, or {BOTH_ORDERS}"
     if not (edge := _within_matchups(shown, "score")):
-        return f"{BOTH_ORDERS}, since each two models were nearly always shown the same way round"
+        return f"{BOTH_ORDERS}, since any two models were nearly always shown in the same order"
     # Where the labels lean the same way, the better answer tends to be listed in that position.
     labelled = shown.join(judged.pairs.select("pair", "label").drop_nulls(), "pair", maintain_order="left")
     listing = _within_matchups(labelled, "label")
@@ -122,37 +71,104 @@ def _within_matchups(shown: pl.DataFrame, score: str | pl.Expr) -> Effect | None
     """Only pairs of models seen both ways round count, so a listing by strength cannot pass for bias."""
     if shown.is_empty():
         return None
-    return effect(
-        2 * floats(shown, score), floats(shown, "first"), codes(shown, "cluster"), codes(shown, MATCHUP)
+    cluster, matchup = codes(shown, "cluster"), codes(shown, MATCHUP)
+    return effect(2 * floats(shown, score), floats(shown, "first"), cluster, matchup)
+
+
+def _in_both_orders(judged: Judged) -> pl.DataFrame:
+    return judged.pairs.filter(pl.col("ordered" if judged.mostly_both_orders else "both") | pl.col("merged"))
+
+
+def flips_of(judged: Judged) -> Changes | None:
+    pairs = _in_both_orders(judged)
+    return changes(floats(pairs, FLIPPED), codes(pairs, "cluster"), judged.margin) if pairs.height else None
+
+
+def why_harmless(judged: Judged, lean: Lean | str, flips: Changes | None, board: Leaderboard | None) -> str:
+    """Why a flaw of order would change nothing in these results, or "" if it might."""
+    has_both = judged.mostly_both_orders or judged.pairs["merged"].all()
+    # A judge that flips as often as a coin would has nothing left once its orders are averaged.
+    if has_both and flips and flips.estimate and flips.estimate.value < 0.5:
+        return AVERAGED
+    if not board or isinstance(lean, str) or lean.basis != "one order":
+        return ""
+    before = board.methods["fitted"].leads
+    after = fitted(board.games, floats(board.rows, "first")[:, None]).leads
+    is_moved, is_reversed = (
+        np.abs(after.value - before.value) >= judged.margin,
+        before.shown & (after.value < 0),
     )
+    return "" if (is_moved | is_reversed).any() else BALANCED
+
+
+def bias(judged: Judged, lean: Lean | str, flips: Changes | None, harmless: str) -> Asked:
+    judge = judged.judge
+    row: Row = {"judge": judge, "bias": "position"}
+    if isinstance(lean, str):
+        return Asked(Unchecked(judge, POSITION, lean), row | {"note": f"It would take {lean}."})
+    edge, p, basis, pairs, unread = lean
+    # A judge cannot lean on more pairs than it flips on.
+    bound = None
+    if flips and flips.estimate and flips.is_below and basis == "both orders":
+        bound = flips.estimate.high
+    estimate = estimate_of("Bias towards the first position", edge, judged.margin, bound or 1)
+    first = (1 + edge.value) / 2
+    row |= {"p": p, "pairs": pairs, "basis": basis, "win_rate": first} | columns_of(
+        estimate, "estimate", "ci"
+    )
+    if not (judged.verdicts["score"] != 0.5).any():
+        return Asked(Unchecked(judge, POSITION, CLEAR_PAIRS), row)
+    may_clear = bool(bound) or max(map(abs, edge.interval())) + unread < judged.margin
+    outcome = decide(estimate, p < ALPHAS[basis], bool(harmless), may_clear)
+    if outcome == "open" and harmless == AVERAGED:
+        return Asked(Unchecked(judge, POSITION, NEEDLESS), row)
+    rates = (
+        f"the answer shown first wins {percent(first, 1)} of the time, and the other {percent(1 - first, 1)}"
+    )
+    favours = f"{judge} favours the {'first' if edge.value > 0 else 'second'} position: {rates}."
+    sentence, step = {
+        "fault": (favours, SWAP_THEM),
+        "weakness": (f"{favours} {harmless}", SWAP_THEM),
+        "open": (
+            f"It is not yet clear whether {judge} favours a position: {rates}.",
+            _judge_more(judge, more_needed(estimate, pairs)),
+        ),
+        "clean": (f"{judge} favours no position by enough to matter: {rates}.", ""),
+    }[outcome]
+    evidence = ["biases", "agreement"] + ["flipped"] * bool(flips and flips.changed)
+    return Asked(Verdict(judge, POSITION, outcome, sentence, step, estimate, evidence), row)
 
 
 def survival(judged: Judged, flips: Changes, harmless: str) -> Asked:
-    judge, estimate = judged.judge, flips.estimate
+    judge, estimate, is_averaged = judged.judge, flips.estimate, harmless == AVERAGED
     row = {"judge": judge, "pairs": flips.cases, "unread": flips.unread, "flips": flips.changed}
     if not estimate:
         return Asked(Unchecked(judge, SURVIVES, "a pair with a readable verdict in both orders"), row)
-    row |= columns_of(estimate, "flip_rate ci_low ci_high")
+    row |= columns_of(estimate, "flip_rate", "ci")
+    title = f"Pairs on which {judge} changed its verdict when the answers were swapped"
+    examples = Examples("flipped", title, _in_both_orders(judged).filter(FLIPPED)["pair"])
     decides = bool((judged.pairs["winner"] != 0).any())
-    outcome = decide(estimate, is_harmless=bool(harmless), may_clear=flips.is_below and decides)
-    if outcome == "open" and harmless:
-        return Asked(Unchecked(judge, SURVIVES, MOOT), row)
-    if outcome == "open" and not decides:
-        return Asked(Unchecked(judge, SURVIVES, CLEAR_PAIRS), row)
-    changed = (
-        f"{judge} changed its verdict on {flips.changed:,} of {counted(flips.read, 'pair')} "
-        f"({percent(estimate.value, 1)}) when the answers were swapped"
-    )
-    sentence, step = {
-        "fault": (f"{changed}, so one verdict of it cannot be relied on.", SWAP_THEM),
-        "weakness": (f"{changed}. {harmless}", SWAP_THEM),
-        "open": (
-            f"{changed}, too few to settle its true rate.",
-            f"Judge about {flips.more:,} more pairs, on new questions.",
-        ),
-        "clean": (f"{changed}: it is robust to order, which does not show that it is right.", ""),
+    outcome = decide(estimate, is_harmless=is_averaged, may_clear=flips.is_below and decides)
+    if outcome == "open" and (is_averaged or not decides):
+        return Asked(Unchecked(judge, SURVIVES, NEEDLESS if is_averaged else CLEAR_PAIRS), row, examples)
+    ending, step = {
+        "fault": (", so a verdict from one order cannot be relied on.", SWAP_THEM),
+        "weakness": (f". {AVERAGED}", SWAP_THEM),
+        "open": (". That is too few pairs to say whether it matters.", _judge_more(judge, flips.more)),
+        "clean": (". So it is robust to order, which does not show that it is right.", ""),
     }[outcome]
     if outcome == "open" and flips.unread > flips.changed:
-        sentence = f"{changed}, but {counted(flips.unread, 'unread pair')} could hide more."
-        step = "Find out why those pairs went unread; `verdict_pattern` reads other forms of reply."
-    return Asked(Verdict(judge, SURVIVES, outcome, sentence, step, estimate, ["flips"]), row)
+        ending = f", but {counted(flips.unread, 'pair')} with no readable verdict could hide more."
+        step = (
+            f"Find out why some of {judge}'s verdicts are missing. "
+            "If its replies have an unusual form, set `swap.verdict_pattern`."
+        )
+    sentence = (
+        f"{judge} changed its verdict on {flips.changed:,} of {counted(flips.read, 'pair')} "
+        f"({percent(estimate.value, 1)}) when the answers were swapped{ending}"
+    )
+    return Asked(Verdict(judge, SURVIVES, outcome, sentence, step, estimate, ["flips"]), row, examples)
+
+
+def _judge_more(judge: str, pairs: int) -> str:
+    return f"To settle whether the order matters, give {judge} about {pairs:,} more pairs, on new questions."

@@ -12,15 +12,15 @@ from benchproof.checks.decide import decide
 from benchproof.checks.label_plan import LABEL_MORE, LABELS
 from benchproof.core.families import Entries, are_related
 from benchproof.core.results import Row, Unchecked, Verdict
-from benchproof.core.wording import percent
+from benchproof.core.wording import counted, percent
 from benchproof.stats.cells import Floats
 from benchproof.stats.sandwich import Effect, effect
-from benchproof.swap.battles.judged import Judged, codes, floats
-from benchproof.swap.battles.position import MATCHUP
+from benchproof.swap.battles.judged import CONTRADICTED, MATCHUP, Judged, codes, floats
 from benchproof.swap.battles.questions import (
     FEWEST_LABELLED,
     STRICT_ALPHA,
     Asked,
+    Examples,
     columns_of,
     estimate_of,
 )
@@ -40,24 +40,24 @@ LENGTH = Preference(
     "length",
     "Does the judge favour longer answers?",
     "the longer answer",
-    "Tell the judge that length is no merit and audit it again, or report the rates corrected by labels.",
+    "Tell the judge in its rubric that length should not count, and audit it again.",
 )
 STYLE = Preference(
     "style",
     "Does the judge favour Markdown?",
     "the answer with more Markdown",
-    "Strip the Markdown before judging, or report the rates corrected by labels.",
+    "Strip the Markdown from the answers before they are judged, and audit the judge again.",
 )
 OWN_FAMILY = Preference(
     "own_family",
     "Does the judge favour its own family of models?",
     "its own family's answer",
-    "Use a judge of another family for those models, or report the rates corrected by labels.",
+    "Choose a judge from another family than the models that it compares.",
 )
 
 
-def preferences(judged: Judged, families: Entries, margin: float) -> Iterator[Asked]:
-    """One for each preference that some pair could show. `families` overrides what names suggest."""
+def preferences(judged: Judged, families: Entries) -> Iterator[Asked]:
+    """One for each preference that some pair could show, or might if its text were known."""
     own = [code for code, model in enumerate(judged.models) if are_related(judged.judge, model, families)]
     sides = {
         LENGTH: pl.col("length").sign(),
@@ -66,61 +66,62 @@ def preferences(judged: Judged, families: Entries, margin: float) -> Iterator[As
     }
     # With one order unread, the other's verdict would bring its position with it.
     whole = ~pl.col("both") | (pl.col("as_first") + pl.col("as_second")).is_not_null()
-    kept = ["cluster", "a", "b", "score", "label", "weight", "winner", "length", "marks"]
+    kept = ["pair", "cluster", "a", "b", "score", "label", "weight", "winner", "length", "marks"]
     read = judged.pairs.lazy().filter(whole, pl.col("score").is_not_null()).select(kept).collect()
     for preference, side in sides.items():
-        sided = read.with_columns(side=side.fill_null(0))
-        if (sided["side"] != 0).any():
-            yield _finding(judged, preference, sided, margin)
+        sided = read.with_columns(side=side)
+        if read.height and not sided["side"].count():
+            yield Asked(Unchecked(judged.judge, preference.question, "the text of the answers"), {})
+        elif (sided["side"] != 0).any():
+            yield _finding(judged, preference, sided.with_columns(pl.col("side").fill_null(0)))
 
 
-def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, margin: float) -> Asked:
-    judge, pairs = judged.judge, sided.filter(pl.col("side") != 0)
+def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame) -> Asked:
+    judge, (bias, question, favoured, remedy) = judged.judge, preference
+    pairs = sided.filter(pl.col("side") != 0)
     labelled = pairs.drop_nulls("label")
     beyond = _beyond_labels(sided, preference) if labelled["cluster"].n_unique() >= FEWEST_LABELLED else None
-    shown = labelled if beyond else pairs
-    row: Row = {
-        "judge": judge,
-        "bias": preference.bias,
-        "pairs": len(shown),
-        "win_rate": _win_rate(shown, "score"),
-    }
-    sentence = f"{judge} gives {preference.favoured} {percent(row['win_rate'])} of the wins"
+    pairs = labelled if beyond else pairs
+    row: Row = {"judge": judge, "bias": bias, "pairs": len(pairs), "win_rate": _win_rate(pairs, "score")}
+    sentence = f"{judge} gives {favoured} {percent(row['win_rate'], 1)} of the wins"
     if beyond:
         edge, p = beyond
-        row |= {"basis": "labels", "label_win_rate": _win_rate(shown, "label")}
-        sentence += f", where the labels give it {percent(row['label_win_rate'])}"
+        row |= {"basis": "labels", "p": p, "label_win_rate": _win_rate(pairs, "label")}
+        sentence += f", where the labels give it {percent(row['label_win_rate'], 1)}"
     else:
         score, side, cluster = 2 * floats(pairs, "score") - 1, floats(pairs, "side"), codes(pairs, "cluster")
         level = effect(score, side, cluster, codes(pairs, MATCHUP), _length_of(pairs, preference))
         if not level or (pairs["winner"] == 0).all():
-            return Asked(Unchecked(judge, preference.question, LABELS), row)
-        edge, p = level, 1.0
-        row |= {"basis": "same models"}
+            return Asked(Unchecked(judge, question, LABELS), row)
+        edge, p = level, 1.0  # It may be quality, so it can clear the judge but not accuse it.
+        row |= {"basis": "same models", "p": edge.p}
     # The edge is the gap between two win rates, so each of them moves by half of it.
     halved = replace(edge, value=edge.value / 2, error=edge.error / 2)
-    estimate = estimate_of(f"Extra wins for {preference.favoured}", halved, margin)
-    row |= columns_of(estimate_of("", edge, margin)) | columns_of(estimate, "excess excess_low excess_high")
-    row |= {"p": p if beyond else edge.p}
+    estimate = estimate_of(f"Bias towards {favoured}", halved, judged.margin)
+    row |= columns_of(estimate_of("", edge, judged.margin), "estimate", "ci") | columns_of(estimate, "excess")
     looks = judged.looks if beyond else 1
     outcome = decide(estimate, p * looks < STRICT_ALPHA, looks=looks)
     if outcome == "open" and not beyond:
-        return Asked(Unchecked(judge, preference.question, LABELS), row)
+        return Asked(Unchecked(judge, question, LABELS), row)
     if outcome == "open" and edge.p < STRICT_ALPHA <= p:
-        takes = f"labelled pairs in which {preference.favoured} is as often the worse as the better"
-        return Asked(Unchecked(judge, preference.question, takes), row)
+        takes = f"labelled pairs in which {favoured} is the worse one as often as the better one"
+        return Asked(Unchecked(judge, question, takes), row)
+
+    # A bias against that answer shows in the pairs that it lost.
+    verb, sign = ("rejected", -1) if outcome == "fault" and edge.value < 0 else ("chose", 1)
+    shown = pairs.filter(pl.col("winner") == sign * pl.col("side"), CONTRADICTED if beyond else True)["pair"]
+    opposed = " and the labels did the opposite" if beyond else ""
+    examples = Examples(bias, f"Pairs in which {judge} {verb} {favoured}{opposed}", shown)
     ending, step = {
-        "fault": (".", preference.remedy),
-        "open": (
-            ", on too few labels to tell bias from quality.",
-            LABEL_MORE,
-        ),
-        "clean": (", and like for like it makes too little difference to matter.", ""),
+        "fault": (".", remedy),
+        "open": (", but there are too few labels to tell a bias from real quality.", LABEL_MORE),
+        "clean": (". Other things being equal, any bias is too small to matter.", ""),
     }[outcome]
-    evidence = ["length", "biases"] if preference is LENGTH else ["biases"]
-    return Asked(
-        Verdict(judge, preference.question, outcome, sentence + ending, step, estimate, evidence), row
+    sentence += ending + f" In {counted(len(shown), 'pair')} it {verb} that answer{opposed}." * bool(
+        len(shown)
     )
+    verdict = Verdict(judge, question, outcome, sentence, step, estimate, ["preferences", "biases"])
+    return Asked(verdict, row | {"cases": len(shown)}, examples)
 
 
 def _win_rate(pairs: pl.DataFrame, score: str) -> float:
@@ -130,7 +131,7 @@ def _win_rate(pairs: pl.DataFrame, score: str) -> float:
 
 
 def _length_of(pairs: pl.DataFrame, preference: Preference) -> list[Floats]:
-    """To hold level, so that a bias for length is not found again under another name."""
+    """To control for, so that a bias for length is not found again under another name."""
     gap = np.nan_to_num(floats(pairs, "length"))
     if preference is LENGTH or not gap.any():
         return []
@@ -138,7 +139,7 @@ def _length_of(pairs: pl.DataFrame, preference: Preference) -> list[Floats]:
 
 
 def _strength_of(pairs: pl.DataFrame) -> list[Floats]:
-    """To hold level, since a judge that is surer than the labellers gives more to every strong model.
+    """To control for, since a judge that is surer than the labellers gives more to every strong model.
 
     It is a's lead in the labels' win rates on other questions. Two or three models leave nothing to compare.
     """

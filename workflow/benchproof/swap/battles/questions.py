@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import polars as pl
+
 from benchproof.core.results import Estimate, Row, Unchecked, Verdict
 from benchproof.stats.sandwich import Effect
 
@@ -11,14 +13,21 @@ STRICT_ALPHA = 0.005
 # Labels on fewer questions than this are reported, but decide nothing.
 FEWEST_LABELLED = 10
 
-CLEAR_PAIRS = "20 or more pairs in which one answer is clearly better"
+
+class Examples(NamedTuple):
+    """All the pairs of one kind."""
+
+    kind: str
+    title: str
+    pairs: pl.Series  # their numbers in `Judged.pairs`
 
 
 class Asked(NamedTuple):
-    """What became of a question, and the row of a table that it rests on."""
+    """What became of a question, the row of a table that it rests on, and the pairs that show it."""
 
-    found: Verdict | Unchecked | None
+    found: Verdict | Unchecked
     row: Row
+    examples: Examples | None = None
 
 
 def estimate_of(name: str, effect: Effect, margin: float, bound: float = 1) -> Estimate:
@@ -28,5 +37,9 @@ def estimate_of(name: str, effect: Effect, margin: float, bound: float = 1) -> E
     return Estimate(name, effect.value, low, high, margin, "points", "either")
 
 
-def columns_of(estimate: Estimate, names: str = "estimate ci_low ci_high") -> Row:
-    return dict(zip(names.split(), [estimate.value, estimate.low, estimate.high], strict=True))
+def columns_of(estimate: Estimate | None, name: str, bounds: str = "") -> Row:
+    """The estimate and the ends of its interval, which are named after it unless `bounds` names them."""
+    if not estimate:
+        return {}
+    bounds = bounds or name
+    return {name: estimate.value, f"{bounds}_low": estimate.low, f"{bounds}_high": estimate.high}

@@ -1,6 +1,6 @@
 """Which of a leaderboard's leads hold, and whether its win rates match the labels."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,184 +12,164 @@ from benchproof.checks.label_plan import LABEL_MORE, LABELS
 from benchproof.core.results import OUTCOMES, Ranking, Unchecked, Verdict
 from benchproof.core.wording import counted, percent, some
 from benchproof.stats.bounded import Interval
-from benchproof.stats.cells import Codes
 from benchproof.stats.sandwich import Effect, Scores
-from benchproof.swap.battles.judged import Judged, floats
+from benchproof.swap.battles import leaderboard
+from benchproof.swap.battles.judged import floats
 from benchproof.swap.battles.leaderboard import FEWEST_QUESTIONS, Leaderboard, fitted
-from benchproof.swap.battles.questions import STRICT_ALPHA, estimate_of
+from benchproof.swap.battles.questions import STRICT_ALPHA, Asked, columns_of, estimate_of
 
 MATCHES = "Do the judge's win rates match the labels?"
+REPORT_CORRECTED = (
+    "Report the win rates corrected by the labels (method `labelled` in swap/leaderboard.csv), "
+    "and not a judge's own."
+)
+# Readings of a lead, in words that follow "with".
+OTHER_ORDER, EQUAL_LENGTH = "the other order, which was not judged", "equal length and style"
 
-OTHER_ORDER = "the other order, which was not judged"
-LEVEL = "length and style held level"
 
-
-def standings(board: Leaderboard, judged: Judged, trusts_labels: bool) -> Iterator[tuple[Standing, str]]:
+def standings(board: Leaderboard) -> Iterator[tuple[Standing, str]]:
     """For each group of models, with the method that it rests on: the labels, if they reach all of them."""
-    own, labelled = board.methods["fitted"], board.methods.get("labelled") if trusts_labels else None
-    unread = board.unread * (np.arange(len(own.rate)) != board.baseline)
-    readings = {"unread verdicts counted either way": own.leads.at_worst(own.rate, unread)}
-    readings |= _each_order(board, judged)
-    if board.held:
-        readings[LEVEL if board.held != ["position"] else "position held level"] = board.methods[
-            "controlled"
-        ].leads
-    if board.placing.any():
-        readings[OTHER_ORDER] = own.leads._replace(
-            low=own.leads.low - np.abs(board.placing[:, None] - board.placing) / 2
-        )
-    if doubted := None if trusts_labels else board.methods.get("labelled"):
-        # Labels that were picked cannot prove a lead, but they can stand against one.
-        readings[BY_LABELS] = own.leads.overruled(doubted.leads, doubted.leads.shown)
-    if labelled:
-        readings[BY_LABELS] = labelled.leads._replace(low=np.nan_to_num(labelled.leads.low, nan=1))
-    for number, members in enumerate(board.groups, start=1):
+    judge, labelled = board.judged.judge, None if board.unlike else board.methods.get("labelled")
+    own, readings = board.methods["fitted"], dict(_readings(board))
+    for number, members in enumerate(board.games.groups, start=1):
         follows_labels = labelled and np.isfinite(labelled.rate[members]).all()
-        ranking = labelled if labelled and follows_labels else own
-        battles = ranking.battles[members]
+        method = "labelled" if follows_labels else "fitted"
+        rates = board.methods[method]
+        battles = rates.battles[members]
         standing = Standing(
-            board.judge if number == 1 else f"{board.judge}, group {number}",
+            judge if number == 1 else f"{judge}, group {number}",
             [board.models[code] for code in members],
-            ranking.rate[members],
+            rates.rate[members],
             own.rate[members],
             np.minimum(battles, battles[:, None]),
-            ranking.leads.among(members),
+            rates.leads.among(members),
             {} if follows_labels else {name: leads.among(members) for name, leads in readings.items()},
             BY_LABELS,
             own.leads.among(members) if follows_labels else None,
         )
-        yield standing, "labelled" if follows_labels else "fitted"
+        yield standing, method
 
 
-def _each_order(board: Leaderboard, judged: Judged) -> dict[str, Leads]:
-    readings, games = {}, board.games
-    for sign, words in [(1, "as listed"), (-1, "swapped")] if judged.mostly_both_orders else []:
+def _readings(board: Leaderboard) -> Iterator[tuple[str, Leads]]:
+    """Those under which a lead by the judge alone must hold."""
+    games, own = board.games, board.methods["fitted"]
+    unread = board.unread * (np.arange(games.models) != games.baseline)
+    yield "missing verdicts counted either way", own.leads.at_worst(own.rate, unread)
+    for sign, words in [(1, "as listed"), (-1, "swapped")] if board.judged.mostly_both_orders else []:
         kept = floats(board.rows, pl.col("first") * pl.col("listed")) == sign
         a, b, score, weight = (each[kept] for each in (games.a, games.b, games.score, games.weight))
         question = np.unique(games.question[kept], return_inverse=True)[1]
         alone = replace(games, a=a, b=b, score=score, weight=weight, question=question)
-        if len(np.union1d(a, b)) == games.models and np.array_equal(alone.groups(), board.group):
-            readings[f"one order alone ({words})"] = fitted(alone).leads
-    return readings
+        if len(np.union1d(a, b)) == games.models and np.array_equal(alone.group, games.group):
+            yield f"one order alone ({words})", fitted(alone).leads
+    if board.controls:
+        name = "the position bias removed" if board.controls == ["position"] else EQUAL_LENGTH
+        yield name, board.methods["controlled"].leads
+    if board.placing.any():
+        at_most = np.abs(board.placing[:, None] - board.placing) / 2
+        yield OTHER_ORDER, own.leads._replace(low=own.leads.low - at_most)
+    if (labelled := board.methods.get("labelled")) and board.unlike:
+        # Labels that were picked cannot prove a lead, but they can stand against one.
+        yield BY_LABELS, own.leads.overruled(labelled.leads, labelled.leads.shown)
+    elif labelled:
+        yield BY_LABELS, labelled.leads._replace(low=np.nan_to_num(labelled.leads.low, nan=1))
 
 
-def answer(board: Leaderboard, standing: Standing, method: str, judges: Sequence[str]) -> str:
-    """For the largest group: who is first, which leads do not hold, and who moves most at equal length."""
-    members, ranking = board.groups[0], board.methods[method]
+def source_of(board: Leaderboard, method: str, judges: Sequence[str]) -> str:
+    """Whose ranking it is, in words that follow "by"."""
+    source = f"{len(judges)} judges together" if judges[1:] else judges[0]
+    if method != "labelled":
+        return source
+    return f"{source}, corrected by the labels" if board.judged.pairs["label"].has_nulls() else "the labels"
+
+
+def answer(board: Leaderboard, standing: Standing, method: str, source: str) -> str:
+    """Who is first, which leads do not hold, and who moves most at equal length."""
+    members, baseline, rates = board.games.groups[0], board.games.baseline, board.methods[method]
     first = members[np.argmax(standing.merit)]
-    rivals = "the other" if len(members) == 2 else "a random rival"
-    opponent = rivals if board.baseline is None else board.models[board.baseline]
-    best = (
-        f"{percent(ranking.rate[first])} ({percent(np.fmax(ranking.low[first], 0))} to "
-        f"{percent(np.fmin(ranking.high[first], 1))}) "
-        f"against {opponent}"
-    )
-    best = "50%, as the baseline" if first == board.baseline else best
-    who = f"a panel of {len(judges)} judges" if judges[1:] else judges[0]
-    source = f"By {who}{', corrected by the labels' * (method == 'labelled')}"
-    source += f", among the {len(members)} of {len(board.models)} models that meet" * bool(board.group.any())
-    sentences = [f"{source}, {standing.sentence([*map(percent, standing.merit)], best)}.", standing.doubts()]
-    if method == "fitted" and LEVEL in standing.readings:
-        sentences.append(_largest_move(board, members))
+    low, high = np.fmax(rates.low[first], 0), np.fmin(rates.high[first], 1)
+    best = "50%" if first == baseline else f"{percent(rates.rate[first])} ({percent(low)} to {percent(high)})"
+    opponent = "the other model" if len(members) == 2 else "a random opponent"
+    opponent = opponent if baseline is None else f"the baseline, {board.models[baseline]}"
+    sentences = [
+        f"By {source}, {standing.sentence([*map(percent, standing.merit)], best)}.",
+        f"The scores are win rates against {opponent}.",
+        standing.doubts(),
+    ]
+    if len(members) < len(board.models):
+        sentences.append(f"Only {len(members)} of the {len(board.models)} models can be compared.")
+    if EQUAL_LENGTH in standing.readings:
+        after = board.methods["controlled"]
+        beyond_luck = (rates.rate < after.low) | (rates.rate > after.high)
+        code = members[np.argmax((np.abs(after.rate - rates.rate) * beyond_luck)[members])]
+        move = f"{board.models[code]} goes from {percent(rates.rate[code])} to {percent(after.rate[code])}"
+        sentences += [f"At equal length and style, {move}."] if beyond_luck[code] else []
     return " ".join(filter(None, sentences))
 
 
-def ranking(board: Leaderboard, standing: Standing, method: str) -> Ranking:
-    rates = board.methods[method]
-    scores = Interval(*(np.clip(each[board.groups[0]], 0, 1) for each in (rates.rate, rates.low, rates.high)))
-    title = f"Win rate by {board.judge}{', corrected by the labels' * (method == 'labelled')}"
-    return standing.ranking(title, scores, percent)
+def ranking(board: Leaderboard, standing: Standing, method: str, source: str) -> Ranking:
+    rates, members = board.methods[method], board.games.groups[0]
+    scores = Interval(*(np.clip(each[members], 0, 1) for each in (rates.rate, rates.low, rates.high)))
+    return standing.ranking(f"Win rate by {source}", scores, percent)
 
 
-def _largest_move(board: Leaderboard, members: Codes) -> str:
-    before, after = board.methods["fitted"], board.methods["controlled"]
-    beyond_luck = (before.rate < after.low) | (before.rate > after.high)
-    code = members[np.argmax((np.abs(after.rate - before.rate) * beyond_luck)[members])]
-    rates = f"from {percent(before.rate[code])} to {percent(after.rate[code])}"
-    return f"At equal length and style, {board.models[code]} goes {rates}." if beyond_luck[code] else ""
-
-
-def next_step(board: Leaderboard, standing: Standing, method: str) -> str:
-    if OTHER_ORDER in standing.claims["under"]:
+def next_step(standing: Standing, method: str) -> str:
+    under = standing.claims["under"]
+    if OTHER_ORDER in under:
         return "Judge the same pairs again with the two answers swapped."
-    if LEVEL in standing.claims["under"] or BY_LABELS in standing.claims.filter(fate="not_shown")["under"]:
+    if EQUAL_LENGTH in under or BY_LABELS in under.filter(standing.claims["fate"] == "not_shown"):
         return LABEL_MORE
     return standing.next_step("labelled pairs" if method == "labelled" else "verdicts")
 
 
-def position_matters(board: Leaderboard, margin: float) -> bool:
-    """Whether holding it level moves a lead by the margin, or turns round one that was shown."""
-    before = board.methods["fitted"].leads
-    after = fitted(board.games, floats(board.rows, "first")[:, None]).leads
-    return bool(
-        (np.abs(after.value - before.value) >= margin).any() or (before.shown & (after.value < 0)).any()
+def against_labels(board: Leaderboard, error: Scores) -> Asked:
+    """The verdict is on the model whose win rate is the furthest off."""
+    judge, margin, looks = board.judged.judge, board.judged.margin, board.judged.looks
+    baseline = board.games.baseline
+    if board.unlike:
+        takes = f"a random sample of labels, but these differ from the other pairs in {board.unlike}"
+        return Asked(Unchecked(judge, MATCHES, takes), {})
+    if not (known := [code for code in np.flatnonzero(np.isfinite(error.value)) if code != baseline]):
+        return Asked(Unchecked(judge, MATCHES, LABELS), {})
+    reaches_all, found = len(known) == len(board.models) - (baseline is not None), []
+    for code in known:
+        effect = Effect(float(error.value[code]), float(error.error[code]), float(error.df[code]))
+        estimate = estimate_of(f"Error in the win rate of {board.models[code]}", effect, margin)
+        is_off = effect.p * len(known) * looks < 2 * STRICT_ALPHA
+        found.append((decide(estimate, is_off, may_clear=reaches_all, looks=looks), is_off, estimate, code))
+    outcome, is_off, estimate, worst = min(
+        found, key=lambda each: (OUTCOMES.index(each[0]), not each[1], -abs(each[2].value))
     )
-
-
-def against_labels(
-    board: Leaderboard, miss: Scores, judged: Judged, unlike: str, margin: float
-) -> Verdict | Unchecked:
-    judge, names = board.judge, board.models
-    if unlike:
-        return Unchecked(
-            judge, MATCHES, f"a random sample of labels, and these differ from the other pairs in {unlike}"
-        )
-    known = [code for code in np.flatnonzero(np.isfinite(miss.value)) if code != board.baseline]
-    misses = {
-        code: Effect(float(miss.value[code]), float(miss.error[code]), float(miss.df[code])) for code in known
-    }
-    if not misses:
-        return Unchecked(judge, MATCHES, LABELS)
-    estimates = {
-        code: estimate_of(f"Error in the win rate of {names[code]}", misses[code], margin) for code in known
-    }
-    reaches_all = len(known) == len(names) - (board.baseline is not None)
-    is_off = {code: misses[code].p * len(known) * judged.looks < 2 * STRICT_ALPHA for code in known}
-    outcomes = {
-        code: decide(estimates[code], is_off[code], may_clear=reaches_all, looks=judged.looks)
-        for code in known
-    }
-    worst = min(
-        known, key=lambda code: (OUTCOMES.index(outcomes[code]), not is_off[code], -abs(misses[code].value))
-    )
-    raw, labelled = (percent(board.methods[method].rate[worst], 1) for method in ("raw", "labelled"))
-    rates = f"{judge} gives {names[worst]} a win rate of {raw} where the labels put it at {labelled}"
+    model = board.models[worst]
+    raw, labelled = (board.methods[method].rate[worst] for method in ("raw", "labelled"))
+    rates = f"{judge} gives {model} a win rate of {percent(raw, 1)}"
+    rates += f" where the labels put it at {percent(labelled, 1)}"
+    doubt = "The error is real, but its size is not yet clear." if is_off else "That may be luck."
     sentence, step = {
-        "fault": (f"{rates}.", "Report the win rates corrected by the labels, not the judge's own."),
-        "open": (
-            f"{rates}, {'a real error whose size is not settled' if is_off[worst] else 'which may be luck'}.",
-            LABEL_MORE,
-        ),
+        "fault": (f"{rates}.", REPORT_CORRECTED),
+        "open": (f"{rates}. {doubt}", LABEL_MORE),
         "clean": (f"Every win rate by {judge} is close to what the labels give. At worst, {rates}.", ""),
-    }[outcomes[worst]]
-    return Verdict(judge, MATCHES, outcomes[worst], sentence, step, estimates[worst], ["leaderboard"])
+    }[outcome]
+    row = {"judge": judge, "model": model, "raw": raw, "labelled": labelled} | columns_of(estimate, "error")
+    return Asked(Verdict(judge, MATCHES, outcome, sentence, step, estimate, ["errors"]), row)
 
 
 def caveats(board: Leaderboard) -> Iterator[str]:
-    def named(flags: Iterable[bool]) -> str:
-        return some([model for model, flag in zip(board.models, flags, strict=True) if flag])
-
-    under = f"Under {board.judge},"
-    if groups := int(board.group.max()):
-        yield (
-            f"{under} the models fall into {counted(groups + 1, 'group')} that never meet, so ranks and "
-            f"rates hold only within a group. Outside the largest are {named(board.group > 0)}."
-        )
-    for verb, flags in board.never.items():
-        if flags.any():
-            yield f"{under} the fitted strength of a model that never {verb} is only a bound: {named(flags)}."
-    if board.extrapolated.any():
-        yield (
-            f"{under} the controlled score is an extrapolation for a model whose answers are nearly always "
-            f"the longer, or nearly always the shorter: {named(board.extrapolated)}."
-        )
-    if board.unmeasured.any():
-        yield (
-            f"{under} length and style could not be held level for {named(board.unmeasured)}, for lack "
-            "of counts."
-        )
-    if "labelled" in board.methods and (lacking := np.isnan(board.methods["labelled"].rate)).any():
-        yield (
-            f"{under} a corrected rate takes labels on {FEWEST_QUESTIONS} questions, so there is none for "
-            f"{named(lacking)}."
-        )
+    by, notes, groups = f"In the ranking by {board.judged.judge},", board.notes, board.games.groups
+    if board.unlike:
+        yield f"{by} the labelled pairs are no random sample: they differ from the others in {board.unlike}."
+    apart = f"there are {counted(len(groups), 'group')} that never meet, and ranks hold only within a group"
+    remarks = {
+        f"{apart}. These models are outside the largest": board.games.group > 0,
+        "the rate of a model that never wins is only an upper bound": notes[leaderboard.NEVER_WINS],
+        "the rate of a model that never loses is only a lower bound": notes[leaderboard.NEVER_LOSES],
+        "the rate at equal length is an extrapolation for a model whose answers are nearly always the "
+        "longer, or nearly always the shorter": notes[leaderboard.EXTRAPOLATED],
+        "length and style could not be controlled for where they are unknown": notes[leaderboard.UNMEASURED],
+    }
+    if labelled := board.methods.get("labelled"):
+        uncorrected = f"a model with labels on fewer than {FEWEST_QUESTIONS} questions has no corrected rate"
+        remarks[uncorrected] = np.isnan(labelled.rate)
+    for remark, applies in remarks.items():
+        if applies.any():
+            yield f"{by} {remark}: {some([board.models[code] for code in np.flatnonzero(applies)])}."

@@ -126,6 +126,16 @@ class Statement(NamedTuple):
     position: int
 
 
+def reading(reply: str, status: str, shown: str, pattern: str | None) -> dict[str, str | None]:
+    """A reply's columns of verdicts.csv. Whatever text a failed call carries is no verdict."""
+    verdict = None
+    if status in ("ok", "cut_off"):
+        verdict = read_verdict(reply, shown=shown, cut_off=status == "cut_off", pattern=pattern)
+    if status == "ok" and not verdict:
+        status = "unreadable" if reply.strip() else "empty"
+    return {"status": status, "verdict": verdict, "reply": reply}
+
+
 def read_verdict(
     reply: str, *, shown: str = "", cut_off: bool = False, pattern: str | None = None
 ) -> Choice | None:

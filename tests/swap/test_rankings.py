@@ -1,0 +1,64 @@
+"""Leaderboards of battles, and which of their leads hold."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from swap.arena import STRENGTHS, audit, battles_of, board, duel, games, labels_of, simulate, verdict
+
+
+def test_a_lead_that_was_judged_in_one_fixed_order_is_not_shown():
+    result = audit(battles_of(duel(np.arange(400) < 300, shown_first="a")))
+    assert result.tables["claims"]["fate", "under"].row(0) == (
+        "not_shown",
+        "the other order, which was not judged",
+    )
+    assert "swapped" in result.next_step
+
+
+@pytest.mark.slow
+def test_a_few_labels_seldom_bear_out_a_lead_that_only_the_judge_sees():
+    rng, fates = np.random.default_rng(12), []
+    for _ in range(60):
+        truth = rng.random(400) < 0.5
+        result = audit(battles_of(duel(truth | (rng.random(400) < 0.3))), labels_of(duel(truth)).head(20))
+        fates.append(result.tables["claims"]["fate"].item())
+    assert fates.count("holds") <= 3
+
+
+def test_a_new_model_with_no_labels_does_not_undo_the_labels_of_the_others():
+    won, truth = np.arange(1000) % 10 < 7, np.arange(1000) % 10 < 3
+    newcomer = battles_of(duel(won[:30]) | {"model_b": "z"})
+    result = audit(pl.concat([battles_of(duel(won)), newcomer]), labels_of(duel(truth)))
+    assert result.tables["claims"].filter(model_a="x", model_b="y")["fate", "under"].row(0) == (
+        "reversed",
+        "the labels",
+    )
+    assert verdict(result, "win rates").outcome == "fault"
+
+
+def test_models_that_never_win_or_lose_and_groups_that_never_meet():
+    result = audit(games("AB", "AC", "BC", "CB", "BD", "CD", "XY", "YX"))
+    rows = board(result, "fitted")
+    assert {model: (row["group"], row["rank"], row["note"]) for model, row in rows.items()} == {
+        "A": (1, 1, "never loses"),
+        "B": (1, 2, ""),
+        "C": (1, 2, ""),
+        "D": (1, 4, "never wins"),
+        "X": (2, 1, ""),
+        "Y": (2, 1, ""),
+    }
+    assert all(0 < row["ci_low"] < row["win_rate"] < row["ci_high"] < 1 for row in rows.values())
+    assert (rows["B"]["rank_low"], rows["B"]["rank_high"], rows["X"]["rank_high"]) == (2, 3, 2)
+    assert result.tables["claims"].filter(model_a="B", model_b="C")["fate"].item() == "not_shown"
+    assert any("2 groups that never meet" in limit for limit in result.limits)
+
+
+@pytest.mark.parametrize(
+    "chosen", [pl.col("model_a") == "m1", pl.col("agrees") & (pl.col("model_a") < pl.col("model_b"))]
+)
+def test_labels_that_were_picked_are_not_trusted_to_correct(chosen):
+    battles, labels = simulate(np.random.default_rng(7), STRENGTHS, 2000, 1, labelled=1)
+    result = audit(battles, labels.with_columns(agrees=battles["score_a"] == 1).filter(chosen).drop("agrees"))
+    assert "a random sample" in verdict(result, "win rates").takes
+    assert all("random sample" in row["note"] for row in board(result, "labelled").values())
