@@ -106,7 +106,7 @@ def test_a_config_may_be_longer_than_a_command(study):
     study.run(
         {"swap": {"judges": ["simulated:fair"], "repeats": 0}, "figures": {"labels": labels}}, "figures"
     )
-    assert (study.results / "figures/swap/outcomes.png").exists()
+    assert (study.results / "figures/swap/flip_rates.png").exists()
 
 
 def test_a_failed_download_keeps_the_keys_in_its_address(study, server):
