@@ -61,6 +61,7 @@ def test_deepevals_hidden_run_is_found_and_nothing_beside_it(tmp_path, named):
     data = read_logs([tmp_path / named])
     assert data.runs["model", "rows_found", "tool_score", "recomputed"].rows() == [("m", 10, 0.7, 0.7)]
     assert data.grades.filter(check="Faithfulness")["judge", "reason"].unique().rows() == [("j", "why")]
+    assert set(data.grades.filter(check=OVERALL)["reason"]) == {"Faithfulness: why"}
     assert list(all_that_is_read(tmp_path / named)) == [tmp_path / LATEST]
     with pytest.raises(StudyError, match="working copy"):
         read_logs([tmp_path / ".deepeval/.temp_test_run_data.json"])

@@ -152,3 +152,21 @@ def test_a_pattern_cannot_hang_the_audit(monkeypatch):
     monkeypatch.setattr(rules, "SECONDS_PER_MATCH", 0.05)
     rule = Rule("pattern", ["slow"], option="(a|aa)+$").columns()["rule"]
     assert {regrade(rule, "a" * 80 + "!").status for _ in range(1000)} == {"timed_out"}
+
+
+def test_inspects_explanations_are_kept_unless_they_only_repeat_the_answer(tmp_path):
+    words = ["It is right.", "It is wrong.", "4"]
+    scores = [{"value": value, "explanation": why} for value, why in zip("CIC", words, strict=True)]
+    assert read(tmp_path / "run.json", inspect_log(scores)).grades["reason"].to_list() == [*words[:2], None]
+
+
+@pytest.mark.parametrize("passed", [True, False])
+def test_promptfoos_reasons_are_kept_in_each_check_and_in_the_overall_grade(tmp_path, passed):
+    row = promptfoo_row({"type": "llm-rubric", "value": "is kind"}, reason="Why", **{"pass": passed})
+    data = read(tmp_path / "results.jsonl", [row | {"success": passed}])
+    assert data.grades["reason"].to_list() == ["llm-rubric: Why", "Why"]
+
+
+def test_fastchats_judgment_is_the_reason_for_its_rating(tmp_path):
+    row = {"question_id": 1, "model": "m", "score": 8, "judgment": "Good. [[8]]"}
+    assert read(tmp_path / "j_single.jsonl", [row]).grades["reason"].to_list() == ["Good. [[8]]"]

@@ -50,7 +50,7 @@ def test_a_folder_gives_each_log_once_and_names_what_it_passes_over(tmp_path):
     write(tmp_path / "half.json", '{"eval": ')
     logs = read_logs([tmp_path, tmp_path / "a/votes.jsonl"])
     assert logs.verdicts.height == 3
-    assert "Skipped 3 rows: a copy of another file's (first in a/votes.jsonl.gz)" in said(logs)
+    assert "Skipped 3 rows: already read from another file (first in a/votes.jsonl.gz)" in said(logs)
     assert "no known format: settings.json." in said(logs)
     assert logs.gaps == ["Could not read half.json, line 1: it is cut off. Nothing in it is counted."]
 

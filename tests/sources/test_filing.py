@@ -214,3 +214,9 @@ def test_runs_on_datasets_of_different_names_are_rivals(tmp_path):
     for name, values in {"old": [1, 0], "new": [1, 1]}.items():
         write(tmp_path / f"{name}.json", inspect_log(values, dataset={"name": name}))
     assert [row[:3] for row in figures(tmp_path)] == [("m (dataset=new)", 2, 1), ("m (dataset=old)", 2, 0.5)]
+
+
+def test_a_copy_of_a_table_with_answers_and_no_questions_counts_once(tmp_path):
+    for name in ("votes.csv", "backup.csv"):
+        write(tmp_path / name, "model_a,model_b,winner,answer_a,answer_b\nx,y,a,Yes,No\ny,x,a,No,Yes\n")
+    assert read_logs([tmp_path]).verdicts.height == 2

@@ -20,23 +20,19 @@ def locked(path: Path, wait: bool = True, shared: bool = False) -> Iterator[int]
         path.parent.mkdir(parents=True, exist_ok=True)
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
     try:
-        _lock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB), path)
+        try:
+            mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+            fcntl.flock(descriptor, mode | (0 if wait else fcntl.LOCK_NB))
+        except OSError as error:
+            if error.errno not in {errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP}:
+                raise
+            raise StudyError(
+                f"The file system of {path.parent.absolute()} has no file locks (flock), so calls could be "
+                "paid for twice. Keep the study's folder and its store on another, or mount it with locks."
+            ) from None
         yield descriptor
     finally:
         os.close(descriptor)
-
-
-def _lock(descriptor: int, mode: int, path: Path) -> None:
-    try:
-        fcntl.flock(descriptor, mode)
-    except OSError as error:
-        if error.errno not in {errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP}:
-            raise
-        raise StudyError(
-            f"The file system of {path.parent.absolute()} has no file locks (flock), without which calls "
-            "could be paid for twice. Keep the study's folder and its store on another, or have it mounted "
-            "with locks."
-        ) from None
 
 
 class ProcessTurn:

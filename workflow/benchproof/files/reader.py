@@ -71,13 +71,10 @@ def _first_table(path: Path, grids: Iterable[Grid], required: Sequence[Required]
 
 def lacking(header: Iterable[str], required: Sequence[Required]) -> list[str]:
     """Of the set of columns that the header comes nearest to having."""
-    had, sets = (
-        set(header),
-        ([(need,) if isinstance(need, str) else need for need in each] for each in required),
-    )
-    missing = (
-        [" or ".join(names) for names in each if had.isdisjoint(map(column_name, names))] for each in sets
-    )
+    had, missing = set(header), []
+    for columns in required:
+        choices = [(need,) if isinstance(need, str) else need for need in columns]
+        missing.append([" or ".join(names) for names in choices if had.isdisjoint(map(column_name, names))])
     return min(missing, key=len)
 
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from benchproof.core.errors import StudyError
-from benchproof.files.formulas import DEFUSED
 from benchproof.files.reader import SEPARATORS, NoHeaderError, Required, as_cell, lacking, read_rows
 from benchproof.files.rows import column_name
+from benchproof.files.tables import restored
 from benchproof.files.text import MAX_BYTES, check_size
 from benchproof.files.unpacking import unpacked
 
@@ -70,7 +70,5 @@ def _as_programs_write(path: Path, required: Sequence[Required]) -> pl.DataFrame
                 check_size(path, len(data))
                 if f'{separator} "'.encode() in data and f"{separator} ".encode() in first:
                     return None  # typed by hand, with a space before each quote
-                frame = pl.read_csv(data, separator=separator, infer_schema=False)
-                defused = [column.name for column in frame if column.str.starts_with("'").any()]
-                return frame.with_columns(pl.col(name).str.replace(DEFUSED.pattern, "$1") for name in defused)
+                return restored(pl.read_csv(data, separator=separator, infer_schema=False))
     return None

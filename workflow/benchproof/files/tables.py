@@ -36,7 +36,7 @@ def load_table(path: Path, schema: Schema) -> pl.DataFrame:
     header = [name for name in pl.read_csv(path, n_rows=0, glob=False).columns if name != "simulated"]
     types = _types(schema, header)
     table = pl.read_csv(path, columns=header, schema_overrides=pl.Schema(types), glob=False)
-    return table.rename(restore).with_columns(TEXT.str.replace(DEFUSED.pattern, "$1"))
+    return restored(table.rename(restore))
 
 
 def _types(schema: Schema, columns: list[str]) -> dict[str, type]:
@@ -52,3 +52,9 @@ def _types(schema: Schema, columns: list[str]) -> dict[str, type]:
 def defused(table: pl.DataFrame) -> pl.DataFrame:
     risky = TEXT.str.contains(f"^{RISKY}") & ~TEXT.str.contains(f"^{NUMBER}$")
     return table.with_columns(pl.when(risky).then("'" + TEXT).otherwise(TEXT).name.keep())
+
+
+def restored(table: pl.DataFrame) -> pl.DataFrame:
+    """As it was before it was `defused`. Few columns need the slow search."""
+    marked = [column for column in table.select(TEXT) if column.str.starts_with("'").any()]
+    return table.with_columns(column.str.replace(DEFUSED.pattern, "$1") for column in marked)

@@ -7,22 +7,21 @@ import polars as pl
 
 from benchproof.core.wording import counted, some
 from benchproof.sources.log import NOT_JSON, Log
-from benchproof.sources.recognising import Recognised
+from benchproof.sources.runs import grouped
 
 
-def notes_on(found: Recognised, labels: Sequence[Log]) -> Iterator[str]:
-    logs = [*found.logs, *labels]
-    for kind in dict.fromkeys((log.tool, log.holds_labels) for log in logs):
-        yield from _of_one_kind([log for log in logs if (log.tool, log.holds_labels) == kind])
-    if names := [log.name for log in found.unknown]:
+def notes_on(tried: Sequence[Log]) -> Iterator[str]:
+    for logs in grouped((log for log in tried if log.tool), lambda log: (log.tool, log.holds_labels)):
+        yield from _of_one_kind(logs)
+    if names := [log.name for log in tried if not log.tool and not log.fault]:
         yield f"Passed over {counted(len(names), 'file')} of no known format: {some(names)}."
-    yield from (f"Could not read {cause}" for _, cause in found.unreadable)
+    yield from (f"Could not read {log.fault}" for log in tried if log.fault and not log.is_lost)
 
 
-def gaps_in(found: Recognised, labels: Sequence[Log], runs: pl.DataFrame) -> Iterator[str]:
+def gaps_in(tried: Sequence[Log], runs: pl.DataFrame) -> Iterator[str]:
     """A sentence on each log that is cut off or partial."""
-    yield from (f"Could not read {cause} Nothing in it is counted." for _, cause in found.lost)
-    for log in [*found.logs, *labels]:
+    yield from (f"Could not read {log.fault} Nothing in it is counted." for log in tried if log.is_lost)
+    for log in (log for log in tried if log.tool):
         if log.is_cut_off:
             yield f"{log.name} is cut off, after {counted(log.rows, 'row')}."
         if broken := log.skipped[NOT_JSON]:
@@ -32,10 +31,8 @@ def gaps_in(found: Recognised, labels: Sequence[Log], runs: pl.DataFrame) -> Ite
         causes = [run["unfinished"]] if run["unfinished"] else []
         causes += [f"it holds {count:,} of {counted(expected, 'answer')}"] * (count < expected)
         if causes:
-            yield (
-                f"The log of {run['model']} on {run['task']} ({run['files']}) is partial: "
-                f"{', and '.join(causes)}."
-            )
+            which = f"{run['model']} on {run['task']} ({run['files']})"
+            yield f"The log of {which} is partial: {', and '.join(causes)}."
 
 
 def _of_one_kind(logs: Sequence[Log]) -> Iterator[str]:
@@ -50,5 +47,5 @@ def _of_one_kind(logs: Sequence[Log]) -> Iterator[str]:
     judged = pl.concat(log.battles.select("score_a", "is_label") for log in logs).filter(~pl.col("is_label"))
     if unread := judged["score_a"].null_count():
         verdicts = counted(judged.height, "verdict")
-        yield f"Of their {verdicts}, {unread:,} failed or could not be read. None of those counts as a tie."
+        yield f"Of {verdicts}, {unread:,} failed or could not be read. They are not counted as ties."
     yield from (note for log in logs for note in log.notes)

@@ -8,18 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from benchproof.sources.frames import (
-    BATTLES,
-    UNNAMED,
-    Columns,
-    Meeting,
-    Shown,
-    frame_of,
-    id_of,
-    place_of,
-    shown_in,
-)
-from benchproof.sources.log import MISSHAPEN, Format, Log, Record, name_in, text_of
+from benchproof.sources.frames import BATTLES, UNNAMED, Meeting, Shown, frame_of, id_of, place_of, shown_in
+from benchproof.sources.log import MISSHAPEN, Format, Log, Record, has, name_in, text_of
 from benchproof.sources.style import style_of
 
 TOOL = "AlpacaEval"
@@ -27,51 +17,35 @@ TOOL = "AlpacaEval"
 TOKENS = [("m", "M"), ("A", "B")]
 UNSHUFFLED = {"lmsys_gpt4", "aviary_gpt4"}
 AGREEMENT, ENOUGH = 0.98, 20  # of the completions, for a way of recovering the order to count as checked
-COLUMNS: Columns = {**BATTLES, "seeded": str, "asked": bool}
+ORDERS = {
+    "assumed": "Its default shuffle is assumed, since the logs have too few completions to check it by.",
+    "recovered": "The order was worked out from the judge's completions.",
+}
 
 
 def read(log: Log) -> None:
-    log.battles = frame_of(log.each(partial(_battle, log)), COLUMNS)
+    log.battles = frame_of(log.each(partial(_battle, log)), BATTLES | {"seeded": str, "asked": bool})
 
 
 def finish(logs: Sequence[Log]) -> None:
     known = pl.concat(log.battles for log in logs).drop_nulls("shown_first")
-    seen = known.group_by("judge", "question").agg(
-        seen=pl.col("shown_first").first(), alike=pl.col("shown_first").n_unique() == 1
-    )
-    checks = known.group_by("judge").agg(
-        agreed=(pl.col("shown_first") == pl.col("seeded")).mean(), checks=pl.len()
-    )
-    for log in logs:
-        log.battles = _with_orders(log.battles, seen, checks)
-        if (log.battles["order"] == "assumed").any():
-            log.note(
-                "AlpacaEval does not save which answer came first. Its default shuffle is assumed, "
-                "since the logs have too few completions to check that by."
-            )
-        if (log.battles["order"] == "recovered").any():
-            log.note("AlpacaEval does not save which answer came first. The judge's completions reveal it.")
-
-
-def _with_orders(battles: pl.DataFrame, seen: pl.DataFrame, checks: pl.DataFrame) -> pl.DataFrame:
-    """An instruction has one order for all models: the default seed's, unless completions deny it."""
-    shared = seen.filter((pl.col("alike").mean().over("judge") >= AGREEMENT) & pl.col("alike"))
-    revealed = pl.coalesce("shown_first", "seen")
+    first, revealed = pl.col("shown_first"), pl.coalesce("shown_first", "seen")
+    # An instruction has one order for all models: the default seed's, unless completions deny it.
+    seen = known.group_by("judge", "question").agg(seen=first.first(), alike=first.n_unique() == 1)
+    seen = seen.filter(pl.col("alike").mean().over("judge") >= AGREEMENT, "alike")
+    checks = known.group_by("judge").agg(agreed=(first == pl.col("seeded")).mean(), checks=pl.len())
     seeded = pl.when(pl.col("agreed").fill_null(1) >= AGREEMENT).then("seeded")
-    first = pl.when("asked").then(pl.coalesce(revealed, seeded))
-    order = (
-        pl.when(first.is_null())
-        .then(pl.lit("unknown"))
-        .when(revealed.is_not_null() | (pl.col("checks") >= ENOUGH))
-        .then(pl.lit("recovered"))
-        .otherwise(pl.lit("assumed"))
-    )
-    return (
-        battles.join(shared, on=["judge", "question"], how="left", maintain_order="left")
-        .join(checks, on="judge", how="left", maintain_order="left")
-        .with_columns(shown_first=first, order=order)
-        .select(*BATTLES)
-    )
+    shown_first = pl.when("asked").then(pl.coalesce(revealed, seeded))
+    is_checked = revealed.is_not_null() | (pl.col("checks") >= ENOUGH)
+    how = pl.when(is_checked).then(pl.lit("recovered")).otherwise(pl.lit("assumed"))
+    order = pl.when(shown_first.is_null()).then(pl.lit("unknown")).otherwise(how)
+    for log in logs:
+        battles = log.battles.join(seen, ["judge", "question"], "left", maintain_order="left")
+        battles = battles.join(checks, "judge", "left", maintain_order="left")
+        log.battles = battles.with_columns(shown_first=shown_first, order=order).select(*BATTLES)
+        for kind, sentence in ORDERS.items():
+            if kind in log.battles["order"]:
+                log.note(f"AlpacaEval does not save which answer came first. {sentence}")
 
 
 def _battle(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
@@ -80,7 +54,7 @@ def _battle(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
     first, second = record.get("output_1"), record.get("output_2")
     question, seeded = _question(instruction)
     score_a = _score_a(record.get("preference"))
-    place = place_of(log.rows, shown(record))
+    place = place_of(log.record, shown(record))
     pair = Meeting(TOOL, question, a, b, judge, 1, style_of(first), style_of(second), place=place)
     asked = not (first is not None and first == second and score_a == 0.5)  # Identical answers are not sent.
     battle = pair.battle(score_a, _revealed(record.get("raw_completion"), score_a))
@@ -130,11 +104,7 @@ def _chance_of_first(completion: Any) -> float | None:
 
 
 def _recognises(record: Record) -> bool:
-    return (
-        "instruction" in record
-        and "preference" in record
-        and ("output_1" in record or "generator_1" in record)
-    )
+    return has("instruction", "preference")(record) and ("output_1" in record or "generator_1" in record)
 
 
 FORMAT = Format(TOOL, _recognises, read, finish, shown=shown)

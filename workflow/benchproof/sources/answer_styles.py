@@ -19,7 +19,7 @@ _SPEAKER = re.compile(r"^### .{1,30}[AB]:\n", re.MULTILINE)
 
 def answer_styles(log: Log) -> Styles:
     """What the model_answer/ beside a log holds."""
-    files, read = model_answers(log.path), log.reading.companions
+    files, read = model_answers(log.path), log.state.companions
     read.update((file, _styles_in(file)) for file in files if file not in read)
     return dict(read[file] for file in files)
 
@@ -51,15 +51,14 @@ def counted_style(metadata: Record, length: str = "token_len", side: str = "") -
         return None
     marks = (metadata.get(f"{mark}_count{side}") for mark in ("header", "list", "bold"))
     totals = (sum(filter(None, each.values())) if isinstance(each, dict) else each for each in marks)
-    return AnswerStyle(
-        count_of(metadata[length]), *(None if total is None else count_of(total) for total in totals)
-    )
+    counts = (None if total is None else count_of(total) for total in totals)
+    return AnswerStyle(count_of(metadata[length]), *counts)
 
 
 def styles_shown(shown: Shown | None) -> tuple[AnswerStyle, AnswerStyle]:
-    return (
-        (style_of(_last_answer(shown.a)), style_of(_last_answer(shown.b))) if shown else (NO_STYLE, NO_STYLE)
-    )
+    if not shown:
+        return NO_STYLE, NO_STYLE
+    return style_of(_last_answer(shown.a)), style_of(_last_answer(shown.b))
 
 
 def answers_shown(prompt: object, *replies: object) -> Shown | None:
@@ -67,17 +66,13 @@ def answers_shown(prompt: object, *replies: object) -> Shown | None:
     if not isinstance(prompt, str):
         return None
     markers = list(_MARKER.finditer(prompt))
-    first, last = (
-        {marker[0]: marker for marker in reversed(markers)},
-        {marker[0]: marker for marker in markers},
-    )
+    first = {marker[0]: marker for marker in reversed(markers)}
+    last = {marker[0]: marker for marker in markers}
     for end_a, start_b in pairwise(markers):
         start_a, end_b = _twin(start_b[0], "B", "A", first), _twin(end_a[0], "A", "B", last)
         if start_a and end_b and start_a.end() <= end_a.start() and start_b.end() <= end_b.start():
-            a, b = (
-                prompt[start_a.end() + 1 : end_a.start() - 1],
-                prompt[start_b.end() + 1 : end_b.start() - 1],
-            )
+            a = prompt[start_a.end() + 1 : end_a.start() - 1]
+            b = prompt[start_b.end() + 1 : end_b.start() - 1]
             return Shown(prompt[: start_a.start()].strip(), a, b, [str(each or "") for each in replies])
     return None
 
@@ -89,5 +84,7 @@ def _twin(marker: str, old: str, new: str, among: dict[str, re.Match[str]]) -> r
 
 def _last_answer(conversation: str) -> str:
     """It is the one that is judged."""
-    *earlier, answer = _SPEAKER.split(conversation) if "### " in conversation else [conversation]
+    if "### " not in conversation:
+        return conversation
+    *earlier, answer = _SPEAKER.split(conversation)
     return answer.removesuffix("\n") if earlier else answer

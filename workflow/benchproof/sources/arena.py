@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
 
 import polars as pl
 
-from benchproof.files.sheets import Sheet
 from benchproof.sources.answer_styles import counted_style
-from benchproof.sources.battle_table import MODELS, read_cells, shown_in_row
-from benchproof.sources.cells import mapped, names_all
-from benchproof.sources.frames import BATCH, PLACE, STYLES, Shown, place_of, shown_in
+from benchproof.sources.battle_table import read_cells, shown_in_row
+from benchproof.sources.cells import mapped, sheet_from
+from benchproof.sources.columns import names_all
+from benchproof.sources.frames import MODELS, PLACE, STYLES, Shown, place_of, shown_in
 from benchproof.sources.log import Format, Log, Record, text_of
 from benchproof.sources.style import AnswerStyle, style_of
 
@@ -20,23 +19,15 @@ MAX_KEYS = 200
 
 
 def read(log: Log) -> None:
-    records, parts = log.each(partial(_flat, log)), [pl.DataFrame()]
-    while batch := list(islice(records, BATCH)):
-        keys = list(dict.fromkeys(key for record in batch for key in record))[:MAX_KEYS]
-        parts.append(pl.DataFrame({text_of(key): _column(batch, key) for key in keys}))
-    cells = pl.concat(parts, how="diagonal")
-    if VOTERS_ONLY.intersection(cells.columns):
+    sheet = sheet_from(log.each(partial(_flat, log)), _column, MAX_KEYS)
+    if VOTERS_ONLY.intersection((cells := sheet.frame).columns):
         voter = next((pl.col(key) for key in ("judge", "judge_hash") if key in cells), pl.lit(""))
         cells = cells.with_columns(judge="human " + voter.fill_null("")).drop("judge_hash", strict=False)
-    read_cells(log, mapped(log, Sheet(cells, lambda row: f"record {row + 1}")), TOOL)
+    read_cells(log, mapped(log, sheet._replace(frame=cells)), TOOL)
 
 
-def _column(batch: list[Record], key: str) -> pl.Series:
-    values = [record.get(key) for record in batch]
-    return pl.Series(
-        [value if type(value) is str and value.isascii() else _cell(value) for value in values],
-        dtype=pl.String,
-    )
+def _column(key: str, values: list[object]) -> list[str | None]:
+    return [value if type(value) is str and value.isascii() else _cell(value) for value in values]
 
 
 def _cell(value: object) -> str | None:
@@ -51,11 +42,11 @@ def _flat(log: Log, record: Record) -> Iterator[Record]:
     """With counts in place of the conversations, which are most of a log."""
     log.refuse_copy(record, "question_id", "turn", "model_a", "model_b", "judge", "winner")
     if "conversation_a" in record or "conv_metadata" in record:
-        metadata, place = record.pop("conv_metadata", None) or {}, place_of(log.rows, shown(record))
+        metadata, place = record.pop("conv_metadata", None) or {}, place_of(log.record, shown(record))
         counts = [count for side in "ab" for count in _style(record, metadata, side)]
-        record = dict(zip([*STYLES, *PLACE], [*counts, *place], strict=True)) | record
-    elif log.skipped:  # Until then, a record's place is its row's.
-        record["record"] = log.rows
+        record = dict(zip(STYLES, counts, strict=True)) | record | dict(zip(PLACE, place, strict=True))
+    elif log.skipped or "record" in record:  # Until then, a record's place is its row's.
+        record["record"] = log.record
     yield record
 
 

@@ -1,7 +1,5 @@
 """A plain table of two models and a winner, with any columns of battles.csv, or with one for each judge."""
 
-import math
-
 import polars as pl
 
 from benchproof.core.errors import StudyError
@@ -9,24 +7,21 @@ from benchproof.core.wording import listed
 from benchproof.files.reader import NoHeaderError
 from benchproof.files.rows import column_name
 from benchproof.files.sheets import Sheet
-from benchproof.sources.cells import OF_PAIRS, ROW, CellError, name_unused, refuse, renaming, tidied, without
-from benchproof.sources.frames import BATTLES, PLACE, STYLES, Shown, checksum, frame_of, shown_in
-from benchproof.sources.log import Log, Record
+from benchproof.sources.cells import ROW, name_unused, refuse, tidied, without
+from benchproof.sources.columns import OF_PAIRS, renaming
+from benchproof.sources.frames import BATTLES, MODELS, PLACE, STYLES, Shown, checksum, frame_of, shown_in
+from benchproof.sources.log import CellError, Log, Record
 from benchproof.sources.style import style_of
 from benchproof.sources.winners import FLIPPED, is_person, mostly_verdicts, plain, score_of, side_of
 
-TOOL = "table"
-MODELS = ["model_a", "model_b"]
 ONE_HOT = {"winner_model_a": "a", "winner_model_b": "b", "winner_tie": "tie"}
 KNOWN = {*BATTLES, *OF_PAIRS, *ONE_HOT, "simulated", "anony"}
-RANGES = {"score_a": 1, "raw_score_a": 1, "weight": 1e6, "raw_weight": 1e6} | dict.fromkeys(
-    ["turn", *STYLES, *PLACE], 1e9
-)
-TEXTS = {
-    "prompt": ("prompt", "instruction", "input", "question"),
-    **{name: OF_PAIRS[name] for name in ("response_a", "response_b")},
-}
+RANGES = {"score_a": 1, "raw_score_a": 1, "weight": 1e6, "raw_weight": 1e6}
+RANGES |= dict.fromkeys(["turn", *STYLES, *PLACE], 1e9)
+TEXTS: dict[str, tuple[str, ...]] = {"prompt": ("prompt", "instruction", "input", "question")}
+TEXTS |= {name: OF_PAIRS[name] for name in ("response_a", "response_b")}
 ORDERS = ["recorded", "recovered", "assumed", "merged", "unknown"]
+NO_WINNER = "no column says who won. Add one named winner, with a, b or tie in each row."
 
 
 def read_cells(log: Log, cells: Sheet, tool: str) -> None:
@@ -39,14 +34,16 @@ def read_cells(log: Log, cells: Sheet, tool: str) -> None:
         log.note("A table has no column question, so each of its rows counts as a question of its own.")
         log.has_no_questions = True
         table = table.with_columns(question=(pl.col(ROW) + 1).cast(pl.String))
-    table = table.with_columns(_number(log, cells, table, name) for name in RANGES if name in table)
+    table = table.with_columns(_number(log, table, name) for name in RANGES if name in table)
     table = _with_styles(table)
+    if "response_a" in table and not log.spans:  # A row of a table has no span, so its prompt is checked.
+        texts = cells.frame.rename(renaming(cells.frame.columns, TEXTS))
+        for prompt in texts["prompt"] if "prompt" in texts else [""] * texts.height:
+            log.spans.extend((0, 0, checksum(prompt or "")))
     log.names_the_judge = "judge" not in table
-    table = table.with_columns(
-        pl.lit(None).cast(kind).alias(name) for name, kind in BATTLES.items() if name not in table
-    )
-    refuse(log, cells, table, "shown_first", side_of("shown_first").is_null(), "Write a or b, or nothing.")
-    log.battles = pl.concat(_battles(log, cells, table, column, tool) for column in verdicts)
+    table = pl.concat([pl.DataFrame(schema=BATTLES), table], how="diagonal_relaxed")
+    refuse(log, table, "shown_first", side_of("shown_first").is_null(), "Write a or b, or nothing.")
+    log.battles = pl.concat(_battles(log, table, column, tool) for column in verdicts)
 
 
 def _usable_rows(log: Log, cells: Sheet) -> pl.DataFrame:
@@ -54,9 +51,7 @@ def _usable_rows(log: Log, cells: Sheet) -> pl.DataFrame:
     for name in [*MODELS, "question"]:
         if name in table or (name in MODELS and not log.holds_labels):
             lacking = table.filter(pl.col(name).is_null()) if name in table else table
-            log.skip(
-                f"with no {name}", cells.place(lacking[ROW][0]) if lacking.height else "", lacking.height
-            )
+            log.skip(f"with no {name}", log.place(lacking[ROW][0]) if lacking.height else "", lacking.height)
             table = without(table, pl.col(name).is_null()) if name in table else table.clear()
     if "anony" in table:  # Arena's own analysis keeps only blind votes.
         not_blind = plain("anony").is_in(["false", "no", "0"]).fill_null(False)
@@ -75,10 +70,8 @@ def _without_ratings(log: Log, table: pl.DataFrame) -> pl.DataFrame:
         return table.drop("score_a", rival)
     total = pl.sum_horizontal(pl.col("score_a", rival).str.replace(",", ".").cast(pl.Float64, strict=False))
     if table.select(((total - 1).abs() > 0.011).filter(pl.col("score_a").is_not_null()).any()).item():
-        raise CellError(
-            f"{log.path}: score_a and score_b do not add up to 1, so they may be ratings, and no column says "
-            "who won. Add one named winner, with a, b or tie in each row."
-        )
+        cause = "score_a and score_b do not add up to 1, so they may be ratings"
+        raise CellError(f"{log.path}: {cause}, and {NO_WINNER}")
     return table.drop(rival)
 
 
@@ -88,19 +81,17 @@ def _verdict_columns(log: Log, table: pl.DataFrame) -> list[str]:
     others = [name for name in table.columns if name not in {*KNOWN, ROW} and mostly_verdicts(table[name])]
     if columns := own + [name for name in others if not own or is_person(name)]:
         return columns
-    raise NoHeaderError(
-        f"{log.path}: no column says who won. Add one named winner, with a, b or tie in each row."
-    )
+    raise NoHeaderError(f"{log.path}: {NO_WINNER}")
 
 
-def _number(log: Log, cells: Sheet, table: pl.DataFrame, name: str) -> pl.Expr:
+def _number(log: Log, table: pl.DataFrame, name: str) -> pl.Expr:
     text = pl.col(name).str.replace(",", "" if BATTLES[name] is int else ".", literal=True)
     number = text.cast(pl.Float64, strict=False).fill_nan(None)
     fits = number.is_between(0, RANGES[name])
     if BATTLES[name] is int:
         fits &= (number == number.floor()) & ~pl.col(name).str.contains(r",\d{0,2}$|\.\d{3}$")
-    advice = f"Write a {'whole ' * (BATTLES[name] is int)}number from 0 to {math.floor(RANGES[name]):,}."
-    refuse(log, cells, table, name, ~fits.fill_null(False), advice)
+    advice = f"Write a {'whole ' * (BATTLES[name] is int)}number from 0 to {RANGES[name]:,.0f}."
+    refuse(log, table, name, ~fits.fill_null(False), advice)
     return number.cast(BATTLES[name])
 
 
@@ -117,29 +108,26 @@ def _with_styles(table: pl.DataFrame) -> pl.DataFrame:
 
 def shown_in_row(row: Record) -> Shown | None:
     texts = {ours: row[theirs] for theirs, ours in renaming(row, TEXTS).items() if ours in TEXTS}
-    return shown_in(*map(texts.get, TEXTS))
+    return shown_in(texts.get("prompt"), texts.get("response_a"), texts.get("response_b"))
 
 
-def _battles(log: Log, cells: Sheet, table: pl.DataFrame, column: str, tool: str) -> pl.DataFrame:
+def _battles(log: Log, table: pl.DataFrame, column: str, tool: str) -> pl.DataFrame:
     judge = pl.col("judge").fill_null(log.stem)
     flipped = pl.col("status") == "flipped"
     if column == "score_a":
         score = pl.col(column)
     elif column in ONE_HOT:
-        chosen = (
-            pl.when(plain(name).is_in(["1", "true"])).then(pl.lit(ONE_HOT[name]))
-            for name in ONE_HOT
-            if name in table
-        )
-        table = table.with_columns(winner=pl.coalesce(chosen))
+        marked = {side: plain(name).is_in(["1", "true"]) for name, side in ONE_HOT.items() if name in table}
+        table = table.with_columns(winner=pl.coalesce(pl.when(marked[n]).then(pl.lit(n)) for n in marked))
         score, judge = score_of(table["winner"]), pl.col("judge").fill_null("human")
     else:
         _refuse_codes(log, table[column])
         score, flipped = score_of(table[column]), flipped | (plain(column) == FLIPPED)
-        _name_unread(log, cells, table, column, score)
+        _name_unread(log, table, column, score)
     if column not in KNOWN:
         # In a column of its own, an empty cell is a pair that was not put to this judge.
-        table, judge = without(table, pl.col(column).is_null()), pl.lit(column)
+        table, judge = without(table, pl.col(column).is_null()), pl.lit(column.strip())
+    status = pl.when(flipped).then(pl.lit("flipped")).otherwise(pl.lit("ok"))
     table = table.with_columns(
         judge=judge,
         score_a=score,
@@ -150,11 +138,8 @@ def _battles(log: Log, cells: Sheet, table: pl.DataFrame, column: str, tool: str
         repeat=pl.lit(0, pl.Int64),
         is_label=False,
         record=pl.when(pl.col("content_a").is_not_null()).then(pl.coalesce("record", pl.col(ROW) + 1)),
-        status=pl.when(score.is_null())
-        .then(pl.lit("unread"))
-        .when(flipped)
-        .then(pl.lit("flipped"))
-        .otherwise(pl.lit("ok")),
+        status=pl.when(score.is_null()).then(pl.lit("unread")).otherwise(status),
+        file=pl.lit(None, pl.String),
     )
     merged = table.filter(pl.col("status") == "flipped")["judge"].unique().to_list()
     is_counted = pl.col("raw_weight").is_not_null()
@@ -177,16 +162,17 @@ def _refuse_codes(log: Log, winners: pl.Series) -> None:
     if "0" in codes and (others := sorted(codes & {"1", "2", "-1"})):
         raise CellError(
             f"{log.path}: {winners.name} holds {listed(['0', *others])}, which is ambiguous: "
-            "1 may mean either "
-            "side, and 0 a side or a tie. Write a, b or tie."
+            "1 may mean either side, and 0 a side or a tie. Write a, b or tie."
         )
 
 
-def _name_unread(log: Log, cells: Sheet, table: pl.DataFrame, column: str, score: pl.Expr) -> None:
+def _name_unread(log: Log, table: pl.DataFrame, column: str, score: pl.Expr) -> None:
     """A judge may fail, but a label that cannot be read is a slip, and so is a whole column."""
     unread = table.select(column, score=score).filter(pl.col("score").is_null())[column]
     failures = plain(column).is_in(["error", "failed", "invalid"])
     if log.holds_labels or len(unread) == table.height:
-        refuse(log, cells, table, column, score.is_null() & ~failures, "Write a, b or tie.")
+        refuse(log, table, column, score.is_null() & ~failures, "Write a, b or tie.")
     if words := unread.drop_nulls().unique(maintain_order=True).head(5).to_list():
-        log.note(f"Verdicts that count as unread include {listed(repr(log.shown(word)) for word in words)}.")
+        log.note(
+            f"Verdicts that could not be read include {listed(repr(log.shown(word)) for word in words)}."
+        )

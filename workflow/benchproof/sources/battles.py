@@ -7,16 +7,15 @@ import polars as pl
 
 from benchproof.core.errors import StudyError
 from benchproof.core.secrets import Secrets
-from benchproof.core.text import folded
+from benchproof.core.text import one_spelling
 from benchproof.core.wording import counted, some
-from benchproof.sources.filing import file_together
-from benchproof.sources.frames import BATTLES, id_of
+from benchproof.sources.filing import drop, file_together
+from benchproof.sources.frames import BATTLES, MODELS, id_of
 from benchproof.sources.hiding import with_safe_names
 from benchproof.sources.log import Log
 from benchproof.sources.runs import agreeing
 from benchproof.sources.winners import is_person
 
-MODELS = ["model_a", "model_b"]
 ANSWER_ONCE = ("AlpacaEval", "FastChat")  # In one run of these tools, a model has one answer to a question.
 IS_LABEL = pl.col("is_label")
 A_SORTS_FIRST = pl.col("model_a") < pl.col("model_b")
@@ -35,18 +34,14 @@ def take_as_labels(logs: Sequence[Log], path: Path) -> None:
             log.skip("with no winner", count=votes["score_a"].null_count())
         log.battles = votes.drop_nulls("score_a").with_columns(is_label=True)
     if not any(log.battles.height for log in logs):
-        raise StudyError(
-            f"{path}: it holds no label. Give question, model_a, model_b and winner (a, b or tie)."
-        )
+        raise StudyError(f"{path}: it has no label. Give question, model_a, model_b and winner (a, b, tie).")
 
 
 def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> pl.DataFrame:
     logs = [log for log in logs if log.battles.height]
+    itself = pl.col("model_a") == pl.col("model_b")
     for log in logs:
-        _drop_self_battles(log)
-        name = pl.when(pl.col("record").is_not_null()).then(pl.lit(secrets.text(log.name)))
-        log.battles = log.battles.with_columns(file=name)
-
+        drop(log, itself.fill_null(False), "a model against itself")
     file_together(logs)
     file_together([log for log in labels if log.battles.height])
     _tell_answers_apart([log for log in logs if log.tool in ANSWER_ONCE])
@@ -54,58 +49,45 @@ def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> 
     battles = pl.concat([pl.DataFrame(schema=BATTLES), *(log.battles for log in [*logs, *labels])])
     if battles.is_empty():
         return battles
-    notebook = [*logs, *labels][0]
-    battles = _spelt_alike(_with_ids(_gold_once(battles)), notebook)
+    first = [*logs, *labels][0]  # It takes the notes on all.
+    battles = _spelt_alike(_with_ids(_gold_once(battles)), first)
     for columns in (MODELS, ["judge"], ["question"], ["condition"]):
         battles = with_safe_names(battles, secrets, *columns)
-    return _with_repeats(_told_apart(battles, notebook), notebook)
-
-
-def _drop_self_battles(log: Log) -> None:
-    itself = pl.col("model_a") == pl.col("model_b")
-    if count := log.battles.select(itself.sum()).item():
-        log.skip("a model against itself", count=round(count * log.used / log.battles.height))
-        log.battles = log.battles.filter(~itself)
+    return _with_repeats(_told_apart(battles, first), first)
 
 
 def _tell_answers_apart(logs: Sequence[Log]) -> None:
     """A model that answered again under its old name has a rival, since no log says what else changed."""
+    if not logs:
+        return
+    numbered = [log.battles.with_row_index("row").with_columns(file=n) for n, log in enumerate(logs)]
+    place = "file", "row", "question", "turn"
     parts = [
-        log.battles.with_row_index("row").select(
-            "row",
-            "question",
-            "turn",
-            file=n,
-            side=pl.lit(side),
-            model=f"model_{side}",
-            length=f"length_{side}",
-        )
-        for n, log in enumerate(logs)
+        each.select(*place, side=pl.lit(side), model=f"model_{side}", length=f"length_{side}")
+        for each in numbered
         for side in "ab"
     ]
-    if not parts:
-        return
-    answer, length = ("model", "question", "turn"), pl.col("length")
-    rows = pl.concat(parts).drop_nulls("length").sort("file", "row")
-    differs, is_shared = (length.max() - length.min() > 2).over(answer), pl.len().over(answer) > 1
-    rows = rows.with_columns(differs=differs).filter(
-        pl.col("differs").filter(is_shared).mean().over("model") > 0.25
-    )
+    # One number for an answer's model, question and turn is far quicker to group by.
+    rows = pl.concat(parts).drop_nulls("length")
+    rows = rows.with_columns(answer=pl.struct("model", "question", "turn").hash())
+    differs = pl.max("length") - pl.min("length") > 2
+    answers = rows.group_by("answer").agg(pl.first("model"), differs=differs, times=pl.len())
+    share = pl.col("times").filter(pl.col("differs")).sum() / pl.sum("times")
+    changed = answers.filter(pl.col("times") > 1).group_by("model").agg(share=share)
+    rows = rows.join(changed.filter(pl.col("share") > 0.25), "model", "semi").sort("file", "row", "side")
     # A rerun may have been appended, so a file may hold several.
-    rows = rows.with_columns(nth=pl.col("row").min().over("file", *answer, "length"))
-    rows = rows.with_columns(pl.col("nth").rank("dense").over("file", *answer))
+    rows = rows.with_columns(nth=pl.col("row").min().over("file", "answer", "length"))
+    rows = rows.with_columns(pl.col("nth").rank("dense").over("file", "answer"))
     for (model,), own in rows.group_by("model", maintain_order=True):
         runs = agreeing(
             own.partition_by("file", "nth"),
             lambda part: {(q, t): n for q, t, n in part["question", "turn", "length"].rows()},
         )
-        logs[0].note(f"{model} has {len(runs)} sets of answers to the same questions, which are rivals.")
+        logs[0].note(f"{model} has {len(runs)} sets of answers to the same questions, each ranked apart.")
         for number, run in enumerate(runs, start=1):
             for (file, side), part in pl.concat(run).group_by("file", "side"):
-                renamed = (
-                    logs[file].battles[f"model_{side}"].scatter(part["row"], f"{model} (answers {number})")
-                )
-                logs[file].battles = logs[file].battles.with_columns(renamed)
+                battles, name = logs[file].battles, f"{model} (answers {number})"
+                logs[file].battles = battles.with_columns(battles[f"model_{side}"].scatter(part["row"], name))
 
 
 def _set_votes_apart(logs: Sequence[Log], unwanted: bool) -> None:
@@ -132,9 +114,8 @@ def _gold_once(battles: pl.DataFrame) -> pl.DataFrame:
     gold = IS_LABEL & pl.col("judge").eq_missing("gold")
     if not battles.select(gold.any()).item():
         return battles
-    return battles.filter(
-        ~gold | pl.struct("question", "turn", *MODELS, "judge", "score_a").is_first_distinct()
-    )
+    is_first = pl.struct("question", "turn", *MODELS, "judge", "score_a").is_first_distinct()
+    return battles.filter(~gold | is_first)
 
 
 def _with_ids(battles: pl.DataFrame) -> pl.DataFrame:
@@ -150,21 +131,15 @@ def _with_ids(battles: pl.DataFrame) -> pl.DataFrame:
 def _spelt_alike(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
     """Names that differ only in letter case or spacing are spelt as they first were."""
     for columns in (MODELS, ["judge"]):
-        spellings: dict[str, str] = {}
         parts = (battles.select(*columns, "is_label").filter(is_label=each) for each in (False, True))
-        names = [
-            name
-            for part in parts
-            for each in columns
-            for name in part[each].unique(maintain_order=True).drop_nulls()
-        ]
-        if changes := {
-            name: first for name in names if (first := spellings.setdefault(folded(name), name)) != name
-        }:
+        spelt = pl.concat(part[each].unique(maintain_order=True) for part in parts for each in columns)
+        names = spelt.drop_nulls().to_list()
+        firsts = zip(names, one_spelling(names, preferred=names), strict=True)
+        if changes := {name: first for name, first in firsts if name != first}:
             battles = battles.with_columns(pl.col(columns).replace(changes))
             battles = battles.filter(IS_LABEL | (pl.col("model_a") != pl.col("model_b")))
             for name, first in list(changes.items())[:5]:
-                log.note(f"{name!r} is taken to be {first!r}.")
+                log.note(f"{name!r} is read as another spelling of {first!r}.")
     return battles
 
 
@@ -173,29 +148,25 @@ def _told_apart(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
     if battles["condition"].n_unique() < 2:
         return battles
     conditions = pl.col("condition").drop_nulls().n_unique()
-    is_category = pl.col("tool") == "Arena-Hard"
-    contested = (
-        pl.when(is_category)
-        .then(conditions.over("judge", "tool") > 1)
-        .otherwise(conditions.over("judge", "question", "turn", *PAIR) > 1)
-    )
+    by_category = conditions.over("judge", "tool") > 1
+    by_prompt = conditions.over("judge", "question", "turn", *PAIR) > 1
+    contested = pl.when(tool="Arena-Hard").then(by_category).otherwise(by_prompt)
     battles = battles.with_columns(apart=contested & pl.col("condition").is_not_null() & ~IS_LABEL)
     named = pl.when(pl.col("apart").any().over("judge", "condition"))
     judge = named.then(pl.format("{} ({})", "judge", "condition")).otherwise("judge")
     if names := battles.select(judge.filter("apart").unique().sort()).to_series().to_list():
-        log.note(f"A judge is audited apart under each of its categories or prompts: {some(names)}.")
+        log.note(f"Each of a judge's categories or prompts is audited as a judge of its own: {some(names)}.")
     return battles.with_columns(judge=judge).drop("apart")
 
 
 def _with_repeats(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
     """A verdict is set against the other order of the same run, and not against a rerun's."""
-    showing = pl.struct(
-        "judge", "question", "turn", *PAIR, first=(pl.col("shown_first") == "a") == A_SORTS_FIRST
-    )
+    low_first = (pl.col("shown_first") == "a") == A_SORTS_FIRST
+    showing = pl.struct("judge", "question", "turn", *PAIR, first=low_first)
     keys = battles.select(key=showing.hash(), counts=pl.col("shown_first").is_not_null() & ~IS_LABEL)
     again = keys.filter("counts")["key"]
     if not (count := again.len() - again.n_unique()):
         return battles
-    log.note(f"{counted(count, 'verdict')} repeat a pair in the same order, and count as further runs of it.")
+    log.note(f"Counted as reruns: {counted(count, 'verdict')} on a pair already judged in the same order.")
     repeat = pl.when("counts").then(pl.col("counts").cum_sum().over("key") - 1).otherwise(0)
     return battles.with_columns(keys.select(repeat=repeat.cast(pl.Int64)))

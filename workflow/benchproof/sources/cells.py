@@ -2,46 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
+from itertools import chain
+from typing import Any
 
 import polars as pl
 
 from benchproof.core.errors import StudyError
-from benchproof.core.wording import listed, some
+from benchproof.core.wording import some
 from benchproof.files.reader import NoHeaderError
 from benchproof.files.rows import NOT_GIVEN, TRUTHS, column_name
 from benchproof.files.sheets import Sheet
-from benchproof.sources.log import Log
+from benchproof.sources.columns import OF_PAIRS, OF_SCORES, Headings, renaming
+from benchproof.sources.frames import batches
+from benchproof.sources.log import Log, Record, text_of
 
-# Other headings for a column, the likeliest first.
-Headings = Mapping[str, tuple[str, ...]]
-OF_PAIRS: Headings = {
-    "question": (
-        *("question_id", "question", "pair", "pair_id", "prompt_id", "item", "prompt", "instruction"),
-        *("num", "id"),
-    ),
-    "model_a": ("model_a", "model_1", "modela", "model1", "left"),
-    "model_b": ("model_b", "model_2", "modelb", "model2", "right"),
-    "winner": ("winner", "verdict", "vote"),
-    "judge": ("judge", "judge_model", "rater", "annotator"),
-    "response_a": ("response_a", "answer_a", "output_a", "response_1", "answer_1", "output_1"),
-    "response_b": ("response_b", "answer_b", "output_b", "response_2", "answer_2", "output_2"),
-}
-OF_SCORES: Headings = {
-    "item": ("item", "item_id", "question_id", "example_id", "instance_id", "id"),
-    "score": ("score", "correct", "is_correct", "passed"),
-    "model": ("model", "model_name", "model_id"),
-    "task": ("task",),
-    "sample": ("sample", "trial", "epoch", "repeat"),
-    "cluster": ("cluster",),
-    "prompt": ("prompt", "question", "user_input", "input"),
-    "answer": ("answer", "response", "output", "prediction"),
-    "target": ("target", "reference", "ground_truth"),
-    "judge": ("judge", "judge_model", "grader"),
-    "reason": ("reason", "explanation"),
-    "label": ("label", "human_label"),
-}
 # What a heading may stand for. That is too unsure to act on, so it is only suggested.
 LIKELY = {
     "item": r"^(?:row|index|idx|name|case|uu?id)$|(?<![a-z])q?id$|^key$",
@@ -51,40 +27,34 @@ LIKELY = {
     "sample": r"trial|epoch|repe|seed|attempt",
     "target": r"^(?:gold|key$|expected|truth|solution)",
 }
+WORDS = TRUTHS | dict.fromkeys(["pass", "passed", "correct", "right", "c", "y"], True)
+WORDS |= dict.fromkeys(["fail", "failed", "incorrect", "wrong", "i", "n"], False)
+# How a row that is no item begins. A note may be a Markdown fence or rule.
+TOTAL = r"(?i)^\W*(?:(?:grand |sub-?)?totals?|overall|average|avg|mean|median|sum)(?: scores?| \(.*\))?\W*$"
+NOTE = r"(?i)^(?:```|~~~|---|# |\W*(?:notes?|source|totals?):|(?:generated|exported) |\W*\d+ rows?\b)"
 ROW = "row number"  # No heading has a space once it is tidied, and no judge is called this.
 MODEL_COLUMN = "model: "  # before the heading of a column that `columns` names as a model's
 
 
-class CellError(StudyError):
-    """A table is one of verdicts or scores, and has a slip in it."""
+def sheet_from(
+    records: Iterable[Record], column: Callable[[str, list[Any]], list[str | None]], most_keys: int
+) -> Sheet:
+    """From JSON records. `column` makes cells of a key's values."""
+    parts = [pl.DataFrame()]
+    for batch in batches(records):
+        keys = [*dict.fromkeys(chain.from_iterable(batch))][:most_keys]
+        cells = {text_of(key): column(key, [each.get(key) for each in batch]) for key in keys}
+        parts.append(pl.DataFrame(cells, dict.fromkeys(cells, str)))
+    return Sheet(pl.concat(parts, how="diagonal"), lambda row: f"record {row + 1}")
 
 
-def renaming(columns: Iterable[str], headings: Headings) -> dict[str, str]:
-    """Other columns keep their spelling, since one may be a judge's or a model's name."""
-    spelt = {column_name(column): column for column in columns}
-    found = {
-        name: next((spelt[each] for each in others if each in spelt), None)
-        for name, others in headings.items()
-    }
-    chosen = {column: name for name, column in found.items() if column is not None}
-    return {column: f"{column} (text)" for key, column in spelt.items() if key in chosen.values()} | chosen
-
-
-def names_all(columns: Iterable[str], needed: Iterable[str], headings: Headings = OF_PAIRS) -> bool:
-    return set(needed) <= set(renaming(columns, headings).values())
-
-
-def mapped(log: Log, sheet: Sheet) -> Sheet:
+def mapped(log: Log, sheet: Sheet, columns: Mapping[str, str] | None = None) -> Sheet:
     """With the columns that the user named. A name may lead into JSON, as `outputs.0.text` does."""
     frame, made, used = sheet.frame, dict[str, pl.Expr](), set[str]()
     spelt = {column_name(column): column for column in frame.columns}
-    for ours, theirs in log.reading.columns.items():
-        patterns = [
-            column_name(each) for each in ([theirs] if column_name(theirs) in spelt else theirs.split("+"))
-        ]
-        found = [
-            column for key, column in spelt.items() if any(key == p or fnmatchcase(key, p) for p in patterns)
-        ]
+    for ours, theirs in (log.state.columns if columns is None else columns).items():
+        patterns = [*map(column_name, [theirs] if column_name(theirs) in spelt else theirs.split("+"))]
+        found = [spelt[key] for key in spelt if any(key == p or fnmatchcase(key, p) for p in patterns)]
         holder = next((key for key in spelt if column_name(theirs).startswith(f"{key}.")), None)
         if len(found) > 1 and ours in ("score", "answer"):
             made |= {MODEL_COLUMN + column: pl.col(column) for column in found}
@@ -105,9 +75,8 @@ def mapped(log: Log, sheet: Sheet) -> Sheet:
 
 def _inside(column: str, path: str) -> pl.Expr:
     steps = path.split(".")[column.count(".") + 1 :]
-    return pl.col(column).str.json_path_match(
-        "$" + "".join(f"[{s}]" if s.isdecimal() else f"['{s}']" for s in steps)
-    )
+    query = "".join(f"[{step}]" if step.isdecimal() else f"['{step}']" for step in steps)
+    return pl.col(column).str.json_path_match(f"${query}")
 
 
 def paths_in(frame: pl.DataFrame) -> list[str]:
@@ -134,11 +103,8 @@ def unknown_table(log: Log, cause: str, columns: Sequence[str]) -> NoHeaderError
         free = (each for each in columns if each not in {*known, *guesses.values()})
         if ours not in known.values() and (like := [c for c in free if re.search(pattern, c, re.I)]):
             guesses[ours] = like[0]
-    needed = {
-        ours: "COLUMN"
-        for ours in ["item", *["score"] * ("target" not in guesses)]
-        if ours not in known.values()
-    }
+    wanted = ["item"] if "target" in guesses else ["item", "score"]
+    needed = {ours: "COLUMN" for ours in wanted if ours not in known.values()}
     mapping = ",".join(f"{ours}={log.shown(theirs)}" for ours, theirs in (needed | guesses).items())
     has = f" Its columns are {some([*map(log.shown, columns)], 30)}." if columns else ""
     advice = f" If it holds a score for each item, try --columns {mapping}." if mapping and columns else ""
@@ -146,7 +112,8 @@ def unknown_table(log: Log, cause: str, columns: Sequence[str]) -> NoHeaderError
 
 
 def tidied(log: Log, sheet: Sheet, headings: Headings, known: Iterable[str] = ()) -> pl.DataFrame:
-    """Under our headings, without empty rows and columns, and with each row's place in ROW."""
+    """Under our headings, without empty rows and columns or a footer, and with each row's place in ROW."""
+    log.place = sheet.place
     table, ours = sheet.frame.rename(renaming(sheet.frame.columns, headings)), {*known, "simulated"}
     table = table.rename({name: column_name(name) for name in table.columns if column_name(name) in ours})
     columns = (_trimmed(column) for column in table)
@@ -156,17 +123,47 @@ def tidied(log: Log, sheet: Sheet, headings: Headings, known: Iterable[str] = ()
     # Files that were joined may keep the header of each.
     again = [table[name].str.to_lowercase().is_in(headings[name]) for name in headings if name in table][:2]
     is_empty = pl.all_horizontal(pl.col(pl.String).is_null())
-    table = without(
-        table.with_row_index(ROW), is_empty | pl.all_horizontal(*again, bool(again)).fill_null(False)
-    )
+    is_header = pl.all_horizontal(*again, bool(again)).fill_null(False)
+    table = without(table.with_row_index(ROW), is_empty | is_header)
     log.rows -= sheet.frame.height - table.height
+    table = _without_footer(log, table)
     if "simulated" in table:
         log.simulated |= any(TRUTHS.get(str(value).lower()) for value in table["simulated"].unique())
     # Ids that have passed through a column of floats.
-    floats = [
-        n for n in ("question", "item", "sample") if n in table and table[n].str.contains(r"^\d+\.0$").all()
-    ]
+    ids = [name for name in ("question", "item", "sample") if name in table]
+    floats = [name for name in ids if table[name].str.contains(r"^\d+\.0$").all()]
     return table.with_columns(pl.col(floats).str.strip_suffix(".0"))
+
+
+def _without_footer(log: Log, table: pl.DataFrame) -> pl.DataFrame:
+    """Totals and notes, below a table or below one model's rows, are not items."""
+    cells = [name for name in table.columns if name != ROW]
+    naming = [name for name in ("item", "question", "prompt") if name in table][:1]
+    word = pl.coalesce(naming + cells)
+    is_suspect = word.str.contains(f"{TOTAL}|{NOTE}").fill_null(False)
+    if not table.select(is_suspect.any()).item():
+        return table
+    # An item may be called "sum". It then has an answer, or a plain pass or fail, or items below it.
+    run = [name for name in cells if name in ("model", "task", "judge")]
+    below = pl.col(ROW) > pl.col(ROW).filter(~is_suspect).max().fill_null(0).over(run or pl.lit(0))
+    own = [name for name in cells if name not in run]
+    is_figure = pl.any_horizontal(False, *(~number_of(name).is_in([0.0, 1.0]) for name in own))
+    signs = pl.sum_horizontal(below, is_figure, word.str.contains("(?i)total"))
+    numbers = [number_of(name).is_not_null() for name in own if name not in ("answer", "target")]
+    texts = pl.sum_horizontal(0, pl.col(own).is_not_null()) - pl.sum_horizontal(0, *numbers)
+    is_total = word.str.contains(TOTAL) & (signs >= 2) & (texts <= 1)
+    is_note = word.str.contains(NOTE) & below & (pl.sum_horizontal(pl.col(cells).is_not_null()) == 1)
+    footer = table.filter(is_total | is_note)[ROW]
+    log.skip("a total or a note, and not an item", log.place(footer[0]) if len(footer) else "", len(footer))
+    return without(table, pl.col(ROW).is_in(footer.implode()))
+
+
+def number_of(column: str) -> pl.Expr:
+    """Null where the cell is no number and no word for a pass or a fail."""
+    text = pl.col(column).str.replace(",", ".", literal=True).str.replace("\N{MINUS SIGN}", "-")
+    number = text.str.strip_suffix("%").str.strip_chars().cast(pl.Float64, strict=False)
+    word = text.str.to_lowercase().replace_strict(WORDS, default=None, return_dtype=pl.Float64)
+    return pl.coalesce(pl.when(number.is_finite()).then(number) / (1 + 99 * text.str.ends_with("%")), word)
 
 
 def _trimmed(column: pl.Series) -> pl.Series:
@@ -182,13 +179,11 @@ def without(table: pl.DataFrame, rows: pl.Expr) -> pl.DataFrame:
 
 def name_unused(log: Log, unused: Sequence[str]) -> None:
     if unused:
-        log.note(
-            f"Columns not used: {listed(map(log.shown, unused[:12]))}{' and more' * (len(unused) > 12)}."
-        )
+        log.note(f"Columns not used: {some([*map(log.shown, unused)], 12)}.")
 
 
-def refuse(log: Log, sheet: Sheet, table: pl.DataFrame, name: str, wrong: pl.Expr, advice: str) -> None:
+def refuse(log: Log, table: pl.DataFrame, name: str, wrong: pl.Expr, advice: str) -> None:
     """Of the cells that are filled in, the first that is wrong."""
     found = table.select(ROW, name, wrong=wrong).filter("wrong", pl.col(name).is_not_null())
     for row, value, _ in found.filter(~pl.col(name).str.to_lowercase().is_in(NOT_GIVEN)).head(1).rows():
-        raise CellError(f"{log.path}, {sheet.place(row)}: {name} is {log.shown(value)!r}. {advice}")
+        raise log.error(row, f"{name} is {log.shown(value)!r}. {advice}")

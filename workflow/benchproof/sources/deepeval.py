@@ -9,8 +9,8 @@ import polars as pl
 from benchproof.core.data import OVERALL
 from benchproof.core.errors import StudyError
 from benchproof.sources.frames import GRADED, frame_of, id_of
-from benchproof.sources.graded import as_text, failed, family_in, scored
-from benchproof.sources.log import Format, Log, Record, count_of, name_in
+from benchproof.sources.graded import as_text, failed, family_in, scored, status_of, with_checks
+from benchproof.sources.log import Format, Log, Record, count_of, inside, name_in
 from benchproof.sources.run import LoggedRun, settings_of
 
 TOOL = "DeepEval"
@@ -29,7 +29,7 @@ def read(log: Log) -> None:
 
 def _run(log: Log, whole: Record) -> LoggedRun:
     given, thresholds = whole.get("hyperparameters") or {}, dict[str, set[str]]()
-    log.reading.secrets.learn([given, whole.get("prompts")])
+    log.state.secrets.learn([given, whole.get("prompts")])
     cases = [case for kind in CASES for case in whole.get(kind) or []]
     rows = frame_of(log.each(partial(_rows, log, thresholds), cases), GRADED)
     rows = rows.with_columns(sample=pl.int_range(pl.len()).over("item", "content", "check"))
@@ -54,7 +54,7 @@ def _run(log: Log, whole: Record) -> LoggedRun:
 
 def _rows(log: Log, thresholds: dict[str, set[str]], case: Record) -> Iterator[Record]:
     metadata = case.get("metadata") or case.get("additionalMetadata")
-    log.reading.secrets.learn([metadata, case.get("toolsCalled"), case.get("mcpServers")], of_an_item=True)
+    log.state.secrets.learn([metadata, case.get("toolsCalled"), case.get("mcpServers")], of_an_item=True)
     prompt, text = _exchange(case)
     target, name = case.get("expectedOutput", case.get("expectedOutcome")), name_in(case, "name", default="")
     content = id_of([prompt, target, case.get("context")])
@@ -65,20 +65,18 @@ def _rows(log: Log, thresholds: dict[str, set[str]], case: Record) -> Iterator[R
         "prompt": prompt,
         "target": as_text(target),
         "answer": text,
-        "answer_status": "empty" if text is not None and not text.strip() else "ok",
+        "answer_status": status_of(text),
     }
-    spans = [span for kind in SPANS for span in (case.get("trace") or {}).get(kind) or []]
+    spans = [span for kind in SPANS for span in inside(case, "trace").get(kind) or []]
     metrics = [each for part in [case, *spans] for each in part.get("metricsData") or []]
     metrics += case.get("classifications") or []
-    yield answer | _overall(log, case, metrics) | {"scorer": OVERALL, "check": OVERALL}
-    names: list[str] = []
+    checks = []
     for metric in metrics:
-        names.append(scorer := name_in(metric, "name"))
-        check = scorer if names.count(scorer) == 1 else f"{scorer} {names.count(scorer)}"
+        scorer, judge = name_in(metric, "name"), name_in(metric, "evaluationModel", default="") or None
         if metric.get("threshold") is not None:
             thresholds.setdefault(scorer, set()).add(str(metric["threshold"]))
-        judge = name_in(metric, "evaluationModel", default="") or None
-        yield answer | _outcome(log, metric) | {"scorer": scorer, "check": check, "judge": judge}
+        checks.append(_outcome(log, metric) | {"scorer": scorer, "judge": judge})
+    return with_checks(answer, _overall(log, case, metrics), checks)
 
 
 def _exchange(case: Record) -> tuple[str | None, str | None]:
@@ -95,8 +93,9 @@ def _outcome(log: Log, result: Record) -> Record:
     passed = {True: 1.0, False: 0.0, None: None}[result.get("success")]
     if result.get("error"):
         return failed(log, "grader_failed", result["error"], passed)
-    outcome = failed(log, "ungraded", "it has no verdict", None) if passed is None else scored(passed)
-    return outcome | ({"reason": as_text(result["reason"])} if result.get("reason") else {})
+    if passed is None:
+        return failed(log, "ungraded", result.get("reason") or "it has no verdict", None)
+    return scored(passed, result.get("reason"))
 
 
 def _overall(log: Log, case: Record, metrics: list[Record]) -> Record:

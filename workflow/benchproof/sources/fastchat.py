@@ -17,27 +17,23 @@ def read(log: Log) -> None:
     log.battles = frame_of(log.each(partial(_games, log, answer_styles(log))), BATTLES)
 
 
-def judge_in(record: Record, stem: str) -> str:
+def judge_in(record: Record, stem: str) -> tuple[str, str | None]:
+    """The judge, and the name of its prompt, which varies with a question's category and turn in one run."""
     if isinstance(judge := record.get("judge"), list):
-        return text_of(judge[0])
-    return name_in(record, "judge_model", "judge", default=stem.removesuffix("_pair"))
-
-
-def prompt_in(record: Record) -> str | None:
-    """The name of the judge's prompt. It varies with a question's category and turn, within one run."""
-    judge = record.get("judge")
-    return text_of(judge[1]) if isinstance(judge, list) and judge[1:] else None
+        return text_of(judge[0]), text_of(judge[1]) if judge[1:] else None
+    return name_in(record, "judge_model", "judge", default=stem.removesuffix("_pair")), None
 
 
 def _games(log: Log, styles: Styles, record: Record) -> Iterator[tuple[Any, ...]]:
     log.refuse_copy(record, "question_id", "turn", "model_1", "model_2", "judge", "g1_winner", "g2_winner")
     question, turn = name_in(record, "question_id"), count_of(record.get("turn") or 1)
-    models = name_in(record, "model_1"), name_in(record, "model_2")
-    a, b = (styles.get(model, {}).get((question, turn)) for model in models)
-    text, judge = shown(record), judge_in(record, log.stem)
-    a, b = (a, b) if a and b else styles_shown(text)
-    pair = Meeting(TOOL, question, *models, judge, turn, a, b, prompt_in(record), place_of(log.rows, text))
-    first, second = (SCORES.get(str(record.get(game)).lower()) for game in ("g1_winner", "g2_winner"))
+    a, b, text = name_in(record, "model_1"), name_in(record, "model_2"), shown(record)
+    judge, prompt = judge_in(record, log.stem)
+    beside = styles.get(a, {}).get((question, turn)), styles.get(b, {}).get((question, turn))
+    style_a, style_b = (beside[0], beside[1]) if beside[0] and beside[1] else styles_shown(text)
+    pair = Meeting(TOOL, question, a, b, judge, turn, style_a, style_b, prompt, place_of(log.record, text))
+    first = SCORES.get(str(record.get("g1_winner")).lower())
+    second = SCORES.get(str(record.get("g2_winner")).lower())
     # FastChat drops a pair with any error, and counts orders that disagree as a tie.
     raw = None if first is None or second is None else first if first == second else 0.5
     yield pair.battle(first, "a", raw=(raw,))
@@ -45,10 +41,9 @@ def _games(log: Log, styles: Styles, record: Record) -> Iterator[tuple[Any, ...]
 
 
 def shown(record: Record) -> Shown | None:
-    replies = [str(record.get(game) or "") for game in ("g1_judgment", "g2_judgment")]
-    if text := shown_in(record.get("question"), record.get("answer_1"), record.get("answer_2")):
-        return text._replace(replies=replies)
-    return answers_shown(record.get("g1_user_prompt"), *replies)
+    replies = [str(record.get("g1_judgment") or ""), str(record.get("g2_judgment") or "")]
+    in_fork = shown_in(record.get("question"), record.get("answer_1"), record.get("answer_2"), replies)
+    return in_fork or answers_shown(record.get("g1_user_prompt"), *replies)
 
 
 FORMAT = Format(TOOL, has("model_1", "model_2", "g1_winner"), read, shown=shown)

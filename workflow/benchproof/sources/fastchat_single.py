@@ -6,7 +6,7 @@ from functools import partial
 
 import polars as pl
 
-from benchproof.sources.fastchat import TOOL, judge_in, prompt_in
+from benchproof.sources.fastchat import TOOL, judge_in
 from benchproof.sources.frames import GRADED, frame_of, id_of
 from benchproof.sources.graded import failed, scored
 from benchproof.sources.log import Format, Log, Record, count_of, has, name_in
@@ -32,13 +32,12 @@ def read(log: Log) -> None:
     rows = rows.with_columns(category=pl.when(contested).then("category"))
     is_rated = pl.col("score").is_not_null()
     tried_again = ~is_rated & is_rated.any().over(*turn, "category")
-    log.skip("a failure that was rated again", count=rows.select(tried_again.sum()).item())
+    log.skip("a failed rating that was retried", count=rows.select(tried_again.sum()).item())
     rows = rows.filter(~tried_again).with_columns(sample=pl.int_range(pl.len()).over(*turn, "category"))
     # So is one that rates other answers, since the log does not say what else changed.
     rows = rows.with_columns(rerun=pl.col("sample").min().over(*turn, "category", "preamble"))
-    for (judge, model, prompt, _), own in rows.group_by(
-        "judge", "model", "category", "rerun", maintain_order=True
-    ):
+    runs = rows.group_by("judge", "model", "category", "rerun", maintain_order=True)
+    for (judge, model, prompt, _), own in runs:
         run = LoggedRun(TOOL, f"ratings by {judge}", str(model), own, [log.name], check=CHECK, metric=CHECK)
         run.design, run.counts_rows, run.unlogged = settings_of({"grader": prompt}), True, "answers"
         run.scale = None if is_rescaled else (WORST, BEST)
@@ -60,7 +59,10 @@ def _rating(log: Log, record: Record) -> Iterator[Record]:
     elif not 0 <= rating <= BEST:
         outcome = failed(log, "out_of_range", f"the rating is {rating:g}", rating)
     else:
-        outcome = scored(rating)
+        outcome = scored(rating, record.get("judgment"))
+    # Only FastChat's own file name holds the judge. Others may be named after the model that was rated.
+    by_name = log.stem.removesuffix("_single") if log.stem.endswith("_single") else "an unnamed judge"
+    judge, prompt = judge_in(record, by_name)
     yield outcome | {
         "model": name_in(record, "model"),
         "item": question if turn == 1 else f"{question}, turn {turn}",
@@ -69,14 +71,9 @@ def _rating(log: Log, record: Record) -> Iterator[Record]:
         "preamble": id_of(record.get("user_prompt")),  # It holds the answer.
         "scorer": CHECK,
         "check": CHECK,
-        "judge": judge_in(record, _unnamed_judge(log)),
-        "category": prompt_in(record),
+        "judge": judge,
+        "category": prompt,
     }
-
-
-def _unnamed_judge(log: Log) -> str:
-    """Only FastChat's own file name holds the judge. Others may be named after the model that was rated."""
-    return log.stem.removesuffix("_single") if log.stem.endswith("_single") else "an unnamed judge"
 
 
 def _recognises(record: Record) -> bool:

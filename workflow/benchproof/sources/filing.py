@@ -9,11 +9,13 @@ from benchproof.core.families import maker_of
 from benchproof.core.text import folded
 from benchproof.core.wording import some
 from benchproof.sources.finding import absolute, portable
+from benchproof.sources.frames import MODELS
 from benchproof.sources.log import Log
 from benchproof.sources.runs import grouped
 from benchproof.sources.winners import is_person
 
-SHOWING = ["question", "turn", "model_a", "model_b", "shown_first", "condition", "is_label"]
+SHOWING = pl.struct("judge", "question", "turn", *MODELS, "shown_first", "condition", "is_label").hash()
+COPY = "already read from another file"
 PART_OF_A_FILE = re.compile(
     r"(?i)[\W_]*(?<![a-z])(?:part|shard|chunk|batch|split|copy)(?![a-z])[\W_]*\d*| \(\d+\)"
 )
@@ -33,13 +35,9 @@ def _name_judges(logs: Sequence[Log]) -> None:
         return
     names = names_of_files(logs, otherwise="judge")
     # Rows with no question are the same pairs only in tables that list the same models all the way down.
-    listing = [hash(log.battles["model_a", "model_b"].hash_rows().to_numpy().tobytes()) for log in logs]
-    disagreeing = _disagreeing(
-        [
-            log.battles.with_columns(judge=own * log.has_no_questions)
-            for log, own in zip(logs, listing, strict=True)
-        ]
-    )
+    lists = [_hashes(log.battles[MODELS]) if log.has_no_questions else b"" for log in logs]
+    tables = [log.battles.with_columns(judge=hash(own)) for log, own in zip(logs, lists, strict=True)]
+    disagreeing = _by_showing(tables).filter(pl.col("verdict").n_unique().over("showing") > 1)["file"]
     models = {folded(name) for log in logs for side in "ab" for name in log.battles[f"model_{side}"].unique()}
     judges = {names[n] for n in disagreeing} | {
         name for name in names if is_person(name) or (maker_of(name, True) and folded(name) not in models)
@@ -69,19 +67,15 @@ def names_of_files(logs: Sequence[Log], otherwise: str = "model") -> list[str]:
 
 def _by_showing(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """For each file, and each showing that another has too: how often it stands there, and its verdicts."""
-    showing, verdict = (
-        pl.struct("judge", *SHOWING).hash(),
-        pl.struct("score_a", "length_a", "length_b").hash(),
-    )
-    rows = pl.concat(
-        each.select(file=n, showing=showing, verdict=verdict // 2**16) for n, each in enumerate(tables)
-    )
+    verdict = pl.struct("score_a", "length_a", "length_b").hash() // 2**16  # so that a sum cannot overflow
+    rows = pl.concat(each.select(file=n, showing=SHOWING, verdict=verdict) for n, each in enumerate(tables))
     shared = rows.filter(pl.col("showing").is_duplicated()).group_by("showing", "file")
     return shared.agg(pl.sum("verdict"), times=pl.len()).filter(pl.len().over("showing") > 1)
 
 
-def _disagreeing(tables: Sequence[pl.DataFrame]) -> set[int]:
-    return set(_by_showing(tables).filter(pl.col("verdict").n_unique().over("showing") > 1)["file"])
+def _hashes(table: pl.DataFrame) -> bytes:
+    """Eight bytes for each row, so that a stretch of rows can be searched for."""
+    return table.hash_rows().to_numpy().tobytes()
 
 
 def _drop_copies(logs: Sequence[Log]) -> None:
@@ -91,21 +85,17 @@ def _drop_copies(logs: Sequence[Log]) -> None:
     logs = sorted(logs, key=lambda log: -log.battles.height)
     shared = _by_showing([log.battles for log in logs])
     pairs = shared.join(shared, "showing", suffix="_kept").filter(pl.col("file") > pl.col("file_kept"))
-    rows = [log.battles.hash_rows() for log in logs]
+    rows = [log.battles.drop("file", "record").hash_rows().alias("row") for log in logs]
     agrees = (pl.col("verdict") == pl.col("verdict_kept")).all().over("file", "file_kept")
     copied = dict(pairs.filter(agrees).group_by("file").agg("showing").rows())
-    for number, kept in (
-        pairs.filter(pl.col("times_kept") > pl.col("times"))["file", "file_kept"].unique().rows()
-    ):
+    parted = pairs.filter(pl.col("times_kept") > pl.col("times"))
+    for number, kept in parted["file", "file_kept"].unique().rows():
         # Several votes on one pair may be parted, so such a part is known only if the whole holds all of it.
-        counts = rows[number].alias("row").value_counts().join(rows[kept].alias("row").value_counts(), "row")
+        counts = rows[number].value_counts().join(rows[kept].value_counts(), "row")
         if counts.filter(pl.col("count") <= pl.col("count_right"))["count"].sum() == len(rows[number]):
-            _drop(logs[number], pl.lit(True))
+            drop(logs[number], pl.lit(True), COPY)
     for number, showings in copied.items():
-        _drop(
-            logs[number],
-            pl.struct("judge", *SHOWING).hash().is_in(pl.Series(showings, dtype=pl.UInt64).implode()),
-        )
+        drop(logs[number], SHOWING.is_in(pl.Series(showings, dtype=pl.UInt64).implode()), COPY)
 
 
 def _drop_copied_stretches(logs: Sequence[Log]) -> None:
@@ -113,7 +103,7 @@ def _drop_copied_stretches(logs: Sequence[Log]) -> None:
     kept: list[bytes] = []
     before = 0
     for log in sorted(logs, key=lambda log: -log.battles.height):
-        rows, size = log.battles.drop("question").hash_rows().to_numpy().tobytes(), 8  # bytes of a hash
+        rows, size = _hashes(log.battles.drop("question", "file", "record")), 8
         start, end, run = 0, len(rows), size * FEWEST_IN_A_ROW
         for other in kept:
             if rows == other or (len(rows) >= run and rows in other):
@@ -124,14 +114,14 @@ def _drop_copied_stretches(logs: Sequence[Log]) -> None:
                 end = min(end, len(rows) - len(tail))
         kept.append(rows)
         last = log.battles["question"].cast(pl.Int64).max()
-        _drop(log, ~pl.int_range(pl.len()).is_between(start // size, end // size, "left"))
+        drop(log, ~pl.int_range(pl.len()).is_between(start // size, end // size, "left"), COPY)
         log.battles = log.battles.with_columns((pl.col("question").cast(pl.Int64) + before).cast(pl.String))
         before += last if isinstance(last, int) else 0
 
 
-def _drop(log: Log, copied: pl.Expr) -> None:
-    own = log.battles.filter(~copied)
-    log.skip(
-        "a copy of another file's", count=round(log.used * (1 - own.height / max(log.battles.height, 1)))
-    )
-    log.battles = own
+def drop(log: Log, battles: pl.Expr, cause: str) -> None:
+    """The account is in the log's rows, each of which may have given several battles."""
+    if log.battles.height and log.battles.select(battles.any()).item():
+        kept = log.battles.filter(~battles)
+        log.skip(cause, count=round(log.used * (1 - kept.height / log.battles.height)))
+        log.battles = kept

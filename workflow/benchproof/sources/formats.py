@@ -49,11 +49,9 @@ def format_of(log: Log) -> Format | None:
         return by_name
     if suffix not in JSON and not _starts_as_json(log.path):
         return table.FORMAT if suffix == ".txt" else None
-    known = next(
-        (each for record in log.first_records() for each in FORMATS if each.recognises(record)), None
-    )
+    known = (each for record in log.first_records() for each in FORMATS if each.recognises(record))
     # Read as a table, an export that the user named or mapped gets a message that lists its fields.
-    return known or (table.FORMAT if suffix in JSON and (log.is_named or log.reading.columns) else None)
+    return next(known, table.FORMAT if suffix in JSON and (log.is_named or log.state.columns) else None)
 
 
 def _starts_as_json(file: Path) -> bool:

@@ -1,7 +1,7 @@
 """The rows that readers make: verdicts on pairs, and grades beside their answers and items."""
 
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -11,14 +11,14 @@ from benchproof.core.data import columns_of
 from benchproof.core.records import digest
 from benchproof.sources.style import NO_STYLE, AnswerStyle
 
+MODELS = ["model_a", "model_b"]
 UNNAMED = ("output 1", "output 2")  # in place of models that a log does not name
 STYLES = [f"{count}_{side}" for side in "ab" for count in AnswerStyle._fields]
 PLACE, NOWHERE = ["record", "content_a", "content_b"], (None, None, None)
 BATCH = 20_000
 
-Columns = Mapping[str, type]
-BATTLES: Columns = columns_of("battles")
-GRADED: Columns = {
+BATTLES = columns_of("battles")
+GRADED: dict[str, type] = {
     **{name: kind for table in ("items", "answers", "grades") for name, kind in columns_of(table).items()},
     "answer_status": str,  # `status` is the grade's.
     "own_id": str,  # the item's id in its log
@@ -38,8 +38,8 @@ class Shown(NamedTuple):
     replies: Sequence[str] = ()
 
 
-def shown_in(prompt: object, a: object, b: object) -> Shown | None:
-    return Shown(str(prompt or ""), a, b) if isinstance(a, str) and isinstance(b, str) else None
+def shown_in(prompt: object, a: object, b: object, replies: Sequence[str] = ()) -> Shown | None:
+    return Shown(str(prompt or ""), a, b, replies) if isinstance(a, str) and isinstance(b, str) else None
 
 
 def checksum(text: str) -> int:
@@ -74,24 +74,25 @@ class Meeting(NamedTuple):
         is_label: bool = False,
     ) -> tuple[Any, ...]:
         """A row of BATTLES. `raw` holds the score that the tool itself counts, if that is another."""
+        tool, question, a, b, judge, turn, style_a, style_b, condition, place = self
         (raw_score,) = raw or (score_a,)
-        return (
-            *(self.question, self.turn, self.model_a, self.model_b, self.judge, shown_first),
-            *(score_a, weight, raw_score, 0.0 if raw_score is None else weight),
-            *("recorded" if shown_first else "unknown", "unread" if score_a is None else "ok", self.tool),
-            *self.style_a,
-            *self.style_b,
-            *(self.condition, 0, is_label, None),
-            *self.place,
-        )
+        scores = score_a, weight, raw_score, 0.0 if raw_score is None else weight
+        order, status = "recorded" if shown_first else "unknown", "unread" if score_a is None else "ok"
+        verdict = (question, turn, a, b, judge, shown_first, *scores, order, status, tool)
+        return (*verdict, *style_a, *style_b, condition, 0, is_label, None, *place)
 
 
-def frame_of(rows: Iterable[tuple[Any, ...] | Mapping[str, Any]], columns: Columns) -> pl.DataFrame:
-    """In batches, since a row takes far more memory in Python than in a frame."""
-    remaining, parts = iter(rows), [pl.DataFrame(schema=columns)]
+def batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
+    """A row takes far more memory in Python than in a frame, so few are held at a time."""
+    remaining = iter(rows)
     while batch := list(islice(remaining, BATCH)):
-        parts.append(pl.DataFrame(batch, columns, orient="row"))
-    return pl.concat(parts)
+        yield batch
+
+
+def frame_of(rows: Iterable[Any], columns: Mapping[str, type]) -> pl.DataFrame:
+    """Each row is a tuple, or a mapping that may lack columns."""
+    parts = [pl.DataFrame(batch, columns, orient="row") for batch in batches(rows)]
+    return pl.concat([pl.DataFrame(schema=columns), *parts])
 
 
 def id_of(content: Any) -> str:

@@ -13,7 +13,7 @@ from benchproof.core.errors import StudyError
 from benchproof.files.streaming import values_in
 from benchproof.sources.finding import absolute, helm_files, portable, unpacked_name
 from benchproof.sources.frames import GRADED, frame_of, id_of
-from benchproof.sources.graded import as_text, scored
+from benchproof.sources.graded import as_text, scored, status_of
 from benchproof.sources.log import Format, Log, Record, SkipError, count_of, name_in, naming_faults
 from benchproof.sources.run import LoggedRun, figure_of, settings_of
 from benchproof.sources.runs import agreeing, grouped
@@ -38,13 +38,13 @@ NOT_SETUP = {"model", "max_eval_instances", "num_train_trials", "eval_splits", "
 DESIGN = ("method", "max_train_instances")
 
 
-class Folder:
+class RunFolder:
     """What a run's other files say."""
 
     def __init__(self, log: Log) -> None:
         self._files = {unpacked_name(file).stem: file for file in helm_files(log.path)}
         self.spec: Record = next(iter(self._values("run_spec")), {})
-        log.reading.secrets.learn(self.spec)
+        log.state.secrets.learn(self.spec)
         self.adapter: Record = self.spec.get("adapter_spec") or {}
         name = name_in(self.spec, "name", default=portable(absolute(log.path).parent.name))
         named = re.search(r"(?:^|[-_:,])model=([^,]+)", name)
@@ -81,9 +81,8 @@ class Folder:
                     reply = {"instance_id": instance["id"], "predicted_text": replies[0]["text"]}
                     predictions.append(state | reply | {"perturbation": instance.get("perturbation")})
         for each in (each for each in instances if not each.get("perturbation")):
-            right = [
-                one["output"]["text"] for one in each.get("references") or [] if "correct" in one["tags"]
-            ]
+            references = each.get("references") or []
+            right = [one["output"]["text"] for one in references if "correct" in one["tags"]]
             prompt, target = as_text(each["input"].get("text")), as_text("\n".join(right) or None)
             self.items[name_in(each, "id")] = {"prompt": prompt, "target": target, "content": id_of(prompt)}
         for each in (each for each in predictions if not each.get("perturbation")):
@@ -107,20 +106,20 @@ class Folder:
 
 def read(log: Log) -> None:
     place = absolute(log.path).parent
-    if place not in log.reading.companions:
-        log.reading.companions[place] = Folder(log)
-    folder = log.reading.companions[place]
+    if place not in log.state.companions:
+        log.state.companions[place] = RunFolder(log)
+    folder = log.state.companions[place]
     log.kept = folder, frame_of(log.each(partial(_rows, folder)), GRADED)
 
 
-def _rows(folder: Folder, record: Record) -> Iterator[Record]:
+def _rows(folder: RunFolder, record: Record) -> Iterator[Record]:
     if record.get("perturbation"):
-        raise SkipError("of a perturbed instance, which HELM's main figure leaves out")
+        raise SkipError("a perturbed instance, which HELM's main score leaves out")
     item, trial = name_in(record, "instance_id"), count_of(record.get("train_trial_index") or 0)
     text = folder.answers.get((item, trial))
     answer = folder.items.get(item, {}) | {"item": item, "sample": trial, "answer": text}
     answer["uid"] = id_of([record, text])
-    answer["answer_status"] = "empty" if text is not None and not text.strip() else "ok"
+    answer["answer_status"] = status_of(text)
     for stat in record["stats"]:
         about, score = stat["name"], stat.get("mean")
         name = name_in(about, "name")
@@ -137,7 +136,7 @@ def finish(logs: Sequence[Log]) -> None:
     def scores(log: Log) -> Record:
         return {str(row[:-1]): row[-1] for row in log.kept[1]["item", "sample", "check", "score"].rows()}
 
-    runs: list[tuple[Folder, LoggedRun]] = []
+    runs: list[tuple[RunFolder, LoggedRun]] = []
     # An instance has a record for each group of metrics, so the parts of a file must be joined by check.
     for same in grouped(logs, lambda log: id(log.kept[0])):
         for parts in agreeing(same, scores) if same[1:] else [same]:
@@ -147,7 +146,7 @@ def finish(logs: Sequence[Log]) -> None:
         _score(logs[0], task)
 
 
-def _score(log: Log, task: Sequence[tuple[Folder, LoggedRun]]) -> None:
+def _score(log: Log, task: Sequence[tuple[RunFolder, LoggedRun]]) -> None:
     """All runs of a task get one split and one metric."""
     rows = pl.concat(run.rows for _, run in task)
     splits = [name for name, _ in Counter(rows["category"]).most_common()]
@@ -174,7 +173,7 @@ def _score(log: Log, task: Sequence[tuple[Folder, LoggedRun]]) -> None:
             run.unfinished = f"no instance has {check or 'a score'}"
 
 
-def _main_metric(task: Sequence[tuple[Folder, LoggedRun]], scenario: str, checks: list[str]) -> str:
+def _main_metric(task: Sequence[tuple[RunFolder, LoggedRun]], scenario: str, checks: list[str]) -> str:
     """Of those that most runs have, the likeliest to be HELM's."""
     having = Counter[object]()
     for folder, run in task:

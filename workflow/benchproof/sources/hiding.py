@@ -43,11 +43,8 @@ def with_safe_texts(table: pl.DataFrame, secrets: Secrets, *columns: str) -> pl.
 
 
 def _changed(texts: pl.Series, secrets: Secrets) -> pl.Series:
-    changes = {
-        text: safe
-        for text in _suspects(texts, secrets, SIGNS).unique()
-        if (safe := secrets.text(text)) != text
-    }
+    safe = {text: secrets.text(text) for text in _suspects(texts, secrets, SIGNS).unique()}
+    changes = {text: each for text, each in safe.items() if each != text}
     return texts.replace(changes) if changes else texts
 
 

@@ -13,23 +13,18 @@ from benchproof.files.unpacking import unzipped
 from benchproof.sources.finding import suffix_of
 from benchproof.sources.frames import GRADED, frame_of, id_of
 from benchproof.sources.graded import as_text, failed, family_in, scored
-from benchproof.sources.inspect_checks import MODEL_GRADED, rebuilt
-from benchproof.sources.inspect_metrics import Headline, finish, headline_of
-from benchproof.sources.log import Format, Log, Record, count_of, name_in, text_of
+from benchproof.sources.inspect_scorers import MODEL_GRADED, Headline, finish, headline_of, rebuilt
+from benchproof.sources.log import Format, Log, Record, count_of, inside, name_in, text_of
 from benchproof.sources.rules import number_in
-from benchproof.sources.run import LoggedRun, Settings, figure_of, settings_of
+from benchproof.sources.run import LoggedRun, Setup, figure_of, settings_of
 
 TOOL = "Inspect AI"
 HEADERS = ["header.json", "_journal/start.json"]  # A run that has not ended has only the second.
 VALUES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 LIMITS = ["message_limit", "token_limit", "time_limit", "working_limit", "cost_limit"]
-STOP_REASONS = {
-    "max_tokens": "cut_off",
-    "length": "cut_off",
-    "model_length": "limit",
-    "content_filter": "refused",
-}
+STOP_REASONS = {"model_length": "limit", "content_filter": "refused"}
+STOP_REASONS |= dict.fromkeys(["max_tokens", "length"], "cut_off")
 NO_ANSWER = {"invalid_response_format", "no_response"}  # a score's reason
 
 Scorers = dict[str, tuple[str, Record]]
@@ -41,18 +36,16 @@ def read(log: Log) -> None:
             _read_run(log, header, header.get("samples") or [])
         return
     with unzipped(log.path) as members:
-        if not (name := next((name for name in HEADERS if name in members.names), None)):
+        if not (name := next((name for name in HEADERS if name in members), None)):
             raise StudyError(f"{log.path}: it has no header.json, and so is not a log of Inspect AI.")
-        names = sorted(
-            name for name in members.names if name.startswith("samples/") and name.endswith(".json")
-        )
-        _read_run(log, json.loads(members.read(name)), (json.loads(members.read(n)) for n in names))
+        samples = sorted(each for each in members if each.startswith("samples/") and each.endswith(".json"))
+        _read_run(log, json.loads(members[name]()), (json.loads(members[each]()) for each in samples))
 
 
 def _read_run(log: Log, header: Record, samples: Iterable[Record]) -> None:
     about: Record = header["eval"]
-    log.reading.secrets.learn([about, header.get("plan"), header.get("metadata")])
-    log.simulated |= (about.get("metadata") or {}).get("simulated") is True
+    log.state.secrets.learn([about, header.get("plan"), header.get("metadata")])
+    log.simulated |= inside(about, "metadata").get("simulated") is True
     scorers = _scorers(header)
     headline = headline_of(header, next(iter(scorers), ""))
     rows = frame_of(log.each(partial(_rows, log, about, scorers, headline), samples), GRADED)
@@ -69,19 +62,15 @@ def _read_run(log: Log, header: Record, samples: Iterable[Record]) -> None:
     log.kept = [*(log.kept or []), headline]
 
 
-def _setup(about: Record, plan: Record) -> Settings:
-    steps = [
-        (name_in(step, "solver").rpartition("/")[2], step.get("params")) for step in plan.get("steps") or []
-    ]
-    # A solver that stands twice has its settings numbered.
-    seen = Counter[str]()
-    parameters = {}
-    for name, own in steps:
-        seen[name] += 1
-        parameters[name if seen[name] == 1 else f"{name}{seen[name]}"] = own
+def _setup(about: Record, plan: Record) -> Setup:
+    steps, parameters = list[str](), {}
+    for step in plan.get("steps") or []:
+        steps.append(name := name_in(step, "solver").rpartition("/")[2])
+        # A solver that stands twice has its settings numbered.
+        parameters[name if steps.count(name) == 1 else f"{name}{steps.count(name)}"] = step.get("params")
     config, roles = about.get("config") or {}, about.get("model_roles") or {}
     return settings_of(
-        {"solver": "+".join(name for name, _ in steps) or about.get("solver")},
+        {"solver": "+".join(steps) or about.get("solver")},
         about.get("model_generate_config"),
         plan.get("config"),
         about.get("model_args"),
@@ -92,16 +81,14 @@ def _setup(about: Record, plan: Record) -> Settings:
     )
 
 
-def _design(about: Record, scorers: Scorers, headline: Headline) -> Settings:
+def _design(about: Record, scorers: Scorers, headline: Headline) -> Setup:
     kind, options = scorers.get(headline.scorer, ("", {}))
-    grader = options.get("model") or (about.get("model_roles") or {}).get("grader")
+    grader = options.get("model") or inside(about, "model_roles").get("grader")
     # Any scorer but Inspect's own exact ones may call the grader.
     is_exact = kind not in MODEL_GRADED and bool(rebuilt(kind, options, ["any"]))
     grading = options if is_exact else options | {"model": grader and _named(grader)}
-    data = {
-        "dataset": (about.get("dataset") or {}).get("name"),
-        "task_version": about.get("task_version") or None,
-    }
+    dataset, version = inside(about, "dataset").get("name"), about.get("task_version") or None
+    data = {"dataset": dataset, "task_version": version}
     return settings_of(about.get("task_args"), data, {"grader": grading})
 
 
@@ -110,14 +97,14 @@ def _expected(header: Record) -> int | None:
     results, about = header.get("results") or {}, header["eval"]
     if total := results.get("total_samples") or results.get("completed_samples"):
         return count_of(total)
-    ids = (about.get("dataset") or {}).get("sample_ids") or []
-    return len(ids) * count_of((about.get("config") or {}).get("epochs") or 1) or None
+    ids = inside(about, "dataset").get("sample_ids") or []
+    return len(ids) * count_of(inside(about, "config").get("epochs") or 1) or None
 
 
 def _scorers(header: Record) -> Scorers:
     """Each scorer's kind and options, by the name of its scores. Inspect numbers a second of one kind."""
     declared = [(each["name"], each.get("options")) for each in header["eval"].get("scorers") or []]
-    results = (header.get("results") or {}).get("scores") or []
+    results = inside(header, "results").get("scores") or []
     older = {each.get("scorer") or each["name"]: each.get("params") for each in results}
     scorers, counts = {}, Counter[str]()
     for name, options in declared or older.items():
@@ -130,16 +117,15 @@ def _scorers(header: Record) -> Scorers:
 
 def _rows(log: Log, about: Record, scorers: Scorers, headline: Headline, sample: Record) -> Iterator[Record]:
     scores, error, metadata = sample.get("scores") or {}, sample.get("error"), sample.get("metadata") or {}
-    log.reading.secrets.learn(metadata, of_an_item=True)
+    log.state.secrets.learn(metadata, of_an_item=True)
     target = sample.get("target") or []
     targets = [text_of(each) for each in (target if isinstance(target, list) else [target])]
     prompt, text = _text(sample.get("input"), sample), None if error else _completion(sample)
+    system = [_text([each], sample) for each in sample.get("messages") or [] if each.get("role") == "system"]
     answer = {
         "item": name_in(sample, "id"),
         "content": id_of([prompt, *_unshuffled(targets, sample.get("choices") or [])]),
-        "preamble": id_of(
-            [_text([each], sample) for each in sample.get("messages") or [] if each.get("role") == "system"]
-        ),
+        "preamble": id_of(system),
         "sample": count_of(sample.get("epoch", 1)),
         "uid": name_in(sample, "uuid", default="") or None,
         "cluster": as_text(metadata.get(headline.cluster)),
@@ -153,13 +139,15 @@ def _rows(log: Log, about: Record, scorers: Scorers, headline: Headline, sample:
         kind, options = scorers.get(name, (name, {}))
         row = answer | {"scorer": text_of(name), "judge": _judge(about, kind, options)}
         score = scores.get(name) or {}
-        value = score.get("value")
+        value, why = score.get("value"), _text(str(score.get("explanation") or ""), sample)
         for part, each in value.items() if isinstance(value, dict) else [("", value)]:
             if error:
                 outcome = failed(log, "error", error["message"], _number(each))
                 outcome["detail"] = outcome["reason"]
             else:
-                outcome = _outcome(log, each, score) if score else failed(log, "ungraded", "", None)
+                outcome = _outcome(log, each, score, why) if score else failed(log, "ungraded", "", None)
+                if outcome["reason"] == text:  # Inspect's exact scorers only repeat the answer.
+                    outcome["reason"] = None
             check = text_of(f"{name}/{part}" if part else name)
             yield row | outcome | {"check": check} | rebuilt(kind, options, targets)
 
@@ -178,7 +166,7 @@ def _status(sample: Record, text: str | None) -> str:
     if first.get("stop_reason") in STOP_REASONS:
         return STOP_REASONS[first["stop_reason"]]
     # An agent's last turn may be a call to a tool, and some logs keep no output at all.
-    has_replied = (first or "completion" in output) and not (first.get("message") or {}).get("tool_calls")
+    has_replied = (first or "completion" in output) and not inside(first, "message").get("tool_calls")
     return "empty" if has_replied and not (text or "").strip() else "ok"
 
 
@@ -188,30 +176,30 @@ def _number(value: Any) -> float | None:
     return figure_of(value)
 
 
-def _outcome(log: Log, value: Any, score: Record) -> Record:
-    number, why, reason = _number(value), str(score.get("explanation") or ""), score.get("reason")
+def _outcome(log: Log, value: Any, score: Record, why: str) -> Record:
+    number, reason = _number(value), score.get("reason")
     # Before 0.3.245, a grade that could not be read was scored as incorrect.
     if reason in {"grader_failed", "scoring_failed"} or why.startswith("Grade not found in model output"):
         return failed(log, "grader_failed", why, number)
     if number is None:
         status = "ungraded" if reason == "excluded" else "grader_failed"
-        outcome = failed(
-            log, status, reason or f"the score is {value}", 0.0 if isinstance(value, str | list) else None
-        )
-        return outcome | {"category": text_of(value) if isinstance(value, str) else None}
-    if value == "N" or (reason in NO_ANSWER and not number):
-        return scored(number) | {"status": "unreadable"}
-    return scored(number)
+        counted_as = 0.0 if isinstance(value, str | list) else None
+        cause = reason or f"the score is {value}"
+        outcome = failed(log, status, f"{cause}: {why}" if why else cause, counted_as)
+        if isinstance(value, str):  # a category, which `finish` may yet turn into a score
+            outcome |= {"category": text_of(value), "reason": why or outcome["reason"]}
+        return outcome
+    has_no_answer = value == "N" or (reason in NO_ANSWER and not number)
+    return scored(number, why) | {"status": "unreadable" if has_no_answer else "ok"}
 
 
 def _text(content: Any, sample: Record) -> str:
     """Of a string, a list of messages, or a list of a message's parts. Reasoning and pictures have none."""
     if isinstance(content, list):
-        return "\n".join(
-            filter(None, (_text(each.get("content", each.get("text")), sample) for each in content))
-        )
+        parts = (_text(each.get("content", each.get("text")), sample) for each in content)
+        return "\n".join(filter(None, parts))
     if isinstance(content, str) and content.startswith("attachment://"):
-        content = (sample.get("attachments") or {}).get(content.removeprefix("attachment://"), content)
+        content = inside(sample, "attachments").get(content.removeprefix("attachment://"), content)
     return text_of(content or "")
 
 
@@ -224,7 +212,7 @@ def _completion(sample: Record) -> str:
 def _judge(about: Record, kind: str, options: Record) -> str | None:
     if kind not in MODEL_GRADED:
         return None
-    role = (about.get("model_roles") or {}).get(options.get("model_role") or "grader")
+    role = inside(about, "model_roles").get(options.get("model_role") or "grader")
     return _named(options.get("model") or role or about["model"])
 
 

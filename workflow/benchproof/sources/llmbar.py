@@ -20,7 +20,7 @@ def read(log: Log) -> None:
         outputs = record["output_1"], record["output_2"]
         question = id_of([record.get("input"), *outputs])
         a, b = map(style_of, outputs)
-        pair = Meeting(TOOL, question, *UNNAMED, judge, 1, a, b, place=place_of(log.rows, shown(record)))
+        pair = Meeting(TOOL, question, *UNNAMED, judge, 1, a, b, place=place_of(log.record, shown(record)))
         for order, shown_first in [("swap = False", "a"), ("swap = True", "b")]:
             winner = (record["results"][-1].get(order) or {}).get("winner")
             yield pair.battle(SCORES.get(str(winner)), shown_first)

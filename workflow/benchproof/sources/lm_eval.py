@@ -4,13 +4,14 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from benchproof.sources.frames import GRADED, frame_of, id_of
-from benchproof.sources.graded import as_text, failed, family_in, scored
-from benchproof.sources.lm_eval_results import TOOL, Results, finish, results_of
+from benchproof.sources.graded import as_text, failed, family_in, scored, status_of
+from benchproof.sources.lm_eval_results import TOOL, ResultsFile, finish, results_of
 from benchproof.sources.log import Format, Log, Record, SkipError, count_of, has, name_in, text_of
 from benchproof.sources.rules import Rule, Step
 
@@ -23,9 +24,8 @@ IGNORED = {"ignore_punctuation": "no_punctuation", "ignore_numbers": "no_digits"
 def read(log: Log) -> None:
     results = log.kept = results_of(log)
     task = text_of(re.sub(r"^samples_|_\d{4}-\d\d-\d\dT[\d._-]+$", "", log.stem))
-    rows = frame_of(log.each(Samples(log, results, task).rows), GRADED)
-    log.runs.append(results.run(task, _numbered(rows, log)))
-    log.runs[0].files = [log.name]
+    rows = frame_of(log.each(SampleReader(log, results, task).rows), GRADED)
+    log.runs.append(replace(results.run(task), rows=_numbered(rows, log), files=[log.name]))
 
 
 def _numbered(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
@@ -43,22 +43,19 @@ def _numbered(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     ).cast({"uid": pl.String})
 
 
-class Samples:
-    def __init__(self, log: Log, results: Results, task: str) -> None:
+class SampleReader:
+    """One task's rows."""
+
+    def __init__(self, log: Log, results: ResultsFile, task: str) -> None:
         self._log, self._config, self._filters = log, results.config(task), results.filters(task)
         self._seen = Counter[int]()
 
     def rows(self, record: Record) -> Iterator[Record]:
-        named = record.get("metrics") or [
-            key for key in record if key not in NOT_METRICS and not key.endswith("_hash")
-        ]
-        if not named:
+        others = [key for key in record if key not in NOT_METRICS and not key.endswith("_hash")]
+        if not (named := record.get("metrics") or others):
             raise SkipError("with no metric")
-        responses, target, filter_name = (
-            record["resps"][0],
-            as_text(record.get("target")),
-            self._filter(record),
-        )
+        responses, target = record["resps"][0], as_text(record.get("target"))
+        filter_name = self._filter(record)
         # A log-likelihood is a list: the model wrote nothing.
         text = text_of(responses[0]) if isinstance(responses[0], str) else None
         answer = {
@@ -68,7 +65,7 @@ class Samples:
             "prompt": _prompt(record.get("arguments")),
             "target": target,
             "answer": text,
-            "answer_status": "empty" if text is not None and not "".join(responses).strip() else "ok",
+            "answer_status": "ok" if text is None else status_of("".join(responses)),
         } | family_in(record["doc"])
         spare = responses[1:] if text is not None and self._takes_first(record, filter_name) else []
         for metric in named:
@@ -87,13 +84,9 @@ class Samples:
             return text_of(name)
         self._seen[record["doc_id"]] += 1
         nth = self._seen[record["doc_id"]] - 1
-        return (
-            self._filters[nth % len(self._filters)]
-            if self._filters
-            else f"filter {nth + 1}"
-            if nth
-            else "none"
-        )
+        if self._filters:
+            return self._filters[nth % len(self._filters)]
+        return f"filter {nth + 1}" if nth else "none"
 
     def _takes_first(self, record: Record, filter_name: str) -> bool:
         """Whether further replies were thrown away, and not put to a vote or tested for pass@k."""
@@ -112,9 +105,8 @@ class Samples:
 
 
 def _steps(config: Record, filter_name: str) -> list[Record]:
-    return next(
-        (each["filter"] for each in config.get("filter_list") or [] if each["name"] == filter_name), []
-    )
+    filters = config.get("filter_list") or []
+    return next((each["filter"] for each in filters if each["name"] == filter_name), [])
 
 
 def _prompt(arguments: Any) -> str | None:
@@ -126,12 +118,8 @@ def _prompt(arguments: Any) -> str | None:
 def _rule(config: Record, filter_name: str, target: str) -> Rule | None:
     """None where the task's own code takes part."""
     metric = next((each for each in config.get("metric_list") or [] if each["metric"] == "exact_match"), None)
-    if (
-        metric is None
-        or config.get("process_results")
-        or config.get("doc_to_choice")
-        or target.startswith("['")
-    ):
+    has_own_code = config.get("process_results") or config.get("doc_to_choice")
+    if metric is None or has_own_code or target.startswith("['"):
         return None
     extract: list[Step] = []
     for step in _steps(config, filter_name):

@@ -1,17 +1,15 @@
 """lm-evaluation-harness's results file: a run's set-up, its figures, and its groups of tasks."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import polars as pl
 
 from benchproof.core.records import digest
 from benchproof.sources.finding import absolute, portable, run_results
-from benchproof.sources.frames import GRADED
-from benchproof.sources.log import Log, Record, count_of, name_in, naming_faults, text_of
+from benchproof.sources.log import Log, Record, count_of, inside, name_in, naming_faults, text_of
 from benchproof.sources.run import LoggedRun, agree, figure_of, settings_of
+from benchproof.sources.runs import grouped
 
 TOOL = "lm-evaluation-harness"
 # Where an old results file does not say.
@@ -21,13 +19,13 @@ WORDING = ("doc_to_choice", "doc_to_target", "target_delimiter", "process_result
 DEEPEST_GROUP = 10
 
 
-class Results:
+class ResultsFile:
     def __init__(self, record: Record, name: str, time: str, folder: str) -> None:
         self._record, self.name, self.origin = record, name, digest([time, record])
         config = self._config = record.get("config") or {}
         arguments = _arguments(config.get("model_args"))
         self.model = name_in(record, "model_name", default="") or name_in(arguments, *NAMING, default=folder)
-        self.time = time
+        self.time, self._groups = time, inside(record, "group_subtasks")
         self._setup = settings_of(
             {"system_instruction": record.get("system_instruction")},
             _arguments(config.get("gen_kwargs")),
@@ -39,11 +37,11 @@ class Results:
         )
 
     def config(self, task: str) -> Record:
-        return (self._record.get("configs") or {}).get(task) or {}
+        return inside(self._record, "configs", task)
 
     def figures(self, task: str) -> dict[str, float]:
         """By check, which is a metric and, unless it is `none`, a filter."""
-        found = ((self._record.get("results") or {}).get(task) or {}).items()
+        found = inside(self._record, "results", task).items()
         return {
             text_of(key).removesuffix(",none"): figure
             for key, value in found
@@ -54,14 +52,13 @@ class Results:
         declared = [each["name"] for each in self.config(task).get("filter_list") or []]
         return declared or [*dict.fromkeys(check.partition(",")[2] or "none" for check in self.figures(task))]
 
-    def run(self, task: str, rows: pl.DataFrame) -> LoggedRun:
-        config, size = self.config(task), (self._record.get("n-samples") or {}).get(task) or {}
-        run = LoggedRun(TOOL, task, self.model, rows, [self.name], origin=self.origin, order=(self.time,))
+    def run(self, task: str) -> LoggedRun:
+        config, size = self.config(task), inside(self._record, "n-samples", task)
+        run = LoggedRun(TOOL, task, self.model, files=[self.name], origin=self.origin, order=(self.time,))
         run.setup = self._setup | settings_of(config.get("generation_kwargs"), _wording(config))
         shots = config.get("num_fewshot")
-        run.design = settings_of(
-            {"shots": shots, "fewshot_seed": (shots and self._config.get("fewshot_seed")) or None}
-        )
+        seed = self._config.get("fewshot_seed") if shots else None
+        run.design = settings_of({"shots": shots, "fewshot_seed": seed or None})
         run.expected = count_of(size["effective"]) if size.get("effective") else None
         return run
 
@@ -69,11 +66,10 @@ class Results:
         run.check, run.metric, run.figure = check, check.partition(",")[0], self.figures(run.task).get(check)
         metrics = self.config((run.members or [run.task])[0]).get("metric_list") or []
         declared: Record = next((each for each in metrics if each.get("metric") == run.metric), {})
-        directions = (self._record.get("higher_is_better") or {}).get(run.task) or {}
-        stated = (directions.get(run.metric), declared.get("higher_is_better"))
-        run.higher_is_better = next(
-            (each for each in stated if isinstance(each, bool)), run.metric not in LOWER_IS_BETTER
-        )
+        directions = inside(self._record, "higher_is_better", run.task)
+        stated = [directions.get(run.metric), declared.get("higher_is_better")]
+        by_name = run.metric not in LOWER_IS_BETTER
+        run.higher_is_better = next((each for each in stated if isinstance(each, bool)), by_name)
         aggregation = declared.get("aggregation") or ("perplexity" if run.metric == "perplexity" else "mean")
         run.aggregation = "perplexity" if aggregation == "perplexity" else "mean"
         has_no_scores = (run.rows.filter(check=check)["status"] == "corpus").any()
@@ -83,22 +79,15 @@ class Results:
 
     @property
     def tasks(self) -> list[str]:
-        groups = self._groups
-        return [
-            task for task in self._record.get("results") or {} if not groups.get(task) and self.figures(task)
-        ]
-
-    @property
-    def _groups(self) -> dict[str, list[str]]:
-        return self._record.get("group_subtasks") or {}
+        named = inside(self._record, "results")
+        return [task for task in named if not self._groups.get(task) and self.figures(task)]
 
     def groups(self) -> Iterator[LoggedRun]:
         """Those that have a figure, which is the one that people quote."""
         for name in self._groups:
             if self._groups[name] and (figures := self.figures(name)):
-                group = replace(
-                    self.run(text_of(name), pl.DataFrame(schema=GRADED)), members=self._tasks_in(name, 0)
-                )
+                group = self.run(text_of(name))
+                group.members = self._tasks_in(name, 0)
                 self.score_by(group, next(iter(figures)))
                 yield group
 
@@ -123,57 +112,47 @@ def is_results(record: Record) -> bool:
     return isinstance(record.get("results"), dict) and ("configs" in record or "versions" in record)
 
 
-def results_of(log: Log) -> Results:
+def results_of(log: Log) -> ResultsFile:
     """Those of the same time as a file of samples. Many tasks share them, and they are read once."""
     time = log.stem.rpartition("_")[2]
     folder = portable(absolute(log.path).parent.name).replace("__", "/")
     for file in run_results(log.path):
-        if file not in log.reading.companions:
+        if file not in log.state.companions:
             with naming_faults(file):
                 record = dict(next(Log(file, file.name).values(), {}))
                 config = record.get("config") or {}
-                log.reading.secrets.learn(
-                    [config, _arguments(config.get("model_args")), record.get("configs")]
-                )
+                log.state.secrets.learn([config, _arguments(config.get("model_args")), record.get("configs")])
                 name = f"{log.name.rpartition('/')[0]}/{portable(file.name)}".lstrip("/")
-                log.reading.companions[file] = Results(record, name, time, folder)
-        results: Results = log.reading.companions[file]
+                log.state.companions[file] = ResultsFile(record, name, time, folder)
+        results: ResultsFile = log.state.companions[file]
         return results
     log.note(f"No results file of the same time names the model, so it is called {folder}, after its folder.")
-    return Results({}, log.name, time if time[:4].isdigit() else "", folder)
+    return ResultsFile({}, log.name, time if time[:4].isdigit() else "", folder)
 
 
 def finish(logs: Sequence[Log]) -> None:
-    by_origin = defaultdict[str, list[Log]](list)
-    for log in logs:
-        by_origin[log.kept.origin].append(log)
     checks = _main_checks(logs)
-    for together in by_origin.values():
+    for together in grouped(logs, lambda log: log.kept.origin):
         first, read = together[0], {log.runs[0].task for log in together}
-        results: Results = first.kept
+        results: ResultsFile = first.kept
         # Whoever names one task's file means that task. In a folder, a task's samples may have been lost.
         wanted = read if first.is_named else {*read, *results.tasks}
-        first.runs += [results.run(task, pl.DataFrame(schema=GRADED)) for task in sorted(wanted - read)]
+        first.runs += [results.run(task) for task in sorted(wanted - read)]
         with naming_faults(first.path):
             for run in (run for log in together for run in log.runs):
                 results.score_by(run, checks.get(run.task) or next(iter(results.figures(run.task)), ""))
                 if not run.rows.height:
                     run.unfinished = "it has no samples"
                 if run.rows["check"].n_unique() > 1:
-                    first.note(
-                        f"Where a task has other metrics or filters too, its main score is {run.check}."
-                    )
+                    first.note(f"If a task has several metrics, its main score is {run.check}.")
             first.runs += [group for group in results.groups() if wanted >= set(group.members)]
 
 
 def _main_checks(logs: Sequence[Log]) -> dict[str, str]:
     """Each task's first metric from 0 to 1 that all runs have, under the filter that finds most answers."""
-    rows = pl.concat(
-        log.runs[0].rows.select(
-            "check", "status", "tool_score", task=pl.lit(log.runs[0].task), run=pl.lit(log.kept.origin)
-        )
-        for log in logs
-    )
+    grades = pl.col("check", "status", "tool_score")
+    runs = [log.runs[0] for log in logs]
+    rows = pl.concat(run.rows.select(grades, task=pl.lit(run.task), run=pl.lit(run.origin)) for run in runs)
     checks = rows.group_by("task", "check", maintain_order=True).agg(
         runs=pl.col("run").n_unique(),
         has_scores=pl.col("tool_score").count() > 0,

@@ -1,9 +1,11 @@
 """One file as a reader sees it, with the account of what became of its rows."""
 
+from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -14,7 +16,7 @@ from benchproof.core.errors import CutOffError, StudyError
 from benchproof.core.secrets import Secrets
 from benchproof.core.text import printable, whole_characters
 from benchproof.files.sheets import MAX_ROWS
-from benchproof.files.streaming import values_in
+from benchproof.files.streaming import values_and_spans
 from benchproof.sources.finding import unpacked_name
 from benchproof.sources.frames import BATTLES, Shown
 from benchproof.sources.run import LoggedRun
@@ -29,17 +31,21 @@ T = TypeVar("T")
 
 
 class SkipError(Exception):
-    """A row is left out, for a cause that follows a count: "of a model against itself"."""
+    """A row is left out, for a cause that follows "Skipped 3 rows:"."""
+
+
+class CellError(StudyError):
+    """A table is one of verdicts or scores, and has a slip in it."""
 
 
 @dataclass
-class Reading:
+class ImportState:
     """What all the files of one import share."""
 
     secrets: Secrets = field(default_factory=Secrets)
     # What was made of each file or folder that explains a log, so that it is read once.
     companions: dict[Path, Any] = field(default_factory=dict)
-    stamped: set[int] = field(default_factory=set)
+    stamped: set[int] = field(default_factory=set)  # the records that `refuse_copy` has seen
     columns: Mapping[str, str] = field(default_factory=dict)  # the user's names for ours
 
 
@@ -47,11 +53,17 @@ class Reading:
 class Log:
     path: Path
     name: str  # from the folder that the user named
-    reading: Reading = field(default_factory=Reading)
+    state: ImportState = field(default_factory=ImportState)
     holds_labels: bool = False  # The user says so.
     is_named: bool = False  # by itself, and not through its folder
-    tool: str = ""
+    tool: str = ""  # once it has been read
+    fault: str = ""  # why it could not be
+    is_lost: bool = False  # It has a fault, and may be a log, so the audit is incomplete without it.
     rows: int = 0
+    record: int = 0  # the number of the one in hand
+    place: Callable[[int], str] = lambda row: f"record {row + 1}"  # of a table's row, in the file
+    # Each record's `streaming.Span`, end to end. A table's row has only the checksum of its prompt.
+    spans: "array[int]" = field(default_factory=lambda: array("q"))
     skipped: Counter[str] = field(default_factory=Counter)
     first_skipped: dict[str, str] = field(default_factory=dict)  # where each cause first arose
     notes: list[str] = field(default_factory=list)
@@ -65,7 +77,7 @@ class Log:
     kept: Any = None  # what its reader needs again, once all of the tool's logs are read
     _values: Iterator[Any] | None = None
 
-    @property
+    @cached_property
     def stem(self) -> str:
         return unpacked_name(self.path).stem
 
@@ -82,31 +94,29 @@ class Log:
         if sentence not in self.notes:
             self.notes.append(sentence)
 
+    def error(self, row: int, cause: str) -> CellError:
+        return CellError(f"{self.path}, {self.place(row)}: {cause}")
+
     def first_records(self) -> list[Record]:
         """A few, by which to recognise the file. `values` then goes on from them."""
-        stream = values_in(self.path, self._broken)
-        first = [*islice(stream, 1)]
-        stream = self._until_cut_off(stream)
-        first += islice(stream, RECORDS_TRIED - 1)
+        stream = self._stream()
+        first = [*islice(stream, RECORDS_TRIED)]
         self._values = chain(first, stream)
         return [each for each in first if isinstance(each, dict)]
 
     def values(self) -> Iterator[Any]:
-        """Once only."""
-        if self._values is None:
-            self.first_records()
-        values = self._values or iter(())
-        self.close()
+        """Once only. The log then lets go of the file, and of the records that were tried."""
+        values, self._values = self._values or self._stream(), iter(())
         return values
 
-    def close(self) -> None:
-        """Let go of the file, and of the records that were tried."""
-        self._values = iter(())
-
-    def _until_cut_off(self, values: Iterator[Any]) -> Iterator[Any]:
+    def _stream(self) -> Iterator[Any]:
         try:
-            yield from values
+            for value, span in values_and_spans(self.path, self._broken):
+                self.spans.extend(span)
+                yield value
         except CutOffError:
+            if not self.spans:
+                raise
             self.is_cut_off = True
 
     def _broken(self, line: int) -> None:
@@ -117,13 +127,13 @@ class Log:
         """A record that bears a clock's time is known again by that time and these keys."""
         time = record.get("tstamp")
         if isinstance(time, float) and time > 1e9 and not time.is_integer():
-            if (stamp := hash((time, *(str(record.get(key)) for key in keys)))) in self.reading.stamped:
+            if (stamp := hash((time, *(str(record.get(key)) for key in keys)))) in self.state.stamped:
                 raise SkipError("a copy of another row")
-            self.reading.stamped.add(stamp)
+            self.state.stamped.add(stamp)
 
     def shown(self, value: object, most: int = 40) -> str:
         """Short and harmless, for a message. A key that was cut short could not be found again to hide it."""
-        text = printable(self.reading.secrets.text(text_of(value)[: 100 * most]))
+        text = printable(self.state.secrets.text(text_of(value)[: 100 * most]))
         return text if len(text) <= most else f"{text[:most]}..."
 
     def each(
@@ -132,6 +142,7 @@ class Log:
         """All that `read` makes of each record. One that it cannot use is counted, with the cause."""
         for record in self.values() if records is None else records:
             self.rows += 1
+            self.record += 1
             if self.rows > MAX_ROWS:
                 raise StudyError(f"{self.path}: it has more than {MAX_ROWS:,} rows, the limit for one log.")
             try:
@@ -139,10 +150,10 @@ class Log:
                 self.simulated |= record.get("simulated") is True
             except SkipError as cause:
                 self.skip(str(cause), f"record {self.rows}")
-            except MISSHAPEN as error:
-                lacking = isinstance(error, KeyError)
-                cause_ = f"with no {self.shown(error.args[0])}" if lacking else "not as the tool writes them"
-                self.skip(cause_, f"record {self.rows}")
+            except KeyError as error:
+                self.skip(f"with no {self.shown(error.args[0])}", f"record {self.rows}")
+            except MISSHAPEN:
+                self.skip("not in the layout that the tool writes", f"record {self.rows}")
             else:
                 yield from made
 
@@ -164,7 +175,7 @@ def naming_faults(path: Path) -> Iterator[None]:
     except RecursionError:
         raise StudyError(f"{path}: its JSON is nested too deeply. The limit is about 900 levels.") from None
     except MISSHAPEN as error:
-        raise StudyError(f"{path}: it is not as its tool writes it ({type(error).__name__}).") from None
+        raise StudyError(f"{path}: it is not in its tool's layout ({type(error).__name__}).") from None
 
 
 def has(*keys: str) -> Callable[[Record], bool]:
@@ -180,13 +191,23 @@ def name_in(record: Mapping[str, Any], *keys: str, default: str | None = None) -
     """The first of these keys that is filled in."""
     for key in keys:
         value = record.get(key)
-        if isinstance(value, float) and value.is_integer():
-            value = int(value)
-        if isinstance(value, str | int) and (name := text_of(value).strip()):
-            return name
+        if isinstance(value, str):
+            if name := text_of(value).strip():
+                return name
+        elif isinstance(value, int):
+            return str(value)
+        elif isinstance(value, float) and value.is_integer():
+            return str(int(value))
     if default is None:
         raise KeyError(keys[0])
     return default
+
+
+def inside(record: Record, *keys: str) -> Record:
+    """What these keys lead to. Tools write an empty part as null, or leave it out."""
+    for key in keys:
+        record = record.get(key) or {}
+    return record
 
 
 def count_of(value: Any) -> int:

@@ -8,7 +8,7 @@ from benchproof.core.records import digest
 from benchproof.core.secrets import HIDDEN, Secrets, is_secret, looks_random
 from benchproof.core.text import printable, whole_characters
 from benchproof.sources.hiding import distinct
-from benchproof.sources.run import LoggedRun, Settings
+from benchproof.sources.run import LoggedRun, Setup
 from benchproof.sources.runs import frozen, grouped
 
 MOST_IN_A_NAME = 3
@@ -20,48 +20,42 @@ VERSIONS = ("revision", "commit", "checkpoint")  # These look random, and are no
 Values = list[str | None]
 
 
-class Name(NamedTuple):
+class RunName(NamedTuple):
     task: str
     model: str
     setup: str  # all the settings that differ, in more words
 
 
-def names_of(boards: Sequence[Sequence[LoggedRun]], secrets: Secrets) -> dict[int, Name]:
-    """By each run's `id`. A set-up has the same name on every task."""
-    tasks = distinct(
-        {_key(board): _task_name(board, same, secrets) for same in grouped(boards, _title) for board in same}
-    )
+def names_of(boards: Sequence[Sequence[LoggedRun]], secrets: Secrets) -> dict[LoggedRun, RunName]:
+    """A set-up has the same name on every task."""
+    alike = grouped(boards, _title)
+    tasks = distinct({_key(board): _task_name(board, same, secrets) for same in alike for board in same})
     own: dict[str, dict[str, Values]] = {}
     for board in boards:
         for same in grouped(board, lambda run: run.model):
             for key, values in _differing([run.setup for run in same]).items():
                 known = own.setdefault(same[0].model, {}).setdefault(key, [])
                 known += [value for value in values if value not in known]
-    names: dict[int, Name] = {}
+    names: dict[LoggedRun, RunName] = {}
     for board in boards:
         # How the task was put matters between models too.
         designs = _differing([run.design for run in board])
-        everyone = [run.setup | run.design for run in board]
         identities, described = {}, {}
-        for run, settings in zip(board, everyone, strict=True):
-            differing = own.get(run.model, {}) | designs
-            identities[id(run)] = identity = (
-                run.model,
-                frozen({key: settings.get(key, "") for key in differing}),
-            )
-            rivals = [each for other, each in zip(board, everyone, strict=True) if other.model == run.model]
-            described[identity] = _described(run.model, settings, differing, rivals, secrets)
+        for run in board:
+            differing, settings = own.get(run.model, {}) | designs, run.settings
+            identities[run] = run.model, frozen({key: settings.get(key, "") for key in differing})
+            rivals = [other.settings for other in board if other.model == run.model]
+            described[identities[run]] = _described(run.model, settings, differing, rivals, secrets)
         models = distinct({identity: name for identity, (name, _) in described.items()})
         task = tasks[_key(board)]
-        names |= {run: Name(task, models[each], described[each][1]) for run, each in identities.items()}
+        names |= {run: RunName(task, models[each], described[each][1]) for run, each in identities.items()}
     return names
 
 
 def _key(board: Sequence[LoggedRun]) -> str:
     run = board[0]
-    return digest(
-        [run.tool, run.task, run.check, run.reducer, sorted({frozen(each.design) for each in board})]
-    )
+    designs = sorted({frozen(each.design) for each in board})
+    return digest([run.tool, run.task, run.check, run.reducer, designs])
 
 
 def _title(board: Sequence[LoggedRun]) -> str:
@@ -70,14 +64,10 @@ def _title(board: Sequence[LoggedRun]) -> str:
 
 
 def _task_name(board: Sequence[LoggedRun], same: Sequence[Sequence[LoggedRun]], secrets: Secrets) -> str:
-    def common(runs: Sequence[LoggedRun]) -> Settings:
+    def common(runs: Sequence[LoggedRun]) -> Setup:
         first = runs[0]
         scoring = {"tool": first.tool, "scorer": first.check, "reducer": first.reducer}
-        shared = {
-            key: value
-            for key, value in first.design.items()
-            if all(run.design.get(key) == value for run in runs)
-        }
+        shared = {key: v for key, v in first.design.items() if all(run.design.get(key) == v for run in runs)}
         return {key: json.dumps(value) for key, value in scoring.items()} | shared
 
     namesakes = [*map(common, same)]
@@ -87,7 +77,7 @@ def _task_name(board: Sequence[LoggedRun], same: Sequence[Sequence[LoggedRun]], 
     return _described(_title(board), own, differing, namesakes, secrets)[0]
 
 
-def _differing(settings: Sequence[Settings]) -> dict[str, Values]:
+def _differing(settings: Sequence[Setup]) -> dict[str, Values]:
     """Each setting that is not the same in all, with its values in order."""
     keys = dict.fromkeys(key for each in settings for key in each)
     values = {key: [*dict.fromkeys(each.get(key) for each in settings)] for key in keys}
@@ -96,9 +86,9 @@ def _differing(settings: Sequence[Settings]) -> dict[str, Values]:
 
 def _described(
     name: str,
-    settings: Settings,
+    settings: Setup,
     differing: Mapping[str, Values],
-    rivals: Sequence[Settings],
+    rivals: Sequence[Setup],
     secrets: Secrets,
 ) -> tuple[str, str]:
     """The name with a few short settings, and with a number for a long or secret one that it needs too."""

@@ -4,38 +4,29 @@ from dataclasses import replace
 
 import polars as pl
 
-from benchproof.core.data import ANSWER, JUDGE, PANEL, RUN, Data
+from benchproof.core.data import ANSWER, JUDGE, PANEL, RUN, Data, columns_of
 from benchproof.sources.frames import GRADED
 from benchproof.sources.tables import normalised
 
 TOOL = "benchproof"
 SCORE = "score"  # the check that gives a run's score
+SCORING = {"tool": TOOL, "check": SCORE, "reducer": "mean", "aggregation": "mean", "higher_is_better": True}
 
 
 def data_of(rows: pl.DataFrame, scale: tuple[float, float]) -> Data:
     """From a row for each grade, with any columns of `frames.GRADED`. `status` is the answer's too."""
-    defaults = {"check": SCORE, "rerun": 0}
-    rows = rows.with_columns(
-        pl.lit(value).alias(name) for name, value in defaults.items() if name not in rows
-    )
-    rows = pl.concat([pl.DataFrame(schema=GRADED), rows], how="diagonal_relaxed").cast(pl.Schema(GRADED))
-    rows = rows.sort(pl.col("check") != SCORE, maintain_order=True).with_columns(
-        answer_status=pl.coalesce("answer_status", "status")
-    )
-    runs = (
-        rows.filter(check=SCORE)
-        .group_by(RUN, maintain_order=True)
-        .agg(rows_expected=pl.len(), rows_found=pl.len())
-        .with_columns(
-            pl.lit(value).alias(name)
-            for name, value in {
-                **{"tool": TOOL, "check": SCORE, "reducer": "mean", "aggregation": "mean"},
-                **{"higher_is_better": True, "scale_low": scale[0], "scale_high": scale[1]},
-            }.items()
-        )
-    )
-    runs = pl.concat([Data().runs, runs], how="diagonal_relaxed").cast(Data().runs.schema)
+    rows = _completed(rows, GRADED, check=SCORE, rerun=0)
+    rows = rows.sort(pl.col("check") != SCORE, maintain_order=True)
+    rows = rows.with_columns(answer_status=pl.coalesce("answer_status", "status"))
+    runs = rows.filter(check=SCORE).group_by(RUN, maintain_order=True).len("rows_found")
+    runs = runs.with_columns(rows_expected="rows_found", scale_low=scale[0], scale_high=scale[1])
+    runs = _completed(runs, columns_of("runs"), **SCORING)
     return replace(normalised(runs, rows), simulated="simulated" in rows and rows["simulated"].any())
+
+
+def _completed(table: pl.DataFrame, columns: dict[str, type], **defaults: object) -> pl.DataFrame:
+    table = table.with_columns(pl.lit(defaults[name]).alias(name) for name in defaults if name not in table)
+    return pl.concat([pl.DataFrame(schema=columns), table], how="diagonal_relaxed").cast(pl.Schema(columns))
 
 
 def with_panel(rows: pl.DataFrame) -> pl.DataFrame:
@@ -51,7 +42,6 @@ def with_panel(rows: pl.DataFrame) -> pl.DataFrame:
         has_none=score.is_null(),
     )
     panel = panel.sort("has_none", maintain_order=True).unique(ANSWER, keep="first", maintain_order=True)
-    panel = panel.select(rows.columns).with_columns(
-        judge=pl.lit(PANEL), check=pl.lit(SCORE), tool_score="score"
-    )
-    return pl.concat([panel, rows.with_columns(check=JUDGE + pl.col("judge").fill_null("unnamed"))])
+    panel = panel.with_columns(judge=pl.lit(PANEL), check=pl.lit(SCORE), tool_score="score")
+    each = rows.with_columns(check=JUDGE + pl.col("judge").fill_null("unnamed"))
+    return pl.concat([panel.select(each.columns), each])

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -13,10 +13,10 @@ from benchproof.core.data import OVERALL
 from benchproof.core.records import digest
 from benchproof.core.secrets import is_secret, looks_random
 from benchproof.sources.frames import GRADED, frame_of, id_of
-from benchproof.sources.graded import as_text, failed, family_in, scored
-from benchproof.sources.log import Format, Log, Record, count_of, name_in, text_of
+from benchproof.sources.graded import as_text, failed, family_in, scored, status_of, with_checks
+from benchproof.sources.log import Format, Log, Record, count_of, has, inside, name_in, text_of
 from benchproof.sources.rules import Rule
-from benchproof.sources.run import LoggedRun, Settings, settings_of
+from benchproof.sources.run import LoggedRun, Setup, settings_of
 
 TOOL = "promptfoo"
 ERROR = 2  # a row's failureReason. Its `error` is set on ordinary failures too.
@@ -40,43 +40,38 @@ Column = tuple[int, str, tuple[tuple[str, str], ...]]
 
 def read(log: Log) -> None:
     values = log.values()
-    first = next(values)
-    if _results(first) is None:
+    if _results(first := next(values)) is None:
         _read_rows(log, {}, chain([first], values))
-        return
-    for whole in chain([first], values):
-        _read_rows(log, whole, iter(_results(whole) or []))
+    else:
+        for whole in chain([first], values):
+            _read_rows(log, whole, _results(whole) or [])
 
 
-def _read_rows(log: Log, whole: Record, records: Iterator[Any]) -> None:
+def _read_rows(log: Log, whole: Record, records: Iterable[Any]) -> None:
     config = whole.get("config") or {}
-    log.reading.secrets.learn([config, whole.get("runtimeOptions"), whole.get("metadata")])
+    log.state.secrets.learn([config, whole.get("runtimeOptions"), whole.get("metadata")])
     columns: dict[Column, int] = {}
     rows = frame_of(log.each(partial(_rows, log, config, columns), records), GRADED)
     about = whole["results"] if isinstance(whole.get("results"), dict) else {}
     description = name_in(config, "description", default="")
-    for (place, model, setup), number in columns.items():
+    seen = Counter[str]()
+    for (place, model, setup), number in sorted(columns.items(), key=lambda column: column[0][0]):
         own = rows.filter(model=str(number)).unique(maintain_order=True).sort("sample", maintain_order=True)
         # Each repeat has a testIdx of its own, and the rows of two evaluations may have been joined.
-        again = (pl.col("check") == OVERALL).cum_sum().over("item")
-        run = LoggedRun(
-            TOOL, TOOL, model, own.with_columns(sample=again.cast(pl.Int64)), [log.name], dict(setup)
-        )
-        run.check, run.metric, run.counts_rows, run.title = OVERALL, "pass rate", True, description
-        run.design = settings_of(
-            {
-                "description": description,
-                "grader": own["judge"].drop_nulls().unique().sort().to_list() if whole else None,
-            }
-        )
-        run.origin = (
-            digest([whole.get("evalId"), about.get("timestamp"), place]) if whole.get("evalId") else ""
-        )
+        own = own.with_columns(sample=(pl.col("check") == OVERALL).cum_sum().over("item").cast(pl.Int64))
+        run = LoggedRun(TOOL, TOOL, model, own, [log.name], dict(setup), check=OVERALL, metric="pass rate")
+        # Two providers may differ only in settings that the rows do not keep.
+        seen[key := digest([model, run.setup])] += 1
+        if seen[key] > 1:
+            run.setup |= settings_of({"provider": seen[key]})
+        judges = own["judge"].drop_nulls().unique().sort().to_list() if whole else None
+        run.design = settings_of({"description": description, "grader": judges})
+        run.counts_rows, run.title = True, description
+        run.origin = digest([whole["evalId"], about.get("timestamp"), place]) if whole.get("evalId") else ""
         run.order = str(about.get("timestamp") or ""), f"{place:09}"
         if counts := _counts(about, place, is_alone=len(columns) == 1):
             run.figure, run.expected = counts[0] / sum(counts), sum(counts)
         log.runs.append(run)
-    _tell_columns_apart(log.runs[len(log.runs) - len(columns) :])
 
 
 def _counts(about: Record, place: int, is_alone: bool) -> list[int] | None:
@@ -89,29 +84,17 @@ def _counts(about: Record, place: int, is_alone: bool) -> list[int] | None:
     return [count_of(each or 0) for each in counts] if any(counts) else None
 
 
-def _tell_columns_apart(runs: list[LoggedRun]) -> None:
-    """Two providers may differ only in settings that the rows do not keep."""
-    seen = Counter[str]()
-    for run in sorted(runs, key=lambda run: run.order):
-        seen[key := digest([run.model, run.setup])] += 1
-        if seen[key] > 1:
-            run.setup |= settings_of({"provider": seen[key]})
-
-
 def _results(record: Record) -> list[Any] | None:
     results = record.get("results")
     rows = results.get("results") if isinstance(results, dict) else results
     return rows if isinstance(rows, list) else None
 
 
-def _setup(record: Record, config: Record) -> Settings:
+def _setup(record: Record, config: Record) -> Setup:
     provider, prompt = record["provider"], record["prompt"]
-    declared = [
-        each
-        for each in config.get("providers") or []
-        if isinstance(each, dict)
-        and name_in(each, "label", "id", default="") == name_in(provider, "label", "id")
-    ]
+    providers = [each for each in config.get("providers") or [] if isinstance(each, dict)]
+    name = name_in(provider, "label", "id")
+    declared = [each for each in providers if name_in(each, "label", "id", default="") == name]
     own = provider.get("config") or (declared[0].get("config") if len(declared) == 1 else None)
     named = {"prompt": name_in(prompt, "label", "display", default=""), "id": provider.get("id")}
     return settings_of(named, *(each for each in (own, prompt.get("config")) if isinstance(each, dict)))
@@ -120,36 +103,34 @@ def _setup(record: Record, config: Record) -> Settings:
 def _rows(log: Log, config: Record, columns: dict[Column, int], record: Record) -> Iterator[Record]:
     test, response, prompt = record.get("testCase") or {}, record.get("response") or {}, record["prompt"]
     values = test.get("vars") or record.get("vars") or {}
-    log.reading.secrets.learn([record["provider"], prompt.get("config")])
-    log.reading.secrets.learn([test, record.get("vars")], of_an_item=True)
+    log.state.secrets.learn([record["provider"], prompt.get("config")])
+    log.state.secrets.learn([test, record.get("vars")], of_an_item=True)
     model, text = name_in(record["provider"], "label", "id"), as_text(response.get("output"))
     column = count_of(record.get("promptIdx", 0)), model, tuple(_setup(record, config).items())
     asked, item = _item(test, values)
     checks = list(_checks(log, record, test, answered=text is not None and not response.get("error")))
     overall = _overall(log, record, test, checks)
+    uid = name_in(record, "id", default="") or id_of([item, record.get("testIdx"), text, record["success"]])
+    status = "refused" if response.get("isRefusal") else FINISH_REASONS.get(response.get("finishReason", ""))
     answer = {
         "model": str(columns.setdefault(column, len(columns))),
         "item": name_in(test, "description", default=f"test {asked}"),
         "content": item,
         "sample": count_of(record.get("testIdx", log.rows)),
-        "uid": name_in(record, "id", default="")
-        or id_of([item, record.get("testIdx"), text, record["success"]]),
+        "uid": uid,
         "prompt": as_text(prompt.get("raw")),
         "answer": text,
-        "answer_status": "error" if overall["status"] == "error" else _status(response, text),
+        "answer_status": "error" if overall["status"] == "error" else status or status_of(text),
     } | family_in(test.get("metadata"), values)
-    yield answer | overall | {"scorer": OVERALL, "check": OVERALL}
-    counts = Counter[str]()
     # A transform has already been applied to the logged output, so a probe would skip a part of the check.
-    is_transformed = any((test.get("options") or {}).get(key) for key in ("transform", "postprocess"))
+    is_transformed = any(inside(test, "options").get(key) for key in ("transform", "postprocess"))
+    grades = []
     for assertion, outcome in (check for check in checks if check[0]):
-        scorer = name_in(assertion, "type")
-        counts[scorer] += 1
-        name = scorer if counts[scorer] == 1 else f"{scorer} {counts[scorer]}"
-        about = {"scorer": scorer, "check": name, "judge": _judge(assertion, test)}
-        yield answer | outcome | about | ({} if is_transformed else _rebuilt(assertion, values))
-        if scorer == "select-best":
-            log.note("select-best shows the answers once, in the providers' order, so order may decide it.")
+        about = {"scorer": name_in(assertion, "type"), "judge": _judge(assertion, test)}
+        grades.append(outcome | about | ({} if is_transformed else _rebuilt(assertion, values)))
+        if about["scorer"] == "select-best":
+            log.note("select-best always shows the answers in the providers' order, which may bias it.")
+    return with_checks(answer, overall, grades)
 
 
 def _item(test: Record, values: Record) -> tuple[str, str]:
@@ -159,20 +140,9 @@ def _item(test: Record, values: Record) -> tuple[str, str]:
         own = [assertion.get(key) for key in ("type", "value", "threshold", "transform")]
         return [*own, *map(asked, assertion.get("assert") or [])]
 
-    own = {
-        key: value
-        for key, value in values.items()
-        if not key.startswith("_") and not (is_secret(key) and looks_random(str(value)))
-    }
+    keys = [key for key in values if not key.startswith("_")]
+    own = {key: values[key] for key in keys if not (is_secret(key) and looks_random(str(values[key])))}
     return id_of(own), id_of([own, [*map(asked, test.get("assert") or [])]])
-
-
-def _status(response: Record, text: str | None) -> str:
-    if response.get("isRefusal"):
-        return "refused"
-    if response.get("finishReason") in FINISH_REASONS:
-        return FINISH_REASONS[response["finishReason"]]
-    return "empty" if text is not None and not text.strip() else "ok"
 
 
 def _overall(log: Log, record: Record, test: Record, checks: list[tuple[Record, Record]]) -> Record:
@@ -184,10 +154,11 @@ def _overall(log: Log, record: Record, test: Record, checks: list[tuple[Record, 
     broken = next((outcome for outcome in counted if outcome["status"] != "ok"), None)
     # Under a threshold, one failed assertion need not fail the test.
     thresholds = [test, *(each for each in test.get("assert") or [] if each.get("type") == "assert-set")]
-    is_settled = any(each.get("score") == 0 for each in counted) and not any(
-        each.get("threshold") for each in thresholds
-    )
-    return broken | {"tool_score": passed} if broken and not is_settled else scored(passed)
+    has_threshold = any(each.get("threshold") for each in thresholds)
+    if broken and (has_threshold or not any(each.get("score") == 0 for each in counted)):
+        return broken | {"tool_score": passed}
+    # The row's own reason repeats one of its checks', or says only that all passed.
+    return scored(passed, None if any(each["reason"] for _, each in checks) else grading.get("reason"))
 
 
 def _checks(log: Log, record: Record, test: Record, answered: bool) -> Iterator[tuple[Record, Record]]:
@@ -203,24 +174,20 @@ def _checks(log: Log, record: Record, test: Record, answered: bool) -> Iterator[
         if assertion.get("type", "assert-set") == "assert-set":
             continue  # Its members follow it.
         passed = float(bool(result["pass"]))
-        if (result.get("metadata") or {}).get("graderError") or (
-            not result.get("score") and FAILURES.match(reason)
-        ):
+        is_old_failure = not result.get("score") and FAILURES.match(reason)
+        if inside(result, "metadata").get("graderError") or is_old_failure:
             yield assertion, failed(log, "grader_failed", reason, passed)
         else:
-            yield assertion, scored(passed)
+            yield assertion, scored(passed, reason)
 
 
 def _judge(assertion: Record, test: Record) -> str | None:
-    judge = assertion.get("provider") or (test.get("options") or {}).get("provider")
+    judge = assertion.get("provider") or inside(test, "options").get("provider")
     if not judge or assertion["type"].removeprefix("not-") not in MODEL_GRADED:
         return None
-    # Only the name: a provider's config may hold a key.
-    return (
-        name_in(judge, "label", "id", "modelName", default="") or None
-        if isinstance(judge, dict)
-        else text_of(judge)
-    )
+    if isinstance(judge, dict):  # Only the name: a provider's config may hold a key.
+        return name_in(judge, "label", "id", "modelName", default="") or None
+    return text_of(judge)
 
 
 def _rebuilt(assertion: Record, values: Record) -> Record:
@@ -239,9 +206,8 @@ def _rebuilt(assertion: Record, values: Record) -> Record:
         return Rule("contains", targets, family[2] == "-all", negated, ignore_case=bool(family[1])).columns()
     if kind not in TESTS or isinstance(value, list):
         return {}
-    return Rule(
-        TESTS[kind], targets, negated=negated, option=_from_javascript(targets[0]) * (kind == "regex")
-    ).columns()
+    pattern = _from_javascript(targets[0]) if kind == "regex" else ""
+    return Rule(TESTS[kind], targets, negated=negated, option=pattern).columns()
 
 
 def _filled(value: object, values: Record) -> str | None:
@@ -257,16 +223,14 @@ def _filled(value: object, values: Record) -> str | None:
 
 def _from_javascript(pattern: str) -> str:
     """There, `$` does not match before a last newline, and letters and digits are ASCII."""
-    parts = re.sub(
-        r"\\.|\[(?:\\.|[^\]\\])*\]?|\$", lambda part: r"\Z" if part[0] == "$" else part[0], pattern
-    )
-    return f"(?a){parts}"
+    escape_class_or_end = r"\\.|\[(?:\\.|[^\]\\])*\]?|\$"
+    return "(?a)" + re.sub(escape_class_or_end, lambda part: r"\Z" if part[0] == "$" else part[0], pattern)
 
 
 def _recognises(record: Record) -> bool:
     rows = _results(record)
     row = rows[0] if rows else record
-    return isinstance(row, dict) and all(key in row for key in ("provider", "prompt", "success"))
+    return isinstance(row, dict) and has("provider", "prompt", "success")(row)
 
 
 FORMAT = Format(TOOL, _recognises, read)

@@ -16,8 +16,9 @@ from benchproof.sources.battles import battles_of, take_as_labels
 from benchproof.sources.columns import checked_columns
 from benchproof.sources.finding import imported, portable
 from benchproof.sources.labels import read_labels
-from benchproof.sources.log import Log, Reading, naming_faults
-from benchproof.sources.recognising import Recognised, read_all
+from benchproof.sources.log import ImportState, Log, naming_faults
+from benchproof.sources.pair_texts import note_origin
+from benchproof.sources.recognising import read_all
 from benchproof.sources.score_runs import with_tables
 from benchproof.sources.tables import tables_of
 
@@ -31,17 +32,15 @@ def read_logs(
     given = [*sources, *([] if labels is None else [labels])]
     if folder := next(filter(None, (imported(each) for each in given if isinstance(each, Path))), None):
         if len(given) > 1:
-            raise StudyError(
-                f"{folder}: it holds logs that were imported already, so name nothing beside it."
-            )
+            raise StudyError(f"{folder}: it holds logs that are already imported. Name it by itself.")
         return load_data(folder)
-    reading = Reading(columns=checked_columns(columns or {}))
+    state = ImportState(columns=checked_columns(columns or {}))
     try:
-        data = _read(sources, labels, reading)
+        data = _read(sources, labels, state)
     except StudyError as error:
-        raise type(error)(reading.secrets.text(str(error))) from None
+        raise type(error)(state.secrets.text(str(error))) from None
     if sources and not (data.verdicts.height or data.runs.height or data.gaps):
-        place = reading.secrets.text(str(sources[0]) if isinstance(sources[0], Path) else "The table")
+        place = state.secrets.text(str(sources[0]) if isinstance(sources[0], Path) else "The table")
         raise StudyError(f"{place}: the logs hold no verdict or answer to audit. {' '.join(data.notes)}")
     return data
 
@@ -50,9 +49,10 @@ def import_logs(logs: list[Path], labels: list[Path], columns: Mapping[str, str]
     return read_logs(logs, labels[0] if labels else None, columns)
 
 
-def add_labels(data: Data, labels: Source, reading: Reading | None = None) -> Data:
+def add_labels(data: Data, labels: Source, state: ImportState | None = None) -> Data:
     """On single answers."""
-    log = _log_of(labels, "labels", reading or Reading())
+    path = labels if isinstance(labels, Path) else Path("labels")
+    log = Log(path, portable(path.name), state or ImportState())
     if isinstance(labels, Path) and not labels.is_file():
         raise StudyError(f"{labels}: there is no such file.")
     with naming_faults(log.path):
@@ -60,45 +60,32 @@ def add_labels(data: Data, labels: Source, reading: Reading | None = None) -> Da
     return replace(data, notes=[*data.notes, *log.notes], simulated=data.simulated or log.simulated)
 
 
-def _read(sources: Sequence[Source], labels: Source | None, reading: Reading) -> Data:
-    paths, file = (
-        [each for each in sources if isinstance(each, Path)],
-        labels if isinstance(labels, Path) else None,
-    )
-    found = read_all(paths, reading, but=file) if paths else Recognised()
+def _read(sources: Sequence[Source], labels: Source | None, state: ImportState) -> Data:
+    file, secrets = labels if isinstance(labels, Path) else None, state.secrets
+    tried = read_all([each for each in sources if isinstance(each, Path)], state, but=file)
     frames = [each for each in sources if not isinstance(each, Path)]
-    found.logs += [
-        _read_frame(each, f"table {n}" if frames[1:] else "table", reading)
-        for n, each in enumerate(frames, 1)
-    ]
-    data = with_tables(tables_of(found.logs, reading.secrets), found.logs, reading.secrets)
-    votes: list[Log] = []
-    if labels is not None and data.runs.height and not any(log.battles.height for log in found.logs):
-        data = add_labels(data, labels, reading)
+    for number, frame in enumerate(frames, start=1):
+        tried.append(_read_frame(frame, f"table {number}" if frames[1:] else "table", state))
+    logs, votes = [log for log in tried if log.tool], list[Log]()
+    data = with_tables(tables_of(logs, secrets), logs, secrets)
+    if labels is not None and data.runs.height and not any(log.battles.height for log in logs):
+        data = add_labels(data, labels, state)
     elif labels is not None:
-        own = Reading(reading.secrets)
-        votes = (
-            read_all([file], own, holds_labels=True).logs
-            if file
-            else [_read_frame(labels, "labels", own, True)]
-        )
+        own = ImportState(secrets)
+        votes = read_all([file], own, True) if file else [_read_frame(labels, "labels", own, True)]
+        votes = [log for log in votes if log.tool]
         take_as_labels(votes, file or Path("labels"))
-    battles = battles_of(found.logs, votes, reading.secrets)
+    origin = note_origin(logs, state)
+    battles = battles_of(logs, votes, secrets)
     notes, gaps = (
-        [*dict.fromkeys(printable(reading.secrets.text(each)) for each in sentences)]
-        for sentences in ([*notes_on(found, votes), *data.notes], gaps_in(found, votes, data.runs))
+        [*dict.fromkeys(printable(secrets.text(each)) for each in sentences)]
+        for sentences in ([*notes_on(tried + votes), *data.notes], gaps_in(tried + votes, data.runs))
     )
-    simulated = data.simulated or any(log.simulated for log in [*found.logs, *votes])
-    origin = {"logs": [*map(str, paths)], "columns": dict(reading.columns)} if battles["file"].count() else {}
+    simulated = data.simulated or any(log.simulated for log in logs + votes)
     return replace(data, battles=battles, notes=notes, gaps=gaps, simulated=simulated, origin=origin)
 
 
-def _log_of(source: Source, name: str, reading: Reading) -> Log:
-    path = source if isinstance(source, Path) else Path(name)
-    return Log(path, portable(path.name), reading, is_named=True, tool=table.FORMAT.tool)
-
-
-def _read_frame(frame: Any, name: str, reading: Reading, holds_labels: bool = False) -> Log:
-    log = replace(_log_of(frame, name, reading), holds_labels=holds_labels)
+def _read_frame(frame: Any, name: str, state: ImportState, holds_labels: bool = False) -> Log:
+    log = Log(Path(name), name, state, holds_labels, tool=table.TOOL)
     table.read_table(log, sheet_of(frame))
     return log

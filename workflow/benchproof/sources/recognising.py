@@ -1,74 +1,54 @@
-"""Read every log among some files and folders, once, and keep the names of the files that are not logs."""
+"""Read every log among some files and folders, once, and keep what became of the other files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchproof.core.errors import CutOffError, StudyError
 from benchproof.core.wording import some
 from benchproof.files.reader import NoHeaderError
-from benchproof.sources.cells import CellError
-from benchproof.sources.finding import (
-    HELM_SCORES,
-    JSON,
-    MODEL_ANSWERS,
-    absolute,
-    files_under,
-    folder_above,
-    helm_files,
-    portable,
-    run_results,
-    suffix_of,
-)
+from benchproof.sources import finding
+from benchproof.sources.finding import HELM_SCORES, MODEL_ANSWERS, absolute, files_under, folder_above
 from benchproof.sources.formats import FORMATS, KNOWN_FORMATS, format_of
 from benchproof.sources.lm_eval_results import is_results
-from benchproof.sources.log import Format, Log, Reading, naming_faults
-
-
-@dataclass
-class Recognised:
-    logs: list[Log] = field(default_factory=list)
-    unknown: list[Log] = field(default_factory=list)
-    # Each with the cause. The lost ones are logs, or may be, so the audit is incomplete without them.
-    unreadable: list[tuple[Log, str]] = field(default_factory=list)
-    lost: list[tuple[Log, str]] = field(default_factory=list)
+from benchproof.sources.log import CellError, ImportState, Log, naming_faults
 
 
 def read_all(
-    paths: Sequence[Path], reading: Reading, holds_labels: bool = False, but: Path | None = None
-) -> Recognised:
-    """A file that is named must be a log. In a folder, other files are passed over."""
-    found, by_format = Recognised(), {each: list[Log]() for each in FORMATS}
-    logs = candidates(paths, reading, holds_labels, but)
-    explaining = {file for log in logs for file in run_results(log.path)}
+    paths: Sequence[Path], state: ImportState, holds_labels: bool = False, but: Path | None = None
+) -> list[Log]:
+    """Each file that was tried. One that is named must be a log. In a folder, others are passed over."""
+    files: dict[Path, Log] = {}
+    for path in paths:
+        for file in files_under(path):
+            name = finding.portable(file.name if file == path else file.relative_to(path).as_posix())
+            if not but or file == path or file.resolve() != but.resolve():
+                files.setdefault(file.resolve(), Log(file, name, state, holds_labels, file == path))
+    explaining = {file for log in files.values() for file in finding.run_results(log.path)}
     # These are never logs, even if the scores beside them cannot be read.
-    reading.companions |= {file: None for log in logs for file in helm_files(log.path)}
+    state.companions |= {file: None for log in files.values() for file in finding.helm_files(log.path)}
 
     def may_explain(log: Log) -> bool:
         return absolute(log.path) in explaining or bool(folder_above(log.path, MODEL_ANSWERS))
 
-    for log in sorted(logs, key=may_explain):
-        if absolute(log.path) not in reading.companions and (known := _read(log, found)):
-            by_format[known].append(log)
-            found.logs.append(log)
-    for known, own in by_format.items():
-        if own:
+    in_turn = sorted(files.values(), key=may_explain)
+    tried = [_read(log) for log in in_turn if absolute(log.path) not in state.companions]
+    for known in FORMATS:
+        if own := [log for log in tried if log.tool == known.tool]:
             known.finish(own)
-    for log, cause in [(log, cause) for log in found.unknown if found.logs and (cause := _lacks(log))]:
-        found.unknown.remove(log)
-        found.lost.append((log, f"{log.name}: {cause}"))
-    _refuse_paths_with_no_log(paths, found, reading)
-    return found
+    for log in tried if any(log.tool for log in tried) else []:
+        if not log.tool and not log.fault and (cause := _lacks(log)):
+            log.fault, log.is_lost = f"{log.name}: {cause}", True
+    _refuse_paths_with_no_log(paths, tried, state)
+    return tried
 
 
-def _read(log: Log, found: Recognised) -> Format | None:
+def _read(log: Log) -> Log:
     known = None
     try:
         with naming_faults(log.path):
             if known := format_of(log):
                 known.read(log)
                 log.tool = known.tool
-                return known
     except NoHeaderError as error:
         if log.is_named:
             raise NoHeaderError(f"{error}\n{KNOWN_FORMATS}") from None
@@ -76,19 +56,16 @@ def _read(log: Log, found: Recognised) -> Format | None:
         is_cut_off = isinstance(error, CutOffError) and not log.holds_labels
         if (log.is_named and not is_cut_off) or isinstance(error, CellError):
             raise
-        is_log = is_cut_off or (known and known.tool != "table") or log.path.name.startswith(HELM_SCORES)
-        (found.lost if is_log else found.unreadable).append(
-            (log, str(error).replace(str(log.path), log.name))
-        )
-        return None
-    log.close()
-    found.unknown.append(log)
-    return None
+        log.fault = str(error).replace(str(log.path), log.name)
+        is_a_tools = known is not None and known.tool != "table"
+        log.is_lost = is_cut_off or is_a_tools or log.path.name.startswith(HELM_SCORES)
+    log.values()  # to let go of a file that no reader wanted
+    return log
 
 
 def _lacks(log: Log) -> str:
     """Why a file of no known format is a log after all, without which a model would go missing."""
-    if suffix_of(log.path) not in JSON or folder_above(log.path, MODEL_ANSWERS):
+    if finding.suffix_of(log.path) not in finding.JSON or folder_above(log.path, MODEL_ANSWERS):
         return ""
     if not log.path.stat().st_size:
         return "it is empty."
@@ -96,38 +73,17 @@ def _lacks(log: Log) -> str:
         return "it has no samples beside it. Run lm-evaluation-harness with --log_samples."
     if log.path.name == "run_spec.json" and any("adapter_spec" in each for each in log.first_records()):
         return f"it has no {HELM_SCORES}.json beside it."
-    if log.path.name.startswith(HELM_SCORES):
-        return "it holds none of HELM's scores."
-    return ""
+    return "it holds none of HELM's scores." if log.path.name.startswith(HELM_SCORES) else ""
 
 
-def candidates(
-    paths: Sequence[Path], reading: Reading, holds_labels: bool = False, but: Path | None = None
-) -> list[Log]:
-    logs: dict[Path, Log] = {}
-    for path in paths:
-        for file in files_under(path):
-            name = file.name if file == path else file.relative_to(path).as_posix()
-            if not but or file == path or file.resolve() != but.resolve():
-                logs.setdefault(
-                    file.resolve(), Log(file, portable(name), reading, holds_labels, file == path)
-                )
-    return list(logs.values())
-
-
-def _refuse_paths_with_no_log(paths: Sequence[Path], found: Recognised, reading: Reading) -> None:
-    useful = {log.path.resolve() for log in [*found.logs, *(log for log, _ in found.lost)]}
-    useful |= {file.resolve() for file in reading.companions}
+def _refuse_paths_with_no_log(paths: Sequence[Path], tried: Sequence[Log], state: ImportState) -> None:
+    useful = {log.path.resolve() for log in tried if log.tool or log.is_lost}
+    useful |= {file.resolve() for file in state.companions}
     for path in paths:
         files = files_under(path)
         if useful.isdisjoint(file.resolve() for file in files):
-            faults = "".join(
-                f" Could not read {cause}" for log, cause in found.unreadable[:3] if log.path in files
-            )
+            faults = [f" Could not read {log.fault}" for log in tried if log.fault and log.path in files]
             among = f" among {some([file.name for file in files])}" if files else ""
-            cause = (
-                f"there is no log in this folder{among}.{faults}"
-                if path.is_dir()
-                else "its format is unknown."
-            )
+            in_folder = f"there is no log in this folder{among}.{''.join(faults[:3])}"
+            cause = in_folder if path.is_dir() else "its format is unknown."
             raise StudyError(f"{path}: {cause} {KNOWN_FORMATS}")

@@ -124,12 +124,10 @@ def _has_number(answer: str, target: str, rule: Rule) -> bool:
     words = [answer] if rule.option == "exact" else [word.strip(_BRACKETS) for word in answer.split()]
     numbers = [number for number in map(number_in, words) if number is not None]
     chosen = {"begin": numbers[:1], "end": numbers[-1:]}.get(rule.option, numbers)
-    return wanted is not None and any(
-        number == wanted
-        if number.is_integer() and wanted.is_integer()
-        else f"{number:.5g}" == f"{wanted:.5g}"
-        for number in chosen
-    )
+    if wanted is None:
+        return False
+    exact = [number for number in chosen if number.is_integer() and wanted.is_integer()]
+    return wanted in exact or any(f"{each:.5g}" == f"{wanted:.5g}" for each in chosen if each not in exact)
 
 
 def _bare_words(text: str) -> str:

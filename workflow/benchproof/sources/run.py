@@ -11,7 +11,7 @@ import polars as pl
 from benchproof.sources.frames import GRADED
 from benchproof.stats.reducers import aggregate, item_scores
 
-Settings = dict[str, str]  # flat, with each value as JSON
+Setup = dict[str, str]  # flat, with each value as JSON
 # These change how fast the answers come, or which of equally likely ones come, and so make no rival.
 INCIDENTAL = {
     *("seed", "batch_size", "max_batch_size", "device", "device_map", "parallelize", "trust_remote_code"),
@@ -21,7 +21,7 @@ INCIDENTAL = {
 TOLERANCE = 5e-4  # Some tools round their figures.
 
 
-@dataclass
+@dataclass(eq=False)
 class LoggedRun:
     tool: str
     task: str
@@ -29,8 +29,8 @@ class LoggedRun:
     rows: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=GRADED))
     files: list[str] = field(default_factory=list)
     # The model's own settings, and those that say how the task was put, which matter between models too.
-    setup: Settings = field(default_factory=dict)
-    design: Settings = field(default_factory=dict)
+    setup: Setup = field(default_factory=dict)
+    design: Setup = field(default_factory=dict)
     origin: str = ""  # What the parts of one run share, however they are filed.
     retried: bool = False  # Whether a later log of the same origin is a later try, which replaces it.
     order: tuple[str, ...] = ()  # the earliest first
@@ -47,6 +47,10 @@ class LoggedRun:
     figure: float | None = None
     expected: int | None = None
     unfinished: str = ""
+
+    @property
+    def settings(self) -> Setup:
+        return self.setup | self.design
 
     @property
     def found(self) -> int:
@@ -71,7 +75,7 @@ def figure_of(value: object) -> float | None:
     return float(value) if isinstance(value, int | float) and math.isfinite(value) else None
 
 
-def settings_of(*parts: Mapping[str, Any] | None) -> Settings:
+def settings_of(*parts: Mapping[str, Any] | None) -> Setup:
     """Later parts overrule earlier ones. A setting that is empty was not set."""
     return {key: value for part in parts for key, value in _flat(part or {}, "")}
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from benchproof.core.records import digest
 from benchproof.sources.log import Log
-from benchproof.sources.run import LoggedRun, Settings
+from benchproof.sources.run import LoggedRun, Setup
 
 T = TypeVar("T")
 SAMPLE = ["item", "content", "sample"]
@@ -23,7 +23,7 @@ def grouped(things: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
     return list(groups.values())
 
 
-def frozen(settings: Settings) -> str:
+def frozen(settings: Setup) -> str:
     return json.dumps(settings, sort_keys=True)
 
 
@@ -40,17 +40,13 @@ def distinct_runs(logs: Sequence[Log]) -> list[LoggedRun]:
         return run.tool, run.task, run.model, run.origin or id(run), frozen(run.setup), asked
 
     joined = [run for parts in grouped(runs, execution) for run in _joined(parts)]
-    kept = [
-        run for same in grouped(joined, lambda run: (run.task, run.model)) for run in _without_copies(same)
-    ]
+    namesakes = grouped(joined, lambda run: (run.task, run.model))
+    kept = [run for same in namesakes for run in _without_copies(same)]
     for tool in dict.fromkeys(run.tool for run in runs):
         before, after = (sum(run.found for run in each if run.tool == tool) for each in (runs, kept))
         if before > after:
             first = next(log for log in logs if log.runs and log.runs[0].tool == tool)
-            first.note(
-                f"{before - after:,} of {tool}'s answers were copies, or were tried or scored again, "
-                "and count once."
-            )
+            first.note(f"{before - after:,} of {tool}'s answers were copies or retries, and count once.")
     return kept
 
 
@@ -76,9 +72,7 @@ def _after(earlier: LoggedRun, later: LoggedRun) -> LoggedRun:
     """A later try of an answer replaces an earlier one, unless only the earlier was graded."""
     rows = pl.concat(run.rows.with_columns(attempt=n) for n, run in enumerate([earlier, later]))
     standing = 2 * pl.col("score").is_not_null().any().over(*SAMPLE, "attempt") + pl.col("attempt")
-    rows = rows.with_columns(standing=standing).filter(
-        pl.col("standing") == pl.col("standing").max().over(SAMPLE)
-    )
+    rows = rows.with_columns(standing=standing).filter(pl.col("standing") == pl.max("standing").over(SAMPLE))
     is_scored = later.rows["score"].count() or not earlier.rows["score"].count()
     header = later if is_scored else earlier
     unfinished = header.unfinished if earlier.unfinished or later.retried else ""
@@ -88,15 +82,15 @@ def _after(earlier: LoggedRun, later: LoggedRun) -> LoggedRun:
 
 def _without_copies(runs: Sequence[LoggedRun]) -> Iterator[LoggedRun]:
     """Such as shards beside the log that merges them, or one run exported in two formats."""
-    kept: list[tuple[LoggedRun, set[str | None]]] = []
+    kept: dict[LoggedRun, set[str | None]] = {}
     for run in sorted(runs, key=lambda run: (run.found, run.figure is not None), reverse=True):
         ids = set(run.rows["uid"]) if len(runs) > 1 else set()
-        wholes = (other for other, its in kept if None not in ids and ids and ids <= its)
-        if not any(_is_copy(run, whole) for whole in wholes) and not any(
-            _redoes(other, run) for other in runs
-        ):
-            kept.append((run, ids))
-    return (run for run in runs if any(run is other for other, _ in kept))
+        wholes = [other for other, its in kept.items() if None not in ids and ids and ids <= its]
+        # An export may keep fewer settings, but none that differs.
+        is_copy = any(run.settings.items() <= w.settings.items() and run.check == w.check for w in wholes)
+        if not is_copy and not any(_redoes(other, run) for other in runs):
+            kept[run] = ids
+    return (run for run in runs if run in kept)
 
 
 def _redoes(later: LoggedRun, stopped: LoggedRun) -> bool:
@@ -104,20 +98,11 @@ def _redoes(later: LoggedRun, stopped: LoggedRun) -> bool:
     if not stopped.unfinished or later.unfinished or later.order <= stopped.order:
         return False
     is_alike = (later.setup, later.design) == (stopped.setup, stopped.design)
-    return (
-        is_alike
-        and later.found >= (stopped.expected or 0)
-        and set(stopped.rows["item"]) <= set(later.rows["item"])
-    )
+    has_all = later.found >= (stopped.expected or 0) and set(stopped.rows["item"]) <= set(later.rows["item"])
+    return is_alike and has_all
 
 
-def _is_copy(part: LoggedRun, whole: LoggedRun) -> bool:
-    """An export may keep fewer settings, but none that differs."""
-    settings = (part.setup | part.design).items() <= (whole.setup | whole.design).items()
-    return settings and part.check == whole.check
-
-
-def with_items_told_apart(runs: Sequence[LoggedRun]) -> None:
+def tell_items_apart(runs: Sequence[LoggedRun]) -> None:
     """Two items of a task that share an id, but not their content, get a name each."""
     for same in grouped(runs, lambda run: run.task):
         if _are_shuffled(same):
@@ -147,7 +132,7 @@ def boards_of(runs: Sequence[LoggedRun]) -> list[list[LoggedRun]]:
     for same in grouped(runs, lambda run: (run.tool, run.task)):
         scored = [run for run in same if run.rows["score"].count()] or same
         for run in same:
-            if not any(run is each for each in scored) and not run.members:
+            if run not in scored and not run.members:
                 run.check, run.reducer, run.aggregation = scoring(scored[0])
         for alike in grouped(same, scoring):
             boards += _sharing_items(grouped(alike, lambda run: frozen(run.design)))
@@ -182,7 +167,7 @@ def agreeing(parts: Iterable[T], values: Callable[[T], dict[Any, Any]]) -> list[
     return [members for _, members in groups]
 
 
-def with_prompts_told_apart(board: Sequence[LoggedRun]) -> None:
+def tell_prompts_apart(board: Sequence[LoggedRun]) -> None:
     """Runs whose logs show one set-up are still rivals if they put an item in other words."""
 
     def prompts(run: LoggedRun) -> dict[str, int]:

@@ -12,6 +12,7 @@ from benchproof.core.scale import Scale
 from benchproof.core.secrets import Secrets
 from benchproof.core.wording import some
 from benchproof.sources.filing import names_of_files
+from benchproof.sources.frames import frame_of
 from benchproof.sources.hiding import with_safe_names, with_safe_texts
 from benchproof.sources.labels import with_labels
 from benchproof.sources.log import Log
@@ -26,21 +27,17 @@ def with_tables(logged: Data, logs: Sequence[Log], secrets: Secrets) -> Data:
     if not (logs := [log for log in logs if log.scores is not None]):
         return logged
     rows = _named(logs)
-    rows = rows.with_columns(
-        pl.col("task").fill_null(TASK).replace({each: f"{each} (table)" for each in logged.runs["task"]})
-    )
+    taken = {task: f"{task} (table)" for task in logged.runs["task"]}
+    rows = rows.with_columns(pl.col("task").fill_null(TASK).replace(taken))
     if rows.n_unique(["task", "item"]) < 2 and logged.runs.is_empty():
-        raise StudyError(
-            f"{logs[0].path}: it has only one item, which gives no interval. Give a row for each item."
-        )
+        raise StudyError(f"{logs[0].path}: it has only one item, too few to audit. Give a row for each item.")
     for column in ("model", "task", "item", "judge", "cluster"):
         rows = with_safe_names(rows, secrets, column)
     rows = with_safe_texts(rows, secrets, "prompt", "target", "answer", "reason")
     # Numbered samples keep their numbers, by which labels may name them.
     number = pl.col("sample").fill_null("0").cast(pl.Int64, strict=False)
-    sample = (
-        pl.when(number.has_nulls()).then(pl.col("sample").fill_null("").rank("dense") - 1).otherwise(number)
-    )
+    rank = pl.col("sample").fill_null("").rank("dense") - 1
+    sample = pl.when(number.has_nulls()).then(rank).otherwise(number)
     rows = rows.with_columns(sample=sample.cast(pl.Int64), tool_score="score", content="target")
     data = data_of(with_panel(rows), (0, 1))
     data = replace(data, runs=_runs(data, rows))
@@ -64,12 +61,9 @@ def _named(logs: Sequence[Log]) -> pl.DataFrame:
         runs = agreeing(files, lambda rows: dict(zip(rows[GRADE].hash_rows(), rows["score"], strict=True)))
         for number, run in enumerate(runs, start=1):
             rows, part = pl.concat(run).unique(GRADE, keep="first", maintain_order=True), run[0]["part"][0]
-            is_apart = sum(other[0]["part"][0] == part for other in runs) == 1
-            name = (
-                (part if part.endswith(str(model)) else f"{model} ({part})")
-                if is_apart
-                else f"{model} #{number}"
-            )
+            name = part if part.endswith(str(model)) else f"{model} ({part})"
+            if sum(other[0]["part"][0] == part for other in runs) > 1:
+                name = f"{model} #{number}"
             named.append(rows.with_columns(model=pl.lit(name if runs[1:] else model)))
     return pl.concat(named)
 
@@ -80,17 +74,11 @@ def _runs(data: Data, rows: pl.DataFrame) -> pl.DataFrame:
         pl.col("higher_is_better", "pooled").all(), low=pl.min("score"), high=pl.max("score")
     )
     scales = [Scale.holding(low or 0, high or 0) for low, high in tasks["low", "high"].rows()]
-    ends = pl.DataFrame(
-        [tuple(map(float, each)) for each in scales], ["scale_low", "scale_high"], orient="row"
-    )
     # An easy or a hard task need not reach the ends of the scale that all share.
-    whole = Scale.holding(min(ends["scale_low"]), max(ends["scale_high"]))
-    is_alike = (
-        tasks["pooled"].all()
-        and len({each.in_shares for each in scales}) == 1
-        and whole.high <= 2 * min(ends["scale_high"])
-    )
-    ends = ends.with_columns(scale_low=float(whole.low), scale_high=float(whole.high)) if is_alike else ends
+    whole = Scale.holding(min(each.low for each in scales), max(each.high for each in scales))
+    is_alike = tasks["pooled"].all() and len({each.in_shares for each in scales}) == 1
+    is_alike &= whole.high <= 2 * min(each.high for each in scales)
+    ends = frame_of([whole] * len(scales) if is_alike else scales, {"scale_low": float, "scale_high": float})
     means = data.grades.filter(check="score").group_by(RUN).agg(tool_score=pl.mean("score"))
     runs = (
         data.runs.update(tasks.hstack(ends).select("task", "higher_is_better", *ends.columns), "task")

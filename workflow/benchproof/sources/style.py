@@ -22,5 +22,7 @@ def style_of(text: object) -> AnswerStyle:
     """Marks inside blocks of code are not style. What is not text has no counts."""
     if not isinstance(text, str):
         return NO_STYLE
-    prose = "\n" + "".join(text.split("```")[::2])
-    return AnswerStyle(len(text), *(len(marks.findall(prose)) for marks in (_HEADER, _LIST_ITEM, _BOLD)))
+    prose = "".join(text.split("```")[::2]) if "`" in text else text
+    bold = len(_BOLD.findall(prose)) if "**" in prose or "__" in prose else 0  # the slowest of the searches
+    lines = "\n" + prose
+    return AnswerStyle(len(text), len(_HEADER.findall(lines)), len(_LIST_ITEM.findall(lines)), bold)

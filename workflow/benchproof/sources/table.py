@@ -1,21 +1,21 @@
 """A user's own table or export, as CSV, xlsx, JSON or Parquet: of verdicts on pairs, or of scores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
-
-import polars as pl
 
 from benchproof.files.reader import NoHeaderError, Required, as_cell
 from benchproof.files.rows import column_name
 from benchproof.files.sheets import Sheet, read_sheet
 from benchproof.sources import battle_table, score_table
-from benchproof.sources.battle_table import MODELS, TOOL
-from benchproof.sources.cells import OF_PAIRS, OF_SCORES, CellError, mapped, names_all, unknown_table
+from benchproof.sources.cells import mapped, sheet_from, unknown_table
+from benchproof.sources.columns import OF_PAIRS, OF_SCORES, names_all
 from benchproof.sources.finding import JSON, TABLES, suffix_of
-from benchproof.sources.frames import BATCH
-from benchproof.sources.log import Format, Log, Record, text_of
+from benchproof.sources.frames import MODELS
+from benchproof.sources.log import CellError, Format, Log, Record, text_of
 
+TOOL = "table"
+SUFFIXES = frozenset({*TABLES, ".parquet"})
 MOST_KEYS = 2_500
 
 
@@ -27,6 +27,8 @@ def read_table(log: Log, sheet: Sheet) -> None:
     log.rows += sheet.frame.height
     sheet = mapped(log, sheet)
     if log.holds_labels or names_all(sheet.frame.columns, MODELS):
+        if names_all(sheet.frame.columns, ["response_a"]):  # The text is here, and not where `record` says.
+            sheet = sheet._replace(frame=sheet.frame.drop("record", strict=False))
         battle_table.read_cells(log, sheet, TOOL)
     else:
         score_table.read_scores(log, sheet)
@@ -35,7 +37,7 @@ def read_table(log: Log, sheet: Sheet) -> None:
 def sheet_in(log: Log) -> Sheet:
     if suffix_of(log.path) in JSON:
         return _of_records(log)
-    theirs = tuple(name for each in log.reading.columns.values() for name in (each, each.partition(".")[0]))
+    theirs = tuple(name for each in log.state.columns.values() for name in (each, each.partition(".")[0]))
     items = (*OF_SCORES["item"], *OF_SCORES["prompt"], *theirs)
     headers: list[Required] = [[OF_PAIRS[name] for name in MODELS], [items]]
     try:
@@ -45,12 +47,18 @@ def sheet_in(log: Log) -> Sheet:
 
 
 def _of_records(log: Log) -> Sheet:
-    """A nested value is kept, as JSON, only in the first record and where `columns` leads into it."""
     values = log.values()
     if not (first := [*islice(values, 2)]):
         raise NoHeaderError(f"{log.path}: it is empty.")
-    records = chain(first, values) if first[1:] else iter(_records_in(log, first[0]))
-    wanted = {column_name(each.partition(".")[0]) for each in log.reading.columns.values()}
+    if first[1:]:
+        return sheet_of_records(log, chain(first, values))
+    del log.spans[:]  # The one value is the whole table, and not a row.
+    return sheet_of_records(log, _records_in(log, first[0]))
+
+
+def sheet_of_records(log: Log, records: Iterable[Any]) -> Sheet:
+    """A nested value is kept, as JSON, only in the first record and where `columns` leads into it."""
+    wanted = {column_name(each.partition(".")[0]) for each in log.state.columns.values()}
 
     def cell(key: str, value: Any, is_first: bool) -> str | None:
         if isinstance(value, list) and all(isinstance(each, str) for each in value) and key not in wanted:
@@ -58,12 +66,10 @@ def _of_records(log: Log) -> Sheet:
         is_kept = is_first or not isinstance(value, dict | list) or column_name(key) in wanted
         return as_cell(value) if is_kept and value is not None else None
 
-    parts = [pl.DataFrame()]
-    while batch := [each if isinstance(each, dict) else {} for each in islice(records, BATCH)]:
-        keys = [*dict.fromkeys(key for record in batch for key in record)][:MOST_KEYS]
-        cells = {key: [cell(key, each.get(key), not n) for n, each in enumerate(batch)] for key in keys}
-        parts.append(pl.DataFrame([pl.Series(text_of(key), own, pl.String) for key, own in cells.items()]))
-    return Sheet(pl.concat(parts, how="diagonal"), lambda row: f"record {row + 1}")
+    def column(key: str, values: list[Any]) -> list[str | None]:
+        return [cell(key, value, not number) for number, value in enumerate(values)]
+
+    return sheet_from((each if isinstance(each, dict) else {} for each in records), column, MOST_KEYS)
 
 
 def _records_in(log: Log, document: Any) -> list[Any]:
@@ -76,12 +82,10 @@ def _records_in(log: Log, document: Any) -> list[Any]:
             return keyed
     if lists := [*_lists_in(document, depth=3)]:
         return max(lists, key=len)
-    ids = {key: each for key, each in document.items() if isinstance(each, list) and all(map(_is_id, each))}
+    ids = {key: each for key, each in document.items() if _lists_ids(each)}
     if any(ids.values()):
         return _memberships(log, ids)
-    return [
-        {"key": key} | (each if isinstance(each, dict) else {"value": each}) for key, each in document.items()
-    ]
+    return [{"key": key} | (v if isinstance(v, dict) else {"value": v}) for key, v in document.items()]
 
 
 def _lists_in(document: Record, depth: int) -> Iterator[list[Any]]:
@@ -92,18 +96,15 @@ def _lists_in(document: Record, depth: int) -> Iterator[list[Any]]:
             yield from _lists_in(each, depth - 1)
 
 
-def _is_id(value: Any) -> bool:
-    return isinstance(value, str | int)
+def _lists_ids(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str | int) for each in value)
 
 
 def _memberships(log: Log, lists: dict[str, list[Any]]) -> list[Record]:
     """As SWE-bench reports. A list of those that passed gives no score without a list of the others."""
-    members, score = {key: set(each) for key, each in lists.items()}, log.reading.columns.get("score", "")
-    if (
-        score in members
-        and f"un{score}" not in members
-        and not any(members[score] < each for each in members.values())
-    ):
+    members, score = {key: set(each) for key, each in lists.items()}, log.state.columns.get("score", "")
+    is_alone = score in members and f"un{score}" not in members
+    if is_alone and not any(members[score] < each for each in members.values()):
         raise CellError(
             f"{log.path}: it lists the items in {score}, but not all that were tried, so any score would be "
             "too high. Give the report that has an entry for each item."
@@ -113,15 +114,8 @@ def _memberships(log: Log, lists: dict[str, list[Any]]) -> list[Record]:
 
 
 def _recognises(record: Record) -> bool:
-    sets = [
-        ["item", "score"],
-        ["prompt", "score"],
-        ["item", "answer", "target"],
-        ["prompt", "answer", "target"],
-    ]
+    sets = [[name, *grade] for name in ("item", "prompt") for grade in (["score"], ["answer", "target"])]
     return any(names_all(record, each, OF_SCORES) for each in sets) or score_table.is_ragas(record)
 
 
-FORMAT = Format(
-    TOOL, _recognises, read, suffixes=frozenset({*TABLES, ".parquet"}), shown=battle_table.shown_in_row
-)
+FORMAT = Format(TOOL, _recognises, read, suffixes=SUFFIXES, shown=battle_table.shown_in_row)

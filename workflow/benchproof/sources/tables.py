@@ -13,15 +13,9 @@ from benchproof.core.secrets import Secrets
 from benchproof.core.wording import some
 from benchproof.sources.hiding import with_safe_names, with_safe_texts
 from benchproof.sources.log import Log
-from benchproof.sources.names import Name, names_of
-from benchproof.sources.run import LoggedRun, Settings, agree
-from benchproof.sources.runs import (
-    boards_of,
-    distinct_runs,
-    grouped,
-    with_items_told_apart,
-    with_prompts_told_apart,
-)
+from benchproof.sources.names import RunName, names_of
+from benchproof.sources.run import LoggedRun, Setup, agree
+from benchproof.sources.runs import boards_of, distinct_runs, grouped, tell_items_apart, tell_prompts_apart
 
 SHARES = {"accuracy", "acc", "acc_norm", "exact_match"}  # metrics
 RARE = 0.25  # If fewer grades than this lie outside 0 to 1, they are slips, and not another scale.
@@ -31,19 +25,19 @@ TEXTS = ("prompt", "target", "answer", "detail", "reason", "expected", "rule")
 def tables_of(logs: Sequence[Log], secrets: Secrets) -> Data:
     if not (runs := distinct_runs(logs)):
         return Data()
-    with_items_told_apart(runs)
+    tell_items_apart(runs)
     boards = boards_of([run for run in runs if not run.members])
     for board in boards:
-        with_prompts_told_apart(board)
+        tell_prompts_apart(board)
         _set_scale(board)
     _measure_groups(runs)
     for board in boards_of([run for run in runs if run.members]):
         _set_scale(board)
         boards.append(board)
     names = names_of(boards, secrets)
-    repeats = grouped(sorted(runs, key=lambda run: names[id(run)]), lambda run: names[id(run)][:2])
+    repeats = grouped(sorted(runs, key=lambda run: names[run]), lambda run: names[run][:2])
     table = pl.DataFrame([_run_row(same, runs, names) for same in repeats], columns_of("runs"))
-    rows = pl.concat(_rows_of(same, names[id(same[0])]) for same in repeats)
+    rows = pl.concat(_rows_of(same, names[same[0]]) for same in repeats)
     for columns in (["item"], ["judge"], ["family", "control_for"], ["cluster"], ["stratum"], ["scorer"]):
         rows = with_safe_names(rows, secrets, *columns)
     rows = with_safe_texts(rows, secrets, *TEXTS, "check")
@@ -59,12 +53,8 @@ def normalised(runs: pl.DataFrame, rows: pl.DataFrame) -> Data:
         status=pl.col("answer_status").fill_null("ok"),
         prompt=pl.when(pl.col("prompt") != pl.col("prompt").first().over(ITEM)).then("prompt"),
     )
-    return Data(
-        runs,
-        items.select(*columns_of("items")),
-        answers.select(*columns_of("answers")),
-        rows.select(*columns_of("grades")),
-    )
+    items, answers = items.select(*columns_of("items")), answers.select(*columns_of("answers"))
+    return Data(runs, items, answers, rows.select(*columns_of("grades")))
 
 
 def _members(group: LoggedRun, runs: Sequence[LoggedRun]) -> list[LoggedRun]:
@@ -88,21 +78,18 @@ def _measure_groups(runs: Sequence[LoggedRun]) -> None:
         members, whole = _members(group, runs), _pooled(group, runs)
         measured = [run for run in members if group.check in run.rows["check"] or not run.rows.height]
         group.expected = sum(run.expected or run.found for run in measured)
-        group.setup, group.design = (
-            _merged(run.setup for run in members),
-            _merged(run.design for run in members),
-        )
+        group.setup = _merged(run.setup for run in members)
+        group.design = _merged(run.design for run in members)
         if any(run.aggregation == "corpus" and run.check == group.check for run in members):
             group.aggregation = "corpus"
-        elif not agree(whole.recomputed(), group.figure) and agree(
-            replace(whole, aggregation="groups").recomputed(), group.figure
-        ):
-            group.aggregation = "groups"
+        elif not agree(whole.recomputed(), group.figure):
+            by_task = replace(whole, aggregation="groups").recomputed()
+            group.aggregation = "groups" if agree(by_task, group.figure) else group.aggregation
         _set_scale([whole])
         group.scale = whole.scale
 
 
-def _merged(settings: Iterable[Settings]) -> Settings:
+def _merged(settings: Iterable[Setup]) -> Setup:
     """Where a group's tasks differ in a setting, it has all of their values."""
     values = grouped(sorted({pair for each in settings for pair in each.items()}), lambda pair: pair[0])
     return {
@@ -134,12 +121,10 @@ def _set_scale(board: Sequence[LoggedRun]) -> None:
 
 
 def _run_row(
-    repeats: Sequence[LoggedRun], runs: Sequence[LoggedRun], names: Mapping[int, Name]
+    repeats: Sequence[LoggedRun], runs: Sequence[LoggedRun], names: Mapping[LoggedRun, RunName]
 ) -> dict[str, Any]:
-    first, name = repeats[0], names[id(repeats[0])]
-    members = sorted(
-        {names[id(run)][:2] for group in repeats if group.members for run in _members(group, runs)}
-    )
+    first, name = repeats[0], names[repeats[0]]
+    members = {names[run][:2] for group in repeats if group.members for run in _members(group, runs)}
     wholes = [_pooled(run, runs) if run.members else run for run in repeats]
     recomputed = [None if run.aggregation == "corpus" else run.recomputed() for run in wholes]
     figures = [own if run.figure is None else run.figure for run, own in zip(wholes, recomputed, strict=True)]
@@ -149,7 +134,7 @@ def _run_row(
         **name._asdict(),
         "tool": first.tool,
         "files": some(sorted({file for run in repeats for file in run.files})),
-        "members": json.dumps(members) if members else None,
+        "members": json.dumps(sorted(members)) if members else None,
         **{key: getattr(first, key) for key in ("check", "reducer", "aggregation", "higher_is_better")},
         "metric": next((run.metric for run in repeats if run.metric), None),
         **dict(zip(["scale_low", "scale_high"], map(float, first.scale), strict=True)),
@@ -162,15 +147,13 @@ def _run_row(
 
 
 def _weighted(figures: Sequence[float | None], sizes: Sequence[int]) -> float | None:
-    known = [
-        (figure, max(size, 1e-9)) for figure, size in zip(figures, sizes, strict=True) if figure is not None
-    ]
+    known = [(each, max(size, 1e-9)) for each, size in zip(figures, sizes, strict=True) if each is not None]
     if len(known) < 2:
         return known[0][0] if known else None
     return sum(figure * size for figure, size in known) / sum(size for _, size in known)
 
 
-def _rows_of(repeats: Sequence[LoggedRun], name: Name) -> pl.DataFrame:
+def _rows_of(repeats: Sequence[LoggedRun], name: RunName) -> pl.DataFrame:
     """An item's samples count from 0, through all the runs that had it."""
     rows = pl.concat(run.rows.with_columns(rerun=pl.lit(n, pl.Int64)) for n, run in enumerate(repeats))
     sample = (pl.col("rerun") * 2**32 + pl.col("sample")).rank("dense").over("item") - 1
@@ -186,6 +169,6 @@ def _notes(repeats: Sequence[Sequence[LoggedRun]], table: pl.DataFrame) -> Itera
         > pl.concat(run.rows["item"] for run in same).n_unique()
     ]
     if again:
-        yield f"Runs with one set-up count as repeats: those of {some([*dict.fromkeys(again)])}."
+        yield f"Runs with the same settings are pooled as repeats, for {some([*dict.fromkeys(again)])}."
     if table["setup"].str.len_chars().sum():
-        yield "Runs that differ in their set-up are rivals, named by what differs. runs.csv has the settings."
+        yield "Runs with different settings are ranked apart, and named by what differs. See runs.csv."

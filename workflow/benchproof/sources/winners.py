@@ -9,18 +9,8 @@ _KINDS = ["", "model_", "model", "response_", "answer_", "output_", "assistant_"
 SIDES = {f"{kind}{side}": side for kind in _KINDS for side in "ab"}
 SIDES |= {f"{kind}{number}": side for kind in _KINDS[1:] for number, side in enumerate("ab", start=1)}
 SIDES |= {"left": "a", "right": "b"}
-TIES = [
-    "tie",
-    "draw",
-    "equal",
-    "both",
-    "neither",
-    "bothbad",
-    "both_bad",
-    "both_good",
-    "tie_bothbad",
-    "tie_both_bad",
-]
+TIES = ["tie", "draw", "equal", "both", "neither", "both_good"]
+TIES += ["bothbad", "both_bad", "tie_bothbad", "tie_both_bad"]
 SCORES = {word: float(side == "a") for word, side in SIDES.items()} | dict.fromkeys([*TIES, FLIPPED], 0.5)
 _PERSON = re.compile(
     r"humans?([\W_].*)?|.*[\W_]humans?|gold([\W_]label)?|labels?"

@@ -1,15 +1,18 @@
-"""Which of an Inspect AI log's figures is its headline, and which grades give it."""
+"""Inspect AI's scorers: which one gives a log's headline figure, and the built-in ones as plain data."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import polars as pl
 
-from benchproof.sources.log import Log, Record, text_of
+from benchproof.sources.log import Log, Record, inside, text_of
+from benchproof.sources.rules import Rule, number_in, without_number_marks
 from benchproof.sources.run import LoggedRun, agree, figure_of
+from benchproof.sources.runs import grouped
 
+LOCATIONS = {"begin": "begins", "end": "ends", "any": "contains", "exact": "equals"}
+MODEL_GRADED = {"model_graded_qa", "model_graded_fact"}
 ERRORS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
 GOOD = ("correct", "pass", "passed", "right", "success", "good", "safe", "a")  # of categories
 MOST_CATEGORIES = 30
@@ -40,18 +43,12 @@ def headline_of(header: Record, first_scorer: str) -> Headline:
     score: Record = max(results.get("scores") or [{}], key=fit)
     metrics: dict[str, Record] = score.get("metrics") or {}
     options = {name: each.get("params") or each.get("options") or {} for name, each in metrics.items()}
-    totals = [
-        name for name, each in options.items() if "group_key" in each and name == each.get("all_label", "all")
-    ]
+    totals = [n for n, each in options.items() if "group_key" in each and n == each.get("all_label", "all")]
     metric = named.get("metric") or next((name for name in [*totals, *metrics] if name not in ERRORS), "")
     scorer = text_of(score.get("scorer") or score.get("name") or first_scorer)
-    declared = [
-        metric.get("options") or {}
-        for each in (about.get("scorers") or [])[:1]
-        for metric in each.get("metrics") or []
-        if isinstance(metric, dict)
-    ]
-    reducers = (about.get("config") or {}).get("epochs_reducer") or ["mean"]
+    declared = [metric for each in (about.get("scorers") or [])[:1] for metric in each.get("metrics") or []]
+    every = [*options.values(), *(inside(each, "options") for each in declared if isinstance(each, dict))]
+    reducers = inside(about, "config").get("epochs_reducer") or ["mean"]
     own = options.get(metric, {})
     return Headline(
         scorer,
@@ -59,27 +56,24 @@ def headline_of(header: Record, first_scorer: str) -> Headline:
         text_of(metric),
         {name: figure_of(each.get("value")) for name, each in metrics.items()},
         text_of(score.get("reducer") or reducers[0]),
-        next(
-            (text_of(each["cluster"]) for each in [*options.values(), *declared] if each.get("cluster")), None
-        ),
+        next((text_of(each["cluster"]) for each in every if each.get("cluster")), None),
         text_of(own["group_key"]) if own.get("all") == "groups" else None,
     )
 
 
 def finish(logs: Sequence[Log]) -> None:
     """All runs of a task are scored by the same part, or the same category, of their scorer's grades."""
-    alike = defaultdict[tuple[str, str], list[tuple[LoggedRun, Headline]]](list)
+    every = []
     for log in logs:
         for run, headline in zip(log.runs, log.kept or [], strict=True):
             run.metric, run.figure = headline.metric, headline.figures.get(headline.metric)
             run.reducer, run.aggregation = headline.reducer, "groups" if headline.stratum else "mean"
             if lower := LOWER_IS_BETTER.search(f"{headline.part} {headline.metric}".lower()):
                 run.higher_is_better = False
-                log.note(
-                    f"Inspect AI logs no direction. By its name, lower is taken as better for {lower[0]}."
-                )
-            alike[run.task, headline.scorer].append((run, headline))
-    for (_, scorer), runs in alike.items():
+                log.note(f"Lower is taken as better for {lower[0]}, by its name: Inspect AI does not say.")
+            every.append((run, headline))
+    for runs in grouped(every, lambda each: (each[0].task, each[1].scorer)):
+        scorer = runs[0][1].scorer
         rows = pl.concat(run.rows for run, _ in runs)
         own = rows.filter(scorer=scorer) if scorer else rows
         graded = own.filter(pl.col("category").is_not_null() | pl.col("score").is_not_null())
@@ -124,3 +118,28 @@ def _scored_by(run: LoggedRun, category: str | None) -> pl.DataFrame:
         score=has_one.then(score).otherwise("score"),
         tool_score=has_one.then(score).otherwise("tool_score"),
     )
+
+
+def rebuilt(kind: str, options: Record, targets: list[str]) -> Record:
+    if kind in MODEL_GRADED and targets:
+        return {"kind": "criterion", "expected": "\n".join(targets), "negated": False}
+    rule = _rule(kind, options, targets)
+    return rule.columns() if rule else {}
+
+
+def _rule(kind: str, options: Record, targets: list[str]) -> Rule | None:
+    ignore_case, location = bool(options.get("ignore_case", True)), options.get("location", "end")
+    if kind == "includes":
+        return Rule("contains", targets, ignore_case=ignore_case)
+    if kind == "exact":
+        return Rule("equals", targets, ignore_case=True, tidy=[["bare_words"]])
+    if kind == "pattern" and "pattern" in options and not options.get("match_all"):
+        pattern = "(?i)" * ignore_case + options["pattern"]
+        return Rule("groups", targets, ignore_case=ignore_case, option=pattern)
+    if kind != "match" or location not in LOCATIONS:
+        return None
+    if not options.get("numeric"):
+        return Rule(LOCATIONS[location], targets, ignore_case=ignore_case, tidy=[["trim_punctuation"]])
+    if all(number_in(without_number_marks(target)) is not None for target in targets):
+        return Rule("number", targets, ignore_case=ignore_case, tidy=[["no_number_marks"]], option=location)
+    return None
