@@ -1,10 +1,10 @@
 data/runs:
-  row: model under one set-up, on one task or group of tasks
+  row: model and its settings, on one task or group of tasks
   columns:
     task: text
-    model: text, with the settings that tell it from its rivals
+    model: text, with the settings that tell it from other runs of that model
     tool: text
-    setup: text, every setting in which it differs from a rival
+    setup: text, every setting in which it differs from those runs
     files: text
     members: text, of a group, a JSON list of the task and model of each run in it
     check: text, the check whose grades give the score
@@ -33,7 +33,7 @@ data/answers:
   columns:
     task model item: text
     sample: count
-    rerun: count, which of a set-up's repeated runs it is from
+    rerun: count, which of several runs with the same settings it is from
     status: text, `ok`, or how the model or the harness failed
     detail: text
     prompt: text, where it is not the item's
@@ -49,7 +49,7 @@ data/grades:
     status: text, `ok`, `unreadable` if the reply holds no answer, or how the harness failed
     score: number
     tool_score: number, as the tool counts it
-    reason: text
+    reason: text, the grader's own words, or why it failed
     kind expected: text, what the check asks for
     negated: flag
     rule: text, the check as plain data, where it could be rebuilt
@@ -60,7 +60,7 @@ data/battles:
     turn: count, tells apart the pairs of the same two models on one question
     model_a model_b judge: text
     shown_first: text, `a`, `b`, or empty if unknown
-    score_a: number, from 0 to 1, or empty if unread
+    score_a: number, from 0 to 1, or empty if the verdict could not be read
     weight: number
     raw_score_a raw_weight: number, as the tool that wrote the log counts the verdict
     order: text, `recorded`, `recovered`, `assumed`, `merged` or `unknown`
