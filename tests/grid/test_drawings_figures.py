@@ -39,11 +39,11 @@ def run_steps(folder, animals, vehicles, values, judges="j"):
         dict(zip(["model", *TARGETS, "sample", "judge"], each, strict=True)) | values() for each in design
     ]
     scores = {"scores": table_of("grid/scores", rows, first="animal", second="vehicle")}
-    described = of_drawings.analyse(scores, of_drawings.Settings(TARGETS, [1, 5], 0.05))
+    described = of_drawings.analyse(scores, TARGETS, [1, 5], 0.05)
     plot_drawings(
         described.tables, figures.Figures(folder / "drawings", STYLE), folder / "drawings.csv", TARGETS
     )
-    assessed = of_judges.analyse(scores, of_judges.Settings(TARGETS, [], (1, 5), 0.05))
+    assessed = of_judges.analyse(scores, TARGETS, [], (1, 5), 0.05, 0.25)
     plot_judges(assessed.tables, figures.Figures(folder / "judges", STYLE))
     return described
 
@@ -83,7 +83,7 @@ def test_no_text_overlaps_at_column_width(tmp_path, drawn, animals, vehicles):
 
     run_steps(tmp_path, animals, vehicles, values, judges=["j", LONG])
     assert drawn.keys() == {
-        *("rankings", "cell_ranking", "heat_map", "facing", "facing_by_cell", "top_elements"),
+        *("rankings", "cell_ranking", "heat_map", "facing", "top_elements"),
         *("judge_agreement", "judge_ceiling"),
         *(("sheet_m", "sheet_n") if picture else ()),
     }

@@ -1,14 +1,15 @@
 from itertools import product
+from random import Random
 
 import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchproof.grid.drawings import faults, features, rankings, scenes
-from benchproof.grid.drawings.analysis import Settings, analyse
+from benchproof.grid.drawings import failures, faults, features, rankings, scenes
+from benchproof.grid.drawings.analysis import analyse
 from benchproof.grid.drawings.table import Drawings
-from grid.inference_steps import imported
+from grid.inference_steps import ON_TARGET, imported, made_up_scores
 
 TARGETS = {"animal": "pelican", "vehicle": "bicycle"}
 SCALE = (1, 5)
@@ -101,7 +102,7 @@ def test_published_plane_is_read_as_a_flat_surface(published):
 
 
 def test_published_retries(published, author):
-    retries = faults.retries_table(published)
+    retries = failures.retries_table(published)
     assert retries["retries"].sum() == 11
     theirs = author("reliability").select("model", "images", "total_retries", "max_attempts")
     assert retries.drop("unscored").rows() == theirs.rows()
@@ -122,7 +123,7 @@ def test_published_unanimous_facing_is_no_surprise(published):
 
 
 def test_published_findings(published_scores):
-    findings = analyse(published_scores, Settings(TARGETS, SCALE, 0.05))
+    findings = analyse(published_scores, TARGETS, SCALE, 0.05)
     printed = {
         "retries": "11",
         "first target rank": "6th",
@@ -203,7 +204,7 @@ def test_each_failure_is_counted_once_at_its_stage():
         ({"model": "n", "mean": "b", "rank": "y"}, {"feat_status": "timeout"}),
         judges=("j", "k"),
     )
-    assert faults.failures_table(drawings).rows() == [
+    assert failures.failures_table(drawings).rows() == [
         ("m", "drawing", None, "no_svg", 2),
         ("n", "extraction", None, "timeout", 1),
         ("n", "judging", "k", "bad_json", 2),
@@ -226,7 +227,7 @@ def test_defects_and_renderer_gaps():
         ("a", 4, 0.25, 0.5, 0.25),
         ("b", 4, 0, 0, 0),
     ]
-    assert faults.renderer_gaps_table(drawings).rows() == [
+    assert failures.renderer_gaps_table(drawings).rows() == [
         ("m", feature, 4, 2, 0.5, 2, 3) for feature in ("emoji", "var()")
     ]
 
@@ -240,7 +241,7 @@ def test_a_table_of_bare_scores_gives_empty_tables_rather_than_zeros():
         faults.recognition_table,
     ):
         assert table(drawings).is_empty()
-    assert faults.retries_table(drawings)["retries"].to_list() == [None, None]
+    assert failures.retries_table(drawings)["retries"].to_list() == [None, None]
     assert rankings.level_rankings(drawings, SCALE)["measure"].unique().to_list() == ["score"]
 
 
@@ -252,3 +253,23 @@ def test_ranks_count_the_cells_ahead_and_level(thirds):
     target = row(rankings.cell_ranking(study(*changes), SCALE), is_target=True)
     assert target["rank"] == 1 + sum(n > thirds[0] for n in thirds)
     assert target["rank_last"] == sum(n >= thirds[0] for n in thirds)
+
+
+def test_a_repeated_scene_links_to_that_models_own_drawings_of_the_famous_prompt():
+    scores, random = made_up_scores(samples=8), Random(0)
+    scenery = pl.Series(["; ".join(random.sample("abcdefgh", 3)) for _ in range(len(scores))])
+    copied = pl.when(ON_TARGET, model="m1").then(pl.lit("sun; cloud")).otherwise(scenery)
+    result = analyse(
+        {"scores": scores.with_columns(status=pl.lit("ok"), feat_elements=copied)}, TARGETS, SCALE, 0.05
+    )
+    (verdict,) = (each for each in result.verdicts if each.outcome != "clean")
+    (sample,) = result.samples
+    assert (verdict.subject, verdict.outcome, verdict.drawings) == ("m1", "fault", {"model": "m1"} | TARGETS)
+    assert (sample.name in verdict.evidence, sample.subject, len(sample.cases), sample.total) == (
+        True,
+        "m1",
+        6,
+        8,
+    )
+    assert "its 8 drawings of pelican-bicycle are 100% alike" in verdict.sentence
+    assert all("sun; cloud" in case.texts["What the extractor saw"] for case in sample.cases)

@@ -7,14 +7,14 @@ import polars as pl
 import pytest
 
 from benchproof.grid.drawings.table import Drawings
-from benchproof.grid.inference.bounds import bounds_table
-from benchproof.grid.inference.grid import Grid, Settings
-from benchproof.grid.inference.overstatement import overstatement_table
-from benchproof.grid.inference.planning import plan_designs
-from benchproof.grid.inference.questions import OVERSTATED, answers
-from benchproof.stats.tuning import assess
+from benchproof.grid.inference import questions
+from benchproof.grid.inference.bounds import verdict_tables
+from benchproof.grid.inference.grid import Grid, GridSettings
+from benchproof.grid.inference.planner import Planner
 
-SETTINGS = Settings({"animal": "0", "vehicle": "0"}, 0.05, 0.8, 0.5, (1, 5), asks_models=True)
+pytestmark = [pytest.mark.slow, pytest.mark.exhaustive]
+
+SETTINGS = GridSettings({"animal": "0", "vehicle": "0"}, 0.05, 0.8, 0.5, (1, 5), asks_models=True)
 STUDIES = 25
 COSTS = pl.DataFrame({"stage": "grid_draw", "calls": 1000, "cost_usd": 10.0})
 ADDED = {
@@ -42,18 +42,21 @@ class World:
             parts += [(*map(str, cell), sample, "ok", score) for sample, score in enumerate(drawn.clip(1, 5))]
         return pl.DataFrame(parts, ["model", *SETTINGS.targets, "sample", "status", "score"], orient="row")
 
-    def verdicts(self):
+    def steps(self):
+        """Each model's next step on its overstatement."""
         drawings = Drawings.of(self.scores(), SETTINGS.targets)
-        grid = Grid.of(drawings)
-        tuning = assess(grid.cells, grid.target, SETTINGS.standard)
-        tests = {"bounds": bounds_table(grid, tuning, SETTINGS)}
-        tests["overstatement"] = overstatement_table(grid, tuning, SETTINGS.alpha)
-        _, steps = plan_designs(drawings, grid, tests["bounds"], COSTS, SETTINGS)
-        return [each for each in answers(tests, steps) if each.question == OVERSTATED]
+        tables = verdict_tables(grid := Grid.of(drawings), SETTINGS)
+        plan = Planner.of(drawings, grid, SETTINGS, tables | {"costs": COSTS})
+        return [
+            each.next_step
+            for each in questions.verdicts(tables, plan)
+            if each.question == questions.OVERSTATED
+        ]
 
-    def tuning(self):
-        grid = Grid.of(Drawings.of(self.scores(), SETTINGS.targets))
-        return assess(grid.cells, grid.target, SETTINGS.standard)
+    def overstatement(self):
+        return verdict_tables(Grid.of(Drawings.of(self.scores(), SETTINGS.targets)), SETTINGS)[
+            "overstatement"
+        ]
 
     def follow(self, step):
         before = len(self.scores())
@@ -66,62 +69,55 @@ class World:
         return added
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("models", [3, 4])
-@pytest.mark.exhaustive
 def test_more_samples_clear_as_many_models_as_promised(models):
     promised, cleared, added = [], [], []
     for world in (World(seed, models=models) for seed in range(STUDIES)):
-        for step in {each.next_step for each in world.verdicts() if "should clear" in each.next_step}:
+        for step in {step for step in world.steps() if "of untuned models" in step}:
             promised.append([int(share) / 100 for share in re.findall(r"(\d+)%", step)])
             added.append(world.follow(step))
-            cleared += list(world.tuning().cleared)
+            cleared += list(world.overstatement()["cleared"])
     share, low, high = np.mean(promised, 0)
     assert np.mean(cleared) == pytest.approx(share, abs=0.12)
     assert low < np.mean(cleared) < high
     assert np.median(added) < 400
 
 
-@pytest.mark.slow
-@pytest.mark.exhaustive
-def test_a_model_that_a_large_study_leaves_open_is_cleared_as_often_as_promised():
-    cleared = []
-    for world in (World(seed, models=7, rows=8, samples=3, famous_samples=40) for seed in range(STUDIES)):
-        above_controls = world.means[:7, 0, 0] - world.means[:7, 1:8, 1:4].mean((1, 2))
-        world.means[0, 0, 0] += 0.25 - (above_controls[0] - above_controls[1:].mean())
-        if "a chance of 80% to clear a model that is overstated by 0.25" in (
-            step := world.verdicts()[0].next_step
-        ):
+def left_open_by_a_large_study(seed):
+    world = World(seed, models=7, rows=8, samples=3, famous_samples=40)
+    above_controls = world.means[:7, 0, 0] - world.means[:7, 1:8, 1:4].mean((1, 2))
+    world.means[0, 0, 0] += 0.25 - (above_controls[0] - above_controls[1:].mean())
+    return world
+
+
+def boosted_in_a_small_grid(seed):
+    world = World(seed, famous_samples=30)
+    world.means[0, 0, 0] += 1
+    return world
+
+
+def boosted_on_a_prompt_harder_than_every_control(seed):
+    world = World(seed, samples=10, famous_samples=30)
+    world.means += 0.6
+    world.means[:, 0, 0] -= 1.6
+    world.means[:, 5:] -= 1.8  # the levels that are to be added
+    world.means[0, 0, 0] += 1.5
+    return world
+
+
+@pytest.mark.parametrize(
+    ("case", "studies", "promise", "outcome"),
+    [
+        (left_open_by_a_large_study, STUDIES, r"is 0\.25 .* a chance of 80%", "cleared"),
+        (boosted_in_a_small_grid, STUDIES, "this should show it", "overstated"),
+        (boosted_on_a_prompt_harder_than_every_control, 12, "at least as hard", "overstated"),
+    ],
+)
+def test_the_step_for_one_model_mostly_decides_its_verdict(case, studies, promise, outcome):
+    decided = []
+    for world in map(case, range(studies)):
+        if re.search(promise, step := world.steps()[0]):
             world.follow(step)
-            cleared.append(world.tuning().cleared[0])
-    assert len(cleared) >= 4
-    assert np.mean(cleared) >= 0.6
-
-
-@pytest.mark.slow
-@pytest.mark.exhaustive
-def test_a_larger_grid_shows_a_boost_that_a_small_one_could_not_tell_from_luck():
-    shown = []
-    for world in (World(seed, famous_samples=30) for seed in range(STUDIES)):
-        world.means[0, 0, 0] += 1
-        if "this should show it" in (step := world.verdicts()[0].next_step):
-            world.follow(step)
-            shown.append(world.tuning().overstated[0])
-    assert len(shown) >= 4
-    assert np.mean(shown) >= 0.6
-
-
-@pytest.mark.slow
-@pytest.mark.exhaustive
-def test_harder_controls_show_a_boost_on_a_prompt_that_was_harder_than_all_of_them():
-    shown = []
-    for world in (World(seed, samples=10, famous_samples=30) for seed in range(12)):
-        world.means += 0.6
-        world.means[:, 0, 0] -= 1.6
-        world.means[:, 5:] -= 1.8  # the levels that are to be added
-        world.means[0, 0, 0] += 1.5
-        if "at least as hard" in (step := world.verdicts()[0].next_step):
-            world.follow(step)
-            shown.append(world.tuning().overstated[0])
-    assert len(shown) >= 4
-    assert np.mean(shown) >= 0.6
+            decided.append(world.overstatement()[outcome][0])
+    assert len(decided) >= 4
+    assert np.mean(decided) >= 0.6

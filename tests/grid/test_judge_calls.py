@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Result
-from benchproof.grid.judges.calls import Planned, mirror, subsample
+from benchproof.grid.judges.ask import mirror, subsample
 from benchproof.replies.reading import READING_ATTEMPTS
 from benchproof.runtime.config import validate
 from benchproof.svg.renderer import Renderer
@@ -31,9 +31,9 @@ def test_a_mirror_image_is_exact(tmp_path, size):
 
 
 def chosen(**ids):
-    design = [Planned(*each) for each in product(ids, "abcdef", [1, 2, 3])]
+    design = product(ids, "abcdef", [1, 2, 3])
     models = [{"label": label, "model": model} for label, model in ids.items()]
-    return {(ids[each.model], each.prompt, each.sample) for each in subsample(design, models, 10)}
+    return {(ids[label], prompt, sample) for label, prompt, sample in subsample(design, models, 10)}
 
 
 def test_the_subsample_survives_new_labels_and_new_models():

@@ -9,6 +9,7 @@ from benchproof.core.results import Unchecked
 from benchproof.core.scale import Scale
 from benchproof.grid.drawings.table import Drawings
 from benchproof.grid.judges import panel, probes
+from benchproof.grid.judges.analysis import analyse
 from benchproof.grid.judges.verdicts import verdicts_from
 
 MODELS = ["acme/small", "best/large", "core/one", "dull/two"]
@@ -167,3 +168,37 @@ def test_faults_that_the_extra_calls_show():
     assert "0 of 160 mirror images" in unflipped.sentence
     assert "2 of 12 pairs" in blind.sentence
     assert {changed.outcome, unflipped.outcome, blind.outcome} == {"fault"}
+
+
+def analysed(**statuses):
+    """Each judge has one status for all of eight drawings."""
+    design = product("mn", "ab", "xy", statuses)
+    scores = pl.DataFrame(list(design), ["model", "animal", "vehicle", "judge"], orient="row").with_columns(
+        sample=1, score=3.0, status=pl.col("judge").replace(statuses)
+    )
+    return analyse({"scores": scores}, {"animal": "a", "vehicle": "x"}, [], (1, 5), 0.05, 0.25)
+
+
+@pytest.mark.parametrize(
+    ("status", "takes"),
+    [("judge_no_json", "8 drawings (8 no json). Use a judge that"), ("judge_over_budget", "Run again")],
+)
+@pytest.mark.parametrize("others", [{}, {"able": "ok"}])
+def test_a_judge_with_no_readable_rating_is_not_checked_and_told_what_it_would_take(status, takes, others):
+    result = analysed(mute=status, **others)
+    (unchecked,) = result.unchecked
+    assert unchecked.subject == "mute"
+    assert takes in unchecked.takes
+    assert {verdict.subject for verdict in result.verdicts} == others.keys()
+
+
+def test_a_judge_is_not_blamed_for_drawings_that_were_never_made():
+    assert analysed(idle="no_svg").unchecked == []
+
+
+def test_a_verdicts_count_stands_in_the_table_that_it_links_to():
+    result = analysed(j="ok")
+    (verdict,), (table,) = result.verdicts, result.exhibits
+    assert verdict.evidence == [table.name]
+    assert "0 of 8" in verdict.sentence
+    assert "0 of 8" in table.rows[0]

@@ -70,7 +70,7 @@ def test_a_files_name_is_its_item_with_or_without_a_number(tmp_path):
     saved = sort_folder(tmp_path, cells, {}, [])
     models = {cell: [model for model, _ in files] for cell, files in saved.by_cell.items()}
     assert models == {"cat": ["llama-4"] * 2, "cat 2": ["llama-4"], "llama": ["a/b"]}
-    assert saved.unused == {"cat.svg": "its path names no model"}
+    assert saved.unused == {"cat.svg": "the path names no model"}
     with pytest.raises(StudyError, match=r"as in my-model/dog-1\.svg"):
         sort_folder(tmp_path, {"dog": {"levels": {"item": "dog"}}}, {}, [])
 

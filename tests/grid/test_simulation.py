@@ -6,43 +6,43 @@ import numpy as np
 import pytest
 
 from benchproof.grid.inference.scenarios import PUBLISHED, RIGHT_OR_WRONG
-from benchproof.grid.inference.simulation import false_alarms, powers, verdicts
+from benchproof.grid.inference.simulation import false_alarms, powers, rates, verdicts
 from benchproof.stats.cells import Cells
-from benchproof.stats.power import Design
+from benchproof.stats.power import GridSize
 from benchproof.stats.simulation import expected_scores, on_the_scale, sampled
 
 
 @pytest.mark.slow
 @pytest.mark.exhaustive
 def test_the_calibrated_test_keeps_its_level_where_hc3_does_not():
-    rows = false_alarms("published design", studies=600, alpha=0.05)
-    rates = {(method, term): rate for _, _, method, term, _, _, rate, *_ in rows}
+    table = rates(false_alarms, "published design", 600, 0.05, 0.8)
+    found = {(method, term): rate for method, term, rate in table["method", "term", "rate"].rows()}
     for term in ("row", "column", "cell"):
-        assert 0.035 <= rates["calibrated", term] <= 0.065
-        assert rates["hc3", term] > 0.08
-    assert rates["calibrated", "family-wise"] <= 0.075
+        assert 0.035 <= found["calibrated", term] <= 0.065
+        assert found["hc3", term] > 0.08
+    assert found["calibrated", "family-wise"] <= 0.075
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("setting", ["published design, mid-scale", "30 samples, near the ceiling"])
 @pytest.mark.exhaustive
 def test_the_planners_power_comes_true(setting):
-    *_, rates, _, studies = zip(*powers(setting, studies=120, alpha=0.05, power=0.8), strict=True)
-    assert np.average(rates, weights=studies) == pytest.approx(0.8, abs=0.07)
+    table = rates(powers, setting, 120, 0.05, 0.8)
+    assert np.average(table["rate"], weights=table["studies"]) == pytest.approx(0.8, abs=0.07)
 
 
 @pytest.mark.slow
 @pytest.mark.exhaustive
 def test_the_planners_design_clears_most_untuned_models():
-    rates = {row[1]: row[6] for row in verdicts("published design", studies=60, alpha=0.05, power=0.8)}
-    assert rates["cleared"] < 0.5
-    assert rates["planned cleared"] == pytest.approx(rates["predicted cleared"], abs=0.08)
-    assert rates["planned overstatement falsely clean"] < 0.1
+    found = dict(rates(verdicts, "published design", 60, 0.05, 0.8)["measure", "rate"].rows())
+    assert found["cleared"] < 0.5
+    assert found["planned cleared"] == pytest.approx(found["predicted cleared"], abs=0.08)
+    assert found["planned overstatement falsely clean"] < 0.1
 
 
 @pytest.mark.parametrize("setting", [PUBLISHED, RIGHT_OR_WRONG])
 def test_the_truth_that_a_false_clean_is_counted_against_is_the_mean_of_many_samples(setting):
-    setting = replace(setting, design=Design(models=3, rows=2, columns=2, samples=20_000))
+    setting = replace(setting, size=GridSize(models=3, rows=2, columns=2, samples=20_000))
     random = np.random.default_rng(0)
     means = expected_scores(setting, random)
     drawn = Cells.of(*sampled(setting, means, random), means.shape)

@@ -12,29 +12,31 @@ from benchproof.core.errors import StudyError
 from benchproof.core.records import read_json
 from benchproof.grid.inference.analysis import analyse
 from benchproof.grid.inference.figures import draw_figures
-from benchproof.grid.inference.grid import Settings
+from benchproof.grid.inference.grid import GridSettings
 from benchproof.report.figures import Figures
 from grid.inference_steps import ON_TARGET, TARGETS, Analysis, made_up_scores, shifted
 
+SETTINGS = GridSettings(TARGETS, 0.05, 0.8, 0.5, (1, 5))
 STYLE = {"width_in": 5.5, "font": "DejaVu Sans", "font_size": 8, "labels": {}}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("where", "place"),
+    ("where", "place", "shown"),
     [
-        (pl.col("animal") == "pelican", "the pelican prompts"),
-        (pl.col("vehicle") == "bicycle", "the bicycle prompts"),
-        (ON_TARGET, "the pelican-bicycle prompt alone"),
+        (pl.col("animal") == "pelican", "the pelican prompts", {"animal": "pelican"}),
+        (pl.col("vehicle") == "bicycle", "the bicycle prompts", {"vehicle": "bicycle"}),
+        (ON_TARGET, "the pelican-bicycle prompt alone", TARGETS),
     ],
 )
-def test_a_planted_boost_is_found_at_its_size_and_the_others_are_cleared(tmp_path, where, place):
+def test_a_planted_boost_is_found_at_its_size_and_the_others_are_cleared(tmp_path, where, place, shown):
     result = Analysis(tmp_path, shifted(made_up_scores(), 1.5, where, model="m2"))
     assert result.verdicts == {"m2": "fault"} | dict.fromkeys(["m0", "m1", "m3", "m4"], "clean")
     assert result["bounds"].filter("found")["lead"].item() == pytest.approx(1.5, abs=0.25)
     tuned, overstated = (each for each in result.findings.verdicts if each.subject == "m2")
     assert f"a boost of {tuned.estimate.value:.2f} points (scale 1 to 5) on {place}" in tuned.sentence
     assert (tuned.outcome, overstated.outcome) == ("fault", "fault")
+    assert (tuned.drawings, overstated.drawings) == ({"model": "m2"} | shown, {"model": "m2"} | TARGETS)
     assert overstated.estimate.low < 1.5 < overstated.estimate.high
     assert {each.outcome for each in result.findings.verdicts if each.subject != "m2"} == {"clean"}
     assert result.findings.answers[0].startswith("Of 5 models, m2 shows a boost")
@@ -47,7 +49,7 @@ def test_one_models_weakness_is_no_boost_for_the_others(tmp_path):
     result = Analysis(tmp_path, shifted(made_up_scores(models=3), -1.8, model="m0", animal="pelican"))
     assert result["effects"].filter(method="calibrated", term="animal")["p_adjusted"].max() < 0.05
     assert "fault" not in result.verdicts.values()
-    assert "It is part of the target" in result.text
+    assert "It is part of the famous prompt" in result.text
 
 
 @pytest.mark.slow
@@ -76,7 +78,7 @@ def test_a_famous_prompt_harder_than_every_control_accuses_nobody_and_asks_for_h
 @pytest.mark.slow
 def test_a_verdict_its_table_and_its_figure_give_one_number(tmp_path):
     result = Analysis(tmp_path, shifted(made_up_scores(), 1.5, ON_TARGET, model="m2"))
-    draw_figures(result.tables, Figures(tmp_path, STYLE), TARGETS, 0.05, 0.5, 0.5, (1, 5))
+    draw_figures(result.tables, Figures(tmp_path, STYLE), SETTINGS)
     exhibits = {each.name: each for each in result.findings.exhibits}
     faults = [each for each in result.findings.verdicts if each.outcome == "fault"]
     for verdict, name in zip(faults, ["boost", "overstatement"], strict=True):
@@ -94,9 +96,11 @@ def test_right_or_wrong_scores_are_worded_as_shares():
         status=pl.lit("ok"), score=(pl.col("score") > 3.3) * 1.0
     )
     scores = right.with_columns(pl.when(ON_TARGET, model="m1").then(1.0).otherwise("score").alias("score"))
-    verdicts = analyse({"scores": scores}, Settings(TARGETS, 0.05, 0.8, 0.1, (0, 1))).verdicts
+    verdicts = analyse(
+        {"scores": scores}, GridSettings(TARGETS, 0.05, 0.8, 0.1, (0, 1), task="text")
+    ).verdicts
     tuned, _ = (each for each in verdicts if each.outcome == "fault")
-    assert (tuned.subject, tuned.estimate.scale) == ("m1", "points")
+    assert (tuned.subject, tuned.estimate.scale, tuned.drawings) == ("m1", "points", None)
     assert f"{100 * tuned.estimate.value:.1f} percentage points" in tuned.sentence
 
 
@@ -168,7 +172,7 @@ def test_a_study_that_cannot_be_tested_says_why_and_gives_no_p_value(tmp_path, s
     assert {each.subject for each in result.findings.unchecked} == {*scores["model"], "the grader"}
     assert "clean" not in result.verdicts.values()
     assert reason in result.text
-    draw_figures(result.tables, Figures(tmp_path / "figures", STYLE), TARGETS, 0.05, 0.5, 0.5, (1, 5))
+    draw_figures(result.tables, Figures(tmp_path / "figures", STYLE), SETTINGS)
     assert ("effects" in read_json(tmp_path / "figures/captions.json")) == bool(
         result["effects"]["estimate"].count()
     )

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from benchproof.stats.calibrated import calibrated
 from benchproof.stats.cells import Cells
 from benchproof.stats.components import mean_squares
-from benchproof.stats.power import Design, Variances, detectable, planned_error
+from benchproof.stats.power import GridSize, Variances, detectable, planned_error
 from benchproof.stats.regression import hc3
-from benchproof.stats.simulation import TARGET, Setting, simulate
+from benchproof.stats.simulation import TARGET, Scenario, simulate
 
 MEASURED = Variances(0.06**2, 0.14**2, 0.18**2, 0.46**2)
 shapes = st.tuples(st.integers(1, 4), st.integers(1, 5), st.integers(1, 5))
@@ -131,8 +131,10 @@ def test_scores_that_never_vary_give_no_p_value():
 @pytest.mark.parametrize(
     "setting",
     [
-        Setting(Design(6, 6, 5, 8), MEASURED, mean=3, single_sample_models=1),
-        Setting(Design(6, 6, 5, 3, missing=0.1), Variances(0.3**2, 0.4**2, 0.1**2, 0.2), mean=3, empty=0.2),
+        Scenario(GridSize(6, 6, 5, 8), MEASURED, mean=3, single_sample_models=1),
+        Scenario(
+            GridSize(6, 6, 5, 3, missing=0.1), Variances(0.3**2, 0.4**2, 0.1**2, 0.2), mean=3, empty=0.2
+        ),
     ],
     ids=["one model with a single sample", "empty cells and strong interactions"],
 )
@@ -145,13 +147,13 @@ def test_every_model_has_the_nominal_false_alarm_rate(setting):
 
 def test_planned_errors_give_the_published_limits_of_more_samples():
     def cell(samples):
-        return detectable(*planned_error(Design(7, 8, 6, samples), MEASURED), 0.05, 0.8)[2]
+        return detectable(*planned_error(GridSize(7, 8, 6, samples), MEASURED), 0.05, 0.8)[2]
 
     assert cell(10) == pytest.approx(0.7, abs=0.01)
     assert cell(10_000) == pytest.approx(0.55, abs=0.01)
 
 
 def test_the_detectable_effect_has_the_power_asked_for():
-    se, df = planned_error(Design(4, 5, 4, 3), MEASURED)
+    se, df = planned_error(GridSize(4, 5, 4, 3), MEASURED)
     power = scipy.stats.nct.sf(scipy.stats.t.isf(0.025, df), df, detectable(se, df, 0.05, 0.9) / se)
     assert power == pytest.approx(0.9, abs=0.005)

@@ -15,7 +15,7 @@ from benchproof.stats.cells import Cells
 from benchproof.stats.clearing import before_the_ceiling
 from benchproof.stats.likeness import alike, likeness
 from benchproof.stats.overstatement import overstatement
-from benchproof.stats.power import Design, over_others
+from benchproof.stats.power import GridSize, over_others
 from benchproof.stats.scenes import mean_overlap
 from benchproof.stats.simulation import TARGET, expected_scores, luck, sampled, simulate
 from benchproof.stats.tuning import Standard, assess, famous_and_controls
@@ -49,7 +49,7 @@ def test_a_hard_famous_prompt_accuses_nobody_where_the_calibrated_test_does(name
     assert np.mean([((each.p_bonferroni < 0.05) & (each.estimate > 0)).any() for each in effects]) > 0.25
 
 
-def test_two_tuned_models_are_both_found_and_are_no_yardstick_for_the_rest():
+def test_two_tuned_models_are_both_found_and_the_rest_are_not_compared_with_them():
     boost = np.zeros((7, 8, 6))
     boost[:2, *TARGET] = 2.3, 1.9
     setting = replace(MID_SCALE, famous_samples=30)
@@ -62,7 +62,7 @@ def test_two_tuned_models_are_both_found_and_are_no_yardstick_for_the_rest():
 
 
 def test_the_overstatement_is_the_sum_of_the_three_boosts():
-    cells = simulate(replace(PUBLISHED, design=Design(7, 8, 6, 3)), np.random.default_rng(0))
+    cells = simulate(replace(PUBLISHED, size=GridSize(7, 8, 6, 3)), np.random.default_rng(0))
     boosts_found = calibrated(cells, TARGET).estimate * over_others(7)
     assert overstated_by(cells).estimate == pytest.approx(boosts_found.sum(0))
 
@@ -80,7 +80,7 @@ def test_with_two_models_and_many_samples_the_overstatement_has_welchs_interval(
 
 @pytest.mark.parametrize(("samples", "famous_samples"), [(1, 1), (3, 3), (3, 30)])
 def test_the_overstatements_interval_covers_the_truth(samples, famous_samples):
-    setting = replace(MID_SCALE, mean=3, design=Design(7, 8, 6, samples, 0.1), famous_samples=famous_samples)
+    setting = replace(MID_SCALE, mean=3, size=GridSize(7, 8, 6, samples, 0.1), famous_samples=famous_samples)
     random, covered = np.random.default_rng(1), []
     for _ in range(150):
         means = expected_scores(setting, random) + luck(setting, random)

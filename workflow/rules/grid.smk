@@ -65,7 +65,7 @@ if GRID.draws:
             ENVIRONMENT
         threads: 0
         params:
-            **step("grid.render:render_cell", size=GRID.picture_size),
+            **step("grid.draw:render_cell", size=GRID.picture_size),
         shell:
             STEP
 

@@ -3,6 +3,7 @@
 from benchproof.core.text import origin
 
 TESTS = ["effects", "bounds", "overstatement", "placebo", "placebo_cells"]
+GRID_SETTINGS = GRID.model_dump(include={"alpha", "power", "rule_out_boost", "target_boost", "scale", "task"})
 TOPICS.insert(0, "grid")
 
 
@@ -21,18 +22,7 @@ if GRID.scores:
         conda:
             ENVIRONMENT
         params:
-            **step(
-                "grid.import_scores:import_scores",
-                factors=[
-                    {
-                        "name": each.name,
-                        "target": each.target,
-                        "levels": [level.name for level in each.levels],
-                    }
-                    for each in GRID.factors
-                ],
-                scale=GRID.scale,
-            ),
+            **step("grid.import_scores:import_scores", factors=GRID.factors, scale=GRID.scale),
         shell:
             STEP
 
@@ -61,7 +51,7 @@ rule analyse_scores:
             targets=GRID_TARGETS,
             source=GRID.scores and origin(GRID.scores),
             asks_models=bool(GRID.models),
-            **GRID.model_dump(include={"alpha", "power", "rule_out_boost", "target_boost", "scale"}),
+            **GRID_SETTINGS,
         ),
     shell:
         STEP
@@ -80,12 +70,7 @@ rule plot_grid:
     conda:
         ENVIRONMENT
     params:
-        **step(
-            "grid.inference.figures:draw_figures",
-            style=STUDY.figures,
-            targets=GRID_TARGETS,
-            **GRID.model_dump(include={"alpha", "rule_out_boost", "target_boost", "scale"}),
-        ),
+        **step("grid.inference.figures:draw_figures", style=STUDY.figures, targets=GRID_TARGETS, **GRID_SETTINGS),
     shell:
         STEP
 

@@ -1,10 +1,9 @@
 """Join the records of a study's cells, or of its batches, into its table of scores."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 import polars as pl
 
@@ -25,62 +24,60 @@ def collect(
     judges: Sequence[str],
     factors: Sequence[str],
 ) -> Tables:
-    score_rows: list[Row] = []
-    attempt_rows: list[Row] = []
+    scores: list[Row] = []
+    replies: list[Row] = []
     for index, (name, cell) in enumerate(cells.items()):
-        rated = {(entry["picture"], entry["judge"]): entry for entry in read_json(ratings[index])}
-        described = {entry["picture"]: entry for entry in read_json(features[index])} if features else {}
+        rated, described = _by_picture(ratings[index]), _by_picture(features[index]) if features else {}
         for drawing in load_drawings(drawings[index]):
             which = {"model": drawing.model, **cell["levels"], "sample": drawing.sample}
             row = which | {"prompt": cell["prompt"], "attempts": len(drawing.attempts)}
-            attempt_rows += _attempts(which, "grid_draw", drawing.attempts)
+            replies += _attempts(which, "grid_draw", drawing.attempts)
             if drawing.status != "ok":
-                score_rows += [row | {"judge": judge, "status": drawing.status} for judge in judges]
+                scores += [row | {"judge": judge, "status": drawing.status} for judge in judges]
                 continue
             picture = picture_name(drawing)
             row["picture"] = f"pictures/{name}/{picture}"
             row["renderer_gaps"] = LIST_SEPARATOR.join(drawing.flags)
-            if seen := described.get(picture):
-                row |= (seen["parts"] or {}) | {"feat_status": seen["status"]}
-                attempt_rows += _attempts(which, "grid_extract", seen["attempts"])
-            for judge in judges:
-                rating = rated[picture, judge]
+            for seen, attempts in described.get(picture, []):
+                row |= seen
+                replies += _attempts(which, "grid_extract", attempts)
+            for rating, attempts in rated[picture]:
                 status = "ok" if rating["status"] == "ok" else f"judge_{rating['status']}"
-                score_rows.append(row | (rating["parts"] or {}) | {"judge": judge, "status": status})
-                attempt_rows += _attempts(which | {"judge": judge}, "grid_judge", rating["attempts"])
-
-    names = {"first": factors[0], "second": factors[1]}
-    return {
-        "scores": table_of("grid/scores", score_rows, **names),
-        "attempts": table_of("grid/attempts", attempt_rows, **names),
-    }
+                scores.append(row | rating | {"status": status})
+                replies += _attempts(which | {"judge": rating["judge"]}, "grid_judge", attempts)
+    rows = {"scores": scores, "attempts": replies}
+    return {name: table_of(f"grid/{name}", rows[name], first=factors[0], second=factors[1]) for name in rows}
 
 
-def _attempts(which: Row, stage: str, attempts: Attempts) -> Iterator[Row]:
-    for number, attempt in enumerate(attempts, start=1):
-        yield which | {"stage": stage, "attempt": number, **attempt}
+def _by_picture(path: Path) -> dict[str, list[tuple[Row, Attempts]]]:
+    """What each judge, or the extractor, said of each picture of a cell."""
+    said = defaultdict(list)
+    for picture, row, attempts in read_json(path):
+        said[picture].append((row, attempts))
+    return said
+
+
+def _attempts(which: Row, stage: str, attempts: Attempts) -> list[Row]:
+    return [which | {"stage": stage, "attempt": number, **each} for number, each in enumerate(attempts, 1)]
 
 
 def collect_drawings(items_table: Path, drawings: Sequence[Path], ratings: Sequence[Path]) -> Tables:
     rows = []
-    for item, drawn, rated in zip(read_items(items_table, "").items, drawings, ratings, strict=True):
-        by_picture = defaultdict(list)
-        for rating in read_json(rated):
-            by_picture[rating["picture"]].append(rating)
+    for item, drawn, rated in zip(
+        read_items(items_table, "").items, drawings, map(_by_picture, ratings), strict=True
+    ):
         for drawing in load_drawings(drawn):
-            row = item.place._asdict() | {
-                "model": drawing.model,
-                "sample": drawing.sample,
-                "prompt": item.prompt,
-            }
+            row = item.place._asdict() | {"prompt": item.prompt, "status": drawing.status}
+            row |= {"model": drawing.model, "sample": drawing.sample}
             if drawing.status == "ok":
                 picture = picture_name(drawing)
-                row |= _panel(by_picture[picture]) | {"picture": f"pictures/{drawn.stem}/{picture}"}
-            rows.append({"status": drawing.status} | row)
+                row |= _panel([rating for rating, _ in rated[picture]])
+                row["picture"] = f"pictures/{drawn.stem}/{picture}"
+            rows.append(row)
     return {"scores": table_of("grid/twin_scores", rows)}
 
 
-def _panel(ratings: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+def _panel(ratings: Sequence[Row]) -> Row:
     """Only the whole panel gives a score, since a missing harsh judge would raise it."""
     for rating in ratings:
         if rating["status"] != "ok":

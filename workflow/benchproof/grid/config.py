@@ -1,22 +1,17 @@
 """The config's `grid` section."""
 
 import re
-from functools import cached_property
-from itertools import product
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import DirectoryPath, Field, model_validator
 
-from benchproof.core.config import Checksum, InputFile, ModelEntry, Models, Name, Section, Source
+from benchproof.core.config import Checksum, InputFile, ModelEntry, Models, Section, Source
 from benchproof.core.records import slug
-from benchproof.core.text import fill
 from benchproof.files.reader import read_rows
-from benchproof.files.rows import Row, column_name
+from benchproof.files.rows import column_name
 from benchproof.grid.cells import Cell
-from benchproof.grid.columns import RESERVED
-from benchproof.grid.inference.size import too_large
-from benchproof.grid.saved import as_in_a_path
+from benchproof.grid.design import Factor, crossed_cells, listed_cells, too_large
 from benchproof.grid.text.config import TextStudy, require
 from benchproof.grid.text.items import Crossing
 from benchproof.paths import RESOURCES, ROOT
@@ -26,45 +21,10 @@ MAX_DRAWINGS = 200_000
 RATINGS = (1, 5)
 # What the judges rate in a drawing, where no factors name it.
 ASPECTS = {"twins": ["subject", "object"], "plain": ["item", "setting"]}
-FOR_DRAWINGS = (
-    "judges",
-    "extractor",
-    "attempts",
-    "picture_size",
-    "rubric",
-    "extractor_prompt",
-    "checks",
-    "answers",
-)
+FOR_JUDGING = ("judges", "extractor", "rubric", "extractor_prompt", "checks")
+FOR_DRAWINGS = (*FOR_JUDGING, "attempts", "picture_size", "answers", "twins")
 FOR_FAMOUS = ("factors", "prompt", "twins", "task", "scores", "famous_samples")
 FOR_CROSSED = ("factors", "prompt", "extractor", "extractor_prompt", "checks", "twins", "labels")
-
-
-class Level(Section):
-    name: Name = Field(description="Its name in tables and figures. A level may be just this.")
-    text: str = Field("", description="What goes into the prompt, if not the name.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_name(cls, value: Any) -> Any:
-        return {"name": value} if isinstance(value, str | int | float) else value
-
-
-class Factor(Section):
-    name: Name = Field(description="What stands in braces in the prompt, and heads a column of the tables.")
-    target: Name = Field(description="The famous prompt's level.")
-    levels: list[Level] = Field([], max_length=200, description="Optional where a table gives the levels.")
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        names = [level.name for level in self.levels]
-        if column_name(self.name) in RESERVED:
-            raise ValueError(f"the name {self.name!r} is taken by a column of the tables; choose another")
-        if len({name.casefold() for name in names}) < len(names):
-            raise ValueError("two of the levels have the same name")
-        if names and self.target not in names:
-            raise ValueError(f"the target {self.target!r} is not one of the levels ({', '.join(names)})")
-        return self
 
 
 class Checks(Section):
@@ -175,23 +135,19 @@ class GridConfig(TextStudy):
 
     def _refuse_unused(self) -> None:
         """By value, since an archive's config spells out every default."""
-        unused: dict[str, str] = {}
-        if self.design == "twins":
-            unused |= dict.fromkeys(FOR_CROSSED, "`design: crossed`")
-        else:
-            unused |= {"logs": "`design: twins`"}
-        if self.design == "plain":
-            unused |= dict.fromkeys(FOR_FAMOUS, "a famous prompt")
-        if self.task == "text":
-            unused |= dict.fromkeys([*FOR_DRAWINGS, "twins"], "`task: svg`")
-        else:
-            unused |= {"grader": "`task: text`"}
-            unused |= {"items": "`task: text` or `design: twins`"} if self.design == "crossed" else {}
-        for key, needs in unused.items():
-            value, default = getattr(self, key), type(self).model_fields[key].default
-            is_archived_copy = isinstance(default, Path) and value == default.relative_to(ROOT)
-            if value != default and not is_archived_copy:
-                raise ValueError(f"{key}: it is used only with {needs}. Set that, or remove the key")
+        for keys, are_used, needs in [
+            (FOR_DRAWINGS, self.task == "svg", "`task: svg`"),
+            (FOR_FAMOUS, self.design != "plain", "a famous prompt"),
+            (FOR_CROSSED, self.design != "twins", "`design: crossed`"),
+            (["logs"], self.design == "twins", "`design: twins`"),
+            (["grader"], self.task == "text", "`task: text`"),
+            (["items"], self.task == "text" or self.design != "crossed", "`task: text` or `design: twins`"),
+        ]:
+            for key in [] if are_used else keys:
+                value, default = getattr(self, key), type(self).model_fields[key].default
+                is_archived_copy = isinstance(default, Path) and value == default.relative_to(ROOT)
+                if value != default and not is_archived_copy:
+                    raise ValueError(f"{key}: it is used only with {needs}. Set that, or remove the key")
 
     def _check_factors(self) -> None:
         if len(self.factors) != 2:
@@ -210,14 +166,11 @@ class GridConfig(TextStudy):
         if len(given) > 1:
             raise ValueError(f"give `{given[0]}` to analyse what you have or `{given[1]}`, not both")
         if self.checks.repeats or self.checks.mirror or self.checks.known_answers:
-            raise ValueError(
-                "checks: they ask the judges again, which a study of imported `scores` cannot do"
-            )
+            raise ValueError("checks: they ask the judges again, which imported `scores` do not allow")
 
     def _check_drawings(self) -> None:
-        needed: dict[str, Any] = (
-            {"grid.prompt": self.prompt} if self.design == "crossed" else {"grid.items": self.items}
-        )
+        prompts = "prompt" if self.design == "crossed" else "items"
+        needed = {f"grid.{prompts}": getattr(self, prompts)}
         needed |= {"grid.models": self.models or self.answers, "grid.judges": self.judges}
         needed |= {f"grid.factors[{index}].levels": each.levels for index, each in enumerate(self.factors)}
         require(needed, otherwise=["give grid.scores to analyse a table"])
@@ -264,43 +217,17 @@ class GridConfig(TextStudy):
         texts = [{level.name: level.text for level in factor.levels} for factor in self.factors]
         return Crossing(self.names, self.targets, texts, self.prompt) if self.factors else None
 
-    @cached_property
-    def _plain_cells(self) -> dict[str, Cell]:
-        rows = read_rows(self.items, ["item", "prompt"]) if self.items else []
-        first: dict[tuple[str, str], Row] = {}
-        for row in rows:
-            for key in [("item", as_in_a_path(row.name("item"))), ("prompt", row["prompt"].strip())]:
-                if not key[1]:
-                    raise row.error(f"{key[0]} is empty. Fill it in, or delete the row.")
-                if first.setdefault(key, row) is not row:
-                    raise row.error(f"its {key[0]} is that of {first[key].place}. Change or delete one.")
-        return {
-            slug(row.name("item")): Cell(
-                levels={"item": row.name("item")}, prompt=row["prompt"].strip(), samples=self.samples
-            )
-            for row in rows
-        }
-
     def cells(self) -> dict[str, Cell]:
         """Every prompt to draw, by the name of its files."""
-        if self.design == "plain":
-            return self._plain_cells
-        if self.design == "twins":
-            return {
-                f"{slug(place.family)}-{slug(place.item)}{'-famous' * place.famous}": Cell(
-                    levels={"family": place.family, "item": place.item},
-                    prompt=prompt,
-                    samples=self.samples_of(place.famous),
-                )
-                for place, prompt, *_ in self.listed.items
-            }
+        if self.design == "crossed":
+            return crossed_cells(self.factors, self.prompt, self.samples_of)
+        if self.design == "plain" and self.items:
+            return listed_cells(self.items, self.samples)
         return {
-            "-".join(slug(level.name) for level in pair): Cell(
-                levels={name: level.name for name, level in zip(self.names, pair, strict=True)},
-                prompt=fill(
-                    self.prompt, {n: v.text or v.name for n, v in zip(self.names, pair, strict=True)}
-                ),
-                samples=self.samples_of([level.name for level in pair] == self.targets),
+            f"{slug(place.family)}-{slug(place.item)}{'-famous' * place.famous}": Cell(
+                levels={"family": place.family, "item": place.item},
+                prompt=prompt,
+                samples=self.samples_of(place.famous),
             )
-            for pair in product(*(factor.levels for factor in self.factors))
+            for place, prompt, *_ in self.listed.items
         }

@@ -1,4 +1,4 @@
-"""The drawings of one cell: asked of every model, or read from the user's files."""
+"""The drawings of one cell: asked of every model or read from the user's files, and saved as pictures."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -8,23 +8,13 @@ from benchproof.core.answers import Answer
 from benchproof.core.errors import StudyError, UnreadableError
 from benchproof.core.records import write_json
 from benchproof.files.text import read_text
+from benchproof.grid.cells import load_drawings, picture_name
 from benchproof.grid.saved import SavedFile
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
 from benchproof.replies.reading import without_reasoning
 from benchproof.svg.find import find_svg
 from benchproof.svg.renderer import Renderer
-
-
-def draw(
-    client: Client, renderer: Renderer, model: Model, prompt: str, sample: int, attempts: int, size: int
-) -> Answer:
-    call = Call("grid_draw", model, prompt, defaults={"temperature": 1}, sample=sample)
-    outcome = client.ask_until(call, lambda reply: _drawing_in(reply, renderer, size), attempts)
-    svg, gaps = outcome.value or ("", [])
-    return Answer(
-        svg, outcome.status, model=model["label"], sample=sample, flags=gaps, attempts=outcome.attempts
-    )
 
 
 def read_saved(renderer: Renderer, file: SavedFile, size: int) -> Answer:
@@ -57,9 +47,22 @@ def draw_cell(
     size: int,
     saved: Sequence[SavedFile] = (),
 ) -> None:
-    made = client.map(
-        lambda job: draw(client, renderer, job[0], prompt, job[1], attempts, size),
-        product(models, range(1, samples + 1)),
-    )
+    def drawn(job: tuple[Model, int]) -> Answer:
+        model, sample = job
+        call = Call("grid_draw", model, prompt, defaults={"temperature": 1}, sample=sample)
+        asked = client.ask_until(call, lambda reply: _drawing_in(reply, renderer, size), attempts)
+        svg, gaps = asked.value or ("", [])
+        return Answer(
+            svg, asked.status, model=model["label"], sample=sample, flags=gaps, attempts=asked.attempts
+        )
+
+    made = client.map(drawn, product(models, range(1, samples + 1)))
     made += [read_saved(renderer, file, size) for file in saved]
     write_json(drawings, [drawing._asdict() for drawing in made])
+
+
+def render_cell(renderer: Renderer, drawings: Path, pictures: Path, size: int) -> None:
+    pictures.mkdir(parents=True, exist_ok=True)
+    for drawing in load_drawings(drawings):
+        if drawing.status == "ok":
+            (pictures / picture_name(drawing)).write_bytes(renderer.render(drawing.text, size).png)

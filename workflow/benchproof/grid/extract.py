@@ -5,27 +5,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from benchproof.core.answers import Attempts
 from benchproof.core.errors import UnreadableError
 from benchproof.core.records import write_json
+from benchproof.core.results import Row
 from benchproof.core.text import fill
 from benchproof.grid import columns
 from benchproof.grid.cells import awaited
-from benchproof.llm.calls import Call, Model, Outcome
+from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
 from benchproof.replies.reading import READING_ATTEMPTS, json_object, object_schema
 
+STAGE = "grid_extract"
 FACINGS = ["left", "right", "ambiguous"]
 
 
 def describe(
-    client: Client,
-    extractor: Model,
-    template: str,
-    factors: Sequence[str],
-    png: bytes,
-    stage: str = "grid_extract",
-) -> Outcome[dict[str, str]]:
-    """The value is keyed by the columns of scores.csv."""
+    client: Client, extractor: Model, template: str, factors: Sequence[str], png: bytes, stage: str
+) -> tuple[Row, Attempts]:
+    """The extractor's columns of scores.csv, and the replies that they took."""
     properties: dict[str, Any] = {name: {"type": "string"} for name in factors}
     properties["facing"] = {"type": "string", "enum": FACINGS}
     properties["elements"] = {"type": "array", "items": {"type": "string"}}
@@ -42,7 +40,8 @@ def describe(
     form = "{" + ", ".join([*fields, '"facing": "<side>"', '"elements": ["<noun>", ...]']) + "}"
     text = fill(template, {"first": factors[0], "second": factors[1], "form": form})
     call = Call(stage, extractor, text, [png], object_schema(properties), defaults={"temperature": 0})
-    return client.ask_until(call, read, READING_ATTEMPTS)
+    outcome = client.ask_until(call, read, READING_ATTEMPTS)
+    return {"feat_status": outcome.status, **(outcome.value or {})}, outcome.attempts
 
 
 def _name(key: str, value: Any) -> str:
@@ -60,10 +59,8 @@ def extract_cell(
     extractor: Model,
     factors: Sequence[str],
 ) -> None:
-    def described(picture: Path) -> dict[str, Any]:
-        outcome = describe(client, extractor, template, factors, picture.read_bytes())
-        about = {"picture": picture.name, "status": outcome.status, "attempts": outcome.attempts}
-        return about | {"parts": outcome.value}
+    def described(picture: Path) -> tuple[str, Row, Attempts]:
+        return picture.name, *describe(client, extractor, template, factors, picture.read_bytes(), STAGE)
 
-    client.expect("grid_extract", extractor, awaited(drawings), images=True)
+    client.expect(STAGE, extractor, awaited(drawings), images=True)
     write_json(features, client.map(described, sorted(pictures.glob("*.png"))))

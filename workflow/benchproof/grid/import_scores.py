@@ -5,7 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
+
+import polars as pl
 
 from benchproof.core.records import write_json
 from benchproof.core.results import Tables
@@ -14,6 +16,7 @@ from benchproof.files.reader import read_rows
 from benchproof.files.rows import NOT_GIVEN, TRUTHS, Row, column_name, refuse_duplicates, unused_columns
 from benchproof.files.tables import table_of
 from benchproof.grid import columns
+from benchproof.grid.design import Factor
 from benchproof.grid.twins.places import PLACE_COLUMNS, levels_in, places_of
 
 UNNAMED_JUDGE = "unnamed"
@@ -21,52 +24,54 @@ MAX_LIST_LENGTH = 20_000  # characters
 MAX_COUNT = 10**15
 TEXTS = ("prompt", "target", "answer", "detail")
 
-Scale = tuple[float, float]
 
-
-class Factor(TypedDict):
-    name: str
-    target: str
-    levels: list[str]  # empty if the config lists none
-
-
-def import_scores(table: Path, factors: list[Factor], scale: Scale) -> Tables:
-    names = [factor["name"] for factor in factors]
+def import_scores(table: Path, factors: list[dict[str, Any]], scale: tuple[float, float]) -> Tables:
+    first, second = map(Factor.model_validate, factors)
+    names = [first.name, second.name]
     rows = read_rows(table, ["model", *names, ("score", "overall")])
-    results = [_result(row, scale, columns.ratings(names)) for row in rows]
-    _refuse_unknown_success(rows, results)
-
+    results = _results(rows, scale, columns.ratings(names))
     keys: dict[str, list[Any]] = {"model": one_spelling([row.name("model") for row in rows])}
-    keys |= {each["name"]: levels_in(rows, each["name"], each["target"], each["levels"]) for each in factors}
+    for factor in (first, second):
+        keys[factor.name] = levels_in(rows, factor.name, factor.target, [each.name for each in factor.levels])
     keys["judge"] = _judges(rows, results)
     keys["sample"] = _samples(rows, keys)
-    records = _records(keys, results, [_description(row, names) for row in rows])
-    scores = table_of("grid/scores", records, first=names[0], second=names[1])
-    return {"scores": scores.with_columns(simulated=any(row.simulated for row in rows))}
+    # A path to a picture is not read, so that a table cannot name a local file.
+    records = (result | _description(row, names) for row, result in zip(rows, results, strict=True))
+    return _with_keys(table_of("grid/scores", records, first=first.name, second=second.name), keys, rows)
 
 
-def import_twin_scores(table: Path, notes: Path, scale: Scale) -> Tables:
+def import_twin_scores(table: Path, notes: Path, scale: tuple[float, float]) -> Tables:
     rows = read_rows(table, ["model", "family", "item", "famous", "score"])
-    results = [_result(row, scale) for row in rows]
-    _refuse_unknown_success(rows, results)
+    results = _results(rows, scale)
     keys: dict[str, list[Any]] = {"model": one_spelling([row.name("model") for row in rows])}
     keys |= dict(zip(PLACE_COLUMNS, map(list, zip(*places_of(rows), strict=True)), strict=True))
     keys["sample"] = _samples(rows, {key: keys[key] for key in ("model", "family", "item", "famous")})
-    texts = [{name: row.cells.get(name) or None for name in TEXTS} for row in rows]
+    for row, result in zip(rows, results, strict=True):
+        result |= {name: row.cells.get(name) or None for name in TEXTS}
     write_json(notes, unused_columns(rows, [*keys, "status", "score", *TEXTS]))
-    scores = table_of("grid/twin_scores", _records(keys, results, texts))
-    return {"scores": scores.with_columns(simulated=any(row.simulated for row in rows))}
+    return _with_keys(table_of("grid/twin_scores", results), keys, rows)
 
 
-def _records(
-    keys: dict[str, list[Any]], results: list[dict[str, Any]], details: list[dict[str, Any]]
+def _with_keys(scores: pl.DataFrame, keys: dict[str, list[Any]], rows: list[Row]) -> Tables:
+    named = (pl.Series(name, values, scores.schema[name]) for name, values in keys.items())
+    return {"scores": scores.with_columns(*named, simulated=any(row.simulated for row in rows))}
+
+
+def _results(
+    rows: list[Row], scale: tuple[float, float], ratings: Sequence[str] = ()
 ) -> list[dict[str, Any]]:
-    """Paths to pictures are in none of them, so that a table cannot name a local file."""
-    named = (dict(zip(keys, values, strict=True)) for values in zip(*keys.values(), strict=True))
-    return [key | result | detail for key, result, detail in zip(named, results, details, strict=True)]
+    results = [_result(row, scale, ratings) for row in rows]
+    # A table that calls success by another word would otherwise lose all its scores in silence.
+    for row in [] if any(result["status"] == "ok" for result in results) else rows:
+        if _given(row, "status") and _given(row, _score_column(row)):
+            raise row.error(
+                f"it has a score, but its status is {row['status'].strip()!r}, and no scored row has the "
+                "status ok. Write ok where the score counts, or remove the status column."
+            )
+    return results
 
 
-def _result(row: Row, scale: Scale, ratings: Sequence[str] = ()) -> dict[str, Any]:
+def _result(row: Row, scale: tuple[float, float], ratings: Sequence[str]) -> dict[str, Any]:
     """The status and ratings. Whatever number stands in the row of a failed call, it is no score."""
     status = _given(row, "status").casefold() or "ok"
     if status == "ok" and row.truth("rendered") is False:
@@ -83,7 +88,7 @@ def _score_column(row: Row) -> str:
     return "score" if "score" in row else "overall"
 
 
-def _rating(row: Row, column: str, scale: Scale) -> float | None:
+def _rating(row: Row, column: str, scale: tuple[float, float]) -> float | None:
     is_right = TRUTHS.get(row[column].strip().casefold())
     value = row.number(column) if is_right is None else float(is_right)
     if value is not None and not scale[0] <= value <= scale[1]:
@@ -92,18 +97,6 @@ def _rating(row: Row, column: str, scale: Scale) -> float | None:
             "Correct it, leave it empty if the answer has no score, or set grid.scale."
         )
     return value
-
-
-def _refuse_unknown_success(rows: list[Row], results: list[dict[str, Any]]) -> None:
-    """A table that calls success by another word would otherwise lose all its scores in silence."""
-    if any(result["status"] == "ok" for result in results):
-        return
-    for row in rows:
-        if _given(row, "status") and _given(row, _score_column(row)):
-            raise row.error(
-                f"it has a score, but its status is {row['status'].strip()!r}, and no scored row has the "
-                "status ok. Write ok where the score counts, or remove the status column."
-            )
 
 
 def _judges(rows: list[Row], results: list[dict[str, Any]]) -> list[str]:

@@ -8,9 +8,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from benchproof.core.answers import Grade
+from benchproof.core.answers import Attempts
 from benchproof.core.errors import UnreadableError
 from benchproof.core.records import write_json
+from benchproof.core.results import Row
 from benchproof.core.text import fill
 from benchproof.grid import columns
 from benchproof.grid.cells import awaited
@@ -31,8 +32,8 @@ def rate(
     png: bytes,
     repeat: int = 0,
     stage: str = "grid_judge",
-) -> Grade:
-    """Its parts are keyed by the columns of scores.csv."""
+) -> tuple[Row, Attempts]:
+    """The judge's columns of scores.csv, and the replies that they took."""
     defects, ratings = columns.defects(factors), columns.ratings(factors)
     # Defects come first, or ratings pile up at the top of the scale.
     schema = object_schema(
@@ -45,11 +46,10 @@ def rate(
     text = fill(rubric, {"prompt": prompt, "first": factors[0], "second": factors[1], "form": form})
     call = Call(stage, judge, text, [png], schema, defaults={"temperature": 0}, repeat=repeat)
     outcome = client.ask_until(call, partial(read_ratings, factors), READING_ATTEMPTS)
-    score = outcome.value["score"] if outcome.value else None
-    return Grade(score, status=outcome.status, parts=outcome.value, attempts=outcome.attempts)
+    return {"judge": judge["label"], "status": outcome.status, **(outcome.value or {})}, outcome.attempts
 
 
-def read_ratings(factors: Sequence[str], reply: str) -> dict[str, Any]:
+def read_ratings(factors: Sequence[str], reply: str) -> Row:
     defects, ratings = columns.defects(factors), columns.ratings(factors)
     answer = json_object(reply, [*defects, *ratings])
     rated = {name: _rating(name, answer[name]) for name in ratings}
@@ -77,10 +77,9 @@ def judge_cell(
     factors: Sequence[str],
     prompt: str,
 ) -> None:
-    def judged(job: tuple[Path, Model]) -> dict[str, Any]:
+    def judged(job: tuple[Path, Model]) -> tuple[str, Row, Attempts]:
         picture, judge = job
-        grade = rate(client, judge, rubric, factors, prompt, picture.read_bytes())
-        return {"picture": picture.name, "judge": judge["label"], **grade._asdict()}
+        return picture.name, *rate(client, judge, rubric, factors, prompt, picture.read_bytes())
 
     for judge in judges:
         client.expect("grid_judge", judge, awaited(drawings), images=True)

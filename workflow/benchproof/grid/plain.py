@@ -7,8 +7,7 @@ import polars as pl
 from benchproof.core.data import Data
 from benchproof.core.results import Result, Tables
 from benchproof.core.wording import counted, decimal, listed
-from benchproof.grid.drawings.faults import failure_tables
-from benchproof.grid.drawings.findings import add_failures
+from benchproof.grid.drawings.failures import add_failures
 from benchproof.grid.drawings.table import Drawings
 from benchproof.grid.ranking import add_ranking
 from benchproof.report.wording import with_interval
@@ -17,9 +16,9 @@ from benchproof.report.wording import with_interval
 def analyse(tables: Tables, data: Data, targets: dict[str, str], unused: Sequence[str] = ()) -> Result:
     """`unused` has sentences that name the user's files that were left out."""
     drawings = Drawings.of(tables["scores"], targets)
-    result = Result("grid", "Grid: which model draws best?", tables=failure_tables(drawings))
+    result = Result("grid", "Grid: which model draws best?")
     add_ranking(result, data, "prompts")
-    add_failures(result, result.tables)
+    add_failures(result, drawings)
     result.answers = result.answers or [_unranked(result.tables["leaderboard"], drawings)]
     result.headlines += unused
     models, prompts = (drawings.rows[name].n_unique() for name in ("model", "prompt"))

@@ -36,7 +36,6 @@ def add_ranking(result: Result, data: Data, noun: str) -> None:
     if len(leaders := result.tables["leaderboard"].drop_nulls("score")):
         _add_leaderboard(result, leaders, Scale(*data.runs.select("scale_low", "scale_high").row(0)))
     check_graders(result, data, MARGIN, standings)
-    result.cases_title = result.cases_title or "Answers that were graded wrongly"
     add_grader_tables(result)
 
 
@@ -46,6 +45,6 @@ def _add_leaderboard(result: Result, leaders: pl.DataFrame, scale: Scale) -> Non
         "Prompts": "items",
         "Score (95% interval)": lambda row: with_interval(row, "score", scale.score),
         "Best possible rank": "rank_low",
-        "Worst": "rank_high",
+        "Worst possible rank": "rank_high",
     }
     add_table(result, "leaderboard", "Each model's mean score over the prompts.", leaders, columns)

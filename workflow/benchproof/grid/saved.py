@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from benchproof.core.errors import StudyError
-from benchproof.core.wording import counted
+from benchproof.core.wording import counted, some
 from benchproof.grid.cells import Cell
 
 # Of two files that differ only in these, the first is used: a reply and the SVG cut from it are one drawing.
@@ -48,8 +48,8 @@ class Saved:
         for name, why in self.unused.items():
             by_reason[why].append(name)
         return [
-            f"In grid.answers, {counted(len(names), 'file')} went unused, each since {why}: "
-            f"{', '.join(names[:MOST_NAMED])}{' and others' * (len(names) > MOST_NAMED)}."
+            f"In grid.answers, {counted(len(names), 'file')} could not be used, because {why}: "
+            f"{some(names, MOST_NAMED)}."
             for why, names in by_reason.items()
         ]
 
@@ -66,13 +66,13 @@ def sort_folder(
         stem = name.removesuffix(path.suffix)
         model, cell = _by_levels(stem, patterns, names) if patterns[1:] else _by_item(stem, names)
         if path.suffix.lower() not in SUFFIXES or "/." in f"/{name}":
-            unused[name] = f"it is hidden, or not one of {', '.join(SUFFIXES)}"
+            unused[name] = f"the file is hidden, or is not one of {', '.join(SUFFIXES)}"
         elif stem in stems:
             unused[name] = "a file of the same name and another type is used"
         elif cell is None:
-            unused[name] = f"its path does not name {'a level of each factor' if patterns[1:] else 'an item'}"
+            unused[name] = f"the path does not name {'a level of each factor' if patterns[1:] else 'an item'}"
         elif not model:
-            unused[name] = "its path names no model"
+            unused[name] = "the path names no model"
         elif model in drawn:
             raise StudyError(f"{path}: {model} is also in grid.models. Give one of the two another name.")
         else:

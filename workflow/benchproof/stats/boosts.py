@@ -159,8 +159,5 @@ def _strata(residuals: Floats, control: Floats) -> tuple[list[float], list[float
     kept = control * residuals
     within = [(kept**2).sum() - divide(kept.sum(axis) ** 2, control.sum(axis)).sum() for axis in (0, 1)]
     rows, columns = (max(control.any(axis).sum() - 1, 0) for axis in (1, 0))
-    return [within[0] - left, within[1] - left, left], [
-        rows,
-        columns,
-        max(control.sum() - rows - columns - 1, 0),
-    ]
+    residual_df = max(control.sum() - rows - columns - 1, 0)
+    return [within[0] - left, within[1] - left, left], [rows, columns, residual_df]

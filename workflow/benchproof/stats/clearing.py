@@ -1,38 +1,25 @@
 """How likely more samples are to clear an untuned model, and how much of a boost the scale lets show."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import special
 
 from benchproof.stats.cells import Cells, Floats, Target, divide
 from benchproof.stats.overstatement import sample_variances
-from benchproof.stats.power import Design, Variances, over_others
+from benchproof.stats.power import GridSize, Variances, over_others
 from benchproof.stats.student import critical
 from benchproof.stats.tuning import Standard, famous_and_controls
 
-# Luck with the prompt limits what samples can clear, and the last part of that costs many times the rest.
-OF_THE_BEST = 0.9
 # Past this share of the room that is left, a boost is mostly cut off, and its power cannot be predicted.
 USABLE_ROOM = 0.8
 
 
-@dataclass(frozen=True)
-class Outlook:
-    """For designs with the present models and levels."""
-
-    half_width: Floats  # designs x models: of the overstatement's interval
-    cleared: Floats  # the share of untuned models
-
-    def cheapest(self, power: float) -> int:
-        """Of designs in order of cost."""
-        return int(np.argmax(self.cleared >= min(power, OF_THE_BEST * self.cleared.max())))
-
-
 def outlook(
-    cells: Cells, target: Target, present: Design, variances: Variances, samples: Floats, standard: Standard
-) -> Outlook:
-    """`samples` has a line for each design: the samples of every prompt, and those of the famous one."""
+    cells: Cells, target: Target, present: GridSize, variances: Variances, samples: Floats, standard: Standard
+) -> tuple[Floats, Floats]:
+    """The overstatement's half-width, as designs x models, and the share of untuned models that each clears.
+
+    `samples` has a line for each design: the samples of every prompt, and those of the famous one.
+    """
     rows, columns, models = present.rows - 1, present.columns - 1, len(cells.count)
     (on_famous, _), (on_controls, _) = sample_variances(
         cells.by_prompt(), *famous_and_controls(cells, target)
@@ -47,9 +34,7 @@ def outlook(
     luck += variances.cell * (1 + 1 / (rows * columns))
     deviation = np.sqrt(luck * over_others(present.models) + noise)
     scored = cells.count.reshape(models, -1).any(1)
-    return Outlook(
-        half_width, special.ndtr(divide(standard.margin - half_width, deviation))[:, scored].mean(1)
-    )
+    return half_width, special.ndtr(divide(standard.margin - half_width, deviation))[:, scored].mean(1)
 
 
 def chance_to_clear(estimate: float, truth: float, half_widths: Floats, standard: Standard) -> Floats:

@@ -1,4 +1,4 @@
-"""The overstatement: how far a model is ahead of the others on the famous prompt, less on the controls.
+"""The overstatement: how much further ahead a model is on the famous prompt than on the controls.
 
 The prompts are taken as given, so luck with the famous one is part of the quantity and only the samples are
 noise. More samples therefore narrow it without limit. It bounds the harm to a score, and never shows tuning.

@@ -12,7 +12,7 @@ from benchproof.stats.student import critical
 
 
 @dataclass(frozen=True)
-class Design:
+class GridSize:
     models: int
     rows: int
     columns: int
@@ -34,7 +34,7 @@ class Variances:
     sample: float
 
 
-def planned_error(design: Design, variances: Variances) -> tuple[Floats, Floats]:
+def planned_error(design: GridSize, variances: Variances) -> tuple[Floats, Floats]:
     """The calibrated test's standard error and degrees of freedom for the row, column and cell terms."""
     rows, columns = design.rows - 1, design.columns - 1
     cell = variances.cell + variances.sample * _share_of_noise(design.samples, design.missing)

@@ -9,10 +9,10 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special, stats
 
-Grid = NDArray[np.float64]
+from benchproof.stats.cells import Floats, Target
+
 # A full 3 x 3 grid has this many.
 FEWEST_DEGREES_OF_FREEDOM = 3
 NEWTON_STEPS = 25
@@ -28,7 +28,7 @@ class _Prediction(NamedTuple):
     share: float
     relative_variance: float  # of the target's departure from `share`, in units of one drawing's variance
     dispersion: float
-    degrees_of_freedom: int
+    df: int
     padding: float
 
 
@@ -45,14 +45,14 @@ def mean_overlap(scenes: Sequence[Collection[str]]) -> float:
     return round(max(0.0, pairs) / (len(scenes) * (len(scenes) - 1)), 12)
 
 
-def count_surprise(counts: Grid, drawings: Grid, target: tuple[int, int]) -> Surprise | None:
+def count_surprise(counts: Floats, drawings: Floats, target: Target) -> Surprise | None:
     """The chance of the target's count or a higher one, under a beta-binomial prediction from the others."""
     prediction = _predict(counts / np.maximum(drawings, 1), drawings, target)
     if prediction is None:
         return None
     share, size = prediction.share, int(drawings[target])
     # The dispersion is itself an estimate: average over what it could be, never below the binomial's.
-    scale = prediction.degrees_of_freedom / stats.chi2.ppf(QUANTILES, prediction.degrees_of_freedom)
+    scale = prediction.df / stats.chi2.ppf(QUANTILES, prediction.df)
     inflation = np.maximum(prediction.dispersion * scale, 1) * prediction.relative_variance * size
     correlation = np.clip((inflation - 1) / max(size - 1, 1), 1e-6, 1 - 1e-6)[:, None]
     concentration = 1 / correlation - 1
@@ -61,7 +61,7 @@ def count_surprise(counts: Grid, drawings: Grid, target: tuple[int, int]) -> Sur
     return Surprise(_unpadded(prediction), min(1.0, float(chances.sum(axis=1).mean())))
 
 
-def overlap_surprise(overlaps: Grid, drawings: Grid, target: tuple[int, int]) -> Surprise | None:
+def overlap_surprise(overlaps: Floats, drawings: Floats, target: Target) -> Surprise | None:
     """The chance of the target's overlap or a higher one, by Student's t on the logit scale."""
     prediction = _predict(overlaps, np.where(np.isnan(overlaps), 0, drawings), target)
     if prediction is None or prediction.dispersion < 1e-12:
@@ -69,12 +69,10 @@ def overlap_surprise(overlaps: Grid, drawings: Grid, target: tuple[int, int]) ->
     share = prediction.share
     departure = special.logit(_padded(overlaps[target], prediction.padding)) - special.logit(share)
     error = np.sqrt(prediction.dispersion * prediction.relative_variance / (share * (1 - share)))
-    return Surprise(
-        _unpadded(prediction), float(stats.t.sf(departure / error, prediction.degrees_of_freedom))
-    )
+    return Surprise(_unpadded(prediction), float(stats.t.sf(departure / error, prediction.df)))
 
 
-def _predict(shares: Grid, drawings: Grid, target: tuple[int, int]) -> _Prediction | None:
+def _predict(shares: Floats, drawings: Floats, target: Target) -> _Prediction | None:
     """Quasi-binomial fit of row + column without the target; None if the other cells cannot predict it."""
     others = drawings > 0
     others[target] = False
@@ -84,9 +82,9 @@ def _predict(shares: Grid, drawings: Grid, target: tuple[int, int]) -> _Predicti
     at_target = np.hstack([row_codes[target[0]], column_codes[target[1]]])
     _, singular_values, directions = np.linalg.svd(design, full_matrices=False)
     basis = directions[singular_values > 1e-8].T
-    degrees_of_freedom = len(design) - basis.shape[1]
+    df = len(design) - basis.shape[1]
     connected = np.allclose(basis @ (at_target @ basis), at_target)
-    if not drawings[target] or not connected or degrees_of_freedom < FEWEST_DEGREES_OF_FREEDOM:
+    if not drawings[target] or not connected or df < FEWEST_DEGREES_OF_FREEDOM:
         return None
 
     # More drawings do not average a prompt's quirks away, so no cell counts for more than the typical one.
@@ -102,11 +100,11 @@ def _predict(shares: Grid, drawings: Grid, target: tuple[int, int]) -> _Predicti
         slopes += covariance @ terms.T @ (weights[others] * (response - fitted))
     share = float(special.expit(point @ slopes))
     relative_variance = 1 / weights[target] + share * (1 - share) * (point @ covariance @ point)
-    dispersion = weights[others] @ ((response - fitted) ** 2 / (fitted * (1 - fitted))) / degrees_of_freedom
-    return _Prediction(share, relative_variance, dispersion, degrees_of_freedom, padding)
+    dispersion = weights[others] @ ((response - fitted) ** 2 / (fitted * (1 - fitted))) / df
+    return _Prediction(share, relative_variance, dispersion, df, padding)
 
 
-def _padded(shares: Grid, padding: float) -> Grid:
+def _padded(shares: Floats, padding: float) -> Floats:
     return padding + shares * (1 - 2 * padding)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from benchproof.stats.cells import Cells, Codes, Floats
-from benchproof.stats.power import Design, Variances
+from benchproof.stats.power import GridSize, Variances
 
 TARGET = (0, 0)
 LOWEST, HIGHEST = 1, 5
@@ -17,8 +17,8 @@ MODEL_SD, ROW_SD, COLUMN_SD, PROMPT_SD = 0.15, 0.1, 0.25, 0.15
 
 
 @dataclass(frozen=True)
-class Setting:
-    design: Design
+class Scenario:
+    size: GridSize
     variances: Variances
     mean: float  # before scores are held within the scale
     noise_ratio: float = 2  # the noisiest model's standard deviation between samples, over the quietest's
@@ -36,64 +36,64 @@ class Setting:
         return (0, 1) if self.right_or_wrong else (LOWEST, HIGHEST)
 
 
-def places(design: Design) -> Floats:
+def places(design: GridSize) -> Floats:
     """Terms x rows x columns: 1 in the target's row, in its column and in its cell."""
     row, column = np.indices((design.rows, design.columns)) == np.reshape(TARGET, (2, 1, 1))
     return np.array([row, column, row & column], dtype=float)
 
 
-def simulate(setting: Setting, random: np.random.Generator, boost: Floats | None = None) -> Cells:
+def simulate(scenario: Scenario, random: np.random.Generator, boost: Floats | None = None) -> Cells:
     """One study. `boost` is added to the scores, as models x rows x columns."""
-    means = expected_scores(setting, random) + luck(setting, random) + (0 if boost is None else boost)
-    return Cells.of(*sampled(setting, means, random, random.permutation(len(means))), means.shape)
+    means = expected_scores(scenario, random) + luck(scenario, random) + (0 if boost is None else boost)
+    return Cells.of(*sampled(scenario, means, random, random.permutation(len(means))), means.shape)
 
 
-def expected_scores(setting: Setting, random: np.random.Generator) -> Floats:
+def expected_scores(scenario: Scenario, random: np.random.Generator) -> Floats:
     """Models x rows x columns, from skill and difficulty, before they are held within the scale."""
-    models, rows, columns = setting.design.models, setting.design.rows, setting.design.columns
+    models, rows, columns = scenario.size.models, scenario.size.rows, scenario.size.columns
     sources = [(ROW_SD, (rows, 1)), (COLUMN_SD, (columns,)), (PROMPT_SD, (rows, columns))]
-    ease = setting.difficulty * sum(random.normal(0, sd, size) for sd, size in sources)
-    ease -= np.tensordot(setting.harder, places(setting.design), 1)
-    slopes = 1 + setting.slope_range * np.linspace(-1, 1, models)[:, None, None]
-    return np.asarray(random.normal(setting.mean, setting.skill_sd, (models, 1, 1)) + slopes * ease)
+    ease = scenario.difficulty * sum(random.normal(0, sd, size) for sd, size in sources)
+    ease -= np.tensordot(scenario.harder, places(scenario.size), 1)
+    slopes = 1 + scenario.slope_range * np.linspace(-1, 1, models)[:, None, None]
+    return np.asarray(random.normal(scenario.mean, scenario.skill_sd, (models, 1, 1)) + slopes * ease)
 
 
-def luck(setting: Setting, random: np.random.Generator) -> Floats:
+def luck(scenario: Scenario, random: np.random.Generator) -> Floats:
     """Every model has its own good and bad rows, columns and prompts."""
-    models, rows, columns = shape = setting.design.models, setting.design.rows, setting.design.columns
-    of = setting.variances
+    models, rows, columns = shape = scenario.size.models, scenario.size.rows, scenario.size.columns
+    of = scenario.variances
     sources = [(of.row, (models, rows, 1)), (of.column, (models, 1, columns)), (of.cell, shape)]
     return np.asarray(sum(random.normal(0, variance**0.5, size) for variance, size in sources))
 
 
 def sampled(
-    setting: Setting, means: Floats, random: np.random.Generator, noise_rank: Codes | slice = slice(None)
+    scenario: Scenario, means: Floats, random: np.random.Generator, noise_rank: Codes | slice = slice(None)
 ) -> tuple[Codes, Floats]:
     """The model, row and column of each drawing, and its score. By default the last model is the noisiest."""
-    design = setting.design
+    design = scenario.size
     samples = np.full(means.shape, design.samples)
-    samples[:, *TARGET] = max(setting.famous_samples, design.samples)
-    samples[: setting.single_sample_models] = 1
-    count = random.binomial(samples, 1 - design.missing) * (random.random(means.shape) >= setting.empty)
+    samples[:, *TARGET] = max(scenario.famous_samples, design.samples)
+    samples[: scenario.single_sample_models] = 1
+    count = random.binomial(samples, 1 - design.missing) * (random.random(means.shape) >= scenario.empty)
     codes = np.repeat(np.indices(means.shape).reshape(3, -1), count.ravel(), axis=1)
-    if setting.right_or_wrong:
+    if scenario.right_or_wrong:
         return codes, random.binomial(1, special.expit(means[*codes])).astype(float)
 
-    deviation = _deviations(setting)[noise_rank]
+    deviation = _deviations(scenario)[noise_rank]
     scores = np.round(random.normal(means[*codes], deviation[codes[0]]) / STEP) * STEP
     return codes, np.clip(scores, LOWEST, HIGHEST)
 
 
-def on_the_scale(setting: Setting, means: Floats) -> Floats:
+def on_the_scale(scenario: Scenario, means: Floats) -> Floats:
     """The expectation of what `sampled` gives, with models on the first of three axes."""
-    if setting.right_or_wrong:
+    if scenario.right_or_wrong:
         return np.asarray(special.expit(means))
     steps = np.arange(LOWEST + STEP / 2, HIGHEST, STEP)
-    passed = special.ndtr((means[..., None] - steps) / _deviations(setting)[:, None, None, None])
+    passed = special.ndtr((means[..., None] - steps) / _deviations(scenario)[:, None, None, None])
     return np.asarray(LOWEST + STEP * passed.sum(-1))
 
 
-def _deviations(setting: Setting) -> Floats:
-    ratios = np.geomspace(1, setting.noise_ratio, setting.design.models)
+def _deviations(scenario: Scenario) -> Floats:
+    ratios = np.geomspace(1, scenario.noise_ratio, scenario.size.models)
     # Rounding adds a variance of its own, which the measured figure already holds.
-    return np.asarray(ratios * np.sqrt(max(setting.variances.sample - STEP**2 / 12, 0) / np.mean(ratios**2)))
+    return np.asarray(ratios * np.sqrt(max(scenario.variances.sample - STEP**2 / 12, 0) / np.mean(ratios**2)))

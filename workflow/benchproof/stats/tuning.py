@@ -44,7 +44,7 @@ def assess(cells: Cells, target: Target, standard: Standard) -> Tuning:
     found = _found(cells, target, standard, tests)
     tuned = np.asarray(found[:WHOLE].any(0))
     if tuned.any():
-        # A tuned model is no yardstick: it would hide a smaller boost, and flatter the rest.
+        # Comparing with a tuned model would hide a smaller boost, so the rest are tested without it.
         again = boosts(cells, target, standard.scale, ~tuned)
         tests = Boosts(
             *(np.where(tuned, getattr(tests, f.name), getattr(again, f.name)) for f in fields(tests))

@@ -55,7 +55,7 @@ grid/overstatement:
     model: text
     famous_samples: count, with a score
     famous_score others_score control_score: number, its mean on the famous prompt, the other models' there, and its own on the controls
-    overstatement ci_low ci_high: number, how far it is ahead of the others on the famous prompt, less how far on the controls
+    overstatement ci_low ci_high: number, how much further ahead of the others it is on the famous prompt than on the controls
     beyond_controls: number, how much easier (or harder, if negative) the others find the famous prompt than the controls' range; 0 if near it
     overstated cleared: flag, of an overstatement as large as `rule_out_boost`
     note: text, why there is no interval

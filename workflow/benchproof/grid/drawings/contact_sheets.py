@@ -10,6 +10,7 @@ import polars as pl
 from PIL import Image, ImageDraw, ImageOps
 
 from benchproof.core.records import slug
+from benchproof.grid.drawings.table import LEVELS
 from benchproof.report.figures import GREY, VERMILION, Figures, depth
 
 # In lines of text, so that a score always fits under its picture, and a sheet on a page.
@@ -17,7 +18,6 @@ SMALLEST_PICTURE, LARGEST_PICTURE = 2.8, 6
 SCORE_HEIGHT, TITLE_HEIGHT = 1.0, 0.8
 TALLEST_SHEET = 52
 SMALL = 0.83  # the size of "small" text
-LEVELS = ["first_level", "second_level"]
 # In pixels.
 TILE, MARGIN = 128, 4
 DECODING_THREADS = 3
@@ -97,7 +97,7 @@ def _draw_page(
     # One image for the whole page, since an axes for each drawing is slow to lay out.
     # Without an alpha channel, matplotlib would add one in 64-bit floats.
     mosaic = Image.new("RGBA", (TILE * layout.across, pitch * (max(page["line"]) + 1)), "white")
-    caption = f"The drawings of {' '.join(heading.split())}, each above its score. The target's are framed."
+    caption = f"Drawings by {' '.join(heading.split())}, above their scores. The famous prompt is framed."
     data = page.select("model", "first_level", "second_level", "sample", "status", "score")
     mosaic_height = mosaic.height / pixels_per_inch
     height = mosaic_height * 1.02 + figures.lines(2 + heading.count("\n"))

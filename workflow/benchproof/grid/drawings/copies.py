@@ -5,10 +5,10 @@ import polars as pl
 
 from benchproof.checks.decide import decide, more_needed
 from benchproof.core.results import Case, Estimate, Result, Row, Unchecked, Verdict
-from benchproof.core.wording import counted, p_value, percent
+from benchproof.core.wording import p_value, percent
 from benchproof.files.tables import table_of
 from benchproof.grid.drawings.table import LEVELS, Drawings, items
-from benchproof.report.wording import add_table, with_interval
+from benchproof.report.wording import Columns, add_table, cell, with_interval
 from benchproof.stats.holm import holm
 from benchproof.stats.likeness import alike, likeness
 
@@ -17,12 +17,13 @@ QUESTION = "Does the model repeat one scene for the famous prompt?"
 COPIES = 0.9
 # A model whose drawings are alike whatever the prompt copies nothing unless they are so much more alike here.
 MORE_ALIKE = 0.2
-SHOWN = 6
+MOST_MODELS, MOST_DRAWINGS = 10, 6  # in the report
+IS_DESCRIBED = pl.any_horizontal(pl.col("elements", "facing").is_not_null())
 
 
 def copied_scenes(drawings: Drawings, alpha: float) -> pl.DataFrame:
     """A row for each model with a described drawing of the famous prompt. A scene is scenery and facing."""
-    described = drawings.rows.filter(pl.any_horizontal(pl.col("elements", "facing").is_not_null())).select(
+    described = drawings.rows.filter(IS_DESCRIBED).select(
         "model",
         famous=drawings.is_target,
         prompt=pl.struct(LEVELS).rank("dense") - 1,
@@ -48,62 +49,67 @@ def copied_scenes(drawings: Drawings, alpha: float) -> pl.DataFrame:
     return pl.DataFrame(columns).fill_nan(None).filter(pl.col("drawings") > 0)
 
 
-def add_copies(findings: Result, drawings: Drawings, copies: pl.DataFrame, alpha: float) -> None:
-    tested = copies.drop_nulls("p")
+def add_copies(result: Result, drawings: Drawings, alpha: float) -> None:
+    copies = result.tables["copied_scenes"] = copied_scenes(drawings, alpha)
     takes = "2 described drawings of the famous prompt and of 3 other prompts, with scenes that vary"
-    findings.add(
+    result.add(
         *(Unchecked(model, QUESTION, takes) for model in copies.filter(pl.col("p").is_null())["model"])
     )
-    for row in tested.to_dicts():
-        findings.verdicts.append(verdict := _verdict(row, drawings.target_name, alpha))
-        own = drawings.rows.filter(drawings.is_target, model=row["model"]).head(SHOWN).to_dicts()
-        if verdict.outcome != "clean":
-            findings.cases_title = "Drawings of the famous prompt"
-            findings.cases.append(_case(own, drawings.target_name))
-    add_table(
-        findings,
-        "copied_scenes",
-        "Likeness is the share of their scenery and facing that two of a model's drawings of "
-        f"{drawings.target_name} have in common. What is expected comes from its other prompts and from the "
-        "other models.",
-        tested,
-        {
-            "Model": "model",
-            "Drawings": "drawings",
-            "Likeness (95% interval)": lambda row: with_interval(row, "likeness", percent),
-            "Expected": lambda row: percent(row["expected"]),
-            "Adjusted p": lambda row: p_value(row["p_adjusted"]),
-        },
+    tested, famous = copies.drop_nulls("p").sort("p", maintain_order=True), drawings.target_name
+    rows = tested.to_dicts()
+    outcomes = [decide(_estimate(row), row["p_adjusted"] < alpha, at_any_size=True) for row in rows]
+    # One setting gives every model more samples, so one step serves all that are open.
+    open_rows = [row for row, outcome in zip(rows, outcomes, strict=True) if outcome == "open"]
+    more = max((more_needed(_estimate(row), row["drawings"]) for row in open_rows), default=0)
+
+    for row, outcome in zip(rows, outcomes, strict=True):
+        model, its = row["model"], f"{row['drawings']} drawings of {famous}"
+        finding, step = {
+            "clean": ("does not repeat one scene", ""),
+            "fault": (
+                "repeats one scene, as if it had memorised it",
+                f"Look at the {its} by {model}, and judge its variety by the other prompts.",
+            ),
+            "open": (
+                "may or may not repeat one scene",
+                f"Get {more:,} more samples of {famous} from each model, to see whether any repeats a scene.",
+            ),
+        }[outcome]
+        sentence = (
+            f"{model} {finding}: its {its} are {percent(row['likeness'])} alike in scenery and direction, "
+            f"where {percent(row['expected'])} would be usual."
+        )
+        evidence, shown = ["copied_scenes", "scenes"], {"model": model} | drawings.target_levels
+        result.add(Verdict(model, QUESTION, outcome, sentence, step, _estimate(row), evidence, shown))
+        if outcome != "clean" and len(result.samples) < MOST_MODELS:
+            own = drawings.rows.filter(drawings.is_target, IS_DESCRIBED, model=model).head(MOST_DRAWINGS)
+            title = f"Drawings of {famous} by {model}"
+            result.add_sample(
+                "scenes", model, title, map(_case, own.to_dicts()), row["drawings"], "grid/scores.csv"
+            )
+
+    caption = (
+        f"How alike each model's drawings of {famous} are: the share of their scenery and direction that two "
+        "of them have in common. What is usual comes from its other prompts and from the other models."
     )
+    columns: Columns = {
+        "Model": "model",
+        "Drawings": "drawings",
+        "Alike (95% interval)": lambda row: with_interval(row, "likeness", percent),
+        "Usual": cell("expected", percent),
+        "Adjusted p": cell("p_adjusted", p_value),
+    }
+    add_table(result, "copied_scenes", caption, tested, columns)
 
 
-def _verdict(row: Row, famous: str, alpha: float) -> Verdict:
+def _estimate(row: Row) -> Estimate:
     margin = min(max(COPIES, row["expected"] + MORE_ALIKE), 1)
-    estimate = Estimate("likeness", row["likeness"], row["ci_low"], row["ci_high"], margin)
-    its = f"its {row['drawings']} drawings of {famous}"
-    more = counted(more_needed(estimate, row["drawings"]), "sample")
-    repeats, step = {
-        "clean": ("does not repeat one scene", ""),
-        "fault": (
-            "repeats itself, as a memorised scene would make it",
-            f"Look at {its}, and judge its range by the other prompts.",
-        ),
-        "open": ("may repeat one scene", f"Add {more} of the famous prompt for each model."),
-    }[outcome := decide(estimate, row["p_adjusted"] < alpha, at_any_size=True)]
-    sentence = (
-        f"{row['model']} {repeats}: {its} have a likeness of {percent(row['likeness'])}, "
-        f"where {percent(row['expected'])} is expected."
-    )
-    return Verdict(row["model"], QUESTION, outcome, sentence, step, estimate, ["copied_scenes"])
+    return Estimate("similarity of its drawings", row["likeness"], row["ci_low"], row["ci_high"], margin)
 
 
-def _case(rows: list[dict[str, str]], famous: str) -> Case:
+def _case(row: Row) -> Case:
+    seen = f"Facing: {row['facing'] or 'not given'}. Scenery: {row['elements'] or 'none'}."
+    texts = {"Prompt": row["prompt"] or "The scores do not give it.", "What the extractor saw": seen}
     return Case(
-        f"{rows[0]['model']}: {famous}",
-        {
-            f"Sample {row['sample']}": f"Facing: {row['facing']}. Scenery: {row['elements'] or 'none'}."
-            for row in rows
-        },
-        {f"Sample {row['sample']}": f"grid/{row['picture']}" for row in rows if row["picture"]},
-        subject=rows[0]["model"],
+        f"Sample {row['sample']}", texts, {"Drawing": f"grid/{row['picture']}"} if row["picture"] else {}
     )

@@ -6,13 +6,7 @@ from benchproof.grid.drawings.table import LEVELS, Drawings, items
 from benchproof.stats.grouped import shares_by
 
 SIDES = ("left", "right")
-GROUPS = {
-    "all": [],
-    "model": ["model"],
-    "first_level": LEVELS[:1],
-    "second_level": LEVELS[1:],
-    "cell": LEVELS,
-}
+GROUPS = {"all": [], "model": ["model"], **{level: [level] for level in LEVELS}, "cell": LEVELS}
 TOP_OVERALL, TOP_IN_TARGET = 12, 5
 
 

@@ -15,19 +15,12 @@ TIE_DECIMALS = 6
 def level_rankings(drawings: Drawings, scale: Sequence[float]) -> pl.DataFrame:
     """Each factor's levels by the factor's own rating, or by the score in a table without ratings."""
     tables = []
-    for factor, target, level, rating in zip(
-        drawings.factors, drawings.targets, LEVELS, RATINGS[:2], strict=True
-    ):
-        measure = rating if drawings.rows[rating].is_not_null().any() else "score"
+    for factor, level, rating in zip(drawings.factors, LEVELS, RATINGS, strict=False):
+        measure = rating if drawings.rows[rating].count() else "score"
         ranked = _ranked(drawings.rows, [level], measure, scale).rename({level: "level"})
+        about = {"factor": pl.lit(factor), "measure": pl.lit(drawings.measure_names[measure])}
         tables.append(
-            ranked.select(
-                pl.lit(factor).alias("factor"),
-                "level",
-                pl.lit(drawings.measure_names[measure]).alias("measure"),
-                pl.exclude("level"),
-                is_target=pl.col("level") == target,
-            )
+            ranked.with_columns(**about, is_target=pl.col("level") == drawings.target_levels[factor])
         )
     return pl.concat(tables)
 

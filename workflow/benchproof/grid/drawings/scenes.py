@@ -1,29 +1,38 @@
-"""memorised_scenes.csv: whether the target's drawings are unusually alike."""
+"""memorised_scenes.csv: whether the target's drawings, with all models pooled, are unusually alike."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from benchproof.checks.decide import decide
+from benchproof.core.results import Estimate, Result, Row, Verdict
+from benchproof.core.wording import listed, p_value, percent
 from benchproof.files.tables import table_of
 from benchproof.grid.drawings.features import SIDES
 from benchproof.grid.drawings.table import LEVELS, Drawings, items
-from benchproof.stats.scenes import Grid, Surprise, count_surprise, mean_overlap, overlap_surprise
+from benchproof.report.wording import Columns, add_table, cell
+from benchproof.stats.cells import Floats
+from benchproof.stats.scenes import Surprise, count_surprise, mean_overlap, overlap_surprise
+
+QUESTION = "Do the models share one scene for the famous prompt?"
 
 
 def memorised_scenes(drawings: Drawings) -> pl.DataFrame:
     """One row for each test that has data. `p_adjusted` allows for having looked at every cell."""
     levels = [drawings.rows[level].unique().sort().to_list() for level in LEVELS]
-    row, column = (names.index(name) for names, name in zip(levels, drawings.targets, strict=True))
-    target = (row, column)
+    target = levels[0].index(drawings.targets[0]), levels[1].index(drawings.targets[1])
 
-    def by_cell(rows: pl.DataFrame, value: pl.Expr) -> Grid:
-        cells, grid = rows.group_by(LEVELS).agg(value=value), np.zeros([len(names) for names in levels])
-        places = (
-            cells[key].cast(pl.Enum(names)).to_physical() for key, names in zip(LEVELS, levels, strict=True)
-        )
-        grid[tuple(place.to_numpy() for place in places)] = cells["value"].to_numpy()
-        return grid
+    def by_cell(rows: pl.DataFrame, column: pl.Expr, statistic: Callable[[Any], float]) -> Floats:
+        values = np.zeros([len(names) for names in levels])
+        for first, second, own in rows.group_by(LEVELS).agg(column).rows():
+            values[levels[0].index(first), levels[1].index(second)] = statistic(own)
+        return values
 
-    def result(values: Grid, sizes: Grid, surprise: Surprise | None, sides: int) -> tuple[float | None, ...]:
+    def result(
+        values: Floats, sizes: Floats, surprise: Surprise | None, sides: int
+    ) -> tuple[float | None, ...]:
         values = np.where(sizes > 0, values, np.nan)
         cells, as_high = int(np.isfinite(values).sum()), int((values >= values[target]).sum())
         expected, p = (surprise.expected, min(1, surprise.p * sides)) if surprise else (None, None)
@@ -31,21 +40,60 @@ def memorised_scenes(drawings: Drawings) -> pl.DataFrame:
         return int(sizes[target]), float(values[target]), expected, cells, as_high, p, adjusted
 
     tests = []
-    faced = drawings.rows.drop_nulls("facing")
-    sizes = by_cell(faced, pl.len())
-    if sizes[target]:
-        counts = {side: by_cell(faced, (pl.col("facing") == side).sum()) for side in reversed(SIDES)}
+    faced, facing = drawings.rows.drop_nulls("facing"), pl.col("facing")
+    if (sizes := by_cell(faced, facing, len))[target]:
+        counts = {side: by_cell(faced, facing == side, sum) for side in reversed(SIDES)}
         # The side is chosen after looking, which doubles the p-value.
         side = max(counts, key=lambda side: counts[side][target])
         surprise = count_surprise(counts[side], sizes, target)
         tests.append(("facing", side, *result(counts[side] / np.maximum(sizes, 1), sizes, surprise, 2)))
 
-    listed = drawings.rows.drop_nulls("elements")
-    sizes, overlaps = by_cell(listed, pl.len()), np.full(sizes.shape, np.nan)
-    for first, second, scenes in listed.select(*LEVELS, items("elements")).group_by(LEVELS).all().iter_rows():
-        overlaps[levels[0].index(first), levels[1].index(second)] = mean_overlap(scenes)
-    if sizes[target] > 1:
-        tests.append(
-            ("elements", None, *result(overlaps, sizes, overlap_surprise(overlaps, sizes, target), 1))
-        )
+    described, elements = drawings.rows.drop_nulls("elements"), items("elements")
+    if (sizes := by_cell(described, elements, len))[target] > 1:
+        overlaps = by_cell(described, elements, mean_overlap)
+        surprise = overlap_surprise(overlaps, sizes, target)
+        tests.append(("elements", None, *result(overlaps, sizes, surprise, 1)))
     return table_of("grid/memorised_scenes", tests)
+
+
+def add_shared_scene(result: Result, drawings: Drawings, alpha: float) -> None:
+    scenes = result.tables["memorised_scenes"] = memorised_scenes(drawings)
+    famous, tested = drawings.target_name, scenes.drop_nulls("p")
+    if scenes.is_empty():
+        result.limits.append(f"No extractor described {famous}, so memorised scenes were not looked for.")
+    elif len(tested) < len(scenes):
+        result.limits.append("The other prompts are too few, or vary too little, to test for a shared scene.")
+    for test, p, adjusted in tested["test", "p", "p_adjusted"].rows():
+        result.numbers |= {f"scene {test} p": p_value(p), f"scene {test} adjusted p": p_value(adjusted)}
+
+    # Pooling can show a scene that the models share, but cannot rule one out, and one copier can tip it.
+    unusual = tested.filter(pl.col("p_adjusted") < alpha).to_dicts()
+    if unusual and all(verdict.outcome != "fault" for verdict in result.verdicts):
+        estimate = Estimate(_measure(row := unusual[0]), row["observed"], None, None, row["expected"])
+        sentence = (
+            f"The models' drawings of {famous} are more alike than those of similar prompts, in their "
+            f"{listed(map(_measure, unusual))}, as if all had memorised one scene."
+        )
+        step = f"Compare the {row['drawings']} drawings of {famous} by eye, and judge skill on other prompts."
+        outcome, shown = decide(estimate, is_real=True), drawings.target_levels
+        result.add(
+            Verdict("all models", QUESTION, outcome, sentence, step, estimate, ["memorised_scenes"], shown)
+        )
+
+    caption = (
+        f"How alike the drawings of {famous} are, with all models pooled, and what the prompts in its row "
+        "and column predict. The adjusted p allows for looking at every prompt."
+    )
+    columns: Columns = {
+        "Measure": _measure,
+        "Observed": cell("observed", percent),
+        "Predicted": cell("expected", percent),
+        "Prompts as high": lambda row: f"{row['cells_as_high']} of {row['cells']}",
+        "p": cell("p", p_value),
+        "Adjusted p": cell("p_adjusted", p_value),
+    }
+    add_table(result, "memorised_scenes", caption, scenes, columns)
+
+
+def _measure(row: Row) -> str:
+    return f"share facing {row['side']}" if row["test"] == "facing" else "scenery in common"

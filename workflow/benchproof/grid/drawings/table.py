@@ -19,7 +19,7 @@ LEVELS = ["first_level", "second_level"]
 DRAWING = ["model", *LEVELS, "sample"]
 RATINGS = ["first_rating", "second_rating", "action_rating"]
 MEASURES = [*RATINGS, "score"]
-NOTHING_SEEN = ["", "none"]
+FEATURES = ["first_seen", "second_seen", "facing", "elements"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,10 @@ class Drawings:
     @property
     def target_name(self) -> str:
         return "-".join(self.targets)
+
+    @property
+    def target_levels(self) -> dict[str, str]:
+        return dict(zip(self.factors, self.targets, strict=True))
 
     @property
     def measure_names(self) -> dict[str, str]:
@@ -112,13 +116,12 @@ def items(column: str) -> pl.Expr:
 
 
 def _one_row_each(verdicts: pl.DataFrame) -> pl.DataFrame:
-    features = ["first_seen", "second_seen", "facing", "elements"]
-    shared = [*features, "attempts", "feat_status", "renderer_gaps", "prompt", "picture", "cluster"]
+    shared = [*FEATURES, "attempts", "feat_status", "renderer_gaps", "prompt", "picture", "cluster"]
     rows = verdicts.group_by(DRAWING, maintain_order=True).agg(
         pl.col(shared).drop_nulls().first(),
         status=pl.when((pl.col("status") == "ok").any()).then(pl.lit("ok")).otherwise(pl.first("status")),
     )
-    anything_seen = pl.any_horizontal(pl.col(features).is_not_null())
+    anything_seen = pl.any_horizontal(pl.col(FEATURES).is_not_null())
     return rows.with_columns(
         *(_panel_mean(verdicts, measure, len(rows)) for measure in MEASURES),
         # In a described drawing, an empty field says that nothing was seen, unless it is empty throughout.

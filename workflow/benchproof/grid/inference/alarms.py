@@ -1,18 +1,16 @@
 """alarms.csv: levels whose prompt seems to be read in another way than it was meant."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from scipy import stats
 
 from benchproof.core.answers import GAPS
+from benchproof.files.tables import table_of
 from benchproof.grid.drawings.faults import recognition_table
 from benchproof.grid.drawings.table import LEVELS, Drawings
-from benchproof.grid.inference.grid import Grid, Settings
-from benchproof.grid.inference.placebo import Placebos
-from benchproof.stats.cells import Floats
+from benchproof.grid.inference.grid import GridSettings
 from benchproof.stats.power import over_others
 
 # Shares of a level's drawings. Other names get more slack: an antelope is often a gazelle to the extractor.
@@ -20,29 +18,18 @@ OFTEN_NOTHING, OFTEN_ANOTHER_NAME, MOSTLY_ANOTHER_NAME, OFTEN_UNSCORED = 0.1, 0.
 # The least drop that counts as a collapse, as a share of the scale.
 COLLAPSE = 0.1
 
-
-class Alarm(NamedTuple):
-    factor: str
-    level: str
-    alarm: str
-    model: str | None
-    value: float
-    p_adjusted: float
-    evidence: str
+# Factor, level, alarm, model, value, adjusted p and evidence.
+Alarm = tuple[str, str, str, str | None, float, float, str]
 
 
-SCHEMA = dict.fromkeys(Alarm._fields, pl.String) | dict.fromkeys(["value", "p_adjusted"], pl.Float64)
-
-
-def alarms_table(
-    drawings: Drawings, grid: Grid, placebos: dict[str, Placebos], settings: Settings
-) -> pl.DataFrame:
+def alarms_table(drawings: Drawings, placebos: pl.DataFrame, settings: GridSettings) -> pl.DataFrame:
     alarms = [
         *_unrecognised(recognition_table(drawings)),
         *_unscored(drawings),
-        *_collapses(grid, placebos["calibrated"], settings),
+        *_collapses(drawings, placebos.filter(method="calibrated"), settings.units.span),
     ]
-    table = pl.DataFrame(alarms, SCHEMA, orient="row")
+    # The target's own levels are not left out, or there would be nothing to test.
+    table = table_of("grid/alarms", [(*alarm, alarm[1] != settings.targets[alarm[0]]) for alarm in alarms])
     return table.filter(pl.col("p_adjusted") < settings.alpha).sort("factor", "level", "alarm", "model")
 
 
@@ -59,30 +46,24 @@ def _unrecognised(recognition: pl.DataFrame) -> Iterator[Alarm]:
             ("something_else", renamed, "taken for something else", instead),
         ]:
             if row[column] >= often * drawn:
-                p, counts = _excess(
-                    row[column], drawn, int(others[column].sum()), int(others["drawings"].sum())
-                )
+                p, counts = _excess(row[column], drawn, *others[column, "drawings"].sum().row(0))
                 evidence = f"the extractor {words} in {counts}"
-                yield Alarm(factor, level, alarm, None, row[column] / drawn, p * len(recognition), evidence)
+                yield factor, level, alarm, None, row[column] / drawn, p * len(recognition), evidence
 
 
 def _unscored(drawings: Drawings) -> Iterator[Alarm]:
     """Levels on which a model's drawings mostly fail, and so leave no low score behind."""
     # Neither an unanswered call nor a judge's failure is the model's doing.
-    answered = drawings.rows.filter(
-        ~pl.col("status").is_in(GAPS), ~pl.col("status").str.starts_with("judge_")
-    )
+    status = pl.col("status")
+    answered = drawings.rows.filter(~status.is_in(GAPS), ~status.str.starts_with("judge_"))
     for factor, key in zip(drawings.factors, LEVELS, strict=True):
         counts = answered.group_by("model", key).agg(lost=pl.col("score").null_count(), drawn=pl.len())
         elsewhere = pl.col("lost", "drawn").sum().over("model") - pl.col("lost", "drawn")
-        counts = counts.with_columns(elsewhere.name.prefix("other_"))
-        for model, level, lost, drawn, *others in counts.iter_rows():
+        for model, level, lost, drawn, *others in counts.with_columns(elsewhere.name.prefix("other_")).rows():
             if lost >= OFTEN_UNSCORED * drawn:
                 p, words = _excess(lost, drawn, *others)
                 evidence = f"{model} has no score for {words}"
-                yield Alarm(
-                    factor, level, "one model fails", model, lost / drawn, 2 * p * len(counts), evidence
-                )
+                yield factor, level, "one model fails", model, lost / drawn, 2 * p * len(counts), evidence
 
 
 def _excess(misses: int, drawn: int, other_misses: int, other_drawn: int) -> tuple[float, str]:
@@ -92,26 +73,16 @@ def _excess(misses: int, drawn: int, other_misses: int, other_drawn: int) -> tup
     return stats.fisher_exact(table, alternative="greater").pvalue, words
 
 
-def _collapses(grid: Grid, placebos: Placebos, settings: Settings) -> Iterator[Alarm]:
+def _collapses(drawings: Drawings, placebos: pl.DataFrame, span: float) -> Iterator[Alarm]:
     """Levels on which one model falls far behind, by the median of the placebo tests aimed at the level."""
-    tests = len(grid.models) * sum(grid.shape[1:])
-    for axis, factor in enumerate(grid.factors):
-        for index, level in enumerate(grid.levels[axis]):
-            estimate, p = (
-                _medians(np.moveaxis(each, axis, 0)[index, :, axis])
-                for each in (placebos.estimate, placebos.p)
-            )
-            if np.isnan(p).all():
-                continue
+    tests = placebos["model"].n_unique() * sum(placebos[key].n_unique() for key in LEVELS)
+    for factor, key in zip(drawings.factors, LEVELS, strict=True):
+        medians = placebos.filter(term=factor).group_by(key, "model").agg(pl.median("estimate", "p"))
+        for models in medians.drop_nulls("estimate").partition_by(key):
             # Only the model that stands out most: its boost would make all the others look weak.
-            model = np.nanargmax(np.abs(estimate).round(9) + 1e-12 * (estimate < 0))
-            drop = float(-estimate[model] * over_others(np.isfinite(estimate).sum()))
-            if drop >= COLLAPSE * (settings.scale[1] - settings.scale[0]) and np.isfinite(p[model]):
-                name = grid.models[model]
-                evidence = f"{name} falls {drop:.2f} points behind the other models"
-                yield Alarm(factor, level, "one model collapses", name, drop, p[model] * tests, evidence)
-
-
-def _medians(values: Floats) -> Floats:
-    """Of each column. numpy's nanmedian would warn about one that is NaN throughout."""
-    return pl.DataFrame(values, orient="row").fill_nan(None).median().to_numpy().ravel()
+            ranked = models.sort(-pl.col("estimate").abs().round(9), pl.col("estimate") >= 0, "model")
+            level, model, estimate, p = ranked.row(0)
+            drop = float(-estimate * over_others(len(models)))
+            if drop >= COLLAPSE * span and p is not None:
+                evidence = f"{model} falls {drop:.2f} points behind the other models"
+                yield factor, level, "one model collapses", model, drop, p * tests, evidence

@@ -1,56 +1,71 @@
 """Is a model tuned to the target? Tested on all scores, and again without the levels that raised an alarm."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
 
 from benchproof.core.data import Data
-from benchproof.core.results import Result, Tables
+from benchproof.core.results import OUTCOMES, Result, Tables, Unchecked, Verdict
+from benchproof.core.wording import listed
 from benchproof.grid.drawings.table import LEVELS, Drawings, import_grid
+from benchproof.grid.inference import findings, questions
 from benchproof.grid.inference.alarms import alarms_table
-from benchproof.grid.inference.bounds import bounds_table
-from benchproof.grid.inference.effects import effects_table
-from benchproof.grid.inference.findings import describe
-from benchproof.grid.inference.grid import Grid, Settings
-from benchproof.grid.inference.overstatement import overstatement_table
-from benchproof.grid.inference.placebo import Placebos, cells_table, rates_table, run_placebos
-from benchproof.grid.inference.planning import plan_designs
+from benchproof.grid.inference.bounds import verdict_tables
+from benchproof.grid.inference.grid import Grid, GridSettings
+from benchproof.grid.inference.planner import Planner
+from benchproof.grid.inference.regression_findings import add_regressions
+from benchproof.grid.inference.regressions import effects_table, placebo_tables, placebo_tests
 from benchproof.grid.ranking import add_ranking
-from benchproof.stats.tuning import assess
 
 
-def analyse(tables: Tables, settings: Settings, data: Data | None = None) -> Result:
+def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) -> Result:
     """From `scores` and, for a study that drew, `costs`."""
     drawings = Drawings.of(tables["scores"], settings.targets)
-    grid = Grid.of(drawings)
-    placebos = run_placebos(grid)
-    tests = _tests(grid, placebos, settings)
-    plans, steps = plan_designs(drawings, grid, tests["bounds"], tables.get("costs"), settings)
+    grid, tests, placebos = _tested(drawings, settings)
+    plan = Planner.of(drawings, grid, settings, tables | tests)
+    result = Result("grid", f"Grid: is a model tuned to {settings.famous}?", tables=tests | plan.tables())
+    result.add(*questions.verdicts(tests, plan))
 
-    # The target's own levels stay, or there would be nothing to test.
-    target = pl.col("factor").replace_strict(grid.factors, grid.targets, return_dtype=pl.String)
-    alarms = alarms_table(drawings, grid, placebos, settings).with_columns(left_out=pl.col("level") != target)
+    outcomes = _outcomes(result.verdicts, grid.models)
+    boosted = [model for model, outcome in outcomes.items() if outcome == "fault"]
+    result.answers.append(questions.answer(tests["bounds"], boosted, settings))
+    result.numbers = {"models": str(len(grid.models)), "models boosted": str(len(boosted))}
+    result.numbers |= {f"verdict {model}": outcome for model, outcome in outcomes.items()}
+    findings.add_evidence(result, plan, outcomes)
+
+    alarms = result.tables["alarms"] = alarms_table(drawings, placebos, settings)
+    findings.add_alarms(result, alarms)
     again = {name: table.clear() for name, table in tests.items()}
-    if alarms["left_out"].any():
+    if len(left_out := alarms.filter("left_out")):
         kept = [
-            ~pl.col(key).is_in(alarms.filter("left_out", factor=factor)["level"].to_list())
+            ~pl.col(key).is_in(left_out.filter(factor=factor)["level"].to_list())
             for key, factor in zip(LEVELS, grid.factors, strict=True)
         ]
-        smaller = Grid.of(replace(drawings, rows=drawings.rows.filter(kept)))
-        again = _tests(smaller, run_placebos(smaller), settings)
-    result = describe(tests | plans | {"alarms": alarms}, again, steps)
+        _, again, _ = _tested(replace(drawings, rows=drawings.rows.filter(kept)), settings)
+        after = _outcomes(questions.verdicts(again, plan), grid.models)
+        changes = [f"the verdict on {name} is {new}" for name, new in after.items() if new != outcomes[name]]
+        result.headlines.append(
+            f"The models may have misread {listed(left_out['level'].unique(maintain_order=True))}. With "
+            f"those prompts left out, {listed(changes or ['no verdict changes'])}."
+        )
+    result.tables |= {f"without_alarms/{name}": table for name, table in again.items()}
+
+    add_regressions(result, settings)
     add_ranking(result, data or import_grid(tables, settings.targets, settings.scale), "prompts")
     if tests["bounds"]["boost_high"].count():
         result.answers.reverse()  # The study was made to look for a boost, so that comes before the ranking.
     return result
 
 
-def _tests(grid: Grid, placebos: dict[str, Placebos], settings: Settings) -> Tables:
-    tuning = assess(grid.cells, grid.target, settings.standard)
-    return {
-        "effects": effects_table(grid, settings.alpha),
-        "bounds": bounds_table(grid, tuning, settings),
-        "overstatement": overstatement_table(grid, tuning, settings.alpha),
-        "placebo": rates_table(grid, placebos, settings.alpha),
-        "placebo_cells": cells_table(grid, placebos, settings.alpha),
-    }
+def _tested(drawings: Drawings, settings: GridSettings) -> tuple[Grid, Tables, pl.DataFrame]:
+    grid = Grid.of(drawings)
+    placebos = placebo_tests(grid)
+    tables = verdict_tables(grid, settings) | placebo_tables(placebos, drawings.is_target, settings.alpha)
+    return grid, tables | {"effects": effects_table(grid, settings.alpha)}, placebos
+
+
+def _outcomes(found: Sequence[Verdict | Unchecked], models: list[str]) -> dict[str, str]:
+    """The most pressing of each model's."""
+    verdicts = sorted((v for v in found if isinstance(v, Verdict)), key=lambda v: -OUTCOMES.index(v.outcome))
+    return dict.fromkeys(models, "not checked") | {verdict.subject: verdict.outcome for verdict in verdicts}

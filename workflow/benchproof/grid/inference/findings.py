@@ -1,198 +1,184 @@
-"""The grid's tests in words."""
-
-from collections.abc import Sequence
+"""What stands behind the grid's verdicts: their method, their tables, their limits and the plan."""
 
 import polars as pl
 
-from benchproof.core.results import OUTCOMES, Exhibit, Result, Tables, Unchecked, Verdict
-from benchproof.core.wording import counted, decimal, listed, p_value, percent
-from benchproof.grid.inference.grid import Settings
-from benchproof.grid.inference.next_steps import NextSteps
-from benchproof.grid.inference.plan_findings import add_plan
-from benchproof.grid.inference.questions import answers, by_term
-from benchproof.grid.inference.terms import METHOD_NAMES, places
-from benchproof.grid.inference.verdict_findings import add_evidence
-from benchproof.report.wording import Columns, add_table, interval, signed
-
-REGRESSION = (
-    "The published regression (HC3) and its calibrated form are given for comparison, and no verdict rests "
-    "on them. Their effects set a model against the average of all models, itself included, so with {models} "
-    "an effect is {share} of a boost."
-)
+from benchproof.core.results import Result
+from benchproof.core.wording import counted, decimal, dollars, listed, p_value, percent
+from benchproof.grid.inference.grid import GridSettings
+from benchproof.grid.inference.next_steps import to_clear_most
+from benchproof.grid.inference.planner import Planner, by_design
+from benchproof.report.wording import Columns, add_table, cell, with_interval
+from benchproof.stats.overstatement import ENOUGH_SAMPLES
 
 
-BLIND_SPOTS = (
-    "Models are compared with each other, so this design cannot see a boost that all of them share, "
-    "or training on the task at large. A boost is a higher score: it does not prove training on the prompt."
-)
-
-
-def describe(results: Tables, again: Tables, steps: NextSteps) -> Result:
-    """`again` holds the tests without the levels that raised an alarm."""
-    settings, models = steps.settings, len(steps.grid.models)
-    report = Result(
-        "grid",
-        f"Grid: is a model tuned to {settings.famous}?",
-        tables=results | {f"without_alarms/{name}": table for name, table in again.items()},
-        limits=[BLIND_SPOTS],
+def add_evidence(result: Result, plan: Planner, outcomes: dict[str, str]) -> None:
+    settings, (models, rows, columns), (first, second) = plan.settings, plan.grid.shape, plan.grid.factors
+    if settings.source:
+        result.methods.append(f"The scores were not collected here. They come from {settings.source}.")
+    result.methods += [
+        f"Following Castillo (2026), the famous prompt, {settings.famous}, was set in a grid of "
+        f"{counted(rows, 'level')} of {first} by {columns} of {second}, with {counted(models, 'model')} and "
+        f"{counted(len(plan.grid.score), f'scored {settings.answer}')}. The prompts outside its row "
+        "and column are the controls.",
+        "A model's boost is how much further ahead of the other models it is than usual, on "
+        f"{listed(settings.places.values())}. Each boost was tested on the arcsine scale, with the "
+        "model's own slope on difficulty and its own variance among the controls, one-sided at a family-wise "
+        f"level of {settings.alpha:g}.",
+        "The overstatement is how much further ahead a model is on the famous prompt than on the controls. "
+        "Its interval takes the prompts as given, so it bounds the harm to a score and does not show "
+        f"tuning. Sizes below {settings.units.setting(settings.rule_out_boost)} were taken not to matter.",
+    ]
+    result.limits.append(
+        "Models are compared with each other, so this design cannot see a boost that all of them share, or "
+        "training on the task at large. A boost is a higher score: it does not prove training on the prompt."
     )
-    report.add(*answers(results, steps))
-    outcomes = _outcomes(report.verdicts)
-    boosted = sorted({each.subject for each in report.verdicts if each.outcome == "fault"})
-    report.answers.append(_answer(results["bounds"], boosted, settings))
-    report.numbers = {"models": str(models), "models boosted": str(len(boosted))}
-    report.numbers |= {f"verdict {model}": outcomes.get(model, "not checked") for model in steps.grid.models}
-    add_evidence(report, results, steps, outcomes)
-    add_plan(report, results, steps)
-    _alarms(report, results["alarms"], again, steps)
-    report.notes.append(REGRESSION.format(models=counted(models, "model"), share=f"{models - 1}/{models}"))
-    _effects(report, results["effects"], places(settings.targets), settings.alpha)
-    _placebos(report, results, settings.targets, settings.alpha)
-    return report
+    if models == 2:
+        result.limits.append("With two models, one's boost cannot be told from the other's weakness.")
+    _overstatement(result, result.tables["overstatement"], outcomes, settings)
+    _boosts(result, result.tables["bounds"], settings)
+    _plan(result, plan)
 
 
-def _outcomes(found: Sequence[Verdict | Unchecked]) -> dict[str, str]:
-    """The most pressing of each model's."""
-    verdicts = [each for each in found if isinstance(each, Verdict)]
-    return {
-        model: min((each.outcome for each in verdicts if each.subject == model), key=OUTCOMES.index)
-        for model in sorted({each.subject for each in verdicts})
-    }
-
-
-def _answer(bounds: pl.DataFrame, boosted: list[str], settings: Settings) -> str:
-    tested = bounds.drop_nulls("boost_high")
-    if tested.is_empty():
-        return f"This study cannot test for a boost on {settings.famous}."
-    models, (first, second) = counted(tested["model"].n_unique(), "model"), settings.targets.values()
-    answer = f"None of the {models} shows a boost on {first}, on {second} or on the two together."
-    if boosted:
-        verb = "show" if boosted[1:] else "shows"
-        answer = f"Of {models}, {listed(boosted)} {verb} a boost on {settings.famous}."
-    others = tested.filter(~pl.col("model").is_in(boosted))
-    if most := dict(others.group_by("term", maintain_order=True).agg(pl.max("boost_high").clip(0)).rows()):
-        answer += (
-            f" Ruled out for {'the others' if boosted else 'each'}: more than {by_term(most, settings)}."
-        )
-    return answer
-
-
-def _effects(report: Result, effects: pl.DataFrame, words: dict[str, str], alpha: float) -> None:
-    for method, name in METHOD_NAMES.items():
-        rows = effects.filter(method=method)
-        tested = rows.drop_nulls("p")
-        if tested.is_empty():
-            report.notes.append(f"{name} test: no p-value can be given ({rows['note'][0]}).")
-            continue
-        numbers = {
-            "tests": str(len(tested)),
-            "significant": str((tested["p"] < alpha).sum()),
-            "expected by chance": decimal(alpha * len(tested)),
-            "passing Holm": str((tested["p_adjusted"] < alpha).sum()),
-            "passing Bonferroni": str((tested["p_bonferroni"] < alpha).sum()),
-            "Bonferroni threshold": f"{alpha / len(tested):.2g}",
-        }
-        report.notes.append(
-            "{} test: p is below {:g} for {significant} of {tests} effects, against {expected by chance} "
-            "expected by chance. That becomes {passing Holm} after Holm's adjustment, and "
-            "{passing Bonferroni} after Bonferroni's (threshold {Bonferroni threshold}).".format(
-                name, alpha, **numbers
-            )
-        )
-        report.numbers |= {f"{name} {key}": value for key, value in numbers.items()}
-        _effects_table(report, rows, method, words, alpha)
-
-
-def _effects_table(
-    report: Result, effects: pl.DataFrame, method: str, words: dict[str, str], alpha: float
-) -> None:
-    name, lines = METHOD_NAMES[method], []
-    for row in effects.to_dicts():
-        cells = {key: signed(row[key]) for key in ("estimate", "ci_low", "ci_high")}
-        cells |= {key: p_value(row[key]) for key in ("p", "p_adjusted", "p_bonferroni")}
-        estimate, _, _, *p = cells.values()
-        lines.append([row["model"], row["term"], estimate, interval(row, signed), *p])
-        report.numbers |= {f"{name} {row['model']} {row['term']} {key}": cell for key, cell in cells.items()}
-    margins = effects.group_by("term", maintain_order=True).agg(
-        (pl.col("ci_high") - pl.col("estimate")).mean()
-    )
-    report.numbers |= {f"{name} {term} half-width": decimal(margin) for term, margin in margins.rows()}
-    caption = f"For comparison, the {name} regression: each model's effect on {listed(words.values())}."
-    headings = ["Model", "Term", "Effect", f"{100 * (1 - alpha):g}% interval", "p", "Holm", "Bonferroni"]
-    report.exhibits.append(Exhibit(f"effects_{method}", caption, headings, lines))
-
-
-def _placebos(report: Result, results: Tables, targets: dict[str, str], alpha: float) -> None:
-    first, second = targets.values()
-    is_control = (pl.col("first_level") != first) & (pl.col("second_level") != second)
-    for method, name in METHOD_NAMES.items():
-        rates = results["placebo"].filter(pl.col("tests") > 0, method=method)
-        cells = results["placebo_cells"].filter(pl.col("tests") > 0, method=method)
-        if rates.is_empty():
-            continue
-        shares = {term: percent(rate, 1) for term, rate in rates["term", "rate"].rows()}
-        flagged = cells["flagged"].sum()
-        note = (
-            f"{name} test, with each cell in turn as the target: p is below {alpha:g} in "
-            f"{listed(f'{share} of {term} tests' for term, share in shares.items())}, and after Bonferroni "
-            f"{flagged} of {counted(len(cells), 'cell')} are flagged."
-        )
-        if flagged and results["bounds"]["found"].any():
-            note += (
-                f" That includes {cells.filter(is_control)['flagged'].sum()} outside the target's row and "
-                "column; the rest share data with the boost, so they need not be false alarms."
-            )
-        report.numbers |= {f"{name} placebo {term} rate": share for term, share in shares.items()}
-        report.numbers[f"{name} placebo flagged"] = str(flagged)
-        for rank in cells.filter("is_target")["boost_rank"]:
-            last = rank + len(cells.filter(boost_rank=rank)) - 1
-            place = str(rank) if last == rank else f"{rank} to {last}"
-            note += f" By evidence of a boost, the real target ranks {place} of {len(cells)}."
-            report.numbers[f"{name} target rank"] = place
-        report.notes.append(note)
-    caption = (
-        f"Placebo audit. A sound test rejects about {100 * alpha:g}% of the time; "
-        "a real boost or a misread prompt raises the rate."
-    )
-    rates = (
-        results["placebo"].filter(pl.col("tests") > 0).with_columns(pl.col("method").replace(METHOD_NAMES))
-    )
-    columns: Columns = {
-        "Test": "method",
-        "Term": "term",
-        "Tests": "tests",
-        "Rejected": "rejected",
-        "Rate": lambda row: percent(row["rate"], 1),
-    }
-    add_table(report, "placebo", caption, rates, columns)
-
-
-def _alarms(report: Result, alarms: pl.DataFrame, again: Tables, steps: NextSteps) -> None:
-    report.numbers["prompt alarms"] = str(len(alarms))
-    if alarms.is_empty():
-        return
-    for (factor, level, left_out), raised in alarms.group_by(
-        "factor", "level", "left_out", maintain_order=True
-    ):
-        alarm = f"Prompt alarm for the {factor} {level}: {'; '.join(raised['evidence'])}."
-        if left_out:
-            report.notes.append(alarm)
+def add_alarms(result: Result, alarms: pl.DataFrame) -> None:
+    result.numbers["prompt alarms"] = str(len(alarms))
+    for (factor, level), raised in alarms.group_by("factor", "level", maintain_order=True):
+        alarm = f"The {factor} {level} may have been misread: {'; '.join(raised['evidence'])}."
+        if raised["left_out"].all():
+            result.notes.append(alarm)
         else:
-            report.headlines.append(f"{alarm} It is part of the target, so the verdicts rest on it.")
-    if again["bounds"].is_empty():
-        return
+            result.headlines.append(f"{alarm} It is part of the famous prompt, so the verdicts rest on it.")
 
-    without = f"Without {listed(alarms.filter('left_out')['level'].unique(maintain_order=True))}"
-    before, after = _outcomes(report.verdicts), _outcomes(answers(again, steps))
-    lines = [[model, outcome, after.get(model, "not checked")] for model, outcome in before.items()]
-    changes = [f"the verdict on {model} is {new}" for model, old, new in lines if new != old]
-    outcome = listed(changes) if changes else "no verdict changes"
-    report.headlines.append(f"{without}, which raised a prompt alarm, {outcome}.")
-    cells = again["placebo_cells"].filter(pl.col("tests") > 0, method="calibrated")
-    if len(cells):
-        flagged = f"{cells['flagged'].sum()} of {counted(len(cells), 'placebo target')}"
-        report.notes.append(f"{without}, the calibrated test flags {flagged}.")
-    caption = "Each model's most pressing verdict, with and without the levels that raised a prompt alarm."
-    report.exhibits.append(
-        Exhibit("verdicts_without_alarms", caption, ["Model", "All levels", without], lines)
+
+def _overstatement(
+    result: Result, table: pl.DataFrame, outcomes: dict[str, str], settings: GridSettings
+) -> None:
+    units, measured = settings.units, table.drop_nulls("ci_high")
+    for row in measured.to_dicts():
+        for column, ending in {"overstatement": "", "ci_low": " low", "ci_high": " high"}.items():
+            result.numbers[f"overstatement {row['model']}{ending}"] = units.change(row[column])
+    if (measured["famous_samples"] < ENOUGH_SAMPLES).any():
+        result.limits.append(
+            f"With fewer than {ENOUGH_SAMPLES} samples of the famous prompt, the overstatement's interval "
+            "rests partly on how much samples vary elsewhere."
+        )
+    if (table["beyond_controls"] > 0).all():
+        result.limits.append(
+            f"Every model finds {settings.famous} easier than nearly all the controls. It may be an easy "
+            "prompt, or all of them may be tuned to it; control families (design: twins) can tell."
+        )
+    caption = (
+        f"By how much {settings.famous} overstates each model, in {units.unit}: how much further ahead of "
+        "the other models it is there than on the control prompts. "
+        f"An overstatement of {units.tick(settings.rule_out_boost)} would matter."
+    )
+    heading = f"Overstatement ({percent(1 - settings.alpha)} interval)"
+    columns: Columns = {
+        "Model": "model",
+        "Samples": "famous_samples",
+        "Famous prompt": lambda row: units.score(row["famous_score"], 0),
+        "Control prompts": lambda row: units.score(row["control_score"], 0),
+        heading: lambda row: with_interval(row, "overstatement", units.change),
+        "Verdict": lambda row: outcomes[row["model"]],
+    }
+    table = table.sort("overstatement", descending=True, nulls_last=True, maintain_order=True)
+    add_table(result, "overstatement", caption, table, columns)
+    result.exhibits[-1].in_summary = True
+
+
+def _boosts(result: Result, bounds: pl.DataFrame, settings: GridSettings) -> None:
+    units, places, tested = settings.units, settings.places, bounds.drop_nulls("boost_high")
+    for model, term, boost in tested["model", "term", "lead"].rows():
+        result.numbers[f"boost {model} {term}"] = units.change(boost)
+    typical = tested.group_by("term", maintain_order=True).agg(
+        pl.median("detectable_boost", "detectable_lead"), pl.sum("ceiling_warning")
+    )
+    for term, effect, boost, _ in typical.rows():
+        result.numbers[f"{term} detectable effect"] = decimal(effect)
+        result.numbers[f"{term} detectable gain"] = decimal(boost)
+    if cramped := [f"{places[term]} ({counted(n, 'model')})" for term, *_, n in typical.rows() if n]:
+        result.limits.append(f"The top of the scale could hide a boost on {listed(cramped)}.")
+    for (note,), untested in bounds.drop_nulls("note").group_by("note", maintain_order=True):
+        result.limits.append(
+            f"For {counted(untested['model'].n_unique(), 'model')}, there is no test for "
+            f"{listed(places[term] for term in untested['term'].unique(maintain_order=True))}: {note}."
+        )
+    caption = (
+        f"Each model's boost, in {units.unit}: how much further ahead of the other models it is than usual. "
+        "Headroom is the largest boost that the top of the scale would let show."
+    )
+    heading = f"Boost ({percent(1 - settings.alpha)} interval)"
+    columns: Columns = {
+        "Model": "model",
+        "On": lambda row: places[row["term"]],
+        heading: lambda row: with_interval(row, "lead", units.change, "boost"),
+        "Adjusted p": cell("boost_p", p_value),
+        "Headroom": lambda row: units.change(row["headroom"], signed=False),
+    }
+    add_table(
+        result, "bounds", caption, tested.sort("boost_p", nulls_last=True, maintain_order=True), columns
+    )
+
+
+def _plan(result: Result, plan: Planner) -> None:
+    if not plan.variances:
+        result.notes.append(
+            "There is no plan for a larger study: it takes varying scores from at least two models on a "
+            "grid of 2 x 2 to measure how models differ."
+        )
+        return
+    chosen = result.tables["designs"].filter("chosen").row(0, named=True)
+    enough = f"This study has enough samples to clear about {percent(chosen['cleared'])} of untuned models."
+    result.notes += [to_clear_most(plan) if chosen["added"] else enough, _to_detect(result, plan)]
+    result.numbers["famous samples to decide"] = str(chosen["famous_samples"])
+    for source, _, deviation in result.tables["variances"].rows():
+        result.numbers[f"deviation {source}"] = decimal(deviation)
+    if plan.grid.cells.count.max() == 1:
+        result.limits.append(
+            "No prompt was asked twice, so the planner cannot say what more samples would do to detect a "
+            "boost, and may ask for more than it takes to clear a model."
+        )
+    result.limits.append(
+        "The planner assumes that the famous prompt, and new levels and models, vary as the controls do. Its "
+        "power is for a single test. A verdict allows for testing every model, and so takes a larger boost."
+    )
+
+
+def _to_detect(result: Result, plan: Planner) -> str:
+    """The cheapest study that would detect `target_boost`, or else the best."""
+    settings, designs = plan.settings, by_design(plan.larger_grids)
+    size = settings.units.setting(settings.target_boost)
+    if (
+        cramped := result.tables["bounds"]
+        .filter(pl.col("headroom") < settings.target_boost)["model"]
+        .n_unique()
+    ):
+        result.limits.append(
+            f"For {counted(cramped, 'model')}, some scores are too near the top of the scale for any study "
+            f"to show a boost of {size}. Stricter scoring would make room."
+        )
+    goal = f"a boost of {size}, wherever it lies, with {percent(settings.power)} power"
+    if len(reaching := designs.filter("reaches_target")):
+        result.numbers["cheapest design calls"] = f"{reaching['calls'][0]:,}"
+        return f"The cheapest design in planner.csv that detects {goal} is {_first(reaching, plan)}."
+    note = f"None of the {len(designs):,} designs in planner.csv detects {goal}."
+    if len(best := designs.drop_nulls("detectable_lead").sort("detectable_lead", maintain_order=True)):
+        least = settings.units.change(best["detectable_lead"][0], signed=False)
+        note += f" The best, which detects {least}, is {_first(best, plan)}."
+    for term, place in settings.places.items():
+        if len(
+            able := plan.larger_grids.filter(pl.col("detectable_lead") <= settings.target_boost, term=term)
+        ):
+            note += f" The cheapest that is enough for {place} is {_first(able, plan)}."
+    return note
+
+
+def _first(designs: pl.DataFrame, plan: Planner) -> str:
+    """The first of these designs, in words."""
+    row, (first, second) = designs.row(0, named=True), plan.grid.factors
+    if row["grows"] == "nothing":
+        return "the present one"
+    cost = f", about {dollars(row['cost_usd'])}" if row["cost_usd"] else ""
+    return (
+        f"{row['models']} models with {row['first_levels']} levels of {first}, {row['second_levels']} of "
+        f"{second} and {counted(row['samples'], 'sample')} ({row['calls']:,} calls in all{cost})"
     )

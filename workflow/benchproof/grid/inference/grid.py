@@ -1,22 +1,24 @@
-"""The scored drawings as arrays, with the names that the arrays stand for."""
+"""The scored drawings as arrays, with the names that the arrays stand for, and the study's settings."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import Scale
+from benchproof.grid.design import too_large
 from benchproof.grid.drawings.table import LEVELS, Drawings
-from benchproof.grid.inference.size import too_large
 from benchproof.stats.cells import Cells, Codes, Floats, Target
+from benchproof.stats.power import GridSize
 from benchproof.stats.tuning import Standard
 
 
 @dataclass(frozen=True)
-class Settings:
+class GridSettings:
     targets: dict[str, str]  # by factor
     alpha: float
     power: float
@@ -25,10 +27,18 @@ class Settings:
     target_boost: float = 0.5
     source: str | None = None  # of scores that were not collected here
     asks_models: bool = False  # so that a setting would add samples
+    task: str = "svg"
 
     @property
     def famous(self) -> str:
         return "-".join(self.targets.values())
+
+    @property
+    def places(self) -> dict[str, str]:
+        """Each term in words."""
+        first, second = self.targets.values()
+        words = [f"the {first} prompts", f"the {second} prompts", f"the {self.famous} prompt alone"]
+        return dict(zip([*self.targets, "cell"], words, strict=True))
 
     @property
     def units(self) -> Scale:
@@ -36,7 +46,7 @@ class Settings:
 
     @property
     def answer(self) -> str:
-        return "answer" if self.units.in_shares else "drawing"
+        return "drawing" if self.task == "svg" else "answer"
 
     @property
     def standard(self) -> Standard:
@@ -71,15 +81,28 @@ class Grid:
     def target(self) -> Target:
         return self.levels[0].index(self.targets[0]), self.levels[1].index(self.targets[1])
 
-    @cached_property
-    def cells(self) -> Cells:
-        return Cells.of(self.codes, self.score, self.shape)
-
     @property
     def terms(self) -> list[str]:
         return [*self.factors, "cell"]
 
+    @cached_property
+    def cells(self) -> Cells:
+        return Cells.of(self.codes, self.score, self.shape)
+
+    @cached_property
+    def size(self) -> GridSize:
+        """The study as run: its models and levels with any score, and its usual number of samples."""
+        count = self.cells.count
+        models, rows, columns = (int(count.any(axes).sum()) for axes in [(1, 2), (0, 2), (0, 1)])
+        size = GridSize(models, rows, columns, int(np.quantile(count[count > 0], 0.75, method="higher")))
+        return replace(size, missing=1 - np.minimum(count, size.samples).sum() / size.drawings)
+
     def by_term_and_model(self, **columns: np.ndarray) -> pl.DataFrame:
-        """Arrays of terms x models as a table, with NaN left empty."""
+        """Arrays of terms x models as a table."""
         names = {"model": self.models * 3, "term": np.repeat(self.terms, len(self.models))}
-        return pl.DataFrame(names | {name: values.ravel() for name, values in columns.items()}).fill_nan(None)
+        return with_blanks(names | {name: values.ravel() for name, values in columns.items()})
+
+
+def with_blanks(columns: Mapping[str, Any]) -> pl.DataFrame:
+    """A table in which NaN, and a `note` with no text, are left empty."""
+    return pl.DataFrame(columns).fill_nan(None).with_columns(pl.col("note").replace("", None))

@@ -1,165 +1,131 @@
-"""What would settle an open verdict, with its size and its price."""
+"""What would settle an open verdict, with its size and its price. `row` is from overstatement.csv."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from math import ceil
 
 import polars as pl
 
 from benchproof.core.results import Row
 from benchproof.core.wording import counted, dollars, listed, percent
-from benchproof.grid.inference.designs import Designs
-from benchproof.grid.inference.grid import Grid, Settings
-from benchproof.grid.inference.planner import Price, present_design
-from benchproof.grid.inference.terms import DESIGN
+from benchproof.grid.inference.planner import DESIGN, Planner
 from benchproof.stats.boosts import RANGE
 from benchproof.stats.clearing import chance_to_clear
 from benchproof.stats.overstatement import ENOUGH_SAMPLES
+from benchproof.stats.power import GridSize
 
 # With fewer, one model's boost cannot be told from another's weakness, or no error can be measured.
 FEWEST = 3
 
 
-@dataclass(frozen=True)
-class NextSteps:
-    """Each method takes a model's row of overstatement.csv."""
+def use_the_controls(plan: Planner, row: Row) -> str:
+    famous, controls = (plan.settings.units.score(row[key], 0) for key in ("famous_score", "control_score"))
+    return (
+        f"Judge {row['model']} by its score of {controls} on the prompts with neither "
+        f"{' nor '.join(plan.grid.targets)}, and not by its {famous} on {plan.settings.famous}."
+    )
 
-    grid: Grid
-    settings: Settings
-    price: Price
-    designs: Designs | None
-    planner: pl.DataFrame
 
-    def use_the_controls(self, row: Row) -> str:
-        units = self.settings.units
+def more_samples(plan: Planner, row: Row) -> str:
+    settings, famous = plan.settings, plan.settings.famous
+    if not plan.variances:
+        return f"To test {row['model']} on {famous}, get {to_be_testable(plan, row)}."
+    designs, half_widths = plan.more_samples
+    if not designs["chosen"][0]:
+        fewer = f" Expect fewer, since few other prompts are as {unlike(row)}."
+        return to_clear_most(plan) + fewer * bool(row["beyond_controls"])
+    # No number of samples decides an overstatement of just the margin's size.
+    truth = min(row["overstatement"], settings.rule_out_boost / 2)
+    own = half_widths[:, plan.grid.models.index(row["model"])]
+    enough = chance_to_clear(row["overstatement"], truth, own, settings.standard) >= settings.power
+    for samples, famous_samples, *_ in designs.filter(enough).filter(pl.col("added") > 0).head(1).rows():
         return (
-            f"Judge it by the {counted(self._controls, 'control prompt')}, where it scores "
-            f"{units.score(row['control_score'], 0)}, and not by {self.settings.famous}, where it scores "
-            f"{units.score(row['famous_score'], 0)}."
+            f"{_grow(plan, replace(plan.grid.size, samples=samples), famous_samples)}. If the true "
+            f"overstatement of {row['model']} is {settings.units.size(truth)}, that has a chance of "
+            f"{percent(settings.power)} to show that it is too small to matter."
         )
-
-    def more_samples(self, row: Row) -> str:
-        if row["ci_high"] is None or self.designs is None:
-            return f"Get {self.to_be_testable(row)}."
-        table, units, margin = self.designs.table, self.settings.units, self.settings.rule_out_boost
-        if not table["chosen"][0]:
-            fewer = f" Expect fewer, since few controls are as {_unlike(row)} as {self.settings.famous}."
-            return self.to_clear(table.filter("chosen").row(0, named=True)) + fewer * bool(
-                row["beyond_controls"]
-            )
-        # No number of samples decides an overstatement of just the margin's size.
-        truth = min(row["overstatement"], margin / 2)
-        widths = self.designs.half_width[:, self.grid.models.index(row["model"])]
-        chance = chance_to_clear(row["overstatement"], truth, widths, self.settings.standard)
-        enough = chance >= self.settings.power
-        for design in table.filter(enough).filter(pl.col("added") > 0).head(1).to_dicts():
-            return (
-                f"{self._grow(design['samples'], design['famous_samples'])}. That has a chance of "
-                f"{percent(self.settings.power)} to clear a model that is overstated by "
-                f"{units.size(truth)}."
-            )
-        return f"More samples are unlikely to settle it. {self.use_the_controls(row)}"
-
-    def to_clear(self, design: Row) -> str:
-        """From a row of designs.csv."""
-        low, high = sorted([design["cleared_low"], design["cleared_high"]])
-        return (
-            f"{self._grow(design['samples'], design['famous_samples'])}. That should clear "
-            f"{percent(design['cleared'])} of untuned models, or {percent(low)} to {percent(high)} "
-            "given the uncertainty of this study's variances."
-        )
-
-    def closer_controls(self, row: Row) -> str:
-        """So many that the famous prompt comes within the range that the controls vouch for."""
-        design = present_design(self.grid)
-        levels = ceil(self._controls * RANGE[0] / (1 - RANGE[0]) / max(design.columns - 1, 1))
-        cost = self._cost(levels * design.columns * design.models * design.samples)
-        return (
-            f"Add to grid.factors {counted(levels, 'level')} of {self.grid.factors[0]} at least as "
-            f"{_unlike(row)} as {self.settings.famous}, on which the other models score "
-            f"{self.settings.units.score(row['others_score'], 0)} ({cost})."
-        )
-
-    def larger_grid(self, row: Row, term: Row) -> str:
-        """One that tells the boost in this row of bounds.csv from luck."""
-        able = self.planner.filter(
-            pl.col("detectable_lead_adjusted") <= (term["lead"] or 0),
-            pl.col("grows") != "nothing",
-            term=term["term"],
-        )
-        for *shape, samples in able.head(1).select(DESIGN).rows():
-            change = self._grow(samples, samples, shape)
-            return f"{change}. If it is tuning, and that large, this should show it."
-        return f"No grid up to five times this size would tell luck from tuning. {self.use_the_controls(row)}"
-
-    def to_rule_out_a_boost(self, row: Row) -> str:
-        """In words that follow "it would take"."""
-        if row["beyond_controls"]:
-            return f"control prompts as {_unlike(row)} as {self.settings.famous}"
-        return (
-            "a larger grid or stricter scores to rule out a boost as small as "
-            f"{self.settings.units.setting(self.settings.rule_out_boost)}"
-        )
-
-    def to_be_testable(self, row: Row) -> str:
-        """In words that follow "it would take"."""
-        models, *levels = self.grid.shape
-        lacking = [
-            counted(FEWEST - count, f"more {noun}") + (f" of {factor}" if factor else "")
-            for count, noun, factor in zip(
-                [models, *levels], ["model", "level", "level"], ["", *self.grid.factors], strict=True
-            )
-            if count < FEWEST
-        ]
-        if row["famous_score"] is None or row["control_score"] is None:
-            return f"{ENOUGH_SAMPLES} scores on {self.settings.famous} and 1 on each control prompt"
-        if lacking:
-            return f"at least {listed(lacking)}"
-        if row["overstatement"] is None:
-            return f"at least {FEWEST - 1} untuned models scored on the same prompts"
-        return f"{ENOUGH_SAMPLES} samples of prompts that are hard enough for the scores to vary"
-
-    def _grow(self, samples: int, famous_samples: int, shape: Sequence[int] = ()) -> str:
-        """What to change to reach this design, with its cost. `shape` is models, rows and columns."""
-        assert self.designs is not None
-        now, famous_now = present_design(self.grid), self.designs.table["famous_samples"][0]
-        before = [now.models, now.rows, now.columns]
-        after, famous_samples = shape or before, max(famous_samples, famous_now)
-        nouns = [("model", " to grid.models" * self.settings.asks_models)]
-        nouns += [("level", f" of {name} to grid.factors") for name in self.grid.factors]
-        changes = [
-            f"add {counted(new - old, noun)}{place}"
-            for old, new, (noun, place) in zip(before, after, nouns, strict=True)
-            if new > old
-        ]
-        changes += [
-            f"set grid.{key}: {new}"
-            if self.settings.asks_models
-            else f"get {counted(new - old, 'more sample')} of {prompts} from each model"
-            for key, prompts, old, new in [
-                ("famous_samples", "the famous prompt", famous_now, famous_samples),
-                ("samples", "every other prompt", now.samples, samples),
-            ]
-            if new > old
-        ]
-        added = _drawings(after, samples, famous_samples) - _drawings(before, now.samples, famous_now)
-        text = listed(changes)
-        return f"{text[0].upper()}{text[1:]}, then run again ({self._cost(added)})"
-
-    @property
-    def _controls(self) -> int:
-        design = present_design(self.grid)
-        return max(design.rows - 1, 0) * max(design.columns - 1, 0)
-
-    def _cost(self, added: int) -> str:
-        usd, calls = self.price.usd, counted(round(added * self.price.calls), "call")
-        return f"{counted(added, self.settings.answer)}, about {dollars(added * usd) if usd else calls}"
+    return f"{use_the_controls(plan, row)} More samples are unlikely to show whether the gap matters."
 
 
-def _drawings(shape: Sequence[int], samples: int, famous_samples: int) -> int:
-    models, rows, columns = shape
-    return models * ((rows * columns - 1) * samples + famous_samples)
+def to_clear_most(plan: Planner) -> str:
+    """The design that designs.csv marks as chosen."""
+    design = plan.more_samples[0].filter("chosen").row(0, named=True)
+    low, high = sorted([design["cleared_low"], design["cleared_high"]])
+    return (
+        f"{_grow(plan, replace(plan.grid.size, samples=design['samples']), design['famous_samples'])}. For "
+        f"about {percent(design['cleared'])} of untuned models (plausibly {percent(low)} to {percent(high)}),"
+        f" that should show that {plan.settings.famous} does not overstate them enough to matter."
+    )
 
 
-def _unlike(row: Row) -> str:
+def closer_controls(plan: Planner, row: Row) -> str:
+    """So many that the famous prompt comes within the range that the controls vouch for."""
+    now = plan.grid.size
+    levels = ceil((now.rows - 1) * RANGE[0] / (1 - RANGE[0]))
+    return (
+        f"Add to grid.factors {counted(levels, 'level')} of {plan.grid.factors[0]} at least as "
+        f"{unlike(row)} as {plan.settings.famous}, on which the models other than {row['model']} score "
+        f"{plan.settings.units.score(row['others_score'], 0)} "
+        f"({_cost(plan, replace(now, rows=levels).drawings)}). That would tell tuning from difficulty."
+    )
+
+
+def larger_grid(plan: Planner, row: Row, term: Row) -> str:
+    """One that tells the boost in this row of bounds.csv from luck."""
+    detects = pl.col("detectable_lead_adjusted") <= (term["lead"] or 0)
+    if plan.variances:
+        able = plan.larger_grids.filter(detects, pl.col("grows") != "nothing", term=term["term"])
+        for size in (GridSize(*design) for design in able.head(1).select(DESIGN).rows()):
+            return f"{_grow(plan, size, size.samples)}. If {row['model']} is tuned, this should show it."
+    return f"{use_the_controls(plan, row)} No grid up to five times this size would tell luck from tuning."
+
+
+def to_be_testable(plan: Planner, row: Row) -> str:
+    """In words that follow "it would take"."""
+    nouns = [("model", ""), *(("level", f" of {factor}") for factor in plan.grid.factors)]
+    lacking = [
+        counted(FEWEST - count, f"more {noun}") + of
+        for count, (noun, of) in zip(plan.grid.shape, nouns, strict=True)
+        if count < FEWEST
+    ]
+    if row["famous_score"] is None or row["control_score"] is None:
+        return f"{ENOUGH_SAMPLES} scores on {plan.settings.famous} and 1 on each control prompt"
+    if lacking:
+        return f"at least {listed(lacking)}"
+    if row["overstatement"] is None:
+        return f"at least {FEWEST - 1} untuned models scored on the same prompts"
+    return f"{ENOUGH_SAMPLES} samples of prompts that are hard enough for the scores to vary"
+
+
+def unlike(row: Row) -> str:
     return "hard" if row["beyond_controls"] < 0 else "easy"
+
+
+def _grow(plan: Planner, size: GridSize, famous_samples: int) -> str:
+    """What to change to reach this size, with its cost."""
+    now, in_config, famous_now = plan.grid.size, plan.settings.asks_models, plan.famous_samples
+    famous_samples, (first, second) = max(famous_samples, famous_now), plan.grid.factors
+    changes = [
+        f"add {counted(more, noun)}{where}"
+        for more, noun, where in [
+            (size.models - now.models, "model", " to grid.models" * in_config),
+            (size.rows - now.rows, "level", f" of {first} to grid.factors"),
+            (size.columns - now.columns, "level", f" of {second} to grid.factors"),
+        ]
+        if more > 0
+    ]
+    for key, prompts, old, new in [
+        ("famous_samples", "the famous prompt", famous_now, famous_samples),
+        ("samples", "every other prompt", now.samples, size.samples),
+    ]:
+        if new > old:
+            by_hand = f"get {counted(new - old, 'more sample')} of {prompts} from each model"
+            changes.append(f"set grid.{key}: {new}" if in_config else by_hand)
+    added = size.drawings + size.models * (famous_samples - size.samples)
+    added -= now.drawings + now.models * (famous_now - now.samples)
+    text = listed(changes)
+    return f"{text[0].upper()}{text[1:]}, then run again ({_cost(plan, added)})"
+
+
+def _cost(plan: Planner, added: int) -> str:
+    price = dollars(added * plan.usd) if plan.usd else counted(round(added * plan.calls), "call")
+    return f"{counted(added, plan.settings.answer)}, about {price}"

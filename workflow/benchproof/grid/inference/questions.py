@@ -1,81 +1,104 @@
-"""The two questions that are asked of each model, each answered from its own interval."""
+"""The two questions that are asked of each model, each answered from its own interval, and their sum."""
 
 import polars as pl
 
 from benchproof.checks.decide import decide
 from benchproof.core.results import Row, Tables, Unchecked, Verdict
-from benchproof.core.wording import listed
-from benchproof.grid.inference.grid import Settings
-from benchproof.grid.inference.next_steps import NextSteps
-from benchproof.grid.inference.terms import places
+from benchproof.core.wording import counted, listed, some
+from benchproof.grid.inference import next_steps
+from benchproof.grid.inference.grid import GridSettings
+from benchproof.grid.inference.planner import Planner
 
 TUNED = "Is the model tuned to the famous prompt?"
 OVERSTATED = "Does the famous prompt overstate the model?"
 
 
-def answers(tests: Tables, steps: NextSteps) -> list[Verdict | Unchecked]:
+def verdicts(tables: Tables, plan: Planner) -> list[Verdict | Unchecked]:
     """Each model's answer to the first question, then to the second."""
-    terms = tests["bounds"].partition_by("model", as_dict=True)
-    rows = tests["overstatement"].to_dicts()
-    return [ask(row, terms[(row["model"],)], steps) for ask in (_is_tuned, _is_overstated) for row in rows]
+    terms = tables["bounds"].partition_by("model", as_dict=True)
+    rows = tables["overstatement"].to_dicts()
+    return [ask(row, terms[row["model"],], plan) for ask in (_is_tuned, _is_overstated) for row in rows]
 
 
-def _is_tuned(row: Row, terms: pl.DataFrame, steps: NextSteps) -> Verdict | Unchecked:
+def answer(bounds: pl.DataFrame, boosted: list[str], settings: GridSettings) -> str:
+    """What the study found, and what it rules out."""
+    tested = bounds.drop_nulls("boost_high")
+    if tested.is_empty():
+        return f"This study cannot test for a boost on {settings.famous}."
+    models = counted(tested["model"].n_unique(), "model")
+    found = f"None of the {models} shows a boost on {settings.famous}."
+    if boosted:
+        found = f"Of {models}, {some(boosted)} show{'' if boosted[1:] else 's'} a boost on {settings.famous}."
+    others = tested.filter(~pl.col("model").is_in(boosted))
+    if most := dict(others.group_by("term", maintain_order=True).agg(pl.max("boost_high").clip(0)).rows()):
+        found += f" Any boost that {'another' if boosted else 'a'} model has is at most "
+        found += f"{_by_term(most, settings)}."
+    return found
+
+
+def _is_tuned(row: Row, terms: pl.DataFrame, plan: Planner) -> Verdict | Unchecked:
     """From the model's row of overstatement.csv and its three of bounds.csv. The worst term decides."""
-    settings, model = steps.settings, row["model"]
-    units, margin, place = settings.units, settings.rule_out_boost, places(settings.targets)
+    settings, model = plan.settings, row["model"]
+    units, margin = settings.units, settings.rule_out_boost
     tested = terms.drop_nulls("boost_high").sort("found", "boost_high", descending=True).to_dicts()
     if not tested:
-        return Unchecked(model, TUNED, steps.to_be_testable(row))
+        return Unchecked(model, TUNED, next_steps.to_be_testable(plan, row))
 
     worst = max(tested, key=lambda term: (term["found"] and term["boost_high"] >= margin, term["boost_high"]))
-    name = f"boost on {place[worst['term']]}"
+    name = f"boost on {settings.places[worst['term']]}"
     estimate = units.estimate(name, worst["lead"], worst["boost_low"], worst["boost_high"], margin)
     outcome = decide(estimate, worst["found"], may_clear=terms["ruled_out"].all(), at_any_size=True)
     if outcome == "open":
         # Luck with a prompt is as large as the margin in most grids, and no number of samples removes it.
-        return Unchecked(model, TUNED, steps.to_rule_out_a_boost(row))
-    sentence, step = f"For {model}, a boost of {units.setting(margin)} is ruled out.", ""
+        takes = f"a larger grid or stricter scores to rule out a boost as small as {units.setting(margin)}"
+        if row["beyond_controls"]:
+            takes = f"control prompts as {next_steps.unlike(row)} as {settings.famous}"
+        return Unchecked(model, TUNED, takes)
+    sentence, step = f"For {model}, a boost of {units.setting(margin)} or more is ruled out.", ""
     if outcome == "fault":
-        boosts = by_term({term["term"]: term["lead"] for term in tested if term["found"]}, settings)
+        boosts = _by_term({term["term"]: term["lead"] for term in tested if term["found"]}, settings)
         sentence = f"{model} looks tuned: it has a boost of {boosts}, more than luck or difficulty explains."
-        step = steps.use_the_controls(row)
-    return Verdict(model, TUNED, outcome, sentence, step, estimate, ["boosts", "bounds"])
+        step = next_steps.use_the_controls(plan, row)
+    drawings = _drawings(model, worst["term"] if outcome == "fault" else "cell", settings)
+    return Verdict(model, TUNED, outcome, sentence, step, estimate, ["boosts", "bounds"], drawings)
 
 
-def by_term(sizes: dict[str, float], settings: Settings) -> str:
-    first, *others = sizes.values()
-    numbers = [settings.units.size(first), *(settings.units.change(size, signed=False) for size in others)]
-    place = places(settings.targets)
-    return listed(f"{size} on {place[term]}" for size, term in zip(numbers, sizes, strict=True))
-
-
-def _is_overstated(row: Row, terms: pl.DataFrame, steps: NextSteps) -> Verdict | Unchecked:
-    settings, model = steps.settings, row["model"]
+def _is_overstated(row: Row, terms: pl.DataFrame, plan: Planner) -> Verdict | Unchecked:
+    settings, model = plan.settings, row["model"]
     units, margin = settings.units, settings.rule_out_boost
     if row["ci_high"] is None:
-        return Unchecked(model, OVERSTATED, steps.to_be_testable(row))
+        return Unchecked(model, OVERSTATED, next_steps.to_be_testable(plan, row))
     estimate = units.estimate("overstatement", row["overstatement"], row["ci_low"], row["ci_high"], margin)
-    outcome, overstates = decide(estimate, row["overstated"]), f"{settings.famous} overstates {model} by"
+    outcome, step = decide(estimate, row["overstated"]), ""
     size, most = units.size(row["overstatement"]), units.size(row["ci_high"])
     if outcome == "fault":
-        sentence = f"{overstates} {size}, against how it stands on the other prompts."
-        step = steps.use_the_controls(row)
+        finding = f"overstates {model} by {size}, compared with how it does on the other prompts"
+        step = next_steps.use_the_controls(plan, row)
     elif row["ci_high"] <= 0:
-        sentence, step = (
-            f"{settings.famous} does not overstate {model}, which stands higher on the other prompts.",
-            "",
-        )
+        finding = f"does not overstate {model}, which compares better with its rivals on the other prompts"
     elif outcome == "clean":
-        sentence, step = f"{overstates} at most {most}, too little to matter.", ""
-    elif row["ci_low"] > margin:
-        sentence = f"{overstates} {size}, but luck or difficulty alone could do that."
-        term = terms.sort("boost_p", nulls_last=True, maintain_order=True).row(0, named=True)
-        step = steps.closer_controls(row) if row["beyond_controls"] else steps.larger_grid(row, term)
+        finding = f"overstates {model} by at most {most}, too little to matter"
+    elif row["ci_low"] <= margin:
+        finding = f"could overstate {model} by up to {most}, and {units.tick(margin)} would matter"
+        step = next_steps.more_samples(plan, row)
+    elif row["beyond_controls"]:
+        finding = f"overstates {model} by {size}, but so {next_steps.unlike(row)} a prompt could do that"
+        step = next_steps.closer_controls(plan, row)
     else:
-        sentence = (
-            f"{overstates} at most {most}, which does not yet rule out the {units.tick(margin)} that "
-            "would matter."
-        )
-        step = steps.more_samples(row)
-    return Verdict(model, OVERSTATED, outcome, sentence, step, estimate, ["overstatement"])
+        finding = f"overstates {model} by {size}, but luck with one prompt could do that"
+        term = terms.sort("boost_p", nulls_last=True, maintain_order=True).row(0, named=True)
+        step = next_steps.larger_grid(plan, row, term)
+    sentence, drawings = f"The prompt {settings.famous} {finding}.", _drawings(model, "cell", settings)
+    return Verdict(model, OVERSTATED, outcome, sentence, step, estimate, ["overstatement"], drawings)
+
+
+def _drawings(model: str, term: str, settings: GridSettings) -> dict[str, str] | None:
+    """The gallery's filter for a model's drawings on one term. A text task has no gallery."""
+    levels = {factor: level for factor, level in settings.targets.items() if term in (factor, "cell")}
+    return {"model": model} | levels if settings.task == "svg" else None
+
+
+def _by_term(sizes: dict[str, float], settings: GridSettings) -> str:
+    first, *others = sizes.values()
+    numbers = [settings.units.size(first), *(settings.units.change(size, signed=False) for size in others)]
+    return listed(f"{size} on {settings.places[term]}" for size, term in zip(numbers, sizes, strict=True))

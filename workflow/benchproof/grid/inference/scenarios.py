@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from benchproof.stats.power import Design, Variances
-from benchproof.stats.simulation import Setting
+from benchproof.stats.power import GridSize, Variances
+from benchproof.stats.simulation import Scenario
 
 # As measured on the scores of "Are AI labs pelicanmaxxing?" (Castillo, 2026).
 MEASURED = Variances(row=0.06**2, column=0.14**2, cell=0.18**2, sample=0.46**2)
-PUBLISHED = Setting(Design(models=7, rows=8, columns=6, samples=3, missing=0.1), MEASURED, mean=4.3)
+PUBLISHED = Scenario(GridSize(models=7, rows=8, columns=6, samples=3, missing=0.1), MEASURED, mean=4.3)
 MID_SCALE = replace(PUBLISHED, mean=2.7)
-SMALL = replace(PUBLISHED, design=Design(models=4, rows=5, columns=4, samples=3, missing=0.1))
+SMALL = replace(PUBLISHED, size=GridSize(models=4, rows=5, columns=4, samples=3, missing=0.1))
 UNEVEN_SKILL = replace(PUBLISHED, mean=4.8, skill_sd=0.6)
 # In logits. About 88% of the answers are right.
-RIGHT_OR_WRONG = Setting(
-    Design(models=7, rows=8, columns=6, samples=10),
+RIGHT_OR_WRONG = Scenario(
+    GridSize(models=7, rows=8, columns=6, samples=10),
     Variances(row=0.15**2, column=0.2**2, cell=0.3**2, sample=0),
     mean=2.5,
     skill_sd=0.8,
@@ -28,7 +28,7 @@ EVEN = {
     "10% of cells empty": replace(PUBLISHED, empty=0.1),
     "unequal samples": replace(PUBLISHED, single_sample_models=2),
     "small grid": SMALL,
-    "three models": replace(SMALL, design=replace(SMALL.design, models=3)),
+    "three models": replace(SMALL, size=replace(SMALL.size, models=3)),
 }
 UNEVEN = {
     "mean 3": replace(PUBLISHED, mean=3),
@@ -51,8 +51,8 @@ UNEVEN = {
 }
 WITH_BOOST = {
     "published design, mid-scale": MID_SCALE,
-    "10 samples, mid-scale": replace(MID_SCALE, design=replace(PUBLISHED.design, samples=10)),
+    "10 samples, mid-scale": replace(MID_SCALE, size=replace(PUBLISHED.size, samples=10)),
     "small grid, mid-scale": replace(SMALL, mean=2.7),
     "published design, near the ceiling": PUBLISHED,
-    "30 samples, near the ceiling": replace(PUBLISHED, design=replace(PUBLISHED.design, samples=30)),
+    "30 samples, near the ceiling": replace(PUBLISHED, size=replace(PUBLISHED.size, samples=30)),
 }

@@ -2,40 +2,156 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import polars as pl
 
 from benchproof.checks.decide import decide, more_needed
-from benchproof.core.results import Estimate, Row, Tables, Unchecked, Verdict
+from benchproof.core.answers import GAPS
+from benchproof.core.results import Estimate, Outcome, Row, Tables, Unchecked, Verdict
 from benchproof.core.scale import Scale
-from benchproof.core.wording import counted, decimal
+from benchproof.core.wording import counted, tallied
 
-POOR_AGREEMENT = 0.5
-CROWDED_CEILING = 0.5
-FEWEST_FLIPS = 0.8
+POOR_AGREEMENT, CROWDED_CEILING, FEWEST_FLIPS = 0.5, 0.5, 0.8
 # A judge that sees nothing marks the flawed drawing down as often as the clean one.
 FEWEST_DEFECTS = 0.5
-AGREEMENT_SCALE = "from 0 (chance) to 1 (perfect)"
-FAVOUR = "Does the judge favour its own family?"
+
+
+class JudgeQuestion(NamedTuple):
+    """Its texts are templates, which a row of its table fills."""
+
+    text: str
+    table: str
+    sentence: str
+    findings: tuple[str, str, str]  # for the sentence: if clean, at fault and open
+    if_fault: str
+    if_open: str = ""
+
+    def verdict(self, row: Row, estimate: Estimate, outcome: Outcome) -> Verdict:
+        index = ["clean", "fault", "open"].index(outcome)
+        sentence = self.sentence.format(finding=self.findings[index].format(**row), **row)
+        more = more_needed(estimate, row["drawings"]) if self.if_open and outcome == "open" else 0
+        step = ["", self.if_fault, self.if_open or self.if_fault][index].format(more=f"{more:,}", **row)
+        return Verdict(row["judge"], self.text, outcome, sentence, step, estimate, [self.table])
+
+
+AGREEMENT = JudgeQuestion(
+    "Do the judges agree on a drawing?",
+    "judge_agreement",
+    "The judge {judge} {finding} with {other_judge}: on {drawings:,} drawings the agreement is {icc:z.2f}, "
+    "where 1 is perfect and 0 is chance.",
+    ("agrees", "agrees poorly", "may or may not agree well enough"),
+    "Replace the judge {judge} with a stronger one, or add 1 or 2 judges, whose scores are then averaged.",
+    "Raise grid.samples to get {more} more drawings, to settle whether {judge} agrees with {other_judge}.",
+)
+RETEST = AGREEMENT._replace(
+    text="Does the judge score a drawing alike each time?",
+    if_open="Raise grid.checks.drawings by {more}, to settle whether the judge {judge} agrees with itself.",
+)
+CEILING = JudgeQuestion(
+    "Does the judge leave room at the top of the scale?",
+    "judge_ceiling",
+    "The judge {judge} leaves {finding} for better drawings: it gave the top score to {at_ceiling:,} of "
+    "{ratings:,}.",
+    ("room", "little room", ""),
+    "Make grid.rubric so strict that fewer than half of the drawings get the top score.",
+)
+FAVOUR = JudgeQuestion(
+    "Does the judge favour its own family?",
+    "judge_preferences",
+    "The judge {judge} {finding}.",
+    (
+        "does not favour its relative {model} by as much as {margin}",
+        "favours its relative {model} by {size}",
+        "could favour its relative {model} by up to {most}",
+    ),
+    "Replace the judge {judge} with 1 that is related to none of the models.",
+    "Raise grid.samples to get {more} more drawings from {model}, to settle whether {judge} favours it.",
+)
+MIRROR = JudgeQuestion(
+    "Does the judge score a mirror image alike?",
+    "mirror_changes",
+    "When a picture is mirrored, its score from the judge {judge} {finding}.",
+    ("changes by less than {margin}", "changes by {size}", "could change by up to {most}"),
+    "Replace the judge {judge}, which scores mirror images differently, or add 1 more judge.",
+    "Raise grid.checks.drawings by {more}, to settle whether the judge {judge} scores mirror images alike.",
+)
+FACING = JudgeQuestion(
+    "Does the extractor see which way a drawing faces?",
+    "mirror_facing",
+    "The extractor {finding} which way a drawing faces: it saw the subject turn round in {flipped} of "
+    "{drawings} mirror images.",
+    ("sees", "often misses", "may miss"),
+    "Name 1 stronger model as grid.extractor, and until then ignore the results on which way drawings face.",
+    "Raise grid.checks.drawings by {more}, to settle whether the extractor sees which way a drawing faces.",
+)
+DEFECTS = JudgeQuestion(
+    "Does the judge see planted defects?",
+    "known_answers",
+    "The judge {judge} {finding} planted defects: it rated the flawed drawing below the clean one in {lower} "
+    "of {pairs} pairs.",
+    ("sees", "misses", "misses some"),
+    "Replace the judge {judge} with one that sees better, and check that one on the same {pairs} pairs.",
+)
 
 
 def verdicts_from(tables: Tables, alpha: float, margin: float, units: Scale) -> Iterator[Verdict | Unchecked]:
     """`margin` is the favour that would matter. A mirror moves all models, and is allowed twice that."""
-    yield from map(
-        _agreement, tables["judge_agreement"].filter(measure="score").drop_nulls("ci_low").to_dicts()
-    )
-    yield from map(_ceiling, tables["judge_ceiling"].filter(measure="score").to_dicts())
-    for row in tables["judge_preferences"].filter("own_family").to_dicts():
-        takes = "a judge of another family on the same drawings, an unrelated model and 6 prompts"
-        yield (
-            Unchecked(row["judge"], FAVOUR, takes) if row["p"] is None else _favour(row, alpha, margin, units)
+
+    def rows(question: JudgeQuestion, chosen: pl.Expr) -> list[Row]:
+        return tables[question.table].filter(chosen).to_dicts() if question.table in tables else []
+
+    of_scores = pl.col("measure") == "score"
+    for row in rows(AGREEMENT, of_scores & pl.col("ci_low").is_not_null()):
+        estimate = _at_least("agreement", row, "icc", POOR_AGREEMENT, "from 0 (chance) to 1 (perfect)")
+        question, other = (AGREEMENT, row["other_judge"]) if row["other_judge"] else (RETEST, "itself")
+        yield question.verdict(row | {"other_judge": other}, estimate, decide(estimate))
+    for row in rows(CEILING, of_scores):
+        # These very drawings are what a boost must show in, so there is no luck to allow for.
+        estimate = Estimate("top scores", row["share"], None, None, CROWDED_CEILING)
+        yield CEILING.verdict(row, estimate, decide(estimate, is_real=True))
+    for row in rows(FAVOUR, pl.col("own_family")):
+        if row["p"] is None:
+            yield Unchecked(
+                row["judge"], FAVOUR.text, "a judge of another family, an unrelated model and 6 prompts"
+            )
+            continue
+        estimate, sizes = _in_points("favour", row, row["ci_high"], margin, units)
+        yield FAVOUR.verdict(row | sizes, estimate, decide(estimate, row["p_adjusted"] < alpha))
+
+    for changes in (
+        tables[MIRROR.table].drop_nulls("p").partition_by("judge") if MIRROR.table in tables else []
+    ):
+        # A judge is held to the worse of its two contrasts.
+        changes = changes.with_columns(most=pl.max_horizontal("ci_high", -pl.col("ci_low")))
+        is_shown = (pl.col("p_adjusted") < alpha) & (pl.col("most") >= 2 * margin)
+        row = changes.sort(is_shown, "most", maintain_order=True).row(-1, named=True)
+        estimate, sizes = _in_points("change of score", row, row["most"], 2 * margin, units)
+        estimate = replace(estimate, flaw="either")
+        yield MIRROR.verdict(
+            row | sizes, estimate, decide(estimate, row["p_adjusted"] < alpha, at_any_size=True)
         )
-    if "mirror_changes" in tables:
-        for changes in tables["mirror_changes"].drop_nulls("p").partition_by("judge"):
-            yield _mirror(changes, alpha, 2 * margin, units)
-        yield from map(_facing, tables["mirror_facing"].filter(pl.col("drawings") > 0).to_dicts())
-    if "known_answers" in tables:
-        yield from map(_defects, tables["known_answers"].filter(can_pass(alpha)).to_dicts())
+    for row in rows(FACING, pl.col("drawings") > 0):
+        estimate = _at_least("seen to turn round", row, "share", FEWEST_FLIPS)
+        yield FACING.verdict(row | {"judge": "extractor"}, estimate, decide(estimate))
+    for row in rows(DEFECTS, can_pass(alpha)):
+        # The pairs are a fixed set of plain defects, so a judge that misses half of them needs no more.
+        estimate = _at_least("defects marked down", row, "share_lower", FEWEST_DEFECTS)
+        yield DEFECTS.verdict(row, estimate, decide(estimate, is_real=True))
+
+
+def unreadable_judges(ratings: pl.DataFrame) -> Iterator[Unchecked]:
+    """Those who were shown drawings and rated none."""
+    failed = ratings.filter(
+        pl.col("score").count().over("judge") == 0, pl.col("status").str.starts_with("judge_")
+    )
+    for (judge,), own in failed.group_by("judge", maintain_order=True):
+        causes = dict(own["status"].str.strip_prefix("judge_").value_counts().rows())
+        cure = "Use a judge that can see pictures and reply in JSON, and give it enough max_tokens"
+        if causes.keys() <= set(GAPS):
+            cure = "Run again, so that its calls are answered"
+        takes = f"a readable rating, and it gave none for {counted(len(own), 'drawing')} ({tallied(causes)})"
+        yield Unchecked(str(judge), "Can the judge's ratings be trusted?", f"{takes}. {cure}")
 
 
 def can_pass(alpha: float) -> pl.Expr:
@@ -43,129 +159,15 @@ def can_pass(alpha: float) -> pl.Expr:
     return 0.5 ** pl.col("pairs") < alpha / 2
 
 
-def _more(estimate: Estimate, drawings: int) -> str:
-    return counted(more_needed(estimate, drawings), "more drawing")
+def _at_least(name: str, row: Row, column: str, least: float, scale: str = "share") -> Estimate:
+    return Estimate(name, row[column], row["ci_low"], row["ci_high"], least, scale, flaw="below")
 
 
-def _agreement(row: Row) -> Verdict:
-    judge, other = row["judge"], row["other_judge"]
-    estimate = Estimate(
-        "agreement", row["icc"], row["ci_low"], row["ci_high"], POOR_AGREEMENT, AGREEMENT_SCALE, "below"
-    )
-    more, key = _more(estimate, row["drawings"]), "grid.samples" if other else "grid.checks.drawings"
-    agrees, step = {
-        "clean": ("agrees", ""),
-        "fault": (
-            "agrees poorly",
-            "Add 1 or 2 judges, whose scores are then averaged, or use a stronger one.",
-        ),
-        "open": ("may or may not agree", f"Have {more} rated twice ({key})."),
-    }[outcome := decide(estimate)]
-    question = (
-        "Do the judges agree on a drawing?" if other else "Does the judge score a drawing alike each time?"
-    )
-    sentence = (
-        f"The judge {judge} {agrees} with {other or 'itself'}: on {counted(row['drawings'], 'drawing')} the "
-        f"agreement is {decimal(row['icc'])}, where 1 is perfect and 0 is chance."
-    )
-    return Verdict(judge, question, outcome, sentence, step, estimate, ["judge_agreement"])
-
-
-def _ceiling(row: Row) -> Verdict:
-    """These very drawings are what a boost must show in, so there is no luck to allow for."""
-    estimate = Estimate("top scores", row["share"], None, None, CROWDED_CEILING)
-    room, step = {
-        "clean": ("room for a boost", ""),
-        "fault": (
-            "a boost little room",
-            "Make the rubric strict enough to take half of the drawings off the top score.",
-        ),
-    }[outcome := decide(estimate, is_real=True)]
-    sentence = (
-        f"The judge {row['judge']} leaves {room} to show: "
-        f"it gave the top score to {row['at_ceiling']:,} of {counted(row['ratings'], 'drawing')}."
-    )
-    question = "Does the judge leave room at the top of the scale?"
-    return Verdict(row["judge"], question, outcome, sentence, step, estimate, ["judge_ceiling"])
-
-
-def _favour(row: Row, alpha: float, margin: float, units: Scale) -> Verdict:
-    relative = f"its relative {row['model']}"
-    estimate = units.estimate("favour", row["estimate"], row["ci_low"], row["ci_high"], margin)
-    favours, step = {
-        "clean": (f"does not favour {relative} by as much as {units.setting(margin)}", ""),
-        "fault": (
-            f"favours {relative} by {units.size(row['estimate'])}",
-            "Replace it with 1 judge of a family that is not among the models.",
-        ),
-        "open": (
-            f"could favour {relative} by up to {units.size(row['ci_high'])}, but no more",
-            f"Get {_more(estimate, row['drawings'])} from each model (grid.samples).",
-        ),
-    }[outcome := decide(estimate, row["p_adjusted"] < alpha)]
-    sentence = f"The judge {row['judge']} {favours}."
-    return Verdict(row["judge"], FAVOUR, outcome, sentence, step, estimate, ["judge_preferences"])
-
-
-def _mirror(changes: pl.DataFrame, alpha: float, margin: float, units: Scale) -> Verdict:
-    """By the worse of the judge's two contrasts."""
-    changes = changes.with_columns(most=pl.max_horizontal("ci_high", -pl.col("ci_low")))
-    is_shown = (pl.col("p_adjusted") < alpha) & (pl.col("most") >= margin)
-    row = changes.sort(is_shown, "most", maintain_order=True).row(-1, named=True)
-    estimate = replace(
-        units.estimate("change", row["estimate"], row["ci_low"], row["ci_high"], margin), flaw="either"
-    )
-    score = f"the score that the judge {row['judge']} gives it"
-    does, step = {
-        "clean": (f"does not change {score} by as much as {units.setting(margin)}", ""),
-        "fault": (
-            f"changes {score}, by {units.size(abs(row['estimate']))}",
-            "Replace it, or add 1 more judge.",
-        ),
-        "open": (
-            f"could change {score} by up to {units.size(row['most'])}, but no more",
-            f"Mirror {_more(estimate, row['drawings'])} (grid.checks.drawings).",
-        ),
-    }[outcome := decide(estimate, row["p_adjusted"] < alpha, at_any_size=True)]
-    question = "Does the judge score a mirror image alike?"
-    return Verdict(
-        row["judge"], question, outcome, f"Mirroring a picture {does}.", step, estimate, ["mirror_changes"]
-    )
-
-
-def _facing(row: Row) -> Verdict:
-    estimate = Estimate(
-        "facings flipped", row["share"], row["ci_low"], row["ci_high"], FEWEST_FLIPS, flaw="below"
-    )
-    sees, step = {
-        "clean": ("sees", ""),
-        "fault": (
-            "often misses",
-            "Name 1 stronger model as grid.extractor, and until then ignore the results on facing.",
-        ),
-        "open": ("may miss", f"Mirror {_more(estimate, row['drawings'])} (grid.checks.drawings)."),
-    }[outcome := decide(estimate)]
-    sentence = (
-        f"The extractor {sees} which way a drawing faces: "
-        f"its answer flipped in {row['flipped']} of {row['drawings']} mirror images."
-    )
-    return Verdict(
-        "extractor", "Does the extractor see which way a drawing faces?", outcome, sentence, step, estimate
-    )
-
-
-def _defects(row: Row) -> Verdict:
-    """The pairs are a fixed set of plain defects, so a judge that misses half of them needs no more."""
-    estimate = Estimate(
-        "defects marked down", row["share_lower"], row["ci_low"], row["ci_high"], FEWEST_DEFECTS, flaw="below"
-    )
-    better = f"Use a judge with better vision; this check of it takes {counted(2 * row['pairs'], 'call')}."
-    sees, step = {"clean": ("sees", ""), "fault": ("misses", better), "open": ("misses some", better)}[
-        outcome := decide(estimate, is_real=True)
-    ]
-    sentence = (
-        f"The judge {row['judge']} {sees} planted defects: "
-        f"it rated the flawed drawing below the clean one in {row['lower']} of {row['pairs']} pairs."
-    )
-    question = "Does the judge see planted defects?"
-    return Verdict(row["judge"], question, outcome, sentence, step, estimate, ["known_answers"])
+def _in_points(name: str, row: Row, most: float, margin: float, units: Scale) -> tuple[Estimate, Row]:
+    """A difference of scores, and its sizes in words."""
+    sizes = {
+        "size": units.size(abs(row["estimate"])),
+        "most": units.size(most),
+        "margin": units.setting(margin),
+    }
+    return units.estimate(name, row["estimate"], row["ci_low"], row["ci_high"], margin), sizes
