@@ -54,7 +54,8 @@ def _markdown(results: Mapping[str, Result]) -> Iterator[str]:
 
 def _finding(finding: Finding) -> Iterator[str]:
     heading = f"- **{finding.outcome.capitalize()}**, {finding.audit}: {_text(finding.question)}"
-    if finding.outcome == "clean":
+    would_read_alike = finding.outcome == "open" and len(finding.verdicts) > 3 and finding.shared_step
+    if finding.outcome == "clean" or would_read_alike:
         yield f"{heading} ({_text(some(finding.subjects, MOST_OF_A_FINDING))})"
         return
     sentences = (_text(verdict.sentence) for verdict in finding.verdicts)
