@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -202,3 +203,20 @@ def test_a_verdicts_count_stands_in_the_table_that_it_links_to():
     assert verdict.evidence == [table.name]
     assert "0 of 8" in verdict.sentence
     assert "0 of 8" in table.rows[0]
+
+
+@pytest.mark.parametrize(
+    ("judge", "kept", "step"),
+    [
+        (lambda quality, model: quality + 0.5, 160, "so more drawings would not settle"),
+        (lambda quality, model: quality + np.sin(99 * quality), 12, "Raise grid.samples"),
+    ],
+    ids=["a constant gap", "noise"],
+)
+def test_more_drawings_are_asked_for_only_where_they_could_settle_an_agreement(judge, kept, step):
+    drawings = rated_by(j=judge, k=fair)
+    few = replace(drawings, verdicts=drawings.verdicts.head(2 * kept))
+    table = panel.agreement_table(few, few.verdicts.clear())
+    (verdict,) = verdicts_from({"judge_agreement": table}, 0.05, 0.25, Scale(1, 5))
+    assert verdict.outcome == "open"
+    assert step in verdict.next_step

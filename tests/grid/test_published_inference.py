@@ -5,6 +5,7 @@ import re
 import polars as pl
 import pytest
 
+from benchproof.report.verdicts import list_verdicts
 from grid.inference_steps import Analysis
 
 TERMS = ["animal", "vehicle", "cell"]
@@ -103,3 +104,12 @@ def test_the_variance_components_and_what_ten_samples_would_detect(published):
     assert published["variances"]["sd"].round(2).to_list() == [0.06, 0.14, 0.18, 0.46]
     ten = published["planner"].filter(grows="samples", samples=10, term="cell")
     assert round(ten["detectable_boost"].item(), 1) == 0.7
+
+
+def test_the_summary_gives_the_finding_and_one_table_in_place_of_a_line_for_each_model(published, tmp_path):
+    published.findings.save(tmp_path / "grid.json")
+    list_verdicts([tmp_path / "grid.json"], tmp_path / "summary.md", {})
+    lines = (tmp_path / "summary.md").read_text().splitlines()
+    assert lines[0].startswith("### None of the 7 models shows a boost on pelican-bicycle.")
+    assert sum(line.endswith("| open |") for line in lines) == 5
+    assert not [line for line in lines if line.startswith("  - ")]

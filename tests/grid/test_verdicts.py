@@ -49,7 +49,7 @@ def test_one_models_weakness_is_no_boost_for_the_others(tmp_path):
     result = Analysis(tmp_path, shifted(made_up_scores(models=3), -1.8, model="m0", animal="pelican"))
     assert result["effects"].filter(method="calibrated", term="animal")["p_adjusted"].max() < 0.05
     assert "fault" not in result.verdicts.values()
-    assert "It is part of the famous prompt" in result.text
+    assert "The famous prompt is one, so the verdicts rest on them" in result.text
 
 
 @pytest.mark.slow

@@ -70,7 +70,9 @@ rule plot_grid:
     conda:
         ENVIRONMENT
     params:
-        **step("grid.inference.figures:draw_figures", style=STUDY.figures, targets=GRID_TARGETS, **GRID_SETTINGS),
+        **step(
+            "grid.inference.figures:draw_figures", style=STUDY.figures, targets=GRID_TARGETS, **GRID_SETTINGS
+        ),
     shell:
         STEP
 

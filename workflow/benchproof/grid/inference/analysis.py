@@ -46,8 +46,8 @@ def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) ->
         after = _outcomes(questions.verdicts(again, plan), grid.models)
         changes = [f"the verdict on {name} is {new}" for name, new in after.items() if new != outcomes[name]]
         result.headlines.append(
-            f"The models may have misread {listed(left_out['level'].unique(maintain_order=True))}. With "
-            f"those prompts left out, {listed(changes or ['no verdict changes'])}."
+            f"Prompts with {listed(left_out['level'].unique(maintain_order=True))} may have been misread. "
+            f"Without them, {listed(changes or ['no verdict changes'])}."
         )
     result.tables |= {f"without_alarms/{name}": table for name, table in again.items()}
 

@@ -42,11 +42,11 @@ def add_evidence(result: Result, plan: Planner, outcomes: dict[str, str]) -> Non
 def add_alarms(result: Result, alarms: pl.DataFrame) -> None:
     result.numbers["prompt alarms"] = str(len(alarms))
     for (factor, level), raised in alarms.group_by("factor", "level", maintain_order=True):
-        alarm = f"The {factor} {level} may have been misread: {'; '.join(raised['evidence'])}."
+        alarm = f"Prompts with the {factor} {level} may have been misread: {'; '.join(raised['evidence'])}."
         if raised["left_out"].all():
             result.notes.append(alarm)
         else:
-            result.headlines.append(f"{alarm} It is part of the famous prompt, so the verdicts rest on it.")
+            result.headlines.append(f"{alarm} The famous prompt is one, so the verdicts rest on them.")
 
 
 def _overstatement(

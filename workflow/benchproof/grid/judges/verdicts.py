@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import tanh
 from typing import NamedTuple
 
 import polars as pl
 
-from benchproof.checks.decide import decide, more_needed
+from benchproof.checks.decide import Z, decide, more_needed
 from benchproof.core.answers import GAPS
 from benchproof.core.results import Estimate, Outcome, Row, Tables, Unchecked, Verdict
 from benchproof.core.scale import Scale
@@ -43,6 +44,10 @@ AGREEMENT = JudgeQuestion(
     ("agrees", "agrees poorly", "may or may not agree well enough"),
     "Replace the judge {judge} with a stronger one, or add 1 or 2 judges, whose scores are then averaged.",
     "Raise grid.samples to get {more} more drawings, to settle whether {judge} agrees with {other_judge}.",
+)
+UNEQUALLY_HARSH = AGREEMENT._replace(
+    if_open="Make grid.rubric more exact, or replace 1 judge: {judge} and {other_judge} differ by "
+    "{offset:.2f} points on average, so more drawings would not settle whether they agree."
 )
 RETEST = AGREEMENT._replace(
     text="Does the judge score a drawing alike each time?",
@@ -103,9 +108,7 @@ def verdicts_from(tables: Tables, alpha: float, margin: float, units: Scale) -> 
 
     of_scores = pl.col("measure") == "score"
     for row in rows(AGREEMENT, of_scores & pl.col("ci_low").is_not_null()):
-        estimate = _at_least("agreement", row, "icc", POOR_AGREEMENT, "from 0 (chance) to 1 (perfect)")
-        question, other = (AGREEMENT, row["other_judge"]) if row["other_judge"] else (RETEST, "itself")
-        yield question.verdict(row | {"other_judge": other}, estimate, decide(estimate))
+        yield _agreement(row)
     for row in rows(CEILING, of_scores):
         # These very drawings are what a boost must show in, so there is no luck to allow for.
         estimate = Estimate("top scores", row["share"], None, None, CROWDED_CEILING)
@@ -157,6 +160,17 @@ def unreadable_judges(ratings: pl.DataFrame) -> Iterator[Unchecked]:
 def can_pass(alpha: float) -> pl.Expr:
     """With fewer pairs than this, even a perfect judge would not pass."""
     return 0.5 ** pl.col("pairs") < alpha / 2
+
+
+def _agreement(row: Row) -> Verdict:
+    estimate = _at_least("agreement", row, "icc", POOR_AGREEMENT, "from 0 (chance) to 1 (perfect)")
+    if not row["other_judge"]:
+        return RETEST.verdict(row | {"other_judge": "itself"}, estimate, decide(estimate))
+    # More drawings narrow only Fisher's interval. The rest comes from one judge being the harsher.
+    icc, half_width = row["icc"], tanh(Z / max(row["drawings"] - 3, 1) ** 0.5)
+    from_sampling = icc - (icc - half_width) / (1 - icc * half_width)
+    question = AGREEMENT if 2 * from_sampling > icc - row["ci_low"] else UNEQUALLY_HARSH
+    return question.verdict(row | {"offset": abs(row["mean_difference"])}, estimate, decide(estimate))
 
 
 def _at_least(name: str, row: Row, column: str, least: float, scale: str = "share") -> Estimate:
