@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -9,6 +10,7 @@ from benchproof.core.results import Unchecked
 from benchproof.core.scale import Scale
 from benchproof.grid.drawings.table import Drawings
 from benchproof.grid.judges import panel, probes
+from benchproof.grid.judges.analysis import analyse
 from benchproof.grid.judges.verdicts import verdicts_from
 
 MODELS = ["acme/small", "best/large", "core/one", "dull/two"]
@@ -167,3 +169,54 @@ def test_faults_that_the_extra_calls_show():
     assert "0 of 160 mirror images" in unflipped.sentence
     assert "2 of 12 pairs" in blind.sentence
     assert {changed.outcome, unflipped.outcome, blind.outcome} == {"fault"}
+
+
+def analysed(**statuses):
+    """Each judge has one status for all of eight drawings."""
+    design = product("mn", "ab", "xy", statuses)
+    scores = pl.DataFrame(list(design), ["model", "animal", "vehicle", "judge"], orient="row").with_columns(
+        sample=1, score=3.0, status=pl.col("judge").replace(statuses)
+    )
+    return analyse({"scores": scores}, {"animal": "a", "vehicle": "x"}, [], (1, 5), 0.05, 0.25)
+
+
+@pytest.mark.parametrize(
+    ("status", "takes"),
+    [("judge_no_json", "8 drawings (8 no json). Use a judge that"), ("judge_over_budget", "Run again")],
+)
+@pytest.mark.parametrize("others", [{}, {"able": "ok"}])
+def test_a_judge_with_no_readable_rating_is_not_checked_and_told_what_it_would_take(status, takes, others):
+    result = analysed(mute=status, **others)
+    (unchecked,) = result.unchecked
+    assert unchecked.subject == "mute"
+    assert takes in unchecked.takes
+    assert {verdict.subject for verdict in result.verdicts} == others.keys()
+
+
+def test_a_judge_is_not_blamed_for_drawings_that_were_never_made():
+    assert analysed(idle="no_svg").unchecked == []
+
+
+def test_a_verdicts_count_stands_in_the_table_that_it_links_to():
+    result = analysed(j="ok")
+    (verdict,), (table,) = result.verdicts, result.exhibits
+    assert verdict.evidence == [table.name]
+    assert "0 of 8" in verdict.sentence
+    assert "0 of 8" in table.rows[0]
+
+
+@pytest.mark.parametrize(
+    ("judge", "kept", "step"),
+    [
+        (lambda quality, model: quality + 0.5, 160, "so more drawings would not settle"),
+        (lambda quality, model: quality + np.sin(99 * quality), 12, "Raise grid.samples"),
+    ],
+    ids=["a constant gap", "noise"],
+)
+def test_more_drawings_are_asked_for_only_where_they_could_settle_an_agreement(judge, kept, step):
+    drawings = rated_by(j=judge, k=fair)
+    few = replace(drawings, verdicts=drawings.verdicts.head(2 * kept))
+    table = panel.agreement_table(few, few.verdicts.clear())
+    (verdict,) = verdicts_from({"judge_agreement": table}, 0.05, 0.25, Scale(1, 5))
+    assert verdict.outcome == "open"
+    assert step in verdict.next_step
