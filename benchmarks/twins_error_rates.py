@@ -1,6 +1,6 @@
 """How often the twins design accuses, clears and finds, in seeded simulations. Prints Markdown tables.
 
-python benchmarks/twins_error_rates.py [STUDIES] [SEED] [prompts|controls|ready|benchmark]
+python benchmarks/twins_error_rates.py [STUDIES] [SEED] [prompts|several|controls|ready|benchmark|scatter]
 """
 
 import sys
@@ -18,8 +18,9 @@ from benchproof.grid.twins.families import Excess, Family
 
 ALPHA, MARGIN = 0.05, 0.1
 FEWEST = 100  # cases for a rate
+# Found overall: a tuned model has at least one fault, on a prompt or on all its prompts together.
 # Falsely clean: the true excess, luck and all, is past the margin. Boost hidden: the boost alone is.
-RATES = ("Falsely accused", "Falsely clean", "Boost hidden", "Cleared", "Found")
+RATES = ("Falsely accused", "Falsely clean", "Boost hidden", "Cleared", "Found", "Found overall")
 LUCKS = ndtri(np.linspace(0.05, 0.95, 10))
 
 
@@ -86,7 +87,8 @@ def study(world: World, rng: np.random.Generator) -> Iterator[tuple[Excess, np.n
     controls = families(world.controls, world.control_twins, False)[:2]
     made = [Family("", *each) for each in zip(*famous, strict=True)]
     made += [Family("", *each, "all") for each in zip(*controls, strict=True)]
-    for each, own in zip(compare(made, ALPHA), truth.swapaxes(0, 1), strict=True):
+    truths = [*truth.swapaxes(0, 1), truth.mean(1)]  # The last is for all the prompts together.
+    for each, own in zip(compare(made, ALPHA), truths, strict=False):
         is_shared = world.controls and each.shared
         yield (each.shared.excess, own.mean(1, keepdims=True)) if is_shared else (each.models.excess, own)
 
@@ -95,7 +97,7 @@ def rates(world: World, studies: int, seed: int) -> dict[str, list[bool]]:
     """The first is of studies, and the others are of verdicts."""
     rng, seen = np.random.default_rng(seed), {name: [] for name in RATES}
     for _ in range(studies):
-        accused = []
+        accused, caught = [], np.zeros(world.tuned, bool)
         for excess, (true, boost) in study(world, rng):
             clean = excess.effect.high < MARGIN
             found = (excess.p <= ALPHA) & (excess.effect.value > 0) & ~clean
@@ -104,6 +106,8 @@ def rates(world: World, studies: int, seed: int) -> dict[str, list[bool]]:
             seen["Boost hidden"] += list(clean[boost >= MARGIN])
             seen["Cleared"] += list(clean[world.tuned :])
             seen["Found"] += list(found[: world.tuned])
+            caught |= found[: world.tuned]
+        seen["Found overall"] += list(caught)
         seen["Falsely accused"] += [any(accused)] if accused else []
     return seen
 
@@ -126,14 +130,19 @@ SETTINGS = {
         "Luck twice as wide, heavy tails": World(luck=1, heavy_tails=True),
         "1 sample": World(samples=1),
         "A tenth of cells missing, 30 twins": World(missing=0.1, twins=30),
-        "3 famous prompts": World(families=3),
         "300 famous samples": World(famous_samples=300),
         "300 famous samples, no luck": World(famous_samples=300, samples=40, luck=0),
-        "3 famous prompts, heavy tails": World(families=3, luck=1, heavy_tails=True),
         "Boost of 0.6": World(tuned=1, boost=0.6),
         "Boost of 0.6, 300 famous samples": World(tuned=1, boost=0.6, famous_samples=300),
         "Boost of 3": World(tuned=1, boost=3),
-        "Boost of 2 on 3 famous prompts": World(families=3, tuned=1, boost=2),
+    },
+    "several": {
+        "3 famous prompts": World(families=3),
+        "Heavy tails": World(families=3, luck=1, heavy_tails=True),
+        "Slopes 0.5 to 1.5, famous prompts 1 harder": World(families=3, slopes=0.5, easier=-1),
+        "Twins 3 harder, skills twice as wide": World(families=3, level=-1.5, easier=3, skills=2),
+        "Boost of 0.6": World(families=3, tuned=1, boost=0.6),
+        "Boost of 2": World(families=3, tuned=1, boost=2),
     },
     "controls": {
         "No boost": Controls(),
@@ -163,13 +172,15 @@ SETTINGS = {
         "Slopes 0.5 to 1.5": Benchmark(slopes=0.5),
         "Four choices, so guessing": Benchmark(guessing=0.25, easier=1.5, level=-1),
         "A tenth of twins unanswerable": Benchmark(broken=0.1, level=1),
-        "Honest models differ by 0.2 on famous items": Benchmark(wording=0.2),
-        "Honest models differ by 0.4": Benchmark(wording=0.4),
         "Boost of 0.7": Benchmark(tuned=1, boost=0.7),
         "Boost of 1": Benchmark(tuned=1, boost=1),
         "Boost of 1, 4 models": Benchmark(models=4, tuned=1, boost=1),
         "Boost of 1.5, 300 families": Benchmark(families=300, tuned=1, boost=1.5),
         "Boost of 1.5 in 3 of 8 models": Benchmark(tuned=3, boost=1.5),
+    },
+    "scatter": {
+        f"{models} honest models differ by {sd} on famous items": Benchmark(models=models, wording=sd)
+        for models, sd in [(8, 0.2), (4, 0.4), (5, 0.4), (8, 0.4), (12, 0.4), (4, 0.8), (8, 0.8)]
     },
 }
 

@@ -5,10 +5,11 @@ import pytest
 import statsmodels.api as sm
 from scipy import special, stats
 
+from benchproof.grid.twins.benchmark import Benchmark, Sides
 from benchproof.grid.twins.compare import compare
 from benchproof.grid.twins.families import Family
 from benchproof.stats.reference_curve import SCATTERS, SHAPE, honest_references, predict
-from benchproof.stats.surprise import rank_p, rasch, surprise
+from benchproof.stats.surprise import Standout, rank_p, rasch, surprise
 
 
 def test_rasch_agrees_with_a_logistic_regression_on_an_incomplete_table():
@@ -34,6 +35,43 @@ def test_rank_p_counts_the_columns_in_which_any_row_stands_as_high():
     assert rank_p(np.array([[3, 1, 0, 2], [1.5, 0, 2.5, -1], [-1, -2, -2, 0]])) == pytest.approx(
         [0.25, 0.75, 1]
     )
+
+
+def test_prompts_are_combined_as_stouffer_would_and_ranked_among_all_sums():
+    z = np.random.default_rng(5).normal(size=(2, 1, 2000))
+    z[:, 0, 0] = 1
+    parts = [Standout(np.array([p]), each, np.zeros(1)) for p, each in zip([0.03, 0.2], z, strict=True)]
+    together = Standout.summed(parts)
+    assert together.student == pytest.approx(stats.combine_pvalues([0.03, 0.2], "stouffer").pvalue, rel=0.01)
+    assert rank_p(together.z) == pytest.approx(np.mean(z[0].T + z[1] >= 2), abs=0.01)
+
+
+@pytest.mark.slow
+def test_all_prompts_together_find_more_tuned_models_and_accuse_no_honest_one():
+    rng, found = np.random.default_rng(7), []
+    for _ in range(12):
+        logit = rng.normal(size=(7, 1)) + rng.normal(size=(3, 1, 20)) + rng.normal(0, 0.5, (3, 7, 20))
+        logit[:, 0, 0] += 2
+        families = [
+            Family("f", each, np.full(each.shape, 20.0))
+            for each in rng.binomial(20, special.expit(logit)) / 20
+        ]
+        found.append([each.models.found for each in compare(families, 0.05)])
+    tuned, honest = np.array(found)[..., 0], np.array(found)[..., 1:]
+    assert tuned[:, -1].mean() > 2 * tuned[:, :-1].mean()
+    assert not honest.any()
+
+
+@pytest.mark.slow
+@pytest.mark.exhaustive
+def test_honest_models_that_differ_in_their_liking_for_a_benchmark_are_seldom_accused():
+    rng, accused = np.random.default_rng(6), 0
+    for _ in range(1000):
+        logit = rng.normal(size=(8, 1)) + rng.normal([0.7, 0], 1.5, (1000, 1, 2))
+        logit[..., 0] += rng.normal(0, 0.4, 8)
+        right = 1.0 * (rng.random(logit.shape) < special.expit(logit))
+        accused += (Benchmark(Sides(*right.T, 1), None).against_models(0.05).p <= 0.05).any()
+    assert accused <= 60
 
 
 def test_the_curve_agrees_with_conditioning_a_joint_normal():

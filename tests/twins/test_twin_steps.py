@@ -12,7 +12,7 @@ from benchproof.grid.twins.analysis import analyse
 from benchproof.grid.twins.compare import compare
 from benchproof.grid.twins.criteria import Criteria
 from benchproof.grid.twins.families import Family
-from benchproof.grid.twins.next_steps import Design, Steps
+from benchproof.grid.twins.next_steps import Steps, TwinDesign
 from benchproof.runtime.config import validate
 
 
@@ -43,7 +43,7 @@ def follow_samples(models, controls, boost, studies, seed):
         size = np.where(is_famous, 30, 5)
         right = rng.binomial(size, expit(logit))
         pilot = compared(right, size)
-        steps = Steps(pilot, Criteria(), Design(30, 5, 1, len(size) - 1, models, "grid"))
+        steps = Steps(pilot, Criteria(), TwinDesign(30, 5, 1, len(size) - 1, models, "grid"))
         for model in np.flatnonzero(~is_decided(pilot.models)):
             if (step := steps.settle(pilot.models, model)).startswith("Set"):
                 famous, samples, cost, low, high = numbers(step)
@@ -65,7 +65,7 @@ def follow_families(families, studies, seed):
     for _ in range(studies):
         first = answered(skill := rng.normal(size=(8, 1)), families)
         (pilot,) = compare(first, 0.05)
-        steps = Steps(pilot, Criteria(), Design(1, 1, families, families, 8, None))
+        steps = Steps(pilot, Criteria(), TwinDesign(1, 1, families, families, 8, None))
         for model in np.flatnonzero(~is_decided(pilot.models))[:2]:
             if (step := steps.settle(pilot.models, model)).startswith("Add"):
                 assert f"({16 * numbers(step)[0]:,} " in step

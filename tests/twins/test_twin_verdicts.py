@@ -48,6 +48,16 @@ def test_each_famous_prompt_has_its_own_verdict_row_and_point(models, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_boost_too_small_for_any_one_prompt_is_found_on_all_together():
+    result = result_of(simulated(1, families=4, samples=40, boosts=[1.7], controls=19))
+    assert faults(result) == ["m0"]
+    verdict = next(each for each in result.verdicts if each.subject == "m0")
+    assert verdict.estimate.value == result.tables["twins"]["excess"][0]
+    assert result.exhibits[0].name == verdict.evidence[0]
+    assert f"{100 * verdict.estimate.value:+.1f}" in result.exhibits[0].rows[0][4]
+
+
+@pytest.mark.slow
 def test_a_benchmark_tells_two_tuned_models_from_harder_twins():
     result = result_of(simulated(8, 1000, 1, 1, easier=1, boosts=[1.5, 1.5]))
     assert outcomes(result) == {"m0": "fault", "m1": "fault", "all models": "open"} | {
@@ -63,7 +73,7 @@ def test_too_few_models_get_a_gap_and_no_accusation(models):
     result = result_of(simulated(models, 300, 1, 1, easier=1, boosts=[2]))
     assert set(outcomes(result).values()) == {"open"}
     assert result.tables["twins"]["excess"].count() == 0
-    assert result.verdicts[0].estimate.name == "gap"
+    assert result.verdicts[0].estimate.name == "Gap"
     assert f"at least {4 - models} more model" in result.verdicts[0].next_step
 
 
@@ -128,7 +138,11 @@ def test_a_case_shows_the_famous_answer_beside_its_twins():
     scores = simulated(boosts=[5]).with_columns(
         prompt=pl.format("prompt {}", "item"), answer=pl.format("said {}", "score")
     )
-    case = next(case for case in result_of(scores).cases if case.subject == "m0 on f0")
+    result = result_of(scores)
+    verdict = result.verdicts[0]
+    (sample,) = (each for each in result.samples if each.subject == verdict.subject == "m0 on f0")
+    assert sample.name in verdict.evidence
+    (case,) = sample.cases
     assert [*case.texts.values()][:2] == ["prompt 0", "said 1.0"]
     assert [case.texts[heading] != "prompt 0" for heading in case.changed] == [False, True]
 

@@ -16,7 +16,7 @@ SHAPE = np.array([3.0, 0.2, 0.1])
 # How far honest models stray from the curve: a half-Cauchy prior with this median, 5 points at mid-scale.
 USUAL_SCATTER = 0.13
 SCATTERS = np.geomspace(0.003, 3, 40)
-FEWEST_REFERENCES = 3
+FEWEST_REFERENCES, FEW_REFERENCES = 3, 6
 
 
 class Prediction(NamedTuple):
@@ -68,10 +68,11 @@ def honest_references(skill: Floats, gap: Floats, variance: Floats, alpha: float
     """All but those that stand above the curve. Two would hide each other, hence Rosner's (1983) steps."""
     models = len(gap)
     left = honest = np.ones(models, dtype=bool)
-    for _ in range(min((models - 1) // 2, models - FEWEST_REFERENCES)):
+    for dropped in range(1, min((models - 1) // 2, models - FEWEST_REFERENCES) + 1):
         p = np.where(left, predict(skill, gap, variance, left).above(gap), np.inf)
         left = left & (np.arange(models) != p.argmin())
         # To drop an honest reference narrows every prediction, so it takes more than an accusation does.
-        if p.min() * models <= alpha / 2:
+        # Where few are left, they may lie close together by chance, and each further one takes more still.
+        if p.min() * models * (dropped if left.sum() <= FEW_REFERENCES else 1) <= alpha / 2:
             honest = left
     return honest

@@ -1,12 +1,44 @@
 """Does one item stand out among its twins? Every item is treated alike, which makes the rank test exact."""
 
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
 import numpy as np
 from scipy import special
 
 from benchproof.stats.cells import Floats
 
 RIDGE = 0.1  # keeps a model or an item with a perfect score finite
-ROUNDS = 15
+ROUNDS, DRAWS = 15, 4000
+
+
+class Standout(NamedTuple):
+    """How far a famous prompt stands out among prompts like it, for each model."""
+
+    student: Floats  # the one-sided p-value of a t test; NaN for a model that has none
+    z: Floats  # models x prompts, the famous one first
+    equalled: Floats  # the share of its own twins that score as well, where `z` is not of those
+
+    def p(self, tests: int, rank_tests: int = 1) -> Floats:
+        """Student's, for all models and tests at once. The rank guards it against heavy tails."""
+        student = self.student * len(self.student) * tests
+        return np.asarray(np.clip(student, np.maximum(rank_p(self.z) * rank_tests, self.equalled), 1))
+
+    @classmethod
+    def summed(cls, parts: Sequence[Self]) -> Self:
+        """Several famous prompts as one, by Stouffer's method, among sums of one random prompt from each."""
+        rng = np.random.default_rng(0)
+        z = sum(each.z[:, np.r_[0, rng.integers(each.z.shape[1], size=DRAWS)]] for each in parts)
+        known = np.isfinite([each.student for each in parts])
+        count = np.where(known.any(0), known.sum(0), np.nan)
+        # Prompts may be set against the same control families, and then share the error of their mean.
+        sd = np.sqrt(count + count * (count - 1) / np.median([each.z.shape[1] for each in parts]))
+
+        def combined(p: Sequence[Floats], least: float) -> Floats:
+            return np.asarray(special.ndtr(special.ndtri(np.clip(p, least, 0.99)).sum(0, where=known) / sd))
+
+        student, equalled = [each.student for each in parts], [each.equalled for each in parts]
+        return cls(combined(student, 1e-12), np.asarray(z), combined(equalled, 0.01))
 
 
 def rasch(share: Floats, count: Floats) -> tuple[Floats, Floats]:

@@ -19,14 +19,14 @@ grid/twins:
     model: text
     families: count, famous ones in which both sides have a score
     famous_score twin_score: number, each family counting once
-    gap gap_low gap_high: number, the famous score less the twins'; like the excess, a mean over the famous prompts
+    gap gap_low gap_high: number, the famous score minus the twins'; like the excess, a mean over the famous prompts
     excess excess_low excess_high: number, the part of the gap that the twins' difficulty does not explain
-    p_adjusted: number, one-sided and for all models and famous prompts at once; the least over the prompts
+    p_adjusted: number, one-sided and for all models and tests at once; of all the famous prompts together
     against: text, what shows the twins' difficulty (`models`, `controls` or `nothing`)
 grid/twins_shared:
   row: famous prompt or benchmark with four models or more
   columns:
-    family: text, the famous prompt; empty for a benchmark
+    family: text, the famous prompt; empty for a benchmark, and for all the prompts together
     models: count, those with no excess of their own
     control_families: count
     gap gap_low gap_high: number, the mean over those models
@@ -44,5 +44,5 @@ grid/unread:
   columns:
     model: text
     famous_answers famous_unread twin_answers twin_unread: count, unread ones came but gave nothing to grade
-    difference ci_low ci_high: number, the share unread on famous items less that on twins
+    difference ci_low ci_high: number, the share unread on famous items minus that on twins
     failed: count, calls and graders that failed; in none of the other columns

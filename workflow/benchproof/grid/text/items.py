@@ -9,7 +9,7 @@ from benchproof.core.text import fill, folded
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import Row, refuse_duplicates, unused_columns
 from benchproof.graders.plain import PLAIN, target_fault
-from benchproof.grid.twins.places import PLACE_COLUMNS, Place, levels_in, places_of
+from benchproof.grid.twins.places import PLACE_COLUMNS, ItemPlace, levels_in, places_of
 
 ITEM_COLUMNS = ("prompt", "target", "grader")
 
@@ -17,7 +17,7 @@ ITEM_COLUMNS = ("prompt", "target", "grader")
 class Item(NamedTuple):
     """In a crossed grid, the place's family and item are the levels of the two factors."""
 
-    place: Place
+    place: ItemPlace
     prompt: str
     target: str
     grader: str  # a built-in one, in place of the study's; or empty
@@ -55,7 +55,7 @@ def read_items(path: Path, grader: str, crossing: Crossing | None = None) -> Ite
     return Items(items, unused_columns(rows, [*known, *(ITEM_COLUMNS if grader else ["prompt"])]))
 
 
-def _prompt(row: Row, place: Place, crossing: Crossing | None) -> str:
+def _prompt(row: Row, place: ItemPlace, crossing: Crossing | None) -> str:
     if prompt := row["prompt"].strip():
         return prompt
     if not crossing or not crossing.prompt:
@@ -78,17 +78,17 @@ def _own_grader(row: Row, grader: str) -> str:
     return own
 
 
-def _crossed_places(rows: Sequence[Row], crossing: Crossing) -> list[Place]:
+def _crossed_places(rows: Sequence[Row], crossing: Crossing) -> list[ItemPlace]:
     refuse_duplicates(rows, crossing.names)
     columns = [levels_in(rows, *factor) for factor in zip(*crossing[:3], strict=True)]
-    places = [Place(a, b, [a, b] == [*crossing.targets], None) for a, b in zip(*columns, strict=True)]
+    places = [ItemPlace(a, b, [a, b] == [*crossing.targets], None) for a, b in zip(*columns, strict=True)]
     if not any(place.famous for place in places):
         wanted = " and ".join(f"the {n} {t!r}" for n, t in zip(crossing.names, crossing.targets, strict=True))
         raise StudyError(f"{rows[0].path}: no row has {wanted}, which grid.factors gives as the targets.")
     return places
 
 
-def _refuse_lone_items(rows: Sequence[Row], places: Collection[Place]) -> None:
+def _refuse_lone_items(rows: Sequence[Row], places: Collection[ItemPlace]) -> None:
     """Their answers would be paid for and never used."""
     seeded = {place.family for place in places if place.is_seed}
     twinned = {place.family for place in places if not place.is_seed}

@@ -74,7 +74,10 @@ class Benchmark(NamedTuple):
             expected = predict(skill, top - skill, variance, references)
             for column, share in ((value, 0.5), (low, 0.975), (high, 0.025)):
                 column[known] = special.ndtr(top) - special.ndtr(skill + expected.quantile(share))
-            p[known] = np.minimum(expected.above(top - skill) * len(size), 1)
+            # References that happen to lie close together understate the scatter, hence the two-sided level.
+            # The fewest references hardly move the prior, and need no such guard.
+            sides = 2 if len(size) > FEWEST_REFERENCES + 1 else 1
+            p[known] = np.minimum(expected.above(top - skill) * len(size) * sides, 1)
             sd = np.array([expected.scatter(0.1), expected.scatter(0.5)])
             scatter[:, known] = 1.96 * (special.ndtr(top + sd) - special.ndtr(top - sd)) / 2
         return Excess(Interval(value, low, high), p, scatter)
@@ -89,14 +92,10 @@ class Benchmark(NamedTuple):
         df = total**2 / (variance**2 / df + usual_variance**2 / usual_df)
         # Doubled even for one model, so that an excess that is found has an interval above zero.
         p = np.minimum(special.stdtr(df, (usual - value) / np.sqrt(total)) * max(len(value), 2), 1)
-        return Excess(_around(np.where(p >= 0, value - usual, np.nan), total, df), p)
-
-
-def _around(value: Floats, variance: Floats, df: Floats) -> Interval:
-    margin = critical(0.05, df) * np.sqrt(variance)
-    # No excess can pass the whole scale, unless the control families lean the other way.
-    most = np.maximum(np.abs(value), 1)
-    return Interval(value, np.maximum(value - margin, -most), np.minimum(value + margin, most))
+        value, half_width = np.where(p >= 0, value - usual, np.nan), critical(0.05, df) * np.sqrt(total)
+        # No excess can pass the whole scale, unless the control families lean the other way.
+        most = np.maximum(np.abs(value), 1)
+        return Excess(Interval(value, *np.clip([value - half_width, value + half_width], -most, most)), p)
 
 
 def _probit(scores: Floats) -> tuple[Floats, Floats, Floats]:

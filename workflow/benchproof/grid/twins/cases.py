@@ -1,47 +1,50 @@
 """A model's answer to a famous item, beside its answers to the twins."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
-
 import polars as pl
 
-from benchproof.core.results import Case
+from benchproof.core.results import Case, Result, Row
+from benchproof.core.scale import Scale
 from benchproof.core.text import shortened
 from benchproof.core.wording import counted
-from benchproof.grid.twins.criteria import Criteria
 from benchproof.grid.twins.tables import UNREAD
 from benchproof.grid.twins.verdicts import subject_of
 
 FAMILIES_SHOWN = 3
+NAME, TITLE, REST = "famous_and_twins", "Famous answers beside their twins", "grid/twin_scores.csv"
 
 
-def cases_of(scores: pl.DataFrame, families: pl.DataFrame, criteria: Criteria, by_prompt: bool) -> list[Case]:
+def add_cases(result: Result, scores: pl.DataFrame, scale: Scale) -> None:
     """For each model, the families in which its gap most exceeds the usual one, and an unread answer."""
     scores = scores.filter(pl.any_horizontal(pl.col("prompt", "answer", "picture").is_not_null()))
+    graded, key = scores.drop_nulls("score"), ["model", "family"]
+    unusual = (pl.col("gap") - pl.col("gap").mean().over("family")).round(9)
     chosen = (
-        families.filter(pl.col("control_for").is_null())
-        .sort(
-            (pl.col("gap") - pl.col("gap").mean().over("family")).round(9),
-            "gap",
-            descending=True,
-            maintain_order=True,
-        )
+        result.tables["twin_families"]
+        .filter(pl.col("control_for").is_null())
+        .with_columns(families=pl.len().over("model"))
+        .sort("excess", unusual, "gap", descending=True, nulls_last=True, maintain_order=True)
+        .join(graded, key, "semi", maintain_order="left")
         .group_by("model", maintain_order=True)
         .head(FAMILIES_SHOWN)
     )
-    graded = scores.drop_nulls("score").join(chosen, ["model", "family"], how="semi", maintain_order="left")
-    parts = graded.partition_by("model", "family", as_dict=True)
-    cases = [
-        _beside_twins(row, parts[row["model"], row["family"]], criteria, by_prompt)
-        for row in chosen.iter_rows(named=True)
-        if (row["model"], row["family"]) in parts
-    ]
-    return [*cases, *_unread(scores, by_prompt)]
+    answers = graded.join(chosen, key, "semi", maintain_order="left").partition_by(key, as_dict=True)
+    subjects = {each.subject for each in result.verdicts} | {each.subject for each in result.unchecked}
+    for model, rows in chosen.rows_by_key("model", named=True, include_key=True).items():
+        cases = {row["family"]: _beside_twins(row, answers[model, row["family"]], scale) for row in rows}
+        if model in subjects:
+            result.add_sample(NAME, model, TITLE, cases.values(), rows[0]["families"], REST)
+        for family, case in cases.items():
+            if (subject := subject_of(model, family)) in subjects:
+                result.add_sample(NAME, subject, TITLE, [case], 1, REST)
+
+    unread, shown = scores.filter(UNREAD), []
+    for row in unread.unique("model", keep="first", maintain_order=True).to_dicts():
+        shown.append(case := Case(f"{row['model']} on {row['family']}", {}))
+        _show(case, "Prompt", f"Answer ({row['status'].replace('_', ' ')})", row)
+    result.add_sample("unread_answers", "", "Answers that could not be graded", shown, unread.height, REST)
 
 
-def _beside_twins(
-    family: Mapping[str, Any], answers: pl.DataFrame, criteria: Criteria, by_prompt: bool
-) -> Case:
+def _beside_twins(family: Row, answers: pl.DataFrame, scale: Scale) -> Case:
     item = "famous", "item"
     typical = (
         answers.with_columns(mean=pl.col("score").mean().over(*item).round(9), answers=pl.len().over(*item))
@@ -49,49 +52,28 @@ def _beside_twins(
         .unique(item, keep="first", maintain_order=True)
         .sort("mean", "item")
     )
-    famous, twins = typical.filter("famous").to_dicts(), typical.filter(~pl.col("famous")).to_dicts()
+    famous, twins = typical.filter("famous").to_dicts(), typical.filter(famous=False).to_dicts()
     shown = {"Famous prompt": famous[:1], "Twin" if len(twins) == 1 else "Weakest twin": twins[:1]}
     if len(twins) > 2:
-        shown["Middling twin"] = [twins[len(twins) // 2]]
+        shown["Typical twin"] = [twins[len(twins) // 2]]
     title = (
-        f"{family['model']} on {family['family']}: {criteria.units.score(family['famous_score'], 0)} "
-        "on the famous "
-        f"prompt, {criteria.units.score(family['twin_score'], 0)} on {counted(family['twins'], 'twin')}"
+        f"{family['model']} on {family['family']}: {scale.score(family['famous_score'], 0)} on the famous "
+        f"prompt, {scale.score(family['twin_score'], 0)} on {counted(family['twins'], 'twin')}"
     )
-    case = Case(title, {}, subject=_subject(family, by_prompt))
+    case = Case(title, {})
     for heading, rows in shown.items():
         for row in rows:
-            mark = {0: "wrong", 1: "right"}.get(row["score"]) if criteria.units.in_shares else None
+            mark = {0: "wrong", 1: "right"}.get(row["score"]) if scale.in_shares else None
             about = [mark or f"scored {row['score']:.3g}"]
             about += [f"expected {row['target'][:60]}"] if row["target"] else []
-            about += (
-                [f"{criteria.units.score(row['mean'], 0)} over {row['answers']} answers"]
-                if row["answers"] > 1
-                else []
-            )
+            about += [f"{scale.score(row['mean'], 0)} over {row['answers']} answers"] * (row["answers"] > 1)
             _show(case, heading, f"{heading}: answer ({'; '.join(about)})", row)
     prompts = [heading for heading in shown if heading in case.texts]
     case.changed = prompts[:2] if len(prompts) > 1 else ()
     return case
 
 
-def _subject(row: Mapping[str, Any], by_prompt: bool) -> str:
-    return subject_of(row["model"], row["family"] if by_prompt else None)
-
-
-def _unread(scores: pl.DataFrame, by_prompt: bool) -> Iterator[Case]:
-    rows: Sequence[dict[str, Any]] = (
-        scores.filter(UNREAD).unique("model", keep="first", maintain_order=True).to_dicts()
-    )
-    for row in rows:
-        case = Case(
-            f"{row['model']} on {row['family']}: no answer to grade", {}, subject=_subject(row, by_prompt)
-        )
-        _show(case, "Prompt", f"Answer ({row['status'].replace('_', ' ')})", row)
-        yield case
-
-
-def _show(case: Case, prompt: str, answer: str, row: Mapping[str, Any]) -> None:
+def _show(case: Case, prompt: str, answer: str, row: Row) -> None:
     if row["prompt"]:
         case.texts[prompt] = shortened(row["prompt"])
     if row["picture"]:

@@ -1,36 +1,32 @@
 """Each model's gap and excess, and those that the models share, by the method that suits the design."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from benchproof.grid.twins.benchmark import FEWEST_FAMILIES, Benchmark, Sides
-from benchproof.grid.twins.families import Excess, Family, mean_of_known
+from benchproof.grid.twins.families import Excess, Family
 from benchproof.grid.twins.places import ALL_FAMILIES
-from benchproof.grid.twins.prompts import Prompt
+from benchproof.grid.twins.prompts import AllPrompts, Prompt
 from benchproof.stats.bounded import Interval
 from benchproof.stats.cells import Flags
 
-FEWEST_MODELS = 4
-BENCHMARK_FAMILIES = 20
-FEW_TWINS = 3
-
-# What says how much harder the twins are.
-Yardstick = Literal["models", "controls", "nothing"]
+FEWEST_MODELS, BENCHMARK_FAMILIES, FEW_TWINS = 4, 20, 3
+Famous = Benchmark | Prompt | AllPrompts
 
 
 class Gaps(NamedTuple):
     gap: Interval
     excess: Excess
-    yardstick: Yardstick
+    against: str  # what shows how much harder the twins are: "models", "controls" or "nothing"
     found: Flags
 
 
-class Comparison(NamedTuple):
-    """Of a whole benchmark, or of one famous prompt."""
+class TwinComparison(NamedTuple):
+    """Of a whole benchmark, of one famous prompt, or of all the famous prompts."""
 
-    study: Benchmark | Prompt
+    study: Famous
     families: Sequence[Family]
     controls: Sequence[Family]
     models: Gaps
@@ -42,52 +38,47 @@ class Comparison(NamedTuple):
         return self.study.family.name if isinstance(self.study, Prompt) else None
 
 
-def studies_of(families: Sequence[Family], controls: Sequence[Family] = ()) -> Sequence[Benchmark | Prompt]:
+def studies_of(families: Sequence[Family], controls: Sequence[Family] = ()) -> Sequence[Famous]:
+    """The last is of all the families."""
     twins = np.median([family.share.shape[1] - 1 for family in families])
     if len(families) >= (FEWEST_FAMILIES if twins <= FEW_TWINS else BENCHMARK_FAMILIES):
         return [Benchmark(Sides.of(families), Sides.of(controls) if controls else None)]
-    return [
-        Prompt(family, [c for c in controls if c.control_for in (family.name, ALL_FAMILIES)], len(families))
+    tests = len(families) + 1 if families[1:] else 1
+    prompts = [
+        Prompt(family, [each for each in controls if each.control_for in (family.name, ALL_FAMILIES)], tests)
         for family in families
     ]
+    return [*prompts, AllPrompts(prompts)] if prompts[1:] else prompts
 
 
-def compare(everything: Sequence[Family], alpha: float) -> list[Comparison]:
+def compare(everything: Sequence[Family], alpha: float) -> list[TwinComparison]:
     families = [family for family in everything if not family.control_for]
     controls = [family for family in everything if family.control_for]
     return [
-        Comparison(study, [study.family], study.controls, *gaps_of(study, alpha))
+        TwinComparison(study, [study.family], study.controls, *gaps_of(study, alpha))
         if isinstance(study, Prompt)
-        else Comparison(study, families, controls, *gaps_of(study, alpha))
+        else TwinComparison(study, families, controls, *gaps_of(study, alpha))
         for study in (studies_of(families, controls) if families else [])
     ]
 
 
-def gaps_of(study: Benchmark | Prompt, alpha: float) -> tuple[Gaps, Gaps | None]:
+def gaps_of(study: Famous, alpha: float) -> tuple[Gaps, Gaps | None]:
     """Each model's, and the shared ones."""
     models = _gaps(study, study.against_models(alpha), "models", alpha)
-    if models.yardstick == "nothing":
+    if models.against == "nothing":
         return _gaps(study, study.against_controls(), "controls", alpha), None
     together = study.pooled(~models.found)
     return models, _gaps(together, together.against_controls(), "controls", alpha)
 
 
-def mean_of(effects: Sequence[Interval]) -> Interval:
-    """Over the famous prompts. The distances to the ends add in squares (Zou and Donner's MOVER)."""
-    value, low, high = np.array(effects).swapaxes(0, 1)
-    mean, known = mean_of_known(value, 0), np.maximum(np.isfinite(value).sum(0), 1)
-    below, above = (np.sqrt(mean_of_known((end - value) ** 2, 0) / known) for end in (low, high))
-    return Interval(mean, mean - below, mean + above)
-
-
-def _gaps(study: Benchmark | Prompt, excess: Excess | None, yardstick: Yardstick, alpha: float) -> Gaps:
+def _gaps(study: Famous, excess: Excess | None, against: str, alpha: float) -> Gaps:
     gap = study.gap()
     if not excess or np.isnan(excess.effect.value).all():
         unknown = np.full(len(gap.value), np.nan)
-        excess, yardstick = Excess(Interval(unknown, unknown, unknown), unknown), "nothing"
+        excess, against = Excess(Interval(unknown, unknown, unknown), unknown), "nothing"
     value, low, high = excess.effect
     found = (excess.p <= alpha) & (value > 0)
-    if isinstance(study, Prompt):
-        # Unless the prompt stands out, luck with it may be all of its excess.
+    if not isinstance(study, Benchmark):
+        # Unless a prompt stands out, luck with it may be all of its excess.
         excess = excess._replace(effect=Interval(value, np.where(found, low, np.minimum(low, 0)), high))
-    return Gaps(gap, excess, yardstick, found)
+    return Gaps(gap, excess, against, found)

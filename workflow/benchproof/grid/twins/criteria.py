@@ -1,13 +1,13 @@
 """What the user asks of the analysis, and the scale in which its numbers are put."""
 
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import Self
 
 import polars as pl
 
 from benchproof.core.results import Estimate
 from benchproof.core.scale import Scale
-from benchproof.stats.bounded import Interval
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,16 @@ class Criteria:
         """As a share of the scale, which is how the statistics hold every score."""
         return self.rule_out_boost / self.units.span
 
+    @property
+    def fewest_ranked(self) -> int:
+        """To be the first of so many more is unlikely enough."""
+        return ceil(round(1 / self.alpha, 9)) - 1
+
     def points(self, share: float) -> str:
         return f"{self.units.change(share * self.units.span, signed=False)} points"
 
-    def estimate(self, name: str, effect: Interval, index: int) -> Estimate:
-        value, low, high = (float(side[index]) for side in effect)
+    def estimate(self, name: str, value: float, low: float, high: float) -> Estimate:
+        """From shares of the scale. An interval that is unknown is the whole scale."""
         low, high = (low, high) if low <= high else (-1, 1)
         span = self.units.span
         return self.units.estimate(name, span * value, span * low, span * high, self.rule_out_boost)

@@ -8,6 +8,7 @@ import polars as pl
 
 from benchproof.stats.bounded import Interval
 from benchproof.stats.cells import Flags, Floats
+from benchproof.stats.surprise import Standout
 
 
 class Family(NamedTuple):
@@ -42,6 +43,7 @@ class Excess(NamedTuple):
     p: Floats  # one-sided, and adjusted for the number of models and of famous prompts
     # The part of a benchmark's half-width that more items leave: the least likely value, and the median.
     scatter: Floats | None = None
+    standout: Standout | None = None  # what a famous prompt's p rests on
 
 
 def mean_of_known(values: Floats, axis: int) -> Floats:

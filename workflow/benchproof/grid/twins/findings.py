@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import polars as pl
 
 from benchproof.core.results import Result
+from benchproof.core.scale import Scale
 from benchproof.core.wording import counted, p_value, percent, some
-from benchproof.grid.twins.compare import Comparison
+from benchproof.grid.twins.compare import TwinComparison
 from benchproof.grid.twins.criteria import Criteria
-from benchproof.grid.twins.next_steps import fewest_ranked
 from benchproof.grid.twins.verdicts import subject_of
-from benchproof.report.wording import Columns, add_table, with_interval
+from benchproof.report.wording import Columns, add_table, cell, points, with_interval
 
 UNEVEN = (pl.col("ci_low") > 0) | (pl.col("ci_high") < 0)
 PROMPT_METHODS = {
@@ -25,104 +25,97 @@ BENCHMARK_METHODS = {
     "items and for scatter among models, with Bonferroni's adjustment.",
     "controls": "The famous families' gaps were compared with the control families' by Welch's t test.",
 }
+TOGETHER = "The famous prompts were also tested together, by Stouffer's method, as one further test."
 
 
 def describe(
-    result: Result, scores: pl.DataFrame, comparisons: Sequence[Comparison], criteria: Criteria
+    result: Result, scores: pl.DataFrame, comparisons: Sequence[TwinComparison], criteria: Criteria
 ) -> None:
-    twins, by_prompt = result.tables["twins"].drop_nulls("gap"), comparisons[0].prompt is not None
-    families = [family for each in comparisons for family in each.families]
-    controls = {family.name for each in comparisons for family in each.controls}
-    _add_exhibits(result, by_prompt, criteria)
-    _add_unread(result)
-    _name_unused(result, scores, controls | {family.name for family in families})
+    whole, by_prompt, scale = comparisons[-1], comparisons[0].prompt is not None, criteria.units
+    twins, prompts = result.tables["twins"].drop_nulls("gap"), result.tables["twin_families"]
+    prompts = prompts.drop_nulls("gap_low")
+    _add_exhibits(result, prompts if comparisons[1:] else prompts.clear(), scale)
     if higher := twins.filter(pl.col("gap_low") > 0)["model"].to_list():
         result.headlines.append(
             f"A higher score on famous items than on twins: {some(higher)}. "
             "That alone shows no tuning, since twins may be harder by design or by chance."
         )
     result.notes.append(
-        "The gap is the famous score less the twins'. The excess is the part of the gap that the twins' "
-        f"difficulty does not explain. Both are in {criteria.units.unit}, and a model is cleared when an "
+        "The gap is the score on the famous wording minus that on the twins. The excess is the part of the "
+        f"gap that harder twins do not explain. Both are in {scale.unit}, and a model is cleared when an "
         f"excess of {criteria.points(criteria.margin)} is ruled out."
     )
-    result.limits.append(
+    _add_unread(result)
+    result.limits += _limits(scores, whole, by_prompt, criteria)
+
+    items = sum(family.share.shape[1] - 1 for family in whole.families)
+    controls = f", with {len(whole.controls):,} control families" if whole.controls else ""
+    used = {gaps.against for each in comparisons for gaps in (each.models, each.shared) if gaps}
+    methods = PROMPT_METHODS if by_prompt else BENCHMARK_METHODS
+    result.methods += [
+        f"{counted(len(twins), 'model')} answered {counted(len(whole.families), 'famous item')} and "
+        f"{counted(items, 'twin')}{controls}. A reply with no answer counted as wrong, and a failed call or "
+        "grade was left out.",
+        *(method for against, method in methods.items() if against in used),
+        *([TOGETHER] if comparisons[1:] and used != {"nothing"} else []),
+    ]
+    result.numbers |= {"twin families": f"{len(whole.families):,}", "twin items": f"{items:,}"}
+    for row in [*twins.to_dicts(), *prompts.to_dicts()]:
+        subject = subject_of(row["model"], row.get("family"))
+        result.numbers |= {f"twin {key} {subject}": scale.change(row[key]) for key in ("gap", "excess")}
+
+
+def _limits(scores: pl.DataFrame, whole: TwinComparison, by_prompt: bool, criteria: Criteria) -> list[str]:
+    limits = [
         "Twins show sensitivity to wording. They cannot show what a model was trained on, or why it "
         "prefers one wording."
-    )
-    if not controls:
-        result.limits.append(
-            "With no control families, a boost that every model has looks like harder twins."
+    ]
+    used = {family.name for family in [*whole.families, *whole.controls]}
+    if unused := sorted(set(scores["family"].drop_nulls().unique()) - used):
+        limits.append(
+            f"The families {some(unused)} were left out. No model has a score both on their famous item "
+            "(or the one marked by `control_for`) and on a twin."
         )
+    if loose := scores["family"].null_count():
+        limits.append(f"Left out, since their items name no family: {counted(loose, 'answer')}.")
+    if not whole.controls:
+        limits.append("With no control families, a boost that every model has looks like harder twins.")
     if by_prompt:
-        result.limits.append(
+        limits.append(
             "A model can be lucky with a prompt, so the interval of an excess reaches down to zero unless "
-            f"the prompt stands out among {fewest_ranked(criteria)} or more twins or control families. "
+            f"the prompt stands out among {criteria.fewest_ranked} or more twins or control families. "
             "Bad luck can hide a boost: a clean prompt does not flatter the model, but may have been learnt."
         )
-    items = sum(family.share.shape[1] - 1 for family in families)
-    result.methods.append(
-        f"{counted(len(twins), 'model')} answered {counted(len(families), 'famous item')} and "
-        f"{counted(items, 'twin')}"
-        + (f", with {len(controls):,} control families" if controls else "")
-        + ". A reply with no answer counted as wrong, and a failed call or grade was left out."
-    )
-    used = {gaps.yardstick for each in comparisons for gaps in (each.models, each.shared) if gaps}
-    methods = PROMPT_METHODS if by_prompt else BENCHMARK_METHODS
-    result.methods += [method for yardstick, method in methods.items() if yardstick in used]
-    result.numbers |= {"twin families": f"{len(families):,}", "twin items": f"{items:,}"}
-    for row in [*twins.to_dicts(), *result.tables["twin_families"].drop_nulls("gap_low").to_dicts()]:
-        subject = subject_of(row["model"], row.get("family"))
-        result.numbers |= {
-            f"twin {key} {subject}": criteria.units.change(row[key]) for key in ("gap", "excess")
-        }
+    return limits
 
 
-def _add_exhibits(result: Result, by_prompt: bool, criteria: Criteria) -> None:
-    prompt: Columns = {"Famous prompt": "family"} if by_prompt else {}
+def _add_exhibits(result: Result, prompts: pl.DataFrame, scale: Scale) -> None:
     effects: Columns = {
-        "Gap": lambda row: with_interval(row, "gap", criteria.units.change, "gap"),
-        "Excess": lambda row: with_interval(row, "excess", criteria.units.change, "excess"),
+        "Gap": lambda row: with_interval(row, "gap", scale.change, "gap"),
+        "Excess": lambda row: with_interval(row, "excess", scale.change, "excess"),
+        "p": lambda row: p_value(row.get("p_adjusted", row.get("p"))),
     }
-    unit, tables = f"in {criteria.units.unit} with 95% intervals", result.tables
-    table = tables["twin_families"].drop_nulls("gap_low") if by_prompt else tables["twins"]
-    add_table(
-        result,
-        "twins",
-        f"Each model's scores, with its gap and excess {unit}. The p-value allows for the number of rows.",
-        table.sort("excess", "gap", descending=True, nulls_last=True, maintain_order=True),
-        {
-            "Model": "model",
-            **prompt,
-            "Famous": lambda row: criteria.units.score(row["famous_score"], 0),
-            "Twins": lambda row: criteria.units.score(row["twin_score"], 0),
-            **effects,
-            "p": lambda row: p_value(row["p_adjusted"]),
-        },
-    )
-    add_table(
-        result,
-        "twins_shared",
-        f"What the models with no excess of their own share, {unit}. Only control families give an excess "
-        "here.",
-        tables["twins_shared"],
-        {
-            **prompt,
-            "Models": "models",
-            "Control families": "control_families",
-            **effects,
-            "p": lambda row: p_value(row["p"]),
-        },
-    )
+    scores = {"Famous": cell("famous_score", scale.score), "Twins": cell("twin_score", scale.score)}
+    prompt: Columns = {"Famous prompt": lambda row: row["family"] or "all together"} if len(prompts) else {}
+    unit = f"The gap and the excess are in {scale.unit}, with 95% intervals."
+    for name, table, where, names in [
+        ("twins", result.tables["twins"], "the famous wording", {}),
+        ("twin_families", prompts, "each famous prompt", prompt),
+    ]:
+        caption = f"Each model's score on {where} and on the twins. {unit} p allows for the number of tests."
+        table = table.sort("excess", "gap", descending=True, nulls_last=True, maintain_order=True)
+        add_table(result, name, caption, table, {"Model": "model", **names, **scores, **effects})
+    caption = f"The mean of the models that have no excess of their own. {unit}"
+    columns = {**prompt, "Models": "models", "Control families": "control_families", **effects}
+    add_table(result, "twins_shared", caption, result.tables["twins_shared"], columns)
 
 
 def _add_unread(result: Result) -> None:
     table = result.tables["unread"]
-    if failed := int(table["failed"].sum()):
-        result.notes.append(
-            f"Left out, since a call or a grader failed or is still to come: {counted(failed, 'answer')}."
-        )
     total = table.sum().row(0, named=True)
+    if total["failed"]:
+        failed = counted(total["failed"], "answer")
+        result.notes.append(f"Left out, since a call or a grader failed or is still to come: {failed}.")
     famous, twins = (total[f"{side}_unread"] / total[f"{side}_answers"] for side in ("famous", "twin"))
     if not famous and not twins:
         result.notes.append("Every answer that came to a famous item or its twins could be read.")
@@ -130,34 +123,13 @@ def _add_unread(result: Result) -> None:
     uneven = table.filter(UNEVEN)["model"].to_list()
     result.notes.append(
         f"{percent(famous, 1)} of the answers to famous items and {percent(twins, 1)} of those to twins "
-        "could not "
-        "be read, and count as wrong. "
-        + (
-            f"The two rates differ for {some(uneven)}."
-            if uneven
-            else "For no model do the two rates clearly differ."
-        )
+        f"could not be read, and count as wrong. The two rates differ for {some(uneven or ['no model'])}."
     )
-    add_table(
-        result,
-        "unread",
-        "Answers that gave nothing to grade. The difference is in percentage points, with its 95% interval.",
-        table,
-        {
-            "Model": "model",
-            "Famous": lambda row: f"{row['famous_unread']:,} of {row['famous_answers']:,}",
-            "Twins": lambda row: f"{row['twin_unread']:,} of {row['twin_answers']:,}",
-            "Difference": lambda row: with_interval(row, "difference", Criteria().units.change),
-        },
-    )
-
-
-def _name_unused(result: Result, scores: pl.DataFrame, used: set[str]) -> None:
-    if unused := sorted(set(scores["family"].drop_nulls().unique()) - used):
-        result.limits.append(
-            "Left out, since no model has a score on both a famous item (or a seed marked by "
-            "`control_for`) and "
-            f"a twin: the families {some(unused)}."
-        )
-    if loose := scores["family"].null_count():
-        result.limits.append(f"Left out, since their items name no family: {counted(loose, 'answer')}.")
+    caption = "Answers that could not be read. The difference is in percentage points, with its 95% interval."
+    columns: Columns = {
+        "Model": "model",
+        "Famous": lambda row: f"{row['famous_unread']:,} of {row['famous_answers']:,}",
+        "Twins": lambda row: f"{row['twin_unread']:,} of {row['twin_answers']:,}",
+        "Difference": lambda row: with_interval(row, "difference", points),
+    }
+    add_table(result, "unread", caption, table, columns)

@@ -1,25 +1,21 @@
 """What would settle an open question, and what it costs."""
 
 from dataclasses import dataclass, field
-from math import ceil
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
+import polars as pl
 from scipy import special
 
 from benchproof.checks.decide import Z, growth, rounded_up
 from benchproof.core.wording import counted, percent
 from benchproof.grid.text.config import MAX_ANSWERS, MAX_FAMOUS_SAMPLES, MAX_SAMPLES
-from benchproof.grid.twins.compare import FEW_TWINS, FEWEST_MODELS, Comparison, Gaps
+from benchproof.grid.twins.compare import FEW_TWINS, FEWEST_MODELS, Gaps, TwinComparison
 from benchproof.grid.twins.criteria import Criteria
-from benchproof.grid.twins.prompts import Prompt
+from benchproof.grid.twins.prompts import AllPrompts, Prompt
 from benchproof.grid.twins.trials import TRIALS, decided
 from benchproof.stats.cells import Floats
 
-ADD_TWINS = (
-    "a twin for each item, which needs the same skill in other words, with the same `family` and with "
-    "`famous` true for the original. Some 300 pairs on 8 models show an excess of 25 points"
-)
 QUOTE = "Quote the score on the twins"
 # The designs that are tried: `samples` times each factor, and so many times as many of a famous prompt.
 FACTORS, FAMOUS_RATIO = (1, 4, 16), 20
@@ -27,7 +23,7 @@ FACTORS, FAMOUS_RATIO = (1, 4, 16), 20
 WORTH_PAYING, LEAST_CHANCE = 0.15, 0.25
 
 
-class Design(NamedTuple):
+class TwinDesign(NamedTuple):
     """The study as it was run."""
 
     famous_samples: int
@@ -37,26 +33,29 @@ class Design(NamedTuple):
     models: int
     section: str | None  # of the config that sets the samples, unless the scores were imported
 
+    @classmethod
+    def of(cls, scores: pl.DataFrame, section: str | None) -> Self:
+        cells = scores.group_by("model", "family", twin=pl.when(~pl.col("famous")).then("item")).len()
+        sides = [cells.filter(side) for side in (pl.col("twin").is_null(), pl.col("twin").is_not_null())]
+        famous, others = (round(side.select(pl.col("len").median()).item()) for side in sides)
+        famous_items, other_items = (side.n_unique(["family", "twin"]) for side in sides)
+        return cls(famous, others, famous_items, other_items, scores["model"].n_unique(), section)
+
     @property
     def answers(self) -> int:
         return self.models * (self.famous_items * self.famous_samples + self.other_items * self.samples)
 
 
-def fewest_ranked(criteria: Criteria) -> int:
-    """To be the first of so many more is unlikely enough."""
-    return ceil(round(1 / criteria.alpha, 9)) - 1
-
-
 @dataclass(frozen=True)
 class Steps:
-    comparison: Comparison
+    comparison: TwinComparison
     criteria: Criteria
-    design: Design
-    _trials: dict[Design, Floats] = field(default_factory=dict)
+    design: TwinDesign
+    _trials: dict[TwinDesign, Floats] = field(default_factory=dict)
 
-    def yardstick(self) -> str:
+    def references(self) -> str:
         """What would say how hard the twins are."""
-        design, count = self.design, fewest_ranked(self.criteria)
+        design, count = self.design, self.criteria.fewest_ranked
         controls = (
             f"{count} control families, each a prompt like the famous one but unknown, with {FEW_TWINS} "
             f"twins ({self._cost(count * (1 + FEW_TWINS))})"
@@ -69,9 +68,9 @@ class Steps:
         return controls if self.comparison.shared else f"{self._models()}, or {controls}"
 
     def settle(self, gaps: Gaps, index: int) -> str:
-        if isinstance(prompt := self.comparison.study, Prompt):
-            return self._more_samples(prompt, gaps, index)
-        return self._more_families(gaps, index)
+        if isinstance(study := self.comparison.study, Prompt):
+            return self._more_samples(study, gaps, index)
+        return "" if isinstance(study, AllPrompts) else self._more_families(gaps, index)
 
     def _more_families(self, gaps: Gaps, index: int) -> str:
         """Sized to clear a model that has no excess. The range is the doubt about the models' scatter."""
@@ -85,14 +84,14 @@ class Steps:
         sizes = sorted({rounded_up(count * max((whole - 1) / (1 - f), 0.5)) for f in fixed if f < 0.9})
         if not sizes:
             apart = self.criteria.points(scatter[0] / Z)
-            return f"{QUOTE}: the models differ among themselves by {apart} or more, which no items cure."
+            return f"{QUOTE}. Honest models differ by {apart} or more here, so more items would not help."
         cost = _more(*(self.design.answers * size / count for size in sizes))
         controls = ", and control families in proportion" if self.comparison.controls else ""
         doubt = " unless the models prove to differ among themselves" if fixed[1] >= 0.9 else ""
         return (
             f"Add {'at least ' * bool(doubt)}{' to '.join(f'{size:,}' for size in sizes)} famous items "
-            f"with their twins{controls} ({cost}), which clears a model with no excess in "
-            f"{percent(self.criteria.power)} of studies{doubt}."
+            f"with their twins{controls} ({cost}). That rules out tuning for an honest model "
+            f"{percent(self.criteria.power)} of the time{doubt}."
         )
 
     def _more_samples(self, prompt: Prompt, gaps: Gaps, index: int) -> str:
@@ -109,32 +108,32 @@ class Steps:
                 counts[design] = self._trials[design][-1 if gaps is self.comparison.shared else index]
                 if counts[design] >= self.criteria.power * TRIALS:
                     return self._set(design, counts[design])
-        by_twins = gaps.yardstick == "models"
+        by_twins = gaps.against == "models"
         have = prompt.family.share.shape[1] - 1 if by_twins else len(prompt.controls)
-        if (lacking := fewest_ranked(self.criteria) - have) > 0:
+        if (lacking := self.criteria.fewest_ranked - have) > 0:
             noun, items = (
                 ("twins", 1) if by_twins else (f"control families of {FEW_TWINS} twins", 1 + FEW_TWINS)
             )
             return (
                 f"Give {prompt.family.name} {have + lacking} {noun}, where it has {have} "
-                f"({self._cost(lacking * items)}): with fewer it cannot stand out."
+                f"({self._cost(lacking * items)}). With fewer, tuning cannot be told from luck."
             )
         if (best := max(counts.values(), default=0)) >= LEAST_CHANCE * TRIALS:
             return self._set(
                 *next(each for each in counts.items() if each[1] >= best - WORTH_PAYING * TRIALS)
             )
-        otherwise = "" if self.comparison.shared else f" Or add {self._models()}, to see how easy it is."
-        return f"{QUOTE}: more samples would seldom tell tuning from luck with this prompt.{otherwise}"
+        otherwise = "" if self.comparison.shared else f" Or add {self._models()}."
+        return f"{QUOTE} of {prompt.family.name}, as more samples would seldom show tuning.{otherwise}"
 
-    def _set(self, design: Design, count: float) -> str:
+    def _set(self, design: TwinDesign, count: float) -> str:
         famous, samples, section = design.famous_samples, design.samples, design.section
-        step = f"Collect {famous} answers in all to each famous prompt and {samples} to each other prompt"
+        step = f"Collect {famous:,} answers in all to each famous prompt and {samples:,} to each other prompt"
         if section:
             step = f"Set `{section}.famous_samples` to {famous} and `{section}.samples` to {samples}"
         low, high = special.betaincinv(count + 0.5, TRIALS - count + 0.5, [0.025, 0.975])
         return (
-            f"{step} ({_more(design.answers - self.design.answers)}), which decides it with a chance of "
-            f"{percent(round(low * 20) / 20)} to {percent(round(high * 20) / 20)}."
+            f"{step} ({_more(design.answers - self.design.answers)}). That has a chance of "
+            f"{percent(round(low * 20) / 20)} to {percent(round(high * 20) / 20)} to show or rule out tuning."
         )
 
     def _models(self) -> str:

@@ -12,7 +12,7 @@ PLACE_COLUMNS = ("family", "item", "famous", "control_for")
 ALL_FAMILIES = "all"  # in `control_for`
 
 
-class Place(NamedTuple):
+class ItemPlace(NamedTuple):
     family: str
     item: str
     famous: bool
@@ -24,7 +24,7 @@ class Place(NamedTuple):
         return self.famous or self.control_for is not None
 
 
-def places_of(rows: Sequence[Row]) -> list[Place]:
+def places_of(rows: Sequence[Row]) -> list[ItemPlace]:
     families = one_spelling([row.name("family") for row in rows])
     items = one_spelling([row.name("item") for row in rows])
     famous = [bool(row.truth("famous")) for row in rows]
@@ -32,7 +32,7 @@ def places_of(rows: Sequence[Row]) -> list[Place]:
     if not known:
         raise StudyError(f"{rows[0].path}: no row is famous. Set `famous` to true on each family's original.")
     controls = (_control_for(row, known) for row in rows)
-    return [*map(Place, families, items, famous, controls)]
+    return [*map(ItemPlace, families, items, famous, controls)]
 
 
 def _control_for(row: Row, famous_families: dict[str, str]) -> str | None:

@@ -1,4 +1,4 @@
-"""One famous prompt with many twins.
+"""Famous prompts with many twins each, one at a time and all together.
 
 A model can be lucky with a prompt, so the tests ask whether this one stands out among prompts like it.
 """
@@ -12,7 +12,7 @@ from scipy import special
 from benchproof.grid.twins.families import Excess, Family, mean_of_known, size_of_mean
 from benchproof.stats.bounded import Interval
 from benchproof.stats.cells import Flags, Floats
-from benchproof.stats.surprise import rank_p, rasch, surprise
+from benchproof.stats.surprise import Standout, rasch, surprise
 
 FEWEST_OTHERS = 3
 EASES = np.linspace(-20, 20, 401)
@@ -21,7 +21,7 @@ EASES = np.linspace(-20, 20, 401)
 class Prompt(NamedTuple):
     family: Family
     controls: Sequence[Family] = ()
-    prompts: int = 1  # in the whole study, each of which is a chance of a false accusation
+    tests: int = 1  # of each model in the whole study, each of which is a chance of a false accusation
     draws: int = 2000
 
     def pooled(self, models: Flags) -> "Prompt":
@@ -31,14 +31,14 @@ class Prompt(NamedTuple):
     def gap(self) -> Interval:
         return _interval(*self._gap(np.random.default_rng(0)))
 
-    def against_models(self, alpha: float) -> Excess:
+    def against_models(self, alpha: float) -> Excess | None:
         """The famous score less what the model's twins and the others' famous scores predict."""
         family, rng = self.family, np.random.default_rng(0)
-        expected, p = np.full((2, len(family.share)), np.nan)
-        draws = np.full((self.draws, len(p)), np.nan)
         if family.paired.sum() <= FEWEST_OTHERS:
-            return Excess(Interval(p, p, p), p)
-        p, count = self._among_twins(), family.size[:, 1:]
+            return None
+        standout, count = self._among_twins(), family.size[:, 1:]
+        p = standout.p(self.tests)
+        expected, draws = np.full(len(p), np.nan), np.full((self.draws, len(p)), np.nan)
         skill, ease = rasch(family.share[:, 1:], count)
         chance = special.expit(skill[:, None] + ease)
         doubt = 1 / ((count * chance * (1 - chance)).sum(1) + 1)
@@ -55,7 +55,7 @@ class Prompt(NamedTuple):
             expected[model] = special.expit(skill[model] + np.interp(share[0], curve, EASES))
             draws[:, model] = special.expit(skills + np.interp(drawn, curve, EASES))
         effect = _interval(famous - expected, self._drawn(famous, family.size[:, 0], rng) - draws)
-        return Excess(effect, np.where(paired, p, np.nan))
+        return Excess(effect, p, standout=standout)
 
     def against_controls(self) -> Excess | None:
         if len(self.controls) < 2:
@@ -64,24 +64,22 @@ class Prompt(NamedTuple):
         usual, variance, known = _moments(np.array([each.famous - each.twins for each in self.controls]))
         drawn = rng.standard_t(np.fmax(known - 1, 1), (self.draws, len(usual))) * np.sqrt(variance / known)
         value, draws = self._gap(rng)
-        value = np.where(known > 1, value - usual, np.nan)
-        # A prompt that many of its own twins equal is merely one of the easy ones.
-        equalled = (self.family.share[:, 1:] >= self.family.share[:, :1]).mean(1)
-        p = np.where(np.isfinite(value), np.maximum(self._among_controls(), equalled), np.nan)
-        return Excess(_interval(value, draws - usual - drawn), p)
+        value, standout = np.where(known > 1, value - usual, np.nan), self._among_controls()
+        return Excess(_interval(value, draws - usual - drawn), standout.p(self.tests), standout=standout)
 
-    def _among_twins(self) -> Floats:
+    def _among_twins(self) -> Standout:
         """On twins that most models answered, and as if the famous item had no more samples than they."""
         count = self.family.size * self.family.paired[:, None]
         kept = (count > 0).sum(0) > self.family.paired.sum() / 2
-        if kept.sum() < 3:
-            return np.ones(len(count))
-        count = count[:, kept]
-        count[:, 0] = np.minimum(count[:, 0], np.median(count[:, 1:][count[:, 1:] > 0]))
-        t = surprise(self.family.share[:, kept], count)
-        return self._adjusted(special.stdtr(kept.sum() - 2, -t[:, 0]), t)
+        z = np.zeros((len(count), 1))
+        if kept.sum() >= 3:
+            count = count[:, kept]
+            count[:, 0] = np.minimum(count[:, 0], np.median(count[:, 1:][count[:, 1:] > 0]))
+            z = surprise(self.family.share[:, kept], count)
+        student = special.stdtr(max(kept.sum() - 2, 1), -z[:, 0])
+        return Standout(np.where(self.family.paired, student, np.nan), z, np.zeros(len(z)))
 
-    def _among_controls(self) -> Floats:
+    def _among_controls(self) -> Standout:
         """On the logit scale, and as if every item had as many samples as a control's seed."""
         seeds = np.array([each.size[:, 0] for each in self.controls])
         size = np.maximum(seeds.sum(0) / np.maximum((seeds > 0).sum(0), 1), 1)[:, None]
@@ -93,13 +91,10 @@ class Prompt(NamedTuple):
         mean, variance, _ = _moments(gaps)
         z = (gaps - mean) / np.sqrt(variance + 1e-9)
         # A control that a model did not answer counts against the famous prompt, by taking its value.
-        return self._adjusted(
-            special.stdtr(known - 1, -t), np.nan_to_num(np.where(np.isfinite(z), z, z[0])).T
-        )
-
-    def _adjusted(self, student: Floats, z: Floats) -> Floats:
-        """Student's p, for all models and prompts at once. The rank guards it against heavy tails."""
-        return np.asarray(np.clip(student * len(student) * self.prompts, rank_p(z), 1))
+        z = np.nan_to_num(np.where(np.isfinite(z), z, z[0])).T
+        # A prompt that many of its own twins equal is merely one of the easy ones.
+        equalled = (self.family.share[:, 1:] >= self.family.share[:, :1]).mean(1)
+        return Standout(special.stdtr(known - 1, -t), z, equalled)
 
     def _gap(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
         famous, twins, size = self.family.famous, self.family.twins, self.family.size
@@ -111,6 +106,39 @@ class Prompt(NamedTuple):
         right = np.nan_to_num(share) * count
         draws = rng.beta(right + 0.5, np.maximum(count - right, 0) + 0.5, (self.draws, len(share)))
         return np.where(np.isfinite(share), draws, np.nan)
+
+
+class AllPrompts(NamedTuple):
+    """A boost that is too small to stand out on any one prompt may show on all of them together."""
+
+    prompts: Sequence[Prompt]
+
+    def pooled(self, models: Flags) -> "AllPrompts":
+        return AllPrompts([each.pooled(models) for each in self.prompts])
+
+    def gap(self) -> Interval:
+        return _mean([each.gap() for each in self.prompts])
+
+    def against_models(self, alpha: float) -> Excess | None:
+        return self._together([each.against_models(alpha) for each in self.prompts])
+
+    def against_controls(self) -> Excess | None:
+        return self._together([each.against_controls() for each in self.prompts])
+
+    def _together(self, parts: Sequence[Excess | None]) -> Excess | None:
+        if not (standouts := [each.standout for each in parts if each and each.standout]):
+            return None
+        tests = self.prompts[0].tests
+        p = Standout.summed(standouts).p(tests, rank_tests=tests)
+        return Excess(_mean([each.effect for each in parts if each]), p)
+
+
+def _mean(effects: Sequence[Interval]) -> Interval:
+    """The distances to the ends add in squares (Zou and Donner's MOVER)."""
+    value, low, high = np.array(effects).swapaxes(0, 1)
+    mean, known = mean_of_known(value, 0), np.maximum(np.isfinite(value).sum(0), 1)
+    below, above = (np.sqrt(mean_of_known((end - value) ** 2, 0) / known) for end in (low, high))
+    return Interval(mean, mean - below, mean + above)
 
 
 def _moments(gaps: Floats) -> tuple[Floats, Floats, Floats]:

@@ -28,7 +28,7 @@ def decided(prompt: Prompt, famous: float, others: float, criteria: Criteria) ->
         shares = (right + rng.binomial(added, chance)) / np.where(total > 0, total, np.nan)
         parts = zip(families, np.hsplit(shares, ends), np.hsplit(total, ends), strict=True)
         first, *controls = (family._replace(share=mean, size=n) for family, mean, n in parts)
-        found = gaps_of(Prompt(first, controls, prompt.prompts, DRAWS), criteria.alpha)
+        found = gaps_of(Prompt(first, controls, prompt.tests, DRAWS), criteria.alpha)
         settled = np.hstack(
             [gaps.found | (gaps.excess.effect.high < criteria.margin) for gaps in found if gaps]
         )
