@@ -3,9 +3,12 @@
 import numpy as np
 import polars as pl
 import pytest
+from scipy import stats
 
 import benchproof
 from benchproof.core.errors import StudyError
+from benchproof.scores.compare import compare
+from benchproof.sources.read import read_logs
 from scores.studies import gate_rates
 from support import study
 from support.logs import fastchat_rows, inspect_log, write
@@ -18,12 +21,12 @@ def run(scores, **columns):
 @pytest.mark.parametrize(
     ("old", "new", "outcome", "words"),
     [
-        ([0] * 30 + [1] * 70, [1] * 100, "clean", "is better: +30.0"),
-        ([1] * 100, [0] * 30 + [1] * 70, "fault", "is worse: -30.0"),
+        ([0] * 30 + [1] * 70, [1] * 100, "clean", "is better: it scores 100.0%, and the old run 70.0%"),
+        ([1] * 100, [0] * 30 + [1] * 70, "fault", "a loss of 30.0 points"),
         ([1, 0] * 50, [1, 0] * 50, "clean", "no worse than the margin"),
         ([1, 0] * 20, [1, 0] * 20, "open", "undecided"),
         ([1] * 200, [None] * 30 + [1] * 170, "open", "failed could hide a drop"),
-        ([5] * 50 + [1], [3] * 50 + [1], "fault", "-1.96"),
+        ([5] * 50 + [1], [3] * 50 + [1], "fault", "a loss of 1.96"),
     ],
 )
 def test_the_verdict(old, new, outcome, words):
@@ -40,19 +43,33 @@ def test_it_names_what_broke_what_moved_and_what_one_side_lacks():
     tasks = [f"t{n // 20}" for n in range(100)]
     old = run([1] * 99 + [0], task=tasks, answer=["before"] * 100)
     new = run([0] * 15 + [1] * 85, task=tasks, answer=["after"] * 100).filter(pl.col("item") != 50)
-    result = benchproof.compare(old, new)
-    assert dict(result.tables["compare/items"]["change"].value_counts().rows()) == {
+    result = compare(read_logs([old]), read_logs([new]), 0.05)
+    assert dict(result.tables["items"]["change"].value_counts().rows()) == {
         "broke": 15,
         "fixed": 1,
         "only_old": 1,
     }
-    assert result.tables["compare/changes"].filter(part="task")["name", "p_adjusted"].row(0) == (
+    assert result.tables["changes"].filter(part="task")["name", "p_adjusted"].row(0) == (
         "t0",
         pytest.approx(5 * 2 * 0.5**15),
     )
-    assert "t0 (-75.0) moved" in result.answers[2]
+    assert "t0 (-75.0 points) moved" in result.answers[2]
     assert result.answers[3].endswith("left out: 50.")
-    assert result.cases[0].texts == {"Old answer": "before", "New answer": "after"}
+    broke, fixed = result.samples
+    assert [(each.name, each.total) for each in (broke, fixed)] == [("broke", 15), ("fixed", 1)]
+    assert {broke.name, fixed.name} <= {*result.verdicts[0].evidence}
+    assert [*broke.cases[0].texts.values()] == ["before", "after", "The log gives no reason."]
+
+
+@pytest.mark.parametrize(
+    ("right", "first", "fate"), [(70, "The old run", "holds"), (92, "The new run", "not_shown")]
+)
+def test_the_two_runs_are_a_leaderboard(right, first, fate):
+    old, new = (read_logs([run([1] * count + [0] * (100 - count))]) for count in (90, right))
+    (ranking,) = compare(old, new, 0.05).rankings
+    best, other = ranking.places
+    assert (best.model, best.behind_first, other.behind_first) == (first, "", fate)
+    assert (best.low, best.high) == pytest.approx(stats.binomtest(max(right, 90), 100).proportion_ci())
 
 
 def test_logs_are_paired_by_what_they_ask_and_lower_may_be_better(tmp_path):
@@ -75,7 +92,7 @@ def test_wins_over_one_baseline_are_compared(tmp_path):
         write(tmp_path / f"{model}/j_pair.jsonl", fastchat_rows([games] * 30, ("base", model)))
         for model, games in [("v1", "11"), ("v2", "22")]
     )
-    assert "better: +100.0" in benchproof.compare(old, new).answers[0]
+    assert "is better: it scores 100.0%, and the old run 0.0%" in benchproof.compare(old, new).answers[0]
 
 
 @pytest.mark.parametrize(

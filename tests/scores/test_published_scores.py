@@ -8,7 +8,8 @@ import benchproof
 from benchproof.checks import grader_verdicts
 from benchproof.checks.comparison import boards_in
 from benchproof.checks.corrected import corrected
-from benchproof.scores import items
+from benchproof.scores import tasks
+from benchproof.scores.analysis import analyse
 from benchproof.sources.read import read_logs
 from scores.studies import corrected_rates
 from support.study import ROOT
@@ -28,7 +29,9 @@ def test_nq301s_judge_has_its_counted_figures(shared_data):
     assert judge["kappa"] == pytest.approx((judge["accuracy"] - chance) / (1 - chance))
     found = result.tables["scores/leaderboard"].filter(method="labelled")["model", "score"]
     assert dict(found.rows()) == pytest.approx(dict(rows.group_by("model").agg(pl.mean("label")).rows()))
-    assert {case.title.split(" by ")[0] for case in result.cases} >= {"Wrongly passed", "Wrongly failed"}
+    totals = {each.name: each.total for each in analyse(read_logs([shared_data / "scores/nq301"])).samples}
+    assert totals["wrongly_passed"] == (rows["score"] > rows["label"]).sum()
+    assert totals["wrongly_failed"] == (rows["score"] < rows["label"]).sum()
 
 
 @pytest.mark.slow
@@ -82,10 +85,10 @@ def test_the_example_shows_each_planted_fault():
     outcomes = {each.question: each.outcome for each in result.verdicts}
     planted = [
         *(getattr(grader_verdicts, name) for name in ("AGREES", "MATCHES", "FAVOURS", "LENGTH")),
-        items.LETTER,
-        items.DUPLICATES,
+        tasks.LETTER,
+        tasks.DUPLICATES,
     ]
-    assert [outcomes[question] for question in [*planted, items.KEY]] == ["fault"] * 6 + ["open"]
+    assert [outcomes[question] for question in [*planted, tasks.KEY]] == ["fault"] * 6 + ["open"]
     fates = result.tables["claims"].filter(task="sums", model_a="flatterer", model_b="alder")["fate", "under"]
     assert fates.row(0) == ("reversed", "the labels")
 
@@ -101,7 +104,7 @@ def test_a_saturated_benchmark_is_a_weakness_and_tiers_follow_the_leads():
     )
     result = benchproof.audit(rows)
     assert result.tables["scores/leaderboard"]["tier"].to_list() == [1, 1, 2, 2, 3]
-    assert [each.outcome for each in result.verdicts if each.question == items.ROOM] == ["weakness"]
+    assert [each.outcome for each in result.verdicts if each.question == tasks.ROOM] == ["weakness"]
     assert result.tables["scores/tasks"]["solved_by_all", "solved_by_none"].row(0) == (20, 1)
 
 

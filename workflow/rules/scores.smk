@@ -9,7 +9,8 @@ rule analyse_runs:
         **sheets(),
         **logs_of("scores"),
     output:
-        **tables("scores", "leaderboard", "graders", "judges", "grader_errors", "trials", "noise", "tasks"),
+        **tables("scores", "leaderboard", "failures", "trials", "noise", "tasks"),
+        **tables("scores", "graders", "judges", "grader_errors", "wrong_grades"),
         **claims_of("scores"),
         suspects=table("scores/items"),
         result=findings_of("scores"),

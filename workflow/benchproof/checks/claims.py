@@ -22,7 +22,7 @@ from benchproof.stats.student import critical, two_sided_p
 
 MOST_MORE = 100_000  # items. A lead that takes more is too small to matter.
 CELLS_AT_ONCE = 2_000_000  # of pairs by items
-LUCK, BY_LABELS = "luck", "the labels"
+HOLDS, LUCK, BY_LABELS = "holds", "luck", "the labels"
 NOTHING_SHARED = "no item that both have a score on"
 
 
@@ -59,9 +59,9 @@ class Leads(NamedTuple):
         """With a rival reading's figures for the pairs on which it has shown a lead, either way."""
         return Leads(*np.where(shown | shown.T, rival, self))
 
-    def at_worst(self, rate: Floats, lost: Floats) -> "Leads":
+    def at_worst(self, rate: Floats, lost: Floats, span: float = 1) -> "Leads":
         """Had the row's model failed on its share that was `lost`, and the column's passed on its own."""
-        return self._replace(low=self.low - (rate * lost)[:, None] - (1 - rate) * lost)
+        return self._replace(low=self.low - (rate * lost)[:, None] - (span - rate) * lost)
 
     @property
     def p_adjusted(self) -> Floats:
@@ -94,9 +94,8 @@ def paired_leads(
     step = max(CELLS_AT_ONCE // max(first.shape[1], 1), 1)
     parts = [np.empty((4, 0))]
     for start in range(0, len(a), step):
-        interval, p = paired_mean(
-            first[a[start : start + step]] - second[b[start : start + step]], span, design
-        )
+        pairs = slice(start, start + step)
+        interval, p = paired_mean(first[a[pairs]] - second[b[pairs]], span, design)
         parts.append(np.array([*interval, p]))
     value, low, high, p = np.hstack(parts)
     return Interval(value, low, high), p
@@ -122,10 +121,6 @@ def _tiers(ahead: Flags) -> Codes:
     return tier
 
 
-def _doubt(fate: str, reading: str) -> str:
-    return "could be luck" if reading == LUCK else f"is {fate.replace('_', ' ')} with {reading}"
-
-
 @dataclass(frozen=True)
 class Standing:
     """One task's models, in the light of all the readings."""
@@ -137,15 +132,14 @@ class Standing:
     shared: Codes  # how many items each two models have
     leads: Leads
     readings: Mapping[str, Leads]  # by words that follow "with"
-    basis: str = "both scored alike, on the items that both have"  # the same for `leads`
+    basis: str = "only the items that both have"  # the same for `leads`
     before: Leads | None = None  # Where `leads` follow labels, those that the scores alone give.
 
     @cached_property
     def holds(self) -> Flags:
         """A lead must hold under every reading, so none of them needs adjusting for their number."""
-        return np.asarray(
-            np.all([self.leads.shown, *(each.low > 0 for each in self.readings.values())], axis=0)
-        )
+        stays = [each.low > 0 for each in self.readings.values()]
+        return np.asarray(np.all([self.leads.shown, *stays], axis=0))
 
     @cached_property
     def under(self) -> np.ndarray:
@@ -176,43 +170,36 @@ class Standing:
         ranked = ranked[np.lexsort((-self.merit[ranked], -self.reported[ranked]))]
         a, b = (ranked[side] for side in np.triu_indices(len(ranked), 1))
         names = pl.Series(self.models, dtype=pl.String)
-        table = pl.DataFrame(
-            {
-                "model_a": names.gather(a),
-                "model_b": names.gather(b),
-                "items": self.shared[a, b],
-                "difference": self.leads.value[a, b],
-                "ci_low": self.leads.low[a, b],
-                "ci_high": -self.leads.low[b, a],
-                "p_adjusted": self.leads.p_adjusted[a, b],
-                "fate": self.fate[a, b].tolist(),
-                "under": pl.Series(self.under[a, b].tolist(), dtype=pl.String),
-            }
-        )
-        schema = table_of("claims").schema
-        return table.with_columns(task=pl.lit(self.task)).select(*schema).cast(schema).fill_nan(None)
+        columns = {
+            "model_a": names.gather(a),
+            "model_b": names.gather(b),
+            "items": self.shared[a, b],
+            "difference": self.leads.value[a, b],
+            "ci_low": self.leads.low[a, b],
+            "ci_high": -self.leads.low[b, a],
+            "p_adjusted": self.leads.p_adjusted[a, b],
+            "fate": self.fate[a, b].tolist(),
+            "under": pl.Series(self.under[a, b].tolist(), dtype=pl.String),
+        }
+        table, schema = pl.DataFrame(columns).with_columns(task=pl.lit(self.task)), table_of("claims").schema
+        return table.select(*schema).cast(schema).fill_nan(None)
 
     def ranking(self, title: str, scores: Interval, shown: Callable[[float], str]) -> Ranking:
         value = scores.value
         low, high = np.fmin.reduce(scores), np.fmax.reduce(scores)
         fates = np.where(np.eye(len(value), dtype=bool), "", self.fate).tolist()
-        places = [
-            Place(
-                self.models[m],
-                value[m],
-                low[m],
-                high[m],
-                shown(value[m]),
-                fates[self.order[0]][m],
-                fates[above][m],
-            )
-            for above, m in pairwise([*self.order[:1], *self.order])
-            if np.isfinite(value[m])
-        ]
+        first, places = self.order[:1], []
+        for above, code in pairwise([*first, *self.order]):
+            if np.isfinite(score := value[code]):
+                behind = fates[first[0]][code], fates[above][code]
+                places.append(Place(self.models[code], score, low[code], high[code], shown(score), *behind))
         return Ranking(title, places)
 
     def sentence(self, scores: Sequence[str], best_score: str) -> str:
-        """Who is first or could be, and why a lead does not hold. `best_score` has its interval."""
+        """A short sentence on who is first and whether that holds, then its other leads, with no final stop.
+
+        `best_score` has its interval.
+        """
         first, *others = self.order
         if not others:
             return f"{self.models[first]} scores {best_score}"
@@ -220,41 +207,47 @@ class Standing:
         def named(codes: Sequence[int]) -> str:
             return some([f"{self.models[code]} ({scores[code]})" for code in codes], 3)
 
-        behind = [code for code in others if self.holds[first, code]]
-        if len(behind) == len(others):
-            return f"{self.models[first]} is first at {best_score}, and its lead over {named(behind)} holds"
         level = [code for code in others if self.merit[code] == self.merit[first]]
-        doubted = [code for code in others if code not in behind and code not in level]
-        clauses = [f"level with {some([self.models[code] for code in level], 3)}"] if level else []
-        doubts = {code: _doubt(self.fate[first, code], self.under[first, code]) for code in doubted}
-        for doubt in dict.fromkeys(doubts.values()):
-            rivals = [code for code in doubted if doubts[code] == doubt]
-            has_own_lead = doubt.endswith(LUCK) and (self.leads.low[first, rivals] > 0).any()
-            clauses.append(
-                f"its lead over {named(rivals)} {doubt}" + " among so many pairs" * bool(has_own_lead)
-            )
-        clauses += [f"its lead over {named(behind)} holds"] if behind else []
-        return (
-            f"{self.models[first]} does best, at "
-            f"{best_score}{', ' if level else ', but '}{'; '.join(clauses)}"
-        )
+        level = [code for code in level if not self.holds[first, code]]
+        # The first sentence names the rival that casts most doubt, or else the nearest.
+        rivals = [code for code in others if code not in level]
+        rivals.sort(key=lambda code: (self.fate[first, code] != "reversed", self.holds[first, code]))
+        if level:
+            opening, told = f"does best, at {best_score}, level with {named(level)}", ""
+        else:
+            rival = rivals.pop(0)
+            told = self._in_words(first, rival)
+            place = f"is first at {best_score}, and" if told == HOLDS else f"does best, at {best_score}, but"
+            opening = f"{place} its lead over {named([rival])} {told}"
+        fates: dict[str, list[int]] = {}
+        for code in rivals:
+            fates.setdefault(self._in_words(first, code), []).append(code)
+        sentences = [f"{self.models[first]} {opening}"]
+        sentences += [
+            f"Its lead over {named(codes)} {fate}{' too' * (fate == told)}" for fate, codes in fates.items()
+        ]
+        if ((self.under[first] == LUCK) & (self.leads.low[first] > 0)).any():
+            sentences.append(f"With {len(self.order):,} to compare, it takes a larger lead to rule out luck")
+        return ". ".join(sentences)
+
+    def _in_words(self, a: int, b: int) -> str:
+        """What became of a lead."""
+        plain = {None: HOLDS, LUCK: "could be luck", NOTHING_SHARED: "cannot be tested without shared items"}
+        verb = "is reversed" if self.fate[a, b] == "reversed" else "does not hold"
+        return plain.get(self.under[a, b], f"{verb} with {self.under[a, b]}")
 
     def doubts(self) -> str:
         """A sentence on further leads that more than luck undoes, or "" if there is none."""
-        first = self.models[self.order[0]]
         undone = self.claims.filter(
-            ~pl.col("under").is_in([LUCK, NOTHING_SHARED]), pl.col("model_a") != first
+            ~pl.col("under").is_in([LUCK, NOTHING_SHARED]), pl.col("model_a") != self.models[self.order[0]]
         )
         if undone.is_empty():
             return ""
-        worst = undone.sort(pl.col("fate") == "reversed", pl.col("difference").abs()).row(-1, named=True)
-        doubt = _doubt(worst["fate"], worst["under"])
-        others = (
-            f", and {counted(undone.height - 1, 'other lead')} failed a reading too"
-            if undone.height > 1
-            else ""
-        )
-        return f"The lead of {worst['model_a']} over {worst['model_b']} {doubt}{others}."
+        undone = undone.sort(pl.col("fate") == "reversed", pl.col("difference").abs())
+        a, b = undone.select("model_a", "model_b").row(-1)
+        fate = self._in_words(self.models.index(a), self.models.index(b))
+        others = f" {counted(undone.height - 1, 'other lead')} also failed a check." * (undone.height > 1)
+        return f"The lead of {a} over {b} {fate}.{others}"
 
     def next_step(self, noun: str) -> str:
         """What would tell the first from its nearest rival, if only luck stands in the way."""
@@ -262,8 +255,7 @@ class Standing:
         if len(pair) < 2 or self.under[pair] != LUCK or not self.leads.value[pair] > 0:
             return ""
         lead, count = self.leads.value[pair], self.shared[pair]
-        more = rounded_up(
-            max(count * (growth(lead - np.nan_to_num(self.leads.low[pair], nan=-1), lead) - 1), count / 4)
-        )
+        half_width = lead - np.nan_to_num(self.leads.low[pair], nan=-1)
+        more = rounded_up(count * max(growth(half_width, lead) - 1, 0.25))
         rivals = listed(self.models[code] for code in pair)
         return f"To tell {rivals} apart, give both about {more:,} more {noun}." if more <= MOST_MORE else ""

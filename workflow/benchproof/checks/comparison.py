@@ -15,12 +15,12 @@ from benchproof.core.results import Ranking
 from benchproof.core.scale import Scale
 from benchproof.sources.run import agree
 from benchproof.stats.bounded import Interval, Sampling, bounded_mean
-from benchproof.stats.cells import Flags, Floats
+from benchproof.stats.cells import Flags, Floats, codes_of
 from benchproof.stats.reducers import item_scores
 
 MOST_MODELS = 2_000
 FAILURES = "failed calls and grades counted either way"
-UNEXPLAINED = "a score that its log does not bear out"
+UNEXPLAINED = "a score that its log's own rows do not give"
 IS_HARNESS = pl.col("failure").eq_missing("harness")
 
 
@@ -30,10 +30,8 @@ def boards_in(data: Data) -> Iterator["Board"]:
     for runs in groups.partition_by("task"):
         yield Board(runs, data.scored_in(runs))
     answers = data.scored.partition_by("task", as_dict=True)
-    for task, runs in (
-        data.runs.filter(pl.col("members").is_null()).partition_by("task", as_dict=True).items()
-    ):
-        yield Board(runs, answers.get(task, data.scored.clear()))
+    for runs in data.runs.filter(pl.col("members").is_null()).partition_by("task"):
+        yield Board(runs, answers.get((runs["task"][0],), data.scored.clear()))
 
 
 @dataclass(frozen=True)
@@ -42,10 +40,8 @@ class Board:
     answers: pl.DataFrame  # as `Data.scored` has them
 
     def __post_init__(self) -> None:
-        if self.runs.height > MOST_MODELS:
-            raise StudyError(
-                f"{self.task} has {self.runs.height:,} models, and the limit is {MOST_MODELS:,}."
-            )
+        if (models := self.runs.height) > MOST_MODELS:
+            raise StudyError(f"{self.task} has {models:,} models, and the limit is {MOST_MODELS:,}.")
 
     @property
     def task(self) -> str:
@@ -164,10 +160,8 @@ class Board:
     def _width(self) -> int:
         """The items, with any that only the count of a partial log's rows tells of."""
         seen = self._items.group_by("model").len().join(self.runs, "model")
-        meant = seen.select(
-            (pl.col("len") * pl.col("rows_expected") / pl.col("rows_found").clip(1)).max()
-        ).item()
-        known = self._items["item"].n_unique()
+        in_full = pl.col("len") * pl.col("rows_expected") / pl.col("rows_found").clip(1)
+        known, meant = self._items["item"].n_unique(), seen.select(in_full.max()).item()
         return int(max(known, min(ceil(meant or 0), 100 * known), 1))
 
     @cached_property
@@ -185,15 +179,12 @@ class Board:
     @cached_property
     def _design(self) -> Sampling:
         items = self._items.unique("column", keep="first").sort("column")
-        unseen = self._width - items.height
         cluster = stratum = None
         if items["cluster"].count() and items["cluster"].is_duplicated().any():
-            known = items.select(pl.coalesce("cluster", "item").rank("dense") - 1).to_series().to_numpy()
-            cluster = np.concatenate([known, known.max() + 1 + np.arange(unseen)]).astype(int)
+            known = codes_of(items["cluster"].fill_null(items["item"]))
+            cluster = np.concatenate([known, known.max() + 1 + np.arange(self._width - items.height)])
         if self.aggregation == "groups" and items.height:
-            stratum = np.resize(
-                items["stratum"].fill_null("").rank("dense").to_numpy() - 1, self._width
-            ).astype(int)
+            stratum = np.resize(codes_of(items["stratum"].fill_null("")), self._width)
         return Sampling(cluster, stratum)
 
     @cached_property
@@ -201,9 +192,8 @@ class Board:
         return self._estimate("score")
 
     def _estimate(self, name: str) -> Interval:
-        return Interval(
-            *map(self._on_scale, bounded_mean(self._matrices[name], self.grade_scale, self._design))
-        )
+        mean = bounded_mean(self._matrices[name], self.grade_scale, self._design)
+        return Interval(*map(self._on_scale, mean))
 
     def _on_scale(self, mean: Floats) -> Floats:
         return np.exp(-np.maximum(mean, -700)) if self.aggregation == "perplexity" else mean

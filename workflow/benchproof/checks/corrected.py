@@ -45,27 +45,21 @@ def corrected(board: Board, looks: int = 1) -> CorrectedBoard | None:
     if rows["label"].has_nulls():
         scores, leads = _estimated(board, rows)
     else:
-        whole = Board(board.runs, board.answers.with_columns(score="label"))
+        whole, looks = Board(board.runs, board.answers.with_columns(score="label")), 1
         scores, leads = (
             Interval(*whole.table["score", "ci_low", "ci_high"].to_numpy().T),
             whole.standing.leads,
         )
     scores = Interval(*np.where(enough, scores, np.nan))
-    looks = looks if rows["label"].has_nulls() else 1
     leads = Leads(*np.where(enough & enough[:, None], leads, np.nan)).after(looks)
     scale, is_rising = board.scale, board.runs["higher_is_better"][0]
     good = scores.value - scale.low if is_rising else scale.high - scores.value
-    lost = (
-        board.table.select(pl.col("left_out") / (pl.col("left_out") + pl.col("answers")))
-        .to_series()
-        .to_numpy()
-    )
-    at_worst = Leads(*(np.array(leads) / scale.span)).at_worst(good / scale.span, lost)
+    lost = board.table["left_out"] / (board.table["left_out"] + board.table["answers"])
     standing = replace(
         raw,
         merit=scores.value * (1 if is_rising else -1),
         leads=leads,
-        readings={FAILURES: leads._replace(low=at_worst.low * scale.span)},
+        readings={FAILURES: leads.at_worst(good, lost.to_numpy(), scale.span)},
         basis=BY_LABELS,
         before=raw.leads,
     )
@@ -98,24 +92,22 @@ def _estimated(board: Board, rows: pl.DataFrame) -> tuple[Interval, Leads]:
     if board.aggregation == "groups":
         weight /= pl.col("item").n_unique().over("model", "stratum")
     # In a group, a task with labels enough stands alone. So does one that they plainly left out, as graded.
-    had, due = (
-        pl.col("label").count().over("stratum"),
-        pl.len().over("stratum") * pl.col("label").count() / pl.len(),
-    )
+    labels = pl.col("label").count()
+    had, due = labels.over("stratum"), pl.len().over("stratum") * labels / pl.len()
     is_left_out = (had == 0) & (due >= 2 * FEWEST_LABELS)
     part = pl.when(is_left_out | (had >= 4 * FEWEST_LABELS * len(models))).then("stratum").rank("dense")
-    rows = rows.with_columns(
-        part=part.fill_null(0), label=pl.when(is_left_out).then("score").otherwise("label")
-    )
+    score, label = (pl.col("score"), pl.when(is_left_out).then("score").otherwise("label"))
     columns = rows.select(
-        (pl.col("score", "label") - scale.low) / scale.span,
+        score=(score - scale.low) / scale.span,
+        label=(label - scale.low) / scale.span,
         weight=weight,
-        cluster=(pl.coalesce("cluster", "item").rank("dense") - 1).cast(pl.Int64),
-        part=pl.col("part").cast(pl.Int64),
-        model=pl.col("model").cast(pl.Enum(models)).to_physical().cast(pl.Int64),
+        cluster=pl.coalesce("cluster", "item").rank("dense").cast(pl.Int64) - 1,
+        part=part.fill_null(0).cast(pl.Int64),
+        column=pl.col("model").cast(pl.Enum(models)).to_physical().cast(pl.Int64),
     )
-    score, label, weights, cluster, part_of, model = (each.to_numpy() for each in columns)
-    shares, low, high = post_stratified(score, label, weights, cluster, part_of, model, len(models))
+    shares, low, high = post_stratified(
+        **{each.name: each.to_numpy() for each in columns}, columns=len(models)
+    )
     sign = 1 if board.runs["higher_is_better"][0] else -1
     value, least, p = Leads.between(replace(shares, value=sign * shares.value))
     ends = (scale.low + scale.span * each for each in (shares.value, low, high))

@@ -5,7 +5,7 @@ from math import ceil, floor, log10
 
 from scipy import special
 
-from benchproof.core.results import Estimate, Outcome
+from benchproof.core.results import OUTCOMES, Estimate, Outcome, Verdict
 
 POWER = 0.8
 Z = float(special.ndtri(0.975))
@@ -34,6 +34,11 @@ def decide(
     if (least > margin if is_real is None else is_real) and (size >= margin or at_any_size):
         return "weakness" if is_harmless else "fault"
     return "open"
+
+
+def urgency(verdict: Verdict) -> tuple[int, float]:
+    """A key that sorts the worst first: by outcome, and then by the size of the flaw."""
+    return OUTCOMES.index(verdict.outcome), -abs(verdict.estimate.value) if verdict.estimate else 0
 
 
 def stretch(tests: int) -> float:

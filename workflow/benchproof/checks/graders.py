@@ -1,7 +1,5 @@
 """A grader of single answers against people's labels: how often it agrees, and whom its errors help."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import polars as pl
 
@@ -9,9 +7,9 @@ from benchproof.checks.raters import least_agreement
 from benchproof.core.data import ANSWER, JUDGE, PERSON, RUN, Data
 from benchproof.core.results import Row
 from benchproof.stats.bounded import Sampling, bounded_mean, paired_mean
-from benchproof.stats.cells import Codes, Floats
+from benchproof.stats.cells import Codes, Floats, codes_of
 from benchproof.stats.holm import holm
-from benchproof.stats.sandwich import Effect, effect
+from benchproof.stats.sandwich import effect
 from benchproof.stats.stratified import STRATA
 
 UNNAMED = "the grader"
@@ -62,90 +60,79 @@ def labelled_grades(data: Data) -> pl.DataFrame:
 def agreement(rows: pl.DataFrame) -> Row:
     """One judge's row of judges.csv. A rating passes above the middle of its scale."""
     row: Row = {"judge": rows["judge"][0], "labelled": rows.height, "items": rows["cluster"].n_unique()}
-    row |= _share(rows, AGREED, "accuracy") | _rates(rows) | _labellers(rows)
-    score, label, weight = rows["score", "label", "weight"].to_numpy().T
-    good = np.average(rows["good"].to_numpy(), weights=weight)
-    row |= {"commonest": max(good, 1 - good), "to_beat": least_agreement(max(good, 1 - good))}
+    row |= _named("accuracy", _share(rows, AGREED)) | _rates(rows)
+    score, label, good, weight = rows["score", "label", "good", "weight"].to_numpy().T
+    commonest = 0.5 + abs(np.average(good, weights=weight) - 0.5)
+    row |= {"commonest": commonest, "to_beat": least_agreement(commonest)}
     # Cohen's kappa with quadratic weights (1968): one less the disagreement, over that expected by chance.
     (x, y), (xx, yy) = (np.average(np.array([score, label]) ** power, 1, weight) for power in (1, 2))
     if (chance := xx + yy - 2 * x * y) > 1e-12:
-        apart, least, most = _share(rows, ERROR**2, "").values()
-        row |= {
-            "kappa": 1 - apart / chance,
-            "kappa_low": max(1 - most / chance, -1),
-            "kappa_high": 1 - least / chance,
-        }
+        apart, least, most = _share(rows, ERROR**2)
+        row |= _named("kappa", [1 - apart / chance, max(1 - most / chance, -1), 1 - least / chance])
+
+    # On answers with several labels: how often two people agree, and the judge's agreement less that.
+    shared, share, raters = rows.filter(pl.col("raters") > 1), pl.col("good"), pl.col("raters")
+    peers = 1 - 2 * share * (1 - share) * raters / (raters - 1)
+    row |= {"overlapping": shared.height} | _named("labellers_accuracy", _share(shared, peers))
+    row |= _named("gap", _difference(shared, AGREED - peers))
     sized = rows.drop_nulls("is_long")
-    return row | _columns("length_bias", _effect(sized, pl.col("is_long"), _codes(sized["model"])))
-
-
-def _labellers(rows: pl.DataFrame) -> Row:
-    """On answers with several labels: how often two people agree, and the judge's agreement less that."""
-    rows, good, raters = rows.filter(pl.col("raters") > 1), pl.col("good"), pl.col("raters")
-    peers = 1 - 2 * good * (1 - good) * raters / (raters - 1)
-    row: Row = {"overlapping": rows.height, "labellers_accuracy": _share(rows, peers, "").get("")}
-    if rows["cluster"].n_unique() >= FEWEST:
-        gap, _ = paired_mean(_floats(rows, AGREED - peers)[None], 1, _sampling(rows))
-        row |= dict(zip(["gap", "gap_low", "gap_high"], np.ravel(gap), strict=True))
-    return row
+    return row | _named("length_bias", _effect(sized, pl.col("is_long"), codes_of(sized["model"])))
 
 
 def errors(rows: pl.DataFrame) -> list[Row]:
-    """One judge's rows of grader_errors.csv, one for each model."""
-    found = [*_errors(rows)]
-    for name in ("bias", "favour"):
-        for row, adjusted in zip(found, holm([row.get(f"{name}_p", np.nan) for row in found]), strict=True):
-            row[f"{name}_p"] = adjusted
-    return found
+    """One judge's rows of grader_errors.csv, one for each model, with the largest error first."""
+    found = []
+    for own in rows.sort("model", maintain_order=True).partition_by("model"):
+        row = own.select(
+            pl.first("judge", "model"),
+            labelled=pl.len(),
+            wrongly_passed=(PASSED & IS_BAD).sum(),
+            wrongly_failed=(~PASSED & IS_GOOD).sum(),
+        ).row(0, named=True)
+        favour = _effect(rows, pl.col("model") == row["model"])
+        found.append(row | _rates(own) | _named("bias", _difference(own, ERROR)) | _named("favour", favour))
+    for name in ("bias_p", "favour_p"):
+        for row, adjusted in zip(found, holm([row.get(name, np.nan) for row in found]), strict=True):
+            row[name] = adjusted
+    return sorted(found, key=lambda row: -abs(row.get("bias", 0)))
 
 
-def _errors(rows: pl.DataFrame) -> Iterator[Row]:
-    for (model,), own in rows.sort("model", maintain_order=True).group_by("model", maintain_order=True):
-        counts = own.select(wrongly_passed=(PASSED & IS_BAD).sum(), wrongly_failed=(~PASSED & IS_GOOD).sum())
-        row = {"judge": own["judge"][0], "model": model, "labelled": own.height} | counts.row(0, named=True)
-        if own["cluster"].n_unique() >= FEWEST:
-            interval, p = paired_mean(_floats(own, ERROR)[None], 1, _sampling(own))
-            row |= dict(
-                zip(["bias", "bias_low", "bias_high", "bias_p"], np.ravel([*interval, p]), strict=True)
-            )
-            row |= _columns("favour", _effect(rows, pl.col("model") == model))
-        yield row | _rates(own)
+def _named(name: str, values: list[float]) -> Row:
+    """The columns of an estimate: as many of its value, its two ends and its p-value as are known."""
+    return dict(zip([name, f"{name}_low", f"{name}_high", f"{name}_p"], values, strict=False))
 
 
-def _effect(rows: pl.DataFrame, side: pl.Expr, strata: Codes | None = None) -> Effect | None:
+def _rates(rows: pl.DataFrame) -> Row:
+    sensitivity, specificity = _share(rows.filter(IS_GOOD), PASSED), _share(rows.filter(IS_BAD), ~PASSED)
+    return _named("sensitivity", sensitivity) | _named("specificity", specificity)
+
+
+def _share(rows: pl.DataFrame, value: pl.Expr) -> list[float]:
+    return [*np.ravel(bounded_mean(_floats(rows, value)[None], (0, 1), _sampling(rows)))] if len(rows) else []
+
+
+def _difference(rows: pl.DataFrame, value: pl.Expr) -> list[float]:
+    if rows["cluster"].n_unique() < FEWEST:
+        return []
+    interval, p = paired_mean(_floats(rows, value)[None], 1, _sampling(rows))
+    return [*np.ravel([*interval, p])]
+
+
+def _effect(rows: pl.DataFrame, side: pl.Expr, strata: Codes | None = None) -> list[float]:
     """How much higher the grader marks one side, among answers with the same label.
 
     The label is held level, since even a grader that errs at random lifts the side with more wrong answers.
     """
     if min(rows.filter(each)["cluster"].n_unique() for each in (side, ~side)) < FEWEST:
-        return None
-    held, weight = [np.ones(rows.height), _floats(rows, pl.col("label"))], _floats(rows, pl.col("weight"))
-    return effect(_floats(rows, ERROR), _floats(rows, side), _codes(rows["cluster"]), strata, held, weight)
-
-
-def _columns(name: str, found: Effect | None) -> Row:
-    values = [found.value, *np.clip(found.interval(), -1, 1), found.p] if found else []
-    return dict(zip([name, f"{name}_low", f"{name}_high", f"{name}_p"], values, strict=False))
-
-
-def _rates(rows: pl.DataFrame) -> Row:
-    return _share(rows.filter(IS_GOOD), PASSED, "sensitivity") | _share(
-        rows.filter(IS_BAD), ~PASSED, "specificity"
-    )
-
-
-def _share(rows: pl.DataFrame, value: pl.Expr, name: str) -> Row:
-    ends = bounded_mean(_floats(rows, value)[None], (0, 1), _sampling(rows)) if rows.height else ()
-    return dict(zip([name, f"{name}_low", f"{name}_high"], np.ravel(ends), strict=False))
+        return []
+    held, weight = [np.ones(rows.height), rows["label"].to_numpy()], rows["weight"].to_numpy()
+    found = effect(_floats(rows, ERROR), _floats(rows, side), codes_of(rows["cluster"]), strata, held, weight)
+    return [found.value, *np.clip(found.interval(), -1, 1), found.p] if found else []
 
 
 def _sampling(rows: pl.DataFrame) -> Sampling:
-    return Sampling(_codes(rows["cluster"]), weight=rows["weight"].to_numpy())
+    return Sampling(codes_of(rows["cluster"]), weight=rows["weight"].to_numpy())
 
 
 def _floats(rows: pl.DataFrame, value: pl.Expr) -> Floats:
     return rows.select(value.cast(pl.Float64)).to_series().to_numpy()
-
-
-def _codes(column: pl.Series) -> Codes:
-    return (column.rank("dense") - 1).to_numpy().astype(int)

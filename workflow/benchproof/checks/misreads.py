@@ -1,36 +1,33 @@
 """Answers that a rule failed, though they give the target."""
 
-from collections.abc import Iterator
-
 import polars as pl
 
+from benchproof.checks.cases import TEXTS, cases_in, each_gets, with_reason
 from benchproof.checks.decide import decide
-from benchproof.checks.failures import MATTERS
+from benchproof.checks.failures import MATTERS, TABLE
 from benchproof.core.answers import Answer, Check
-from benchproof.core.results import Estimate, Verdict
+from benchproof.core.results import Estimate, Result, Verdict
 from benchproof.core.wording import counted
 from benchproof.graders.plain import PLAIN
 from benchproof.graders.protocol import Question
 
 QUESTION = "Does the grader find the answer that the model gave?"
+STEP = "Read the failed answers that give the target. If they are right, correct the grader and grade again."
 MOST_READ = 1_000  # of one model's failed answers
+# The targets that benchproof's own graders read with care.
 TARGETS = {"number": r"^\s*-?\d[\d,]*(\.\d+)?\s*$", "choice": r"^\s*\(?[A-J]\)?\s*$"}
 
 
-def failed_by_rule(scored: pl.DataFrame) -> pl.DataFrame:
-    """Those whose target is a number or a letter, which benchproof's own graders read with care."""
+def misread(scored: pl.DataFrame) -> pl.DataFrame:
+    """Of a fixed sample of each model's failed answers, the ones that give the target."""
     grader = pl.coalesce(
         pl.when(pl.col("target").str.contains(form)).then(pl.lit(name)) for name, form in TARGETS.items()
     )
-    return scored.with_columns(grader=grader, total=pl.len().over("model")).filter(
+    failed = scored.with_columns(grader=grader, total=pl.len().over("model")).filter(
         pl.col("score") == 0,
         pl.col("status").is_in(["ok", "unreadable"]),
         pl.all_horizontal(pl.col("rule", "answer", "grader").is_not_null()),
     )
-
-
-def misread(failed: pl.DataFrame) -> pl.DataFrame:
-    """Of a fixed sample of each model's, the ones that give the target."""
     sample = failed.with_columns(failed=pl.len().over("model")).sample(fraction=1, shuffle=True, seed=0)
     sample = sample.group_by("model").head(MOST_READ).sort("model", "task", "item", "sample")
     passes = [
@@ -40,16 +37,21 @@ def misread(failed: pl.DataFrame) -> pl.DataFrame:
     return sample.filter(pl.Series(passes, dtype=pl.Boolean))
 
 
-def verdicts_on(found: pl.DataFrame) -> Iterator[Verdict]:
-    for (model,), own in found.group_by("model", maintain_order=True):
-        failed, total = own.select("failed", "total").row(0)
+def check_misreads(result: Result, found: pl.DataFrame) -> None:
+    for own in found.partition_by("model"):
+        model, failed, total = own.select("model", "failed", "total").row(0)
         read = min(failed, MOST_READ)
-        if (share := own.height / read * failed / total) >= MATTERS:
+        estimate = Estimate(
+            "Right answers marked wrong", own.height / read * failed / total, None, None, MATTERS
+        )
+        if (outcome := decide(estimate, is_real=False)) != "clean":
             sentence = (
-                f"{own.height:,} of {counted(read, 'answer')} by {model} that the tool failed give "
-                "the target, "
-                "as benchproof reads them, so its score may be too low."
+                f"{own.height:,} of {counted(read, 'answer')} by {model} that the tool failed seem to give "
+                "the target, so its score may be too low."
             )
-            step = "Read them in the report. If they are right, correct the task's filter and grade again."
-            estimate = Estimate("misread answers", share, None, None, MATTERS)
-            yield Verdict(str(model), QUESTION, decide(estimate, is_real=False), sentence, step, estimate)
+            result.add(Verdict(model, QUESTION, outcome, sentence, STEP, estimate, ["misread"]))
+            shown = own.head(each_gets(found["model"].n_unique())).with_columns(with_reason("detail"))
+            cases = cases_in(shown, TEXTS | {"The grader's reason": "detail"}, lambda _: "marked wrong")
+            result.add_sample(
+                "misread", model, "Failed answers that give the target", cases, own.height, TABLE
+            )

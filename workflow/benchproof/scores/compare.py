@@ -6,21 +6,26 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from benchproof.checks.cases import SHOWN, cases_in, each_gets, with_reason
 from benchproof.checks.decide import decide, more_needed
 from benchproof.core.data import ITEM, Data
 from benchproof.core.errors import StudyError
-from benchproof.core.results import Case, Result, Row, Verdict
+from benchproof.core.results import OUTCOMES, Place, Ranking, Result, Row, Verdict
 from benchproof.core.scale import Scale
 from benchproof.core.text import shortened
 from benchproof.core.wording import counted, p_value, some
 from benchproof.files.tables import table_of
 from benchproof.report.wording import Columns, add_table, cell, excerpt, with_interval
 from benchproof.scores.pairing import paired
-from benchproof.stats.bounded import ALPHA, Sampling, paired_mean
+from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean, paired_mean
+from benchproof.stats.cells import codes_of
 from benchproof.stats.holm import holm
 
 QUESTION = "Is the new run worse than the old?"
-SHOWN, MOST_CLUSTERS = 10, 1_000
+MOST_CLUSTERS, MOST_RANKINGS = 1_000, 3
+TEXTS = {"Prompt": "prompt", "Target": "target", "Old answer": "old_answer", "New answer": "new_answer"}
+TITLES = {"broke": "Items that broke", "fixed": "Items that were fixed"}
+TABLE = "compare/items.csv"
 GAIN = pl.col("sign") * (pl.col("new") - pl.col("old"))
 METHODS = (
     "Two runs were paired by item, with each item's trials reduced to one score. The interval is the score "
@@ -38,17 +43,17 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     items, scale, left_out = paired(old, new)
     result = Result("compare", "Comparison: is the new run better?", limits=left_out, methods=[METHODS])
     result.notes, result.gaps = [*old.notes, *new.notes], [*dict.fromkeys([*old.gaps, *new.gaps])]
-    result.simulated, rows = old.simulated or new.simulated, list[Row]()
-    models = items.partition_by("model")
+    result.simulated, rows, told = old.simulated or new.simulated, list[Row](), []
+    models = items.filter(pl.col("side").is_null()).partition_by("model")
     for own in models:
-        both = own.filter(pl.col("side").is_null())
-        whole = _change(both, scale, ALPHA / len(models)) | {"part": "all"}
-        rows += [whole | {"p_adjusted": min(whole["p"] * len(models), 1)}, *_parts(both, scale)]
+        whole = _change(own, scale, ALPHA / len(models)) | {"part": "all"}
+        rows += [whole | {"p_adjusted": min(whole["p"] * len(models), 1)}, *_parts(own, scale)]
         result.verdicts.append(verdict := _verdict(whole, scale, margin, is_named=len(models) > 1))
-        result.next_step = result.next_step or verdict.next_step
-    result.answers = [
-        each.sentence for each in sorted(result.verdicts, key=lambda each: each.outcome != "fault")
-    ]
+        told.append((verdict, _ranking(own, whole, scale)))
+    told.sort(key=lambda pair: OUTCOMES.index(pair[0].outcome))
+    result.answers = [verdict.sentence for verdict, _ in told]
+    result.rankings = [ranking for _, ranking in told[:MOST_RANKINGS]]
+    result.next_step = told[0][0].next_step
     change = pl.coalesce("side", pl.when(GAIN < 0).then(pl.lit("broke")).when(GAIN > 0).then(pl.lit("fixed")))
     changed = (
         items.with_columns(change=change).drop_nulls("change").sort("change", -GAIN.abs(), "model", *ITEM)
@@ -57,116 +62,128 @@ def compare(old: Data, new: Data, margin: float) -> Result:
         "changes": table_of("compare/changes", rows).fill_nan(None),
         "items": changed.select(table_of("compare/items").columns),
     }
-    _describe(result, scale)
+    result.answers += _what_changed(result.tables["changes"], changed, scale)
+    _add_evidence(result, changed, scale)
     return result
 
 
+def _sampling(items: pl.DataFrame) -> Sampling:
+    cluster = codes_of(items.select(pl.struct("task", pl.coalesce("cluster", "item"))).to_series())
+    return Sampling(cluster if len(np.unique(cluster)) < items.height else None)
+
+
 def _change(items: pl.DataFrame, scale: Scale, alpha: float = ALPHA) -> Row:
-    cluster = items.select(pl.struct("task", pl.coalesce("cluster", "item")).rank("dense") - 1).to_series()
-    design = Sampling(cluster.to_numpy().astype(int) if cluster.n_unique() < items.height else None)
-    (value, low, high), p = paired_mean(items.select(GAIN, "worst").to_numpy().T, scale.span, design, alpha)
-    scored = items.drop_nulls(["old", "new"])
-    row = scored.select(
-        pl.col("old", "new").mean(), items=pl.len(), broke=(GAIN < 0).sum(), fixed=(GAIN > 0).sum()
+    gains = items.select(GAIN, "worst").to_numpy().T
+    (value, low, high), p = paired_mean(gains, scale.span, _sampling(items), alpha)
+    row = items.drop_nulls(["old", "new"]).select(
+        pl.mean("old", "new"), items=pl.len(), broke=GAIN.lt(0).sum(), fixed=GAIN.gt(0).sum()
     )
     ends = {"difference": value[0], "ci_low": low[0], "ci_high": high[0], "least": low[1], "p": p[0]}
     return row.row(0, named=True) | ends | {"model": items["model"][0]}
 
 
 def _parts(items: pl.DataFrame, scale: Scale) -> Iterator[Row]:
-    """Within one cluster, its items are the sample."""
     for part in ("task", "cluster"):
-        parts = items.drop_nulls([part, "old", "new"]).partition_by(part)
+        scored = items.drop_nulls([part, "old", "new"]).with_columns(name=part)
+        # Within one cluster, its items are the sample.
+        parts = (scored if part == "task" else scored.with_columns(cluster=None)).partition_by("name")
         if 1 < len(parts) <= MOST_CLUSTERS:
-            inside = [each.with_columns(cluster=pl.when(part == "task").then("cluster")) for each in parts]
-            rows = [
-                _change(own, scale) | {"part": part, "name": each[part][0]}
-                for own, each in zip(inside, parts, strict=True)
-            ]
+            rows = [_change(own, scale) | {"part": part, "name": own["name"][0]} for own in parts]
             adjusted = holm([row["p"] for row in rows])
             yield from (rows[n] | {"p_adjusted": adjusted[n]} for n in np.argsort(adjusted, kind="stable"))
 
 
-def _verdict(row: Row, scale: Scale, margin: float, is_named: bool) -> Verdict:
-    limit = margin * scale.span
-    estimate = scale.estimate("new less old", row["difference"], row["ci_low"], row["ci_high"], -limit)
-    estimate = replace(estimate, flaw="below")
-    outcome = decide(estimate, row["ci_high"] < 0, may_clear=row["least"] > -limit, at_any_size=True)
-    change = (
-        f"{with_interval(row, 'difference', scale.change)} points, from {scale.score(row['old'])} to "
-        f"{scale.score(row['new'])} on {counted(row['items'], 'item')}"
+def _ranking(items: pl.DataFrame, change: Row, scale: Scale) -> Ranking:
+    """The two runs as a leaderboard, on the items that both have a score on."""
+    scored = items.drop_nulls(["old", "new"])
+    old, new = np.transpose(
+        bounded_mean(scored["old", "new"].to_numpy().T, scale, _sampling(scored))
+    ).tolist()
+    runs = [("The new run", new), ("The old run", old)]
+    runs = runs if change["difference"] >= 0 else runs[::-1]
+    fate = "holds" if change["least"] > 0 or change["ci_high"] < 0 else "not_shown"
+    places = [
+        Place(name, score, low, high, scale.score(score), behind, behind)
+        for (name, (score, low, high)), behind in zip(runs, ["", fate], strict=True)
+    ]
+    return Ranking(
+        f"Score of {change['model']}" + " (lower is better)" * bool((items["sign"] < 0).all()), places
     )
-    run, allowed, step = "The new run" + f" of {row['model']}" * is_named, scale.setting(limit), ""
+
+
+def _verdict(row: Row, scale: Scale, margin: float, is_named: bool) -> Verdict:
+    limit, ends = margin * scale.span, (row["difference"], row["ci_low"], row["ci_high"])
+    estimate = replace(scale.estimate("The new run's gain", *ends, -limit), flaw="below")
+    outcome = decide(estimate, row["ci_high"] < 0, may_clear=row["least"] > -limit, at_any_size=True)
+    allowed, remark, step = scale.setting(limit), "", ""
     if outcome == "fault":
-        sentence, step = f"{run} is worse: {change}.", "Read the items that broke."
+        state, step = "is worse", f"Read the items that broke, in the report or in {TABLE}."
     elif outcome == "clean" and row["least"] > 0:
-        sentence = f"{run} is better: {change}."
+        state = "is better"
     elif outcome == "clean":
-        shown = " A smaller drop is shown." * bool(row["ci_high"] < 0)
-        sentence = f"{run} is no worse than the margin of {allowed}: {change}.{shown}"
+        state = f"is no worse than the margin of {allowed}"
+        remark = " The drop is real, but smaller than the margin." * bool(row["ci_high"] < 0)
     elif row["ci_low"] > -limit:
-        sentence = f"{run} is undecided: {change}, but the items that failed could hide a drop."
-        step = "Run or grade the failed items again."
+        state, remark = "is undecided", " The items whose call or grade failed could hide a drop."
+        step = "Run or grade the items that failed again, in both runs."
     else:
         # An estimate between the two is decided by whichever of them is the farther.
         more = more_needed(estimate, row["items"], max(-row["difference"], limit / 2))
-        sentence = f"{run} is undecided: {change}. A drop of {allowed} is neither shown nor ruled out."
-        step = f"Give both runs about {counted(more, 'more item')}, to decide."
-    return Verdict(row["model"], QUESTION, outcome, sentence, step, estimate, ["changes", "broke"])
-
-
-def _describe(result: Result, scale: Scale) -> None:
-    changes, items = result.tables["changes"], result.tables["items"]
-    counts = dict(items["change"].value_counts().rows())
-    result.answers.append(
-        f"Of the items, {counts.get('broke', 0):,} broke and {counts.get('fixed', 0):,} were fixed."
+        state, remark = "is undecided", f" A drop of {allowed} is neither shown nor ruled out."
+        step = f"Give both runs about {counted(more, 'more item')}, to tell whether the new one is worse."
+    run = f"The new run of {row['model']}" if is_named else "The new run"
+    change, sizes = ("gain", ends) if ends[0] >= 0 else ("loss", (-ends[0], -ends[2], -ends[1]))
+    size, low, high = (scale.change(each, signed=False) for each in sizes)
+    sentence = (
+        f"{run} {state}: it scores {scale.score(row['new'])}, and "
+        f"the old run {scale.score(row['old'])}. On {counted(row['items'], 'item')}, that is a {change} "
+        f"of {size} points (95% interval {low} to {high}).{remark}"
     )
-    moved = changes.filter(pl.col("part") != "all", pl.col("p_adjusted") < ALPHA)
-    for part in changes.filter(pl.col("part") != "all")["part"].unique(maintain_order=True):
-        names = [
-            f"{name} ({scale.change(size)})"
-            for name, size in moved.filter(part=part)["name", "difference"].rows()
-        ]
-        result.answers.append(
-            f"Allowing for the number of {part}s, {some(names) if names else 'none'} moved."
-        )
+    return Verdict(row["model"], QUESTION, outcome, sentence, step, estimate, ["changes", *TITLES])
+
+
+def _what_changed(changes: pl.DataFrame, items: pl.DataFrame, scale: Scale) -> Iterator[str]:
+    broke, fixed = (items.filter(change=change).height for change in TITLES)
+    yield f"Of the items, {broke:,} broke and {fixed:,} {'was' if fixed == 1 else 'were'} fixed."
+    for parts in changes.filter(pl.col("part") != "all").partition_by("part"):
+        moved = parts.filter(pl.col("p_adjusted") < ALPHA).select("name", "difference").rows()
+        names = [f"{name} ({scale.change(size)} points)" for name, size in moved]
+        yield f"Of the {parts['part'][0]}s, {some(names or ['none'])} moved by more than luck."
     for side in ("old", "new"):
-        if names := items.filter(change=f"only_{side}")["item"].to_list():
-            named = some([shortened(name, 40) for name in names])
-            result.answers.append(
-                f"Only the {side} run has {counted(len(names), 'item')}, left out: {named}."
-            )
-    add_table(
-        result,
-        "changes",
-        "The tasks or clusters that moved, in points, with 95% intervals. p allows for their number.",
-        moved,
-        {
-            **{"Name": "name", "Items": "items"},
-            "Change": lambda row: with_interval(row, "difference", scale.change),
-            "p": lambda row: p_value(row["p_adjusted"]),
-        },
+        if names := [shortened(name, 40) for name in items.filter(change=f"only_{side}")["item"]]:
+            yield f"Only the {side} run has {counted(len(names), 'item')}, left out: {some(names)}."
+
+
+def _add_evidence(result: Result, items: pl.DataFrame, scale: Scale) -> None:
+    scores = {"Old": cell("old", scale.score), "New": cell("new", scale.score)}
+    model: Columns = {"Model": "model"} if result.verdicts[1:] else {}
+    caption = (
+        "The change in points, with its 95% interval, on all items and in any task or cluster that moved."
     )
-    result.cases_title = "Items that broke, and items that were fixed"
-    texts = {"Prompt": "prompt", "Target": "target", "Old answer": "old_answer", "New answer": "new_answer"}
-    for change, caption in {"broke": "Items that broke", "fixed": "Items that were fixed"}.items():
-        own = items.filter(change=change)
-        columns: Columns = {"Task": "task"} if items["task"].n_unique() > 1 else {}
-        scores = {"Old": cell("old", scale.score), "New": cell("new", scale.score)}
-        shown = {
-            name: excerpt(column)
-            for name, column in ({"Item": "item"} | texts).items()
-            if own[column].count()
-        }
-        caption += f": {min(own.height, SHOWN)} of {own.height:,}. compare/items.csv has them all."
-        add_table(result, change, caption, own.head(SHOWN), {**columns, **shown, **scores})
-        result.cases += [
-            Case(
-                f"Item {shortened(row['item'], 80)} {'broke' if change == 'broke' else 'was fixed'}",
-                {name: shortened(row[column]) for name, column in texts.items() if row[column]},
-                subject=row["model"],
+    columns: Columns = {
+        **model,
+        "Part": lambda row: row["name"] or "all items",
+        "Items": "items",
+        **scores,
+        "Change": lambda row: with_interval(row, "difference", scale.change),
+        "p": lambda row: p_value(row["p_adjusted"]),
+    }
+    moved = result.tables["changes"].filter((pl.col("part") == "all") | (pl.col("p_adjusted") < ALPHA))
+    add_table(result, "changes", caption, moved, columns)
+    for change, title in TITLES.items():
+        rows = items.filter(change=change)
+        texts = {"Task": "task"} if items["task"].n_unique() > 1 else {}
+        texts |= {name: column for name, column in ({"Item": "item"} | TEXTS).items() if rows[column].count()}
+        caption = f"{title}: {min(rows.height, SHOWN)} of {rows.height:,}. {TABLE} has them all."
+        columns = {**model, **{name: excerpt(column) for name, column in texts.items()}, **scores}
+        add_table(result, change, caption, rows.head(SHOWN), columns)
+        for own in rows.partition_by("model"):
+            shown = own.drop_nulls("new_answer").head(each_gets(len(result.verdicts)))
+            cases = cases_in(
+                shown.with_columns(with_reason("reason")),
+                TEXTS | {"The grader's reason for the new grade": "reason"},
+                lambda row: f"from {scale.score(row['old'], 0)} to {scale.score(row['new'], 0)}",
             )
-            for row in own.drop_nulls("new_answer").head(5 * SHOWN).iter_rows(named=True)
-        ]
+            result.add_sample(change, own["model"][0], title, cases, own.height, TABLE)
     for exhibit in result.exhibits:
         exhibit.in_summary = True

@@ -57,11 +57,11 @@ def _items(data: Data, side: str) -> pl.DataFrame:
         item_scores(own, own["reducer"][0], score=score, **bounds).with_columns(task=pl.lit(own["task"][0]))
         for own in rows.partition_by("task", "reducer")
     )
+    # Of several trials, the old run's best is shown beside the new run's worst.
+    order = score if side == "new" else -score
     about = rows.group_by(KEY).agg(
         pl.col("content", "prompt", "target", "higher_is_better", "scale_low", "scale_high").first(),
-        answer=pl.col("answer")
-        .sort_by(score * (1 if side == "new" else -1), "sample", nulls_last=True)
-        .first(),
+        pl.col("answer", "detail").sort_by(order, "sample", nulls_last=True).first(),
     )
     return scores.join(about, KEY, maintain_order="left").with_columns(pl.col("content").replace("", None))
 
@@ -93,68 +93,40 @@ def _wins(data: Data) -> pl.DataFrame:
 
 def _joined(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
     """By what an item asks where that tells it from all others, as ids may be shuffled. Else by id too."""
-    content = pl.col("content")
-    is_known = all(each["content"].count() for each in (before, after))
-    is_enough = is_known and all(
-        each.select(
-            content.is_unique().over(RUN).all() & content.str.contains(r"^[0-9a-f]{12}$").all()
-        ).item()
-        for each in (before, after)
-    )
-    key = (
-        content
-        if is_enough
-        else pl.concat_str("item", content.fill_null("") if is_known else pl.lit(""), separator="\0")
-    )
-    both = before.with_columns(key=key).join(
-        after.with_columns(key=key), [*RUN, "key"], "full", coalesce=True, suffix="_new"
-    )
-    for row in both.filter(pl.col("higher_is_better") != pl.col("higher_is_better_new")).head(1).to_dicts():
-        raise StudyError(
-            f"On {row['task']}, higher is better in only one run, so the two cannot be compared."
-        )
-    only = (
-        pl.when(pl.col("item_new").is_null())
-        .then(pl.lit("only_old"))
-        .when(pl.col("item").is_null())
-        .then(pl.lit("only_new"))
-    )
+    content, key = pl.col("content"), pl.col("item")
+    if before["content"].count() and after["content"].count():
+        is_enough = content.is_unique().over(RUN).all() & content.str.contains(r"^[0-9a-f]{12}$").all()
+        key = pl.concat_str("item", content.fill_null(""), separator="\0")
+        key = content if before.select(is_enough).item() and after.select(is_enough).item() else key
+    before, after = before.with_columns(key=key), after.with_columns(key=key)
+    both = before.join(after, [*RUN, "key"], "full", coalesce=True, suffix="_new")
+    for task in both.filter(pl.col("higher_is_better") != pl.col("higher_is_better_new"))["task"]:
+        raise StudyError(f"On {task}, higher is better in only one run, so the two cannot be compared.")
+    only_old, only_new = pl.col("item_new").is_null(), pl.col("item").is_null()
     shared = ("item", "cluster", "prompt", "target", "higher_is_better")
-    return both.with_columns(
+    both = both.with_columns(
         *(pl.coalesce(f"{name}_new", name).alias(name) for name in shared),
-        side=only,
-        old="score",
-        new="score_new",
-        old_answer="answer",
-        new_answer="answer_new",
-    ).sort(KEY)
+        side=pl.when(only_old).then(pl.lit("only_old")).when(only_new).then(pl.lit("only_new")),
+    )
+    names = {"score": "old", "score_new": "new", "answer": "old_answer", "answer_new": "new_answer"}
+    return both.rename(names | {"detail_new": "reason"}).sort(KEY)
 
 
 def _on_one_scale(items: pl.DataFrame) -> tuple[pl.DataFrame, Scale]:
     """Tasks on different scales are each taken as a share of their own."""
-    for row in (
-        items.filter(
-            (pl.col("scale_high") == 1) != (pl.col("scale_high_new") == 1),
-            pl.max_horizontal("scale_high", "scale_high_new") > 10,
-        )
-        .head(1)
-        .to_dicts()
-    ):
+    top = pl.max_horizontal("scale_high", "scale_high_new")
+    mixed = items.filter((pl.col("scale_high") == 1) != (pl.col("scale_high_new") == 1), top > 10)
+    for task, old, new in mixed.select("task", "scale_high", "scale_high_new").iter_rows():
         raise StudyError(
-            f"On {row['task']}, the scales are mixed: the old scores run to {row['scale_high']:g}, "
-            f"and the new to {row['scale_high_new']:g}. Put them on one scale."
+            f"On {task}, the scales are mixed: the old scores run to {old:g}, and the new to {new:g}. "
+            "Put them on one scale."
         )
-    floor = pl.min_horizontal("scale_low", "scale_low_new").min().over("task")
-    top = pl.max_horizontal("scale_high", "scale_high_new").max().over("task")
-    scales = items.select(floor, top).unique().rows()
-    if scales[1:]:
-        items = items.with_columns(
-            (pl.col("old", "new", "low", "high", "low_new", "high_new") - floor) / (top - floor)
-        )
+    floor, top = pl.min_horizontal("scale_low", "scale_low_new").min().over("task"), top.max().over("task")
+    scale, *others = items.select(floor, top).unique().rows()
+    if others:
+        scores = pl.col("old", "new", "low", "high", "low_new", "high_new")
+        items, scale = items.with_columns((scores - floor) / (top - floor)), (0, 1)
     rising = pl.col("higher_is_better")
-    worst = (
-        pl.when(rising).then(pl.col("low_new") - pl.col("high")).otherwise(pl.col("low") - pl.col("high_new"))
-    )
-    return items.with_columns(sign=2 * rising.cast(pl.Int8) - 1, worst=worst), Scale() if scales[
-        1:
-    ] else Scale(*scales[0])
+    if_rising, if_falling = pl.col("low_new") - pl.col("high"), pl.col("low") - pl.col("high_new")
+    worst = pl.when(rising).then(if_rising).otherwise(if_falling)
+    return items.with_columns(sign=2 * rising.cast(pl.Int8) - 1, worst=worst), Scale(*scale)

@@ -36,7 +36,7 @@ class Interval(NamedTuple):
     high: Floats
 
 
-class Sample(NamedTuple):
+class WeightedRows(NamedTuple):
     values: Floats  # with 0 for NaN
     weights: Floats  # Each row adds up to 1, or to 0 if it is empty.
     mean: Floats
@@ -97,7 +97,7 @@ def paired_mean(
     return interval, np.where(known, p, np.nan)
 
 
-def _sample(values: Floats, design: Sampling) -> Sample:
+def _sample(values: Floats, design: Sampling) -> WeightedRows:
     weights = np.isfinite(values) * (1.0 if design.weight is None else design.weight)
     values = np.nan_to_num(values)
     if design.stratum is not None:
@@ -114,10 +114,10 @@ def _sample(values: Floats, design: Sampling) -> Sample:
         # Equal values, a lone cluster or clusters of one say nothing of likeness. Each then counts once.
         measured = (variance > 1e-18) & (units > 1 + 1e-9) & (units < _kish(weights) - 1e-9)
         size = np.where(measured, np.minimum(_kish(weights), variance / np.maximum(of_mean, 1e-300)), units)
-    return Sample(values, weights, mean, size, np.maximum(units - 1, 1))
+    return WeightedRows(values, weights, mean, size, np.maximum(units - 1, 1))
 
 
-def _discounted(sample: Sample, alpha: float) -> Floats:
+def _discounted(sample: WeightedRows, alpha: float) -> Floats:
     """The effective size, less the cost of estimating it from few clusters, each counting at least once."""
     fewer = (critical(alpha, np.maximum(sample.size - 1, sample.df)) / critical(alpha, sample.df)) ** 2
     return np.asarray(np.maximum(sample.size * fewer, np.minimum(sample.size, sample.df + 1)))

@@ -5,13 +5,8 @@ import numpy as np
 from benchproof.stats.cells import Codes, Flags, Floats, divide
 from benchproof.stats.sandwich import Scores, covariance_of, degrees_of_freedom, wilson
 
-STRATA = 3
+STRATA = 3  # low, middling and high scores
 PADDING = 1.0  # imagined labels at each end of the scale, in each stratum (Price and Bonett, 2004)
-
-
-def strata_of(score: Floats) -> Codes:
-    """Low, middling or high, for a score from 0 to 1."""
-    return np.minimum(score * STRATA, STRATA - 1).astype(int)
 
 
 def post_stratified(
@@ -23,7 +18,7 @@ def post_stratified(
     part and stratum, at any rate. So no error of the grader's is carried from one column to another.
     """
     strata = STRATA * (part.max() + 1)  # in a column
-    stratum = column * strata + part * STRATA + strata_of(score)
+    stratum = column * strata + part * STRATA + np.minimum(score * STRATA, STRATA - 1).astype(int)
     labelled, truth = np.isfinite(label), np.nan_to_num(label)
     weight = weight / np.bincount(column, weight, columns)[column]
 

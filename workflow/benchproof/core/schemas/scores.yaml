@@ -24,6 +24,13 @@ scores/graders:
     grades failed: count
     score: number, the mean of the grades that did not fail
     tool_score: number, the mean as the tool counts them
+scores/failures:
+  row: answer that failed, or that a rule failed though it seems to give the target
+  columns:
+    task model item: text
+    sample: count
+    failure: text, whose it is (`model`, `harness`, or `grader` if it seems to give the target)
+    status detail answer: text
 scores/judges:
   row: judge with labelled answers
   columns:
@@ -36,7 +43,7 @@ scores/judges:
     commonest to_beat: number, the accuracy of always giving the commonest label, and the least that is worth having
     overlapping: count, answers that several people labelled
     labellers_accuracy: number, how often two of them agree
-    gap gap_low gap_high: number, on those answers, its accuracy less theirs
+    gap gap_low gap_high: number, on those answers, its accuracy minus theirs
     length_bias length_bias_low length_bias_high length_bias_p: number, its extra score for long answers with the same label
 scores/grader_errors:
   row: judge and model with labelled answers
@@ -44,8 +51,15 @@ scores/grader_errors:
     judge model: text
     labelled wrongly_passed wrongly_failed: count
     sensitivity sensitivity_low sensitivity_high specificity specificity_low specificity_high: number
-    bias bias_low bias_high bias_p: number, its grade less the label, as a share of the scale, with Holm's p
+    bias bias_low bias_high bias_p: number, its grade minus the label, as a share of the scale, with Holm's p
     favour favour_low favour_high favour_p: number, its extra score for this model's answers with the same label
+scores/wrong_grades:
+  row: judge and labelled answer on which it went against the label
+  columns:
+    judge task model item: text
+    sample: count
+    score label: number
+    answer reason: text
 scores/trials:
   row: task, model and k, where items were tried several times and passed or failed
   columns:

@@ -1,0 +1,31 @@
+"""Rows of answers or items, as cases for a person to read."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+import polars as pl
+
+from benchproof.core.results import Case, Row
+from benchproof.core.text import shortened
+
+TEXTS = {"Prompt": "prompt", "Target": "target", "Answer": "answer"}
+SHOWN, MOST_CASES = 10, 300
+
+
+def each_gets(subjects: int) -> int:
+    """How many cases to show of each of so many models, so that the report stays small."""
+    return max(min(SHOWN, MOST_CASES // subjects), 1)
+
+
+def with_reason(column: str) -> pl.Expr:
+    return pl.col(column).replace("", None).fill_null("The log gives no reason.")
+
+
+def cases_in(rows: pl.DataFrame, texts: Mapping[str, str], remark: Callable[[Row], str]) -> Iterator[Case]:
+    """`texts` names a column for each heading. The remark ends the title."""
+    for row in rows.iter_rows(named=True):
+        place = " on ".join(row[name] for name in ("model", "task") if name in row)
+        yield Case(
+            f"{place}, item {shortened(row['item'], 80)}: {remark(row)}",
+            {heading: shortened(row[column]) for heading, column in texts.items() if row[column]},
+            {"Answer": row["picture"]} if row.get("picture") else {},
+        )

@@ -1,0 +1,82 @@
+"""The tables of the scores audit, as people read them."""
+
+from collections.abc import Callable, Mapping
+
+import polars as pl
+
+from benchproof.core.results import Result, Row
+from benchproof.core.scale import Scale
+from benchproof.core.wording import percent
+from benchproof.report.wording import (
+    Columns,
+    add_claims,
+    add_grader_tables,
+    add_table,
+    cell,
+    excerpt,
+    share,
+    with_interval,
+)
+
+FLAGS = {
+    "broken": "ruled broken",
+    "wrong_key": "the key may be wrong",
+    "duplicate": "a duplicate",
+    "solved_by_none": "solved by none",
+}
+MOST_RANKED = 200  # rows. Each model has verdicts whose numbers are in its row.
+
+
+def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
+    def score(column: str) -> Callable[[Row], str]:
+        return lambda row: scales[row["task"]].score(row[column])
+
+    caption = "Each model's score with its 95% interval. An item with no answer counts as wrong."
+    columns: Columns = {
+        "Task": "task",
+        "Model": lambda row: row["model"] + " (by the labels)" * (row["method"] == "labelled"),
+        "Tier": "tier",
+        "Possible ranks": lambda row: f"{row['rank_low']} to {row['rank_high']}" if row["rank"] else "",
+        "Score": lambda row: with_interval(row, "score", scales[row["task"]].score),
+        "Tool's score": score("tool_score"),
+        "Answers": "answers",
+        "With no answer": "unanswered",
+        "Score without those": score("score_answered"),
+        "Failed calls or grades": "left_out",
+        "Why the tool differs": lambda row: row["note"] or "",
+    }
+    add_table(result, "leaderboard", caption, result.tables["leaderboard"], columns, MOST_RANKED)
+    add_claims(result, scales)
+    add_grader_tables(result)
+
+    caption = "The chance that at least one of k trials of an item passes (pass@k), and that all do (pass^k)."
+    columns = {"Task": "task", "Model": "model", "k": "k"}
+    passes = {"Any passes": cell("pass_any", share), "All pass": cell("pass_all", share)}
+    add_table(result, "trials", caption, result.tables["trials"], {**columns, **passes})
+
+    caption = "Items to review, the most suspect first. A flag is a reason to read an item, not to drop it."
+    columns = {
+        "Task": "task",
+        "Item": excerpt("item"),
+        "Mean score": score("mean_score"),
+        "Flag": lambda row: FLAGS[row["flag"]],
+        "Key": excerpt("target"),
+        "Commonest wrong answer": excerpt("rival_answer"),
+    }
+    add_table(
+        result, "items", caption, result.tables["items"].filter(pl.col("flag").is_in([*FLAGS])), columns
+    )
+
+    caption = "Each task's items. The smallest gap is that between two models which it shows 80% of the time."
+    columns = {
+        "Task": "task",
+        "Items": "items",
+        "Best score": cell("best", percent),
+        "Solved by all": "solved_by_all",
+        "Solved by none": "solved_by_none",
+        "Suspect keys": lambda row: f"{row['wrong_key'] + row['broken']:,}",
+        "Duplicates": "duplicate",
+        "Commonest key": lambda row: f"{row['letter']}: {percent(row['letter_share'])}" * bool(row["letter"]),
+        "Smallest gap, in points": lambda row: scales[row["task"]].change(row["resolution"], signed=False),
+    }
+    add_table(result, "tasks", caption, result.tables["tasks"], columns, MOST_RANKED)

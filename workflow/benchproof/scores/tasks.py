@@ -1,0 +1,162 @@
+"""Is a task sound? Its wrong keys, duplicates and favoured letter, its room, and the gap that it can show."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from scipy import special
+
+from benchproof.checks.cases import SHOWN, cases_in
+from benchproof.checks.claims import Standing
+from benchproof.checks.comparison import Board
+from benchproof.checks.decide import decide, growth
+from benchproof.checks.label_plan import RULE_ON_KEYS
+from benchproof.core.results import Estimate, Result, Row, Unchecked, Verdict
+from benchproof.core.wording import counted, percent
+from benchproof.files.tables import table_of
+from benchproof.scores.items import FEWEST_MODELS, IS_LETTER, items_table
+from benchproof.stats.bounded import share_interval
+from benchproof.stats.cells import Floats
+
+KEY = "Do the models agree on an answer that the key calls wrong?"
+ROOM = "Does the benchmark leave room for a better model?"
+LETTER = "Does the key favour one letter?"
+DUPLICATES = "Is any item there twice?"
+FEWEST_ITEMS, LARGE_TASK = 20, 100
+WEAK = 0.6  # Models that score below this often agree on a wrong answer, however sound the key.
+SATURATED, LETTER_MARGIN, LETTER_ALPHA = 0.95, 0.1, 0.01
+TEXTS = {"Prompt": "prompt", "The key": "target", "The commonest wrong answer": "rival_answer"}
+TABLE = "scores/items.csv"
+
+
+def check_tasks(
+    result: Result, standings: Sequence[tuple[Board, Standing]], scored: pl.DataFrame, margin: float
+) -> None:
+    """Each question gets one verdict, on a group of the tasks if there is one, or else on the worst task."""
+    items, rows = items_table(scored), []
+    for board, standing in standings:
+        if board.aggregation in ("mean", "groups") and standing.order:
+            members = board.answers["stratum"].unique() if board.runs["members"][0] else [board.task]
+            rows.append(_row(board, standing.merit, items.filter(pl.col("task").is_in([*members]))))
+    result.tables["items"] = items.select(table_of("scores/items").columns)
+    result.tables["tasks"] = table_of("scores/tasks", rows)
+
+    whole = [row for row in rows if row["is_group"]] or rows
+    if ranked := [row for row in whole if row["models"] > 1 and row["items"] >= FEWEST_ITEMS]:
+        result.add(_room(max(ranked, key=lambda row: row["best"])))
+    for row in [row for row in whole if "resolution" in row][:1]:
+        gap = row["scale"].size(row["resolution"])
+        result.headlines.append(f"Two models must be {gap} apart for {_items_of(row)} to show it reliably.")
+    # A large task speaks for itself too, since a sound group may hide it.
+    asked = [row for row in rows if row["is_group"] or whole is rows or row["items"] >= LARGE_TASK]
+    voted = [row for row in asked if row["models"] >= FEWEST_MODELS and row["with_rival"]]
+    if voted := [row for row in voted if row["median"] >= WEAK]:
+        _add_key(result, max(voted, key=lambda row: row["wrong_key_share"]), margin)
+    elif rows:
+        takes = f"the answers of {FEWEST_MODELS} models or more that get most items right"
+        result.add(Unchecked("the items", KEY, takes))
+    if doubled := [row for row in asked if row["duplicate"]]:
+        _add_duplicates(result, max(doubled, key=lambda row: row["duplicate_share"]))
+    if lettered := [row for row in rows if "letter" in row]:
+        found = [(_favoured_letter(row, len(lettered)), row["items"]) for row in lettered]
+        result.add(max(found, key=lambda pair: (getattr(pair[0], "outcome", "") == "fault", pair[1]))[0])
+
+
+def _row(board: Board, merit: Floats, items: pl.DataFrame) -> Row:
+    """A row of tasks.csv, with what the verdicts need besides."""
+    standing, scale, flags = board.standing, board.scale, Counter(items["flag"].drop_nulls())
+    worst = scale.low if board.runs["higher_is_better"][0] else -scale.high
+    good = (merit[np.isfinite(merit)] - worst) / scale.span
+    row: Row = {"task": board.task, "is_group": bool(board.runs["members"][0]), "scale": scale, "own": items}
+    row |= {name: flags[name] for name in ("broken", "wrong_key", "solved_by_none", "solved_by_all")}
+    row |= {"items": items.height, "models": len(good), "best": good.max(), "median": np.median(good)}
+    row |= {"duplicate": items["duplicate_of"].count(), "with_rival": items["rival_share"].count()}
+    row["wrong_key_share"] = (row["wrong_key"] + row["broken"]) / items.height
+    row["duplicate_share"] = row["duplicate"] / items.height
+    # From the interval of each model's lead over the next, or else of two scores like the one there is.
+    widths = (standing.leads.value - standing.leads.low)[standing.order[:-1], standing.order[1:]]
+    if not len(widths):
+        widths = np.ptp(board.table["ci_low", "ci_high"].to_numpy(), axis=1) / 2**0.5
+    if np.isfinite(widths).any():
+        row["resolution"] = min(np.nanmedian(widths) * growth(1, 1) ** 0.5, scale.span)
+    return row | _letter(items)
+
+
+def _letter(items: pl.DataFrame) -> Row:
+    """The commonest letter of the key, against an even share of the letters that are in common use."""
+    letters = items.filter(IS_LETTER)["target"].str.strip_chars("()")
+    if len(letters) < max(FEWEST_ITEMS, 0.9 * items.height):
+        return {}
+    counts = letters.value_counts().sort("count", "target", descending=[True, False])
+    (letter, count), options = counts.row(0), max(int((counts["count"] >= len(letters) / 20).sum()), 2)
+    share, low, high, _ = share_interval((letters == letter).to_numpy())
+    even = 1 / options
+    p = min(options * special.bdtrc(count - 1, len(letters), even), 1)
+    excess = {"letter_excess": share - even, "letter_low": low - even, "letter_high": high - even}
+    return {"letter": letter, "letter_share": share, "letter_even": even, "letter_p": p} | excess
+
+
+def _room(row: Row) -> Verdict:
+    estimate = Estimate("The best score", row["best"], None, None, SATURATED)
+    outcome = decide(estimate, is_real=True, is_harmless=True)
+    sentence = (
+        f"There is {'still' if outcome == 'clean' else 'little'} room to improve on {_items_of(row)}. "
+        f"The best reaches {percent(row['best'])} of the scale, and every model solves "
+        f"{row['solved_by_all']:,} of {row['items']:,}."
+    )
+    step = "Add harder items before comparing stronger models." * (outcome != "clean")
+    return Verdict(row["task"], ROOM, outcome, sentence, step, estimate, ["tasks"])
+
+
+def _add_key(result: Result, row: Row, margin: float) -> None:
+    """Only a person can tell a wrong key from a hard item, so flags alone are never a fault."""
+    task, flagged = row["task"], row["own"].filter(pl.col("flag").is_in(["wrong_key", "broken"]))
+    estimate = Estimate("Items with a suspect key", row["wrong_key_share"], None, None, margin)
+    outcome = decide(estimate, is_real=row["broken"] >= margin * row["items"])
+    ruled = f" A person has ruled {row['broken']:,} of them broken." * bool(row["broken"])
+    sentence = (
+        f"On {flagged.height:,} of {_items_of(row)}, most models give one answer that the key calls wrong."
+    )
+    few = " That is too few to matter." * (outcome == "clean")
+    steps = {"fault": f"Correct or drop the items that {TABLE} flags as broken.", "open": RULE_ON_KEYS}
+    step = steps.get(outcome, "")
+    result.add(Verdict(task, KEY, outcome, sentence + ruled + few, step, estimate, ["tasks", "suspect_keys"]))
+    cases = cases_in(
+        flagged.head(2 * SHOWN),
+        TEXTS,
+        lambda item: f"{percent(item['rival_share'] or 0)} of the models give the same wrong answer",
+    )
+    result.add_sample("suspect_keys", task, "Items whose key may be wrong", cases, flagged.height, TABLE)
+
+
+def _add_duplicates(result: Result, row: Row) -> None:
+    task, copies = row["task"], row["own"].drop_nulls("duplicate_of")
+    estimate = Estimate("Duplicate items", row["duplicate_share"], None, None, 0.01)
+    outcome = decide(estimate, is_real=True, is_harmless=row["duplicate_share"] < 0.1)
+    sentence = (
+        f"{copies.height:,} of {_items_of(row)} repeat another item's prompt and target, and count twice."
+    )
+    step = f"Drop the items that have a `duplicate_of` in {TABLE}." * (outcome != "clean")
+    result.add(Verdict(task, DUPLICATES, outcome, sentence, step, estimate, ["tasks", "duplicates"]))
+    cases = cases_in(copies.head(SHOWN), TEXTS, lambda item: f"the same as item {item['duplicate_of'][:80]}")
+    result.add_sample("duplicates", task, "Items that repeat another", cases, copies.height, TABLE)
+
+
+def _favoured_letter(row: Row, tests: int) -> Verdict | Unchecked:
+    ends = row["letter_excess"], row["letter_low"], row["letter_high"]
+    estimate = Estimate("The commonest letter's extra share", *ends, LETTER_MARGIN, "points")
+    if (outcome := decide(estimate, row["letter_p"] * tests < LETTER_ALPHA)) == "open":
+        return Unchecked(row["task"], LETTER, "more items, to tell a habit of the key from luck")
+    harm = ", so a model that likes that letter gains" * (outcome == "fault")
+    sentence = (
+        f"The right answer is {row['letter']} on {percent(row['letter_share'])} of {_items_of(row)}. "
+        f"An even spread would give {percent(row['letter_even'])}{harm}."
+    )
+    step = "Shuffle each item's options, and run the models again." * (outcome == "fault")
+    return Verdict(row["task"], LETTER, outcome, sentence, step, estimate, ["tasks"])
+
+
+def _items_of(row: Row) -> str:
+    task = "" if row["task"] == "the items" else f" of {row['task']}"
+    return f"the {counted(row['items'], 'item')}{task}"
