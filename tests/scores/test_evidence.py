@@ -1,12 +1,17 @@
 """What a verdict links to shows its own claim, and a headline is short."""
 
+import numpy as np
 import polars as pl
 import pytest
+from scipy import stats
 
 from benchproof.checks import failures, grader_verdicts
+from benchproof.checks.decide import decide
+from benchproof.checks.raters import against_labellers
 from benchproof.scores import tasks
 from benchproof.scores.analysis import analyse
 from benchproof.sources.read import read_logs
+from benchproof.stats.bounded import Sampling
 from support.logs import inspect_log, write
 from support.study import ROOT
 
@@ -83,3 +88,11 @@ def test_the_first_sentence_names_one_rival_however_many_there_are(second, headl
     first, rest = result.answers[0].split(". ", 1)
     assert first.endswith(headline)
     assert "and 7 more holds" in rest
+
+
+def test_a_rater_is_held_to_the_labellers_own_agreement():
+    agreed, peers = np.arange(400) < 280, np.arange(400) < 360
+    gap = against_labellers(1.0 * agreed, 1.0 * peers, Sampling(), 0.05)
+    exact = stats.binomtest(80, 400).proportion_ci(method="wilson")
+    assert (gap.value, gap.low, gap.high) == pytest.approx((-0.2, -exact.high, -exact.low), abs=0.001)
+    assert decide(gap) == "fault"

@@ -48,7 +48,7 @@ def check_graders(result: Result, data: Data, margin: float, standings: Sequence
     judges, errors, wrong = list[Row](), list[Row](), list[Row]()
     if rows.height:
         for own in rows.sort(~pl.col("main"), "judge", maintain_order=True).partition_by("judge"):
-            judges.append(judge := graders.agreement(own))
+            judges.append(judge := graders.agreement(own, margin))
             errors += (models := graders.errors(own))
             wrong += own.filter(AGREED < 0.5).with_columns(score="given", label="truth").to_dicts()
             _check(result, own, judge, models, margin, looks)
@@ -77,7 +77,7 @@ def _check(
     if judge["items"] < FEWEST:
         result.add(Unchecked(name, AGREES, LABELS))
         return
-    result.add(_agreement(judge, margin, looks))
+    result.add(_agreement(judge, looks))
     _add_wrong(result, rows.filter(PASSED), "wrongly_passed", "Bad answers that were passed")
     _add_wrong(result, rows.filter(~PASSED), "wrongly_failed", "Good answers that were failed")
     asked = {MATCHES: models, FAVOURS: models if models[1:] else [], LENGTH: [judge]}
@@ -107,7 +107,7 @@ def _add_wrong(result: Result, rows: pl.DataFrame, name: str, title: str) -> Non
     result.add_sample(name, rows["judge"][0] if rows.height else "", title, cases, wrong.height, rest)
 
 
-def _agreement(row: Row, margin: float, looks: int) -> Verdict:
+def _agreement(row: Row, looks: int) -> Verdict:
     estimate = Estimate("Agreement with the labels", *_ends(row, "accuracy"), row["to_beat"], flaw="below")
     outcome = decide(estimate, looks=looks)
     sentence = (
@@ -127,9 +127,8 @@ def _agreement(row: Row, margin: float, looks: int) -> Verdict:
     rare = min(("sensitivity", "specificity"), key=lambda name: row.get(f"{name}_low", 0))
     if row["commonest"] > LOPSIDED and outcome != "clean" and rare in row:
         rivals.append((Estimate(rare.capitalize(), *_ends(row, rare), 0.5, flaw="below"), LOPSIDED))
-    if "gap" in row:  # The labellers' agreement is the most that a grader could be asked for.
-        name = "Agreement compared with that between labellers"
-        rivals.append((Estimate(name, *_ends(row, "gap"), -margin, "points", "below"), 0.5))
+    if "against_labellers" in row:
+        rivals.append((row["against_labellers"], 0.5))
     for rival, least in rivals:
         if (found := decide(rival, may_clear=row["accuracy_low"] > least, looks=looks)) != "open":
             estimate, outcome = rival, found

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from benchproof.checks.raters import least_agreement
+from benchproof.checks.raters import against_labellers, least_agreement
 from benchproof.core.data import ANSWER, JUDGE, PERSON, RUN, Data
 from benchproof.core.results import Row
 from benchproof.stats.bounded import Sampling, bounded_mean, paired_mean
@@ -57,7 +57,7 @@ def labelled_grades(data: Data) -> pl.DataFrame:
     )
 
 
-def agreement(rows: pl.DataFrame) -> Row:
+def agreement(rows: pl.DataFrame, margin: float) -> Row:
     """One judge's row of judges.csv. A rating passes above the middle of its scale."""
     row: Row = {"judge": rows["judge"][0], "labelled": rows.height, "items": rows["cluster"].n_unique()}
     row |= _named("accuracy", _share(rows, AGREED)) | _rates(rows)
@@ -70,11 +70,13 @@ def agreement(rows: pl.DataFrame) -> Row:
         apart, least, most = _share(rows, ERROR**2)
         row |= _named("kappa", [1 - apart / chance, max(1 - most / chance, -1), 1 - least / chance])
 
-    # On answers with several labels: how often two people agree, and the judge's agreement less that.
+    # On answers with several labels: how often two people agree, and the judge's agreement minus that.
     shared, share, raters = rows.filter(pl.col("raters") > 1), pl.col("good"), pl.col("raters")
     peers = 1 - 2 * share * (1 - share) * raters / (raters - 1)
     row |= {"overlapping": shared.height} | _named("labellers_accuracy", _share(shared, peers))
-    row |= _named("gap", _difference(shared, AGREED - peers))
+    if shared["cluster"].n_unique() >= FEWEST:
+        gap = against_labellers(_floats(shared, AGREED), _floats(shared, peers), _sampling(shared), margin)
+        row |= {"against_labellers": gap, "gap": gap.value, "gap_low": gap.low, "gap_high": gap.high}
     sized = rows.drop_nulls("is_long")
     return row | _named("length_bias", _effect(sized, pl.col("is_long"), codes_of(sized["model"])))
 
@@ -90,7 +92,7 @@ def errors(rows: pl.DataFrame) -> list[Row]:
             wrongly_failed=(~PASSED & IS_GOOD).sum(),
         ).row(0, named=True)
         favour = _effect(rows, pl.col("model") == row["model"])
-        found.append(row | _rates(own) | _named("bias", _difference(own, ERROR)) | _named("favour", favour))
+        found.append(row | _rates(own) | _named("bias", _bias(own)) | _named("favour", favour))
     for name in ("bias_p", "favour_p"):
         for row, adjusted in zip(found, holm([row.get(name, np.nan) for row in found]), strict=True):
             row[name] = adjusted
@@ -111,10 +113,10 @@ def _share(rows: pl.DataFrame, value: pl.Expr) -> list[float]:
     return [*np.ravel(bounded_mean(_floats(rows, value)[None], (0, 1), _sampling(rows)))] if len(rows) else []
 
 
-def _difference(rows: pl.DataFrame, value: pl.Expr) -> list[float]:
+def _bias(rows: pl.DataFrame) -> list[float]:
     if rows["cluster"].n_unique() < FEWEST:
         return []
-    interval, p = paired_mean(_floats(rows, value)[None], 1, _sampling(rows))
+    interval, p = paired_mean(_floats(rows, ERROR)[None], 1, _sampling(rows))
     return [*np.ravel([*interval, p])]
 
 

@@ -12,7 +12,7 @@ from benchproof.checks.claims import Standing, leads_on_items
 from benchproof.checks.decide import more_needed
 from benchproof.core.results import Estimate
 from benchproof.core.wording import counted, percent
-from benchproof.stats.bounded import Sampling, share_interval
+from benchproof.stats.bounded import Sampling, paired_mean, share_interval
 from benchproof.stats.cells import Codes, Floats
 from benchproof.stats.sequential import cases_needed, cases_needed_at, shown_below
 from benchproof.stats.sign_flip import binomial
@@ -33,8 +33,16 @@ def agreement_estimate(
     agreed: 1, 0 or a part for each label. commonest: how often the commonest verdict alone would agree.
     """
     share, low, high, _ = share_interval(agreed, cluster, weight=weight)
-
     return Estimate("Agreement with the labels", share, low, high, least_agreement(commonest), flaw="below")
+
+
+def against_labellers(agreed: Floats, peers: Floats, design: Sampling, margin: float) -> Estimate:
+    """A rater's agreement minus the labellers' with each other, which is the most that it could be asked for.
+
+    agreed, peers: for each case with several labels, how far the rater and another labeller agree with one.
+    """
+    gap, low, high = np.ravel(paired_mean((agreed - peers)[None], 1, design)[0]).tolist()
+    return Estimate("Agreement compared with the labellers' own", gap, low, high, -margin, "points", "below")
 
 
 def kappa(first: Floats, second: Floats, weight: Floats | None = None) -> float | None:
@@ -42,7 +50,6 @@ def kappa(first: Floats, second: Floats, weight: Floats | None = None) -> float 
     if not len(first):
         return None
     mean = partial(np.average, weights=weight)
-
     chance = sum(mean(first == each) * mean(second == each) for each in np.unique(first))
     return float((mean(first == second) - chance) / (1 - chance)) if chance < 1 - 1e-12 else None
 
