@@ -19,7 +19,7 @@ from benchproof.scores.tasks import check_tasks
 from benchproof.scores.trials import add_trials
 from benchproof.stats.bounded import Interval
 
-BROKEN = "the broken items left out"
+BROKEN = "the items left out that were ruled broken"
 TUNED = "Does the model do better on the famous wording than its skill explains?"
 TWINS = "twins: items that need the same skill in other words, with a `family` and `famous` in their metadata"
 METHODS = (
