@@ -21,7 +21,7 @@ def test_markup_stays_text_and_long_words_fit_a_phone(visit, tmp_path):
     )
     findings.exhibits = [Exhibit("t", text, [text], [[text]])]
     findings.add_sample("s", text, text, [Case(text, {text: f"{text}\n\nhalf a pair: \ud83d end"})], 9, text)
-    findings.rankings = [Ranking(text, [Place(text, 0.5, 0.4, 0.6, "50%", "", "")])]
+    findings.rankings = [Ranking(text, [Place(text, 0.5, 0.4, 0.6, "50%", True, "")])]
     rows = [row(text, text, judge=text, prompt=text, action_defects=text, feat_elements=text)]
     page = visit(build(tmp_path, rows, swap=findings), width=360)
     page.locator(".cases > summary").click()
@@ -78,9 +78,9 @@ def test_a_claim_leads_to_its_own_sample_which_says_what_it_stands_for(visit, tm
 def test_the_first_screen_has_the_answer_the_leaderboard_a_step_and_every_audit(
     visit, tmp_path, width, height
 ):
-    fates = ["", "not_shown", *["holds"] * 98]
+    fates = ["not_shown", *["holds"] * 98, ""]
     places = [
-        Place(f"lab/model-{n}", 0.9 - n / 200, 0.8 - n / 200, 1 - n / 200, f"{90 - n / 2}%", fate, fate)
+        Place(f"lab/model-{n}", 0.9 - n / 200, 0.8 - n / 200, 1 - n / 200, f"{90 - n / 2}%", n < 2, fate)
         for n, fate in enumerate(fates)
     ]
     answer = "lab/model-0 does best, at 90%, but its lead over lab/model-1 could be luck."

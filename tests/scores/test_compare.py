@@ -68,7 +68,7 @@ def test_the_two_runs_are_a_leaderboard(right, first, fate):
     old, new = (read_logs([run([1] * count + [0] * (100 - count))]) for count in (90, right))
     (ranking,) = compare(old, new, 0.05).rankings
     best, other = ranking.places
-    assert (best.model, best.behind_first, other.behind_first) == (first, "", fate)
+    assert (best.model, best.lead, other.could_be_first) == (first, fate, fate != "holds")
     assert (best.low, best.high) == pytest.approx(stats.binomtest(max(right, 90), 100).proportion_ci())
 
 

@@ -185,14 +185,13 @@ class Standing:
         return table.select(*schema).cast(schema).fill_nan(None)
 
     def ranking(self, title: str, scores: Interval, shown: Callable[[float], str]) -> Ranking:
-        value = scores.value
-        low, high = np.fmin.reduce(scores), np.fmax.reduce(scores)
-        fates = np.where(np.eye(len(value), dtype=bool), "", self.fate).tolist()
-        first, places = self.order[:1], []
-        for above, code in pairwise([*first, *self.order]):
-            if np.isfinite(score := value[code]):
-                behind = fates[first[0]][code], fates[above][code]
-                places.append(Place(self.models[code], score, low[code], high[code], shown(score), *behind))
+        value, low, high = scores.value, np.fmin.reduce(scores), np.fmax.reduce(scores)
+        order, beaten = [code for code in self.order if np.isfinite(value[code])], self.holds.any(0)
+        leads = {a: str(self.fate[a, b]) for a, b in pairwise(order)}
+        places = [
+            Place(self.models[m], value[m], low[m], high[m], shown(value[m]), not beaten[m], leads.get(m, ""))
+            for m in order
+        ]
         return Ranking(title, places)
 
     def sentence(self, scores: Sequence[str], best_score: str) -> str:

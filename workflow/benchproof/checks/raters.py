@@ -125,4 +125,4 @@ def best_judge(agreed: pl.DataFrame, noun: str) -> list[str]:
     standing = Standing("", judges, rates, rates, known @ known.T, leads_on_items(scores, 1, design), {})
     shown, best = [percent(rate, 1) for rate in rates], rates.argmax()
     on = f"{shown[best]} on {counted(int(known[best].sum()), noun)}"
-    return [f"In agreement with the labels, {standing.sentence(shown, on)}."]
+    return [f"Comparing the judges by their agreement with the labels, {standing.sentence(shown, on)}."]

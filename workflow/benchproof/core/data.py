@@ -70,7 +70,7 @@ class Data:
     notes: list[str] = field(default_factory=list)  # what was recognised, used and skipped
     gaps: list[str] = field(default_factory=list)  # a sentence on each log that is cut off or partial
     simulated: bool = False
-    origin: dict[str, Any] = field(default_factory=dict)  # `logs` and `columns`, to fetch a pair's text by
+    origin: dict[str, Any] = field(default_factory=dict)  # where in the logs each pair's text lies
     rounds: Rounds = NO_ROUNDS
 
     @cached_property

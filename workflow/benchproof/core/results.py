@@ -125,8 +125,8 @@ class Place(NamedTuple):
     low: float
     high: float
     shown: str  # the score in words
-    behind_first: str  # the fate of the first model's lead over this one, or "" for the first
-    behind_last: str  # likewise, of the lead of the model just above
+    could_be_first: bool
+    lead: str  # the fate of its lead over the next model, or "" for the last
 
 
 @dataclass

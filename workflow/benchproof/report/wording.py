@@ -43,7 +43,7 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
             "Ahead of": "model_b",
             "By": lambda row: with_interval(row, "difference", scales.get(row["task"], Scale()).change),
             "p": lambda row: p_value(row["p_adjusted"]),
-            "Fate": lambda row: (
+            "Does the lead hold?": lambda row: (
                 row["fate"].replace("_", " ") + (f" ({row['under']})" if row["under"] else "")
             ),
         },
@@ -72,9 +72,10 @@ def add_grader_tables(result: Result) -> None:
         {"Grader": "judge", "Labels": "labelled", **columns},
     )
     caption = (
-        "A grader's errors on each model, in points of 100. Favour is its extra score over other models."
+        'A grader\'s errors on each model, in points out of 100. "Points too high" compares its score with the '
+        'labels\'. "Favour" is how much more it gives this model than others, for answers with the same label.'
     )
-    columns = {**rates, "Grade less label": ranged("bias", points), "Favour": ranged("favour", points)}
+    columns = {**rates, "Points too high": ranged("bias", points), "Favour": ranged("favour", points)}
     add_table(
         result,
         "grader_errors",

@@ -103,8 +103,8 @@ def _ranking(items: pl.DataFrame, change: Row, scale: Scale) -> Ranking:
     runs = runs if change["difference"] >= 0 else runs[::-1]
     fate = "holds" if change["least"] > 0 or change["ci_high"] < 0 else "not_shown"
     places = [
-        Place(name, score, low, high, scale.score(score), behind, behind)
-        for (name, (score, low, high)), behind in zip(runs, ["", fate], strict=True)
+        Place(name, score, low, high, scale.score(score), bool(lead) or fate != "holds", lead)
+        for (name, (score, low, high)), lead in zip(runs, [fate, ""], strict=True)
     ]
     return Ranking(
         f"Score of {change['model']}" + " (lower is better)" * bool((items["sign"] < 0).all()), places
