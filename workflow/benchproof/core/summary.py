@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 
 from benchproof.core.results import OUTCOMES, Outcome, Result, Verdict
-from benchproof.core.wording import at_most, counted, listed, some
+from benchproof.core.wording import at_most, counted, first_sentence, listed, some
 
 MOST_ANSWERS, MOST_FAULTS, MOST_GAPS = 4, 6, 3
 
@@ -60,7 +60,12 @@ class Summary:
 
     @property
     def headline(self) -> str:
-        return self.answer + self.marks
+        return first_sentence(self.answer)[0] + self.marks
+
+    @property
+    def details(self) -> list[str]:
+        """The rest of the first answer, and the other answers."""
+        return [*filter(None, [first_sentence(self.answer)[1], *self.answers[1:]])]
 
     @property
     def tally(self) -> str:
@@ -88,7 +93,7 @@ class Summary:
     def lines(self) -> Iterator[str]:
         """As plain text."""
         yield self.headline
-        yield from at_most(MOST_ANSWERS - 1, self.answers[1:], "claims.csv")
+        yield from at_most(MOST_ANSWERS, self.details, "the report")
         faults = (f"fault {audit}: {verdict.sentence}" for audit, verdict in self._unsaid("fault"))
         yield from at_most(MOST_FAULTS, faults, "verdicts.csv")
         if self.next_step:

@@ -1,5 +1,6 @@
 """Numbers and lists as a sentence gives them."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 NO_NUMBER = "n/a"
@@ -46,3 +47,9 @@ def at_most(most: int, lines: Iterable[str], rest: str) -> list[str]:
 def tallied(statuses: Mapping[str, int]) -> str:
     """ "2 cut off, 1 empty"."""
     return ", ".join(f"{count:,} {status.replace('_', ' ')}" for status, count in sorted(statuses.items()))
+
+
+def first_sentence(text: str) -> tuple[str, str]:
+    """With the rest."""
+    first, *rest = re.split(r"(?<=[.?]) (?=[A-Z])", text, maxsplit=1)
+    return first, "".join(rest)

@@ -1,6 +1,5 @@
 """report.html: every topic's findings and figures in one file that needs no network and no other file."""
 
-import re
 from base64 import b64encode
 from dataclasses import dataclass
 from hashlib import sha256
@@ -12,6 +11,7 @@ from PIL import Image
 from benchproof.core.records import read_json, slug
 from benchproof.core.results import Result, Verdict
 from benchproof.core.summary import Summary
+from benchproof.core.wording import first_sentence
 from benchproof.paths import PACKAGE
 from benchproof.report.cases import marked_texts
 from benchproof.report.findings import audits_in, axis_of
@@ -28,7 +28,6 @@ DOWNLOADS = {"pdf": "application/pdf", "csv": "text/csv"}
 CONTACT_SHEET = "sheet_"
 # Shows a figure's 8 pt text at the size of the page's small print.
 FIGURE_SCALE = 0.6
-_SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z])")
 
 
 @dataclass
@@ -90,7 +89,7 @@ def write_report(
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "sentences": _SENTENCE_END.split,
+        "first_sentence": first_sentence,
         "marked": marked_texts,
         "picture": lambda path: pictures[report.parent / path],
     }

@@ -36,7 +36,7 @@ def _row(audit: str, verdict: Verdict) -> Row:
 def _markdown(results: Mapping[str, Result]) -> Iterator[str]:
     brief = Summary([*results.values()])
     yield f"### {_text(brief.headline)}"
-    for sentence in [*at_most(MOST_OF_A_FINDING, brief.answers[1:], "claims.csv"), *brief.gaps]:
+    for sentence in [*at_most(MOST_OF_A_FINDING, brief.details, "the report"), *brief.gaps]:
         yield from ["", _text(sentence)]
     # A verdict that is the answer has been said.
     findings = [each for each in findings_in(results) if each.verdicts[0].sentence not in brief.answers]

@@ -72,8 +72,8 @@ def add_grader_tables(result: Result) -> None:
         {"Grader": "judge", "Labels": "labelled", **columns},
     )
     caption = (
-        'A grader\'s errors on each model, in points out of 100. "Points too high" compares its score with the '
-        'labels\'. "Favour" is how much more it gives this model than others, for answers with the same label.'
+        "A grader's errors on each model, in points out of 100. Favour is how much more it gives this model "
+        "than the others, for answers with the same label."
     )
     columns = {**rates, "Points too high": ranged("bias", points), "Favour": ranged("favour", points)}
     add_table(

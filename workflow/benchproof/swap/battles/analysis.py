@@ -85,7 +85,7 @@ class BattleAudit:
                 self.unlabelled += judged.pairs.filter(repeat=0).height - judged.labelled
         # All in one answer, so that the best judge does not read as a second winner.
         if agreed and (comparison := best_judge(pl.concat(agreed), "pair")):
-            answer += ["The judges were compared too."] * bool(answer) + comparison
+            answer += comparison
         self.result.answers += [" ".join(answer)] if answer else []
 
     def _question(self, judged: Judged) -> Leaderboard | None:
