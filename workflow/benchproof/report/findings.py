@@ -79,10 +79,10 @@ class Audit:
 
     @property
     def gists(self) -> list[str]:
-        """What could stand for it, the best first: its faults, its answers, and its other verdicts."""
+        """What could stand for it, the best first: its faults, its answers, and its other doubts."""
         faults = [each.verdicts[0].sentence for each in self.findings if each.outcome == "fault"]
-        others = [each.verdicts[0].sentence for each in self.findings if each.outcome != "fault"]
-        return [*faults, *(answer for result in self.results for answer in result.answers), *others]
+        doubts = [each.verdicts[0].sentence for each in self.findings if each.outcome in ("weakness", "open")]
+        return [*faults, *(answer for result in self.results for answer in result.answers), *doubts]
 
 
 def audits_in(results: Mapping[str, Result]) -> list[Audit]:

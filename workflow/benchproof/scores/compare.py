@@ -107,7 +107,9 @@ def _ranking(items: pl.DataFrame, change: Row, scale: Scale) -> Ranking:
         for (name, (score, low, high)), lead in zip(runs, [fate, ""], strict=True)
     ]
     return Ranking(
-        f"Score of {change['model']}" + " (lower is better)" * bool((items["sign"] < 0).all()), places
+        f"Score on the {len(scored):,} items of both runs"
+        + " (lower is better)" * bool((items["sign"] < 0).all()),
+        places,
     )
 
 
