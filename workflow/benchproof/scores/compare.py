@@ -49,7 +49,7 @@ def compare(old: Data, new: Data, margin: float) -> Result:
         whole = _change(own, scale, ALPHA / len(models)) | {"part": "all"}
         rows += [whole | {"p_adjusted": min(whole["p"] * len(models), 1)}, *_parts(own, scale)]
         result.verdicts.append(verdict := _verdict(whole, scale, margin, is_named=len(models) > 1))
-        told.append((verdict, _ranking(own, whole, scale)))
+        told.append((verdict, _ranking(own, whole, scale, is_named=len(models) > 1)))
     told.sort(key=lambda pair: OUTCOMES.index(pair[0].outcome))
     result.answers = [verdict.sentence for verdict, _ in told]
     result.rankings = [ranking for _, ranking in told[:MOST_RANKINGS]]
@@ -93,7 +93,7 @@ def _parts(items: pl.DataFrame, scale: Scale) -> Iterator[Row]:
             yield from (rows[n] | {"p_adjusted": adjusted[n]} for n in np.argsort(adjusted, kind="stable"))
 
 
-def _ranking(items: pl.DataFrame, change: Row, scale: Scale) -> Ranking:
+def _ranking(items: pl.DataFrame, change: Row, scale: Scale, is_named: bool) -> Ranking:
     """The two runs as a leaderboard, on the items that both have a score on."""
     scored = items.drop_nulls(["old", "new"])
     old, new = np.transpose(
@@ -106,11 +106,8 @@ def _ranking(items: pl.DataFrame, change: Row, scale: Scale) -> Ranking:
         Place(name, score, low, high, scale.score(score), bool(lead) or fate != "holds", lead)
         for (name, (score, low, high)), lead in zip(runs, [fate, ""], strict=True)
     ]
-    return Ranking(
-        f"Score on the {len(scored):,} items of both runs"
-        + " (lower is better)" * bool((items["sign"] < 0).all()),
-        places,
-    )
+    title = f"Score of {change['model']}" if is_named else "Score"
+    return Ranking(title + " (lower is better)" * bool((items["sign"] < 0).all()), places)
 
 
 def _verdict(row: Row, scale: Scale, margin: float, is_named: bool) -> Verdict:
