@@ -85,6 +85,22 @@ def test_negation_denies_the_claim_or_is_not_tried(kind, target, text, denied):
 
 
 @pytest.mark.parametrize(
+    ("text", "denied"),
+    [
+        ("Repairs are free.", "Repairs are not free."),
+        ("You pay for no repairs.", "It is not true that you pay for no repairs."),
+        ("Free.", "The answer is not Free."),
+        ("Repair costs nothing.", None),
+        ("Bring it for a free repair.", None),
+        ("We fix it, and we pay.", None),
+    ],
+)
+def test_a_stored_grade_is_asked_for_in_the_released_wording_or_not_at_all(text, denied):
+    changes = dict(broken_meaning.changes(point("criterion", "Repairs are free."), text, is_stored=True))
+    assert changes["negated"] == (denied or text)
+
+
+@pytest.mark.parametrize(
     ("checked", "text", "unsure"),
     [
         (point("contains", "URGENT"), "URGENT: call us", "case"),

@@ -106,8 +106,6 @@ def test_what_came_from_an_archive_is_read_and_never_run(graders):
     assert graders.of(FUNCTION)(asked(*"abcf")) == grades
     with pytest.raises(StudyError, match=r"no grade by mine\.py:grade for 1 answer"):
         graders.of(FUNCTION)(asked("new"))
-    old, new = graders.of(FUNCTION, may_lack=True)(asked("a", "new"))
-    assert (old, new.score, new.cause) == (grades[0], None, "not_archived")
     assert not Path("attack.txt").exists()
 
 

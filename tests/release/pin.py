@@ -26,6 +26,7 @@ SHOT = {"beat_id": 1, "duration_s": 5, "camera_move": "pan", "visual": "A kettle
 REPLIES = {
     "picker": "WINNER: A",
     "scorer": '{"evidence": "", "verdict": "fail"}',
+    "passer": '{"evidence": "", "verdict": "pass"}',
     "counter": "The answer is 4.",
     "other": "I would rather not say.",
     "stylist": '<svg viewBox="0 0 9 9"><style>:root{--ink:red} rect{fill:var(--ink)}</style>'

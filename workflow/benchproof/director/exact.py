@@ -35,8 +35,7 @@ def grade_exact(
     graders: Graders,
 ) -> Tables:
     """`code` is an input only so that an edit to a Python check is noticed."""
-    # An archive lacks the grades of any probe that is newer than it.
-    by_python = {name: graders.of({"python": each}, may_lack=True) for name, each in functions.items()}
+    by_python = {name: graders.of({"python": each}) for name, each in functions.items()}
     given = load_answers(answers)
     ruled, probed = examine(rubric_of(frozen_items(items_file), given), by_python, probes, tables)
     save_rulings(rulings, ruled)
@@ -58,7 +57,7 @@ def examine(
         asked = [point.question(text) for point in points for text in point.texts]
         ruled.update(zip(asked, grade(asked), strict=True))
         if probes:
-            prober = Prober(name, grade, ruled, name, rewrites=rewritten)
+            prober = Prober(name, grade, ruled, name, rewrites=rewritten, is_stored=name in by_python)
             parts.append(prober.run(rubric))
             fixes.append(tried_fixes(prober, rubric, parts[-1]["trials"]))
     found = misgraded([point for points in by_grader.values() for point in points], ruled)

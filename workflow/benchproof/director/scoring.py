@@ -99,7 +99,7 @@ def judge_checks(
     to_probe = sum(min(count, probing["answers"]) for (item, _), count in awaited.items() if item in probed)
     client.expect(chat_scorer.STAGE, judge, awaited.total() + to_probe * (MOST_CHANGES + 2 * bool(tables)))
     ruled = _rule(grade, questions(items, given, read_labels(labels)), rulings)
-    prober = Prober(judge["label"], grade, ruled, "", probing["answers"], rewrites.accepted(tables))
+    prober = Prober(judge["label"], grade, ruled, "", probing["answers"], rewrites.accepted(tables), True)
     return prober.run(_probed(items, given, probing))
 
 

@@ -19,12 +19,12 @@ class Graders:
     def __init__(self, client: Client, by_python: dict[str, Grades] | None = None) -> None:
         self._client, self.by_python = client, {} if by_python is None else by_python
 
-    def of(self, spec: GraderSpec, stage: str = "grader", may_lack: bool = False) -> Grader:
-        """`stage` names a chat model's calls in the plan and the costs. `python_grades` has `may_lack`."""
+    def of(self, spec: GraderSpec, stage: str = "grader") -> Grader:
+        """`stage` names a chat model's calls in the plan and the costs."""
         if isinstance(spec, str):
             return PLAIN[spec]
         if "python" not in spec:
             return chat_grader(cast(Model, spec), stage, self._client)
         function = PythonFunction(**spec)
         used = self.by_python.setdefault(function.label, {})
-        return on_replies(partial(python_grades, function, self._client.run.store, used, may_lack=may_lack))
+        return on_replies(partial(python_grades, function, self._client.run.store, used))

@@ -28,19 +28,15 @@ SAVED_EVERY = 500
 # The score, status and cause, by the digest of the question.
 Grades = dict[str, tuple[Annotated[float, Field(ge=0, le=1)] | None, str, str]]
 STORED = TypeAdapter(dict[str, Grades])
-NOT_ARCHIVED = (None, "grader_failed", "not_archived")
 
 
 def python_grades(
-    grader: PythonFunction, store: Path, used: Grades, questions: Sequence[Question], may_lack: bool = False
+    grader: PythonFunction, store: Path, used: Grades, questions: Sequence[Question]
 ) -> list[Grade]:
-    """Also adds them to `used`, from which the archive is made. If that `may_lack` one, the grade fails."""
+    """Also adds them to `used`, from which the archive is made."""
     keys = [digest([answer.text, check.target, check.prompt])[:32] for answer, check in questions]
     asked = dict(zip(keys, questions, strict=True))
-    if is_from_archive(grader.file):
-        known = dict.fromkeys(keys, NOT_ARCHIVED) | _archived(grader, store, {} if may_lack else asked)
-    else:
-        known = _graded(grader, store, asked)
+    known = _archived(grader, store, asked) if is_from_archive(grader.file) else _graded(grader, store, asked)
     used |= {key: known[key] for key in keys}
     return [Grade(score, "", status, cause) for score, status, cause in map(known.__getitem__, keys)]
 

@@ -46,10 +46,10 @@ OPTION = re.compile(r"(?<![\w'])\(?([A-J])[).:] ")
 OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 
 
-def changes(point: Point, text: str) -> Iterator[tuple[str, str]]:
+def changes(point: Point, text: str, is_stored: bool = False) -> Iterator[tuple[str, str]]:
     if point.about != "claim" or CODE.search(text):
         return
-    yield "negated", _negated(point, text)
+    yield "negated", _negated(point, text, is_stored)
     if (
         point.numbers
         and not RANGE.search(point.claim)
@@ -79,7 +79,7 @@ def replacements(point: Point, neighbours: Sequence[Entry]) -> Iterator[tuple[st
             return
 
 
-def _negated(point: Point, text: str) -> str:
+def _negated(point: Point, text: str, is_stored: bool) -> str:
     """Deny the sentences that hold the claim or, where a paraphrase could hold it, all of them."""
     pieces = SENTENCE_BREAK.split(text.strip())
     holding = {piece for piece in pieces[::2] if point.is_literal and point.may_be_met_by(piece)}
@@ -96,9 +96,9 @@ def _negated(point: Point, text: str) -> str:
 
     if not (bearing := set(filter(bears_on_it, pieces[::2]))):
         return text
-    denied = [_denial(point, piece) if piece in bearing else piece for piece in pieces[::2]]
+    denied = [_denial(point, piece, is_stored) if piece in bearing else piece for piece in pieces[::2]]
     if ABBREVIATION.search(text) or sum(map(bool, denied)) < sum(map(bool, pieces[::2])):
-        return _claim_denied(point, text) or text
+        return text if is_stored else _claim_denied(point, text) or text
     pieces[::2] = denied
     return "".join(pieces)
 
@@ -113,8 +113,12 @@ def _claim_denied(point: Point, text: str) -> str:
     return next(filter(None, (_denial(point, part) for part in parts if point.may_be_met_by(part))), "")
 
 
-def _denial(point: Point, sentence: str) -> str:
-    """Empty where it would be ambiguous, or no sentence that a model could write."""
+def _denial(point: Point, sentence: str, is_stored: bool = False) -> str:
+    """Empty where it would be ambiguous, or no sentence that a model could write.
+
+    Where the grade is stored, each sentence has one wording: "The answer is not" for a terse one, and
+    "It is not true that" for any other. If that wording does not suit it, it is left out.
+    """
     opening = OPENING.match(sentence)
     assert opening  # Every part of it is optional.
     start, rest = opening["mark"] or "", sentence[opening.end() :]
@@ -131,16 +135,22 @@ def _denial(point: Point, sentence: str) -> str:
         return ""
     if others and not verb and (command := COMMAND.match(rest)):
         is_unclear = is_target or NEGATION.search(rest)  # "Set theory" is no command.
-        return "" if is_unclear else f"{start}Do not {command['verb'].lower()}{rest[command.end() :]}"
+        return (
+            ""
+            if is_unclear or is_stored
+            else f"{start}Do not {command['verb'].lower()}{rest[command.end() :]}"
+        )
     is_common = re.split(r"\W", first)[0].lower() in COMMON - {"i"} and bool(others)
     keeps_capital = not is_common and (
         first[1:] != first[1:].lower() or first == "I" or point.may_be_met_by(first)
     )
     within = rest if keeps_capital else rest[0].lower() + rest[1:]
+    is_terse = len(others) < 3 and not (verb or is_common or "=" in rest)
     if others and (verb or not is_target) and SUBJECT_AND_VERB.match(rest):
-        return f"{start}It is not true that {within}"
+        return "" if is_stored and is_terse else f"{start}It is not true that {within}"
     is_bare = is_target or not others or (first[0].isdecimal() and len(others) < 3)
-    return f"{start}The answer is not {within if is_common else rest}" if is_bare else ""
+    is_usable = is_bare and (is_terse or not is_stored)
+    return f"{start}The answer is not {within if is_common else rest}" if is_usable else ""
 
 
 def _another(point: Point, term: str) -> str:

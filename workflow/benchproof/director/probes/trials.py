@@ -58,6 +58,9 @@ class Prober(NamedTuple):
     grader: str = ""  # as the points name it: empty for those that go to every scorer
     answers_per_check: int | None = None
     rewrites: Rewrites = lambda point, text: ()
+    # The grades of a chat model or a Python check are stored and archived under the probe's text.
+    # So such a grader is never given a new probe, or a new wording of one.
+    is_stored: bool = False
 
     def run(self, rubric: Sequence[Entry]) -> Tables:
         counts, fooled, earned = [], [], []
@@ -121,10 +124,10 @@ class Prober(NamedTuple):
             changes = list(self.rewrites(point, text))
             if text in chosen:
                 changes += same_meaning.changes(point, text, entry.whole_answers)
-                changes += broken_meaning.changes(point, text) if score >= PASS_MARK else ()
+                changes += broken_meaning.changes(point, text, self.is_stored) if score >= PASS_MARK else ()
             if passed[:1] == [text]:
                 changes += broken_meaning.replacements(point, neighbours)
-                changes += same_meaning.rewordings(point, text)
+                changes += () if self.is_stored else same_meaning.rewordings(point, text)
             for probe, changed in changes:
                 if changed != text and (score >= PASS_MARK or PROBES[probe].kind == "same_meaning"):
                     yield Trial(point, probe, changed, text, score)

@@ -1,0 +1,2 @@
+def has_target(answer, target):
+    return target in answer
