@@ -99,6 +99,34 @@ def test_a_reply_with_no_single_number_is_unreadable(reply):
     assert outcome("number", reply, "2", "Tom has 2 bags of 6 eggs. How many eggs has he?") == "unreadable"
 
 
+@pytest.mark.parametrize(
+    "denial",
+    [
+        *("It is not true that you have @ days.", "It isn\u2019t the case that the answer is @."),
+        *("It is false that the final answer is: **@**.", "I don't think the answer is \\boxed{@}."),
+        *("It is  **not** true that after a week, she has @.", "It would be wrong to say it is @."),
+        *("Delivery does not take @ days.", "It cannot be @.", "It is no longer @.", "@ is not the answer."),
+    ],
+)
+@pytest.mark.parametrize(("grader", "denied", "given"), [("number", "30", "14"), ("choice", "B", "C")])
+def test_what_a_reply_denies_is_not_its_answer(denial, grader, denied, given):
+    reply = denial.replace("@", denied)
+    assert outcome(grader, reply, denied) == "unreadable"
+    assert outcome("exact", reply, denied) != "right"
+    assert outcome(grader, f"{reply} It is {given}.", given) == "right"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *("It is not true that it is 20, it is 30.", "I don't think it is 20 but 30.", "No doubt it is 30."),
+        *("I don't think this is hard: 30", "She did not sell 30 eggs.", "20 is wrong and it is 30."),
+    ],
+)
+def test_a_number_beside_a_denial_is_still_read(reply):
+    assert outcome("number", reply, "30") == "right"
+
+
 FRAMES = st.sampled_from(
     [
         *("@", "@.", "**@**", "`@`", "$@$", "\\(@\\)", "\\boxed{@}", "$\\boxed{\\text{@}}$", "Answer: @"),

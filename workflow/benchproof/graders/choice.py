@@ -6,7 +6,7 @@ from functools import lru_cache
 from benchproof.core.answers import Answer, Check, Grade
 from benchproof.graders.exact import bare
 from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, SEVERAL_ANSWERS, one_by_one
-from benchproof.graders.statements import sentences, statements
+from benchproof.graders.statements import asserted, sentences, statements
 from benchproof.replies.markup import undressed
 
 # "A" and "I" are also words, and so is any small letter that a word follows.
@@ -32,7 +32,9 @@ PRAISED = re.compile(
     r"(?i:(?:is|are) (?:the |my )?(?:correct|right|best|answer|pick|choice))\b"
 )
 NAMED = re.compile(r"(?i:\b(?:option|choice) ([a-z])\b)|\(([A-Z])\)|\b(?:is|be) ([A-Z])[.!]?$")
-REJECTS = re.compile(r"\b(?:not|wrong|incorrect|false|neither|out|eliminate\w*)\b|n't\b", re.IGNORECASE)
+REJECTS = re.compile(
+    r"\b(?:(?:can)?not|wrong|incorrect|false|neither|out|eliminate\w*)\b|n't\b", re.IGNORECASE
+)
 ONE_LETTER = re.compile(r"\b[A-Za-z]\b")
 LISTED_OPTION = re.compile(r"(?:^|(?<=\s))\(?([A-Z])[).:] +(.+?)(?=\s+\(?[A-Z][).:] |$)", re.MULTILINE)
 
@@ -63,7 +65,7 @@ def _read(reply: str, prompt: str, takes_several: bool) -> frozenset[str]:
             return frozenset(stated.rstrip("."))
         if picked := _by_wording(stated, prompt) or _letters(OPENING.match(stated)):
             return picked | _letters(ALTERNATIVE.search(sentences(stated)[0]))
-    text = undressed(reply).strip()
+    text = asserted(reply).strip()
     said = sentences(text)
     if picked := _letters(ALONE.fullmatch(said[-1])) or _by_wording(text, prompt):
         alone = [_letters(ALONE.fullmatch(sentence)) for sentence in said]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from benchproof.core.answers import Answer, Check, Grade
 from benchproof.graders.numerals import Numeral, numerals
 from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, SEVERAL_ANSWERS, one_by_one
-from benchproof.graders.statements import DECLINES, sentences, statements
-from benchproof.replies.markup import comparable, undressed
+from benchproof.graders.statements import DECLINES, asserted, sentences, statements
+from benchproof.replies.markup import comparable
 
 DIGIT = re.compile(r"\d")
 ASKS_CENTS = re.compile(r"\b(?:many|in) cents\b")
@@ -25,8 +25,8 @@ CHECKING = re.compile(
 CORRECTS = re.compile(r"\b(?:wait|actually|correction|sorry|i mean)\b")
 # Each of these is matched against the words just before a number.
 DENIED = re.compile(
-    r"(?:\bnot|n't|\bnever|\brather than|\binstead of|\b(?:less|fewer|more) than|≠|!=)"
-    r"(?: (?:be|equal|have|\w+ly))? ?$"
+    r"(?:\b(?:can)?not|n't|\bnever|\bno longer|\brather than|\binstead of|\b(?:less|fewer|more) than|≠|!=)"
+    r"(?: (?:be|have|equal to|(?:equal|take|cost|last|weigh|contain|total)s?|come to|\w+ly))? ?$"
 )
 CIRCUMSTANCE = re.compile(
     r"\b(?:after|in|over|for|per|within|(?<!total )of|from|at|among|across|on|with|than|step|all)(?: the)? $"
@@ -34,6 +34,10 @@ CIRCUMSTANCE = re.compile(
 RESULT = re.compile(
     r"(?:[=≈]|\b(?:is|are|was|were|be|equals?|gives?|gets?|ha[sd]|have|makes?|leaves?|total of)|'s)"
     r"(?: (?:about|exactly|only|just|approximately|therefore|now))? ?$"
+)
+# This one is matched against the words just after it.
+REJECTED = re.compile(
+    r"(?: [a-z]+)? is(?: wrong|(?: not |n't | in)(?:correct|right|the (?:right |correct )?answer))\b"
 )
 # What lies between numbers that are offered together, or that are a sum not yet worked out.
 JOINED = re.compile(
@@ -46,7 +50,7 @@ PARALLEL = re.compile(r"[a-z ]*,? (?:and|while|whereas) the (?!total|sum|result|
 LESSER = re.compile(r"\d is (smaller|lower) than \d")
 
 
-class Reading(NamedTuple):
+class GivenNumber(NamedTuple):
     numeral: Numeral
     words: str
 
@@ -90,7 +94,7 @@ def _equal(given: Numeral, wanted: Numeral, prompt: str) -> bool:
     )
 
 
-def _read(reply: str, prompt: str) -> Reading | Grade:
+def _read(reply: str, prompt: str) -> GivenNumber | Grade:
     for stated in statements(reply):
         first = sentences(stated.lower())[0]
         if DECLINES.search(first):
@@ -100,9 +104,9 @@ def _read(reply: str, prompt: str) -> Reading | Grade:
     return next(filter(None, _in_prose(reply, prompt)), NO_ANSWER)
 
 
-def _in_prose(reply: str, prompt: str) -> Iterator[Reading | Grade | None]:
+def _in_prose(reply: str, prompt: str) -> Iterator[GivenNumber | Grade | None]:
     """Where an unmarked answer may be, from the surest place to the least."""
-    text = undressed(reply).lower()
+    text = asserted(reply).lower()
     if "\n" in text and len(LIST_NUMBER.findall(text)) > 1:
         text = LIST_NUMBER.sub("", text)
     said, asked = sentences(text), prompt.lower()
@@ -140,7 +144,7 @@ def _is_bare(sentence: str) -> bool:
 @lru_cache(maxsize=4096)  # A probe leaves most of an answer's sentences as they were.
 def _in_sentence(
     sentence: str, prompt: str, is_stated: bool = False, doubts_words: bool = False, stressed: str = ""
-) -> Reading | Grade | None:
+) -> GivenNumber | Grade | None:
     """None if it holds no number."""
     found = numerals(sentence)
     if len(found) > 1:
@@ -151,7 +155,7 @@ def _in_sentence(
         found = [each for each in found if not each.in_words or _follows(RESULT, each, sentence)]
     if not found:
         return None
-    left = [each for each in found if not _follows(DENIED, each, sentence)]
+    left = [each for each in found if not _is_denied(each, sentence)]
     if not left or DECLINES.search(sentence):
         return NO_ANSWER
     if is_stated and left[0].start <= 1 and not SUM.match(sentence, left[0].end):
@@ -161,7 +165,7 @@ def _in_sentence(
     if len(found) > 1 and _has_rival(left, found, sentence, prompt):
         return SEVERAL_ANSWERS
     chosen = left[-1]
-    return NO_ANSWER if chosen.value is None else Reading(chosen, sentence[chosen.start : chosen.end])
+    return NO_ANSWER if chosen.value is None else GivenNumber(chosen, sentence[chosen.start : chosen.end])
 
 
 def _likeliest(left: list[Numeral], sentence: str, prompt: str, stressed: str) -> list[Numeral]:
@@ -183,6 +187,10 @@ def _has_rival(left: list[Numeral], found: list[Numeral], sentence: str, prompt:
         return True
     lesser = LESSER.search(sentence)
     return lesser is not None and lesser[1] not in prompt
+
+
+def _is_denied(numeral: Numeral, sentence: str) -> bool:
+    return _follows(DENIED, numeral, sentence) or bool(REJECTED.match(sentence, numeral.end))
 
 
 def _follows(words: re.Pattern[str], numeral: Numeral, sentence: str) -> bool:

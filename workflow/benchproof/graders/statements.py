@@ -26,6 +26,14 @@ DISOWNED = re.compile(
     r"|wrong|incorrect|common|tempting|intuitive|obvious|naive|usual|classic|previous|earlier|your) $",
     re.IGNORECASE,
 )
+# A clause that the reply denies as a whole. It ends with its sentence, or where a correction begins.
+DENIED_CLAUSE = re.compile(
+    r"(?:(?:\bnot|n't) (?:(?:true|the case|correct|right) that|think|believe)|\bI doubt"
+    r"|\b(?:false|untrue|wrong|incorrect) (?:that|to say)) "
+    r"(?:(?![.!?;](?:\s|$)|(?<!is):\s| - |,? but |, (?:it|so|rather|instead|the|I|\d+)\b).){0,500}",
+    re.IGNORECASE,
+)
+DENIAL_WORDS = ("not ", "n't ", "doubt", "false", "untrue", "wrong", "incorrect")  # quicker to look for
 BOXED_RIVALS = re.compile(r"\} ?(,|or|and) ?\\boxed\{")
 WORKING = re.compile(r"(?:first,? \w|step \d|let's |let me |let us |1\. \w)", re.IGNORECASE)
 BRACE = re.compile(r"[{}]")
@@ -37,12 +45,19 @@ DECLINES = re.compile(
 )
 
 
+def asserted(reply: str) -> str:
+    """The reply undressed, and without what follows words such as "It is not true that"."""
+    text = undressed(reply)
+    lower = text.lower()
+    return DENIED_CLAUSE.sub("", text) if any(word in lower for word in DENIAL_WORDS) else text
+
+
 def statements(reply: str) -> Iterator[str]:
     """What each mark such as "Answer:" points to, undressed. The last is first: it corrects the rest."""
     lower = reply.lower()
     if not any(word in lower for word in MARK_WORDS):
         return
-    text = undressed(HASHES.sub("Answer: ", reply) if "####" in reply else reply)
+    text = asserted(HASHES.sub("Answer: ", reply) if "####" in reply else reply)
     text = BOXED_RIVALS.sub(r" \1 ", text) if "boxed" in text else text
     for mark in reversed(list(MARK.finditer(text))[-MOST_MARKS:]):
         if DISOWNED.search(text, max(0, mark.start() - 30), mark.start()):
