@@ -160,6 +160,8 @@ def _rows(log: Log, about: Record, scorers: Scorers, headline: Headline, sample:
                 outcome["detail"] = outcome["reason"]
             else:
                 outcome = _outcome(log, each, score) if score else failed(log, "ungraded", "", None)
+            if outcome.get("reason") == text:  # The built-in scorers only repeat the answer.
+                outcome["reason"] = None
             check = text_of(f"{name}/{part}" if part else name)
             yield row | outcome | {"check": check} | rebuilt(kind, options, targets)
 
@@ -201,7 +203,7 @@ def _outcome(log: Log, value: Any, score: Record) -> Record:
         return outcome | {"category": text_of(value) if isinstance(value, str) else None}
     if value == "N" or (reason in NO_ANSWER and not number):
         return scored(number) | {"status": "unreadable"}
-    return scored(number)
+    return scored(number) | {"reason": text_of(why) or None}
 
 
 def _text(content: Any, sample: Record) -> str:

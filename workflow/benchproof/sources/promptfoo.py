@@ -208,7 +208,7 @@ def _checks(log: Log, record: Record, test: Record, answered: bool) -> Iterator[
         ):
             yield assertion, failed(log, "grader_failed", reason, passed)
         else:
-            yield assertion, scored(passed)
+            yield assertion, scored(passed) | {"reason": text_of(reason) or None}
 
 
 def _judge(assertion: Record, test: Record) -> str | None:
