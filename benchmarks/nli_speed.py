@@ -12,13 +12,12 @@ import time
 from collections.abc import Iterator
 from itertools import permutations
 
-from benchproof.graders.language.interface import Check
-
 from benchproof.director import suite
 from benchproof.director.checks import sub_checks
 from benchproof.director.film.items import BUNDLED, FOLDER, PromptCraft, ShotList
 from benchproof.director.items import Item
 from benchproof.graders.language import nli
+from benchproof.graders.protocol import Question
 
 SHOTS, PROMPT_SENTENCES = 5, 2
 
@@ -44,12 +43,12 @@ def main() -> None:
     parser.add_argument("--models", type=int, default=6)
     items, sentences = suite.load(BUNDLED) * parser.parse_args().models, unique_sentences()
     outcomes = [sub.outcome for item in items for sub in sub_checks(item, answer(item, sentences))]
-    checks = [outcome for outcome in outcomes if isinstance(outcome, Check)]
+    checks = [outcome for outcome in outcomes if isinstance(outcome, Question)]
 
     started = time.perf_counter()
-    nli.score_checks(checks)
+    nli.grade(checks)
     usage = resource.getrusage(resource.RUSAGE_SELF)
-    words = sum(len(text.split()) for text in {check.text for check in checks})
+    words = sum(len(text.split()) for text in {check.answer.text for check in checks})
     print(f"{len(items)} answers, {len(checks)} checks, {words} words")
     print(f"wall {time.perf_counter() - started:.0f} s, CPU {usage.ru_utime + usage.ru_stime:.0f} s")
     print(f"peak memory {usage.ru_maxrss / 2**20:.1f} GiB")
