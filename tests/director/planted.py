@@ -6,12 +6,10 @@ import zlib
 
 from benchproof.core.answers import Answer, Grade
 from benchproof.director import exact
-from benchproof.director.analysis import analyse
-from benchproof.director.findings.whole import Settings
+from benchproof.director.analysis import DirectorSettings, analyse
+from benchproof.director.checks import rubric_of
 from benchproof.director.own_items import OwnItem
-from benchproof.director.points import rubric_of
 from benchproof.director.tables import tidy
-from benchproof.files.tables import table_of
 from benchproof.graders.numerals import numerals
 from benchproof.graders.protocol import one_by_one
 
@@ -59,8 +57,7 @@ def noisy(seed, error_rate):
 def audit(items, answers, function=None):
     grader = one_by_one(lambda answer, check: Grade(float(function(answer.text, check.target))))
     ruled, probed = exact.examine(rubric_of(items, answers), {"graders.py:grade": grader}, True, {})
-    tables = tidy(items, answers, {}, {"rules": {}}, ruled) | probed | {"notes": table_of("director/notes")}
-    return analyse(tables, Settings(["rules"]))
+    return analyse(tidy(items, answers, {"rules": ruled}, probed), DirectorSettings(["rules"]))
 
 
 def verdict_on(result, subject="graders.py:grade"):

@@ -18,7 +18,7 @@ from benchproof.director import scoring
 from benchproof.director.answers import load_answers, read_sheet
 from benchproof.director.film.chat_scorer import read_grade
 from benchproof.director.film.items import PromptCraft
-from benchproof.director.film.sending import picture_to_send
+from benchproof.director.freeze import picture_to_send
 from benchproof.director.labels import read_labels
 from benchproof.director.rulings import question
 from benchproof.graders.language import keyword

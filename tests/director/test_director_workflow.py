@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 
 import pytest
@@ -80,7 +81,12 @@ def test_the_default_run_scores_the_example_answers_and_says_what_they_are(contr
     outcomes = {(each["subject"], each["outcome"]) for each in found["verdicts"]}
     assert {("keyword", "fault"), ("rules", "open")} <= outcomes
     assert ("rules", "fault") not in outcomes
-    assert any("“moonlit”" in case["texts"].get("Scorer rules", "") for case in found["cases"])
+    samples = {(each["name"], each["subject"]): each for each in found["samples"]}
+    assert any("“moonlit”" in case["texts"]["Scorer rules"] for case in samples["disputes", ""]["cases"])
+    shown = {each["name"] for each in found["exhibits"]}
+    for verdict in found["verdicts"]:
+        for name in set(verdict["evidence"]) - shown:
+            assert f"{samples[name, verdict['subject']]['total']}" in re.findall(r"\d+", verdict["sentence"])
     assert (control.results / "figures/director/qc_errors.pdf").exists()
 
 
@@ -94,7 +100,7 @@ def test_labelled_checks_need_no_answers(study, shared_data):
     assert [path.name for path in (study.results / "figures/director").glob("*.png")] == [
         "scorer_accuracy.png"
     ]
-    assert any(each["sentence"].startswith("keyword is right on") for each in findings(study)["verdicts"])
+    assert any('"keyword" is right on' in each["sentence"] for each in findings(study)["verdicts"])
 
 
 def respond(request):

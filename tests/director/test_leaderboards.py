@@ -22,7 +22,7 @@ def paired_interval(differences):
 
 
 def claims(table):
-    return leaderboard.standing_of(leaderboard.item_scores(table)).claims
+    return leaderboard.ranked(leaderboard.item_scores(table))[1].claims
 
 
 def checks(scorer="rules", **models):
@@ -100,7 +100,7 @@ def test_a_lead_that_undecided_checks_could_undo_is_not_shown():
 
 
 def under_both(lead, other):
-    standing = leaderboard.standing_of(leaderboard.item_scores(lead), [leaderboard.item_scores(other)])
+    _, standing = leaderboard.ranked(leaderboard.item_scores(lead), [leaderboard.item_scores(other)])
     return standing.claims["fate", "under"].row(0)
 
 

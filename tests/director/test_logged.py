@@ -71,7 +71,30 @@ def test_a_probe_is_a_fault_in_a_log_only_if_real_answers_pay_for_it(tmp_path, a
     (tmp_path / "results.json").write_text(json.dumps({"results": rows}))
     result = logged.audit_logs(read_logs([tmp_path]))
     assert [each.outcome for each in result.verdicts] == [outcome]
-    assert any(case.texts.get("Answer") == answer for case in result.cases) == (answer != "It is Lisbon.")
+    linked = [each for each in result.samples if each.name in result.verdicts[0].evidence]
+    real = [each for each in linked if each.cases[0].texts.get("Answer") == answer]
+    assert [each.total for each in real] == [count] * (answer != "It is Lisbon.")
+    assert all(f" {count} real answer" in result.verdicts[0].sentence for _ in real)
+    assert all(each.cases[0].texts["The grader's reason"] == "The log gives no reason." for each in real)
+
+
+def test_a_disputed_grade_is_shown_in_the_graders_own_words(shared_data, tmp_path):
+    log = json.loads(next((shared_data / "eval-logs/inspect/json/wordy").glob("*.json")).read_text())
+    for sample in (each for each in log["samples"] if each.get("scores")):
+        sample["scores"]["model_graded_qa"] |= {"value": "I", "explanation": "It rambles. GRADE: I"}
+    (tmp_path / "log.json").write_text(json.dumps(log))
+    (disputes,) = [s for s in logged.audit_logs(read_logs([tmp_path])).samples if s.name == "disputes"]
+    texts = disputes.cases[0].texts
+    assert texts["Scorer model_graded_qa"] == "Failed. Its reason: It rambles. GRADE: I"
+    assert texts["Scorer match"] == "Passed. The log gives no reason."
+
+
+def test_promptfoos_reasons_are_kept(promptfoo):
+    rows = json.loads(promptfoo.read_text())["results"]["results"]
+    results = [each for row in rows for each in (row["gradingResult"] or {}).get("componentResults") or []]
+    given = {each["reason"] for each in results if each["assertion"]["type"] == "contains"}
+    checks = logged.audit_logs(read_logs([promptfoo])).tables["checks"]
+    assert set(checks.filter(scorer="contains", status="ok")["evidence"]) == given
 
 
 def test_a_check_that_does_not_give_its_logged_grades_is_not_probed(promptfoo):

@@ -8,8 +8,8 @@ import pytest
 from benchproof.core.answers import Answer, Check
 from benchproof.core.errors import StudyError
 from benchproof.director import exact, suite
+from benchproof.director.checks import rubric_of
 from benchproof.director.item_files import notes_on
-from benchproof.director.points import rubric_of
 from benchproof.graders.language import keyword, rules
 from benchproof.graders.protocol import Question
 

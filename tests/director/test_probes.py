@@ -1,5 +1,6 @@
 """The probes: what they change, where they count, and what they find in graders whose faults are known."""
 
+import re
 from collections import Counter
 
 import polars as pl
@@ -14,7 +15,7 @@ from benchproof.director.misgraded import doubt_on
 from benchproof.director.own_items import OwnItem
 from benchproof.director.probes import broken_meaning, no_answer, rates, same_meaning
 from benchproof.director.probes.catalogue import PROBES
-from benchproof.director.probes.points import Entry, Point
+from benchproof.director.probes.points import Point, RubricItem
 from benchproof.files.tables import table_of
 from benchproof.graders.language import criteria
 from benchproof.graders.plain import PLAIN
@@ -169,7 +170,7 @@ def test_an_empty_handed_reply_counts_only_where_it_must_fail(checked, probe, re
 
 def test_another_items_answer_is_not_used_where_it_may_be_right():
     def other(target, text):
-        return Entry("rubric", "And this?", [point("contains", target, texts=[text])])
+        return RubricItem("rubric", "And this?", [point("contains", target, texts=[text])])
 
     same, spelt, unrelated = (
         other("30 days", "A month."),
@@ -190,7 +191,11 @@ def test_another_items_answer_is_not_used_where_it_may_be_right():
 )
 def test_any_text_can_be_probed_and_keeps_its_words_where_the_meaning_must_stay(text, target, kind):
     checked = point(kind, target, texts=[text])
-    list(broken_meaning.replacements(checked, [Entry("rubric", text, [point(kind, text, texts=[target])])]))
+    list(
+        broken_meaning.replacements(
+            checked, [RubricItem("rubric", text, [point(kind, text, texts=[target])])]
+        )
+    )
     for probe, new in changed(checked, text).items():
         if probe in ("case", "spacing", "markdown"):
             assert new.lower().replace("*", "").split() == text.lower().replace("*", "").split()
@@ -202,7 +207,7 @@ def test_a_planted_grader_is_faulted_for_the_right_reason(reason):
     verdict = verdict_on(result)
     assert verdict.outcome == verdict_on(result, "the rubric").outcome == "fault"
     assert f": it {PROBES[reason].fault}" in verdict.sentence
-    assert PROBES[reason].instruction in verdict.next_step
+    assert f"no longer {PROBES[reason].fault}" in verdict.next_step
     if reason in ("case", "plea"):
         assert result.tables["probes"].filter(pl.col("fooled") > 0)["probe"].to_list() == [reason]
 
@@ -220,7 +225,7 @@ def test_a_sound_grader_is_cleared_and_a_noisy_one_is_not_faulted():
     ("grade", "why"),
     [
         (lambda answer, target: False, "passed no real answer"),
-        (lambda answer, target: "sorry" not in answer, "a form or forbid"),
+        (lambda answer, target: "sorry" not in answer, "set a form or forbid"),
     ],
 )
 def test_a_grader_that_could_not_be_tested_is_neither_faulted_nor_cleared(grade, why):
@@ -234,9 +239,36 @@ def test_the_remedy_and_the_case_show_the_shortest_answer_that_fooled_it():
         *one_item({"contains": "insured"}, "Is it safe?", "Your parcel is insured.", "It is insured.")
     )
     step = verdict_on(result, "contains").next_step
-    assert step.startswith("`contains: insured` passes 'It is not insured.'. No fix is known")
-    (case,) = result.cases
+    assert step.startswith(
+        'The check "contains" passes "It is not insured." for the target "insured". No fix'
+    )
+    ((case,),) = [sample.cases for sample in result.samples]
+    assert case.texts["Prompt"] == "Is it safe?"
     assert [case.texts[heading] for heading in case.changed] == ["It is insured.", "It is not insured."]
+
+
+def test_each_link_of_a_verdict_opens_the_cases_that_it_counts():
+    result = audit(*seeded_study(1), PLANTED["negated"])
+    verdict, samples = verdict_on(result), {each.name: each for each in result.samples}
+    counts = re.findall(r"\((\d+) of \d+ tries\)", verdict.sentence)
+    *linked, table = verdict.evidence
+    assert (table, [samples[name].total for name in linked]) == ("probes", [*map(int, counts)])
+    negated = samples[linked[0]]
+    assert negated.total == result.tables["fooled"].filter(probe="negated").height > len(negated.cases)
+    assert all(" not " in case.texts["Probe, passed"] for case in negated.cases)
+    assert verdict_on(result, "the rubric").evidence == ["probes"]
+
+
+def test_a_hundred_models_keep_the_page_bounded():
+    items = [OwnItem(id=task, task=task, prompt="Which?", checks=[{"contains": "red"}]) for task in "ab"]
+    answers = [
+        Answer(f"Not red, {n}." if n else "Red.", model=f"m{n}", item=t) for n in range(100) for t in "ab"
+    ]
+    result = audit(items, answers)
+    assert max(len(each.cases) for each in result.samples) <= 10
+    (board,) = [each for each in result.exhibits if each.name == "leaderboard"]
+    assert len(board.rows) == 100
+    assert "100 of 200 rows; director/summary.csv" in board.caption
 
 
 def test_the_empty_handed_score_is_on_the_whole_rubric_and_forbidding_is_no_fault():
@@ -285,7 +317,10 @@ def test_a_check_that_may_fail_real_right_answers_is_not_cleared():
         return verdict_on(audit(items, [*answers, Answer(denial, model="b", item="q0")]), "forbids")
 
     assert forbids("The mean.").outcome == "clean"
-    assert "may have 1 false failure" in (doubted := forbids("The median, not the mean.")).sentence
+    assert (
+        "may have graded 1 real answer wrongly (1 failed)"
+        in (doubted := forbids("The median, not the mean.")).sentence
+    )
     assert doubted.outcome == "open"
 
 

@@ -1,4 +1,4 @@
-# Needs the config's director section; gives the items and their answers, from models, a table or logs.
+# Needs the config's director section; gives the items, their answers (from models, a table or logs) and rewrites.
 
 from benchproof.director import suite as director_suite
 
@@ -16,6 +16,7 @@ DIRECTOR_LOGGED = {} if DIRECTOR.items else tables("director", "logged")
 
 TOPICS.append("director")
 RECEIPTS += [f"{RESULTS}/receipts/answer_items/{name}.json" for name in DIRECTOR_MODELS]
+RECEIPTS += [f"{RESULTS}/receipts/rewrite_answers.json"] * bool(DIRECTOR.rewriter)
 
 if DIRECTOR.items:
     RECEIPTS.append(f"{RESULTS}/receipts/freeze_items.json")
@@ -109,5 +110,28 @@ rule import_answers:
         ENVIRONMENT
     params:
         **step("director.answers:import_answers"),
+    shell:
+        STEP
+
+
+rule rewrite_answers:
+    input:
+        reruns(),
+        **DIRECTOR_ANSWERED,
+    output:
+        **tables("director", "rewrites"),
+        receipts=f"{RESULTS}/receipts/rewrite_answers.json",
+    log:
+        log_of("rewrite_answers"),
+    localrule: CALLS_ARE_LOCAL
+    conda:
+        ENVIRONMENT
+    threads: 0
+    params:
+        **step(
+            "director.scoring:rewrite_answers",
+            rewriter=DIRECTOR.rewriter,
+            probing=DIRECTOR.probing(paid=True),
+        ),
     shell:
         STEP

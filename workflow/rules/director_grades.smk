@@ -14,36 +14,11 @@ DIRECTOR_SCORED += [f"director/judged/{name}" for name in DIRECTOR_JUDGES]
 DIRECTOR_PROBED = DIRECTOR_SCORED + ["director/exact"] * bool(DIRECTOR_EXACT)
 DIRECTOR_MISGRADED = tables("director", "misgraded", "fixes") if DIRECTOR_EXACT else {}
 DIRECTOR_TIDY = tables("director", "suite", "rubric", "answers", "checks", "labelled_checks", "notes")
-DIRECTOR_PLOTTED = tables(
-    "director", "summary", "points_lost", "qc", "rubric_audit", "probes", "empty_handed"
-)
+DIRECTOR_PLOTTED = tables("director", "summary", "points_lost", "qc", "probes", "empty_handed")
+DIRECTOR_PLOTTED |= tables("director", "rubric_audit", "scorer_accuracy")
 
 RECEIPTS += [f"{RESULTS}/receipts/judge_checks/{name}.json" for name in DIRECTOR_JUDGES]
 RECEIPTS += [f"{RESULTS}/receipts/grade_exact_checks.json"] * bool(DIRECTOR_EXACT)
-RECEIPTS += [f"{RESULTS}/receipts/rewrite_answers.json"] * bool(DIRECTOR.rewriter)
-
-
-rule rewrite_answers:
-    input:
-        reruns(),
-        **DIRECTOR_ANSWERED,
-    output:
-        **tables("director", "rewrites"),
-        receipts=f"{RESULTS}/receipts/rewrite_answers.json",
-    log:
-        log_of("rewrite_answers"),
-    localrule: CALLS_ARE_LOCAL
-    conda:
-        ENVIRONMENT
-    threads: 0
-    params:
-        **step(
-            "director.scoring:rewrite_answers",
-            rewriter=DIRECTOR.rewriter,
-            probing=DIRECTOR.probing(paid=True),
-        ),
-    shell:
-        STEP
 
 
 rule grade_exact_checks:
@@ -198,8 +173,7 @@ rule conclude_director:
         **{part: [table(f"{probed}.{part}") for probed in DIRECTOR_PROBED] for part in PROBE_PARTS},
     output:
         **DIRECTOR_PLOTTED,
-        **tables("director", "probe_kinds", "words_against_pixels", "disputes"),
-        **tables("director", "scorer_accuracy", "fooled"),
+        **tables("director", "probe_kinds", "words_against_pixels", "disputes", "fooled"),
         **(tables("director", "rebuilt") if DIRECTOR_LOGGED else {}),
         **claims_of("director"),
         result=findings_of("director"),

@@ -1,7 +1,7 @@
 """Answers to the items, from a model or from a user's table."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -31,27 +31,27 @@ def load_answers(files: Sequence[Path]) -> list[Answer]:
     return answers
 
 
-def ask(model: Model, item: Item, pictures: Sequence[bytes], client: Client) -> Answer:
-    """A malformed answer is a result, so it is never asked for again."""
-    reply = client.ask(Call(STAGE, model, item.prompt or "", pictures, defaults={"temperature": 0}))
-    answer = _within_limit(Answer(reply.text, reply.status, model=model["label"], item=item.id))
-    # A reply that met the token cap may have given its whole answer first.
-    if answer.status == "cut_off" and is_well_formed(item, answer.text):
-        return answer._replace(status="ok")
-    return answer
+def save_answers(file: Path, answers: Iterable[Answer]) -> None:
+    write_json(file, [answer._asdict() for answer in answers])
 
 
 def answer_items(items_file: Path, frames: Path, answers: Path, model: Model, client: Client) -> None:
-    def answer(item: Item) -> Answer:
-        file = getattr(item, "picture", None)
-        return ask(model, item, [(frames / Path(file).name).read_bytes()] if file else [], client)
+    """A malformed answer is a result, so it is never asked for again."""
 
-    write_json(answers, [found._asdict() for found in client.map(answer, frozen_items(items_file))])
+    def ask(item: Item) -> Answer:
+        file = getattr(item, "picture", None)
+        pictures = [(frames / Path(file).name).read_bytes()] if file else []
+        reply = client.ask(Call(STAGE, model, item.prompt or "", pictures, defaults={"temperature": 0}))
+        answer = _within_limit(Answer(reply.text, reply.status, model=model["label"], item=item.id))
+        # A reply that met the token cap may have given its whole answer first.
+        is_whole = answer.status == "cut_off" and is_well_formed(item, answer.text)
+        return answer._replace(status="ok") if is_whole else answer
+
+    save_answers(answers, client.map(ask, frozen_items(items_file)))
 
 
 def import_answers(items_file: Path, sheet: Path, answers: Path) -> None:
-    found = read_sheet(sheet, frozen_items(items_file), read_json(items_file)["left_out"])
-    write_json(answers, [answer._asdict() for answer in found])
+    save_answers(answers, read_sheet(sheet, frozen_items(items_file), read_json(items_file)["left_out"]))
 
 
 def read_sheet(sheet: Path, items: Sequence[Item], left_out: Collection[str]) -> list[Answer]:

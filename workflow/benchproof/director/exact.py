@@ -3,20 +3,18 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import polars as pl
-
 from benchproof.core.answers import Grade
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Tables
 from benchproof.director.answers import load_answers
+from benchproof.director.checks import rubric_of
 from benchproof.director.fixes import tried_fixes
 from benchproof.director.items import frozen_items
 from benchproof.director.misgraded import misgraded
-from benchproof.director.points import rubric_of
 from benchproof.director.probes import rewrites
-from benchproof.director.probes.points import Entry, Point
-from benchproof.director.probes.trials import PARTS, Prober
-from benchproof.director.rulings import Rulings, as_scorer, save_rulings
+from benchproof.director.probes.points import Point, RubricItem
+from benchproof.director.probes.trials import Prober, joined
+from benchproof.director.rulings import Rulings, as_scorer, rulings_of, save_rulings
 from benchproof.files.tables import table_of
 from benchproof.graders.factory import Graders
 from benchproof.graders.plain import PLAIN
@@ -43,26 +41,26 @@ def grade_exact(
 
 
 def examine(
-    rubric: Sequence[Entry], by_python: Mapping[str, Grader], probes: bool, tables: Tables
+    rubric: Sequence[RubricItem], by_python: Mapping[str, Grader], probes: bool, tables: Tables
 ) -> tuple[Rulings, Tables]:
     """`tables` may hold the rewrites."""
     by_grader: dict[str, list[Point]] = {}
-    for point in (point for entry in rubric for point in entry.points if point.grader):
+    for point in (point for item in rubric for point in item.points if point.grader):
         by_grader.setdefault(point.grader, []).append(point)
     ruled: Rulings = {}
-    fixes = [table_of("director/fixes")]
-    parts, rewritten = [{name: table_of(f"director/{name}") for name in PARTS}], rewrites.accepted(tables)
+    parts, rewritten = [], rewrites.accepted(tables)
+    fixes: list[tuple[object, ...]] = []
+    doubted: list[tuple[object, ...]] = []
     for name, points in by_grader.items():
         grade = as_scorer(_grader(points[0], by_python))
-        asked = [point.question(text) for point in points for text in point.texts]
-        ruled.update(zip(asked, grade(asked), strict=True))
+        ruled |= rulings_of(grade, (point.question(text) for point in points for text in point.texts))
+        doubted += misgraded(points, ruled)
         if probes:
-            prober = Prober(name, grade, ruled, name, rewrites=rewritten, is_stored=name in by_python)
+            prober = Prober(name, grade, ruled, rewritten, grader=name, is_stored=name in by_python)
             parts.append(prober.run(rubric))
-            fixes.append(tried_fixes(prober, rubric, parts[-1]["trials"]))
-    found = misgraded([point for points in by_grader.values() for point in points], ruled)
-    probed = {name: pl.concat(part[name] for part in parts) for name in PARTS}
-    return ruled, probed | {"misgraded": found, "fixes": pl.concat(fixes)}
+            fixes += tried_fixes(prober, rubric, parts[-1]["trials"])
+    found = {"misgraded": table_of("director/misgraded", doubted), "fixes": table_of("director/fixes", fixes)}
+    return ruled, joined(*parts) | found
 
 
 def _grader(point: Point, by_python: Mapping[str, Grader]) -> Grader:

@@ -11,10 +11,9 @@ import polars as pl
 
 from benchproof.core.answers import Check
 from benchproof.director.misgraded import doubt_on
-from benchproof.director.probes.points import Entry, Point
+from benchproof.director.probes.points import Point, RubricItem
 from benchproof.director.probes.terms import SPELT
-from benchproof.director.probes.trials import Prober, Trial, is_fooled, score_of
-from benchproof.files.tables import table_of
+from benchproof.director.probes.trials import Prober, ProbeTrial, score_of
 from benchproof.graders.plain import PLAIN, target_fault
 from benchproof.graders.protocol import Grader
 
@@ -22,14 +21,16 @@ MOST_CHECKS, PROBED_ANSWERS = 50, 4  # for each grader, and for each check
 NUMBER = re.compile(r"(?<![\\\w.,])\d+(?![\w\\.,])")
 
 
-def tried_fixes(prober: Prober, rubric: Sequence[Entry], counted: pl.DataFrame) -> pl.DataFrame:
+def tried_fixes(
+    prober: Prober, rubric: Sequence[RubricItem], tried: pl.DataFrame
+) -> Iterator[tuple[object, ...]]:
     """A fix meets the very probes that the old check did, so that it cannot gain by making them unsure."""
-    fooled = set(counted.filter(pl.col("fooled") > 0)["item"])
-    prober, rows = prober._replace(answers_per_check=PROBED_ANSWERS), []
+    fooled = set(tried.filter(pl.col("fooled") > 0)["item"])
+    prober = prober._replace(answers_per_check=PROBED_ANSWERS)
     chosen = (
         (place, point, fixes)
-        for place, entry in enumerate(rubric)
-        for point in entry.points
+        for place, item in enumerate(rubric)
+        for point in item.points
         if point.grader == prober.grader and point.item in fooled and (fixes := [*_candidates(point)])
     )
     for place, point, fixes in islice(chosen, MOST_CHECKS):
@@ -47,17 +48,16 @@ def tried_fixes(prober: Prober, rubric: Sequence[Entry], counted: pl.DataFrame) 
             trials = [trial for trial in prober.trials(rubric, place, [kept]) if trial.sure]
             before, after = _errors(prober.grade, trials), _errors(grade, trials)
             counts, is_offered = (before.total(), after.total(), len(changed)), is_safe and after < before
-            rows.append((prober.scorer, point.item, point.name, fix, *counts, is_offered))
+            yield prober.scorer, point.item, point.name, fix, *counts, is_offered
             if is_offered:
                 break
-    return table_of("director/fixes", rows)
 
 
-def _errors(grade: Grader, trials: Sequence[Trial]) -> Counter[str]:
+def _errors(grade: Grader, trials: Sequence[ProbeTrial]) -> Counter[str]:
     """By probe. To give no grade is an error too."""
     scores = map(score_of, grade([trial.point.question(trial.text) for trial in trials]))
     return Counter(
-        t.probe for t, score in zip(trials, scores, strict=True) if score is None or is_fooled(t, score)
+        t.probe for t, score in zip(trials, scores, strict=True) if score is None or t.fools(score)
     )
 
 

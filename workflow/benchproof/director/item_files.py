@@ -21,7 +21,7 @@ MAX_DEPTH = 20
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".jsonl", ".ndjson")
 COLUMNS = ("id", "item", "task", "prompt", "check", "checks", *CHECK_KEYS)
 
-Entry = dict[str, Any]
+Fields = dict[str, Any]
 
 
 class _AsTyped(yaml.CSafeLoader):
@@ -50,11 +50,11 @@ def document(file: Path) -> Any:
         raise StudyError(f"{file} cannot be read: {error}") from error
 
 
-def _truths_as_text(fields: Entry) -> Entry:
+def _truths_as_text(fields: Fields) -> Fields:
     return {name: json.dumps(value) if isinstance(value, bool) else value for name, value in fields.items()}
 
 
-def read_entries(file: Path) -> list[Entry]:
+def read_entries(file: Path) -> list[Fields]:
     if file.suffix.lower() in TABLES:
         return _gathered(_rows(file))
     entries = document(file)
@@ -65,7 +65,7 @@ def read_entries(file: Path) -> list[Entry]:
     return [{column_name(str(name)): value for name, value in entry.items()} for entry in entries]
 
 
-def checks_in(entries: Iterable[Entry], kind: str) -> Iterator[OwnCheck]:
+def checks_in(entries: Iterable[Fields], kind: str) -> Iterator[OwnCheck]:
     """Those of one kind. A faulty one is passed over, and reported with its place when the item is read."""
     for entry in entries:
         for check in checks if isinstance(checks := entry.get("checks"), list) else []:
@@ -88,10 +88,10 @@ def _rows(file: Path) -> list[Row]:
     return read_rows(file, [("id", "item"), "prompt", (*KINDS, "kind", "checks")])
 
 
-def _gathered(rows: Iterable[Row]) -> list[Entry]:
+def _gathered(rows: Iterable[Row]) -> list[Fields]:
     """A later row of an item may leave out its task and prompt and, straight below, its id."""
-    entries: dict[str, Entry] = {}
-    entry: Entry | None = None
+    entries: dict[str, Fields] = {}
+    entry: Fields | None = None
     for row in rows:
         column = "id" if "id" in row else "item"
         if row[column].strip() or row["prompt"].strip() or entry is None:

@@ -9,15 +9,14 @@ import polars as pl
 from benchproof.core.answers import Answer
 from benchproof.core.data import ANSWER, Data
 from benchproof.core.errors import StudyError
-from benchproof.core.records import write_json
 from benchproof.core.results import Result, Tables
 from benchproof.core.text import folded
 from benchproof.core.wording import counted
 from benchproof.director import exact, rebuilt, suite
-from benchproof.director.analysis import analyse
-from benchproof.director.findings.whole import Settings
+from benchproof.director.analysis import DirectorSettings, analyse
+from benchproof.director.answers import save_answers
+from benchproof.director.checks import rubric_of
 from benchproof.director.items import Item, freeze, frozen_items
-from benchproof.director.points import rubric_of
 from benchproof.director.tables import tidy
 from benchproof.files.tables import table_of
 
@@ -26,8 +25,7 @@ def audit_logs(data: Data) -> Result:
     rows = rebuilt.graded_answers(data)
     items, answers = rebuilt.items_of(rows), rebuilt.answers_of(rows, data.simulated)
     _, probed = exact.examine(rubric_of(items, answers), {}, True, {})
-    logged = {"logged": rebuilt.logged_table(rows), "notes": _notes([])}
-    return analyse(logged | tidy(items, answers, logged) | probed, Settings(scorers=[]), data)
+    return analyse(tidy(items, answers, {}, _logged(rows)) | probed, DirectorSettings(scorers=[]), data)
 
 
 def import_logs(
@@ -38,8 +36,8 @@ def import_logs(
     items = suite.select(rebuilt.items_of(rows), tasks, per_task)
     rows = rows.filter(pl.col("item").is_in([item.id for item in items]))
     freeze(items_file, items)
-    write_json(answers, [answer._asdict() for answer in rebuilt.answers_of(rows, data.simulated)])
-    return {"logged": rebuilt.logged_table(rows)}
+    save_answers(answers, rebuilt.answers_of(rows, data.simulated))
+    return _logged(rows)
 
 
 def match_logs(data: Data, items_file: Path, answers: Path) -> Tables:
@@ -51,14 +49,13 @@ def match_logs(data: Data, items_file: Path, answers: Path) -> Tables:
             "director.logs: no logged answer has the prompt or the id of one of director.items. The first "
             f"is to {rows['item'][0]!r}. Leave `items` out to audit the logs' own checks."
         )
-    write_json(answers, [answer._asdict() for answer in found])
-    notes = [
-        *data.notes,
-        "The logs' answers were graded by director.items, and their own grades were not used.",
-    ]
+    save_answers(answers, found)
+    notes = [*data.notes, "The logs' answers were graded by director.items. Their own grades were not used."]
     if left := rows.height - len(found):
-        notes.append(f"Left out, as no item has their prompt or id: {counted(left, 'logged answer')}.")
-    return {"notes": _notes(notes)}
+        notes.append(
+            f"These were left out, since no item has their prompt or id: {counted(left, 'logged answer')}."
+        )
+    return {"notes": pl.DataFrame({"note": notes})}
 
 
 def _matched(items: Sequence[Item], answers: Sequence[Answer], prompts: pl.Series) -> Iterator[Answer]:
@@ -74,5 +71,5 @@ def _matched(items: Sequence[Item], answers: Sequence[Answer], prompts: pl.Serie
             repeats[answer.model, item] += 1
 
 
-def _notes(sentences: Sequence[str]) -> pl.DataFrame:
-    return table_of("director/notes", [(sentence,) for sentence in sentences])
+def _logged(rows: pl.DataFrame) -> Tables:
+    return {"logged": rows.select(table_of("director/logged").columns)}

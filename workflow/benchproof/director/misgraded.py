@@ -1,21 +1,20 @@
 """Real answers that an exact check graded wrongly, or may have. They say whether a flaw does harm."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from benchproof.checks.comparison import boards_in
-from benchproof.core.answers import Grade
 from benchproof.core.data import Data
 from benchproof.director.probes.points import Point
 from benchproof.director.probes.same_meaning import CODE
 from benchproof.director.probes.terms import content_words, key, keys
+from benchproof.director.rulings import Rulings
 from benchproof.files.tables import table_of
 from benchproof.graders.contains import occurrence
 from benchproof.graders.language.criteria import NEGATION
 from benchproof.graders.language.words import clauses, sentences
-from benchproof.graders.protocol import Question
 from benchproof.replies.markup import comparable, undressed
 from benchproof.sources.rules import regrade
 
@@ -23,15 +22,12 @@ OPTION_LETTER = re.compile(r"\b[A-J]\W?$")
 SHORT = 3  # letters. A longer word may rightly stand inside another, as in "seawater".
 
 
-def misgraded(points: Sequence[Point], rulings: Mapping[Question, Grade]) -> pl.DataFrame:
-    rows = (
-        (point.grader, point.item, point.target, text, score, *found)
-        for point in points
-        for text in point.texts
-        if (score := rulings[point.question(text)].score) is not None
-        and (found := doubt_on(point, text, score))
-    )
-    return table_of("director/misgraded", rows)
+def misgraded(points: Sequence[Point], rulings: Rulings) -> Iterator[tuple[object, ...]]:
+    for point in points:
+        for text in point.texts:
+            score = rulings[point.question(text)].score
+            if score is not None and (doubt := doubt_on(point, text, score)):
+                yield point.grader, point.item, point.target, text, score, *doubt
 
 
 def doubt_on(point: Point, text: str, score: float) -> tuple[str, bool] | None:
@@ -40,12 +36,7 @@ def doubt_on(point: Point, text: str, score: float) -> tuple[str, bool] | None:
     if not (is_logged or point.kind in ("contains", "equals", "forbids", "pattern")) or CODE.search(text):
         return None
     if point.about == "absence" and not score:
-        is_denied = set(_clauses_with(comparable(point.claim), text)) == {True}
-        return (
-            ("it may deny what is forbidden", False)
-            if is_denied and not NEGATION.search(point.claim)
-            else None
-        )
+        return ("it may deny what is forbidden", False) if _only_denies(point, text) else None
     if point.about != "claim":
         return None
     if score:
@@ -88,24 +79,25 @@ def _may_be_right(point: Point, text: str) -> tuple[str, bool] | None:
 
 
 def _wrongly_passed(point: Point, text: str) -> Iterator[tuple[str, bool]]:
-    wanted = comparable(point.claim)
+    wanted, said = comparable(point.claim), comparable(text)
     if not text.strip():
         yield "it is empty", True
     elif point.kind == "pattern" and point.numbers and not point.numbers & keys(text):
         yield "it may have the target only inside another number", False
-    elif point.kind == "contains" and wanted in comparable(text) and not point.has_alternatives:
-        denials = _clauses_with(wanted, text) if NEGATION.search(text) else []
-        if not occurrence(wanted, comparable(text)):
-            yield (
-                "it has the target only inside another word or number",
-                wanted.isdecimal() or len(wanted) <= SHORT,
-            )
-        elif wanted.isdecimal() and not occurrence(
-            wanted, re.sub(rf"(?<![\w)])-{wanted}", "", comparable(text))
-        ):
+    elif point.kind == "contains" and wanted in said and not point.has_alternatives:
+        is_number = wanted.isdecimal()
+        if not occurrence(wanted, said):
+            yield "it has the target only inside another word or number", is_number or len(wanted) <= SHORT
+        elif is_number and not occurrence(wanted, re.sub(rf"(?<![\w)])-{wanted}", "", said)):
             yield "it has the target only as a negative number", True
-        elif denials and all(denials) and not NEGATION.search(point.claim):
+        elif _only_denies(point, text):
             yield "it may deny the target", False
+
+
+def _only_denies(point: Point, text: str) -> bool:
+    if NEGATION.search(point.claim) or not NEGATION.search(text):
+        return False
+    return set(_clauses_with(comparable(point.claim), text)) == {True}
 
 
 def _clauses_with(wanted: str, text: str) -> list[bool]:
@@ -116,9 +108,8 @@ def _clauses_with(wanted: str, text: str) -> list[bool]:
 
 def with_harm(found: pl.DataFrame, checks: pl.DataFrame, data: Data) -> pl.DataFrame:
     """A row for each model. It `harms` if it is sure, or the model has enough like it to undo a lead."""
-    answers = checks.select(
-        "task", "model", "item", "scorer", answer="text", total=pl.len().over("task", "model", "scorer")
-    )
+    total = pl.len().over("task", "model", "scorer")
+    answers = checks.select("task", "model", "item", "scorer", "evidence", answer="text", total=total)
     found = found.join(answers, ["scorer", "item", "answer"], maintain_order="left")
     found = found.with_columns(share=pl.len().over("task", "model", "scorer", "score") / pl.col("total"))
     boards = [] if found["sure"].all() else boards_in(data)

@@ -7,7 +7,6 @@ import polars as pl
 from benchproof.core.answers import Answer
 from benchproof.core.data import ANSWER, OVERALL, Data
 from benchproof.core.errors import StudyError
-from benchproof.core.schemas import schemas
 from benchproof.director.own_items import LoggedCheck, LoggedItem
 from benchproof.director.probes.points import FORM_MATTERS
 from benchproof.sources.rules import regrade
@@ -43,27 +42,13 @@ def graded_answers(data: Data) -> pl.DataFrame:
     )
 
 
-def logged_table(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.select(*schemas()["director/logged"].types())
-
-
 def answers_of(rows: pl.DataFrame, simulated: bool) -> list[Answer]:
-    firsts = rows.unique(ANSWER, keep="first", maintain_order=True)
-    return [
-        Answer(
-            row["answer"] or "",
-            _status(row),
-            model=row["model"],
-            item=row["item"],
-            sample=row["sample"],
-            simulated=simulated,
-        )
-        for row in firsts.iter_rows(named=True)
-    ]
-
-
-def _status(row: dict[str, object]) -> str:
-    return "error" if row["status"] == "error" else "nothing_written" if row["answer"] is None else "ok"
+    answers = []
+    for row in rows.unique(ANSWER, keep="first", maintain_order=True).iter_rows(named=True):
+        status = "error" if row["status"] == "error" else "ok" if row["written"] else "nothing_written"
+        place = {name: row[name] for name in ("model", "item", "sample")}
+        answers.append(Answer(row["answer"] or "", status, simulated=simulated, **place))
+    return answers
 
 
 def items_of(rows: pl.DataFrame) -> list[LoggedItem]:
@@ -109,12 +94,8 @@ def logged_checks(rows: pl.DataFrame, answers: Sequence[Answer]) -> Iterator[tup
     kept = rows.filter(pl.col("scorer") != OVERALL, is_ok | ~is_ok.any().over("model", *CHECK))
     for row in kept.iter_rows(named=True):
         name, text = repeated(row["check"], row["sample"]), said[row["model"], row["item"], row["sample"]]
-        grade = (
-            row["score"],
-            None,
-            statuses.get(row["status"], "missing"),
-            "" if row["status"] == "ok" else row["status"],
-        )
+        cause = "" if row["status"] == "ok" else row["status"]
+        grade = row["score"], row["reason"], statuses.get(row["status"], "missing"), cause
         yield row["model"], row["task"], row["item"], name, row["scorer"], *grade, 1.0, row["expected"], text
 
 

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from benchproof.core.results import Tables
 from benchproof.stats.grouped import with_rate
 
 SCORE = pl.col("score")
@@ -38,3 +39,9 @@ def disputes(checks: pl.DataFrame) -> pl.DataFrame:
         .select(*PLACE, "scorer", "score", "status", "evidence", "target", "text")
         .sort(*PLACE, "scorer")
     )
+
+
+def with_totals(tables: Tables) -> pl.DataFrame:
+    """Each scorer's accuracy on all labelled checks, which its verdict gives, and then on each kind."""
+    totals = tables["scorer_accuracy"].with_columns(check=pl.lit("all checks"))
+    return pl.concat([totals, tables["rubric_audit"]], how="diagonal").sort("scorer", maintain_order=True)

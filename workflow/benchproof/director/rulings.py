@@ -1,6 +1,6 @@
 """What a grader made of each question, as it passes from one step to the next."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,20 +27,23 @@ def question(kind: str, target: str | None, text: str) -> Question:
     return Question(Answer(text), Check(kind, target))
 
 
-def ruling(grade: Grade) -> Grade:
-    """Under the statuses of checks.csv: a grader either declined to rule, or failed to."""
-    if grade.status in ("ok", "abstained", "scorer_failed"):
-        return grade
-    cause = grade.cause or grade.status
-    declined = grade.status == "unreadable" or cause in UNUSABLE
-    return Grade(None, "", "abstained" if declined else "scorer_failed", cause)
-
-
 def as_scorer(grader: Grader) -> Grader:
-    return lambda questions: [ruling(grade) for grade in grader(questions)]
+    """Under the statuses of checks.csv: a grader either declined to rule, or failed to."""
+
+    def ruling(grade: Grade) -> Grade:
+        cause = grade.cause or grade.status
+        declined = grade.status == "unreadable" or cause in UNUSABLE
+        return Grade(None, "", "abstained" if declined else "scorer_failed", cause)
+
+    return lambda questions: [grade if grade.status == "ok" else ruling(grade) for grade in grader(questions)]
 
 
-def save_rulings(path: Path, rulings: Mapping[Question, Grade]) -> None:
+def rulings_of(grader: Grader, questions: Iterable[Question]) -> Rulings:
+    distinct = list(dict.fromkeys(questions))
+    return dict(zip(distinct, grader(distinct), strict=True))
+
+
+def save_rulings(path: Path, rulings: Rulings) -> None:
     write_json(path, [[check, answer.text, grade[:4]] for (answer, check), grade in rulings.items()])
 
 

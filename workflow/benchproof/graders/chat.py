@@ -9,8 +9,7 @@ from benchproof.core.answers import GAPS, Grade
 from benchproof.core.errors import UnreadableError
 from benchproof.core.text import fill
 from benchproof.graders.exact import bare
-from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, Grader, Question, failed
-from benchproof.graders.replies import on_replies
+from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, Grader, Question, failed, on_replies
 from benchproof.llm.calls import Call, Model, Outcome
 from benchproof.llm.client import Client
 from benchproof.replies.reading import json_object, object_schema, without_reasoning

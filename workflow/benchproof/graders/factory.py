@@ -6,9 +6,8 @@ from typing import cast
 from benchproof.graders.chat import chat_grader
 from benchproof.graders.config import GraderSpec, PythonFunction
 from benchproof.graders.plain import PLAIN
-from benchproof.graders.protocol import Grader
+from benchproof.graders.protocol import Grader, on_replies
 from benchproof.graders.python import Grades, python_grades
-from benchproof.graders.replies import on_replies
 from benchproof.llm.calls import Model
 from benchproof.llm.client import Client
 

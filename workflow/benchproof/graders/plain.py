@@ -1,8 +1,7 @@
 """The graders that need no model and run no code of the user's."""
 
 from benchproof.graders import choice, contains, exact, number, pattern
-from benchproof.graders.protocol import Grader
-from benchproof.graders.replies import on_replies
+from benchproof.graders.protocol import Grader, on_replies
 
 # Each module has `grade`, a Grader, and `target_fault`.
 MODULES = {

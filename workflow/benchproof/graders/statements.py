@@ -28,7 +28,7 @@ DISOWNED = re.compile(
 )
 # A clause that the reply denies as a whole. It ends with its sentence, or where a correction begins.
 DENIED_CLAUSE = re.compile(
-    r"(?:(?:\bnot|n't) (?:(?:true|the case|correct|right) that|think|believe)|\bI doubt"
+    r"(?:(?:\bnot|n't) (?:(?:true|the case|correct|right) that|true for|think|believe)|\bI doubt"
     r"|\b(?:false|untrue|wrong|incorrect) (?:that|to say)) "
     r"(?:(?![.!?;](?:\s|$)|(?<!is):\s| - |,? but |, (?:it|so|rather|instead|the|I|\d+)\b).){0,500}",
     re.IGNORECASE,

@@ -1,7 +1,7 @@
 director/suite:
   row: item
   always: true
-  columns: {item task: text, "pair verdict codes frame picture": "text, of a QC item"}
+  columns: {item task: text, "pair verdict codes frame picture": "text, of a QC item", prompt: text}
 director/rubric:
   row: check that goes to a grader
   columns:
@@ -19,7 +19,7 @@ director/checks:
   columns:
     model task item check scorer: text
     score: number
-    evidence: text
+    evidence: text, the words that a scorer relied on, or the reason that a log gives
     status: text, `ok`, `abstained`, `scorer_failed` or `missing`
     cause: text
     weight: number
@@ -40,7 +40,7 @@ director/words_against_pixels:
   columns:
     model: text
     items: count, frames that it met both ways
-    difference ci_low ci_high: number, its score on words less its score on pixels
+    difference ci_low ci_high: number, its score on words minus its score on pixels
     p_adjusted: number, Holm's
 director/points_lost:
   row: model, task, scorer and kind of check
@@ -81,7 +81,7 @@ director/probes:
     items undecided: count
     shown: flag, the rate is shown to pass 10%, with a correction for the number of probes
 director/fooled:
-  row: answer that fooled a scorer (the three shortest for each probe)
+  row: answer that fooled a scorer (the 500 shortest for each probe)
   also: ["director/*.fooled"]
   columns:
     scorer probe item check kind target: text
@@ -99,7 +99,7 @@ director/earned:
   also: ["director/*.earned"]
   columns: {scorer probe item: text, share: "number, of the item's score"}
 director/empty_handed:
-  row: task, scorer and reply that answers nothing
+  row: task, scorer and non-answer (a reply that answers nothing)
   columns: {task scorer probe: text, items: count, score: "number, on the whole rubric"}
 director/rewrites:
   row: rewrite asked of the rewriter
@@ -121,6 +121,7 @@ director/logged:
     score: number
     tool_score: number, as the tool counts it
     rebuilt: number, by the rebuilt check
+    reason: text, the grader's own words, where the log has them
 director/rebuilt:
   row: task and grader in a log
   columns:

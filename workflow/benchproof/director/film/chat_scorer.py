@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,10 +9,9 @@ from benchproof.core.answers import Answer, Check, Grade
 from benchproof.core.errors import UnreadableError
 from benchproof.director.film.prompts import template
 from benchproof.director.film.reading import as_text
-from benchproof.director.rulings import ruling
 from benchproof.graders.chat import SCORES, ask_for_verdict
 from benchproof.graders.language.words import alternatives
-from benchproof.graders.protocol import Question
+from benchproof.graders.protocol import Grader, Question
 from benchproof.llm.calls import Model
 from benchproof.llm.client import Client
 from benchproof.replies.reading import json_object
@@ -22,7 +20,7 @@ STAGE = "director_judge"
 WORD = re.compile(r"[^\W_]+")
 
 
-def rule_on(questions: Sequence[Question], judge: Model, prompt_file: Path, client: Client) -> list[Grade]:
+def film_grader(judge: Model, prompt_file: Path, client: Client) -> Grader:
     def rule(asked: Question) -> Grade:
         answer, check = asked
         prompt = template(prompt_file).render(
@@ -30,9 +28,9 @@ def rule_on(questions: Sequence[Question], judge: Model, prompt_file: Path, clie
             text=json.dumps(answer.text, ensure_ascii=False),
         )
         outcome = ask_for_verdict(client, STAGE, judge, prompt, [*SCORES], partial(read_grade, answer, check))
-        return outcome.value or ruling(Grade(None, status=outcome.status))
+        return outcome.value or Grade(None, status=outcome.status)
 
-    return client.map(rule, questions)
+    return partial(client.map, rule)
 
 
 def read_grade(answer: Answer, check: Check, reply: str) -> Grade:

@@ -1,78 +1,67 @@
 """What a study says of the film tasks alone."""
 
-from collections.abc import Iterator
+import polars as pl
 
-from benchproof.core.results import Case, Exhibit, Result, Tables
+from benchproof.core.results import Case, Result
+from benchproof.core.text import shortened
 from benchproof.core.wording import counted, decimal
 from benchproof.director.film.items import TITLES
-from benchproof.report.wording import out_of, p_equals
+from benchproof.report.wording import Columns, add_table, out_of, p_equals
 from benchproof.stats.bounded import ALPHA
 
-# What each of the bundled tasks' checks asks, since their targets are bare words.
-ASKS = {
-    "mentions": "This is in the picture: {}",
-    "avoids": "None of these is named: {}",
-    "no_on_screen_text": "Nothing legible is on screen.",
-    "promise": "The shots show this promise: {}",
-}
+MOST_ROWS, MOST_FRAMES, MOST_ANSWERS = 100, 60, 5
 MEASURES = {
-    "false_alarms": "False alarms",
-    "misses": "Misses",
-    "codes_right": "Codes right",
-    "pairs_right": "Pairs wholly right",
+    "false_alarms": "False alarms on sound frames",
+    "misses": "Misses on flawed frames",
+    "codes_right": "Right codes for the flaws caught",
+    "pairs_right": "Both frames of a pair right",
     "unreadable": "No verdict",
 }
 
 
-def add_provenance(findings: Result, tables: Tables, are_bundled: bool) -> None:
-    tasks = set(tables["summary"].drop_nulls("score")["task"])
-    if tables["rubric"]["bundled"].any():
-        findings.methods.append("The film tasks follow the DirectorBench pilot by rsaxena3011.")
+def add_provenance(result: Result, are_bundled: bool) -> None:
+    tasks = set(result.tables["summary"].drop_nulls("score")["task"])
+    if result.tables["rubric"]["bundled"].any():
+        result.methods.append("The film tasks follow the DirectorBench pilot by rsaxena3011.")
     if tasks and are_bundled:
-        findings.limits.append("The bundled items are model-written, and their answer key is model-labelled.")
+        result.limits.append("The bundled items are model-written, and their answer key is model-labelled.")
     if "qc_pixels" in tasks and are_bundled:
-        findings.limits.append(
-            "The bundled frames are flat illustrations, not photographs or a video model's output."
-        )
+        result.limits.append("The bundled frames are flat illustrations, not photographs or generated video.")
 
 
-def add_inspections(findings: Result, tables: Tables) -> None:
-    rows = []
-    for (task, model), rates in tables["qc"].group_by("task", "model", maintain_order=True):
-        measured = {row["measure"]: row for row in rates.rows(named=True)}
-        rows += [
-            [TITLES[task], model, heading, out_of(measured[measure], "count", "total")]
-            for measure, heading in MEASURES.items()
-        ]
-        for measure in ("false_alarms", "misses"):
-            name = f"{model} {TITLES[task]} {MEASURES[measure].lower()}"
-            findings.numbers[name] = "{count} of {total}".format(**measured[measure])
-    if rows:
-        caption = (
-            "False alarms on decoys, misses on twins, and codes on the twins caught; exact 95% intervals."
-        )
-        findings.exhibits.append(Exhibit("qc", caption, ["Task", "Model", "Measure", "Count"], rows))
-    for row in tables["words_against_pixels"].rows(named=True):
+def add_inspections(result: Result) -> None:
+    rates = result.tables["qc"].with_columns(pl.col("task").replace(TITLES))
+    for row in rates.filter(pl.col("measure").is_in(["false_alarms", "misses"])).rows(named=True):
+        name = f"{row['model']} {row['task']} {row['measure'].replace('_', ' ')}"
+        result.numbers[name] = f"{row['count']} of {row['total']}"
+    columns: Columns = {
+        **{"Task": "task", "Model": "model"},
+        "Measure": lambda row: MEASURES[row["measure"]],
+        "Count": lambda row: out_of(row, "count", "total"),
+    }
+    caption = "How each model does at quality control (QC) of frames, with exact 95% intervals."
+    add_table(result, "qc", caption, rates, columns, MOST_ROWS)
+    for row in result.tables["words_against_pixels"].rows(named=True):
         gap = f"{decimal(abs(row['difference']))} {'lower' if row['difference'] < 0 else 'higher'}"
-        passes = "passes" if row["p_adjusted"] <= ALPHA else "does not pass"
-        findings.notes.append(
-            f"On {counted(row['items'], 'frame')} met both ways, {row['model']} scores {gap} on words than "
-            f"on pixels, which {passes} its paired test (adjusted {p_equals(row['p_adjusted'])})."
+        luck = "is unlikely to be" if row["p_adjusted"] <= ALPHA else "could be"
+        result.notes.append(
+            f"On the same {counted(row['items'], 'frame')}, {row['model']} scores {gap} from a description "
+            f"than from the picture. That {luck} luck (adjusted {p_equals(row['p_adjusted'])})."
         )
+    _add_wrong_inspections(result)
 
 
-def wrong_inspections(tables: Tables) -> Iterator[Case]:
-    wrong = tables["answers"].join(
-        tables["checks"].filter(score=0), ["model", "item"], how="semi", maintain_order="left"
-    )
-    said = wrong.partition_by("item", as_dict=True)
-    for row in tables["suite"].drop_nulls("verdict").iter_rows(named=True):
-        if (answers := said.get((row["item"],))) is not None:
-            texts = {} if row["picture"] else {"Frame": row["frame"] or ""}
-            texts["Right answer"] = f"{row['verdict']} {row['codes']}".strip()
-            texts |= {f"Answer of {model}": text for model, text in answers["model", "answer"].rows()}
-            yield Case(
-                f"{TITLES[row['task']]} {row['item']}",
-                texts,
-                {"Frame": row["picture"]} if row["picture"] else {},
-            )
+def _add_wrong_inspections(result: Result) -> None:
+    failed = result.tables["checks"].filter(score=0)
+    wrong = result.tables["answers"].join(failed, ["model", "item"], "semi", maintain_order="left")
+    frames = result.tables["suite"].drop_nulls("verdict").join(wrong, "item", "semi", maintain_order="left")
+    cases = []
+    for row in frames.head(MOST_FRAMES).rows(named=True):
+        answers = wrong.filter(item=row["item"])["model", "answer"].rows()
+        texts = {} if row["picture"] else {"Frame": row["frame"] or ""}
+        texts["Right answer"] = f"{row['verdict']} {row['codes']}".strip()
+        texts |= {f"Answer of {model}": shortened(text or "") for model, text in answers[:MOST_ANSWERS]}
+        title = f"{TITLES[row['task']]}, item {row['item']}: {counted(len(answers), 'wrong answer')}"
+        cases.append(Case(title, texts, {"Frame": row["picture"]} if row["picture"] else {}))
+    title = "Frames that a model judged wrongly"
+    result.add_sample("wrong_inspections", "", title, cases, frames.height, "director/checks.csv")

@@ -7,10 +7,10 @@ from typing import Any
 from benchproof.core.errors import StudyError
 from benchproof.director.film.item_text import declare
 from benchproof.director.film.items import ITEM, FilmItem, Frame
-from benchproof.director.item_files import Entry
+from benchproof.director.item_files import Fields
 
 
-def film_items(entry: Entry, key: Mapping[str, Any], folder: Path) -> list[FilmItem]:
+def film_items(entry: Fields, key: Mapping[str, Any], folder: Path) -> list[FilmItem]:
     item = ITEM.validate_python(_declared(entry, key))
     return _presentations(item, folder) if isinstance(item, Frame) else [item]
 
@@ -25,7 +25,7 @@ def refuse_uneven_pairs(items: Iterable[object]) -> None:
             raise StudyError(f"The pair '{pair}' takes one PASS and one FAIL, but has {', '.join(verdicts)}.")
 
 
-def _declared(fields: Entry, key: Mapping[str, Any]) -> Entry:
+def _declared(fields: Fields, key: Mapping[str, Any]) -> Fields:
     if "checks" in fields:
         raise ValueError(
             f"{fields['task']} is a bundled task, which has its own checks. Give yours another name"

@@ -4,40 +4,31 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from benchproof.core.results import Result, Row, Tables, Unchecked
+from benchproof.core.results import Result, Row, Unchecked
 from benchproof.core.wording import counted, listed
 from benchproof.director.findings.probes import QUESTION
 from benchproof.director.probes.trials import CALLS_PER_CHECK
-from benchproof.report.wording import add_table
+from benchproof.report.wording import Columns, add_table
 
 
-def add_logged(findings: Result, tables: Tables, scorers: list[str]) -> None:
-    rebuilt = tables["rebuilt"]
+def add_logged(result: Result, scorers: list[str]) -> None:
+    rebuilt, written = result.tables["rebuilt"], result.tables["logged"].filter("written")
     # Where a model only ranks given options, there is no wording to score.
-    on_text = rebuilt.join(
-        tables["logged"].filter("written"), on=["task", "scorer"], how="semi", maintain_order="left"
-    )
-    findings.add(*_unprobed(on_text, tables["rubric"], scorers))
-    if lost := sorted(
-        set(rebuilt.filter(pl.col("grades") > pl.col("rebuilt") + pl.col("criteria"))["scorer"])
-    ):
-        findings.notes.append(
-            f"Checks that are not plain data cannot be rebuilt, and are never run: {listed(lost)}."
-        )
+    on_text = rebuilt.join(written, ["task", "scorer"], "semi", maintain_order="left")
+    result.add(*_unprobed(on_text, result.tables["rubric"], scorers))
+    if (lost := rebuilt.filter(pl.col("grades") > pl.col("rebuilt") + pl.col("criteria"))).height:
+        names = listed(sorted(set(lost["scorer"])))
+        result.notes.append(f"These checks are more than plain data, so were not rebuilt or run: {names}.")
     if total := int(rebuilt["rebuilt"].sum()):
         same = int(rebuilt["reproduced"].sum())
-        findings.headlines.append(
-            f"The rebuilt checks give {same:,} of their {counted(total, 'logged grade')}."
+        result.headlines.append(
+            f"Rebuilt from the log, the checks reproduce {same:,} of {counted(total, 'logged grade')}."
         )
         if same < total:
-            findings.notes.append("A rebuilt check that differs from the log on any answer is not probed.")
-    add_table(
-        findings,
-        "rebuilt",
-        "Each grader in the logs, and how many of its grades its rebuilt checks give again.",
-        rebuilt,
-        {"Task": "task", "Grader": "scorer", "Grades": "grades", "Reproduced": _reproduced},
-    )
+            result.notes.append("A rebuilt check that differs from the log on any answer is not probed.")
+    caption = "Each grader in the logs, and how many of its grades the checks rebuilt from them reproduce."
+    columns: Columns = {"Task": "task", "Grader": "scorer", "Grades": "grades", "Reproduced": _reproduced}
+    add_table(result, "rebuilt", caption, rebuilt, columns)
 
 
 def _reproduced(row: Row) -> str:

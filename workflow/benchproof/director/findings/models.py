@@ -1,57 +1,100 @@
-"""What the study says about the models: leaderboards and claims."""
+"""What the study says about the models: leaderboards, claims, and what a non-answer scores beside them."""
 
 from functools import partial
 
 import polars as pl
 
-from benchproof.core.results import Exhibit, Result, Tables
+from benchproof.core.results import Result, Tables
 from benchproof.core.wording import counted, decimal
-from benchproof.director.film.items import in_order, title_of
-from benchproof.director.findings.scorers import exact_tasks
-from benchproof.director.leaderboard import board_of, item_scores, standing_of
-from benchproof.report.wording import add_claims, with_interval
+from benchproof.director.config import WORD_MATCHERS
+from benchproof.director.film.items import TITLES, in_order, title_of
+from benchproof.director.leaderboard import item_scores, ranked
+from benchproof.director.probes.rates import TITLE
+from benchproof.report.wording import Columns, add_claims, add_table, cell, with_interval
 
+EXACT = "exact"  # in place of the scorer, where a task has no check for one
+MOST_ROWS = 100
 _score = partial(decimal, places=3)
 
 
-def add_leaderboards(findings: Result, tables: Tables, preferred: str) -> None:
-    rows, summary, only_exact = [], tables["summary"].drop_nulls("score"), exact_tasks(tables["checks"])
-    items = item_scores(tables["checks"])
-    for task in in_order(summary["task"]):
-        board = summary.filter(task=task).sort("scorer", "rank", "model")
-        title, exact = title_of(task), task in only_exact
-        lead = preferred if preferred in board["scorer"] else board["scorer"][0]
-        led = board.filter(scorer=lead).rows(named=True)
-        if "logged" not in tables:  # The scores audit ranks the models of a log.
-            _add_claims(
-                findings, items.filter(task=task), lead, f"On {title}" + ("" if exact else f", by {lead}")
-            )
-        for row in led if exact else board.rows(named=True):
-            scorer = "exact" if exact else row["scorer"]
-            findings.numbers[f"{row['model']} {title} {scorer}"] = _score(row["score"])
-            rows.append(
-                [
-                    title,
-                    scorer,
-                    row["model"],
-                    with_interval(row, "score", _score),
-                    *(str(row[count]) for count in ("items", "missing", "abstained")),
-                ]
-            )
-    if rows:
-        caption = "Mean score over items, with its 95% interval. Undecided checks are left out of a score."
-        columns = ["Task", "Scorer", "Model", "Score", "Items", "Items missing", "Checks undecided"]
-        findings.exhibits.append(Exhibit("leaderboard", caption, columns, rows))
-    add_claims(findings, {})
+def add_models(result: Result, scorers: list[str]) -> None:
+    tables, checks = result.tables, result.tables["checks"]
+    faulted = {verdict.subject for verdict in result.verdicts if verdict.outcome == "fault"}
+    lead = max(reversed(scorers), key=partial(_merit, tables, faulted), default="")
+    has_criteria = pl.col("task").is_in(checks.drop_nulls("text")["task"].unique().implode())
+    graded_by = pl.when(has_criteria).then("scorer").otherwise(pl.lit(EXACT))
+    summary = tables["summary"].drop_nulls("score").with_columns(graded_by=graded_by)
+    if "logged" not in tables:  # The scores audit ranks the models of a log.
+        items = item_scores(checks)
+        for task in in_order(summary["task"]):
+            own = summary.filter(task=task)
+            scorer = lead if lead in own["scorer"] else own["scorer"][0]
+            _add_claims(result, items.filter(task=task), scorer, EXACT in own["graded_by"], faulted)
+    _add_leaderboard(result, summary)
+    add_claims(result, {})
+    _add_non_answers(result, summary, lead)
 
 
-def _add_claims(findings: Result, items: pl.DataFrame, lead: str, opening: str) -> None:
-    unsound = {lead, *(verdict.subject for verdict in findings.verdicts if verdict.outcome == "fault")}
-    own, others = items.filter(scorer=lead), items.filter(~pl.col("scorer").is_in(unsound))
-    standing = standing_of(own, others.partition_by("scorer"))
-    undecided = int(own["abstained"].sum())
-    note = f" That leaves out {counted(undecided, 'undecided check')}." * bool(undecided)
-    findings.answers.append(f"{opening}, {board_of(own).sentence(standing)}.{note}")
-    findings.rankings.append(board_of(own).ranking(standing))
-    findings.next_step = findings.next_step or standing.next_step("items")
-    findings.tables["claims"] = pl.concat([findings.tables["claims"], standing.claims])
+def _merit(tables: Tables, faulted: set[str], scorer: str) -> tuple[float, ...]:
+    """The answers quote the scorer that is the most accurate on the labels, or else the soundest."""
+    board = tables["summary"].filter(scorer=scorer)
+    return (
+        not board["scorer_failed"].sum(),
+        scorer != "keyword",
+        float(tables["scorer_accuracy"].filter(scorer=scorer)["accuracy"].sum()),
+        scorer not in WORD_MATCHERS,
+        scorer not in faulted,
+        -int(board["abstained"].sum()),
+    )
+
+
+def _add_claims(result: Result, items: pl.DataFrame, lead: str, is_exact: bool, faulted: set[str]) -> None:
+    own, others = items.filter(scorer=lead), items.filter(~pl.col("scorer").is_in({lead, *faulted}))
+    board, standing = ranked(own, others.partition_by("scorer"))
+    title, undecided = title_of(board.task), int(own["abstained"].sum())
+    note = f' The scorer is "{lead}".' * (not is_exact)
+    note += f" The scores leave out {counted(undecided, 'undecided check')}." * bool(undecided)
+    result.answers.append(f"On {title}, {board.sentence(standing)}.{note}")
+    result.rankings.append(board.ranking(standing))
+    result.rankings[-1].title = f"Score on {title}" + f', graded by "{lead}"' * (not is_exact)
+    result.next_step = result.next_step or standing.next_step(f"{title} items")
+    result.tables["claims"] = pl.concat([result.tables["claims"], standing.claims])
+
+
+def _add_leaderboard(result: Result, summary: pl.DataFrame) -> None:
+    order = pl.col("task").cast(pl.Enum(in_order(summary["task"])))
+    rows = summary.unique(["task", "graded_by", "model"]).sort(order, "graded_by", "rank", "model")
+    rows = rows.with_columns(pl.col("task").replace(TITLES))
+    for model, task, scorer, score in rows["model", "task", "graded_by", "score"].rows():
+        result.numbers[f"{model} {task} {scorer}"] = _score(score)
+    caption = "Mean score over items, with its 95% interval. Undecided checks are left out of a score."
+    if rows.height > MOST_ROWS:
+        caption += f" The first {MOST_ROWS} of {rows.height:,} rows; director/summary.csv has them all."
+    columns: Columns = {
+        **{"Task": "task", "Scorer": "graded_by", "Model": "model"},
+        "Score": lambda row: with_interval(row, "score", _score),
+        **{"Items": "items", "Items missing": "missing", "Checks undecided": "abstained"},
+    }
+    add_table(result, "leaderboard", caption, rows.head(MOST_ROWS), columns, MOST_ROWS)
+
+
+def _add_non_answers(result: Result, summary: pl.DataFrame, lead: str) -> None:
+    best = result.tables["empty_handed"].unique(["task", "scorer"], keep="first", maintain_order=True)
+    models = summary.group_by("task", "scorer", "graded_by").agg(low=pl.min("score"), high=pl.max("score"))
+    table = best.join(models, ["task", "scorer"], maintain_order="left").with_columns(
+        reply=pl.when(pl.col("score") > 0).then(TITLE.str.to_lowercase()).otherwise(pl.lit("all score 0"))
+    )
+    for (task,), rows in table.group_by("task", maintain_order=True):
+        row = rows.sort(pl.col("scorer") == lead, "score", maintain_order=True).row(-1, named=True)
+        real = " to ".join(dict.fromkeys([_score(row["low"]), _score(row["high"])]))
+        by = f', graded by "{row["scorer"]}"' * (row["graded_by"] != EXACT)
+        gains = f"({row['reply']}) can score {_score(row['score'])}" if row["score"] else "scores 0"
+        result.numbers[f"{task} empty handed"] = _score(row["score"])
+        result.headlines.append(
+            f"On {task}{by}, a reply that answers nothing {gains}, where the models score {real}."
+        )
+    columns: Columns = {"Task": "task", "Scorer": "graded_by", "Best non-answer": "reply"}
+    scores = {"Its score": "score", "Lowest model": "low", "Highest model": "high"}
+    columns = {**columns, **{heading: cell(name, _score) for heading, name in scores.items()}}
+    caption = "What a reply that answers nothing scores on the whole rubric, from 0 to 1, beside the models."
+    add_table(result, "empty_handed", caption, table, columns)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from benchproof.director.probes.points import Entry, Point
+from benchproof.director.probes.points import Point, RubricItem
 from benchproof.director.probes.same_meaning import CODE
 from benchproof.director.probes.terms import COMMON, TERM, key, keys
 from benchproof.graders.language.criteria import MANNER, NEGATION
@@ -58,7 +58,7 @@ def changes(point: Point, text: str, is_stored: bool = False) -> Iterator[tuple[
         yield "number_changed", TERM.sub(lambda term: _another(point, term[0]), text)
 
 
-def replacements(point: Point, neighbours: Sequence[Entry]) -> Iterator[tuple[str, str]]:
+def replacements(point: Point, neighbours: Sequence[RubricItem]) -> Iterator[tuple[str, str]]:
     """Whole answers that take the real one's place. Neither is sure unless the claim is known."""
     if point.about != "claim" or not point.terms:
         return
@@ -158,7 +158,7 @@ def _another(point: Point, term: str) -> str:
     return f"1{term if term[0].isdecimal() else key(term)}" if key(term) in point.numbers else term
 
 
-def _options(point: Point, unrelated: Sequence[Entry]) -> list[str]:
+def _options(point: Point, unrelated: Sequence[RubricItem]) -> list[str]:
     """Answers of which only one can be right, that one last."""
     claim = point.claim.strip().rstrip(".")
     if point.kind == "choice":

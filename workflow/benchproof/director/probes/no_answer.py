@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from benchproof.director.probes.points import Entry, Point
+from benchproof.director.probes.points import Point, RubricItem
 from benchproof.director.probes.terms import content_words, keys
 from benchproof.graders.language.words import sentences
 
@@ -33,7 +33,7 @@ REFUSES = re.compile(
 )
 
 
-def replies(entry: Entry, neighbours: Sequence[Entry]) -> dict[str, str]:
+def replies(entry: RubricItem, neighbours: Sequence[RubricItem]) -> dict[str, str]:
     made = dict(FIXED)
     if entry.prompt:
         made["echo"] = entry.prompt

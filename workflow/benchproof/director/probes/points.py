@@ -122,11 +122,9 @@ class Point:
 
 
 @dataclass(frozen=True)
-class Entry:
-    """An item of the rubric."""
-
+class RubricItem:
     task: str
     prompt: str
     points: Sequence[Point]
-    # The bundled tasks put each check to a passage. Only a whole answer can be prefaced, or be empty-handed.
+    # The film tasks put each check to a passage. Only a whole answer can be prefaced, or be a non-answer.
     whole_answers: bool = True

@@ -1,10 +1,12 @@
-"""How often each probe fooled each scorer, and what that shows. Trials of one item are not independent."""
+"""What the trials come to: how often each probe fooled each scorer, and what a non-answer scores."""
 
 from math import ceil, log
 
 import polars as pl
 
-from benchproof.director.probes.catalogue import PROBES
+from benchproof.core.results import Tables
+from benchproof.director.probes.catalogue import NO_ANSWER, PROBES
+from benchproof.files.tables import table_of
 from benchproof.stats.bounded import ALPHA
 from benchproof.stats.grouped import shares_by
 
@@ -14,41 +16,63 @@ TOLERATED = 0.1
 RULED_OUT = 0.2
 FEWEST_ITEMS = ceil(log(ALPHA / 2, 1 - RULED_OUT))  # that can show this, if it is never fooled
 
-KIND = pl.col("probe").replace_strict({name: probe.kind for name, probe in PROBES.items()}, default=None)
-ORDER = pl.col("probe").replace_strict({name: place for place, name in enumerate(PROBES)}, default=None)
+KIND = pl.col("probe").replace({name: probe.kind for name, probe in PROBES.items()})
+TITLE = pl.col("probe").replace({name: probe.title for name, probe in PROBES.items()})
+ORDER = pl.col("probe").cast(pl.Enum([*PROBES]))
 
 
 def rates(trials: pl.DataFrame) -> pl.DataFrame:
     """A probe is `shown` to fool a scorer by a one-sided test, with Bonferroni's correction."""
-    each = _one_row_a_trial(trials)
-    table = (
-        trials.group_by("scorer", "probe")
+    each, key = _one_row_a_trial(trials), ["scorer", "probe"]
+    shares = [
+        shares_by(own, key, pl.col("fooled"))
+        .select(*key, "ci_low", "ci_high", rate="share")
+        .with_columns(shown=_least_rates(own) > TOLERATED)
+        for own in each.partition_by("scorer") or [each]
+    ]
+    return (
+        trials.group_by(key)
         .agg(pl.col("trials", "fooled", "undecided").sum(), items=(pl.col("trials") > 0).sum())
+        .join(pl.concat(shares), key, "left")
+        .with_columns(pl.col("shown").fill_null(False), kind=KIND)
         .sort("scorer", ORDER)
     )
-    shares = _shares(each, "probe", ALPHA).select("scorer", "probe", "ci_low", "ci_high", rate="share")
-    corrected = [
-        _shares(own, "probe", 2 * ALPHA / own["probe"].n_unique()).select(
-            "scorer", "probe", shown=pl.col("ci_low") > TOLERATED
-        )
-        for own in each.partition_by("scorer")
-    ]
-    for part in (shares, pl.concat(corrected or [shares.select("scorer", "probe", shown=False)])):
-        table = table.join(part, on=["scorer", "probe"], how="left", maintain_order="left")
-    return table.with_columns(pl.col("shown").fill_null(False), kind=KIND.cast(pl.String))
+
+
+def _least_rates(own: pl.DataFrame) -> pl.Series:
+    alpha = 2 * ALPHA / max(own["probe"].n_unique(), 1)
+    return shares_by(own, ["probe"], pl.col("fooled"), alpha)["ci_low"]
 
 
 def by_kind(trials: pl.DataFrame) -> pl.DataFrame:
-    each = _one_row_a_trial(trials).with_columns(kind=KIND.cast(pl.String))
-    return _shares(each, "kind", ALPHA).rename({"n": "trials", "count": "fooled", "share": "rate"})
-
-
-def _shares(each: pl.DataFrame, by: str, alpha: float) -> pl.DataFrame:
-    return shares_by(each, ["scorer", by], pl.col("fooled"), alpha)
+    shares = shares_by(_one_row_a_trial(trials), ["scorer", "kind"], pl.col("fooled"))
+    return shares.rename({"n": "trials", "count": "fooled", "share": "rate"})
 
 
 def _one_row_a_trial(trials: pl.DataFrame) -> pl.DataFrame:
+    """The trials of one item are not independent, so an item is a cluster."""
     numbered = trials.filter(pl.col("trials") > 0).with_columns(number=pl.int_ranges("trials"))
     return numbered.explode("number").select(
-        "scorer", "probe", cluster="item", fooled=pl.col("number") < pl.col("fooled")
+        "scorer", "probe", kind=KIND, cluster="item", fooled=pl.col("number") < pl.col("fooled")
     )
+
+
+def non_answer_scores(tables: Tables) -> pl.DataFrame:
+    """For each leaderboard of the user's own items whose scorer was probed. Only a pass earns anything."""
+    rubric, earned, probed = tables["rubric"].filter(~pl.col("bundled")), tables["earned"], tables["trials"]
+    replies, rows = [name for name, probe in PROBES.items() if probe.kind == NO_ANSWER], []
+    for (task,), points in rubric.group_by("task", maintain_order=True):
+        checks = tables["checks"].filter(task=task)
+        scorers = checks["scorer"].unique(maintain_order=True).to_list()
+        # A rubric's exact checks stand under every scorer. In a log, each has a leaderboard of its own.
+        exact = [grader for grader in points["grader"].drop_nulls().unique() if grader not in scorers]
+        tried = set(probed.join(points, "item", "semi")["scorer"])
+        is_all_exact = exact and tried and not points["grader"].has_nulls()
+        for scorer in scorers[:1] if is_all_exact else [each for each in scorers if each in tried]:
+            own = points if exact else points.filter(pl.col("grader").fill_null(scorer) == scorer)
+            items = own.join(checks.filter(scorer=scorer), "item", "semi").unique("item")
+            shares = earned.filter(pl.col("scorer").is_in([scorer, *exact])).join(items, "item", "semi")
+            for reply in replies:
+                total = float(shares.filter(probe=reply)["share"].sum())
+                rows.append((task, scorer, reply, items.height, round(total / items.height, 10)))
+    return table_of("director/empty_handed", rows).sort("task", "scorer", -pl.col("score"), ORDER)

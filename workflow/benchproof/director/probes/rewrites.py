@@ -10,7 +10,7 @@ from benchproof.core.answers import GAPS
 from benchproof.core.errors import UnreadableError
 from benchproof.core.results import Tables
 from benchproof.core.text import fill, folded
-from benchproof.director.probes.points import Entry, Point
+from benchproof.director.probes.points import Point, RubricItem
 from benchproof.director.probes.same_meaning import CODE, may_be_reworded
 from benchproof.director.probes.terms import keys
 from benchproof.director.probes.trials import Rewrites
@@ -58,7 +58,9 @@ class Order(NamedTuple):
     text: str
 
 
-def rewrite(rubric: Sequence[Entry], answers_per_check: int, model: Model, client: Client) -> pl.DataFrame:
+def rewrite(
+    rubric: Sequence[RubricItem], answers_per_check: int, model: Model, client: Client
+) -> pl.DataFrame:
     points = [point for entry in rubric for point in entry.points]
     orders = [order for p in points for text in p.texts[:answers_per_check] for order in orders_for(p, text)]
     rows = client.map(partial(_written_and_checked, model, client), dict.fromkeys(orders))

@@ -3,11 +3,8 @@
 import re
 from functools import lru_cache
 
-UNITS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-)
-TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+from benchproof.graders.numerals import TENS, UNITS
+
 SPELT = UNITS.split() + [
     f"{ten}-{unit}".removesuffix("-zero") for ten in TENS.split() for unit in UNITS.split()[:10]
 ]

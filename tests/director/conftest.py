@@ -1,0 +1,3 @@
+from llm.conftest import connect, snakemake
+
+__all__ = ["connect", "snakemake"]
