@@ -334,7 +334,7 @@ def test_most_of_the_failures_that_it_doubts_are_right_answers_by_peoples_labels
         checked = point("contains", target, prompt)
         if not PLAIN["contains"]([checked.question(answer)])[0].score:
             found[label, bool(doubt_on(checked, answer, 0))] += 1
-    assert (found["1", True], found["0", True], found["1", False]) == (71, 13, 177)  # as in docs/methods.md
+    assert (found["1", True], found["0", True], found["1", False]) == (71, 13, 177)  # as in the docs
 
 
 def test_many_trials_of_one_item_count_as_one():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from benchproof.replies.markup import undressed
 
@@ -28,12 +29,13 @@ DISOWNED = re.compile(
 )
 # A clause that the reply denies as a whole. It ends with its sentence, or where a correction begins.
 DENIED_CLAUSE = re.compile(
+    r"(?=[nifuw])"  # the first letters, as in MARK
     r"(?:(?:\bnot|n't) (?:(?:true|the case|correct|right) that|true for|think|believe)|\bI doubt"
     r"|\b(?:false|untrue|wrong|incorrect) (?:that|to say)) "
     r"(?:(?![.!?;](?:\s|$)|(?<!is):\s| - |,? but |, (?:it|so|rather|instead|the|I|\d+)\b).){0,500}",
     re.IGNORECASE,
 )
-DENIAL_WORDS = ("not ", "n't ", "doubt", "false", "untrue", "wrong", "incorrect")  # quicker to look for
+DENIAL_WORDS = ("that", "true for", "think", "believe", "doubt", "to say")  # quicker to look for
 BOXED_RIVALS = re.compile(r"\} ?(,|or|and) ?\\boxed\{")
 WORKING = re.compile(r"(?:first,? \w|step \d|let's |let me |let us |1\. \w)", re.IGNORECASE)
 BRACE = re.compile(r"[{}]")
@@ -45,6 +47,7 @@ DECLINES = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def asserted(reply: str) -> str:
     """The reply undressed, and without what follows words such as "It is not true that"."""
     text = undressed(reply)

@@ -1,6 +1,6 @@
 """Scores by meaning, with a local entailment model.
 
-Thresholds are log-odds of entailment. docs/scorers.md says how they and the hypotheses were chosen.
+Thresholds are log-odds of entailment. docs/methods/director.md says how they were chosen.
 """
 
 import math
