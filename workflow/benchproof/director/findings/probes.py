@@ -152,8 +152,10 @@ class _Probed:
     def _misgrading(self) -> tuple[str, list[str]]:
         """Words that follow "it", and the samples that show them."""
         phrases, samples = [], []
+        # As in misgraded.csv, an answer that several models gave counts once.
+        distinct = self.suspects.unique(["item", "target", "answer"], keep="first", maintain_order=True)
         for name, verb, is_sure in [("misgraded", "graded", True), ("doubtful", "may have graded", False)]:
-            if (rows := self.suspects.filter(sure=is_sure)).height:
+            if (rows := distinct.filter(sure=is_sure)).height:
                 ways = tallied(Counter(map(cases.ruled, rows["score"])))
                 phrases.append(f"{verb} {counted(rows.height, 'real answer')} wrongly ({ways})")
                 title = f"Real answers that the {self.title} {verb} wrongly"
