@@ -111,3 +111,6 @@ rule import_answers:
         **step("director.answers:import_answers"),
     shell:
         STEP
+
+
+include: "director_grades.smk"

@@ -182,3 +182,24 @@ if GRID.design != "twins":
             **step("grid.drawings.table:import_grid", targets=GRID_TARGETS, scale=GRID.scale),
         shell:
             STEP
+
+
+if GRID.design == "crossed":
+
+    include: "grid_inference.smk"
+
+
+if GRID.crossed_drawings:
+
+    include: "grid_drawings.smk"
+    include: "grid_judges.smk"
+
+
+if GRID.twins_study:
+
+    include: "grid_twins.smk"
+
+
+if GRID.text_study:
+
+    include: "grid_text.smk"
