@@ -18,6 +18,7 @@ from packaging.utils import canonicalize_name
 
 from benchproof.cli import main
 from benchproof.core.config import ModelEntry
+from benchproof.files.reader import read_rows
 from benchproof.graders.config import INSTALL_NLI
 from benchproof.runtime.config import validate
 from benchproof.runtime.scaffold import FILES, STUDIES, init
@@ -94,8 +95,9 @@ def from_wheel(wheel, tmp_path_factory):
     return installed(tmp_path_factory.mktemp("environment"), wheel)
 
 
-@pytest.fixture
-def from_git(tmp_path):
+@pytest.fixture(scope="module")
+def from_git(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("git")
     source = checkout(tmp_path / "checkout")
     git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
     for arguments in (["init"], ["add", "."], ["commit", "--message", "Add everything"]):
@@ -113,19 +115,35 @@ def test_the_wheel_carries_the_whole_workflow_and_no_reply(wheel, tmp_path):
     assert carried == expected | {"bundle/environment.yml"}
 
 
+@pytest.fixture(params=["from_wheel", pytest.param("from_git", marks=pytest.mark.exhaustive)])
+def programs(request):
+    return request.getfixturevalue(request.param)
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("install", ["from_wheel", pytest.param("from_git", marks=pytest.mark.exhaustive)])
-def test_a_new_study_runs_to_its_verdicts(install, request, tmp_path):
-    programs, folder = request.getfixturevalue(install), tmp_path / "my study"
-    run(programs / "benchproof", "init", folder)
+def test_a_new_study_runs_to_its_verdicts(programs, tmp_path):
+    run(programs / "benchproof", "init", folder := tmp_path / "my study")
     planned = snakemake(programs, folder, "--dry-run", "--profile", "profiles/slurm", "--executor", "local")
     assert {"draw_cell", "judge_pairs", "score_checks", "write_report"} <= set(planned.split())
 
     (folder / "config/config.yaml").write_text(yaml.safe_dump({"study": "tiny"} | TINY))
-    ending = snakemake(programs, folder).rpartition("(100%) done")[2]
+    output = run(programs / "benchproof", "run", cwd=folder)
 
-    assert "fault swap: biased favours" in ending
-    assert "Report: results/tiny/report.html" in ending
+    assert "biased favours" in output
+    assert output.endswith("Report: results/tiny/report.html\n")
+
+
+@pytest.mark.slow
+def test_results_are_audited_labelled_and_compared(programs, tmp_path):
+    shutil.copytree(ROOT / "examples/scores", tmp_path, dirs_exist_ok=True)
+
+    assert "flatterer is first" in run(programs / "benchproof", "audit", "answers.csv", cwd=tmp_path)
+    run(programs / "benchproof", "label", "--size", "7", cwd=tmp_path)
+    run(programs / "benchproof", "compare", "old.csv", "old.csv", "--strict", cwd=tmp_path)
+
+    assert len([*read_rows(tmp_path / "labels/audit/round-1.csv", ["id", "label"])]) == 7
+    for page in ("results/audit/report.html", "labels/audit/round-1.html", "results/compare/report.html"):
+        assert "</html>" in (tmp_path / page).read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
