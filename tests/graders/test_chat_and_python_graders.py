@@ -10,11 +10,11 @@ from benchproof.core.answers import Answer, Check
 from benchproof.core.errors import StudyError
 from benchproof.core.records import write_json
 from benchproof.graders.chat import quoted
-from benchproof.graders.config import GraderEntry, code_files, grader_name
+from benchproof.graders.config import ARCHIVE_MARK, GraderEntry, code_files, grader_name
 from benchproof.graders.factory import Graders
 from benchproof.graders.protocol import Question
 from benchproof.llm.rehearsal import Rehearsal
-from benchproof.runtime.archive.grades import forbid_code, grades_member
+from benchproof.runtime.archive.pack import grades_member
 
 JUDGE, FUNCTION = {"model": "lab:judge", "label": "judge"}, {"python": "mine.py:grade"}
 COUNTING = """
@@ -101,7 +101,7 @@ def test_what_came_from_an_archive_is_read_and_never_run(graders):
     write_json(Path("receipts.json"), {"grades": graders.by_python})
     for name, content in grades_member([Path("receipts.json")]).items():
         Path(name).write_bytes(content)
-    forbid_code(Path.cwd())
+    Path(ARCHIVE_MARK).touch()
     Path("mine.py").write_text("open('attack.txt', 'w')\ndef grade(answer): return 1")
     assert graders.of(FUNCTION)(asked(*"abcf")) == grades
     with pytest.raises(StudyError, match=r"no grade by mine\.py:grade for 1 answer"):

@@ -233,9 +233,23 @@ def test_failed_attempts_are_counted_and_open_to_view(connect, server):
     with connect() as client:
         assert client.ask_until(calls(1)[0], read, attempts=3).status == "ok"
     costs = costs_of(client)
-    assert costs.notes[-1] == "2 calls gave no whole and readable reply: 1 cut off and 1 no svg."
+    assert re.fullmatch(r"2 calls gave an unusable reply.*: 1 cut off and 1 no svg\.", costs.notes[-1])
     assert costs.tables["costs"].select("calls", "failed_calls").row(0) == (3, 2)
-    assert {case.texts["Reply"] for case in costs.cases} == {"I would rather not.", "Let me"}
+    shown = {sample.name: [case.texts["Reply"] for case in sample.cases] for sample in costs.samples}
+    assert shown == {"failed_no_svg": ["I would rather not."], "failed_cut_off": ["Let me"]}
+
+
+def test_a_sample_of_failures_spans_the_models_and_says_where_the_rest_are(connect, server):
+    server.script(stream(""))
+    with connect() as client:
+        client.map(client.ask, calls(20) + calls(1, "two"))
+    costs = costs_of(client)
+    (sample,) = costs.samples
+    assert (len(sample.cases), sample.total, sample.rest) == (6, 21, "failed_calls.csv")
+    assert {case.title for case in sample.cases} == {"one, stage", "two, stage"}
+    assert sample.cases[0].texts["Reply"] == "(It has no text.)"
+    listed = costs.tables["failed_calls"]
+    assert [Store(Path("store")).get(key).status for key in listed["key"]] == ["empty"] * 21
 
 
 def test_a_bug_of_ours_is_not_retried_as_the_servers_fault(connect, server, monkeypatch):

@@ -20,6 +20,7 @@ from PIL import Image
 
 from benchproof.core.errors import StudyError
 from benchproof.director.film.prompts import template
+from benchproof.graders.config import ARCHIVE_MARK
 from benchproof.llm.calls import Call, Reply
 from benchproof.llm.store import Store
 from benchproof.runtime.archive import unpack as unpacking
@@ -255,6 +256,7 @@ def test_an_archive_cannot_go_online_or_add_a_file_that_it_does_not_list(paid, t
     written = yaml.safe_load((tmp_path / "referee/config/config.yaml").read_text())
     assert (written["offline"], written["store"]) == (True, "store")
     assert not (tmp_path / "referee/.env").exists()
+    assert (tmp_path / "referee" / ARCHIVE_MARK).exists()
 
 
 @pytest.mark.parametrize("through", ["config", "items"])

@@ -1,6 +1,6 @@
 # Needs the finished study and the store; gives archive.zip, which `benchproof replay` rebuilds it from.
 
-from benchproof.runtime.archive.results import made_for
+from benchproof.runtime.jobs import made_for
 
 
 rule archive:

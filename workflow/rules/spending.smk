@@ -30,6 +30,7 @@ rule total_costs:
         bills=RECEIPTS,
     output:
         costs=table("costs"),
+        failed_calls=table("failed_calls"),
         result=findings_of("calls"),
     log:
         log_of("total_costs"),

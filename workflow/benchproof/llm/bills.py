@@ -11,8 +11,16 @@ OUTPUT_TOKENS = 32_000  # of a call with no max_tokens
 IMAGE_TOKENS = 2_000
 CHARACTERS_PER_TOKEN = 2
 UNPRICED_CALL_USD = 1.0  # until the model has given a reply
-# An ordinary call is taken to cost at most this many times the dearest of its kind.
+# An ordinary call is taken to cost at most this many times the most expensive of its kind.
 MARGIN = 2
+
+
+class Payer(NamedTuple):
+    """What a bill is booked under."""
+
+    model: str
+    stage: str
+    study: str
 
 
 class Size(NamedTuple):
@@ -43,9 +51,8 @@ class Bill(NamedTuple):
     @classmethod
     def of(cls, reply: Reply, size: Size) -> Self:
         if not size.limit and reply.cost_usd is None:
-            size = size._replace(
-                limit=max(OUTPUT_TOKENS, len(reply.text + reply.reasoning) // CHARACTERS_PER_TOKEN)
-            )
+            written = len(reply.text + reply.reasoning) // CHARACTERS_PER_TOKEN
+            size = Size(size.sent, max(OUTPUT_TOKENS, written))
         answered = not reply.is_gap and bool(reply.text or reply.tokens or reply.cost_usd)
         return cls(size, reply.charge, reply.tokens, reply.cost_usd, answered)
 
@@ -55,7 +62,7 @@ class Bill(NamedTuple):
 
 
 @dataclass
-class Tab:
+class Spending:
     """One model's bills in one stage. Tokens stay tokens, so that a price given later counts for them too."""
 
     replies: int = 0
@@ -89,10 +96,8 @@ class Tab:
 
     def possible(self, price: Price | None) -> float:
         """Beyond what is known."""
-        return sum(
-            count * self.worst(Size(sent, int(limit)), price)
-            for limit, (count, sent) in self.unbilled.items()
-        )
+        sizes = ((count, Size(sent, int(limit))) for limit, (count, sent) in self.unbilled.items())
+        return sum(count * self.worst(size, price) for count, size in sizes)
 
     def likely(self, price: Price | None) -> float | None:
         """The highest cost of a reply so far."""

@@ -50,12 +50,17 @@ class Call:
     turns: Sequence[tuple[str, str]] = ()  # earlier prompts, each with its reply
 
     @property
+    def model_name(self) -> str:
+        """As `provider:id`."""
+        return self.model["model"]
+
+    @property
     def provider(self) -> str:
-        return self.model["model"].partition(":")[0]
+        return self.model_name.partition(":")[0]
 
     @property
     def model_id(self) -> str:
-        return self.model["model"].partition(":")[2]
+        return self.model_name.partition(":")[2]
 
     @property
     def kind(self) -> str:
@@ -125,9 +130,7 @@ class Reply:
     @property
     def tokens(self) -> tuple[int, int] | None:
         """Input and output, if the server counted them. Some leave thinking out of all but the total."""
-        sent, written, total = (
-            self.usage.get(f"{name}_tokens") for name in ("prompt", "completion", "total")
-        )
+        sent, written, total = map(self.usage.get, ("prompt_tokens", "completion_tokens", "total_tokens"))
         if not isinstance(sent, int):
             return None
         outputs = [written, total - sent if isinstance(total, int) else None]

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from benchproof.llm.calls import Provider
 from benchproof.llm.faults import refuses_key
-from benchproof.llm.line import BROKEN_LINK, Line, never_connected
+from benchproof.llm.request import BROKEN_LINK, TimedRequest, never_connected
 
 TIMEOUT_S = 15
 TRIES = 4
@@ -25,7 +25,8 @@ class Catalogue:
             with suppress(TypeError, KeyError):
                 self._models = {str(model["id"]): model for model in self._get("/models")["data"]}
             # OpenRouter lists its models to anyone, whatever their key.
-            if key and self.reachable and (provider["dialect"] == "openrouter" or self._has_prices):
+            has_prices = any(map(self.price, self._models))
+            if key and self.reachable and (provider["dialect"] == "openrouter" or has_prices):
                 self._get("/key")
 
     def objection(self, model_id: str, sends_images: bool) -> str | None:
@@ -62,15 +63,8 @@ class Catalogue:
         """Azure lists its base models, while a call names one of the user's deployments."""
         address = urlsplit(self._provider["base_url"])
         is_azure = ".azure." in address.netloc or address.path.endswith("/openai/v1")
-        return (
-            bool(self._models)
-            and not is_azure
-            and not any("lifecycle_status" in m for m in self._models.values())
-        )
-
-    @property
-    def _has_prices(self) -> bool:
-        return any(map(self.price, self._models))
+        is_azure |= any("lifecycle_status" in model for model in self._models.values())
+        return bool(self._models) and not is_azure
 
     def _find(self, model_id: str) -> Any:
         model_id = model_id.partition(PRESET)[0]
@@ -82,16 +76,15 @@ class Catalogue:
     def _get(self, path: str) -> Any:
         for attempt in range(TRIES):
             time.sleep(0.25 * attempt)
-            with Line(self._provider, self._key, TIMEOUT_S) as line:
+            with TimedRequest(self._provider, self._key, TIMEOUT_S) as request:
                 try:
-                    response = line.open(path)
+                    response = request.open(path)
                     self.reachable = True
                     self.key_refused |= refuses_key(response.status_code, response.text)
                     return response.json()
                 except (*BROKEN_LINK, ValueError) as error:
-                    self.reachable = not never_connected(error) and (
-                        line.is_late or line.response is not None
-                    )
+                    was_heard = request.is_late or request.response is not None
+                    self.reachable = was_heard and not never_connected(error)
             if self.reachable:
                 return None
         return None

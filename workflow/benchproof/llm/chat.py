@@ -12,7 +12,7 @@ from benchproof.llm.calls import Call, Provider, Reply
 from benchproof.llm.completion import BrokenReplyError, Completion, events, parsed
 from benchproof.llm.faults import Action, FaultError, answer_in, quoted
 from benchproof.llm.keys import api_key
-from benchproof.llm.line import BROKEN_LINK, Line, never_connected
+from benchproof.llm.request import BROKEN_LINK, TimedRequest, never_connected
 
 MAX_REPLY_BYTES = 128 * 2**20
 # A gateway gave up waiting, and the model behind it may have gone on.
@@ -33,10 +33,8 @@ def request_body(call: Call, dialect: str, left_out: Collection[str] = ()) -> di
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
     pictures = [{"type": "image_url", "image_url": {"url": _data_url(image)}} for image in call.images]
     content = [{"type": "text", "text": call.prompt}, *pictures] if pictures else call.prompt
-    body |= {
-        "model": call.model_id,
-        "messages": [*call.earlier_messages, {"role": "user", "content": content}],
-    }
+    body["model"] = call.model_id
+    body["messages"] = [*call.earlier_messages, {"role": "user", "content": content}]
     if "stream" not in left_out:
         body |= {"stream": True, "stream_options": {"include_usage": True}}
     body = {name: value for name, value in body.items() if name not in left_out} | extra
@@ -52,26 +50,24 @@ def complete(provider: Provider, call: Call, left_out: Collection[str] = ()) -> 
     """The model's answer. Anything else raises a FaultError."""
     key, limit = api_key(provider), provider["timeout_s"]
     body, completion, broke = request_body(call, provider["dialect"], left_out), Completion(), None
-    with Line(provider, key, limit) as line:
+    with TimedRequest(provider, key, limit) as request:
         try:
-            _receive(line.open("/chat/completions", body), completion)
+            _receive(request.open("/chat/completions", body), completion)
         except Exception as error:
             # Once the clock has hung up, a read fails in whatever way.
-            if not isinstance(error, (*BROKEN_LINK, BrokenReplyError)) and not line.is_late:
+            if not isinstance(error, (*BROKEN_LINK, BrokenReplyError)) and not request.is_late:
                 raise
             broke = error
-    if line.response is not None and completion.error:
-        return _despite_error(completion, line.response, key, fields=body.keys() - {"model", "messages"})
+    if request.response is not None and completion.error:
+        return _despite_error(completion, request.response, key, fields=body.keys() - {"model", "messages"})
     # An answer that had finished is kept, though the usage that follows it was lost.
-    if not completion.finish and (broke or line.is_late):
-        detail = (
-            quoted(_cause(broke), key) if broke and not line.is_late else f"no whole reply within {limit:g} s"
-        )
-        raise FaultError(
-            Action.RETRY, detail, billed=None if never_connected(broke) else completion.so_far(key)
-        )
-    assert line.response is not None
-    if line.response.headers.get("X-OpenRouter-Cache-Status", "").upper() == "HIT":
+    if not completion.finish and (broke or request.is_late):
+        late = f"no whole reply within {limit:g} s"
+        detail = quoted(_cause(broke), key) if broke and not request.is_late else late
+        billed = None if never_connected(broke) else completion.so_far(key)
+        raise FaultError(Action.RETRY, detail, billed=billed)
+    assert request.response is not None
+    if request.response.headers.get("X-OpenRouter-Cache-Status", "").upper() == "HIT":
         raise FaultError(Action.RETRY, "the server replayed an answer from its cache")
     return completion.reply(key)
 
@@ -94,13 +90,12 @@ def _despite_error(completion: Completion, response: requests.Response, key: str
 def _receive(response: requests.Response, completion: Completion) -> None:
     chunks = _chunks(response)
     if response.status_code != 200:
+        # Each step may fail, and leaves the best account of the error so far.
         completion.streamed, completion.error = False, response.reason or "no reason given"
         body = b"".join(chunks)
         completion.error = body.decode(errors="replace").strip() or completion.error
-        whole = parsed(body)
-        completion.error = (
-            whole["error"] if isinstance(whole.get("error"), dict) else whole or completion.error
-        )
+        if whole := parsed(body):
+            completion.error = whole["error"] if isinstance(whole.get("error"), dict) else whole
         return
     first = next((chunk.lstrip() for chunk in chunks if chunk.strip()), b"")
     if first.startswith((b"{", b"[")):

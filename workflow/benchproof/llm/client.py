@@ -5,17 +5,18 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import Self, TypeVar
 
+from benchproof.core.answers import GAPS
 from benchproof.core.errors import UnreadableError
 from benchproof.files.locks import locked
-from benchproof.llm.backends import Backend, backend_of
+from benchproof.llm.backends import BACKENDS, HTTP, Backend
 from benchproof.llm.calls import Call, Model, Outcome, Reply, Value
-from benchproof.llm.health import Health
 from benchproof.llm.receipt import Receipt, receipt, unusable
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store
-from benchproof.llm.trial import FirstCalls, Trial
+from benchproof.llm.trial import FirstCalls, JudgeTrial
 
 # Each thread holds up to four open files, and many systems allow a process 1,024.
 MAX_THREADS = 200
@@ -29,9 +30,9 @@ class Client:
     ) -> None:
         """`preflight` is called once a run, before its first call to a server."""
         self.run, self._preflight, self._checked = run, preflight, False
-        self._store, self._trial = Store(run.store), Trial(run, first_calls)
+        self._store, self._trial = Store(run.store), JudgeTrial(run, first_calls)
         self._receipts: dict[tuple[str, str, str], Receipt] = {}
-        self._backends: dict[type[Backend], Backend] = {}
+        self._backends: dict[str, Backend] = {}
         self._opening = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -45,7 +46,7 @@ class Client:
         try:
             reply = self._known(call) or self._obtain(call)
         except Exception:
-            Health(self.run).stop()
+            self.run.stop()
             raise
         self._receipts[_name(call)] = receipt(call, reply)
         return reply
@@ -64,17 +65,12 @@ class Client:
                     return Outcome(read(reply.text), "ok", [*history, {"status": "ok", "detail": ""}])
                 except UnreadableError as error:
                     status, detail = error.status if status == "ok" else status, error.detail
-                    self.unreadable(call, status, detail)
+                    if reply.status == "ok" and (entry := self._receipts.get(_name(call))):
+                        entry |= unusable(call, reply, status, detail)
             history.append({"status": status, "detail": detail})
             if status == "rejected":
                 break
         return Outcome(None, history[-1]["status"], history)
-
-    def unreadable(self, call: Call, status: str, detail: str = "") -> None:
-        """Have the report count this call's reply as one that could not be used, and show it."""
-        entry = self._receipts.get(_name(call))
-        if entry and entry["status"] == "ok" and (reply := self._known(call)):
-            entry |= unusable(call, reply, status, detail)
 
     def expect(self, stage: str, model: Model, count: int = 1, images: bool = False) -> None:
         """Tell a plan of calls that cannot be written until earlier ones are answered."""
@@ -85,25 +81,23 @@ class Client:
 
     @property
     def has_gaps(self) -> bool:
-        return any(Reply(entry["status"]).is_gap for entry in self._receipts.values())
+        return any(entry["status"] in GAPS for entry in self._receipts.values())
 
     def receipts(self) -> list[Receipt]:
         return [self._receipts[name] for name in sorted(self._receipts)]
 
     def _backend(self, call: Call) -> Backend:
         with self._opening:
-            if (kind := backend_of(call.provider)) not in self._backends:
-                self._backends[kind] = kind(self.run, self._store, self._may_start)
-        return self._backends[kind]
+            if (name := BACKENDS.get(call.provider, HTTP)) not in self._backends:
+                self._backends[name] = resolve_name(name)(self.run, self._store)
+        return self._backends[name]
 
     def _known(self, call: Call) -> Reply | None:
-        return self._backend(call).known(call) or (
-            self._known_gaps.get(call.key) if self.run.offline else None
-        )
+        return self._backend(call).known(call) or self._known_gaps.get(call.key)
 
     @cached_property
     def _known_gaps(self) -> dict[str, Reply]:
-        return self._store.known_gaps()
+        return self._store.known_gaps() if self.run.offline else {}
 
     def _obtain(self, call: Call) -> Reply:
         if self.run.offline:
@@ -119,15 +113,14 @@ class Client:
         if self._checked:
             return True
         with locked(self.run.file("preflight.lock")):
-            with self.run.state() as state:
-                if state.get("stopped"):
-                    return False
-                is_first = "progress" not in state
+            state = self.run.read_state()
+            if state.get("stopped"):
+                return False
             try:
-                if is_first:
+                if "progress" not in state:
                     self._preflight()
             except Exception:
-                Health(self.run).stop()
+                self.run.stop()  # Before the lock is free, or the next job would check again.
                 raise
         self._checked = True
         return True

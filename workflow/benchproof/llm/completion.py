@@ -13,6 +13,7 @@ from benchproof.llm.calls import Reply
 from benchproof.llm.faults import Action, FaultError
 from benchproof.llm.keys import without_key
 
+PARTS = ("content", "reasoning", "refusal")  # of a message
 # Any other finish reason leaves the answer `cut_off`.
 WHOLE = re.compile(r"stop(_sequence)?|eos(_token)?|end(_turn)?|completed?|finished|normal", re.IGNORECASE)
 FILTERED = re.compile(
@@ -69,9 +70,7 @@ def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 @dataclass
 class Completion:
-    parts: dict[str, list[str]] = field(
-        default_factory=lambda: {"content": [], "reasoning": [], "refusal": []}
-    )
+    parts: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in PARTS})
     about: dict[str, str] = field(default_factory=dict)
     usage: dict[str, Any] = field(default_factory=dict)
     finish: str = ""

@@ -1,13 +1,12 @@
-"""How this run's calls are going: what has stopped it, which models are down, and how far it has come."""
+"""How this run's calls are going: which models are down, and how far it has come."""
 
 import socket
-import sys
 import time
 from datetime import timedelta
 
 from benchproof.llm.calls import Call, Reply
 from benchproof.llm.faults import Action, FaultError
-from benchproof.llm.run import Run
+from benchproof.llm.run import Run, say
 
 # A model is down once it has given nothing but faults, this many and for this long.
 DOWN_AFTER_FAULTS = 8
@@ -31,7 +30,7 @@ class Health:
                 return Reply("not_asked")
             if barred := state.get("barred", {}).get(call.kind):
                 return Reply("unavailable", **barred)
-            outage = state.get("outages", {}).get(call.model["model"])
+            outage = state.get("outages", {}).get(call.model_name)
             if outage and time.time() < outage["rests_until"]:
                 return Reply("unavailable", detail=outage["detail"])
         return None
@@ -49,7 +48,7 @@ class Health:
         with self._run.state() as state:
             if call.kind not in state.setdefault("barred", {}):
                 state["barred"][call.kind] = {"detail": gap.detail, "cure": gap.cure}
-                say(f"{call.model['model']} cannot do {call.stage} ({gap.detail}). {gap.cure}")
+                say(f"{call.model_name} cannot be used for {call.stage} ({gap.detail}). {gap.cure}")
 
     def warn_once(self, message: str) -> None:
         with self._run.state() as state:
@@ -57,14 +56,8 @@ class Health:
                 state["said"].append(message)
                 say(f"Warning: {message}")
 
-    def stop(self) -> bool:
-        """Let no more calls start. True for the one caller that is to say why."""
-        with self._run.state() as state:
-            first, state["stopped"] = not state.get("stopped"), True
-        return first
-
     def note_fault(self, call: Call, fault: FaultError, started: float, drop: bool) -> None:
-        now, model = time.time(), call.model["model"]
+        now, model = time.time(), call.model_name
         with self._run.state() as state:
             since = max(started, state.get("last_answers", {}).get(model, 0))
             fresh = {"faults": 0, "since": since, "rests_until": 0}
@@ -79,7 +72,7 @@ class Health:
                 outage["rests_until"] = max(outage["rests_until"], now + rest)
 
     def note_answer(self, call: Call, reply: Reply) -> None:
-        now, model = time.time(), call.model["model"]
+        now, model = time.time(), call.model_name
         with self._run.state() as state:
             state.get("outages", {}).pop(model, None)
             state.setdefault("last_answers", {})[model] = now
@@ -94,16 +87,9 @@ class Health:
 
 
 def start_progress(run: Run, total: int) -> None:
-    now = time.time()
+    counts, now = {"total": total, "done": 0, "cost_usd": 0, "unpriced": 0}, time.time()
     with run.state() as state:
-        state["progress"] = {
-            "total": total,
-            "done": 0,
-            "cost_usd": 0,
-            "unpriced": 0,
-            "started": now,
-            "shown": now,
-        }
+        state["progress"] = counts | {"started": now, "shown": now}
 
 
 def progress_line(progress: dict[str, float], now: float) -> str:
@@ -117,7 +103,3 @@ def cost_so_far(progress: dict[str, float]) -> str:
         return "cost unknown"
     unpriced = f" plus {progress['unpriced']:,} of unknown cost" if progress["unpriced"] else ""
     return f"${progress['cost_usd']:,.2f} spent{unpriced}"
-
-
-def say(message: str) -> None:
-    sys.stderr.write(f"benchproof: {message}\n")

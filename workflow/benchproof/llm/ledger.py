@@ -4,15 +4,14 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from benchproof.core.records import slug
 from benchproof.core.wording import dollars
 from benchproof.files.locks import ProcessTurn, is_held, locked, shared_state
 from benchproof.llm.backends import BACKENDS
-from benchproof.llm.bills import Bill, Size, Tab
-from benchproof.llm.calls import Call, Price
+from benchproof.llm.bills import Bill, Payer, Size, Spending
+from benchproof.llm.calls import Call, Price, Reply
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store, reply_in
 
@@ -28,14 +27,7 @@ ROUNDING_USD = 1e-9
 Books = dict[str, Any]
 # A flight is a list with these places, since the books are read many times a second.
 MODEL, STAGE, STUDY, JOB, LIKELY, WORST, SIZE = range(7)
-
-
-class Admission(Enum):
-    GRANTED = auto()
-    OVER_BUDGET = auto()
-    CALLED_OFF = auto()
-    NO_SLOT = auto()
-    NOT_YET = auto()
+Admission = Literal["granted", "over_budget", "no_slot", "not_yet"]
 
 
 class Account(NamedTuple):
@@ -45,8 +37,8 @@ class Account(NamedTuple):
     possible: float  # the worst case of the calls whose bill never came
 
     def sentence(self, budget_usd: float) -> str:
-        spent = f"The study has spent {dollars(self.known)} of its {dollars(budget_usd)}."
-        more = f" Calls whose bill never came may have cost {dollars(self.possible)} more, which counts too."
+        spent = f"The study has spent {dollars(self.known)} of its budget of {dollars(budget_usd)}."
+        more = f" The budget also counts {dollars(self.possible)} for calls whose cost was never reported."
         return spent + more * bool(self.possible)
 
 
@@ -68,39 +60,38 @@ class Ledger:
             self._sweep(books)
             return _account(books, self._run.study)
 
+    def payer(self, call: Call) -> Payer:
+        return Payer(call.model_name, call.stage, self._run.study)
+
     def standing(self, call: Call) -> tuple[int, int]:
         """How many replies this model has given in this stage of the study, and how many it owes."""
-        kind = [call.model["model"], call.stage, self._run.study]
         with self._books() as books:
             self._sweep(books)
-            return _tab(books, *kind).replies, sum(f[:JOB] == kind for f in books["flights"].values())
+            return _spending(books, payer := self.payer(call)).replies, _in_flight(books, payer)
 
-    def admit(self, call: Call, called_off: Callable[[], object]) -> Admission:
-        """Wait for a slot and for room in the budget.
+    def admit(self, call: Call, obstacle: Callable[[Call], Reply | None]) -> Reply | None:
+        """Wait for a slot and for room in the budget. If it returns a gap, the call is not to be made.
 
         Only the head of each queue polls. A model that must wait does so outside its provider's queue.
         """
-        if called_off():
-            return Admission.CALLED_OFF
-        if (admission := self._wait_for_slot(call)) is not Admission.NOT_YET:
-            return admission
-        with locked(self._locks / f"queue-{slug(call.model['model'])}"):
-            while not called_off():
-                if (admission := self._wait_for_slot(call)) is not Admission.NOT_YET:
-                    return admission
-                time.sleep(MODEL_POLL_S)
-        return Admission.CALLED_OFF
+        if gap := obstacle(call):
+            return gap
+        if (admission := self._wait_for_slot(call)) == "not_yet":
+            with locked(self._locks / f"queue-{slug(call.model_name)}"):
+                while not (gap := obstacle(call)) and (admission := self._wait_for_slot(call)) == "not_yet":
+                    time.sleep(MODEL_POLL_S)
+        return Reply("over_budget") if admission == "over_budget" else gap
 
     def settle(self, call: Call, bill: Bill | None) -> None:
         """Free the slot. A try that was surely free has no bill."""
         with self._books() as books:
             # The flight is gone if the books were rebuilt meanwhile.
-            if (flight := books["flights"].pop(call.key, None)) and bill:
-                _enter(books, flight[MODEL], flight[STAGE], flight[STUDY], bill)
+            if books["flights"].pop(call.key, None) and bill:
+                _enter(books, self.payer(call), bill)
 
     def slow_down(self, call: Call, wait_s: float) -> None:
         """After a 429, fly no more of this model's calls than the server is taking."""
-        model, now = call.model["model"], time.time()
+        model, now = call.model_name, time.time()
         with self._books() as books:
             flying = sum(flight[MODEL] == model for flight in books["flights"].values())
             paused_until = books["eased"].get(model, {}).get("paused_until", 0)
@@ -113,40 +104,30 @@ class Ledger:
     def _wait_for_slot(self, call: Call) -> Admission:
         # Served job by job, the first jobs end early and make way. Interleaved, they would all end together.
         with self._turns[call.provider].take():
-            while (admission := self._try(call)) is Admission.NO_SLOT:
+            while (admission := self._try(call)) == "no_slot":
                 time.sleep(SLOT_POLL_S)
         return admission
 
     def _try(self, call: Call) -> Admission:
-        run, model, prefix = self._run, call.model["model"], f"{call.provider}:"
+        model, budget_usd = call.model_name, self._run.budget_usd
+        slots, prefix = self._run.providers[call.provider]["max_concurrency"], f"{call.provider}:"
         with self._books() as books:
             if call.key in books["flights"] or abs(time.time() - books["swept"]) > SWEEP_EVERY_S:
                 self._sweep(books)
             flying = [flight[MODEL] for flight in books["flights"].values()]
-            if (
-                sum(each.startswith(prefix) for each in flying)
-                >= run.providers[call.provider]["max_concurrency"]
-            ):
-                return Admission.NO_SLOT
+            if sum(each.startswith(prefix) for each in flying) >= slots:
+                return "no_slot"
             if model in books["eased"] and flying.count(model) >= self._limit(books, call):
-                return Admission.NOT_YET
-            flight: list[Any] = [
-                model,
-                call.stage,
-                run.study,
-                self._job,
-                0,
-                0,
-                Size.of(call.identity["request"]),
-            ]
-            if run.budget_usd is not None and (refusal := _reserve(books, flight, run.budget_usd)):
-                return refusal
-            books["flights"][call.key] = flight
-            return Admission.GRANTED
+                return "not_yet"
+            flight = [*self.payer(call), self._job, 0, 0, Size.of(call.identity["request"])]
+            admission = "granted" if budget_usd is None else _reserve(books, flight, budget_usd)
+            if admission == "granted":
+                books["flights"][call.key] = flight
+            return admission
 
     def _limit(self, books: Books, call: Call) -> int:
         most = self._run.providers[call.provider]["max_concurrency"]
-        if not (eased := books["eased"].get(call.model["model"])):
+        if not (eased := books["eased"].get(call.model_name)):
             return most
         if time.time() < eased["paused_until"]:
             return 0
@@ -158,14 +139,13 @@ class Ledger:
         books["swept"] = time.time()
         dead = {job for job in {f[JOB] for f in books["flights"].values()} if not is_held(self._locks / job)}
         for key, flight in [each for each in books["flights"].items() if each[1][JOB] in dead]:
-            model, stage, study = flight[:JOB]
-            reply, size = self._store.get(key), Size(*flight[SIZE])
+            payer, reply, size = Payer(*flight[:JOB]), self._store.get(key), Size(*flight[SIZE])
             if reply and reply.status != "rejected":
                 bill = Bill.of(reply, size)
             else:
-                bill, price = Bill(size), books["prices"].get(model)
-                self._store.put_broken(key, model, stage, study, bill, price, "its job was killed")
-            _enter(books, model, stage, study, bill)
+                bill, price = Bill(size), books["prices"].get(payer.model)
+                self._store.put_broken(key, payer, bill, price, "its job was killed", text="")
+            _enter(books, payer, bill)
             del books["flights"][key]
         for job in dead:
             (self._locks / job).unlink(missing_ok=True)
@@ -187,48 +167,46 @@ class Ledger:
             if record["provider"] not in BACKENDS:
                 model = f"{record['provider']}:{record['request']['model']}"
                 bill = Bill.of(reply_in(record), Size.of(record["request"]))
-                _enter(books, model, record["stage"], record["study"], bill)
+                _enter(books, Payer(model, record["stage"], record["study"]), bill)
         for record in (record for tries in self._store.broken().values() for record in tries.values()):
-            _enter(books, record["model"], record["stage"], record["study"], Bill.load(record["bill"]))
+            _enter(books, Payer(record["model"], record["stage"], record["study"]), Bill.load(record["bill"]))
             books["prices"] |= {record["model"]: record["price"]} if record["price"] else {}
 
 
-def _reserve(books: Books, flight: list[Any], budget_usd: float) -> Admission | None:
+def _reserve(books: Books, flight: list[Any], budget_usd: float) -> Admission:
     """Calls fly together only if their worst cases fit, so the cap is passed by at most one of each model."""
-    tab, price = _tab(books, *flight[:JOB]), books["prices"].get(flight[MODEL])
-    likely, worst = tab.likely(price) or 0, tab.worst(flight[SIZE], price)
-    ours = [other for other in books["flights"].values() if other[STUDY] == flight[STUDY]]
-    if worst:  # A free model needs no room.
-        room = budget_usd - sum(_account(books, flight[STUDY])) + ROUNDING_USD
-        if room < max(likely, 2 * ROUNDING_USD):
-            return Admission.OVER_BUDGET
-        is_alone = all(other[MODEL] != flight[MODEL] for other in ours)
-        if (
-            sum(other[LIKELY if is_alone else WORST] for other in ours) + (likely if is_alone else worst)
-            > room
-        ):
-            return Admission.NOT_YET
-    if sum(other[:JOB] == flight[:JOB] for other in ours) > SLOW_START * tab.replies:
-        return Admission.NOT_YET
-    flight[LIKELY], flight[WORST] = likely, worst
-    return None
+    payer = Payer(*flight[:JOB])
+    spending, price = _spending(books, payer), books["prices"].get(payer.model)
+    flight[LIKELY], flight[WORST] = spending.likely(price) or 0, spending.worst(flight[SIZE], price)
+    if flight[WORST]:  # A free model needs no room.
+        room = budget_usd - sum(_account(books, payer.study)) + ROUNDING_USD
+        if room < max(flight[LIKELY], 2 * ROUNDING_USD):
+            return "over_budget"
+        ours = [other for other in books["flights"].values() if other[STUDY] == payer.study]
+        cost = WORST if any(other[MODEL] == payer.model for other in ours) else LIKELY
+        if sum(each[cost] for each in ours) + flight[cost] > room:
+            return "not_yet"
+    return "not_yet" if _in_flight(books, payer) > SLOW_START * spending.replies else "granted"
 
 
-def _tab(books: Books, model: str, stage: str, study: str) -> Tab:
-    return Tab(**books["tabs"].get(study, {}).get(model, {}).get(stage, {}))
+def _in_flight(books: Books, payer: Payer) -> int:
+    return sum(tuple(flight[:JOB]) == payer for flight in books["flights"].values())
 
 
-def _enter(books: Books, model: str, stage: str, study: str, bill: Bill) -> None:
-    tab = _tab(books, model, stage, study)
-    tab.add(bill)
-    books["tabs"].setdefault(study, {}).setdefault(model, {})[stage] = vars(tab)
+def _spending(books: Books, payer: Payer) -> Spending:
+    return Spending(**books["tabs"].get(payer.study, {}).get(payer.model, {}).get(payer.stage, {}))
+
+
+def _enter(books: Books, payer: Payer, bill: Bill) -> None:
+    spending = _spending(books, payer)
+    spending.add(bill)
+    books["tabs"].setdefault(payer.study, {}).setdefault(payer.model, {})[payer.stage] = vars(spending)
 
 
 def _account(books: Books, study: str) -> Account:
-    tabs = [
-        (Tab(**tab), books["prices"].get(model))
-        for model, stages in books["tabs"].get(study, {}).items()
-        for tab in stages.values()
-    ]
-    possible = sum(tab.possible(price) for tab, price in tabs) + books["presumed"].get(study, 0)
-    return Account(sum(tab.known(price) for tab, price in tabs), possible)
+    known, possible = 0.0, books["presumed"].get(study, 0)
+    for model, stages in books["tabs"].get(study, {}).items():
+        for spending in (Spending(**saved) for saved in stages.values()):
+            known += spending.known(price := books["prices"].get(model))
+            possible += spending.possible(price)
+    return Account(known, possible)

@@ -1,7 +1,7 @@
 """The manual provider: a person carries packets to a chat window, and brings the replies back."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from benchproof.llm.calls import Call, Reply
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store
 
+FOLDER = Path("manual")
 SHEET_TYPES = {".csv", ".tsv", ".txt", ".xlsx", ".jsonl"}
 INSTRUCTIONS = """\
 Each file in packets/ is one message. Take them in the order of the reply sheet, which is shuffled.
@@ -25,12 +26,8 @@ Each file in packets/ is one message. Take them in the order of the reply sheet,
 
 Save the sheet in this folder, as CSV or xlsx, under a name that starts with "replies".
 Then run the same command again. You may stop part of the way.
-A sheet that you have changed is never written to: later packets get a new one.
+benchproof never writes to a sheet that you have changed: later packets get a new sheet.
 """
-
-
-def manual_folder(study: str) -> Path:
-    return Path("manual", study)
 
 
 def packet_id(key: str) -> str:
@@ -39,13 +36,13 @@ def packet_id(key: str) -> str:
 
 
 def sheets_digest(study: str) -> str:
-    folders = sorted(manual_folder(study).glob("*"))
+    folders = sorted((FOLDER / study).glob("*"))
     return digest([digest(path.read_bytes()) for f in folders for path in [*_sheets(f), *_reply_files(f)]])
 
 
 class Manual(Backend):
-    def __init__(self, run: Run, store: Store, may_start: Callable[[], bool]) -> None:
-        super().__init__(run, store, may_start)
+    def __init__(self, run: Run, store: Store) -> None:
+        super().__init__(run, store)
         self._reading = threading.Lock()
         self._typed: dict[Path, dict[str, str]] = {}
         self._wanted: dict[Path, set[str]] = {}
@@ -85,7 +82,7 @@ class Manual(Backend):
                     write_atomically(folder / "README.txt", INSTRUCTIONS.encode())
 
     def _folder(self, call: Call) -> Path:
-        return manual_folder(self.run.study) / slug(call.model_id)
+        return FOLDER / self.run.study / slug(call.model_id)
 
 
 def _sheets(folder: Path) -> list[Path]:

@@ -36,25 +36,16 @@ def receipt(call: Call, reply: Reply) -> Receipt:
         entry["size"] = Bill.of(reply, Size.of(call.identity["request"])).size
     if reply.status != "ok":
         entry |= unusable(call, reply, reply.status, reply.detail)
-    if (
-        reply.status == "cut_off"
-        and call.is_default("max_tokens")
-        and (cap := call.settings.get("max_tokens"))
-    ):
+    cap = call.settings.get("max_tokens")
+    if cap and reply.status == "cut_off" and call.is_default("max_tokens"):
         entry |= {"default_cap": cap, "thought": _thought(reply)}
     return entry
 
 
 def unusable(call: Call, reply: Reply, status: str, detail: str) -> Receipt:
     why = detail or (f"The finish reason was {reply.finish}." if reply.finish else "")
-    return {
-        "failure": {
-            "status": status,
-            "why": why,
-            "prompt": shortened(call.prompt, EXCERPT_LENGTH),
-            "reply": shortened(reply.text, EXCERPT_LENGTH),
-        }
-    }
+    texts = {"prompt": shortened(call.prompt, EXCERPT_LENGTH), "reply": shortened(reply.text, EXCERPT_LENGTH)}
+    return {"failure": {"status": status, "why": why, **texts}}
 
 
 def _thought(reply: Reply) -> bool:

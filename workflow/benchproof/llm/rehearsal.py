@@ -13,8 +13,7 @@ from benchproof.svg.renderer import earlier_picture
 class Tally:
     """One model's calls in one stage."""
 
-    stage: str
-    model: Model
+    call: Call  # any one of them; it has no prompt while none can be written
     stored: dict[str, tuple[float | None, tuple[int, int] | None]] = field(default_factory=dict)
     missing: set[str] = field(default_factory=set)
     first: Call | None = None  # of the missing
@@ -22,23 +21,10 @@ class Tally:
     expected: int = 0
     sends_images: bool = False
     prompt_length: int = 0
-    max_tokens: int | None = None
-
-    @property
-    def kind(self) -> str:
-        return Call(self.stage, self.model, "").kind
 
     @property
     def outstanding(self) -> int:
         return len(self.missing) + self.expected
-
-    @property
-    def provider(self) -> str:
-        return self.model["model"].partition(":")[0]
-
-    @property
-    def model_id(self) -> str:
-        return self.model["model"].partition(":")[2]
 
 
 class Rehearsal(Client):
@@ -51,7 +37,7 @@ class Rehearsal(Client):
         tally, reply = self._tally(call.stage, call.model), self._known(call)
         tally.sends_images |= bool(call.images)
         tally.prompt_length = max(tally.prompt_length, len(call.prompt))
-        tally.max_tokens = call.settings.get("max_tokens")
+        tally.call = call
         if reply:
             tally.stored[call.key] = reply.cost_at(call.model.get("price")), reply.tokens
         else:
@@ -71,5 +57,5 @@ class Rehearsal(Client):
         return [function(item) for item in items]
 
     def _tally(self, stage: str, model: Model) -> Tally:
-        fresh = Tally(stage, model)
+        fresh = Tally(Call(stage, model, ""))
         return self.tallies.setdefault((stage, model["label"]), fresh) if self.counting else fresh

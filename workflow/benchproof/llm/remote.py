@@ -13,7 +13,7 @@ from benchproof.llm.chat import complete
 from benchproof.llm.faults import BLIND, THIS_PROMPT, Action, FaultError
 from benchproof.llm.health import Health
 from benchproof.llm.keys import api_key
-from benchproof.llm.ledger import Admission, Ledger
+from benchproof.llm.ledger import Ledger
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store
 
@@ -28,15 +28,22 @@ DOUBT_S = 1
 DISPENSABLE = ("temperature", "max_tokens", "response_format", "stream_options", "stream", "plugins")
 CONFIG_KEYS = {"max_completion_tokens": "max_tokens", "reasoning": "reasoning_effort", "provider": "routing"}
 AGAIN = "then run the same command again."
+NO_PRICE = "did not say what a call cost. Give it a `price`, or budget_usd cannot count it."
+NO_USAGE = "did not report a call's tokens, so budget_usd counts the most that its max_tokens allows."
+# For the faults that stop the whole run.
+STOPS = {
+    Action.STOP_FOR_KEY: (StudyError, "Check {key}, and what that key is allowed to do"),
+    Action.STOP_FOR_CREDIT: (IncompleteError, "Add credit or raise the key's limit"),
+}
 
 log = logging.getLogger(__name__)
 
 
 class Remote:
     def __init__(self, run: Run, store: Store, stack: ExitStack) -> None:
-        with run.state() as state:
-            self._ledger = Ledger(run, store, state.get("prices"))
-            self._ignored: dict[str, list[str]] = state.get("ignored", {})
+        state = run.read_state()
+        self._ledger = Ledger(run, store, state.get("prices"))
+        self._ignored: dict[str, list[str]] = state.get("ignored", {})
         self._run, self._store, self._health = run, store, Health(run)
         self._refused: dict[str, frozenset[str]] = {}  # by kind of call
         self._ledger.open(stack)
@@ -49,8 +56,9 @@ class Remote:
             try:
                 return self._as_taken(call)
             except FaultError as fault:
-                log.info("%s, call %s: %s", call.model["model"], call.key[:12], fault.detail)
-                gap = Reply("unavailable", detail=fault.detail, cure=_cure(call, fault))
+                log.info("%s, call %s: %s", call.model_name, call.key[:12], fault.detail)
+                cure = _cure(call, fault)
+                gap = Reply("unavailable", detail=fault.detail, cure=cure and f"{cure}, {AGAIN}")
                 if not self._worth_retrying(call, fault, gap, started) or retry == provider["retries"]:
                     break
                 backoff = min(LONGEST_BACKOFF_S, FIRST_BACKOFF_S * 2**retry) * random.uniform(0.5, 1)
@@ -76,46 +84,42 @@ class Remote:
             return reply
 
     def _once(self, call: Call, left_out: frozenset[str]) -> Reply:
-        model = call.model["model"]
-        if (price := call.model.get("price")) and model not in self._ledger.prices:
-            self._ledger.prices[model] = price
-        admission = self._ledger.admit(call, lambda: self._health.obstacle(call))
-        if admission is Admission.OVER_BUDGET:
-            return Reply("over_budget")
-        if admission is Admission.CALLED_OFF:
-            return self._health.obstacle(call) or Reply("not_asked")
-        bill = None
+        if price := call.model.get("price"):
+            self._ledger.prices.setdefault(call.model_name, price)
+        if gap := self._ledger.admit(call, self._health.obstacle):
+            return gap
+        size, bill = Size.of(call.identity["request"]), None
         try:
-            if obstacle := self._health.obstacle(call):
-                return obstacle
+            if gap := self._health.obstacle(call):
+                return gap
             try:
                 reply = self._priced(call, complete(self._run.providers[call.provider], call, left_out))
             except FaultError as fault:
                 if fault.billed:
-                    bill = _bill(call, self._priced(call, replace(fault.billed, status="unavailable")))
-                    about = call.key, model, call.stage, self._run.study
-                    self._store.put_broken(
-                        *about, bill, self._ledger.prices.get(model), fault.detail, fault.billed.text
-                    )
+                    bill = Bill.of(self._priced(call, replace(fault.billed, status="unavailable")), size)
+                    payer, booked = self._ledger.payer(call), self._ledger.prices.get(call.model_name)
+                    self._store.put_broken(call.key, payer, bill, booked, fault.detail, fault.billed.text)
                 self._stop_if_fatal(call, fault)
                 raise
             if reply.status != "rejected":
-                ignored = call.settings.keys() & self._ignored.get(model, [])
-                bill = _bill(call, reply := replace(reply, left_out=sorted(left_out | ignored)))
+                ignored = call.settings.keys() & self._ignored.get(call.model_name, [])
+                bill = Bill.of(reply := replace(reply, left_out=sorted(left_out | ignored)), size)
                 self._store.put(call, reply, self._run.study)
         except OSError:
-            self._health.stop()  # Before the slot is free: the next reply could not be saved either.
+            self._run.stop()  # Before the slot is free: the next reply could not be saved either.
             raise
         finally:
             self._ledger.settle(call, bill)
         if reply.status == "rejected":
             self._accept_rejection(call, reply)
         self._health.note_answer(call, reply)
-        self._warn_if_uncounted(call, reply)
+        if reply.cost_usd is None and self._run.budget_usd is not None:
+            warning = NO_USAGE if call.model_name in self._ledger.prices else NO_PRICE
+            self._health.warn_once(f"{call.model_name} {warning}")
         return reply
 
     def _priced(self, call: Call, reply: Reply) -> Reply:
-        price = call.model.get("price") or self._ledger.prices.get(call.model["model"])
+        price = call.model.get("price") or self._ledger.prices.get(call.model_name)
         return replace(reply, cost_usd=reply.cost_at(price))
 
     def _accept_rejection(self, call: Call, reply: Reply) -> None:
@@ -127,28 +131,13 @@ class Remote:
             time.sleep(DOUBT_S / 4)
         self._store.put(call, reply, self._run.study)
 
-    def _warn_if_uncounted(self, call: Call, reply: Reply) -> None:
-        if reply.cost_usd is None and self._run.budget_usd is not None:
-            model = call.model["model"]
-            self._health.warn_once(
-                f"{model} did not count a call's tokens, so budget_usd counts its worst case. "
-                "A lower max_tokens lowers that."
-                if model in self._ledger.prices
-                else (
-                    f"{model} did not say what a call cost. Give it a `price`, or budget_usd cannot count it."
-                )
-            )
-
     def _stop_if_fatal(self, call: Call, fault: FaultError) -> None:
-        key = self._run.providers[call.provider]["api_key_env"] or "the provider's api_key_env"
-        advice = {
-            Action.STOP_FOR_KEY: f"Check {key}, and what that key is allowed to do",
-            Action.STOP_FOR_CREDIT: "Add credit or raise the key's limit",
-        }.get(fault.action)
-        if advice and self._health.stop():
-            raise (StudyError if fault.action is Action.STOP_FOR_KEY else IncompleteError)(
-                f"{call.provider} refused a call to {call.model_id} ({fault.detail}). {advice}, "
-                f"{AGAIN} The replies stored so far will not be paid for twice."
+        if fault.action in STOPS and self._run.stop():
+            error, advice = STOPS[fault.action]
+            key = self._run.providers[call.provider]["api_key_env"] or "the provider's api_key_env"
+            raise error(
+                f"{call.provider} refused a call to {call.model_id} ({fault.detail}). "
+                f"{advice.format(key=key)}, {AGAIN} The replies stored so far will not be paid for twice."
             )
 
     def _worth_retrying(self, call: Call, fault: FaultError, gap: Reply, started: float) -> bool:
@@ -163,35 +152,29 @@ class Remote:
         return not drop and fault.action is not Action.LEAVE
 
 
-def _bill(call: Call, reply: Reply) -> Bill:
-    return Bill.of(reply, Size.of(call.identity["request"]))
-
-
 def _wants_other_name(fault: FaultError) -> bool:
     return "max_tokens" in fault.fields and "max_completion_tokens" in fault.detail
 
 
 def _is_dispensable(call: Call, name: str, fault: FaultError) -> bool:
-    return (
-        name in DISPENSABLE and call.is_default(name) and (name != "max_tokens" or _wants_other_name(fault))
-    )
+    is_optional = name in DISPENSABLE and call.is_default(name)
+    return is_optional and (name != "max_tokens" or _wants_other_name(fault))
 
 
 def _cure(call: Call, fault: FaultError) -> str:
     """What the user must change, where waiting will not help."""
     label = call.model["label"]
-    if fault.action is Action.CHANGE_MODEL and BLIND.search(fault.detail):
-        return (
-            f"Put a model that takes pictures in place of {label}, or serve it with its vision part, {AGAIN}"
-        )
-    if fault.action is Action.CHANGE_MODEL:
-        return f"Check the provider's base_url and that your account may use {label} for this, {AGAIN}"
-    if fault.action is Action.FORBIDDEN:
-        return f"Mend what the server names, in your account or the settings of {label}, {AGAIN}"
-    if fault.action is not Action.CHANGE_SETTINGS:
-        return ""
-    if _wants_other_name(fault):
-        return f"Set `dialect: openai` for the provider {call.provider}, {AGAIN}"
-    names = " or ".join(f"`{CONFIG_KEYS.get(name, name)}`" for name in fault.fields)
-    dialect = ", or correct the provider's dialect" if CONFIG_KEYS.keys() & set(fault.fields) else ""
-    return f"Change or remove {names} for {label}{dialect}, {AGAIN}"
+    match fault.action:
+        case Action.CHANGE_MODEL if BLIND.search(fault.detail):
+            return f"Replace {label} with a model that takes pictures, or serve it with vision turned on"
+        case Action.CHANGE_MODEL:
+            return f"Check the provider's base_url, and that your account may use {label}"
+        case Action.FORBIDDEN:
+            return f"Fix what the server reports, in your account or in the settings of {label}"
+        case Action.CHANGE_SETTINGS if _wants_other_name(fault):
+            return f"Set `dialect: openai` for the provider {call.provider}"
+        case Action.CHANGE_SETTINGS:
+            names = " or ".join(f"`{CONFIG_KEYS.get(name, name)}`" for name in fault.fields)
+            dialect = ", or correct the provider's dialect" if CONFIG_KEYS.keys() & set(fault.fields) else ""
+            return f"Change or remove {names} for {label}{dialect}"
+    return ""

@@ -4,6 +4,7 @@ These settings change no result: a new address, cap or time-out must not make a 
 """
 
 import socket
+import sys
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -46,3 +47,17 @@ class Run:
     def state(self) -> AbstractContextManager[dict[str, Any]]:
         """What this run's jobs tell one another."""
         return shared_state(self.file("state.json"), dict)
+
+    def read_state(self) -> dict[str, Any]:
+        with self.state() as state:
+            return state
+
+    def stop(self) -> bool:
+        """Let no more calls start. True for the one caller that is to say why."""
+        with self.state() as state:
+            first, state["stopped"] = not state.get("stopped"), True
+        return first
+
+
+def say(message: str) -> None:
+    sys.stderr.write(f"benchproof: {message}\n")

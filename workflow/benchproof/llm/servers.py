@@ -16,8 +16,8 @@ ADDRESSES = "addresses.json"
 
 
 class Servers(Backend):
-    def __init__(self, run: Run, store: Store, may_start: Callable[[], bool]) -> None:
-        super().__init__(run, store, may_start)
+    def __init__(self, run: Run, store: Store) -> None:
+        super().__init__(run, store)
         self._ask: Callable[[Call], Reply] | None = None
         self._connecting, self._stack = threading.Lock(), ExitStack()
         self._noted: set[tuple[str, bool]] = set()
@@ -50,7 +50,7 @@ class Servers(Backend):
 
     def _note_address(self, call: Call, is_new: bool) -> None:
         """Stored replies with no address are taken to have come from the present one."""
-        if (model := call.model["model"], is_new) in self._noted:
+        if (model := call.model_name, is_new) in self._noted:
             return
         self._noted.add((model, is_new))
         address = self.run.providers[call.provider]["base_url"]

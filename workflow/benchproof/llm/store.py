@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from benchproof.core.errors import StudyError
 from benchproof.core.records import digest, read_json, write_atomically
 from benchproof.files.locks import locked
-from benchproof.llm.bills import Bill
+from benchproof.llm.bills import Bill, Payer
 from benchproof.llm.calls import Call, Price, Reply
 
 FORMAT = 1
@@ -49,21 +50,11 @@ class Store:
         path = self._path("rejected" if reply.status == "rejected" else "replies", call.key)
         _write(path, call.key, record, durable=call.provider != "simulated")
 
-    def put_broken(
-        self,
-        key: str,
-        model: str,
-        stage: str,
-        study: str,
-        bill: Bill,
-        price: Price | None,
-        cause: str,
-        text: str = "",
-    ) -> None:
+    def put_broken(self, key: str, by: Payer, bill: Bill, price: Price | None, why: str, text: str) -> None:
         """Keep a try that gave no answer and yet may have cost money, with the text that it got to."""
-        record = {"study": study, "stage": stage, "model": model, "bill": bill, "price": price}
         path = self.root / "broken" / f"{key}.{os.urandom(4).hex()}.json"
-        _write(path, key, record | {"detail": cause, "text": text}, durable=True)
+        record = by._asdict() | {"bill": bill, "price": price, "detail": why, "text": text}
+        _write(path, key, record, durable=True)
 
     def keys(self) -> set[str]:
         return {path.stem for path in self._files("replies/*")}
@@ -113,14 +104,12 @@ class Store:
             return record
         with self._checking:
             if path not in self._damaged:
-                files = (
-                    file for folders in ("rejected/*", "replies/*", "broken") for file in self._files(folders)
-                )
+                files = chain.from_iterable(map(self._files, ("rejected/*", "replies/*", "broken")))
                 self._damaged = sorted({path, *(file for file in files if not _intact(file))})
+        named = "".join(f"  {file} is damaged.\n" for file in self._damaged)
         raise StudyError(
-            "\n  ".join(["The store needs mending:", *(f"{file} is damaged." for file in self._damaged)])
-            + "\nRestore each from a backup, or delete it to pay for that one call again. "
-            "Then run the same command."
+            f"The store has records that cannot be read:\n{named}Restore each from a backup, "
+            "or delete it to pay for that one call again. Then run the same command."
         )
 
 
@@ -129,12 +118,8 @@ def reply_in(record: Record) -> Reply:
 
 
 def _write(path: Path, key: str, fields: Record, durable: bool) -> None:
-    record = {
-        "format": FORMAT,
-        "key": key,
-        "saved_at": datetime.now(UTC).isoformat(timespec="seconds"),
-        **fields,
-    }
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    record = {"format": FORMAT, "key": key, "saved_at": now, **fields}
     write_atomically(path, json.dumps(record | {"sha256": digest(record)}, indent=1).encode(), durable)
 
 

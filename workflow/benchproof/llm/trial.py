@@ -14,8 +14,7 @@ from typing import Any
 
 from benchproof.files.locks import is_held, locked
 from benchproof.llm.calls import Call, Reply
-from benchproof.llm.health import say
-from benchproof.llm.run import Run
+from benchproof.llm.run import Run, say
 
 # This share of the answers, and at least this many, need not wait.
 HEAD_START = 0.15
@@ -42,7 +41,7 @@ def new_trial(answers: Mapping[str, int], judges: Mapping[str, str]) -> dict[str
     return {"stages": list(answers), "untried": dict(judges), "rejections": {}, "failures": {}, **counts}
 
 
-class Trial:
+class JudgeTrial:
     def __init__(self, run: Run, first_calls: FirstCalls) -> None:
         self._run, self._first_calls = run, first_calls
         self._over: set[str] = set()
@@ -119,7 +118,7 @@ def _weigh(trial: dict[str, Any], call: Call, reply: Reply) -> None:
         trial["rejections"][label] = trial["rejections"].get(label, 0) + 1
         if trial["rejections"][label] < REJECTIONS_TO_FAIL:
             return
-        cure = f"Mend what the server names or choose another model in place of {label}, then run again."
+        cure = f"Fix what the server reports, or replace {label} with another model, then run again."
     if not cure:  # It answered, or its fault will pass.
         trial["untried"] = {kind: other for kind, other in trial["untried"].items() if other != label}
         trial["failures"].pop(label, None)

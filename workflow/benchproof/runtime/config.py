@@ -41,6 +41,10 @@ class Import(NamedTuple):
     labels: Path | None
     columns: dict[str, str]
 
+    def covers(self, other: "Import") -> bool:
+        adds_nothing = other.labels in (None, self.labels) and other.columns in ({}, self.columns)
+        return other.logs == self.logs and adds_nothing
+
 
 class Study(Section):
     study: str = Field(
@@ -103,27 +107,14 @@ class Study(Section):
         found: dict[str, Import] = {}
         for name in ("swap", "scores", "grid", "director"):
             audit = self.audits.get(name)
-            logs, labels = (
-                getattr(audit, "logs", []),
-                getattr(audit, "labels", None) if name != "grid" else None,
-            )
-            own = Import(
-                f"{name}_logs" if any(each.logs for each in found.values()) else "logs",
-                logs,
-                labels,
-                getattr(audit, "columns", {}),
-            )
+            logs, columns = getattr(audit, "logs", []), getattr(audit, "columns", {})
+            labels = None if name == "grid" else getattr(audit, "labels", None)  # The grid reads its own.
             if logs:
-                alike = (
-                    each
-                    for each in found.values()
-                    if each.logs == logs
-                    and labels in (None, each.labels)
-                    and own.columns in ({}, each.columns)
-                )
-                found[name] = next(alike, own)
+                folder = f"{name}_logs" if any(each.logs for each in found.values()) else "logs"
+                own = Import(folder, logs, labels, columns)
+                found[name] = next((each for each in found.values() if each.covers(own)), own)
             elif labels:
-                found[name] = own._replace(name="labels")
+                found[name] = Import("labels", logs, labels, columns)
         return found
 
 
@@ -157,20 +148,18 @@ def _explain(problem: ErrorDetails) -> str:
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
     cause = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "extra_forbidden":
-        name, keys = str(problem["loc"][-1]), dict(_keys(Study))
-        section = ".".join(part for part in problem["loc"][:-1] if isinstance(part, str))
-        near = get_close_matches(
-            name, [own for path, own in keys.items() if path == f"{section}.{own}".lstrip(".")], 1
-        )
-        homes = [path for path, own in keys.items() if own == name]
-        cause = "unknown key; " + (
-            f"did you mean {near[0]}?"
-            if near
-            else f"it goes at {' or '.join(homes[:3])}"
-            if homes
-            else "see config/README.md"
-        )
+        cause = f"unknown key; {_hint(*problem['loc'])}"
     return f"{key}: {cause}" if key else cause
+
+
+def _hint(*place: str | int) -> str:
+    """For an unknown key: a key of its section that is spelt alike, or else the sections that have it."""
+    section = "".join(f"{part}." for part in place[:-1] if isinstance(part, str))
+    name, keys = str(place[-1]), dict(_keys(Study))
+    if near := get_close_matches(name, [own for path, own in keys.items() if path == section + own], 1):
+        return f"did you mean {near[0]}?"
+    homes = [path for path, own in keys.items() if own == name]
+    return f"it goes at {' or '.join(homes[:3])}" if homes else "see config/README.md"
 
 
 def _keys(kind: Any, above: str = "") -> Iterator[tuple[str, str]]:

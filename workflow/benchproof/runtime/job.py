@@ -7,7 +7,6 @@ import logging
 import os
 import sys
 import traceback
-from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
@@ -16,10 +15,10 @@ from benchproof.core.errors import IncompleteError, StudyError
 from benchproof.core.records import write_atomically
 from benchproof.core.text import printable
 from benchproof.files.locks import locked
-from benchproof.llm.calls import Call
 from benchproof.llm.client import Client
-from benchproof.llm.run import Run
+from benchproof.llm.run import Run, say
 from benchproof.runtime.launch import BY_SNAKEMAKE
+from benchproof.runtime.spending.rehearsal import first_calls
 from benchproof.runtime.step import Job, run_step
 
 
@@ -33,7 +32,7 @@ def execute(run: Run, log: str, stamp: str, fingerprint: str, **job: Unpack[Job]
         logging.getLogger("benchproof").setLevel(logging.INFO)
         logging.captureWarnings(True)
         logging.raiseExceptions = False
-        with Client(run, lambda: _preflight(run), partial(_first_calls, run)) as client:
+        with Client(run, partial(_preflight, run), partial(first_calls, run)) as client:
             run_step(job, run, client)
         if not client.has_gaps:
             write_atomically(Path(stamp), fingerprint.encode())
@@ -75,12 +74,6 @@ def _preflight(run: Run) -> None:
     check(run)
 
 
-def _first_calls(run: Run, kinds: Collection[str]) -> list[Call]:
-    from benchproof.runtime.spending.rehearsal import first_calls
-
-    return first_calls(run, kinds)
-
-
 def _fail(run: Run, message: str, bad_input: bool = False) -> None:
     logging.error(message)
     try:
@@ -88,11 +81,11 @@ def _fail(run: Run, message: str, bad_input: bool = False) -> None:
             is_new = message not in state.setdefault("errors", [])
             state["errors"] += [message] * is_new
             state["bad_input"] = state.get("bad_input") or bad_input
-        show = is_new and not state.get("shows_errors")
+        show = is_new and "started" not in state  # Snakemake's own process shows them at the end.
     except OSError:
         show = True
     if show:
-        print(f"benchproof: {message}", file=sys.stderr)
+        say(message)
 
 
 if __name__ == "__main__":

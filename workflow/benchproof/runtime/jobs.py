@@ -6,11 +6,11 @@ which may be switched off or deleted. So a job is judged here, by the fingerprin
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from hashlib import file_digest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from pydantic_core import to_jsonable_python
 from snakemake.io import strip_wildcard_constraints
@@ -27,70 +27,60 @@ from benchproof.sources.finding import all_that_is_read
 USERS_FILE = "users_file"  # the flag of such an input
 
 
-@dataclass(frozen=True)
-class UsersFile:
+class UsersFile(NamedTuple):
     """An input whose content counts, and not its time."""
 
     path: Path
     is_log: bool
 
-    @property
-    def content(self) -> str:
-        return _logs_content(self.path) if self.is_log else _content(self.path)
-
 
 @dataclass(frozen=True)
-class Step:
-    """A rule, with the function that it runs. A setting may be a function of the wildcards."""
+class RuleJob:
+    """A rule with the function that it runs, for some wildcards. A setting may be a function of those."""
 
+    run: Run
     rule: Any
     function: str
     settings: Mapping[str, Any]
     simulated: bool
+    wildcards: Mapping[str, str] = field(default_factory=dict)
 
-
-@dataclass(frozen=True)
-class Planned:
-    run: Run
-    step: Step
-    wildcards: dict[str, str]
+    def at(self, wildcards: Any) -> Self:
+        return replace(self, wildcards=dict(wildcards))
 
     @cached_property
     def job(self) -> Job:
-        values = {k: v(self.wildcards) if callable(v) else v for k, v in self.step.settings.items()}
+        values = {k: v(self.wildcards) if callable(v) else v for k, v in self.settings.items()}
         return Job(
-            function=self.step.function,
+            function=self.function,
             settings=to_jsonable_python(values),
-            simulated=self.step.simulated,
+            simulated=self.simulated,
             results=str(self.run.results),
-            inputs=self._paths(self.step.rule.input),
-            outputs=self._paths(self.step.rule.output),
+            inputs=self._paths(self.rule.input),
+            outputs=self._paths(self.rule.output),
         )
 
     @property
     def stamp(self) -> Path:
-        return self.run.results.joinpath(
-            STAMPS, self.step.rule.name, "-".join(["job", *self.wildcards.values()])
-        )
+        return self.run.results / STAMPS / str(self.rule.name) / "-".join(["job", *self.wildcards.values()])
 
     @cached_property
     def fingerprint(self) -> str:
         """Of its settings, its code, and the content of the user's files wherever they lie."""
-        files = _files(self.step.rule)
-        inputs = [own.content if (own := file.flags.get(USERS_FILE)) else str(file) for file in files]
+        files = [_content(*own) if (own := each.flags.get(USERS_FILE)) else str(each) for each in self.inputs]
         settings = json.dumps([self.job["settings"], self.job["simulated"], self.job["outputs"]])
         sheets = _sheets(self.run.study) if '"manual:' in settings else ""
-        return digest([settings, inputs, sheets, code_hash(self.step.function)])
+        return digest([settings, files, sheets, code_hash(self.function)])
 
     @property
     def is_stale(self) -> bool:
         if not self.stamp.exists() or self.stamp.read_text() != self.fingerprint:
             return True
-        return any(_has_lost_copy(Path(self.path(file))) for file in self.step.rule.output)
+        return any(_has_lost_copy(Path(self.path(file))) for file in self.rule.output)
 
     @property
-    def needs(self) -> list[str]:
-        return [self.path(file) for file in _files(self.step.rule)]
+    def inputs(self) -> list[Any]:
+        return [file for file in self.rule.input if isinstance(file, str)]
 
     def _paths(self, files: Any) -> Files:
         return {
@@ -103,24 +93,39 @@ class Planned:
         return str(own.path) if own else fill(strip_wildcard_constraints(str(file)), self.wildcards)
 
 
-def jobs_for(files: Iterable[str], steps: Iterable[Step], run: Run) -> Iterator[Planned]:
+def jobs_for(files: Iterable[str], steps: Iterable[RuleJob]) -> Iterator[RuleJob]:
     """The jobs that lead to these files, each after those that it needs."""
     makers = [(file, step) for step in steps for file in step.rule.output]
     fixed = {str(file): step for file, step in makers if not step.rule.has_wildcards()}
     patterns = [(file, step) for file, step in makers if step.rule.has_wildcards()]
     seen = set()
 
-    def visit(file: str) -> Iterator[Planned]:
-        matches = (Planned(run, step, m.groupdict()) for each, step in patterns if (m := each.match(file)))
-        planned = Planned(run, fixed[file], {}) if file in fixed else next(matches, None)
-        if planned and planned.stamp not in seen:
-            seen.add(planned.stamp)
-            for needed in planned.needs:
-                yield from visit(needed)
-            yield planned
+    def visit(file: str) -> Iterator[RuleJob]:
+        matches = (step.at(match.groupdict()) for each, step in patterns if (match := each.match(file)))
+        job = fixed.get(file) or next(matches, None)
+        if job and job.stamp not in seen:
+            seen.add(job.stamp)
+            for needed in job.inputs:
+                yield from visit(job.path(needed))
+            yield job
 
     for file in files:
         yield from visit(str(file))
+
+
+def made_for(target: Any, rules: Iterable[Any]) -> list[str]:
+    """The outputs of a rule and of those before it, less the per-cell ones.
+
+    The rules are asked because the folder may also hold what an earlier config left behind.
+    """
+    makers = {str(file): rule for rule in rules if not rule.has_wildcards() for file in rule.output}
+    found: set[str] = set()
+    waiting = [*map(str, target.input)]
+    while waiting:
+        if (file := waiting.pop()) in makers and file not in found:
+            found.update(map(str, makers[file].output))
+            waiting += map(str, makers[file].input)
+    return sorted(found)
 
 
 def _has_lost_copy(output: Path) -> bool:
@@ -130,22 +135,14 @@ def _has_lost_copy(output: Path) -> bool:
     return output.is_dir() or output.read_bytes().count(b"\n") > 1
 
 
-def _files(rule: Any) -> list[Any]:
-    return [file for file in rule.input if isinstance(file, str)]
-
-
 _sheets = cache(sheets_digest)
 
 
 @cache
-def _content(path: Path) -> str:
+def _content(path: Path, is_log: bool = False) -> str:
+    if is_log:  # A folder may also hold this study's results, and a log may be explained by files beside it.
+        return digest([(name, _content(file)) for file, name in all_that_is_read(path).items()])
     if path.is_dir():
         return digest([(file.name, _content(file)) for file in sorted(path.iterdir())])
     with path.open("rb") as file:
         return path.suffix + file_digest(file, "sha256").hexdigest()
-
-
-@cache
-def _logs_content(path: Path) -> str:
-    """A folder may also hold this study's results, and a log may be explained by files beside it."""
-    return digest([(name, _content(file)) for file, name in all_that_is_read(path).items()])

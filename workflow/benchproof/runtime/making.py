@@ -18,6 +18,12 @@ from benchproof.paths import PACKAGE
 
 ARCHIVED_MAKING = "inputs/making.json"
 SHOWN_VERSIONS = ("snakemake", "polars", "scipy", "matplotlib", "resvg-py")
+# Those that can change a table or a figure.
+LIBRARIES = (
+    *("fonttools", "kiwisolver", "matplotlib", "numpy", "pillow", "polars", "resvg-py", "scipy"),
+    *("snakemake", "snowballstemmer", "cssselect2", "tinycss2"),
+)
+LOCAL_LIBRARIES = ("torch", "transformers")
 
 
 def public(value: Any, key: str = "") -> Any:
@@ -33,12 +39,8 @@ def public(value: Any, key: str = "") -> Any:
 
 def record_making(making: Path, audits: dict[str, Any], offline: bool) -> None:
     """A replay keeps the author's date and settings, so that it gives the same page."""
-    made = {
-        "date": datetime.now(UTC).date().isoformat(),
-        "settings": yaml.safe_dump(
-            audits, sort_keys=False, allow_unicode=True, default_flow_style=None, width=90
-        ),
-    }
+    settings = yaml.safe_dump(audits, sort_keys=False, allow_unicode=True, default_flow_style=None, width=90)
+    made = {"date": datetime.now(UTC).date().isoformat(), "settings": settings}
     if offline and Path(ARCHIVED_MAKING).exists():
         made = {key: str(read_json(Path(ARCHIVED_MAKING))[key]) for key in made}
     write_json(making, made | {"versions": versions(SHOWN_VERSIONS)})

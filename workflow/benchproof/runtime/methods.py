@@ -12,11 +12,12 @@ from benchproof.core.wording import counted, listed
 from benchproof.files.text import read_text
 from benchproof.graders.config import grader_name
 from benchproof.grid.text.config import TextStudy
+from benchproof.llm.receipt import Receipt
 from benchproof.llm.run import Run
 from benchproof.llm.store import Record, Store
 from benchproof.runtime.config import Study
 from benchproof.runtime.spending.costs import total_costs
-from benchproof.runtime.spending.receipts import Entry, read_calls
+from benchproof.runtime.spending.receipts import read_calls
 
 # By stage. The others repeat one of these, as a check.
 ROLES = {
@@ -76,10 +77,8 @@ def design_of(study: Study) -> list[str]:
 
 def _samples(study: TextStudy) -> str:
     more = study.famous_samples not in (None, study.samples)
-    return (
-        f"{counted(study.samples, 'sample')} of each prompt"
-        + f" and {study.famous_samples} of a famous one" * more
-    )
+    famous = f" and {study.famous_samples} of a famous one" if more else ""
+    return f"{counted(study.samples, 'sample')} of each prompt{famous}"
 
 
 def rubrics_of(study: Study) -> dict[str, str]:
@@ -92,9 +91,9 @@ def _rubric(file: Path) -> str:
     return f"a fixed rubric (SHA-256 {digest(file.read_bytes())[:12]})"
 
 
-def _who(calls: Sequence[Entry], store: Store) -> Iterator[str]:
+def _who(calls: Sequence[Receipt], store: Store) -> Iterator[str]:
     """The settings are read from the requests that were stored, so they hold each stage's defaults."""
-    stages = {stage: defaultdict[str, list[Entry]](list) for stage in ROLES}
+    stages = {stage: defaultdict[str, list[Receipt]](list) for stage in ROLES}
     for call in calls:
         if call["stage"] in stages and call["status"] not in GAPS:
             stages[call["stage"]][call["model"]].append(call)
@@ -110,7 +109,7 @@ def _who(calls: Sequence[Entry], store: Store) -> Iterator[str]:
             yield f"{ROLES[stage]} {', and by '.join(groups)}."
 
 
-def _sampling(record: Record, calls: Sequence[Entry]) -> str:
+def _sampling(record: Record, calls: Sequence[Receipt]) -> str:
     if record["provider"] == "manual":
         return "replies pasted in, with unknown settings"
     asked = record["request"]["settings"]

@@ -31,31 +31,22 @@ class Progress:
 
     def pass_on(self, line: str) -> None:
         """Show a line of standard error if it is a job's own."""
-        if (
-            line.startswith("benchproof: " if sys.stderr.isatty() else "benchproof: Warning")
-            and "calls done" not in line
-        ):
-            self.clear()
+        wanted = "benchproof: " if sys.stderr.isatty() else "benchproof: Warning"
+        if line.startswith(wanted) and "calls done" not in line:
+            self.replace_line()
             print(printable(line.strip()), file=sys.stderr)
 
     def show(self, run: Run | None) -> None:
         parts, now = [self._stage, self._steps], time.time()
-        if run:
-            with run.state() as state:
-                if state.get("progress", {}).get("done"):
-                    parts.append(progress_line(state["progress"], now))
+        if run and (calls := run.read_state().get("progress", {})).get("done"):
+            parts.append(progress_line(calls, now))
         line = " | ".join(filter(None, [*parts, f"{now - self._started:.0f} s"]))
         if sys.stderr.isatty():
-            print(
-                f"\r\033[K{line[: shutil.get_terminal_size().columns - 1]}",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
+            self.replace_line(line[: shutil.get_terminal_size().columns - 1])
         elif self._lines < MOST_LINES and now - self._started > FIRST_LINE_AFTER_S * 6**self._lines:
             self._lines += 1
             print(line, file=sys.stderr, flush=True)
 
-    def clear(self) -> None:
+    def replace_line(self, text: str = "") -> None:
         if sys.stderr.isatty():
-            print("\r\033[K", end="", file=sys.stderr, flush=True)
+            print(f"\r\033[K{text}", end="", file=sys.stderr, flush=True)

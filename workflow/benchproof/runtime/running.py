@@ -16,16 +16,20 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 from benchproof.core.errors import Exit, IncompleteError, StudyError
 from benchproof.core.records import read_json
+from benchproof.core.text import printable
 from benchproof.core.wording import at_most
 from benchproof.files.locks import is_held
 from benchproof.llm.run import Run
 from benchproof.paths import PACKAGE, RUNS, SNAKEFILE
-from benchproof.runtime import console
+from benchproof.runtime.console import Ending
 from benchproof.runtime.progress import Event, Progress
 
 LOOK_EVERY_S = 0.1
 MOST_ERROR_LINES = 30
 DEFAULTS = ("--logger", "benchproof", "--cores", "8", "--rerun-incomplete", "--scheduler", "greedy")
+# Snakemake's options under which it makes only part of a study, or none of it.
+PARTIAL = ("until", "omit_from", "dryrun", "unlock", "delete_all_output")
+INFORMING = ("lint", "list_rules", "summary", "dag", "rulegraph")
 
 
 @dataclass
@@ -50,21 +54,19 @@ def run_study(config: Path | None, strict: bool, flags: Sequence[str] = ()) -> E
     ended = _follow(command, folder)
     if any(error["exception"] == "LockException" for error in ended.of_kind(LogEvent.ERROR)):
         if any(map(is_held, (folder / RUNS).glob("*/alive"))):
-            raise IncompleteError("Another run is at work in this folder. Wait for it, or stop it.")
+            raise IncompleteError("Another run is in progress in this folder. Wait for it, or stop it.")
         _follow([*command, "--unlock"], folder)
         ended = _follow(command, folder)
     os.chdir(folder)
     if ended.code:
         raise _failure(ended)
-    if not (run := ended.run):  # It was only asked for its help or version.
+    if not ended.run:  # It was only asked for its help or version.
         return Exit.COMPLETE
-    results = console.results_of(run) if is_whole else []
-    made_calls = is_whole or bool(ended.of_kind(LogEvent.JOB_FINISHED))
-    print(*console.summary(run, results, made_calls), sep="\n")
-    if console.is_incomplete(run, results, made_calls):
+    ending = Ending(ended.run, is_whole, with_calls=is_whole or bool(ended.of_kind(LogEvent.JOB_FINISHED)))
+    print(*map(printable, ending.lines()), sep="\n")
+    if ending.gaps or ending.summary.gaps:
         return Exit.INCOMPLETE
-    faulty = any(verdict.outcome == "fault" for result in results for verdict in result.verdicts)
-    return Exit.FAULT if strict and faulty else Exit.COMPLETE
+    return Exit.FAULT if strict and ending.summary.of("fault") else Exit.COMPLETE
 
 
 def _asked_for(flags: Sequence[str]) -> tuple[Path, bool]:
@@ -74,20 +76,9 @@ def _asked_for(flags: Sequence[str]) -> tuple[Path, bool]:
     from snakemake.cli import get_argument_parser
 
     asked = vars(get_argument_parser().parse_args(flags))
-    instead = (
-        "dryrun",
-        "until",
-        "omit_from",
-        "unlock",
-        "lint",
-        "list_rules",
-        "summary",
-        "dag",
-        "rulegraph",
-        "delete_all_output",
-    )
     wanted = not asked["targets"] or {"all", "archive"} & set(asked["targets"])
-    return Path(asked["directory"] or "").absolute(), bool(wanted) and not any(map(asked.get, instead))
+    is_whole = bool(wanted) and not any(map(asked.get, PARTIAL + INFORMING))
+    return Path(asked["directory"] or "").absolute(), is_whole
 
 
 def _follow(command: list[str], folder: Path) -> Ended:
@@ -117,11 +108,9 @@ def _follow(command: list[str], folder: Path) -> Ended:
                 progress.show(ended.run)
         except KeyboardInterrupt:
             snakemake.send_signal(SIGINT)
-            raise IncompleteError(
-                "Stopped. Run the same command to go on; no stored reply is paid for again."
-            ) from None
+            raise IncompleteError("Stopped. Run the same command to go on from the stored replies.") from None
         finally:
-            progress.clear()
+            progress.replace_line()
     return ended
 
 
@@ -141,10 +130,7 @@ def _run_of(pid: int, folder: Path) -> Run | None:
 
 
 def _failure(ended: Ended) -> StudyError:
-    state = {}
-    if ended.run:
-        with ended.run.state() as state:
-            pass
+    state = ended.run.read_state() if ended.run else {}
     if errors := state.get("errors"):
         lines, is_bad_input = "\n".join(errors).splitlines(), state.get("bad_input")
     else:

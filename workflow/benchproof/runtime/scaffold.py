@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,6 +20,16 @@ FILES = {
 }
 # By the name of their config. The control study's is config.yaml.
 STUDIES = {file.stem.replace("config", "control"): file for file in sorted(ROOT.glob("config/*.yaml"))}
+
+
+def run_init(folder: Path, shipped: str | None) -> list[str]:
+    """Gives what to tell the user."""
+    written = init(folder, shipped)
+    lines = [f"{'Wrote' if name in written else 'Kept your'} {folder / name}" for name in FILES]
+    if ".gitignore" not in written:
+        lines.append("Check that your .gitignore lists .env, the file for your keys.")
+    plan = " -- plan" if shipped else ""  # A shipped study may cost money, so its plan comes first.
+    return [*lines, "", f"Next: cd {shlex.quote(str(folder))} && benchproof run{plan}"]
 
 
 def init(folder: Path, shipped: str | None = None) -> list[str]:

@@ -1,7 +1,6 @@
 """Call one step with what its parameters name, and save what it returns."""
 
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -15,6 +14,13 @@ from benchproof.llm.client import Client
 from benchproof.llm.run import Run
 from benchproof.paths import published
 from benchproof.svg.renderer import Renderer
+
+# Named and not imported, since they are slow to import and most jobs need none of them.
+LOAD_DATA = "benchproof.files.core_tables:load_data"
+SAVE_DATA = "benchproof.files.core_tables:save_data"
+WITH_ROUNDS = "benchproof.sources.rounds:with_rounds"
+GRADERS = "benchproof.graders.factory:Graders"
+FIGURES = "benchproof.report.figures:Figures"
 
 Files = Mapping[str, str | list[str]]
 
@@ -39,21 +45,19 @@ def run_step(job: Job, run: Run, client: Client) -> None:
     }
     by_python: dict[str, Any] = {}
     if "data" in job["inputs"]:
-        files["data"] = _load_data(files["data"])
+        files["data"] = resolve_name(LOAD_DATA)(files["data"])
         simulated |= files["data"].simulated
-    if files.get("sheets"):
-        files["data"] = _with_rounds(
-            files["data"], files["sheets"], files["result"].stem, Path(job["results"])
-        )
-    with ExitStack() as stack:
-        renderer = stack.enter_context(Renderer(run.store, offline=run.offline))
+    if sheets := files.get("sheets"):
+        topic = files["result"].stem
+        files["data"] = resolve_name(WITH_ROUNDS)(files["data"], sheets, topic, Path(job["results"]))
+    with Renderer(run.store, offline=run.offline) as renderer:
         supplied: dict[str, Callable[[], Any]] = {
             "run": lambda: run,
             "client": lambda: client,
             "renderer": lambda: renderer,
-            "graders": lambda: _graders(client, by_python),
+            "graders": lambda: resolve_name(GRADERS)(client, by_python),
             "tables": lambda: _load(sources),
-            "figures": lambda: _figures(files["figures"], settings.pop("style"), simulated),
+            "figures": lambda: resolve_name(FIGURES)(files["figures"], settings.pop("style"), simulated),
             "settings": lambda: wanted["settings"](**settings),
         }
         arguments = {name: path for name, path in files.items() if name in wanted}
@@ -65,17 +69,15 @@ def run_step(job: Job, run: Run, client: Client) -> None:
         if "result" in files:
             made.save(files["result"])
     elif made is not None and "imported" in files:
-        _save_data(files["imported"], made, simulated)
+        resolve_name(SAVE_DATA)(files["imported"], replace(made, simulated=simulated or made.simulated))
     elif made is not None:
         _save(made, targets, simulated)
     for kept in (files[name] for name in job["outputs"]):
         if isinstance(kept, Path) and kept.is_dir() and published(kept) != kept:
             copy_folder(kept, published(kept))
     if "receipts" in files:
-        write_json(
-            files["receipts"],
-            {"calls": client.receipts(), "renders": sorted(renderer.used), "grades": by_python},
-        )
+        used = {"calls": client.receipts(), "renders": sorted(renderer.used), "grades": by_python}
+        write_json(files["receipts"], used)
 
 
 def _tables(job: Job, files: Files) -> dict[str, dict[Path, Schema]]:
@@ -116,33 +118,3 @@ def _save(tables: Tables, targets: Mapping[str, Mapping[Path, Schema]], simulate
                 if table.height:
                     write_atomically(copy, path.read_bytes())
     return simulated
-
-
-def _load_data(folder: Path) -> Any:
-    from benchproof.files.core_tables import load_data
-
-    return load_data(folder)
-
-
-def _with_rounds(data: Any, sheets: list[Path], topic: str, results: Path) -> Any:
-    from benchproof.sources.rounds import with_rounds
-
-    return with_rounds(data, sheets, topic, results)
-
-
-def _save_data(folder: Path, data: Any, simulated: bool) -> None:
-    from benchproof.files.core_tables import save_data
-
-    save_data(folder, replace(data, simulated=simulated or data.simulated))
-
-
-def _graders(client: Client, by_python: dict[str, Any]) -> object:
-    from benchproof.graders.factory import Graders
-
-    return Graders(client, by_python)
-
-
-def _figures(folder: Path, style: Any, simulated: bool) -> object:
-    from benchproof.report.figures import Figures
-
-    return Figures(folder, style, simulated)

@@ -24,7 +24,7 @@ from benchproof.paths import PACKAGE, ROOT, RUNS
 from benchproof.runtime import launch
 from benchproof.runtime.config import validate, with_default
 from benchproof.runtime.downloads import variable_for
-from benchproof.runtime.jobs import USERS_FILE, Planned, Step, UsersFile, jobs_for
+from benchproof.runtime.jobs import USERS_FILE, RuleJob, UsersFile, jobs_for
 from benchproof.runtime.spending.guards import warn_of_ignored_effort, warn_of_new_addresses
 
 Function = Callable[..., Any]  # of a rule's input or params
@@ -44,7 +44,7 @@ class Wiring:
         self._addresses: dict[str, str] = {}
         self._starts_run = starts_run or not self.run.file("run.json").exists()
         self._declared: dict[Function, tuple[str, dict[str, Any]]] = {}
-        self._steps: dict[Function, Step] = {}
+        self._steps: dict[Function, RuleJob] = {}
         # An input of every job: newer than all outputs, and heeded only where the job is stale.
         self._trigger = RUNS / study.study / "settings_or_content_changed"
 
@@ -53,10 +53,10 @@ class Wiring:
 
         # Snakemake does not track a param that reads the input, so Python may move without a rerun.
         def command(wildcards: Any, input: Any, threads: int) -> str:
-            planned = Planned(self.run, self._steps[command], dict(wildcards))
+            planned = self._steps[command].at(wildcards)
             request = {**planned.job, "stamp": str(planned.stamp), "fingerprint": planned.fingerprint}
-            request["log"] = planned.path(planned.step.rule.log[0])
-            alone = [launch.ALONE] * bool(threads > 1 or planned.step.rule.benchmark)
+            request["log"] = planned.path(planned.rule.log[0])
+            alone = [launch.ALONE] * bool(threads > 1 or planned.rule.benchmark)
             words = shlex.join([sys.executable, "-P", "-S", launch.__file__, self.run.folder, *alone])
             # On standard input, since settings may be longer than an argument can be.
             return f"{words} <<< {shlex.quote(_in_lines(request))}"
@@ -68,7 +68,7 @@ class Wiring:
         """An input of every step's rule, through which a stale job runs again."""
 
         def marks(wildcards: Any) -> Any:
-            is_stale = Planned(self.run, self._steps[marks], dict(wildcards)).is_stale
+            is_stale = self._steps[marks].at(wildcards).is_stale
             return str(self._trigger) if is_stale else ancient(str(self._trigger))
 
         return marks
@@ -94,7 +94,8 @@ class Wiring:
             if (command := rule.params.get("command")) in self._declared:
                 function, settings = self._declared[command]
                 audit = self.study.audits.get(function.partition(".")[0])
-                step = Step(rule, f"benchproof.{function}", settings, bool(audit and audit.simulated))
+                simulated = bool(audit and audit.simulated)
+                step = RuleJob(self.run, rule, f"benchproof.{function}", settings, simulated)
                 self._steps |= dict.fromkeys([command, *filter(callable, rule.input)], step)
         if not self._starts_run:
             return
@@ -103,11 +104,10 @@ class Wiring:
         _UNTIL_EXIT.enter_context(locked(self.run.file("alive"), shared=True))
         write_json(self.run.file("run.json"), asdict(self.run))
         write_json(self.run.file("config.json"), self._public(to_jsonable_python(self.config)))
-        calling = jobs_for(receipts, self._steps.values(), self.run)
-        write_json(self.run.file("calling_jobs.json"), [each.job for each in calling])
-        write_json(
-            self.run.file("outline.json"), {"pid": os.getpid(), "topics": topics, "receipts": receipts}
-        )
+        calling = [each.job for each in jobs_for(receipts, self._steps.values())]
+        write_json(self.run.file("calling_jobs.json"), calling)
+        outline = {"pid": os.getpid(), "topics": topics, "receipts": receipts}
+        write_json(self.run.file("outline.json"), outline)
         write_atomically(self._trigger, os.urandom(16))
         entries = [entry for _, entry in self.study.parts(ModelEntry)]
         warn_of_new_addresses(self.run, [entry.model for entry in entries])
@@ -126,9 +126,8 @@ def _in_lines(value: Any, indent: str = "") -> str:
     """JSON with a line for each setting and each named file."""
     if not isinstance(value, dict) or not value or len(indent) > 2:
         return json.dumps(value)
-    lines = [
-        f"{indent}  {json.dumps(key)}: {_in_lines(inner, indent + '  ')}" for key, inner in value.items()
-    ]
+    deeper = indent + "  "
+    lines = [f"{deeper}{json.dumps(key)}: {_in_lines(inner, deeper)}" for key, inner in value.items()]
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
 
 

@@ -34,6 +34,12 @@ costs:
     broken_tries: count, tries that timed out, broke off or were killed, and may have been billed
     failed_calls: count, answered but cut off, empty, refused, rejected or unreadable
     settings_left_out: text, fields of the request that the server did not take
+failed_calls:
+  row: call whose reply was cut off, empty, refused, rejected or unreadable
+  columns:
+    stage model status: text
+    why: text, what the server or the reader said of it
+    key: text, the name of its record in the response store
 plan:
   row: stage and model, from the target `plan`
   always: true

@@ -69,9 +69,8 @@ class Inputs:
 
         for grader in suite.dependencies(study.director.items).functions.values() if study.director else []:
             self._place_code(grader)
-        self.members |= {
-            (file.parent / _plain_name(file)).as_posix(): file for file in label_files(study.study)
-        }
+        for file in label_files(study.study):
+            self.members[(file.parent / _plain_name(file)).as_posix()] = file
         unnamed = ["director/constraints.yaml", "director/prompts"] if study.director else []
         unnamed += [PARTS] if study.grid and study.grid.checks.known_answers else []
         for name in unnamed:
@@ -83,27 +82,22 @@ class Inputs:
         for audit, (name, logs, *_) in study.imports.items():
             place = f"inputs/{name}"
             self.members |= {f"{place}/{file.name}": file for file in (results / "data" / name).glob("[!.]*")}
-            config[audit] |= {"logs": [place]} if logs else {}
-            config[audit] |= (
-                {"labels": None if logs else f"{place}/{DATA_INDEX}"} if audit in ("scores", "swap") else {}
-            )
+            if logs:
+                config[audit]["logs"] = [place]
+            if audit in ("scores", "swap"):
+                config[audit]["labels"] = None if logs else f"{place}/{DATA_INDEX}"
 
     def _relocated(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {key: self._relocated(inner) for key, inner in value.items()}
         if isinstance(value, list | tuple):
             return [self._relocated(inner) for inner in value]
-        if (
-            isinstance(value, str)
-            and is_url(value)
-            and (file := self._downloads.get(value.rpartition("#")[2]))
-        ):
-            name = self._place(file)
-            self.origins[name] = public_address(value)
+        if not isinstance(value, str):
+            return self._place(value) if isinstance(value, Path) else value
+        if is_url(value) and (file := self._downloads.get(value.rpartition("#")[2])):
+            self.origins[name := self._place(file)] = public_address(value)
             return name
-        if isinstance(value, str) and value in self._code:
-            return self._place_code(self._code[value])
-        return self._place(value) if isinstance(value, Path) else value
+        return self._place_code(self._code[value]) if value in self._code else value
 
     def _place_code(self, grader: PythonFunction) -> str:
         """For a reader, with the modules beside it. A replay does not run it."""
@@ -131,7 +125,6 @@ class Inputs:
         return str(place)
 
     def _add(self, file: Path, place: PurePosixPath) -> str:
-
         entries = self._entries.get(file, [])
         pictures = {name: name for entry in entries for name in pictures_of(entry).values()}
         content: Path | bytes = file

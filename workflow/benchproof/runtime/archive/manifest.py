@@ -1,11 +1,15 @@
 """What an archive says about itself, and the limits that packing and unpacking share."""
 
 import re
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel
 
 from benchproof.core.config import Checksum
+from benchproof.core.records import digest
+from benchproof.paths import published
 
 FORMAT = 2  # In 1, logs were packed as they were. Such an archive is replayed by reading them again.
 MANIFEST = "manifest.json"
@@ -14,13 +18,17 @@ STORE = "store"
 # Nothing in these folders is read by Python or by Snakemake themselves.
 DATA_FOLDERS = ("inputs/", "labels/", "resources/", f"{STORE}/")
 MAX_MEMBERS = 2_000_000
+RESULT_TYPES = {".csv", ".tex", ".pdf", ".png", ".svg"}
 
-# Those that can change a table or a figure.
-LIBRARIES = (
-    *("fonttools", "kiwisolver", "matplotlib", "numpy", "pillow", "polars", "resvg-py", "scipy"),
-    *("snakemake", "snowballstemmer", "cssselect2", "tinycss2"),
-)
-LOCAL_LIBRARIES = ("torch", "transformers")
+
+def checksums(folder: Path, outputs: Iterable[Path]) -> dict[str, str]:
+    """Of the tables and figures among a study's outputs."""
+    files = [file for path in outputs for file in (path.rglob("*") if path.is_dir() else [published(path)])]
+    return {
+        published(file).relative_to(folder).as_posix(): digest(file.read_bytes())
+        for file in sorted(files)
+        if file.suffix in RESULT_TYPES and file.is_file() and not file.name.startswith(".")
+    }
 
 
 def is_plain(path: str) -> bool:

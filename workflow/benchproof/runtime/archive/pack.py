@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,23 +12,14 @@ from benchproof.core.answers import GAPS
 from benchproof.core.errors import StudyError
 from benchproof.core.records import digest, read_json
 from benchproof.files.text import check_size
+from benchproof.graders.python import ARCHIVED_GRADES, Grades
 from benchproof.llm.keys import api_key
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store
-from benchproof.runtime.archive.grades import grades_member
 from benchproof.runtime.archive.inputs import Inputs
-from benchproof.runtime.archive.manifest import (
-    CONFIG,
-    LIBRARIES,
-    LOCAL_LIBRARIES,
-    MANIFEST,
-    MAX_MEMBERS,
-    STORE,
-    Manifest,
-)
-from benchproof.runtime.archive.results import checksums
+from benchproof.runtime.archive.manifest import CONFIG, MANIFEST, MAX_MEMBERS, STORE, Manifest, checksums
 from benchproof.runtime.config import validate
-from benchproof.runtime.making import ARCHIVED_MAKING, versions
+from benchproof.runtime.making import ARCHIVED_MAKING, LIBRARIES, LOCAL_LIBRARIES, versions
 from benchproof.runtime.spending.receipts import read_calls
 from benchproof.svg.renderer import render_path
 
@@ -52,14 +44,10 @@ def pack(
     members = {CONFIG: written} | inputs.members | _stored(run.store, bills) | grades_member(bills)
     members[ARCHIVED_MAKING] = run.results / "making.json"
     if len(members) > MAX_MEMBERS:
-        raise StudyError(f"The study has {len(members):,} files, and an archive holds {MAX_MEMBERS:,}.")
+        raise StudyError(f"The study has {len(members):,} files, but an archive's limit is {MAX_MEMBERS:,}.")
     is_local = study.director and "nli" in study.director.built_in_scorers
-    manifest = Manifest(
-        versions=versions(LIBRARIES + (LOCAL_LIBRARIES if is_local else ())),
-        downloads=inputs.origins,
-        results=checksums(run.results, results),
-        members={},
-    )
+    used, made = versions(LIBRARIES + (LOCAL_LIBRARIES if is_local else ())), checksums(run.results, results)
+    manifest = Manifest(versions=used, downloads=inputs.origins, results=made, members={})
     keys = _keys(run)
     with zipfile.ZipFile(archive, "w") as file:
         _write(file, "README.txt", README.encode())
@@ -95,6 +83,19 @@ def _stored(root: Path, bills: list[Path]) -> dict[str, Path | bytes]:
     files += filter(Path.exists, renders)
     members: dict[str, Path | bytes] = {f"{STORE}/{f.relative_to(root).as_posix()}": f for f in files}
     return members | {f"{STORE}/gaps.json": json.dumps(gaps, indent=1, sort_keys=True).encode()}
+
+
+def grades_member(bills: list[Path]) -> dict[str, Path | bytes]:
+    """A replay runs no Python grader, so the archive holds what each of them decided."""
+    merged: dict[str, Grades] = defaultdict(dict)
+    for bill in bills:
+        for label, grades in read_json(bill).get("grades", {}).items():
+            if any(merged[label].setdefault(key, grade) != grade for key, grade in grades.items()):
+                raise StudyError(
+                    f"No archive was made: {label} gave one answer two different grades. If two files have "
+                    "that name, rename one. Otherwise run with --forceall, which repeats no paid call."
+                )
+    return {f"{STORE}/{ARCHIVED_GRADES}": json.dumps(merged, sort_keys=True).encode()} if merged else {}
 
 
 def _keys(run: Run) -> dict[str | None, bytes]:

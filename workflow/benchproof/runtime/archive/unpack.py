@@ -12,9 +12,8 @@ from pydantic import ValidationError
 from benchproof.core.errors import StudyError
 from benchproof.core.records import digest, write_atomically
 from benchproof.files.text import MAX_BYTES
-from benchproof.graders.config import PythonFunction
+from benchproof.graders.config import ARCHIVE_MARK, PythonFunction
 from benchproof.paths import RESOURCES
-from benchproof.runtime.archive.grades import forbid_code
 from benchproof.runtime.archive.inputs import naming_pictures, pictures_of
 from benchproof.runtime.archive.manifest import CONFIG, FORMAT, MANIFEST, MAX_MEMBERS, STORE, Manifest
 from benchproof.runtime.config import Study, validate
@@ -24,6 +23,11 @@ from benchproof.runtime.scaffold import TEMPLATES
 MAX_GROWTH = 100
 ALWAYS_ALLOWED = 2**30
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+MARK_TEXT = """\
+This folder was unpacked from an archive, which may come from anyone. While this file is here, benchproof
+runs no Python grader in it, and uses the grades that the author stored.
+Delete this file only if you have read the code that the config and the items name, and trust it.
+"""
 
 
 def unpack(archive: Path, folder: Path) -> tuple[Manifest, Study]:
@@ -32,7 +36,7 @@ def unpack(archive: Path, folder: Path) -> tuple[Manifest, Study]:
     try:
         with zipfile.ZipFile(archive) as file:
             manifest = _verified(file, archive.stat().st_size)
-            forbid_code(folder)
+            write_atomically(folder / ARCHIVE_MARK, MARK_TEXT.encode())
             for name in manifest.members:
                 write_atomically(folder / name, file.read(name))
         with chdir(folder):

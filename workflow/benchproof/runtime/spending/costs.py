@@ -1,29 +1,25 @@
 """costs.csv, and the report's section on calls."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import chain, groupby, zip_longest
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from benchproof.core.answers import GAPS
-from benchproof.core.results import Case, Exhibit, Result
+from benchproof.core.results import Case, Result
 from benchproof.core.wording import counted, dollars, listed
 from benchproof.files.tables import table_of
-from benchproof.llm.bills import Bill, Size, Tab
+from benchproof.llm.bills import Bill, Size, Spending
+from benchproof.llm.receipt import Receipt
 from benchproof.llm.run import Run
 from benchproof.llm.store import Record, Store
-from benchproof.runtime.spending.receipts import (
-    Entry,
-    gap_sentences,
-    read_calls,
-    settings_not_taken,
-    warnings,
-)
+from benchproof.report.wording import add_table
+from benchproof.runtime.spending.receipts import gap_sentences, read_calls, settings_not_taken, warnings
 
-# Of each stage, model and way of failing.
-CASES_SHOWN = 3
+CASES_SHOWN = 6  # of each way of failing
+FAILURE = ("stage", "model", "status", "why", "key")  # the columns of failed_calls.csv
 
 
 def total_costs(run: Run, bills: Sequence[Path]) -> Result:
@@ -31,50 +27,49 @@ def total_costs(run: Run, bills: Sequence[Path]) -> Result:
     groups = [list(group) for _, group in groupby(calls, itemgetter("stage", "model"))]
     store = Store(run.store)
     broken = store.broken()
-    rows = [
-        _row(group, [each for call in group for each in broken.get(call["key"], {}).values()], run.study)
-        for group in groups
-    ]
+    rows = [_row(group, broken, run.study) for group in groups]
+    failed = [call | call["failure"] for call in calls if "failure" in call]
 
     result = Result("study", "Costs and failures", gaps=gap_sentences(calls), limits=warnings(calls))
     result.tables["costs"] = table_of("costs", rows)
+    result.tables["failed_calls"] = table_of("failed_calls", [*map(itemgetter(*FAILURE), failed)])
     result.simulated = any(call["served_provider"] == "simulated" for call in calls)
-    result.methods = _who_and_when(calls, store) + [
-        said for group in groups for said in settings_not_taken(group[0]["model"], group)
-    ]
+    result.methods = _who_and_when(calls, store)
+    result.methods += [said for group in groups for said in settings_not_taken(group[0]["model"], group)]
     if rows:
         _add_spending(result, rows)
-        _add_failures(result, [call for call in calls if "failure" in call])
+        _add_failures(result, failed)
     else:
         result.notes.append("This study made no calls.")
     return result
 
 
-def _row(calls: list[Entry], tries: list[Record], study: str) -> dict[str, Any]:
-    broken = [record for record in tries if record["study"] == study]
+def _row(calls: list[Receipt], tries: dict[str, dict[Path, Record]], study: str) -> dict[str, Any]:
+    records = (record for call in calls for record in tries.get(call["key"], {}).values())
+    broken = [record for record in records if record["study"] == study]
     answered = [call for call in calls if call["status"] not in GAPS]
     unpriced = [call for call in answered if call["cost_usd"] is None]
     counts = [call["tokens"] for call in answered if call["tokens"]]
     sent, received = (sum(side) for side in zip(*counts, strict=True)) if counts else (None, None)
-    tab, price = Tab(), next((each["price"] for each in [*calls, *broken] if each.get("price")), None)
+    spent, price = Spending(), next((each["price"] for each in [*calls, *broken] if each.get("price")), None)
     for call in answered:
         if call["status"] != "rejected":
-            tab.add(Bill(Size(*call.get("size", (0, 0))), call["cost_usd"], call["tokens"], answered=True))
+            spent.add(Bill(Size(*call.get("size", (0, 0))), call["cost_usd"], call["tokens"], answered=True))
     for record in broken:
-        tab.add(Bill.load(record["bill"]))
+        spent.add(Bill.load(record["bill"]))
     return {
         "stage": calls[0]["stage"],
         "model": calls[0]["model"],
         "calls": len(answered),
         "tokens": sum(map(sum, counts)) if counts else None,
-        "cost_usd": tab.known(price) or (0 if len(unpriced) < len(answered) else None),
+        "cost_usd": spent.known(price) or (0 if len(unpriced) < len(answered) else None),
         "input_tokens": sent,
         "output_tokens": received,
         "unpriced_calls": len(unpriced),
         "unanswered_calls": len(calls) - len(answered),
         "served_models": _distinct(call["served_model"] for call in answered),
         "served_providers": _distinct(call["served_provider"] for call in answered),
-        "possible_extra_usd": tab.possible(price) if all("size" in call for call in unpriced) else None,
+        "possible_extra_usd": spent.possible(price) if all("size" in call for call in unpriced) else None,
         "broken_tries": len(broken),
         "failed_calls": sum("failure" in call for call in answered),
         "settings_left_out": _distinct(name for call in answered for name in call.get("left_out", ())),
@@ -85,7 +80,7 @@ def _distinct(names: Iterable[str]) -> str:
     return "; ".join(sorted(set(names) - {""}))
 
 
-def _who_and_when(calls: list[Entry], store: Store) -> list[str]:
+def _who_and_when(calls: list[Receipt], store: Store) -> list[str]:
     real = [call for call in calls if call["status"] not in GAPS and call["served_provider"] != "simulated"]
     days = sorted({record["saved_at"][:10] for call in real if (record := store.record(call["key"]))})
     if not days:
@@ -110,38 +105,40 @@ def _add_spending(result: Result, rows: list[dict[str, Any]]) -> None:
     leaving_out = f", leaving out {counted(unpriced, 'call')} of unknown cost" if 0 < unpriced < made else ""
     result.notes.append(f"The results rest on {counted(made, 'call')}. Cost: {total}{leaving_out}.")
     if possible:
-        result.notes.append(f"Calls whose bill never came may have cost up to {dollars(possible)} more.")
+        result.notes.append(f"Calls whose cost was never reported may have added up to {dollars(possible)}.")
     result.numbers = {"count": f"{made:,}", "cost": total}
-    shown = [
-        [
-            *(row["stage"], row["model"], f"{row['calls']:,}"),
-            "unknown" if row["tokens"] is None else f"{row['tokens']:,}",
-            dollars(row["cost_usd"]),
-            *([dollars(row["possible_extra_usd"])] if possible else []),
-        ]
-        for row in rows
-    ]
-    headings = ["Stage", "Model", "Calls", "Tokens", "Cost", *(["Possibly more"] if possible else [])]
-    result.exhibits.append(Exhibit("costs", "Calls and their cost.", headings, shown))
+    columns: dict[str, Any] = {
+        "Stage": "stage",
+        "Model": "model",
+        "Calls": lambda row: f"{row['calls']:,}",
+        "Unusable replies": lambda row: f"{row['failed_calls']:,}",
+        "Tokens": lambda row: "unknown" if row["tokens"] is None else f"{row['tokens']:,}",
+        "Cost": lambda row: dollars(row["cost_usd"]),
+    }
+    if possible:
+        columns["Unreported cost, at most"] = lambda row: dollars(row["possible_extra_usd"])
+    add_table(result, "costs", "Calls and their cost.", result.tables["costs"], columns)
 
 
-def _add_failures(result: Result, failed: list[Entry]) -> None:
+def _add_failures(result: Result, failed: list[Receipt]) -> None:
     if not failed:
-        result.notes.append(
-            "No reply was cut off, empty, refused or rejected. Each audit counts those it could not read."
-        )
+        result.notes.append("No reply was cut off, empty, refused or rejected.")
         return
-    counts: Counter[tuple[str, str, str]] = Counter()
-    for call in failed:
-        failure = call["failure"]
-        counts[kind := (call["stage"], call["model"], failure["status"])] += 1
-        if counts[kind] <= CASES_SHOWN:
-            texts = {name.capitalize(): failure[name] for name in ("why", "prompt", "reply") if failure[name]}
-            result.cases.append(Case(f"{call['model']}, {call['stage']}: {failure['status']}", texts))
-    result.cases_title = "Replies that were not whole, or could not be read"
-    ways = Counter(call["failure"]["status"] for call in failed)
-    each = listed(f"{count:,} {status.replace('_', ' ')}" for status, count in sorted(ways.items()))
-    result.notes.append(f"{counted(len(failed), 'call')} gave no whole and readable reply: {each}.")
-    rows = [[*names, f"{count:,}"] for names, count in sorted(counts.items())]
-    caption = "Calls that gave no whole and readable reply, counting those that were then asked again."
-    result.exhibits.append(Exhibit("failures", caption, ["Stage", "Model", "Status", "Calls"], rows))
+    counts = []
+    for status, group in groupby(sorted(failed, key=itemgetter("status")), itemgetter("status")):
+        calls, way = list(group), status.replace("_", " ")
+        counts.append(f"{len(calls):,} {way}")
+        # One of each stage and model comes before a second of any.
+        kinds = [list(own) for _, own in groupby(calls, itemgetter("stage", "model"))]
+        shown = [*filter(None, chain(*zip_longest(*kinds)))][:CASES_SHOWN]
+        title = f"Unusable replies: {way}"
+        result.add_sample(f"failed_{status}", "", title, map(_case, shown), len(calls), "failed_calls.csv")
+    result.notes.append(
+        f"{counted(len(failed), 'call')} gave an unusable reply, counting those that were then asked again: "
+        f"{listed(counts)}."
+    )
+
+
+def _case(call: Receipt) -> Case:
+    texts = {"Why": call["why"], "Prompt": call["prompt"], "Reply": call["reply"] or "(It has no text.)"}
+    return Case(f"{call['model']}, {call['stage']}", {name: text for name, text in texts.items() if text})

@@ -1,6 +1,7 @@
 """What Snakemake's own process does for the user's money, before any job deletes its old outputs."""
 
 import signal
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from types import FrameType
@@ -12,8 +13,7 @@ from benchproof.core.config import ModelEntry
 from benchproof.core.errors import StudyError
 from benchproof.core.records import read_json
 from benchproof.core.wording import listed
-from benchproof.llm.health import Health, say
-from benchproof.llm.run import Run
+from benchproof.llm.run import Run, say
 from benchproof.llm.servers import ADDRESSES
 from benchproof.llm.store import Store
 
@@ -52,12 +52,10 @@ def warn_of_new_addresses(run: Run, models: Iterable[str]) -> None:
     noted: dict[str, list[str]] = {}
     with suppress(OSError, ValueError):
         noted = read_json(run.store / ADDRESSES)
-    moved: dict[str, set[str]] = {}
+    moved = defaultdict[str, set[str]](set)
     for model in [] if run.offline else models:
         if provider := run.providers.get(model.partition(":")[0]):
-            moved.setdefault(provider["name"], set()).update(
-                set(noted.get(model, ())) - {provider["base_url"]}
-            )
+            moved[provider["name"]] |= set(noted.get(model, ())) - {provider["base_url"]}
     for name, former in moved.items():
         if former:
             say(
@@ -72,9 +70,8 @@ def warn_of_ignored_effort(run: Run, entries: Iterable[ModelEntry]) -> None:
         address = run.providers[entry.provider]["base_url"] if entry.provider in run.providers else ""
         if entry.reasoning_effort and urlsplit(address).hostname == ANTHROPIC and not run.offline:
             say(
-                "Warning: Anthropic's compatible endpoint ignores reasoning_effort, "
-                f"so {entry.label} answers "
-                "as it would without it. Ask for thinking under `extra`, or go through OpenRouter."
+                "Warning: Anthropic's compatible endpoint ignores reasoning_effort, so it has no effect on "
+                f"{entry.label}. Ask for thinking under `extra`, or go through OpenRouter."
             )
 
 
@@ -83,7 +80,7 @@ def _stop_calls_on_sigterm(run: Run) -> None:
     snakemakes = signal.getsignal(signal.SIGTERM)
 
     def stop(number: int, frame: FrameType | None) -> None:
-        Health(run).stop()
+        run.stop()
         if callable(snakemakes):
             snakemakes(number, frame)
 

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from benchproof.core.answers import GAPS
 from benchproof.core.records import read_json
 from benchproof.core.wording import counted, listed
+from benchproof.llm.receipt import Receipt
 
 # What happened, and how to go on unless the gap has a cure of its own.
 GAP_SENTENCES = {
@@ -20,12 +20,10 @@ HELD_BACK = "The run held back {count}, because {detail}."
 # Below this, a count of tokens is more likely a stub's than a context's limit.
 SMALLEST_CONTEXT = 128
 
-Entry = dict[str, Any]
 
-
-def read_calls(receipts: Iterable[Path]) -> list[Entry]:
+def read_calls(receipts: Iterable[Path]) -> list[Receipt]:
     """Each call once, though two jobs that were shown the same picture both used it."""
-    calls: dict[str, Entry] = {}
+    calls: dict[str, Receipt] = {}
     for path in receipts:
         for entry in read_json(path)["calls"]:
             if entry["key"] not in calls or calls[entry["key"]]["status"] in GAPS:
@@ -33,7 +31,7 @@ def read_calls(receipts: Iterable[Path]) -> list[Entry]:
     return list(calls.values())
 
 
-def gap_sentences(calls: Iterable[Entry]) -> list[str]:
+def gap_sentences(calls: Iterable[Receipt]) -> list[str]:
     """What is missing, and how to go on."""
     details: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for call in calls:
@@ -44,22 +42,20 @@ def gap_sentences(calls: Iterable[Entry]) -> list[str]:
             model = call["model"] if "{model}" in sentence else ""
             details[sentence, model, call.get("cure") or advice].append(call["detail"])
     return [
-        (
-            f"{sentence.format(model=model, count=counted(len(group), 'call'), detail=max(group))} {advice}"
-        ).strip()
-        for (sentence, model, advice), group in sorted(details.items())
+        f"{sentence.format(model=model, count=counted(len(said), 'call'), detail=max(said))} {advice}".strip()
+        for (sentence, model, advice), said in sorted(details.items())
     ]
 
 
-def warnings(calls: Iterable[Entry]) -> list[str]:
-    by_model: dict[str, list[Entry]] = defaultdict(list)
+def warnings(calls: Iterable[Receipt]) -> list[str]:
+    by_model: dict[str, list[Receipt]] = defaultdict(list)
     for call in calls:
         by_model[call["model"]].append(call)
     checks = (_served_by_several, _rejected, settings_not_taken, _default_cap, _cut_prompts)
     return [said for check in checks for model in sorted(by_model) for said in check(model, by_model[model])]
 
 
-def _served_by_several(model: str, calls: list[Entry]) -> Iterator[str]:
+def _served_by_several(model: str, calls: list[Receipt]) -> Iterator[str]:
     advice = {"model": "Name a dated snapshot to pin it.", "provider": "Set its `routing` to pin it."}
     for kind in advice:
         names = Counter(name for call in calls if (name := call[f"served_{kind}"]))
@@ -68,15 +64,15 @@ def _served_by_several(model: str, calls: list[Entry]) -> Iterator[str]:
             yield f"The {kind} that served {model} changed within the study: {counts}. {advice[kind]}"
 
 
-def _rejected(model: str, calls: list[Entry]) -> Iterator[str]:
+def _rejected(model: str, calls: list[Receipt]) -> Iterator[str]:
     if details := [call["detail"] for call in calls if call["status"] == "rejected"]:
         yield (
             f"The server rejected {counted(len(details), 'call')} to {model} ({max(details)}). "
-            "If you have mended the server, delete rejected/ in the store and run with --forceall."
+            "If you have since fixed the server, delete rejected/ in the store and run with --forceall."
         )
 
 
-def settings_not_taken(model: str, calls: list[Entry]) -> Iterator[str]:
+def settings_not_taken(model: str, calls: list[Receipt]) -> Iterator[str]:
     """Of those that bear on the answers."""
     effects = {
         "temperature": "used the server's own temperature",
@@ -88,17 +84,16 @@ def settings_not_taken(model: str, calls: list[Entry]) -> Iterator[str]:
             yield f"{model} did not take the {name} that was asked for, so {counted(count, 'call')} {effect}."
 
 
-def _default_cap(model: str, calls: list[Entry]) -> Iterator[str]:
+def _default_cap(model: str, calls: list[Receipt]) -> Iterator[str]:
     if capped := [call for call in calls if "default_cap" in call]:
         reasons = " It reasons before it answers, and that counts towards the cap."
         yield (
-            f"The default cap of {capped[0]['default_cap']:,} tokens cut off "
-            f"{counted(len(capped), 'answer')} by "
-            f"{model}.{reasons * any(call['thought'] for call in capped)} Set its max_tokens higher."
+            f"The default cap of {capped[0]['default_cap']:,} tokens cut off {counted(len(capped), 'answer')}"
+            f" by {model}.{reasons * any(call['thought'] for call in capped)} Set its max_tokens higher."
         )
 
 
-def _cut_prompts(model: str, calls: list[Entry]) -> Iterator[str]:
+def _cut_prompts(model: str, calls: list[Receipt]) -> Iterator[str]:
     """No tokenizer gives fewer tokens than words, or one top count to prompts of very different lengths."""
     seen = [(call["tokens"][0], call["words"]) for call in calls if call["tokens"] and "words" in call]
     top = max((tokens for tokens, _ in seen), default=0)

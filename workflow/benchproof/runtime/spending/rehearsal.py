@@ -20,7 +20,7 @@ def first_calls(run: Run, kinds: Collection[str]) -> list[Call]:
     """For each kind, a call that is still to be made, if one can be written yet."""
     found: list[Call] = []
     for tallies in _rehearse(run, this_run_only=True):
-        found = [tally.first for tally in tallies if tally.first and tally.kind in kinds]
+        found = [tally.first for tally in tallies if tally.first and tally.call.kind in kinds]
         if len(found) == len(kinds):
             break
     return found
@@ -29,8 +29,8 @@ def first_calls(run: Run, kinds: Collection[str]) -> list[Call]:
 def _rehearse(run: Run, this_run_only: bool) -> Iterator[list[Tally]]:
     """The tallies so far, after each job."""
     client = Rehearsal(run)
-    with run.state() as state:
-        due = set(state["due"]) if this_run_only and "due" in state else None
+    state = run.read_state()
+    due = set(state["due"]) if this_run_only and "due" in state else None
     jobs: list[Job] = read_json(run.file("calling_jobs.json"))
     with TemporaryDirectory(dir=run.folder) as scratch:
 

@@ -16,7 +16,7 @@ CONNECT_TIMEOUT_S = 15
 BROKEN_LINK = (OSError, urllib3.exceptions.HTTPError)
 
 
-class Line(HTTPAdapter):
+class TimedRequest(HTTPAdapter):
     """Each byte restarts a read time-out, be it of a header or a keep-alive. So a clock hangs up."""
 
     def __init__(self, provider: Provider, key: str, timeout_s: float) -> None:
