@@ -52,10 +52,13 @@ def test_an_incomplete_study_outranks_a_fault(study, server):
     assert "INCOMPLETE" in ran.output
 
 
-def test_a_quiet_run_of_one_target_still_ends_as_incomplete(study, server):
+def test_a_quiet_run_of_one_target_ends_as_incomplete_and_a_plan_after_it_does_not(study, server):
     server.respond = lambda request: error(503)
     config = {"providers": [server.provider(retries=0)], "swap": {"judges": ["lab:down"], "repeats": 0}}
     assert run(study, config, "--", "results/study/swap/verdicts.csv", "--quiet", "all").code == 3
+    planned = run(study, config, "--", "plan")
+    assert (planned.code, "INCOMPLETE" in planned.output) == (0, False)
+    assert "40 calls to make" in planned.output
 
 
 def test_progress_follows_snakemakes_events(study, capsys, monkeypatch):

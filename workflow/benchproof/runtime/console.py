@@ -22,10 +22,13 @@ MOST_WARNINGS = 4
 class Ending:
     """What a run has found and spent. Only a whole run has verdicts."""
 
-    def __init__(self, run: Run, with_verdicts: bool, with_calls: bool) -> None:
-        topics = read_json(run.file("outline.json"))["topics"] if with_verdicts else []
+    def __init__(self, run: Run, with_verdicts: bool) -> None:
+        outline = read_json(run.file("outline.json"))
+        topics = outline["topics"] if with_verdicts else []
         self.summary = Summary([Result.load(run.results / f"findings/{topic}.json") for topic in topics])
-        self._run, self._calls = run, read_calls(_receipts(run) if with_calls else [])
+        receipts = [path for path in map(Path, outline["receipts"]) if path.exists()]
+        # A plan, or a figure, says nothing of the calls that an earlier run left unanswered.
+        self._run, self._calls = run, read_calls(receipts if topics or _any_new(run, receipts) else [])
         self.gaps = gap_sentences(self._calls)
 
     def lines(self) -> Iterator[str]:
@@ -51,12 +54,7 @@ def start(run: Run) -> None:
 
 def finish(run: Run) -> None:
     """Say only what this run has made anew."""
-    started: float = run.read_state()["started"]
-
-    def is_new(path: Path) -> bool:
-        return path.exists() and path.stat().st_mtime >= started
-
-    _show(Ending(run, is_new(run.results / "report.html"), any(map(is_new, _receipts(run)))).lines())
+    _show(Ending(run, with_verdicts=_any_new(run, [run.results / "report.html"])).lines())
 
 
 def show_errors(run: Run) -> None:
@@ -64,8 +62,9 @@ def show_errors(run: Run) -> None:
     _show(line for message in errors for line in f"benchproof: {message}".splitlines())
 
 
-def _receipts(run: Run) -> list[Path]:
-    return [path for path in map(Path, read_json(run.file("outline.json"))["receipts"]) if path.exists()]
+def _any_new(run: Run, files: Iterable[Path]) -> bool:
+    started = run.read_state().get("started", float("inf"))
+    return any(file.exists() and file.stat().st_mtime >= started for file in files)
 
 
 def _show(lines: Iterable[str]) -> None:

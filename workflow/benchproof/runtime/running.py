@@ -62,7 +62,7 @@ def run_study(config: Path | None, strict: bool, flags: Sequence[str] = ()) -> E
         raise _failure(ended)
     if not ended.run:  # It was only asked for its help or version.
         return Exit.COMPLETE
-    ending = Ending(ended.run, is_whole, with_calls=is_whole or bool(ended.of_kind(LogEvent.JOB_FINISHED)))
+    ending = Ending(ended.run, with_verdicts=is_whole)
     print(*map(printable, ending.lines()), sep="\n")
     if ending.gaps or ending.summary.gaps:
         return Exit.INCOMPLETE
