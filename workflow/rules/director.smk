@@ -135,3 +135,6 @@ rule rewrite_answers:
         ),
     shell:
         STEP
+
+
+include: "director_grades.smk"

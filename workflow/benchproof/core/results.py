@@ -101,7 +101,6 @@ class Case:
     title: str
     texts: dict[str, str]
     pictures: dict[str, str] = field(default_factory=dict)
-    subject: str = ""  # of the verdicts that it bears on
     changed: Sequence[str] = ()  # the headings of a text and of its altered copy, whose difference matters
 
 
@@ -166,8 +165,6 @@ class Result:
     numbers: dict[str, str] = field(default_factory=dict)
     exhibits: list[Exhibit] = field(default_factory=list)
     samples: list[Sample] = field(default_factory=list)
-    cases_title: str = ""
-    cases: list[Case] = field(default_factory=list)
     simulated: bool = False
 
     def add(self, *found: Verdict | Unchecked | None) -> None:
@@ -202,7 +199,7 @@ class Result:
         ]
         saved["unchecked"] = [Unchecked(**each) for each in saved["unchecked"]]
         saved["exhibits"] = [Exhibit(**each) for each in saved["exhibits"]]
-        saved["cases"] = [Case(**each) for each in saved["cases"]]
+
         saved["samples"] = [
             Sample(**each | {"cases": [Case(**case) for case in each["cases"]]}) for each in saved["samples"]
         ]

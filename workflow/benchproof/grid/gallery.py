@@ -7,7 +7,7 @@ from benchproof.core.results import Row, Tables
 from benchproof.core.wording import decimal
 from benchproof.grid import columns
 from benchproof.grid.drawings.table import DRAWING, Drawings
-from benchproof.report.gallery import MAX_ENTRIES, Entry, save_gallery
+from benchproof.report.gallery import MAX_ENTRIES, Tile, save_gallery
 
 
 def gather_drawings(tables: Tables, gallery: Path, factors: list[str]) -> None:
@@ -24,7 +24,7 @@ def gather_drawings(tables: Tables, gallery: Path, factors: list[str]) -> None:
     save_gallery(gallery, facets, headings, entries, len(every))
 
 
-def _entry(key: list[Any], score: float | None, rows: list[Row], factors: list[str]) -> Entry:
+def _entry(key: list[Any], score: float | None, rows: list[Row], factors: list[str]) -> Tile:
     """`rows` holds one row for each judge."""
     first = rows[0]
     seen = {f"Seen: {name.removeprefix('feat_')}": first[name] for name in columns.features(factors)}
@@ -32,7 +32,7 @@ def _entry(key: list[Any], score: float | None, rows: list[Row], factors: list[s
         seen = {"Extractor failed": first["feat_status"]}
     about = {"Prompt": first["prompt"], **seen, "Drawn unlike a browser": first["renderer_gaps"]}
 
-    return Entry(
+    return Tile(
         facets=key[:-1],
         sample=key[-1],
         score=score and round(score, 6),

@@ -13,7 +13,7 @@ MAX_PICTURES, PICTURE_BYTES = 4_000, 24_000_000
 
 
 @dataclass
-class Entry:
+class Tile:
     facets: list[str]  # its model, then whatever names its prompt
     sample: int
     score: float | None
@@ -24,9 +24,7 @@ class Entry:
     ratings: list[list[str]] = field(default_factory=list)  # under the gallery's headings
 
 
-def save_gallery(
-    path: Path, facets: list[str], headings: list[str], entries: list[Entry], total: int
-) -> None:
+def save_gallery(path: Path, facets: list[str], headings: list[str], entries: list[Tile], total: int) -> None:
     """Without pictures, it is a table of prompts by models."""
     pictured = [each.picture for each in sorted(entries, key=lambda each: each.sample) if each.picture]
     uris = data_uris((path.parent / name for name in pictured[:MAX_PICTURES]), PICTURE_BYTES)
