@@ -37,7 +37,7 @@ PLOTS = {
 # All that an audit may have left in its results.
 DERIVED = (
     *("scores", "grid", "swap", "director", "compare", STAMPS, KEPT, "data", "figures", "findings", "latex"),
-    *("logs", "claims.csv", "verdicts.csv", "costs.csv", "summary.md", "report.html"),
+    *("logs", "claims.csv", "verdicts.csv", "costs.csv", "failed_calls.csv", "summary.md", "report.html"),
 )
 # The workflow keeps these for each scorer, and a log has only its exact checks.
 PARTS = {f"director/{name}": f"director/exact.{name}" for name in ("trials", "earned")}
