@@ -43,6 +43,7 @@ def test_a_page_starts_with_a_command_that_finds_something(tmp_path, page, findi
     output = as_typed(page, tmp_path)
     assert finding in output
     assert len(output.splitlines()) <= 20
+    assert first_block(page, "text") in output, "The page must show what the command prints."
 
 
 @pytest.mark.slow
