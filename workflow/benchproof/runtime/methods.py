@@ -16,7 +16,6 @@ from benchproof.llm.receipt import Receipt
 from benchproof.llm.run import Run
 from benchproof.llm.store import Record, Store
 from benchproof.runtime.config import Study
-from benchproof.runtime.spending.costs import total_costs
 from benchproof.runtime.spending.receipts import read_calls
 
 # By stage. The others repeat one of these, as a check.
@@ -41,6 +40,10 @@ SAMPLING = {
 
 
 def costs_and_methods(run: Run, bills: Sequence[Path], design: list[str], rubrics: dict[str, str]) -> Result:
+    from benchproof.runtime.spending.costs import (
+        total_costs,
+    )  # Snakemake imports this file, and needs no polars.
+
     result = total_costs(run, bills)
     result.methods[:0] = [*_who(read_calls(bills), Store(run.store)), *design]
     result.numbers |= rubrics  # So that an appendix can quote them.

@@ -1,7 +1,9 @@
 """Every drawing of one model in the grid's rows and columns, with its score under it."""
 
 import gc
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise
 from math import ceil
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +22,7 @@ TALLEST_SHEET = 52
 SMALL = 0.83  # the size of "small" text
 # In pixels.
 TILE, MARGIN = 128, 4
-DECODING_THREADS = 3
+DECODING_THREADS = 2
 
 
 class Layout(NamedTuple):
@@ -28,21 +30,37 @@ class Layout(NamedTuple):
     title_height: float  # in inches
 
 
+class Page(NamedTuple):
+    name: str
+    heading: str
+    rows: pl.DataFrame
+
+
 def draw_contact_sheets(figures: Figures, drawings: pl.DataFrame, folder: Path) -> None:
     """`drawings` is drawings.csv with `is_target`; its pictures are relative to `folder`."""
     if drawings["picture"].is_null().all():
         return
     placed, layout = _place(figures, drawings)
-    for own in placed.partition_by("model"):
-        if own["picture"].is_null().all():
-            continue
+    pages = [*_pages(figures, placed)]
+    with ThreadPoolExecutor(DECODING_THREADS) as pool:
+        decoding = (
+            pool.map(_tile, [file and folder / file for file in page.rows["picture"]], page.rows["is_target"])
+            for page in pages
+        )
+        # Taken in pairs, so that the next page's pictures are decoded while this one is saved.
+        for page, (tiles, _) in zip(pages, pairwise(chain(decoding, [iter(())])), strict=True):
+            _draw_page(figures, *page, layout, tiles)
+            gc.collect()  # A figure refers to itself, so its pixels would stay until the collector next ran.
+
+
+def _pages(figures: Figures, placed: pl.DataFrame) -> Iterator[Page]:
+    for own in placed.filter(pl.col("picture").count().over("model") > 0).partition_by("model"):
         model, pages = own["model"][0], own.sort("page", maintain_order=True).partition_by("page")
-        for number, page in enumerate(pages, 1):
+        for number, rows in enumerate(pages, 1):
             name, heading = f"sheet_{slug(model)}", figures.label(model, 0.8)
             if len(pages) > 1:
                 name, heading = f"{name}-{number}", f"{heading} ({number} of {len(pages)})"
-            _draw_page(figures, name, heading, page, layout, folder)
-            gc.collect()  # A figure refers to itself, so its pixels would stay until the collector next ran.
+            yield Page(name, heading, rows)
 
 
 def _place(figures: Figures, drawings: pl.DataFrame) -> tuple[pl.DataFrame, Layout]:
@@ -87,7 +105,12 @@ def _place(figures: Figures, drawings: pl.DataFrame) -> tuple[pl.DataFrame, Layo
 
 
 def _draw_page(
-    figures: Figures, name: str, heading: str, page: pl.DataFrame, layout: Layout, folder: Path
+    figures: Figures,
+    name: str,
+    heading: str,
+    page: pl.DataFrame,
+    layout: Layout,
+    tiles: Iterator[Image.Image],
 ) -> None:
     pixels_per_inch = TILE * layout.across / figures.width
     above, below = (
@@ -101,8 +124,7 @@ def _draw_page(
     data = page.select("model", "first_level", "second_level", "sample", "status", "score")
     mosaic_height = mosaic.height / pixels_per_inch
     height = mosaic_height * 1.02 + figures.lines(2 + heading.count("\n"))
-    with ThreadPoolExecutor(DECODING_THREADS) as pool, figures.draw(name, caption, data, height) as figure:
-        tiles = pool.map(_tile, [file and folder / file for file in page["picture"]], page["is_target"])
+    with figures.draw(name, caption, data, height) as figure:
         # Automatic layout would resample the mosaic once more.
         figure.set_layout_engine(None)
         axes = figure.add_axes((0.005, 0, 0.99, mosaic_height / height))
@@ -124,7 +146,9 @@ def _tile(picture: Path | None, is_target: bool) -> Image.Image:
     near, far, pen = MARGIN, TILE - MARGIN, ImageDraw.Draw(tile)
     if picture:
         with Image.open(picture) as image:
-            small = ImageOps.pad(image.convert("RGB"), (far - near,) * 2, Image.Resampling.BOX, color="white")
+            # Reducing by a whole factor first is far quicker than resampling every pixel.
+            reduced = image.convert("RGB").reduce(max(max(image.size) // (2 * TILE), 1))
+        small = ImageOps.pad(reduced, (far - near,) * 2, Image.Resampling.BOX, color="white")
         tile.paste(small, (near, near))
     else:
         pen.line([(near, near), (far, far), (far, near), (near, far)], GREY)
