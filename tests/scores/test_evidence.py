@@ -92,7 +92,7 @@ def test_the_first_sentence_names_one_rival_however_many_there_are(second, headl
 
 def test_a_rater_is_held_to_the_labellers_own_agreement():
     agreed, peers = np.arange(400) < 280, np.arange(400) < 360
-    gap = against_labellers(1.0 * agreed, 1.0 * peers, Sampling(), 0.05)
+    gap = against_labellers(1.0 * agreed - peers, Sampling(), 0.05)
     exact = stats.binomtest(80, 400).proportion_ci(method="wilson")
     assert (gap.value, gap.low, gap.high) == pytest.approx((-0.2, -exact.high, -exact.low), abs=0.001)
     assert decide(gap) == "fault"

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from benchproof.stats.scenes import count_surprise, mean_overlap, overlap_surprise
+from benchproof.stats.likeness import alike
+from benchproof.stats.scenes import count_surprise, overlap_surprise
 
 TARGET = (0, 0)
 
@@ -35,9 +36,7 @@ def simulate(random, shape=(8, 6, 7, 3), memorised=0.0, base_rate=0.4):
     counts = max(((side & drawn).sum(axis=(2, 3)) for side in (right, left)), key=lambda side: side[TARGET])
     overlaps = np.zeros((rows, columns))
     for cell in np.ndindex(rows, columns):
-        overlaps[cell] = mean_overlap(
-            [np.flatnonzero(scene).tolist() for scene in elements[cell][drawn[cell]]]
-        )
+        overlaps[cell] = alike([np.flatnonzero(scene).tolist() for scene in elements[cell][drawn[cell]]])[1]
     results = count_surprise(counts, drawings, TARGET), overlap_surprise(overlaps, drawings, TARGET)
     return [result.p * sides if result else 1 for result, sides in zip(results, (2, 1), strict=True)]
 
@@ -66,7 +65,8 @@ def test_a_scene_that_every_model_copies_is_found():
 @given(st.lists(st.sets(st.sampled_from("abcde")), min_size=2, max_size=8))
 def test_overlap_is_the_mean_cosine_of_all_pairs(scenes):
     cosines = [len(a & b) / np.sqrt(len(a) * len(b) or 1) for a, b in combinations(scenes, 2)]
-    assert mean_overlap(scenes) == pytest.approx(np.mean(cosines), abs=1e-9)
+    variance = np.var(cosines) / max(len(cosines) - 1, 1)
+    assert alike(scenes) == pytest.approx((len(scenes), np.mean(cosines), variance), abs=1e-9)
 
 
 def test_unanimity_is_no_surprise_in_a_unanimous_column():

@@ -16,7 +16,6 @@ from benchproof.stats.clearing import before_the_ceiling
 from benchproof.stats.likeness import alike, likeness
 from benchproof.stats.overstatement import overstatement
 from benchproof.stats.power import GridSize, over_others
-from benchproof.stats.scenes import mean_overlap
 from benchproof.stats.simulation import TARGET, expected_scores, luck, sampled, simulate
 from benchproof.stats.tuning import Standard, assess, famous_and_controls
 
@@ -120,11 +119,6 @@ def scenes(random, famous_drawings):
         return [[*map(str, np.flatnonzero(each)), random.choice(["left", "right"])] for each in seen]
 
     return [[drawn(model, prompt) for prompt in range(20)] for model in range(4)]
-
-
-def test_likeness_is_the_mean_cosine():
-    drawn = scenes(np.random.default_rng(0), 10)[0][0]
-    assert alike(drawn)[:2] == pytest.approx((10, mean_overlap(drawn)))
 
 
 @pytest.mark.slow

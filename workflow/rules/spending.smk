@@ -2,7 +2,7 @@
 
 import os
 
-from benchproof.runtime.methods import design_of, rubrics_of
+from benchproof.runtime.design import design_of, rubrics_of
 
 TOPICS.append("calls")
 

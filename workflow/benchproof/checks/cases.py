@@ -8,6 +8,7 @@ from benchproof.core.results import Case, Row
 from benchproof.core.text import shortened
 
 TEXTS = {"Prompt": "prompt", "Target": "target", "Answer": "answer"}
+NO_REASON = "The log gives no reason."
 SHOWN, MOST_CASES = 10, 300
 
 
@@ -17,7 +18,7 @@ def each_gets(subjects: int) -> int:
 
 
 def with_reason(column: str) -> pl.Expr:
-    return pl.col(column).replace("", None).fill_null("The log gives no reason.")
+    return pl.col(column).replace("", None).fill_null(NO_REASON)
 
 
 def cases_in(rows: pl.DataFrame, texts: Mapping[str, str], remark: Callable[[Row], str]) -> Iterator[Case]:

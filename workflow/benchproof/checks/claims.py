@@ -186,10 +186,8 @@ class Standing:
 
     def ranking(self, title: str, scores: Interval, shown: Callable[[float], str]) -> Ranking:
         value, low, high = scores.value, np.fmin.reduce(scores), np.fmax.reduce(scores)
-        order, beaten = (
-            [code for code in self.order if np.isfinite(value[code])],
-            np.asarray(self.holds.any(0)),
-        )
+        order = [code for code in self.order if np.isfinite(value[code])]
+        beaten = np.asarray(self.holds.any(0))
         leads = {a: str(self.fate[a, b]) for a, b in pairwise(order)}
         places = [
             Place(self.models[m], value[m], low[m], high[m], shown(value[m]), not beaten[m], leads.get(m, ""))

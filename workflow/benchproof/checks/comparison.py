@@ -9,19 +9,24 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks.claims import Leads, Standing, leads_on_items, paired_leads
-from benchproof.core.data import Data
+from benchproof.core.data import RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Ranking
 from benchproof.core.scale import Scale
 from benchproof.sources.run import agree
 from benchproof.stats.bounded import Interval, Sampling, bounded_mean
-from benchproof.stats.cells import Flags, Floats, codes_of
+from benchproof.stats.cells import Flags, Floats
+from benchproof.stats.grouped import codes
 from benchproof.stats.reducers import item_scores
 
 MOST_MODELS = 2_000
 FAILURES = "failed calls and grades counted either way"
 UNEXPLAINED = "a score that its log's own rows do not give"
 IS_HARNESS = pl.col("failure").eq_missing("harness")
+# A further reply that was never meant to be graded is no failure.
+IS_LOST = pl.col("score").is_null() & (
+    (pl.col("status") != "ungraded") | (pl.count("score").over(*RUN, "item") == 0)
+)
 
 
 def boards_in(data: Data) -> Iterator["Board"]:
@@ -145,15 +150,13 @@ class Board:
     @cached_property
     def _items(self) -> pl.DataFrame:
         score, (low, high) = pl.col("score"), self.grade_scale
-        # A further reply that was never meant to be graded is no failure.
-        lost = IS_HARNESS & ((pl.col("status") != "ungraded") | (score.count().over("model", "item") == 0))
         return item_scores(
             self.answers,
             self.runs["reducer"][0],
             score=score,
             answered=pl.when(pl.col("failure").is_null()).then(score),
-            lowest=pl.when(lost).then(low).otherwise(score),
-            highest=pl.when(lost).then(high).otherwise(score),
+            lowest=pl.when(IS_LOST).then(low).otherwise(score),
+            highest=pl.when(IS_LOST).then(high).otherwise(score),
         ).with_columns(column=pl.col("item").rank("dense") - 1)
 
     @cached_property
@@ -181,10 +184,10 @@ class Board:
         items = self._items.unique("column", keep="first").sort("column")
         cluster = stratum = None
         if items["cluster"].count() and items["cluster"].is_duplicated().any():
-            known = codes_of(items["cluster"].fill_null(items["item"]))
+            known = codes(items, pl.coalesce("cluster", "item"))
             cluster = np.concatenate([known, known.max() + 1 + np.arange(self._width - items.height)])
         if self.aggregation == "groups" and items.height:
-            stratum = np.resize(codes_of(items["stratum"].fill_null("")), self._width)
+            stratum = np.resize(codes(items, pl.col("stratum").fill_null("")), self._width)
         return Sampling(cluster, stratum)
 
     @cached_property

@@ -1,5 +1,6 @@
 """A task's scores and claims, corrected by people's labels on some of the answers."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -7,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks.claims import BY_LABELS, Leads, Standing
-from benchproof.checks.comparison import FAILURES, Board
+from benchproof.checks.comparison import FAILURES, Board, boards_in
+from benchproof.core.data import Data
 from benchproof.stats.bounded import Interval
 from benchproof.stats.stratified import post_stratified
 
@@ -32,6 +34,22 @@ class CorrectedBoard(NamedTuple):
         return table.hstack(self.standing.ranks()).fill_nan(None).drop_nulls("score")
 
 
+class RankedBoard(NamedTuple):
+    board: Board
+    standing: Standing  # which the claims rest on
+    labelled: list[pl.DataFrame]  # its rows of the leaderboard by the labels, if it has any
+    by_labels: Interval | None  # the corrected scores, if every model has one
+
+
+def ranked_boards(data: Data, flag: str, words: str) -> Iterator[RankedBoard]:
+    """A lead must also hold without the items that have this flag. `words` name that reading."""
+    for board in boards_in(data):
+        found = corrected(board, data.rounds.looks)
+        by_labels = found.scores if found and found.reaches_all else None
+        labelled = [found.table(board)] if found else []
+        yield RankedBoard(board, _without(board, found, flag, words), labelled, by_labels)
+
+
 def corrected(board: Board, looks: int = 1) -> CorrectedBoard | None:
     """None without labels, or where a score is no mean of the grades."""
     rows, raw = board.answers.drop_nulls("score"), board.standing
@@ -46,10 +64,8 @@ def corrected(board: Board, looks: int = 1) -> CorrectedBoard | None:
         scores, leads = _estimated(board, rows)
     else:
         whole, looks = Board(board.runs, board.answers.with_columns(score="label")), 1
-        scores, leads = (
-            Interval(*whole.table["score", "ci_low", "ci_high"].to_numpy().T),
-            whole.standing.leads,
-        )
+        scores = Interval(*whole.table["score", "ci_low", "ci_high"].to_numpy().T)
+        leads = whole.standing.leads
     scores = Interval(*np.where(enough, scores, np.nan))
     leads = Leads(*np.where(enough & enough[:, None], leads, np.nan)).after(looks)
     scale, is_rising = board.scale, board.runs["higher_is_better"][0]
@@ -75,7 +91,7 @@ def followed(board: Board, found: CorrectedBoard | None) -> Standing:
     return replace(board.standing, readings={**board.standing.readings, BY_LABELS: reading})
 
 
-def without(board: Board, found: CorrectedBoard | None, flag: str, words: str) -> Standing:
+def _without(board: Board, found: CorrectedBoard | None, flag: str, words: str) -> Standing:
     """The standing that is `followed`, whose leads must also hold with the flagged items left out."""
     standing, is_flagged = followed(board, found), board.answers[flag].fill_null(False)
     if is_flagged.all() or not is_flagged.any():

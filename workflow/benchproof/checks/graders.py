@@ -7,7 +7,8 @@ from benchproof.checks.raters import against_labellers, least_agreement
 from benchproof.core.data import ANSWER, JUDGE, PERSON, RUN, Data
 from benchproof.core.results import Row
 from benchproof.stats.bounded import Sampling, bounded_mean, paired_mean
-from benchproof.stats.cells import Codes, Floats, codes_of
+from benchproof.stats.cells import Codes
+from benchproof.stats.grouped import codes, floats
 from benchproof.stats.holm import holm
 from benchproof.stats.sandwich import effect
 from benchproof.stats.stratified import STRATA
@@ -75,10 +76,10 @@ def agreement(rows: pl.DataFrame, margin: float) -> Row:
     peers = 1 - 2 * share * (1 - share) * raters / (raters - 1)
     row |= {"overlapping": shared.height} | _named("labellers_accuracy", _share(shared, peers))
     if shared["cluster"].n_unique() >= FEWEST:
-        gap = against_labellers(_floats(shared, AGREED), _floats(shared, peers), _sampling(shared), margin)
+        gap = against_labellers(floats(shared, AGREED - peers), _sampling(shared), margin)
         row |= {"against_labellers": gap, "gap": gap.value, "gap_low": gap.low, "gap_high": gap.high}
     sized = rows.drop_nulls("is_long")
-    return row | _named("length_bias", _effect(sized, pl.col("is_long"), codes_of(sized["model"])))
+    return row | _named("length_bias", _effect(sized, pl.col("is_long"), codes(sized, "model")))
 
 
 def errors(rows: pl.DataFrame) -> list[Row]:
@@ -110,13 +111,13 @@ def _rates(rows: pl.DataFrame) -> Row:
 
 
 def _share(rows: pl.DataFrame, value: pl.Expr) -> list[float]:
-    return [*np.ravel(bounded_mean(_floats(rows, value)[None], (0, 1), _sampling(rows)))] if len(rows) else []
+    return [*np.ravel(bounded_mean(floats(rows, value)[None], (0, 1), _sampling(rows)))] if len(rows) else []
 
 
 def _bias(rows: pl.DataFrame) -> list[float]:
     if rows["cluster"].n_unique() < FEWEST:
         return []
-    interval, p = paired_mean(_floats(rows, ERROR)[None], 1, _sampling(rows))
+    interval, p = paired_mean(floats(rows, ERROR)[None], 1, _sampling(rows))
     return [*np.ravel([*interval, p])]
 
 
@@ -128,13 +129,9 @@ def _effect(rows: pl.DataFrame, side: pl.Expr, strata: Codes | None = None) -> l
     if min(rows.filter(each)["cluster"].n_unique() for each in (side, ~side)) < FEWEST:
         return []
     held, weight = [np.ones(rows.height), rows["label"].to_numpy()], rows["weight"].to_numpy()
-    found = effect(_floats(rows, ERROR), _floats(rows, side), codes_of(rows["cluster"]), strata, held, weight)
+    found = effect(floats(rows, ERROR), floats(rows, side), codes(rows, "cluster"), strata, held, weight)
     return [found.value, *np.clip(found.interval(), -1, 1), found.p] if found else []
 
 
 def _sampling(rows: pl.DataFrame) -> Sampling:
-    return Sampling(codes_of(rows["cluster"]), weight=rows["weight"].to_numpy())
-
-
-def _floats(rows: pl.DataFrame, value: pl.Expr) -> Floats:
-    return rows.select(value.cast(pl.Float64)).to_series().to_numpy()
+    return Sampling(codes(rows, "cluster"), weight=rows["weight"].to_numpy())

@@ -12,8 +12,9 @@ from benchproof.checks.claims import Standing, leads_on_items
 from benchproof.checks.decide import more_needed
 from benchproof.core.results import Estimate
 from benchproof.core.wording import counted, percent
-from benchproof.stats.bounded import Sampling, paired_mean, share_interval
+from benchproof.stats.bounded import ALPHA, Sampling, paired_mean, share_interval
 from benchproof.stats.cells import Codes, Floats
+from benchproof.stats.grouped import codes
 from benchproof.stats.sequential import cases_needed, cases_needed_at, shown_below
 from benchproof.stats.sign_flip import binomial
 
@@ -36,12 +37,12 @@ def agreement_estimate(
     return Estimate("Agreement with the labels", share, low, high, least_agreement(commonest), flaw="below")
 
 
-def against_labellers(agreed: Floats, peers: Floats, design: Sampling, margin: float) -> Estimate:
+def against_labellers(gaps: Floats, design: Sampling, margin: float, alpha: float = ALPHA) -> Estimate:
     """A rater's agreement minus the labellers' with each other, which is the most that it could be asked for.
 
-    agreed, peers: for each case with several labels, how far the rater and another labeller agree with one.
+    gaps: for each case with several labels, the rater's agreement with one, less another labeller's.
     """
-    gap, low, high = np.ravel(paired_mean((agreed - peers)[None], 1, design)[0]).tolist()
+    gap, low, high = np.ravel(paired_mean(gaps[None], 1, design, alpha)[0]).tolist()
     return Estimate("Agreement compared with the labellers' own", gap, low, high, -margin, "points", "below")
 
 
@@ -120,7 +121,7 @@ def best_judge(agreed: pl.DataFrame, noun: str) -> list[str]:
         return []
     wide = agreed.pivot("judge", index=["cluster", "case"], values="value", aggregate_function="mean")
     wide = wide.sort("cluster", "case")
-    scores, design = wide[:, 2:].to_numpy().T, Sampling(np.unique(wide["cluster"], return_inverse=True)[1])
+    scores, design = wide[:, 2:].to_numpy().T, Sampling(codes(wide, "cluster"))
     rates, known = np.nanmean(scores, 1), np.isfinite(scores).astype(int)
     standing = Standing("", judges, rates, rates, known @ known.T, leads_on_items(scores, 1, design), {})
     shown, best = [percent(rate, 1) for rate in rates], rates.argmax()

@@ -10,6 +10,7 @@ import polars as pl
 from benchproof.core.families import Entries, are_related
 from benchproof.core.results import Row
 from benchproof.stats.agreement import intraclass_correlation
+from benchproof.stats.grouped import codes
 from benchproof.stats.holm import holm
 from benchproof.stats.sandwich import effect
 
@@ -66,8 +67,8 @@ def _favour(pairs: pl.DataFrame) -> Row:
         return {}
     # A lenient judge's lead shrinks near the ceiling, which must not read as a dislike of good models.
     held = [np.ones(len(pairs)), ((score + others) / 2).to_numpy()]
-    codes = np.unique(cluster, return_inverse=True)[1]
-    if not (found := effect((score - others).to_numpy(), is_model.to_numpy() * 1.0, codes, held=held)):
+    lead, side = (score - others).to_numpy(), is_model.to_numpy() * 1.0
+    if not (found := effect(lead, side, codes(pairs, "cluster"), held=held)):
         return {}
     low, high = found.interval()
     return {"estimate": found.value, "ci_low": low, "ci_high": high, "p": found.p}

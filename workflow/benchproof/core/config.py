@@ -1,13 +1,14 @@
 """The kinds of value that the config's sections are built from."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     JsonValue,
@@ -48,24 +49,26 @@ def _parts(value: object, kind: type[Part], key: str) -> Iterator[tuple[str, Par
             yield from _parts(inner, kind, f"{key}[{index}]")
 
 
-def _existing(path: Path) -> Path:
+def found_at(path: Path, is_there: Callable[[Path], bool] = Path.is_file, kind: str = "file") -> Path:
     path = path.expanduser()
-    if path.is_file():
+    if is_there(path):
         return path
-    if path.parts[:1] == ("resources",) and (ROOT / path).is_file():
+    if path.parts[:1] == ("resources",) and is_there(ROOT / path):
         return ROOT / path
-    raise ValueError(f"there is no file {path} (paths start from the working directory, {Path.cwd()})")
+    raise ValueError(f"there is no {kind} {path} (paths start from the working directory, {Path.cwd()})")
 
 
 def _source(value: str | Path) -> str | Path:
-    return value if isinstance(value, str) and is_url(value) else _existing(Path(value))
+    return value if isinstance(value, str) and is_url(value) else found_at(Path(value))
 
 
+# One value may stand for a list of one.
+ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Checksum = Annotated[str, StringConstraints(pattern="^[0-9a-fA-F]{64}$")]
 # The user's file or, for a path under resources/ that the user does not have, the bundled one.
-InputFile = Annotated[Path, AfterValidator(_existing)]
+InputFile = Annotated[Path, AfterValidator(lambda path: found_at(path))]
 # A URL as text, or an InputFile.
 Source = Annotated[str | Path, AfterValidator(_source)]
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
-from benchproof.core.config import Checksum, ModelEntry, Models, Name, Section, Source
+from benchproof.core.config import ONE_OR_MORE, Checksum, ModelEntry, Models, Name, Section, Source
 from benchproof.director.film.items import BUNDLED, FOLDER, TASKS
 from benchproof.director.item_files import has_criteria
 from benchproof.graders.config import INSTALL_NLI
@@ -25,7 +25,6 @@ def _scorer(value: Any) -> str | ModelEntry:
     return name
 
 
-ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 ScorerEntry = Annotated[str | ModelEntry, BeforeValidator(_scorer)]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from benchproof.core.records import read_json, write_json
 from benchproof.director.film.items import ITEM, FilmItem
@@ -19,11 +20,10 @@ def freeze(
 
 def frozen_items(path: Path) -> list[Item]:
     """The items of a study, each with its prompt written out and its picture ready to send."""
-    return [
-        LoggedItem(**item)
-        if "tool" in item
-        else OwnItem(**item)
-        if "checks" in item
-        else ITEM.validate_python(item)
-        for item in read_json(path)["items"]
-    ]
+    return [*map(_item, read_json(path)["items"])]
+
+
+def _item(saved: dict[str, Any]) -> Item:
+    if "tool" in saved:
+        return LoggedItem(**saved)
+    return OwnItem(**saved) if "checks" in saved else ITEM.validate_python(saved)

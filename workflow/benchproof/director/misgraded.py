@@ -67,11 +67,8 @@ def _may_be_right(point: Point, text: str) -> tuple[str, bool] | None:
     for target in point.claim.split(" or "):
         wanted = frozenset(map(key, content_words(target))) or keys(target)
         wanted = wanted - keys(point.check.prompt) or wanted
-        if (
-            (shared := wanted & said)
-            and 2 * len(shared) >= len(wanted)
-            and not (wanted - said) & point.numbers
-        ):
+        shared, lacks_a_number = wanted & said, (wanted - said) & point.numbers
+        if shared and 2 * len(shared) >= len(wanted) and not lacks_a_number:
             holding = [part for line in sentences(text) for part in clauses(line) if shared & keys(part)]
             if not any(map(NEGATION.search, holding[-1:])):
                 return "it may state the target in other words", False

@@ -2,8 +2,7 @@
 
 import polars as pl
 
-from benchproof.checks.comparison import boards_in
-from benchproof.checks.corrected import corrected, without
+from benchproof.checks.corrected import ranked_boards
 from benchproof.checks.grader_verdicts import check_graders
 from benchproof.core.data import Data
 from benchproof.core.results import MARGIN, Result
@@ -18,14 +17,11 @@ def add_ranking(result: Result, data: Data, noun: str) -> None:
     """A lead must not rest on the famous items. `noun` names the items."""
     result.tables |= {"claims": table_of("claims"), "leaderboard": table_of("scores/leaderboard")}
     standings = []
-    for board in boards_in(data):
-        found = corrected(board, data.rounds.looks)
-        by_labels = found.scores if found and found.reaches_all else None
-        standings.append(standing := without(board, found, "famous", WITHOUT_FAMOUS))
-        raw = board.table.with_columns(method=pl.lit("raw")).update(
-            (board.standing if by_labels else standing).ranks()
-        )
-        parts = [result.tables["leaderboard"], raw, *([found.table(board)] if found else [])]
+    for board, standing, labelled, by_labels in ranked_boards(data, "famous", WITHOUT_FAMOUS):
+        standings.append(standing)
+        ranks = (board.standing if by_labels else standing).ranks()
+        raw = board.table.with_columns(method=pl.lit("raw")).update(ranks)
+        parts = [result.tables["leaderboard"], raw, *labelled]
         result.tables["leaderboard"] = pl.concat(parts, how="diagonal_relaxed").select(parts[0].columns)
         if standing.claims.height:
             source = ", corrected by the labels" * bool(by_labels)

@@ -7,6 +7,8 @@ import polars as pl
 
 from benchproof.checks.graders import stratum_of
 from benchproof.core.data import RUN, Data
+from benchproof.sources.battles import A_SORTS_FIRST, PAIR
+from benchproof.sources.rounds import OF_A_PAIR
 
 MEETING = ("question", "turn", "low", "high")
 # A label is taken to follow the judge's verdict this far, which gives its variance.
@@ -38,22 +40,9 @@ def pairs_in_order(data: Data, seed: int) -> pl.DataFrame:
 
     That is larger for models with few pairs, and where the judge names no clear winner.
     """
-    a, b = pl.col("model_a"), pl.col("model_b")
-    sides = {"low": pl.when(a < b).then(a).otherwise(b), "high": pl.when(a < b).then(b).otherwise(a)}
-    of_low = pl.when(a < b).then("score_a").otherwise(1 - pl.col("score_a"))
+    of_low = pl.when(A_SORTS_FIRST).then("score_a").otherwise(1 - pl.col("score_a"))
     rows = data.verdicts.lazy().drop_nulls(["score_a", "content_a", "content_b"])
-    rows = rows.select(
-        "question",
-        "turn",
-        "file",
-        "record",
-        "model_a",
-        "model_b",
-        "content_a",
-        "content_b",
-        **sides,
-        score=of_low,
-    )
+    rows = rows.select(*OF_A_PAIR, "file", "record", *PAIR, score=of_low)
     pairs = (
         rows.with_columns(random=_random(seed, *MEETING))
         .with_columns(pl.mean("score").over("random"))
@@ -62,12 +51,12 @@ def pairs_in_order(data: Data, seed: int) -> pl.DataFrame:
     )
     counts = pl.concat([pairs["low"], pairs["high"]]).value_counts()
     rarity = pl.sum_horizontal(
-        1 / pl.col(side).replace_strict(*counts, return_dtype=pl.Int64) for side in sides
+        1 / pl.col(side).replace_strict(*counts, return_dtype=pl.Int64) for side in ("low", "high")
     )
     wins = 0.5 + FAITH * (pl.col("score") - 0.5)
     size = rarity * (wins * (1 - wins)).sqrt()
     pairs = pairs.with_columns(size=size / size.mean()).with_columns(reach=pl.col("random") / pl.col("size"))
-    labelled = data.labels.select("question", "turn", **sides)
+    labelled = data.labels.select("question", "turn", *PAIR)
     return pairs.join(labelled, MEETING, "anti").sort("reach")
 
 

@@ -26,9 +26,7 @@ class DotPlot:
     suffix: Column | None = None  # follows a row's name
     series: Column | None = None
     marked: Column | None = None  # drawn as a diamond or, among series, filled
-    beside: Mapping[str, Column] = field(
-        default_factory=dict
-    )  # by its label, a value that is drawn as a cross
+    beside: Mapping[str, Column] = field(default_factory=dict)  # crosses, by their labels
     panel: Column | None = None
     stacked: bool = False  # whether each panel has rows and an axis of its own
     guides: Mapping[str, float] = field(default_factory=dict)  # dashed lines, by their labels
@@ -104,10 +102,8 @@ class DotPlot:
     ) -> None:
         """Shapes tell things apart in black and white. They shift by one each time the colours run out."""
         count, key = len(series), figures.label(series[number], 0.8)
-        colour, shape = (
-            PALETTE[number % len(PALETTE)],
-            MARKERS[(number + number // len(PALETTE)) % len(MARKERS)],
-        )
+        colour = PALETTE[number % len(PALETTE)]
+        shape = MARKERS[(number + number // len(PALETTE)) % len(MARKERS)]
         looks = [(BLUE, "o", BLUE), (VERMILION, "D", VERMILION)]
         if key:
             looks = [(colour, shape, colour if self.marked is None else "white"), (colour, shape, colour)]

@@ -86,10 +86,8 @@ class Audit:
 
 
 def audits_in(results: Mapping[str, Result]) -> list[Audit]:
-    findings, telling = (
-        findings_in(results),
-        [r for r in results.values() if r.answers or r.verdicts or r.unchecked],
-    )
+    findings = findings_in(results)
+    telling = [r for r in results.values() if r.answers or r.verdicts or r.unchecked]
     return [
         Audit(name, [r for r in telling if r.audit == name], [f for f in findings if f.audit == name])
         for name in dict.fromkeys(result.audit for result in telling)

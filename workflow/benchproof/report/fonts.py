@@ -20,11 +20,8 @@ def covering(text: str, families: Sequence[str]) -> tuple[list[str], bool]:
     chosen = [font_manager.findfont(font_manager.FontProperties(family=[family])) for family in families]
     lacking = set(filter(str.isprintable, text)).difference(*map(_letters, chosen))
     found = list(families)
-    for file in (
-        sorted(font_manager.findSystemFonts(), key=lambda file: ("Regular" not in file, Path(file).name))
-        if lacking
-        else []
-    ):
+    installed = font_manager.findSystemFonts() if lacking else []
+    for file in sorted(installed, key=lambda file: ("Regular" not in file, Path(file).name)):
         if lacking & _letters(file):
             with suppress(NotImplementedError):
                 font_manager.fontManager.addfont(file)

@@ -51,8 +51,6 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
 
 
 def add_grader_tables(result: Result) -> None:
-    def ranged(name: str, form: Form) -> Callable[[Row], str]:
-        return lambda row: with_interval(row, name, form, name)
 
     rates = {
         "Good answers passed": ranged("sensitivity", share),
@@ -87,6 +85,10 @@ def add_grader_tables(result: Result) -> None:
 
 def cell(column: str, form: Form) -> Callable[[Row], str]:
     return lambda row: form(row[column])
+
+
+def ranged(name: str, form: Form, bounds: str = "") -> Callable[[Row], str]:
+    return lambda row: with_interval(row, name, form, bounds or name)
 
 
 def excerpt(column: str) -> Callable[[Row], str]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import polars as pl
 
 from benchproof.checks.claims import Standing
-from benchproof.checks.comparison import Board, boards_in
-from benchproof.checks.corrected import corrected, without
+from benchproof.checks.comparison import Board
+from benchproof.checks.corrected import ranked_boards
 from benchproof.checks.failures import RunAccount, accounts_of, check_failures, withhold_clean
 from benchproof.checks.grader_verdicts import check_graders
 from benchproof.checks.misreads import check_misreads, misread
@@ -34,18 +34,15 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     if data.runs.is_empty() and not data.gaps:
         raise StudyError("These logs hold no graded answers. A judge's verdicts on pairs go under swap.logs.")
     result = Result("scores", "Scores: is the order real?", notes=[*data.notes], gaps=[*data.gaps])
-    boards, accounts, standings, labelled = [*boards_in(data)], list[RunAccount](), [], []
-    for board in boards:
+    ranked, accounts = [*ranked_boards(data, "broken", BROKEN)], list[RunAccount]()
+    boards, standings = [each.board for each in ranked], [each.standing for each in ranked]
+    for board, standing, labelled, by_labels in ranked:
         accounts += (own := [*accounts_of(board, is_alone=len(boards) == 1)])
-        found = corrected(board, data.rounds.looks)
-        standings.append(standing := without(board, found, "broken", BROKEN))
-        labelled += [found.table(board)] if found else []
-        by_labels = found.scores if found and found.reaches_all else None
         result.answers.append(_answer(board, own, standing, by_labels))
         if board.aggregation != "corpus":
             result.rankings.append(board.ranking(standing, by_labels))
         if board is boards[0]:
-            result.next_step = standing.next_step("labelled items" if found else "items")
+            result.next_step = standing.next_step("labelled items" if labelled else "items")
 
     misreads = misread(data.scored)
     failed = [data.scored.drop_nulls("failure"), misreads.with_columns(failure=pl.lit("grader"))]
@@ -54,7 +51,7 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
         pl.mean("score", "tool_score"), grades=pl.len(), failed=pl.col("score").null_count()
     )
     result.tables = {
-        "leaderboard": _leaderboard(accounts, labelled),
+        "leaderboard": _leaderboard(accounts, [table for each in ranked for table in each.labelled]),
         "claims": pl.concat([table_of("claims"), *(standing.claims for standing in standings)]),
         "graders": graders.select(table_of("scores/graders").columns),
         "failures": pl.concat(each.select(table_of("scores/failures").columns) for each in failed),

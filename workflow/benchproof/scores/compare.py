@@ -18,7 +18,7 @@ from benchproof.files.tables import table_of
 from benchproof.report.wording import Columns, add_table, cell, excerpt, with_interval
 from benchproof.scores.pairing import paired
 from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean, paired_mean
-from benchproof.stats.cells import codes_of
+from benchproof.stats.grouped import codes
 from benchproof.stats.holm import holm
 
 QUESTION = "Is the new run worse than the old?"
@@ -68,7 +68,7 @@ def compare(old: Data, new: Data, margin: float) -> Result:
 
 
 def _sampling(items: pl.DataFrame) -> Sampling:
-    cluster = codes_of(items.select(pl.struct("task", pl.coalesce("cluster", "item"))).to_series())
+    cluster = codes(items, pl.struct("task", pl.coalesce("cluster", "item")))
     return Sampling(cluster if len(np.unique(cluster)) < items.height else None)
 
 

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from benchproof.checks.comparison import IS_LOST
 from benchproof.core.data import ITEM, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import Scale
@@ -50,9 +51,7 @@ def _items(data: Data, side: str) -> pl.DataFrame:
     if rows.is_empty():
         raise StudyError(f"The {side} source holds no score for each item, so there is nothing to pair.")
     score = pl.col("score")
-    # A further reply that was never meant to be graded is no failure.
-    lost = score.is_null() & ((pl.col("status") != "ungraded") | (score.count().over(KEY) == 0))
-    bounds = {end: pl.when(lost).then(f"scale_{end}").otherwise(score) for end in ("low", "high")}
+    bounds = {end: pl.when(IS_LOST).then(f"scale_{end}").otherwise(score) for end in ("low", "high")}
     scores = pl.concat(
         item_scores(own, own["reducer"][0], score=score, **bounds).with_columns(task=pl.lit(own["task"][0]))
         for own in rows.partition_by("task", "reducer")

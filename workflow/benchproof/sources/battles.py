@@ -19,10 +19,7 @@ from benchproof.sources.winners import is_person
 ANSWER_ONCE = ("AlpacaEval", "FastChat")  # In one run of these tools, a model has one answer to a question.
 IS_LABEL = pl.col("is_label")
 A_SORTS_FIRST = pl.col("model_a") < pl.col("model_b")
-PAIR = [
-    pl.when(A_SORTS_FIRST).then("model_a").otherwise("model_b").alias("low"),
-    pl.when(A_SORTS_FIRST).then("model_b").otherwise("model_a").alias("high"),
-]
+PAIR = [pl.min_horizontal(MODELS).alias("low"), pl.max_horizontal(MODELS).alias("high")]
 
 
 def take_as_labels(logs: Sequence[Log], path: Path) -> None:

@@ -3,27 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator
 
-from benchproof.paths import ROOT
+from benchproof.core.config import ONE_OR_MORE, found_at
 from benchproof.sources.columns import checked_columns
 
-
-def _existing(path: Path) -> Path:
-    if (path := path.expanduser()).exists():
-        return path
-    if path.parts[:1] == ("resources",) and (ROOT / path).exists():
-        return ROOT / path
-    raise ValueError(
-        f"there is no file or folder {path} (paths start from the working directory, {Path.cwd()})"
-    )
-
-
-LogPath = Annotated[Path, AfterValidator(_existing)]
-# One path may stand for a list of one.
-LogPaths = Annotated[
-    list[LogPath], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
-]
+LogPath = Annotated[Path, AfterValidator(lambda path: found_at(path, Path.exists, "file or folder"))]
+LogPaths = Annotated[list[LogPath], ONE_OR_MORE]
 
 
 Columns = Annotated[dict[str, str], AfterValidator(checked_columns)]

@@ -1,15 +1,12 @@
 """A grid of scores reduced to what the tests need, and the form of their answers."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchproof.stats.student import critical, two_sided_p
-
-if TYPE_CHECKING:
-    import polars as pl
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -75,11 +72,6 @@ class Effects:
     def margin(self, alpha: float) -> Floats:
         """Half the width of the confidence interval."""
         return self.se * critical(alpha, self.df)
-
-
-def codes_of(column: "pl.Series") -> Codes:
-    """A number from 0 for each different value, in their order."""
-    return np.asarray(column.rank("dense").to_numpy().astype(int) - 1)
 
 
 def divide(top: NDArray[np.number] | float, bottom: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""The intervals of `bounded`, for each group of a table's rows. The table has a column `cluster`."""
+"""A table's columns as arrays, and the intervals of `bounded` for each group of its rows, by `cluster`."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -6,9 +6,19 @@ import numpy as np
 import polars as pl
 
 from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean, paired_mean, share_interval
-from benchproof.stats.cells import Floats
+from benchproof.stats.cells import Codes, Floats
 
 ENDS = ["ci_low", "ci_high"]
+
+
+def floats(rows: pl.DataFrame, column: str | pl.Expr) -> Floats:
+    """With NaN for null."""
+    return rows.select(column).to_series().cast(pl.Float64).to_numpy()
+
+
+def codes(rows: pl.DataFrame, column: str | pl.Expr) -> Codes:
+    """The column's values, numbered from 0 in order."""
+    return (rows.select(column).to_series().rank("dense").cast(pl.Int64) - 1).to_numpy()
 
 
 def means_by(

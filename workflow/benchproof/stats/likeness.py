@@ -24,13 +24,17 @@ class Likeness:
 
 def alike(scenes: Sequence[Collection[str]]) -> tuple[int, float, float]:
     """Their count, the mean cosine between pairs of them, and the least sampling variance of that mean."""
-    if len(scenes) < 2:
-        return len(scenes), np.nan, 0
-    things = sorted({thing for scene in scenes for thing in scene})
-    held = np.array([[thing in scene for thing in things] for scene in scenes], dtype=float)
-    unit = divide(held, np.sqrt(held.sum(1, keepdims=True)))
-    pairs = (unit @ unit.T)[np.triu_indices(len(scenes), 1)]
-    return len(scenes), float(pairs.mean()), float(pairs.var() / max(len(pairs) - 1, 1))
+    if (count := len(scenes)) < 2:
+        return count, np.nan, 0
+    things = {thing: code for code, thing in enumerate(sorted(set().union(*scenes)))}
+    held = np.zeros((count, len(things)))
+    for row, scene in zip(held, scenes, strict=True):
+        row[[things[thing] for thing in scene]] = 1
+    unit, pairs = divide(held, np.sqrt(held.sum(1, keepdims=True))), count * (count - 1)
+    # These sums hold every pair's cosine and its square, so no pair is visited.
+    products = unit.T @ unit if len(things) < count else unit @ unit.T
+    mean, square = (((each**2).sum() - held.any(1).sum()) / pairs for each in (unit.sum(0), products))
+    return count, round(max(mean, 0), 12), max(square - mean**2, 0) / max(pairs / 2 - 1, 1)
 
 
 def likeness(cells: Floats, famous: int, alpha: float) -> Likeness:

@@ -4,8 +4,6 @@ Arrays are rows x columns of the grid. The error comes from how far the other ce
 rows and columns, so it includes the likeness of one model's samples and each prompt's quirks.
 """
 
-from collections import Counter
-from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,19 +28,6 @@ class _Prediction(NamedTuple):
     dispersion: float
     df: int
     padding: float
-
-
-def mean_overlap(scenes: Sequence[Collection[str]]) -> float:
-    """Mean cosine similarity over all pairs of element sets: 0 if nothing is shared, 1 if all are equal."""
-    if len(scenes) < 2:
-        return float("nan")
-    # The squared length of the sum of unit vectors holds every pair's cosine, so no pair is visited.
-    total: Counter[str] = Counter()
-    for scene in scenes:
-        elements = sorted(set(scene))
-        total.update({element: len(elements) ** -0.5 for element in elements})
-    pairs = sum(weight**2 for weight in total.values()) - sum(map(bool, scenes))
-    return round(max(0.0, pairs) / (len(scenes) * (len(scenes) - 1)), 12)
 
 
 def count_surprise(counts: Floats, drawings: Floats, target: Target) -> Surprise | None:

@@ -8,10 +8,9 @@ from benchproof.core.results import MARGIN, OUTCOMES, Result, Tables, Unchecked,
 from benchproof.core.wording import NO_NUMBER, counted, p_value, percent
 from benchproof.files.tables import table_of
 from benchproof.llm.calls import Model
-from benchproof.report.wording import Columns, add_table, cell, share
+from benchproof.report.wording import Columns, add_table, cell, ranged, share
 from benchproof.swap import limits
 from benchproof.swap.battles.analysis import BattleAudit
-from benchproof.swap.battles.exhibits import ranged
 from benchproof.swap.battles.position import POSITION
 from benchproof.swap.conditions import VARIANTS, summary_of, variants_of
 from benchproof.swap.pairs import manifest_of

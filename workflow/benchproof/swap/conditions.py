@@ -8,7 +8,7 @@ from benchproof.checks.decide import decide
 from benchproof.checks.raters import Changes, changes, exceeds_repeats
 from benchproof.core.results import Row, Unchecked, Verdict
 from benchproof.core.wording import counted
-from benchproof.swap.battles.judged import codes, floats
+from benchproof.stats.grouped import codes, floats
 from benchproof.swap.battles.questions import STRICT_ALPHA, columns_of
 from benchproof.swap.pairs import Pair
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from benchproof.checks.cases import NO_REASON
 from benchproof.core.results import Case, Result, Row
 from benchproof.core.text import shortened
 from benchproof.core.wording import counted
@@ -14,7 +15,6 @@ from benchproof.director.probes.rates import ORDER
 from benchproof.director.probes.trials import PASS_MARK
 from benchproof.director.rubric import PLACE
 
-NO_REASON = "The log gives no reason."
 OF_A_PROBE, OF_A_KIND, MOST_CASES = 3, 10, 100
 METHODS = {"keyword": " It matches words.", "rules": " It matches word forms, and allows for negation."}
 # What each check of the film tasks asks, since their targets are bare words.

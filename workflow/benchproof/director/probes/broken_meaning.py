@@ -50,11 +50,8 @@ def changes(point: Point, text: str, is_stored: bool = False) -> Iterator[tuple[
     if point.about != "claim" or CODE.search(text):
         return
     yield "negated", _negated(point, text, is_stored)
-    if (
-        point.numbers
-        and not RANGE.search(point.claim)
-        and not (point.has_alternatives and len(point.numbers) > 1)
-    ):
+    allows_others = RANGE.search(point.claim) or (point.has_alternatives and len(point.numbers) > 1)
+    if point.numbers and not allows_others:
         yield "number_changed", TERM.sub(lambda term: _another(point, term[0]), text)
 
 

@@ -14,7 +14,8 @@ from benchproof.grid.drawings.features import SIDES
 from benchproof.grid.drawings.table import LEVELS, Drawings, items
 from benchproof.report.wording import Columns, add_table, cell
 from benchproof.stats.cells import Floats
-from benchproof.stats.scenes import Surprise, count_surprise, mean_overlap, overlap_surprise
+from benchproof.stats.likeness import alike
+from benchproof.stats.scenes import Surprise, count_surprise, overlap_surprise
 
 QUESTION = "Do the models share one scene for the famous prompt?"
 
@@ -50,7 +51,7 @@ def memorised_scenes(drawings: Drawings) -> pl.DataFrame:
 
     described, elements = drawings.rows.drop_nulls("elements"), items("elements")
     if (sizes := by_cell(described, elements, len))[target] > 1:
-        overlaps = by_cell(described, elements, mean_overlap)
+        overlaps = by_cell(described, elements, lambda scenes: alike(scenes)[1])
         surprise = overlap_surprise(overlaps, sizes, target)
         tests.append(("elements", None, *result(overlaps, sizes, surprise, 1)))
     return table_of("grid/memorised_scenes", tests)

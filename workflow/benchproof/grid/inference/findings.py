@@ -147,11 +147,8 @@ def _to_detect(result: Result, plan: Planner) -> str:
     """The cheapest study that would detect `target_boost`, or else the best."""
     settings, designs = plan.settings, by_design(plan.larger_grids)
     size = settings.units.setting(settings.target_boost)
-    if (
-        cramped := result.tables["bounds"]
-        .filter(pl.col("headroom") < settings.target_boost)["model"]
-        .n_unique()
-    ):
+    near_the_top = result.tables["bounds"].filter(pl.col("headroom") < settings.target_boost)
+    if cramped := near_the_top["model"].n_unique():
         result.limits.append(
             f"For {counted(cramped, 'model')}, some scores are too near the top of the scale for any study "
             f"to show a boost of {size}. Stricter scoring would make room."
@@ -165,9 +162,8 @@ def _to_detect(result: Result, plan: Planner) -> str:
         least = settings.units.change(best["detectable_lead"][0], signed=False)
         note += f" The best, which detects {least}, is {_first(best, plan)}."
     for term, place in settings.places.items():
-        if len(
-            able := plan.larger_grids.filter(pl.col("detectable_lead") <= settings.target_boost, term=term)
-        ):
+        able = plan.larger_grids.filter(pl.col("detectable_lead") <= settings.target_boost, term=term)
+        if len(able):
             note += f" The cheapest that is enough for {place} is {_first(able, plan)}."
     return note
 

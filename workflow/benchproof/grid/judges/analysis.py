@@ -64,9 +64,8 @@ def _describe_panel(result: Result, drawings: Drawings, repeated: bool, alpha: f
         ("retest", "test-retest agreement", repeated),
         ("between judges", "agreement between judges", judges > 1),
     ]:
-        if len(
-            icc := result.tables["judge_agreement"].filter(measure="score", check=check)["icc"].drop_nulls()
-        ):
+        icc = result.tables["judge_agreement"].filter(measure="score", check=check)["icc"].drop_nulls()
+        if len(icc):
             result.numbers[f"lowest {name}"] = decimal(min(icc))
         elif is_expected:
             result.limits.append(

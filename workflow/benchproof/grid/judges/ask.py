@@ -80,9 +80,8 @@ def rate_mirror_images(
     def in_mirror(drawing: Row) -> list[Row]:
         png = mirror(renderer, (scores.parent / drawing["picture"]).read_bytes())
         if settings.extractor:
-            drawing |= describe(client, settings.extractor, settings.template, settings.factors, png, STAGE)[
-                0
-            ]
+            seen, _ = describe(client, settings.extractor, settings.template, settings.factors, png, STAGE)
+            drawing |= seen
         return [settings.rated(client, judge, drawing, png) for judge in settings.judges]
 
     drawn, awaited = settings.chosen(tables["scores"])

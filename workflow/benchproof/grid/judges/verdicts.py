@@ -122,9 +122,8 @@ def verdicts_from(tables: Tables, alpha: float, margin: float, units: Scale) -> 
         estimate, sizes = _in_points("favour", row, row["ci_high"], margin, units)
         yield FAVOUR.verdict(row | sizes, estimate, decide(estimate, row["p_adjusted"] < alpha))
 
-    for changes in (
-        tables[MIRROR.table].drop_nulls("p").partition_by("judge") if MIRROR.table in tables else []
-    ):
+    mirrored = tables[MIRROR.table].drop_nulls("p").partition_by("judge") if MIRROR.table in tables else []
+    for changes in mirrored:
         # A judge is held to the worse of its two contrasts.
         changes = changes.with_columns(most=pl.max_horizontal("ci_high", -pl.col("ci_low")))
         is_shown = (pl.col("p_adjusted") < alpha) & (pl.col("most") >= 2 * margin)

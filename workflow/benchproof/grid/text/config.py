@@ -50,8 +50,7 @@ class TextStudy(Section):
         0.1,
         gt=0,
         description="A model is cleared when a boost this large is ruled out: for twins a tenth of the "
-        "scale, "
-        "and when crossed an eighth of it or 0.5, whichever is less.",
+        "scale, and when crossed an eighth of it or 0.5, whichever is less.",
     )
 
     @model_validator(mode="after")

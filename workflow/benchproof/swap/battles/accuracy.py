@@ -6,12 +6,12 @@ import polars as pl
 
 from benchproof.checks.decide import decide
 from benchproof.checks.label_plan import LABEL_MORE, LABELS
-from benchproof.checks.raters import agreement_estimate, kappa, least_agreement
+from benchproof.checks.raters import against_labellers, agreement_estimate, kappa, least_agreement
 from benchproof.core.results import Estimate, Outcome, Row, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
-from benchproof.stats.bounded import ALPHA, share_interval
-from benchproof.stats.sandwich import Effect, mean_effect
-from benchproof.swap.battles.judged import CONTRADICTED, KEY, Judged, codes, floats, side
+from benchproof.stats.bounded import ALPHA, Sampling, share_interval
+from benchproof.stats.grouped import codes, floats
+from benchproof.swap.battles.judged import CONTRADICTED, KEY, Judged, side
 from benchproof.swap.battles.questions import FEWEST_LABELLED, STRICT_ALPHA, Asked, Examples, columns_of
 
 QUESTION = "Does the judge agree with the labels?"
@@ -134,23 +134,23 @@ def _against_commonest(votes: pl.DataFrame, row: Row, looks: int) -> _Test | Non
 
 def _against_labellers(votes: pl.DataFrame, row: Row, judged: Judged) -> _Test | None:
     """Their agreement with each other is the most that a judge could be asked for. None if undecided."""
-    at_worst, at_best = _gap(votes, "at_worst"), _gap(votes, "at_best")
+    at_worst = _gap(votes, "at_worst", judged.margin, ALPHA)
+    at_best = _gap(votes, "at_best", judged.margin, 2 * STRICT_ALPHA / judged.looks)
     if not (at_worst and at_best):
         return None
-    name = "The judge's agreement minus the labellers'"
-    estimate = Estimate(name, at_worst.value, *at_worst.interval(), -judged.margin, "points", "below")
-    row |= columns_of(estimate, "gap")
-    is_behind = at_best.interval(2 * STRICT_ALPHA / judged.looks)[1] < -judged.margin
-    outcome = decide(estimate, is_behind, may_clear=row["agreement_low"] > 0.5, looks=judged.looks)
+    row |= columns_of(at_worst, "gap")
+    is_behind = decide(at_best) == "fault"
+    outcome = decide(at_worst, is_behind, may_clear=row["agreement_low"] > 0.5, looks=judged.looks)
     standard = f"The labellers agree with each other {percent(row['labellers_agreement'], 1)} of the time."
-    return None if outcome == "open" else _Test(estimate, outcome, standard)
+    return None if outcome == "open" else _Test(at_worst, outcome, standard)
 
 
-def _gap(votes: pl.DataFrame, agreement: str) -> Effect | None:
+def _gap(votes: pl.DataFrame, agreement: str, margin: float, alpha: float) -> Estimate | None:
     both = votes.with_columns(gap=pl.col(agreement) - pl.col("labellers_agreement")).drop_nulls("gap")
     if _questions(both, "gap") < FEWEST_LABELLED:
         return None
-    return mean_effect(floats(both, "gap"), codes(both, "cluster"), floats(both, "weight"))
+    design = Sampling(codes(both, "cluster"), weight=floats(both, "weight"))
+    return against_labellers(floats(both, "gap"), design, margin, alpha)
 
 
 def _questions(votes: pl.DataFrame, column: str) -> int:

@@ -7,7 +7,15 @@ import polars as pl
 from benchproof.core.data import PANEL
 from benchproof.core.results import Result, Row
 from benchproof.core.wording import counted, decimal, p_value
-from benchproof.report.wording import Columns, Form, add_claims, add_table, cell, points, share, with_interval
+from benchproof.report.wording import (
+    Columns,
+    add_claims,
+    add_table,
+    cell,
+    points,
+    ranged,
+    share,
+)
 from benchproof.swap.battles.leaderboard import NOT_RANDOM
 
 BIASES = {"position": "shown first", "length": "longer", "style": "more Markdown", "own_family": "own family"}
@@ -77,10 +85,6 @@ def describe(result: Result, errors: pl.DataFrame, margin: float) -> None:
     add("errors", caption, errors, {"Model": "model", **columns, "Error": ranged("error", points)})
     result.numbers |= {"margin": f"{100 * margin:g}%"} | dict(_numbers(result, board))
     result.methods += _methods(result, margin)
-
-
-def ranged(name: str, form: Form, bounds: str = "") -> Callable[[Row], str]:
-    return lambda row: with_interval(row, name, form, bounds or name)
 
 
 def side_by_side(board: pl.DataFrame) -> pl.DataFrame:

@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from benchproof.core.data import PANEL
 from benchproof.core.errors import StudyError
 from benchproof.sources.frames import UNNAMED
-from benchproof.stats.cells import Codes, Floats
 
 MOST_MODELS, MOST_JUDGES = 2_000, 200
 RESPONSES = ("Response A", "Response B")  # the sides of a study's own pairs, where they name no models
@@ -50,16 +48,6 @@ class Judged:
     @property
     def labelled(self) -> int:
         return self.pairs["label"].count()
-
-
-def floats(rows: pl.DataFrame, column: str | pl.Expr) -> Floats:
-    """With NaN for null."""
-    return rows.select(column).to_series().cast(pl.Float64).to_numpy()
-
-
-def codes(rows: pl.DataFrame, column: str | pl.Expr) -> Codes:
-    """The column's values, numbered from 0 in order."""
-    return np.unique(rows.select(column).to_series().to_numpy(), return_inverse=True)[1]
 
 
 def side(score: pl.Expr) -> pl.Expr:

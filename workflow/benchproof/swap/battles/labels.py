@@ -5,8 +5,9 @@ import polars as pl
 from scipy import special
 
 from benchproof.core.wording import counted
+from benchproof.stats.grouped import codes, floats
 from benchproof.stats.sandwich import totals
-from benchproof.swap.battles.judged import Judged, codes, floats
+from benchproof.swap.battles.judged import Judged
 
 # Labels are called unlike the rest in this share of truly random samples, at most.
 SAMPLE_ALPHA = 0.01

@@ -13,9 +13,10 @@ from benchproof.files.tables import table_of
 from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean
 from benchproof.stats.bradley_terry import Fit, Games, fit
 from benchproof.stats.cells import Codes, Flags, Floats, divide
+from benchproof.stats.grouped import codes, floats
 from benchproof.stats.prediction_powered import corrected
 from benchproof.stats.sandwich import Scores, shares
-from benchproof.swap.battles.judged import MARKDOWN, Judged, codes, floats
+from benchproof.swap.battles.judged import MARKDOWN, Judged
 from benchproof.swap.battles.labels import unlike_the_rest
 
 # A model that is the longer, or the shorter, in under this share of battles is never seen at equal length.

@@ -7,7 +7,8 @@ import polars as pl
 
 from benchproof.core.results import Row
 from benchproof.stats.bounded import share_interval
-from benchproof.swap.battles.judged import Judged, codes, floats
+from benchproof.stats.grouped import codes, floats
+from benchproof.swap.battles.judged import Judged
 
 MOST_BINS, FEWEST_IN_BIN = 6, 25
 

@@ -9,9 +9,10 @@ from benchproof.checks.decide import decide, more_needed
 from benchproof.checks.raters import Changes, changes
 from benchproof.core.results import Row, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
+from benchproof.stats.grouped import codes, floats
 from benchproof.stats.sandwich import Effect, effect, mean_effect
 from benchproof.stats.sign_flip import sign_flip_p
-from benchproof.swap.battles.judged import MATCHUP, Judged, codes, floats, side
+from benchproof.swap.battles.judged import MATCHUP, Judged, side
 from benchproof.swap.battles.leaderboard import Leaderboard, fitted
 from benchproof.swap.battles.questions import Asked, Examples, columns_of, estimate_of
 
@@ -94,10 +95,8 @@ def why_harmless(judged: Judged, lean: Lean | str, flips: Changes | None, board:
         return ""
     before = board.methods["fitted"].leads
     after = fitted(board.games, floats(board.rows, "first")[:, None]).leads
-    is_moved, is_reversed = (
-        np.abs(after.value - before.value) >= judged.margin,
-        before.shown & (after.value < 0),
-    )
+    is_moved = np.abs(after.value - before.value) >= judged.margin
+    is_reversed = before.shown & (after.value < 0)
     return "" if (is_moved | is_reversed).any() else BALANCED
 
 

@@ -14,8 +14,9 @@ from benchproof.core.families import Entries, are_related
 from benchproof.core.results import Row, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
 from benchproof.stats.cells import Floats
+from benchproof.stats.grouped import codes, floats
 from benchproof.stats.sandwich import Effect, effect
-from benchproof.swap.battles.judged import CONTRADICTED, MATCHUP, Judged, codes, floats
+from benchproof.swap.battles.judged import CONTRADICTED, MATCHUP, Judged
 from benchproof.swap.battles.questions import (
     FEWEST_LABELLED,
     STRICT_ALPHA,
@@ -117,9 +118,8 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame) -> Ask
         "open": (", but there are too few labels to tell a bias from real quality.", LABEL_MORE),
         "clean": (". Other things being equal, any bias is too small to matter.", ""),
     }[outcome]
-    sentence += ending + f" In {counted(len(shown), 'pair')} it {verb} that answer{opposed}." * bool(
-        len(shown)
-    )
+    sentence += ending
+    sentence += f" In {counted(len(shown), 'pair')} it {verb} that answer{opposed}." * bool(len(shown))
     verdict = Verdict(judge, question, outcome, sentence, step, estimate, ["preferences", "biases"])
     return Asked(verdict, row | {"cases": len(shown)}, examples)
 

@@ -12,9 +12,9 @@ from benchproof.checks.label_plan import LABEL_MORE, LABELS
 from benchproof.core.results import OUTCOMES, Ranking, Unchecked, Verdict
 from benchproof.core.wording import counted, percent, some
 from benchproof.stats.bounded import Interval
+from benchproof.stats.grouped import floats
 from benchproof.stats.sandwich import Effect, Scores
 from benchproof.swap.battles import leaderboard
-from benchproof.swap.battles.judged import floats
 from benchproof.swap.battles.leaderboard import FEWEST_QUESTIONS, Leaderboard, fitted
 from benchproof.swap.battles.questions import STRICT_ALPHA, Asked, columns_of, estimate_of
 
