@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain, pairwise
 from math import ceil
 from pathlib import Path
@@ -16,17 +17,18 @@ from benchproof.grid.drawings.table import LEVELS
 from benchproof.report.figures import GREY, VERMILION, Figures, depth
 
 # In lines of text, so that a score always fits under its picture, and a sheet on a page.
-SMALLEST_PICTURE, LARGEST_PICTURE = 2.8, 6
+SMALLEST_PICTURE, LARGEST_PICTURE, NARROWEST_TITLE = 1.85, 6, 2.8
 SCORE_HEIGHT, TITLE_HEIGHT = 1.0, 0.8
 TALLEST_SHEET = 52
 SMALL = 0.83  # the size of "small" text
-# In pixels.
-TILE, MARGIN = 128, 4
+DPI = 300
+MARGIN, FRAME = 4, 2  # in pixels
 DECODING_THREADS = 2
 
 
 class Layout(NamedTuple):
     across: int  # pictures to a line
+    tile: int  # the pixels on the side of each
     title_height: float  # in inches
 
 
@@ -43,10 +45,8 @@ def draw_contact_sheets(figures: Figures, drawings: pl.DataFrame, folder: Path) 
     placed, layout = _place(figures, drawings)
     pages = [*_pages(figures, placed)]
     with ThreadPoolExecutor(DECODING_THREADS) as pool:
-        decoding = (
-            pool.map(_tile, [file and folder / file for file in page.rows["picture"]], page.rows["is_target"])
-            for page in pages
-        )
+        tile = partial(_tile, folder, layout.tile)
+        decoding = (pool.map(tile, page.rows["picture"], page.rows["is_target"]) for page in pages)
         # Taken in pairs, so that the next page's pictures are decoded while this one is saved.
         for page, (tiles, _) in zip(pages, pairwise(chain(decoding, [iter(())])), strict=True):
             _draw_page(figures, *page, layout, tiles)
@@ -72,7 +72,8 @@ def _place(figures: Figures, drawings: pl.DataFrame) -> tuple[pl.DataFrame, Layo
     drawings = drawings.with_columns(nth=pl.int_range(pl.len()).over("model", *LEVELS))
     samples = (drawings.filter(~pl.col("is_target")).select(pl.max("nth")).item() or 0) + 1
     most = max(1, int(figures.width / figures.lines(SMALLEST_PICTURE)))
-    abreast = ceil(len(columns) / ceil(len(columns) / most))  # cells
+    most_cells = max(1, int(figures.width / figures.lines(NARROWEST_TITLE)))
+    abreast = ceil(len(columns) / ceil(len(columns) / most_cells))  # cells
     deep = ceil(samples / (most // abreast))  # lines to a cell
     span = ceil(samples / deep)
     across = max(abreast * span, min(most, ceil(figures.width / figures.lines(LARGEST_PICTURE))))
@@ -88,7 +89,8 @@ def _place(figures: Figures, drawings: pl.DataFrame) -> tuple[pl.DataFrame, Layo
         levels: figures.pair(levels, span / across / SMALL)
         for levels in drawings.select(LEVELS).unique().iter_rows()
     }
-    layout = Layout(across, figures.lines(TITLE_HEIGHT * depth([*titles.values()])))
+    title_height = figures.lines(TITLE_HEIGHT * depth([*titles.values()]))
+    layout = Layout(across, round(DPI * figures.width / across), title_height)
     pitch = figures.width / across + layout.title_height + figures.lines(SCORE_HEIGHT)
     fit = max(1, int(figures.lines(TALLEST_SHEET) / pitch))
     lines = fit // deep * deep or fit  # A row of the grid stays on one page, if it can.
@@ -112,17 +114,15 @@ def _draw_page(
     layout: Layout,
     tiles: Iterator[Image.Image],
 ) -> None:
-    pixels_per_inch = TILE * layout.across / figures.width
-    above, below = (
-        round(gap * pixels_per_inch) for gap in (layout.title_height, figures.lines(SCORE_HEIGHT))
-    )
-    pitch = above + TILE + below
+    side = layout.tile
+    above, below = (round(DPI * gap) for gap in (layout.title_height, figures.lines(SCORE_HEIGHT)))
+    pitch = above + side + below
     # One image for the whole page, since an axes for each drawing is slow to lay out.
     # Without an alpha channel, matplotlib would add one in 64-bit floats.
-    mosaic = Image.new("RGBA", (TILE * layout.across, pitch * (max(page["line"]) + 1)), "white")
+    mosaic = Image.new("RGBA", (side * layout.across, pitch * (max(page["line"]) + 1)), "white")
     caption = f"Drawings by {' '.join(heading.split())}, above their scores. The famous prompt is framed."
     data = page.select("model", "first_level", "second_level", "sample", "status", "score")
-    mosaic_height = mosaic.height / pixels_per_inch
+    mosaic_height = figures.width * mosaic.height / mosaic.width
     height = mosaic_height * 1.02 + figures.lines(2 + heading.count("\n"))
     with figures.draw(name, caption, data, height) as figure:
         # Automatic layout would resample the mosaic once more.
@@ -131,27 +131,27 @@ def _draw_page(
         axes.set_axis_off()
         axes.set_title(heading, loc="left")
         for row, tile in zip(page.iter_rows(named=True), tiles, strict=True):
-            x, y = row["column"] * TILE, row["line"] * pitch + above
+            x, y = row["column"] * side, row["line"] * pitch + above
             mosaic.paste(tile, (x, y))
             if row["title"]:
                 axes.text(x + MARGIN, y, row["title"], va="bottom", size="small")
             score = "no score" if row["score"] is None else f"{row['score']:.2f}"
-            axes.text(x + TILE / 2, y + TILE, score, ha="center", va="top", size="small")
+            axes.text(x + side / 2, y + side, score, ha="center", va="top", size="small")
         axes.imshow(mosaic, interpolation="none")
 
 
-def _tile(picture: Path | None, is_target: bool) -> Image.Image:
+def _tile(folder: Path, side: int, picture: str | None, is_target: bool) -> Image.Image:
     """The picture in a frame, or a crossed frame for a drawing that has none."""
-    tile = Image.new("RGB", (TILE, TILE), "white")
-    near, far, pen = MARGIN, TILE - MARGIN, ImageDraw.Draw(tile)
+    tile = Image.new("RGB", (side, side), "white")
+    near, far, pen = MARGIN, side - MARGIN, ImageDraw.Draw(tile)
     if picture:
-        with Image.open(picture) as image:
+        with Image.open(folder / picture) as image:
             # Reducing by a whole factor first is far quicker than resampling every pixel.
-            reduced = image.convert("RGB").reduce(max(max(image.size) // (2 * TILE), 1))
+            reduced = image.convert("RGB").reduce(max(max(image.size) // (2 * side), 1))
         small = ImageOps.pad(reduced, (far - near,) * 2, Image.Resampling.BOX, color="white")
         tile.paste(small, (near, near))
     else:
         pen.line([(near, near), (far, far), (far, near), (near, far)], GREY)
-    colour, width = (VERMILION, MARGIN) if is_target else ("lightgrey", 1)
+    colour, width = (VERMILION, MARGIN) if is_target else ("lightgrey", FRAME)
     pen.rectangle((near - width, near - width, far + width - 1, far + width - 1), outline=colour, width=width)
     return tile
