@@ -13,6 +13,7 @@ import polars as pl
 from PIL import Image, ImageDraw, ImageOps
 
 from benchproof.core.records import slug
+from benchproof.core.wording import decimal
 from benchproof.grid.drawings.table import LEVELS
 from benchproof.report.figures import GREY, VERMILION, Figures, depth
 
@@ -135,7 +136,7 @@ def _draw_page(
             mosaic.paste(tile, (x, y))
             if row["title"]:
                 axes.text(x + MARGIN, y, row["title"], va="bottom", size="small")
-            score = "no score" if row["score"] is None else f"{row['score']:.2f}"
+            score = decimal(row["score"])
             axes.text(x + side / 2, y + side, score, ha="center", va="top", size="small")
         axes.imshow(mosaic, interpolation="none")
 
