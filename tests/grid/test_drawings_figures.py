@@ -123,7 +123,7 @@ def test_each_score_stands_under_its_own_picture(tmp_path, drawn, cells, samples
             if text.get_verticalalignment() == "top":
                 reds[text.get_text()] = mosaic[y - 30, x, 0]
     assert len(drawn) == pages
-    assert reds == {"no score": 255} | {f"{number:.2f}": number for number in range(1, len(rows))}
+    assert reds == {"n/a": 255} | {f"{number:.2f}": number for number in range(1, len(rows))}
 
 
 @pytest.mark.parametrize("vehicles", [3, 9])

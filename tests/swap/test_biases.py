@@ -113,3 +113,20 @@ def test_a_better_answer_that_is_listed_first_is_not_called_bias():
 )
 def test_families(judge, own, others):
     assert [name for name in own + others if family_of(name) == family_of(judge, is_judge=True)] == own
+
+
+def judged_beside_three_labellers(rng, judge_errs, labellers_err=0.3, pairs=400):
+    truth = rng.random(pairs) < 0.5
+    said, *labels = (truth ^ (rng.random(pairs) < errs) for errs in [judge_errs, *[labellers_err] * 3])
+    votes = pl.concat(labels_of(duel(each, rater=f"rater {n}")) for n, each in enumerate(labels))
+    return verdict(audit(battles_of(duel(said)), votes), "agree")
+
+
+def test_a_judge_is_held_to_the_labellers_and_not_to_the_truth():
+    rng = np.random.default_rng(0)
+    better = judged_beside_three_labellers(rng, 0.1)
+    worse = judged_beside_three_labellers(rng, 0.25, labellers_err=0.02)
+    assert (better.outcome, worse.outcome) == ("clean", "fault")
+    # Two raters who err at the rates a and b agree with the chance ab + (1 - a)(1 - b).
+    assert better.estimate.low < 0.66 - 0.58 < better.estimate.high
+    assert worse.estimate.low < 0.74 - 0.9608 < worse.estimate.high
