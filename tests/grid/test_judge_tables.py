@@ -182,7 +182,7 @@ def analysed(**statuses):
 
 @pytest.mark.parametrize(
     ("status", "takes"),
-    [("judge_no_json", "8 drawings (8 no json). Use a judge that"), ("judge_over_budget", "Run again")],
+    [("judge_no_json", "8 drawings (8 no json)"), ("judge_over_budget", "8 drawings (8 over budget)")],
 )
 @pytest.mark.parametrize("others", [{}, {"able": "ok"}])
 def test_a_judge_with_no_readable_rating_is_not_checked_and_told_what_it_would_take(status, takes, others):
@@ -190,6 +190,7 @@ def test_a_judge_with_no_readable_rating_is_not_checked_and_told_what_it_would_t
     (unchecked,) = result.unchecked
     assert unchecked.subject == "mute"
     assert takes in unchecked.takes
+    assert result.next_step.startswith("Replace the judge mute") == (status == "judge_no_json")
     assert {verdict.subject for verdict in result.verdicts} == others.keys()
 
 

@@ -1,12 +1,13 @@
 """A grid with no famous prompt: its drawings are judged, and its models ranked."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import polars as pl
 
 from benchproof.core.data import Data
 from benchproof.core.results import Result, Tables
-from benchproof.core.wording import counted, decimal, listed
+from benchproof.core.wording import counted, decimal, tallied
 from benchproof.grid.drawings.failures import add_failures
 from benchproof.grid.drawings.table import Drawings
 from benchproof.grid.ranking import add_ranking
@@ -33,5 +34,5 @@ def _unranked(leaderboard: pl.DataFrame, drawings: Drawings) -> str:
     if scored := leaderboard.drop_nulls("score").to_dicts():
         score = with_interval(scored[-1], "score", decimal)
         return f"{scored[-1]['model']} scores {score}, and no other model has a score on its prompts."
-    causes = listed(drawings.rows["status"].unique().sort())
+    causes = tallied(Counter(drawings.rows["status"]))
     return f"No drawing has a score ({causes}), so no model is ranked."

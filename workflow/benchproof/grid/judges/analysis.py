@@ -10,7 +10,7 @@ from benchproof.core.wording import counted, decimal, listed, percent
 from benchproof.grid.drawings.table import Drawings, with_fixed_names
 from benchproof.grid.judges import panel, probes
 from benchproof.grid.judges.displays import displayed
-from benchproof.grid.judges.verdicts import can_pass, unreadable_judges, verdicts_from
+from benchproof.grid.judges.verdicts import add_unreadable_judges, can_pass, verdicts_from
 from benchproof.llm.calls import Model
 from benchproof.report.wording import Columns, add_table, with_interval
 
@@ -49,7 +49,8 @@ def analyse(
     if off := [f"grid.checks.{key}" for key, table in EXTRA_CALLS.items() if table not in tables]:
         result.limits.append(f"These checks on the judges cost calls and were not made: {listed(off)}.")
 
-    result.add(*unreadable_judges(drawings.verdicts), *verdicts_from(result.tables, alpha, margin, units))
+    add_unreadable_judges(result, drawings.verdicts)
+    result.add(*verdicts_from(result.tables, alpha, margin, units))
     for name, display, rows in displayed(result.tables):
         form = partial(with_interval, value=display.value, form=percent if display.is_share else decimal)
         columns: Columns = {"Judge": "judge", display.detail[0]: "detail", display.counts[0]: "count"}

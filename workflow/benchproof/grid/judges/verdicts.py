@@ -9,7 +9,7 @@ import polars as pl
 
 from benchproof.checks.decide import Z, decide, more_needed
 from benchproof.core.answers import GAPS
-from benchproof.core.results import Estimate, Outcome, Row, Tables, Unchecked, Verdict
+from benchproof.core.results import Estimate, Outcome, Result, Row, Tables, Unchecked, Verdict
 from benchproof.core.scale import Scale
 from benchproof.core.wording import counted, tallied
 
@@ -142,18 +142,19 @@ def verdicts_from(tables: Tables, alpha: float, margin: float, units: Scale) -> 
         yield DEFECTS.verdict(row, estimate, decide(estimate, is_real=True))
 
 
-def unreadable_judges(ratings: pl.DataFrame) -> Iterator[Unchecked]:
+def add_unreadable_judges(result: Result, ratings: pl.DataFrame) -> None:
     """Those who were shown drawings and rated none."""
-    failed = ratings.filter(
-        pl.col("score").count().over("judge") == 0, pl.col("status").str.starts_with("judge_")
-    )
+    has_none = pl.col("score").count().over("judge") == 0
+    failed = ratings.filter(has_none, pl.col("status").str.starts_with("judge_"))
     for (judge,), own in failed.group_by("judge", maintain_order=True):
         causes = dict(own["status"].str.strip_prefix("judge_").value_counts().rows())
-        cure = "Use a judge that can see pictures and reply in JSON, and give it enough max_tokens"
-        if causes.keys() <= set(GAPS):
-            cure = "Run again, so that its calls are answered"
         takes = f"a readable rating, and it gave none for {counted(len(own), 'drawing')} ({tallied(causes)})"
-        yield Unchecked(str(judge), "Can the judge's ratings be trusted?", f"{takes}. {cure}")
+        result.add(Unchecked(str(judge), "Can the judge's ratings be trusted?", takes))
+        if not causes.keys() <= set(GAPS):
+            result.next_step = (
+                f"Replace the judge {judge} with one that can see pictures and reply in JSON, "
+                "or give it more max_tokens if its replies were cut off."
+            )
 
 
 def can_pass(alpha: float) -> pl.Expr:
