@@ -327,3 +327,11 @@ def test_new_labels_redo_only_what_they_touch_and_give_what_a_fresh_audit_gives(
     assert {file: each[0] for file, each in audit().items()} == {
         file: each[0] for file, each in after.items()
     }
+
+
+def test_pairs_with_no_text_are_refused(folder):
+    log = pairs(folder)
+    pl.read_csv(log).select("question", "model_a", "model_b", "winner").write_csv(log)
+    audited(log)
+    with pytest.raises(StudyError, match="nothing to show"):
+        run_label(None, None)

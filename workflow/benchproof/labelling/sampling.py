@@ -9,6 +9,7 @@ from benchproof.checks.graders import stratum_of
 from benchproof.core.data import RUN, Data
 from benchproof.sources.battles import A_SORTS_FIRST, PAIR
 from benchproof.sources.rounds import OF_A_PAIR
+from benchproof.stats.grouped import floats
 
 MEETING = ("question", "turn", "low", "high")
 # A label is taken to follow the judge's verdict this far, which gives its variance.
@@ -49,12 +50,10 @@ def pairs_in_order(data: Data, seed: int) -> pl.DataFrame:
         .filter(pl.col("random").is_first_distinct())
         .collect()
     )
-    counts = pl.concat([pairs["low"], pairs["high"]]).value_counts()
-    rarity = pl.sum_horizontal(
-        1 / pl.col(side).replace_strict(*counts, return_dtype=pl.Int64) for side in ("low", "high")
-    )
+    models = pl.concat([pairs["low"], pairs["high"]]).to_frame("model")
+    rarity = floats(models, 1 / pl.len().over("model")).reshape(2, -1).sum(0)
     wins = 0.5 + FAITH * (pl.col("score") - 0.5)
-    size = rarity * (wins * (1 - wins)).sqrt()
+    size = (wins * (1 - wins)).sqrt() * rarity
     pairs = pairs.with_columns(size=size / size.mean()).with_columns(reach=pl.col("random") / pl.col("size"))
     labelled = data.labels.select("question", "turn", *PAIR)
     return pairs.join(labelled, MEETING, "anti").sort("reach")
