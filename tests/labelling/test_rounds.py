@@ -335,3 +335,18 @@ def test_pairs_with_no_text_are_refused(folder):
     audited(log)
     with pytest.raises(StudyError, match="nothing to show"):
         run_label(None, None)
+
+
+def test_when_all_is_drawn_the_user_is_sent_back_to_the_rows_that_have_no_label(folder):
+    audited(log := pairs(folder))
+    run_label(None, 300)
+    fill(folder, label=lambda row: "tie", rows=slice(20))
+    audited(log)
+    told = run_label(None, None)
+    assert "Round 1 has 280 rows left" in told[0]
+    assert "round-1.html" in told[1]
+
+
+def test_no_label_is_asked_for_when_no_verdict_could_be_read(shared_data):
+    result = audited(shared_data / "judge-logs/arena_hard/v0.1_full_rows.jsonl")
+    assert (result.wanted, result.next_step) == ({}, "")

@@ -20,8 +20,8 @@ LONGEST_CELL = 32_000  # A spreadsheet cuts off what is longer.
 COLUMNS = ("id", "prompt", "answer", "answer_a", "answer_b", "target", "rubric", "question", "choices")
 
 
-def write_round(folder: Path, key: Round, entries: Sequence[Entry], models: Collection[str]) -> Path:
-    """Gives the page's path. Ids are random, so in their order any first part is a sample too."""
+def write_round(folder: Path, key: Round, entries: Sequence[Entry], models: Collection[str]) -> None:
+    """Ids are random, so in their order any first part is a sample too."""
     name, entries = f"round-{key.number}", [*_blinded(sorted(entries), models)]
     for taken in folder.glob(f"{name}.*"):
         raise StudyError(f"{taken} has no {name}.key.json beside it. Restore that, or move this file away.")
@@ -33,7 +33,6 @@ def write_round(folder: Path, key: Round, entries: Sequence[Entry], models: Coll
     sheet = defused(rows).with_columns(label=None, note=None).write_csv(include_bom=True)
     write_atomically(folder / f"{name}.csv", sheet.encode())
     write_json(folder / f"{name}.key.json", asdict(key))
-    return folder / f"{name}.html"
 
 
 def _blinded(entries: Sequence[Entry], models: Collection[str]) -> Iterator[Entry]:

@@ -27,8 +27,8 @@ LARGEST_ROUND = 5_000
 WHICH = "Which answer is better?"
 AGAIN = "run the same `benchproof audit` or `benchproof run` again"
 NO_TEXT = (
-    "there is nothing to show a person. Either its logs hold no text, or they have changed since the audit, "
-    "or earlier rounds have drawn it all. A table needs the columns prompt and answer, or prompt, "
+    "there is nothing to show a person. Either all that was judged has a label, or its logs hold no text, "
+    "or they have changed since the audit. A table needs the columns prompt and answer, or prompt, "
     f"answer_a and answer_b: add them, and {AGAIN}. Labels made elsewhere go under --labels."
 )
 
@@ -42,10 +42,7 @@ def run_label(study: str | None, size: int | None) -> list[str]:
         sheets = read_sheets(label_files(study))
         for last in sheets.rounds[-1:]:
             if not size and not any(draw.id in sheets.labels for draw in last.draws):
-                return [
-                    f"Round {last.number} has no label yet.",
-                    *_how(LABELS / study / f"round-{last.number}.html"),
-                ]
+                return [f"Round {last.number} has no label yet.", *_how(study, last.number)]
         return _next_round(study, sheets, size)
 
 
@@ -82,14 +79,19 @@ def _next_round(study: str, sheets: Sheets, size: int | None) -> list[str]:
     sampler = Sampler(study, number, results, [draw for each in sheets.rounds for draw in each.draws])
     counts = _draw(sampler, data, planned, size)
     if not sampler.entries:
+        for earlier in sheets.rounds:
+            if left := len({draw.id for draw in earlier.draws} - sheets.labels.keys()):
+                rest = f"Nothing new can be drawn. Round {earlier.number} has {counted(left, 'row')} left."
+                return [rest, *_how(study, earlier.number)]
         raise StudyError(f"{study}: {NO_TEXT}")
     key = Round(
         number, sampler.draws, {topic: decided_in(each) for topic, each in found.items()}, sampler.reach
     )
     models = {name for each in data.values() for name in each.models}
-    page = write_round(LABELS / study, key, [*sampler.entries.values()], models)
+    write_round(LABELS / study, key, [*sampler.entries.values()], models)
     plans = [_plan(found[topic], data[topic], count) for topic, count in counts.items() if count]
-    return [f"Round {number} has {counted(len(sampler.entries), 'row')} to label.", *plans, *_how(page)]
+    rows = counted(len(sampler.entries), "row")
+    return [f"Round {number} has {rows} to label.", *plans, *_how(study, number)]
 
 
 def _draw(
@@ -150,7 +152,8 @@ def _plan(result: Result, data: Data, count: int) -> str:
     return line + rest if total > count else line
 
 
-def _how(page: Path) -> list[str]:
+def _how(study: str, number: int) -> list[str]:
+    page = LABELS / study / f"round-{number}.html"
     return [
         f"Open {page}, or fill in the label column of {page.with_suffix('.csv').name} beside it.",
         f"Put the file that you save in {page.parent}, and {AGAIN}.",

@@ -82,7 +82,8 @@ class BattleAudit:
             if judged.judge == panel:
                 answer += [self._answer(board, judges)] if board else []
                 self.labelled += judged.labelled
-                self.unlabelled += judged.pairs.filter(repeat=0).height - judged.labelled
+                # A pair with no verdict says nothing of the judge, so it is never drawn.
+                self.unlabelled += judged.pairs.filter(pl.col("label").is_null(), repeat=0)["score"].count()
         # All in one answer, so that the best judge does not read as a second winner.
         if agreed and (comparison := best_judge(pl.concat(agreed), "pair")):
             answer += comparison
