@@ -7,6 +7,7 @@ import polars as pl
 from benchproof.core.data import ANSWER, JUDGE, PANEL, RUN, Data, columns_of
 from benchproof.sources.frames import GRADED
 from benchproof.sources.tables import normalised
+from benchproof.stats.panel import panel_mean
 
 TOOL = "benchproof"
 SCORE = "score"  # the check that gives a run's score
@@ -33,13 +34,9 @@ def with_panel(rows: pl.DataFrame) -> pl.DataFrame:
     """Where several judges grade one answer, each gives a check, and their mean is the score."""
     if rows["judge"].n_unique() == 1 or not rows.select(ANSWER).is_duplicated().any():
         return rows
-    # A harsh judge's absence must not raise a score.
-    score, mean = pl.col("score"), pl.col("score").mean()
-    level = rows.with_columns(apart=pl.when(score.count().over(ANSWER) > 1).then(score - mean.over(ANSWER)))
-    level = level.with_columns(level=score - pl.mean("apart").over("task", "judge").fill_null(0))
-    panel = level.with_columns(
-        score=pl.mean("level").over(ANSWER).clip(score.min().over("task"), score.max().over("task")).round(9),
-        has_none=score.is_null(),
+    score, mean = pl.col("score"), pl.lit(panel_mean(rows, "score", ["task", "judge"], [*ANSWER]))
+    panel = rows.with_columns(
+        score=mean.clip(score.min().over("task"), score.max().over("task")), has_none=score.is_null()
     )
     panel = panel.sort("has_none", maintain_order=True).unique(ANSWER, keep="first", maintain_order=True)
     panel = panel.with_columns(judge=pl.lit(PANEL), check=pl.lit(SCORE), tool_score="score")

@@ -1,6 +1,6 @@
 """Least squares for `value ~ rater + item` on a table with gaps, without a design matrix.
 
-Raters are models and items are prompts, or raters are judges and items are drawings.
+Raters are models and items are prompts.
 """
 
 from dataclasses import dataclass

@@ -6,14 +6,13 @@ from functools import reduce
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 import polars as pl
 
 from benchproof.core.data import JUDGE, PANEL, Data
 from benchproof.core.results import Tables
 from benchproof.sources.own import SCORE, data_of
 from benchproof.sources.read import add_labels
-from benchproof.stats.twoway import two_way
+from benchproof.stats.panel import panel_mean
 
 LEVELS = ["first_level", "second_level"]
 DRAWING = ["model", *LEVELS, "sample"]
@@ -106,7 +105,7 @@ def with_fixed_names(scores: pl.DataFrame, factors: list[str]) -> pl.DataFrame:
     verdicts = scores.select(**columns).sort(*DRAWING, "judge")
     # One model's drawings of one prompt are alike. With a single model they are all there is to vary.
     cluster = DRAWING if verdicts["model"].n_unique() == 1 else ["model", *LEVELS]
-    return verdicts.with_columns(cluster=pl.struct(cluster).rle_id(), drawing=pl.struct(DRAWING).rle_id())
+    return verdicts.with_columns(cluster=pl.struct(cluster).rle_id())
 
 
 def items(column: str) -> pl.Expr:
@@ -117,29 +116,16 @@ def items(column: str) -> pl.Expr:
 
 def _one_row_each(verdicts: pl.DataFrame) -> pl.DataFrame:
     shared = [*FEATURES, "attempts", "feat_status", "renderer_gaps", "prompt", "picture", "cluster"]
+    verdicts = verdicts.with_columns(panel_mean(verdicts, name, ["judge"], DRAWING) for name in MEASURES)
     rows = verdicts.group_by(DRAWING, maintain_order=True).agg(
-        pl.col(shared).drop_nulls().first(),
+        pl.col(*shared, *MEASURES).drop_nulls().first(),
         status=pl.when((pl.col("status") == "ok").any()).then(pl.lit("ok")).otherwise(pl.first("status")),
     )
     anything_seen = pl.any_horizontal(pl.col(FEATURES).is_not_null())
     return rows.with_columns(
-        *(_panel_mean(verdicts, measure, len(rows)) for measure in MEASURES),
         # In a described drawing, an empty field says that nothing was seen, unless it is empty throughout.
         *(
             pl.when(anything_seen & (pl.col(name) != "").any()).then(pl.col(name).fill_null("")).alias(name)
             for name in ("first_seen", "second_seen", "elements")
         ),
     )
-
-
-def _panel_mean(verdicts: pl.DataFrame, measure: str, drawings: int) -> pl.Series:
-    """The judges' mean. A drawing that the harsh judge missed gains nothing by it."""
-    given = verdicts.drop_nulls(measure)
-    if given.is_empty():
-        return pl.Series(measure, [None] * drawings, pl.Float64)
-    judge, drawing = given["judge"].fill_null("").rank("dense").to_numpy() - 1, given["drawing"].to_numpy()
-    rated, values = np.zeros((2, judge.max() + 1, drawings))
-    rated[judge, drawing], values[judge, drawing] = 1, given[measure].to_numpy()
-    panel = two_way(rated)
-    means = (panel.share * (values - panel.effects(values)[:, None])).sum(0)
-    return pl.Series(measure, np.where(rated.any(0), means, np.nan)).fill_nan(None)

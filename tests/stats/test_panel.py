@@ -1,0 +1,45 @@
+"""Several judges' mean, against least squares on the whole design matrix."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+import benchproof
+from benchproof.stats.panel import panel_mean
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_mean_is_the_answers_level_in_a_fit_of_judge_and_answer(seed):
+    rng = np.random.default_rng(seed)
+    judges, answers = rng.integers(1, 9), rng.integers(1, 30)
+    judge, answer = np.indices((judges, answers)).reshape(2, -1)
+    score, given = rng.integers(1, 6, judge.size) * 1.0, rng.random(judge.size) < rng.random()
+    rows = pl.DataFrame({"judge": judge, "answer": answer, "score": np.where(given, score, np.nan)})
+    found = panel_mean(rows.fill_nan(None), "score", ["judge"], ["answer"]).to_numpy()[:answers]
+
+    # A slight penalty on the judges alone picks the fit in which linked judges' effects add up to 0.
+    design = np.hstack([np.eye(answers)[answer], np.eye(judges)[judge]])[given]
+    penalty = 1e-5 * np.eye(answers + judges)[answers:]
+    fit = np.linalg.lstsq(np.vstack([design, penalty]), np.r_[score[given], np.zeros(judges)])[0]
+    expected = np.where(np.bincount(answer, given), fit[:answers], np.nan)
+    assert found == pytest.approx(expected, abs=1e-4, nan_ok=True)
+
+
+@pytest.mark.parametrize("judges", [3, 7])
+def test_judges_who_agree_give_exactly_their_score(judges):
+    scores = np.random.default_rng(0).integers(0, 11, 2_000) / 10
+    rows = pl.DataFrame({"score": scores}).with_row_index("answer")
+    rows = rows.join(pl.DataFrame({"judge": range(judges)}), how="cross")
+    assert panel_mean(rows, "score", ["judge"], ["answer"]).equals(rows["score"])
+
+
+def test_equal_models_stay_equal_when_each_has_two_of_three_judges():
+    leniency = {"harsh": -0.2, "fair": 0, "kind": 0.2}
+    rows = [
+        {"model": model, "item": item, "judge": judge, "score": 0.3 + item % 5 / 10 + leniency[judge]}
+        for model, judges in {"x": ["harsh", "fair"], "y": ["fair", "kind"]}.items()
+        for judge in judges
+        for item in range(20)
+    ]
+    board = benchproof.audit(pl.DataFrame(rows)).tables["scores/leaderboard"]
+    assert board["score"].to_list() == pytest.approx([0.5, 0.5])
