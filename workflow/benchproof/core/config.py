@@ -68,7 +68,7 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 Share = Annotated[float, Field(gt=0, lt=1)]
 Checksum = Annotated[str, StringConstraints(pattern="^[0-9a-fA-F]{64}$")]
 # The user's file or, for a path under resources/ that the user does not have, the bundled one.
-InputFile = Annotated[Path, AfterValidator(lambda path: found_at(path))]
+InputFile = Annotated[Path, AfterValidator(found_at)]
 # A URL as text, or an InputFile.
 Source = Annotated[str | Path, AfterValidator(_source)]
 

@@ -6,12 +6,12 @@ from typing import Any
 from benchproof.core.results import Row, Tables
 from benchproof.core.wording import decimal
 from benchproof.grid import columns
-from benchproof.grid.drawings.table import DRAWING, Drawings
+from benchproof.grid.drawings.table import DRAWING, DrawingTable
 from benchproof.report.gallery import MAX_ENTRIES, Tile, save_gallery
 
 
 def gather_drawings(tables: Tables, gallery: Path, factors: list[str]) -> None:
-    every = Drawings.of(tables["scores"], dict.fromkeys(factors, "")).rows
+    every = DrawingTable.of(tables["scores"], dict.fromkeys(factors, "")).rows
     # Past the limit the later samples go, so that every model and cell is still there.
     kept = every.sort("sample", maintain_order=True).head(MAX_ENTRIES).sort(DRAWING)
     facets = ["model", *(name for name in factors if tables["scores"][name].count())]

@@ -9,14 +9,14 @@ from benchproof.core.data import Data
 from benchproof.core.results import Result, Tables
 from benchproof.core.wording import counted, decimal, tallied
 from benchproof.grid.drawings.failures import add_failures
-from benchproof.grid.drawings.table import Drawings
+from benchproof.grid.drawings.table import DrawingTable
 from benchproof.grid.ranking import add_ranking
 from benchproof.report.wording import with_interval
 
 
 def analyse(tables: Tables, data: Data, targets: dict[str, str], unused: Sequence[str] = ()) -> Result:
     """`unused` has sentences that name the user's files that were left out."""
-    drawings = Drawings.of(tables["scores"], targets)
+    drawings = DrawingTable.of(tables["scores"], targets)
     result = Result("grid", "Grid: which model draws best?")
     add_ranking(result, data, "prompts")
     add_failures(result, drawings)
@@ -30,7 +30,7 @@ def analyse(tables: Tables, data: Data, targets: dict[str, str], unused: Sequenc
     return result
 
 
-def _unranked(leaderboard: pl.DataFrame, drawings: Drawings) -> str:
+def _unranked(leaderboard: pl.DataFrame, drawings: DrawingTable) -> str:
     if scored := leaderboard.drop_nulls("score").to_dicts():
         score = with_interval(scored[-1], "score", decimal)
         return f"{scored[-1]['model']} scores {score}, and no other model has a score on its prompts."

@@ -51,7 +51,6 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
 
 
 def add_grader_tables(result: Result) -> None:
-
     rates = {
         "Good answers passed": ranged("sensitivity", share),
         "Bad answers failed": ranged("specificity", share),

@@ -9,7 +9,7 @@ from benchproof.core.wording import counted, percent
 from benchproof.director.findings.cases import add_mislabelled
 from benchproof.director.findings.next_steps import cost_of, more, other_scorer
 from benchproof.director.rubric import SCORE, with_totals
-from benchproof.report.wording import Columns, add_table, cell, with_interval
+from benchproof.report.wording import Columns, add_table, cell, ranged
 
 QUESTION = "Does it agree with the labels?"
 GOOD_ENOUGH = 0.8
@@ -27,7 +27,7 @@ def add_accuracy(result: Result) -> None:
             )
     columns: Columns = {
         **{"Scorer": "scorer", "Check": "check", "Decided": "decided"},
-        "Accuracy": lambda row: with_interval(row, "accuracy_when_decided", percent, "decided"),
+        "Accuracy": ranged("accuracy_when_decided", percent, "decided"),
         "Always the most common label": cell("commonest", percent),
         **{"False passes": "false_passes", "False failures": "false_fails", "Abstained": "abstained"},
     }

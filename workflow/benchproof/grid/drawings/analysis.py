@@ -10,7 +10,7 @@ from benchproof.grid.drawings import faults, features, rankings
 from benchproof.grid.drawings.copies import add_copies
 from benchproof.grid.drawings.failures import add_failures
 from benchproof.grid.drawings.scenes import add_shared_scene
-from benchproof.grid.drawings.table import DRAWING, LEVELS, Drawings
+from benchproof.grid.drawings.table import DRAWING, LEVELS, DrawingTable
 from benchproof.report.wording import Columns, add_table, cell
 
 MOST_NAMES = 3
@@ -20,7 +20,7 @@ def analyse(
     tables: Tables, targets: dict[str, str], scale: Sequence[float], alpha: float, unused: Sequence[str] = ()
 ) -> Result:
     """`unused` has sentences that name the user's files that were left out."""
-    drawings = Drawings.of(tables["scores"], targets)
+    drawings = DrawingTable.of(tables["scores"], targets)
     result = Result("grid", "Grid: what the drawings are like", headlines=list(unused))
     result.tables["drawings"] = drawings.rows.select(*DRAWING, "status", "score", "picture")
     add_copies(result, drawings, alpha)
@@ -33,7 +33,7 @@ def analyse(
     return result
 
 
-def _add_rankings(result: Result, drawings: Drawings, scale: Sequence[float]) -> None:
+def _add_rankings(result: Result, drawings: DrawingTable, scale: Sequence[float]) -> None:
     levels, cells = rankings.level_rankings(drawings, scale), rankings.cell_ranking(drawings, scale)
     result.tables |= {"rankings": levels, "cell_ranking": cells}
     cells = cells.drop_nulls("rank")
@@ -61,7 +61,7 @@ def _add_rankings(result: Result, drawings: Drawings, scale: Sequence[float]) ->
         result.limits.append("The rankings do not allow for difficulty: a level may just be hard to draw.")
 
 
-def _add_facing(result: Result, drawings: Drawings) -> None:
+def _add_facing(result: Result, drawings: DrawingTable) -> None:
     facing = result.tables["facing"] = features.facing_table(drawings)
     for row in facing.filter(by="all").to_dicts():
         share = result.numbers["share facing right"] = percent(row["share_right"])
@@ -75,7 +75,7 @@ def _add_facing(result: Result, drawings: Drawings) -> None:
             result.notes[-1] += f" The highest shares elsewhere are in {rivals}."
 
 
-def _add_elements(result: Result, drawings: Drawings) -> None:
+def _add_elements(result: Result, drawings: DrawingTable) -> None:
     elements = features.elements_table(drawings)
     result.tables |= {"elements": elements, "top_elements": features.top_elements(drawings, elements)}
     # Only each element's strongest cell, or water under every boat would fill the table.
@@ -96,7 +96,7 @@ def _add_elements(result: Result, drawings: Drawings) -> None:
     add_table(result, "elements", caption, recurring, columns)
 
 
-def _add_faults(result: Result, drawings: Drawings, scale: Sequence[float]) -> None:
+def _add_faults(result: Result, drawings: DrawingTable, scale: Sequence[float]) -> None:
     seen = result.tables["recognition"] = faults.recognition_table(drawings)
     caption = "What the extractor saw, without knowing the prompt. A synonym counts as another name."
     columns: Columns = {

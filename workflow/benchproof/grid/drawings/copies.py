@@ -7,7 +7,7 @@ from benchproof.checks.decide import decide, more_needed
 from benchproof.core.results import Case, Estimate, Result, Row, Unchecked, Verdict
 from benchproof.core.wording import p_value, percent
 from benchproof.files.tables import table_of
-from benchproof.grid.drawings.table import LEVELS, Drawings, items
+from benchproof.grid.drawings.table import LEVELS, DrawingTable, items
 from benchproof.report.wording import Columns, add_table, cell, with_interval
 from benchproof.stats.holm import holm
 from benchproof.stats.likeness import alike, likeness
@@ -21,7 +21,7 @@ MOST_MODELS, MOST_DRAWINGS = 10, 6  # in the report
 IS_DESCRIBED = pl.any_horizontal(pl.col("elements", "facing").is_not_null())
 
 
-def copied_scenes(drawings: Drawings, alpha: float) -> pl.DataFrame:
+def copied_scenes(drawings: DrawingTable, alpha: float) -> pl.DataFrame:
     """A row for each model with a described drawing of the famous prompt. A scene is scenery and facing."""
     described = drawings.rows.filter(IS_DESCRIBED).select(
         "model",
@@ -49,7 +49,7 @@ def copied_scenes(drawings: Drawings, alpha: float) -> pl.DataFrame:
     return pl.DataFrame(columns).fill_nan(None).filter(pl.col("drawings") > 0)
 
 
-def add_copies(result: Result, drawings: Drawings, alpha: float) -> None:
+def add_copies(result: Result, drawings: DrawingTable, alpha: float) -> None:
     copies = result.tables["copied_scenes"] = copied_scenes(drawings, alpha)
     takes = "2 described drawings of the famous prompt and of 3 other prompts, with scenes that vary"
     result.add(

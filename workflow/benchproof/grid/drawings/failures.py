@@ -4,11 +4,11 @@ import polars as pl
 
 from benchproof.core.results import Result
 from benchproof.core.wording import decimal
-from benchproof.grid.drawings.table import DRAWING, Drawings, items
+from benchproof.grid.drawings.table import DRAWING, DrawingTable, items
 from benchproof.report.wording import Columns, add_table, cell
 
 
-def add_failures(result: Result, drawings: Drawings) -> None:
+def add_failures(result: Result, drawings: DrawingTable) -> None:
     retries, failures, gaps = retries_table(drawings), failures_table(drawings), renderer_gaps_table(drawings)
     result.tables |= {"retries": retries, "failures": failures, "renderer_gaps": gaps}
     total, unscored = retries["drawings", "unscored"].sum().row(0)
@@ -39,7 +39,7 @@ def add_failures(result: Result, drawings: Drawings) -> None:
     add_table(result, "renderer_gaps", caption, gaps, columns)
 
 
-def retries_table(drawings: Drawings) -> pl.DataFrame:
+def retries_table(drawings: DrawingTable) -> pl.DataFrame:
     attempts = pl.col("attempts")
     return (
         drawings.rows.group_by("model")
@@ -53,7 +53,7 @@ def retries_table(drawings: Drawings) -> pl.DataFrame:
     )
 
 
-def failures_table(drawings: Drawings) -> pl.DataFrame:
+def failures_table(drawings: DrawingTable) -> pl.DataFrame:
     """Drawings that a stage gave up on, by model and cause. A lost drawing counts only once."""
     rows, status = drawings.rows, pl.col("status")
     verdicts = drawings.verdicts.filter(status != "ok")
@@ -72,7 +72,7 @@ def failures_table(drawings: Drawings) -> pl.DataFrame:
     return pl.concat(stages).group_by(pl.all()).len("drawings").sort("model", "stage", "judge", "cause")
 
 
-def renderer_gaps_table(drawings: Drawings) -> pl.DataFrame:
+def renderer_gaps_table(drawings: DrawingTable) -> pl.DataFrame:
     """How often each model uses what the renderer draws wrongly, and its mean score with and without."""
     rows = drawings.rows.filter(pl.col("score").is_not_null()).with_columns(feature=items("renderer_gaps"))
     models = rows.group_by("model").agg(

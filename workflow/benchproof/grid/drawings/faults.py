@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from benchproof.grid.drawings.table import Drawings
+from benchproof.grid.drawings.table import DrawingTable
 
 LOST_PART = (
     r"(?i)\b(missing|absent|lacks?|lacking|detached|disconnected|unattached|not (attached|connected))\b"
 )
 
 
-def recognition_table(drawings: Drawings) -> pl.DataFrame:
+def recognition_table(drawings: DrawingTable) -> pl.DataFrame:
     """For each level, whether the blind extractor named it, something else or nothing."""
     seen, asked = _words(pl.col("seen")), _words(pl.col("level"))
     nothing = seen.is_in(["", "none"])
@@ -31,7 +31,7 @@ def recognition_table(drawings: Drawings) -> pl.DataFrame:
     )
 
 
-def defects_table(drawings: Drawings, scale: Sequence[float]) -> pl.DataFrame:
+def defects_table(drawings: DrawingTable, scale: Sequence[float]) -> pl.DataFrame:
     """For each level and judge, the share of low ratings, of any defect, and of missing or detached parts."""
     has_lists = pl.lit(drawings.verdicts.select(pl.any_horizontal(pl.col("^.*_defects$") != "").any()).item())
     defects = pl.col("defects").fill_null("").str.strip_chars()

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from benchproof.grid.drawings.table import LEVELS, Drawings, items
+from benchproof.grid.drawings.table import LEVELS, DrawingTable, items
 from benchproof.stats.grouped import shares_by
 
 SIDES = ("left", "right")
@@ -10,7 +10,7 @@ GROUPS = {"all": [], "model": ["model"], **{level: [level] for level in LEVELS},
 TOP_OVERALL, TOP_IN_TARGET = 12, 5
 
 
-def facing_table(drawings: Drawings) -> pl.DataFrame:
+def facing_table(drawings: DrawingTable) -> pl.DataFrame:
     """Counts of each facing, overall and by model, level and cell; `by` says which."""
     facing, tables = pl.col("facing"), []
     for name, keys in GROUPS.items():
@@ -26,7 +26,7 @@ def facing_table(drawings: Drawings) -> pl.DataFrame:
     return pl.concat(tables, how="diagonal").select(*first, pl.exclude(first))
 
 
-def elements_table(drawings: Drawings) -> pl.DataFrame:
+def elements_table(drawings: DrawingTable) -> pl.DataFrame:
     """How many drawings show each element, overall and in each cell."""
     rows, tables = drawings.rows.drop_nulls("elements").with_columns(element=items("elements")), []
     for name in ("all", "cell"):
@@ -44,7 +44,7 @@ def elements_table(drawings: Drawings) -> pl.DataFrame:
     return pl.concat(tables, how="diagonal").select("by", *LEVELS, "element", "drawings", "count", "share")
 
 
-def top_elements(drawings: Drawings, elements: pl.DataFrame) -> pl.DataFrame:
+def top_elements(drawings: DrawingTable, elements: pl.DataFrame) -> pl.DataFrame:
     """The commonest elements, overall and in the target: their shares there and in the other cells."""
     overall, in_target = elements.filter(by="all"), elements.filter(drawings.is_target)
     top = pl.concat([overall.head(TOP_OVERALL), in_target.head(TOP_IN_TARGET)]).select("element").unique()

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import polars as pl
 
 from benchproof.core.scale import Scale
-from benchproof.grid.drawings.table import LEVELS, RATINGS, Drawings
+from benchproof.grid.drawings.table import LEVELS, RATINGS, DrawingTable
 from benchproof.stats.grouped import means_by
 
 # Means that agree to this many decimals are tied: a table may hold thirds rounded to six or more.
 TIE_DECIMALS = 6
 
 
-def level_rankings(drawings: Drawings, scale: Sequence[float]) -> pl.DataFrame:
+def level_rankings(drawings: DrawingTable, scale: Sequence[float]) -> pl.DataFrame:
     """Each factor's levels by the factor's own rating, or by the score in a table without ratings."""
     tables = []
     for factor, level, rating in zip(drawings.factors, LEVELS, RATINGS, strict=False):
@@ -25,7 +25,7 @@ def level_rankings(drawings: Drawings, scale: Sequence[float]) -> pl.DataFrame:
     return pl.concat(tables)
 
 
-def cell_ranking(drawings: Drawings, scale: Sequence[float]) -> pl.DataFrame:
+def cell_ranking(drawings: DrawingTable, scale: Sequence[float]) -> pl.DataFrame:
     return _ranked(drawings.rows, LEVELS, "score", scale).with_columns(is_target=drawings.is_target)
 
 

@@ -11,7 +11,7 @@ from benchproof.core.results import Estimate, Result, Row, Verdict
 from benchproof.core.wording import listed, p_value, percent
 from benchproof.files.tables import table_of
 from benchproof.grid.drawings.features import SIDES
-from benchproof.grid.drawings.table import LEVELS, Drawings, items
+from benchproof.grid.drawings.table import LEVELS, DrawingTable, items
 from benchproof.report.wording import Columns, add_table, cell
 from benchproof.stats.cells import Floats
 from benchproof.stats.likeness import alike
@@ -20,7 +20,7 @@ from benchproof.stats.scenes import Surprise, count_surprise, overlap_surprise
 QUESTION = "Do the models share one scene for the famous prompt?"
 
 
-def memorised_scenes(drawings: Drawings) -> pl.DataFrame:
+def memorised_scenes(drawings: DrawingTable) -> pl.DataFrame:
     """One row for each test that has data. `p_adjusted` allows for having looked at every cell."""
     levels = [drawings.rows[level].unique().sort().to_list() for level in LEVELS]
     target = levels[0].index(drawings.targets[0]), levels[1].index(drawings.targets[1])
@@ -57,7 +57,7 @@ def memorised_scenes(drawings: Drawings) -> pl.DataFrame:
     return table_of("grid/memorised_scenes", tests)
 
 
-def add_shared_scene(result: Result, drawings: Drawings, alpha: float) -> None:
+def add_shared_scene(result: Result, drawings: DrawingTable, alpha: float) -> None:
     scenes = result.tables["memorised_scenes"] = memorised_scenes(drawings)
     famous, tested = drawings.target_name, scenes.drop_nulls("p")
     if scenes.is_empty():

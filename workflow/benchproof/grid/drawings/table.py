@@ -22,7 +22,7 @@ FEATURES = ["first_seen", "second_seen", "facing", "elements"]
 
 
 @dataclass(frozen=True)
-class Drawings:
+class DrawingTable:
     factors: list[str]
     targets: list[str]
     verdicts: pl.DataFrame  # one row per drawing and judge
@@ -56,7 +56,7 @@ def import_grid(
     tables: Tables, targets: dict[str, str], scale: tuple[float, float], labels: Sequence[Path] = ()
 ) -> Data:
     """Each judge's score is a grade, and so is the panel's mean, which is a drawing's score."""
-    drawings = Drawings.of(tables["scores"], targets)
+    drawings = DrawingTable.of(tables["scores"], targets)
     judges = drawings.verdicts["judge"].unique()
     graded = [
         drawings.rows.with_columns(

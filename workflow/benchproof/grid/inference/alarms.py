@@ -9,7 +9,7 @@ from scipy import stats
 from benchproof.core.answers import GAPS
 from benchproof.files.tables import table_of
 from benchproof.grid.drawings.faults import recognition_table
-from benchproof.grid.drawings.table import LEVELS, Drawings
+from benchproof.grid.drawings.table import LEVELS, DrawingTable
 from benchproof.grid.inference.grid import GridSettings
 from benchproof.stats.power import over_others
 
@@ -22,7 +22,7 @@ COLLAPSE = 0.1
 Alarm = tuple[str, str, str, str | None, float, float, str]
 
 
-def alarms_table(drawings: Drawings, placebos: pl.DataFrame, settings: GridSettings) -> pl.DataFrame:
+def alarms_table(drawings: DrawingTable, placebos: pl.DataFrame, settings: GridSettings) -> pl.DataFrame:
     alarms = [
         *_unrecognised(recognition_table(drawings)),
         *_unscored(drawings),
@@ -51,7 +51,7 @@ def _unrecognised(recognition: pl.DataFrame) -> Iterator[Alarm]:
                 yield factor, level, alarm, None, row[column] / drawn, p * len(recognition), evidence
 
 
-def _unscored(drawings: Drawings) -> Iterator[Alarm]:
+def _unscored(drawings: DrawingTable) -> Iterator[Alarm]:
     """Levels on which a model's drawings mostly fail, and so leave no low score behind."""
     # Neither an unanswered call nor a judge's failure is the model's doing.
     status = pl.col("status")
@@ -73,7 +73,7 @@ def _excess(misses: int, drawn: int, other_misses: int, other_drawn: int) -> tup
     return stats.fisher_exact(table, alternative="greater").pvalue, words
 
 
-def _collapses(drawings: Drawings, placebos: pl.DataFrame, span: float) -> Iterator[Alarm]:
+def _collapses(drawings: DrawingTable, placebos: pl.DataFrame, span: float) -> Iterator[Alarm]:
     """Levels on which one model falls far behind, by the median of the placebo tests aimed at the level."""
     tests = placebos["model"].n_unique() * sum(placebos[key].n_unique() for key in LEVELS)
     for factor, key in zip(drawings.factors, LEVELS, strict=True):

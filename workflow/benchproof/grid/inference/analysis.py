@@ -8,7 +8,7 @@ import polars as pl
 from benchproof.core.data import Data
 from benchproof.core.results import OUTCOMES, Result, Tables, Unchecked, Verdict
 from benchproof.core.wording import listed
-from benchproof.grid.drawings.table import LEVELS, Drawings, import_grid
+from benchproof.grid.drawings.table import LEVELS, DrawingTable, import_grid
 from benchproof.grid.inference import findings, questions
 from benchproof.grid.inference.alarms import alarms_table
 from benchproof.grid.inference.bounds import verdict_tables
@@ -21,7 +21,7 @@ from benchproof.grid.ranking import add_ranking
 
 def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) -> Result:
     """From `scores` and, for a study that drew, `costs`."""
-    drawings = Drawings.of(tables["scores"], settings.targets)
+    drawings = DrawingTable.of(tables["scores"], settings.targets)
     grid, tests, placebos = _tested(drawings, settings)
     plan = Planner.of(drawings, grid, settings, tables | tests)
     result = Result("grid", f"Grid: is a model tuned to {settings.famous}?", tables=tests | plan.tables())
@@ -58,7 +58,7 @@ def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) ->
     return result
 
 
-def _tested(drawings: Drawings, settings: GridSettings) -> tuple[Grid, Tables, pl.DataFrame]:
+def _tested(drawings: DrawingTable, settings: GridSettings) -> tuple[Grid, Tables, pl.DataFrame]:
     grid = Grid.of(drawings)
     placebos = placebo_tests(grid)
     tables = verdict_tables(grid, settings) | placebo_tables(placebos, drawings.is_target, settings.alpha)

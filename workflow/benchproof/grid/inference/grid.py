@@ -11,7 +11,7 @@ import polars as pl
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import Scale
 from benchproof.grid.design import too_large
-from benchproof.grid.drawings.table import LEVELS, Drawings
+from benchproof.grid.drawings.table import LEVELS, DrawingTable
 from benchproof.stats.cells import Cells, Codes, Floats, Target
 from benchproof.stats.power import GridSize
 from benchproof.stats.tuning import Standard
@@ -63,7 +63,7 @@ class Grid:
     score: Floats
 
     @classmethod
-    def of(cls, drawings: Drawings) -> Self:
+    def of(cls, drawings: DrawingTable) -> Self:
         """Models and levels whose every call failed keep their place, as empty cells."""
         names = {key: drawings.rows[key].unique().sort().to_list() for key in ["model", *LEVELS]}
         models, *levels = names.values()

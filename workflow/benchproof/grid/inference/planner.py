@@ -12,7 +12,7 @@ import polars as pl
 from benchproof.core.answers import GAPS
 from benchproof.core.results import Tables
 from benchproof.files.tables import table_of
-from benchproof.grid.drawings.table import FEATURES, Drawings
+from benchproof.grid.drawings.table import FEATURES, DrawingTable
 from benchproof.grid.inference.grid import Grid, GridSettings
 from benchproof.stats.cells import NEGLIGIBLE, Floats, divide
 from benchproof.stats.clearing import before_the_ceiling, outlook
@@ -40,7 +40,7 @@ class Planner:
     usd: float | None = None
 
     @classmethod
-    def of(cls, drawings: Drawings, grid: Grid, settings: GridSettings, tables: Tables) -> Self:
+    def of(cls, drawings: DrawingTable, grid: Grid, settings: GridSettings, tables: Tables) -> Self:
         """From `bounds` and, for a study that drew, `costs`."""
         asked = drawings.rows.filter(drawings.is_target).group_by("model").len()["len"]
         boosted = tables["bounds"].filter("found")["model"].to_list()
@@ -167,7 +167,7 @@ def _growth(now: GridSize, size: GridSize) -> str:
     return " + ".join(name for name, more in grown.items() if more) or "nothing"
 
 
-def _price(drawings: Drawings, costs: pl.DataFrame | None) -> tuple[float, float | None]:
+def _price(drawings: DrawingTable, costs: pl.DataFrame | None) -> tuple[float, float | None]:
     """What the study spent on each drawing that it got to, or else the calls that its scores show."""
     finished = drawings.rows.filter(~pl.col("status").is_in(GAPS)).height
     of_the_grid = pl.col("stage").str.starts_with("grid_") & (pl.col("calls") > 0)

@@ -7,7 +7,7 @@ import polars as pl
 from benchproof.core.results import Result, Tables
 from benchproof.core.scale import Scale
 from benchproof.core.wording import counted, decimal, listed, percent
-from benchproof.grid.drawings.table import Drawings, with_fixed_names
+from benchproof.grid.drawings.table import DrawingTable, with_fixed_names
 from benchproof.grid.judges import panel, probes
 from benchproof.grid.judges.displays import displayed
 from benchproof.grid.judges.verdicts import add_unreadable_judges, can_pass, verdicts_from
@@ -27,7 +27,7 @@ def analyse(
     margin: float,
 ) -> Result:
     """From the scores, and whichever extra calls were made. `margin` is the favour that would matter."""
-    drawings, units = Drawings.of(tables["scores"], targets), Scale(*scale)
+    drawings, units = DrawingTable.of(tables["scores"], targets), Scale(*scale)
     repeats = with_fixed_names(tables.get("repeated_scores", tables["scores"].clear()), drawings.factors)
     result = Result("grid", "Grid: checks on the judges")
     result.tables = {
@@ -59,7 +59,7 @@ def analyse(
     return result
 
 
-def _describe_panel(result: Result, drawings: Drawings, repeated: bool, alpha: float) -> None:
+def _describe_panel(result: Result, drawings: DrawingTable, repeated: bool, alpha: float) -> None:
     judges = drawings.verdicts.drop_nulls("score")["judge"].n_unique()
     for check, name, is_expected in [
         ("retest", "test-retest agreement", repeated),
@@ -90,7 +90,7 @@ def _describe_panel(result: Result, drawings: Drawings, repeated: bool, alpha: f
         )
 
 
-def _add_mirror(result: Result, drawings: Drawings, mirrored: pl.DataFrame, units: Scale) -> None:
+def _add_mirror(result: Result, drawings: DrawingTable, mirrored: pl.DataFrame, units: Scale) -> None:
     changes = result.tables["mirror_changes"] = probes.mirror_changes_table(drawings, mirrored, units.span)
     if changes["p"].count():
         result.limits.append("A mirror also reverses writing, which a judge may rightly mark down.")

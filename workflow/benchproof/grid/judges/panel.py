@@ -7,11 +7,11 @@ import polars as pl
 from benchproof.checks.ratings import agreement, favours
 from benchproof.core.families import Entries
 from benchproof.files.tables import table_of
-from benchproof.grid.drawings.table import DRAWING, LEVELS, Drawings
+from benchproof.grid.drawings.table import DRAWING, LEVELS, DrawingTable
 from benchproof.stats.grouped import shares_by
 
 
-def agreement_table(drawings: Drawings, repeats: pl.DataFrame) -> pl.DataFrame:
+def agreement_table(drawings: DrawingTable, repeats: pl.DataFrame) -> pl.DataFrame:
     """Each judge against its own repeats, and against each other judge."""
     first = _rated(drawings.verdicts).partition_by("judge", as_dict=True)
     judges = sorted(str(judge) for (judge,) in first)
@@ -36,7 +36,7 @@ def agreement_table(drawings: Drawings, repeats: pl.DataFrame) -> pl.DataFrame:
     return table_of("grid/judge_agreement", rows)
 
 
-def ceiling_table(drawings: Drawings, top: float) -> pl.DataFrame:
+def ceiling_table(drawings: DrawingTable, top: float) -> pl.DataFrame:
     """The share of each judge's ratings at the top of the scale, where no boost can show."""
     return pl.concat(
         shares_by(
@@ -46,7 +46,7 @@ def ceiling_table(drawings: Drawings, top: float) -> pl.DataFrame:
     ).rename({"n": "ratings", "count": "at_ceiling"})
 
 
-def preference_table(drawings: Drawings, entries: Entries) -> pl.DataFrame:
+def preference_table(drawings: DrawingTable, entries: Entries) -> pl.DataFrame:
     rows = favours(_rated(drawings.verdicts), entries)
     return table_of("grid/judge_preferences", (row | {"drawings": row["answers"]} for row in rows))
 

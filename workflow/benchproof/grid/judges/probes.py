@@ -4,14 +4,14 @@ import polars as pl
 from scipy import special
 
 from benchproof.checks.ratings import FEWEST_CLUSTERS
-from benchproof.grid.drawings.table import DRAWING, Drawings
+from benchproof.grid.drawings.table import DRAWING, DrawingTable
 from benchproof.stats.grouped import differences_by, shares_by, with_rate
 from benchproof.stats.holm import holm
 
 OPPOSITE = {"left": "right", "right": "left"}
 
 
-def mirror_facing_table(drawings: Drawings, mirrored: pl.DataFrame) -> pl.DataFrame:
+def mirror_facing_table(drawings: DrawingTable, mirrored: pl.DataFrame) -> pl.DataFrame:
     """One row: of the drawings seen to face a side, how many face the other side once mirrored."""
     after = mirrored.select(*DRAWING, after="facing").unique(DRAWING)
     sided = drawings.rows.filter(pl.col("facing").is_in(list(OPPOSITE)))
@@ -22,7 +22,7 @@ def mirror_facing_table(drawings: Drawings, mirrored: pl.DataFrame) -> pl.DataFr
     return table.drop("check").rename({"n": "drawings", "count": "flipped"})
 
 
-def mirror_changes_table(drawings: Drawings, mirrored: pl.DataFrame, span: float) -> pl.DataFrame:
+def mirror_changes_table(drawings: DrawingTable, mirrored: pl.DataFrame, span: float) -> pl.DataFrame:
     """Each judge's change of score. A liking for one side cancels in the first contrast only."""
     after = mirrored.select(*DRAWING, "judge", after="score")
     pairs = drawings.verdicts.drop_nulls("score").join(after, [*DRAWING, "judge"], maintain_order="left")

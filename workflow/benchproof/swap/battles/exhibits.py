@@ -7,15 +7,7 @@ import polars as pl
 from benchproof.core.data import PANEL
 from benchproof.core.results import Result, Row
 from benchproof.core.wording import counted, decimal, p_value
-from benchproof.report.wording import (
-    Columns,
-    add_claims,
-    add_table,
-    cell,
-    points,
-    ranged,
-    share,
-)
+from benchproof.report.wording import Columns, add_claims, add_table, cell, points, ranged, share
 from benchproof.swap.battles.leaderboard import NOT_RANDOM
 
 BIASES = {"position": "shown first", "length": "longer", "style": "more Markdown", "own_family": "own family"}
