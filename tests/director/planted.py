@@ -4,17 +4,22 @@ import random
 import re
 import zlib
 
-from benchproof.core.answers import Answer, Grade
+from benchproof.core.answers import Answer, Check, Grade
 from benchproof.director import exact
 from benchproof.director.analysis import DirectorSettings, analyse
 from benchproof.director.checks import rubric_of
 from benchproof.director.own_items import OwnItem
+from benchproof.director.probes.points import Point
 from benchproof.director.tables import tidy
 from benchproof.graders.numerals import numerals
 from benchproof.graders.protocol import one_by_one
 
 THINGS = ("Delivery", "A refund", "The repair", "An exchange", "Engraving", "Assembly", "A reply")
 FORMS = ("{} takes {} days.", "{} will take {} days. It's our usual time.", "Good news. {} needs {} days.")
+
+
+def point(kind, target, prompt="How long?", texts=(), name="check"):
+    return Point("item", name, kind, target, Check(kind, target, prompt), texts=texts)
 
 
 def seeded_study(seed, items=20, models=3):

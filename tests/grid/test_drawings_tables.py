@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from benchproof.grid.drawings import failures, faults, features, rankings, scenes
 from benchproof.grid.drawings.analysis import analyse
-from benchproof.grid.drawings.table import Drawings
+from benchproof.grid.drawings.table import DrawingTable
 from grid.inference_steps import ON_TARGET, imported, made_up_scores
 
 TARGETS = {"animal": "pelican", "vehicle": "bicycle"}
@@ -27,7 +27,7 @@ def published_scores(shared_data):
 
 @pytest.fixture(scope="module")
 def published(published_scores):
-    return Drawings.of(published_scores["scores"], TARGETS)
+    return DrawingTable.of(published_scores["scores"], TARGETS)
 
 
 def row(table, **where):
@@ -163,7 +163,7 @@ def study(*changes, judges=("j",)):
         if where.items() <= each.items():
             each.update(values)
     # The factors are named like columns of the tables on purpose.
-    return Drawings.of(pl.DataFrame(rows), {"mean": "a", "rank": "x"})
+    return DrawingTable.of(pl.DataFrame(rows), {"mean": "a", "rank": "x"})
 
 
 def test_a_drawing_that_the_harsh_judge_missed_gains_nothing():

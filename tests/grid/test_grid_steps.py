@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from benchproof.grid.drawings.table import Drawings
+from benchproof.grid.drawings.table import DrawingTable
 from benchproof.grid.inference import questions
 from benchproof.grid.inference.bounds import verdict_tables
 from benchproof.grid.inference.grid import Grid, GridSettings
@@ -44,7 +44,7 @@ class World:
 
     def steps(self):
         """Each model's next step on its overstatement."""
-        drawings = Drawings.of(self.scores(), SETTINGS.targets)
+        drawings = DrawingTable.of(self.scores(), SETTINGS.targets)
         tables = verdict_tables(grid := Grid.of(drawings), SETTINGS)
         plan = Planner.of(drawings, grid, SETTINGS, tables | {"costs": COSTS})
         return [
@@ -54,7 +54,7 @@ class World:
         ]
 
     def overstatement(self):
-        return verdict_tables(Grid.of(Drawings.of(self.scores(), SETTINGS.targets)), SETTINGS)[
+        return verdict_tables(Grid.of(DrawingTable.of(self.scores(), SETTINGS.targets)), SETTINGS)[
             "overstatement"
         ]
 

@@ -8,7 +8,7 @@ import pytest
 from benchproof.core.families import are_related
 from benchproof.core.results import Unchecked
 from benchproof.core.scale import Scale
-from benchproof.grid.drawings.table import Drawings
+from benchproof.grid.drawings.table import DrawingTable
 from benchproof.grid.judges import panel, probes
 from benchproof.grid.judges.analysis import analyse
 from benchproof.grid.judges.verdicts import verdicts_from
@@ -25,7 +25,7 @@ def rated_by(seed=0, **judges):
         drawing["feat_facing"] = ("left", "right")[sample]
         for judge, rate in judges.items():
             rows.append(drawing | {"judge": judge, "score": rate(quality, model) + random.normal(0, 0.2)})
-    return Drawings.of(pl.DataFrame(rows), {"animal": "a", "vehicle": "w"})
+    return DrawingTable.of(pl.DataFrame(rows), {"animal": "a", "vehicle": "w"})
 
 
 def entries(**ids):
