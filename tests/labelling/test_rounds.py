@@ -174,6 +174,7 @@ def test_a_lead_that_rests_on_broken_items_does_not_hold(folder):
     assert set(result.tables["claims"].filter(model_a="odd")["fate", "under"].rows()) == {
         ("not_shown", "the items left out that were ruled broken")
     }
+    assert result.tables["leaderboard"]["could_be_first"].all()
     assert result.tables["items"].filter(flag="broken").height == 30
     assert [each.outcome for each in result.verdicts if "ruled 30" in each.sentence] == ["fault"]
 

@@ -1,6 +1,5 @@
 """A task's scores and claims, corrected by people's labels on some of the answers."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks.claims import BY_LABELS, Leads, Standing
-from benchproof.checks.comparison import FAILURES, Board, boards_in
-from benchproof.core.data import Data
+from benchproof.checks.comparison import FAILURES, Board
 from benchproof.stats.bounded import Interval
 from benchproof.stats.stratified import post_stratified
 
@@ -32,22 +30,6 @@ class CorrectedBoard(NamedTuple):
             method=pl.lit("labelled"), answers=self.labels, score=value, ci_low=low, ci_high=high
         )
         return table.hstack(self.standing.ranks()).fill_nan(None).drop_nulls("score")
-
-
-class RankedBoard(NamedTuple):
-    board: Board
-    standing: Standing  # which the claims rest on
-    labelled: list[pl.DataFrame]  # its rows of the leaderboard by the labels, if it has any
-    by_labels: Interval | None  # the corrected scores, if every model has one
-
-
-def ranked_boards(data: Data, flag: str, words: str) -> Iterator[RankedBoard]:
-    """A lead must also hold without the items that have this flag. `words` name that reading."""
-    for board in boards_in(data):
-        found = corrected(board, data.rounds.looks)
-        by_labels = found.scores if found and found.reaches_all else None
-        labelled = [found.table(board)] if found else []
-        yield RankedBoard(board, _without(board, found, flag, words), labelled, by_labels)
 
 
 def corrected(board: Board, looks: int = 1) -> CorrectedBoard | None:
@@ -80,26 +62,6 @@ def corrected(board: Board, looks: int = 1) -> CorrectedBoard | None:
         before=raw.leads,
     )
     return CorrectedBoard(scores, standing, labels)
-
-
-def followed(board: Board, found: CorrectedBoard | None) -> Standing:
-    """The one standing that the claims rest on. Labels on some models can undo only leads among those."""
-    if not found or found.reaches_all:
-        return found.standing if found else board.standing
-    leads = found.standing.leads
-    reading = leads._replace(low=np.nan_to_num(leads.low, nan=np.inf))
-    return replace(board.standing, readings={**board.standing.readings, BY_LABELS: reading})
-
-
-def _without(board: Board, found: CorrectedBoard | None, flag: str, words: str) -> Standing:
-    """The standing that is `followed`, whose leads must also hold with the flagged items left out."""
-    standing, is_flagged = followed(board, found), board.answers[flag].fill_null(False)
-    if is_flagged.all() or not is_flagged.any():
-        return standing
-    # These rows are not missing, so the rest must not count as a partial log.
-    others = Board(board.runs.with_columns(rows_expected="rows_found"), board.answers.filter(~is_flagged))
-    leads = followed(others, corrected(others) if found and found.reaches_all else None).leads
-    return replace(standing, readings={**standing.readings, words: leads})
 
 
 def _estimated(board: Board, rows: pl.DataFrame) -> tuple[Interval, Leads]:

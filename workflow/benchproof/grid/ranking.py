@@ -1,13 +1,10 @@
 """The answer of a study that scored models itself, on one task."""
 
-import polars as pl
-
-from benchproof.checks.corrected import ranked_boards
 from benchproof.checks.grader_verdicts import check_graders
+from benchproof.checks.leaderboard import ranked_boards, tables_of
 from benchproof.core.data import Data
 from benchproof.core.results import MARGIN, Result
 from benchproof.core.scale import Scale
-from benchproof.files.tables import table_of
 from benchproof.report.wording import Columns, add_claims, add_grader_tables, add_table, with_interval
 
 WITHOUT_FAMOUS = "the famous items left out"
@@ -15,27 +12,23 @@ WITHOUT_FAMOUS = "the famous items left out"
 
 def add_ranking(result: Result, data: Data, noun: str) -> None:
     """A lead must not rest on the famous items. `noun` names the items."""
-    result.tables |= {"claims": table_of("claims"), "leaderboard": table_of("scores/leaderboard")}
-    standings = []
-    for board, standing, labelled, by_labels in ranked_boards(data, "famous", WITHOUT_FAMOUS):
-        standings.append(standing)
-        ranks = (board.standing if by_labels else standing).ranks()
-        raw = board.table.with_columns(method=pl.lit("raw")).update(ranks)
-        parts = [result.tables["leaderboard"], raw, *labelled]
-        result.tables["leaderboard"] = pl.concat(parts, how="diagonal_relaxed").select(parts[0].columns)
+    ranked = [*ranked_boards(data, "famous", WITHOUT_FAMOUS)]
+    result.tables |= tables_of(ranked)
+    for each in ranked:
+        board, standing, by_labels = each.board, each.standing, each.by_labels
         if standing.claims.height:
             source = ", corrected by the labels" * bool(by_labels)
             result.answers.insert(0, f"On {board.task}{source}, {board.sentence(standing, by_labels)}.")
             result.rankings.append(board.ranking(standing, by_labels))
-            result.tables["claims"], result.next_step = standing.claims, standing.next_step(noun)
+            result.next_step = standing.next_step(noun)
             add_claims(result, {board.task: board.scale})
-    if len(leaders := result.tables["leaderboard"].drop_nulls("score")):
-        _add_leaderboard(result, leaders, Scale(*data.runs.select("scale_low", "scale_high").row(0)))
-    check_graders(result, data, MARGIN, standings)
+        _add_leaderboard(result, board.scale)
+    check_graders(result, data, MARGIN, [each.standing for each in ranked])
     add_grader_tables(result)
 
 
-def _add_leaderboard(result: Result, leaders: pl.DataFrame, scale: Scale) -> None:
+def _add_leaderboard(result: Result, scale: Scale) -> None:
+    leaders = result.tables["leaderboard"].drop_nulls("score")
     columns: Columns = {
         "Model": lambda row: row["model"] + " (by the labels)" * (row["method"] != "raw"),
         "Prompts": "items",

@@ -1,14 +1,10 @@
 """What graded answers show: each model's score, which leads hold, and what became of the failures."""
 
-from collections.abc import Sequence
-
 import polars as pl
 
-from benchproof.checks.claims import Standing
-from benchproof.checks.comparison import Board
-from benchproof.checks.corrected import ranked_boards
-from benchproof.checks.failures import RunAccount, accounts_of, check_failures, withhold_clean
+from benchproof.checks.failures import check_failures, withhold_clean
 from benchproof.checks.grader_verdicts import check_graders
+from benchproof.checks.leaderboard import RankedBoard, ranked_boards, tables_of
 from benchproof.checks.misreads import check_misreads, misread
 from benchproof.core.data import PERSON, RUN, Data
 from benchproof.core.errors import StudyError
@@ -17,7 +13,6 @@ from benchproof.files.tables import table_of
 from benchproof.scores.exhibits import add_exhibits
 from benchproof.scores.tasks import check_tasks
 from benchproof.scores.trials import add_trials
-from benchproof.stats.bounded import Interval
 
 BROKEN = "the items left out that were ruled broken"
 TUNED = "Does the model do better on the famous wording than its skill explains?"
@@ -34,15 +29,14 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     if data.runs.is_empty() and not data.gaps:
         raise StudyError("These logs hold no graded answers. A judge's verdicts on pairs go under swap.logs.")
     result = Result("scores", "Scores: is the order real?", notes=[*data.notes], gaps=[*data.gaps])
-    ranked, accounts = [*ranked_boards(data, "broken", BROKEN)], list[RunAccount]()
-    boards, standings = [each.board for each in ranked], [each.standing for each in ranked]
-    for board, standing, labelled, by_labels in ranked:
-        accounts += (own := [*accounts_of(board, is_alone=len(boards) == 1)])
-        result.answers.append(_answer(board, own, standing, by_labels))
-        if board.aggregation != "corpus":
-            result.rankings.append(board.ranking(standing, by_labels))
-        if board is boards[0]:
-            result.next_step = standing.next_step("labelled items" if labelled else "items")
+    ranked = [*ranked_boards(data, "broken", BROKEN)]
+    boards = [each.board for each in ranked]
+    for each in ranked:
+        result.answers.append(_answer(each))
+        if each.board.aggregation != "corpus":
+            result.rankings.append(each.board.ranking(each.standing, each.by_labels))
+    if ranked:
+        result.next_step = ranked[0].standing.next_step("labelled items" if ranked[0].labelled else "items")
 
     misreads = misread(data.scored)
     failed = [data.scored.drop_nulls("failure"), misreads.with_columns(failure=pl.lit("grader"))]
@@ -50,17 +44,15 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     graders = grades.group_by(*RUN, "check", maintain_order=True).agg(
         pl.mean("score", "tool_score"), grades=pl.len(), failed=pl.col("score").null_count()
     )
-    result.tables = {
-        "leaderboard": _leaderboard(accounts, [table for each in ranked for table in each.labelled]),
-        "claims": pl.concat([table_of("claims"), *(standing.claims for standing in standings)]),
+    result.tables = tables_of(ranked) | {
         "graders": graders.select(table_of("scores/graders").columns),
         "failures": pl.concat(each.select(table_of("scores/failures").columns) for each in failed),
     }
-    check_failures(result, accounts, margin)
+    check_failures(result, [account for each in ranked for account in each.accounts], margin)
     check_misreads(result, misreads)
-    check_graders(result, data, margin, standings)
+    check_graders(result, data, margin, [each.standing for each in ranked])
     add_trials(result, boards, data.scored)
-    check_tasks(result, [*zip(boards, standings, strict=True)], data.scored, margin)
+    check_tasks(result, ranked, data.scored, margin)
     withhold_clean(result, data)
     if not data.items["family"].count() and (data.runs["tool"] != "table").any():
         result.unchecked.append(Unchecked("all models", TUNED, TWINS))
@@ -69,23 +61,11 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     return result
 
 
-def _leaderboard(accounts: Sequence[RunAccount], labelled: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    rows = (
-        {**each.row, "method": "raw", "note": each.difference or None}
-        | {f"{name}_share": each.share(name) for name in ("unanswered", "left_out")}
-        for each in accounts
-    )
-    table = pl.concat([table_of("scores/leaderboard", rows), *labelled], how="diagonal_relaxed")
-    tasks = pl.col("task").cast(pl.Enum(table["task"].unique(maintain_order=True)))
-    return table.sort(tasks, pl.col("method") != "raw", "rank", "model", nulls_last=True)
-
-
-def _answer(
-    board: Board, accounts: Sequence[RunAccount], standing: Standing, by_labels: Interval | None
-) -> str:
+def _answer(ranked: RankedBoard) -> str:
+    board, standing, by_labels = ranked.board, ranked.standing, ranked.by_labels
     if not (order := board.standing.order):
         return f"On {board.task}, no answer has a grade, so no model has a score."
-    best, model = accounts[order[0]], board.standing.models[order[0]]
+    best, model = ranked.accounts[order[0]], board.standing.models[order[0]]
     opening = f"On {board.task}" + ("" if best.row["higher_is_better"] else ", where lower is better")
     if board.aggregation == "corpus":
         return (

@@ -8,10 +8,10 @@ import polars as pl
 from scipy import special
 
 from benchproof.checks.cases import SHOWN, cases_in
-from benchproof.checks.claims import Standing
 from benchproof.checks.comparison import Board
 from benchproof.checks.decide import decide, growth
 from benchproof.checks.label_plan import RULE_ON_KEYS
+from benchproof.checks.leaderboard import RankedBoard
 from benchproof.core.results import Estimate, Result, Row, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
 from benchproof.files.tables import table_of
@@ -30,12 +30,10 @@ TEXTS = {"Prompt": "prompt", "The key": "target", "The commonest wrong answer": 
 TABLE = "scores/items.csv"
 
 
-def check_tasks(
-    result: Result, standings: Sequence[tuple[Board, Standing]], scored: pl.DataFrame, margin: float
-) -> None:
+def check_tasks(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFrame, margin: float) -> None:
     """Each question gets one verdict, on a group of the tasks if there is one, or else on the worst task."""
     items, rows = items_table(scored), []
-    for board, standing in standings:
+    for board, standing, *_ in ranked:
         if board.aggregation in ("mean", "groups") and standing.order:
             members = board.answers["stratum"].unique() if board.runs["members"][0] else [board.task]
             rows.append(_row(board, standing.merit, items.filter(pl.col("task").is_in([*members]))))
@@ -43,8 +41,8 @@ def check_tasks(
     result.tables["tasks"] = table_of("scores/tasks", rows)
 
     whole = [row for row in rows if row["is_group"]] or rows
-    if ranked := [row for row in whole if row["models"] > 1 and row["items"] >= FEWEST_ITEMS]:
-        result.add(_room(max(ranked, key=lambda row: row["best"])))
+    if compared := [row for row in whole if row["models"] > 1 and row["items"] >= FEWEST_ITEMS]:
+        result.add(_room(max(compared, key=lambda row: row["best"])))
     for row in [row for row in whole if "resolution" in row][:1]:
         gap = row["scale"].size(row["resolution"])
         result.headlines.append(f"Two models must be {gap} apart for {_items_of(row)} to show it reliably.")

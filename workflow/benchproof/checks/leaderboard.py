@@ -1,0 +1,76 @@
+"""Each task's models by the one standing that its claims, its ranks and its answer all rest on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from benchproof.checks.claims import BY_LABELS, Standing
+from benchproof.checks.comparison import Board, boards_in
+from benchproof.checks.corrected import CorrectedBoard, corrected
+from benchproof.checks.failures import RunAccount, accounts_of
+from benchproof.core.data import Data
+from benchproof.core.results import Row, Tables
+from benchproof.files.tables import table_of
+from benchproof.stats.bounded import Interval
+
+
+class RankedBoard(NamedTuple):
+    board: Board
+    standing: Standing
+    accounts: list[RunAccount]
+    labelled: CorrectedBoard | None
+
+    @property
+    def by_labels(self) -> Interval | None:
+        """The corrected scores, if every model has one."""
+        return self.labelled.scores if self.labelled and self.labelled.reaches_all else None
+
+    def rows(self) -> Iterator[Row]:
+        """Of the leaderboard. The method that the claims follow has their ranks."""
+        raw = self.board.standing if self.by_labels else self.standing
+        for account, ranks in zip(self.accounts, raw.ranks().to_dicts(), strict=True):
+            shares = {f"{name}_share": account.share(name) for name in ("unanswered", "left_out")}
+            yield account.row | ranks | shares | {"method": "raw", "note": account.difference or None}
+        if self.labelled:
+            standing = self.standing if self.by_labels else self.labelled.standing
+            yield from self.labelled._replace(standing=standing).table(self.board).to_dicts()
+
+
+def ranked_boards(data: Data, flag: str, words: str) -> Iterator[RankedBoard]:
+    """A lead must also hold without the items that have this flag. `words` name that reading."""
+    for board in boards_in(data):
+        found = corrected(board, data.rounds.looks)
+        accounts = [*accounts_of(board, is_alone=data.runs["task"].n_unique() == 1)]
+        yield RankedBoard(board, _without(board, found, flag, words), accounts, found)
+
+
+def tables_of(ranked: Sequence[RankedBoard]) -> Tables:
+    table = table_of("scores/leaderboard", (row for each in ranked for row in each.rows()))
+    tasks = pl.col("task").cast(pl.Enum(table["task"].unique(maintain_order=True)))
+    return {
+        "leaderboard": table.sort(tasks, pl.col("method") != "raw", "rank", "model", nulls_last=True),
+        "claims": pl.concat([table_of("claims"), *(each.standing.claims for each in ranked)]),
+    }
+
+
+def _followed(board: Board, found: CorrectedBoard | None) -> Standing:
+    """Labels on only some models can undo only leads among those."""
+    if not found or found.reaches_all:
+        return found.standing if found else board.standing
+    leads = found.standing.leads
+    reading = leads._replace(low=np.nan_to_num(leads.low, nan=np.inf))
+    return replace(board.standing, readings={**board.standing.readings, BY_LABELS: reading})
+
+
+def _without(board: Board, found: CorrectedBoard | None, flag: str, words: str) -> Standing:
+    """The standing that is followed, whose leads must also hold with the flagged items left out."""
+    standing, is_flagged = _followed(board, found), board.answers[flag].fill_null(False)
+    if is_flagged.all() or not is_flagged.any():
+        return standing
+    # These rows are not missing, so the rest must not count as a partial log.
+    others = Board(board.runs.with_columns(rows_expected="rows_found"), board.answers.filter(~is_flagged))
+    leads = _followed(others, corrected(others) if found and found.reaches_all else None).leads
+    return replace(standing, readings={**standing.readings, words: leads})
