@@ -9,7 +9,7 @@ from typing import Any
 import requests
 
 from benchproof.llm.calls import Call, Provider, Reply
-from benchproof.llm.completion import BrokenReplyError, Completion, events, parsed
+from benchproof.llm.completion import Completion, events, parsed
 from benchproof.llm.faults import Action, FaultError, answer_in, quoted
 from benchproof.llm.keys import api_key
 from benchproof.llm.request import BROKEN_LINK, TimedRequest, never_connected
@@ -46,7 +46,7 @@ def _data_url(image: bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
 
 
-def complete(provider: Provider, call: Call, left_out: Collection[str] = ()) -> Reply:
+def complete(provider: Provider, call: Call, left_out: Collection[str]) -> Reply:
     """The model's answer. Anything else raises a FaultError."""
     key, limit = api_key(provider), provider["timeout_s"]
     body, completion, broke = request_body(call, provider["dialect"], left_out), Completion(), None
@@ -55,7 +55,7 @@ def complete(provider: Provider, call: Call, left_out: Collection[str] = ()) -> 
             _receive(request.open("/chat/completions", body), completion)
         except Exception as error:
             # Once the clock has hung up, a read fails in whatever way.
-            if not isinstance(error, (*BROKEN_LINK, BrokenReplyError)) and not request.is_late:
+            if not isinstance(error, BROKEN_LINK) and not request.is_late:
                 raise
             broke = error
     if request.response is not None and completion.error:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
+from urllib3.exceptions import ProtocolError
+
 from benchproof.core.text import whole_characters
 from benchproof.llm.calls import Reply
 from benchproof.llm.faults import Action, FaultError
@@ -22,17 +24,13 @@ FILTERED = re.compile(
 GIVEN_UP = re.compile(r"error|abort|cancel|insufficient_system_resource|time_?out", re.IGNORECASE)
 
 
-class BrokenReplyError(Exception):
-    """What the server sent is no chat completion."""
-
-
 @contextmanager
 def parsing() -> Iterator[None]:
     """Only round code that takes the server's data apart. Anywhere else, such an error is a bug of ours."""
     try:
         yield
     except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
-        raise BrokenReplyError from error
+        raise ProtocolError("What the server sent is no chat completion.") from error
 
 
 def events(chunks: Iterable[bytes]) -> Iterator[Any]:
