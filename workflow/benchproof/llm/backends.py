@@ -18,8 +18,8 @@ HTTP = "benchproof.llm.servers:Servers"
 class Backend(ABC):
     """One job's way to a kind of model. Subclass it, and give `ask`."""
 
-    def __init__(self, run: Run, store: Store) -> None:
-        self.run, self.store = run, store
+    def __init__(self, run: Run) -> None:
+        self.run, self.store = run, Store(run.store)
 
     def known(self, call: Call) -> Reply | None:
         """The reply, if it can be had without asking."""

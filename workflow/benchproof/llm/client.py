@@ -30,7 +30,7 @@ class Client:
     ) -> None:
         """`preflight` is called once a run, before its first call to a server."""
         self.run, self._preflight, self._checked = run, preflight, False
-        self._store, self._trial = Store(run.store), JudgeTrial(run, first_calls)
+        self._trial = JudgeTrial(run, first_calls)
         self._receipts: dict[tuple[str, str, str], Receipt] = {}
         self._backends: dict[str, Backend] = {}
         self._opening = threading.Lock()
@@ -89,7 +89,7 @@ class Client:
     def _backend(self, call: Call) -> Backend:
         with self._opening:
             if (name := BACKENDS.get(call.provider, HTTP)) not in self._backends:
-                self._backends[name] = resolve_name(name)(self.run, self._store)
+                self._backends[name] = resolve_name(name)(self.run)
         return self._backends[name]
 
     def _known(self, call: Call) -> Reply | None:
@@ -97,7 +97,7 @@ class Client:
 
     @cached_property
     def _known_gaps(self) -> dict[str, Reply]:
-        return self._store.known_gaps() if self.run.offline else {}
+        return Store(self.run.store).known_gaps() if self.run.offline else {}
 
     def _obtain(self, call: Call) -> Reply:
         if self.run.offline:

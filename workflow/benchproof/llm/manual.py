@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -13,7 +14,6 @@ from benchproof.files.text import read_text
 from benchproof.llm.backends import Backend
 from benchproof.llm.calls import Call, Reply
 from benchproof.llm.run import Run
-from benchproof.llm.store import Store
 
 FOLDER = Path("manual")
 SHEET_TYPES = {".csv", ".tsv", ".txt", ".xlsx", ".jsonl"}
@@ -41,18 +41,16 @@ def sheets_digest(study: str) -> str:
 
 
 class Manual(Backend):
-    def __init__(self, run: Run, store: Store) -> None:
-        super().__init__(run, store)
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
         self._reading = threading.Lock()
-        self._typed: dict[Path, dict[str, str]] = {}
+        self._typed = cache(_replies)
         self._wanted: dict[Path, set[str]] = {}
 
     def known(self, call: Call) -> Reply | None:
-        folder = self._folder(call)
         with self._reading:
-            if folder not in self._typed:
-                self._typed[folder] = _replies(folder)
-        stored, text = super().known(call), self._typed[folder].get(packet_id(call.key))
+            text = self._typed(self._folder(call)).get(packet_id(call.key))
+        stored = super().known(call)
         if text and stored != Reply("ok", text):  # The person may have corrected it.
             self.store.put(call, stored := Reply("ok", text), self.run.study)
         return stored

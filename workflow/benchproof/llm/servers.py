@@ -9,15 +9,14 @@ from benchproof.llm.backends import Backend
 from benchproof.llm.calls import Call, Reply
 from benchproof.llm.faults import can_be_mended
 from benchproof.llm.run import Run
-from benchproof.llm.store import Store
 
 # In the store: the addresses that each model's replies came from. No address is part of a call's key.
 ADDRESSES = "addresses.json"
 
 
 class Servers(Backend):
-    def __init__(self, run: Run, store: Store) -> None:
-        super().__init__(run, store)
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
         self._ask: Callable[[Call], Reply] | None = None
         self._connecting, self._stack = threading.Lock(), ExitStack()
         self._noted: set[tuple[str, bool]] = set()
