@@ -89,7 +89,6 @@ REFUSES = _any_of(
     "unavailable",
     "unknown",
     "unrecogni[sz]ed",
-    "unexpected",
     "(must|should|cannot|may only) ",
     "range",
     "too (large|high|low)",

@@ -117,7 +117,7 @@ class Ledger:
             flying = [flight[MODEL] for flight in books["flights"].values()]
             if sum(each.startswith(prefix) for each in flying) >= slots:
                 return "no_slot"
-            if model in books["eased"] and flying.count(model) >= self._limit(books, call):
+            if flying.count(model) >= self._limit(books, call):
                 return "not_yet"
             flight = [*self.payer(call), self._job, 0, 0, Size.of(call.identity["request"])]
             admission = "granted" if budget_usd is None else _reserve(books, flight, budget_usd)

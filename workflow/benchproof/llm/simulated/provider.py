@@ -8,6 +8,7 @@ from benchproof.llm.backends import Backend
 from benchproof.llm.calls import Call, Reply
 from benchproof.llm.simulated import painter, pairwise, speller, viewer
 
+WRITERS = {"grid_draw": painter.paint, "grid_answer": speller.count_letters, "swap_judge": pairwise.reply}
 # Python runs one thread at a time anyway, and sixty half-read pictures would only fill the memory.
 _one_at_a_time = threading.Lock()
 
@@ -25,12 +26,8 @@ class Simulated(Backend):
 
 
 def _text(call: Call, seed: int) -> str:
-    if call.stage == "grid_draw":
-        return painter.paint(call.model_id, call.prompt, seed)
-    if call.stage == "grid_answer":
-        return speller.count_letters(call.model_id, call.prompt, seed)
-    if call.stage == "swap_judge":
-        return pairwise.reply(call.model_id, call.prompt, seed)
+    if write := WRITERS.get(call.stage):
+        return write(call.model_id, call.prompt, seed)
     if call.stage.startswith("grid_") and call.schema:
         keys, picture = list(call.schema["properties"]), call.images[0]
         if "facing" in keys:
