@@ -79,18 +79,20 @@ class Completion:
     def add(self, event: dict[str, Any]) -> None:
         choice = (event.get("choices") or [{}])[0]
         message = choice.get("delta") or choice.get("message") or {}
-        self.error = self.error or event.get("error") or choice.get("error")
-        if finish := choice.get("finish_reason"):
-            # A router may tidy a provider's failure into `stop`.
-            native = str(choice.get("native_finish_reason"))
-            self.finish = native if FILTERED.search(native) or GIVEN_UP.search(native) else str(finish)
+        if not WHOLE.fullmatch(self.finish):  # An answer that had finished is not paid for again.
+            self.error = self.error or event.get("error") or choice.get("error")
         self.usage = event["usage"] if isinstance(event.get("usage"), dict) and event["usage"] else self.usage
         for name in ("model", "provider", "system_fingerprint"):
             if event.get(name):
                 self.about[name] = str(event[name])
         for name, parts in self.parts.items():
             if part := message.get(name) or message.get(f"{name}_content"):
-                parts += [part] if isinstance(part, str) else [piece.get("text") or "" for piece in part]
+                parts.append(part if isinstance(part, str) else "".join(p.get("text") or "" for p in part))
+        # Last, so that an event whose text cannot be read does not finish the answer.
+        if finish := choice.get("finish_reason"):
+            # A router may tidy a provider's failure into `stop`.
+            native = str(choice.get("native_finish_reason"))
+            self.finish = native if FILTERED.search(native) or GIVEN_UP.search(native) else str(finish)
 
     @property
     def cost_usd(self) -> float | None:

@@ -12,6 +12,7 @@ from typing import Any
 
 from benchproof.core.text import printable
 from benchproof.llm.calls import Reply
+from benchproof.llm.keys import without_key
 
 DETAIL_LENGTH = 400
 BAD_REQUEST = {400, 413, 415, 422}
@@ -176,7 +177,9 @@ def refuses_key(status: int, body: str) -> bool:
 
 def quoted(message: str, key: str) -> str:
     """A server's words, fit for a terminal and a file. Some servers echo the key."""
-    safe = message.replace(key, "[key]") if key else message
+    # A placeholder such as x is left inside words, which the cause of an error is read from.
+    alone = rf"(?<![A-Za-z]){re.escape(key)}(?![A-Za-z])"
+    safe = re.sub(alone, "[key]", without_key(message, key)) if key else message
     return " ".join(printable(safe[: 4 * DETAIL_LENGTH]).split())[:DETAIL_LENGTH]
 
 
