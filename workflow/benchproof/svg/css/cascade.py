@@ -47,15 +47,14 @@ class Cascade:
 
     def _applying(self, wrapper: Any) -> list[Declaration]:
         ranked = []
-        for specificity, order, pseudo_element, (layer, declarations) in self._matcher.match(wrapper):
+        # Matches come by specificity and then in the order written, which the sort keeps within a rank.
+        for _, _, pseudo_element, (layer, declarations) in self._matcher.match(wrapper):
             depth = self._layers.get(layer, len(self._layers))
             for each in [] if pseudo_element else declarations:
-                ranked.append(
-                    ((each.important, 0, -depth if each.important else depth, specificity, order), each)
-                )
+                ranked.append(((each.important, 0, -depth if each.important else depth), each))
         if style := wrapper.etree_element.get("style"):
             inline = _declarations(tinycss2.parse_blocks_contents(style))
-            ranked += [((each.important, 1, 0, (), 0), each) for each in inline]
+            ranked += [((each.important, 1, 0), each) for each in inline]
         return [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
 
     def _add(self, nodes: Tokens, selector: str, layer: str) -> None:

@@ -56,10 +56,10 @@ def function(token: Token) -> str:
     return token.lower_name if token.type == "function" else ""
 
 
-def split(tokens: Tokens, separator: str = ",") -> list[list[Token]]:
+def split(tokens: Tokens) -> list[list[Token]]:
     parts: list[list[Token]] = [[]]
     for token in significant(tokens):
-        if token == separator:
+        if token == ",":
             parts.append([])
         else:
             parts[-1].append(token)
