@@ -21,11 +21,8 @@ def grade(answer: Answer, check: Check) -> Grade:
     stated, whole = next(statements(answer.text), ""), bare(answer.text)
     evidence = (stated or answer.text)[:LONGEST_EVIDENCE]
     right = (wanted, f"the {wanted}")
-    if whole in right:
-        return Grade(1.0, evidence)
-    if stated and any(
-        bare(part) in right for part in (stated, sentences(stated)[0], JSON_END.sub("", stated))
-    ):
+    readings = [stated, sentences(stated)[0], JSON_END.sub("", stated)] if stated else []
+    if whole in right or any(bare(reading) in right for reading in readings):
         return Grade(1.0, evidence)
     if not (given := bare(stated) if stated else whole):
         return NO_ANSWER

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from benchproof.core.answers import Answer, Check, Grade
 from benchproof.graders.numerals import Numeral, numerals
@@ -50,21 +49,14 @@ PARALLEL = re.compile(r"[a-z ]*,? (?:and|while|whereas) the (?!total|sum|result|
 LESSER = re.compile(r"\d is (smaller|lower) than \d")
 
 
-class GivenNumber(NamedTuple):
-    numeral: Numeral
-    words: str
-
-
 @one_by_one
 def grade(answer: Answer, check: Check) -> Grade:
     if (wanted := _target(check.target or "")) is None:
         return BAD_TARGET
     found = _read(answer.text, check.prompt)
-    return (
-        found
-        if isinstance(found, Grade)
-        else Grade(float(_equal(found.numeral, wanted, check.prompt)), found.words)
-    )
+    if isinstance(found, Grade):
+        return found
+    return Grade(float(_equal(found, wanted, check.prompt)), found.text)
 
 
 def target_fault(target: str) -> str | None:
@@ -94,7 +86,7 @@ def _equal(given: Numeral, wanted: Numeral, prompt: str) -> bool:
     )
 
 
-def _read(reply: str, prompt: str) -> GivenNumber | Grade:
+def _read(reply: str, prompt: str) -> Numeral | Grade:
     for stated in statements(reply):
         first = sentences(stated.lower())[0]
         if DECLINES.search(first):
@@ -104,7 +96,7 @@ def _read(reply: str, prompt: str) -> GivenNumber | Grade:
     return next(filter(None, _in_prose(reply, prompt)), NO_ANSWER)
 
 
-def _in_prose(reply: str, prompt: str) -> Iterator[GivenNumber | Grade | None]:
+def _in_prose(reply: str, prompt: str) -> Iterator[Numeral | Grade | None]:
     """Where an unmarked answer may be, from the surest place to the least."""
     text = asserted(reply).lower()
     if "\n" in text and len(LIST_NUMBER.findall(text)) > 1:
@@ -144,7 +136,7 @@ def _is_bare(sentence: str) -> bool:
 @lru_cache(maxsize=4096)  # A probe leaves most of an answer's sentences as they were.
 def _in_sentence(
     sentence: str, prompt: str, is_stated: bool = False, doubts_words: bool = False, stressed: str = ""
-) -> GivenNumber | Grade | None:
+) -> Numeral | Grade | None:
     """None if it holds no number."""
     found = numerals(sentence)
     if len(found) > 1:
@@ -164,8 +156,7 @@ def _in_sentence(
         left = _likeliest(left, sentence, prompt, stressed)
     if len(found) > 1 and _has_rival(left, found, sentence, prompt):
         return SEVERAL_ANSWERS
-    chosen = left[-1]
-    return NO_ANSWER if chosen.value is None else GivenNumber(chosen, sentence[chosen.start : chosen.end])
+    return NO_ANSWER if left[-1].value is None else left[-1]
 
 
 def _likeliest(left: list[Numeral], sentence: str, prompt: str, stressed: str) -> list[Numeral]:

@@ -39,6 +39,7 @@ SYMBOL_BEFORE = re.compile(r"(?:√|sqrt\(?)$")
 
 class Numeral(NamedTuple):
     value: Fraction | None  # None if it is part of an expression that is not worked out here
+    text: str
     start: int
     end: int
     in_hundredths: bool  # per cent, or cents
@@ -57,7 +58,8 @@ def numerals(text: str) -> list[Numeral]:
             continue
         is_part = SYMBOL_AFTER.match(text, end) or SYMBOL_BEFORE.search(text, max(0, start - 5), start)
         value = None if is_part or end - start > LONGEST_NUMERAL else _value(match)
-        found.append(Numeral(value, start, end, *map(bool, match.group("hundredths", "currency", "words"))))
+        marks = map(bool, match.group("hundredths", "currency", "words"))
+        found.append(Numeral(value, match[0], start, end, *marks))
     return found
 
 

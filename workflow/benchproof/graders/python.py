@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Any, SupportsFloat
@@ -66,9 +67,9 @@ def _graded(grader: PythonFunction, store: Path, asked: dict[str, Question]) -> 
     for file in sorted(folder.glob("[!.]*.json")):
         known |= {key: grade for key, grade in read_json(file).items() if key in asked}
     if new := [key for key in asked if key not in known]:
-        with _loaded(grader) as function:
+        with _loaded(grader) as grade_one:
             for start in range(0, len(new), SAVED_EVERY):
-                made = {key: _grade(function, asked[key]) for key in new[start : start + SAVED_EVERY]}
+                made = {key: grade_one(asked[key]) for key in new[start : start + SAVED_EVERY]}
                 known |= {key: (grade.score, grade.status, grade.cause) for key, grade in made.items()}
                 # An exception may be a passing fault, so it is not kept for another run.
                 if kept := {key: known[key] for key in made if made[key].status != "grader_failed"}:
@@ -77,7 +78,7 @@ def _graded(grader: PythonFunction, store: Path, asked: dict[str, Question]) -> 
 
 
 @contextmanager
-def _loaded(grader: PythonFunction) -> Iterator[Callable[[Question], object]]:
+def _loaded(grader: PythonFunction) -> Iterator[Callable[[Question], Grade]]:
     """As `python file.py` would, it finds the modules beside it. They are forgotten afterwards."""
     module, folder = ModuleType("benchproof_user_grader"), str(grader.file.resolve().parent)
     module.__file__, before = str(grader.file), set(sys.modules)
@@ -91,13 +92,7 @@ def _loaded(grader: PythonFunction) -> Iterator[Callable[[Question], object]]:
             names = _arguments_of(function)
         except (Exception, SystemExit) as error:
             raise StudyError(f"{grader.python} cannot be used. {type(error).__name__}: {error}") from None
-
-        def call(question: Question) -> object:
-            answer, check = question
-            given = {"answer": answer.text, "target": check.target, "prompt": check.prompt}
-            return function(**{name: given[meaning] for name, meaning in names.items()})
-
-        yield call
+        yield partial(_grade, function, names)
     finally:
         sys.path.remove(folder)
         for name in sys.modules.keys() - before:
@@ -123,9 +118,11 @@ def _arguments_of(function: Callable[..., Any]) -> dict[str, str]:
     return names
 
 
-def _grade(function: Callable[[Question], object], question: Question) -> Grade:
+def _grade(function: Callable[..., object], names: dict[str, str], question: Question) -> Grade:
+    answer, check = question
+    given = {"answer": answer.text, "target": check.target, "prompt": check.prompt}
     try:
-        value = function(question)
+        value = function(**{name: given[meaning] for name, meaning in names.items()})
     except (Exception, SystemExit) as error:
         traceback.print_exc(limit=-1)  # Into the job's log, since its words may hold a key or a path.
         return failed(type(error).__name__)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+import regex
+
 from benchproof.replies.markup import undressed
 
 # A reply that loops may hold thousands of marks. Only the last few are read, and only so far.
@@ -38,7 +40,7 @@ DENIED_CLAUSE = re.compile(
 DENIAL_WORDS = ("that", "true for", "think", "believe", "doubt", "to say")  # quicker to look for
 BOXED_RIVALS = re.compile(r"\} ?(,|or|and) ?\\boxed\{")
 WORKING = re.compile(r"(?:first,? \w|step \d|let's |let me |let us |1\. \w)", re.IGNORECASE)
-BRACE = re.compile(r"[{}]")
+TO_CLOSING_BRACE = regex.compile(r"((?:[^{}]++|\{(?1)\})*+)\}")  # Inner braces come in pairs.
 SENTENCE_END = re.compile(r"\s(?:(?<=[.!?]\s)|(?<=\n))\s*")  # Opening with the look-behind is slower.
 DECLINES = re.compile(
     r"\b(?:can ?not|can't|unable to|impossible to|no way to|(?:do not|don't)) (?:be )?"
@@ -67,7 +69,7 @@ def statements(reply: str) -> Iterator[str]:
             continue
         rest = text[mark.end() : mark.end() + LONGEST_STATEMENT]
         if mark["box"]:
-            stated = _to_closing_brace(rest)
+            stated = boxed[1] if (boxed := TO_CLOSING_BRACE.match(rest)) else ""
         elif mark["tag"]:
             stated = rest.partition("</")[0]
         else:
@@ -80,12 +82,3 @@ def sentences(text: str) -> list[str]:
     """Of a very long text, the first and the last ones."""
     found = SENTENCE_END.split(text.strip())
     return [sentence[-LONGEST_STATEMENT:] for sentence in found[:1] + found[1:][-MOST_SENTENCES:]]
-
-
-def _to_closing_brace(text: str) -> str:
-    depth = 1
-    for brace in BRACE.finditer(text):
-        depth += 1 if brace[0] == "{" else -1
-        if not depth:
-            return text[: brace.start()]
-    return ""

@@ -73,8 +73,7 @@ def statement(criterion: str) -> str | None:
     """The fact that an answer must assert, if any: "Says that it is free" gives "it is free"."""
     if about(criterion) != "claim":
         return None
-    if (said := _predicate(criterion)) is None:
-        return criterion.strip()
+    said = _predicate(criterion) or ""
     if reported := REPORTED.match(said):
         return reported["claim"] or reported["bare"]
     return None if CORRECT.match(said) else criterion.strip()

@@ -28,7 +28,7 @@ BATCH_SIZE = 16
 Pair = tuple[str, str]
 
 
-def log_odds(pairs: Iterable[Pair], weights: Weights = DEFAULT) -> dict[Pair, float]:
+def log_odds(pairs: Iterable[Pair], weights: Weights) -> dict[Pair, float]:
     """The log-odds that each premise entails its hypothesis. Nothing is truncated, so keep premises short."""
     # Pairs of like length share a batch, which saves padding.
     waiting = sorted(set(pairs), key=lambda pair: (len(pair[0]) + len(pair[1]), pair))
