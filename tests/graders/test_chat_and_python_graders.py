@@ -72,6 +72,12 @@ def test_no_text_can_close_its_quotes_or_start_a_line(text):
     assert len(quoted(text).splitlines()) == 1
 
 
+def test_an_array_of_scores_is_no_score(graders):
+    Path("mine.py").write_text("import numpy\ndef several(answer):\n    return numpy.array([1, 0])\n")
+    (grade,) = graders.of({"python": "mine.py:several"})(asked("a"))
+    assert (grade.status, grade.cause) == ("grader_failed", "not_a_score")
+
+
 def test_a_function_scores_only_with_a_score(graders):
     Path("mine.py").write_text(COUNTING)
     assert [(grade.score, grade.status, grade.cause) for grade in graders.of(FUNCTION)(asked(*"abcdef"))] == [

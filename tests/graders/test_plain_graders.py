@@ -243,6 +243,16 @@ def test_spacing_changes_no_grade():
         assert PLAIN[grader]([spaced])[0].score == 1
 
 
+def test_a_prompt_is_read_in_any_letter_case():
+    assert outcome("number", "Answer: $0.05", "5", "In cents, what does the ball cost?") == "right"
+    reply, prompt = "9.11 is smaller than 9.9.", "Which is smaller, 9.11 or 9.9?"
+    assert (
+        outcome("number", reply, "9.11", prompt.upper())
+        == outcome("number", reply, "9.11", prompt)
+        == "right"
+    )
+
+
 def test_dollars_answer_a_question_about_cents():
     assert outcome("number", "Answer: $0.05", "5", "How many cents does the ball cost?") == "right"
     assert outcome("number", "Answer: $0.05", "5", "What does the ball cost?") == "wrong"

@@ -53,10 +53,11 @@ LESSER = re.compile(r"\d is (smaller|lower) than \d")
 def grade(answer: Answer, check: Check) -> Grade:
     if (wanted := _target(check.target or "")) is None:
         return BAD_TARGET
-    found = _read(answer.text, check.prompt)
+    prompt = check.prompt.lower()
+    found = _read(answer.text, prompt)
     if isinstance(found, Grade):
         return found
-    return Grade(float(_equal(found, wanted, check.prompt)), found.text)
+    return Grade(float(_equal(found, wanted, prompt)), found.text)
 
 
 def target_fault(target: str) -> str | None:
@@ -101,10 +102,10 @@ def _in_prose(reply: str, prompt: str) -> Iterator[Numeral | Grade | None]:
     text = asserted(reply).lower()
     if "\n" in text and len(LIST_NUMBER.findall(text)) > 1:
         text = LIST_NUMBER.sub("", text)
-    said, asked = sentences(text), prompt.lower()
+    said = sentences(text)
     if len(said) > 1:
         said = [each for each in said if not each.endswith("?") and not CHECKING.match(each)]
-    said = [each for each in said if each.count(" ") < 3 or each not in asked]
+    said = [each for each in said if each.count(" ") < 3 or each not in prompt]
     if not said:
         return
     stressed = _stressed(reply)

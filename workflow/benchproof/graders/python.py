@@ -5,7 +5,7 @@ import json
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -128,6 +128,7 @@ def _grade(function: Callable[..., object], names: dict[str, str], question: Que
         return failed(type(error).__name__)
     if value is None:
         return NO_ANSWER
-    if isinstance(value, SupportsFloat) and 0 <= float(value) <= 1:
-        return Grade(float(value))
+    with suppress(TypeError, ValueError, OverflowError):  # An array offers a float, but may hold several.
+        if isinstance(value, SupportsFloat) and 0 <= float(value) <= 1:
+            return Grade(float(value))
     return failed("not_a_score")
