@@ -120,12 +120,7 @@ def _question(row: Row) -> tuple[str, dict[str, float]]:
     measure = "" if row["higher_is_better"] else f" It fails if it has any {row['metric'] or 'of the flaw'}."
     if row["is_binary"]:
         return f"Does this {thing} pass?{measure}", dict(zip(PASS_OR_FAIL, (best, worst), strict=True))
-    is_whole = (
-        low.is_integer()
-        and high.is_integer()
-        and 1 < high - low <= MOST_POINTS
-        and 0 <= low < high <= MOST_POINTS
-    )
+    is_whole = low.is_integer() and high.is_integer() and 0 <= low < high - 1 < MOST_POINTS
     points = range(int(low), int(high) + 1) if is_whole else range(MOST_POINTS + 1)
     scores = dict(zip(map(str, points), np.linspace(worst, best, len(points)).tolist(), strict=True))
     return f"How good is this {thing}, from {points[0]} (worst) to {points[-1]} (best)?", scores

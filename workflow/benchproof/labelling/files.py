@@ -44,12 +44,9 @@ def _blinded(entries: Sequence[Entry], models: Collection[str]) -> Iterator[Entr
     pattern = re.compile("|".join(map(re.escape, telling)) or "(?!)", re.IGNORECASE)
     for entry in entries:
         # Where the prompt or the target has it too, it is the subject and no signature.
-        asked = pattern.search(f"{entry.prompt} {entry.target}")
-        yield (
-            entry
-            if asked
-            else entry._replace(answers=[pattern.sub("[a model]", each) for each in entry.answers])
-        )
+        if not pattern.search(f"{entry.prompt} {entry.target}"):
+            entry = entry._replace(answers=[pattern.sub("[a model]", each) for each in entry.answers])
+        yield entry
 
 
 def _row(entry: Entry, folder: Path, name: str) -> dict[str, str]:

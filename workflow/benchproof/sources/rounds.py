@@ -154,7 +154,8 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
     ]
     draws = [draw for draw in marked if sheets.given(draw)]
     answers, pairs, items = ([d for d in draws if d.kind == kind] for kind in ("answer", "pair", "item"))
-    placed = [*_answers(data, answers, results)], [*_pairs(data, pairs)], [*_items(data, items, results)]
+    reach = next((each.reach for each in reversed(rounds) if each.reach), 1)
+    placed = [*_answers(data, answers, results)], _pairs(data, pairs, reach), [*_items(data, items, results)]
     used = [draw for each in placed for draw, _ in each]
     labels, kept, remarks = len({draw.id for draw in used}), {*map(id, used)}, [*dict.fromkeys(sheets.notes)]
     if skipped := len({draw.id for draw in marked if not sheets.given(draw)}):
@@ -163,11 +164,12 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
         remarks.append(
             f"Set aside {counted(len(lost), 'label')} whose text has changed or gone: {some(lost, 3)}."
         )
-    reach = [each.reach for each in rounds if each.reach][-1:]
+    grades = _labels(sheets, placed[0], "grades", check="label", scorer=PERSON)
+    votes = _labels(sheets, placed[1], "battles", is_label=True, tool=DRAWN, repeat=0)
     return replace(
         data,
-        grades=pl.concat([data.grades, _grades(sheets, placed[0])]),
-        battles=pl.concat([data.battles, _votes(sheets, placed[1], *reach)]),
+        grades=pl.concat([data.grades, grades]),
+        battles=pl.concat([data.battles, votes.with_columns(pl.col("weight") / pl.mean("weight"))]),
         items=_ruled(data.items, sheets, placed[2]),
         rounds=Rounds(len(rounds), labels, len(used) - labels, rounds[-1].decided.get(topic, []), remarks),
     )
@@ -200,10 +202,11 @@ def _answers(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Place
             yield draw, {name: row[name] for name in ANSWER}
 
 
-def _pairs(data: Data, draws: Sequence[Draw]) -> Iterator[Placed]:
+def _pairs(data: Data, draws: Sequence[Draw], reach: float) -> list[Placed]:
     rows = data.verdicts.filter(pl.col("question").is_in([*{draw.about["question"] for draw in draws}]))
     there = {*map(identity, rows.select(OF_A_PAIR).iter_rows(named=True))}
-    return ((draw, draw.about) for draw in draws if identity(draw.about) in there)
+    kept = (draw for draw in draws if identity(draw.about) in there)
+    return [(draw, draw.about | {"weight": 1 / min(draw.size * reach, 1)}) for draw in kept]
 
 
 def _items(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Placed]:
@@ -214,24 +217,15 @@ def _items(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Placed]
             yield draw, {name: draw.about[name] for name in ITEM}
 
 
-def _grades(sheets: Sheets, placed: Sequence[Placed]) -> pl.DataFrame:
-    common = {"check": "label", "scorer": PERSON, "status": "ok"}
+def _labels(sheets: Sheets, placed: Sequence[Placed], table: str, **common: object) -> pl.DataFrame:
+    """As rows of this core table, one for each rater."""
+    column = "score_a" if table == "battles" else "score"
     rows = [
-        key | common | {"judge": rater, "score": score}
+        key | common | {"judge": rater, column: score, "status": "ok"}
         for draw, key in placed
         for rater, score in sheets.given(draw).items()
     ]
-    return pl.DataFrame(rows, columns_of("grades"))
-
-
-def _votes(sheets: Sheets, placed: Sequence[Placed], reach: float = 1) -> pl.DataFrame:
-    common = {"is_label": True, "tool": DRAWN, "status": "ok", "repeat": 0}
-    rows = [
-        key | common | {"judge": rater, "score_a": score, "weight": 1 / min(draw.size * reach, 1)}
-        for draw, key in placed
-        for rater, score in sheets.given(draw).items()
-    ]
-    return pl.DataFrame(rows, columns_of("battles")).with_columns(pl.col("weight") / pl.mean("weight"))
+    return pl.DataFrame(rows, columns_of(table))
 
 
 def _ruled(items: pl.DataFrame, sheets: Sheets, placed: Sequence[Placed]) -> pl.DataFrame:
