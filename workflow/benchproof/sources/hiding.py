@@ -1,7 +1,6 @@
 """Take credentials, home folders and control characters out of a table's names and texts."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from typing import TypeVar
 
 import polars as pl
@@ -9,25 +8,18 @@ import polars as pl
 from benchproof.core.records import digest
 from benchproof.core.secrets import SIGNS, Secrets
 from benchproof.core.text import printable
+from benchproof.sources.runs import grouped
 
 Key = TypeVar("Key", bound=Hashable)
 
 
 def distinct(names: Mapping[Key, str]) -> dict[Key, str]:
     """Names that came out alike are numbered, in an order that the order of the files cannot change."""
-    sharing = defaultdict[str, list[Key]](list)
-    for key, name in names.items():
-        sharing[name].append(key)
     return {
-        key: name if len(keys) == 1 else f"{name} #{number}"
-        for name, keys in sharing.items()
+        key: names[key] if len(keys) == 1 else f"{names[key]} #{number}"
+        for keys in grouped(names, names.get)
         for number, key in enumerate(keys if len(keys) == 1 else sorted(keys, key=digest), start=1)
     }
-
-
-def safe_names(names: Iterable[str], secrets: Secrets) -> dict[str, str]:
-    """Two names that differ only in what is hidden stay two."""
-    return distinct({name: printable(secrets.name(name)) for name in names})
 
 
 def with_safe_names(table: pl.DataFrame, secrets: Secrets, *columns: str) -> pl.DataFrame:
@@ -35,7 +27,9 @@ def with_safe_names(table: pl.DataFrame, secrets: Secrets, *columns: str) -> pl.
     names = pl.concat(table[column].unique() for column in columns).drop_nulls().unique()
     if not _suspects(names, secrets, rf"{SIGNS}|[=:]|\p{{C}}").len():
         return table
-    return table.with_columns(pl.col(columns).replace(safe_names(names, secrets)))
+    # Two names that differ only in what is hidden stay two.
+    safe = distinct({name: printable(secrets.name(name)) for name in names})
+    return table.with_columns(pl.col(columns).replace(safe))
 
 
 def with_safe_texts(table: pl.DataFrame, secrets: Secrets, *columns: str) -> pl.DataFrame:

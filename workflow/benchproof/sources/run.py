@@ -59,10 +59,9 @@ class LoggedRun:
     def recomputed(self, check: str | None = None) -> float | None:
         """The tool's figure, worked out again from the rows by the tool's own rule."""
         rows = self.rows.filter(check=check or self.check)
-        if self.counts_rows:
-            return aggregate(rows, "tool_score", self.aggregation)
-        items = item_scores(rows, self.reducer, tool_score=pl.col("tool_score"))
-        return aggregate(items, "tool_score", self.aggregation)
+        if not self.counts_rows:
+            rows = item_scores(rows, self.reducer, tool_score=pl.col("tool_score"))
+        return aggregate(rows, "tool_score", self.aggregation)
 
 
 def agree(first: float | None, second: float | None) -> bool:
