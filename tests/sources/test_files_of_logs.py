@@ -29,7 +29,7 @@ def test_any_layout_streams_as_it_loads_wherever_the_chunks_end(tmp_path, monkey
     texts += ["\r\n\r\n".join(json.dumps(each, indent=indent) for each in records) for indent in (None, 1)]
     for text in texts:
         (tmp_path / "log").write_bytes(text.encode(chance.choice(["utf-8", "utf-8-sig", "utf-16"])))
-        assert list(streaming.values_in(tmp_path / "log", pytest.fail)) == records
+        assert [value for value, _ in streaming.values_and_spans(tmp_path / "log", pytest.fail)] == records
 
 
 def test_a_broken_line_is_skipped_and_named_and_a_list_that_is_cut_off_gives_what_it_has(tmp_path):
@@ -106,7 +106,7 @@ REAL = [
 @pytest.mark.parametrize("pattern", REAL)
 def test_a_value_of_the_wrong_kind_never_gives_a_traceback(shared_data, tmp_path, pattern):
     source, chance = next(shared_data.glob(pattern)), random.Random(pattern)
-    records = list(streaming.values_in(source, pytest.fail))[:2]
+    records = [value for value, _ in streaming.values_and_spans(source, pytest.fail)][:2]
     outcomes = []
     for _ in range(TRIALS):
         changed = copy.deepcopy(records)

@@ -25,10 +25,6 @@ _LATER_LINE = re.compile(r"[\r\n]\s*+\S")
 Span = tuple[int, int, int]
 
 
-def values_in(path: Path, broken: Callable[[int], None]) -> Iterator[Any]:
-    return (value for value, _ in values_and_spans(path, broken))
-
-
 def values_and_spans(path: Path, broken: Callable[[int], None]) -> Iterator[tuple[Any, Span]]:
     """`broken` is told the number of each line that is not JSON, such as the last of a killed run."""
     with unpacked(path) as stream:

@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from benchproof.core.errors import StudyError
-from benchproof.files.streaming import values_in
+from benchproof.files.streaming import values_and_spans
 from benchproof.sources.finding import absolute, helm_files, portable, unpacked_name
 from benchproof.sources.frames import GRADED, frame_of, id_of
 from benchproof.sources.graded import as_text, scored, status_of
@@ -68,7 +68,8 @@ class RunFolder:
             log.note(f"Some prompts or answers of {log.name} are missing. {error}")
 
     def _values(self, name: str) -> list[Any]:
-        return list(values_in(self._files[name], lambda line: None)) if name in self._files else []
+        found = values_and_spans(self._files[name], lambda line: None) if name in self._files else []
+        return [value for value, _ in found]
 
     def _read_texts(self) -> None:
         instances, predictions = self._values("instances"), self._values("display_predictions")
