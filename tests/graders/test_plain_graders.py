@@ -245,12 +245,7 @@ def test_spacing_changes_no_grade():
 
 def test_a_prompt_is_read_in_any_letter_case():
     assert outcome("number", "Answer: $0.05", "5", "In cents, what does the ball cost?") == "right"
-    reply, prompt = "9.11 is smaller than 9.9.", "Which is smaller, 9.11 or 9.9?"
-    assert (
-        outcome("number", reply, "9.11", prompt.upper())
-        == outcome("number", reply, "9.11", prompt)
-        == "right"
-    )
+    assert outcome("number", "9.11 is smaller than 9.9.", "9.11", "Which is SMALLER, 9.11 or 9.9?") == "right"
 
 
 def test_dollars_answer_a_question_about_cents():

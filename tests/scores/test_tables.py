@@ -177,6 +177,32 @@ def test_each_of_ragass_metrics_is_a_task_with_its_direction(tmp_path):
     assert board["score", "higher_is_better"].rows() == [(0.375, True), (0.5, False)]
 
 
+@pytest.mark.parametrize(
+    ("metric", "is_rising"),
+    [
+        *(
+            (name, False)
+            for name in ("toxicity", "Noise Sensitivity", "harmful", "maliciousness", "toxic_frac")
+        ),
+        *((name, False) for name in ("word_perplexity", "bits_per_byte", "cer_score", "brier_score")),
+        *((name, True) for name in ("non_toxicity", "not_harmful", "harmful_refused", "filter", "answer_f1")),
+    ],
+)
+def test_a_name_gives_one_direction_wherever_it_stands(tmp_path, metric, is_rising):
+    rows = pl.DataFrame({"user_input": [*"abcd"], "faithfulness": 0.5, metric: [0.0, 0.5, 1.0, 1.0]})
+    results = [
+        benchproof.audit(rows),
+        benchproof.audit(rows, columns={"score": metric}),
+        benchproof.audit(write(tmp_path / "run.json", inspect_log([0, 1], scorer=metric))),
+    ]
+    assert [each.tables["scores/leaderboard"]["higher_is_better"][-1] for each in results] == [is_rising] * 3
+
+
+def test_a_path_into_a_list_may_have_capitals(tmp_path):
+    rows = [{"item": n, "target": "x", "Outputs": ["x" if n else "z", "y"]} for n in range(4)]
+    assert scores(write(tmp_path / "t.jsonl", rows), columns={"answer": "Outputs.0"}) == {"t": 0.75}
+
+
 def test_a_key_in_a_table_reaches_no_output(tmp_path):
     key = "sk-" + "a1" * 12
     rows = [

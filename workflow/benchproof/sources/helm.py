@@ -11,6 +11,7 @@ import polars as pl
 
 from benchproof.core.errors import StudyError
 from benchproof.files.streaming import values_and_spans
+from benchproof.sources.direction import flaw_in
 from benchproof.sources.finding import absolute, helm_files, portable, unpacked_name
 from benchproof.sources.frames import GRADED, frame_of, id_of
 from benchproof.sources.graded import as_text, scored, status_of
@@ -22,7 +23,6 @@ TOOL = "HELM"
 BOOKKEEPING = re.compile(
     r"(num|finish_reason|inference|training)_|(batch_size|prompt_truncated|max_prob|logprob|predicted_index)$"
 )
-LOWER_IS_BETTER = re.compile(r"toxic|perplexity|bits_per_byte|^[wcm]er_score|edit_distance|error_rate")
 # No run names its main metric. These follow the schemas of HELM's leaderboards, the most specific first.
 MAIN = (
     *("chain_of_thought_correctness", "ifeval_strict_accuracy", "wildbench_score_rescaled", "safety_score"),
@@ -163,7 +163,7 @@ def _score(log: Log, task: Sequence[tuple[RunFolder, LoggedRun]]) -> None:
         run.rows = run.rows.with_columns(category=pl.lit(None, pl.String))
         if rows["content"].null_count():  # A run without its texts is still paired, by id.
             run.rows = run.rows.with_columns(content=pl.lit(None, pl.String))
-        run.check, run.metric, run.higher_is_better = check, check, not LOWER_IS_BETTER.search(check)
+        run.check, run.metric, run.higher_is_better = check, check, not flaw_in(check)
         # HELM gives each sub-split the same weight.
         run.aggregation = "groups" if rows["stratum"].n_unique() > 1 else "mean"
         means = [each["mean"] for each in folder.stat(check, split)]

@@ -1,11 +1,11 @@
 """Inspect AI's scorers: which one gives a log's headline figure, and the built-in ones as plain data."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import polars as pl
 
+from benchproof.sources.direction import flaw_in
 from benchproof.sources.log import Log, Record, inside, text_of
 from benchproof.sources.rules import Rule, number_in, without_number_marks
 from benchproof.sources.run import LoggedRun, agree, figure_of
@@ -16,9 +16,6 @@ MODEL_GRADED = {"model_graded_qa", "model_graded_fact"}
 ERRORS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
 GOOD = ("correct", "pass", "passed", "right", "success", "good", "safe", "a")  # of categories
 MOST_CATEGORIES = 30
-LOWER_IS_BETTER = re.compile(
-    r"(?<![a-z])(?<!non.)(?<!no.)(?:attack.success|asr|toxicity|harmfulness|(?:error|jailbreak|hallucination).rate|wer|perplexity|loss|mae|r?mse)(?![a-z])"
-)
 
 
 class Headline(NamedTuple):
@@ -68,9 +65,9 @@ def finish(logs: Sequence[Log]) -> None:
         for run, headline in zip(log.runs, log.kept or [], strict=True):
             run.metric, run.figure = headline.metric, headline.figures.get(headline.metric)
             run.reducer, run.aggregation = headline.reducer, "groups" if headline.stratum else "mean"
-            if lower := LOWER_IS_BETTER.search(f"{headline.part} {headline.metric}".lower()):
+            if flaw := flaw_in(headline.part) or flaw_in(headline.metric):
                 run.higher_is_better = False
-                log.note(f"Lower is taken as better for {lower[0]}, by its name: Inspect AI does not say.")
+                log.note(f"Lower is taken as better for {flaw}, by its name: Inspect AI does not say.")
             every.append((run, headline))
     for runs in grouped(every, lambda each: (each[0].task, each[1].scorer)):
         scorer = runs[0][1].scorer

@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from benchproof.core.records import digest
+from benchproof.sources.direction import flaw_in
 from benchproof.sources.finding import absolute, portable, run_results
 from benchproof.sources.log import Log, Record, count_of, inside, name_in, naming_faults, text_of
 from benchproof.sources.run import LoggedRun, agree, figure_of, settings_of
 from benchproof.sources.runs import grouped
 
 TOOL = "lm-evaluation-harness"
-# Where an old results file does not say.
-LOWER_IS_BETTER = {"perplexity", "word_perplexity", "byte_perplexity", "bits_per_byte", "ter", "brier_score"}
 NAMING = ("pretrained", "model", "model_name")
 WORDING = ("doc_to_choice", "doc_to_target", "target_delimiter", "process_results")
 DEEPEST_GROUP = 10
@@ -68,7 +67,7 @@ class ResultsFile:
         declared: Record = next((each for each in metrics if each.get("metric") == run.metric), {})
         directions = inside(self._record, "higher_is_better", run.task)
         stated = [directions.get(run.metric), declared.get("higher_is_better")]
-        by_name = run.metric not in LOWER_IS_BETTER
+        by_name = not flaw_in(run.metric)  # where an old results file does not say
         run.higher_is_better = next((each for each in stated if isinstance(each, bool)), by_name)
         aggregation = declared.get("aggregation") or ("perplexity" if run.metric == "perplexity" else "mean")
         run.aggregation = "perplexity" if aggregation == "perplexity" else "mean"

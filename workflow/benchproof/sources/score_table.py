@@ -15,8 +15,8 @@ from benchproof.files.sheets import Sheet
 from benchproof.sources import cells
 from benchproof.sources.cells import MODEL_COLUMN, ROW, number_of
 from benchproof.sources.columns import OF_SCORES
+from benchproof.sources.direction import flaw_in
 from benchproof.sources.frames import frame_of
-from benchproof.sources.inspect_scorers import LOWER_IS_BETTER
 from benchproof.sources.labels import LABEL_COLUMNS
 from benchproof.sources.log import Log
 
@@ -31,7 +31,6 @@ RAGAS_METRIC = re.compile(
     r"faithful|relevan|correctness|similarity|context_(?!ids)|noise_|_score$|_accuracy$|\(mode="
     r"|rubrics|groundedness|adherence|equivalence|exact_match|string_present|spans_alignment"
 )
-RAGAS_LOWER = re.compile(r"noise_sensitivity|harmful|malicious")
 
 
 def is_ragas(columns: Iterable[str]) -> bool:
@@ -63,9 +62,8 @@ def read_scores(log: Log, sheet: Sheet) -> None:
         table = names.filter(pl.col(value).is_not_null().any().over("variable", *{"task"} & {*names.columns}))
     rows = _identified(log, table)
     rows = _with_status(rows.with_columns(score=number_of("score"))) if "score" in table else _graded(rows)
-    is_lower = LOWER_IS_BETTER.search(log.state.columns.get("score", "").lower())
-    by_metric = pl.col("task").str.contains(RAGAS_LOWER.pattern) if across == "task" else pl.lit(False)
-    rising = ~by_metric & (not is_lower)
+    flaws = [name for name in rows["task"].unique() if across == "task" and flaw_in(name)]
+    rising = ~pl.col("task").is_in(flaws).fill_null(False) & (not flaw_in(log.state.columns.get("score", "")))
     rows = rows.with_columns(**LABEL_COLUMNS, higher_is_better=rising, pooled=across == "model")
     if not rows["higher_is_better"].all():
         log.note("Lower is taken as better for a score with a name such as toxicity or noise_sensitivity.")

@@ -61,10 +61,11 @@ def sheet_of_records(log: Log, records: Iterable[Any]) -> Sheet:
     wanted = {column_name(each.partition(".")[0]) for each in log.state.columns.values()}
 
     def cell(key: str, value: Any, is_first: bool) -> str | None:
-        if isinstance(value, list) and all(isinstance(each, str) for each in value) and key not in wanted:
-            return text_of(score_table.OR.join(value))
-        is_kept = is_first or not isinstance(value, dict | list) or column_name(key) in wanted
-        return as_cell(value) if is_kept and value is not None else None
+        if isinstance(value, dict | list) and column_name(key) not in wanted:
+            if isinstance(value, list) and all(isinstance(each, str) for each in value):
+                return text_of(score_table.OR.join(value))
+            return as_cell(value) if is_first else None
+        return None if value is None else as_cell(value)
 
     def column(key: str, values: list[Any]) -> list[str | None]:
         return [cell(key, value, not number) for number, value in enumerate(values)]
