@@ -145,7 +145,8 @@ def test_a_scorer_rules_only_on_what_a_new_model_adds(tmp_path, monkeypatch):
             tmp_path / "out.json",
             "keyword",
             "1",
-            {"answers": 0, "bundled": False},
+            False,
+            2,
             {},
             SimpleNamespace(results=tmp_path),
         )

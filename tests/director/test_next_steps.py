@@ -192,15 +192,16 @@ def with_scorer(tmp_path, connect, server):
         save_answers(answers_file := tmp_path / "answers.json", answers)
         config = DirectorConfig(items=[items_file], answers=answers_file, **section)
         files, ruled = (items_file, [answers_file]), tmp_path / "rulings.json"
+        per_check = config.probed_answers
         with connect() as client:
             if config.judges:
-                judge, probing = config.judges[0].model_dump(), config.probing(paid=True)
+                judge, per_check = config.judges[0].model_dump(), per_check if config.probes else 0
                 probed = scoring.judge_checks(
-                    *files, None, ruled, judge, probing, {}, client, Graders(client)
+                    *files, None, ruled, judge, per_check, {}, client, Graders(client)
                 )
             else:
-                name, probing = config.scorers[0], config.probing(paid=False)
-                probed = scoring.score_checks(*files, ruled, name, "1", probing, {}, client.run)
+                name, probes = config.scorers[0], config.probes
+                probed = scoring.score_checks(*files, ruled, name, "1", probes, per_check, {}, client.run)
         exactly, tables = exact.examine(rubric_of(items, answers), {}, True, {})
         by_scorer = {config.scorer_names[0]: load_rulings(ruled) | exactly}
         judges = [judge.label for judge in config.judges]

@@ -129,9 +129,7 @@ rule rewrite_answers:
     threads: 0
     params:
         **step(
-            "director.scoring:rewrite_answers",
-            rewriter=DIRECTOR.rewriter,
-            probing=DIRECTOR.probing(paid=True),
+            "director.scoring:rewrite_answers", rewriter=DIRECTOR.rewriter, per_check=DIRECTOR.probed_answers
         ),
     shell:
         STEP

@@ -69,7 +69,8 @@ rule score_checks:
             version=lambda wildcards: code_hash(
                 f"benchproof.graders.language.{wildcards['scorer'].partition('_')[0]}"
             ),
-            probing=DIRECTOR.probing(paid=False),
+            probes=DIRECTOR.probes,
+            per_check=DIRECTOR.probed_answers,
         ),
     shell:
         STEP
@@ -96,7 +97,7 @@ rule judge_checks:
         **step(
             "director.scoring:judge_checks",
             judge=lambda wildcards: DIRECTOR_JUDGES[wildcards["judge"]],
-            probing=DIRECTOR.probing(paid=True),
+            per_check=DIRECTOR.probed_answers if DIRECTOR.probes else 0,
         ),
     shell:
         STEP

@@ -132,10 +132,6 @@ class DirectorConfig(Section):
     def only_bundled(self) -> bool:
         return not self.logs and all(map(self.is_bundled, self.items))
 
-    def probing(self, paid: bool) -> dict[str, int | bool]:
-        is_on = self.probes or (self.probes is None and not paid)
-        return {"answers": self.probed_answers if is_on else 0, "bundled": bool(self.probes)}
-
     @staticmethod
     def is_bundled(*sources: str | Path | None) -> bool:
         """By content, since an archive has copies."""

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TypedDict
 
 from benchproof.core.answers import GAPS, Answer, Grade
 from benchproof.core.results import Tables
@@ -11,10 +10,10 @@ from benchproof.director.answers import load_answers
 from benchproof.director.checks import rubric_of, sub_checks
 from benchproof.director.film.chat_scorer import STAGE, film_grader
 from benchproof.director.film.checks import LANGUAGE_CHECK
-from benchproof.director.film.items import FilmItem
 from benchproof.director.items import Item, frozen_items
 from benchproof.director.labels import read_labels
 from benchproof.director.probes import rewrites
+from benchproof.director.probes.points import RubricItem
 from benchproof.director.probes.trials import MOST_CHANGES, Prober
 from benchproof.director.rulings import Rulings, as_scorer, load_rulings, rulings_of, save_rulings
 from benchproof.graders.factory import Graders
@@ -32,18 +31,14 @@ BUILT_IN: dict[str, Grader] = {
 }
 
 
-class Probing(TypedDict):
-    answers: int  # to each check; 0 for no probes at all
-    bundled: bool  # the film tasks too
-
-
 def score_checks(
     items_file: Path,
     answers: list[Path],
     rulings: Path,
     scorer: str,
     version: str,
-    probing: Probing,
+    probes: bool | None,
+    per_check: int,
     tables: Tables,
     run: Run,
     labels: Path | None = None,
@@ -58,10 +53,11 @@ def score_checks(
             save_rulings(kept, known)
         return [known[each] for each in asked]
 
-    items, given = frozen_items(items_file), load_answers(answers)
-    save_rulings(rulings, ruled := _rule(grade, items, given, labels))
-    prober = Prober(scorer, grade, ruled, rewrites.accepted(tables), probing["answers"])
-    return prober.run(rubric_of(_probed(items, probing), given))
+    rubric = rubric_of(frozen_items(items_file), load_answers(answers))
+    save_rulings(rulings, ruled := _rule(grade, rubric, labels))
+    # By default the user's own items are probed, and the film tasks are not.
+    probed = [item for item in rubric if (item.whole_answers if probes is None else probes)]
+    return Prober(scorer, grade, ruled, rewrites.accepted(tables), per_check).run(probed)
 
 
 def judge_checks(
@@ -70,12 +66,13 @@ def judge_checks(
     template: Path,
     rulings: Path,
     judge: Model,
-    probing: Probing,
+    per_check: int,
     tables: Tables,
     client: Client,
     graders: Graders,
     labels: Path | None = None,
 ) -> Tables:
+    """`per_check` answers are probed, which may be none."""
     on_criteria, on_films = graders.of(judge, STAGE), film_grader(judge, template, client)
 
     @as_scorer
@@ -85,35 +82,30 @@ def judge_checks(
         return [found[each] for each in asked]
 
     items, given = frozen_items(items_file), load_answers(answers)
-    awaited, probed, most = _awaited(given), _probed(items, probing), probing["answers"]
+    awaited, rubric = _awaited(given), rubric_of(items, given)
     to_rule = sum(awaited[item.id] * _scored_checks(item) for item in items)
-    to_probe = sum(min(awaited[item.id], most) * _scored_checks(item) for item in probed)
+    to_probe = sum(min(awaited[item.id], per_check) * _scored_checks(item) for item in items)
     client.expect(STAGE, judge, to_rule + to_probe * (MOST_CHANGES + 2 * bool(tables)))
-    save_rulings(rulings, ruled := _rule(grade, items, given, labels))
-    prober = Prober(judge["label"], grade, ruled, rewrites.accepted(tables), most, is_stored=True)
-    return prober.run(rubric_of(probed, given))
+    save_rulings(rulings, ruled := _rule(grade, rubric, labels))
+    prober = Prober(judge["label"], grade, ruled, rewrites.accepted(tables), per_check, is_stored=True)
+    return prober.run(rubric if per_check else [])
 
 
 def rewrite_answers(
-    items_file: Path, answers: list[Path], rewriter: Model, probing: Probing, client: Client
+    items_file: Path, answers: list[Path], rewriter: Model, per_check: int, client: Client
 ) -> Tables:
     items, given = frozen_items(items_file), load_answers(answers)
-    awaited, most = _awaited(given), probing["answers"]
-    orders = sum(min(awaited[item.id], most) * (1 + len(sub_checks(item, ""))) for item in items)
+    awaited = _awaited(given)
+    orders = sum(min(awaited[item.id], per_check) * (1 + len(sub_checks(item, ""))) for item in items)
     for stage in (rewrites.STAGE, rewrites.CHECKING_STAGE):
         client.expect(stage, rewriter, orders)
-    return {"rewrites": rewrites.rewrite(rubric_of(_probed(items, probing), given), most, rewriter, client)}
+    return {"rewrites": rewrites.rewrite(rubric_of(items, given), per_check, rewriter, client)}
 
 
-def _rule(grade: Grader, items: Sequence[Item], answers: Iterable[Answer], labels: Path | None) -> Rulings:
-    points = [point for item in rubric_of(items, answers) for point in item.points if not point.grader]
+def _rule(grade: Grader, rubric: Sequence[RubricItem], labels: Path | None) -> Rulings:
+    points = [point for item in rubric for point in item.points if not point.grader]
     asked = [point.question(text) for point in points for text in point.texts]
     return rulings_of(grade, asked + [label.question for label in read_labels(labels)])
-
-
-def _probed(items: Sequence[Item], probing: Probing) -> list[Item]:
-    wanted = [item for item in items if probing["bundled"] or not isinstance(item, FilmItem)]
-    return wanted if probing["answers"] else []
 
 
 def _awaited(answers: Iterable[Answer]) -> Counter[str]:
