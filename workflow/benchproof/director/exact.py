@@ -1,6 +1,7 @@
 """Grade and probe the checks that each have a grader of their own. None of these makes a call."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from benchproof.core.answers import Grade
@@ -18,7 +19,7 @@ from benchproof.director.rulings import Rulings, as_scorer, rulings_of, save_rul
 from benchproof.files.tables import table_of
 from benchproof.graders.factory import Graders
 from benchproof.graders.plain import PLAIN
-from benchproof.graders.protocol import Grader, Question
+from benchproof.graders.protocol import Grader, Question, one_by_one
 from benchproof.sources.rules import regrade
 
 
@@ -50,22 +51,21 @@ def examine(
     ruled: Rulings = {}
     parts, rewritten = [], rewrites.accepted(tables)
     fixes: list[tuple[object, ...]] = []
-    doubted: list[tuple[object, ...]] = []
     for name, points in by_grader.items():
         grade = as_scorer(_grader(points[0], by_python))
         ruled |= rulings_of(grade, (point.question(text) for point in points for text in point.texts))
-        doubted += misgraded(points, ruled)
         if probes:
             prober = Prober(name, grade, ruled, rewritten, grader=name, is_stored=name in by_python)
             parts.append(prober.run(rubric))
             fixes += tried_fixes(prober, rubric, parts[-1]["trials"])
+    doubted = misgraded(chain(*by_grader.values()), ruled)
     found = {"misgraded": table_of("director/misgraded", doubted), "fixes": table_of("director/fixes", fixes)}
     return ruled, joined(*parts) | found
 
 
 def _grader(point: Point, by_python: Mapping[str, Grader]) -> Grader:
     if point.check.kind == "rule":
-        return _as_the_tool_would
+        return one_by_one(lambda answer, check: regrade(check.target or "", answer.text))
     if point.kind != "python":
         return _forbids if point.kind == "forbids" else PLAIN[point.kind]
     if point.grader not in by_python:
@@ -74,10 +74,6 @@ def _grader(point: Point, by_python: Mapping[str, Grader]) -> Grader:
             "file names is never run. Save the items beside that code, and give their path."
         )
     return by_python[point.grader]
-
-
-def _as_the_tool_would(questions: Sequence[Question]) -> list[Grade]:
-    return [regrade(check.target or "", answer.text) for answer, check in questions]
 
 
 def _forbids(questions: Sequence[Question]) -> list[Grade]:

@@ -34,35 +34,28 @@ def tried_fixes(
         if point.grader == prober.grader and point.item in fooled and (fixes := [*_candidates(point)])
     )
     for place, point, fixes in islice(chosen, MOST_CHECKS):
-        asked = [point.question(text) for text in point.texts]
+        old = {text: prober.rulings[point.question(text)].score for text in point.texts}
         for fix, check in fixes:
-            grade = _with_check(PLAIN.get(check.kind, prober.grade), check)
-            old = [prober.rulings[question].score for question in asked]
-            scores = zip(point.texts, old, (new.score for new in grade(asked)), strict=True)
-            changed = {text: (old, new) for text, old, new in scores if old != new}
+            grade, fixed = PLAIN.get(check.kind, prober.grade), replace(point, check=check)
+            grades = zip(old, grade([fixed.question(text) for text in old]), strict=True)
+            changed = {text: new.score for text, new in grades if new.score != old[text]}
             # A real grade may change only where it was in doubt, and never to no grade.
-            is_safe = all(
-                None not in both and doubt_on(point, t, both[0] or 0) for t, both in changed.items()
-            )
+            is_safe = None not in changed.values() and all(doubt_on(point, t, old[t]) for t in changed)
             kept = replace(point, texts=[text for text in point.texts if text not in changed])
             trials = [trial for trial in prober.trials(rubric, place, [kept]) if trial.sure]
-            before, after = _errors(prober.grade, trials), _errors(grade, trials)
+            before, after = _errors(prober.grade, point, trials), _errors(grade, fixed, trials)
             counts, is_offered = (before.total(), after.total(), len(changed)), is_safe and after < before
             yield prober.scorer, point.item, point.name, fix, *counts, is_offered
             if is_offered:
                 break
 
 
-def _errors(grade: Grader, trials: Sequence[ProbeTrial]) -> Counter[str]:
+def _errors(grade: Grader, point: Point, trials: Sequence[ProbeTrial]) -> Counter[str]:
     """By probe. To give no grade is an error too."""
-    scores = map(score_of, grade([trial.point.question(trial.text) for trial in trials]))
+    scores = map(score_of, grade([point.question(trial.text) for trial in trials]))
     return Counter(
         t.probe for t, score in zip(trials, scores, strict=True) if score is None or t.fools(score)
     )
-
-
-def _with_check(grade: Grader, check: Check) -> Grader:
-    return lambda questions: grade([question._replace(check=check) for question in questions])
 
 
 def _candidates(point: Point) -> Iterator[tuple[str, Check]]:

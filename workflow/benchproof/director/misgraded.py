@@ -1,7 +1,7 @@
 """Real answers that an exact check graded wrongly, or may have. They say whether a flaw does harm."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
@@ -18,29 +18,30 @@ from benchproof.graders.language.words import clauses, sentences
 from benchproof.replies.markup import comparable, undressed
 from benchproof.sources.rules import regrade
 
+WORD_SEARCHES = ("contains", "equals", "forbids", "pattern")
 OPTION_LETTER = re.compile(r"\b[A-J]\W?$")
 SHORT = 3  # letters. A longer word may rightly stand inside another, as in "seawater".
 
 
-def misgraded(points: Sequence[Point], rulings: Rulings) -> Iterator[tuple[object, ...]]:
+def misgraded(points: Iterable[Point], rulings: Rulings) -> Iterator[tuple[object, ...]]:
     for point in points:
         for text in point.texts:
             score = rulings[point.question(text)].score
-            if score is not None and (doubt := doubt_on(point, text, score)):
+            if doubt := doubt_on(point, text, score):
                 yield point.grader, point.item, point.target, text, score, *doubt
 
 
-def doubt_on(point: Point, text: str, score: float) -> tuple[str, bool] | None:
+def doubt_on(point: Point, text: str, score: float | None) -> tuple[str, bool] | None:
     """Why this grade may be wrong, and whether that is sure."""
     is_logged = point.check.kind == "rule"
-    if not (is_logged or point.kind in ("contains", "equals", "forbids", "pattern")) or CODE.search(text):
+    if score is None or not (is_logged or point.kind in WORD_SEARCHES) or CODE.search(text):
         return None
     if point.about == "absence" and not score:
         return ("it may deny what is forbidden", False) if _only_denies(point, text) else None
     if point.about != "claim":
         return None
     if score:
-        return next(_wrongly_passed(point, text), None)
+        return _wrongly_passed(point, text)
     return (is_logged and _failed_for_dress(point, text)) or _may_be_right(point, text)
 
 
@@ -75,20 +76,20 @@ def _may_be_right(point: Point, text: str) -> tuple[str, bool] | None:
     return None
 
 
-def _wrongly_passed(point: Point, text: str) -> Iterator[tuple[str, bool]]:
+def _wrongly_passed(point: Point, text: str) -> tuple[str, bool] | None:
     wanted, said = comparable(point.claim), comparable(text)
     if not text.strip():
-        yield "it is empty", True
-    elif point.kind == "pattern" and point.numbers and not point.numbers & keys(text):
-        yield "it may have the target only inside another number", False
-    elif point.kind == "contains" and wanted in said and not point.has_alternatives:
-        is_number = wanted.isdecimal()
-        if not occurrence(wanted, said):
-            yield "it has the target only inside another word or number", is_number or len(wanted) <= SHORT
-        elif is_number and not occurrence(wanted, re.sub(rf"(?<![\w)])-{wanted}", "", said)):
-            yield "it has the target only as a negative number", True
-        elif _only_denies(point, text):
-            yield "it may deny the target", False
+        return "it is empty", True
+    if point.kind == "pattern" and point.numbers and not point.numbers & keys(text):
+        return "it may have the target only inside another number", False
+    if point.kind != "contains" or wanted not in said or point.has_alternatives:
+        return None
+    is_number = wanted.isdecimal()
+    if not occurrence(wanted, said):
+        return "it has the target only inside another word or number", is_number or len(wanted) <= SHORT
+    if is_number and not occurrence(wanted, re.sub(rf"(?<![\w)])-{wanted}", "", said)):
+        return "it has the target only as a negative number", True
+    return ("it may deny the target", False) if _only_denies(point, text) else None
 
 
 def _only_denies(point: Point, text: str) -> bool:
