@@ -101,14 +101,10 @@ class LoggedCheck(Declared):
     name: str
     kind: Kind
     target: str
-    scorer: str  # the tool's name for its grader
+    grader: str  # as the tool names it. Empty for a criterion, which goes to every scorer.
     rule: str | None = None  # what `sources.rules.regrade` takes; a criterion has none
     about: About | None = None
     weight: float = 1.0
-
-    @property
-    def grader(self) -> str:
-        return self.scorer if self.rule else ""
 
     def put_to(self, prompt: str) -> Check:
         return Check("rule", self.rule, prompt) if self.rule else Check("criterion", self.target, prompt)

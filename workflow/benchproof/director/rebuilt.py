@@ -59,9 +59,11 @@ def items_of(rows: pl.DataFrame) -> list[LoggedItem]:
     checks: dict[str, dict[tuple[str, str], LoggedCheck]] = {}
     for row in rows.filter(usable).unique(CHECK, keep="first", maintain_order=True).iter_rows(named=True):
         check = LoggedCheck(
-            **{field: row[field] for field in ("kind", "scorer", "rule")},
             name=row["check"],
+            kind=row["kind"],
             target=row["expected"],
+            grader=row["scorer"] if row["rule"] else "",
+            rule=row["rule"],
             about=("absence" if row["kind"] != "pattern" else "form") if row["negated"] else None,
         )
         checks.setdefault(row["item"], {}).setdefault((check.name, check.grader), check)
