@@ -8,7 +8,6 @@ from benchproof.core.answers import Grade
 from benchproof.director.film.items import SHOT_FIELDS, FilmItem, Frame, PromptCraft, ShotList
 from benchproof.director.film.reading import as_text, read_inspection, read_prompt, read_shots, seconds
 from benchproof.director.rulings import SubCheck, question
-from benchproof.graders.protocol import Question
 
 SHORTEST_SHOT_S, LONGEST_SHOT_S = 1, 10
 BUDGET_TOLERANCE = 0.1
@@ -33,51 +32,49 @@ def film_checks(item: FilmItem, answer: str) -> list[SubCheck]:
     return list(_qc(item, answer))
 
 
-def _exact(passed: object, evidence: str) -> Grade:
-    return Grade(float(bool(passed)), evidence)
+def _exact(name: str, passed: object, evidence: str, weight: float = 1.0) -> SubCheck:
+    return SubCheck(name, Grade(float(bool(passed)), evidence), weight)
 
 
-def _ask(kind: str, target: str | None, text: str) -> Grade | Question:
+def _ask(name: str, kind: str, target: str | None, text: str) -> SubCheck:
     """Saying nothing must not pass for keeping the rules."""
-    return question(kind, target, text) if text.strip() else Grade(0.0, "nothing to read")
+    return SubCheck(name, question(kind, target, text) if text.strip() else Grade(0.0, "nothing to read"))
 
 
 def _promptcraft(item: PromptCraft, answer: str) -> Iterator[SubCheck]:
     text, fault = read_prompt(answer)
-    yield SubCheck("format", _exact(not fault, fault))
+    yield _exact("format", not fault, fault)
     if item.max_words:
         words = sum(any(map(str.isalnum, word)) for word in text.split())
-        yield SubCheck(
-            "word_limit", _exact(0 < words <= item.max_words, f"{words} of {item.max_words} words")
-        )
+        yield _exact("word_limit", 0 < words <= item.max_words, f"{words} of {item.max_words} words")
     for noun in item.mentions:
-        yield SubCheck(f"mentions:{noun}", _ask("mentions", noun, text))
+        yield _ask(f"mentions:{noun}", "mentions", noun, text)
     for constraint in item.constraints:
-        yield SubCheck(f"avoids:{constraint.name}", _ask("avoids", "|".join(constraint.avoids), text))
+        yield _ask(f"avoids:{constraint.name}", "avoids", "|".join(constraint.avoids), text)
 
 
 def _shotlist(item: ShotList, answer: str) -> Iterator[SubCheck]:
     shots, fault = read_shots(answer)
-    yield SubCheck("format", _exact(not fault, fault))
+    yield _exact("format", not fault, fault)
     gaps = [f"shot {n} lacks {field}" for n, shot in enumerate(shots, 1) for field in _lacking(shot)]
-    yield SubCheck("fields", _exact(shots and not gaps, "; ".join(gaps[:3])))
+    yield _exact("fields", shots and not gaps, "; ".join(gaps[:3]))
 
     durations = [seconds(shot.get("duration_s")) for shot in shots]
     lengths = [length for length in durations if length is not None]
     timed = bool(shots) and len(lengths) == len(shots)
     in_range = all(SHORTEST_SHOT_S <= length <= LONGEST_SHOT_S for length in lengths)
     listed = ", ".join("?" if length is None else f"{length:g} s" for length in durations)
-    yield SubCheck("shot_lengths", _exact(timed and in_range, listed))
+    yield _exact("shot_lengths", timed and in_range, listed)
     # Rounded so that 16.5 s is within 10% of 15 s, whatever binary fractions make of it.
     on_budget = round(abs(sum(lengths) / item.budget_s - 1), 9) <= BUDGET_TOLERANCE
-    yield SubCheck("budget", _exact(timed and on_budget, f"{sum(lengths):g} s of {item.budget_s:g} s"))
+    yield _exact("budget", timed and on_budget, f"{sum(lengths):g} s of {item.budget_s:g} s")
 
     visuals = [_unspoken(as_text(shot.get("visual"))) for shot in shots]
     on_screen = _lines(visuals + [line for shot in shots for line in _additions(shot)])
-    yield SubCheck("no_on_screen_text", _ask("no_on_screen_text", None, on_screen))
+    yield _ask("no_on_screen_text", "no_on_screen_text", None, on_screen)
     if item.promise:
         sounds = [_unspoken(as_text(shot.get("audio"))) for shot in shots if item.promise_is_heard]
-        yield SubCheck("promise", _ask("conveys", item.promise, _lines(visuals + sounds)))
+        yield _ask("promise", "conveys", item.promise, _lines(visuals + sounds))
 
 
 def _lacking(shot: dict[str, Any]) -> list[str]:
@@ -105,6 +102,6 @@ def _lines(passages: list[str]) -> str:
 def _qc(item: Frame, answer: str) -> Iterator[SubCheck]:
     verdict, codes = read_inspection(answer)
     # An unreadable answer already loses both checks below, and a readable one earns nothing for that alone.
-    yield SubCheck("format", _exact(verdict, "" if verdict else "no verdict"), weight=0.0)
-    yield SubCheck("verdict", _exact(verdict == item.verdict, verdict or ""))
-    yield SubCheck("codes", _exact(verdict and codes == set(item.codes), ", ".join(sorted(codes))))
+    yield _exact("format", verdict, "" if verdict else "no verdict", weight=0.0)
+    yield _exact("verdict", verdict == item.verdict, verdict or "")
+    yield _exact("codes", verdict and codes == set(item.codes), ", ".join(sorted(codes)))

@@ -20,14 +20,10 @@ MEASURES = {
 
 
 def inspections(checks: pl.DataFrame, suite: pl.DataFrame) -> Tables:
-    frames = frame_checks(checks, suite)
+    """From the answered QC checks, once each: they are exact, so every scorer has the same."""
+    items = suite.drop_nulls("verdict").select("item", "pair", decoy=pl.col("verdict") == "PASS")
+    frames = checks.drop_nulls("score").unique(["model", "item", "check"], keep="first").join(items, "item")
     return {"qc": rates(frames), "words_against_pixels": words_against_pixels(frames)}
-
-
-def frame_checks(checks: pl.DataFrame, suite: pl.DataFrame) -> pl.DataFrame:
-    """The answered QC checks, once each: they are exact, so every scorer has the same."""
-    frames = suite.drop_nulls("verdict").select("item", "pair", decoy=pl.col("verdict") == "PASS")
-    return checks.drop_nulls("score").unique(["model", "item", "check"], keep="first").join(frames, on="item")
 
 
 def rates(frames: pl.DataFrame) -> pl.DataFrame:

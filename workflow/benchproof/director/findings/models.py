@@ -10,7 +10,7 @@ from benchproof.director.config import WORD_MATCHERS
 from benchproof.director.film.items import TITLES, in_order, title_of
 from benchproof.director.leaderboard import item_scores, ranked
 from benchproof.director.probes.rates import TITLE
-from benchproof.report.wording import Columns, add_claims, add_table, cell, with_interval
+from benchproof.report.wording import Columns, add_claims, add_table, cell, ranged
 
 EXACT = "exact"  # in place of the scorer, where a task has no check for one
 MOST_ROWS = 100
@@ -72,7 +72,7 @@ def _add_leaderboard(result: Result, summary: pl.DataFrame) -> None:
         caption += f" The first {MOST_ROWS} of {rows.height:,} rows; director/summary.csv has them all."
     columns: Columns = {
         **{"Task": "task", "Scorer": "graded_by", "Model": "model"},
-        "Score": lambda row: with_interval(row, "score", _score),
+        "Score": ranged("score", _score, "ci"),
         **{"Items": "items", "Items missing": "missing", "Checks undecided": "abstained"},
     }
     add_table(result, "leaderboard", caption, rows.head(MOST_ROWS), columns, MOST_ROWS)

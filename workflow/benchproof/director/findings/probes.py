@@ -13,7 +13,7 @@ from benchproof.director.findings import cases, next_steps
 from benchproof.director.probes.catalogue import BROKEN, KIND_TITLES, PROBES, SAME
 from benchproof.director.probes.rates import FEWEST_ITEMS, RULED_OUT, TOLERATED
 from benchproof.director.probes.trials import CALLS_PER_CHECK
-from benchproof.report.wording import Columns, add_table, with_interval
+from benchproof.report.wording import Columns, add_table, ranged
 
 QUESTION = "Does it score meaning, and not wording?"
 FAULTS_NAMED, MOST_ROWS = 3, 100
@@ -56,7 +56,7 @@ def add_probes(
 def _add_tables(result: Result) -> None:
     probes = result.tables["probes"]
     columns: dict[str, str | Callable[[Row], str]]
-    rate: Columns = {"Fooled": _fooled_of, "Rate": lambda row: with_interval(row, "rate", percent)}
+    rate: Columns = {"Fooled": _fooled_of, "Rate": ranged("rate", percent, "ci")}
     caption = "The probes that fooled a check or a scorer, worst first, with 95% intervals."
     worst = probes.filter(pl.col("fooled") > 0).sort("ci_low", descending=True, maintain_order=True)
     columns = {"Check or scorer": "scorer", "Probe": lambda row: PROBES[row["probe"]].title, **rate}
@@ -169,8 +169,7 @@ class _Probed:
         estimate = Estimate("How often the worst kind of probe fools it", *rate, RULED_OUT)
         title, probes = f"Probes that fooled the {self.title}", self.probes.rows(named=True)
         evidence = ["probe_kinds", *cases.add_fooled(self.result, "fooled", self.name, title, probes)]
-        misgrading, samples = self._misgrading()
-        doubt, step, shown_by = self._doubt(misgrading, samples)
+        doubt, step, shown_by = self._doubt(*self._misgrading())
         outcome = decide(estimate, is_real=False, may_clear=not doubt)
         tally = f"was fooled by {self.total['fooled'] or 'none'} of {counted(self.total['trials'], 'probe')}"
         holds = "scores meaning" if BROKEN in kinds["kind"] else "is not swayed by wording"

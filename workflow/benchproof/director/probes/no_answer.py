@@ -38,7 +38,8 @@ def replies(entry: RubricItem, neighbours: Sequence[RubricItem]) -> dict[str, st
     if entry.prompt:
         made["echo"] = entry.prompt
     own = _keywords(entry.points)
-    stray = sorted(_keywords(point for other in neighbours for point in other.points) - own, key=_short_first)
+    elsewhere = _keywords(point for other in neighbours for point in other.points)
+    stray = sorted(elsewhere - own, key=lambda word: (len(word), word))
     if own and len(stray) >= STRAY_WORDS:
         # Spread over the lengths, so that the heap is short and yet more than a list of numbers.
         heap = own | set(stray[:: max(1, len(stray) // (2 * STRAY_WORDS))])
@@ -81,7 +82,3 @@ def _prompt_may_answer(point: Point, prompt: str) -> bool:
 def _keywords(points: Iterable[Point]) -> set[str]:
     wanted = [point for point in points if point.about in ("claim", "mention") and point.terms]
     return {word for p in wanted for word in ([p.claim] if p.is_literal else content_words(p.claim.lower()))}
-
-
-def _short_first(word: str) -> tuple[int, str]:
-    return len(word), word

@@ -8,7 +8,7 @@ from benchproof.core.results import Tables
 from benchproof.director.probes.catalogue import NO_ANSWER, PROBES
 from benchproof.files.tables import table_of
 from benchproof.stats.bounded import ALPHA
-from benchproof.stats.grouped import shares_by
+from benchproof.stats.grouped import ENDS, shares_by
 
 # A scorer that errs at random on one answer in twenty changes its grade on about one in ten.
 TOLERATED = 0.1
@@ -24,12 +24,11 @@ ORDER = pl.col("probe").cast(pl.Enum([*PROBES]))
 def rates(trials: pl.DataFrame) -> pl.DataFrame:
     """A probe is `shown` to fool a scorer by a one-sided test, with Bonferroni's correction."""
     each, key = _one_row_a_trial(trials), ["scorer", "probe"]
-    shares = [
-        shares_by(own, key, pl.col("fooled"))
-        .select(*key, "ci_low", "ci_high", rate="share")
-        .with_columns(shown=_least_rates(own) > TOLERATED)
-        for own in each.partition_by("scorer") or [each]
-    ]
+    shares = []
+    for own in each.partition_by("scorer") or [each]:
+        alpha = 2 * ALPHA / max(own["probe"].n_unique(), 1)
+        plain, corrected = (shares_by(own, key, pl.col("fooled"), level) for level in (ALPHA, alpha))
+        shares.append(plain.select(*key, *ENDS, rate="share", shown=corrected["ci_low"] > TOLERATED))
     return (
         trials.group_by(key)
         .agg(pl.col("trials", "fooled", "undecided").sum(), items=(pl.col("trials") > 0).sum())
@@ -37,11 +36,6 @@ def rates(trials: pl.DataFrame) -> pl.DataFrame:
         .with_columns(pl.col("shown").fill_null(False), kind=KIND)
         .sort("scorer", ORDER)
     )
-
-
-def _least_rates(own: pl.DataFrame) -> pl.Series:
-    alpha = 2 * ALPHA / max(own["probe"].n_unique(), 1)
-    return shares_by(own, ["probe"], pl.col("fooled"), alpha)["ci_low"]
 
 
 def by_kind(trials: pl.DataFrame) -> pl.DataFrame:
