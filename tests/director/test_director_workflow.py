@@ -10,6 +10,7 @@ import yaml
 from PIL import Image
 from scipy import stats
 
+import benchproof
 from support.server import Raw, error, stream
 
 TABLES = "director/summary.csv"
@@ -21,6 +22,15 @@ def findings(study):
 
 def rows(study, table, **wanted):
     return [row for row in study.table(f"director/{table}.csv") if wanted.items() <= row.items()]
+
+
+def test_the_core_tables_follow_the_scorer_that_the_answer_rests_on(study):
+    director = {"answers": "resources/director/example_answers.jsonl", "tasks": "shotlist"}
+    study.run({"director": director | {"scorers": ["rules", "keyword"]}}, "results/study/data/director")
+    (ranking,) = findings(study)["rankings"]
+    board = benchproof.audit(study.results / "data/director").tables["scores/leaderboard"]
+    assert ranking["title"].endswith('graded by "rules"')
+    assert dict(board["model", "score"].rows()) == pytest.approx({p[0]: p[1] for p in ranking["places"]})
 
 
 def test_the_pilots_one_false_alarm_scores_as_published(study, server, shared_data):
@@ -151,7 +161,6 @@ def test_models_and_a_judge_are_asked_once_and_only_for_what_is_new(study, serve
     assert study.run(config, TABLES).jobs == {
         "score_checks": 1,
         "tabulate_director": 1,
-        "import_director": 1,
         "conclude_director": 1,
         "copy_table": 1,
     }

@@ -70,7 +70,7 @@ rule score_checks:
                 f"benchproof.graders.language.{wildcards['scorer'].partition('_')[0]}"
             ),
             probes=DIRECTOR.probes,
-            per_check=DIRECTOR.probed_answers,
+            per_check=0 if DIRECTOR.probes is False else DIRECTOR.probed_answers,
         ),
     shell:
         STEP
@@ -129,7 +129,8 @@ rule tabulate_director:
 rule import_director:
     input:
         reruns(),
-        **tables("director", "answers", "checks"),
+        **tables("director", "answers", "checks", "summary", "scorer_accuracy"),
+        findings=findings_of("director"),
     output:
         imported=directory(data_of("director")),
     log:
@@ -139,7 +140,7 @@ rule import_director:
     conda:
         ENVIRONMENT
     params:
-        **step("director.leaderboard:import_director", scorer="".join(DIRECTOR.scorer_names[-1:])),
+        **step("director.leaderboard:import_director", scorers=DIRECTOR.scorer_names),
     shell:
         STEP
 
@@ -147,6 +148,7 @@ rule import_director:
 rule plot_director:
     input:
         reruns(),
+        [data_of("director")] if DIRECTOR.items else [],
         **DIRECTOR_PLOTTED,
     output:
         figures=figures_of("director"),
@@ -165,7 +167,6 @@ rule plot_director:
 rule conclude_director:
     input:
         reruns(),
-        [data_of("director")] if DIRECTOR.items else [],
         **DIRECTOR_TIDY,
         **DIRECTOR_LOGGED,
         **logs_of("director"),

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 
 from benchproof.checks.claims import Standing
 from benchproof.checks.comparison import Board, boards_in
 from benchproof.core.data import Data
-from benchproof.core.results import Tables
+from benchproof.core.results import Result, Tables
+from benchproof.director.config import WORD_MATCHERS
 from benchproof.files.tables import table_of
 from benchproof.sources import own
 
@@ -40,8 +42,30 @@ def _data(items: pl.DataFrame) -> Data:
     return own.data_of(items.with_columns(sample=0, status=status), (0, 1))
 
 
-def import_director(tables: Tables, scorer: str) -> Data:
-    """An item's score under each scorer is a grade. Those of `scorer` give the runs' scores."""
+def at_fault(result: Result) -> set[str]:
+    return {verdict.subject for verdict in result.verdicts if verdict.outcome == "fault"}
+
+
+def lead_scorer(tables: Tables, result: Result, scorers: Sequence[str]) -> str:
+    """The one that the answer rests on: the most accurate on the labels, or else the soundest."""
+
+    def merit(scorer: str) -> tuple[float, ...]:
+        board = tables["summary"].filter(scorer=scorer)
+        return (
+            not board["scorer_failed"].sum(),
+            scorer != "keyword",
+            float(tables["scorer_accuracy"].filter(scorer=scorer)["accuracy"].sum()),
+            scorer not in WORD_MATCHERS,
+            scorer not in at_fault(result),
+            -int(board["abstained"].sum()),
+        )
+
+    return max(reversed(scorers), key=merit, default="")
+
+
+def import_director(tables: Tables, findings: Path, scorers: list[str]) -> Data:
+    """An item's score under each scorer is a grade. Those of the lead scorer give the runs' scores."""
+    scorer = lead_scorer(tables, Result.load(findings), scorers)
     said = tables["answers"].unique(["model", "item"], keep="first").select("model", "item", "answer")
     items = item_scores(tables["checks"]).join(said, ["model", "item"], "left", maintain_order="left")
     return _data(items.with_columns(check=pl.col("scorer").replace(scorer, own.SCORE)))

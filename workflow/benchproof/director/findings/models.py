@@ -4,11 +4,10 @@ from functools import partial
 
 import polars as pl
 
-from benchproof.core.results import Result, Tables
+from benchproof.core.results import Result
 from benchproof.core.wording import counted, decimal
-from benchproof.director.config import WORD_MATCHERS
 from benchproof.director.film.items import TITLES, in_order, title_of
-from benchproof.director.leaderboard import item_scores, ranked
+from benchproof.director.leaderboard import at_fault, item_scores, lead_scorer, ranked
 from benchproof.director.probes.rates import TITLE
 from benchproof.report.wording import Columns, add_claims, add_table, cell, ranged
 
@@ -19,8 +18,7 @@ _score = partial(decimal, places=3)
 
 def add_models(result: Result, scorers: list[str]) -> None:
     tables, checks = result.tables, result.tables["checks"]
-    faulted = {verdict.subject for verdict in result.verdicts if verdict.outcome == "fault"}
-    lead = max(reversed(scorers), key=partial(_merit, tables, faulted), default="")
+    faulted, lead = at_fault(result), lead_scorer(tables, result, scorers)
     has_criteria = pl.col("task").is_in(checks.drop_nulls("text")["task"].unique().implode())
     graded_by = pl.when(has_criteria).then("scorer").otherwise(pl.lit(EXACT))
     summary = tables["summary"].drop_nulls("score").with_columns(graded_by=graded_by)
@@ -33,19 +31,6 @@ def add_models(result: Result, scorers: list[str]) -> None:
     _add_leaderboard(result, summary)
     add_claims(result, {})
     _add_non_answers(result, summary, lead)
-
-
-def _merit(tables: Tables, faulted: set[str], scorer: str) -> tuple[float, ...]:
-    """The answers quote the scorer that is the most accurate on the labels, or else the soundest."""
-    board = tables["summary"].filter(scorer=scorer)
-    return (
-        not board["scorer_failed"].sum(),
-        scorer != "keyword",
-        float(tables["scorer_accuracy"].filter(scorer=scorer)["accuracy"].sum()),
-        scorer not in WORD_MATCHERS,
-        scorer not in faulted,
-        -int(board["abstained"].sum()),
-    )
 
 
 def _add_claims(result: Result, items: pl.DataFrame, lead: str, is_exact: bool, faulted: set[str]) -> None:

@@ -114,8 +114,8 @@ class _Probed:
             calls = counted(CALLS_PER_CHECK * self.points.height, "call")
             return f"`probes: true` under director: about {calls}, whose price the plan will show"
         return (
-            "`about: claim` on the checks that ask for a fact. director/rubric.csv shows that they were "
-            "taken to set a form or forbid something, and then no probe has a known right grade"
+            "`about: claim` on the checks that ask for a fact. They were taken to set a form or forbid "
+            "something, and then no probe has a known right grade"
         )
 
     def _flawed(self, faults: list[Row]) -> Verdict:
