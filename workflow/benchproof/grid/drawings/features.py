@@ -22,8 +22,7 @@ def facing_table(drawings: DrawingTable) -> pl.DataFrame:
         )
         shares = shares_by(rows, by, facing == "right").drop("n", "count")
         tables.append(counts.join(shares.rename({"share": "share_right"}), by).sort(by))
-    first = ["by", "model", *LEVELS]
-    return pl.concat(tables, how="diagonal").select(*first, pl.exclude(first))
+    return pl.concat(tables, how="diagonal")
 
 
 def elements_table(drawings: DrawingTable) -> pl.DataFrame:
@@ -41,7 +40,7 @@ def elements_table(drawings: DrawingTable) -> pl.DataFrame:
             .with_columns(share=pl.col("count") / pl.col("drawings"))
             .sort(-pl.col("share"), *by, "element")
         )
-    return pl.concat(tables, how="diagonal").select("by", *LEVELS, "element", "drawings", "count", "share")
+    return pl.concat(tables, how="diagonal")
 
 
 def top_elements(drawings: DrawingTable, elements: pl.DataFrame) -> pl.DataFrame:

@@ -10,6 +10,7 @@ import polars as pl
 
 from benchproof.core.data import JUDGE, PANEL, Data
 from benchproof.core.results import Tables
+from benchproof.files.tables import table_of
 from benchproof.sources.own import SCORE, data_of
 from benchproof.sources.read import add_labels
 from benchproof.stats.panel import panel_mean
@@ -19,6 +20,7 @@ DRAWING = ["model", *LEVELS, "sample"]
 RATINGS = ["first_rating", "second_rating", "action_rating"]
 MEASURES = [*RATINGS, "score"]
 FEATURES = ["first_seen", "second_seen", "facing", "elements"]
+DETAILS = ["attempts", "feat_status", "renderer_gaps", "prompt", "picture"]
 
 
 @dataclass(frozen=True)
@@ -77,35 +79,26 @@ def import_grid(
 def with_fixed_names(scores: pl.DataFrame, factors: list[str]) -> pl.DataFrame:
     """Every column is there, though perhaps empty, and a failed call has left no value behind."""
 
-    def column(name: str, kind: type[pl.DataType] = pl.String) -> pl.Expr:
-        return (pl.col(name) if name in scores.columns else pl.lit(None)).cast(kind)
-
-    def rated(name: str, kind: type[pl.DataType] = pl.Float64) -> pl.Expr:
-        return pl.when(pl.col("status") == "ok").then(column(name, kind))
+    def rated(name: str) -> pl.Expr:
+        return pl.when(pl.col("status") == "ok").then(name)
 
     def seen(name: str) -> pl.Expr:
-        return pl.when(column("feat_status").fill_null("ok") == "ok").then(column(name).str.to_lowercase())
+        return pl.when(pl.col("feat_status").fill_null("ok") == "ok").then(pl.col(name).str.to_lowercase())
 
-    plain = ["model", "sample", "judge", "status", "feat_status", "renderer_gaps", "prompt", "picture"]
-    columns = {name: column(name) for name in plain} | {
-        "sample": column("sample", pl.Int64),
-        "attempts": column("attempts", pl.Int64),
-        "repeat": column("repeat", pl.Int64),
-        "score": rated("score"),
-        "action_rating": rated("action_rating"),
-        "action_defects": rated("action_defects", pl.String),
-        "facing": seen("feat_facing").str.strip_chars().replace("", None),
-        "elements": seen("feat_elements"),
-    }
+    columns = {name: rated(name) for name in ("score", "action_rating", "action_defects")}
+    columns["facing"] = seen("feat_facing").str.strip_chars().replace("", None)
+    columns["elements"] = seen("feat_elements")
     for place, factor in zip(("first", "second"), factors, strict=True):
-        columns[f"{place}_level"] = column(factor).fill_null("")  # A plain grid has no second level.
+        columns[f"{place}_level"] = pl.col(factor).fill_null("")  # A plain grid has no second level.
         columns[f"{place}_rating"] = rated(f"{factor}_rating")
-        columns[f"{place}_defects"] = rated(f"{factor}_defects", pl.String)
+        columns[f"{place}_defects"] = rated(f"{factor}_defects")
         columns[f"{place}_seen"] = seen(f"feat_{factor}").str.strip_chars()
-    verdicts = scores.select(**columns).sort(*DRAWING, "judge")
+    empty = table_of("grid/repeated_scores", first=factors[0], second=factors[1])
+    whole = pl.concat([empty, scores], how="diagonal_relaxed")
+    verdicts = whole.select("model", "sample", "judge", "repeat", "status", *DETAILS, **columns)
     # One model's drawings of one prompt are alike. With a single model they are all there is to vary.
     cluster = DRAWING if verdicts["model"].n_unique() == 1 else ["model", *LEVELS]
-    return verdicts.with_columns(cluster=pl.struct(cluster).rle_id())
+    return verdicts.sort(*DRAWING, "judge").with_columns(cluster=pl.struct(cluster).rle_id())
 
 
 def items(column: str) -> pl.Expr:
@@ -115,10 +108,9 @@ def items(column: str) -> pl.Expr:
 
 
 def _one_row_each(verdicts: pl.DataFrame) -> pl.DataFrame:
-    shared = [*FEATURES, "attempts", "feat_status", "renderer_gaps", "prompt", "picture", "cluster"]
     verdicts = verdicts.with_columns(panel_mean(verdicts, name, ["judge"], DRAWING) for name in MEASURES)
     rows = verdicts.group_by(DRAWING, maintain_order=True).agg(
-        pl.col(*shared, *MEASURES).drop_nulls().first(),
+        pl.col(*FEATURES, *DETAILS, "cluster", *MEASURES).drop_nulls().first(),
         status=pl.when((pl.col("status") == "ok").any()).then(pl.lit("ok")).otherwise(pl.first("status")),
     )
     anything_seen = pl.any_horizontal(pl.col(FEATURES).is_not_null())
