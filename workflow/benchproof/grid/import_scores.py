@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -112,12 +111,7 @@ def _judges(rows: list[Row], results: list[dict[str, Any]]) -> list[str]:
 def _samples(rows: list[Row], keys: dict[str, list[Any]]) -> list[int]:
     """With no sample column, a model's rows for one prompt and judge are its samples, in order."""
     if not any(_given(row, "sample") for row in rows):
-        seen: Counter[tuple[str, ...]] = Counter()
-        samples = []
-        for key in zip(*keys.values(), strict=True):
-            samples.append(seen[key])
-            seen[key] += 1
-        return samples
+        return pl.DataFrame(keys).select(pl.int_range(pl.len()).over(*keys)).to_series().to_list()
     for index, row in enumerate(rows):
         row.cells |= {column_name(key): str(values[index]) for key, values in keys.items() if key in row}
         whole = re.fullmatch(r"(\d{1,15})([.,]0*)?", row.name("sample"))

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import file_digest
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from typing import TypedDict
 
@@ -60,7 +60,7 @@ def sort_folder(
     """`famous` gives levels that some file must have; `drawn` names the models that are asked as well."""
     names = {tuple(map(as_in_a_path, cell["levels"].values())): name for name, cell in cells.items()}
     patterns = [_any_of(list(dict.fromkeys(each))) for each in zip(*names, strict=True)]
-    by_cell, unused, stems = defaultdict(list), {}, {}
+    by_cell, unused, stems = defaultdict(list), {}, set()
     for path in files_in(folder):
         name = path.relative_to(folder).as_posix()
         stem = name.removesuffix(path.suffix)
@@ -77,7 +77,7 @@ def sort_folder(
             raise StudyError(f"{path}: {model} is also in grid.models. Give one of the two another name.")
         else:
             by_cell[cell].append((model, path))
-            stems[stem] = name
+            stems.add(stem)
     if not drawn and not any(famous.items() <= cells[cell]["levels"].items() for cell in by_cell):
         first = "".join(f" {name} is not used: {why}." for name, why in list(unused.items())[:1])
         example = "-".join((famous or next(iter(cells.values()))["levels"]).values())
@@ -106,13 +106,9 @@ def files_in(folder: Path) -> list[Path]:
     """In the order of their numbers, so that a tenth sample comes after the ninth."""
     if not folder.is_dir():
         raise StudyError(f"grid.answers: {folder} is not a folder.")
-    files = []
-    for path in filter(Path.is_file, folder.rglob("*")):
-        files.append(path)
-        if len(files) > MAX_FILES:
-            raise StudyError(
-                f"grid.answers: {folder} holds more than {MAX_FILES:,} files, which is the limit."
-            )
+    files = list(islice(filter(Path.is_file, folder.rglob("*")), MAX_FILES + 1))
+    if len(files) > MAX_FILES:
+        raise StudyError(f"grid.answers: {folder} holds more than {MAX_FILES:,} files, which is the limit.")
 
     def order(path: Path) -> tuple[str, int, str]:
         padded = re.sub(r"\d+", lambda number: number[0].zfill(12), str(path.with_suffix("")))

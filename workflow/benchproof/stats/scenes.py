@@ -23,7 +23,8 @@ class Surprise(NamedTuple):
 
 
 class _Prediction(NamedTuple):
-    share: float
+    share: float  # padded
+    expected: float
     relative_variance: float  # of the target's departure from `share`, in units of one drawing's variance
     dispersion: float
     df: int
@@ -43,7 +44,7 @@ def count_surprise(counts: Floats, drawings: Floats, target: Target) -> Surprise
     concentration = 1 / correlation - 1
     tail = np.arange(int(counts[target]), size + 1)
     chances = stats.betabinom.pmf(tail, size, share * concentration, (1 - share) * concentration)
-    return Surprise(_unpadded(prediction), min(1.0, float(chances.sum(axis=1).mean())))
+    return Surprise(prediction.expected, min(1.0, float(chances.sum(axis=1).mean())))
 
 
 def overlap_surprise(overlaps: Floats, drawings: Floats, target: Target) -> Surprise | None:
@@ -54,7 +55,7 @@ def overlap_surprise(overlaps: Floats, drawings: Floats, target: Target) -> Surp
     share = prediction.share
     departure = special.logit(_padded(overlaps[target], prediction.padding)) - special.logit(share)
     error = np.sqrt(prediction.dispersion * prediction.relative_variance / (share * (1 - share)))
-    return Surprise(_unpadded(prediction), float(stats.t.sf(departure / error, prediction.df)))
+    return Surprise(prediction.expected, float(stats.t.sf(departure / error, prediction.df)))
 
 
 def _predict(shares: Floats, drawings: Floats, target: Target) -> _Prediction | None:
@@ -86,12 +87,9 @@ def _predict(shares: Floats, drawings: Floats, target: Target) -> _Prediction | 
     share = float(special.expit(point @ slopes))
     relative_variance = 1 / weights[target] + share * (1 - share) * (point @ covariance @ point)
     dispersion = weights[others] @ ((response - fitted) ** 2 / (fitted * (1 - fitted))) / df
-    return _Prediction(share, relative_variance, dispersion, df, padding)
+    expected = min(1.0, max(0.0, (share - padding) / (1 - 2 * padding)))
+    return _Prediction(share, expected, relative_variance, dispersion, df, padding)
 
 
 def _padded(shares: Floats, padding: float) -> Floats:
     return padding + shares * (1 - 2 * padding)
-
-
-def _unpadded(prediction: _Prediction) -> float:
-    return min(1.0, max(0.0, (prediction.share - prediction.padding) / (1 - 2 * prediction.padding)))

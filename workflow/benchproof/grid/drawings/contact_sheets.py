@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from benchproof.core.records import slug
 from benchproof.core.wording import decimal
-from benchproof.grid.drawings.table import LEVELS
+from benchproof.grid.drawings.table import DRAWING, LEVELS
 from benchproof.report.figures import GREY, VERMILION, Figures, depth
 
 # In lines of text, so that a score always fits under its picture, and a sheet on a page.
@@ -122,7 +122,7 @@ def _draw_page(
     # Without an alpha channel, matplotlib would add one in 64-bit floats.
     mosaic = Image.new("RGBA", (side * layout.across, pitch * (max(page["line"]) + 1)), "white")
     caption = f"Drawings by {' '.join(heading.split())}, above their scores. The famous prompt is framed."
-    data = page.select("model", "first_level", "second_level", "sample", "status", "score")
+    data = page.select(*DRAWING, "status", "score")
     mosaic_height = figures.width * mosaic.height / mosaic.width
     height = mosaic_height * 1.02 + figures.lines(2 + heading.count("\n"))
     with figures.draw(name, caption, data, height) as figure:

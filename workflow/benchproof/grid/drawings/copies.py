@@ -8,7 +8,7 @@ from benchproof.core.results import Case, Estimate, Result, Row, Unchecked, Verd
 from benchproof.core.wording import p_value, percent
 from benchproof.files.tables import table_of
 from benchproof.grid.drawings.table import LEVELS, DrawingTable, items
-from benchproof.report.wording import Columns, add_table, cell, with_interval
+from benchproof.report.wording import Columns, add_table, cell, ranged
 from benchproof.stats.holm import holm
 from benchproof.stats.likeness import alike, likeness
 
@@ -52,9 +52,8 @@ def copied_scenes(drawings: DrawingTable, alpha: float) -> pl.DataFrame:
 def add_copies(result: Result, drawings: DrawingTable, alpha: float) -> None:
     copies = result.tables["copied_scenes"] = copied_scenes(drawings, alpha)
     takes = "2 described drawings of the famous prompt and of 3 other prompts, with scenes that vary"
-    result.add(
-        *(Unchecked(model, QUESTION, takes) for model in copies.filter(pl.col("p").is_null())["model"])
-    )
+    for model in copies.filter(pl.col("p").is_null())["model"]:
+        result.add(Unchecked(model, QUESTION, takes))
     tested, famous = copies.drop_nulls("p").sort("p", maintain_order=True), drawings.target_name
     rows = tested.to_dicts()
     outcomes = [decide(_estimate(row), row["p_adjusted"] < alpha, at_any_size=True) for row in rows]
@@ -95,7 +94,7 @@ def add_copies(result: Result, drawings: DrawingTable, alpha: float) -> None:
     columns: Columns = {
         "Model": "model",
         "Drawings": "drawings",
-        "Alike (95% interval)": lambda row: with_interval(row, "likeness", percent),
+        "Alike (95% interval)": ranged("likeness", percent, "ci"),
         "Usual": cell("expected", percent),
         "Adjusted p": cell("p_adjusted", p_value),
     }

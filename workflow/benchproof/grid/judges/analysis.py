@@ -1,7 +1,5 @@
 """Can the grid's judges be trusted? A check that could not be made is said to be so, and is never a pass."""
 
-from functools import partial
-
 import polars as pl
 
 from benchproof.core.results import Result, Tables
@@ -12,7 +10,7 @@ from benchproof.grid.judges import panel, probes
 from benchproof.grid.judges.displays import displayed
 from benchproof.grid.judges.verdicts import add_unreadable_judges, can_pass, verdicts_from
 from benchproof.llm.calls import Model
-from benchproof.report.wording import Columns, add_table, with_interval
+from benchproof.report.wording import Columns, add_table, ranged
 
 # The table that each key of grid.checks gives.
 EXTRA_CALLS = {"repeats": "repeated_scores", "mirror": "mirrored_scores", "known_answers": "control_twins"}
@@ -52,7 +50,7 @@ def analyse(
     add_unreadable_judges(result, drawings.verdicts)
     result.add(*verdicts_from(result.tables, alpha, margin, units))
     for name, display, rows in displayed(result.tables):
-        form = partial(with_interval, value=display.value, form=percent if display.is_share else decimal)
+        form = ranged(display.value, percent if display.is_share else decimal, "ci")
         columns: Columns = {"Judge": "judge", display.detail[0]: "detail", display.counts[0]: "count"}
         rows = rows.with_columns(detail=display.detail[1], count=display.counts[1])
         add_table(result, name, display.caption, rows, {**columns, f"{display.measure} (95% interval)": form})

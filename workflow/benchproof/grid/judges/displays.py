@@ -1,5 +1,6 @@
 """How each check on the judges is shown. Its table and its figure are both made from this."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import polars as pl
@@ -65,14 +66,9 @@ DISPLAYS = {
 }
 
 
-def displayed(tables: Tables) -> list[tuple[str, Display, pl.DataFrame]]:
+def displayed(tables: Tables) -> Iterator[tuple[str, Display, pl.DataFrame]]:
     """Each check that was made, with the rows to show."""
-    return [
-        (
-            name,
-            each,
-            tables[name].filter(each.chosen).drop_nulls(each.value).sort("judge", maintain_order=True),
-        )
-        for name, each in DISPLAYS.items()
-        if name in tables
-    ]
+    for name, display in DISPLAYS.items():
+        if name in tables:
+            rows = tables[name].filter(display.chosen).drop_nulls(display.value)
+            yield name, display, rows.sort("judge", maintain_order=True)

@@ -20,19 +20,12 @@ def agreement_table(drawings: DrawingTable, repeats: pl.DataFrame) -> pl.DataFra
         for judge in judges
         if len(again := _rated(repeats).filter(judge=judge))
     ] + [("between judges", a, b, [first[a,], first[b,]]) for a, b in combinations(judges, 2)]
-    rows = (
-        found
-        | {
-            "check": check,
-            "judge": judge,
-            "other_judge": other,
-            "measure": name,
-            "drawings": found["answers"],
-        }
-        for check, judge, other, passes in comparisons
-        for measure, name in drawings.measure_names.items()
-        if (found := agreement(passes, measure))
-    )
+    rows = []
+    for check, judge, other, passes in comparisons:
+        about = {"check": check, "judge": judge, "other_judge": other}
+        for measure, name in drawings.measure_names.items():
+            if found := agreement(passes, measure):
+                rows.append(about | found | {"measure": name, "drawings": found["answers"]})
     return table_of("grid/judge_agreement", rows)
 
 
