@@ -177,6 +177,16 @@ def test_a_drawing_that_the_harsh_judge_missed_gains_nothing():
     )
 
 
+def test_allowing_for_a_harsh_judge_takes_no_drawing_off_the_scale():
+    drawings = study(
+        ({"judge": "harsh"}, {"score": 1.0}),
+        ({"judge": "harsh", "mean": "a", "rank": "x"}, {"score": 5.0}),
+        ({"judge": "kind", "mean": "a", "rank": "x"}, {"status": "timeout"}),
+        judges=("harsh", "kind"),
+    )
+    assert drawings.rows["score"].max() == 5
+
+
 def test_a_cell_with_no_score_stays_unranked():
     cells = rankings.cell_ranking(study(({"mean": "a", "rank": "x"}, {"status": "no_svg"})), SCALE)
     assert cells.select("drawings", "rank", "is_target").row(-1) == (0, None, True)

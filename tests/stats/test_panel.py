@@ -15,13 +15,15 @@ def test_the_mean_is_the_answers_level_in_a_fit_of_judge_and_answer(seed):
     judge, answer = np.indices((judges, answers)).reshape(2, -1)
     score, given = rng.integers(1, 6, judge.size) * 1.0, rng.random(judge.size) < rng.random()
     rows = pl.DataFrame({"judge": judge, "answer": answer, "score": np.where(given, score, np.nan)})
-    found = panel_mean(rows.fill_nan(None), "score", ["judge"], ["answer"]).to_numpy()[:answers]
+    rows = rows.fill_nan(None)
+    found = rows.select(panel_mean(rows, "score", ["answer"]))["score"].to_numpy()[:answers]
 
     # A slight penalty on the judges alone picks the fit in which linked judges' effects add up to 0.
     design = np.hstack([np.eye(answers)[answer], np.eye(judges)[judge]])[given]
     penalty = 1e-5 * np.eye(answers + judges)[answers:]
     fit = np.linalg.lstsq(np.vstack([design, penalty]), np.r_[score[given], np.zeros(judges)])[0]
-    expected = np.where(np.bincount(answer, given), fit[:answers], np.nan)
+    levels = fit[:answers].clip(score.min(where=given, initial=5), score.max(where=given, initial=1))
+    expected = np.where(np.bincount(answer, given), levels, np.nan)
     assert found == pytest.approx(expected, abs=1e-4, nan_ok=True)
 
 
@@ -30,7 +32,7 @@ def test_judges_who_agree_give_exactly_their_score(judges):
     scores = np.random.default_rng(0).integers(0, 11, 2_000) / 10
     rows = pl.DataFrame({"score": scores}).with_row_index("answer")
     rows = rows.join(pl.DataFrame({"judge": range(judges)}), how="cross")
-    assert panel_mean(rows, "score", ["judge"], ["answer"]).equals(rows["score"])
+    assert rows.select(panel_mean(rows, "score", ["answer"]))["score"].equals(rows["score"])
 
 
 def test_equal_models_stay_equal_when_each_has_two_of_three_judges():

@@ -34,10 +34,7 @@ def with_panel(rows: pl.DataFrame) -> pl.DataFrame:
     """Where several judges grade one answer, each gives a check, and their mean is the score."""
     if rows["judge"].n_unique() == 1 or not rows.select(ANSWER).is_duplicated().any():
         return rows
-    score, mean = pl.col("score"), pl.lit(panel_mean(rows, "score", ["task", "judge"], [*ANSWER]))
-    panel = rows.with_columns(
-        score=mean.clip(score.min().over("task"), score.max().over("task")), has_none=score.is_null()
-    )
+    panel = rows.with_columns(panel_mean(rows, "score", ANSWER, "task"), has_none=pl.col("score").is_null())
     panel = panel.sort("has_none", maintain_order=True).unique(ANSWER, keep="first", maintain_order=True)
     panel = panel.with_columns(judge=pl.lit(PANEL), check=pl.lit(SCORE), tool_score="score")
     each = rows.with_columns(check=JUDGE + pl.col("judge").fill_null("unnamed"))

@@ -1,5 +1,7 @@
 """Several judges' mean, from which an answer gains nothing when a harsh judge missed it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -9,11 +11,13 @@ from scipy.sparse.linalg import cg
 from benchproof.stats.grouped import codes, floats
 
 
-def panel_mean(rows: pl.DataFrame, score: str, judges: list[str], answers: list[str]) -> pl.Series:
+def panel_mean(rows: pl.DataFrame, score: str, answers: Sequence[str], task: str | None = None) -> pl.Expr:
     """For each row, its answer's level in the least-squares fit of `score ~ judge + answer`.
 
-    `judges` and `answers` are the columns that name them. The fit is sparse, since a crowd has many judges.
+    `answers` are the columns that name one. Each `task` has a fit of its own, and no mean leaves the range
+    of its scores. The fit is sparse, since a crowd has many judges.
     """
+    judges = ["judge", task] if task else ["judge"]
     judge, answer = (codes(rows, pl.struct(key).hash()) for key in (judges, answers))
     is_given, values = floats(rows, pl.col(score).is_not_null()), floats(rows, pl.col(score).fill_null(0))
     counts = np.bincount(answer, is_given)
@@ -28,4 +32,5 @@ def panel_mean(rows: pl.DataFrame, score: str, judges: list[str], answers: list[
     leniency, _ = cg(information + held, np.bincount(judge, apart), rtol=1e-14)
     leniency -= (np.bincount(group, leniency) / np.bincount(group))[group]
     means = np.bincount(answer, share * (values - leniency[judge])).round(12)
-    return pl.Series(score, np.where(counts, means, np.nan)[answer]).fill_nan(None)
+    level = pl.lit(pl.Series(score, np.where(counts, means, np.nan)[answer])).fill_nan(None)
+    return level.clip(*(end.over(task) if task else end for end in (pl.min(score), pl.max(score))))

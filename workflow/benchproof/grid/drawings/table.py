@@ -108,7 +108,7 @@ def items(column: str) -> pl.Expr:
 
 
 def _one_row_each(verdicts: pl.DataFrame) -> pl.DataFrame:
-    verdicts = verdicts.with_columns(panel_mean(verdicts, name, ["judge"], DRAWING) for name in MEASURES)
+    verdicts = verdicts.with_columns(panel_mean(verdicts, name, DRAWING) for name in MEASURES)
     rows = verdicts.group_by(DRAWING, maintain_order=True).agg(
         pl.col(*FEATURES, *DETAILS, "cluster", *MEASURES).drop_nulls().first(),
         status=pl.when((pl.col("status") == "ok").any()).then(pl.lit("ok")).otherwise(pl.first("status")),
