@@ -44,7 +44,7 @@ class Analysis:
             table.write_csv(folder / "table.csv")
             table = folder / "table.csv"
         tables = imported(table) | ({} if costs is None else {"costs": costs})
-        self.findings = analyse(tables, GridSettings(TARGETS, 0.05, 0.8, 0.5, (1, 5), target_boost))
+        self.findings = analyse(tables, GridSettings((1, 5), 0.5, 0.05, 0.8, TARGETS, target_boost))
         self.tables = self.findings.tables
         self.verdicts = {
             each.subject: each.outcome for each in self.findings.verdicts if each.question == TUNED

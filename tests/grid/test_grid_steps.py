@@ -14,7 +14,7 @@ from benchproof.grid.inference.planner import Planner
 
 pytestmark = [pytest.mark.slow, pytest.mark.exhaustive]
 
-SETTINGS = GridSettings({"animal": "0", "vehicle": "0"}, 0.05, 0.8, 0.5, (1, 5), asks_models=True)
+SETTINGS = GridSettings((1, 5), 0.5, 0.05, 0.8, {"animal": "0", "vehicle": "0"}, asks_models=True)
 STUDIES = 25
 COSTS = pl.DataFrame({"stage": "grid_draw", "calls": 1000, "cost_usd": 10.0})
 ADDED = {

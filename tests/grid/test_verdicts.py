@@ -16,7 +16,7 @@ from benchproof.grid.inference.grid import GridSettings
 from benchproof.report.figures import Figures
 from grid.inference_steps import ON_TARGET, TARGETS, Analysis, made_up_scores, shifted
 
-SETTINGS = GridSettings(TARGETS, 0.05, 0.8, 0.5, (1, 5))
+SETTINGS = GridSettings((1, 5), 0.5, 0.05, 0.8, TARGETS)
 STYLE = {"width_in": 5.5, "font": "DejaVu Sans", "font_size": 8, "labels": {}}
 
 
@@ -97,7 +97,7 @@ def test_right_or_wrong_scores_are_worded_as_shares():
     )
     scores = right.with_columns(pl.when(ON_TARGET, model="m1").then(1.0).otherwise("score").alias("score"))
     verdicts = analyse(
-        {"scores": scores}, GridSettings(TARGETS, 0.05, 0.8, 0.1, (0, 1), task="text")
+        {"scores": scores}, GridSettings((0, 1), 0.1, 0.05, 0.8, TARGETS, task="text")
     ).verdicts
     tuned, _ = (each for each in verdicts if each.outcome == "fault")
     assert (tuned.subject, tuned.estimate.scale, tuned.drawings) == ("m1", "points", None)

@@ -19,7 +19,7 @@ from benchproof.stats.power import GridSize, over_others
 from benchproof.stats.simulation import TARGET, expected_scores, luck, sampled, simulate
 from benchproof.stats.tuning import Standard, assess, famous_and_controls
 
-STANDARD = Standard((1, 5), margin=0.5, alpha=0.05)
+STANDARD = Standard((1, 5), rule_out_boost=0.5, alpha=0.05)
 EVERYONE = np.ones(7, bool)
 
 

@@ -34,13 +34,14 @@ def outlook(
     luck += variances.cell * (1 + 1 / (rows * columns))
     deviation = np.sqrt(luck * over_others(present.models) + noise)
     scored = cells.count.reshape(models, -1).any(1)
-    return half_width, special.ndtr(divide(standard.margin - half_width, deviation))[:, scored].mean(1)
+    cleared = special.ndtr(divide(standard.rule_out_boost - half_width, deviation))
+    return half_width, cleared[:, scored].mean(1)
 
 
 def chance_to_clear(estimate: float, truth: float, half_widths: Floats, standard: Standard) -> Floats:
     """Conditional power: the present samples stay. The first half-width is that of `estimate`."""
     kept = np.minimum(half_widths / half_widths[0], 1) ** 2
-    room = standard.margin - half_widths - kept * estimate - (1 - kept) * truth
+    room = standard.rule_out_boost - half_widths - kept * estimate - (1 - kept) * truth
     deviation = half_widths / special.ndtri(1 - standard.alpha / 2) * np.sqrt(1 - kept)
     return np.where(kept < 1, special.ndtr(divide(room, deviation)), 0)
 

@@ -20,7 +20,7 @@ class Standard:
     """What a model is held to."""
 
     scale: tuple[float, float]
-    margin: float
+    rule_out_boost: float  # the margin
     alpha: float
 
 
@@ -63,9 +63,9 @@ def assess(cells: Cells, target: Target, standard: Standard) -> Tuning:
         boost_low=span * low[:WHOLE],
         boost_high=span * high[:WHOLE],
         overstatement=excess,
-        overstated=(excess.estimate - margin > standard.margin) & found.any(0),
-        cleared=excess.estimate + margin < standard.margin,
-        unlike=np.where(np.abs(beyond) > UNLIKE * standard.margin, beyond, 0),
+        overstated=(excess.estimate - margin > standard.rule_out_boost) & found.any(0),
+        cleared=excess.estimate + margin < standard.rule_out_boost,
+        unlike=np.where(np.abs(beyond) > UNLIKE * standard.rule_out_boost, beyond, 0),
     )
 
 

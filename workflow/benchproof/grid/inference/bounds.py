@@ -19,7 +19,7 @@ from benchproof.stats.tuning import Tuning, assess, famous_and_controls
 
 
 def verdict_tables(grid: Grid, settings: GridSettings) -> Tables:
-    tuning = assess(grid.cells, grid.target, settings.standard)
+    tuning = assess(grid.cells, grid.target, settings)
     return {
         "bounds": _bounds(grid, tuning, settings),
         "overstatement": _overstatement(grid, tuning, settings.alpha),

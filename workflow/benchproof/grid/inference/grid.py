@@ -18,12 +18,9 @@ from benchproof.stats.tuning import Standard
 
 
 @dataclass(frozen=True)
-class GridSettings:
-    targets: dict[str, str]  # by factor
-    alpha: float
+class GridSettings(Standard):
     power: float
-    rule_out_boost: float
-    scale: tuple[float, float]
+    targets: dict[str, str]  # by factor
     target_boost: float = 0.5
     source: str | None = None  # of scores that were not collected here
     asks_models: bool = False  # so that a setting would add samples
@@ -48,17 +45,13 @@ class GridSettings:
     def answer(self) -> str:
         return "drawing" if self.task == "svg" else "answer"
 
-    @property
-    def standard(self) -> Standard:
-        return Standard(self.scale, self.rule_out_boost, self.alpha)
-
 
 @dataclass(frozen=True)
 class Grid:
     factors: list[str]
-    targets: list[str]
     models: list[str]
     levels: list[list[str]]  # of each factor
+    target: Target
     codes: Codes  # model, row and column of each scored drawing
     score: Floats
 
@@ -71,15 +64,12 @@ class Grid:
         if reason := too_large(len(models), len(levels[0]) * len(levels[1])):
             raise StudyError(f"grid.scores: {reason}. Check that grid.factors names the right columns.")
         codes = np.array([scored[key].cast(pl.Enum(names[key])).to_physical() for key in names], np.int64)
-        return cls(drawings.factors, drawings.targets, models, levels, codes, scored["score"].to_numpy())
+        target = levels[0].index(drawings.targets[0]), levels[1].index(drawings.targets[1])
+        return cls(drawings.factors, models, levels, target, codes, scored["score"].to_numpy())
 
     @property
     def shape(self) -> tuple[int, int, int]:
         return len(self.models), len(self.levels[0]), len(self.levels[1])
-
-    @property
-    def target(self) -> Target:
-        return self.levels[0].index(self.targets[0]), self.levels[1].index(self.targets[1])
 
     @property
     def terms(self) -> list[str]:

@@ -21,7 +21,7 @@ def use_the_controls(plan: Planner, row: Row) -> str:
     famous, controls = (plan.settings.units.score(row[key], 0) for key in ("famous_score", "control_score"))
     return (
         f"Judge {row['model']} by its score of {controls} on the prompts with neither "
-        f"{' nor '.join(plan.grid.targets)}, and not by its {famous} on {plan.settings.famous}."
+        f"{' nor '.join(plan.settings.targets.values())}, and not by its {famous} on {plan.settings.famous}."
     )
 
 
@@ -36,7 +36,7 @@ def more_samples(plan: Planner, row: Row) -> str:
     # No number of samples decides an overstatement of just the margin's size.
     truth = min(row["overstatement"], settings.rule_out_boost / 2)
     own = half_widths[:, plan.grid.models.index(row["model"])]
-    enough = chance_to_clear(row["overstatement"], truth, own, settings.standard) >= settings.power
+    enough = chance_to_clear(row["overstatement"], truth, own, settings) >= settings.power
     for samples, famous_samples, *_ in designs.filter(enough).filter(pl.col("added") > 0).head(1).rows():
         return (
             f"{_grow(plan, replace(plan.grid.size, samples=samples), famous_samples)}. If the true "

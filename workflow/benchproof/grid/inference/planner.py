@@ -81,7 +81,7 @@ class Planner:
     @cached_property
     def more_samples(self) -> tuple[pl.DataFrame, Floats]:
         """designs.csv, whose first row is the study as it is, and the half-widths as designs x models."""
-        grid, now, standard = self.grid, self.grid.size, self.settings.standard
+        grid, now, settings = self.grid, self.grid.size, self.settings
         usual = [now.samples, *(each for each in SAMPLES if each > now.samples)]
         pairs = {(n, max(famous, n, self.famous_samples)) for n in usual for famous in [0, *FAMOUS_SAMPLES]}
         table = pl.DataFrame(sorted(pairs), ["samples", "famous_samples"], orient="row")
@@ -91,9 +91,9 @@ class Planner:
 
         samples = table["samples", "famous_samples"].to_numpy().astype(float)
         (half_widths, cleared), (_, worst), (_, best) = (
-            outlook(grid.cells, grid.target, now, each, samples, standard) for each in self.variances
+            outlook(grid.cells, grid.target, now, each, samples, settings) for each in self.variances
         )
-        cheapest = int(np.argmax(cleared >= min(self.settings.power, OF_THE_BEST * cleared.max())))
+        cheapest = int(np.argmax(cleared >= min(settings.power, OF_THE_BEST * cleared.max())))
         return table.with_columns(
             **self._priced("added"),
             half_width=np.median(half_widths, 1),

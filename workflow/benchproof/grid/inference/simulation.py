@@ -37,7 +37,7 @@ def simulate_studies(studies: int, alpha: float, power: float) -> Tables:
 def rates(experiment: Experiment, name: str, studies: int, alpha: float, power: float) -> pl.DataFrame:
     """Each measure's mean, over the studies in which it could be taken."""
     scenario, random = (EVEN | UNEVEN | WITH_BOOST)[name], np.random.default_rng(list(name.encode()))
-    settings = GridSettings({}, alpha, power, (scenario.scale[1] - scenario.scale[0]) / 8, scenario.scale)
+    settings = GridSettings(scenario.scale, (scenario.scale[1] - scenario.scale[0]) / 8, alpha, power, {})
     rows = (row for _ in range(studies) for row in experiment(scenario, settings, random))
     table = table_of("grid/simulation", (row | {"setting": name, "rate": float(row["rate"])} for row in rows))
     return table.group_by("setting", "measure", "method", "term", maintain_order=True).agg(
@@ -71,7 +71,7 @@ def verdicts(scenario: Scenario, settings: GridSettings, random: Generator) -> I
         table, column = ("bounds", "ruled_out") if flaw == "boost" else ("overstatement", "cleared")
         measures[f"planned {flaw} falsely clean"] = tables[table].filter(model=str(tuned))[column].all()
     means[tuned, *TARGET] += PLANTED[scenario.right_or_wrong]
-    boosted = assess(_study(scenario, means, random).cells, TARGET, settings.standard)
+    boosted = assess(_study(scenario, means, random).cells, TARGET, settings)
     measures["planned boost found"] = boosted.found[:, tuned].any() or boosted.overstated[tuned]
     return ({"measure": measure, "method": "verdict", "rate": rate} for measure, rate in measures.items())
 
@@ -124,12 +124,11 @@ def _at_the_margin(
 
 def _study(scenario: Scenario, means: Floats, random: Generator) -> Grid:
     models, *levels = ([str(index) for index in range(size)] for size in means.shape)
-    codes, scores = simulation.sampled(scenario, means, random)
-    return Grid(list(TERMS[:2]), [str(index) for index in TARGET], models, levels, codes, scores)
+    return Grid(list(TERMS[:2]), models, levels, TARGET, *simulation.sampled(scenario, means, random))
 
 
 def _accused_and_cleared(grid: Grid, settings: GridSettings, prefix: str) -> Row:
-    tuning = assess(grid.cells, TARGET, settings.standard)
+    tuning = assess(grid.cells, TARGET, settings)
     accused = tuning.found.any(0) | tuning.overstated
     strongest = np.argmax(grid.cells.mean.sum((1, 2)) / grid.cells.filled.sum((1, 2)))
     return {
