@@ -5,7 +5,7 @@ of the scale, and on a target that is unusually hard or easy. This test works on
 model its own slope on difficulty and its own variance, and believes no slope beyond the controls' range.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -27,8 +27,7 @@ PRIOR_DF = 4
 PADDING = 0.003
 
 
-@dataclass(frozen=True)
-class Boosts:
+class Boosts(NamedTuple):
     """Arrays of contrasts x models, on the arcsine scale. NaN where the data cannot say."""
 
     score: Floats  # the model's own mean there
@@ -66,7 +65,7 @@ def boosts(cells: Cells, target: Target, scale: tuple[float, float], peers: Flag
     weights, control = np.tensordot(CONTRASTS, averaging, 1), inside[CONTROLS]
 
     # Each model's line through its controls. A slope that they hardly determine stays near 1.
-    centred = control * (ease - _total(averaging[CONTROLS] * ease)[:, None, None])
+    centred = control * _about(ease, averaging[CONTROLS])
     squares = _total(centred**2)
     scatter = divide(_total(control * _about(own - ease, averaging[CONTROLS]) ** 2), _total(control) - 1)
     tilt = divide(_total(centred * (own - ease)), squares + scatter)

@@ -21,12 +21,11 @@ def outlook(
     `samples` has a line for each design: the samples of every prompt, and those of the famous one.
     """
     rows, columns, models = present.rows - 1, present.columns - 1, len(cells.count)
-    (on_famous, _), (on_controls, _) = sample_variances(
-        cells.by_prompt(), *famous_and_controls(cells, target)
-    )
+    on_famous, on_controls = sample_variances(cells.by_prompt(), *famous_and_controls(cells, target))
     usual, famous = np.hsplit(samples * (1 - present.missing), 2)
     # A pilot's few samples of the famous prompt may all have gone well.
-    own = np.maximum(on_famous, on_controls) / famous + on_controls / (usual * rows * columns)
+    own = np.maximum(on_famous.variance, on_controls.variance) / famous
+    own += on_controls.variance / (usual * rows * columns)
     noise = own + (own.sum(1, keepdims=True) - own) / (present.models - 1) ** 2
     half_width = critical(standard.alpha, np.maximum(famous, 9)) * np.sqrt(noise)
 

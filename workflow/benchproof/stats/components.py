@@ -4,7 +4,7 @@ It works on the cell means, whichever are present. In a full grid its mean squar
 textbook three-way analysis of variance.
 """
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -17,17 +17,14 @@ from benchproof.stats.twoway import ZERO_EIGENVALUE, invert
 UNEVEN_NOISE_P = 0.01
 
 
-@dataclass(frozen=True)
-class SampleNoise:
-    """Each model's variance between samples of one prompt; 0 when no prompt was drawn twice."""
+class SampleNoise(NamedTuple):
+    """Each model's variance between samples of one prompt."""
 
     variance: Floats
-    df: Floats
-    pooled: bool
+    df: Floats  # a single one, where the variance is pooled
 
 
-@dataclass(frozen=True)
-class MeanSquares:
+class MeanSquares(NamedTuple):
     """For model x row, model x column and model x cell; 0 where there are no degrees of freedom."""
 
     value: Floats
@@ -38,7 +35,7 @@ class MeanSquares:
 
     def at(self, quantile: float) -> "MeanSquares":
         """Each mean square's confidence limit: its expectation lies below that with this chance."""
-        return replace(self, value=self.value * self.df / special.chdtri(self.df, quantile))
+        return self._replace(value=self.value * self.df / special.chdtri(self.df, quantile))
 
     def variances(self, noise: float) -> Floats:
         """The three variance components, given the typical sampling variance of a cell mean."""
@@ -48,11 +45,12 @@ class MeanSquares:
 
 
 def sample_noise(cells: Cells) -> SampleNoise:
+    """The variance is 0 when no prompt was drawn twice."""
     squares, df = cells.squares.sum((1, 2)), (cells.count - cells.filled).sum((1, 2))
     own, pooled = divide(squares, df), divide(squares.sum(), df.sum())
     if _bartlett(own[df > 0], df[df > 0]) >= UNEVEN_NOISE_P:
-        return SampleNoise(np.full_like(own, pooled), np.full_like(df, df.sum()), pooled=True)
-    return SampleNoise(np.where(df > 0, own, pooled), np.where(df > 0, df, df.sum()), pooled=False)
+        return SampleNoise(np.full_like(own, pooled), df.sum(keepdims=True))
+    return SampleNoise(np.where(df > 0, own, pooled), np.where(df > 0, df, df.sum()))
 
 
 def _bartlett(variances: Floats, df: Floats) -> float:
@@ -78,22 +76,22 @@ def mean_squares(cells: Cells) -> MeanSquares:
     # Rows x columns x models x models: centring within each prompt removes that prompt's effect.
     centring = filled[..., None] * (np.eye(models) - share[..., None, :])
     centred = filled * (mean - (share * mean).sum(-1, keepdims=True))
-    by_row = _by_level(centring, centred)
-    by_column = _by_level(centring.swapaxes(0, 1), centred.swapaxes(0, 1))
+    row_squares, row_rank, row_effects, row_inverse = _by_level(centring, centred)
+    column_squares, column_rank, *_ = _by_level(centring.swapaxes(0, 1), centred.swapaxes(0, 1))
 
     # Model x column once model x row is fitted, by the Schur complement.
     crossed = centring.swapaxes(1, 2).reshape(rows, models, columns * models)
-    information = -np.tensordot(crossed, by_row.inverse @ crossed, ([0, 1], [0, 1]))
+    information = -np.tensordot(crossed, row_inverse @ crossed, ([0, 1], [0, 1]))
     information += block_diag(*centring.sum(0))
-    left_over = (centred - (centring @ by_row.effects[:, None, :, None])[..., 0]).sum(0).ravel()
+    left_over = (centred - (centring @ row_effects[:, None, :, None])[..., 0]).sum(0).ravel()
     added_squares, added_rank = _explained(information, left_over)
-    both_squares, both_rank = by_row.squares + added_squares, by_row.rank + added_rank
+    both_squares, both_rank = row_squares + added_squares, row_rank + added_rank
 
     total_rank = filled.sum() - filled.any(-1).sum()
     residual = (centred**2).sum() - both_squares
-    squares = np.maximum([both_squares - by_column.squares, both_squares - by_row.squares, residual], 0)
-    df = np.array([both_rank - by_column.rank, added_rank, total_rank - both_rank], dtype=float)
-    expectation = np.diag([*divide(total_rank - np.array([by_column.rank, by_row.rank]), df[:2]), 0])
+    squares = np.maximum([both_squares - column_squares, both_squares - row_squares, residual], 0)
+    df = np.array([both_rank - column_rank, added_rank, total_rank - both_rank], dtype=float)
+    expectation = np.diag([*divide(total_rank - np.array([column_rank, row_rank]), df[:2]), 0])
     expectation[:, 2] = 1
     return MeanSquares(divide(squares, df), df, expectation)
 
@@ -106,17 +104,9 @@ def _explained(information: Floats, totals: Floats) -> tuple[float, int]:
     return float(whitened @ whitened), rank
 
 
-@dataclass(frozen=True)
-class _LevelFit:
-    inverse: Floats
-    effects: Floats
-    squares: float
-    rank: int
-
-
-def _by_level(centring: Floats, centred: Floats) -> _LevelFit:
-    """Fit model x level for the factor on the first axis."""
+def _by_level(centring: Floats, centred: Floats) -> tuple[float, int, Floats, Floats]:
+    """Fit model x level for the factor on the first axis: its sum of squares, rank, effects and inverse."""
     inverse, rank = invert(centring.sum(1))
     totals = centred.sum(1)
     effects = (inverse @ totals[..., None])[..., 0]
-    return _LevelFit(inverse, effects, float((totals * effects).sum()), rank)
+    return float((totals * effects).sum()), rank, effects, inverse

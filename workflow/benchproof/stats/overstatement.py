@@ -6,7 +6,8 @@ noise. More samples therefore narrow it without limit. It bounds the harm to a s
 
 import numpy as np
 
-from benchproof.stats.cells import NEGLIGIBLE, Cells, Effects, Flags, Floats, divide
+from benchproof.stats.cells import NEGLIGIBLE, Cells, Effects, Flags, divide
+from benchproof.stats.components import SampleNoise
 from benchproof.stats.twoway import two_way
 
 # Fewer samples than this can all miss a model's rare failures, so their own variance is not trusted alone.
@@ -36,10 +37,8 @@ def overstatement(cells: Cells, famous: int, controls: Flags, peers: Flags) -> E
     )
 
 
-def sample_variances(
-    cells: Cells, famous: int, controls: Flags
-) -> tuple[tuple[Floats, Floats], tuple[Floats, Floats]]:
-    """Each model's variance between samples and its degrees of freedom: famous prompt, then controls."""
+def sample_variances(cells: Cells, famous: int, controls: Flags) -> tuple[SampleNoise, SampleNoise]:
+    """On the famous prompt, then on the controls."""
     repeats = cells.count - cells.filled
     squares, df = cells.squares[:, controls].sum(1), repeats[:, controls].sum(1)
     # Without repeats, all that models differ by from prompt to prompt is counted as noise.
@@ -55,4 +54,5 @@ def sample_variances(
     # The borrowed variance stands in for the samples that are lacking, and always for one.
     lacking = np.maximum(ENOUGH_SAMPLES - 1 - own_df, 1)
     on_famous = (cells.squares[:, famous] + lacking * borrowed) / (own_df + lacking)
-    return (on_famous, own_df + np.minimum(lacking, np.maximum(df, own_df.sum()))), (on_controls, df)
+    famous_df = own_df + np.minimum(lacking, np.maximum(df, own_df.sum()))
+    return SampleNoise(on_famous, famous_df), SampleNoise(on_controls, df)

@@ -1,6 +1,6 @@
 """What a crossed grid can say of each model. The verdicts and their simulations both use this."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -45,10 +45,7 @@ def assess(cells: Cells, target: Target, standard: Standard) -> Tuning:
     tuned = np.asarray(found[:WHOLE].any(0))
     if tuned.any():
         # Comparing with a tuned model would hide a smaller boost, so the rest are tested without it.
-        again = boosts(cells, target, standard.scale, ~tuned)
-        tests = Boosts(
-            *(np.where(tuned, getattr(tests, f.name), getattr(again, f.name)) for f in fields(tests))
-        )
+        tests = Boosts(*np.where(tuned, tests, boosts(cells, target, standard.scale, ~tuned)))
         found |= _found(cells, target, standard, tests)
         tuned = np.asarray(found[:WHOLE].any(0))
 
