@@ -10,9 +10,9 @@ from twin_studies import as_scores, outcomes, result_of, simulated
 
 from benchproof.grid.twins.analysis import analyse
 from benchproof.grid.twins.compare import compare
-from benchproof.grid.twins.criteria import Criteria
 from benchproof.grid.twins.families import Family
 from benchproof.grid.twins.next_steps import Steps, TwinDesign
+from benchproof.grid.twins.settings import TwinSettings
 from benchproof.runtime.config import validate
 
 
@@ -43,7 +43,7 @@ def follow_samples(models, controls, boost, studies, seed):
         size = np.where(is_famous, 30, 5)
         right = rng.binomial(size, expit(logit))
         pilot = compared(right, size)
-        steps = Steps(pilot, Criteria(), TwinDesign(30, 5, 1, len(size) - 1, models, "grid"))
+        steps = Steps(pilot, TwinSettings(section="grid"), TwinDesign(30, 5, 1, len(size) - 1, models))
         for model in np.flatnonzero(~is_decided(pilot.models)):
             if (step := steps.settle(pilot.models, model)).startswith("Set"):
                 famous, samples, cost, low, high = numbers(step)
@@ -65,7 +65,7 @@ def follow_families(families, studies, seed):
     for _ in range(studies):
         first = answered(skill := rng.normal(size=(8, 1)), families)
         (pilot,) = compare(first, 0.05)
-        steps = Steps(pilot, Criteria(), TwinDesign(1, 1, families, families, 8, None))
+        steps = Steps(pilot, TwinSettings(), TwinDesign(1, 1, families, families, 8))
         for model in np.flatnonzero(~is_decided(pilot.models))[:2]:
             if (step := steps.settle(pilot.models, model)).startswith("Add"):
                 assert f"({16 * numbers(step)[0]:,} " in step
@@ -96,7 +96,7 @@ def test_more_items_of_a_benchmark_decide_as_often_as_promised():
 def test_the_step_is_a_config_that_is_accepted_and_costs_what_it_says():
     grid = {"design": "twins", "task": "text", "items": "resources/twins/letters.csv", "grader": "number"}
     grid |= {"models": [f"simulated:m{n}" for n in range(6)], "samples": 5}
-    verdicts = analyse({"scores": simulated(samples=5)}, Criteria(), "grid").verdicts
+    verdicts = analyse({"scores": simulated(samples=5)}, TwinSettings(section="grid")).verdicts
     step = next(each.next_step for each in verdicts if each.next_step.startswith("Set"))
     changed = {key: int(value) for key, value in re.findall(r"`grid\.(\w+)` to (\d+)", step)}
     before, after = (validate({"grid": grid | each}).grid.answer_count for each in ({}, changed))

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from benchproof.files.tables import table_of
 from benchproof.grid.twins.analysis import analyse
-from benchproof.grid.twins.criteria import Criteria
+from benchproof.grid.twins.settings import TwinSettings
 
 
 def simulated(models=6, families=1, twins=19, samples=20, easier=0.0, boosts=(), controls=0, seed=0):
@@ -38,8 +38,8 @@ def as_scores(table):
     )
 
 
-def result_of(scores, **criteria):
-    return analyse({"scores": scores}, Criteria(**criteria))
+def result_of(scores, **settings):
+    return analyse({"scores": scores}, TwinSettings(**settings))
 
 
 def outcomes(result):

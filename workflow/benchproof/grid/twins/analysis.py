@@ -1,7 +1,7 @@
 """From the scores of famous items and their twins to verdicts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -15,10 +15,10 @@ from benchproof.core.wording import counted, some
 from benchproof.grid.ranking import add_ranking
 from benchproof.grid.twins.cases import add_cases
 from benchproof.grid.twins.compare import compare
-from benchproof.grid.twins.criteria import Criteria
 from benchproof.grid.twins.families import families_of
 from benchproof.grid.twins.findings import UNEVEN, describe
 from benchproof.grid.twins.next_steps import TwinDesign
+from benchproof.grid.twins.settings import DEFAULTS, TwinSettings
 from benchproof.grid.twins.tables import UNREAD, tables_of, unread_table
 from benchproof.grid.twins.verdicts import ALL_MODELS, QUESTION, SCORED_TWIN, subject_of, verdicts_on
 from benchproof.grid.twins.view import twin_scores
@@ -29,20 +29,9 @@ ADD_TWINS = (
 )
 
 
-@dataclass(frozen=True)
-class TwinSettings(Criteria):
-    notes: Sequence[str] = ()  # on the table of items
-    source: str | None = None  # of imported scores
-    section: str | None = None  # of the config, where it sets the samples
-    ranks: bool = False  # The scores audit ranks the models of a log.
-
-
-DEFAULTS = TwinSettings()
-
-
 def analyse_study(data: Data, settings: TwinSettings = DEFAULTS, unused: Sequence[Path] = ()) -> Result:
     """With what there is to say of the user's own files."""
-    result = analyse(tables := twin_scores(data), settings, settings.section)
+    result = analyse(tables := twin_scores(data), settings)
     result.tables["twin_scores"] = tables["scores"]
     withhold_clean(result, data)
     answers = [_answer(result.verdicts)] if result.verdicts else []
@@ -55,15 +44,15 @@ def analyse_study(data: Data, settings: TwinSettings = DEFAULTS, unused: Sequenc
     return result
 
 
-def analyse(tables: Tables, criteria: Criteria, section: str | None = None) -> Result:
+def analyse(tables: Tables, settings: TwinSettings) -> Result:
     everything = tables["scores"]
-    criteria = criteria.covering(everything)
+    settings = settings.covering(everything)
     scores = everything.drop_nulls("family").with_columns(
-        pl.col("famous").fill_null(False), score=pl.when(UNREAD).then(criteria.scale[0]).otherwise("score")
+        pl.col("famous").fill_null(False), score=pl.when(UNREAD).then(settings.scale[0]).otherwise("score")
     )
     models = sorted(scores["model"].unique())
-    comparisons = compare(families_of(scores, models, criteria.scale), criteria.alpha)
-    found = tables_of(comparisons, models, criteria) | {"unread": unread_table(scores, models)}
+    comparisons = compare(families_of(scores, models, settings.scale), settings.alpha)
+    found = tables_of(comparisons, models, settings) | {"unread": unread_table(scores, models)}
     result = Result("grid", "Famous items and their twins", tables=found)
     if waiting := everything["status"].is_in(GAPS).sum():
         result.gaps.append(f"{counted(int(waiting), 'answer')} to famous items and twins still to come.")
@@ -72,19 +61,19 @@ def analyse(tables: Tables, criteria: Criteria, section: str | None = None) -> R
     elif not comparisons:
         result.add(*(Unchecked(model, QUESTION, SCORED_TWIN) for model in models))
     else:
-        design = TwinDesign.of(scores, section)
-        result.add(*verdicts_on(comparisons, models, criteria, design))
+        design = TwinDesign.of(scores)
+        result.add(*verdicts_on(comparisons, models, settings, design))
         # Where more is unread on one side, a verdict must also hold on the answers that were read.
         if uneven := found["unread"].filter(UNEVEN).to_dicts():
-            read = compare(families_of(scores.filter(~UNREAD), models, criteria.scale), criteria.alpha)
-            again = verdicts_on(read, models, criteria, design)
+            read = compare(families_of(scores.filter(~UNREAD), models, settings.scale), settings.alpha)
+            again = verdicts_on(read, models, settings, design)
             outcomes = {each.subject: each.outcome for each in again if isinstance(each, Verdict)}
             rows = {subject_of(row["model"], each.prompt): row for row in uneven for each in comparisons}
             for number, verdict in enumerate(result.verdicts):
                 if verdict.subject in rows and verdict.outcome not in ("open", outcomes.get(verdict.subject)):
                     result.verdicts[number] = _withheld(verdict, rows[verdict.subject]["model"])
-        add_cases(result, scores, criteria.units)
-        describe(result, everything, comparisons, criteria)
+        add_cases(result, scores, settings.units)
+        describe(result, everything, comparisons, settings)
     return result
 
 

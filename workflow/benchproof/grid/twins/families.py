@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from benchproof.stats.bounded import Interval
-from benchproof.stats.cells import Flags, Floats
+from benchproof.stats.cells import Flags, Floats, divide
 from benchproof.stats.surprise import Standout
 
 
@@ -54,8 +54,7 @@ def mean_of_known(values: Floats, axis: int) -> Floats:
 
 def size_of_mean(count: Floats, axis: int) -> Floats:
     """The effective sample size of a plain mean of shares, when they rest on unequal numbers."""
-    noise = np.divide(1, count, out=np.zeros_like(count), where=count > 0).sum(axis)
-    return np.asarray((count > 0).sum(axis) ** 2 / np.maximum(noise, 1e-12))
+    return divide((count > 0).sum(axis) ** 2, divide(1, count).sum(axis))
 
 
 def families_of(scores: pl.DataFrame, models: Sequence[str], scale: tuple[float, float]) -> list[Family]:

@@ -3,18 +3,17 @@
 import polars as pl
 
 from benchproof.core.results import Tables
-from benchproof.grid.twins.criteria import Criteria
+from benchproof.grid.twins.settings import DEFAULTS, TwinSettings
 from benchproof.report.dot_plot import DotPlot
 from benchproof.report.figures import Figures
 
-DEFAULTS = Criteria()
 CAPTION = (
     "Each model's gap (its score on the famous wording minus that on the twins) and excess (the part of the "
     "gap that harder twins do not explain), with 95% intervals. A diamond marks an excess beyond luck."
 )
 
 
-def draw_figures(figures: Figures, tables: Tables, settings: Criteria = DEFAULTS) -> None:
+def draw_figures(figures: Figures, tables: Tables, settings: TwinSettings = DEFAULTS) -> None:
     settings = settings.covering(tables["twin_scores"])
     prompts = tables["twin_families"].drop_nulls("gap_low")
     table, names = (prompts, ["model", "family"]) if len(prompts) else (tables["twins"], ["model"])

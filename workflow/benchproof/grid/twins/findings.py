@@ -7,8 +7,9 @@ import polars as pl
 from benchproof.core.results import Result
 from benchproof.core.scale import Scale
 from benchproof.core.wording import counted, p_value, percent, some
+from benchproof.grid.twins.benchmark import Benchmark
 from benchproof.grid.twins.compare import TwinComparison
-from benchproof.grid.twins.criteria import Criteria
+from benchproof.grid.twins.settings import TwinSettings
 from benchproof.grid.twins.verdicts import subject_of
 from benchproof.report.wording import Columns, add_table, cell, points, with_interval
 
@@ -29,9 +30,9 @@ TOGETHER = "The famous prompts were also tested together, by Stouffer's method, 
 
 
 def describe(
-    result: Result, scores: pl.DataFrame, comparisons: Sequence[TwinComparison], criteria: Criteria
+    result: Result, scores: pl.DataFrame, comparisons: Sequence[TwinComparison], settings: TwinSettings
 ) -> None:
-    whole, by_prompt, scale = comparisons[-1], comparisons[0].prompt is not None, criteria.units
+    whole, scale = comparisons[-1], settings.units
     twins, prompts = result.tables["twins"].drop_nulls("gap"), result.tables["twin_families"]
     prompts = prompts.drop_nulls("gap_low")
     _add_exhibits(result, prompts if comparisons[1:] else prompts.clear(), scale)
@@ -43,15 +44,15 @@ def describe(
     result.notes.append(
         "The gap is the score on the famous wording minus that on the twins. The excess is the part of the "
         f"gap that harder twins do not explain. Both are in {scale.unit}, and a model is cleared when an "
-        f"excess of {criteria.points(criteria.margin)} is ruled out."
+        f"excess of {settings.points(settings.margin)} is ruled out."
     )
     _add_unread(result)
-    result.limits += _limits(scores, whole, by_prompt, criteria)
+    result.limits += _limits(scores, whole, settings)
 
     items = sum(family.share.shape[1] - 1 for family in whole.families)
     controls = f", with {len(whole.controls):,} control families" if whole.controls else ""
     used = {gaps.against for each in comparisons for gaps in (each.models, each.shared) if gaps}
-    methods = PROMPT_METHODS if by_prompt else BENCHMARK_METHODS
+    methods = BENCHMARK_METHODS if isinstance(whole.study, Benchmark) else PROMPT_METHODS
     result.methods += [
         f"{counted(len(twins), 'model')} answered {counted(len(whole.families), 'famous item')} and "
         f"{counted(items, 'twin')}{controls}. A reply with no answer counted as wrong, and a failed call or "
@@ -65,7 +66,7 @@ def describe(
         result.numbers |= {f"twin {key} {subject}": scale.change(row[key]) for key in ("gap", "excess")}
 
 
-def _limits(scores: pl.DataFrame, whole: TwinComparison, by_prompt: bool, criteria: Criteria) -> list[str]:
+def _limits(scores: pl.DataFrame, whole: TwinComparison, settings: TwinSettings) -> list[str]:
     limits = [
         "Twins show sensitivity to wording. They cannot show what a model was trained on, or why it "
         "prefers one wording."
@@ -80,10 +81,10 @@ def _limits(scores: pl.DataFrame, whole: TwinComparison, by_prompt: bool, criter
         limits.append(f"Left out, since their items name no family: {counted(loose, 'answer')}.")
     if not whole.controls:
         limits.append("With no control families, a boost that every model has looks like harder twins.")
-    if by_prompt:
+    if not isinstance(whole.study, Benchmark):
         limits.append(
             "A model can be lucky with a prompt, so the interval of an excess reaches down to zero unless "
-            f"the prompt stands out among {criteria.fewest_ranked} or more twins or control families. "
+            f"the prompt stands out among {settings.fewest_ranked} or more twins or control families. "
             "Bad luck can hide a boost: a clean prompt does not flatter the model, but may have been learnt."
         )
     return limits

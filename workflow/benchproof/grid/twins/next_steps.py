@@ -11,8 +11,8 @@ from benchproof.checks.decide import Z, growth, rounded_up
 from benchproof.core.wording import counted, percent
 from benchproof.grid.text.config import MAX_ANSWERS, MAX_FAMOUS_SAMPLES, MAX_SAMPLES
 from benchproof.grid.twins.compare import FEW_TWINS, FEWEST_MODELS, Gaps, TwinComparison
-from benchproof.grid.twins.criteria import Criteria
 from benchproof.grid.twins.prompts import AllPrompts, Prompt
+from benchproof.grid.twins.settings import TwinSettings
 from benchproof.grid.twins.trials import TRIALS, decided
 from benchproof.stats.cells import Floats
 
@@ -31,15 +31,14 @@ class TwinDesign(NamedTuple):
     famous_items: int
     other_items: int
     models: int
-    section: str | None  # of the config that sets the samples, unless the scores were imported
 
     @classmethod
-    def of(cls, scores: pl.DataFrame, section: str | None) -> Self:
+    def of(cls, scores: pl.DataFrame) -> Self:
         cells = scores.group_by("model", "family", twin=pl.when(~pl.col("famous")).then("item")).len()
         sides = [cells.filter(side) for side in (pl.col("twin").is_null(), pl.col("twin").is_not_null())]
         famous, others = (round(side.select(pl.col("len").median()).item()) for side in sides)
         famous_items, other_items = (side.n_unique(["family", "twin"]) for side in sides)
-        return cls(famous, others, famous_items, other_items, scores["model"].n_unique(), section)
+        return cls(famous, others, famous_items, other_items, scores["model"].n_unique())
 
     @property
     def answers(self) -> int:
@@ -49,13 +48,13 @@ class TwinDesign(NamedTuple):
 @dataclass(frozen=True)
 class Steps:
     comparison: TwinComparison
-    criteria: Criteria
+    settings: TwinSettings
     design: TwinDesign
     _trials: dict[TwinDesign, Floats] = field(default_factory=dict)
 
     def references(self) -> str:
         """What would say how hard the twins are."""
-        design, count = self.design, self.criteria.fewest_ranked
+        design, count = self.design, self.settings.fewest_ranked
         controls = (
             f"{count} control families, each a prompt like the famous one but unknown, with {FEW_TWINS} "
             f"twins ({self._cost(count * (1 + FEW_TWINS))})"
@@ -77,13 +76,13 @@ class Steps:
         value, low, high = (float(side[index]) for side in gaps.excess.effect)
         scatter = [0, 0] if gaps.excess.scatter is None else gaps.excess.scatter[:, index]
         whole, *fixed = (
-            growth(half_width, self.criteria.margin, self.criteria.power)
+            growth(half_width, self.settings.margin, self.settings.power)
             for half_width in (max(high - value, value - low), *scatter)
         )
         count = len(self.comparison.families)
         sizes = sorted({rounded_up(count * max((whole - 1) / (1 - f), 0.5)) for f in fixed if f < 0.9})
         if not sizes:
-            apart = self.criteria.points(scatter[0] / Z)
+            apart = self.settings.points(scatter[0] / Z)
             return f"{QUOTE}. Honest models differ by {apart} or more here, so more items would not help."
         cost = _more(*(self.design.answers * size / count for size in sizes))
         controls = ", and control families in proportion" if self.comparison.controls else ""
@@ -91,7 +90,7 @@ class Steps:
         return (
             f"Add {'at least ' * bool(doubt)}{' to '.join(f'{size:,}' for size in sizes)} famous items "
             f"with their twins{controls} ({cost}). That rules out tuning for an honest model "
-            f"{percent(self.criteria.power)} of the time{doubt}."
+            f"{percent(self.settings.power)} of the time{doubt}."
         )
 
     def _more_samples(self, prompt: Prompt, gaps: Gaps, index: int) -> str:
@@ -104,13 +103,13 @@ class Steps:
             if now.answers < design.answers <= MAX_ANSWERS:
                 if design not in self._trials:
                     factors = famous / now.famous_samples, samples / now.samples
-                    self._trials[design] = decided(prompt, *factors, self.criteria)
+                    self._trials[design] = decided(prompt, *factors, self.settings)
                 counts[design] = self._trials[design][-1 if gaps is self.comparison.shared else index]
-                if counts[design] >= self.criteria.power * TRIALS:
+                if counts[design] >= self.settings.power * TRIALS:
                     return self._set(design, counts[design])
         by_twins = gaps.against == "models"
         have = prompt.family.share.shape[1] - 1 if by_twins else len(prompt.controls)
-        if (lacking := self.criteria.fewest_ranked - have) > 0:
+        if (lacking := self.settings.fewest_ranked - have) > 0:
             noun, items = (
                 ("twins", 1) if by_twins else (f"control families of {FEW_TWINS} twins", 1 + FEW_TWINS)
             )
@@ -126,7 +125,7 @@ class Steps:
         return f"{QUOTE} of {prompt.family.name}, as more samples would seldom show tuning.{otherwise}"
 
     def _set(self, design: TwinDesign, count: float) -> str:
-        famous, samples, section = design.famous_samples, design.samples, design.section
+        famous, samples, section = design.famous_samples, design.samples, self.settings.section
         step = f"Collect {famous:,} answers in all to each famous prompt and {samples:,} to each other prompt"
         if section:
             step = f"Set `{section}.famous_samples` to {famous} and `{section}.samples` to {samples}"

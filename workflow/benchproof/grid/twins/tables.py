@@ -10,25 +10,25 @@ from benchproof.core.results import Tables
 from benchproof.files.tables import table_of
 from benchproof.grid.twins.benchmark import Sides
 from benchproof.grid.twins.compare import Gaps, TwinComparison, studies_of
-from benchproof.grid.twins.criteria import Criteria
 from benchproof.grid.twins.families import families_of
+from benchproof.grid.twins.settings import TwinSettings
 
 UNREAD = pl.col("status").is_in([*MODEL_FAILURES])
 FAILED = (pl.col("status") != "ok") & ~UNREAD
 
 
-def tables_of(comparisons: Sequence[TwinComparison], models: Sequence[str], criteria: Criteria) -> Tables:
+def tables_of(comparisons: Sequence[TwinComparison], models: Sequence[str], settings: TwinSettings) -> Tables:
     tables = {name: table_of(f"grid/{name}") for name in ("twins_shared", "twin_families")}
     if not comparisons:
         return tables | {"twins": table_of("grid/twins", [{"model": each, "families": 0} for each in models])}
 
     def effects(gaps: Gaps) -> pl.DataFrame:
         names = ["gap", "gap_low", "gap_high", "excess", "excess_low", "excess_high"]
-        values = criteria.units.span * np.array([*gaps.gap, *gaps.excess.effect])
+        values = settings.units.span * np.array([*gaps.gap, *gaps.excess.effect])
         return pl.DataFrame(values, names, orient="col").with_columns(p_adjusted=gaps.excess.p).fill_nan(None)
 
     whole, named = comparisons[-1], pl.DataFrame({"model": models})
-    families = _by_family(whole, named, criteria)
+    families = _by_family(whole, named, settings)
     famous = families.filter(pl.col("control_for").is_null()).group_by("model")
     scores = famous.agg(pl.mean("famous_score", "twin_score"), families=pl.len().cast(pl.Int64))
     tables["twins"] = (
@@ -48,11 +48,11 @@ def tables_of(comparisons: Sequence[TwinComparison], models: Sequence[str], crit
     return tables | {"twin_families": families}
 
 
-def _by_family(whole: TwinComparison, models: pl.DataFrame, criteria: Criteria) -> pl.DataFrame:
+def _by_family(whole: TwinComparison, models: pl.DataFrame, settings: TwinSettings) -> pl.DataFrame:
     families = [*whole.families, *whole.controls]
     rows = [(family.name, family.control_for, family.share.shape[1] - 1) for family in families]
     about = pl.DataFrame(rows, {"family": str, "control_for": str, "twins": int}, orient="row")
-    famous, twins = criteria.scale[0] + criteria.units.span * np.reshape(Sides.of(families)[:2], (2, -1))
+    famous, twins = settings.scale[0] + settings.units.span * np.reshape(Sides.of(families)[:2], (2, -1))
     table = models.join(about, how="cross", maintain_order="left_right")
     table = table.with_columns(famous_score=famous, twin_score=twins, gap=famous - twins).drop_nans("gap")
     return pl.concat([table_of("grid/twin_families"), table], how="diagonal")

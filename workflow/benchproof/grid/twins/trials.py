@@ -4,16 +4,16 @@ import numpy as np
 from scipy import special
 
 from benchproof.grid.twins.compare import FEWEST_MODELS, gaps_of
-from benchproof.grid.twins.criteria import Criteria
 from benchproof.grid.twins.families import mean_of_known
 from benchproof.grid.twins.prompts import Prompt
+from benchproof.grid.twins.settings import TwinSettings
 from benchproof.stats.cells import Floats
 from benchproof.stats.surprise import rasch
 
 TRIALS, DRAWS = 30, 200
 
 
-def decided(prompt: Prompt, famous: float, others: float, criteria: Criteria) -> Floats:
+def decided(prompt: Prompt, famous: float, others: float, settings: TwinSettings) -> Floats:
     """In how many trials, for each model and last for all, if the samples grow by these two factors."""
     families, rng = [prompt.family, *prompt.controls], np.random.default_rng(0)
     ends = np.cumsum([family.share.shape[1] for family in families])[:-1]
@@ -28,9 +28,9 @@ def decided(prompt: Prompt, famous: float, others: float, criteria: Criteria) ->
         shares = (right + rng.binomial(added, chance)) / np.where(total > 0, total, np.nan)
         parts = zip(families, np.hsplit(shares, ends), np.hsplit(total, ends), strict=True)
         first, *controls = (family._replace(share=mean, size=n) for family, mean, n in parts)
-        found = gaps_of(Prompt(first, controls, prompt.tests, DRAWS), criteria.alpha)
+        found = gaps_of(Prompt(first, controls, prompt.tests, DRAWS), settings.alpha)
         settled = np.hstack(
-            [gaps.found | (gaps.excess.effect.high < criteria.margin) for gaps in found if gaps]
+            [gaps.found | (gaps.excess.effect.high < settings.margin) for gaps in found if gaps]
         )
         count[: len(settled)] += settled
     return count

@@ -7,9 +7,9 @@ import numpy as np
 from benchproof.checks.decide import decide
 from benchproof.core.results import Unchecked, Verdict
 from benchproof.grid.twins.compare import Gaps, TwinComparison
-from benchproof.grid.twins.criteria import Criteria
 from benchproof.grid.twins.next_steps import QUOTE, Steps, TwinDesign
 from benchproof.grid.twins.prompts import AllPrompts, Prompt
+from benchproof.grid.twins.settings import TwinSettings
 
 QUESTION = "Does the model do better on the famous wording than its skill explains?"
 SHARED_QUESTION = "Do the models share a boost on the famous wording?"
@@ -23,11 +23,11 @@ def subject_of(model: str, prompt: str | None) -> str:
 
 
 def verdicts_on(
-    comparisons: Sequence[TwinComparison], models: Sequence[str], criteria: Criteria, design: TwinDesign
+    comparisons: Sequence[TwinComparison], models: Sequence[str], settings: TwinSettings, design: TwinDesign
 ) -> Iterator[Verdict | Unchecked]:
     faulted = set()
     for each in comparisons:
-        steps = Steps(each, criteria, design)
+        steps = Steps(each, settings, design)
         asked = [(model, each.models, index) for index, model in enumerate(models)]
         for model, gaps, index in asked + ([(ALL_MODELS, each.shared, 0)] if each.shared else []):
             found = _verdict(steps, model, gaps, index)
@@ -42,14 +42,14 @@ def verdicts_on(
 
 def _verdict(steps: Steps, model: str, gaps: Gaps, index: int) -> Verdict | Unchecked:
     """With nothing to say how hard the twins are, a small gap clears, and a large one shows nothing."""
-    comparison, points = steps.comparison, steps.criteria.points
+    comparison, points = steps.comparison, steps.settings.points
     subject, is_shared = subject_of(model, comparison.prompt), gaps is comparison.shared
     question = SHARED_QUESTION if is_shared else QUESTION
     if np.isnan(gaps.gap.value[index]):
         return Unchecked(subject, question, SCORED_TWIN)
     has_excess = np.isfinite(gaps.excess.effect.value[index])
     value, low, high = (float(end[index]) for end in (gaps.excess.effect if has_excess else gaps.gap))
-    estimate = steps.criteria.estimate("Unexplained gap" if has_excess else "Gap", value, low, high)
+    estimate = steps.settings.estimate("Unexplained gap" if has_excess else "Gap", value, low, high)
     outcome = decide(estimate, bool(gaps.found[index]), at_any_size=True)
     if outcome == "open" and not has_excess and not low > 0:
         return Unchecked(subject, question, steps.references())

@@ -1,5 +1,6 @@
 """What the user asks of the analysis, and the scale in which its numbers are put."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 from typing import Self
@@ -11,11 +12,15 @@ from benchproof.core.scale import Scale
 
 
 @dataclass(frozen=True)
-class Criteria:
+class TwinSettings:
     scale: tuple[float, float] = (0, 1)
     rule_out_boost: float = 0.1
     alpha: float = 0.05
     power: float = 0.8
+    notes: Sequence[str] = ()  # on the table of items
+    source: str | None = None  # of imported scores
+    section: str | None = None  # of the config, where it sets the samples
+    ranks: bool = False  # The scores audit ranks the models of a log.
 
     def covering(self, scores: pl.DataFrame) -> Self:
         """A log's scorer may have a scale of its own, which nothing states."""
@@ -48,3 +53,6 @@ class Criteria:
         low, high = (low, high) if low <= high else (-1, 1)
         span = self.units.span
         return self.units.estimate(name, span * value, span * low, span * high, self.rule_out_boost)
+
+
+DEFAULTS = TwinSettings()
