@@ -7,7 +7,7 @@ from benchproof.core.wording import counted, decimal, dollars, listed, p_value, 
 from benchproof.grid.inference.grid import GridSettings
 from benchproof.grid.inference.next_steps import to_clear_most
 from benchproof.grid.inference.planner import Planner, by_design
-from benchproof.report.wording import Columns, add_table, cell, with_interval
+from benchproof.report.wording import Columns, add_table, cell, ranged
 from benchproof.stats.overstatement import ENOUGH_SAMPLES
 
 
@@ -77,7 +77,7 @@ def _overstatement(
         "Samples": "famous_samples",
         "Famous prompt": lambda row: units.score(row["famous_score"], 0),
         "Control prompts": lambda row: units.score(row["control_score"], 0),
-        heading: lambda row: with_interval(row, "overstatement", units.change),
+        heading: ranged("overstatement", units.change, "ci"),
         "Verdict": lambda row: outcomes[row["model"]],
     }
     table = table.sort("overstatement", descending=True, nulls_last=True, maintain_order=True)
@@ -110,7 +110,7 @@ def _boosts(result: Result, bounds: pl.DataFrame, settings: GridSettings) -> Non
     columns: Columns = {
         "Model": "model",
         "On": lambda row: places[row["term"]],
-        heading: lambda row: with_interval(row, "lead", units.change, "boost"),
+        heading: ranged("lead", units.change, "boost"),
         "Adjusted p": cell("boost_p", p_value),
         "Headroom": lambda row: units.change(row["headroom"], signed=False),
     }

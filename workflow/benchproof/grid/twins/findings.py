@@ -11,7 +11,7 @@ from benchproof.grid.twins.benchmark import Benchmark
 from benchproof.grid.twins.compare import TwinComparison
 from benchproof.grid.twins.settings import TwinSettings
 from benchproof.grid.twins.verdicts import subject_of
-from benchproof.report.wording import Columns, add_table, cell, points, with_interval
+from benchproof.report.wording import Columns, add_table, cell, points, ranged
 
 UNEVEN = (pl.col("ci_low") > 0) | (pl.col("ci_high") < 0)
 PROMPT_METHODS = {
@@ -92,8 +92,8 @@ def _limits(scores: pl.DataFrame, whole: TwinComparison, settings: TwinSettings)
 
 def _add_exhibits(result: Result, prompts: pl.DataFrame, scale: Scale) -> None:
     effects: Columns = {
-        "Gap": lambda row: with_interval(row, "gap", scale.change, "gap"),
-        "Excess": lambda row: with_interval(row, "excess", scale.change, "excess"),
+        "Gap": ranged("gap", scale.change),
+        "Excess": ranged("excess", scale.change),
         "p": lambda row: p_value(row.get("p_adjusted", row.get("p"))),
     }
     scores = {"Famous": cell("famous_score", scale.score), "Twins": cell("twin_score", scale.score)}
@@ -131,6 +131,6 @@ def _add_unread(result: Result) -> None:
         "Model": "model",
         "Famous": lambda row: f"{row['famous_unread']:,} of {row['famous_answers']:,}",
         "Twins": lambda row: f"{row['twin_unread']:,} of {row['twin_answers']:,}",
-        "Difference": lambda row: with_interval(row, "difference", points),
+        "Difference": ranged("difference", points, "ci"),
     }
     add_table(result, "unread", caption, table, columns)
