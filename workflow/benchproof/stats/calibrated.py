@@ -20,9 +20,7 @@ def calibrated(cells: Cells, target: Target) -> Effects:
     squares, noise = mean_squares(controls), sample_noise(cells)
 
     # How much each source of variance counts: in each effect, and in the controls' mean squares.
-    # A model's luck with a row, a column or a cell enters an effect by the sum of the weights there.
-    by_source = [weights.sum(4, keepdims=True), weights.sum(3, keepdims=True), weights]
-    loads = np.stack([(part**2).sum((2, 3, 4)) for part in by_source], -1)
+    loads = np.stack([(part**2).sum((2, 3, 4)) for part in _sums_by_source(weights)], -1)
     noise_loads = (weights**2 * divide(1, cells.count)).sum((3, 4))
     control_noise_loads = divide(divide(1, controls.count).sum((1, 2)), controls.filled.sum())
 
@@ -49,6 +47,11 @@ def calibrated(cells: Cells, target: Target) -> Effects:
         np.sqrt(np.where(testable, variance, np.nan)),
         np.where(testable, df.round(9), squares.df[:, None]),
     )
+
+
+def _sums_by_source(weights: Floats) -> list[Floats]:
+    """A model's luck with a row, a column or a cell enters an effect by the sum of the weights there."""
+    return [weights.sum(4, keepdims=True), weights.sum(3, keepdims=True), weights]
 
 
 def _effective_df(squares: MeanSquares, shared: Floats, controls: Cells, sample_variance: Floats) -> Floats:
