@@ -9,11 +9,11 @@ import pytest
 
 from benchproof.core.answers import Answer
 from benchproof.core.errors import StudyError
-from benchproof.files.reader import read_rows
+from benchproof.files.tables import write_table
 from benchproof.swap import analysis
 from benchproof.swap.conditions import by_pair
-from benchproof.swap.pairs import Pair, sha256
-from benchproof.swap.recorded import import_verdicts, recorded_verdicts
+from benchproof.swap.pairs import Pair, freeze, sha256
+from benchproof.swap.recorded import import_verdicts
 from swap.arena import verdict
 from swap.recorded import published_pattern, recorded_replies
 
@@ -25,10 +25,10 @@ def analyse(folder, rows):
     return result.tables["summary"].row(0, named=True), by_pair(tables["verdicts"], {}), result
 
 
-def read(folder, *rows, header=("pair", "judge", "order", "reply"), pairs=None):
+def read(folder, *rows, header=("pair", "judge", "order", "reply"), **frozen):
     with (folder / "given.csv").open("w", newline="") as file:
         csv.writer(file).writerows([header, *rows])
-    return recorded_verdicts(read_rows(folder / "given.csv", header), None, pairs or {})
+    return import_verdicts(folder / "given.csv", None, **frozen)["verdicts"].to_dicts()
 
 
 @pytest.fixture(scope="module")
@@ -121,7 +121,9 @@ def test_a_bad_row_is_named(tmp_path, row, message):
 
 def test_a_verdict_must_belong_to_the_pairs_given(tmp_path):
     pair = Pair("1", "q", Answer("one"), Answer("two"))
-    given = {"header": ("pair", "judge", "order", "reply", "first_sha256"), "pairs": {"1": pair}}
+    given = {"pairs": tmp_path / "pairs.csv", "manifest": tmp_path / "manifest.json"}
+    write_table(given["pairs"], freeze([pair], given["manifest"])["pairs"], None, simulated=False)
+    given["header"] = ("pair", "judge", "order", "reply", "first_sha256")
     assert read(tmp_path, ("1", "j", "reversed", "A", sha256(pair.b)), **given)[0]["verdict"] == "A"
     with pytest.raises(StudyError, match="saw another response"):
         read(tmp_path, ("1", "j", "reversed", "A", sha256(pair.a)), **given)

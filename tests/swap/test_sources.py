@@ -9,10 +9,10 @@ from benchproof.core.errors import StudyError
 from benchproof.files.tables import table_of
 from benchproof.sources.read import read_logs
 from benchproof.swap.analysis import analyse
-from benchproof.swap.pairs import freeze
+from benchproof.swap.pairs import freeze, pairs_in
 from benchproof.swap.pictures import as_shown, picture_files
 from benchproof.swap.presentations import conditions_of, present
-from benchproof.swap.sources import answered_pairs, given_pairs
+from benchproof.swap.sources import generate_pairs, given_pairs
 from benchproof.swap.study_battles import import_battles
 from swap.arena import board
 
@@ -23,9 +23,9 @@ ECHO = SimpleNamespace(
 
 def pairs_among(folder, *names):
     (folder / "prompts.txt").write_text("Why?\nHow?")
-    return answered_pairs(
-        folder / "prompts.txt", [{"model": f"lab:{name}", "label": name} for name in names], ECHO
-    )
+    candidates = [{"model": f"lab:{name}", "label": name} for name in names]
+    frozen = generate_pairs(folder / "prompts.txt", folder / "manifest.json", candidates, ECHO)
+    return pairs_in(frozen["pairs"], folder)
 
 
 def table(folder, *rows):

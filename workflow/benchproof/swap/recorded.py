@@ -2,9 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from benchproof.core.answers import GAPS
 from benchproof.core.errors import StudyError
@@ -30,19 +28,10 @@ def import_verdicts(
 ) -> Tables:
     known = {pair.name: pair for pair in load_pairs(pairs, manifest)} if pairs and manifest else {}
     rows = read_rows(table, ["pair", "judge", "order", "reply"])
-    verdicts = table_of("swap/verdicts", recorded_verdicts(rows, pattern, known))
-    return {"verdicts": verdicts.with_columns(simulated=any(row.simulated for row in rows))}
-
-
-def recorded_verdicts(
-    rows: Sequence[Row], pattern: str | None, pairs: Mapping[str, Pair]
-) -> list[dict[str, Any]]:
     judges = one_spelling([row.name("judge") for row in rows])
-    names = one_spelling([row.name("pair") for row in rows], pairs)
+    names = one_spelling([row.name("pair") for row in rows], known)
     if len(set(judges)) > MAX_JUDGES:
-        raise StudyError(
-            f"{rows[0].path}: the table names more than {MAX_JUDGES} judges, which is the limit."
-        )
+        raise StudyError(f"{table}: the table names more than {MAX_JUDGES} judges, which is the limit.")
     repeats = Counter[tuple[str, str]]()
     first_seen: dict[tuple[object, ...], Row] = {}
     records = []
@@ -62,10 +51,11 @@ def recorded_verdicts(
                 "Delete one of them, or mark a second pass in the original order as a further repeat."
             )
         status = column_name(row["status"])
-        shown = _shown(row, order, pairs.get(name)) if pairs else ""
+        shown = _shown(row, order, known.get(name)) if known else ""
         read = reading(row["reply"].strip(), status if status in KEPT_STATUSES else "ok", shown, pattern)
         records.append(key | read | {"served_model": row["served_model"].strip() or None})
-    return records
+    simulated = any(row.simulated for row in rows)
+    return {"verdicts": table_of("swap/verdicts", records).with_columns(simulated=simulated)}
 
 
 def _order(row: Row) -> tuple[str, int | None]:

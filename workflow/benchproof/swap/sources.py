@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import combinations
+from itertools import chain, combinations
 from math import comb
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,10 +34,6 @@ def import_pairs(table: Path, manifest: Path, renderer: Renderer, pictures: Path
         return freeze(given_pairs(table, shown), manifest)
 
 
-def generate_pairs(prompts: Path, manifest: Path, candidates: list[Model], client: Client) -> Tables:
-    return freeze(answered_pairs(prompts, candidates, client), manifest)
-
-
 def given_pairs(table: Path, shown: Callable[[Path], Answer]) -> list[Pair]:
     rows = _by_name(pair_rows(table))
     is_named = any(row[f"model_{side}"].strip() for row in rows.values() for side in "ab")
@@ -66,7 +62,7 @@ def given_pairs(table: Path, shown: Callable[[Path], Answer]) -> list[Pair]:
     ]
 
 
-def answered_pairs(prompts: Path, candidates: Sequence[Model], client: Client) -> list[Pair]:
+def generate_pairs(prompts: Path, manifest: Path, candidates: list[Model], client: Client) -> Tables:
     asked = {name: _prompt(row) for name, row in _by_name(_prompt_rows(prompts)).items()}
     _check_count(prompts, len(asked) * comb(len(candidates), 2))
     calls = [
@@ -76,9 +72,8 @@ def answered_pairs(prompts: Path, candidates: Sequence[Model], client: Client) -
     for call, reply in zip(calls, client.map(client.ask, calls), strict=True):
         status = reply.status if reply.text.strip() or reply.status not in JUDGEABLE else "empty"
         answers[call.prompt][call.model["label"]] = Answer(reply.text.rstrip(), status)
-    return [
-        pair for name, text in asked.items() for pair in _each_against_each(name, name, text, answers[text])
-    ]
+    pairs = (_each_against_each(name, name, text, answers[text]) for name, text in asked.items())
+    return freeze([*chain.from_iterable(pairs)], manifest)
 
 
 def pair_drawings(scores: Path, manifest: Path, pictures: Path, models: list[str]) -> Tables:
