@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from benchproof.checks.decide import urgency
 from benchproof.core.data import Data
 from benchproof.core.records import digest
 from benchproof.core.results import MARGIN, OUTCOMES, Result, Tables, Unchecked, Verdict
@@ -70,9 +71,7 @@ def analyse(
 
 def _urgency(found: Verdict | Unchecked) -> tuple[float, float]:
     """A judge has one verdict, on the variant that does the most."""
-    if isinstance(found, Verdict) and found.estimate:
-        return OUTCOMES.index(found.outcome), -found.estimate.value
-    return OUTCOMES.index("open"), 0
+    return urgency(found) if isinstance(found, Verdict) else (OUTCOMES.index("open"), 0)
 
 
 def _describe(result: Result) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from benchproof.core.answers import Answer
 from benchproof.core.data import Data
 from benchproof.core.results import Case, Row, Tables
 from benchproof.core.text import folded
@@ -19,6 +20,7 @@ from benchproof.swap.pairs import Pair, pairs_in, sha256
 
 Place = tuple[str, int, str, str]  # question, turn, and the two models in order of name
 NO_TEXT = "Not at hand. To see it, give the pairs as swap.pairs."
+UNKNOWN = Pair("", NO_TEXT, Answer(NO_TEXT), Answer(NO_TEXT))
 
 
 def import_battles(tables: Tables, data: Data | None = None) -> Data:
@@ -74,18 +76,13 @@ class StudyBattles:
     def pair_at(self, place: Place) -> Pair:
         return self.pairs[self._names[place]]
 
-    def cases_of(self, battles: pl.DataFrame) -> list[Case]:
-        return [*map(self._case, battles.to_dicts())]
-
-    def _case(self, battle: Row) -> Case:
-        name = self._names[_place(battle)]
-        replies = [
-            self._replies.get((battle["judge"], name, order)) or "" for order in ("original", "reversed")
-        ]
-        if not (pair := self.pairs.get(name)):
-            return case_of(name, battle, Shown(NO_TEXT, NO_TEXT, NO_TEXT, replies))
-        pictures = [str(each.picture) for each in (pair.a, pair.b) if each.picture]
-        return case_of(name, battle, Shown(pair.prompt, pair.a.text, pair.b.text, replies), pictures)
+    def cases_of(self, battles: pl.DataFrame) -> Iterator[Case]:
+        for battle in battles.to_dicts():
+            judge, name = battle["judge"], self._names[_place(battle)]
+            replies = [self._replies.get((judge, name, order)) or "" for order in ("original", "reversed")]
+            pair = self.pairs.get(name, UNKNOWN)
+            pictures = [str(each.picture) for each in (pair.a, pair.b) if each.picture]
+            yield case_of(name, battle, Shown(pair.prompt, pair.a.text, pair.b.text, replies), pictures)
 
 
 def _meetings(pairs: Mapping[str, Pair | None]) -> Iterator[tuple[str, Meeting]]:

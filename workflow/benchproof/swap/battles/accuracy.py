@@ -11,8 +11,9 @@ from benchproof.core.results import Estimate, Outcome, Row, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
 from benchproof.stats.bounded import ALPHA, Sampling, share_interval
 from benchproof.stats.grouped import codes, floats
+from benchproof.swap.battles.cases import listed
 from benchproof.swap.battles.judged import CONTRADICTED, KEY, Judged, side
-from benchproof.swap.battles.questions import FEWEST_LABELLED, STRICT_ALPHA, Asked, Examples, columns_of
+from benchproof.swap.battles.questions import FEWEST_LABELLED, STRICT_ALPHA, Asked, columns_of
 
 QUESTION = "Does the judge agree with the labels?"
 LOPSIDED = 0.8  # the share of labels that the commonest verdict has
@@ -37,7 +38,7 @@ def accuracy(judged: Judged) -> Asked:
         return Asked(Unchecked(judge, QUESTION, LABELS), {})
     votes, row = _measured(judged)
     wrong = judged.pairs.filter(CONTRADICTED)["pair"]
-    examples = Examples("against_labels", f"Pairs in which {judge} went against the labels", wrong)
+    examples = listed(judged, "against_labels", f"Pairs in which {judge} went against the labels", wrong)
     row["against_labels"] = len(wrong)
     if _questions(votes, "at_best") < FEWEST_LABELLED:
         return Asked(Unchecked(judge, QUESTION, LABELS), row, examples)

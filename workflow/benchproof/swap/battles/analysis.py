@@ -41,8 +41,8 @@ class BattleAudit:
         self.families, self.tests_the_judge = families, tests_the_judge
         self.result = Result("swap", "Swap: can the judge be trusted?")
         self.rows = defaultdict[str, list[Row]](list)
-        self.boards, self.standings = [table_of("swap/leaderboard")], list[Standing]()
-        self.examples: dict[str, pl.DataFrame] = {}
+        self.boards, self.standings = list[pl.DataFrame](), list[Standing]()
+        self.examples = list[pl.DataFrame]()
         self.labelled = self.unlabelled = 0  # pairs
 
     def run(self, data: Data, margin: float, cases_of: cases.CasesOf) -> Result:
@@ -55,8 +55,8 @@ class BattleAudit:
         plan_labels(result, self.standings, "pair", self.labelled, self.unlabelled, data.rounds, has_text)
         for name in ("biases", "flips", "accuracy", "lengths"):
             result.tables[name] = table_of(f"swap/{name}", self.rows[name]).fill_nan(None)
-        result.tables["leaderboard"] = pl.concat(self.boards, how="vertical_relaxed")
-        result.tables["claims"] = pl.concat([table_of("claims"), *(each.claims for each in self.standings)])
+        result.tables["leaderboard"] = _stacked("swap/leaderboard", self.boards)
+        result.tables["claims"] = _stacked("claims", [each.claims for each in self.standings])
         result.tables["battles"] = battles
         if votes.height:
             result.notes.append(f"Labels that match a judged pair: {len(votes):,} of {len(data.labels):,}.")
@@ -65,6 +65,7 @@ class BattleAudit:
                 "random sample, which the data can disprove but never prove."
             )
         result.notes += _listing(battles)
+        result.tables["cases"] = _stacked("swap/cases", self.examples)
         cases.add_samples(result, self.examples, cases_of)
         exhibits.describe(result, pl.DataFrame(self.rows["errors"]), margin)
         return result
@@ -78,15 +79,14 @@ class BattleAudit:
                 agreed += [accuracy.agreed(judged)] if judges[1:] else []
             else:
                 board = leaderboard(judged, judged.pairs["ordered"].any())
-            self.boards += [table(board)] if board else []
+            self.boards += table(board) if board else []
             if judged.judge == panel:
                 answer += [self._answer(board, judges)] if board else []
-                self.labelled += judged.labelled
+                self.labelled += judged.pairs["label"].count()
                 # A pair with no verdict says nothing of the judge, so it is never drawn.
                 self.unlabelled += judged.pairs.filter(pl.col("label").is_null(), repeat=0)["score"].count()
         # All in one answer, so that the best judge does not read as a second winner.
-        if agreed and (comparison := best_judge(pl.concat(agreed), "pair")):
-            answer += comparison
+        answer += best_judge(pl.concat(agreed), "pair") if agreed else []
         self.result.answers += [" ".join(answer)] if answer else []
 
     def _question(self, judged: Judged) -> Leaderboard | None:
@@ -94,34 +94,39 @@ class BattleAudit:
         lean, flips = position.lean_of(judged), position.flips_of(judged)
         board = leaderboard(judged, order_varies=isinstance(lean, position.Lean))
         harmless = "" if self.tests_the_judge else position.why_harmless(judged, lean, flips, board)
-        self._record(judged, "biases", position.bias(judged, lean, flips, harmless))
-        self._record(judged, "biases", *preferences(judged, self.families))
+        self._record("biases", position.bias(judged, lean, flips, harmless))
+        self._record("biases", *preferences(judged, self.families))
         if flips:
-            self._record(judged, "flips", position.survival(judged, flips, harmless))
-        self._record(judged, "accuracy", accuracy.accuracy(judged))
+            self._record("flips", position.survival(judged, flips, harmless))
+        self._record("accuracy", accuracy.accuracy(judged))
         if board and board.error:
-            self._record(judged, "errors", standings.against_labels(board, board.error))
+            self._record("errors", standings.against_labels(board, board.error))
         self.rows["lengths"] += by_gap(judged)
         return board
 
-    def _record(self, judged: Judged, name: str, *asked: Asked) -> None:
+    def _record(self, name: str, *asked: Asked) -> None:
         for found, row, examples in asked:
-            if examples and examples.pairs.len():
-                self.examples[examples.title] = cases.listed(judged, examples)
+            if examples is not None and examples.height:
+                self.examples.append(examples)
                 if isinstance(found, Verdict):
-                    found = replace(found, evidence=[*found.evidence, examples.kind])
+                    found = replace(found, evidence=[*found.evidence, examples["kind"][0]])
             self.result.add(found)
             self.rows[name] += [row] if row else []
 
     def _answer(self, board: Leaderboard, judges: Sequence[str]) -> str:
         """It is about the largest group of models."""
-        (largest, method), *others = standings.standings(board)
-        self.standings += [largest, *(standing for standing, _ in others)]
-        source = standings.source_of(board, method, judges)
-        self.result.rankings.append(standings.ranking(board, largest, method, source))
-        self.result.next_step = self.result.next_step or standings.next_step(largest, method)
+        largest, *others = standings.standings(board)
+        self.standings += [largest, *others]
+        words, ranking = standings.answer(board, largest, judges)
+        self.result.rankings.append(ranking)
+        self.result.next_step = self.result.next_step or standings.next_step(largest)
         self.result.limits += standings.caveats(board)
-        return standings.answer(board, largest, method, source)
+        return words
+
+
+def _stacked(name: str, parts: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    empty = table_of(name)
+    return pl.concat([empty, *parts], how="diagonal_relaxed").select(empty.columns)
 
 
 def _listing(battles: pl.DataFrame) -> Iterator[str]:

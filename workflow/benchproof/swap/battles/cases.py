@@ -1,35 +1,33 @@
 """The pairs worth reading: all of them in cases.csv, and the first few of each kind with their text."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import polars as pl
 
 from benchproof.core.data import Data
 from benchproof.core.results import Case, Result, Row
-from benchproof.files.tables import table_of
 from benchproof.sources.frames import Shown
 from benchproof.sources.pair_texts import texts_of
 from benchproof.swap.battles.judged import NAMELESS, Judged
-from benchproof.swap.battles.questions import Examples
 
 MOST_CASES = 48  # of each kind, shared among the judges
 NO_TEXT = "The log does not hold the prompt, the answers or the judge's replies."
 NOT_AT_HAND = "The text is not at hand: the logs have moved or changed, or an archive left them out."
 
-CasesOf = Callable[[pl.DataFrame], list[Case]]  # a case for each of some battles
+CasesOf = Callable[[pl.DataFrame], Iterable[Case]]  # a case for each of some battles
 
 
-def listed(judged: Judged, examples: Examples) -> pl.DataFrame:
-    """Their rows of cases.csv, and each one's `row` of the battles."""
+def listed(judged: Judged, kind: str, title: str, pairs: pl.Series) -> pl.DataFrame:
+    """The rows of cases.csv for all the pairs of one kind, with the title and their `row` of the battles."""
     models = pl.lit(pl.Series(judged.models))
-    pairs = judged.pairs.filter(pl.col("pair").is_in(examples.pairs.implode()))
-    return pairs.select(
+    return judged.pairs.filter(pl.col("pair").is_in(pairs.implode())).select(
         "row",
         "question",
         "turn",
         judge=pl.lit(judged.judge),
-        kind=pl.lit(examples.kind),
+        kind=pl.lit(kind),
+        title=pl.lit(title),
         model_a=models.gather("a"),
         model_b=models.gather("b"),
         score_a="score",
@@ -39,26 +37,23 @@ def listed(judged: Judged, examples: Examples) -> pl.DataFrame:
     )
 
 
-def add_samples(result: Result, lists: Mapping[str, pl.DataFrame], cases_of: CasesOf) -> None:
-    """`lists` are `listed`, by title. All text is fetched at once, since that opens the logs."""
-    battles, table = result.tables["battles"], table_of("swap/cases")
+def add_samples(result: Result, lists: Sequence[pl.DataFrame], cases_of: CasesOf) -> None:
+    """`lists` are `listed`. All text is fetched at once, since that opens the logs."""
+    battles = result.tables["battles"]
     most = max(MOST_CASES // battles["judge"].n_unique(), 1)
-    rows = sorted({row for pairs in lists.values() for row in pairs["row"].head(most)})
+    rows = sorted({row for pairs in lists for row in pairs["row"].head(most)})
     texts = dict(zip(rows, cases_of(battles[rows]), strict=True)) if rows else {}
-    for title, pairs in lists.items():
+    for pairs in lists:
         cases = [_titled(texts[pair["row"]], pair) for pair in pairs.head(most).to_dicts()]
-        result.add_sample(pairs["kind"][0], pairs["judge"][0], title, cases, len(pairs), "swap/cases.csv")
-    parts = [table, *(pairs.select(table.columns) for pairs in lists.values())]
-    result.tables["cases"] = pl.concat(parts, how="vertical_relaxed")
+        kind, judge, title = pairs["kind", "judge", "title"].row(0)
+        result.add_sample(kind, judge, title, cases, len(pairs), "swap/cases.csv")
 
 
-def from_logs(data: Data, battles: pl.DataFrame) -> list[Case]:
-    cases = []
+def from_logs(data: Data, battles: pl.DataFrame) -> Iterator[Case]:
     for battle, shown in zip(battles.to_dicts(), texts_of(data, battles), strict=True):
         name = f"Question {battle['question']}" + f", turn {battle['turn']}" * (battle["turn"] != 1)
         lacking = Case(name, {"Text": NOT_AT_HAND if battle["file"] else NO_TEXT})
-        cases.append(case_of(name, battle, shown) if shown else lacking)
-    return cases
+        yield case_of(name, battle, shown) if shown else lacking
 
 
 def case_of(name: str, battle: Row, shown: Shown, pictures: Sequence[str] = ()) -> Case:

@@ -45,10 +45,6 @@ class Judged:
         both = self.pairs["both"].sum()
         return bool(both) and 2 * both >= self.pairs["ordered"].sum()
 
-    @property
-    def labelled(self) -> int:
-        return self.pairs["label"].count()
-
 
 def side(score: pl.Expr) -> pl.Expr:
     return (score - 0.5).sign()
@@ -127,7 +123,7 @@ def _by_pair(
     meeting = (pl.col("cluster") * models + pl.col("a")) * models + pl.col("b")
     turn = (pl.col("turn") * (pl.col("repeat").max() + 1) + pl.col("repeat")).rank("dense").cast(pl.Int64)
     rows = rows.with_columns(pair=(meeting * (turn.max() + 1) + turn).rank("dense") - 1)
-    score = pl.col("score")
+    score, won = pl.col("score"), pl.col("side")
     pairs = (
         rows.with_columns(
             as_first=pl.when(first=1).then(score),
@@ -141,13 +137,10 @@ def _by_pair(
                 *KEY, "row", "repeat", "cluster", "length", "marks", "listed", "merged", "flipped"
             ).first(),
             pl.col("score", "raw", "as_first", "as_second").mean(),
-            orders=pl.col("first").max() - pl.col("first").min(),
             ordered=(pl.col("first") != 0).any(),
-            least=pl.col("side").min(),
-            most=pl.col("side").max(),
+            winner=won.max() * (won.min() == won.max()),
+            both=pl.col("first").max() - pl.col("first").min() == 2,
         )
-        .with_columns(winner=pl.col("most") * (pl.col("least") == pl.col("most")), both=pl.col("orders") == 2)
-        .drop("least", "most", "orders")
     )
     # A label counts once, however often its pair was judged.
     once = pairs.filter(repeat=0).select(*KEY, "pair", "cluster", "listed")

@@ -1,5 +1,6 @@
 """One judge's ranking of the models, by each method that its battles allow."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,7 +10,6 @@ from scipy import special
 
 from benchproof.checks.claims import Leads, ranks
 from benchproof.checks.decide import Z
-from benchproof.files.tables import table_of
 from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean
 from benchproof.stats.bradley_terry import Fit, Games, fit
 from benchproof.stats.cells import Codes, Flags, Floats, divide
@@ -26,13 +26,6 @@ FEWEST_QUESTIONS = 5  # with a label, for a model's rate to be corrected
 NEVER_WINS, NEVER_LOSES = "never wins", "never loses"
 EXTRAPOLATED, UNMEASURED = "extrapolation: nearly always the longer, or the shorter", "lengths unknown"
 NOT_RANDOM = "the labels do not look like a random sample"
-# The notes that each method's rows may carry.
-NOTES = {
-    "raw": [NEVER_WINS, NEVER_LOSES, "baseline"],
-    "fitted": [NEVER_WINS, NEVER_LOSES, "baseline"],
-    "controlled": [NEVER_WINS, NEVER_LOSES, "baseline", EXTRAPOLATED, UNMEASURED],
-    "labelled": ["baseline", NOT_RANDOM],
-}
 
 
 class WinRates(NamedTuple):
@@ -52,7 +45,7 @@ class Leaderboard:
     rows: pl.DataFrame  # of `Judged.verdicts`, one for each game
     methods: dict[str, WinRates]
     controls: list[str]  # what `controlled` controls for
-    notes: dict[str, Flags]  # the models to which each of `NOTES` applies
+    notes: dict[str, dict[str, Flags]]  # for each method, the models to which each of its notes applies
     error: Scores | None  # `raw` less `labelled`
     unlike: str  # how the labelled pairs differ from the others, if they do
     unread: Floats  # the share of each model's verdicts
@@ -84,14 +77,17 @@ def leaderboard(judged: Judged, order_varies: bool) -> Leaderboard | None:
     won, lost, is_baseline = games.score > 0.5, games.score < 0.5, np.arange(games.models) == games.baseline
     measured = games.mean(np.isfinite(gap), np.isfinite(gap))
     rarer = np.minimum(games.mean(gap >= 0, gap <= 0), games.mean(gap <= 0, gap >= 0))
-    notes = {
+    usual = {
         NEVER_WINS: games.mean(~lost, ~won) == 0,
         NEVER_LOSES: games.mean(~won, ~lost) == 0,
         "baseline": is_baseline,
+    }
+    of_length = {
         EXTRAPOLATED: (rarer < OVERLAP * measured) & ~is_baseline & ("length" in controls),
         UNMEASURED: (measured == 0) & ("length" in controls),
-        NOT_RANDOM: np.full(games.models, bool(unlike)),
     }
+    of_labels = {"baseline": is_baseline, NOT_RANDOM: np.full(games.models, bool(unlike))}
+    notes = {"raw": usual, "fitted": usual, "controlled": usual | of_length, "labelled": of_labels}
     missing = judged.verdicts.filter(pl.col("score").is_null())
     counts = np.bincount(np.concatenate([missing["a"], missing["b"]]), minlength=len(judged.models))[present]
     unread, placing = counts / (counts + games.played), games.mean(first, -first) * (not order_varies)
@@ -193,9 +189,8 @@ def _labelled(pairs: pl.DataFrame, present: Codes, baseline: int | None) -> tupl
     return _of_shares(rates, low, high, labelled, baseline), error
 
 
-def table(board: Leaderboard) -> pl.DataFrame:
+def table(board: Leaderboard) -> Iterator[pl.DataFrame]:
     """The rows of leaderboard.csv: by method, then group, then rank."""
-    parts, empty = [], table_of("swap/leaderboard")
     for method, rates in board.methods.items():
         columns = {
             "judge": board.judged.judge,
@@ -208,7 +203,7 @@ def table(board: Leaderboard) -> pl.DataFrame:
             "strength": rates.strength,
             "group": board.games.group + 1,
             "note": [
-                "; ".join(note for note in NOTES[method] if board.notes[note][code])
+                "; ".join(note for note, applies in board.notes[method].items() if applies[code])
                 for code in range(len(board.models))
             ],
         }
@@ -220,5 +215,4 @@ def table(board: Leaderboard) -> pl.DataFrame:
         for members in board.games.groups:
             places = ranks(rates.rate[members], rates.leads.among(members).shown)
             rows = pl.DataFrame(columns)[members].hstack(places).fill_nan(None)
-            parts.append(rows.drop_nulls("win_rate").sort("rank", "model"))
-    return pl.concat([empty, *parts], how="diagonal_relaxed").select(empty.columns)
+            yield rows.drop_nulls("win_rate").sort("rank", "model")

@@ -12,9 +12,10 @@ from benchproof.core.wording import counted, percent
 from benchproof.stats.grouped import codes, floats
 from benchproof.stats.sandwich import Effect, effect, mean_effect
 from benchproof.stats.sign_flip import sign_flip_p
+from benchproof.swap.battles.cases import listed
 from benchproof.swap.battles.judged import MATCHUP, Judged, side
 from benchproof.swap.battles.leaderboard import Leaderboard, fitted
-from benchproof.swap.battles.questions import Asked, Examples, columns_of, estimate_of
+from benchproof.swap.battles.questions import Asked, columns_of, estimate_of
 
 POSITION = "Does the judge favour a position?"
 SURVIVES = "Does a verdict survive swapping the two answers?"
@@ -145,7 +146,7 @@ def survival(judged: Judged, flips: Changes, harmless: str) -> Asked:
         return Asked(Unchecked(judge, SURVIVES, "a pair with a readable verdict in both orders"), row)
     row |= columns_of(estimate, "flip_rate", "ci")
     title = f"Pairs on which {judge} changed its verdict when the answers were swapped"
-    examples = Examples("flipped", title, _in_both_orders(judged).filter(FLIPPED)["pair"])
+    examples = listed(judged, "flipped", title, _in_both_orders(judged).filter(FLIPPED)["pair"])
     decides = bool((judged.pairs["winner"] != 0).any())
     outcome = decide(estimate, is_harmless=is_averaged, may_clear=flips.is_below and decides)
     if outcome == "open" and (is_averaged or not decides):

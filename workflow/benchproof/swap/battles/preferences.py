@@ -16,15 +16,9 @@ from benchproof.core.wording import counted, percent
 from benchproof.stats.cells import Floats
 from benchproof.stats.grouped import codes, floats
 from benchproof.stats.sandwich import Effect, effect
+from benchproof.swap.battles.cases import listed
 from benchproof.swap.battles.judged import CONTRADICTED, MATCHUP, Judged
-from benchproof.swap.battles.questions import (
-    FEWEST_LABELLED,
-    STRICT_ALPHA,
-    Asked,
-    Examples,
-    columns_of,
-    estimate_of,
-)
+from benchproof.swap.battles.questions import FEWEST_LABELLED, STRICT_ALPHA, Asked, columns_of, estimate_of
 
 FEWEST_MODELS = 4
 MOSTLY = 0.75  # A judge that agrees with the labels this often may be the better of the two.
@@ -112,7 +106,7 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame) -> Ask
     verb, sign = ("rejected", -1) if outcome == "fault" and edge.value < 0 else ("chose", 1)
     shown = pairs.filter(pl.col("winner") == sign * pl.col("side"), CONTRADICTED if beyond else True)["pair"]
     opposed = " and the labels did the opposite" if beyond else ""
-    examples = Examples(bias, f"Pairs in which {judge} {verb} {favoured}{opposed}", shown)
+    examples = listed(judged, bias, f"Pairs in which {judge} {verb} {favoured}{opposed}", shown)
     ending, step = {
         "fault": (".", remedy),
         "open": (", but there are too few labels to tell a bias from real quality.", LABEL_MORE),

@@ -14,20 +14,12 @@ STRICT_ALPHA = 0.005
 FEWEST_LABELLED = 10
 
 
-class Examples(NamedTuple):
-    """All the pairs of one kind."""
-
-    kind: str
-    title: str
-    pairs: pl.Series  # their numbers in `Judged.pairs`
-
-
 class Asked(NamedTuple):
     """What became of a question, the row of a table that it rests on, and the pairs that show it."""
 
     found: Verdict | Unchecked
     row: Row
-    examples: Examples | None = None
+    examples: pl.DataFrame | None = None  # from `cases.listed`
 
 
 def estimate_of(name: str, effect: Effect, margin: float, bound: float = 1) -> Estimate:

@@ -27,16 +27,15 @@ REPORT_CORRECTED = (
 OTHER_ORDER, EQUAL_LENGTH = "the other order, which was not judged", "equal length and style"
 
 
-def standings(board: Leaderboard) -> Iterator[tuple[Standing, str]]:
-    """For each group of models, with the method that it rests on: the labels, if they reach all of them."""
+def standings(board: Leaderboard) -> Iterator[Standing]:
+    """One for each group of models. It rests on the labels, if they reach all of them."""
     judge, labelled = board.judged.judge, None if board.unlike else board.methods.get("labelled")
     own, readings = board.methods["fitted"], dict(_readings(board))
     for number, members in enumerate(board.games.groups, start=1):
         follows_labels = labelled and np.isfinite(labelled.rate[members]).all()
-        method = "labelled" if follows_labels else "fitted"
-        rates = board.methods[method]
+        rates = board.methods["labelled"] if follows_labels else own
         battles = rates.battles[members]
-        standing = Standing(
+        yield Standing(
             judge if number == 1 else f"{judge}, group {number}",
             [board.models[code] for code in members],
             rates.rate[members],
@@ -47,7 +46,6 @@ def standings(board: Leaderboard) -> Iterator[tuple[Standing, str]]:
             BY_LABELS,
             own.leads.among(members) if follows_labels else None,
         )
-        yield standing, method
 
 
 def _readings(board: Leaderboard) -> Iterator[tuple[str, Leads]]:
@@ -75,17 +73,14 @@ def _readings(board: Leaderboard) -> Iterator[tuple[str, Leads]]:
         yield BY_LABELS, labelled.leads._replace(low=np.nan_to_num(labelled.leads.low, nan=1))
 
 
-def source_of(board: Leaderboard, method: str, judges: Sequence[str]) -> str:
-    """Whose ranking it is, in words that follow "by"."""
+def answer(board: Leaderboard, standing: Standing, judges: Sequence[str]) -> tuple[str, Ranking]:
+    """Of the largest group: who is first, which leads do not hold, and who moves most at equal length."""
     source = f"{len(judges)} judges together" if judges[1:] else judges[0]
-    if method != "labelled":
-        return source
-    return f"{source}, corrected by the labels" if board.judged.pairs["label"].has_nulls() else "the labels"
-
-
-def answer(board: Leaderboard, standing: Standing, method: str, source: str) -> str:
-    """Who is first, which leads do not hold, and who moves most at equal length."""
-    members, baseline, rates = board.games.groups[0], board.games.baseline, board.methods[method]
+    if standing.before:
+        has_unlabelled = board.judged.pairs["label"].has_nulls()
+        source = f"{source}, corrected by the labels" if has_unlabelled else "the labels"
+    rates = board.methods["labelled" if standing.before else "fitted"]
+    members, baseline = board.games.groups[0], board.games.baseline
     first = members[np.argmax(standing.merit)]
     low, high = np.fmax(rates.low[first], 0), np.fmin(rates.high[first], 1)
     best = "50%" if first == baseline else f"{percent(rates.rate[first])} ({percent(low)} to {percent(high)})"
@@ -104,22 +99,17 @@ def answer(board: Leaderboard, standing: Standing, method: str, source: str) -> 
         code = members[np.argmax((np.abs(after.rate - rates.rate) * beyond_luck)[members])]
         move = f"{board.models[code]} goes from {percent(rates.rate[code])} to {percent(after.rate[code])}"
         sentences += [f"At equal length and style, {move}."] if beyond_luck[code] else []
-    return " ".join(filter(None, sentences))
-
-
-def ranking(board: Leaderboard, standing: Standing, method: str, source: str) -> Ranking:
-    rates, members = board.methods[method], board.games.groups[0]
     scores = Interval(*(np.clip(each[members], 0, 1) for each in (rates.rate, rates.low, rates.high)))
-    return standing.ranking(f"Win rate by {source}", scores, percent)
+    return " ".join(filter(None, sentences)), standing.ranking(f"Win rate by {source}", scores, percent)
 
 
-def next_step(standing: Standing, method: str) -> str:
+def next_step(standing: Standing) -> str:
     under = standing.claims["under"]
     if OTHER_ORDER in under:
         return "Judge the same pairs again with the two answers swapped."
     if EQUAL_LENGTH in under or BY_LABELS in under.filter(standing.claims["fate"] == "not_shown"):
         return LABEL_MORE
-    return standing.next_step("labelled pairs" if method == "labelled" else "verdicts")
+    return standing.next_step("labelled pairs" if standing.before else "verdicts")
 
 
 def against_labels(board: Leaderboard, error: Scores) -> Asked:
@@ -155,7 +145,8 @@ def against_labels(board: Leaderboard, error: Scores) -> Asked:
 
 
 def caveats(board: Leaderboard) -> Iterator[str]:
-    by, notes, groups = f"In the ranking by {board.judged.judge},", board.notes, board.games.groups
+    by, notes = f"In the ranking by {board.judged.judge},", board.notes["controlled"]
+    groups = board.games.groups
     if board.unlike:
         yield f"{by} the labelled pairs are no random sample: they differ from the others in {board.unlike}."
     apart = f"there are {counted(len(groups), 'group')} that never meet, and ranks hold only within a group"
