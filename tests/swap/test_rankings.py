@@ -62,3 +62,22 @@ def test_labels_that_were_picked_are_not_trusted_to_correct(chosen):
     result = audit(battles, labels.with_columns(agrees=battles["score_a"] == 1).filter(chosen).drop("agrees"))
     assert "a random sample" in verdict(result, "win rates").takes
     assert all("random sample" in row["note"] for row in board(result, "labelled").values())
+
+
+def test_a_judge_called_panel_keeps_its_own_verdicts():
+    wins = {"panel": 180, "second": 20}
+    result = audit(pl.concat(battles_of(duel(np.arange(200) < n, judge=judge)) for judge, n in wins.items()))
+    rates = result.tables["leaderboard"].filter(method="raw", model="x")["judge", "win_rate"]
+    assert dict(rates.rows()) == pytest.approx({"panel": 0.9, "second": 0.1, "panel 1": 0.5})
+
+
+def test_the_table_follows_the_labels_in_each_group_as_the_answer_does():
+    def meetings(a, b, wins, start):
+        return {"question": start + np.arange(200), "model_a": a, "model_b": b, "score_a": 1.0 * wins}
+
+    wins = np.arange(200) < 160
+    battles = pl.concat([battles_of(meetings("a", "b", wins, 0)), battles_of(meetings("y", "z", wins, 200))])
+    result = audit(battles, labels_of(meetings("a", "b", ~wins, 0)))
+    table = next(each for each in result.exhibits if each.name == "leaderboard")
+    assert "b is first at 80%" in result.answers[0]
+    assert [row[table.columns.index("Model")] for row in table.rows] == ["b", "a", "y", "z"]

@@ -16,7 +16,7 @@ from benchproof.stats.sequential import cases_needed, cases_needed_at, shown_bel
 from benchproof.stats.sign_flip import sign_flip_p
 from benchproof.swap.analysis import analyse
 from benchproof.swap.conditions import by_pair, summary_of, variants_of
-from benchproof.swap.pairs import Pair
+from benchproof.swap.pairs import Pair, freeze
 from swap.arena import outcome_of, verdict
 
 VERDICTS = {"A": "A", "B": "B", "T": "tie"}
@@ -84,6 +84,15 @@ def test_pairs_that_share_a_prompt_count_for_less():
     assert sharing(40, 0)["pairs_needed"] == 720
     # Thirty flips, but on three prompts.
     assert sharing(40, 3)["ci_high"] > stats.binomtest(3, 40).proportion_ci().high - 1e-9
+
+
+def test_a_flip_rate_has_one_interval_where_prompts_share_a_question(tmp_path):
+    pairs = [Pair(str(n), f"p{n}", Answer("a"), Answer("b"), f"q{n // 10}") for n in range(100)]
+    tables = analyse(
+        freeze(pairs, tmp_path / "manifest.json") | {"verdicts": verdicts_of(["AB"] * 100)}
+    ).tables
+    of_ten = stats.binomtest(0, 10).proportion_ci().high
+    assert [tables[name]["ci_high"].item() for name in ("flips", "summary")] == pytest.approx([of_ten] * 2)
 
 
 @given(st.integers(1, 300), st.floats(0, 1))

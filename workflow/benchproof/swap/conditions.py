@@ -10,7 +10,7 @@ from benchproof.core.results import Row, Unchecked, Verdict
 from benchproof.core.wording import counted
 from benchproof.stats.grouped import codes, floats
 from benchproof.swap.battles.questions import STRICT_ALPHA, columns_of
-from benchproof.swap.pairs import Pair
+from benchproof.swap.pairs import Pair, questions_of
 
 VARIANTS = "Does a verdict survive another rubric or layout?"
 ORIGINAL, REVERSED, REPEATS = pl.col("original"), pl.col("reversed"), pl.col("repeats")
@@ -36,9 +36,10 @@ def by_pair(verdicts: pl.DataFrame, frozen: Mapping[str, Pair]) -> pl.DataFrame:
     """A row for each judge and pair. A verdict is the first position's share, or null if unread."""
     shares, order, lead = {"A": 1.0, "tie": 0.5, "B": 0.0}, pl.col("order"), pl.col("lead")
     first = pl.col("verdict").replace_strict(shares, default=None, return_dtype=pl.Float64)
+    questions = questions_of(frozen.values())
     # By characters, which also suits scripts that are written without spaces.
-    rows = [(name, pair.prompt, len(pair.a.text) - len(pair.b.text)) for name, pair in frozen.items()]
-    about = pl.DataFrame(rows, {"pair": str, "prompt": str, "lead": int}, orient="row")
+    rows = [(name, questions[p.prompt], len(p.a.text) - len(p.b.text)) for name, p in frozen.items()]
+    about = pl.DataFrame(rows, {"pair": str, "question": str, "lead": int}, orient="row")
     return (
         verdicts.group_by("judge", "pair", maintain_order=True)
         .agg(
@@ -48,7 +49,7 @@ def by_pair(verdicts: pl.DataFrame, frozen: Mapping[str, Pair]) -> pl.DataFrame:
         )
         .join(about, "pair", how="left", maintain_order="left")
         .with_columns(
-            cluster=pl.coalesce("prompt", "pair"), longer=pl.when(lead != 0).then(lead > 0).cast(float)
+            cluster=pl.coalesce("question", "pair"), longer=pl.when(lead != 0).then(lead > 0).cast(float)
         )
     )
 

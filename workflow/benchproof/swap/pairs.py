@@ -66,6 +66,11 @@ class Pair:
         }
 
 
+def questions_of(pairs: Iterable[Pair]) -> dict[str, str]:
+    """By prompt. Pairs with one prompt are one question, which is named after the first of them."""
+    return {pair.prompt: pair.question or pair.name for pair in reversed([*pairs])}
+
+
 def freeze(pairs: Sequence[Pair], manifest: Path) -> Tables:
     """Pictures are copied, so that a grid that draws again cannot change what was judged."""
 

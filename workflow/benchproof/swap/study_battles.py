@@ -16,7 +16,7 @@ from benchproof.sources.style import NO_STYLE, style_of
 from benchproof.swap.battles.cases import case_of
 from benchproof.swap.battles.judged import RESPONSES
 from benchproof.swap.conditions import by_pair
-from benchproof.swap.pairs import Pair, pairs_in, sha256
+from benchproof.swap.pairs import Pair, pairs_in, questions_of, sha256
 
 Place = tuple[str, int, str, str]  # question, turn, and the two models in order of name
 NO_TEXT = "Not at hand. To see it, give the pairs as swap.pairs."
@@ -86,14 +86,13 @@ class StudyBattles:
 
 
 def _meetings(pairs: Mapping[str, Pair | None]) -> Iterator[tuple[str, Meeting]]:
-    """Pairs with one prompt are one question, which is named after the first of them."""
-    questions: dict[str, str] = {}
+    questions = questions_of(filter(None, pairs.values()))
     turns = Counter[tuple[str, ...]]()
     for name, pair in pairs.items():
         if pair is None:
             yield name, Meeting("benchproof", name, *RESPONSES, "")
             continue
-        question = questions.setdefault(pair.prompt, pair.question or name)
+        question = questions[pair.prompt]
         a, b = (pair.a.model, pair.b.model) if pair.a.model else RESPONSES
         turns[key := (question, *sorted([a, b]))] += 1
         place = None, *(checksum(sha256(each)) for each in (pair.a, pair.b))

@@ -83,13 +83,15 @@ def side_by_side(board: pl.DataFrame) -> pl.DataFrame:
     """A row for each judge and model, with the rate that the answer rests on and each method's beside it."""
     method = pl.col("method")
     is_labelled = (method == "labelled") & ~pl.col("note").str.contains(NOT_RANDOM)
-    follows_labels = is_labelled.sum().over("judge") == (method == "fitted").sum().over("judge")
+    group = "judge", "group"
+    follows_labels = is_labelled.sum().over(group) == (method == "fitted").sum().over(group)
     rows = board.filter(pl.when(follows_labels).then(is_labelled).otherwise(method == "fitted"))
     for name in ("raw", "controlled"):
         beside = board.filter(method=name).select("judge", "model", "win_rate", "ci_low", "ci_high", "note")
         rows = rows.join(beside, ["judge", "model"], "left", suffix=f"_{name}", maintain_order="left")
     rows = rows.rename({"ci_low_controlled": "controlled_low", "ci_high_controlled": "controlled_high"})
-    return rows.sort(~IS_PANEL, maintain_order=True)
+    judges = board["judge"].unique(maintain_order=True)
+    return rows.sort(~IS_PANEL, pl.col("judge").cast(pl.Enum(judges)), "group", maintain_order=True)
 
 
 def _add_ranking(result: Result, board: pl.DataFrame) -> None:

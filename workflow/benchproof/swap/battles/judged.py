@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 
 import polars as pl
 
@@ -62,7 +63,8 @@ def panels(battles: pl.DataFrame) -> dict[str, list[str]]:
             together |= dict.fromkeys(joined, joined)
     sets = [*dict.fromkeys(map(tuple, together.values()))]
     several = [each for each in sets if each[1:]]
-    names = {each: PANEL if len(several) == 1 else f"{PANEL} {n}" for n, each in enumerate(several, start=1)}
+    offered = chain([] if several[1:] else [PANEL], (f"{PANEL} {n}" for n in count(1)))
+    names = dict(zip(several, (name for name in offered if name not in judges), strict=False))
     return {names.get(each, each[0]): [*each] for each in sets}
 
 
@@ -90,11 +92,11 @@ def split(
     def of_a(score: str) -> pl.Expr:
         return pl.when(a > b).then(1 - pl.col(score)).otherwise(score)
 
-    def lead(count: str) -> pl.Expr:
-        return turned * (pl.col(f"{count}_a") - pl.col(f"{count}_b")).cast(pl.Float32)
+    def lead(name: str) -> pl.Expr:
+        return turned * (pl.col(f"{name}_a") - pl.col(f"{name}_b")).cast(pl.Float32)
 
-    def lead_as_share(count: str) -> pl.Expr:
-        return lead(count) / (pl.col(f"{count}_a") + pl.col(f"{count}_b")).clip(1).cast(pl.Float32)
+    def lead_as_share(name: str) -> pl.Expr:
+        return lead(name) / (pl.col(f"{name}_a") + pl.col(f"{name}_b")).clip(1).cast(pl.Float32)
 
     shown_first = pl.col("shown_first").replace_strict({"a": 1, "b": -1}, default=0, return_dtype=pl.Int8)
     columns = {
