@@ -165,3 +165,13 @@ def test_token_bias_shows_sensitivity_to_wording_and_claims_no_more(shared_data,
     assert "sensitivity to wording" in words_of(result)
     assert not any(word in words_of(result) for word in ("contaminat", "memoris"))
     assert ("A higher score on famous items" in words_of(result)) == (task != "linda_variant_four")
+
+
+def test_a_benchmark_with_controls_and_one_sample_may_lack_a_famous_answer():
+    scores = simulated(models=4, families=30, twins=1, samples=1, controls=5)[1:]
+    assert result_of(scores).tables["twins"]["excess"].count() == 4
+
+
+def test_ratings_get_the_scale_that_the_scores_audit_gives_them():
+    ratings = simulated(models=4, families=30, twins=1, samples=1).with_columns(score=1 + 4 * pl.col("score"))
+    assert {verdict.estimate.margin for verdict in result_of(ratings).verdicts} == {0.4}

@@ -12,11 +12,10 @@ SIZES, P_VALUES = ["estimate", "ci_low", "ci_high"], ["p", "p_adjusted", "p_bonf
 
 
 def add_regressions(result: Result, settings: GridSettings) -> None:
-    models = result.numbers["models"]
     result.notes.append(
         "The published regression (HC3) and its calibrated form are given for comparison, and no verdict "
-        "rests on them. They set a model against the average of all models, itself included, so here an "
-        f"effect is {int(models) - 1}/{models} of a boost."
+        "rests on them. They set a model against the average of all models, itself included, so among n "
+        "models an effect is (n - 1)/n of a boost."
     )
     for method, name in METHOD_NAMES.items():
         _effects(result, result.tables["effects"].filter(method=method), method, settings)

@@ -33,7 +33,7 @@ class Sides(NamedTuple):
         )
         twins = total / np.where((known > 0) & (famous >= 0), known, np.nan)
         samples = np.hstack([family.size for family in families])[:, first].mean()
-        return cls(np.where(twins >= 0, famous, np.nan), twins, max(samples, 1))
+        return cls(np.where(twins >= 0, famous, np.nan), twins, max(samples, 1.0))
 
     def pooled(self, models: Flags) -> "Sides":
         famous, twins = (mean_of_known(side[models], 0)[None] for side in (self.famous, self.twins))

@@ -28,8 +28,8 @@ class TwinSettings:
         low, high = scores.select(score.min(), high=score.max()).row(0)
         if low is None or self.scale[0] <= low <= high <= self.scale[1]:
             return self
-        low, high = min(low, self.scale[0]), max(high, self.scale[1])
-        return replace(self, scale=(low, high), rule_out_boost=self.margin * (high - low))
+        scale = Scale.holding(low, high)
+        return replace(self, scale=scale, rule_out_boost=self.margin * scale.span)
 
     @property
     def units(self) -> Scale:
