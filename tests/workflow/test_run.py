@@ -68,7 +68,7 @@ def test_progress_follows_snakemakes_events(study, capsys, monkeypatch):
     for line in events.read_text().splitlines():
         progress.hear(json.loads(line))
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    progress.show(None)
+    progress.show()
     assert "import pairs | step 1 of 1 | " in capsys.readouterr().err
 
 

@@ -1,8 +1,9 @@
-"""The one line that shows how far a run has come."""
+"""What a running Snakemake has told, and the one line that shows how far it has come."""
 
 import shutil
 import sys
 import time
+from collections import defaultdict
 from typing import Any
 
 from snakemake_interface_logger_plugins.common import LogEvent
@@ -20,27 +21,31 @@ Event = dict[str, Any]  # as the logger plugin writes it
 
 class Progress:
     def __init__(self) -> None:
-        self._stage, self._steps, self._started = "starting", "", time.time()
-        self._lines = 0
+        self.events = defaultdict[str, list[Event]](list)  # by kind
+        self.stderr: list[str] = []
+        self.run: Run | None = None  # if the config was good enough to start one
+        self.code = 0
+        self._started, self._lines = time.time(), 0
 
     def hear(self, event: Event) -> None:
-        if event["event"] == LogEvent.JOB_INFO:
-            self._stage = event["rule_name"].replace("_", " ")
-        elif event["event"] == LogEvent.PROGRESS:
-            self._steps = f"step {event['done']} of {event['total']}"
+        self.events[event["event"]].append(event)
 
     def pass_on(self, line: str) -> None:
-        """Show a line of standard error if it is a job's own."""
+        """Keep a line of standard error, and show it if it is a job's own."""
+        self.stderr.append(line)
         wanted = "benchproof: " if sys.stderr.isatty() else "benchproof: Warning"
         if line.startswith(wanted) and "calls done" not in line:
             self.replace_line()
             print(printable(line.strip()), file=sys.stderr)
 
-    def show(self, run: Run | None) -> None:
-        parts, now = [self._stage, self._steps], time.time()
-        if run and (calls := run.read_state().get("progress", {})).get("done"):
+    def show(self) -> None:
+        jobs, now = self.events[LogEvent.JOB_INFO], time.time()
+        parts = [jobs[-1]["rule_name"].replace("_", " ") if jobs else "starting"]
+        if steps := self.events[LogEvent.PROGRESS]:
+            parts.append(f"step {steps[-1]['done']} of {steps[-1]['total']}")
+        if self.run and (calls := self.run.read_state().get("progress", {})).get("done"):
             parts.append(progress_line(calls, now))
-        line = " | ".join(filter(None, [*parts, f"{now - self._started:.0f} s"]))
+        line = " | ".join([*parts, f"{now - self._started:.0f} s"])
         if sys.stderr.isatty():
             self.replace_line(line[: shutil.get_terminal_size().columns - 1])
         elif self._lines < MOST_LINES and now - self._started > FIRST_LINE_AFTER_S * 6**self._lines:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from signal import SIGINT, SIGTERM, default_int_handler, signal
 from tempfile import NamedTemporaryFile
@@ -22,7 +22,7 @@ from benchproof.files.locks import is_held
 from benchproof.llm.run import Run
 from benchproof.paths import PACKAGE, RUNS, SNAKEFILE
 from benchproof.runtime.console import Ending
-from benchproof.runtime.progress import Event, Progress
+from benchproof.runtime.progress import Progress
 
 LOOK_EVERY_S = 0.1
 MOST_ERROR_LINES = 30
@@ -32,19 +32,6 @@ PARTIAL = ("until", "omit_from", "dryrun", "unlock", "delete_all_output")
 INFORMING = ("lint", "list_rules", "summary", "dag", "rulegraph")
 
 
-@dataclass
-class Ended:
-    """What one Snakemake left behind."""
-
-    code: int = 0
-    events: list[Event] = field(default_factory=list)
-    stderr: list[str] = field(default_factory=list)
-    run: Run | None = None  # if the config was good enough to start one
-
-    def of_kind(self, kind: LogEvent) -> list[Event]:
-        return [event for event in self.events if event["event"] == kind]
-
-
 def run_study(config: Path | None, strict: bool, flags: Sequence[str] = ()) -> Exit:
     if config and not config.is_file():
         raise StudyError(f"There is no config file {config}.")
@@ -52,7 +39,7 @@ def run_study(config: Path | None, strict: bool, flags: Sequence[str] = ()) -> E
     command += [*(["--configfile", str(config.absolute())] if config else []), *DEFAULTS, *flags]
     folder, is_whole = _asked_for(flags)
     ended = _follow(command, folder)
-    if any(error["exception"] == "LockException" for error in ended.of_kind(LogEvent.ERROR)):
+    if any(error["exception"] == "LockException" for error in ended.events[LogEvent.ERROR]):
         if any(map(is_held, (folder / RUNS).glob("*/alive"))):
             raise IncompleteError("Another run is in progress in this folder. Wait for it, or stop it.")
         _follow([*command, "--unlock"], folder)
@@ -81,8 +68,8 @@ def _asked_for(flags: Sequence[str]) -> tuple[Path, bool]:
     return Path(asked["directory"] or "").absolute(), is_whole
 
 
-def _follow(command: list[str], folder: Path) -> Ended:
-    progress, ended = Progress(), Ended()
+def _follow(command: list[str], folder: Path) -> Progress:
+    progress = Progress()
     path = [str(PACKAGE.parent), str(PACKAGE / "runtime/plugins"), os.environ.get("PYTHONPATH")]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, path))}
     signal(SIGTERM, default_int_handler)
@@ -97,21 +84,19 @@ def _follow(command: list[str], folder: Path) -> Ended:
         try:
             while snakemake.returncode is None:
                 with suppress(subprocess.TimeoutExpired):
-                    ended.code = snakemake.wait(LOOK_EVERY_S)
+                    progress.code = snakemake.wait(LOOK_EVERY_S)
                 for line in _new_lines(events):
-                    ended.events.append(json.loads(line))
-                    progress.hear(ended.events[-1])
+                    progress.hear(json.loads(line))
                 for line in _new_lines(stderr):
-                    ended.stderr.append(line)
                     progress.pass_on(line)
-                ended.run = ended.run or _run_of(snakemake.pid, folder)
-                progress.show(ended.run)
+                progress.run = progress.run or _run_of(snakemake.pid, folder)
+                progress.show()
         except KeyboardInterrupt:
             snakemake.send_signal(SIGINT)
             raise IncompleteError("Stopped. Run the same command to go on from the stored replies.") from None
         finally:
             progress.replace_line()
-    return ended
+    return progress
 
 
 def _new_lines(file: IO[bytes]) -> Iterator[str]:
@@ -129,7 +114,7 @@ def _run_of(pid: int, folder: Path) -> Run | None:
     return None
 
 
-def _failure(ended: Ended) -> StudyError:
+def _failure(ended: Progress) -> StudyError:
     state = ended.run.read_state() if ended.run else {}
     if errors := state.get("errors"):
         lines, is_bad_input = "\n".join(errors).splitlines(), state.get("bad_input")
@@ -139,11 +124,11 @@ def _failure(ended: Ended) -> StudyError:
     return (StudyError if is_bad_input else IncompleteError)("\n".join(shown))
 
 
-def _snakemakes_words(ended: Ended) -> list[str]:
-    if failed := {event["rule_name"] for event in ended.of_kind(LogEvent.JOB_ERROR)}:
+def _snakemakes_words(ended: Progress) -> list[str]:
+    if failed := {event["rule_name"] for event in ended.events[LogEvent.JOB_ERROR]}:
         own = {line for line in ended.stderr if line.startswith("benchproof: a job")}
         return [*own, *(f"A job of {rule} failed. See .snakemake/log/." for rule in sorted(failed))]
-    lines = "\n".join(error["message"] for error in ended.of_kind(LogEvent.ERROR)).splitlines()
+    lines = "\n".join(error["message"] for error in ended.events[LogEvent.ERROR]).splitlines()
     # Only for the eye: the place in our rules tells a user nothing.
     lines = [line for line in lines if line and not line.startswith(("WorkflowError", '  File "'))]
     return lines or ([*filter(None, ended.stderr)][-MOST_ERROR_LINES:] if ended.code > 0 else [])
