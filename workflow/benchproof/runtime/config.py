@@ -1,7 +1,7 @@
 """The whole config, and errors that name the key."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple, Self, get_args
@@ -141,6 +141,13 @@ def validate(config: dict[str, Any]) -> Study:
     if not study.audits:
         raise StudyError(f"The config names no audit. Add one of the sections: {', '.join(AUDITS)}.")
     return study
+
+
+def each_value(part: Any, change: Callable[[Any], Any]) -> Any:
+    """A part of the config, with every value in it changed, at any depth."""
+    if isinstance(part, dict):
+        return {key: each_value(inner, change) for key, inner in part.items()}
+    return [each_value(inner, change) for inner in part] if isinstance(part, list | tuple) else change(part)
 
 
 def _explain(problem: ErrorDetails) -> str:

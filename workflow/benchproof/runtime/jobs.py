@@ -21,7 +21,7 @@ from benchproof.llm.manual import sheets_digest
 from benchproof.llm.run import Run
 from benchproof.paths import STAMPS, published
 from benchproof.runtime.code_hash import code_hash
-from benchproof.runtime.step import Files, Job
+from benchproof.runtime.step import Job, each_file
 from benchproof.sources.finding import all_that_is_read
 
 USERS_FILE = "users_file"  # the flag of such an input
@@ -56,8 +56,8 @@ class RuleJob:
             settings=to_jsonable_python(values),
             simulated=self.simulated,
             results=str(self.run.results),
-            inputs=self._paths(self.rule.input),
-            outputs=self._paths(self.rule.output),
+            inputs=each_file(self.rule.input, self.path),
+            outputs=each_file(self.rule.output, self.path),
         )
 
     @property
@@ -81,12 +81,6 @@ class RuleJob:
     @property
     def inputs(self) -> list[Any]:
         return [file for file in self.rule.input if isinstance(file, str)]
-
-    def _paths(self, files: Any) -> Files:
-        return {
-            name: self.path(value) if isinstance(value, str) else [*map(self.path, value)]
-            for name, value in files.items()
-        }
 
     def path(self, file: Any) -> str:
         own = file.flags.get(USERS_FILE)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, TypedDict
+from typing import Any, TypedDict, TypeVar
 
 from benchproof.core.records import write_atomically, write_json
 from benchproof.core.results import Result, Tables
@@ -23,6 +23,7 @@ GRADERS = "benchproof.graders.factory:Graders"
 FIGURES = "benchproof.report.figures:Figures"
 
 Files = Mapping[str, str | list[str]]
+Place = TypeVar("Place")
 
 
 class Job(TypedDict):
@@ -34,15 +35,16 @@ class Job(TypedDict):
     outputs: Files
 
 
+def each_file(files: Files, change: Callable[[str], Place]) -> dict[str, Place | list[Place]]:
+    return {name: change(own) if isinstance(own, str) else [*map(change, own)] for name, own in files.items()}
+
+
 def run_step(job: Job, run: Run, client: Client) -> None:
     function = resolve_name(job["function"])
     wanted, settings = function.__annotations__, dict(job["settings"])
     sources, targets = _tables(job, job["inputs"]), _tables(job, job["outputs"])
     simulated = job["simulated"] or any(_is_marked(path) for each in sources.values() for path in each)
-    files: dict[str, Any] = {
-        name: Path(value) if isinstance(value, str) else [*map(Path, value)]
-        for name, value in {**job["outputs"], **job["inputs"]}.items()
-    }
+    files: dict[str, Any] = each_file({**job["outputs"], **job["inputs"]}, Path)
     by_python: dict[str, Any] = {}
     if "data" in job["inputs"]:
         files["data"] = resolve_name(LOAD_DATA)(files["data"])

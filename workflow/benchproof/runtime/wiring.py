@@ -22,7 +22,7 @@ from benchproof.files.locks import locked
 from benchproof.llm.run import Run
 from benchproof.paths import PACKAGE, ROOT, RUNS
 from benchproof.runtime import launch
-from benchproof.runtime.config import validate, with_default
+from benchproof.runtime.config import each_value, validate, with_default
 from benchproof.runtime.downloads import variable_for
 from benchproof.runtime.jobs import USERS_FILE, RuleJob, UsersFile, jobs_for
 from benchproof.runtime.spending.guards import warn_of_ignored_effort, warn_of_new_addresses
@@ -103,7 +103,9 @@ class Wiring:
             shutil.rmtree(self.run.folder)
         _UNTIL_EXIT.enter_context(locked(self.run.file("alive"), shared=True))
         write_json(self.run.file("run.json"), asdict(self.run))
-        write_json(self.run.file("config.json"), self._public(to_jsonable_python(self.config)))
+        # Each URL loses its keys, and ends in the name of its download.
+        public = each_value(to_jsonable_python(self.config), lambda value: self._addresses.get(value, value))
+        write_json(self.run.file("config.json"), public)
         calling = [each.job for each in jobs_for(receipts, self._steps.values())]
         write_json(self.run.file("calling_jobs.json"), calling)
         outline = {"pid": os.getpid(), "topics": topics, "receipts": receipts}
@@ -112,14 +114,6 @@ class Wiring:
         entries = [entry for _, entry in self.study.parts(ModelEntry)]
         warn_of_new_addresses(self.run, [entry.model for entry in entries])
         warn_of_ignored_effort(self.run, entries)
-
-    def _public(self, value: Any) -> Any:
-        """A part of the config, in which a URL has lost its keys and ends in the name of its download."""
-        if isinstance(value, dict):
-            return {key: self._public(inner) for key, inner in value.items()}
-        if isinstance(value, list):
-            return [*map(self._public, value)]
-        return self._addresses.get(value, value)
 
 
 def _in_lines(value: Any, indent: str = "") -> str:

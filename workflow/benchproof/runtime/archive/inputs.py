@@ -16,7 +16,7 @@ from benchproof.grid.saved import SUFFIXES, files_in
 from benchproof.llm.simulated.scenes import PARTS
 from benchproof.paths import DATA_INDEX, RESOURCES, label_files, resource
 from benchproof.runtime.archive.manifest import STORE, is_plain
-from benchproof.runtime.config import Study
+from benchproof.runtime.config import Study, each_value
 from benchproof.swap.pictures import pair_rows
 
 Entries = list[dict[str, Any]]
@@ -65,7 +65,7 @@ class Inputs:
             del config["director"]["items_sha256"]  # The archive's copy may name its pictures anew.
         self._place_imports(study, config, results)
         kept = {key: value for key, value in config.items() if value is not None}
-        self.config: dict[str, Any] = self._relocated(kept) | {"store": STORE, "offline": True}
+        self.config: dict[str, Any] = each_value(kept, self._relocated) | {"store": STORE, "offline": True}
 
         for grader in suite.dependencies(study.director.items).functions.values() if study.director else []:
             self._place_code(grader)
@@ -88,10 +88,6 @@ class Inputs:
                 config[audit]["labels"] = None if logs else f"{place}/{DATA_INDEX}"
 
     def _relocated(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: self._relocated(inner) for key, inner in value.items()}
-        if isinstance(value, list | tuple):
-            return [self._relocated(inner) for inner in value]
         if not isinstance(value, str):
             return self._place(value) if isinstance(value, Path) else value
         if is_url(value) and (file := self._downloads.get(value.rpartition("#")[2])):

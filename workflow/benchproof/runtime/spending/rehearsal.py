@@ -8,7 +8,7 @@ from benchproof.core.records import read_json
 from benchproof.llm.calls import Call
 from benchproof.llm.rehearsal import Rehearsal, Tally
 from benchproof.llm.run import Run
-from benchproof.runtime.step import Files, Job, run_step
+from benchproof.runtime.step import Job, each_file, run_step
 
 
 def tally_calls(run: Run, this_run_only: bool = False) -> list[Tally]:
@@ -40,12 +40,9 @@ def _rehearse(run: Run, this_run_only: bool) -> Iterator[list[Tally]]:
                 Path(path).parent.mkdir(parents=True, exist_ok=True)
             return path
 
-        def all_moved(files: Files) -> Files:
-            return {k: moved(v) if isinstance(v, str) else [*map(moved, v)] for k, v in files.items()}
-
         for job in jobs:
             client.counting = due is None or str(job["outputs"].get("receipts")) in due
             job["results"] = scratch
-            job["inputs"], job["outputs"] = all_moved(job["inputs"]), all_moved(job["outputs"])
+            job["inputs"], job["outputs"] = each_file(job["inputs"], moved), each_file(job["outputs"], moved)
             run_step(job, run, client)
             yield list(client.tallies.values())
