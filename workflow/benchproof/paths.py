@@ -11,9 +11,9 @@ DEFAULT_CONFIG = Path("config/config.yaml")
 STUDY_NAME = r"^\w[\w.-]*$"  # It is part of paths.
 # In the working directory: what each run's jobs share while it lasts.
 RUNS = Path(".snakemake/benchproof")
-# In a study's results: the fingerprint that each job left.
 ROUND_KEY = "round-*.key.json"
 LABELS = Path("labels")  # It has a folder for each study.
+# In a study's results: the fingerprint that each job left.
 STAMPS = "stamps"
 # In a study's results: the outputs of which users get a copy. A table that is empty gets none. The copy of a
 # folder is no job's output, so a rule may ask for one file in it.

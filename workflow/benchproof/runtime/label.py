@@ -50,18 +50,15 @@ def _chosen(study: str | None) -> str:
     found = sorted(
         {file.parts[1] for topic in TOPICS for file in Path("results").glob(f"*/findings/{topic}.json")}
     )
-    if study in found or (study is None and len(found) == 1):
-        return study or found[0]
-    if study is None and "audit" in found:
-        return "audit"
-    choose = (
-        f"Give one of these as --study: {some(found, 10)}."
-        if found
-        else "Run `benchproof audit` or `benchproof run` first."
-    )
-    raise StudyError(
-        f"results/ has {'several studies' if found and not study else 'no such study'} to label. {choose}"
-    )
+    if not found:
+        raise StudyError(
+            "results/ has no such study to label. Run `benchproof audit` or `benchproof run` first."
+        )
+    usual = found[0] if len(found) == 1 else "audit"
+    if (chosen := usual if study is None else study) in found:
+        return chosen
+    problem = "no such study" if study else "several studies"
+    raise StudyError(f"results/ has {problem} to label. Give one of these as --study: {some(found, 10)}.")
 
 
 def _next_round(study: str, sheets: Sheets, size: int | None) -> list[str]:

@@ -1,7 +1,7 @@
 """What an archive says about itself, and the limits that packing and unpacking share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -36,26 +36,22 @@ def is_plain(path: str) -> bool:
     return path.isprintable() and not re.search(r"[\\:]", path) and not {"", ".", ".."} & set(path.split("/"))
 
 
-def _inside(path: str) -> str:
-    if not is_plain(path):
-        raise ValueError(f"the path {path!r} leads out of the folder")
-    return path
+def _is_data(path: str) -> bool:
+    return path == CONFIG or path.startswith(DATA_FOLDERS)
 
 
-def _data(path: str) -> str:
-    if path != CONFIG and not path.startswith(DATA_FOLDERS):
-        raise ValueError(f"{path!r} is not one of a study's data files")
-    return path
+def _only_if(is_allowed: Callable[[str], bool], fault: str) -> AfterValidator:
+    def checked(text: str) -> str:
+        if not is_allowed(text):
+            raise ValueError(fault.format(text))
+        return text
+
+    return AfterValidator(checked)
 
 
-def _printable(text: str) -> str:
-    if not text.isprintable():
-        raise ValueError("a version holds a control character")
-    return text
-
-
-Inside = Annotated[str, AfterValidator(_inside)]
-Printable = Annotated[str, AfterValidator(_printable)]
+Inside = Annotated[str, _only_if(is_plain, "the path {!r} leads out of the folder")]
+Member = Annotated[Inside, _only_if(_is_data, "{!r} is not one of a study's data files")]
+Printable = Annotated[str, _only_if(str.isprintable, "a version holds a control character")]
 
 
 class Manifest(BaseModel):
@@ -63,4 +59,4 @@ class Manifest(BaseModel):
     versions: dict[Printable, Printable]
     downloads: dict[str, str]  # member -> where it came from
     results: dict[Inside, Checksum]  # under results/<study>/
-    members: dict[Annotated[Inside, AfterValidator(_data)], Checksum]
+    members: dict[Member, Checksum]

@@ -77,12 +77,11 @@ def warn_of_ignored_effort(run: Run, entries: Iterable[ModelEntry]) -> None:
 
 def _stop_calls_on_sigterm(run: Run) -> None:
     """Snakemake would wait for its running jobs to make all their calls."""
-    snakemakes = signal.getsignal(signal.SIGTERM)
+    if not callable(snakemakes := signal.getsignal(signal.SIGTERM)):
+        return  # The signal ends this process, which the jobs notice.
 
     def stop(number: int, frame: FrameType | None) -> None:
         run.stop()
-        if callable(snakemakes):
-            snakemakes(number, frame)
+        snakemakes(number, frame)
 
-    if callable(snakemakes):  # Otherwise the signal ends this process, which the jobs notice.
-        signal.signal(signal.SIGTERM, stop)
+    signal.signal(signal.SIGTERM, stop)
