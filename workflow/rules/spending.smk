@@ -39,6 +39,6 @@ rule total_costs:
     conda:
         ENVIRONMENT
     params:
-        **step("runtime.methods:costs_and_methods", design=design_of(STUDY), rubrics=rubrics_of(STUDY)),
+        **step("runtime.spending.costs:total_costs", design=design_of(STUDY), rubrics=rubrics_of(STUDY)),
     shell:
         STEP

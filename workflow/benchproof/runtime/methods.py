@@ -2,16 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from benchproof.core.answers import GAPS
-from benchproof.core.results import Result
 from benchproof.core.wording import listed
 from benchproof.llm.receipt import Receipt
-from benchproof.llm.run import Run
 from benchproof.llm.store import Record, Store
-from benchproof.runtime.spending.costs import total_costs
-from benchproof.runtime.spending.receipts import read_calls
+from benchproof.runtime.spending.receipts import grouped, settings_not_taken
 
 # By stage. The others repeat one of these, as a check.
 ROLES = {
@@ -34,36 +30,46 @@ SAMPLING = {
 }
 
 
-def costs_and_methods(run: Run, bills: Sequence[Path], design: list[str], rubrics: dict[str, str]) -> Result:
-    result = total_costs(run, bills)
-    result.methods[:0] = [*_who(read_calls(bills), Store(run.store)), *design]
-    result.numbers |= rubrics  # So that an appendix can quote them.
-    return result
+def methods_of(calls: Sequence[Receipt], store: Store, design: Sequence[str]) -> list[str]:
+    answered = [call for call in calls if call["status"] not in GAPS]
+    groups = grouped(calls, "stage", "model")
+    not_taken = [said for own in groups for said in settings_not_taken(own[0]["model"], own)]
+    return [*_who(answered, store), *design, *_when(answered, store), *not_taken]
 
 
 def _who(calls: Sequence[Receipt], store: Store) -> Iterator[str]:
     """The settings are read from the requests that were stored, so they hold each stage's defaults."""
-    stages = {stage: defaultdict[str, list[Receipt]](list) for stage in ROLES}
-    for call in calls:
-        if call["stage"] in stages and call["status"] not in GAPS:
-            stages[call["stage"]][call["model"]].append(call)
-    for stage, models in stages.items():
+    for stage, role in ROLES.items():
         alike = defaultdict[str, list[str]](list)
-        for label, own in sorted(models.items()):
+        for own in grouped((call for call in calls if call["stage"] == stage), "model"):
+            label = own[0]["model"]
             if record := store.record(own[0]["key"]):
                 name = f"{record['provider']}:{record['request']['model']}"
                 is_labelled = label not in (name, record["request"]["model"])
                 alike[_sampling(record, own)].append(f"{name} as {label}" if is_labelled else name)
         if alike:
             groups = (f"{listed(names)} ({sampling})" for sampling, names in alike.items())
-            yield f"{ROLES[stage]} {', and by '.join(groups)}."
+            yield f"{role} {', and by '.join(groups)}."
+
+
+def _when(calls: Sequence[Receipt], store: Store) -> Iterator[str]:
+    real = [call for call in calls if call["served_provider"] != "simulated"]
+    if days := sorted({record["saved_at"][:10] for call in real if (record := store.record(call["key"]))}):
+        when = f"on {days[0]}" if len(days) == 1 else f"between {days[0]} and {days[-1]}"
+        yield f"Replies were collected {when} (UTC) from {listed(map(_as_served, grouped(real, 'model')))}."
+
+
+def _as_served(calls: Sequence[Receipt]) -> str:
+    model: str = calls[0]["model"]
+    names = {call["served_model"] or model for call in calls}
+    return model if names == {model} else f"{model} (served as {listed(sorted(names))})"
 
 
 def _sampling(record: Record, calls: Sequence[Receipt]) -> str:
     if record["provider"] == "manual":
         return "replies pasted in, with unknown settings"
     asked = record["request"]["settings"]
-    # Where only some calls went without a setting, `total_costs` says how many.
+    # Where only some calls went without a setting, `settings_not_taken` says how many.
     taken = (name for name in asked if any(name not in call.get("left_out", ()) for call in calls))
     sent = {name: asked[name] for name in taken} | asked.get("extra", {})
     said = [form.format(sent[name]) for name, form in SAMPLING.items() if sent.get(name) is not None]

@@ -1,8 +1,7 @@
 """costs.csv, and the report's section on calls."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import chain, groupby, zip_longest
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, zip_longest
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -16,31 +15,34 @@ from benchproof.llm.receipt import Receipt
 from benchproof.llm.run import Run
 from benchproof.llm.store import Record, Store
 from benchproof.report.wording import add_table
-from benchproof.runtime.spending.receipts import gap_sentences, read_calls, settings_not_taken, warnings
+from benchproof.runtime.methods import methods_of
+from benchproof.runtime.spending.receipts import gap_sentences, grouped, read_calls, warnings
 
 CASES_SHOWN = 6  # of each way of failing
 FAILURE = ("stage", "model", "status", "why", "key")  # the columns of failed_calls.csv
 
 
-def total_costs(run: Run, bills: Sequence[Path]) -> Result:
-    calls = sorted(read_calls(bills), key=itemgetter("stage", "model", "key"))
-    groups = [list(group) for _, group in groupby(calls, itemgetter("stage", "model"))]
+def total_costs(
+    run: Run, bills: Sequence[Path], design: Sequence[str] = (), rubrics: Mapping[str, str] = {}
+) -> Result:
+    used = read_calls(bills)
+    calls = sorted(used, key=itemgetter("stage", "model", "key"))
     store = Store(run.store)
     broken = store.broken()
-    rows = [_row(group, broken, run.study) for group in groups]
+    rows = [_row(group, broken, run.study) for group in grouped(calls, "stage", "model")]
     failed = [call | call["failure"] for call in calls if "failure" in call]
 
     result = Result("study", "Costs and failures", gaps=gap_sentences(calls), limits=warnings(calls))
     result.tables["costs"] = table_of("costs", rows)
     result.tables["failed_calls"] = table_of("failed_calls", [*map(itemgetter(*FAILURE), failed)])
     result.simulated = any(call["served_provider"] == "simulated" for call in calls)
-    result.methods = _who_and_when(calls, store)
-    result.methods += [said for group in groups for said in settings_not_taken(group[0]["model"], group)]
+    result.methods = methods_of(used, store, design)
     if rows:
         _add_spending(result, rows)
         _add_failures(result, failed)
     else:
         result.notes.append("This study made no calls.")
+    result.numbers |= rubrics  # So that an appendix can quote them.
     return result
 
 
@@ -80,22 +82,6 @@ def _distinct(names: Iterable[str]) -> str:
     return "; ".join(sorted(set(names) - {""}))
 
 
-def _who_and_when(calls: list[Receipt], store: Store) -> list[str]:
-    real = [call for call in calls if call["status"] not in GAPS and call["served_provider"] != "simulated"]
-    days = sorted({record["saved_at"][:10] for call in real if (record := store.record(call["key"]))})
-    if not days:
-        return []
-    when = f"on {days[0]}" if len(days) == 1 else f"between {days[0]} and {days[-1]}"
-    served: dict[str, set[str]] = defaultdict(set)
-    for call in real:
-        served[call["model"]].add(call["served_model"] or call["model"])
-    names = (
-        model if names == {model} else f"{model} (served as {listed(sorted(names))})"
-        for model, names in sorted(served.items())
-    )
-    return [f"Replies were collected {when} (UTC) from {listed(names)}."]
-
-
 def _add_spending(result: Result, rows: list[dict[str, Any]]) -> None:
     made, unpriced, known, possible = (
         sum(row[name] or 0 for row in rows)
@@ -125,12 +111,12 @@ def _add_failures(result: Result, failed: list[Receipt]) -> None:
         result.notes.append("No reply was cut off, empty, refused or rejected.")
         return
     counts = []
-    for status, group in groupby(sorted(failed, key=itemgetter("status")), itemgetter("status")):
-        calls, way = list(group), status.replace("_", " ")
+    for calls in grouped(failed, "status"):
+        status = calls[0]["status"]
+        way = status.replace("_", " ")
         counts.append(f"{len(calls):,} {way}")
         # One of each stage and model comes before a second of any.
-        kinds = [list(own) for _, own in groupby(calls, itemgetter("stage", "model"))]
-        shown = [*filter(None, chain(*zip_longest(*kinds)))][:CASES_SHOWN]
+        shown = [*filter(None, chain(*zip_longest(*grouped(calls, "stage", "model"))))][:CASES_SHOWN]
         title = f"Unusable replies: {way}"
         result.add_sample(f"failed_{status}", "", title, map(_case, shown), len(calls), "failed_calls.csv")
     result.notes.append(

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from benchproof.core.answers import GAPS
@@ -31,6 +33,12 @@ def read_calls(receipts: Iterable[Path]) -> list[Receipt]:
     return list(calls.values())
 
 
+def grouped(calls: Iterable[Receipt], *fields: str) -> list[list[Receipt]]:
+    """Those that agree in these fields, in the order of their values."""
+    values = itemgetter(*fields)
+    return [list(group) for _, group in groupby(sorted(calls, key=values), values)]
+
+
 def gap_sentences(calls: Iterable[Receipt]) -> list[str]:
     """What is missing, and how to go on."""
     details: dict[tuple[str, str, str], list[str]] = defaultdict(list)
@@ -48,11 +56,9 @@ def gap_sentences(calls: Iterable[Receipt]) -> list[str]:
 
 
 def warnings(calls: Iterable[Receipt]) -> list[str]:
-    by_model: dict[str, list[Receipt]] = defaultdict(list)
-    for call in calls:
-        by_model[call["model"]].append(call)
+    by_model = grouped(calls, "model")
     checks = (_served_by_several, _rejected, settings_not_taken, _default_cap, _cut_prompts)
-    return [said for check in checks for model in sorted(by_model) for said in check(model, by_model[model])]
+    return [said for check in checks for own in by_model for said in check(own[0]["model"], own)]
 
 
 def _served_by_several(model: str, calls: list[Receipt]) -> Iterator[str]:
