@@ -8,6 +8,7 @@ import benchproof
 from benchproof.checks import grader_verdicts
 from benchproof.checks.comparison import boards_in
 from benchproof.checks.corrected import corrected
+from benchproof.core.errors import StudyError
 from benchproof.scores import tasks
 from benchproof.scores.analysis import analyse
 from benchproof.sources.read import read_logs
@@ -114,6 +115,13 @@ def test_labels_drawn_by_the_grade_are_weighted_back():
     tables = benchproof.audit(pl.DataFrame({"item": range(200), "score": score, "label": label})).tables
     assert tables["scores/leaderboard"]["score"].to_list() == pytest.approx([0.9, 0.95])
     assert tables["scores/judges"]["accuracy", "sensitivity"].row(0) == pytest.approx((0.95, 180 / 190))
+
+
+def test_a_second_table_of_labels_is_not_passed_over():
+    scores = pl.DataFrame({"item": range(4), "score": [0, 1, 1, 1]})
+    labels = [pl.DataFrame({"item": [item], "label": [1]}) for item in range(2)]
+    with pytest.raises(StudyError, match="one file or data frame"):
+        benchproof.audit(scores, labels)
 
 
 @pytest.mark.parametrize(("labelled", "rate"), [(30, 0.5), (100, 0.92)])

@@ -37,7 +37,10 @@ Columns = Mapping[str, str] | None
 
 
 def audit(sources: Any, labels: Any = None, columns: Columns = None) -> Result:
-    data = _read(_listed(sources), next(iter(_listed(labels)), None), columns)
+    labels, *more = _listed(labels) or [None]
+    if more:
+        raise StudyError("`labels` takes one file or data frame, so join yours into one table.")
+    data = _read(_listed(sources), labels, columns)
     return _as_one(_analysed(data, ANALYSES).values(), data.notes)
 
 
