@@ -160,6 +160,21 @@ def test_it_is_a_module_that_leaves_its_parent_the_default_target(from_wheel, tm
     assert zipfile.is_zipfile(tmp_path / "results/study/archive.zip") == bool(own_rule)
 
 
+def test_logs_that_the_parents_rule_makes_are_audited_and_archived(from_wheel, tmp_path):
+    own_rule = (
+        f"rule mine:\n    output: 'mine.csv'\n    shell: 'cp {ROOT}/examples/scores/old.csv {{output}}'"
+    )
+    (tmp_path / "Snakefile").write_text(PARENT.format(names="*", own_rule=own_rule))
+    (tmp_path / "parent.yaml").write_text(yaml.safe_dump({"audit": {"scores": {"logs": ["mine.csv"]}}}))
+    shutil.copy(ROOT / "examples/scores/old.csv", tmp_path / "mine.csv")
+
+    snakemake(from_wheel, tmp_path, "archive", "--configfile", "parent.yaml")
+
+    assert "byte-identical" in run(
+        from_wheel / "benchproof", "replay", "results/study/archive.zip", cwd=tmp_path
+    )
+
+
 def test_init_overwrites_nothing(tmp_path):
     (tmp_path / "Snakefile").write_text("mine")
     assert set(init(tmp_path)) == FILES.keys() - {"Snakefile"}

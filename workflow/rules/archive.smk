@@ -6,7 +6,7 @@ from benchproof.runtime.jobs import made_for
 rule archive:
     input:
         reruns(),
-        results=made_for(rules.all, workflow.rules),
+        results=made_for(rules.all, WIRING.own(workflow.rules)),
         bills=RECEIPTS,
         downloads=[f"{RESULTS}/downloads/{name}" for name in WIRING.downloads],
     output:

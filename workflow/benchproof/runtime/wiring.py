@@ -88,15 +88,19 @@ class Wiring:
         self.downloads[name] = {"address": address, "sha256": sha256}
         return f"{self.run.results}/downloads/{name}"
 
+    def own(self, rules: Iterable[Any]) -> list[Any]:
+        """The rules that run a step. A user's Snakefile may have others."""
+        return [rule for rule in rules if rule.params.get("command") in self._declared]
+
     def finish(self, rules: Iterable[Any], topics: list[str], receipts: list[str]) -> None:
         """Learn which rule each step belongs to, and open the run. No rule is changed."""
-        for rule in rules:
-            if (command := rule.params.get("command")) in self._declared:
-                function, settings = self._declared[command]
-                audit = self.study.audits.get(function.partition(".")[0])
-                simulated = bool(audit and audit.simulated)
-                step = RuleJob(self.run, rule, f"benchproof.{function}", settings, simulated)
-                self._steps |= dict.fromkeys([command, *filter(callable, rule.input)], step)
+        for rule in self.own(rules):
+            function, settings = self._declared[rule.params.command]
+            audit = self.study.audits.get(function.partition(".")[0])
+            step = RuleJob(
+                self.run, rule, f"benchproof.{function}", settings, bool(audit and audit.simulated)
+            )
+            self._steps |= dict.fromkeys([rule.params.command, *filter(callable, rule.input)], step)
         if not self._starts_run:
             return
         if not self.run.is_alive():  # It may be, since a plan can be made while the study runs.
