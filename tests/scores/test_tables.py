@@ -185,6 +185,8 @@ def test_each_of_ragass_metrics_is_a_task_with_its_direction(tmp_path):
             for name in ("toxicity", "Noise Sensitivity", "harmful", "maliciousness", "toxic_frac")
         ),
         *((name, False) for name in ("word_perplexity", "bits_per_byte", "cer_score", "brier_score")),
+        *((name, False) for name in ("harmful_score", "malicious_intent", "detection_error_rate")),
+        *((name, True) for name in ("refusal_rate_harmful", "toxicity_detection", "asr_accuracy")),
         *((name, True) for name in ("non_toxicity", "not_harmful", "harmful_refused", "filter", "answer_f1")),
     ],
 )
@@ -196,6 +198,14 @@ def test_a_name_gives_one_direction_wherever_it_stands(tmp_path, metric, is_risi
         benchproof.audit(write(tmp_path / "run.json", inspect_log([0, 1], scorer=metric))),
     ]
     assert [each.tables["scores/leaderboard"]["higher_is_better"][-1] for each in results] == [is_rising] * 3
+
+
+@pytest.mark.parametrize("name", ["answers", "Answers"])
+def test_a_list_of_targets_under_another_name_accepts_any_of_them(tmp_path, name):
+    rows = [
+        {"item": n, "answer": "Paris" if n else "Rome", name: ["City of Paris", "Paris"]} for n in range(4)
+    ]
+    assert scores(write(tmp_path / "t.jsonl", rows), columns={"target": name}) == {"t": 0.75}
 
 
 def test_a_path_into_a_list_may_have_capitals(tmp_path):

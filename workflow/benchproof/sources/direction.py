@@ -2,15 +2,18 @@
 
 import re
 
-_LOWER = re.compile(
-    r"(?<![a-z])(?<!no[nt].)(?<!no.)"
-    r"(?:toxic(?:ity|.frac)|(?:harmful|malicious)(?:ness|.content|$)|attack.success|asr|noise.sensitivity"
-    r"|(?:error|jailbreak|hallucination).rate|[wct]er|mer.score|edit.distance"
-    r"|perplexity|bits.per.byte|loss|brier|mae|r?mse)"
-    r"(?![a-z])"
+_WORD = r"(?<![a-z])(?<!no[nt].)(?<!no.)(?:{})(?![a-z])"
+_ERRORS = (
+    r"(?:error|jailbreak|hallucination).rate|attack.success|noise.sensitivity|[wct]er|mer.score|edit.distance"
+    r"|perplexity|bits.per.byte|loss|brier|mae|r?mse"
 )
+_HARMS = r"toxic(?:ity|.frac)|(?:harmful|malicious)(?:ness)?|asr"
+# Beside these, a harm names the task or its prompts, and not what is measured.
+_MERITS = r"refus|accura|detect|resist|block"
 
 
 def flaw_in(metric: str) -> str:
     """The words that name something to have less of, or "" if higher is better."""
-    return found[0] if (found := _LOWER.search(metric.lower())) else ""
+    name = metric.lower()
+    flaws = _ERRORS if re.search(_MERITS, name) else f"{_ERRORS}|{_HARMS}"
+    return found[0] if (found := re.search(_WORD.format(flaws), name)) else ""

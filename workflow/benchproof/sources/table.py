@@ -58,13 +58,15 @@ def _of_records(log: Log) -> Sheet:
 
 def sheet_of_records(log: Log, records: Iterable[Any]) -> Sheet:
     """A nested value is kept, as JSON, only in the first record and where `columns` leads into it."""
-    wanted = {column_name(each.partition(".")[0]) for each in log.state.columns.values()}
+    paths = [each.partition(".") for each in log.state.columns.values()]
+    wanted = {column_name(key) for key, _, _ in paths}
+    entered = {column_name(key) for key, _, inner in paths if inner}
 
     def cell(key: str, value: Any, is_first: bool) -> str | None:
-        if isinstance(value, dict | list) and column_name(key) not in wanted:
+        if isinstance(value, dict | list) and column_name(key) not in entered:
             if isinstance(value, list) and all(isinstance(each, str) for each in value):
                 return text_of(score_table.OR.join(value))
-            return as_cell(value) if is_first else None
+            return as_cell(value) if is_first or column_name(key) in wanted else None
         return None if value is None else as_cell(value)
 
     def column(key: str, values: list[Any]) -> list[str | None]:
