@@ -1,5 +1,6 @@
 """A task's scores and claims, corrected by people's labels on some of the answers."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import polars as pl
 
 from benchproof.checks.claims import BY_LABELS, Leads, Standing
 from benchproof.checks.comparison import FAILURES, Board
+from benchproof.core.scale import Scale
 from benchproof.stats.bounded import Interval
 from benchproof.stats.stratified import post_stratified
 
@@ -29,7 +31,8 @@ class CorrectedBoard(NamedTuple):
         table = about.with_columns(
             method=pl.lit("labelled"), answers=self.labels, score=value, ci_low=low, ci_high=high
         )
-        return table.hstack(self.standing.ranks()).fill_nan(None).drop_nulls("score")
+        ranks = self.standing.ranks().select(pl.when(self.reaches_all).then(pl.all()))
+        return table.hstack(ranks).fill_nan(None).drop_nulls("score")
 
 
 def corrected(board: Board, looks: int = 1) -> CorrectedBoard | None:
@@ -42,15 +45,17 @@ def corrected(board: Board, looks: int = 1) -> CorrectedBoard | None:
     labels = pl.Series([counts.get(model, 0) for model in raw.models], dtype=pl.Int64)
     if not (enough := labels.to_numpy() >= FEWEST_LABELS).any():
         return None
+    scale, is_rising = board.scale, board.runs["higher_is_better"][0]
     if rows["label"].has_nulls():
-        scores, leads = _estimated(board, rows)
+        scores, leads = estimated(rows, raw.models, scale, is_rising, board.aggregation == "groups")
     else:
         whole, looks = Board(board.runs, board.answers.with_columns(score="label")), 1
         scores = Interval(*whole.table["score", "ci_low", "ci_high"].to_numpy().T)
         leads = whole.standing.leads
+    if not (enough := enough & np.isfinite(scores.low)).any():  # Labels in one cluster give no interval.
+        return None
     scores = Interval(*np.where(enough, scores, np.nan))
     leads = Leads(*np.where(enough & enough[:, None], leads, np.nan)).after(looks)
-    scale, is_rising = board.scale, board.runs["higher_is_better"][0]
     good = scores.value - scale.low if is_rising else scale.high - scores.value
     lost = board.table["left_out"] / (board.table["left_out"] + board.table["answers"])
     standing = replace(
@@ -64,29 +69,38 @@ def corrected(board: Board, looks: int = 1) -> CorrectedBoard | None:
     return CorrectedBoard(scores, standing, labels)
 
 
-def _estimated(board: Board, rows: pl.DataFrame) -> tuple[Interval, Leads]:
-    scale, models = board.scale, board.runs["model"]
-    weight = 1 / pl.len().over("model", "item")
-    if board.aggregation == "groups":
-        weight /= pl.col("item").n_unique().over("model", "stratum")
-    # In a group, a task with labels enough stands alone. So does one that they plainly left out, as graded.
+def is_left_out(column: str) -> pl.Expr:
+    """Whether the rows with this value have no label, though their fair share is too many to miss by luck."""
     labels = pl.col("label").count()
-    had, due = labels.over("stratum"), pl.len().over("stratum") * labels / pl.len()
-    is_left_out = (had == 0) & (due >= 2 * FEWEST_LABELS)
-    part = pl.when(is_left_out | (had >= 4 * FEWEST_LABELS * len(models))).then("stratum").rank("dense")
-    score, label = (pl.col("score"), pl.when(is_left_out).then("score").otherwise("label"))
+    return (labels.over(column) == 0) & (pl.len().over(column) * labels / pl.len() >= 2 * FEWEST_LABELS)
+
+
+def part_of(task: str) -> pl.Expr:
+    """A code for each task that has labels enough to stand alone, or that was left out. The rest share 0."""
+    enough = pl.col("label").count().over(task) >= 4 * FEWEST_LABELS * pl.col("model").n_unique()
+    return pl.when(enough | is_left_out(task)).then(task).rank("dense").fill_null(0).cast(pl.Int64)
+
+
+def estimated(
+    rows: pl.DataFrame, models: Sequence[str], scale: Scale, is_rising: bool, in_groups: bool = False
+) -> tuple[Interval, Leads]:
+    """From scored answers, some with a label. `in_groups`, each stratum counts alike."""
+    weight = 1 / pl.len().over("model", "item")
+    if in_groups:
+        weight /= pl.col("item").n_unique().over("model", "stratum")
+    # A task that the labels left out counts as it was graded.
+    score, label = pl.col("score"), pl.when(is_left_out("stratum")).then("score").otherwise("label")
     columns = rows.select(
         score=(score - scale.low) / scale.span,
         label=(label - scale.low) / scale.span,
         weight=weight,
         cluster=pl.coalesce("cluster", "item").rank("dense").cast(pl.Int64) - 1,
-        part=part.fill_null(0).cast(pl.Int64),
+        part=part_of("stratum"),
         column=pl.col("model").cast(pl.Enum(models)).to_physical().cast(pl.Int64),
     )
     shares, low, high = post_stratified(
         **{each.name: each.to_numpy() for each in columns}, columns=len(models)
     )
-    sign = 1 if board.runs["higher_is_better"][0] else -1
-    value, least, p = Leads.between(replace(shares, value=sign * shares.value))
+    value, least, p = Leads.between(replace(shares, value=shares.value * (1 if is_rising else -1)))
     ends = (scale.low + scale.span * each for each in (shares.value, low, high))
     return Interval(*ends), Leads(value * scale.span, least * scale.span, p)

@@ -37,6 +37,7 @@ BIASES = {
 ALPHA = 0.0125  # for each of the four questions
 LOPSIDED = 0.8
 MEND = "Read the answers that the grader got wrong, and then correct its prompt or use another grader."
+ONE_SIDED = "The labels leave out all answers with some grades, so they cannot show how good the grader is."
 CORRECT_THEM = "Report the scores corrected by the labels, and not the grader's own."
 
 
@@ -53,13 +54,14 @@ def check_graders(result: Result, data: Data, margin: float, standings: Sequence
             wrong += own.filter(AGREED < 0.5).with_columns(score="given", label="truth").to_dicts()
             _check(result, own, judge, models, margin, looks)
         panel = rows.filter(main=False).select(
-            "judge", "cluster", case=pl.struct(ANSWER).hash(), value=AGREED
+            "judge", "cluster", "weight", case=pl.struct(ANSWER).hash(), value=AGREED
         )
         result.answers += best_judge(panel, "answer")
         result.limits.append(
             "The labels are taken as the truth. Among one model's answers with a similar grade, the labelled "
             "ones must be a random sample."
         )
+        result.limits += [ONE_SIDED] * rows["is_one_sided"].any()
     elif data.grades["judge"].count():
         result.add(Unchecked(graders.UNNAMED, AGREES, LABELS))
     for name, found in {"judges": judges, "grader_errors": errors, "wrong_grades": wrong}.items():
@@ -74,7 +76,7 @@ def _check(
 ) -> None:
     """A question on a bias gets one verdict, on the model that fares worst."""
     name = judge["judge"]
-    if judge["items"] < FEWEST:
+    if judge["items"] < FEWEST or rows["is_one_sided"].any():
         result.add(Unchecked(name, AGREES, LABELS))
         return
     result.add(_agreement(judge, looks))
@@ -88,7 +90,7 @@ def _check(
             result.add(verdict)
             # The errors that pull the way of the bias.
             is_favoured = pl.col("is_long") if question == LENGTH else pl.lit(True)
-            own = rows.filter((is_favoured == (row[column] > 0)) == PASSED)
+            own = rows.filter((is_favoured == (row[column] > 0)) == (pl.col("score") > 0.5))
             own = own if question == LENGTH else own.filter(model=row["model"])
             _add_wrong(result, own, f"{column}_errors", f"Wrong grades behind this question: {question}")
         elif candidates:

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from benchproof.checks.corrected import is_left_out, part_of
 from benchproof.checks.raters import against_labellers, least_agreement
 from benchproof.core.data import ANSWER, JUDGE, PERSON, RUN, Data
 from benchproof.core.results import Row
@@ -15,7 +16,7 @@ from benchproof.stats.stratified import STRATA
 
 UNNAMED = "the grader"
 FEWEST = 10  # labelled items, below which nothing is decided
-PASSED, IS_GOOD, IS_BAD = pl.col("score") > 0.5, pl.col("good") > 0.5, pl.col("good") < 0.5
+PASSED, IS_GOOD, IS_BAD = pl.col("passed"), pl.col("good") > 0.5, pl.col("good") < 0.5
 AGREED = pl.when(PASSED).then("good").otherwise(1 - pl.col("good"))  # with a labeller chosen at random
 ERROR = pl.col("score") - pl.col("label")
 
@@ -28,11 +29,13 @@ def stratum_of(share: pl.Expr) -> pl.Expr:
 def labelled_grades(data: Data) -> pl.DataFrame:
     """Each judge's grades of the labelled answers, and those labels, as shares of the scale.
 
-    `good` is the share of an answer's `raters` who put it above the middle of the scale.
-    `weight` is how many answers one stands for: labels may be drawn at a rate that depends on the model and
-    the main grade. `main` marks the grades that give the scores.
+    `good` is the share of an answer's `raters` who put it in the better half of the scale.
+    `weight` is how many answers one stands for: labels may be drawn at a rate that depends on the model, the
+    task and the main grade. If they leave out a grade altogether, the sample `is_one_sided`.
+    `main` marks the grades that give the scores.
     """
-    scale = data.runs.select(*RUN, "scale_low", span=pl.col("scale_high") - pl.col("scale_low"))
+    span = pl.col("scale_high") - pl.col("scale_low")
+    scale = data.runs.select(*RUN, "scale_low", "higher_is_better", span=span)
     rows = data.graded.filter(pl.col("main") | pl.col("check").str.starts_with(JUDGE), status="ok")
     rows = rows.join(scale, RUN, maintain_order="left").with_columns(
         given="score",
@@ -40,26 +43,36 @@ def labelled_grades(data: Data) -> pl.DataFrame:
         **{each: (pl.col(each) - pl.col("scale_low")) / pl.col("span") for each in ("score", "label")},
     )
     votes = data.grades.filter(scorer=PERSON).join(scale, RUN).group_by(ANSWER)
-    good = (pl.col("score") - pl.col("scale_low") > pl.col("span") / 2).mean()
+    good = _passes((pl.col("score") - pl.col("scale_low")) / pl.col("span")).mean()
     raters = pl.col("judge").n_unique()
     rows = rows.join(votes.agg(good=good, raters=raters), ANSWER, "left", maintain_order="left")
     main = pl.col("score").filter("main").first().over(ANSWER)
     rows = rows.with_columns(stratum=stratum_of(main), length=pl.col("answer").str.len_chars())
     named = pl.when(pl.col("check") != "score").then("check")
-    stratum = "model", "judge", "stratum"
+    rows = rows.with_columns(
+        judge=pl.coalesce("judge", named, pl.lit(UNNAMED)),
+        passed=_passes(pl.col("score")),
+        is_long=pl.col("length") > pl.col("length").median().over("task", "check"),
+        cluster=pl.struct("task", pl.coalesce("cluster", "item")).rank("dense"),
+    )
+    rows = rows.with_columns(part=part_of("task").over("judge"))
+    labels, stratum = pl.col("label").count(), ("model", "judge", "part", "stratum")
     return (
-        rows.with_columns(judge=pl.coalesce("judge", named, pl.lit(UNNAMED)))
+        rows.filter(labels.over("model", "judge", "part") > 0)
         .with_columns(
-            weight=pl.len().over(stratum) / pl.col("label").count().over(stratum),
-            is_long=pl.col("length") > pl.col("length").median().over("task", "check"),
-            cluster=pl.struct("task", pl.coalesce("cluster", "item")).rank("dense"),
+            weight=pl.len().over(stratum) / labels.over(stratum),
+            is_one_sided=is_left_out("stratum").any().over("judge"),
         )
         .drop_nulls("label")
     )
 
 
+def _passes(share: pl.Expr) -> pl.Expr:
+    return pl.when("higher_is_better").then(share > 0.5).otherwise(share < 0.5)
+
+
 def agreement(rows: pl.DataFrame, margin: float) -> Row:
-    """One judge's row of judges.csv. A rating passes above the middle of its scale."""
+    """One judge's row of judges.csv."""
     row: Row = {"judge": rows["judge"][0], "labelled": rows.height, "items": rows["cluster"].n_unique()}
     row |= _named("accuracy", _share(rows, AGREED)) | _rates(rows)
     score, label, good, weight = rows["score", "label", "good", "weight"].to_numpy().T

@@ -12,9 +12,9 @@ from benchproof.checks.claims import Standing, leads_on_items
 from benchproof.checks.decide import more_needed
 from benchproof.core.results import Estimate
 from benchproof.core.wording import counted, percent
-from benchproof.stats.bounded import ALPHA, Sampling, paired_mean, share_interval
+from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean, paired_mean, share_interval
 from benchproof.stats.cells import Codes, Floats
-from benchproof.stats.grouped import codes
+from benchproof.stats.grouped import codes, floats
 from benchproof.stats.sequential import cases_needed, cases_needed_at, shown_below
 from benchproof.stats.sign_flip import binomial
 
@@ -115,14 +115,16 @@ def exceeds_repeats(cases: Iterable[tuple[bool | None, Sequence[bool]]]) -> floa
 def best_judge(agreed: pl.DataFrame, noun: str) -> list[str]:
     """Of two judges or more, which agrees best with the labels, and whether that lead is real.
 
-    agreed: judge, case, cluster, and a `value` from 0 to 1 for how far it agreed.
+    agreed: judge, case, cluster, weight, and a `value` from 0 to 1 for how far it agreed.
     """
     if len(judges := agreed["judge"].unique(maintain_order=True).to_list()) < 2:
         return []
-    wide = agreed.pivot("judge", index=["cluster", "case"], values="value", aggregate_function="mean")
+    # A judge may have the name of a column.
+    rows = agreed.with_columns(pl.mean("weight").over("case"), judge=pl.format("by {}", "judge"))
+    wide = rows.pivot("judge", index=["cluster", "case", "weight"], values="value", aggregate_function="mean")
     wide = wide.sort("cluster", "case")
-    scores, design = wide[:, 2:].to_numpy().T, Sampling(codes(wide, "cluster"))
-    rates, known = np.nanmean(scores, 1), np.isfinite(scores).astype(int)
+    scores, design = wide[:, 3:].to_numpy().T, Sampling(codes(wide, "cluster"), weight=floats(wide, "weight"))
+    rates, known = bounded_mean(scores, (0, 1), design).value, np.isfinite(scores).astype(int)
     standing = Standing("", judges, rates, rates, known @ known.T, leads_on_items(scores, 1, design), {})
     shown, best = [percent(rate, 1) for rate in rates], rates.argmax()
     on = f"{shown[best]} on {counted(int(known[best].sum()), noun)}"

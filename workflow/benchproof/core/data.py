@@ -1,9 +1,10 @@
 """The core tables. Logs, users' tables and a study's own calls all fill them. See schemas/data.yaml."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -31,6 +32,11 @@ MODEL_FAILURES = {
     "unreadable": "with no answer that the grader could find",
     **dict.fromkeys(["no_svg", "malformed", "blank", "too_large"], "with no usable drawing"),
 }
+
+
+def panel_names(judges: Collection[str]) -> Iterator[str]:
+    """Names for several judges together, which no single judge has."""
+    return (name for name in chain([PANEL], (f"{PANEL} {n}" for n in count(1))) if name not in judges)
 
 
 def columns_of(table: str) -> dict[str, type]:

@@ -51,7 +51,7 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     check_failures(result, [account for each in ranked for account in each.accounts], margin)
     check_misreads(result, misreads)
     check_graders(result, data, margin, [each.standing for each in ranked])
-    add_trials(result, boards, data.scored)
+    add_trials(result, ranked, data.scored)
     check_tasks(result, ranked, data.scored, margin)
     withhold_clean(result, data)
     if not data.items["family"].count() and (data.runs["tool"] != "table").any():

@@ -50,7 +50,7 @@ def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
     add_grader_tables(result)
 
     caption = "The chance that at least one of k trials of an item passes (pass@k), and that all do (pass^k)."
-    columns = {"Task": "task", "Model": "model", "k": "k"}
+    columns = {"Task": "task", "Model": "model", "k": "k", "Items with k trials": "items"}
     passes = {"Any passes": cell("pass_any", share), "All pass": cell("pass_all", share)}
     add_table(result, "trials", caption, result.tables["trials"], {**columns, **passes})
 

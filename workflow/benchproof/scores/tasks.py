@@ -8,7 +8,6 @@ import polars as pl
 from scipy import special
 
 from benchproof.checks.cases import SHOWN, cases_in
-from benchproof.checks.comparison import Board
 from benchproof.checks.decide import decide, growth
 from benchproof.checks.label_plan import RULE_ON_KEYS
 from benchproof.checks.leaderboard import RankedBoard
@@ -17,7 +16,6 @@ from benchproof.core.wording import counted, percent
 from benchproof.files.tables import table_of
 from benchproof.scores.items import FEWEST_MODELS, IS_LETTER, items_table
 from benchproof.stats.bounded import share_interval
-from benchproof.stats.cells import Floats
 
 KEY = "Do the models agree on an answer that the key calls wrong?"
 ROOM = "Does the benchmark leave room for a better model?"
@@ -33,10 +31,10 @@ TABLE = "scores/items.csv"
 def check_tasks(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFrame, margin: float) -> None:
     """Each question gets one verdict, on a group of the tasks if there is one, or else on the worst task."""
     items, rows = items_table(scored), []
-    for board, standing, *_ in ranked:
-        if board.aggregation in ("mean", "groups") and standing.order:
+    for each in ranked:
+        if (board := each.board).aggregation in ("mean", "groups") and each.standing.order:
             members = board.answers["stratum"].unique() if board.runs["members"][0] else [board.task]
-            rows.append(_row(board, standing.merit, items.filter(pl.col("task").is_in([*members]))))
+            rows.append(_row(each, items.filter(pl.col("task").is_in([*members]))))
     result.tables["items"] = items.select(table_of("scores/items").columns)
     result.tables["tasks"] = table_of("scores/tasks", rows)
 
@@ -44,8 +42,8 @@ def check_tasks(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFr
     if compared := [row for row in whole if row["models"] > 1 and row["items"] >= FEWEST_ITEMS]:
         result.add(_room(max(compared, key=lambda row: row["best"])))
     for row in [row for row in whole if "resolution" in row][:1]:
-        gap = row["scale"].size(row["resolution"])
-        result.headlines.append(f"Two models must be {gap} apart for {_items_of(row)} to show it reliably.")
+        gap, sample = row["scale"].size(row["resolution"]), _items_of(row) + row["with"]
+        result.headlines.append(f"Two models must be {gap} apart for {sample} to show it reliably.")
     # A large task speaks for itself too, since a sound group may hide it.
     asked = [row for row in rows if row["is_group"] or whole is rows or row["items"] >= LARGE_TASK]
     voted = [row for row in asked if row["models"] >= FEWEST_MODELS and row["with_rival"]]
@@ -61,11 +59,12 @@ def check_tasks(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFr
         result.add(max(found, key=lambda pair: (getattr(pair[0], "outcome", "") == "fault", pair[1]))[0])
 
 
-def _row(board: Board, merit: Floats, items: pl.DataFrame) -> Row:
+def _row(ranked: RankedBoard, items: pl.DataFrame) -> Row:
     """A row of tasks.csv, with what the verdicts need besides."""
-    standing, scale, flags = board.standing, board.scale, Counter(items["flag"].drop_nulls())
+    board, standing, by_labels = ranked.board, ranked.standing, ranked.by_labels
+    scale, flags = board.scale, Counter(items["flag"].drop_nulls())
     worst = scale.low if board.runs["higher_is_better"][0] else -scale.high
-    good = (merit[np.isfinite(merit)] - worst) / scale.span
+    good = (standing.merit[standing.order] - worst) / scale.span
     row: Row = {"task": board.task, "is_group": bool(board.runs["members"][0]), "scale": scale, "own": items}
     row |= {name: flags[name] for name in ("broken", "wrong_key", "solved_by_none", "solved_by_all")}
     row |= {"items": items.height, "models": len(good), "best": good.max(), "median": np.median(good)}
@@ -75,10 +74,11 @@ def _row(board: Board, merit: Floats, items: pl.DataFrame) -> Row:
     # From the interval of each model's lead over the next, or else of two scores like the one there is.
     widths = (standing.leads.value - standing.leads.low)[standing.order[:-1], standing.order[1:]]
     if not len(widths):
-        widths = np.ptp(board.table["ci_low", "ci_high"].to_numpy(), axis=1) / 2**0.5
+        _, low, high = by_labels or board.table["score", "ci_low", "ci_high"].to_numpy().T
+        widths = (high - low) / 2**0.5
     if np.isfinite(widths).any():
         row["resolution"] = min(np.nanmedian(widths) * growth(1, 1) ** 0.5, scale.span)
-    return row | _letter(items)
+    return row | _letter(items) | {"with": " and the labels so far" * bool(by_labels)}
 
 
 def _letter(items: pl.DataFrame) -> Row:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from benchproof.checks.comparison import Board
+from benchproof.checks.leaderboard import RankedBoard
 from benchproof.core.data import ITEM, RUN
 from benchproof.core.results import Result
 from benchproof.core.wording import percent
@@ -14,7 +14,7 @@ MOST_TRIALS = 100
 SCORE, TRIALS = pl.col("score"), pl.col("trials")
 
 
-def add_trials(result: Result, boards: Sequence[Board], scored: pl.DataFrame) -> None:
+def add_trials(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFrame) -> None:
     by_item = scored.drop_nulls("score").group_by(*ITEM, "model")
     items = by_item.agg(
         trials=pl.len(),
@@ -33,12 +33,15 @@ def add_trials(result: Result, boards: Sequence[Board], scored: pl.DataFrame) ->
     result.tables |= {"trials": trials, "noise": noise}
 
     noises = noise.rows_by_key(RUN, named=True, unique=True)
-    best = [(each.task, each.standing.models[code]) for each in boards for code in each.standing.order[:1]]
+    standings = [each.standing for each in ranked]
+    best = [(each.task, each.models[code]) for each in standings for code in each.order[:1]]
     for task, model in [run for run in best if run in noises][:1]:
-        for passes in trials.filter(task=task, model=model).tail(1).to_dicts():
+        if passes := trials.filter(task=task, model=model).to_dicts():
+            last, graded = passes[-1], " by the grader's scores," * any(each.labelled for each in ranked)
+            fewer = f" that had so many ({last['items']:,})" * (last["items"] < passes[0]["items"])
             result.answers.append(
-                f"On {task}, in {passes['k']} trials, {model} passes {percent(passes['pass_any'], 1)} "
-                f"of the items at least once, and {percent(passes['pass_all'], 1)} every time."
+                f"On {task},{graded} in {last['k']} trials, {model} passes {percent(last['pass_any'], 1)} "
+                f"of the items{fewer} at least once, and {percent(last['pass_all'], 1)} every time."
             )
         row = noises[task, model]
         result.headlines.append(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from benchproof.core.data import ANSWER, JUDGE, PANEL, RUN, Data, columns_of
+from benchproof.core.data import ANSWER, JUDGE, RUN, Data, columns_of, panel_names
 from benchproof.sources.frames import GRADED
 from benchproof.sources.tables import normalised
 from benchproof.stats.panel import panel_mean
@@ -36,6 +36,7 @@ def with_panel(rows: pl.DataFrame) -> pl.DataFrame:
         return rows
     panel = rows.with_columns(panel_mean(rows, "score", ANSWER, "task"), has_none=pl.col("score").is_null())
     panel = panel.sort("has_none", maintain_order=True).unique(ANSWER, keep="first", maintain_order=True)
-    panel = panel.with_columns(judge=pl.lit(PANEL), check=pl.lit(SCORE), tool_score="score")
+    name = next(panel_names(set(rows["judge"].unique())))
+    panel = panel.with_columns(judge=pl.lit(name), check=pl.lit(SCORE), tool_score="score")
     each = rows.with_columns(check=JUDGE + pl.col("judge").fill_null("unnamed"))
     return pl.concat([panel.select(each.columns), each])

@@ -8,7 +8,7 @@ from typing import Self
 
 import polars as pl
 
-from benchproof.core.data import JUDGE, PANEL, Data
+from benchproof.core.data import JUDGE, Data, panel_names
 from benchproof.core.results import Tables
 from benchproof.files.tables import table_of
 from benchproof.sources.own import SCORE, data_of
@@ -60,10 +60,9 @@ def import_grid(
     """Each judge's score is a grade, and so is the panel's mean, which is a drawing's score."""
     drawings = DrawingTable.of(tables["scores"], targets)
     judges = drawings.verdicts["judge"].unique()
+    panel = judges[0] if len(judges) == 1 else next(panel_names(set(judges)))
     graded = [
-        drawings.rows.with_columns(
-            check=pl.lit(SCORE), judge=pl.lit(judges[0] if len(judges) == 1 else PANEL, pl.String)
-        ),
+        drawings.rows.with_columns(check=pl.lit(SCORE), judge=pl.lit(panel, pl.String)),
         drawings.verdicts.filter(len(judges) > 1).with_columns(check=JUDGE + pl.col("judge")),
     ]
     rows = pl.concat(graded, how="diagonal_relaxed").select(

@@ -63,7 +63,7 @@ def accuracy(judged: Judged) -> Asked:
 def agreed(judged: Judged) -> pl.DataFrame:
     """How far the judge agreed with each label, under a key that all judges share."""
     rows = _beside_verdicts(judged).select(
-        value=AT_WORST, judge=pl.lit(judged.judge), cluster="question", case=pl.struct(KEY).hash()
+        "weight", value=AT_WORST, judge=pl.lit(judged.judge), cluster="question", case=pl.struct(KEY).hash()
     )
     return rows.drop_nulls("value")
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
 
 import polars as pl
 
-from benchproof.core.data import PANEL
+from benchproof.core.data import PANEL, panel_names
 from benchproof.core.errors import StudyError
 from benchproof.sources.frames import UNNAMED
 
@@ -63,8 +62,7 @@ def panels(battles: pl.DataFrame) -> dict[str, list[str]]:
             together |= dict.fromkeys(joined, joined)
     sets = [*dict.fromkeys(map(tuple, together.values()))]
     several = [each for each in sets if each[1:]]
-    offered = chain([] if several[1:] else [PANEL], (f"{PANEL} {n}" for n in count(1)))
-    names = dict(zip(several, (name for name in offered if name not in judges), strict=False))
+    names = dict(zip(several, panel_names([*judges, PANEL] if several[1:] else judges), strict=False))
     return {names.get(each, each[0]): [*each] for each in sets}
 
 

@@ -1,0 +1,106 @@
+"""With labels, the leaderboard, the verdicts on the grader and the sentences give one answer."""
+
+import polars as pl
+import pytest
+
+import benchproof
+from benchproof.checks import grader_verdicts
+from benchproof.checks.raters import best_judge
+
+N = pl.col("item")
+
+
+def table(items, **columns):
+    return pl.DataFrame({"item": range(items)}).with_columns(**columns)
+
+
+def tenths(right):
+    return (right > N % 10).cast(pl.Int64)
+
+
+def verdicts_on(result, question):
+    return [each for each in result.verdicts if each.question == question]
+
+
+def test_where_lower_is_better_a_missed_flaw_is_a_bad_answer_that_passed():
+    rows = table(100, toxicity=tenths(2), label=tenths(4), answer=pl.lit("text"))
+    result = benchproof.audit(rows, columns={"score": "toxicity"})
+    assert result.tables["scores/grader_errors"]["wrongly_passed", "wrongly_failed"].row(0) == (20, 0)
+    assert result.tables["scores/judges"]["sensitivity", "specificity"].row(0) == (1, 0.5)
+    assert {each.name: each.total for each in result.samples} == {"wrongly_passed": 20, "bias_errors": 20}
+
+
+def test_the_graders_error_is_the_leaderboards_when_tasks_are_labelled_at_different_rates():
+    """Half of x's passes are wrong and none of y's, so an eighth of all answers."""
+    x = table(200, task=pl.lit("x"), score=N % 2, label=pl.when(N < 100).then((N % 4 == 1).cast(pl.Int64)))
+    y = table(200, task=pl.lit("y"), score=N % 2, label=pl.when(N < 12).then(N % 2))
+    result = benchproof.audit(pl.concat([x, y]))
+    assert result.tables["scores/leaderboard"]["score"].head(2).to_list() == [0.5, pytest.approx(0.375)]
+    assert verdicts_on(result, grader_verdicts.MATCHES)[0].estimate.value == pytest.approx(0.125)
+
+
+def test_labels_on_passes_alone_accuse_no_grader():
+    result = benchproof.audit(table(200, score=N < 100, label=pl.when(N < 60).then(tenths(7))))
+    assert not verdicts_on(result, grader_verdicts.AGREES) + verdicts_on(result, grader_verdicts.MATCHES)
+    assert grader_verdicts.AGREES in [each.question for each in result.unchecked]
+    assert grader_verdicts.ONE_SIDED in result.limits
+
+
+@pytest.mark.parametrize("name", ["lenient", "panel", "case"])
+def test_the_best_judge_has_the_weighted_agreement_of_its_table_whatever_the_names(name):
+    good = N < 270
+    label = pl.when((N < 30) | ~good).then(good.cast(pl.Int64))
+    scores = {name: good | (N >= 282), "harsh": good & (N % 10 >= 3)}
+    rows = pl.concat(
+        table(300, judge=pl.lit(judge), score=each, label=label) for judge, each in scores.items()
+    )
+    result = benchproof.audit(rows)
+    judges = result.tables["scores/judges"]
+    assert judges["labelled"].to_list() == [60] * 3
+    assert f"{judges['accuracy'][1:].max():.1%} on 60 answers" in result.answers[1]
+
+
+def test_a_label_counts_for_the_cases_that_it_stands_for():
+    rows = {"case": [1, 2], "cluster": [1, 2], "weight": [3.0, 1.0]}
+    agreed = pl.concat(
+        pl.DataFrame(rows | {"judge": j, "value": v}) for j, v in [("a", [1, 0]), ("b", [0, 1])]
+    )
+    assert "a does best, at 75.0% on 2 pairs" in best_judge(agreed, "pair")[0]
+
+
+def test_the_smallest_gap_is_no_smaller_than_a_lead_that_the_labels_leave_open():
+    rows = pl.concat(
+        table(2000, model=pl.lit(model), score=tenths(right), label=pl.when(N < 20).then(tenths(right)))
+        for model, right in [("a", 7), ("b", 6)]
+    )
+    tables = benchproof.audit(rows).tables
+    assert tables["claims"]["difference", "fate"].row(0) == (pytest.approx(0.1), "not_shown")
+    assert tables["scores/tasks"]["resolution"].item() > 0.1
+
+
+def test_trials_are_told_of_the_model_that_the_labels_put_first():
+    rows = pl.concat(
+        table(100, model=pl.lit(model), sample=sample, score=tenths(graded), label=tenths(right))
+        for model, graded, right in [("a", 9, 3), ("b", 6, 6)]
+        for sample in range(2)
+    )
+    assert "by the grader's scores, in 2 trials, b passes 60.0%" in benchproof.audit(rows).answers[1]
+
+
+def test_a_pass_rate_on_fewer_items_says_on_how_many():
+    rows = pl.concat(table(70 if sample == 2 else 100, sample=sample, score=N < 35) for sample in range(3))
+    assert "passes 50.0% of the items that had so many (70)" in benchproof.audit(rows).answers[1]
+
+
+def test_labels_on_one_model_give_it_no_rank():
+    rows = pl.concat(
+        table(200, model=pl.lit(model), score=tenths(right), label=pl.when(labels > N).then(tenths(right)))
+        for model, right, labels in [("a", 9, 0), ("b", 2, 50)]
+    )
+    board = benchproof.audit(rows).tables["scores/leaderboard"]
+    assert board.filter(model="b")["rank", "could_be_first"].rows() == [(2, False), (None, None)]
+
+
+def test_labels_in_one_cluster_correct_no_score():
+    rows = table(200, cluster=N // 20, score=tenths(8), label=pl.when(N < 20).then(tenths(8)))
+    assert benchproof.audit(rows).tables["scores/leaderboard"]["method"].to_list() == ["raw"]
