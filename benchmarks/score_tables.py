@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from benchproof.checks.comparison import boards_in
 from benchproof.checks.corrected import corrected
 from benchproof.sources.read import read_logs
-from scores.studies import corrected_rates, gate_rates
+from scores.studies import corrected_rates, gate_rates, labelled_gate_rates
 
 SEED = 2027
 
@@ -87,6 +87,10 @@ def errors(_: Path, answers: str) -> None:
             "| {:.1%} | {:.1%}".format(*corrected_rates(rng, 1000, labelled, rate)),
             flush=True,
         )
+    print("labelled items of 500, the grader's gift | passes a drop of the margin | fails an equal run")
+    for labelled, gift in product((20, 100, 300), (0, 0.3)):
+        passes, fails = (labelled_gate_rates(rng, 400, labelled, drop, gift) for drop in (0.05, 0))
+        print(labelled, gift, f"| {passes[0]:.1%} | {fails[1]:.1%}", flush=True)
     rows, covered = pl.read_csv(answers).select("model", "item", "score", "label"), []
     truth = dict(rows.group_by("model").agg(pl.mean("label")).rows())
     for seed in range(200):

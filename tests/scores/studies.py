@@ -3,9 +3,10 @@
 import numpy as np
 import polars as pl
 
+import benchproof
 from benchproof.checks.claims import Leads
 from benchproof.core.scale import Scale
-from benchproof.scores import compare
+from benchproof.scores import changes, compare
 from benchproof.stats.stratified import post_stratified
 
 
@@ -19,7 +20,22 @@ def gate_rates(rng, studies, items, discordant, drop, margin=0.05):
             {"old": 1.0 * (gain <= 0), "new": 1.0 * (gain >= 0), "worst": gain, "item": range(items)}
         )
         rows = rows.with_columns(sign=1, task=pl.lit("t"), model=pl.lit("m"), cluster=None)
-        outcomes += [compare._verdict(compare._change(rows, Scale()), Scale(), margin, False).outcome] * times
+        rows = rows.with_columns(best="worst", old_label=np.nan, new_label=np.nan)
+        outcomes += [compare._verdict(changes.whole(rows, Scale(), 1), Scale(), margin).outcome] * times
+    return outcomes.count("clean") / studies, outcomes.count("fault") / studies
+
+
+def labelled_gate_rates(rng, studies, labelled, drop, gift=0.0, items=500):
+    """The same where a grader errs on 5% of answers, and also passes `gift` of the new run's bad ones."""
+    outcomes = []
+    for _ in range(studies):
+        luck, runs = rng.random(items), []
+        for rate, favour in [(0.7, 0), (0.7 - drop, gift)]:
+            good = np.where(rng.random(items) < 0.8, luck, rng.random(items)) < rate
+            score = rng.random(items) < np.where(good, 0.95, 0.05 + favour)
+            run = pl.DataFrame({"item": range(items), "score": score, "label": good})
+            runs.append(run.with_columns(pl.when(pl.col("item") < labelled).then("label")))
+        outcomes.append(benchproof.compare(*runs).verdicts[0].outcome)
     return outcomes.count("clean") / studies, outcomes.count("fault") / studies
 
 

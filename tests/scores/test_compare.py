@@ -80,6 +80,84 @@ def test_logs_are_paired_by_what_they_ask_and_lower_may_be_better(tmp_path):
     assert (result.verdicts[0].outcome, result.verdicts[0].estimate.value) == ("fault", -0.5)
 
 
+def tenths(right, items=200):
+    return [int(n % 10 < right) for n in range(items)]
+
+
+@pytest.mark.parametrize(
+    ("labelled", "graded", "truth", "outcome", "words"),
+    [
+        (200, 9, 3, "fault", "By the labels, the new run is worse: it scores 30.0%, and the old run 60.0%"),
+        (100, 9, 6, "open", "By the labels, the new run is undecided"),
+        (100, 3, 6, "open", "By the grader's scores, the change is -30.0"),
+        (7, 3, 3, "fault", "By the labels, which are too few to decide"),
+        (4, 9, 3, "clean", "are not used"),
+    ],
+)
+def test_labels_decide_but_a_few_do_not_open_the_gate(labelled, graded, truth, outcome, words):
+    unlabelled = [None] * (200 - labelled)
+    old, new = (run(tenths(n), label=tenths(m, labelled) + unlabelled) for n, m in [(6, 6), (graded, truth)])
+    result = benchproof.compare(old, new)
+    assert result.verdicts[0].outcome == outcome
+    assert words in " ".join(result.answers + result.limits)
+
+
+@pytest.mark.parametrize("last", [0, None])
+def test_labels_pass_no_run_on_fewer_items_than_grades_would(last):
+    same = run([1, 0] * 30, label=[1, 0] * 29 + [1, last])
+    assert benchproof.compare(same, same).verdicts[0].outcome == "open"
+
+
+@pytest.mark.parametrize("labelled", [60, 200])
+def test_the_change_by_the_labels_is_the_audits(labelled):
+    labels = [tenths(right, labelled) + [None] * (200 - labelled) for right in (6, 3)]
+    old, new = run(tenths(6), label=labels[0], model="old"), run(tenths(9), label=labels[1], model="new")
+    change = benchproof.compare(old, new).tables["compare/changes"].filter(part="labelled")
+    claims, columns = (
+        benchproof.audit(pl.concat([old, new])).tables["claims"],
+        ["difference", "ci_low", "ci_high"],
+    )
+    assert change[columns].row(0) == pytest.approx(claims[columns].row(0))
+
+
+@pytest.mark.parametrize("harsh", [[None] * 100, []])
+def test_a_run_gains_nothing_when_a_harsh_judge_misses_it(harsh):
+    kind = run([4, 5] * 50, judge="kind")
+    old = pl.concat([kind, run([2, 3] * 50, judge="harsh")])
+    new = pl.concat([kind, run(harsh, judge="harsh")]) if harsh else kind
+    assert benchproof.compare(old, new).verdicts[0].estimate.value == 0
+
+
+def test_a_drop_that_failed_grades_could_make_up_is_no_lead():
+    result = benchproof.compare(run(tenths(8, 100) + [None] * 40), run(tenths(6, 100) + [1] * 40))
+    assert (result.verdicts[0].outcome, result.rankings[0].places[0].lead) == ("fault", "not_shown")
+    assert "could make up for it" in result.answers[0]
+
+
+def test_scores_over_tasks_of_both_directions_differ_by_the_gain():
+    old, new = (
+        pl.DataFrame({"user_input": map(str, range(60)), "faithfulness": good, "noise_sensitivity": bad})
+        for good, bad in [(0.7, 0.6), (0.8, 0.2)]
+    )
+    sentence = "it scores 80.0%, and the old run 55.0%. On 120 items, that is a gain of 25.0 points"
+    assert sentence in benchproof.compare(old, new).answers[0]
+
+
+def test_where_lower_is_better_the_trial_that_broke_is_shown():
+    old, new = (
+        pl.concat(run([s] * 30, sample=n, answer=["clean", "toxic"][s]) for n, s in enumerate([0, last]))
+        for last in (0, 1)
+    )
+    named = (each.rename({"score": "toxicity"}) for each in (old, new))
+    items = benchproof.compare(*named, columns={"score": "toxicity"}).tables["compare/items"]
+    assert items["change", "old_answer", "new_answer"].row(0) == ("broke", "clean", "toxic")
+
+
+def test_an_interval_that_is_widened_for_several_models_says_so():
+    old, new = (pl.concat(run(tenths(right), model=model) for model in "ab") for right in (8, 7))
+    assert "(95% interval for all 2 models at once, " in benchproof.compare(old, new).answers[0]
+
+
 def test_columns_may_fit_one_side_only():
     old, new = run([1, 0] * 50), run([1, 0] * 50).rename({"score": "reward"})
     assert benchproof.compare(old, new, columns={"score": "reward"}).verdicts[0].outcome == "clean"

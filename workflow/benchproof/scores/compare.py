@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks.cases import SHOWN, cases_in, each_gets, with_reason
+from benchproof.checks.corrected import FEWEST_LABELS
 from benchproof.checks.decide import decide, more_needed
 from benchproof.core.data import ITEM, Data
 from benchproof.core.errors import StudyError
@@ -16,22 +17,25 @@ from benchproof.core.text import shortened
 from benchproof.core.wording import counted, p_value, some
 from benchproof.files.tables import table_of
 from benchproof.report.wording import Columns, add_table, cell, excerpt, with_interval
+from benchproof.scores.changes import GAIN, by_labels, parts, whole
 from benchproof.scores.pairing import paired
-from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean, paired_mean
-from benchproof.stats.grouped import codes
-from benchproof.stats.holm import holm
+from benchproof.stats.bounded import ALPHA
 
 QUESTION = "Is the new run worse than the old?"
-MOST_CLUSTERS, MOST_RANKINGS = 1_000, 3
+MOST_RANKINGS, PLAIN_P = 3, 0.001
+FEW_LABELS = (
+    f"each run needs them on {FEWEST_LABELS} items or more, on all their trials and in several clusters"
+)
 TEXTS = {"Prompt": "prompt", "Target": "target", "Old answer": "old_answer", "New answer": "new_answer"}
 TITLES = {"broke": "Items that broke", "fixed": "Items that were fixed"}
 TABLE = "compare/items.csv"
-GAIN = pl.col("sign") * (pl.col("new") - pl.col("old"))
+AUDIT = "Run `benchproof audit` on both runs, to see the labels beside the grades."
 METHODS = (
     "Two runs were paired by item, with each item's trials reduced to one score. The interval is the score "
     "interval, which on right and wrong is Tango's, and a drop had to pass a sign-flip test too. A pass had "
     "to hold with failed calls and grades counted against the new run."
 )
+BY_LABELS = "Where both runs had labels, their scores were corrected by post-stratification on the grades."
 
 
 def compare(old: Data, new: Data, margin: float) -> Result:
@@ -43,21 +47,29 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     items, scale, left_out = paired(old, new)
     result = Result("compare", "Comparison: is the new run better?", limits=left_out, methods=[METHODS])
     result.notes, result.gaps = [*old.notes, *new.notes], [*dict.fromkeys([*old.gaps, *new.gaps])]
-    result.simulated, rows, told = old.simulated or new.simulated, list[Row](), []
+    result.simulated, rows, told, asides = old.simulated or new.simulated, list[Row](), [], []
     models = items.filter(pl.col("side").is_null()).partition_by("model")
     for own in models:
-        whole = _change(own, scale, ALPHA / len(models)) | {"part": "all"}
-        rows += [whole | {"p_adjusted": min(whole["p"] * len(models), 1)}, *_parts(own, scale)]
-        result.verdicts.append(verdict := _verdict(whole, scale, margin, is_named=len(models) > 1))
-        told.append((verdict, _ranking(own, whole, scale, is_named=len(models) > 1)))
+        graded = whole(own, scale, len(models))
+        labelled = by_labels(own, graded, scale, len(models))
+        rows += [graded, *filter(None, [labelled]), *parts(own, scale)]
+        change = _followed(graded, labelled, scale, margin)
+        result.verdicts.append(verdict := _verdict(change, scale, margin, len(models)))
+        told.append((verdict, _ranking(own, change, scale, is_named=len(models) > 1)))
+        if labelled:
+            other = labelled if change is graded else graded
+            asides.append(_aside(other, scale, is_named=len(models) > 1))
+        elif own["old_label"].count() or own["new_label"].count():
+            result.limits.append(f"The labels of {graded['model']} are not used: {FEW_LABELS}.")
     told.sort(key=lambda pair: OUTCOMES.index(pair[0].outcome))
-    result.answers = [verdict.sentence for verdict, _ in told]
+    result.answers = [verdict.sentence for verdict, _ in told] + asides
+    result.methods += [BY_LABELS] * bool(asides)
+    if items["sign"].n_unique() > 1:
+        result.answers.append("A task where lower is better counts in a run's score with its scale reversed.")
     result.rankings = [ranking for _, ranking in told[:MOST_RANKINGS]]
     result.next_step = told[0][0].next_step
-    change = pl.coalesce("side", pl.when(GAIN < 0).then(pl.lit("broke")).when(GAIN > 0).then(pl.lit("fixed")))
-    changed = (
-        items.with_columns(change=change).drop_nulls("change").sort("change", -GAIN.abs(), "model", *ITEM)
-    )
+    kind = pl.coalesce("side", pl.when(GAIN < 0).then(pl.lit("broke")).when(GAIN > 0).then(pl.lit("fixed")))
+    changed = items.with_columns(change=kind).drop_nulls("change").sort("change", -GAIN.abs(), "model", *ITEM)
     result.tables = {
         "changes": table_of("compare/changes", rows).fill_nan(None),
         "items": changed.select(table_of("compare/items").columns),
@@ -67,56 +79,40 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     return result
 
 
-def _sampling(items: pl.DataFrame) -> Sampling:
-    cluster = codes(items, pl.struct("task", pl.coalesce("cluster", "item")))
-    return Sampling(cluster if len(np.unique(cluster)) < items.height else None)
-
-
-def _change(items: pl.DataFrame, scale: Scale, alpha: float = ALPHA) -> Row:
-    gains = items.select(GAIN, "worst").to_numpy().T
-    (value, low, high), p = paired_mean(gains, scale.span, _sampling(items), alpha)
-    row = items.drop_nulls(["old", "new"]).select(
-        pl.mean("old", "new"), items=pl.len(), broke=GAIN.lt(0).sum(), fixed=GAIN.gt(0).sum()
-    )
-    ends = {"difference": value[0], "ci_low": low[0], "ci_high": high[0], "least": low[1], "p": p[0]}
-    return row.row(0, named=True) | ends | {"model": items["model"][0]}
-
-
-def _parts(items: pl.DataFrame, scale: Scale) -> Iterator[Row]:
-    for part in ("task", "cluster"):
-        scored = items.drop_nulls([part, "old", "new"]).with_columns(name=part)
-        # Within one cluster, its items are the sample.
-        parts = (scored if part == "task" else scored.with_columns(cluster=None)).partition_by("name")
-        if 1 < len(parts) <= MOST_CLUSTERS:
-            rows = [_change(own, scale) | {"part": part, "name": own["name"][0]} for own in parts]
-            adjusted = holm([row["p"] for row in rows])
-            yield from (rows[n] | {"p_adjusted": adjusted[n]} for n in np.argsort(adjusted, kind="stable"))
+def _followed(graded: Row, labelled: Row | None, scale: Scale, margin: float) -> Row:
+    """The labels decide. But a few of them must not open the gate to a plain drop that they do not refute."""
+    if not labelled:
+        return graded
+    outcomes = [_verdict(row, scale, margin).outcome for row in (graded, labelled)]
+    is_plain = outcomes == ["fault", "open"] and graded["p_adjusted"] < PLAIN_P
+    return graded if is_plain and graded["difference"] >= labelled["ci_low"] else labelled
 
 
 def _ranking(items: pl.DataFrame, change: Row, scale: Scale, is_named: bool) -> Ranking:
     """The two runs as a leaderboard, on the items that both have a score on."""
-    scored = items.drop_nulls(["old", "new"])
-    old, new = np.transpose(
-        bounded_mean(scored["old", "new"].to_numpy().T, scale, _sampling(scored))
-    ).tolist()
+    old, new = np.transpose(change["scores"]).tolist()
     runs = [("The new run", new), ("The old run", old)]
     runs = runs if change["difference"] >= 0 else runs[::-1]
-    fate = "holds" if change["least"] > 0 or change["ci_high"] < 0 else "not_shown"
+    fate = "holds" if change["least"] > 0 or change["most"] < 0 else "not_shown"
     places = [
         Place(name, score, low, high, scale.score(score), bool(lead) or fate != "holds", lead)
         for (name, (score, low, high)), lead in zip(runs, [fate, ""], strict=True)
     ]
     title = f"Score of {change['model']}" if is_named else "Score"
+    title += ", corrected by the labels" * (change["part"] == "labelled")
     return Ranking(title + " (lower is better)" * bool((items["sign"] < 0).all()), places)
 
 
-def _verdict(row: Row, scale: Scale, margin: float, is_named: bool) -> Verdict:
+def _verdict(row: Row, scale: Scale, margin: float, models: int = 1) -> Verdict:
     limit, ends = margin * scale.span, (row["difference"], row["ci_low"], row["ci_high"])
     estimate = replace(scale.estimate("The new run's gain", *ends, -limit), flaw="below")
     outcome = decide(estimate, row["ci_high"] < 0, may_clear=row["least"] > -limit, at_any_size=True)
     allowed, remark, step = scale.setting(limit), "", ""
+    noun, basis = ("labelled item", "By the labels, the") if row["part"] == "labelled" else ("item", "The")
     if outcome == "fault":
         state, step = "is worse", f"Read the items that broke, in the report or in {TABLE}."
+        step = AUDIT if row["part"] == "labelled" else step
+        remark = " The items whose call or grade failed could make up for it." * bool(row["most"] >= 0)
     elif outcome == "clean" and row["least"] > 0:
         state = "is better"
     elif outcome == "clean":
@@ -129,25 +125,33 @@ def _verdict(row: Row, scale: Scale, margin: float, is_named: bool) -> Verdict:
         # An estimate between the two is decided by whichever of them is the farther.
         more = more_needed(estimate, row["items"], max(-row["difference"], limit / 2))
         state, remark = "is undecided", f" A drop of {allowed} is neither shown nor ruled out."
-        step = f"Give both runs about {counted(more, 'more item')}, to tell whether the new one is worse."
-    run = f"The new run of {row['model']}" if is_named else "The new run"
+        step = f"Give both runs about {counted(more, f'more {noun}')}, to tell whether the new one is worse."
+    run = f"{basis} new run" + f" of {row['model']}" * (models > 1)
+    interval = "95% interval" + f" for all {models} models at once," * (models > 1)
     change, sizes = ("gain", ends) if ends[0] >= 0 else ("loss", (-ends[0], -ends[2], -ends[1]))
     size, low, high = (scale.change(each, signed=False) for each in sizes)
     sentence = (
         f"{run} {state}: it scores {scale.score(row['new'])}, and "
-        f"the old run {scale.score(row['old'])}. On {counted(row['items'], 'item')}, that is a {change} "
-        f"of {size} points (95% interval {low} to {high}).{remark}"
+        f"the old run {scale.score(row['old'])}. On {counted(row['items'], noun)}, that is a {change} "
+        f"of {size} points ({interval} {low} to {high}).{remark}"
     )
     return Verdict(row["model"], QUESTION, outcome, sentence, step, estimate, ["changes", *TITLES])
+
+
+def _aside(row: Row, scale: Scale, is_named: bool) -> str:
+    """On the figure that the verdict does not follow."""
+    basis = "the labels, which are too few to decide" if row["part"] == "labelled" else "the grader's scores"
+    whose = f" in {row['model']}" * is_named
+    return f"By {basis}, the change{whose} is {with_interval(row, 'difference', scale.change)} points."
 
 
 def _what_changed(changes: pl.DataFrame, items: pl.DataFrame, scale: Scale) -> Iterator[str]:
     broke, fixed = (items.filter(change=change).height for change in TITLES)
     yield f"Of the items, {broke:,} broke and {fixed:,} {'was' if fixed == 1 else 'were'} fixed."
-    for parts in changes.filter(pl.col("part") != "all").partition_by("part"):
-        moved = parts.filter(pl.col("p_adjusted") < ALPHA).select("name", "difference").rows()
+    for rows in changes.drop_nulls("name").partition_by("part"):
+        moved = rows.filter(pl.col("p_adjusted") < ALPHA).select("name", "difference").rows()
         names = [f"{name} ({scale.change(size)} points)" for name, size in moved]
-        yield f"Of the {parts['part'][0]}s, {some(names or ['none'])} moved by more than luck."
+        yield f"Of the {rows['part'][0]}s, {some(names or ['none'])} moved by more than luck."
     for side in ("old", "new"):
         if names := [shortened(name, 40) for name in items.filter(change=f"only_{side}")["item"]]:
             yield f"Only the {side} run has {counted(len(names), 'item')}, left out: {some(names)}."
@@ -161,13 +165,13 @@ def _add_evidence(result: Result, items: pl.DataFrame, scale: Scale) -> None:
     )
     columns: Columns = {
         **model,
-        "Part": lambda row: row["name"] or "all items",
+        "Part": lambda row: row["name"] or "all items" + ", by the labels" * (row["part"] == "labelled"),
         "Items": "items",
         **scores,
         "Change": lambda row: with_interval(row, "difference", scale.change),
         "p": lambda row: p_value(row["p_adjusted"]),
     }
-    moved = result.tables["changes"].filter((pl.col("part") == "all") | (pl.col("p_adjusted") < ALPHA))
+    moved = result.tables["changes"].filter(pl.col("name").is_null() | (pl.col("p_adjusted") < ALPHA))
     add_table(result, "changes", caption, moved, columns)
     for change, title in TITLES.items():
         rows = items.filter(change=change)

@@ -1,12 +1,17 @@
 """Two sources' items side by side: which run goes with which, and which item."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import polars as pl
 
 from benchproof.checks.comparison import IS_LOST
-from benchproof.core.data import ITEM, RUN, Data
+from benchproof.core.data import ANSWER, ITEM, JUDGE, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import Scale
 from benchproof.core.wording import some
+from benchproof.sources.own import SCORE
+from benchproof.stats.panel import panel_mean
 from benchproof.stats.reducers import item_scores
 
 KEY = ["model", *ITEM]
@@ -15,9 +20,10 @@ KEY = ["model", *ITEM]
 def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
     """A row for each model and item, the scale of its scores, and sentences on the runs that had no partner.
 
-    `side` names the only run that has an item. `worst` is the new run's gain with all failures against it.
+    `side` names the only run that has an item. `worst` and `best` are the new run's gain with all failures
+    against it, and for it.
     """
-    before, after = (_items(data, name) for data, name in [(old, "old"), (new, "new")])
+    before, after = map(_items, _on_one_panel(old, new), ["old", "new"])
     for column in ("task", "model"):
         # One of each is the pair, whatever they are called.
         if before[column].n_unique() == after[column].n_unique() == 1:
@@ -43,8 +49,25 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
     return items, scale, [f"Only one source has {some(alone)}, so that is not compared."] if alone else []
 
 
+def _on_one_panel(*sources: Data) -> Sequence[Data]:
+    """Several judges' mean allows for which of them graded an answer, so both runs need one fit."""
+    is_member = pl.col("check").str.starts_with(JUDGE)
+    grades = pl.concat(data.grades.with_columns(side=n) for n, data in enumerate(sources))
+    if not grades.select(is_member.any()).item():
+        return sources
+    is_score, answer = (pl.col("check") == SCORE) & pl.col("judge").is_not_null(), ["side", *ANSWER]
+    given = grades.filter(is_member | (is_score & ~is_member.any().over(answer)))
+    task = "task" if any(data.runs["task"].n_unique() > 1 for data in sources) else None
+    means = given.select(*answer, panel_mean(given, "score", answer, task), check=pl.lit(SCORE)).unique()
+    grades = grades.update(means, [*answer, "check"])
+    return [replace(data, grades=grades.filter(side=n).drop("side")) for n, data in enumerate(sources)]
+
+
 def _items(data: Data, side: str) -> pl.DataFrame:
-    """`low` and `high` are an item's score with its failed calls and grades at either end of the scale."""
+    """`low` and `high` are an item's score with its failed calls and grades at either end of the scale.
+
+    It has a `label` only if all its trials have.
+    """
     runs = data.runs.filter(pl.col("members").is_null(), pl.col("aggregation").is_in(["mean", "groups"]))
     rows = data.scored if runs.height else _wins(data)
     rows = rows.join(runs.select(*RUN, "reducer"), RUN) if runs.height else rows
@@ -52,12 +75,14 @@ def _items(data: Data, side: str) -> pl.DataFrame:
         raise StudyError(f"The {side} source holds no score for each item, so there is nothing to pair.")
     score = pl.col("score")
     bounds = {end: pl.when(IS_LOST).then(f"scale_{end}").otherwise(score) for end in ("low", "high")}
+    label = pl.when(pl.count("label").over(KEY) >= score.count().over(KEY)).then("label")
+    reduced = {"score": score, "label": label} | bounds
     scores = pl.concat(
-        item_scores(own, own["reducer"][0], score=score, **bounds).with_columns(task=pl.lit(own["task"][0]))
+        item_scores(own, own["reducer"][0], **reduced).with_columns(task=pl.lit(own["task"][0]))
         for own in rows.partition_by("task", "reducer")
     )
     # Of several trials, the old run's best is shown beside the new run's worst.
-    order = score if side == "new" else -score
+    order = pl.when(pl.col("higher_is_better") == (side == "new")).then(score).otherwise(-score)
     about = rows.group_by(KEY).agg(
         pl.col("content", "prompt", "target", "higher_is_better", "scale_low", "scale_high").first(),
         pl.col("answer", "detail").sort_by(order, "sample", nulls_last=True).first(),
@@ -108,7 +133,8 @@ def _joined(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
         side=pl.when(only_old).then(pl.lit("only_old")).when(only_new).then(pl.lit("only_new")),
     )
     names = {"score": "old", "score_new": "new", "answer": "old_answer", "answer_new": "new_answer"}
-    return both.rename(names | {"detail_new": "reason"}).sort(KEY)
+    names |= {"label": "old_label", "label_new": "new_label", "detail_new": "reason"}
+    return both.rename(names).sort(KEY)
 
 
 def _on_one_scale(items: pl.DataFrame) -> tuple[pl.DataFrame, Scale]:
@@ -123,9 +149,9 @@ def _on_one_scale(items: pl.DataFrame) -> tuple[pl.DataFrame, Scale]:
     floor, top = pl.min_horizontal("scale_low", "scale_low_new").min().over("task"), top.max().over("task")
     scale, *others = items.select(floor, top).unique().rows()
     if others:
-        scores = pl.col("old", "new", "low", "high", "low_new", "high_new")
+        scores = pl.col("old", "new", "old_label", "new_label", "low", "high", "low_new", "high_new")
         items, scale = items.with_columns((scores - floor) / (top - floor)), (0, 1)
-    rising = pl.col("higher_is_better")
-    if_rising, if_falling = pl.col("low_new") - pl.col("high"), pl.col("low") - pl.col("high_new")
-    worst = pl.when(rising).then(if_rising).otherwise(if_falling)
-    return items.with_columns(sign=2 * rising.cast(pl.Int8) - 1, worst=worst), Scale(*scale)
+    sign = 2 * pl.col("higher_is_better").cast(pl.Int8) - 1
+    gains = sign * (pl.col("low_new") - pl.col("high")), sign * (pl.col("high_new") - pl.col("low"))
+    items = items.with_columns(sign=sign, worst=pl.min_horizontal(gains), best=pl.max_horizontal(gains))
+    return items, Scale(*scale)

@@ -100,13 +100,13 @@ compare/changes:
   row: model, and all its items, one task or one cluster
   columns:
     model: text
-    part: text, `all`, `task` or `cluster`
+    part: text, `all`, `labelled` (all, corrected by the labels), `task` or `cluster`
     name: text
-    items: count, that both runs have a score on
+    items: count, that both runs have a score on, or the fewer of their labelled items
     old new: number, the scores on those items
     difference ci_low ci_high: number, above 0 where the new run is the better
     p_adjusted: number, Holm's, over the parts of one kind
-    least: number, `ci_low` with failed calls and grades counted against the new run
+    least most: number, `ci_low` with failed calls and grades counted against the new run, and `ci_high` with them counted for it
     broke fixed: count
 compare/items:
   row: item that changed, or that only one run has
