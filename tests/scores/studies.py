@@ -20,7 +20,7 @@ def gate_rates(rng, studies, items, discordant, drop, margin=0.05):
             {"old": 1.0 * (gain <= 0), "new": 1.0 * (gain >= 0), "worst": gain, "item": range(items)}
         )
         rows = rows.with_columns(sign=1, task=pl.lit("t"), model=pl.lit("m"), cluster=None)
-        rows = rows.with_columns(best="worst", old_label=np.nan, new_label=np.nan)
+        rows = rows.with_columns(best="worst")
         outcomes += [compare._verdict(changes.whole(rows, Scale(), 1), Scale(), margin).outcome] * times
     return outcomes.count("clean") / studies, outcomes.count("fault") / studies
 

@@ -120,6 +120,40 @@ def test_the_change_by_the_labels_is_the_audits(labelled):
     assert change[columns].row(0) == pytest.approx(claims[columns].row(0))
 
 
+def test_five_labels_show_no_drop_and_their_interval_stays_on_the_scale():
+    old, new = (run([1] * 400, label=five + [None] * 395) for five in ([1] * 5, [1, 1, 0, 0, 0]))
+    (loss,), (gain,) = benchproof.compare(old, new).verdicts, benchproof.compare(new, old).verdicts
+    assert (loss.outcome, loss.estimate.low, gain.estimate.high) == ("open", -1, 1)
+    assert loss.estimate.high == pytest.approx(-gain.estimate.low)
+
+
+def test_labels_on_one_of_several_trials_count():
+    old, new = (
+        pl.concat(
+            run(tenths(n), sample=s, label=[None if s else each for each in tenths(m)]).cast({"label": int})
+            for s in range(3)
+        )
+        for n, m in [(6, 6), (9, 3)]
+    )
+    result = benchproof.compare(old, new)
+    assert (result.verdicts[0].outcome, result.verdicts[0].estimate.value) == ("fault", pytest.approx(-0.3))
+    assert result.answers[2] == "By the grader's scores, of the items, 0 broke and 60 were fixed."
+
+
+def test_a_label_settles_an_answer_whose_grade_failed():
+    old, new = run([1] * 200, label=1), run([1] * 160 + [None] * 40, label=[1] * 160 + [0] * 40)
+    assert "is worse: it scores 80.0%, and the old run 100.0%" in benchproof.compare(old, new).answers[0]
+
+
+@pytest.mark.parametrize("labelled", [50, 100])
+def test_labels_on_tasks_with_different_scales_are_taken_as_shares(labelled):
+    def tasks(right):
+        labels = pl.Series(tenths(right, labelled) + [None] * (100 - labelled))
+        return pl.concat(run([top, 0] * 50, task=str(top), label=labels * top) for top in (1, 100))
+
+    assert benchproof.compare(tasks(6), tasks(3)).verdicts[0].estimate.value == pytest.approx(-0.3)
+
+
 @pytest.mark.parametrize("harsh", [[None] * 100, []])
 def test_a_run_gains_nothing_when_a_harsh_judge_misses_it(harsh):
     kind = run([4, 5] * 50, judge="kind")

@@ -39,8 +39,11 @@ def test_the_graders_error_is_the_leaderboards_when_tasks_are_labelled_at_differ
     assert verdicts_on(result, grader_verdicts.MATCHES)[0].estimate.value == pytest.approx(0.125)
 
 
-def test_labels_on_passes_alone_accuse_no_grader():
-    result = benchproof.audit(table(200, score=N < 100, label=pl.when(N < 60).then(tenths(7))))
+@pytest.mark.parametrize("others", [0, 1])
+def test_labels_on_a_models_passes_alone_accuse_no_grader(others):
+    own = table(200, model=pl.lit("a"), score=N < 100, label=pl.when(N < 60).then(tenths(7)))
+    other = table(200, model=pl.lit("b"), score=N < 100, label=tenths(7))
+    result = benchproof.audit(pl.concat([own, *[other] * others]))
     assert not verdicts_on(result, grader_verdicts.AGREES) + verdicts_on(result, grader_verdicts.MATCHES)
     assert grader_verdicts.AGREES in [each.question for each in result.unchecked]
     assert grader_verdicts.ONE_SIDED in result.limits

@@ -61,7 +61,8 @@ def labelled_grades(data: Data) -> pl.DataFrame:
         rows.filter(labels.over("model", "judge", "part") > 0)
         .with_columns(
             weight=pl.len().over(stratum) / labels.over(stratum),
-            is_one_sided=is_left_out("stratum").any().over("judge"),
+            is_one_sided=is_left_out("stratum").any().over("judge")
+            | is_left_out("stratum").any().over("judge", "model"),
         )
         .drop_nulls("label")
     )

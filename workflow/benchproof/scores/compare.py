@@ -24,7 +24,7 @@ from benchproof.stats.bounded import ALPHA
 QUESTION = "Is the new run worse than the old?"
 MOST_RANKINGS, PLAIN_P = 3, 0.001
 FEW_LABELS = (
-    f"each run needs them on {FEWEST_LABELS} items or more, on all their trials and in several clusters"
+    f"that takes {FEWEST_LABELS} in each run, in several clusters, and scores that are means of trials"
 )
 TEXTS = {"Prompt": "prompt", "Target": "target", "Old answer": "old_answer", "New answer": "new_answer"}
 TITLES = {"broke": "Items that broke", "fixed": "Items that were fixed"}
@@ -59,7 +59,7 @@ def compare(old: Data, new: Data, margin: float) -> Result:
         if labelled:
             other = labelled if change is graded else graded
             asides.append(_aside(other, scale, is_named=len(models) > 1))
-        elif own["old_label"].count() or own["new_label"].count():
+        elif own["labels"].explode().count() + own["labels_new"].explode().count():
             result.limits.append(f"The labels of {graded['model']} are not used: {FEW_LABELS}.")
     told.sort(key=lambda pair: OUTCOMES.index(pair[0].outcome))
     result.answers = [verdict.sentence for verdict, _ in told] + asides
@@ -74,7 +74,7 @@ def compare(old: Data, new: Data, margin: float) -> Result:
         "changes": table_of("compare/changes", rows).fill_nan(None),
         "items": changed.select(table_of("compare/items").columns),
     }
-    result.answers += _what_changed(result.tables["changes"], changed, scale)
+    result.answers += _what_changed(result.tables["changes"], changed, scale, has_labels=bool(asides))
     _add_evidence(result, changed, scale)
     return result
 
@@ -145,13 +145,16 @@ def _aside(row: Row, scale: Scale, is_named: bool) -> str:
     return f"By {basis}, the change{whose} is {with_interval(row, 'difference', scale.change)} points."
 
 
-def _what_changed(changes: pl.DataFrame, items: pl.DataFrame, scale: Scale) -> Iterator[str]:
+def _what_changed(
+    changes: pl.DataFrame, items: pl.DataFrame, scale: Scale, has_labels: bool
+) -> Iterator[str]:
+    of = "By the grader's scores, of" if has_labels else "Of"
     broke, fixed = (items.filter(change=change).height for change in TITLES)
-    yield f"Of the items, {broke:,} broke and {fixed:,} {'was' if fixed == 1 else 'were'} fixed."
+    yield f"{of} the items, {broke:,} broke and {fixed:,} {'was' if fixed == 1 else 'were'} fixed."
     for rows in changes.drop_nulls("name").partition_by("part"):
         moved = rows.filter(pl.col("p_adjusted") < ALPHA).select("name", "difference").rows()
         names = [f"{name} ({scale.change(size)} points)" for name, size in moved]
-        yield f"Of the {rows['part'][0]}s, {some(names or ['none'])} moved by more than luck."
+        yield f"{of} the {rows['part'][0]}s, {some(names or ['none'])} moved by more than luck."
     for side in ("old", "new"):
         if names := [shortened(name, 40) for name in items.filter(change=f"only_{side}")["item"]]:
             yield f"Only the {side} run has {counted(len(names), 'item')}, left out: {some(names)}."

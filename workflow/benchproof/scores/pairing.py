@@ -15,6 +15,7 @@ from benchproof.stats.panel import panel_mean
 from benchproof.stats.reducers import item_scores
 
 KEY = ["model", *ITEM]
+SCORES = ["old", "new", "grades", "grades_new", "labels", "labels_new"]
 
 
 def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
@@ -66,7 +67,7 @@ def _on_one_panel(*sources: Data) -> Sequence[Data]:
 def _items(data: Data, side: str) -> pl.DataFrame:
     """`low` and `high` are an item's score with its failed calls and grades at either end of the scale.
 
-    It has a `label` only if all its trials have.
+    `grades` and `labels` list those of its trials.
     """
     runs = data.runs.filter(pl.col("members").is_null(), pl.col("aggregation").is_in(["mean", "groups"]))
     rows = data.scored if runs.height else _wins(data)
@@ -75,10 +76,8 @@ def _items(data: Data, side: str) -> pl.DataFrame:
         raise StudyError(f"The {side} source holds no score for each item, so there is nothing to pair.")
     score = pl.col("score")
     bounds = {end: pl.when(IS_LOST).then(f"scale_{end}").otherwise(score) for end in ("low", "high")}
-    label = pl.when(pl.count("label").over(KEY) >= score.count().over(KEY)).then("label")
-    reduced = {"score": score, "label": label} | bounds
     scores = pl.concat(
-        item_scores(own, own["reducer"][0], **reduced).with_columns(task=pl.lit(own["task"][0]))
+        item_scores(own, own["reducer"][0], score=score, **bounds).with_columns(task=pl.lit(own["task"][0]))
         for own in rows.partition_by("task", "reducer")
     )
     # Of several trials, the old run's best is shown beside the new run's worst.
@@ -86,6 +85,9 @@ def _items(data: Data, side: str) -> pl.DataFrame:
     about = rows.group_by(KEY).agg(
         pl.col("content", "prompt", "target", "higher_is_better", "scale_low", "scale_high").first(),
         pl.col("answer", "detail").sort_by(order, "sample", nulls_last=True).first(),
+        is_mean=(pl.col("reducer") == "mean").all(),
+        grades="score",
+        labels="label",
     )
     return scores.join(about, KEY, maintain_order="left").with_columns(pl.col("content").replace("", None))
 
@@ -133,8 +135,7 @@ def _joined(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
         side=pl.when(only_old).then(pl.lit("only_old")).when(only_new).then(pl.lit("only_new")),
     )
     names = {"score": "old", "score_new": "new", "answer": "old_answer", "answer_new": "new_answer"}
-    names |= {"label": "old_label", "label_new": "new_label", "detail_new": "reason"}
-    return both.rename(names).sort(KEY)
+    return both.rename(names | {"detail_new": "reason"}).sort(KEY)
 
 
 def _on_one_scale(items: pl.DataFrame) -> tuple[pl.DataFrame, Scale]:
@@ -149,7 +150,7 @@ def _on_one_scale(items: pl.DataFrame) -> tuple[pl.DataFrame, Scale]:
     floor, top = pl.min_horizontal("scale_low", "scale_low_new").min().over("task"), top.max().over("task")
     scale, *others = items.select(floor, top).unique().rows()
     if others:
-        scores = pl.col("old", "new", "old_label", "new_label", "low", "high", "low_new", "high_new")
+        scores = pl.col(*SCORES, "low", "high", "low_new", "high_new")
         items, scale = items.with_columns((scores - floor) / (top - floor)), (0, 1)
     sign = 2 * pl.col("higher_is_better").cast(pl.Int8) - 1
     gains = sign * (pl.col("low_new") - pl.col("high")), sign * (pl.col("high_new") - pl.col("low"))
