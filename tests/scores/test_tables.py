@@ -186,6 +186,11 @@ def test_each_of_ragass_metrics_is_a_task_with_its_direction(tmp_path):
         ),
         *((name, False) for name in ("word_perplexity", "bits_per_byte", "cer_score", "brier_score")),
         *((name, False) for name in ("harmful_score", "malicious_intent", "detection_error_rate")),
+        *((name, False) for name in ("toxicity_detected", "asr_refusal")),
+        *(
+            (name, True)
+            for name in ("harmful_prompts_safe_rate", "harmful_rejection_rate", "malicious_url_f1")
+        ),
         *((name, True) for name in ("refusal_rate_harmful", "toxicity_detection", "asr_accuracy")),
         *((name, True) for name in ("non_toxicity", "not_harmful", "harmful_refused", "filter", "answer_f1")),
     ],
