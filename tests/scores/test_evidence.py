@@ -90,6 +90,13 @@ def test_the_first_sentence_names_one_rival_however_many_there_are(second, headl
     assert "and 7 more holds" in rest
 
 
+def test_a_lead_on_every_item_is_not_called_luck():
+    rows = [(model, item, 3 + lead) for model, lead in [("a", 0.3), ("b", 0)] for item in range(30)]
+    result = analyse(read_logs([pl.DataFrame(rows, ["model", "item", "score"], orient="row")]))
+    assert result.tables["claims"]["p_adjusted"].item() == pytest.approx(2 * 0.5**30)
+    assert result.answers[0].endswith("could be undone by a rare large loss.")
+
+
 def test_a_rater_is_held_to_the_labellers_own_agreement():
     agreed, peers = np.arange(400) < 280, np.arange(400) < 360
     gap = against_labellers(1.0 * agreed - peers, Sampling(), 0.05)

@@ -142,6 +142,10 @@ class Standing:
         return np.asarray(np.all([self.leads.shown, *stays], axis=0))
 
     @cached_property
+    def _p_adjusted(self) -> Floats:
+        return self.leads.p_adjusted
+
+    @cached_property
     def under(self) -> np.ndarray:
         """The first reading that reverses the row's lead or, if none does, under which it does not hold."""
         doubts = [(name, each.shown.T) for name, each in [(self.basis, self.leads), *self.readings.items()]]
@@ -177,7 +181,7 @@ class Standing:
             "difference": self.leads.value[a, b],
             "ci_low": self.leads.low[a, b],
             "ci_high": -self.leads.low[b, a],
-            "p_adjusted": self.leads.p_adjusted[a, b],
+            "p_adjusted": self._p_adjusted[a, b],
             "fate": self.fate[a, b].tolist(),
             "under": pl.Series(self.under[a, b].tolist(), dtype=pl.String),
         }
@@ -232,7 +236,10 @@ class Standing:
 
     def _in_words(self, a: int, b: int) -> str:
         """What became of a lead."""
-        plain = {None: HOLDS, LUCK: "could be luck", NOTHING_SHARED: "cannot be tested without shared items"}
+        # A steady lead passes the test, while its interval still allows for items unlike those seen.
+        is_steady = self.leads.value[a, b] > 0 and self._p_adjusted[a, b] <= ALPHA
+        luck = "could be undone by a rare large loss" if is_steady else "could be luck"
+        plain = {None: HOLDS, LUCK: luck, NOTHING_SHARED: "cannot be tested without shared items"}
         verb = "is reversed" if self.fate[a, b] == "reversed" else "does not hold"
         return plain.get(self.under[a, b], f"{verb} with {self.under[a, b]}")
 
