@@ -214,6 +214,9 @@ def test_the_option_that_a_reply_picks_is_read(reply, letter):
         ("contains", "We can\u2019t.", "can't", "right"),
         ("contains", "\u9996\u90fd\u306f\u6771\u4eac\u3067\u3059", "\u6771\u4eac", "right"),
         ("contains", "<think>30 days?</think>A week.", "30 days", "wrong"),
+        ("contains", "Within **30** days.", "**", "right"),
+        ("contains", "## Returns", "##", "right"),
+        ("contains", "A well-known rule.", "\u2014", "wrong"),
         ("pattern", "Order AB-123", r"[A-Z]{2}-\d{3}", "right"),
         ("pattern", "order ab-123", r"[A-Z]{2}-\d{3}", "wrong"),
         ("pattern", "", r"^(?!.*sorry)", "right"),
@@ -246,6 +249,11 @@ def test_spacing_changes_no_grade():
 def test_a_prompt_is_read_in_any_letter_case():
     assert outcome("number", "Answer: $0.05", "5", "In cents, what does the ball cost?") == "right"
     assert outcome("number", "9.11 is smaller than 9.9.", "9.11", "Which is SMALLER, 9.11 or 9.9?") == "right"
+
+
+def test_a_number_of_the_prompts_is_not_taken_before_a_year():
+    assert outcome("number", "Apollo 11 landed in 1969.", "1969", "When did Apollo 11 land?") == "right"
+    assert outcome("number", "Ann keeps 5 after 3 days.", "5", "She gets 5 in 3 days. How many?") == "right"
 
 
 def test_dollars_answer_a_question_about_cents():

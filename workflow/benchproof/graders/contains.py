@@ -14,14 +14,17 @@ SHORTEST_STEM = 4
 
 @one_by_one
 def grade(answer: Answer, check: Check) -> Grade:
-    if not (wanted := comparable(check.target or "")):
+    if target_fault(target := (check.target or "").strip()):
         return BAD_TARGET
-    found = occurrence(wanted, comparable(answer.text))
+    if any(map(str.isalnum, wanted := comparable(target))):
+        found = occurrence(wanted, comparable(answer.text))
+    else:  # Such as ** or a dash: the dress itself is asked about.
+        found = target * (target in answer.text)
     return Grade(float(bool(found)), found)
 
 
 def target_fault(target: str) -> str | None:
-    return None if comparable(target) else "it is empty"
+    return None if target.strip() else "it is empty"
 
 
 def occurrence(wanted: str, text: str) -> str:

@@ -164,11 +164,12 @@ def _likeliest(left: list[Numeral], sentence: str, prompt: str, stressed: str) -
     """Those in bold; not those of "after 3 days"; those of "is 21"; or else those that the prompt lacks."""
     start = sentence.rfind(stressed)
     left = [each for each in left if start <= each.start < start + len(stressed)] or left
-    left = [each for each in left if not _follows(CIRCUMSTANCE, each, sentence)] or left
-    if results := [each for each in left if _follows(RESULT, each, sentence)]:
+    main = [each for each in left if not _follows(CIRCUMSTANCE, each, sentence)] or left
+    if results := [each for each in main if _follows(RESULT, each, sentence)]:
         return results
     given = {each.value for each in numerals(comparable(prompt))}
-    return [each for each in left if each.value not in given] or left
+    new = [each for each in left if each.value not in given]
+    return [each for each in new if each in main] or new or main
 
 
 def _has_rival(left: list[Numeral], found: list[Numeral], sentence: str, prompt: str) -> bool:
