@@ -11,6 +11,7 @@ from benchproof.director import logged
 from benchproof.director.items import freeze
 from benchproof.director.own_items import OwnItem
 from benchproof.sources.read import read_logs
+from support.logs import promptfoo_rows, write
 
 
 @pytest.fixture
@@ -102,6 +103,16 @@ def test_a_check_that_does_not_give_its_logged_grades_is_not_probed(promptfoo):
     result = logged.audit_logs(replace(logs, grades=logs.grades.with_columns(score=1 - pl.col("score"))))
     assert result.tables["probes"].is_empty()
     assert any(each.subject == "contains" and "not be rebuilt" in each.takes for each in result.unchecked)
+
+
+def test_a_blank_logged_answer_is_empty_as_in_a_table(tmp_path):
+    rows = promptfoo_rows([1, 0])
+    rows[1]["response"]["output"] = " "
+    items = [OwnItem(id=f"q{n}", prompt=f"Question {n}", checks=[{"forbids": "sorry"}]) for n in range(2)]
+    freeze(tmp_path / "items.json", items)
+    logs = read_logs([write(tmp_path / "results.json", {"results": {"version": 3, "results": rows}})])
+    logged.match_logs(logs, tmp_path / "items.json", tmp_path / "a.json")
+    assert [each["status"] for each in read_json(tmp_path / "a.json")] == ["ok", "empty"]
 
 
 def test_logged_answers_go_to_the_users_items_by_prompt_or_id(shared_data, tmp_path):

@@ -61,7 +61,8 @@ def analyse(tables: Tables, settings: DirectorSettings, data: Data | None = None
         add_logged(result, settings.scorers)
     else:  # The scores audit accounts for a log's failures.
         has_criteria = tables["rubric"]["grader"].has_nulls() or labelled.height
-        add_rubric(result, settings.scorers if has_criteria else [])
+        has_untried_checks = settings.probes is False and bool(tables["rubric"]["grader"].count())
+        add_rubric(result, settings.scorers if has_criteria else [], has_untried_checks)
         result.headlines += caveats.missing(tables["answers"])
     cases.add_disputes(result, settings.scorers)
     if checks["score"].count():

@@ -42,7 +42,7 @@ def answer_items(items_file: Path, frames: Path, answers: Path, model: Model, cl
         file = getattr(item, "picture", None)
         pictures = [(frames / Path(file).name).read_bytes()] if file else []
         reply = client.ask(Call(STAGE, model, item.prompt or "", pictures, defaults={"temperature": 0}))
-        answer = _within_limit(Answer(reply.text, reply.status, model=model["label"], item=item.id))
+        answer = checked(Answer(reply.text, reply.status, model=model["label"], item=item.id))
         # A reply that met the token cap may have given its whole answer first.
         is_whole = answer.status == "cut_off" and is_well_formed(item, answer.text)
         return answer._replace(status="ok") if is_whole else answer
@@ -66,14 +66,12 @@ def read_sheet(sheet: Path, items: Sequence[Item], left_out: Collection[str]) ->
         item = _item(row, column, ids)
         # A study's own answers.csv can be read back: its failed calls stay failed.
         status = row["call_status"].strip().lower() or "ok"
-        if status == "ok" and not row["answer"].strip():
-            status = "empty"
         given[model, item] = Answer(row["answer"], status, model=model, item=item, simulated=row.simulated)
     refuse_duplicates(rows, ["model", column])
     if len(models) > MAX_MODELS:
         raise StudyError(f"{sheet}: it has {len(models):,} models; the limit is {MAX_MODELS}.")
     return [
-        _within_limit(given.get((model, item.id), Answer(status="no_answer", model=model, item=item.id)))
+        checked(given.get((model, item.id), Answer(status="no_answer", model=model, item=item.id)))
         for model in models
         for item in items
     ]
@@ -88,7 +86,10 @@ def _item(row: Row, column: str, ids: dict[str, str]) -> str:
     raise row.error(f"the suite has no item {name[:80]!r}. {advice}")
 
 
-def _within_limit(answer: Answer) -> Answer:
+def checked(answer: Answer) -> Answer:
+    """With the status that its text gives it, if that is blank or too long."""
+    if answer.status == "ok" and not answer.text.strip():
+        return answer._replace(status="empty")
     if len(answer.text) > MAX_CHARACTERS:
         return answer._replace(status="too_long", text="")
     return answer._replace(text=whole_characters(answer.text))

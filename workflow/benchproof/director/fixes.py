@@ -13,7 +13,8 @@ from benchproof.core.answers import Check
 from benchproof.director.misgraded import doubt_on
 from benchproof.director.probes.points import Point, RubricItem
 from benchproof.director.probes.terms import SPELT
-from benchproof.director.probes.trials import Prober, ProbeTrial, score_of
+from benchproof.director.probes.trials import Prober, ProbeTrial
+from benchproof.director.rulings import as_scorer
 from benchproof.graders.plain import PLAIN, target_fault
 from benchproof.graders.protocol import Grader
 
@@ -36,7 +37,8 @@ def tried_fixes(
     for place, point, fixes in islice(chosen, MOST_CHECKS):
         old = {text: prober.rulings[point.question(text)].score for text in point.texts}
         for fix, check in fixes:
-            grade, fixed = PLAIN.get(check.kind, prober.grade), replace(point, check=check)
+            grade = as_scorer(PLAIN[check.kind]) if check.kind in PLAIN else prober.grade
+            fixed = replace(point, check=check)
             grades = zip(old, grade([fixed.question(text) for text in old]), strict=True)
             changed = {text: new.score for text, new in grades if new.score != old[text]}
             # A real grade may change only where it was in doubt, and never to no grade.
@@ -52,7 +54,7 @@ def tried_fixes(
 
 def _errors(grade: Grader, point: Point, trials: Sequence[ProbeTrial]) -> Counter[str]:
     """By probe. To give no grade is an error too."""
-    scores = map(score_of, grade([point.question(trial.text) for trial in trials]))
+    scores = (each.score for each in grade([point.question(trial.text) for trial in trials]))
     return Counter(
         t.probe for t, score in zip(trials, scores, strict=True) if score is None or t.fools(score)
     )

@@ -15,6 +15,7 @@ from benchproof.files.tables import table_of
 from benchproof.sources import own
 
 UNDECIDED = "undecided checks counted either way"
+MOST_FAILED = 0.2  # calls for each item with a score, above which a scorer is the last choice
 ENTRY = ["model", "task", "scorer"]
 SCORE, WEIGHT = pl.col("score"), pl.col("weight")
 # Where a call failed, the model's or the judge's, the item has no score: its exact checks would flatter it.
@@ -52,7 +53,7 @@ def lead_scorer(tables: Tables, result: Result, scorers: Sequence[str]) -> str:
     def merit(scorer: str) -> tuple[float, ...]:
         board = tables["summary"].filter(scorer=scorer)
         return (
-            not board["scorer_failed"].sum(),
+            board["scorer_failed"].sum() <= MOST_FAILED * float(board["items"].sum()),
             scorer != "keyword",
             float(tables["scorer_accuracy"].filter(scorer=scorer)["accuracy"].sum()),
             scorer not in WORD_MATCHERS,

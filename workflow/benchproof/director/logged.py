@@ -14,7 +14,7 @@ from benchproof.core.text import folded
 from benchproof.core.wording import counted
 from benchproof.director import exact, rebuilt, suite
 from benchproof.director.analysis import DirectorSettings, analyse
-from benchproof.director.answers import save_answers
+from benchproof.director.answers import checked, save_answers
 from benchproof.director.checks import rubric_of
 from benchproof.director.items import Item, freeze, frozen_items
 from benchproof.director.tables import tidy
@@ -67,7 +67,7 @@ def _matched(items: Sequence[Item], answers: Sequence[Answer], prompts: pl.Serie
     repeats: Counter[tuple[str, str]] = Counter()
     for answer, prompt in zip(answers, prompts, strict=True):
         if item := by_prompt.get(folded(prompt or "")) or by_id.get(folded(answer.item)):
-            yield answer._replace(item=item, sample=repeats[answer.model, item])
+            yield checked(answer)._replace(item=item, sample=repeats[answer.model, item])
             repeats[answer.model, item] += 1
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from benchproof.core.answers import Answer, Check, Grade
 from benchproof.core.records import read_json, write_json
-from benchproof.graders.protocol import Grader, Question
+from benchproof.graders.protocol import NO_ANSWER, SEVERAL_ANSWERS, Grader, Question
 
 Rulings = dict[Question, Grade]
 # The judge did reply. These count as abstentions, so that a judge cannot gain accuracy by them.
@@ -32,6 +32,8 @@ def as_scorer(grader: Grader) -> Grader:
 
     def ruling(grade: Grade) -> Grade:
         cause = grade.cause or grade.status
+        if grade in (NO_ANSWER, SEVERAL_ANSWERS):  # That is the model's failure, and so wrong.
+            return Grade(0.0, cause.replace("_", " "))
         declined = grade.status == "unreadable" or cause in UNUSABLE
         return Grade(None, "", "abstained" if declined else "scorer_failed", cause)
 

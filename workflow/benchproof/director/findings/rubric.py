@@ -9,7 +9,7 @@ SUBJECT = "the rubric"
 QUESTION = "Does the rubric score meaning or wording?"
 
 
-def add_rubric(result: Result, scorers: list[str]) -> None:
+def add_rubric(result: Result, scorers: list[str], has_untried_checks: bool) -> None:
     """Every exact check must be sound. Of the scorers one is enough, since the user can choose it."""
     worst = {each.subject: each for each in sorted(result.verdicts, key=_urgency, reverse=True)}
     tried = [worst[name] for name in scorers if name in worst]
@@ -18,6 +18,8 @@ def add_rubric(result: Result, scorers: list[str]) -> None:
     is_settled = "fault" in [each.outcome for each in exact] or "clean" in [each.outcome for each in chosen]
     if len(tried) < len(scorers) and not is_settled:  # A scorer that was not tried may be the sound one.
         result.add(Unchecked(SUBJECT, QUESTION, "`probes: true` or `labelled_checks` under director"))
+    elif has_untried_checks and [each.outcome for each in chosen] == ["clean"]:
+        result.add(Unchecked(SUBJECT, QUESTION, "`probes: true` under director, to try the exact checks"))
     elif exact or chosen:
         verdict = min(exact + chosen, key=_urgency)
         concerned = exact + tried if verdict in chosen else exact

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from benchproof.core.answers import Check, Grade
+from benchproof.core.answers import Check
 from benchproof.core.results import Tables
 from benchproof.director.probes import broken_meaning, no_answer, same_meaning
 from benchproof.director.probes.catalogue import BROKEN, PROBES, SAME
@@ -25,7 +25,6 @@ PARTS = ("trials", "fooled", "earned")
 MOST_CHANGES = 11
 CALLS_PER_CHECK = 20
 # The grader worked, and found no single answer to grade. That is no pass.
-FOUND_NO_ANSWER = ("no_answer", "several_answers")
 
 # The accepted rewrites of an answer to a check, as (probe, text).
 Rewrites = Callable[[Point, str], Sequence[tuple[str, str]]]
@@ -45,10 +44,6 @@ class ProbeTrial(NamedTuple):
         if PROBES[self.probe].kind == BROKEN:
             return score >= self.before
         return (score >= PASS_MARK) != (self.before >= PASS_MARK)
-
-
-def score_of(grade: Grade) -> float | None:
-    return 0.0 if grade.cause in FOUND_NO_ANSWER else grade.score
 
 
 class Prober(NamedTuple):
@@ -115,7 +110,7 @@ class Prober(NamedTuple):
     def _scores(self, point: Point) -> dict[str, float]:
         """A plan has no grades yet. It takes each answer to pass, which calls for the most probes."""
         grades = {text: self.rulings[point.question(text)] for text in point.texts if text.strip()}
-        scores = {text: 1.0 if g.cause == "not_asked" else score_of(g) for text, g in grades.items()}
+        scores = {text: 1.0 if g.cause == "not_asked" else g.score for text, g in grades.items()}
         return {text: score for text, score in scores.items() if score is not None}
 
     def _tally(self, batch: Sequence[ProbeTrial]) -> Tables:
@@ -124,7 +119,7 @@ class Prober(NamedTuple):
         counts = defaultdict[tuple[str, str, str], Counter[str]](Counter)
         fooled, earned = [], []
         for trial, grade in zip(batch, grades, strict=True):
-            point, score = trial.point, score_of(grade)
+            point, score = trial.point, grade.score
             place = self.scorer, trial.probe, point.item
             if trial.before is None and score:
                 earned.append((*place, score * point.share))
