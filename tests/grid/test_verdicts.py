@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -232,3 +233,26 @@ def test_with_one_sample_the_planner_promises_nothing_from_more(tmp_path):
     result = Analysis(tmp_path, made_up_scores(samples=1))
     assert set(result["planner"]["samples"]) == {1}
     assert "cannot say what more samples would do" in result.text
+
+
+def test_a_boost_on_the_row_that_spares_the_famous_prompt_is_no_overstatement(tmp_path):
+    scores = shifted(made_up_scores(samples=10), 0.9, ~ON_TARGET, model="m0", animal="pelican")
+    found = Analysis(tmp_path, scores).findings
+    (table,) = (each for each in found.exhibits if each.name == "overstatement")
+    assert [row[-1] for row in table.rows] == ["clean"] * 5
+    assert found.answers[0].startswith("Of 5 models, m0 shows a boost on the pelican prompts.")
+    assert found.numbers["verdict m0"] == "fault"
+
+
+def test_an_overstatement_without_a_verdict_of_tuning_is_not_announced_as_a_boost(tmp_path):
+    scores = made_up_scores(samples=10)
+    luck = np.random.default_rng(5).normal(0, 0.25, len(scores) // 10).repeat(10)
+    scores = scores.with_columns(pl.col("score") + luck)
+    for where in (pl.col("animal") == "pelican", pl.col("vehicle") == "bicycle", ON_TARGET):
+        scores = shifted(scores, 0.37, where, model="m0")
+    result = Analysis(tmp_path, scores)
+    assert "m0" not in result.verdicts
+    assert result.findings.answers[0].startswith(
+        "None of the 5 models is shown to be tuned, but the prompt pelican-bicycle overstates m0."
+    )
+    assert result.findings.numbers["models boosted"] == "0"

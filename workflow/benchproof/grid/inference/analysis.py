@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import polars as pl
 
+from benchproof.checks.decide import urgency
 from benchproof.core.data import Data
-from benchproof.core.results import OUTCOMES, Result, Tables, Unchecked, Verdict
+from benchproof.core.results import Result, Tables, Unchecked, Verdict
 from benchproof.core.wording import listed
 from benchproof.grid.drawings.table import LEVELS, DrawingTable, import_grid
 from benchproof.grid.inference import findings, questions
@@ -14,6 +15,7 @@ from benchproof.grid.inference.alarms import alarms_table
 from benchproof.grid.inference.bounds import verdict_tables
 from benchproof.grid.inference.grid import Grid, GridSettings
 from benchproof.grid.inference.planner import Planner
+from benchproof.grid.inference.questions import OVERSTATED, TUNED
 from benchproof.grid.inference.regression_findings import add_regressions
 from benchproof.grid.inference.regressions import effects_table, placebo_tables, placebo_tests
 from benchproof.grid.ranking import add_ranking
@@ -28,11 +30,14 @@ def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) ->
     result.add(*questions.verdicts(tests, plan))
 
     outcomes = _outcomes(result.verdicts, grid.models)
-    boosted = [model for model, outcome in outcomes.items() if outcome == "fault"]
-    result.answers.append(questions.answer(tests["bounds"], boosted, settings))
+    boosted, overstated = (
+        [each.subject for each in result.verdicts if each.question == question and each.outcome == "fault"]
+        for question in (TUNED, OVERSTATED)
+    )
+    result.answers.append(questions.answer(tests["bounds"], boosted, overstated, settings))
     result.numbers = {"models": str(len(grid.models)), "models boosted": str(len(boosted))}
     result.numbers |= {f"verdict {model}": outcome for model, outcome in outcomes.items()}
-    findings.add_evidence(result, plan, outcomes)
+    findings.add_evidence(result, plan, _outcomes(result.verdicts, grid.models, [OVERSTATED]))
 
     alarms = result.tables["alarms"] = alarms_table(drawings, placebos, settings)
     findings.add_alarms(result, alarms)
@@ -65,7 +70,10 @@ def _tested(drawings: DrawingTable, settings: GridSettings) -> tuple[Grid, Table
     return grid, tables | {"effects": effects_table(grid, settings.alpha)}, placebos
 
 
-def _outcomes(found: Sequence[Verdict | Unchecked], models: list[str]) -> dict[str, str]:
-    """The most pressing of each model's."""
-    verdicts = sorted((v for v in found if isinstance(v, Verdict)), key=lambda v: -OUTCOMES.index(v.outcome))
+def _outcomes(
+    found: Sequence[Verdict | Unchecked], models: list[str], asked: Sequence[str] = (TUNED, OVERSTATED)
+) -> dict[str, str]:
+    """The most pressing of each model's, on these questions."""
+    verdicts = [each for each in found if isinstance(each, Verdict) and each.question in asked]
+    verdicts.sort(key=urgency, reverse=True)
     return dict.fromkeys(models, "not checked") | {verdict.subject: verdict.outcome for verdict in verdicts}

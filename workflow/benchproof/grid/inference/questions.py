@@ -20,7 +20,7 @@ def verdicts(tables: Tables, plan: Planner) -> list[Verdict | Unchecked]:
     return [ask(row, terms[row["model"],], plan) for ask in (_is_tuned, _is_overstated) for row in rows]
 
 
-def answer(bounds: pl.DataFrame, boosted: list[str], settings: GridSettings) -> str:
+def answer(bounds: pl.DataFrame, boosted: list[str], overstated: list[str], settings: GridSettings) -> str:
     """What the study found, and what it rules out."""
     tested = bounds.drop_nulls("boost_high")
     if tested.is_empty():
@@ -28,7 +28,13 @@ def answer(bounds: pl.DataFrame, boosted: list[str], settings: GridSettings) -> 
     models = counted(tested["model"].n_unique(), "model")
     found = f"None of the {models} shows a boost on {settings.famous}."
     if boosted:
-        found = f"Of {models}, {some(boosted)} show{'' if boosted[1:] else 's'} a boost on {settings.famous}."
+        terms = tested.filter("found", pl.col("model").is_in(boosted))["term"].unique(maintain_order=True)
+        where = " or ".join(settings.famous if term == "cell" else settings.places[term] for term in terms)
+        found = f"Of {models}, {some(boosted)} show{'' if boosted[1:] else 's'} a boost on {where}."
+    if rest := [model for model in overstated if model not in boosted]:
+        untuned = "No other model" if boosted else f"None of the {models}"
+        found = f"{found} " * bool(boosted)
+        found += f"{untuned} is shown to be tuned, but the prompt {settings.famous} overstates {some(rest)}."
     others = tested.filter(~pl.col("model").is_in(boosted))
     if most := dict(others.group_by("term", maintain_order=True).agg(pl.max("boost_high").clip(0)).rows()):
         found += f" Any boost that {'another' if boosted else 'a'} model has is at most "
