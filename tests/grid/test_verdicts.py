@@ -256,3 +256,15 @@ def test_an_overstatement_without_a_verdict_of_tuning_is_not_announced_as_a_boos
         "None of the 5 models is shown to be tuned, but the prompt pelican-bicycle overstates m0."
     )
     assert result.findings.numbers["models boosted"] == "0"
+
+
+def test_each_verdict_that_a_misread_level_changes_is_named(tmp_path):
+    scores = made_up_scores(samples=30, sd=0.1).filter(ON_TARGET | (pl.col("sample") < 3))
+    scores = shifted(shifted(scores, -2, model="m0", animal="a1"), 0.38, ON_TARGET, model="m0")
+    whole, without = (
+        Analysis(tmp_path, each).findings for each in (scores, scores.filter(pl.col("animal") != "a1"))
+    )
+    outcomes = [[v.outcome for v in each.verdicts if v.subject == "m0"] for each in (whole, without)]
+    assert outcomes == [["fault", "fault"], ["fault", "clean"]]
+    assert whole.headlines[0].count("m0") == 1
+    assert "the verdict on overstatement is clean for m0" in whole.headlines[0]

@@ -1,6 +1,6 @@
 """Is a model tuned to the target? Tested on all scores, and again without the levels that raised an alarm."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -8,7 +8,7 @@ import polars as pl
 from benchproof.checks.decide import urgency
 from benchproof.core.data import Data
 from benchproof.core.results import Result, Tables, Unchecked, Verdict
-from benchproof.core.wording import listed
+from benchproof.core.wording import listed, some
 from benchproof.grid.drawings.table import LEVELS, DrawingTable, import_grid
 from benchproof.grid.inference import findings, questions
 from benchproof.grid.inference.alarms import alarms_table
@@ -29,14 +29,15 @@ def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) ->
     result = Result("grid", f"Grid: is a model tuned to {settings.famous}?", tables=tests | plan.tables())
     result.add(*questions.verdicts(tests, plan))
 
-    outcomes = _outcomes(result.verdicts, grid.models)
     boosted, overstated = (
         [each.subject for each in result.verdicts if each.question == question and each.outcome == "fault"]
         for question in (TUNED, OVERSTATED)
     )
     result.answers.append(questions.answer(tests["bounds"], boosted, overstated, settings))
     result.numbers = {"models": str(len(grid.models)), "models boosted": str(len(boosted))}
-    result.numbers |= {f"verdict {model}": outcome for model, outcome in outcomes.items()}
+    result.numbers |= {
+        f"verdict {model}": outcome for model, outcome in _outcomes(result.verdicts, grid.models).items()
+    }
     findings.add_evidence(result, plan, _outcomes(result.verdicts, grid.models, [OVERSTATED]))
 
     alarms = result.tables["alarms"] = alarms_table(drawings, placebos, settings)
@@ -48,11 +49,10 @@ def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) ->
             for key, factor in zip(LEVELS, grid.factors, strict=True)
         ]
         _, again, _ = _tested(replace(drawings, rows=drawings.rows.filter(kept)), settings)
-        after = _outcomes(questions.verdicts(again, plan), grid.models)
-        changes = [f"the verdict on {name} is {new}" for name, new in after.items() if new != outcomes[name]]
+        changes = "; ".join(_changes(result.verdicts, questions.verdicts(again, plan), grid.models))
         result.headlines.append(
             f"Prompts with {listed(left_out['level'].unique(maintain_order=True))} may have been misread. "
-            f"Without them, {listed(changes or ['no verdict changes'])}."
+            f"Without them, {changes or 'no verdict changes'}."
         )
     result.tables |= {f"without_alarms/{name}": table for name, table in again.items()}
 
@@ -77,3 +77,14 @@ def _outcomes(
     verdicts = [each for each in found if isinstance(each, Verdict) and each.question in asked]
     verdicts.sort(key=urgency, reverse=True)
     return dict.fromkeys(models, "not checked") | {verdict.subject: verdict.outcome for verdict in verdicts}
+
+
+def _changes(
+    before: Sequence[Verdict], after: Sequence[Verdict | Unchecked], models: list[str]
+) -> Iterator[str]:
+    for question, topic in {TUNED: "tuning", OVERSTATED: "overstatement"}.items():
+        old, new = (_outcomes(found, models, [question]) for found in (before, after))
+        changed = {model: new[model] for model in models if new[model] != old[model]}
+        for outcome in dict.fromkeys(changed.values()):
+            names = [model for model in changed if changed[model] == outcome]
+            yield f"the verdict on {topic} is {outcome} for {some(names)}"
