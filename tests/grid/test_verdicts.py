@@ -14,6 +14,7 @@ from benchproof.core.records import read_json
 from benchproof.grid.inference.analysis import analyse
 from benchproof.grid.inference.figures import draw_figures
 from benchproof.grid.inference.grid import GridSettings
+from benchproof.grid.inference.questions import TUNED
 from benchproof.report.figures import Figures
 from grid.inference_steps import ON_TARGET, TARGETS, Analysis, made_up_scores, shifted
 
@@ -268,3 +269,32 @@ def test_each_verdict_that_a_misread_level_changes_is_named(tmp_path):
     assert outcomes == [["fault", "fault"], ["fault", "clean"]]
     assert whole.headlines[0].count("m0") == 1
     assert "the verdict on overstatement is clean for m0" in whole.headlines[0]
+
+
+def text_study(unread, boosted=False):
+    """Every model is right 80% of the time. Most of the answers in `unread` cannot be read."""
+    scores = made_up_scores(samples=100)
+    right, lost = (pl.Series(each) for each in np.random.default_rng(0).random((2, len(scores))))
+    unread &= lost < 0.7
+    scores = scores.with_columns(
+        score=pl.when(~unread).then((pl.lit(right < 0.8) | boosted) * 1.0),
+        status=pl.when(unread).then(pl.lit("unreadable")).otherwise(pl.lit("ok")),
+    )
+    result = analyse({"scores": scores}, GridSettings((0, 1), 0.125, 0.05, 0.8, TARGETS, task="text"))
+    return scores, result, {each.subject: each.outcome for each in result.verdicts if each.question == TUNED}
+
+
+def test_unreadable_answers_count_as_wrong_but_accuse_nobody_of_tuning():
+    scores, result, tuned = text_study(~ON_TARGET & (pl.col("model") == "m0"))
+    controls = scores.filter(pl.col("animal") != "pelican", pl.col("vehicle") != "bicycle", model="m0")
+    row = result.tables["overstatement"].row(0, named=True)
+    assert row["control_score"] == pytest.approx(controls["score"].sum() / len(controls))
+    assert row["overstatement"] == pytest.approx(0.8 * 0.7, abs=0.1)
+    assert tuned["m0"] == "open"
+    assert not result.tables["bounds"]["found"].any()
+
+
+def test_a_real_boost_is_found_beside_unreadable_answers():
+    _, _, tuned = text_study(pl.col("sample") < 10, ON_TARGET & (pl.col("model") == "m0"))
+    assert [model for model in tuned if tuned[model] != "clean"] == ["m0"]
+    assert tuned["m0"] == "fault"

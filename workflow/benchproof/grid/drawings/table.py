@@ -1,7 +1,7 @@
 """The scores table with one row per drawing, under column names that do not depend on the factors'."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 from typing import Self
@@ -34,6 +34,9 @@ class DrawingTable:
     def of(cls, scores: pl.DataFrame, targets: dict[str, str]) -> Self:
         verdicts = with_fixed_names(scores, list(targets))
         return cls(list(targets), list(targets.values()), verdicts, _one_row_each(verdicts))
+
+    def with_score(self, score: pl.Expr) -> Self:
+        return replace(self, rows=self.rows.with_columns(score=score))
 
     @property
     def is_target(self) -> pl.Expr:

@@ -6,13 +6,13 @@ from dataclasses import replace
 import polars as pl
 
 from benchproof.checks.decide import urgency
-from benchproof.core.data import Data
+from benchproof.core.data import MODEL_FAILURES, Data
 from benchproof.core.results import Result, Tables, Unchecked, Verdict
 from benchproof.core.wording import listed, some
 from benchproof.grid.drawings.table import LEVELS, DrawingTable, import_grid
 from benchproof.grid.inference import findings, questions
 from benchproof.grid.inference.alarms import alarms_table
-from benchproof.grid.inference.bounds import verdict_tables
+from benchproof.grid.inference.bounds import checked_against, verdict_tables
 from benchproof.grid.inference.grid import Grid, GridSettings
 from benchproof.grid.inference.planner import Planner
 from benchproof.grid.inference.questions import OVERSTATED, TUNED
@@ -20,10 +20,14 @@ from benchproof.grid.inference.regression_findings import add_regressions
 from benchproof.grid.inference.regressions import effects_table, placebo_tables, placebo_tests
 from benchproof.grid.ranking import add_ranking
 
+UNREAD = pl.col("status").is_in([*MODEL_FAILURES])
+
 
 def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) -> Result:
     """From `scores` and, for a study that drew, `costs`."""
     drawings = DrawingTable.of(tables["scores"], settings.targets)
+    if settings.task == "text":
+        drawings = drawings.with_score(pl.when(UNREAD).then(settings.scale[0]).otherwise("score"))
     grid, tests, placebos = _tested(drawings, settings)
     plan = Planner.of(drawings, grid, settings, tables | tests)
     result = Result("grid", f"Grid: is a model tuned to {settings.famous}?", tables=tests | plan.tables())
@@ -67,6 +71,9 @@ def _tested(drawings: DrawingTable, settings: GridSettings) -> tuple[Grid, Table
     grid = Grid.of(drawings)
     placebos = placebo_tests(grid)
     tables = verdict_tables(grid, settings) | placebo_tables(placebos, drawings.is_target, settings.alpha)
+    if drawings.rows.filter(UNREAD)["score"].count():
+        read = Grid.of(drawings.with_score(pl.when(~UNREAD).then("score")))
+        tables["bounds"] = checked_against(tables["bounds"], verdict_tables(read, settings)["bounds"])
     return grid, tables | {"effects": effects_table(grid, settings.alpha)}, placebos
 
 

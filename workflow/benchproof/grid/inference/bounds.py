@@ -17,6 +17,8 @@ from benchproof.stats.holm import holm
 from benchproof.stats.power import detectable, over_others
 from benchproof.stats.tuning import Tuning, assess, famous_and_controls
 
+RESTS_ON_UNREAD = "the result depends on answers that could not be read"
+
 
 def verdict_tables(grid: Grid, settings: GridSettings) -> Tables:
     tuning = assess(grid.cells, grid.target, settings)
@@ -24,6 +26,22 @@ def verdict_tables(grid: Grid, settings: GridSettings) -> Tables:
         "bounds": _bounds(grid, tuning, settings),
         "overstatement": _overstatement(grid, tuning, settings.alpha),
     }
+
+
+def checked_against(bounds: pl.DataFrame, read: pl.DataFrame) -> pl.DataFrame:
+    """Unread answers can mimic a boost or hide one, so it must show in the answers that were `read` too."""
+    differs = pl.col("found") != read["found"]
+    either = {
+        "found": pl.lit(False),
+        "ruled_out": pl.col("ruled_out") & read["ruled_out"],
+        "boost_low": pl.min_horizontal("boost_low", read["boost_low"]),
+        "boost_high": pl.max_horizontal("boost_high", read["boost_high"]),
+        "boost_p": pl.max_horizontal("boost_p", read["boost_p"].fill_null(1)),
+        "note": pl.lit(RESTS_ON_UNREAD),
+    }
+    return bounds.with_columns(
+        pl.when(differs).then(new).otherwise(name).alias(name) for name, new in either.items()
+    )
 
 
 def _bounds(grid: Grid, tuning: Tuning, settings: GridSettings) -> pl.DataFrame:

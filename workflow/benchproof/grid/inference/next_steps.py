@@ -15,6 +15,10 @@ from benchproof.stats.power import GridSize
 
 # With fewer, one model's boost cannot be told from another's weakness, or no error can be measured.
 FEWEST = 3
+READ_THE_UNREAD = (
+    "See in grid/scores.csv which answers could not be graded. Then ask for a fixed form of answer, raise "
+    "`max_tokens`, or use a chat model as the grader."
+)
 
 
 def use_the_controls(plan: Planner, row: Row) -> str:

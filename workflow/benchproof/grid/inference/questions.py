@@ -6,6 +6,7 @@ from benchproof.checks.decide import decide
 from benchproof.core.results import Row, Tables, Unchecked, Verdict
 from benchproof.core.wording import counted, listed, some
 from benchproof.grid.inference import next_steps
+from benchproof.grid.inference.bounds import RESTS_ON_UNREAD
 from benchproof.grid.inference.grid import GridSettings
 from benchproof.grid.inference.planner import Planner
 
@@ -54,6 +55,11 @@ def _is_tuned(row: Row, terms: pl.DataFrame, plan: Planner) -> Verdict | Uncheck
     name = f"boost on {settings.places[worst['term']]}"
     estimate = units.estimate(name, worst["lead"], worst["boost_low"], worst["boost_high"], margin)
     outcome = decide(estimate, worst["found"], may_clear=terms["ruled_out"].all(), at_any_size=True)
+    if outcome == "open" and any(t["note"] == RESTS_ON_UNREAD and not t["ruled_out"] for t in tested):
+        sentence = (
+            f"Whether {model} is tuned depends on answers that could not be read, which count as wrong."
+        )
+        return Verdict(model, TUNED, outcome, sentence, next_steps.READ_THE_UNREAD, estimate, ["bounds"])
     if outcome == "open":
         # Luck with a prompt is as large as the margin in most grids, and no number of samples removes it.
         takes = f"a larger grid or stricter scores to rule out a boost as small as {units.setting(margin)}"
