@@ -298,3 +298,11 @@ def test_a_real_boost_is_found_beside_unreadable_answers():
     _, _, tuned = text_study(pl.col("sample") < 10, ON_TARGET & (pl.col("model") == "m0"))
     assert [model for model in tuned if tuned[model] != "clean"] == ["m0"]
     assert tuned["m0"] == "fault"
+
+
+def test_a_drawing_that_did_not_render_gets_the_lowest_score_in_the_ranking(tmp_path):
+    scores = made_up_scores().with_columns(rendered=(pl.col("model") != "m0") | (pl.col("sample") > 0))
+    expected = scores.filter(model="m0").select(pl.when("rendered").then("score").otherwise(1).mean()).item()
+    assert Analysis(tmp_path, scores)["leaderboard"].filter(model="m0")["score"].item() == pytest.approx(
+        expected
+    )

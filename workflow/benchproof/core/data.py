@@ -30,7 +30,7 @@ MODEL_FAILURES = {
     "cut_off": "cut off at the token cap",
     "limit": "stopped by a limit",
     "unreadable": "with no answer that the grader could find",
-    **dict.fromkeys(["no_svg", "malformed", "blank", "too_large"], "with no usable drawing"),
+    **dict.fromkeys(["no_svg", "malformed", "blank", "too_large", "not_rendered"], "with no usable drawing"),
 }
 
 
