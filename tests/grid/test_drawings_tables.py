@@ -283,3 +283,15 @@ def test_a_repeated_scene_links_to_that_models_own_drawings_of_the_famous_prompt
     )
     assert "its 8 drawings of pelican-bicycle are 100% alike" in verdict.sentence
     assert all("sun; cloud" in case.texts["What the extractor saw"] for case in sample.cases)
+
+
+def test_more_samples_of_the_famous_prompt_do_not_lift_its_levels():
+    pelican = pl.when(ON_TARGET).then(5.0).when(animal="pelican").then(2.0).otherwise(3.0)
+    scores = made_up_scores(samples=10).filter(ON_TARGET | (pl.col("sample") == 0))
+    scores = scores.with_columns(score=pelican, animal_rating=pelican, status=pl.lit("ok"), judge=pl.lit("j"))
+    drawings = DrawingTable.of(scores, TARGETS)
+    ranked = row(rankings.level_rankings(drawings, SCALE), level="pelican")
+    assert (ranked["mean"], ranked["rank"], ranked["drawings"]) == (pytest.approx((5 + 4 * 2) / 5), 6, 70)
+    assert row(faults.defects_table(drawings, SCALE), level="pelican")["share_rated_low"] == pytest.approx(
+        4 / 5
+    )

@@ -27,9 +27,12 @@ def means_by(
     value: pl.Expr,
     scale: tuple[float, float] = (0, 1),
     alpha: float = ALPHA,
+    weight: pl.Expr | float = 1.0,
 ) -> pl.DataFrame:
     """For each group: `n`, and the `mean` of a value that lies on the scale, with its interval."""
-    return _by(rows, by, value, ["mean", *ENDS], lambda row, design: bounded_mean(row, scale, design, alpha))
+    return _by(
+        rows, by, value, ["mean", *ENDS], lambda row, design: bounded_mean(row, scale, design, alpha), weight
+    )
 
 
 def shares_by(rows: pl.DataFrame, by: Sequence[str], event: pl.Expr, alpha: float = ALPHA) -> pl.DataFrame:
@@ -61,12 +64,18 @@ def _by(
     value: pl.Expr,
     names: Sequence[str],
     estimate: Callable[[Floats, Sampling], Iterable[Floats]],
+    weight: pl.Expr | float = 1.0,
 ) -> pl.DataFrame:
-    known = rows.select(*by, "cluster", value=value.cast(pl.Float64)).drop_nulls("value")
-    groups = known.group_by(by).agg("value", pl.col("cluster").rank("dense") - 1, n=pl.len()).sort(by)
+    known = rows.select(*by, "cluster", value=value.cast(pl.Float64), weight=weight).drop_nulls("value")
+    groups = (
+        known.group_by(by).agg("value", "weight", pl.col("cluster").rank("dense") - 1, n=pl.len()).sort(by)
+    )
     found = [
-        [each[0] for each in estimate(values.to_numpy()[None], Sampling(cluster.to_numpy().astype(int)))]
-        for values, cluster in zip(groups["value"], groups["cluster"], strict=True)
+        [
+            each[0]
+            for each in estimate(np.array([values]), Sampling(np.array(cluster), weight=np.array(weights)))
+        ]
+        for values, cluster, weights in groups.select("value", "cluster", "weight").iter_rows()
     ]
     return groups.select(*by, "n").hstack(_numbers(found, names))
 

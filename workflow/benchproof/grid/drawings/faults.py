@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from benchproof.grid.drawings.table import DrawingTable
+from benchproof.grid.drawings.table import LEVELS, DrawingTable, even_weight
 
 LOST_PART = (
     r"(?i)\b(missing|absent|lacks?|lacking|detached|disconnected|unattached|not (attached|connected))\b"
@@ -35,14 +35,26 @@ def defects_table(drawings: DrawingTable, scale: Sequence[float]) -> pl.DataFram
     """For each level and judge, the share of low ratings, of any defect, and of missing or detached parts."""
     has_lists = pl.lit(drawings.verdicts.select(pl.any_horizontal(pl.col("^.*_defects$") != "").any()).item())
     defects = pl.col("defects").fill_null("").str.strip_chars()
+
+    def share(event: pl.Expr) -> pl.Expr:
+        return ((event * pl.col("weight")).sum() / pl.sum("weight")).round(12)
+
     return (
-        _by_level(drawings.verdicts.sort("judge"), drawings.factors, ["rating", "defects"], "judge")
+        _by_level(
+            drawings.verdicts.sort("judge"),
+            drawings.factors,
+            ["rating", "defects"],
+            "judge",
+            "model",
+            *LEVELS,
+        )
+        .with_columns(weight=even_weight("rating", "factor", "judge"))
         .group_by("factor", "level", "judge", maintain_order=True)
         .agg(
             drawings=pl.len(),
-            share_rated_low=(pl.col("rating") <= low_rating(scale)).mean(),
-            share_with_defect=pl.when(has_lists).then((defects != "").mean()),
-            share_missing_or_detached=pl.when(has_lists).then(defects.str.contains(LOST_PART).mean()),
+            share_rated_low=share(pl.col("rating") <= low_rating(scale)),
+            share_with_defect=pl.when(has_lists).then(share(defects != "")),
+            share_missing_or_detached=pl.when(has_lists).then(share(defects.str.contains(LOST_PART))),
         )
     )
 

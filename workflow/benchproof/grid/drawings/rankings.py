@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from benchproof.core.scale import Scale
-from benchproof.grid.drawings.table import LEVELS, RATINGS, DrawingTable
+from benchproof.grid.drawings.table import LEVELS, RATINGS, DrawingTable, even_weight
 from benchproof.stats.grouped import means_by
 
 # Means that agree to this many decimals are tied: a table may hold thirds rounded to six or more.
@@ -31,12 +31,12 @@ def cell_ranking(drawings: DrawingTable, scale: Sequence[float]) -> pl.DataFrame
 
 def _ranked(rows: pl.DataFrame, by: list[str], measure: str, scale: Sequence[float]) -> pl.DataFrame:
     """Tied groups share the ranks from `rank` to `rank_last`. A group with no score stays, unranked."""
-    means = means_by(rows, by, pl.col(measure), Scale(*scale)).rename({"n": "drawings"})
+    means = means_by(rows, by, pl.col(measure), Scale(*scale), weight=even_weight(measure))
     mean = pl.col("mean").round(TIE_DECIMALS)
     return (
         rows.select(by)
         .unique()
-        .join(means, by, how="left")
+        .join(means.rename({"n": "drawings"}), by, how="left")
         .with_columns(
             pl.col("drawings").fill_null(0),
             rank=mean.rank("min", descending=True),

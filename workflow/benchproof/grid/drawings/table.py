@@ -103,6 +103,11 @@ def with_fixed_names(scores: pl.DataFrame, factors: list[str]) -> pl.DataFrame:
     return verdicts.sort(*DRAWING, "judge").with_columns(cluster=pl.struct(cluster).rle_id())
 
 
+def even_weight(column: str, *within: str) -> pl.Expr:
+    """Each model and prompt counts once, or the famous prompt's extra samples would outweigh the others."""
+    return 1 / pl.col(column).count().over("model", *LEVELS, *within)
+
+
 def items(column: str) -> pl.Expr:
     """A "; "-joined column as a sorted list without blanks or repeats."""
     item = pl.element().str.strip_chars()
