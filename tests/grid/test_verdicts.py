@@ -11,6 +11,7 @@ from statsmodels.stats.multitest import multipletests
 
 from benchproof.core.errors import StudyError
 from benchproof.core.records import read_json
+from benchproof.grid.drawings.table import import_grid
 from benchproof.grid.inference.analysis import analyse
 from benchproof.grid.inference.figures import draw_figures
 from benchproof.grid.inference.grid import GridSettings
@@ -306,3 +307,17 @@ def test_a_drawing_that_did_not_render_gets_the_lowest_score_in_the_ranking(tmp_
     assert Analysis(tmp_path, scores)["leaderboard"].filter(model="m0")["score"].item() == pytest.approx(
         expected
     )
+
+
+@pytest.mark.parametrize("unlabelled", [0, 1])
+def test_the_tests_follow_labels_on_every_drawing_or_say_that_they_rest_on_the_judges(tmp_path, unlabelled):
+    truth = made_up_scores()
+    labels = truth.select("model", "sample", item=pl.format("{}/{}", "animal", "vehicle"), label="score")
+    labels[unlabelled:].write_csv(tmp_path / "labels.csv")
+    judged = shifted(truth, 1.5, ON_TARGET, model="m0").with_columns(status=pl.lit("ok"), judge=pl.lit("j"))
+    tables = {"scores": judged}
+    result = analyse(tables, SETTINGS, import_grid(tables, TARGETS, (1, 5), [tmp_path / "labels.csv"]))
+    famous = (judged if unlabelled else truth).filter(ON_TARGET, model="m0")["score"].mean()
+    assert result.tables["overstatement"]["famous_score"][0] == pytest.approx(famous)
+    assert result.numbers["models boosted"] == str(unlabelled)
+    assert sum("rest on the judges' scores" in each for each in result.limits) == unlabelled

@@ -21,6 +21,7 @@ RATINGS = ["first_rating", "second_rating", "action_rating"]
 MEASURES = [*RATINGS, "score"]
 FEATURES = ["first_seen", "second_seen", "facing", "elements"]
 DETAILS = ["attempts", "feat_status", "renderer_gaps", "prompt", "picture"]
+ITEM = pl.concat_str(pl.col(LEVELS).replace("", None), separator="/", ignore_nulls=True)
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def import_grid(
     rows = pl.concat(graded, how="diagonal_relaxed").select(
         *("model", "sample", "status", "score", "check", "judge", "prompt"),
         task=pl.lit("the grid"),
-        item=pl.concat_str(pl.col(LEVELS).replace("", None), separator="/", ignore_nulls=True),
+        item=ITEM,
         famous=drawings.is_target,
         picture="grid/" + pl.col("picture"),
     )

@@ -9,7 +9,7 @@ from benchproof.checks.decide import urgency
 from benchproof.core.data import MODEL_FAILURES, Data
 from benchproof.core.results import Result, Tables, Unchecked, Verdict
 from benchproof.core.wording import listed, some
-from benchproof.grid.drawings.table import LEVELS, DrawingTable, import_grid
+from benchproof.grid.drawings.table import ITEM, LEVELS, DrawingTable, import_grid
 from benchproof.grid.inference import findings, questions
 from benchproof.grid.inference.alarms import alarms_table
 from benchproof.grid.inference.bounds import checked_against, verdict_tables
@@ -25,12 +25,14 @@ UNREAD = pl.col("status").is_in([*MODEL_FAILURES])
 
 def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) -> Result:
     """From `scores` and, for a study that drew, `costs`."""
-    drawings = DrawingTable.of(tables["scores"], settings.targets)
+    result = Result("grid", f"Grid: is a model tuned to {settings.famous}?")
+    data = data or import_grid(tables, settings.targets, settings.scale)
+    drawings = _by_labels(result, DrawingTable.of(tables["scores"], settings.targets), data, settings.answer)
     if settings.task == "text":
         drawings = drawings.with_score(pl.when(UNREAD).then(settings.scale[0]).otherwise("score"))
     grid, tests, placebos = _tested(drawings, settings)
     plan = Planner.of(drawings, grid, settings, tables | tests)
-    result = Result("grid", f"Grid: is a model tuned to {settings.famous}?", tables=tests | plan.tables())
+    result.tables = tests | plan.tables()
     result.add(*questions.verdicts(tests, plan))
 
     boosted, overstated = (
@@ -61,10 +63,29 @@ def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) ->
     result.tables |= {f"without_alarms/{name}": table for name, table in again.items()}
 
     add_regressions(result, settings)
-    add_ranking(result, data or import_grid(tables, settings.targets, settings.scale), "prompts")
+    add_ranking(result, data, "prompts")
     if tests["bounds"]["boost_high"].count():
         result.answers.reverse()  # The study was made to look for a boost, so that comes before the ranking.
     return result
+
+
+def _by_labels(result: Result, drawings: DrawingTable, data: Data, noun: str) -> DrawingTable:
+    """Labels take the place of the scores if every score has one. Otherwise a limit says that they do not."""
+    key = ["model", "item", "sample"]
+    labels = drawings.rows.with_columns(item=ITEM).join(
+        data.scored.select(*key, "label"), key, "left", maintain_order="left"
+    )["label"]
+    known = labels.filter(drawings.rows["score"].is_not_null())
+    tests = "The tests of tuning and overstatement rest on"
+    if known.count() and not known.has_nulls():
+        result.notes.append(f"{tests} the labels, since every scored {noun} has one.")
+        return drawings.with_score(pl.when(pl.col("score").is_not_null()).then(labels))
+    if known.count():
+        result.limits.append(
+            f"{tests} the judges' scores, and would follow the labels only if every scored {noun} had one "
+            f"({known.count():,} of {len(known):,} do). A judge's mistake on the famous prompt could pass for a boost."
+        )
+    return drawings
 
 
 def _tested(drawings: DrawingTable, settings: GridSettings) -> tuple[Grid, Tables, pl.DataFrame]:
