@@ -130,3 +130,12 @@ def test_a_judge_is_held_to_the_labellers_and_not_to_the_truth():
     # Two raters who err at the rates a and b agree with the chance ab + (1 - a)(1 - b).
     assert better.estimate.low < 0.66 - 0.58 < better.estimate.high
     assert worse.estimate.low < 0.74 - 0.9608 < worse.estimate.high
+
+
+def test_orders_are_not_called_averaged_where_many_pairs_have_only_one():
+    rng = np.random.default_rng(2)
+    luck, first = rng.logistic(size=1000), {"shown_first": "a"}
+    one = battles_of(duel(luck + 0.8 > 0) | first)
+    other = battles_of(duel(luck - 0.8 > 0, shown_first="b"))
+    outcomes = [outcome_of(audit(pl.concat([one, other.head(both)])), "position") for both in (1000, 550)]
+    assert outcomes == ["weakness", "fault"]

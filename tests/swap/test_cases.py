@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from scipy.special import expit
 
 from benchproof.core.summary import Summary
 from benchproof.sources.read import read_logs
@@ -101,5 +102,7 @@ def test_three_judges_and_labels_give_one_answer_and_one_next_step(logs):
     (answer,), (ranking,) = result.answers, result.rankings
     assert answer.startswith("By the labels, gpt-4 ")
     assert "gpt-4-0125-preview" in answer
-    assert (ranking.places[0].model, round(ranking.places[0].score, 3)) == ("gpt-4", 0.783)
+    strengths = pl.read_csv(logs / "arena_human_3judges/oracle_bradley_terry.csv").to_numpy()[:, 1]
+    best, *rivals = sorted(strengths, reverse=True)
+    assert ranking.places[0].score == pytest.approx(expit(best - np.array(rivals)).mean(), abs=1e-5)
     assert Summary([result]).next_step.startswith("Report the win rates corrected by the labels")

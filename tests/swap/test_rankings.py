@@ -7,8 +7,10 @@ import pytest
 from swap.arena import STRENGTHS, audit, battles_of, board, duel, games, labels_of, simulate, verdict
 
 
-def test_a_lead_that_was_judged_in_one_fixed_order_is_not_shown():
-    result = audit(battles_of(duel(np.arange(400) < 300, shown_first="a")))
+@pytest.mark.parametrize("judges", ["j", "jk"])
+def test_a_lead_that_was_judged_in_one_fixed_order_is_not_shown(judges):
+    won = np.arange(400) < 300
+    result = audit(pl.concat(battles_of(duel(won, shown_first="a", judge=judge)) for judge in judges))
     assert result.tables["claims"]["fate", "under"].row(0) == (
         "not_shown",
         "the other order, which was not judged",

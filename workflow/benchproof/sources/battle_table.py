@@ -15,6 +15,7 @@ from benchproof.sources.style import style_of
 from benchproof.sources.winners import FLIPPED, is_person, mostly_verdicts, plain, score_of, side_of
 
 ONE_HOT = {"winner_model_a": "a", "winner_model_b": "b", "winner_tie": "tie"}
+OWN_VERDICTS = ("score_a", "winner", "winner_model_a")
 KNOWN = {*BATTLES, *OF_PAIRS, *ONE_HOT, "simulated", "anony"}
 RANGES = {"score_a": 1, "raw_score_a": 1, "weight": 1e6, "raw_weight": 1e6}
 RANGES |= dict.fromkeys(["turn", *STYLES, *PLACE], 1e9)
@@ -27,7 +28,8 @@ NO_WINNER = "no column says who won. Add one named winner, with a, b or tie in e
 def read_cells(log: Log, cells: Sheet, tool: str) -> None:
     table = _without_ratings(log, _usable_rows(log, cells))
     verdicts = _verdict_columns(log, table)
-    name_unused(log, [name for name in table.columns if name not in {*KNOWN, *verdicts, ROW}])
+    used = {*KNOWN, ROW} if KNOWN & {*verdicts} else {*KNOWN, ROW} - {*OWN_VERDICTS}
+    name_unused(log, [name for name in table.columns if name not in {*used, *verdicts}])
     if "question" not in table:
         if log.holds_labels:
             raise StudyError(f"{log.path}: labels need a column question, or pair, to say what was labelled.")
@@ -42,7 +44,9 @@ def read_cells(log: Log, cells: Sheet, tool: str) -> None:
             log.spans.extend((0, 0, checksum(prompt or "")))
     log.names_the_judge = "judge" not in table
     table = pl.concat([pl.DataFrame(schema=BATTLES), table], how="diagonal_relaxed")
-    refuse(log, table, "shown_first", side_of("shown_first").is_null(), "Write a or b, or nothing.")
+    first = side_of(table, "shown_first", log.path)
+    refuse(log, table, "shown_first", first.is_null(), "Write a or b, or nothing.")
+    table = table.with_columns(shown_first=first)
     log.battles = pl.concat(_battles(log, table, column, tool) for column in verdicts)
 
 
@@ -77,9 +81,12 @@ def _without_ratings(log: Log, table: pl.DataFrame) -> pl.DataFrame:
 
 def _verdict_columns(log: Log, table: pl.DataFrame) -> list[str]:
     """The judge's, with any of people's votes; or else each column that holds verdicts."""
-    own = [name for name in ("score_a", "winner", "winner_model_a") if name in table][:1]
+    own = [name for name in OWN_VERDICTS if name in table][:1]
     others = [name for name in table.columns if name not in {*KNOWN, ROW} and mostly_verdicts(table[name])]
-    if columns := own + [name for name in others if not own or is_person(name)]:
+    people = [*filter(is_person, others)]
+    if log.holds_labels and people and "judge" not in table:
+        return people  # A winner beside them is a judge's, whatever the file is called.
+    if columns := own + (people if own else others):
         return columns
     raise NoHeaderError(f"{log.path}: {NO_WINNER}")
 
@@ -119,10 +126,10 @@ def _battles(log: Log, table: pl.DataFrame, column: str, tool: str) -> pl.DataFr
     elif column in ONE_HOT:
         marked = {side: plain(name).is_in(["1", "true"]) for name, side in ONE_HOT.items() if name in table}
         table = table.with_columns(winner=pl.coalesce(pl.when(marked[n]).then(pl.lit(n)) for n in marked))
-        score, judge = score_of(table["winner"]), pl.col("judge").fill_null("human")
+        score, judge = score_of(table, "winner", log.path), pl.col("judge").fill_null("human")
     else:
         _refuse_codes(log, table[column])
-        score, flipped = score_of(table[column]), flipped | (plain(column) == FLIPPED)
+        score, flipped = score_of(table, column, log.path), flipped | (plain(column) == FLIPPED)
         _name_unread(log, table, column, score)
     if column not in KNOWN:
         # In a column of its own, an empty cell is a pair that was not put to this judge.
@@ -131,7 +138,6 @@ def _battles(log: Log, table: pl.DataFrame, column: str, tool: str) -> pl.DataFr
     table = table.with_columns(
         judge=judge,
         score_a=score,
-        shown_first=side_of("shown_first"),
         weight=pl.col("weight").fill_null(1.0),
         turn=pl.col("turn").fill_null(1),
         tool=pl.col("tool").fill_null(tool),

@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from benchproof.core.errors import StudyError
+from benchproof.core.families import maker_of
 from benchproof.core.secrets import Secrets
 from benchproof.core.text import one_spelling
 from benchproof.core.wording import counted, some
@@ -14,7 +15,7 @@ from benchproof.sources.frames import BATTLES, MODELS, id_of
 from benchproof.sources.hiding import with_safe_names
 from benchproof.sources.log import Log
 from benchproof.sources.runs import agreeing
-from benchproof.sources.winners import is_person
+from benchproof.sources.winners import PEOPLE, is_person
 
 ANSWER_ONCE = ("AlpacaEval", "FastChat")  # In one run of these tools, a model has one answer to a question.
 IS_LABEL = pl.col("is_label")
@@ -22,11 +23,21 @@ A_SORTS_FIRST = pl.col("model_a") < pl.col("model_b")
 PAIR = [pl.min_horizontal(MODELS).alias("low"), pl.max_horizontal(MODELS).alias("high")]
 
 
-def take_as_labels(logs: Sequence[Log], path: Path) -> None:
+def take_as_labels(logs: Sequence[Log], audited: Sequence[Log], path: Path) -> None:
     """Where people's votes stand beside a judge's, only the people's are meant."""
-    people = [judge for log in logs for judge in log.battles["judge"].unique() if is_person(judge)]
-    for log in logs:
-        votes = log.battles.filter(pl.col("judge").is_in(people)) if people else log.battles
+    raters = [log.battles["judge"].unique().sort().to_list() for log in logs]
+    has_people = any(is_person(name) for names in raters for name in names)
+    known = {judge for log in audited for judge in log.battles["judge"].unique()}
+    for log, names in zip(logs, raters, strict=True):
+        judges = [name for name in names if has_people and not is_person(name)]
+        # Beside "human", any other rater is a judge. Beside "annotator 1", it may be a person's name.
+        if not any(PEOPLE.fullmatch(name) for name in names if name != log.stem):
+            judges = [name for name in judges if name in known or maker_of(name, True)]
+        if judges:
+            log.note(
+                f"In {log.name}, the verdicts of {some(judges)} are taken as a judge's, and not as labels."
+            )
+        votes = log.battles.filter(~pl.col("judge").is_in(judges))
         if votes.height == log.battles.height == log.used:
             log.skip("with no winner", count=votes["score_a"].null_count())
         log.battles = votes.drop_nulls("score_a").with_columns(is_label=True)
@@ -50,7 +61,7 @@ def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> 
     battles = _spelt_alike(_with_ids(_gold_once(battles)), first)
     for columns in (MODELS, ["judge"], ["question"], ["condition"]):
         battles = with_safe_names(battles, secrets, *columns)
-    return _with_repeats(_told_apart(battles, first), first)
+    return _with_repeats(_with_turns(_told_apart(battles, first), first), first)
 
 
 def _tell_answers_apart(logs: Sequence[Log]) -> None:
@@ -154,6 +165,35 @@ def _told_apart(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
     if names := battles.select(judge.filter("apart").unique().sort()).to_series().to_list():
         log.note(f"Each of a judge's categories or prompts is audited as a judge of its own: {some(names)}.")
     return battles.with_columns(judge=judge).drop("apart")
+
+
+def _with_turns(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
+    """Two models' further answers to a question are further pairs, even where no `turn` says so."""
+    has_texts = pl.col("content_a").is_not_null() & ~pl.col("tool").is_in(ANSWER_ONCE)
+    if not battles.select(has_texts.any()).item():
+        return battles
+    contents = pl.col("content_a", "content_b")
+    texts = pl.when(has_texts).then(
+        pl.min_horizontal(contents).hash().xor(pl.max_horizontal(contents).hash(1))
+    )
+    rows = battles.select("judge", "is_label", texts=texts, pair=pl.struct("question", "turn", *PAIR).hash())
+    rows = rows.with_row_index().filter(pl.col("pair").is_duplicated())
+    several = pl.col("texts").drop_nulls().n_unique().over("pair", "judge") > 1
+    if (rows := rows.filter((several & ~IS_LABEL).any().over("pair"))).is_empty():
+        return battles
+    log.note(
+        f"On {counted(rows['pair'].n_unique(), 'occasion')}, two models have several pairs of answers to one "
+        "question. They are numbered in a column turn, and a label without the answers' text fits none. "
+        "To use such labels, add that column to the log and to the labels."
+    )
+    first = pl.when(pl.col("texts").is_not_null()).then(pl.min("index").over("pair", "texts"))
+    # Counted on in steps of the last turn, so that none is taken twice. A label with no text gets none.
+    nth = rows.select((first.rank("dense").over("pair").cast(pl.Int64) - 1).fill_null(-1)).to_series()
+    turns = (
+        battles["turn"].gather(rows["index"])
+        + nth * battles.select(pl.max("turn") - pl.min("turn") + 1).item()
+    )
+    return battles.with_columns(battles["turn"].clone().scatter(rows["index"], turns))
 
 
 def _with_repeats(battles: pl.DataFrame, log: Log) -> pl.DataFrame:

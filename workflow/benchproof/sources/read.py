@@ -74,7 +74,7 @@ def _read(sources: Sequence[Source], labels: Source | None, state: ImportState) 
         own = ImportState(secrets)
         votes = read_all([file], own, True) if file else [_read_frame(labels, "labels", own, True)]
         votes = [log for log in votes if log.tool]
-        take_as_labels(votes, file or Path("labels"))
+        take_as_labels(votes, logs, file or Path("labels"))
     origin = note_origin(logs, state)
     battles = battles_of(logs, votes, secrets)
     notes, gaps = (

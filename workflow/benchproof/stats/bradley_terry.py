@@ -23,6 +23,7 @@ SHARED_BY, SHARED_SHARE = 2, 0.25
 # The standard deviations that the models' own slopes may have, and the scale of their half-normal prior.
 SLOPE_SDS, USUAL_SLOPE_SD = np.linspace(0.01, 2, 200), 0.5
 GAMES_AT_ONCE = 100_000
+EVEN_ALPHA = 0.01  # Opponents drawn at random are called uneven this often.
 MOST_STEPS, LONGEST_STEP = 100, 2.0
 
 
@@ -32,7 +33,7 @@ class Games:
 
     a: Codes
     b: Codes
-    score: Floats  # a's, from 0 to 1
+    score: Floats  # a's, from 0 to 1, or beyond where it carries a correction
     weight: Floats
     question: Codes
     models: int
@@ -57,8 +58,18 @@ class Games:
         meetings = len(np.unique(self.question * 2 * self.models + self.a + self.b))
         return bool(meetings / (self.question.max() + 1) >= max(SHARED_BY, SHARED_SHARE * self.models))
 
+    def is_even(self) -> bool:
+        """Whether any two models of a group met about as often, by Pearson's test."""
+        met = np.zeros((self.models, self.models))
+        np.add.at(met, (self.a, self.b), 1)
+        counts = [(met + met.T)[np.ix_(each, each)][np.triu_indices(len(each), 1)] for each in self.groups]
+        statistic = sum(np.sum((each - each.mean()) ** 2) / each.mean() for each in counts)
+        return bool(special.chdtrc(max(sum(len(each) - 1 for each in counts), 1), statistic) > EVEN_ALPHA)
+
     def has_finite_strengths(self) -> bool:
         """Whether each model took points from every other of its group, itself or through others."""
+        if np.abs(self.score - 0.5).max() > 0.5 + 1e-9:
+            return False
         took = np.zeros((self.models, self.models), bool)
         took[self.a[self.score > 0], self.b[self.score > 0]] = True
         took[self.b[self.score < 1], self.a[self.score < 1]] = True

@@ -9,6 +9,7 @@ from benchproof.stats.sandwich import Scores, averages, covariance_of, degrees_o
 
 # With this many wins and losses the published, symmetric interval holds. With fewer, Wilson's is safer.
 SYMMETRIC_FROM = 50
+LEAST_LAMBDA = 0.01  # so that every row has some weight in a fit
 
 
 class Corrected(NamedTuple):
@@ -59,3 +60,17 @@ def corrected(
         np.where(ample, np.minimum(plain.value + plain.half_width, 1), high),
         Scores(overall - plain.value, miss + np.diag(1 / np.maximum(count, 1) ** 2), df),
     )
+
+
+def corrected_rows(predicted: Floats, label: Floats, weight: Floats) -> tuple[Floats, Floats]:
+    """Outcomes and weights of games, on which a logistic fit gives the PPI++ estimate and its sandwich.
+
+    Either side may be listed first, so outcomes vary about a half. The weights add up to the labels' number.
+    """
+    labelled = np.isfinite(label)
+    truth, weight = np.nan_to_num(label), np.where(labelled, weight, 0)
+    weight /= weight.mean()
+    covariance = np.mean(weight * (predicted - 0.5) * (truth - 0.5))
+    lam = np.clip(covariance / (np.mean((predicted - 0.5) ** 2) + 1e-12), LEAST_LAMBDA, 1)
+    total = lam + weight * (1 - lam)
+    return (lam * predicted + weight * (truth - lam * predicted)) / total, total * labelled.mean()

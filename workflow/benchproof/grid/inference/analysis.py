@@ -83,7 +83,8 @@ def _by_labels(result: Result, drawings: DrawingTable, data: Data, noun: str) ->
     if known.count():
         result.limits.append(
             f"{tests} the judges' scores, and would follow the labels only if every scored {noun} had one "
-            f"({known.count():,} of {len(known):,} do). A judge's mistake on the famous prompt could pass for a boost."
+            f"({known.count():,} of {len(known):,} do). "
+            "A judge's mistake on the famous prompt could pass for a boost."
         )
     return drawings
 

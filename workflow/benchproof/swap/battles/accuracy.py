@@ -13,7 +13,7 @@ from benchproof.stats.bounded import ALPHA, Sampling, share_interval
 from benchproof.stats.grouped import codes, floats
 from benchproof.swap.battles.cases import listed
 from benchproof.swap.battles.judged import CONTRADICTED, KEY, Judged, side
-from benchproof.swap.battles.questions import FEWEST_LABELLED, STRICT_ALPHA, Asked, columns_of
+from benchproof.swap.battles.questions import FEWEST_LABELLED, STRICT_ALPHA, Asked, columns_of, find_missing
 
 QUESTION = "Does the judge agree with the labels?"
 LOPSIDED = 0.8  # the share of labels that the commonest verdict has
@@ -32,7 +32,7 @@ class _Test(NamedTuple):
     standard: str  # a sentence on what the judge is held to
 
 
-def accuracy(judged: Judged) -> Asked:
+def accuracy(judged: Judged, picked: str) -> Asked:
     judge = judged.judge
     if judged.votes.is_empty():
         return Asked(Unchecked(judge, QUESTION, LABELS), {})
@@ -40,8 +40,8 @@ def accuracy(judged: Judged) -> Asked:
     wrong = judged.pairs.filter(CONTRADICTED)["pair"]
     examples = listed(judged, "against_labels", f"Pairs in which {judge} went against the labels", wrong)
     row["against_labels"] = len(wrong)
-    if _questions(votes, "at_best") < FEWEST_LABELLED:
-        return Asked(Unchecked(judge, QUESTION, LABELS), row, examples)
+    if picked or _questions(votes, "at_best") < FEWEST_LABELLED:
+        return Asked(Unchecked(judge, QUESTION, picked or LABELS), row, examples)
     by_labellers = _against_labellers(votes, row, judged)
     by_commonest = _against_commonest(votes, row, judged.looks)
     if not (test := by_labellers or by_commonest):
@@ -54,6 +54,10 @@ def accuracy(judged: Judged) -> Asked:
         "clean": ("", ""),
     }[test.outcome]
     agrees = f"{judge} picks the same winner as the labels {percent(row['agreement'], 1)} of the time"
+    if (if_read := _share(votes, "at_best")[0]) - row["agreement"] >= 0.005:
+        agrees += f" ({percent(if_read, 1)} where it gave a verdict)"
+    if test.outcome == "open" and if_read - row["agreement"] >= judged.margin:
+        ending, step = ", so its missing verdicts leave open whether it is good enough", find_missing(judge)
     sentence = f"{agrees}{ending}. {test.standard}"
     sentence += f" It went against the labels in {counted(len(wrong), 'pair')}." * bool(len(wrong))
     verdict = Verdict(judge, QUESTION, test.outcome, sentence, step, test.estimate, ["accuracy", "agreement"])
@@ -62,8 +66,9 @@ def accuracy(judged: Judged) -> Asked:
 
 def agreed(judged: Judged) -> pl.DataFrame:
     """How far the judge agreed with each label, under a key that all judges share."""
+    case = pl.struct(*KEY, pl.col("vote").rank("dense").over("pair")).hash()
     rows = _beside_verdicts(judged).select(
-        "weight", value=AT_WORST, judge=pl.lit(judged.judge), cluster="question", case=pl.struct(KEY).hash()
+        "weight", value=AT_WORST, judge=pl.lit(judged.judge), cluster="question", case=case
     )
     return rows.drop_nulls("value")
 

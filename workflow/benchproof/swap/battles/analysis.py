@@ -17,7 +17,7 @@ from benchproof.core.results import MARGIN, Result, Row, Verdict
 from benchproof.files.tables import table_of
 from benchproof.swap.battles import accuracy, cases, exhibits, position, standings
 from benchproof.swap.battles.judged import Judged, panels, split
-from benchproof.swap.battles.labels import matched
+from benchproof.swap.battles.labels import RANDOM_LABELS, matched, unlike_the_rest, were_picked_by_verdict
 from benchproof.swap.battles.leaderboard import Leaderboard, leaderboard, table
 from benchproof.swap.battles.lengths import by_gap
 from benchproof.swap.battles.preferences import preferences
@@ -72,13 +72,15 @@ class BattleAudit:
 
     def _audit_panel(self, panel: str, judges: Sequence[str], raters: Iterable[Judged]) -> None:
         """The `raters` are each judge and then, if there are several, all of them together."""
-        agreed, answer = [], []
+        agreed, answer, is_fair = [], [], True
         for judged in raters:
+            lean, unlike = position.lean_of(judged), unlike_the_rest(judged)
+            board = leaderboard(judged, isinstance(lean, position.Lean), unlike)
             if judged.judge in judges:
-                board = self._question(judged)
+                picked = RANDOM_LABELS.format(unlike) if were_picked_by_verdict(judged, unlike) else ""
+                self._question(judged, lean, board, picked)
                 agreed += [accuracy.agreed(judged)] if judges[1:] else []
-            else:
-                board = leaderboard(judged, judged.pairs["ordered"].any())
+                is_fair &= not picked
             self.boards += table(board) if board else []
             if judged.judge == panel:
                 answer += [self._answer(board, judges)] if board else []
@@ -86,23 +88,23 @@ class BattleAudit:
                 # A pair with no verdict says nothing of the judge, so it is never drawn.
                 self.unlabelled += judged.pairs.filter(pl.col("label").is_null(), repeat=0)["score"].count()
         # All in one answer, so that the best judge does not read as a second winner.
-        answer += best_judge(pl.concat(agreed), "pair") if agreed else []
+        answer += best_judge(pl.concat(agreed), "label") if agreed and is_fair else []
         self.result.answers += [" ".join(answer)] if answer else []
 
-    def _question(self, judged: Judged) -> Leaderboard | None:
-        """Put every question to one judge."""
-        lean, flips = position.lean_of(judged), position.flips_of(judged)
-        board = leaderboard(judged, order_varies=isinstance(lean, position.Lean))
+    def _question(
+        self, judged: Judged, lean: position.Lean | str, board: Leaderboard | None, picked: str
+    ) -> None:
+        """Put every question to one judge. `picked` says what is wrong with its labels, if anything."""
+        flips = position.flips_of(judged)
         harmless = "" if self.tests_the_judge else position.why_harmless(judged, lean, flips, board)
         self._record("biases", position.bias(judged, lean, flips, harmless))
-        self._record("biases", *preferences(judged, self.families))
+        self._record("biases", *preferences(judged, self.families, picked))
         if flips:
             self._record("flips", position.survival(judged, flips, harmless))
-        self._record("accuracy", accuracy.accuracy(judged))
-        if board and board.error:
-            self._record("errors", standings.against_labels(board, board.error))
+        self._record("accuracy", accuracy.accuracy(judged, picked))
+        if board and board.labelled:
+            self._record("errors", standings.against_labels(board, board.labelled.judged))
         self.rows["lengths"] += by_gap(judged)
-        return board
 
     def _record(self, name: str, *asked: Asked) -> None:
         for found, row, examples in asked:

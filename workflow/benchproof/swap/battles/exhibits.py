@@ -79,9 +79,15 @@ def describe(result: Result, errors: pl.DataFrame, margin: float) -> None:
     result.methods += _methods(result, margin)
 
 
+def one_correction(board: pl.DataFrame) -> pl.DataFrame:
+    """Where the corrected rates were fitted, those stand in for the corrected shares of wins."""
+    is_replaced = (pl.col("method") == "labelled") & (pl.col("method") == "labelled_fit").any().over("judge")
+    return board.filter(~is_replaced).with_columns(pl.col("method").replace("labelled_fit", "labelled"))
+
+
 def side_by_side(board: pl.DataFrame) -> pl.DataFrame:
     """A row for each judge and model, with the rate that the answer rests on and each method's beside it."""
-    method = pl.col("method")
+    board, method = one_correction(board), pl.col("method")
     is_labelled = (method == "labelled") & ~pl.col("note").str.contains(NOT_RANDOM)
     group = "judge", "group"
     follows_labels = is_labelled.sum().over(group) == (method == "fitted").sum().over(group)

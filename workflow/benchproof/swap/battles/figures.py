@@ -7,7 +7,14 @@ from benchproof.report.dot_plot import DotPlot, as_percent
 from benchproof.report.figures import Figures
 from benchproof.report.heat_map import HeatMap
 from benchproof.report.wording import share
-from benchproof.swap.battles.exhibits import BIASES, IS_PANEL, METHODS, MOST_RANKED, side_by_side
+from benchproof.swap.battles.exhibits import (
+    BIASES,
+    IS_PANEL,
+    METHODS,
+    MOST_RANKED,
+    one_correction,
+    side_by_side,
+)
 
 
 def plot_battles(tables: Tables, figures: Figures, margin: float = MARGIN) -> None:
@@ -22,11 +29,9 @@ def _leaderboard(figures: Figures, board: pl.DataFrame) -> None:
     """A panel stands for its judges, which have a figure of their own."""
     ranked = side_by_side(board).select("judge", "model")
     by_panel = ranked.filter(IS_PANEL)["model"].implode()
-    methods = board.filter(pl.col("method") != "raw")
+    methods = one_correction(board).filter(pl.col("method") != "raw")
     rows = ranked.join(methods, ["judge", "model"], maintain_order="left_right")
     caption = "Each model's win rate, with its 95% interval, against the baseline or else a random opponent."
-    if "labelled" in rows["method"]:
-        caption += " A corrected rate is against the opponents that the model met."
     series = pl.col("method").replace(METHODS)
     plot = DotPlot(
         ["model"], "win_rate", "Win rate", series=series, panel="judge", stacked=True, form=as_percent

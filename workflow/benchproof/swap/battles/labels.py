@@ -13,6 +13,7 @@ from benchproof.swap.battles.judged import Judged
 SAMPLE_ALPHA = 0.01
 # A trait is compared only where chance would put it this often among both the labelled pairs and the others.
 FEWEST_EXPECTED = 5
+RANDOM_LABELS = "a random sample of labels, but these differ from the other pairs in {}"
 
 
 def matched(labels: pl.DataFrame, battles: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
@@ -50,12 +51,23 @@ def matched(labels: pl.DataFrame, battles: pl.DataFrame) -> tuple[pl.DataFrame, 
     ]
 
 
+def among_labelled_models(pairs: pl.DataFrame) -> pl.DataFrame:
+    """The labels do not speak for the pairs of a model that has none, such as one that was added later."""
+    labelled = pairs.drop_nulls(["score", "label"])
+    seen = labelled["a"].append(labelled["b"]).unique().implode()
+    return pairs.filter(pl.col("a").is_in(seen), pl.col("b").is_in(seen))
+
+
+def were_picked_by_verdict(judged: Judged, unlike: str) -> bool:
+    """Such labels can make any judge look wrong, or right, unless they cover most of its pairs."""
+    pairs = judged.pairs.filter(repeat=0)
+    return unlike.endswith(("wins", "winner")) and 2 * pairs["label"].count() < pairs["score"].count()
+
+
 def unlike_the_rest(judged: Judged) -> str:
     """How the labelled pairs differ from the others beyond chance, or "" if no difference shows."""
     pairs = judged.pairs.drop_nulls("score").filter(pl.col("drawn").ne_missing(True))  # Those are random.
-    # A model with no label at all, such as one that was added later, has no rate to correct.
-    seen = pairs.drop_nulls("label").select(pl.col("a").append(pl.col("b")).unique()).to_series().implode()
-    pairs = pairs.filter(pl.col("a").is_in(seen), pl.col("b").is_in(seen))
+    pairs = among_labelled_models(pairs)
     labelled = np.isfinite(floats(pairs, "label"))
     if labelled.all() or not labelled.any():
         return ""

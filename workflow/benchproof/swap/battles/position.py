@@ -14,8 +14,9 @@ from benchproof.stats.sandwich import Effect, effect, mean_effect
 from benchproof.stats.sign_flip import sign_flip_p
 from benchproof.swap.battles.cases import listed
 from benchproof.swap.battles.judged import MATCHUP, Judged, side
-from benchproof.swap.battles.leaderboard import Leaderboard, fitted
-from benchproof.swap.battles.questions import Asked, columns_of, estimate_of
+from benchproof.swap.battles.leaderboard import Leaderboard
+from benchproof.swap.battles.questions import Asked, columns_of, estimate_of, find_missing
+from benchproof.swap.battles.rates import fitted
 
 POSITION = "Does the judge favour a position?"
 SURVIVES = "Does a verdict survive swapping the two answers?"
@@ -88,11 +89,11 @@ def flips_of(judged: Judged) -> Changes | None:
 
 def why_harmless(judged: Judged, lean: Lean | str, flips: Changes | None, board: Leaderboard | None) -> str:
     """Why a flaw of order would change nothing in these results, or "" if it might."""
-    has_both = judged.mostly_both_orders or judged.pairs["merged"].all()
-    # A judge that flips as often as a coin would has nothing left once its orders are averaged.
-    if has_both and flips and flips.estimate and flips.estimate.value < 0.5:
-        return AVERAGED
-    if not board or isinstance(lean, str) or lean.basis != "one order":
+    in_one_order = floats(judged.pairs, ~pl.col("both") & ~pl.col("merged")).mean()
+    if in_one_order < judged.margin:
+        # A judge that flips as often as a coin would has nothing left once its orders are averaged.
+        return AVERAGED if flips and flips.estimate and flips.estimate.value < 0.5 else ""
+    if not board or isinstance(lean, str):
         return ""
     before = board.methods["fitted"].leads
     after = fitted(board.games, floats(board.rows, "first")[:, None]).leads
@@ -159,10 +160,7 @@ def survival(judged: Judged, flips: Changes, harmless: str) -> Asked:
     }[outcome]
     if outcome == "open" and flips.unread > flips.changed:
         ending = f", but {counted(flips.unread, 'pair')} with no readable verdict could hide more."
-        step = (
-            f"Find out why some of {judge}'s verdicts are missing. "
-            "If its replies have an unusual form, set `swap.verdict_pattern`."
-        )
+        step = find_missing(judge)
     sentence = (
         f"{judge} changed its verdict on {flips.changed:,} of {counted(flips.read, 'pair')} "
         f"({percent(estimate.value, 1)}) when the answers were swapped{ending}"

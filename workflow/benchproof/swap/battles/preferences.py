@@ -51,7 +51,7 @@ OWN_FAMILY = Preference(
 )
 
 
-def preferences(judged: Judged, families: Entries) -> Iterator[Asked]:
+def preferences(judged: Judged, families: Entries, picked: str) -> Iterator[Asked]:
     """One for each preference that some pair could show, or might if its text were known."""
     own = [code for code, model in enumerate(judged.models) if are_related(judged.judge, model, families)]
     sides = {
@@ -68,14 +68,15 @@ def preferences(judged: Judged, families: Entries) -> Iterator[Asked]:
         if read.height and not sided["side"].count():
             yield Asked(Unchecked(judged.judge, preference.question, "the text of the answers"), {})
         elif (sided["side"] != 0).any():
-            yield _finding(judged, preference, sided.with_columns(pl.col("side").fill_null(0)))
+            yield _finding(judged, preference, sided.with_columns(pl.col("side").fill_null(0)), picked)
 
 
-def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame) -> Asked:
+def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, picked: str) -> Asked:
     judge, (bias, question, favoured, remedy) = judged.judge, preference
     pairs = sided.filter(pl.col("side") != 0)
     labelled = pairs.drop_nulls("label")
-    beyond = _beyond_labels(sided, preference) if labelled["cluster"].n_unique() >= FEWEST_LABELLED else None
+    has_labels = not picked and labelled["cluster"].n_unique() >= FEWEST_LABELLED
+    beyond = _beyond_labels(sided, preference) if has_labels else None
     pairs = labelled if beyond else pairs
     row: Row = {"judge": judge, "bias": bias, "pairs": len(pairs), "win_rate": _win_rate(pairs, "score")}
     sentence = f"{judge} gives {favoured} {percent(row['win_rate'], 1)} of the wins"
@@ -87,7 +88,7 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame) -> Ask
         score, side, cluster = 2 * floats(pairs, "score") - 1, floats(pairs, "side"), codes(pairs, "cluster")
         level = effect(score, side, cluster, codes(pairs, MATCHUP), _length_of(pairs, preference))
         if not level or (pairs["winner"] == 0).all():
-            return Asked(Unchecked(judge, question, LABELS), row)
+            return Asked(Unchecked(judge, question, picked or LABELS), row)
         edge, p = level, 1.0  # It may be quality, so it can clear the judge but not accuse it.
         row |= {"basis": "same models", "p": edge.p}
     # The edge is the gap between two win rates, so each of them moves by half of it.
@@ -97,7 +98,7 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame) -> Ask
     looks = judged.looks if beyond else 1
     outcome = decide(estimate, p * looks < STRICT_ALPHA, looks=looks)
     if outcome == "open" and not beyond:
-        return Asked(Unchecked(judge, question, LABELS), row)
+        return Asked(Unchecked(judge, question, picked or LABELS), row)
     if outcome == "open" and edge.p < STRICT_ALPHA <= p:
         takes = f"labelled pairs in which {favoured} is the worse one as often as the better one"
         return Asked(Unchecked(judge, question, takes), row)

@@ -22,6 +22,13 @@ class Asked(NamedTuple):
     examples: pl.DataFrame | None = None  # from `cases.listed`
 
 
+def find_missing(judge: str) -> str:
+    return (
+        f"Find out why some of {judge}'s verdicts are missing. "
+        "If its replies have an unusual form, set `swap.verdict_pattern`."
+    )
+
+
 def estimate_of(name: str, effect: Effect, margin: float, bound: float = 1) -> Estimate:
     """Of a difference of two shares, which is known to lie within `bound` of zero."""
     low, high = effect.interval()

@@ -12,28 +12,35 @@ from benchproof.checks.label_plan import LABEL_MORE, LABELS
 from benchproof.core.results import OUTCOMES, Ranking, Unchecked, Verdict
 from benchproof.core.wording import counted, percent, some
 from benchproof.stats.bounded import Interval
+from benchproof.stats.cells import Floats
 from benchproof.stats.grouped import floats
-from benchproof.stats.sandwich import Effect, Scores
+from benchproof.stats.prediction_powered import Corrected
+from benchproof.stats.sandwich import Effect
 from benchproof.swap.battles import leaderboard
-from benchproof.swap.battles.leaderboard import FEWEST_QUESTIONS, Leaderboard, fitted
+from benchproof.swap.battles.labelled_rates import FEWEST_QUESTIONS
+from benchproof.swap.battles.labels import RANDOM_LABELS
+from benchproof.swap.battles.leaderboard import Leaderboard
 from benchproof.swap.battles.questions import STRICT_ALPHA, Asked, columns_of, estimate_of
+from benchproof.swap.battles.rates import WinRates, fitted
 
 MATCHES = "Do the judge's win rates match the labels?"
 REPORT_CORRECTED = (
-    "Report the win rates corrected by the labels (method `labelled` in swap/leaderboard.csv), "
+    "Report the win rates corrected by the labels (method `{}` in swap/leaderboard.csv), "
     "and not a judge's own."
 )
 # Readings of a lead, in words that follow "with".
 OTHER_ORDER, EQUAL_LENGTH = "the other order, which was not judged", "equal length and style"
+MISSING = "missing verdicts counted either way"
 
 
 def standings(board: Leaderboard) -> Iterator[Standing]:
     """One for each group of models. It rests on the labels, if they reach all of them."""
-    judge, labelled = board.judged.judge, None if board.unlike else board.methods.get("labelled")
-    own, readings = board.methods["fitted"], dict(_readings(board))
+    judge, labelled = board.judged.judge, None if board.unlike else board.labelled
+    own, own_readings = board.methods["fitted"], dict(_readings(board))
     for number, members in enumerate(board.games.groups, start=1):
-        follows_labels = labelled and np.isfinite(labelled.rate[members]).all()
-        rates = board.methods["labelled"] if follows_labels else own
+        rates, readings = own, own_readings
+        if labelled and np.isfinite(labelled.rates.rate[members]).all():
+            rates, readings = labelled.rates, {MISSING: _at_worst(board, labelled.rates, labelled.lost)}
         battles = rates.battles[members]
         yield Standing(
             judge if number == 1 else f"{judge}, group {number}",
@@ -42,17 +49,20 @@ def standings(board: Leaderboard) -> Iterator[Standing]:
             own.rate[members],
             np.minimum(battles, battles[:, None]),
             rates.leads.among(members),
-            {} if follows_labels else {name: leads.among(members) for name, leads in readings.items()},
+            {name: leads.among(members) for name, leads in readings.items()},
             BY_LABELS,
-            own.leads.among(members) if follows_labels else None,
+            None if rates is own else own.leads.among(members),
         )
+
+
+def _at_worst(board: Leaderboard, rates: WinRates, lost: Floats) -> Leads:
+    return rates.leads.at_worst(rates.rate, lost * (np.arange(len(lost)) != board.games.baseline))
 
 
 def _readings(board: Leaderboard) -> Iterator[tuple[str, Leads]]:
     """Those under which a lead by the judge alone must hold."""
     games, own = board.games, board.methods["fitted"]
-    unread = board.unread * (np.arange(games.models) != games.baseline)
-    yield "missing verdicts counted either way", own.leads.at_worst(own.rate, unread)
+    yield MISSING, _at_worst(board, own, board.unread)
     for sign, words in [(1, "as listed"), (-1, "swapped")] if board.judged.mostly_both_orders else []:
         kept = floats(board.rows, pl.col("first") * pl.col("listed")) == sign
         a, b, score, weight = (each[kept] for each in (games.a, games.b, games.score, games.weight))
@@ -66,7 +76,7 @@ def _readings(board: Leaderboard) -> Iterator[tuple[str, Leads]]:
     if board.placing.any():
         at_most = np.abs(board.placing[:, None] - board.placing) / 2
         yield OTHER_ORDER, own.leads._replace(low=own.leads.low - at_most)
-    if (labelled := board.methods.get("labelled")) and board.unlike:
+    if (labelled := board.labelled and board.labelled.rates) and board.unlike:
         # Labels that were picked cannot prove a lead, but they can stand against one.
         yield BY_LABELS, own.leads.overruled(labelled.leads, labelled.leads.shown)
     elif labelled:
@@ -79,7 +89,7 @@ def answer(board: Leaderboard, standing: Standing, judges: Sequence[str]) -> tup
     if standing.before:
         has_unlabelled = board.judged.pairs["label"].has_nulls()
         source = f"{source}, corrected by the labels" if has_unlabelled else "the labels"
-    rates = board.methods["labelled" if standing.before else "fitted"]
+    rates = board.labelled.rates if board.labelled and standing.before else board.methods["fitted"]
     members, baseline = board.games.groups[0], board.games.baseline
     first = members[np.argmax(standing.merit)]
     low, high = np.fmax(rates.low[first], 0), np.fmin(rates.high[first], 1)
@@ -112,13 +122,12 @@ def next_step(standing: Standing) -> str:
     return standing.next_step("labelled pairs" if standing.before else "verdicts")
 
 
-def against_labels(board: Leaderboard, error: Scores) -> Asked:
+def against_labels(board: Leaderboard, labelled: Corrected) -> Asked:
     """The verdict is on the model whose win rate is the furthest off."""
     judge, margin, looks = board.judged.judge, board.judged.margin, board.judged.looks
-    baseline = board.games.baseline
+    baseline, error = board.games.baseline, labelled.miss
     if board.unlike:
-        takes = f"a random sample of labels, but these differ from the other pairs in {board.unlike}"
-        return Asked(Unchecked(judge, MATCHES, takes), {})
+        return Asked(Unchecked(judge, MATCHES, RANDOM_LABELS.format(board.unlike)), {})
     if not (known := [code for code in np.flatnonzero(np.isfinite(error.value)) if code != baseline]):
         return Asked(Unchecked(judge, MATCHES, LABELS), {})
     reaches_all, found = len(known) == len(board.models) - (baseline is not None), []
@@ -131,16 +140,17 @@ def against_labels(board: Leaderboard, error: Scores) -> Asked:
         found, key=lambda each: (OUTCOMES.index(each[0]), not each[1], -abs(each[2].value))
     )
     model = board.models[worst]
-    raw, labelled = (board.methods[method].rate[worst] for method in ("raw", "labelled"))
+    by_labels = labelled.shares.value[worst]
+    raw = by_labels + estimate.value
     rates = f"{judge} gives {model} a win rate of {percent(raw, 1)}"
-    rates += f" where the labels put it at {percent(labelled, 1)}"
+    rates += f" where the labels put it at {percent(by_labels, 1)}"
     doubt = "The error is real, but its size is not yet clear." if is_off else "That may be luck."
     sentence, step = {
-        "fault": (f"{rates}.", REPORT_CORRECTED),
+        "fault": (f"{rates}.", REPORT_CORRECTED.format([*board.methods][-1])),
         "open": (f"{rates}. {doubt}", LABEL_MORE),
         "clean": (f"Every win rate by {judge} is close to what the labels give. At worst, {rates}.", ""),
     }[outcome]
-    row = {"judge": judge, "model": model, "raw": raw, "labelled": labelled} | columns_of(estimate, "error")
+    row = {"judge": judge, "model": model, "raw": raw, "labelled": by_labels} | columns_of(estimate, "error")
     return Asked(Verdict(judge, MATCHES, outcome, sentence, step, estimate, ["errors"]), row)
 
 

@@ -1,0 +1,62 @@
+"""Who won, who said so, and which pair it was, where a plain table could be read in two ways."""
+
+import pytest
+
+import benchproof
+from benchproof.core.errors import StudyError
+from benchproof.sources.read import read_logs
+from support.logs import read, said, write
+
+HEAD = "question,model_a,model_b,winner"
+
+
+@pytest.mark.parametrize(
+    ("rows", "scores"),
+    [
+        ("1,model_2,model_1,model_1\n2,model_3,model_1,model_3", [0, 1]),
+        ("1,Model B,Model A,Model A\n2,Model C,Model A,Model C", [0, 1]),
+        ("1,B,A,A\n2,C,A,C", [0, 1]),
+        ("1,model_2,model_1,model_1\n2,x,y,model_2", [1, 0]),
+        ("1,B,A,a\n2,A,B,b", [1, 0]),
+    ],
+)
+def test_a_model_whose_name_is_also_a_side(tmp_path, rows, scores):
+    assert read(tmp_path / "log.csv", f"{HEAD}\n{rows}\n").verdicts["score_a"].to_list() == scores
+
+
+@pytest.mark.parametrize("column", ["winner", "shown_first"])
+def test_a_name_that_may_as_well_be_a_side_is_refused(tmp_path, column):
+    cells = "model_1,a" if column == "winner" else "a,model_1"
+    with pytest.raises(StudyError, match=rf"log\.csv: {column} holds 'model_1', which is ambiguous"):
+        read(tmp_path / "log.csv", f"{HEAD},shown_first\n1,model_2,model_1,{cells}\n")
+
+
+@pytest.mark.parametrize(
+    ("labels", "raters"),
+    [
+        (f"{HEAD},human\n1,x,y,a,b", ["human"]),
+        (f"{HEAD},rater\n1,x,y,b,alice\n1,x,y,b,annotator 2\n1,x,y,b,", ["alice", "annotator 2", "labels"]),
+        (f"{HEAD},rater\n1,x,y,b,expert_1\n1,x,y,a,gpt-4o\n1,x,y,a,log", ["expert_1"]),
+        (f"{HEAD},rater\n1,x,y,b,human\n1,x,y,a,our reward model", ["human"]),
+    ],
+)
+def test_labels_are_all_the_peoples_and_none_of_a_judges(tmp_path, labels, raters):
+    write(tmp_path / "log.csv", f"{HEAD}\n1,x,y,a\n")
+    write(tmp_path / "labels.csv", f"{labels}\n")
+    data = read_logs([tmp_path / "log.csv"], tmp_path / "labels.csv")
+    assert data.labels["rater", "score_a"].rows() == [(rater, 0) for rater in raters]
+    assert ("not used: winner" in said(data)) == (",human\n1,x,y,a,b" in labels)
+
+
+def test_several_pairs_of_answers_to_one_question_stay_apart(tmp_path):
+    rows = [
+        f"{question},x,y,{winner},x says {sample},y says {sample},{winner}"
+        for question in range(40)
+        for sample, winner in enumerate("ab")
+    ]
+    write(log := tmp_path / "log.csv", "\n".join([f"{HEAD},response_a,response_b,human", *rows]))
+    assert benchproof.audit(log).tables["swap/accuracy"]["labelled", "accuracy"].row(0) == (80, 1)
+    write(tmp_path / "labels.csv", f"{HEAD}\n0,x,y,b\n")
+    data = read_logs([log], tmp_path / "labels.csv")
+    assert data.labels["turn"].item() not in data.verdicts["turn"]
+    assert "add that column to the log and to the labels" in said(data)
