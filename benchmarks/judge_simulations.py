@@ -5,13 +5,15 @@ python benchmarks/judge_simulations.py [studies per setting] [seed]
 
 import sys
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 import numpy as np
+from scipy.special import expit
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from benchproof.stats.sequential import cases_needed, cases_needed_at, shown_below
-from swap.arena import audit, bias, board, outcome_of, simulate
+from swap.arena import audit, battles_of, bias, board, labels_of, outcome_of, simulate
 
 STRENGTHS = np.linspace(1, -1, 6)
 FAIR = {
@@ -45,6 +47,27 @@ def fair_judge(rng, studies, setting):
     return ", ".join(f"{name} {np.mean(values):.1%}" for name, values in seen.items())
 
 
+def uneven_schedule(rng, studies, labels, favour):
+    """Two pairs of equal models, and two others. Neighbours meet most, and the judge may favour one model."""
+    strength, names = np.array([1, 1, 0.3, -0.3, -1, -1]), np.array([*"uvwxyz"])
+    truth = dict(zip(names, (expit(strength[:, None] - strength).sum(1) - 0.5) / 5, strict=True))
+    first, second = np.triu_indices(6, 1)
+    chance, covered, false = (second - first) ** -2.0, [], []
+    for _ in range(studies):
+        met = rng.choice(15, 2000, p=chance / chance.sum())
+        a, b = first[met], second[met]
+        opinion = strength[a] - strength[b] + rng.logistic(size=2000)
+        said = opinion + rng.normal(size=2000) + favour * (1 * (a == 1) - (b == 1))
+        pairs = {"question": np.arange(2000), "model_a": names[a], "model_b": names[b]}
+        votes = labels_of(pairs | {"score_a": opinion > 0}).head(labels)
+        result = audit(battles_of(pairs | {"score_a": said > 0}), votes)
+        rows = board(result, "labelled_fit")
+        covered += [row["ci_low"] <= truth[model] <= row["ci_high"] for model, row in rows.items()]
+        shown = result.tables["claims"].filter(fate="holds")["model_a", "model_b"].rows()
+        false.append(any(truth[a] <= truth[b] + 1e-9 for a, b in shown))
+    return f"labelled_fit {np.mean(covered):.1%}, a false lead {np.mean(false):.1%}"
+
+
 def added_until_robust(rng, studies, margin=0.05, most=5000):
     """A judge right at the margin, looked at after every pair."""
     enough = np.array([cases_needed(margin, flips) for flips in range(int(most * margin) * 2)])
@@ -56,6 +79,9 @@ def main(studies=1000, seed=0):
     rng = np.random.default_rng(seed)
     for name, setting in FAIR.items():
         print(f"A fair judge, {name}: {fair_judge(rng, studies, setting)}", flush=True)
+    for labels, favour in product((40, 200, 2000), (0, 1)):
+        found = uneven_schedule(rng, studies, labels, favour)
+        print(f"An uneven schedule, {labels} labels, a favour of {favour}: {found}", flush=True)
     for words, planted in PLANTED.items():
         results = (
             audit(*simulate(rng, STRENGTHS, 1000, 1, labelled=0.3, **planted)) for _ in range(studies // 5)

@@ -70,8 +70,8 @@ def test_the_weight_of_strong_verdicts_is_no_error_of_a_judge():
 
 def test_a_model_that_was_added_later_makes_no_error_in_the_rate_of_its_rival():
     won = np.arange(1000) % 2 == 0
-    newcomer = battles_of(duel(np.ones(1000)) | {"model_b": "z"})
-    result = audit(pl.concat([battles_of(duel(won)), newcomer]), labels_of(duel(won)))
+    later = [battles_of(duel(np.ones(1000)) | {"model_a": old, "model_b": "z"}) for old in "xy"]
+    result = audit(pl.concat([battles_of(duel(won)), *later]), labels_of(duel(won)))
     assert board(result, "labelled")["x"]["error"] == pytest.approx(0)
     assert "That may be luck" in verdict(result, "win rates").sentence
 
