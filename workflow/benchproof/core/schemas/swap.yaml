@@ -49,10 +49,10 @@ swap/leaderboard:
   columns:
     judge: text, or `panel` for the judges together
     model: text
-    method: text, `raw`, `fitted` (Bradley-Terry), `controlled` or `labelled` (`raw` corrected by labels)
+    method: text, `raw`, `fitted` (Bradley-Terry), `controlled`, `labelled` (`raw` corrected by labels) or `labelled_fit` (`fitted` corrected by labels, where some models met more often than others)
     battles: count, verdicts, or labelled pairs
     win_rate ci_low ci_high: number, if fitted, against the baseline or else a random rival
-    error error_low error_high: number, if labelled, the raw rate less this one
+    error error_low error_high: number, if labelled, the judge's rate less the corrected one, on the pairs that it decided
     strength: number, centred natural log
     rank rank_low rank_high: count, by luck alone, and for all the models at once
     group: count, models in different groups never meet
