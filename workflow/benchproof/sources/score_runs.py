@@ -33,6 +33,7 @@ def with_tables(logged: Data, logs: Sequence[Log], secrets: Secrets) -> Data:
         raise StudyError(f"{logs[0].path}: it has only one item, too few to audit. Give a row for each item.")
     for column in ("model", "task", "item", "judge", "cluster"):
         rows = with_safe_names(rows, secrets, column)
+    rows = with_safe_names(rows, secrets, "family", "control_for")
     rows = with_safe_texts(rows, secrets, "prompt", "target", "answer", "reason")
     # Numbered samples keep their numbers, by which labels may name them.
     number = pl.col("sample").fill_null("0").cast(pl.Int64, strict=False)

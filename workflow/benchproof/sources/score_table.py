@@ -21,6 +21,7 @@ from benchproof.sources.labels import LABEL_COLUMNS
 from benchproof.sources.log import Log
 
 OR = " | "  # between the accepted answers in a target
+OF_TWINS = ("family", "famous", "control_for")
 # A column of numbers with such a heading is no model's.
 MEASUREMENT = re.compile(
     r"(?i)^(?:n|k|row|index|run|step|turn|level|year|rank|weight|reward|resolved|success|grade|rating|acc|f1|em)$"
@@ -49,7 +50,10 @@ def read_scores(log: Log, sheet: Sheet) -> None:
         used = [name for name in others if _holds_scores(table, name) or _is_metric(table, name)]
     else:
         across, (value, used) = "model", _models_among(log, sheet, table, others)
-    cells.name_unused(log, [name for name in others if name not in used])
+    # A family with no famous item may be the model's.
+    stray = [] if "family" in table and "famous" in table else [name for name in OF_TWINS if name in table]
+    cells.name_unused(log, [name for name in others if name not in used] + stray)
+    table = _with_families(log, table.drop(stray))
     for name in [*(used if value == "score" else []), *(n for n in ("score", "label") if n in table)]:
         advice = "Write a number, pass or fail, or leave it empty."
         if name == "label":
@@ -70,6 +74,16 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     for own in rows.partition_by("task"):
         _refuse_mixed_scales(log, own.drop_nulls("score"))
     log.scores = rows.with_columns(file=pl.lit(log.name))
+
+
+def _with_families(log: Log, table: pl.DataFrame) -> pl.DataFrame:
+    if "famous" not in table:
+        return table
+    is_truth = number_of("famous").is_in([0.0, 1.0]).fill_null(False)
+    cells.refuse(log, table, "famous", ~is_truth, "Write true for a family's original, and otherwise false.")
+    names = pl.col({"family", "control_for"} & {*table.columns})
+    given = pl.when(~names.str.to_lowercase().is_in(NOT_GIVEN)).then(names)
+    return table.with_columns(given, famous=number_of("famous") == 1)
 
 
 def _is_metric(table: pl.DataFrame, name: str) -> bool:
@@ -114,13 +128,11 @@ def _identified(log: Log, table: pl.DataFrame) -> pl.DataFrame:
         for row in table.filter(pl.col(name).is_null())[ROW].head(1):
             raise log.error(row, f"{name} is empty. Fill it in, or delete the row.")
     lacking = {name: pl.lit(None, pl.String) for name in OF_SCORES if name not in table}
+    lacking["famous"] = pl.col("famous") if "famous" in table else pl.lit(None, pl.Boolean)
     rows = table.with_columns(**lacking).select(ROW, *OF_SCORES)
     names = rows["model"].drop_nulls().unique(maintain_order=True).to_list()
-    # Items may be numbered anew in each cluster.
-    item, is_renumbered = pl.coalesce("item", "prompt"), pl.col("cluster").n_unique().over("task", "item") > 1
-    in_cluster = pl.concat_str("cluster", item, separator="/", ignore_nulls=True)
-    item = pl.when(is_renumbered.any() & (not by_prompt)).then(in_cluster).otherwise(item)
-    rows = rows.with_columns(pl.col("model").replace(names, one_spelling(names)), item=item)
+    rows = rows.with_columns(pl.col("model").replace(names, one_spelling(names)))
+    rows = rows.with_columns(item="prompt") if by_prompt else _told_apart(rows)
     key = [*ANSWER, "judge"]
     if by_prompt and "sample" not in table:
         rows = rows.with_columns(sample=pl.int_range(pl.len()).over(key).cast(pl.String))
@@ -129,6 +141,15 @@ def _identified(log: Log, table: pl.DataFrame) -> pl.DataFrame:
         same = ", ".join(f"{name} {log.shown(row[name])!r}" for name in key if row[name] is not None)
         advice = "Delete one, or tell them apart with a column sample, task or judge."
         raise log.error(row[ROW], f"it is a duplicate of {log.place(row['first'])} ({same}). {advice}")
+    return rows
+
+
+def _told_apart(rows: pl.DataFrame) -> pl.DataFrame:
+    """Items may be numbered anew in each cluster or family, and an original may share its twin's number."""
+    side = pl.when("famous").then(pl.lit("famous")).otherwise(pl.lit("twin"))
+    for part in (pl.col("cluster"), pl.col("family"), side):
+        if rows.select(part.n_unique().over("task", "item").max()).item() > 1:
+            rows = rows.with_columns(item=pl.concat_str(part, "item", separator="/", ignore_nulls=True))
     return rows
 
 
