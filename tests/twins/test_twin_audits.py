@@ -8,6 +8,7 @@ from twin_studies import outcomes
 
 import benchproof
 from benchproof.core.errors import StudyError
+from support.logs import inspect_log, write
 from support.study import words_of
 
 FAMOUS, FIRST = pl.col("famous"), pl.col("model") == "m0"
@@ -66,3 +67,51 @@ def test_a_family_with_no_famous_column_may_be_the_models_and_is_not_used():
 def test_a_famous_that_is_neither_true_nor_false_is_refused():
     with pytest.raises(StudyError, match="famous is 'very'"):
         audited(benchmark(families=20).with_columns(famous=pl.lit("very")))
+
+
+@pytest.mark.parametrize("family", [None, "with no famous item"])
+def test_another_tasks_scale_clears_no_leak(family):
+    leaked = benchmark(boost=2)
+    essays = benchmark("essays", 20).with_columns(
+        score=100 * pl.col("score"), family=family and pl.lit(family)
+    )
+    result = audited(leaked, essays.drop("famous"))
+    assert outcomes(result)["m0"] == "fault"
+    assert result.verdicts == audited(leaked).verdicts
+
+
+def test_a_cut_off_answer_keeps_the_grade_that_the_leaderboard_gives_it(tmp_path):
+    log = inspect_log([1, 0.5] * 30)
+    for number, sample in enumerate(log["samples"]):
+        sample["metadata"] = {"family": number // 2, "famous": number % 2 == 0}
+        sample["output"]["choices"] = [
+            {"message": {"content": "4"}, "stop_reason": ["stop", "max_tokens"][number % 2]}
+        ]
+    result = benchproof.audit(write(tmp_path / "log.json", log))
+    assert result.tables["grid/unread"]["twin_unread"][0] == 30
+    assert result.tables["scores/leaderboard"]["score"][0] == 0.75
+    assert result.tables["grid/twins"].select("famous_score", "twin_score").row(0) == (1, 0.5)
+
+
+@pytest.mark.parametrize("beside_another", [False, True])
+def test_a_task_on_which_lower_is_better_is_left_unchecked_for_that_reason(tmp_path, beside_another):
+    for task, scorer in [("slips", "error_rate"), ("sums", "match")][: 1 + beside_another]:
+        log = inspect_log([0, 1] * 30, scorer=scorer, task=task)
+        for number, sample in enumerate(log["samples"]):
+            sample["metadata"] = {"family": number // 2, "famous": number % 2 == 0}
+        write(tmp_path / f"{task}.json", log)
+    unchecked = [each for each in benchproof.audit(tmp_path).unchecked if "famous wording" in each.question]
+    assert [(each.subject, "higher is better" in each.takes) for each in unchecked] == [("slips", True)]
+
+
+def test_labels_on_every_answer_take_the_place_of_the_scores():
+    truth = benchmark()
+    table = truth.with_columns(label="score", score=pl.when(FIRST & FAMOUS).then(1).otherwise("score"))
+    result = audited(table)
+    assert result.verdicts == audited(truth).verdicts
+    assert result.tables["grid/twins"]["gap"][0] == pytest.approx(gap_in(truth))
+    assert "on the labels, since every scored answer has one" in words_of(result)
+
+    result = audited(table.with_columns(label=pl.when(pl.col("family") < 10).then("label")))
+    assert outcomes(result)["m0"] == "fault"
+    assert any("(160 of 6,400 do)" in limit for limit in result.limits)

@@ -96,6 +96,7 @@ rule analyse_twins:
         reruns(),
         TWIN_SCORES,
         **TWIN_DATA,
+        **(sheets() if GRID.logs else {}),
         unused=[rules.import_twin_scores.output.notes] if IMPORTS_TWINS else [],
     output:
         **tables("grid", "twins", "twins_shared", "twin_families", "unread"),

@@ -141,6 +141,7 @@ def _choice(row: Row, choices: Sequence[str]) -> str:
 
 
 def with_rounds(data: Data, files: Sequence[Path], topic: str, results: Path) -> Data:
+    topic = "scores" if topic == "grid_twins" else topic  # The twins of a log are among its scored answers.
     return with_sheets(data, read_sheets(files), topic, results)
 
 

@@ -10,6 +10,10 @@ from benchproof.stats.bounded import Interval
 from benchproof.stats.cells import Flags, Floats, divide
 from benchproof.stats.surprise import Standout
 
+# The famous item or, in a control family, the item that stands in for it.
+SEED = pl.col("famous").fill_null(False) | pl.col("control_for").is_not_null()
+TESTED = pl.col("family").is_not_null() & SEED.any().over("family")
+
 
 class Family(NamedTuple):
     """The first column is the famous item or, in a control family, the seed that stands in for it."""
@@ -59,11 +63,10 @@ def size_of_mean(count: Floats, axis: int) -> Floats:
 
 def families_of(scores: pl.DataFrame, models: Sequence[str], scale: tuple[float, float]) -> list[Family]:
     """Those that some model answered on both sides. Several famous items in a family count as one."""
-    first = pl.col("famous") | pl.col("control_for").is_not_null()
     share = (pl.col("score") - scale[0]) / (scale[1] - scale[0])
     cells = (
         scores.drop_nulls("score")
-        .group_by("family", "model", twin=pl.when(~first).then("item"))
+        .group_by("family", "model", twin=pl.when(~SEED).then("item"))
         .agg(
             share=share.mean().round(12),
             variance=share.var(),

@@ -124,7 +124,8 @@ def _add_unread(result: Result) -> None:
     uneven = table.filter(UNEVEN)["model"].to_list()
     result.notes.append(
         f"{percent(famous, 1)} of the answers to famous items and {percent(twins, 1)} of those to twins "
-        f"could not be read, and count as wrong. The two rates differ for {some(uneven or ['no model'])}."
+        f"could not be read, and count as wrong unless they got a grade. "
+        f"The two rates differ for {some(uneven or ['no model'])}."
     )
     caption = "Answers that could not be read. The difference is in percentage points, with its 95% interval."
     columns: Columns = {

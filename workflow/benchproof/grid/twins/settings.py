@@ -9,6 +9,7 @@ import polars as pl
 
 from benchproof.core.results import Estimate
 from benchproof.core.scale import Scale
+from benchproof.grid.twins.families import TESTED
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class TwinSettings:
     def covering(self, scores: pl.DataFrame) -> Self:
         """A log's scorer may have a scale of its own, which nothing states."""
         score = pl.col("score")
-        low, high = scores.select(score.min(), high=score.max()).row(0)
+        low, high = scores.filter(TESTED).select(score.min(), high=score.max()).row(0)
         if low is None or self.scale[0] <= low <= high <= self.scale[1]:
             return self
         scale = Scale.holding(low, high)

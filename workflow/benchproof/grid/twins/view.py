@@ -25,6 +25,10 @@ def import_twins(tables: Tables, scale: tuple[float, float]) -> Data:
 
 
 def twin_scores(data: Data) -> Tables:
+    return {"scores": twin_answers(data).select(table_of("grid/twin_scores").columns)}
+
+
+def twin_answers(data: Data) -> pl.DataFrame:
     """A family may span tasks, such as one of originals and one of twins, unless each has an original."""
 
     def in_task(column: str) -> pl.Expr:
@@ -33,8 +37,7 @@ def twin_scores(data: Data) -> Tables:
     task = pl.col("task")
     shared_name = task.filter(pl.col("famous")).n_unique().over("family") > 1
     # A gap is read as a gain, which it is not where lower is better.
-    named = data.scored.filter("higher_is_better").with_columns(
+    return data.scored.filter("higher_is_better").with_columns(
         family=pl.when(shared_name).then(in_task("family")).otherwise("family"),
         item=pl.when(task.n_unique() > 1).then(in_task("item")).otherwise("item"),
     )
-    return {"scores": named.select(table_of("grid/twin_scores").columns)}
