@@ -72,10 +72,8 @@ def test_a_famous_that_is_neither_true_nor_false_is_refused():
 @pytest.mark.parametrize("family", [None, "with no famous item"])
 def test_another_tasks_scale_clears_no_leak(family):
     leaked = benchmark(boost=2)
-    essays = benchmark("essays", 20).with_columns(
-        score=100 * pl.col("score"), family=family and pl.lit(family)
-    )
-    result = audited(leaked, essays.drop("famous"))
+    essays = benchmark("essays", 20).drop("famous")
+    result = audited(leaked, essays.with_columns(score=100 * pl.col("score"), family=pl.lit(family)))
     assert outcomes(result)["m0"] == "fault"
     assert result.verdicts == audited(leaked).verdicts
 
@@ -84,9 +82,8 @@ def test_a_cut_off_answer_keeps_the_grade_that_the_leaderboard_gives_it(tmp_path
     log = inspect_log([1, 0.5] * 30)
     for number, sample in enumerate(log["samples"]):
         sample["metadata"] = {"family": number // 2, "famous": number % 2 == 0}
-        sample["output"]["choices"] = [
-            {"message": {"content": "4"}, "stop_reason": ["stop", "max_tokens"][number % 2]}
-        ]
+        stop = "max_tokens" if number % 2 else "stop"
+        sample["output"]["choices"] = [{"message": {"content": "4"}, "stop_reason": stop}]
     result = benchproof.audit(write(tmp_path / "log.json", log))
     assert result.tables["grid/unread"]["twin_unread"][0] == 30
     assert result.tables["scores/leaderboard"]["score"][0] == 0.75
@@ -115,3 +112,27 @@ def test_labels_on_every_answer_take_the_place_of_the_scores():
     result = audited(table.with_columns(label=pl.when(pl.col("family") < 10).then("label")))
     assert outcomes(result)["m0"] == "fault"
     assert any("(160 of 6,400 do)" in limit for limit in result.limits)
+
+
+def test_a_partial_run_is_held_against_the_others_on_its_own_families():
+    table = benchmark(families=1000, easier=np.repeat([2, 0], [300, 700]))
+    run = pl.col("family") < 300
+    result = audited(table.filter(run | ~FIRST))
+    assert "fault" not in outcomes(result).values()
+    assert result.verdicts[0].estimate == audited(table.filter(run)).verdicts[0].estimate
+    assert "on the 300 famous items" in result.verdicts[0].sentence
+    assert [each.estimate.value for each in result.verdicts[1:8]] == pytest.approx(
+        [each.estimate.value for each in audited(table.filter(~FIRST)).verdicts[:7]]
+    )
+
+
+def test_a_partial_run_on_families_with_no_gap_hides_no_leak():
+    table = benchmark(families=1500, boost=1, easier=np.repeat([0, 2], [600, 900]))
+    assert outcomes(audited(table.filter((pl.col("family") < 600) | ~FIRST)))["m0"] == "fault"
+
+
+def test_partial_references_accuse_no_model_with_a_whole_run():
+    table = benchmark(families=1000, easier=np.repeat([0, 2], [500, 500]))
+    result = audited(table.filter((pl.col("family") < 500) | FIRST))
+    assert "fault" not in outcomes(result).values()
+    assert "on the 500 famous items" in result.verdicts[0].sentence

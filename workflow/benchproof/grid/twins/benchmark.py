@@ -57,30 +57,27 @@ class Benchmark(NamedTuple):
     def gap(self) -> Interval:
         return paired_mean(self.families.famous - self.families.twins, 1)[0]
 
+    def comparable(self) -> Flags:
+        """For each model, its families that enough other models answered too."""
+        answered = np.isfinite(self.families.famous)
+        answered &= answered.sum(1, keepdims=True) >= FEWEST_FAMILIES
+        return np.asarray(answered & (answered.sum(0) > FEWEST_REFERENCES))
+
     def against_models(self, alpha: float) -> Excess:
-        famous, twins, _ = self.families
-        size = np.isfinite(famous).sum(1)
-        value, low, high, p = np.full((4, len(size)), np.nan)
-        scatter = np.zeros((2, len(size)))
-        known = size >= FEWEST_FAMILIES
-        if known.sum() > FEWEST_REFERENCES:
-            size = size[known]
-            (top, top_pull, top_step), (skill, pull, step) = _probit(famous[known]), _probit(twins[known])
-            # What a family does to every model's gap cancels between them.
-            own = top_pull - pull - mean_of_known(top_pull - pull, 0)
-            variance = np.nansum(own**2, 1) / size / (size - 1) * len(size) / (len(size) - 1)
-            variance = (variance + (top_step**2 + step**2) / 4) * (critical(0.05, size - 1) / 1.96) ** 2
-            references = honest_references(skill, top - skill, variance, alpha)
-            expected = predict(skill, top - skill, variance, references)
-            for column, share in ((value, 0.5), (low, 0.975), (high, 0.025)):
-                column[known] = special.ndtr(top) - special.ndtr(skill + expected.quantile(share))
-            # References that happen to lie close together understate the scatter, hence the two-sided level.
-            # The fewest references hardly move the prior, and need no such guard.
-            sides = 2 if len(size) > FEWEST_REFERENCES + 1 else 1
-            p[known] = np.minimum(expected.above(top - skill) * len(size) * sides, 1)
-            sd = np.array([expected.scatter(0.1), expected.scatter(0.5)])
-            scatter[:, known] = 1.96 * (special.ndtr(top + sd) - special.ndtr(top - sd)) / 2
-        return Excess(Interval(value, low, high), p, scatter)
+        """Families differ in their gap, so a model meets the others only on the families that it answered."""
+        comparable = self.comparable()
+        found = np.full((6, len(comparable)), np.nan)
+        for families in {each.tobytes(): each for each in comparable}.values():
+            # A model with few of these families says little about them, unless the others have as few.
+            size = comparable[:, families].sum(1)
+            usual = np.sort(size)[::-1][: FEWEST_REFERENCES + 1].min()
+            models = size >= max(usual / 2, FEWEST_FAMILIES)
+            if models.sum() > FEWEST_REFERENCES:
+                cells, asked = np.ix_(models, families), (comparable == families).all(1)
+                fitted = _on_curve(self.families.famous[cells], self.families.twins[cells], alpha)
+                found[:, asked] = fitted[:, asked[models]]
+        value, low, high, p = found[:4]
+        return Excess(Interval(value, low, high), np.minimum(p * np.isfinite(p).sum(), 1), found[4:])
 
     def against_controls(self) -> Excess | None:
         """Welch's comparison of the two kinds of family."""
@@ -96,6 +93,33 @@ class Benchmark(NamedTuple):
         # No excess can pass the whole scale, unless the control families lean the other way.
         most = np.maximum(np.abs(value), 1)
         return Excess(Interval(value, *np.clip([value - half_width, value + half_width], -most, most)), p)
+
+
+def _on_curve(famous: Floats, twins: Floats, alpha: float) -> Floats:
+    """A column for each model: its excess, the two ends, its unadjusted p, and two of `Excess.scatter`."""
+    size = np.isfinite(famous).sum(1)
+    (top, top_pull, top_step), (skill, pull, step) = _probit(famous), _probit(twins)
+    top, skill = top + _shortfall(famous), skill + _shortfall(twins)
+    # What a family does to every model's gap cancels between them.
+    own = top_pull - pull - mean_of_known(top_pull - pull, 0)
+    variance = np.nansum(own**2, 1) / size / (size - 1) * len(size) / (len(size) - 1)
+    variance = (variance + (top_step**2 + step**2) / 4) * (critical(0.05, size - 1) / 1.96) ** 2
+    references = honest_references(skill, top - skill, variance, alpha)
+    expected = predict(skill, top - skill, variance, references)
+    excess = [special.ndtr(top) - special.ndtr(skill + expected.quantile(q)) for q in (0.5, 0.975, 0.025)]
+    # References that happen to lie close together understate the scatter, hence the two-sided level.
+    # The fewest references hardly move the prior, and need no such guard.
+    sides = 2 if len(size) > FEWEST_REFERENCES + 1 else 1
+    sd = np.array([expected.scatter(0.1), expected.scatter(0.5)])
+    scatter = 1.96 * (special.ndtr(top + sd) - special.ndtr(top - sd)) / 2
+    return np.array([*excess, expected.above(top - skill) * sides, *scatter])
+
+
+def _shortfall(scores: Floats) -> Floats:
+    """What each model's probit lacks for the families that it missed, going by those that missed none."""
+    answered = np.isfinite(scores)
+    usual = scores[answered.all(1)].mean(0)
+    return np.asarray(_probit(usual[None])[0] - _probit(np.where(answered, usual, np.nan))[0])
 
 
 def _probit(scores: Floats) -> tuple[Floats, Floats, Floats]:

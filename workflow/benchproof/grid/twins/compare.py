@@ -37,6 +37,14 @@ class TwinComparison(NamedTuple):
     def prompt(self) -> str | None:
         return self.study.family.name if isinstance(self.study, Prompt) else None
 
+    def size(self, gaps: Gaps, index: int) -> int:
+        """The number of famous items that a verdict rests on."""
+        if not isinstance(self.study, Benchmark) or gaps is self.shared:
+            return len(self.families)
+        if gaps.against == "models" and np.isfinite(gaps.excess.p[index]):
+            return int(self.study.comparable()[index].sum())
+        return int(np.isfinite(self.study.families.famous[index]).sum())
+
 
 def studies_of(families: Sequence[Family], controls: Sequence[Family] = ()) -> Sequence[Famous]:
     """The last is of all the families."""

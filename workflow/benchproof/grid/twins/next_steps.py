@@ -79,8 +79,8 @@ class Steps:
             growth(half_width, self.settings.margin, self.settings.power)
             for half_width in (max(high - value, value - low), *scatter)
         )
-        count = len(self.comparison.families)
-        sizes = sorted({rounded_up(count * max((whole - 1) / (1 - f), 0.5)) for f in fixed if f < 0.9})
+        count, own = len(self.comparison.families), self.comparison.size(gaps, index)
+        sizes = sorted({rounded_up(own * max((whole - 1) / (1 - f), 0.5)) for f in fixed if f < 0.9})
         if not sizes:
             apart = self.settings.points(scatter[0] / Z)
             return f"{QUOTE}. Honest models differ by {apart} or more here, so more items would not help."

@@ -55,7 +55,8 @@ def _verdict(steps: Steps, model: str, gaps: Gaps, index: int) -> Verdict | Unch
         return Unchecked(subject, question, steps.references())
 
     rest = f"On average the {'other ' * bool(comparison.models.found.any())}models"
-    scores, famous = f"{rest} score" if is_shared else f"{model} scores", _famous(comparison)
+    scores = f"{rest} score" if is_shared else f"{model} scores"
+    famous = _famous(comparison, comparison.size(gaps, index))
     than = f"on {famous} than " + (f"{PREDICTORS[gaps.against]} predict" if has_excess else "on the twins")
     seen, step = f"{scores} {points(abs(value))} {'more' if value >= 0 else 'less'} {than}", ""
     if outcome == "fault":
@@ -74,11 +75,11 @@ def _verdict(steps: Steps, model: str, gaps: Gaps, index: int) -> Verdict | Unch
     return Verdict(subject, question, outcome, sentence, step, estimate, evidence)
 
 
-def _famous(comparison: TwinComparison) -> str:
+def _famous(comparison: TwinComparison, size: int) -> str:
     if comparison.prompt is not None:
         return f"the famous prompt ({comparison.prompt})"
     noun = "prompts together" if isinstance(comparison.study, AllPrompts) else "items"
-    return f"the {len(comparison.families):,} famous {noun}"
+    return f"the {size:,} famous {noun}"
 
 
 def _evidence(comparison: TwinComparison) -> list[str]:
