@@ -136,3 +136,27 @@ def test_partial_references_accuse_no_model_with_a_whole_run():
     result = audited(table.filter((pl.col("family") < 500) | FIRST))
     assert "fault" not in outcomes(result).values()
     assert "on the 500 famous items" in result.verdicts[0].sentence
+
+
+def with_unread(table, where):
+    """A table that gives answers and targets is graded here, and an empty answer is unread."""
+    answer = pl.when(~where).then(pl.col("score").cast(int))
+    return table.with_columns(answer=answer, target=1).drop("score")
+
+
+def test_one_models_unread_answers_do_not_accuse_all_models():
+    controls = benchmark(models=4, seed=1).with_columns(
+        pl.col("family", "item") + 1000, control_for=pl.when(FAMOUS).then(pl.lit("all")), famous=False
+    )
+    lost = pl.col("model").is_in(["m2", "m3"]) & ~FAMOUS & (pl.col("family") < 300)
+    result = audited(with_unread(pl.concat([benchmark(models=4), controls], how="diagonal"), lost))
+    (shared,) = (each for each in result.verdicts if each.subject == "all models")
+    assert shared.outcome == "open"
+    assert "m2 and m3 that could not be read" in shared.sentence
+
+
+def test_the_unread_answers_of_its_references_accuse_no_model():
+    lost = ~FIRST & FAMOUS & (pl.col("family") % 2 == 0)
+    verdict = audited(with_unread(benchmark(families=1000), lost)).verdicts[0]
+    assert (verdict.subject, verdict.outcome) == ("m0", "open")
+    assert "could not be read" in verdict.sentence

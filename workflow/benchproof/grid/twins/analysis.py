@@ -22,7 +22,7 @@ from benchproof.grid.twins.findings import UNEVEN, describe
 from benchproof.grid.twins.next_steps import TwinDesign
 from benchproof.grid.twins.settings import DEFAULTS, TwinSettings
 from benchproof.grid.twins.tables import UNREAD, tables_of, unread_table
-from benchproof.grid.twins.verdicts import ALL_MODELS, QUESTION, SCORED_TWIN, subject_of, verdicts_on
+from benchproof.grid.twins.verdicts import ALL_MODELS, QUESTION, SCORED_TWIN, verdicts_on
 from benchproof.grid.twins.view import twin_answers
 
 ADD_TWINS = (
@@ -70,15 +70,16 @@ def analyse(tables: Tables, settings: TwinSettings) -> Result:
     else:
         design = TwinDesign.of(scores.filter(TESTED))
         result.add(*verdicts_on(comparisons, models, settings, design))
-        # Where more is unread on one side, a verdict must also hold on the answers that were read.
-        if uneven := result.tables["unread"].filter(UNEVEN).to_dicts():
-            read = compare(families_of(scores.filter(~UNREAD), models, settings.scale), settings.alpha)
-            again = verdicts_on(read, models, settings, design)
+        # Where more is unread on one side, every verdict must also hold without those answers.
+        if uneven := result.tables["unread"].filter(UNEVEN)["model"].to_list():
+            read = scores.filter(~(UNREAD & pl.col("model").is_in(uneven)))
+            compared = compare(families_of(read, models, settings.scale), settings.alpha)
+            again = verdicts_on(compared, models, settings, design)
             outcomes = {each.subject: each.outcome for each in again if isinstance(each, Verdict)}
-            rows = {subject_of(row["model"], each.prompt): row for row in uneven for each in comparisons}
-            for number, verdict in enumerate(result.verdicts):
-                if verdict.subject in rows and verdict.outcome not in ("open", outcomes.get(verdict.subject)):
-                    result.verdicts[number] = _withheld(verdict, rows[verdict.subject]["model"])
+            result.verdicts = [
+                each if each.outcome in ("open", outcomes.get(each.subject)) else _withheld(each, uneven)
+                for each in result.verdicts
+            ]
         add_cases(result, scores, settings.units)
         describe(result, everything, comparisons, settings)
     return result
@@ -92,13 +93,14 @@ def _answer(verdicts: Sequence[Verdict]) -> str:
     return f"No model is shown to gain from the famous wording.{doubt}"
 
 
-def _withheld(verdict: Verdict, model: str) -> Verdict:
+def _withheld(verdict: Verdict, uneven: Sequence[str]) -> Verdict:
+    models = some(uneven, 3)
     return replace(
         verdict,
         outcome="open",
-        sentence=f"Whether {model} does better on the famous wording depends on its answers that could not "
-        "be read, which fall unevenly on famous items and twins.",
-        next_step=f"Read the answers of {model} that could not be graded. Then ask for a fixed form of "
+        sentence=f"The verdict on {verdict.subject} depends on the answers of {models} that could not be "
+        "read, which fall unevenly on famous items and twins.",
+        next_step=f"Read the answers of {models} that could not be graded. Then ask for a fixed form of "
         "answer, raise `max_tokens`, or use a chat model as the grader.",
         evidence=["unread", "unread_answers"],
     )
