@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy.special import expit
-from twin_studies import outcomes
+from twin_studies import outcomes, simulated
 
 import benchproof
 from benchproof.core.errors import StudyError
@@ -160,3 +160,50 @@ def test_the_unread_answers_of_its_references_accuse_no_model():
     verdict = audited(with_unread(benchmark(families=1000), lost)).verdicts[0]
     assert (verdict.subject, verdict.outcome) == ("m0", "open")
     assert "could not be read" in verdict.sentence
+
+
+@pytest.mark.parametrize(("first_family", "top"), [(0, 1), (1000, 1), (0, 100)])
+def test_a_sound_benchmark_does_not_dilute_the_leak_of_another(first_family, top):
+    leaked = benchmark(families=300, boost=1.5)
+    sound = benchmark("capitals", 3000, seed=2).with_columns(
+        pl.col("family") + first_family, pl.col("score") * top
+    )
+    result = audited(leaked, sound)
+    own = [each for each in result.verdicts if each.subject.startswith("m0")]
+    assert "clean" not in {each.outcome for each in own}
+    (verdict,) = (each for each in own if each.subject == "m0 on sums")
+    assert (verdict.outcome, verdict.estimate) == ("fault", audited(leaked).verdicts[0].estimate)
+    assert {outcomes(result)[f"m{n}"] for n in range(1, 8)} == {"clean"}
+    gaps = dict(result.tables["grid/twin_tasks"].filter(FIRST).select("task", "gap").rows())
+    assert gaps == pytest.approx({"sums": gap_in(leaked), "capitals": gap_in(sound) / top})
+
+
+def test_a_lone_model_is_not_cleared_of_one_tasks_large_gap():
+    result = audited(benchmark(boost=2, models=1), benchmark("capitals", 3000, models=1, seed=1))
+    assert outcomes(result) == {"m0 on sums": "open"}
+
+
+def test_a_benchmark_does_not_dilute_a_famous_prompt():
+    prompt = simulated(8, boosts=[5], samples=40).select(
+        "model", "family", "item", "famous", "sample", "score"
+    )
+    result = audited(
+        prompt.with_columns(task=pl.lit("riddle")), benchmark(families=1500).with_columns(sample=0)
+    )
+    assert outcomes(audited(prompt))["m0 on f0"] == "fault"
+    assert [subject for subject in outcomes(result) if subject.startswith("m0")] == ["m0 on f0"]
+    assert outcomes(result)["m0 on f0"] != "clean"
+
+
+@pytest.mark.parametrize("size", [2, 25])
+def test_many_small_tasks_add_no_verdict(size):
+    table = benchmark(families=1000, easier=1)
+    result = audited(table.with_columns(task=pl.col("family") // size))
+    assert outcomes(result) == outcomes(audited(table))
+    assert outcomes(result)["m0"] == "clean"
+
+
+def test_a_twin_that_lacks_its_original_joins_no_family_of_another_task():
+    first, second = benchmark(families=30), benchmark("capitals", 30, seed=1)
+    result = audited(first, second.filter(~FAMOUS | (pl.col("family") > 0)))
+    assert result.tables["grid/twin_families"]["twins"].max() == 1

@@ -67,7 +67,7 @@ if GRID.logs:
         conda:
             ENVIRONMENT
         params:
-            **step("grid.twins.view:twin_scores"),
+            **step("grid.twins.view:twin_scores", scale=TWINS.scale),
         shell:
             STEP
 
@@ -99,7 +99,7 @@ rule analyse_twins:
         **(sheets() if GRID.logs else {}),
         unused=[rules.import_twin_scores.output.notes] if IMPORTS_TWINS else [],
     output:
-        **tables("grid", "twins", "twins_shared", "twin_families", "unread"),
+        **tables("grid", "twins", "twins_shared", "twin_families", "twin_tasks", "unread"),
         **({} if GRID.logs else claims_of("grid_twins")),
         **({} if GRID.logs or GRID.twins else tables("grid", "leaderboard")),
         result=findings_of("grid_twins"),

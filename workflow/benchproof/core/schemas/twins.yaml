@@ -23,6 +23,14 @@ grid/twins:
     excess excess_low excess_high: number, the part of the gap that the twins' difficulty does not explain
     p_adjusted: number, one-sided and for all models and tests at once; of all the famous prompts together
     against: text, what shows the twins' difficulty (`models`, `controls` or `nothing`)
+grid/twin_tasks:
+  row: model and task of a benchmark with several tasks
+  columns:
+    model task: text
+    families: count
+    famous_score twin_score gap gap_low gap_high excess excess_low excess_high: number, as in twins.csv
+    p_adjusted: number, for all models and tasks at once
+    against: text
 grid/twins_shared:
   row: famous prompt or benchmark with four models or more
   columns:

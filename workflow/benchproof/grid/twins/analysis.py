@@ -15,14 +15,12 @@ from benchproof.core.wording import counted, some
 from benchproof.files.tables import table_of
 from benchproof.grid.labels import by_labels
 from benchproof.grid.ranking import add_ranking
-from benchproof.grid.twins.cases import add_cases
-from benchproof.grid.twins.compare import compare
-from benchproof.grid.twins.families import TESTED, families_of
+from benchproof.grid.twins.cases import add_cases, add_unread_cases
 from benchproof.grid.twins.findings import UNEVEN, describe
-from benchproof.grid.twins.next_steps import TwinDesign
 from benchproof.grid.twins.settings import DEFAULTS, TwinSettings
 from benchproof.grid.twins.tables import UNREAD, tables_of, unread_table
-from benchproof.grid.twins.verdicts import ALL_MODELS, QUESTION, SCORED_TWIN, verdicts_on
+from benchproof.grid.twins.tasks import Part, parts_of, verdicts_of
+from benchproof.grid.twins.verdicts import ALL_MODELS, QUESTION, SCORED_TWIN, subject_of
 from benchproof.grid.twins.view import twin_answers
 
 ADD_TWINS = (
@@ -34,8 +32,11 @@ RISING = "a score on which higher is better, such as the share that is right in 
 
 def analyse_study(data: Data, settings: TwinSettings = DEFAULTS, unused: Sequence[Path] = ()) -> Result:
     """With what there is to say of the user's own files."""
-    result = analyse({"scores": (rows := twin_answers(data))}, settings)
+    result = analyse({"scores": (rows := twin_answers(data, settings.scale))}, settings)
     result.tables["twin_scores"] = rows.select(table_of("grid/twin_scores").columns)
+    if rows["rescaled"].any():
+        low, high = settings.scale
+        result.notes.append(f"The tasks' scales differ, so each was put on one of {low:g} to {high:g}.")
     falling = data.scored.filter(~pl.col("higher_is_better")).drop_nulls("family")["task"].unique().sort()
     if len(falling) and not rows["family"].count():
         result.unchecked.clear()  # It has twins, so it must not be asked for them.
@@ -56,38 +57,57 @@ def analyse(tables: Tables, settings: TwinSettings) -> Result:
     scores = everything.drop_nulls("family").with_columns(pl.col("famous").fill_null(False))
     if "label" in scores:
         scores = scores.with_columns(by_labels(result, scores, "the famous wording", "answer", "grader"))
-    settings = settings.covering(scores)
-    scores = scores.with_columns(score=pl.coalesce("score", pl.when(UNREAD).then(settings.scale[0])))
+    lowest = settings.covering(scores).scale[0]
+    scores = scores.with_columns(score=pl.coalesce("score", pl.when(UNREAD).then(lowest)))
     models = sorted(scores["model"].unique())
-    comparisons = compare(families_of(scores, models, settings.scale), settings.alpha)
-    result.tables = tables_of(comparisons, models, settings) | {"unread": unread_table(scores, models)}
+    whole, *tasks = parts = parts_of(scores, models, settings)
+    result.tables = tables_of(whole.comparisons, models, whole.settings)
+    result.tables |= {"twin_tasks": _by_task(tasks, models), "unread": unread_table(scores, models)}
     if waiting := scores["status"].is_in(GAPS).sum():
         result.gaps.append(f"{counted(int(waiting), 'answer')} to famous items and twins still to come.")
     if not scores["famous"].any():
         result.add(Unchecked(ALL_MODELS, QUESTION, ADD_TWINS))
-    elif not comparisons:
+    elif not whole.comparisons:
         result.add(*(Unchecked(model, QUESTION, SCORED_TWIN) for model in models))
     else:
-        design = TwinDesign.of(scores.filter(TESTED))
-        result.add(*verdicts_on(comparisons, models, settings, design))
+        result.add(*verdicts_of(parts, models))
         # Where more is unread on one side, every verdict must also hold without those answers.
-        if uneven := result.tables["unread"].filter(UNEVEN)["model"].to_list():
-            read = scores.filter(~(UNREAD & pl.col("model").is_in(uneven)))
-            compared = compare(families_of(read, models, settings.scale), settings.alpha)
-            again = verdicts_on(compared, models, settings, design)
+        if uneven := _uneven(result.tables["unread"], tasks, models):
+            read = scores.with_columns(score=pl.when(~(UNREAD & pl.col("model").is_in(uneven))).then("score"))
+            again = verdicts_of(parts_of(read, models, settings), models)
             outcomes = {each.subject: each.outcome for each in again if isinstance(each, Verdict)}
             result.verdicts = [
                 each if each.outcome in ("open", outcomes.get(each.subject)) else _withheld(each, uneven)
                 for each in result.verdicts
             ]
-        add_cases(result, scores, settings.units)
-        describe(result, everything, comparisons, settings)
+        for part in parts:
+            add_cases(result, part.scores, part.settings.units, part.comparisons[0].task)
+        add_unread_cases(result, scores)
+        describe(result, everything, whole.comparisons, whole.settings)
     return result
+
+
+def _uneven(unread: pl.DataFrame, tasks: Sequence[Part], models: Sequence[str]) -> list[str]:
+    """The models whose unread answers fall unevenly on the whole, or on a task that shows an excess."""
+    accused = [task for task in tasks if any(each.models.found.any() for each in task.comparisons)]
+    tables = [unread, *(unread_table(task.scores, models) for task in accused)]
+    return sorted({model for table in tables for model in table.filter(UNEVEN)["model"]})
+
+
+def _by_task(tasks: Sequence[Part], models: Sequence[str]) -> pl.DataFrame:
+    tables = [table_of("grid/twin_tasks")]
+    for _, settings, comparisons in tasks:
+        table = tables_of(comparisons, models, settings)["twins"].drop_nulls("gap")
+        tables.append(table.with_columns(task=pl.lit(comparisons[0].task)))
+    return pl.concat(tables, how="diagonal_relaxed")
 
 
 def _answer(verdicts: Sequence[Verdict]) -> str:
     if faults := [each.subject for each in verdicts if each.outcome == "fault"]:
-        return f"The famous wording raises the score of {some(faults, 3)}."
+        # A model that gains on the whole is not named again for each task.
+        within = tuple(subject_of(fault, "") for fault in faults)
+        names = [fault for fault in faults if not fault.startswith(within)]
+        return f"The famous wording raises the score of {some(names, 3)}."
     undecided = [each.subject for each in verdicts if each.outcome == "open"]
     doubt = f" A gain is not ruled out for {some(undecided, 3)}." if undecided else ""
     return f"No model is shown to gain from the famous wording.{doubt}"

@@ -10,17 +10,17 @@ from benchproof.grid.twins.tables import UNREAD
 from benchproof.grid.twins.verdicts import subject_of
 
 FAMILIES_SHOWN = 3
+SHOWABLE = pl.any_horizontal(pl.col("prompt", "answer", "picture").is_not_null())
 NAME, TITLE, REST = "famous_and_twins", "Famous answers beside their twins", "grid/twin_scores.csv"
 
 
-def add_cases(result: Result, scores: pl.DataFrame, scale: Scale) -> None:
-    """For each model, the families in which its gap most exceeds the usual one, and an unread answer."""
-    scores = scores.filter(pl.any_horizontal(pl.col("prompt", "answer", "picture").is_not_null()))
-    graded, key = scores.drop_nulls("score"), ["model", "family"]
+def add_cases(result: Result, scores: pl.DataFrame, scale: Scale, task: str | None) -> None:
+    """For each model, the families in which its gap most exceeds the usual one."""
+    graded, key = scores.filter(SHOWABLE).drop_nulls("score"), ["model", "family"]
     unusual = (pl.col("gap") - pl.col("gap").mean().over("family")).round(9)
     chosen = (
         result.tables["twin_families"]
-        .filter(pl.col("control_for").is_null())
+        .filter(pl.col("control_for").is_null(), pl.col("family").is_in(scores["family"].implode()))
         .with_columns(families=pl.len().over("model"))
         .sort("excess", unusual, "gap", descending=True, nulls_last=True, maintain_order=True)
         .join(graded, key, "semi", maintain_order="left")
@@ -29,15 +29,18 @@ def add_cases(result: Result, scores: pl.DataFrame, scale: Scale) -> None:
     )
     answers = graded.join(chosen, key, "semi", maintain_order="left").partition_by(key, as_dict=True)
     subjects = {each.subject for each in result.verdicts} | {each.subject for each in result.unchecked}
+    subjects -= {each.subject for each in result.samples}
     for model, rows in chosen.rows_by_key("model", named=True, include_key=True).items():
         cases = {row["family"]: _beside_twins(row, answers[model, row["family"]], scale) for row in rows}
-        if model in subjects:
-            result.add_sample(NAME, model, TITLE, cases.values(), rows[0]["families"], REST)
+        if (subject := subject_of(model, task)) in subjects:
+            result.add_sample(NAME, subject, TITLE, cases.values(), rows[0]["families"], REST)
         for family, case in cases.items():
             if (subject := subject_of(model, family)) in subjects:
                 result.add_sample(NAME, subject, TITLE, [case], 1, REST)
 
-    unread, shown = scores.filter(UNREAD), []
+
+def add_unread_cases(result: Result, scores: pl.DataFrame) -> None:
+    unread, shown = scores.filter(SHOWABLE, UNREAD), []
     for row in unread.unique("model", keep="first", maintain_order=True).to_dicts():
         shown.append(case := Case(f"{row['model']} on {row['family']}", {}))
         _show(case, "Prompt", f"Answer ({row['status'].replace('_', ' ')})", row)

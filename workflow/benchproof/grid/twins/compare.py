@@ -21,6 +21,7 @@ class Gaps(NamedTuple):
     excess: Excess
     against: str  # what shows how much harder the twins are: "models", "controls" or "nothing"
     found: Flags
+    found_alone: Flags  # if there were no other task to allow for
 
 
 class TwinComparison(NamedTuple):
@@ -32,6 +33,7 @@ class TwinComparison(NamedTuple):
     models: Gaps
     # Of the models with no excess of their own, as one. None where each was held against the controls itself.
     shared: Gaps | None
+    task: str | None = None  # where it is of one task among several
 
     @property
     def prompt(self) -> str | None:
@@ -59,34 +61,37 @@ def studies_of(families: Sequence[Family], controls: Sequence[Family] = ()) -> S
     return [*prompts, AllPrompts(prompts)] if prompts[1:] else prompts
 
 
-def compare(everything: Sequence[Family], alpha: float) -> list[TwinComparison]:
+def compare(everything: Sequence[Family], alpha: float, tests: int = 1) -> list[TwinComparison]:
+    """`tests` multiplies each p, where these families are tested beside others."""
     families = [family for family in everything if not family.control_for]
     controls = [family for family in everything if family.control_for]
     return [
-        TwinComparison(study, [study.family], study.controls, *gaps_of(study, alpha))
+        TwinComparison(study, [study.family], study.controls, *gaps_of(study, alpha, tests))
         if isinstance(study, Prompt)
-        else TwinComparison(study, families, controls, *gaps_of(study, alpha))
+        else TwinComparison(study, families, controls, *gaps_of(study, alpha, tests))
         for study in (studies_of(families, controls) if families else [])
     ]
 
 
-def gaps_of(study: Famous, alpha: float) -> tuple[Gaps, Gaps | None]:
+def gaps_of(study: Famous, alpha: float, tests: int = 1) -> tuple[Gaps, Gaps | None]:
     """Each model's, and the shared ones."""
-    models = _gaps(study, study.against_models(alpha), "models", alpha)
+    models = _gaps(study, study.against_models(alpha), "models", alpha, tests)
     if models.against == "nothing":
-        return _gaps(study, study.against_controls(), "controls", alpha), None
+        return _gaps(study, study.against_controls(), "controls", alpha, tests), None
     together = study.pooled(~models.found)
-    return models, _gaps(together, together.against_controls(), "controls", alpha)
+    return models, _gaps(together, together.against_controls(), "controls", alpha, tests)
 
 
-def _gaps(study: Famous, excess: Excess | None, against: str, alpha: float) -> Gaps:
+def _gaps(study: Famous, excess: Excess | None, against: str, alpha: float, tests: int) -> Gaps:
     gap = study.gap()
     if not excess or np.isnan(excess.effect.value).all():
         unknown = np.full(len(gap.value), np.nan)
         excess, against = Excess(Interval(unknown, unknown, unknown), unknown), "nothing"
     value, low, high = excess.effect
-    found = (excess.p <= alpha) & (value > 0)
+    found_alone = (excess.p <= alpha) & (value > 0)
+    excess = excess._replace(p=np.minimum(excess.p * tests, 1))
+    found = found_alone & (excess.p <= alpha)
     if not isinstance(study, Benchmark):
         # Unless a prompt stands out, luck with it may be all of its excess.
         excess = excess._replace(effect=Interval(value, np.where(found, low, np.minimum(low, 0)), high))
-    return Gaps(gap, excess, against, found)
+    return Gaps(gap, excess, against, found, found_alone)

@@ -27,6 +27,11 @@ BENCHMARK_METHODS = {
     "controls": "The famous families' gaps were compared with the control families' by Welch's t test.",
 }
 TOGETHER = "The famous prompts were also tested together, by Stouffer's method, as one further test."
+BY_TASK = "The tasks were tested together at half of the error rate, and one by one at the other half."
+SMALL_TASKS = (
+    "A model is cleared on the tasks together, unless one of them alone shows an excess. That does not rule "
+    "out an excess on each task: twin_tasks.csv has their intervals."
+)
 
 
 def describe(
@@ -48,6 +53,8 @@ def describe(
     )
     _add_unread(result)
     result.limits += _limits(scores, whole, settings)
+    by_task = len(result.tables["twin_tasks"]) > 0
+    result.limits += [SMALL_TASKS] * by_task
 
     items = sum(family.share.shape[1] - 1 for family in whole.families)
     controls = f", with {len(whole.controls):,} control families" if whole.controls else ""
@@ -59,6 +66,7 @@ def describe(
         "grade was left out.",
         *(method for against, method in methods.items() if against in used),
         *([TOGETHER] if comparisons[1:] and used != {"nothing"} else []),
+        *([BY_TASK] if by_task else []),
     ]
     result.numbers |= {"twin families": f"{len(whole.families):,}", "twin items": f"{items:,}"}
     for row in [*twins.to_dicts(), *prompts.to_dicts()]:
@@ -101,6 +109,7 @@ def _add_exhibits(result: Result, prompts: pl.DataFrame, scale: Scale) -> None:
     unit = f"The gap and the excess are in {scale.unit}, with 95% intervals."
     for name, table, where, names in [
         ("twins", result.tables["twins"], "the famous wording", {}),
+        ("twin_tasks", result.tables["twin_tasks"], "each task's famous wording", {"Task": "task"}),
         ("twin_families", prompts, "each famous prompt", prompt),
     ]:
         caption = f"Each model's score on {where} and on the twins. {unit} p allows for the number of tests."

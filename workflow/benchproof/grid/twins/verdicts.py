@@ -22,15 +22,21 @@ def subject_of(model: str, prompt: str | None) -> str:
     return model if prompt is None else f"{model} on {prompt}"
 
 
+def questions_in(comparison: TwinComparison, models: Sequence[str]) -> Iterator[tuple[str, Gaps, int]]:
+    """Whom each is about, and where its numbers are."""
+    yield from ((model, comparison.models, index) for index, model in enumerate(models))
+    if comparison.shared:
+        yield ALL_MODELS, comparison.shared, 0
+
+
 def verdicts_on(
     comparisons: Sequence[TwinComparison], models: Sequence[str], settings: TwinSettings, design: TwinDesign
 ) -> Iterator[Verdict | Unchecked]:
     faulted = set()
     for each in comparisons:
         steps = Steps(each, settings, design)
-        asked = [(model, each.models, index) for index, model in enumerate(models)]
-        for model, gaps, index in asked + ([(ALL_MODELS, each.shared, 0)] if each.shared else []):
-            found = _verdict(steps, model, gaps, index)
+        for model, gaps, index in questions_in(each, models):
+            found = verdict_on(steps, model, gaps, index)
             outcome = found.outcome if isinstance(found, Verdict) else "open"
             # Where all prompts together are undecided, one of them is too, and it says what to do.
             if isinstance(each.study, AllPrompts) and (outcome == "open" or model in faulted):
@@ -40,10 +46,10 @@ def verdicts_on(
             yield found
 
 
-def _verdict(steps: Steps, model: str, gaps: Gaps, index: int) -> Verdict | Unchecked:
+def verdict_on(steps: Steps, model: str, gaps: Gaps, index: int) -> Verdict | Unchecked:
     """With nothing to say how hard the twins are, a small gap clears, and a large one shows nothing."""
     comparison, points = steps.comparison, steps.settings.points
-    subject, is_shared = subject_of(model, comparison.prompt), gaps is comparison.shared
+    subject, is_shared = subject_of(model, comparison.prompt or comparison.task), gaps is comparison.shared
     question = SHARED_QUESTION if is_shared else QUESTION
     if np.isnan(gaps.gap.value[index]):
         return Unchecked(subject, question, SCORED_TWIN)
@@ -71,18 +77,21 @@ def _verdict(steps: Steps, model: str, gaps: Gaps, index: int) -> Verdict | Unch
     else:
         sentence = f"{seen}. That could be tuning, or the twins could be harder."
         step = f"To tell tuning from harder twins, add {steps.references()}."
-    evidence = ["twins_shared"] if is_shared else _evidence(comparison)
-    return Verdict(subject, question, outcome, sentence, step, estimate, evidence)
+    return Verdict(subject, question, outcome, sentence, step, estimate, _evidence(comparison, is_shared))
 
 
 def _famous(comparison: TwinComparison, size: int) -> str:
     if comparison.prompt is not None:
         return f"the famous prompt ({comparison.prompt})"
     noun = "prompts together" if isinstance(comparison.study, AllPrompts) else "items"
-    return f"the {size:,} famous {noun}"
+    return f"the {size:,} famous {noun}" + (f" of {comparison.task}" if comparison.task else "")
 
 
-def _evidence(comparison: TwinComparison) -> list[str]:
+def _evidence(comparison: TwinComparison, is_shared: bool) -> list[str]:
+    if comparison.task:
+        return ["twin_tasks", "famous_and_twins"]
+    if is_shared:
+        return ["twins_shared"]
     if isinstance(study := comparison.study, AllPrompts):
         return ["twins", "famous_and_twins"]  # The figure has a point for each prompt.
     is_one_of_several = isinstance(study, Prompt) and study.tests > 1

@@ -5,6 +5,7 @@ import polars as pl
 from benchproof.core.data import Data
 from benchproof.core.results import Tables
 from benchproof.files.tables import table_of
+from benchproof.grid.twins.families import SEED, TESTED
 from benchproof.sources.own import data_of
 
 TASK = "the famous items and their twins"
@@ -24,20 +25,37 @@ def import_twins(tables: Tables, scale: tuple[float, float]) -> Data:
     return data_of(rows, scale)
 
 
-def twin_scores(data: Data) -> Tables:
-    return {"scores": twin_answers(data).select(table_of("grid/twin_scores").columns)}
+def twin_scores(data: Data, scale: tuple[float, float]) -> Tables:
+    return {"scores": twin_answers(data, scale).select(table_of("grid/twin_scores").columns)}
 
 
-def twin_answers(data: Data) -> pl.DataFrame:
-    """A family may span tasks, such as one of originals and one of twins, unless each has an original."""
-
-    def in_task(column: str) -> pl.Expr:
-        return pl.format("{}/{}", "task", column)
-
-    task = pl.col("task")
-    shared_name = task.filter(pl.col("famous")).n_unique().over("family") > 1
+def twin_answers(data: Data, scale: tuple[float, float]) -> pl.DataFrame:
+    """Each answer's task is that of its family's original. Tasks whose scales differ are put on `scale`."""
     # A gap is read as a gain, which it is not where lower is better.
-    return data.scored.filter("higher_is_better").with_columns(
-        family=pl.when(shared_name).then(in_task("family")).otherwise("family"),
-        item=pl.when(task.n_unique() > 1).then(in_task("item")).otherwise("item"),
+    rows = _named_apart(data.scored.filter("higher_is_better"))
+    rows = rows.with_columns(task=pl.when(TESTED).then(pl.col("task").filter(SEED).first().over("family")))
+    rows = rows.with_columns(pl.min("scale_low").over("task"), pl.max("scale_high").over("task"))
+    scales = rows.filter(TESTED).select("scale_low", "scale_high").unique()
+    if len(scales) > 1:
+        share = (pl.col("score", "label") - pl.col("scale_low")) / (
+            pl.col("scale_high") - pl.col("scale_low")
+        )
+        rows = rows.with_columns((share * (scale[1] - scale[0]) + scale[0]).clip(*scale))
+    return rows.with_columns(rescaled=len(scales) > 1)
+
+
+def _named_apart(rows: pl.DataFrame) -> pl.DataFrame:
+    """A family may span tasks, such as one of originals and one of twins, unless each task numbers its own."""
+
+    def in_task(column: str, is_shared: pl.Expr) -> pl.Expr:
+        return pl.when(is_shared).then(pl.format("{}/{}", "task", column)).otherwise(column)
+
+    task, named = pl.col("task"), rows.drop_nulls("family")
+    families = named.filter(SEED.any().over("task")).group_by("family")
+    counts = families.agg(tasks=task.n_unique(), originals=task.filter(SEED).n_unique())
+    shared = counts.filter(pl.col("tasks") > 1, pl.max("originals") > 1)["family"].implode()
+    return rows.with_columns(
+        family=in_task("family", pl.col("family").is_in(shared)),
+        control_for=in_task("control_for", pl.col("control_for").is_in(shared)),
+        item=in_task("item", task.n_unique() > 1),
     )
