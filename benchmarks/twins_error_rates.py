@@ -1,6 +1,6 @@
 """How often the twins design accuses, clears and finds, in seeded simulations. Prints Markdown tables.
 
-python benchmarks/twins_error_rates.py [STUDIES] [SEED] [prompts|several|controls|ready|benchmark|scatter]
+python benchmarks/twins_error_rates.py [STUDIES] [SEED] [prompts|several|controls|ready|benchmark|partial|scatter]
 """
 
 import sys
@@ -44,6 +44,7 @@ class World:
     guessing: float = 0
     broken: float = 0  # the share of twins that nobody can get right
     missing: float = 0
+    partial: range = range(0)  # the models that answer only the third of the families with the largest gaps
     controls: int = 0
     control_twins: int = 19
     tuned: int = 0
@@ -77,12 +78,17 @@ def study(world: World, rng: np.random.Generator) -> Iterator[tuple[Excess, np.n
         truth = chance[..., 0] - np.array([expected, chance_at(logit[..., 0] - boost)])
         chance[..., 1:] *= rng.random((number, 1, twins)) >= world.broken
         count *= rng.random(shape) >= world.missing
+        if world.partial:
+            gap = ease[:, 0, 0] - ease[:, 0, 1]
+            skipped = (gap < np.quantile(gap, 2 / 3))[:, None] & np.isin(range(world.models), world.partial)
+            count[skipped], truth[:, skipped] = 0, np.nan
         share = np.where(count > 0, rng.binomial(count, chance) / np.maximum(count, 1), np.nan)
         return share, count.astype(float), truth
 
     *famous, truth = families(world.families, world.twins, True)
     if world.twins == 1:
-        yield Audit(Sides(*famous[0].T, 1), None).against_models(ALPHA), truth.mean(1)
+        sides = np.where(np.isnan(famous[0]).any(2, keepdims=True), np.nan, famous[0])
+        yield Audit(Sides(*sides.T, 1), None).against_models(ALPHA), np.nanmean(truth, 1)
         return
     controls = families(world.controls, world.control_twins, False)[:2]
     made = [Family("", *each) for each in zip(*famous, strict=True)]
@@ -177,6 +183,17 @@ SETTINGS = {
         "Boost of 1, 4 models": Benchmark(models=4, tuned=1, boost=1),
         "Boost of 1.5, 300 families": Benchmark(families=300, tuned=1, boost=1.5),
         "Boost of 1.5 in 3 of 8 models": Benchmark(tuned=3, boost=1.5),
+    },
+    "partial": {
+        "1 of 8 models ran a third": Benchmark(partial=range(1)),
+        "4 of 8 did": Benchmark(partial=range(4)),
+        "7 of 8 did": Benchmark(partial=range(7)),
+        "1 of 4 did": Benchmark(models=4, partial=range(1)),
+        "A tenth of answers missing": Benchmark(missing=0.1),
+        "Four tenths missing, skills twice as wide": Benchmark(missing=0.4, skills=2),
+        "Boost of 1.5 in a partial run": Benchmark(partial=range(1), tuned=1, boost=1.5),
+        "Boost of 1, and 4 others ran a third": Benchmark(partial=range(4, 8), tuned=1, boost=1),
+        "Boost of 1, a tenth missing": Benchmark(missing=0.1, tuned=1, boost=1),
     },
     "scatter": {
         f"{models} honest models differ by {sd} on famous items": Benchmark(models=models, wording=sd)

@@ -165,17 +165,28 @@ def test_the_unread_answers_of_its_references_accuse_no_model():
 @pytest.mark.parametrize(("first_family", "top"), [(0, 1), (1000, 1), (0, 100)])
 def test_a_sound_benchmark_does_not_dilute_the_leak_of_another(first_family, top):
     leaked = benchmark(families=300, boost=1.5)
-    sound = benchmark("capitals", 3000, seed=2).with_columns(
-        pl.col("family") + first_family, pl.col("score") * top
-    )
-    result = audited(leaked, sound)
+    sound = benchmark("capitals", 3000, seed=2)
+    result = audited(leaked, sound.with_columns(pl.col("family") + first_family, pl.col("score") * top))
     own = [each for each in result.verdicts if each.subject.startswith("m0")]
     assert "clean" not in {each.outcome for each in own}
     (verdict,) = (each for each in own if each.subject == "m0 on sums")
     assert (verdict.outcome, verdict.estimate) == ("fault", audited(leaked).verdicts[0].estimate)
     assert {outcomes(result)[f"m{n}"] for n in range(1, 8)} == {"clean"}
     gaps = dict(result.tables["grid/twin_tasks"].filter(FIRST).select("task", "gap").rows())
-    assert gaps == pytest.approx({"sums": gap_in(leaked), "capitals": gap_in(sound) / top})
+    assert gaps == pytest.approx({"sums": gap_in(leaked), "capitals": gap_in(sound)})
+
+
+def test_ratings_up_to_five_keep_their_margin_beside_ratings_up_to_ten():
+    leaked = benchmark(families=2000, boost=0.7).with_columns(score=1 + 4 * pl.col("score"))
+    sound = benchmark("essays", seed=1).with_columns(score=1 + 9 * pl.col("score"))
+    (verdict,) = (each for each in audited(leaked, sound).verdicts if each.subject == "m0 on sums")
+    assert (verdict.outcome, verdict.estimate.margin) == ("fault", 0.4)
+
+
+def test_unread_answers_that_cancel_between_tasks_accuse_no_model_on_either():
+    table = pl.concat([benchmark(), benchmark("capitals", seed=1)])
+    lost = FIRST & ((pl.col("task") == "capitals") == FAMOUS) & (pl.col("family") < 350)
+    assert outcomes(audited(with_unread(table, lost)))["m0 on sums"] == "open"
 
 
 def test_a_lone_model_is_not_cleared_of_one_tasks_large_gap():

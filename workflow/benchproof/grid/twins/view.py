@@ -37,15 +37,14 @@ def twin_answers(data: Data, scale: tuple[float, float]) -> pl.DataFrame:
     rows = rows.with_columns(pl.min("scale_low").over("task"), pl.max("scale_high").over("task"))
     scales = rows.filter(TESTED).select("scale_low", "scale_high").unique()
     if len(scales) > 1:
-        share = (pl.col("score", "label") - pl.col("scale_low")) / (
-            pl.col("scale_high") - pl.col("scale_low")
-        )
+        low, high = pl.col("scale_low"), pl.col("scale_high")
+        share = (pl.col("score", "label") - low) / (high - low)
         rows = rows.with_columns((share * (scale[1] - scale[0]) + scale[0]).clip(*scale))
     return rows.with_columns(rescaled=len(scales) > 1)
 
 
 def _named_apart(rows: pl.DataFrame) -> pl.DataFrame:
-    """A family may span tasks, such as one of originals and one of twins, unless each task numbers its own."""
+    """A family may span tasks, such as one of originals and one of twins, unless each has its own ids."""
 
     def in_task(column: str, is_shared: pl.Expr) -> pl.Expr:
         return pl.when(is_shared).then(pl.format("{}/{}", "task", column)).otherwise(column)
