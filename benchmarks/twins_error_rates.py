@@ -1,6 +1,8 @@
 """How often the twins design accuses, clears and finds, in seeded simulations. Prints Markdown tables.
 
-python benchmarks/twins_error_rates.py [STUDIES] [SEED] [prompts|several|controls|ready|benchmark|partial|scatter]
+python benchmarks/twins_error_rates.py [STUDIES] [SEED] [KIND ...]
+
+The kinds are prompts, several, controls, ready, benchmark, partial and scatter.
 """
 
 import sys

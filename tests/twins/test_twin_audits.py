@@ -8,6 +8,9 @@ from twin_studies import outcomes, simulated
 
 import benchproof
 from benchproof.core.errors import StudyError
+from benchproof.core.results import Result
+from benchproof.runtime.audit import run_audit
+from benchproof.runtime.label import run_label
 from support.logs import inspect_log, write
 from support.study import words_of
 
@@ -112,6 +115,20 @@ def test_labels_on_every_answer_take_the_place_of_the_scores():
     result = audited(table.with_columns(label=pl.when(pl.col("family") < 10).then("label")))
     assert outcomes(result)["m0"] == "fault"
     assert any("(160 of 6,400 do)" in limit for limit in result.limits)
+
+
+@pytest.mark.slow
+def test_a_round_of_labels_reaches_the_twins(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = benchmark(families=50, models=2).with_columns(prompt="item", answer=pl.int_range(pl.len()))
+    table.write_csv(log := tmp_path / "scores.csv")
+    run_audit([log], None, None, "audit", False)
+    run_label(None, 20)
+    sheet = pl.read_csv("labels/audit/round-1.csv", infer_schema=False)
+    sheet.select("id", label=pl.lit("pass")).write_csv("labels/audit/round-1-ann.csv")
+    run_audit([log], None, None, "audit", False)
+    limits = Result.load(tmp_path / "results/audit/findings/grid_twins.json").limits
+    assert any(f"({len(sheet)} of 200 do)" in limit for limit in limits)
 
 
 def test_a_partial_run_is_held_against_the_others_on_its_own_families():

@@ -8,7 +8,7 @@ grid/twin_scores:
     control_for: text, on the seed of a control family the famous family that it stands in for
     sample: count
     status: text, `ok` or why there is no score
-    score: number, for a drawing the mean over the judges
+    score: number, for a drawing the mean over the judges; rescaled where the tasks' scales differ
     prompt target answer: text
     detail: text, what the grader read as the answer or why it could not
     picture: text
