@@ -32,7 +32,7 @@ ANALYSES = {
     "swap": "benchproof.swap.battles.analysis:analyse_logs",
     "director": "benchproof.director.logged:audit_logs",
 }
-TAKE_LABELS = ("scores", "grid_twins", "swap")  # No other makes claims.
+TAKE_LABELS = ("scores", "grid_twins", "swap")  # The others make no claims, either.
 Columns = Mapping[str, str] | None
 
 

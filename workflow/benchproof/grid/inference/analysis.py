@@ -18,6 +18,7 @@ from benchproof.grid.inference.planner import Planner
 from benchproof.grid.inference.questions import OVERSTATED, TUNED
 from benchproof.grid.inference.regression_findings import add_regressions
 from benchproof.grid.inference.regressions import effects_table, placebo_tables, placebo_tests
+from benchproof.grid.labels import by_labels
 from benchproof.grid.ranking import add_ranking
 
 UNREAD = pl.col("status").is_in([*MODEL_FAILURES])
@@ -70,23 +71,10 @@ def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) ->
 
 
 def _by_labels(result: Result, drawings: DrawingTable, data: Data, noun: str) -> DrawingTable:
-    """Labels take the place of the scores if every score has one. Otherwise a limit says that they do not."""
     key = ["model", "item", "sample"]
-    labels = drawings.rows.with_columns(item=ITEM).join(
-        data.scored.select(*key, "label"), key, "left", maintain_order="left"
-    )["label"]
-    known = labels.filter(drawings.rows["score"].is_not_null())
-    tests = "The tests of tuning and overstatement rest on"
-    if known.count() and not known.has_nulls():
-        result.notes.append(f"{tests} the labels, since every scored {noun} has one.")
-        return drawings.with_score(pl.when(pl.col("score").is_not_null()).then(labels))
-    if known.count():
-        result.limits.append(
-            f"{tests} the judges' scores, and would follow the labels only if every scored {noun} had one "
-            f"({known.count():,} of {len(known):,} do). "
-            "A judge's mistake on the famous prompt could pass for a boost."
-        )
-    return drawings
+    labels = data.scored.select(*key, "label")
+    rows = drawings.rows.with_columns(item=ITEM).join(labels, key, "left", maintain_order="left")
+    return drawings.with_score(pl.lit(by_labels(result, rows, "tuning and overstatement", noun, "judge")))
 
 
 def _tested(drawings: DrawingTable, settings: GridSettings) -> tuple[Grid, Tables, pl.DataFrame]:

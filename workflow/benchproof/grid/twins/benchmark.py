@@ -8,11 +8,12 @@ from scipy import special
 
 from benchproof.grid.twins.families import Excess, Family, mean_of_known
 from benchproof.stats.bounded import Interval, paired_mean
-from benchproof.stats.cells import Flags, Floats
+from benchproof.stats.cells import Flags, Floats, divide
 from benchproof.stats.reference_curve import FEWEST_REFERENCES, honest_references, predict
 from benchproof.stats.student import critical
 
 FEWEST_FAMILIES = 5
+TYPICAL_Z = 3  # standard errors, by which the families that a model answered may differ from them all
 
 
 class Sides(NamedTuple):
@@ -64,18 +65,21 @@ class Benchmark(NamedTuple):
         return np.asarray(answered & (answered.sum(0) > FEWEST_REFERENCES))
 
     def against_models(self, alpha: float) -> Excess:
-        """Families differ in their gap, so a model meets the others only on the families that it answered."""
-        comparable = self.comparable()
-        found = np.full((6, len(comparable)), np.nan)
-        for families in {each.tobytes(): each for each in comparable}.values():
+        """Families differ in their gap, so a partial run meets the others only on its own families."""
+        comparable, (famous, twins, _) = self.comparable(), self.families
+        found, common = np.full((6, len(comparable)), np.nan), comparable.any(0)
+        if not common.any():
+            return Excess(Interval(*found[:3]), found[3], found[4:])
+        wanted = np.where(_is_typical(famous[:, common], twins[:, common])[:, None], common, comparable)
+        for families in {each.tobytes(): each for each in wanted}.values():
             # A model with few of these families says little about them, unless the others have as few.
             size = comparable[:, families].sum(1)
             usual = np.sort(size)[::-1][: FEWEST_REFERENCES + 1].min()
             models = size >= max(usual / 2, FEWEST_FAMILIES)
-            if models.sum() > FEWEST_REFERENCES:
-                cells, asked = np.ix_(models, families), (comparable == families).all(1)
-                fitted = _on_curve(self.families.famous[cells], self.families.twins[cells], alpha)
-                found[:, asked] = fitted[:, asked[models]]
+            asked = (wanted == families).all(1) & (size >= FEWEST_FAMILIES)
+            if (models := models | asked).sum() > FEWEST_REFERENCES:
+                cells = np.ix_(models, families)
+                found[:, asked] = _on_curve(famous[cells], twins[cells], alpha)[:, asked[models]]
         value, low, high, p = found[:4]
         return Excess(Interval(value, low, high), np.minimum(p * np.isfinite(p).sum(), 1), found[4:])
 
@@ -99,7 +103,8 @@ def _on_curve(famous: Floats, twins: Floats, alpha: float) -> Floats:
     """A column for each model: its excess, the two ends, its unadjusted p, and two of `Excess.scatter`."""
     size = np.isfinite(famous).sum(1)
     (top, top_pull, top_step), (skill, pull, step) = _probit(famous), _probit(twins)
-    top, skill = top + _shortfall(famous), skill + _shortfall(twins)
+    typical = _is_typical(famous, twins)
+    top, skill = top + _shortfall(famous, typical), skill + _shortfall(twins, typical)
     # What a family does to every model's gap cancels between them.
     own = top_pull - pull - mean_of_known(top_pull - pull, 0)
     variance = np.nansum(own**2, 1) / size / (size - 1) * len(size) / (len(size) - 1)
@@ -115,10 +120,22 @@ def _on_curve(famous: Floats, twins: Floats, alpha: float) -> Floats:
     return np.array([*excess, expected.above(top - skill) * sides, *scatter])
 
 
-def _shortfall(scores: Floats) -> Floats:
-    """What each model's probit lacks for the families that it missed, going by those that missed none."""
-    answered = np.isfinite(scores)
-    usual = scores[answered.all(1)].mean(0)
+def _is_typical(famous: Floats, twins: Floats) -> Flags:
+    """Whether the families that a model answered are like the rest, in gap and in ease, for the others."""
+    answered = np.isfinite(famous)
+    share, typical = answered.mean(1), np.ones(len(famous), bool)
+    for values in (famous - twins, twins):
+        own = np.nan_to_num(values - mean_of_known(values, 1)[:, None])
+        others = divide(own.sum(0) - own, 1.0 * (answered.sum(0) - answered))
+        others -= others.mean(1, keepdims=True)
+        error = np.sqrt((others**2).sum(1) * share * (1 - share))
+        typical &= np.abs((others * answered).sum(1)) <= TYPICAL_Z * error + 1e-9
+    return typical
+
+
+def _shortfall(scores: Floats, typical: Flags) -> Floats:
+    """What each model's probit lacks for the families that it missed, going by the typical models."""
+    answered, usual = np.isfinite(scores), mean_of_known(scores[typical], 0)
     return np.asarray(_probit(usual[None])[0] - _probit(np.where(answered, usual, np.nan))[0])
 
 
