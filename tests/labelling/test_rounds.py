@@ -234,6 +234,18 @@ def test_sides_are_shuffled_and_a_label_finds_its_model_again(folder, name):
     assert "Set aside" in audited(log).answers[1]
 
 
+def test_labels_on_several_pairs_of_answers_to_a_question_survive_a_new_order(folder):
+    rows = pl.read_csv(log := pairs(folder)).with_columns(pl.col("question") // 3)
+    rows.write_csv(log)
+    audited(log)
+    run_label(None, None)
+    fill(folder, label=lambda row: "AB"[row["answer_b"].startswith("good")])
+    before = audited(log).tables["accuracy"]["labelled", "accuracy"].row(0)
+    rows.reverse().write_csv(log)
+    assert audited(log).tables["accuracy"]["labelled", "accuracy"].row(0) == pytest.approx(before)
+    assert before[0] == 100
+
+
 @pytest.mark.parametrize(
     "name",
     [

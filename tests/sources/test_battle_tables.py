@@ -35,6 +35,7 @@ def test_a_name_that_may_as_well_be_a_side_is_refused(tmp_path, column):
     ("labels", "raters"),
     [
         (f"{HEAD},human\n1,x,y,a,b", ["human"]),
+        (f"{HEAD},gold\n1,x,y,b,b", ["labels", "gold"]),
         (f"{HEAD},rater\n1,x,y,b,alice\n1,x,y,b,annotator 2\n1,x,y,b,", ["alice", "annotator 2", "labels"]),
         (f"{HEAD},rater\n1,x,y,b,expert_1\n1,x,y,a,gpt-4o\n1,x,y,a,log", ["expert_1"]),
         (f"{HEAD},rater\n1,x,y,b,human\n1,x,y,a,our reward model", ["human"]),
@@ -45,7 +46,7 @@ def test_labels_are_all_the_peoples_and_none_of_a_judges(tmp_path, labels, rater
     write(tmp_path / "labels.csv", f"{labels}\n")
     data = read_logs([tmp_path / "log.csv"], tmp_path / "labels.csv")
     assert data.labels["rater", "score_a"].rows() == [(rater, 0) for rater in raters]
-    assert ("not used: winner" in said(data)) == (",human\n1,x,y,a,b" in labels)
+    assert ("taken as a judge's" in said(data)) == (",y,a," in labels)
 
 
 def test_several_pairs_of_answers_to_one_question_stay_apart(tmp_path):
@@ -60,3 +61,11 @@ def test_several_pairs_of_answers_to_one_question_stay_apart(tmp_path):
     data = read_logs([log], tmp_path / "labels.csv")
     assert data.labels["turn"].item() not in data.verdicts["turn"]
     assert "add that column to the log and to the labels" in said(data)
+
+
+def test_a_pair_of_answers_is_known_by_its_texts_in_either_order_and_for_any_judge(tmp_path):
+    rows = ["1,x,y,b,j,,why", "1,y,x,a,j,why,", "1,x,y,a,k,one,two", "1,x,y,a,k,,why"]
+    data = read(tmp_path / "log.csv", "\n".join([f"{HEAD},judge,response_a,response_b", *rows]))
+    assert data.verdicts["turn"].to_list() == [1, 1, 2, 1]
+    data = read(tmp_path / "log.csv", "\n".join([f"{HEAD},judge,response_a,response_b", *rows[1:3]]))
+    assert data.verdicts["turn"].to_list() == [1, 2]

@@ -42,6 +42,7 @@ def test_labels_overrule_a_judge_on_an_uneven_schedule():
         (pl.lit(True), "reversed"),
         (pl.col("failed") | (pl.int_range(1000) % 7 == 0), "reversed"),
         (~pl.col("failed"), "not_shown"),
+        (~pl.col("failed") | (pl.int_range(1000) < 20), "not_shown"),
     ],
 )
 def test_pairs_with_no_verdict_count_by_their_labels_or_else_either_way(labelled, fate):
@@ -52,6 +53,32 @@ def test_pairs_with_no_verdict_count_by_their_labels_or_else_either_way(labelled
     expected = 0.4 if fate == "reversed" else 4 / 6
     assert board(result, "labelled")["x"]["win_rate"] == pytest.approx(expected, abs=0.02)
     assert outcome_of(result, "win rates") == "clean"
+    assert ("have no verdict" in result.next_step) == (fate == "not_shown")
+
+
+def test_labelled_pairs_with_no_verdict_do_not_join_groups():
+    won = np.arange(200) < 130
+    met = [duel(won) | {"model_a": a, "model_b": b} for a, b in ("ab", "cd")]
+    between = duel(np.ones(30)) | {"model_a": "b", "model_b": "c"}
+    battles = pl.concat(map(battles_of, [*met, between | {"score_a": np.nan}]))
+    result = audit(battles, pl.concat(map(labels_of, [*met, between])))
+    assert [each.score for each in result.rankings[0].places] == pytest.approx([0.65, 0.35])
+
+
+def test_a_ladder_with_one_game_for_each_pair_is_no_even_schedule():
+    a, b = np.array([(a, b) for a in range(20) for b in range(a + 1, min(a + 9, 20))]).T
+    won = np.random.default_rng(0).random(len(a)) < expit((a - b) * 0.15)
+    pairs = {"question": np.arange(len(a)), "model_a": a, "model_b": b, "score_a": won}
+    results = audit(battles_of(pairs)), audit(battles_of(pairs), labels_of(pairs))
+    before, after = ({at.model: at.score for at in each.rankings[0].places} for each in results)
+    assert after == pytest.approx(before)
+
+
+def test_reruns_do_not_make_the_labels_look_picked():
+    won = np.arange(600) % 3 == 0
+    again = battles_of(duel(won, repeat=1)).filter(won)
+    result = audit(pl.concat([battles_of(duel(won)), again]), labels_of(duel(won)))
+    assert result.answers[0].startswith("By the labels, y is first at 67%")
 
 
 def test_missing_verdicts_are_not_told_as_disagreement():

@@ -235,3 +235,18 @@ def test_a_twin_that_lacks_its_original_joins_no_family_of_another_task():
     first, second = benchmark(families=30), benchmark("capitals", 30, seed=1)
     result = audited(first, second.filter(~FAMOUS | (pl.col("family") > 0)))
     assert result.tables["grid/twin_families"]["twins"].max() == 1
+
+
+def test_families_are_found_however_the_tables_are_split():
+    table = benchmark(boost=2)
+    bare = table.filter(model="m7").drop("family", "famous")
+    by_side = table.with_columns(item="family").partition_by("famous")
+    for tables in ([bare, table.filter(pl.col("model") != "m7")], by_side):
+        assert benchproof.audit(tables).tables["grid/twins"]["gap"][0] == pytest.approx(gap_in(table))
+
+
+def test_a_family_of_models_is_no_family_of_items():
+    table = benchmark().with_columns(family=pl.when(FIRST).then(pl.lit("llama")).otherwise(pl.lit("gpt")))
+    result = benchproof.audit(table)
+    assert result.tables["claims"]["items"].unique().to_list() == [800]
+    assert "not used: family and famous" in words_of(result)

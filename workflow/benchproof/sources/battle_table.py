@@ -15,7 +15,6 @@ from benchproof.sources.style import style_of
 from benchproof.sources.winners import FLIPPED, is_person, mostly_verdicts, plain, score_of, side_of
 
 ONE_HOT = {"winner_model_a": "a", "winner_model_b": "b", "winner_tie": "tie"}
-OWN_VERDICTS = ("score_a", "winner", "winner_model_a")
 KNOWN = {*BATTLES, *OF_PAIRS, *ONE_HOT, "simulated", "anony"}
 RANGES = {"score_a": 1, "raw_score_a": 1, "weight": 1e6, "raw_weight": 1e6}
 RANGES |= dict.fromkeys(["turn", *STYLES, *PLACE], 1e9)
@@ -28,8 +27,7 @@ NO_WINNER = "no column says who won. Add one named winner, with a, b or tie in e
 def read_cells(log: Log, cells: Sheet, tool: str) -> None:
     table = _without_ratings(log, _usable_rows(log, cells))
     verdicts = _verdict_columns(log, table)
-    used = {*KNOWN, ROW} if KNOWN & {*verdicts} else {*KNOWN, ROW} - {*OWN_VERDICTS}
-    name_unused(log, [name for name in table.columns if name not in {*used, *verdicts}])
+    name_unused(log, [name for name in table.columns if name not in {*KNOWN, *verdicts, ROW}])
     if "question" not in table:
         if log.holds_labels:
             raise StudyError(f"{log.path}: labels need a column question, or pair, to say what was labelled.")
@@ -81,12 +79,9 @@ def _without_ratings(log: Log, table: pl.DataFrame) -> pl.DataFrame:
 
 def _verdict_columns(log: Log, table: pl.DataFrame) -> list[str]:
     """The judge's, with any of people's votes; or else each column that holds verdicts."""
-    own = [name for name in OWN_VERDICTS if name in table][:1]
+    own = [name for name in ("score_a", "winner", "winner_model_a") if name in table][:1]
     others = [name for name in table.columns if name not in {*KNOWN, ROW} and mostly_verdicts(table[name])]
-    people = [*filter(is_person, others)]
-    if log.holds_labels and people and "judge" not in table:
-        return people  # A winner beside them is a judge's, whatever the file is called.
-    if columns := own + (people if own else others):
+    if columns := own + [name for name in others if not own or is_person(name)]:
         return columns
     raise NoHeaderError(f"{log.path}: {NO_WINNER}")
 

@@ -25,14 +25,10 @@ PAIR = [pl.min_horizontal(MODELS).alias("low"), pl.max_horizontal(MODELS).alias(
 
 def take_as_labels(logs: Sequence[Log], audited: Sequence[Log], path: Path) -> None:
     """Where people's votes stand beside a judge's, only the people's are meant."""
-    raters = [log.battles["judge"].unique().sort().to_list() for log in logs]
-    has_people = any(is_person(name) for names in raters for name in names)
-    known = {judge for log in audited for judge in log.battles["judge"].unique()}
-    for log, names in zip(logs, raters, strict=True):
-        judges = [name for name in names if has_people and not is_person(name)]
-        # Beside "human", any other rater is a judge. Beside "annotator 1", it may be a person's name.
-        if not any(PEOPLE.fullmatch(name) for name in names if name != log.stem):
-            judges = [name for name in judges if name in known or maker_of(name, True)]
+    has_people = any(is_person(name) for log in logs for name in log.battles["judge"].unique())
+    verdicts = pl.concat([pl.DataFrame(schema=BATTLES), *(log.battles for log in audited)])
+    for log in logs:
+        judges = _judges_among(log, verdicts) if has_people else []
         if judges:
             log.note(
                 f"In {log.name}, the verdicts of {some(judges)} are taken as a judge's, and not as labels."
@@ -43,6 +39,24 @@ def take_as_labels(logs: Sequence[Log], audited: Sequence[Log], path: Path) -> N
         log.battles = votes.drop_nulls("score_a").with_columns(is_label=True)
     if not any(log.battles.height for log in logs):
         raise StudyError(f"{path}: it has no label. Give question, model_a, model_b and winner (a, b, tie).")
+
+
+def _judges_among(log: Log, verdicts: pl.DataFrame) -> list[str]:
+    names = log.battles["judge"].unique().sort().to_list()
+    known = {*verdicts["judge"].unique()}
+    # Beside "human", any other rater is a judge. Beside "annotator 1", it may be a person's name.
+    beside_people = any(PEOPLE.fullmatch(name) for name in names if name != log.stem)
+    judges = [
+        name
+        for name in names
+        if not is_person(name)
+        and (name in known or maker_of(name, True) or (beside_people and name != log.stem))
+    ]
+    # A copy of the log, with people's votes added, still has the judge's as its winners.
+    unnamed, key = log.battles.filter(judge=log.stem), ["question", "turn", *MODELS, "score_a"]
+    if names[1:] and unnamed.height and unnamed.join(verdicts, key, "anti", nulls_equal=True).is_empty():
+        return sorted({*judges, log.stem})
+    return judges
 
 
 def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> pl.DataFrame:
@@ -169,30 +183,26 @@ def _told_apart(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
 
 def _with_turns(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
     """Two models' further answers to a question are further pairs, even where no `turn` says so."""
-    has_texts = pl.col("content_a").is_not_null() & ~pl.col("tool").is_in(ANSWER_ONCE)
+    contents = pl.col("content_a", "content_b")
+    has_texts = pl.any_horizontal(contents.is_not_null()) & ~pl.col("tool").is_in(ANSWER_ONCE)
     if not battles.select(has_texts.any()).item():
         return battles
-    contents = pl.col("content_a", "content_b")
-    texts = pl.when(has_texts).then(
-        pl.min_horizontal(contents).hash().xor(pl.max_horizontal(contents).hash(1))
-    )
-    rows = battles.select("judge", "is_label", texts=texts, pair=pl.struct("question", "turn", *PAIR).hash())
-    rows = rows.with_row_index().filter(pl.col("pair").is_duplicated())
-    several = pl.col("texts").drop_nulls().n_unique().over("pair", "judge") > 1
-    if (rows := rows.filter((several & ~IS_LABEL).any().over("pair"))).is_empty():
+    low, high = pl.min_horizontal(contents.fill_null(-1)), pl.max_horizontal(contents.fill_null(-1))
+    texts, pair = pl.when(has_texts).then(low.hash().xor(high.hash(1))), pl.struct("question", "turn", *PAIR)
+    rows = battles.select("is_label", texts=texts, pair=pair.hash()).with_row_index()
+    several = pl.col("texts").filter(~IS_LABEL).drop_nulls().n_unique().over("pair") > 1
+    if (rows := rows.filter(pl.col("pair").is_duplicated()).filter(several)).is_empty():
         return battles
     log.note(
         f"On {counted(rows['pair'].n_unique(), 'occasion')}, two models have several pairs of answers to one "
         "question. They are numbered in a column turn, and a label without the answers' text fits none. "
         "To use such labels, add that column to the log and to the labels."
     )
-    first = pl.when(pl.col("texts").is_not_null()).then(pl.min("index").over("pair", "texts"))
+    first = pl.when(pl.col("texts").is_not_null() | ~IS_LABEL).then(pl.min("index").over("pair", "texts"))
     # Counted on in steps of the last turn, so that none is taken twice. A label with no text gets none.
     nth = rows.select((first.rank("dense").over("pair").cast(pl.Int64) - 1).fill_null(-1)).to_series()
-    turns = (
-        battles["turn"].gather(rows["index"])
-        + nth * battles.select(pl.max("turn") - pl.min("turn") + 1).item()
-    )
+    step = battles.select(pl.max("turn") - pl.min("turn") + 1).item()
+    turns = battles["turn"].gather(rows["index"]) + nth * step
     return battles.with_columns(battles["turn"].clone().scatter(rows["index"], turns))
 
 

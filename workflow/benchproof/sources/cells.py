@@ -130,7 +130,7 @@ def tidied(log: Log, sheet: Sheet, headings: Headings, known: Iterable[str] = ()
     if "simulated" in table:
         log.simulated |= any(TRUTHS.get(str(value).lower()) for value in table["simulated"].unique())
     # Ids that have passed through a column of floats.
-    ids = [name for name in ("question", "item", "sample") if name in table]
+    ids = [name for name in ("question", "item", "sample", "family", "control_for") if name in table]
     floats = [name for name in ids if table[name].str.contains(r"^\d+\.0$").all()]
     return table.with_columns(pl.col(floats).str.strip_suffix(".0"))
 

@@ -79,9 +79,9 @@ def digest_of(row: dict[str, Any], results: Path) -> str:
 
 
 def identity(pair: dict[str, Any]) -> tuple[Any, ...]:
-    """The same whichever model a log lists first."""
+    """The same whichever model a log lists first, and however its turns are numbered."""
     sides = frozenset((pair[f"model_{side}"], pair[f"content_{side}"]) for side in "ab")
-    return pair["question"], pair["turn"], sides
+    return pair["question"], sides
 
 
 def read_sheets(files: Sequence[Path]) -> Sheets:
@@ -205,9 +205,15 @@ def _answers(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Place
 
 def _pairs(data: Data, draws: Sequence[Draw], reach: float) -> list[Placed]:
     rows = data.verdicts.filter(pl.col("question").is_in([*{draw.about["question"] for draw in draws}]))
-    there = {*map(identity, rows.select(OF_A_PAIR).iter_rows(named=True))}
-    kept = (draw for draw in draws if identity(draw.about) in there)
-    return [(draw, draw.about | {"weight": 1 / min(draw.size * reach, 1)}) for draw in kept]
+    turns: dict[tuple[Any, ...], list[int]] = {}
+    for row in rows.select(OF_A_PAIR).iter_rows(named=True):
+        turns.setdefault(identity(row), []).append(row["turn"])
+    placed = []
+    for draw in draws:
+        if there := turns.get(identity(draw.about)):
+            turn = draw.about["turn"] if draw.about["turn"] in there else there[0]
+            placed.append((draw, draw.about | {"turn": turn, "weight": 1 / min(draw.size * reach, 1)}))
+    return placed
 
 
 def _items(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Placed]:

@@ -18,6 +18,7 @@ from benchproof.sources.labels import with_labels
 from benchproof.sources.log import Log
 from benchproof.sources.own import data_of, with_panel
 from benchproof.sources.runs import agreeing
+from benchproof.sources.score_table import SIDE, told_apart
 
 TOOL, TASK, ALL_TASKS = "table", "the items", "all tasks"
 GRADE = [*ANSWER, "judge"]
@@ -56,8 +57,10 @@ def _named(logs: Sequence[Log]) -> pl.DataFrame:
     ]
     if len(parts) == 1:
         return parts[0]
-    named = []
-    for (model,), own in pl.concat(parts).group_by("model", maintain_order=True):
+    named, joined = [], pl.concat(parts)
+    if not joined["famous"].has_nulls():
+        joined = told_apart(joined, SIDE)  # The originals and their twins may come in a file each.
+    for (model,), own in joined.group_by("model", maintain_order=True):
         files = own.partition_by("file")
         runs = agreeing(files, lambda rows: dict(zip(rows[GRADE].hash_rows(), rows["score"], strict=True)))
         for number, run in enumerate(runs, start=1):

@@ -22,6 +22,7 @@ from benchproof.sources.log import Log
 
 OR = " | "  # between the accepted answers in a target
 OF_TWINS = ("family", "famous", "control_for")
+SIDE = pl.when("famous").then(pl.lit("famous")).otherwise(pl.lit("twin"))
 # A column of numbers with such a heading is no model's.
 MEASUREMENT = re.compile(
     r"(?i)^(?:n|k|row|index|run|step|turn|level|year|rank|weight|reward|resolved|success|grade|rating|acc|f1|em)$"
@@ -50,8 +51,7 @@ def read_scores(log: Log, sheet: Sheet) -> None:
         used = [name for name in others if _holds_scores(table, name) or _is_metric(table, name)]
     else:
         across, (value, used) = "model", _models_among(log, sheet, table, others)
-    # A family with no famous item may be the model's.
-    stray = [] if "family" in table and "famous" in table else [name for name in OF_TWINS if name in table]
+    stray = [] if _has_families(table) else [name for name in OF_TWINS if name in table]
     cells.name_unused(log, [name for name in others if name not in used] + stray)
     table = _with_families(log, table.drop(stray))
     for name in [*(used if value == "score" else []), *(n for n in ("score", "label") if n in table)]:
@@ -74,6 +74,14 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     for own in rows.partition_by("task"):
         _refuse_mixed_scales(log, own.drop_nulls("score"))
     log.scores = rows.with_columns(file=pl.lit(log.name))
+
+
+def _has_families(table: pl.DataFrame) -> bool:
+    """A family may be the model's, such as "llama", and not the item's."""
+    if "family" not in table or "famous" not in table:
+        return False
+    family = pl.col("family").n_unique()
+    return "model" not in table or not table.select(((family.over("model") == 1) & (family > 1)).all()).item()
 
 
 def _with_families(log: Log, table: pl.DataFrame) -> pl.DataFrame:
@@ -132,7 +140,11 @@ def _identified(log: Log, table: pl.DataFrame) -> pl.DataFrame:
     rows = table.with_columns(**lacking).select(ROW, *OF_SCORES)
     names = rows["model"].drop_nulls().unique(maintain_order=True).to_list()
     rows = rows.with_columns(pl.col("model").replace(names, one_spelling(names)))
-    rows = rows.with_columns(item="prompt") if by_prompt else _told_apart(rows)
+    rows = (
+        rows.with_columns(item="prompt")
+        if by_prompt
+        else told_apart(rows, pl.col("cluster"), pl.col("family"), SIDE)
+    )
     key = [*ANSWER, "judge"]
     if by_prompt and "sample" not in table:
         rows = rows.with_columns(sample=pl.int_range(pl.len()).over(key).cast(pl.String))
@@ -144,10 +156,9 @@ def _identified(log: Log, table: pl.DataFrame) -> pl.DataFrame:
     return rows
 
 
-def _told_apart(rows: pl.DataFrame) -> pl.DataFrame:
+def told_apart(rows: pl.DataFrame, *parts: pl.Expr) -> pl.DataFrame:
     """Items may be numbered anew in each cluster or family, and an original may share its twin's number."""
-    side = pl.when("famous").then(pl.lit("famous")).otherwise(pl.lit("twin"))
-    for part in (pl.col("cluster"), pl.col("family"), side):
+    for part in parts:
         if rows.select(part.n_unique().over("task", "item").max()).item() > 1:
             rows = rows.with_columns(item=pl.concat_str(part, "item", separator="/", ignore_nulls=True))
     return rows

@@ -48,7 +48,9 @@ def tables_of(logs: Sequence[Log], secrets: Secrets) -> Data:
 def normalised(runs: pl.DataFrame, rows: pl.DataFrame) -> Data:
     """From a row for each grade, with the columns of `frames.GRADED`."""
     answers = rows.unique(ANSWER, keep="first", maintain_order=True)
-    items = answers.unique(ITEM, keep="first", maintain_order=True)
+    # Only some runs may say which family an item is of.
+    said = pl.col("family", "famous", "control_for").drop_nulls().first().over(ITEM)
+    items = answers.with_columns(said).unique(ITEM, keep="first", maintain_order=True)
     answers = answers.with_columns(
         status=pl.col("answer_status").fill_null("ok"),
         prompt=pl.when(pl.col("prompt") != pl.col("prompt").first().over(ITEM)).then("prompt"),

@@ -59,10 +59,12 @@ class Games:
         return bool(meetings / (self.question.max() + 1) >= max(SHARED_BY, SHARED_SHARE * self.models))
 
     def is_even(self) -> bool:
-        """Whether any two models of a group met about as often, by Pearson's test."""
+        """Whether any two models of a group met, and about as often by Pearson's test."""
         met = np.zeros((self.models, self.models))
         np.add.at(met, (self.a, self.b), 1)
         counts = [(met + met.T)[np.ix_(each, each)][np.triu_indices(len(each), 1)] for each in self.groups]
+        if not all(each.all() for each in counts):
+            return False
         statistic = sum(np.sum((each - each.mean()) ** 2) / each.mean() for each in counts)
         return bool(special.chdtrc(max(sum(len(each) - 1 for each in counts), 1), statistic) > EVEN_ALPHA)
 

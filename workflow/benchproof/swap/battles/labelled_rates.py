@@ -31,33 +31,33 @@ class Labelled(NamedTuple):
         return self.methods.get("labelled_fit", self.methods["labelled"])
 
 
-def labelled_rates(pairs: pl.DataFrame, present: Codes, baseline: int | None, looks: int) -> Labelled | None:
-    """None unless some model has labels enough."""
-    size = len(present)
-    pairs = pairs.filter(pl.col("a").is_in(present), pl.col("b").is_in(present))
+def labelled_rates(pairs: pl.DataFrame, present: Codes, games: Games, looks: int) -> Labelled | None:
+    """None unless some model has labels enough. `present` are the models of the judge's `games`."""
+    size, baseline = games.models, games.baseline
+    pairs = pairs.filter(pl.col("a").is_in(present), pl.col("b").is_in(present), repeat=0)
     pairs = pairs.with_columns(pl.col("a", "b").replace_strict(present, np.arange(size)))
+    pairs = pairs.filter(games.group[pairs["a"].to_numpy()] == games.group[pairs["b"].to_numpy()])
     if (kept := _represented(among_labelled_models(pairs))).is_empty():
         return None
-    found = _corrected(kept, size)
-    if np.isnan(found.low).all():
+    judged, (shares, low, high, _) = _corrected(kept.filter(~UNREAD), size), _corrected(kept, size)
+    if (too_few := ~(judged.shares.df + 1 >= FEWEST_QUESTIONS)).all():
         return None
+    shares.value[too_few] = low[too_few] = high[too_few] = np.nan
+    judged.miss.value[too_few | (np.arange(size) == baseline)] = np.nan
     labels = _played(kept.drop_nulls("label"), size)
-    methods = {"labelled": of_shares(found.shares, found.low, found.high, labels, baseline)}
-    if baseline is None and (rates := _fitted(kept, found.shares, labels)):
+    methods = {"labelled": of_shares(shares, low, high, labels, baseline)}
+    if baseline is None and (rates := _fitted(kept, shares, labels)):
         methods["labelled_fit"] = rates
-    unread = _played(pairs.filter(UNREAD), size) - _played(kept.filter(UNREAD), size)
-    return Labelled(
-        {name: rates._replace(leads=rates.leads.after(looks)) for name, rates in methods.items()},
-        _corrected(kept.filter(~UNREAD), size),
-        unread / _played(pairs, size),
-    )
+    methods = {name: rates._replace(leads=rates.leads.after(looks)) for name, rates in methods.items()}
+    lost = _played(pairs.filter(UNREAD), size) - _played(kept.filter(UNREAD), size)
+    return Labelled(methods, judged, lost / np.maximum(_played(pairs, size), 1))
 
 
 def _represented(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Pairs with no verdict count if they have labels, with a weight of their own: they may have more."""
-    labels, count = pl.col("label").count().over(UNREAD), pl.len().over(UNREAD)
-    weight = pl.col("weight") / pl.sum("weight").over(UNREAD) * count
-    return pairs.filter(~UNREAD | (labels >= count.clip(None, FEWEST_QUESTIONS))).with_columns(weight)
+    """A label on a pair with no verdict speaks for that pair alone, since such labels are seldom a sample."""
+    share = pl.col("weight") / pl.col("weight").filter(~UNREAD).sum()
+    weight = pl.when(UNREAD).then(1).otherwise(share * (~UNREAD).sum())
+    return pairs.filter(~UNREAD | pl.col("label").is_not_null()).with_columns(weight=weight)
 
 
 def _played(pairs: pl.DataFrame, size: int) -> Codes:
@@ -68,11 +68,7 @@ def _corrected(pairs: pl.DataFrame, size: int) -> Corrected:
     score, label = floats(pairs, PREDICTED), floats(pairs, "label")
     score, label = np.concatenate([score, 1 - score]), np.concatenate([label, 1 - label])
     question, weight = np.tile(codes(pairs, "cluster"), 2), np.tile(floats(pairs, "weight"), 2)
-    found = corrected(score, label, question, np.concatenate([pairs["a"], pairs["b"]]), size, weight)
-    too_few = ~(found.shares.df + 1 >= FEWEST_QUESTIONS)
-    for values in (found.shares.value, found.low, found.high, found.miss.value):
-        values[too_few] = np.nan
-    return found
+    return corrected(score, label, question, np.concatenate([pairs["a"], pairs["b"]]), size, weight)
 
 
 def _fitted(pairs: pl.DataFrame, shares: Scores, labels: Codes) -> WinRates | None:

@@ -66,7 +66,8 @@ def were_picked_by_verdict(judged: Judged, unlike: str) -> bool:
 
 def unlike_the_rest(judged: Judged) -> str:
     """How the labelled pairs differ from the others beyond chance, or "" if no difference shows."""
-    pairs = judged.pairs.drop_nulls("score").filter(pl.col("drawn").ne_missing(True))  # Those are random.
+    # Pairs that were drawn are random, and a rerun's label is on its first run.
+    pairs = judged.pairs.drop_nulls("score").filter(pl.col("drawn").ne_missing(True), repeat=0)
     pairs = among_labelled_models(pairs)
     labelled = np.isfinite(floats(pairs, "label"))
     if labelled.all() or not labelled.any():

@@ -52,7 +52,7 @@ def leaderboard(judged: Judged, order_varies: bool, unlike: str) -> Leaderboard 
     if controls := _covariates(rows, order_varies):
         methods["controlled"] = controlled(games, controls, gap)
     pairs = judged.pairs.filter(judged.between_models)
-    labelled = labelled_rates(pairs, present, games.baseline, judged.looks)
+    labelled = labelled_rates(pairs, present, games, judged.looks)
     methods |= labelled.methods if labelled else {}
 
     won, lost, is_baseline = games.score > 0.5, games.score < 0.5, np.arange(games.models) == games.baseline

@@ -87,7 +87,7 @@ def answer(board: Leaderboard, standing: Standing, judges: Sequence[str]) -> tup
     """Of the largest group: who is first, which leads do not hold, and who moves most at equal length."""
     source = f"{len(judges)} judges together" if judges[1:] else judges[0]
     if standing.before:
-        has_unlabelled = board.judged.pairs["label"].has_nulls()
+        has_unlabelled = board.judged.pairs.filter(repeat=0)["label"].has_nulls()
         source = f"{source}, corrected by the labels" if has_unlabelled else "the labels"
     rates = board.labelled.rates if board.labelled and standing.before else board.methods["fitted"]
     members, baseline = board.games.groups[0], board.games.baseline
@@ -119,7 +119,8 @@ def next_step(standing: Standing) -> str:
         return "Judge the same pairs again with the two answers swapped."
     if EQUAL_LENGTH in under or BY_LABELS in under.filter(standing.claims["fate"] == "not_shown"):
         return LABEL_MORE
-    return standing.next_step("labelled pairs" if standing.before else "verdicts")
+    step = standing.next_step("labelled pairs" if standing.before else "verdicts")
+    return step or "Judge the pairs that have no verdict again, or label them." * (MISSING in under)
 
 
 def against_labels(board: Leaderboard, labelled: Corrected) -> Asked:
@@ -128,7 +129,7 @@ def against_labels(board: Leaderboard, labelled: Corrected) -> Asked:
     baseline, error = board.games.baseline, labelled.miss
     if board.unlike:
         return Asked(Unchecked(judge, MATCHES, RANDOM_LABELS.format(board.unlike)), {})
-    if not (known := [code for code in np.flatnonzero(np.isfinite(error.value)) if code != baseline]):
+    if not (known := [*np.flatnonzero(np.isfinite(error.value))]):
         return Asked(Unchecked(judge, MATCHES, LABELS), {})
     reaches_all, found = len(known) == len(board.models) - (baseline is not None), []
     for code in known:
@@ -144,6 +145,7 @@ def against_labels(board: Leaderboard, labelled: Corrected) -> Asked:
     raw = by_labels + estimate.value
     rates = f"{judge} gives {model} a win rate of {percent(raw, 1)}"
     rates += f" where the labels put it at {percent(by_labels, 1)}"
+    rates += ", against the opponents that it met" * ("labelled_fit" in board.methods)
     doubt = "The error is real, but its size is not yet clear." if is_off else "That may be luck."
     sentence, step = {
         "fault": (f"{rates}.", REPORT_CORRECTED.format([*board.methods][-1])),
