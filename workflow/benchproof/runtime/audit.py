@@ -32,7 +32,7 @@ ANALYSES = {
     "swap": "benchproof.swap.battles.analysis:analyse_logs",
     "director": "benchproof.director.logged:audit_logs",
 }
-TAKE_LABELS = ("scores", "grid_twins", "swap")  # The others make no claims, either.
+TAKE_LABELS = ("scores", "grid_twins", "swap")  # The others need no redoing when labels come in.
 Columns = Mapping[str, str] | None
 
 

@@ -61,8 +61,8 @@ class Games:
     def is_even(self) -> bool:
         """Whether any two models of a group met, and about as often by Pearson's test."""
         met = np.zeros((self.models, self.models))
-        np.add.at(met, (self.a, self.b), 1)
-        counts = [(met + met.T)[np.ix_(each, each)][np.triu_indices(len(each), 1)] for each in self.groups]
+        np.add.at(met, (np.minimum(self.a, self.b), np.maximum(self.a, self.b)), 1)
+        counts = [met[np.ix_(each, each)][np.triu_indices(len(each), 1)] for each in self.groups]
         if not all(each.all() for each in counts):
             return False
         statistic = sum(np.sum((each - each.mean()) ** 2) / each.mean() for each in counts)

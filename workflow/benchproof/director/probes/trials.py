@@ -24,7 +24,6 @@ PARTS = ("trials", "fooled", "earned")
 # For a plan, the most probes that one answer can need. For advice, about what one criterion takes in all.
 MOST_CHANGES = 11
 CALLS_PER_CHECK = 20
-# The grader worked, and found no single answer to grade. That is no pass.
 
 # The accepted rewrites of an answer to a check, as (probe, text).
 Rewrites = Callable[[Point, str], Sequence[tuple[str, str]]]

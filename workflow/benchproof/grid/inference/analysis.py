@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from benchproof.checks.decide import urgency
-from benchproof.core.data import MODEL_FAILURES, Data
+from benchproof.core.data import Data
 from benchproof.core.results import Result, Tables, Unchecked, Verdict
 from benchproof.core.wording import listed, some
 from benchproof.grid.drawings.table import ITEM, LEVELS, DrawingTable, import_grid
@@ -18,10 +18,8 @@ from benchproof.grid.inference.planner import Planner
 from benchproof.grid.inference.questions import OVERSTATED, TUNED
 from benchproof.grid.inference.regression_findings import add_regressions
 from benchproof.grid.inference.regressions import effects_table, placebo_tables, placebo_tests
-from benchproof.grid.labels import by_labels
 from benchproof.grid.ranking import add_ranking
-
-UNREAD = pl.col("status").is_in([*MODEL_FAILURES])
+from benchproof.grid.tested_scores import UNREAD, by_labels
 
 
 def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) -> Result:

@@ -8,6 +8,7 @@ import polars as pl
 from benchproof.core.results import Row
 from benchproof.core.wording import counted, dollars, listed, percent
 from benchproof.grid.inference.planner import DESIGN, Planner
+from benchproof.grid.tested_scores import MAKE_READABLE
 from benchproof.stats.boosts import RANGE
 from benchproof.stats.clearing import chance_to_clear
 from benchproof.stats.overstatement import ENOUGH_SAMPLES
@@ -15,10 +16,7 @@ from benchproof.stats.power import GridSize
 
 # With fewer, one model's boost cannot be told from another's weakness, or no error can be measured.
 FEWEST = 3
-READ_THE_UNREAD = (
-    "See in grid/scores.csv which answers could not be graded. Then ask for a fixed form of answer, raise "
-    "`max_tokens`, or use a chat model as the grader."
-)
+READ_THE_UNREAD = f"See in grid/scores.csv which answers could not be graded. {MAKE_READABLE}"
 
 
 def use_the_controls(plan: Planner, row: Row) -> str:

@@ -13,13 +13,13 @@ from benchproof.core.records import read_json
 from benchproof.core.results import Result, Tables, Unchecked, Verdict
 from benchproof.core.wording import counted, some
 from benchproof.files.tables import table_of
-from benchproof.grid.labels import by_labels
 from benchproof.grid.ranking import add_ranking
+from benchproof.grid.tested_scores import MAKE_READABLE, UNREAD, by_labels
 from benchproof.grid.twins.cases import add_cases, add_unread_cases
 from benchproof.grid.twins.findings import UNEVEN, describe
 from benchproof.grid.twins.settings import DEFAULTS, TwinSettings
-from benchproof.grid.twins.tables import UNREAD, tables_of, unread_table
-from benchproof.grid.twins.tasks import Part, parts_of, verdicts_of
+from benchproof.grid.twins.tables import tables_of, unread_table
+from benchproof.grid.twins.tasks import BenchmarkPart, parts_of, verdicts_of
 from benchproof.grid.twins.verdicts import ALL_MODELS, QUESTION, SCORED_TWIN, subject_of
 from benchproof.grid.twins.view import twin_answers
 
@@ -87,14 +87,14 @@ def analyse(tables: Tables, settings: TwinSettings) -> Result:
     return result
 
 
-def _uneven(unread: pl.DataFrame, tasks: Sequence[Part], models: Sequence[str]) -> list[str]:
+def _uneven(unread: pl.DataFrame, tasks: Sequence[BenchmarkPart], models: Sequence[str]) -> list[str]:
     """The models whose unread answers fall unevenly on the whole, or on a task that shows an excess."""
     accused = [task for task in tasks if any(each.models.found.any() for each in task.comparisons)]
     tables = [unread, *(unread_table(task.scores, models) for task in accused)]
     return sorted({model for table in tables for model in table.filter(UNEVEN)["model"]})
 
 
-def _by_task(tasks: Sequence[Part], models: Sequence[str]) -> pl.DataFrame:
+def _by_task(tasks: Sequence[BenchmarkPart], models: Sequence[str]) -> pl.DataFrame:
     tables = [table_of("grid/twin_tasks")]
     for _, settings, comparisons in tasks:
         table = tables_of(comparisons, models, settings)["twins"].drop_nulls("gap")
@@ -120,7 +120,6 @@ def _withheld(verdict: Verdict, uneven: Sequence[str]) -> Verdict:
         outcome="open",
         sentence=f"The verdict on {verdict.subject} depends on the answers of {models} that could not be "
         "read, which fall unevenly on famous items and twins.",
-        next_step=f"Read the answers of {models} that could not be graded. Then ask for a fixed form of "
-        "answer, raise `max_tokens`, or use a chat model as the grader.",
+        next_step=f"Read the answers of {models} that could not be graded. {MAKE_READABLE}",
         evidence=["unread", "unread_answers"],
     )

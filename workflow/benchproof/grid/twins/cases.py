@@ -6,7 +6,7 @@ from benchproof.core.results import Case, Result, Row
 from benchproof.core.scale import Scale
 from benchproof.core.text import shortened
 from benchproof.core.wording import counted
-from benchproof.grid.twins.tables import UNREAD
+from benchproof.grid.tested_scores import UNREAD
 from benchproof.grid.twins.verdicts import subject_of
 
 FAMILIES_SHOWN = 3

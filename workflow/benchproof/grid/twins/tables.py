@@ -5,15 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from benchproof.core.data import MODEL_FAILURES
 from benchproof.core.results import Tables
 from benchproof.files.tables import table_of
+from benchproof.grid.tested_scores import UNREAD
 from benchproof.grid.twins.benchmark import Sides
 from benchproof.grid.twins.compare import Gaps, TwinComparison, studies_of
 from benchproof.grid.twins.families import families_of
 from benchproof.grid.twins.settings import TwinSettings
 
-UNREAD = pl.col("status").is_in([*MODEL_FAILURES])
 FAILED = (pl.col("status") != "ok") & ~UNREAD
 
 

@@ -16,7 +16,7 @@ from benchproof.grid.twins.settings import TwinSettings
 from benchproof.grid.twins.verdicts import questions_in, verdict_on, verdicts_on
 
 
-class Part(NamedTuple):
+class BenchmarkPart(NamedTuple):
     """The whole study or one of its tasks, on its own scale."""
 
     scores: pl.DataFrame
@@ -24,7 +24,7 @@ class Part(NamedTuple):
     comparisons: Sequence[TwinComparison]
 
 
-def parts_of(scores: pl.DataFrame, models: Sequence[str], settings: TwinSettings) -> list[Part]:
+def parts_of(scores: pl.DataFrame, models: Sequence[str], settings: TwinSettings) -> list[BenchmarkPart]:
     """The whole comes first. It has half of the error rate, and any tasks share the other half."""
     whole = settings.covering(scores)
     families = families_of(scores, models, whole.scale)
@@ -32,11 +32,11 @@ def parts_of(scores: pl.DataFrame, models: Sequence[str], settings: TwinSettings
     # Famous prompts have a verdict each already.
     is_benchmark = famous and isinstance(studies_of(famous)[0], Benchmark)
     tasks = _tasks(scores, settings) if is_benchmark and "task" in scores else {}
-    parts = [Part(scores, whole, compare(families, settings.alpha, 2 if tasks else 1))]
+    parts = [BenchmarkPart(scores, whole, compare(families, settings.alpha, 2 if tasks else 1))]
     for task, rows in tasks.items():
         own = settings.covering(rows)
         if found := compare(families_of(rows, models, own.scale), settings.alpha, 2 * len(tasks)):
-            parts.append(Part(rows, own, [each._replace(task=task) for each in found]))
+            parts.append(BenchmarkPart(rows, own, [each._replace(task=task) for each in found]))
     return parts
 
 
@@ -55,7 +55,7 @@ def _tasks(scores: pl.DataFrame, settings: TwinSettings) -> dict[str, pl.DataFra
     }
 
 
-def verdicts_of(parts: Sequence[Part], models: Sequence[str]) -> Iterator[Verdict | Unchecked]:
+def verdicts_of(parts: Sequence[BenchmarkPart], models: Sequence[str]) -> Iterator[Verdict | Unchecked]:
     """A task gets a verdict only if it is at fault, or is the strongest reason not to clear a model."""
     whole, *tasks = parts
     suspects: dict[str, list[Verdict]] = {}
@@ -75,7 +75,7 @@ def verdicts_of(parts: Sequence[Part], models: Sequence[str]) -> Iterator[Verdic
             yield from faults or [found]
 
 
-def _suspects(task: Part, models: Sequence[str], tasks: int) -> Iterator[tuple[str, Verdict]]:
+def _suspects(task: BenchmarkPart, models: Sequence[str], tasks: int) -> Iterator[tuple[str, Verdict]]:
     for each in task.comparisons:
         for model, gaps, index in questions_in(each, models):
             if gaps.found_alone[index] or _is_large(gaps, index, task.settings.margin, tasks):

@@ -103,7 +103,7 @@ class BattleAudit:
             self._record("flips", position.survival(judged, flips, harmless))
         self._record("accuracy", accuracy.accuracy(judged, picked))
         if board and board.labelled:
-            self._record("errors", standings.against_labels(board, board.labelled.judged))
+            self._record("errors", standings.against_labels(board, board.labelled))
         self.rows["lengths"] += by_gap(judged)
 
     def _record(self, name: str, *asked: Asked) -> None:

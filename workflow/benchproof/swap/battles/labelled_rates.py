@@ -16,51 +16,58 @@ from benchproof.swap.battles.labels import among_labelled_models
 from benchproof.swap.battles.rates import WinRates, of_fit, of_shares
 
 FEWEST_QUESTIONS = 5  # with a label, for a model's rate to be corrected
-UNREAD = pl.col("score").is_null()
+NO_VERDICT = pl.col("score").is_null()
 PREDICTED = pl.coalesce("raw", "score", 0.5)
 
 
-class Labelled(NamedTuple):
+class LabelledRates(NamedTuple):
     methods: dict[str, WinRates]
     judged: Corrected  # on the pairs that the judge decided, which alone can show its error
     lost: Floats  # the share of each model's pairs for which neither a verdict nor the labels speak
 
     @property
+    def method(self) -> str:
+        """The one whose rates are against a random opponent, or the baseline."""
+        return "labelled_fit" if "labelled_fit" in self.methods else "labelled"
+
+    @property
     def rates(self) -> WinRates:
-        """Against a random opponent, or the baseline."""
-        return self.methods.get("labelled_fit", self.methods["labelled"])
+        return self.methods[self.method]
 
 
-def labelled_rates(pairs: pl.DataFrame, present: Codes, games: Games, looks: int) -> Labelled | None:
+def labelled_rates(pairs: pl.DataFrame, present: Codes, games: Games, looks: int) -> LabelledRates | None:
     """None unless some model has labels enough. `present` are the models of the judge's `games`."""
+    if not pairs["label"].count():
+        return None
     size, baseline = games.models, games.baseline
     pairs = pairs.filter(pl.col("a").is_in(present), pl.col("b").is_in(present), repeat=0)
     pairs = pairs.with_columns(pl.col("a", "b").replace_strict(present, np.arange(size)))
     pairs = pairs.filter(games.group[pairs["a"].to_numpy()] == games.group[pairs["b"].to_numpy()])
     if (kept := _represented(among_labelled_models(pairs))).is_empty():
         return None
-    judged, (shares, low, high, _) = _corrected(kept.filter(~UNREAD), size), _corrected(kept, size)
+    judged, (shares, low, high, _) = _corrected(kept.filter(~NO_VERDICT), size), _corrected(kept, size)
     if (too_few := ~(judged.shares.df + 1 >= FEWEST_QUESTIONS)).all():
         return None
     shares.value[too_few] = low[too_few] = high[too_few] = np.nan
     judged.miss.value[too_few | (np.arange(size) == baseline)] = np.nan
-    labels = _played(kept.drop_nulls("label"), size)
+    labels = played(kept.drop_nulls("label"), size)
     methods = {"labelled": of_shares(shares, low, high, labels, baseline)}
     if baseline is None and (rates := _fitted(kept, shares, labels)):
         methods["labelled_fit"] = rates
     methods = {name: rates._replace(leads=rates.leads.after(looks)) for name, rates in methods.items()}
-    lost = _played(pairs.filter(UNREAD), size) - _played(kept.filter(UNREAD), size)
-    return Labelled(methods, judged, lost / np.maximum(_played(pairs, size), 1))
+    lost = played(pairs.filter(NO_VERDICT), size) - played(kept.filter(NO_VERDICT), size)
+    return LabelledRates(methods, judged, lost / np.maximum(played(pairs, size), 1))
 
 
 def _represented(pairs: pl.DataFrame) -> pl.DataFrame:
     """A label on a pair with no verdict speaks for that pair alone, since such labels are seldom a sample."""
-    share = pl.col("weight") / pl.col("weight").filter(~UNREAD).sum()
-    weight = pl.when(UNREAD).then(1).otherwise(share * (~UNREAD).sum())
-    return pairs.filter(~UNREAD | pl.col("label").is_not_null()).with_columns(weight=weight)
+    share = pl.col("weight") / pl.col("weight").filter(~NO_VERDICT).sum()
+    weight = pl.when(NO_VERDICT).then(1).otherwise(share * (~NO_VERDICT).sum())
+    return pairs.filter(~NO_VERDICT | pl.col("label").is_not_null()).with_columns(weight=weight)
 
 
-def _played(pairs: pl.DataFrame, size: int) -> Codes:
+def played(pairs: pl.DataFrame, size: int) -> Codes:
+    """How many of the rows each model is in."""
     return np.bincount(np.concatenate([pairs["a"], pairs["b"]]), minlength=size)
 
 

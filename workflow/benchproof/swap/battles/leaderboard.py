@@ -11,7 +11,7 @@ from benchproof.stats.bradley_terry import Games
 from benchproof.stats.cells import Flags, Floats
 from benchproof.stats.grouped import codes, floats
 from benchproof.swap.battles.judged import MARKDOWN, Judged
-from benchproof.swap.battles.labelled_rates import Labelled, labelled_rates
+from benchproof.swap.battles.labelled_rates import LabelledRates, labelled_rates, played
 from benchproof.swap.battles.rates import WinRates, controlled, fitted, raw, squashed
 
 # A model that is the longer, or the shorter, in under this share of battles is never seen at equal length.
@@ -31,7 +31,7 @@ class Leaderboard:
     methods: dict[str, WinRates]
     controls: list[str]  # what `controlled` controls for
     notes: dict[str, dict[str, Flags]]  # for each method, the models to which each of its notes applies
-    labelled: Labelled | None
+    labelled: LabelledRates | None
     unlike: str  # how the labelled pairs differ from the others, if they do
     unread: Floats  # the share of each model's verdicts
     # Where a bias for a position could not be measured: from 1 (always shown first) to -1 (always second).
@@ -71,7 +71,7 @@ def leaderboard(judged: Judged, order_varies: bool, unlike: str) -> Leaderboard 
     notes = {"raw": usual, "fitted": usual, "controlled": usual | of_length, "labelled": of_labels}
     notes["labelled_fit"] = of_labels
     missing = judged.verdicts.filter(pl.col("score").is_null())
-    counts = np.bincount(np.concatenate([missing["a"], missing["b"]]), minlength=len(judged.models))[present]
+    counts = played(missing, len(judged.models))[present]
     unread, placing = counts / (counts + games.played), games.mean(first, -first) * (not order_varies)
     models = [judged.models[code] for code in present]
     return Leaderboard(

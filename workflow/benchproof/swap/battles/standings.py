@@ -14,10 +14,9 @@ from benchproof.core.wording import counted, percent, some
 from benchproof.stats.bounded import Interval
 from benchproof.stats.cells import Floats
 from benchproof.stats.grouped import floats
-from benchproof.stats.prediction_powered import Corrected
 from benchproof.stats.sandwich import Effect
 from benchproof.swap.battles import leaderboard
-from benchproof.swap.battles.labelled_rates import FEWEST_QUESTIONS
+from benchproof.swap.battles.labelled_rates import FEWEST_QUESTIONS, LabelledRates
 from benchproof.swap.battles.labels import RANDOM_LABELS
 from benchproof.swap.battles.leaderboard import Leaderboard
 from benchproof.swap.battles.questions import STRICT_ALPHA, Asked, columns_of, estimate_of
@@ -123,10 +122,10 @@ def next_step(standing: Standing) -> str:
     return step or "Judge the pairs that have no verdict again, or label them." * (MISSING in under)
 
 
-def against_labels(board: Leaderboard, labelled: Corrected) -> Asked:
+def against_labels(board: Leaderboard, labelled: LabelledRates) -> Asked:
     """The verdict is on the model whose win rate is the furthest off."""
     judge, margin, looks = board.judged.judge, board.judged.margin, board.judged.looks
-    baseline, error = board.games.baseline, labelled.miss
+    baseline, error = board.games.baseline, labelled.judged.miss
     if board.unlike:
         return Asked(Unchecked(judge, MATCHES, RANDOM_LABELS.format(board.unlike)), {})
     if not (known := [*np.flatnonzero(np.isfinite(error.value))]):
@@ -141,14 +140,14 @@ def against_labels(board: Leaderboard, labelled: Corrected) -> Asked:
         found, key=lambda each: (OUTCOMES.index(each[0]), not each[1], -abs(each[2].value))
     )
     model = board.models[worst]
-    by_labels = labelled.shares.value[worst]
+    by_labels = labelled.judged.shares.value[worst]
     raw = by_labels + estimate.value
     rates = f"{judge} gives {model} a win rate of {percent(raw, 1)}"
     rates += f" where the labels put it at {percent(by_labels, 1)}"
-    rates += ", against the opponents that it met" * ("labelled_fit" in board.methods)
+    rates += ", against the opponents that it met" * (labelled.method == "labelled_fit")
     doubt = "The error is real, but its size is not yet clear." if is_off else "That may be luck."
     sentence, step = {
-        "fault": (f"{rates}.", REPORT_CORRECTED.format([*board.methods][-1])),
+        "fault": (f"{rates}.", REPORT_CORRECTED.format(labelled.method)),
         "open": (f"{rates}. {doubt}", LABEL_MORE),
         "clean": (f"Every win rate by {judge} is close to what the labels give. At worst, {rates}.", ""),
     }[outcome]

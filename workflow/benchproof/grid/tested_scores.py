@@ -1,8 +1,12 @@
-"""Whether a test of tuning rests on people's labels or on the grades."""
+"""Which scores a test of tuning rests on: people's labels or the grades, and answers that were not read."""
 
 import polars as pl
 
+from benchproof.core.data import MODEL_FAILURES
 from benchproof.core.results import Result
+
+UNREAD = pl.col("status").is_in([*MODEL_FAILURES])
+MAKE_READABLE = "Then ask for a fixed form of answer, raise `max_tokens`, or use a chat model as the grader."
 
 
 def by_labels(result: Result, rows: pl.DataFrame, tests: str, noun: str, grader: str) -> pl.Series:
