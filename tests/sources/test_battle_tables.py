@@ -69,3 +69,8 @@ def test_a_pair_of_answers_is_known_by_its_texts_in_either_order_and_for_any_jud
     assert data.verdicts["turn"].to_list() == [1, 1, 2, 1]
     data = read(tmp_path / "log.csv", "\n".join([f"{HEAD},judge,response_a,response_b", *rows[1:3]]))
     assert data.verdicts["turn"].to_list() == [1, 2]
+
+
+def test_a_bare_number_does_not_say_which_answer_was_shown_first(tmp_path):
+    with pytest.raises(StudyError, match="shown_first is '1'"):
+        read(tmp_path / "log.csv", f"{HEAD},shown_first\n1,x,y,a,1\n")

@@ -42,7 +42,14 @@ def score_of(table: pl.DataFrame, column: str, path: Path) -> pl.Expr:
     """Model A's score, from a side, a tie or the winner's own name. Anything else is null, never a tie."""
     # Beside these and with no 2, a 1 may mean either side.
     numbered = (table[column] == "2").any() or not table[column].is_in(["0.5", "-1"]).any()
-    words = SCORES | ({"1": 1.0, "2": 0.0} if numbered else {})
+    return _read(table, column, SCORES | ({"1": 1.0, "2": 0.0} if numbered else {}), path)
+
+
+def side_of(table: pl.DataFrame, column: str, path: Path) -> pl.Expr:
+    return _read(table, column, SCORES, path).replace_strict({1: "a", 0: "b"}, default=None)
+
+
+def _read(table: pl.DataFrame, column: str, words: dict[str, float], path: Path) -> pl.Expr:
     meanings = _meanings(table[column], words)
     worded = pl.col(column).replace_strict(meanings, default=None, return_dtype=pl.Float64)
     name, model_a, model_b = (pl.col(each).str.to_lowercase() for each in (column, "model_a", "model_b"))
@@ -51,10 +58,6 @@ def score_of(table: pl.DataFrame, column: str, path: Path) -> pl.Expr:
     if may_clash and _holds_names(table.select(column, worded=worded, named=named), column, path):
         return pl.coalesce(named, worded)
     return pl.coalesce(worded, named)
-
-
-def side_of(table: pl.DataFrame, column: str, path: Path) -> pl.Expr:
-    return score_of(table, column, path).replace_strict({1: "a", 0: "b"}, default=None)
 
 
 def _holds_names(cells: pl.DataFrame, column: str, path: Path) -> bool:
