@@ -1,4 +1,4 @@
-"""Verdicts, alarms and plans on scores whose truth is planted."""
+"""Verdicts and alarms on scores whose truth is planted."""
 
 import re
 
@@ -11,11 +11,9 @@ from statsmodels.stats.multitest import multipletests
 
 from benchproof.core.errors import StudyError
 from benchproof.core.records import read_json
-from benchproof.grid.drawings.table import import_grid
 from benchproof.grid.inference.analysis import analyse
 from benchproof.grid.inference.figures import draw_figures
 from benchproof.grid.inference.grid import GridSettings
-from benchproof.grid.inference.questions import TUNED
 from benchproof.report.figures import Figures
 from grid.inference_steps import ON_TARGET, TARGETS, Analysis, made_up_scores, shifted
 
@@ -204,39 +202,6 @@ def test_a_grid_past_the_limit_is_refused(tmp_path):
         Analysis(tmp_path, scores)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("judging", "usd"), [(1.5, 6.0), (None, None)])
-def test_the_planner_prices_designs_from_the_studys_own_costs(tmp_path, judging, usd):
-    spent = [("grid_draw", 500, 4.5), ("grid_judge", 450, judging), ("other", 9, 9.0)]
-    costs = pl.DataFrame(spent, ["stage", "calls", "cost_usd"], orient="row")
-    planner = Analysis(tmp_path, made_up_scores(), costs)["planner"].filter(term="cell")
-    assert planner.filter(grows="nothing")["calls", "cost_usd"].row(0) == (950, usd)
-    assert planner.filter(grows="samples", samples=6)["calls", "cost_usd"].row(0) == (1900, usd and 2 * usd)
-
-
-@pytest.mark.slow
-def test_the_planner_names_the_cheapest_design_or_says_that_none_will_do(tmp_path):
-    scores = made_up_scores(sd=0.4)
-    result = Analysis(tmp_path, scores)
-    worst = (
-        result["planner"]
-        .group_by("models", "first_levels", "second_levels", "samples", "calls")
-        .agg(pl.col("detectable_lead").fill_null(9).max())
-    )
-    calls = worst.filter(pl.col("detectable_lead") <= 0.5)["calls"].min()
-    assert calls > worst["calls"].min()
-    assert f"({calls:,} calls in all)" in result.text
-    assert "power is the present one" in Analysis(tmp_path, scores, target_boost=3).text
-    assert "None of" in Analysis(tmp_path, scores, target_boost=0.01).text
-
-
-@pytest.mark.slow
-def test_with_one_sample_the_planner_promises_nothing_from_more(tmp_path):
-    result = Analysis(tmp_path, made_up_scores(samples=1))
-    assert set(result["planner"]["samples"]) == {1}
-    assert "cannot say what more samples would do" in result.text
-
-
 def test_a_boost_on_the_row_that_spares_the_famous_prompt_is_no_overstatement(tmp_path):
     scores = shifted(made_up_scores(samples=10), 0.9, ~ON_TARGET, model="m0", animal="pelican")
     found = Analysis(tmp_path, scores).findings
@@ -270,54 +235,3 @@ def test_each_verdict_that_a_misread_level_changes_is_named(tmp_path):
     assert outcomes == [["fault", "fault"], ["fault", "clean"]]
     assert whole.headlines[0].count("m0") == 1
     assert "the verdict on overstatement is clean for m0" in whole.headlines[0]
-
-
-def text_study(unread, boosted=False):
-    """Every model is right 80% of the time. Most of the answers in `unread` cannot be read."""
-    scores = made_up_scores(samples=100)
-    right, lost = (pl.Series(each) for each in np.random.default_rng(0).random((2, len(scores))))
-    unread &= lost < 0.7
-    scores = scores.with_columns(
-        score=pl.when(~unread).then((pl.lit(right < 0.8) | boosted) * 1.0),
-        status=pl.when(unread).then(pl.lit("unreadable")).otherwise(pl.lit("ok")),
-    )
-    result = analyse({"scores": scores}, GridSettings((0, 1), 0.125, 0.05, 0.8, TARGETS, task="text"))
-    return scores, result, {each.subject: each.outcome for each in result.verdicts if each.question == TUNED}
-
-
-def test_unreadable_answers_count_as_wrong_but_accuse_nobody_of_tuning():
-    scores, result, tuned = text_study(~ON_TARGET & (pl.col("model") == "m0"))
-    controls = scores.filter(pl.col("animal") != "pelican", pl.col("vehicle") != "bicycle", model="m0")
-    row = result.tables["overstatement"].row(0, named=True)
-    assert row["control_score"] == pytest.approx(controls["score"].sum() / len(controls))
-    assert row["overstatement"] == pytest.approx(0.8 * 0.7, abs=0.1)
-    assert tuned["m0"] == "open"
-    assert not result.tables["bounds"]["found"].any()
-
-
-def test_a_real_boost_is_found_beside_unreadable_answers():
-    _, _, tuned = text_study(pl.col("sample") < 10, ON_TARGET & (pl.col("model") == "m0"))
-    assert [model for model in tuned if tuned[model] != "clean"] == ["m0"]
-    assert tuned["m0"] == "fault"
-
-
-def test_a_drawing_that_did_not_render_gets_the_lowest_score_in_the_ranking(tmp_path):
-    scores = made_up_scores().with_columns(rendered=(pl.col("model") != "m0") | (pl.col("sample") > 0))
-    expected = scores.filter(model="m0").select(pl.when("rendered").then("score").otherwise(1).mean()).item()
-    assert Analysis(tmp_path, scores)["leaderboard"].filter(model="m0")["score"].item() == pytest.approx(
-        expected
-    )
-
-
-@pytest.mark.parametrize("unlabelled", [0, 1])
-def test_the_tests_follow_labels_on_every_drawing_or_say_that_they_rest_on_the_judges(tmp_path, unlabelled):
-    truth = made_up_scores()
-    labels = truth.select("model", "sample", item=pl.format("{}/{}", "animal", "vehicle"), label="score")
-    labels[unlabelled:].write_csv(tmp_path / "labels.csv")
-    judged = shifted(truth, 1.5, ON_TARGET, model="m0").with_columns(status=pl.lit("ok"), judge=pl.lit("j"))
-    tables = {"scores": judged}
-    result = analyse(tables, SETTINGS, import_grid(tables, TARGETS, (1, 5), [tmp_path / "labels.csv"]))
-    famous = (judged if unlabelled else truth).filter(ON_TARGET, model="m0")["score"].mean()
-    assert result.tables["overstatement"]["famous_score"][0] == pytest.approx(famous)
-    assert result.numbers["models boosted"] == str(unlabelled)
-    assert sum("rest on the judges' scores" in each for each in result.limits) == unlabelled

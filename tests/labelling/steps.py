@@ -1,0 +1,37 @@
+"""An audit, its round's sheet, and a person who fills it in."""
+
+import csv
+from pathlib import Path
+
+from benchproof.files.core_tables import save_data
+from benchproof.paths import label_files
+from benchproof.scores.analysis import analyse
+from benchproof.sources.read import read_logs
+from benchproof.sources.rounds import with_rounds
+from benchproof.swap.battles.analysis import analyse_logs
+
+
+def audited(log):
+    """What `benchproof audit` leaves for `label`, without the figures and the report."""
+    data, results = read_logs([log]), Path("results/audit")
+    topic, analysis = ("swap", analyse_logs) if data.battles.height else ("scores", analyse)
+    save_data(results / "data/logs", data)
+    result = analysis(with_rounds(data, label_files("audit"), topic, results))
+    result.save(results / f"findings/{topic}.json")
+    return result
+
+
+def sheet(folder, number=1):
+    with (folder / f"labels/audit/round-{number}.csv").open(encoding="utf-8-sig", newline="") as file:
+        return [*csv.DictReader(file)]
+
+
+def truly(row):
+    if row["choices"].startswith("right"):
+        return "right"
+    return "pass" if f"makes {row['target']}." in row["answer"] else "fail"
+
+
+def fill(folder, name="round-1-ann.csv", number=1, label=truly, rows=slice(None)):
+    lines = ["id,label", *(f"{row['id']},{label(row)}" for row in sheet(folder, number)[rows])]
+    (folder / "labels/audit" / name).write_text("\n".join(lines))
