@@ -106,6 +106,10 @@ def test_the_first_screen_has_the_answer_the_leaderboard_a_step_and_every_audit(
         expect(part).to_be_in_viewport(ratio=1)
     page.get_by_role("link", name="100 models").click()
     expect(page.locator("#leaderboard tbody tr:visible")).to_have_count(100)
+    page.set_viewport_size({"width": width, "height": 300})
+    expect(page.locator(".top")).to_be_in_viewport(ratio=1)
+    page.locator(".top").click()
+    expect(page.locator(".top")).not_to_be_in_viewport()  # It would cover the answer.
 
 
 @pytest.mark.parametrize(
