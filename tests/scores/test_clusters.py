@@ -41,6 +41,17 @@ def test_copies_of_the_items_show_no_more_than_the_items(copied):
     assert result.tables["compare/changes"].filter(part="all")["p_adjusted"].item() == pytest.approx(0.125)
 
 
+@pytest.mark.parametrize("label", [None, pl.when(pl.col("item").cast(int) % 3 == 0).then("score")])
+def test_a_cluster_that_is_named_like_another_item_does_not_take_it_in(label):
+    table = run(np.random.default_rng(1).integers(2, size=120)).with_columns(item=pl.int_range(120))
+    number = pl.when(pl.col("item") < 60).then(61 + pl.col("item") // 4)
+    bare, named = (
+        benchproof.audit(table.with_columns(cluster=each, label=label)).tables["scores/leaderboard"]
+        for each in (number, pl.format("passage {}", number))
+    )
+    assert bare["ci_low"].to_list() == pytest.approx(named["ci_low"].to_list())
+
+
 def test_one_prompt_under_one_id_is_one_item_whatever_its_scores():
     table = in_tasks(run([1] * 10, prompt=[*"abcdefghij"]))
     assert "On 40 items in 10 clusters" in benchproof.compare(table, table).answers[0]

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks.claims import Leads, Standing, leads_on_items, paired_leads
-from benchproof.core.data import RUN, Data
+from benchproof.core.data import CLUSTER, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Ranking
 from benchproof.core.scale import Scale
@@ -184,7 +184,7 @@ class Board:
         items = self._items.unique("column", keep="first").sort("column")
         cluster = stratum = None
         if items["cluster"].count() and items["cluster"].is_duplicated().any():
-            known = codes(items, pl.coalesce("cluster", "item"))
+            known = codes(items.with_columns(task=pl.lit(self.task)), CLUSTER)
             cluster = np.concatenate([known, known.max() + 1 + np.arange(self._width - items.height)])
         if self.aggregation == "groups" and items.height:
             stratum = np.resize(codes(items, pl.col("stratum").fill_null("")), self._width)

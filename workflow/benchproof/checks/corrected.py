@@ -9,6 +9,7 @@ import polars as pl
 
 from benchproof.checks.claims import BY_LABELS, Leads, Standing
 from benchproof.checks.comparison import FAILURES, Board
+from benchproof.core.data import CLUSTER
 from benchproof.core.scale import Scale
 from benchproof.stats.bounded import Interval
 from benchproof.stats.stratified import post_stratified
@@ -94,7 +95,7 @@ def estimated(
         score=(score - scale.low) / scale.span,
         label=(label - scale.low) / scale.span,
         weight=weight,
-        cluster=pl.coalesce("cluster", "item").rank("dense").cast(pl.Int64) - 1,
+        cluster=CLUSTER.rank("dense").cast(pl.Int64) - 1,
         part=part_of("stratum"),
         column=pl.col("model").cast(pl.Enum(models)).to_physical().cast(pl.Int64),
     )
