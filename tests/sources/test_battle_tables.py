@@ -79,6 +79,11 @@ def test_a_cluster_that_only_a_skipped_row_has_is_as_good_as_none(tmp_path):
     assert empty.verdicts.equals(bare.verdicts)
 
 
+def test_rows_with_no_question_are_not_said_to_stand_alone_where_they_share_a_cluster(tmp_path):
+    data = read(tmp_path / "log.csv", "model_a,model_b,winner,cluster\nx,y,a,one\nx,y,b,one\n")
+    assert "unless rows share a cluster" in said(data)
+
+
 def test_a_bare_number_does_not_say_which_answer_was_shown_first(tmp_path):
     with pytest.raises(StudyError, match="shown_first is '1'"):
         read(tmp_path / "log.csv", f"{HEAD},shown_first\n1,x,y,a,1\n")

@@ -33,7 +33,8 @@ def read_cells(log: Log, cells: Sheet, tool: str) -> None:
     if "question" not in table:
         if log.holds_labels:
             raise StudyError(f"{log.path}: labels need a column question, or pair, to say what was labelled.")
-        log.note("A table has no column question, so each of its rows counts as a question of its own.")
+        unless = ", unless rows share a cluster" * ("cluster" in table)
+        log.note(f"A table has no column question, so each row counts as a question of its own{unless}.")
         log.has_no_questions = True
         table = table.with_columns(question=(pl.col(ROW) + 1).cast(pl.String))
     table = table.with_columns(_number(log, table, name) for name in RANGES if name in table)
