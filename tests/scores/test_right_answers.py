@@ -32,6 +32,44 @@ def test_a_classifiers_confidence_is_not_taken_for_its_score(classes):
         assert "scores 80.0%" in benchproof.audit(table, columns={"label": "label"}).answers[0]
 
 
+@pytest.mark.parametrize(("used", "rival"), [("score", "correct"), ("correct", "passed")])
+def test_two_columns_that_order_the_answers_differently_need_a_choice(tmp_path, used, rival):
+    text = f"id,{used.title()},{rival.title()}\n1,0.9,true\n2,0.6,true\n3,0.9,false\n4,0.8,true"
+    with pytest.raises(StudyError, match=f"row 3: .* --columns score={rival}, or --columns score={used}"):
+        scores_in(tmp_path, text)
+    assert scores_in(tmp_path, text, columns={"score": rival}) == {"t": 0.75}
+    assert scores_in(tmp_path, text, columns={"score": used}) == {"t": 0.8}
+
+
+def classified(models, heading):
+    """Half of the items are of each class, and a model is as good on both."""
+    rows = [(model, n, n % 2, n < right) for model, right in models.items() for n in range(40)]
+    return pl.DataFrame(rows, ["model", "id", "label", heading], orient="row")
+
+
+@pytest.mark.parametrize(("models", "heading"), [({"x": 30}, "correct"), ({"x": 30, "y": 20}, "score")])
+def test_a_datasets_classes_are_not_taken_for_peoples_grades(models, heading):
+    table = classified(models, heading)
+    with pytest.raises(StudyError, match="--columns target=label"):
+        benchproof.audit(table)
+    board = benchproof.audit(table, columns={"target": "label"}).tables["scores/leaderboard"]
+    assert dict(board["model", "score"].rows()) == {model: right / 40 for model, right in models.items()}
+
+
+@pytest.mark.parametrize(
+    ("change", "columns"),
+    [
+        ({}, {"label": "label"}),
+        ({"judge": pl.lit("coin")}, None),
+        ({"label": pl.when(pl.col("id") > 0).then("label")}, None),
+        ({"label": pl.col("id") < 28}, None),
+    ],
+)
+def test_labels_that_are_peoples_grades_are_still_read(change, columns):
+    result = benchproof.audit(classified({"x": 30}, "correct").with_columns(**change), columns=columns)
+    assert "labelled" in result.tables["scores/leaderboard"]["method"]
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -39,6 +77,9 @@ def test_a_classifiers_confidence_is_not_taken_for_its_score(classes):
         "id,target,prediction\n1,1,1.0\n2,0,0.0\n3,2,2.0\n4,0,1.0",
         "id,target,prediction\n1,1,True\n2,0,False\n3,0,False\n4,0,True",
         "id,trial,answer,response\n1,1,4,4\n1,2,4,4\n2,1,7,7\n2,2,7,8",
+        "id,score,passed\n1,1,true\n2,1,true\n3,0.5,true\n4,0.5,false",
+        "id,task,score,passed\n1,a,0.8,true\n2,a,0.7,true\n1,b,0.7,false\n2,b,0.8,false",
+        "id,score,correct\n1,1,I\n2,1,A\n3,1,B\n4,0,C",
         "id,status,score\n1,200,1\n2,200,1\n3,200,1\n4,200,0\n5,429,0",
         "question,prompt,score\na,cot,1\nb,cot,1\nc,cot,1\nd,plain,0",
         "id,status,score\n1,ok,1\n2,OK,1\n3,passed,1\n4,failed,0\n5,API Error,0",

@@ -20,6 +20,8 @@ from benchproof.sources.score_columns import (
     is_ragas,
     metrics_among,
     models_among,
+    refuse_classes,
+    refuse_rival_scores,
     with_items,
     with_target,
 )
@@ -36,6 +38,8 @@ HARNESS_FAILURE = (
 
 def read_scores(log: Log, sheet: Sheet) -> None:
     table = with_target(log, sheet, with_items(log, sheet, cells.tidied(log, sheet, OF_SCORES)))
+    refuse_rival_scores(log, sheet, table)
+    refuse_classes(log, sheet, table)
     others = [name for name in table.columns if name not in {*OF_SCORES, ROW, "simulated"}]
     if is_ragas(sheet.frame.columns):
         across, value, table = "task", "score", table.drop("task", strict=False)
