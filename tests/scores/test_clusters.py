@@ -62,6 +62,18 @@ def test_a_few_prompts_that_serve_many_items_join_none():
     assert "On 100 items, that" in benchproof.compare(table, table).answers[0]
 
 
+@pytest.mark.parametrize(
+    ("prompts", "copies"),
+    [([*"abcdefghia"], 1), ([*range(30)] * 4, 90), (["picture"] * 45 + [*range(55)], 0)],
+)
+def test_the_items_that_are_flagged_as_duplicates_are_those_that_count_once(prompts, copies):
+    table = run([1] * len(prompts), prompt=[f"ask {each}" for each in prompts])
+    items = benchproof.audit(in_tasks(table).rename({"task": "model"})).tables["scores/items"]
+    assert items["duplicate_of"].count() == copies
+    clusters = f" in {len(prompts) - copies} clusters" * (copies > 0)
+    assert f"On {len(prompts)} items{clusters}, that" in benchproof.compare(table, table).answers[0]
+
+
 def test_items_that_are_numbered_anew_stay_apart():
     rng = np.random.default_rng(0)
     old, new = (in_tasks(run([0] * 40)).with_columns(score=rng.integers(2, size=160)) for _ in "ab")

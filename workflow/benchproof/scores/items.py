@@ -3,6 +3,7 @@
 import polars as pl
 
 from benchproof.core.data import ITEM
+from benchproof.sources.clusters import are_many
 
 FEWEST_MODELS = 3
 RIVAL_SHARE = 0.75  # of the models, for the key to be flagged
@@ -34,8 +35,7 @@ def items_table(scored: pl.DataFrame) -> pl.DataFrame:
 
     asked = pl.col("prompt").str.to_lowercase().str.replace_all(r"\s+", " ")
     first = pl.col("item").first().over("task", asked, "target")
-    # Where most items share a prompt, what they ask lies elsewhere, such as in a picture.
-    is_copy = asked.is_not_null() & (first != pl.col("item")) & (2 * asked.n_unique() > pl.len()).over("task")
+    is_copy = asked.is_not_null() & (first != pl.col("item")) & are_many(asked).over("task")
     enough, is_outvoted = pl.col("answers") >= FEWEST_MODELS, pl.col("rival_share") >= RIVAL_SHARE
     flags = {
         "broken": pl.col("broken"),

@@ -23,7 +23,8 @@ def with_clusters(items: pl.DataFrame, grades: pl.DataFrame) -> pl.DataFrame:
 
 def are_many(prompt: pl.Expr) -> pl.Expr:
     """Where a few prompts serve most rows, what those ask lies elsewhere, such as in a picture."""
-    return prompt.count() ** 2.0 >= MANY * (prompt.drop_nulls().unique_counts() ** 2.0).sum()
+    effective = prompt.count() ** 2.0 / (prompt.drop_nulls().unique_counts() ** 2.0).sum()
+    return ((effective >= MANY) | (2 * effective > prompt.count())) & (prompt.count() > 0)
 
 
 def _copies_by_prompt() -> pl.Expr:
