@@ -41,6 +41,12 @@ def test_two_columns_that_order_the_answers_differently_need_a_choice(tmp_path, 
     assert scores_in(tmp_path, text, columns={"score": used}) == {"t": 0.8}
 
 
+def test_a_key_that_is_headed_correct_can_be_read_either_way(tmp_path):
+    text = "id,answer,correct\n1,1,1\n2,0,0\n3,0,0\n4,1,0"
+    assert scores_in(tmp_path, text, columns={"target": "correct"}) == {"t": 0.75}
+    assert scores_in(tmp_path, text, columns={"score": "correct"}) == {"t": 0.25}
+
+
 def classified(models, heading):
     """Half of the items are of each class, and a model is as good on both."""
     rows = [(model, n, n % 2, n < right) for model, right in models.items() for n in range(40)]
@@ -80,6 +86,13 @@ def test_labels_that_are_peoples_grades_are_still_read(change, columns):
         "id,score,passed\n1,1,true\n2,1,true\n3,0.5,true\n4,0.5,false",
         "id,task,score,passed\n1,a,0.8,true\n2,a,0.7,true\n1,b,0.7,false\n2,b,0.8,false",
         "id,score,correct\n1,1,I\n2,1,A\n3,1,B\n4,0,C",
+        "id,target,answer,score\n1,1,1,1\n2,3,3,1\n3,2,1,0.5\n4,2,3,0.5",
+        "id,answer,correct\n1,yes,true\n2,no,true\n3,no,true\n4,yes,false",
+        "id,score,Error\n1,1,\n2,1,\n3,1,\n4,0,SyntaxError: bad\n5,0,openai.RateLimitError: slow down",
+        "id,status,score,exception\n1,ok,1,\n2,ok,1,\n3,ok,1,\n4,cut off,,\n5,failed,0,APIConnectionError",
+        "id,score,error\n1,1,\n2,1,\n3,1,\n4,0,\n5,0,Error code: 529\n6,0,Request timed out.",
+        "id,score,error\n1,1,\n2,1,\n3,1,\n4,0,the tool call failed\n5,0,Error: rate limit exceeded",
+        "id,score,error\n1,1,0\n2,1,3\n3,1,1\n4,0,450",
         "id,status,score\n1,200,1\n2,200,1\n3,200,1\n4,200,0\n5,429,0",
         "question,prompt,score\na,cot,1\nb,cot,1\nc,cot,1\nd,plain,0",
         "id,status,score\n1,ok,1\n2,OK,1\n3,passed,1\n4,failed,0\n5,API Error,0",
@@ -97,6 +110,9 @@ def test_three_of_four_are_right_however_an_export_says_so(tmp_path, text):
         ("id,model,response,answer,gold\n1,x,It is 4,4,4\n1,y,It is 5,5,4", "target=gold"),
         ("id,response,answer,correct_answer\n1,It is 4,4,4\n2,It is 5,5,4", "target=correct_answer"),
         ("id,response,answer\n1,It is 4,4\n2,It is 5,6", "target=answer"),
+        ("id,answer,correct\n1,yes,yes\n2,no,no\n3,no,yes", "target=correct"),
+        ("id,answer,correct\n1,A,A\n2,B,B\n3,B,C", "target=correct"),
+        ("id,target,prediction,score\n1,cat,cat,0.7\n2,dog,cat,0.9", "score=score"),
         ("id,answer,label\n1,18,1\n2,1,1\n3,40,0", "score=COLUMN"),
     ],
 )

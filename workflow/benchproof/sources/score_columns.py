@@ -28,7 +28,6 @@ RAGAS_METRIC = re.compile(
     r"faithful|relevan|correctness|similarity|context_(?!ids)|noise_|_score$|_accuracy$|\(mode="
     r"|rubrics|groundedness|adherence|equivalence|exact_match|string_present|spans_alignment"
 )
-RELATED = 0.5  # the least correlation of a grader with people that needs no second look
 
 
 def is_ragas(columns: Iterable[str]) -> bool:
@@ -69,51 +68,15 @@ def with_target(log: Log, sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
     if not replies or "answer" not in {*map(column_name, sheet.frame.columns)} - {*log.state.columns}:
         return table
     # It may also be what was extracted from the reply, which would always be right. That differs by model.
-    answers, said = (pl.col(name).n_unique().over(_item_of(table)).max() for name in ("answer", replies[0]))
+    answers, said = (pl.col(name).n_unique().over(item_of(table)).max() for name in ("answer", replies[0]))
     if table.select((answers == 1) & (said > 1)).item():
         log.note(f"The column answer is read as the target, since it is the same for every {replies[0]}.")
         return table.rename({"answer": "target", replies[0]: "answer"})
     return table.rename({"answer": "answer (text)", replies[0]: "answer"})
 
 
-def refuse_rival_scores(log: Log, sheet: Sheet, table: pl.DataFrame) -> None:
-    """Beside `correct`, a score may be a confidence. It is a grade if no fail scores above a pass."""
-    headings = {*map(column_name, sheet.frame.columns)}
-    if "score" not in table or "score" in log.state.columns:
-        return
-    used = next(each for each in OF_SCORES["score"] if each in headings)
-    score, task = number_of("score"), "task" if "task" in table else pl.lit(0)
-    for name in table.columns:
-        if (rival := column_name(name)) in OF_SCORES["score"][1:] and _holds_scores(table, name):
-            passed = number_of(name) == 1
-            outscored = passed & (score < score.filter(~passed).max().over(task))
-            for row in table.filter(_is_pass_or_fail(name) & outscored)[cells.ROW].head(1):
-                cause = f"{rival} passes this answer and fails one that {used} puts higher"
-                advice = f"Add --columns score={rival}, or --columns score={used}."
-                raise log.error(row, f"{cause}, so either could be the grade. {advice}")
-
-
-def refuse_classes(log: Log, sheet: Sheet, table: pl.DataFrame) -> None:
-    """A dataset's `label` is on every row and says little of the score. A person's grade is seldom so."""
-    headings, columns = {*map(column_name, sheet.frame.columns)} - {*log.state.columns}, {*table.columns}
-    if "label" not in headings or not {"score", "label"} <= columns or {"judge", "target"} & columns:
-        return
-    score, label, item = number_of("score"), number_of("label"), _item_of(table)
-    is_unrelated = (label.null_count() == 0) & _is_pass_or_fail("label") & (pl.corr(score, label) < RELATED)
-    is_the_items = (label.n_unique().over(item) == 1).all() & (score.n_unique().over(item) > 1).any()
-    if table.select(is_unrelated & (is_the_items | ("score" not in headings))).item():
-        raise CellError(
-            f"{log.path}: label is on every row and has little to do with the score, so it may be the right "
-            "answer. If so, add --columns target=label. If it is a person's grade, add --columns label=label."
-        )
-
-
-def _item_of(table: pl.DataFrame) -> list[str]:
+def item_of(table: pl.DataFrame) -> list[str]:
     return [*{"task"} & {*table.columns}, "item" if "item" in table else "prompt"]
-
-
-def _is_pass_or_fail(column: str) -> pl.Expr:
-    return number_of(column).is_in([0.0, 1.0]).all()
 
 
 def class_of(column: str) -> pl.Expr:
@@ -130,7 +93,7 @@ def metrics_among(table: pl.DataFrame, others: list[str]) -> list[str]:
     return [
         name
         for name in others
-        if _is_metric(table, name) or (not BOOKKEEPING.search(name) and _holds_scores(table, name))
+        if _is_metric(table, name) or (not BOOKKEEPING.search(name) and holds_scores(table, name))
     ]
 
 
@@ -139,7 +102,7 @@ def _is_metric(table: pl.DataFrame, name: str) -> bool:
     return bool(RAGAS_METRIC.search(column_name(name)) and table.select(number_of(name).count()).item())
 
 
-def _holds_scores(table: pl.DataFrame, name: str) -> bool:
+def holds_scores(table: pl.DataFrame, name: str) -> bool:
     given = table.select(name).filter(~pl.col(name).str.to_lowercase().is_in(NOT_GIVEN))
     is_letter = pl.col(name).str.contains("^[A-Za-z]$")  # more likely an answer than a grade
     return 2 * int(given.filter(~is_letter).select(number_of(name).count()).item()) > given.height
@@ -172,7 +135,7 @@ def models_among(log: Log, sheet: Sheet, table: pl.DataFrame, others: list[str])
             )
         found = []
     if len(found) < 2:
-        value, found = "score", [name for name in free if _holds_scores(table, name)]
+        value, found = "score", [name for name in free if holds_scores(table, name)]
         ends = table.select(pl.concat_list([*map(number_of, found), 0.0]).explode()).to_series()
         found = found if Scale.holding(*ends.drop_nulls().sort()[[0, -1]]) in USUAL else []
     if len(found) < 2:

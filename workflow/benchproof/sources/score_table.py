@@ -6,9 +6,10 @@ from benchproof.core.answers import GAPS, Answer, Check
 from benchproof.core.data import ANSWER, MODEL_FAILURES
 from benchproof.core.scale import USUAL, Scale
 from benchproof.core.text import one_spelling
-from benchproof.files.rows import NOT_GIVEN
+from benchproof.files.rows import NOT_GIVEN, column_name
 from benchproof.files.sheets import Sheet
 from benchproof.sources import cells
+from benchproof.sources.ambiguous import refuse_ambiguous
 from benchproof.sources.cells import MODEL_COLUMN, ROW, number_of
 from benchproof.sources.columns import OF_SCORES
 from benchproof.sources.direction import flaw_in
@@ -17,11 +18,10 @@ from benchproof.sources.labels import LABEL_COLUMNS
 from benchproof.sources.log import CellError, Log
 from benchproof.sources.score_columns import (
     class_of,
+    holds_scores,
     is_ragas,
     metrics_among,
     models_among,
-    refuse_classes,
-    refuse_rival_scores,
     with_items,
     with_target,
 )
@@ -31,15 +31,17 @@ OF_TWINS = ("family", "famous", "control_for")
 SIDE = pl.when("famous").then(pl.lit("famous")).otherwise(pl.lit("twin"))
 # A bare "failed" may be the grade itself, and a "runtime error" or a "timeout" that of the model's code.
 HARNESS_FAILURE = (
-    r"^(?:api|http|call|request|provider|server|connection|network|judge|grader)_?(?:error|fail|timeout)"
-    rf"|^rate_?limit|^(?:[45]\d\d|error|errored|{'|'.join(GAPS)})$"
+    r"(?:^|[.:]_?)(?:(?:api|http|call|request|provider|(?:internal_?)?server|connection|network|judge|grader)"
+    r"_?(?:connection|status)?_?(?:error|fail|timeout|timed_out)|rate_?limit|error_code:_[45]\d\d)"
+    rf"|too_many_requests|^(?:[45]\d\d|error|errored|{'|'.join(GAPS)})$"
 )
+ERRORS = ("error", "error_message", "exception")  # headings
 
 
 def read_scores(log: Log, sheet: Sheet) -> None:
     table = with_target(log, sheet, with_items(log, sheet, cells.tidied(log, sheet, OF_SCORES)))
-    refuse_rival_scores(log, sheet, table)
-    refuse_classes(log, sheet, table)
+    refuse_ambiguous(log, sheet, table)
+    table = _with_errors(table)
     others = [name for name in table.columns if name not in {*OF_SCORES, ROW, "simulated"}]
     if is_ragas(sheet.frame.columns):
         across, value, table = "task", "score", table.drop("task", strict=False)
@@ -77,6 +79,21 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     for own in rows.partition_by("task"):
         _refuse_mixed_scales(log, own.drop_nulls("score"))
     log.scores = rows.with_columns(file=pl.lit(log.name))
+
+
+def _with_errors(table: pl.DataFrame) -> pl.DataFrame:
+    """Scripts often score a failed call 0, and keep its message in a column of its own."""
+    for name in table.columns:
+        if column_name(name) in ERRORS and not holds_scores(table, name):
+            is_failure = _words_of(pl.col(name)).str.contains(HARNESS_FAILURE)
+            status = pl.when(is_failure).then(name).otherwise("status" if "status" in table else None)
+            if table.select(is_failure.any()).item():
+                table = table.with_columns(status=status).drop(name)
+    return table
+
+
+def _words_of(status: pl.Expr) -> pl.Expr:
+    return status.str.to_lowercase().str.replace_all(" ", "_")
 
 
 def _has_families(table: pl.DataFrame) -> bool:
@@ -164,7 +181,7 @@ def _graded(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _with_failures(rows: pl.DataFrame, said: pl.Series) -> pl.DataFrame:
     """By the table's own `status`. Whatever number stands in the row of a failed call, it is no score."""
-    status = pl.lit(said).str.to_lowercase().str.replace_all(" ", "_")
+    status = _words_of(pl.lit(said))
     is_error, is_models = status.str.contains(HARNESS_FAILURE), status.is_in([*MODEL_FAILURES])
     failure = pl.when(is_models).then(status).when(is_error).then(pl.lit("error"))
     return rows.with_columns(
