@@ -47,6 +47,12 @@ def test_a_key_that_is_headed_correct_can_be_read_either_way(tmp_path):
     assert scores_in(tmp_path, text, columns={"score": "correct"}) == {"t": 0.25}
 
 
+def test_an_error_that_keeps_its_score_is_named_without_its_key(tmp_path):
+    text = f"id,score,error\n1,1,None\n2,0,**RateLimitError**\n3,0,bad key sk-{'a1B2' * 12}\n4,0,oops"
+    notes = " ".join(benchproof.audit(write(tmp_path / "t.csv", text)).notes)
+    assert "such as 'bad key [hidden]', keep their score (2 in all)" in notes
+
+
 def classified(models, heading):
     """Half of the items are of each class, and a model is as good on both."""
     rows = [(model, n, n % 2, n < right) for model, right in models.items() for n in range(40)]

@@ -31,7 +31,7 @@ OF_TWINS = ("family", "famous", "control_for")
 SIDE = pl.when("famous").then(pl.lit("famous")).otherwise(pl.lit("twin"))
 # A bare "failed" may be the grade itself, and a "runtime error" or a "timeout" that of the model's code.
 HARNESS_FAILURE = (
-    r"(?:^|[.:]_?)(?:(?:api|http|call|request|provider|(?:internal_?)?server|connection|network|judge|grader)"
+    r"(?:^|\W_?)(?:(?:api|http|call|request|provider|(?:internal_?)?server|connection|network|judge|grader)"
     r"_?(?:connection|status)?_?(?:error|fail|timeout|timed_out)|rate_?limit|error_code:_[45]\d\d)"
     rf"|too_many_requests|^(?:[45]\d\d|error|errored|{'|'.join(GAPS)})$"
 )
@@ -41,7 +41,7 @@ ERRORS = ("error", "error_message", "exception")  # headings
 def read_scores(log: Log, sheet: Sheet) -> None:
     table = with_target(log, sheet, with_items(log, sheet, cells.tidied(log, sheet, OF_SCORES)))
     refuse_ambiguous(log, sheet, table)
-    table = _with_errors(table)
+    table = _with_errors(log, table)
     others = [name for name in table.columns if name not in {*OF_SCORES, ROW, "simulated"}]
     if is_ragas(sheet.frame.columns):
         across, value, table = "task", "score", table.drop("task", strict=False)
@@ -81,14 +81,19 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     log.scores = rows.with_columns(file=pl.lit(log.name))
 
 
-def _with_errors(table: pl.DataFrame) -> pl.DataFrame:
+def _with_errors(log: Log, table: pl.DataFrame) -> pl.DataFrame:
     """Scripts often score a failed call 0, and keep its message in a column of its own."""
     for name in table.columns:
         if column_name(name) in ERRORS and not holds_scores(table, name):
-            is_failure = _words_of(pl.col(name)).str.contains(HARNESS_FAILURE)
+            words = _words_of(pl.col(name))
+            is_failure = words.str.contains(HARNESS_FAILURE)
+            if others := table.filter(~is_failure, ~words.is_in(NOT_GIVEN))[name].to_list():
+                log.note(
+                    f"Rows whose {name} is not known as a failed call, such as {log.shown(others[0])!r}, "
+                    f"keep their score ({len(others):,} in all). Empty the score of any that is one."
+                )
             status = pl.when(is_failure).then(name).otherwise("status" if "status" in table else None)
-            if table.select(is_failure.any()).item():
-                table = table.with_columns(status=status).drop(name)
+            table = table.with_columns(status=status).drop(name)
     return table
 
 
