@@ -163,7 +163,7 @@ def can_pass(alpha: float) -> pl.Expr:
 
 
 def _agreement(row: Row) -> Verdict:
-    estimate = _at_least("agreement", row, "icc", POOR_AGREEMENT, "from 0 (chance) to 1 (perfect)")
+    estimate = _at_least("agreement", row, "icc", POOR_AGREEMENT, "out of 1")
     if not row["other_judge"]:
         return RETEST.verdict(row | {"other_judge": "itself"}, estimate, decide(estimate))
     # More drawings narrow only Fisher's interval. The rest comes from one judge being the harsher.
