@@ -36,10 +36,10 @@ def by_labels(items: pl.DataFrame, graded: Row, scale: Scale, models: int) -> Ro
     labelled = min(items.select(old.count(), new.count()).row(0))
     if labelled < FEWEST_LABELS or not (items["is_mean"] & items["is_mean_new"]).all():
         return None
-    about = {"item": pl.int_range(pl.len()), "cluster": CLUSTER, "stratum": pl.col("task")}
+    about = {"item": pl.int_range(pl.len()), "stratum": pl.col("task")}
     answers = pl.concat(
         items.drop_nulls(SIDES).select(
-            "task", **about, model=pl.lit(side), score=f"grades{end}", label=f"labels{end}"
+            "task", "cluster", **about, model=pl.lit(side), score=f"grades{end}", label=f"labels{end}"
         )
         for side, end in zip(SIDES, ENDS, strict=True)
     )

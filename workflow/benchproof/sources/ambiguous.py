@@ -23,8 +23,10 @@ def refuse_ambiguous(log: Log, sheet: Sheet, table: pl.DataFrame) -> None:
     if "judge" in table:  # It has a grader, so its scores are grades.
         return
     if "score" not in chosen and "answer" in table:
-        refuse = _refuse_confidence if "target" in table else _refuse_key
-        refuse(log, table, used)
+        if "target" in table:
+            _refuse_confidence(log, table, used)
+        elif used == "correct":
+            _refuse_key(log, table)
     if "label" in headings - {*chosen} and "label" in table and "target" not in table:
         _refuse_classes(log, table, used)
 
@@ -40,16 +42,16 @@ def _refuse_rivals(log: Log, table: pl.DataFrame, used: str) -> None:
 
 def _refuse_confidence(log: Log, table: pl.DataFrame, used: str) -> None:
     answer, target = class_of("answer"), class_of("target")
-    is_classifier = (answer.is_in(target.implode()).mean() > 0.9) & ~_is_pass_or_fail("score")
+    is_classifier = _are_classes(answer, target) & ~_is_pass_or_fail("score")
     for row in _outscored(table, answer == target, is_classifier):
         cause = f"this answer is the target and a wrong one scores higher, so {used} may be a confidence"
         raise log.error(row, f"{cause}. If so, rename it. If it is the grade, add --columns score={used}.")
 
 
-def _refuse_key(log: Log, table: pl.DataFrame, used: str) -> None:
-    answer, cell = (pl.col(name).str.to_lowercase() for name in ("answer", "score"))
-    if used == "correct" and table.select(answer.is_in(cell.implode()).mean().fill_null(0) > 0.9).item():
-        raise CellError(f"{log.path}: correct is spelt as the answers are, {_either(used, 'score')}")
+def _refuse_key(log: Log, table: pl.DataFrame) -> None:
+    answer, key = (pl.col(name).str.to_lowercase() for name in ("answer", "score"))
+    if table.select(_are_classes(answer, key)).item():
+        raise CellError(f"{log.path}: correct is spelt as the answers are, {_either('correct', 'score')}")
 
 
 def _refuse_classes(log: Log, table: pl.DataFrame, used: str) -> None:
@@ -71,6 +73,11 @@ def _outscored(table: pl.DataFrame, passed: pl.Expr, applies: pl.Expr) -> pl.Ser
     """The first pass that scores below a fail. A grade has none, and a confidence has many."""
     best_fail = SCORE.filter(~passed).max().over("task" if "task" in table else pl.lit(0))
     return table.filter(applies, passed, best_fail > SCORE)[ROW].head(1)
+
+
+def _are_classes(answer: pl.Expr, key: pl.Expr) -> pl.Expr:
+    """Whether nearly every answer is the right one to some item."""
+    return answer.is_in(key.implode()).mean() > 0.9
 
 
 def _is_pass_or_fail(column: str) -> pl.Expr:
