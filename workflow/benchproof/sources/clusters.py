@@ -22,7 +22,10 @@ def with_clusters(items: pl.DataFrame, grades: pl.DataFrame) -> pl.DataFrame:
 
 
 def are_many(prompt: pl.Expr) -> pl.Expr:
-    """Where a few prompts serve most rows, what those ask lies elsewhere, such as in a picture."""
+    """Where a few prompts serve many rows, what those ask lies elsewhere, such as in a picture.
+
+    A short table cannot have many, so there it is enough that its prompts mostly differ.
+    """
     effective = prompt.count() ** 2.0 / (prompt.drop_nulls().unique_counts() ** 2.0).sum()
     return ((effective >= MANY) | (2 * effective > prompt.count())) & (prompt.count() > 0)
 
