@@ -25,11 +25,42 @@ def test_a_classifiers_label_is_its_target():
 def test_a_classifiers_confidence_is_not_taken_for_its_score(classes):
     truth, said = ([classes[n] for n in each] for each in ([0, 1, 1, 0], [0, 1, 1, 1]))
     table = pl.DataFrame({"id": range(4), "label": truth, "prediction": said, "score": [0.9, 0.8, 0.9, 0.6]})
-    with pytest.raises(StudyError, match="score a confidence"):
+    with pytest.raises(StudyError, match="score may be a confidence"):
         benchproof.audit(table)
     assert "scores 75.0%" in benchproof.audit(table.rename({"score": "confidence"})).answers[0]
     if classes == (0, 1):
         assert "scores 80.0%" in benchproof.audit(table, columns={"label": "label"}).answers[0]
+
+
+def predicted(**columns):
+    """Of 40 items, half of each class, the first 30 are right."""
+    truth = [n % 2 for n in range(40)]
+    said = [str(each if n < 30 else 1 - each) for n, each in enumerate(truth)]
+    return pl.DataFrame({"id": range(40), "label": truth, "prediction": said}).with_columns(**columns)
+
+
+def test_one_answer_that_is_no_class_does_not_make_a_confidence_a_grade():
+    odd = pl.when(pl.col("id") == 39).then(pl.lit("I cannot say")).otherwise("prediction")
+    with pytest.raises(StudyError, match="score may be a confidence"):
+        benchproof.audit(predicted(prediction=odd, score=0.5 + pl.col("id") / 100))
+
+
+@pytest.mark.parametrize(
+    "change", [{}, {"judge": pl.lit("gpt")}, {"label": pl.when(pl.col("id") != 35).then("label")}]
+)
+def test_classes_are_not_peoples_grades_where_the_grader_passed_one_wrong_answer(change):
+    table = predicted(score=pl.col("id") < 31, **change)
+    with pytest.raises(StudyError, match="--columns target=label"):
+        benchproof.audit(table)
+    board = benchproof.audit(table, columns={"target": "label"}).tables["scores/leaderboard"]
+    assert board["method", "score"].rows() == [("raw", 31 / 40)]
+
+
+@pytest.mark.parametrize("words", [("0", "1"), ("fail", "pass")])
+def test_peoples_grades_may_be_spelt_as_the_answers_are(words):
+    grades = pl.Series([words[n < 31] for n in range(40)])
+    board = benchproof.audit(predicted(score=grades, label=pl.col("id") < 30)).tables["scores/leaderboard"]
+    assert board["method", "score"].rows() == [("raw", 0.775), ("labelled", 0.75)]
 
 
 @pytest.mark.parametrize(("used", "rival"), [("score", "correct"), ("correct", "passed")])
@@ -73,7 +104,7 @@ def test_a_datasets_classes_are_not_taken_for_peoples_grades(models, heading):
     [
         ({}, {"label": "label"}),
         ({"judge": pl.lit("coin")}, None),
-        ({"label": pl.when(pl.col("id") > 0).then("label")}, None),
+        ({"label": pl.when(pl.col("id") > 5).then("label")}, None),
         ({"label": pl.col("id") < 28}, None),
     ],
 )
@@ -86,6 +117,7 @@ def test_labels_that_are_peoples_grades_are_still_read(change, columns):
     "text",
     [
         "id,label,pred\n1,1,1\n2,0,0\n3,0,0\n4,0,1",
+        "id,y_true,y_pred\n1,1,1\n2,0,0\n3,0,0\n4,0,1",
         "id,target,prediction\n1,1,1.0\n2,0,0.0\n3,2,2.0\n4,0,1.0",
         "id,target,prediction\n1,1,True\n2,0,False\n3,0,False\n4,0,True",
         "id,trial,answer,response\n1,1,4,4\n1,2,4,4\n2,1,7,7\n2,2,7,8",
@@ -119,20 +151,10 @@ def test_three_of_four_are_right_however_an_export_says_so(tmp_path, text):
         ("id,answer,correct\n1,yes,yes\n2,no,no\n3,no,yes", "target=correct"),
         ("id,answer,correct\n1,A,A\n2,B,B\n3,B,C", "target=correct"),
         ("id,target,prediction,score\n1,cat,cat,0.7\n2,dog,cat,0.9", "score=score"),
+        ("id,target,prediction,score\n1,cat,cat,0.9\n2,dog,dog,0.8\n3,dog,cat,0.6", "score=score"),
         ("id,answer,label\n1,18,1\n2,1,1\n3,40,0", "score=COLUMN"),
     ],
 )
 def test_a_column_that_may_not_hold_the_right_answers_is_not_taken_for_them(tmp_path, text, advice):
     with pytest.raises(StudyError, match=f"--columns {advice}"):
         scores_in(tmp_path, text)
-
-
-def test_zeros_and_ones_in_a_column_for_each_model_are_scores_unless_they_could_be_classes(tmp_path):
-    table = "id,{},x,y\n1,1,1,0\n2,{},1,1\n3,0,1,0\n4,0,0,0".format
-    assert scores_in(tmp_path, table("target", 3)) == {"x": 0.75, "y": 0.25}
-    with pytest.raises(StudyError, match=r"--columns answer=x\+y, or --columns score=x\+y"):
-        scores_in(tmp_path, table("target", 0))
-    with pytest.raises(StudyError, match=r"--columns target=label,answer=x\+y"):
-        scores_in(tmp_path, table("label", 0))
-    columns = {"target": "label", "answer": "x+y"}
-    assert scores_in(tmp_path, table("label", 0), columns=columns) == {"x": 0.5, "y": 0.5}

@@ -7,7 +7,7 @@ from benchproof.files.sheets import Sheet
 from benchproof.sources.cells import ROW, number_of
 from benchproof.sources.columns import OF_SCORES
 from benchproof.sources.log import CellError, Log
-from benchproof.sources.score_columns import class_of, holds_scores, item_of
+from benchproof.sources.score_columns import NEARLY_ALL, class_of, holds_scores, item_of
 
 RELATED = 0.5  # the least correlation of a grader with people that needs no second look
 SCORE, LABEL = number_of("score"), number_of("label")
@@ -18,33 +18,36 @@ def refuse_ambiguous(log: Log, sheet: Sheet, table: pl.DataFrame) -> None:
         return
     headings, chosen = {*map(column_name, sheet.frame.columns)}, log.state.columns
     used = next(each for each in OF_SCORES["score"] if each in headings)
+    may_be_key = "label" in headings - {*chosen} and "label" in table and "target" not in table
     if "score" not in chosen:
         _refuse_rivals(log, table, used)
-    if "judge" in table:  # It has a grader, so its scores are grades.
-        return
-    if "score" not in chosen and "answer" in table:
-        if "target" in table:
-            _refuse_confidence(log, table, used)
-        elif used == "correct":
+    if "score" not in chosen and "answer" in table and "judge" not in table:  # A grader's scores are grades.
+        if may_be_key or "target" in table:
+            _refuse_confidence(log, table, used, "label" if may_be_key else "target")
+        if used == "correct" and "target" not in table:
             _refuse_key(log, table)
-    if "label" in headings - {*chosen} and "label" in table and "target" not in table:
+    if may_be_key and table.select(LABEL.is_not_null().mean() > NEARLY_ALL).item():  # People label fewer.
         _refuse_classes(log, table, used)
 
 
 def _refuse_rivals(log: Log, table: pl.DataFrame, used: str) -> None:
     for name in table.columns:
         if (rival := column_name(name)) in OF_SCORES["score"][1:] and holds_scores(table, name):
-            for row in _outscored(table, number_of(name) == 1, _is_pass_or_fail(name)):
+            passed = number_of(name) == 1
+            is_outscored = _by_task(table, SCORE.filter(~passed).max()) > SCORE
+            for row in table.filter(_is_pass_or_fail(name), passed, is_outscored)[ROW].head(1):
                 cause = f"{rival} passes this answer and fails one that {used} puts higher"
                 advice = f"Add --columns score={rival}, or --columns score={used}."
                 raise log.error(row, f"{cause}, so either could be the grade. {advice}")
 
 
-def _refuse_confidence(log: Log, table: pl.DataFrame, used: str) -> None:
-    answer, target = class_of("answer"), class_of("target")
-    is_classifier = _are_classes(answer, target) & ~_is_pass_or_fail("score")
-    for row in _outscored(table, answer == target, is_classifier):
-        cause = f"this answer is the target and a wrong one scores higher, so {used} may be a confidence"
+def _refuse_confidence(log: Log, table: pl.DataFrame, used: str, key: str) -> None:
+    """A grade gives full marks to every answer that is the right class, and a confidence does not."""
+    answer, right, score = class_of("answer"), class_of(key), SCORE.round(6)
+    is_classifier = _are_classes(answer, right) & ~_is_pass_or_fail("score")
+    is_short = score < _by_task(table, score.max())
+    for row in table.filter(is_classifier, answer == right, is_short)[ROW].head(1):
+        cause = f"this answer equals its {key} and another scores higher, so {used} may be a confidence"
         raise log.error(row, f"{cause}. If so, rename it. If it is the grade, add --columns score={used}.")
 
 
@@ -55,13 +58,20 @@ def _refuse_key(log: Log, table: pl.DataFrame) -> None:
 
 
 def _refuse_classes(log: Log, table: pl.DataFrame, used: str) -> None:
-    """A dataset's `label` is on every row and says little of the score. A person's grade is seldom so."""
-    item = item_of(table)
-    is_unrelated = (LABEL.null_count() == 0) & (pl.corr(SCORE, LABEL) < RELATED)
+    """A person's grade follows the score. A dataset's `label` says little of it."""
+    item, related = item_of(table), pl.corr(SCORE, LABEL)
     is_the_items = (LABEL.n_unique().over(item) == 1).all() & (SCORE.n_unique().over(item) > 1).any()
-    if table.select(is_unrelated & (is_the_items | (used != "score"))).item():
-        cause = "label is on every row and has little to do with the score"
-        raise CellError(f"{log.path}: {cause}, {_either('label', 'label')}")
+    signs = {}
+    if "answer" in table:
+        answer, key = class_of("answer"), class_of("label")
+        fits_better = pl.corr(SCORE, (answer == key).cast(pl.Float64)) > related
+        signs["answers score higher where they equal label"] = _are_classes(answer, key) & fits_better
+    if "judge" not in table:
+        is_unrelated = (related < RELATED) & (is_the_items | (used != "score"))
+        signs["label has little to do with the score"] = is_unrelated
+    for cause, is_seen in signs.items():
+        if table.select(is_seen).item():
+            raise CellError(f"{log.path}: {cause}, {_either('label', 'label')}")
 
 
 def _either(heading: str, ours: str) -> str:
@@ -69,15 +79,13 @@ def _either(heading: str, ours: str) -> str:
     return f"so it may be the right answer. {advice}"
 
 
-def _outscored(table: pl.DataFrame, passed: pl.Expr, applies: pl.Expr) -> pl.Series:
-    """The first pass that scores below a fail. A grade has none, and a confidence has many."""
-    best_fail = SCORE.filter(~passed).max().over("task" if "task" in table else pl.lit(0))
-    return table.filter(applies, passed, best_fail > SCORE)[ROW].head(1)
+def _by_task(table: pl.DataFrame, value: pl.Expr) -> pl.Expr:
+    return value.over("task") if "task" in table else value
 
 
 def _are_classes(answer: pl.Expr, key: pl.Expr) -> pl.Expr:
     """Whether nearly every answer is the right one to some item."""
-    return answer.is_in(key.implode()).mean() > 0.9
+    return answer.is_in(key.implode()).mean() > NEARLY_ALL
 
 
 def _is_pass_or_fail(column: str) -> pl.Expr:

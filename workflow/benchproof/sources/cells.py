@@ -25,7 +25,8 @@ LIKELY = {
     "model": r"model|system|agent",
     "task": r"subject|category|subset|dataset",
     "sample": r"trial|epoch|repe|seed|attempt",
-    "target": r"^(?:gold|key$|expected|truth|solution|(?:correct|right|true).?answer)",
+    "target": r"^(?:gold|expected|truth|solution|(?:correct|right|true).?answer)"
+    r"|^(?:key|class|true|labels|y_test)$",
 }
 WORDS = TRUTHS | dict.fromkeys(["pass", "passed", "correct", "right", "c", "y"], True)
 WORDS |= dict.fromkeys(["fail", "failed", "incorrect", "wrong", "i", "n"], False)

@@ -8,6 +8,7 @@ from benchproof.files.rows import column_name
 # Other headings for a column, the likeliest first.
 Headings = Mapping[str, tuple[str, ...]]
 _QUESTIONS = ("question_id", "question", "pair", "pair_id", "prompt_id", "item", "prompt", "instruction")
+_PREDICTIONS = ("prediction", "predicted", "predicted_label", "pred", "y_pred")
 RATERS = ("rater", "annotator", "labeller", "labeler")
 OF_PAIRS: Headings = {
     "question": (*_QUESTIONS, "num", "id"),
@@ -30,8 +31,8 @@ OF_SCORES: Headings = {
     "famous": ("famous",),
     "control_for": ("control_for",),
     "prompt": ("prompt", "question", "user_input", "input"),
-    "answer": ("answer", "response", "output", "prediction", "predicted", "predicted_label", "pred"),
-    "target": ("target", "reference", "ground_truth"),
+    "answer": ("answer", "response", "output", *_PREDICTIONS),
+    "target": ("target", "reference", "ground_truth", "true_label", "y_true"),
     "judge": ("judge", "judge_model", "grader"),
     "reason": ("reason", "explanation"),
     "label": ("label", "human_label"),

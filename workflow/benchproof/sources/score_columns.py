@@ -5,25 +5,19 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from benchproof.core.scale import USUAL, Scale
-from benchproof.core.wording import some
 from benchproof.files.rows import NOT_GIVEN, column_name
 from benchproof.files.sheets import Sheet
 from benchproof.sources import cells
-from benchproof.sources.cells import MODEL_COLUMN, number_of
+from benchproof.sources.cells import number_of
 from benchproof.sources.columns import OF_SCORES
-from benchproof.sources.log import CellError, Log
+from benchproof.sources.log import Log
 
 # A column of numbers with such a heading is no metric's. Unnamed columns are numbered.
 BOOKKEEPING = re.compile(
     r"(?i)^(?:n|k|row|index|run|step|turn|level|year|rank|weight|column_\d+|)$|(?:^|[\W_])id$|latency|cost|token"
     r"|time|second|duration|length|seed|temperature|difficulty|count|human|unnamed|average|mean|total"
 )
-# And with one of these it is no model's either.
-MEASUREMENT = re.compile(
-    rf"{BOOKKEEPING.pattern}|^(?:reward|resolved|success|grade|rating|acc|f1|em)$"
-    rf"|accuracy|precision|recall|relevan|match|bleu|rouge|confidence|^answer \(text|{cells.LIKELY['target']}"
-)
+NEARLY_ALL = 0.9  # so that a few odd cells do not change how a column is read
 RAGAS_METRIC = re.compile(
     r"faithful|relevan|correctness|similarity|context_(?!ids)|noise_|_score$|_accuracy$|\(mode="
     r"|rubrics|groundedness|adherence|equivalence|exact_match|string_present|spans_alignment"
@@ -59,11 +53,6 @@ def with_target(log: Log, sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
         if table.select(is_right.any() & fits).item():
             log.note("The column label is read as the target, since the right answers equal it.")
             return table.rename({"label": "target"})
-        if "score" in table and table.select(is_class.all() & ~_is_binary("score")).item():
-            raise CellError(
-                f"{log.path}: the answers are among the labels, so label may be the right answer and score "
-                "a confidence. If so, rename score. If label is a person's grade, add --columns label=label."
-            )
     replies = [name for name in table.columns if column_name(name) in OF_SCORES["answer"][1:]]
     if not replies or "answer" not in {*map(column_name, sheet.frame.columns)} - {*log.state.columns}:
         return table
@@ -106,39 +95,3 @@ def holds_scores(table: pl.DataFrame, name: str) -> bool:
     given = table.select(name).filter(~pl.col(name).str.to_lowercase().is_in(NOT_GIVEN))
     is_letter = pl.col(name).str.contains("^[A-Za-z]$")  # more likely an answer than a grade
     return 2 * int(given.filter(~is_letter).select(number_of(name).count()).item()) > given.height
-
-
-def _holds_answers(column: pl.Series, targets: pl.Series) -> bool:
-    given, right = (each.str.to_lowercase() for each in (column, targets))
-    return 50 * (given == right).sum() > len(given) or 2 * given.is_in(right.implode()).sum() > given.count()
-
-
-def _is_binary(column: str) -> pl.Expr:
-    return class_of(column).is_in(["0", "1"]).all()
-
-
-def models_among(log: Log, sheet: Sheet, table: pl.DataFrame, others: list[str]) -> tuple[str, list[str]]:
-    """Whether the cells of a wide table are scores or answers, and its columns. A long table has none."""
-    if named := [name for name in others if name.startswith(MODEL_COLUMN)]:
-        return "score" if {"score"} <= {*log.state.columns} else "answer", named
-    if "score" in table or {"answer", "target"} <= {*table.columns}:
-        return "score", []
-    free = [] if "model" in table else [name for name in others if not MEASUREMENT.search(name)]
-    value = "answer" if "target" in table else "score"
-    found = [name for name in free if value == "answer" and _holds_answers(table[name], table["target"])]
-    if found and table.select(pl.all_horizontal(_is_binary(name) for name in found)).item():
-        if table.select(_is_binary("target")).item():
-            columns = "+".join(found)
-            raise CellError(
-                f"{log.path}: {some(found)} hold 0 and 1 as the target does, so they may be answers or "
-                f"scores. Add --columns answer={columns}, or --columns score={columns}."
-            )
-        found = []
-    if len(found) < 2:
-        value, found = "score", [name for name in free if holds_scores(table, name)]
-        ends = table.select(pl.concat_list([*map(number_of, found), 0.0]).explode()).to_series()
-        found = found if Scale.holding(*ends.drop_nulls().sort()[[0, -1]]) in USUAL else []
-    if len(found) < 2:
-        raise cells.unknown_table(log, "no column holds the scores", cells.paths_in(sheet.frame))
-    log.note(f"These columns are each read as one model's {value}s: {some([*map(log.shown, found)])}.")
-    return value, found

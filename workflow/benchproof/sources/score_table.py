@@ -21,10 +21,10 @@ from benchproof.sources.score_columns import (
     holds_scores,
     is_ragas,
     metrics_among,
-    models_among,
     with_items,
     with_target,
 )
+from benchproof.sources.wide import models_among
 
 OR = " | "  # between the accepted answers in a target
 OF_TWINS = ("family", "famous", "control_for")

@@ -1,0 +1,68 @@
+"""A column for each model beside the right answers: its cells may be scores or answers."""
+
+import polars as pl
+import pytest
+
+import benchproof
+from benchproof.core.errors import StudyError
+
+ITEMS, RIGHT = range(40), {"x": 30, "y": 20}
+SHARES = {"x": 0.75, "y": 0.5}
+
+
+def table_of(classes, cell, key="target"):
+    """`cell` makes a model's cell from the item's class and whether the model is right."""
+    models = {model: [str(cell(n % classes, n < right)) for n in ITEMS] for model, right in RIGHT.items()}
+    return pl.DataFrame({"id": ITEMS, key: [str(n % classes) for n in ITEMS], **models})
+
+
+def graded(_, is_right):
+    return int(is_right)
+
+
+def answered(right, is_right):
+    return right if is_right else int(not right)
+
+
+def with_last(table, column, cell):
+    return table.with_columns(table[column].clone().scatter(39, cell))
+
+
+def scores_in(table, **options):
+    return dict(benchproof.audit(table, **options).tables["scores/leaderboard"]["model", "score"].rows())
+
+
+@pytest.mark.parametrize("key", ["target", "Gold"])
+@pytest.mark.parametrize(("cell", "score"), [("0", 30 / 40), ("0.5", 30.5 / 40), ("N/A", 30 / 39)])
+def test_zeros_and_ones_beside_other_numbers_are_scores(key, cell, score):
+    assert scores_in(with_last(table_of(10, graded, key), "x", cell)) == pytest.approx(SHARES | {"x": score})
+
+
+@pytest.mark.parametrize("floats", [[], ["target"], ["x"]])
+def test_classes_are_answers_however_they_are_written(floats):
+    assert scores_in(table_of(4, answered).with_columns(pl.col(floats).cast(pl.Float64))) == SHARES
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        table_of(2, answered),
+        table_of(2, graded),
+        with_last(table_of(2, answered), "target", "-1"),
+        table_of(2, answered).with_columns(pl.col("target") == "1"),
+        table_of(3, lambda right, _: min(right, 1)),  # No model gives the third class.
+        table_of(10, lambda _, is_right: 5 if is_right else 2),
+    ],
+)
+def test_cells_that_could_be_either_need_a_choice(table):
+    with pytest.raises(StudyError, match=r"--columns answer=x\+y, or --columns score=x\+y"):
+        benchproof.audit(table)
+
+
+@pytest.mark.parametrize("key", ["label", "gold", "answer", "Class"])
+@pytest.mark.parametrize("classes", [2, 4])
+def test_classes_beside_a_key_under_another_heading_are_not_averaged(key, classes):
+    table = table_of(classes, answered, key)
+    with pytest.raises(StudyError, match=rf"--columns target={key},answer=x\+y"):
+        benchproof.audit(table)
+    assert scores_in(table, columns={"target": key, "answer": "x+y"}) == SHARES

@@ -1,0 +1,78 @@
+"""A table with a column for each model: which columns those are, and whether they hold scores or answers."""
+
+import re
+
+import polars as pl
+
+from benchproof.core.scale import USUAL, Scale
+from benchproof.core.wording import some
+from benchproof.files.sheets import Sheet
+from benchproof.sources import cells
+from benchproof.sources.cells import MODEL_COLUMN, number_of
+from benchproof.sources.log import CellError, Log
+from benchproof.sources.score_columns import BOOKKEEPING, NEARLY_ALL, class_of, holds_scores
+
+KEY = re.compile(rf"(?i)^answer$|{cells.LIKELY['target']}")
+# A column with such a heading is no model's.
+MEASUREMENT = re.compile(
+    rf"{BOOKKEEPING.pattern}|^(?:reward|resolved|success|grade|rating|acc|f1|em)$"
+    rf"|accuracy|precision|recall|relevan|match|bleu|rouge|confidence|^answer \(text|{cells.LIKELY['target']}"
+)
+BEYOND_CHANCE = 0.3  # Cohen's kappa. Answers agree with the key, and scores do so only by luck.
+
+
+def models_among(log: Log, sheet: Sheet, table: pl.DataFrame, others: list[str]) -> tuple[str, list[str]]:
+    """Whether the cells of a wide table are scores or answers, and its columns. A long table has none."""
+    if named := [name for name in others if name.startswith(MODEL_COLUMN)]:
+        return "score" if "score" in log.state.columns else "answer", named
+    if "score" in table or {"answer", "target"} <= {*table.columns}:
+        return "score", []
+    free = [] if "model" in table else [name for name in others if not MEASUREMENT.search(name)]
+    key = "target" if "target" in table else next(filter(KEY.search, table.columns), None)
+    answers = _answers_to(log, table, key, free) if key else []
+    value, found = ("answer", answers) if answers else ("score", _scores_among(table, free))
+    if len(found) < 2:
+        raise cells.unknown_table(log, "no column holds the scores", cells.paths_in(sheet.frame))
+    log.note(f"These columns are each read as one model's {value}s: {some([*map(log.shown, found)])}.")
+    return value, found
+
+
+def _answers_to(log: Log, table: pl.DataFrame, key: str, columns: list[str]) -> list[str]:
+    """Scores can be spelt like the key too. Where the cells could be either, the user is asked."""
+    classes = table.select(*map(class_of, [key, *columns]))
+    found = [name for name in columns if _is_spelt_like(classes[name], classes[key])]
+    if len(found) < 2:
+        return []
+    follow = any(_follows(classes[name], classes[key]) for name in found)
+    are_shares = all(_holds_shares(table, name) for name in found)
+    if are_shares and not follow and not _holds_shares(table, key):
+        return []
+    could_be_scores = are_shares or (not follow and _scores_among(table, found) == found)
+    if key == "target" and not could_be_scores:
+        return found
+    named, target = "+".join(found), f"target={key}," * (key != "target")
+    raise CellError(
+        f"{log.path}: {some(found)} are spelt as {key} is, so they may be answers or scores. "
+        f"Add --columns {target}answer={named}, or --columns score={named}."
+    )
+
+
+def _scores_among(table: pl.DataFrame, columns: list[str]) -> list[str]:
+    found = [name for name in columns if holds_scores(table, name)]
+    ends = table.select(pl.concat_list([*map(number_of, found), 0.0]).explode()).to_series()
+    return found if Scale.holding(*ends.drop_nulls().sort()[[0, -1]]) in USUAL else []
+
+
+def _is_spelt_like(given: pl.Series, key: pl.Series) -> bool:
+    return 50 * (given == key).sum() > len(given) or 2 * given.is_in(key.implode()).sum() > given.count()
+
+
+def _follows(given: pl.Series, key: pl.Series) -> bool:
+    shares = dict(key.rename("class").value_counts(normalize=True).rows())
+    by_chance = given.replace_strict(shares, default=0, return_dtype=pl.Float64).sum()
+    return bool((given == key).sum() - by_chance > BEYOND_CHANCE * (len(given) - by_chance))
+
+
+def _holds_shares(table: pl.DataFrame, name: str) -> bool:
+    is_share = class_of(name).cast(pl.Float64, strict=False).is_between(0, 1)
+    return holds_scores(table, name) and bool(table.select(is_share.mean() > NEARLY_ALL).item())
