@@ -158,3 +158,52 @@ def test_three_of_four_are_right_however_an_export_says_so(tmp_path, text):
 def test_a_column_that_may_not_hold_the_right_answers_is_not_taken_for_them(tmp_path, text, advice):
     with pytest.raises(StudyError, match=f"--columns {advice}"):
         scores_in(tmp_path, text)
+
+
+@pytest.mark.parametrize(("answer", "target"), [("(B)", "B"), ("B", "1"), ("yes", "true"), ("0.93", "1")])
+def test_answers_that_are_written_unlike_their_targets_do_not_score_zero(tmp_path, answer, target):
+    text = "id,prediction,target\n" + "\n".join(f"{n},{answer},{target}" for n in range(20))
+    with pytest.raises(StudyError, match=r"row 2: the answer is .* Almost no answer equals its target"):
+        scores_in(tmp_path, text)
+    assert scores_in(tmp_path, text, columns={"judge": "'exact'"}) == {"t": 0}
+
+
+def test_a_model_may_get_every_sum_wrong():
+    result = benchproof.audit(pl.DataFrame({"id": range(30), "answer": range(30), "target": range(1, 31)}))
+    assert "scores 0.0%" in result.answers[0]
+    assert "an answer counts as right if it equals its target" in " ".join(result.notes)
+
+
+def test_an_exact_match_that_fails_one_models_style_is_reported():
+    table = pl.DataFrame({"id": range(40), "target": "B", "model": "x", "answer": "B"})
+    result = benchproof.audit(pl.concat([table, table.with_columns(model=pl.lit("y"), answer=pl.lit("(B)"))]))
+    assert [each.outcome for each in result.verdicts if "40 of 40 answers by y" in each.sentence] == ["open"]
+
+
+def asked_twice(heading, trials=1):
+    """The first half of the rows are right, and `heading` tells the halves apart."""
+    rows = [(f"question {n}", side, int(side == "x")) for side in "xy" for n in [*range(20)] * trials]
+    return pl.DataFrame(rows, ["prompt", heading, "score"], orient="row")
+
+
+@pytest.mark.parametrize(
+    "table", [asked_twice("arm"), asked_twice("arm", 3), asked_twice("System").with_row_index("id")]
+)
+def test_two_models_under_an_unknown_heading_are_not_pooled(table):
+    heading = table.columns[-2]
+    with pytest.raises(StudyError, match=f"--columns model={heading}"):
+        benchproof.audit(table)
+    board = benchproof.audit(table, columns={"model": heading}).tables["scores/leaderboard"]
+    assert board["model", "score"].rows() == [("x", 1), ("y", 0)]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        asked_twice("seed"),
+        asked_twice("seed").with_row_index("latency"),
+        asked_twice("picture").with_row_index("id"),
+    ],
+)
+def test_trials_and_items_may_share_a_prompt(table):
+    assert benchproof.audit(table).tables["scores/leaderboard"]["score"].to_list() == [0.5]

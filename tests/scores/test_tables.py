@@ -95,7 +95,8 @@ def test_columns_can_say_that_a_was_shown_first(tmp_path):
         (LONG + "x,2,1\n", {}, "row 10: it is a duplicate of row 3"),
         (LONG.replace("x,3,1", "x,3,good"), {}, "row 4: score is 'good'"),
         (LONG.replace("x,3,1", ",3,1"), {}, "row 4: model is empty"),
-        ("item,x,y\n1,0.8,80\n2,0.6,75\n", {}, "row 2: the scales are mixed"),
+        ("item,x,y\n1,0.8,80\n2,0.6,75\n", {}, "x runs from 0 to 1, and y does not"),
+        ("item,x,y\n1,0.8,80\n2,0.6,75\n", {"score": "x+y"}, "row 2: the scales are mixed"),
         (
             "item,score\n" + "".join(f"{n},{n % 2}\n" for n in range(30)) + "30,85\n",
             {},

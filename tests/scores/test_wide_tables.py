@@ -1,4 +1,4 @@
-"""A column for each model beside the right answers: its cells may be scores or answers."""
+"""A column for each model among other columns. Its cells may be scores or answers."""
 
 import polars as pl
 import pytest
@@ -66,3 +66,22 @@ def test_classes_beside_a_key_under_another_heading_are_not_averaged(key, classe
     with pytest.raises(StudyError, match=rf"--columns target={key},answer=x\+y"):
         benchproof.audit(table)
     assert scores_in(table, columns={"target": key, "answer": "x+y"}) == SHARES
+
+
+@pytest.mark.parametrize("heading", ["is_hard", "Has image", "num_correct", "fold", "Avg"])
+def test_a_column_about_the_items_is_no_model(heading):
+    table = table_of(10, graded).with_columns((pl.col("id") % 2).alias(heading))
+    assert scores_in(table) == SHARES
+
+
+def test_a_column_on_another_scale_is_not_ranked_first():
+    table = table_of(10, graded).drop("target").with_columns(bucket=pl.col("id") % 3)
+    with pytest.raises(StudyError, match="y runs from 0 to 1, and bucket does not"):
+        benchproof.audit(table)
+    assert scores_in(table, columns={"score": "x+y"}) == SHARES
+
+
+def test_one_models_options_are_not_models():
+    table = pl.DataFrame({"id": ITEMS, "A": ITEMS, "B": ITEMS, "gold": "A", "prediction": "A"})
+    with pytest.raises(StudyError, match="--columns target=gold"):
+        benchproof.audit(table)

@@ -26,7 +26,7 @@ def misread(scored: pl.DataFrame) -> pl.DataFrame:
     failed = scored.with_columns(grader=grader, total=pl.len().over("model")).filter(
         pl.col("score") == 0,
         pl.col("status").is_in(["ok", "unreadable"]),
-        pl.all_horizontal(pl.col("rule", "answer", "grader").is_not_null()),
+        pl.all_horizontal("by_rule", pl.col("answer", "grader").is_not_null()),
     )
     sample = failed.with_columns(failed=pl.len().over("model")).sample(fraction=1, shuffle=True, seed=0)
     sample = sample.group_by("model").head(MOST_READ).sort("model", "task", "item", "sample")
@@ -46,7 +46,7 @@ def check_misreads(result: Result, found: pl.DataFrame) -> None:
         )
         if (outcome := decide(estimate, is_real=False)) != "clean":
             sentence = (
-                f"{own.height:,} of {counted(read, 'answer')} by {model} that the tool failed seem to give "
+                f"{own.height:,} of {counted(read, 'answer')} by {model} that the grader failed seem to give "
                 "the target, so its score may be too low."
             )
             result.add(Verdict(model, QUESTION, outcome, sentence, STEP, estimate, ["misread"]))

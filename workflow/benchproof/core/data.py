@@ -18,6 +18,7 @@ ANSWER = ("task", "model", "item", "sample")
 LABEL = ("question", "turn", "model_a", "model_b", "rater", "score_a", "weight")
 PANEL = "panel"  # several judges together
 JUDGE = "judge "  # before the name of one of a panel, as its check
+EXACT = "exact"  # the judge of a table that came with no scores
 PERSON = "person"  # the scorer of a grade that is a label
 DRAWN = "benchproof label"  # the tool of a label on a pair that was drawn with a known chance
 LOOKS = 5  # rounds of labels, after each of which a question may be decided
@@ -136,7 +137,10 @@ class Data:
     def _scored(self, runs: pl.DataFrame, *carried: str) -> pl.DataFrame:
         """`failure` says whose it is. The model's keeps the grade that it got, or else gets the worst."""
         about = runs.select(*RUN, "check", "higher_is_better", "scale_low", "scale_high", *carried)
-        grades = self.grades.select(*ANSWER, "check", "score", "tool_score", "reason", "rule", grade="status")
+        by_rule = pl.col("rule").is_not_null() | pl.col("judge").eq_missing(EXACT)
+        grades = self.grades.select(
+            *ANSWER, "check", "score", "tool_score", "reason", by_rule=by_rule, grade="status"
+        )
         rows = self._answers.join(about, RUN, maintain_order="left").join(
             grades, [*ANSWER, "check"], how="left", maintain_order="left"
         )

@@ -1,19 +1,24 @@
-"""Headings that could mean two things in a table of scores. The user is asked which."""
+"""Columns that could mean two things in a table of scores. The user is asked which."""
+
+import re
 
 import polars as pl
 
 from benchproof.files.rows import column_name
 from benchproof.files.sheets import Sheet
-from benchproof.sources.cells import ROW, number_of
+from benchproof.sources.cells import LIKELY, ROW, number_of
 from benchproof.sources.columns import OF_SCORES
 from benchproof.sources.log import CellError, Log
 from benchproof.sources.score_columns import NEARLY_ALL, class_of, holds_scores, item_of
 
 RELATED = 0.5  # the least correlation of a grader with people that needs no second look
+FEW_MATCHES, FEW_ANSWERS = 0.02, 10
 SCORE, LABEL = number_of("score"), number_of("label")
 
 
 def refuse_ambiguous(log: Log, sheet: Sheet, table: pl.DataFrame) -> None:
+    if "prompt" in table:
+        _refuse_pooled(log, table)
     if "score" not in table:
         return
     headings, chosen = {*map(column_name, sheet.frame.columns)}, log.state.columns
@@ -28,6 +33,37 @@ def refuse_ambiguous(log: Log, sheet: Sheet, table: pl.DataFrame) -> None:
             _refuse_key(log, table)
     if may_be_key and table.select(LABEL.is_not_null().mean() > NEARLY_ALL).item():  # People label fewer.
         _refuse_classes(log, table, used)
+
+
+def refuse_unmatched(log: Log, rows: pl.DataFrame) -> None:
+    """Where an exact match fails nearly all, the two are written differently, unless both are numbers."""
+    rows = rows.drop_nulls(["answer", "target", "score"])
+    are_whole = pl.all_horizontal(class_of(name).str.contains(r"^-?\d+$") for name in ("answer", "target"))
+    is_suspect = (pl.len() >= FEW_ANSWERS) & (pl.mean("score") < FEW_MATCHES) & (are_whole.mean() < 0.5)
+    for row, answer, target in rows.filter(is_suspect, score=0)[ROW, "answer", "target"].head(1).rows():
+        raise log.error(
+            row,
+            f"the answer is {log.shown(answer)!r} and the target is {log.shown(target)!r}. Almost no answer "
+            "equals its target. Write them alike, or name a column of grades with --columns score=COLUMN. "
+            "To grade them as they are, add --columns \"judge='exact'\".",
+        )
+
+
+def _refuse_pooled(log: Log, table: pl.DataFrame) -> None:
+    """A column that splits every prompt's rows evenly, such as `system`, may tell several models apart."""
+    key = [name for name in ("task", "model", "prompt", "judge") if name in table]
+    rows = table.select(pl.len().over(key)).to_series()
+    for name in [name for name in table.columns if name not in {*OF_SCORES, ROW}]:
+        is_trial, is_model = (re.search(LIKELY[each], name, re.I) for each in ("sample", "model"))
+        if is_trial or ("item" in table and not is_model) or not (rows >= table[name].n_unique()).any():
+            continue
+        is_even = (pl.len().over(*key, name) * pl.n_unique(name) == rows) & (pl.n_unique(name) > 1)
+        if table.select(is_even.mean() > NEARLY_ALL).item():
+            shown = log.shown(name)
+            raise CellError(
+                f"{log.path}: rows with the same prompt differ in {shown}, so they may not be one model's "
+                f"trials. Add --columns model={shown}, task={shown} or sample={shown}, whichever it is."
+            )
 
 
 def _refuse_rivals(log: Log, table: pl.DataFrame, used: str) -> None:

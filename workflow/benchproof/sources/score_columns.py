@@ -15,7 +15,7 @@ from benchproof.sources.log import Log
 # A column of numbers with such a heading is no metric's. Unnamed columns are numbered.
 BOOKKEEPING = re.compile(
     r"(?i)^(?:n|k|row|index|run|step|turn|level|year|rank|weight|column_\d+|)$|(?:^|[\W_])id$|latency|cost|token"
-    r"|time|second|duration|length|seed|temperature|difficulty|count|human|unnamed|average|mean|total"
+    r"|(?<!real)time|second|duration|length|seed|temperature|difficulty|count|human|unnamed|average|mean|total"
 )
 NEARLY_ALL = 0.9  # so that a few odd cells do not change how a column is read
 RAGAS_METRIC = re.compile(

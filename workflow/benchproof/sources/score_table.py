@@ -3,13 +3,13 @@
 import polars as pl
 
 from benchproof.core.answers import GAPS, Answer, Check
-from benchproof.core.data import ANSWER, MODEL_FAILURES
+from benchproof.core.data import ANSWER, EXACT, MODEL_FAILURES
 from benchproof.core.scale import USUAL, Scale
 from benchproof.core.text import one_spelling
 from benchproof.files.rows import NOT_GIVEN, column_name
 from benchproof.files.sheets import Sheet
 from benchproof.sources import cells
-from benchproof.sources.ambiguous import refuse_ambiguous
+from benchproof.sources.ambiguous import refuse_ambiguous, refuse_unmatched
 from benchproof.sources.cells import MODEL_COLUMN, ROW, number_of
 from benchproof.sources.columns import OF_SCORES
 from benchproof.sources.direction import flaw_in
@@ -71,6 +71,9 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     said = rows.drop_in_place("status")
     rows = _with_status(rows.with_columns(score=number_of("score"))) if "score" in table else _graded(rows)
     rows = _with_failures(rows, said)
+    if not {"score", "judge"} & {*table.columns}:
+        log.note("No column holds scores, so an answer counts as right if it equals its target.")
+        refuse_unmatched(log, rows)
     flaws = [name for name in rows["task"].unique() if across == "task" and flaw_in(name)]
     rising = ~pl.col("task").is_in(flaws).fill_null(False) & (not flaw_in(log.state.columns.get("score", "")))
     rows = rows.with_columns(**LABEL_COLUMNS, higher_is_better=rising, pooled=across == "model")
@@ -180,7 +183,7 @@ def _graded(rows: pl.DataFrame) -> pl.DataFrame:
     is_empty = pl.col("answer").is_null() & pl.col("target").is_not_null()
     status = pl.when(is_empty).then(pl.lit("empty")).otherwise(pl.col("status").fill_null("ungraded"))
     score = pl.when(class_of("answer") == class_of("target")).then(1.0).otherwise("score")
-    rows = rows.with_columns(status=status, score=score, judge=pl.lit("exact"))
+    rows = rows.with_columns(status=status, score=score, judge=pl.lit(EXACT))
     return rows.with_columns(answer_status=pl.when(is_empty).then("status"))
 
 

@@ -6,9 +6,11 @@ import polars as pl
 
 from benchproof.core.scale import USUAL, Scale
 from benchproof.core.wording import some
+from benchproof.files.rows import column_name
 from benchproof.files.sheets import Sheet
 from benchproof.sources import cells
 from benchproof.sources.cells import MODEL_COLUMN, number_of
+from benchproof.sources.columns import OF_SCORES
 from benchproof.sources.log import CellError, Log
 from benchproof.sources.score_columns import BOOKKEEPING, NEARLY_ALL, class_of, holds_scores
 
@@ -16,6 +18,7 @@ KEY = re.compile(rf"(?i)^answer$|{cells.LIKELY['target']}")
 # A column with such a heading is no model's.
 MEASUREMENT = re.compile(
     rf"{BOOKKEEPING.pattern}|^(?:reward|resolved|success|grade|rating|acc|f1|em)$"
+    r"|^(?:avg|sum|diff|delta|agree|fold|split|category)$|^(?:is|has|n|num|prob)[\W_]"
     rf"|accuracy|precision|recall|relevan|match|bleu|rouge|confidence|^answer \(text|{cells.LIKELY['target']}"
 )
 BEYOND_CHANCE = 0.3  # Cohen's kappa. Answers agree with the key, and scores do so only by luck.
@@ -27,12 +30,15 @@ def models_among(log: Log, sheet: Sheet, table: pl.DataFrame, others: list[str])
         return "score" if "score" in log.state.columns else "answer", named
     if "score" in table or {"answer", "target"} <= {*table.columns}:
         return "score", []
-    free = [] if "model" in table else [name for name in others if not MEASUREMENT.search(name)]
+    is_long = "model" in table or {*OF_SCORES["answer"][1:]} & {*map(column_name, sheet.frame.columns)}
+    free = [] if is_long else [name for name in others if not MEASUREMENT.search(name)]
     key = "target" if "target" in table else next(filter(KEY.search, table.columns), None)
     answers = _answers_to(log, table, key, free) if key else []
     value, found = ("answer", answers) if answers else ("score", _scores_among(table, free))
     if len(found) < 2:
         raise cells.unknown_table(log, "no column holds the scores", cells.paths_in(sheet.frame))
+    if not answers:
+        _refuse_strangers(log, table, found)
     log.note(f"These columns are each read as one model's {value}s: {some([*map(log.shown, found)])}.")
     return value, found
 
@@ -63,6 +69,16 @@ def _scores_among(table: pl.DataFrame, columns: list[str]) -> list[str]:
     return found if Scale.holding(*ends.drop_nulls().sort()[[0, -1]]) in USUAL else []
 
 
+def _refuse_strangers(log: Log, table: pl.DataFrame, columns: list[str]) -> None:
+    """A column on a scale of its own may be no model's, and would be ranked first."""
+    in_shares = table.select(_nearly_all_shares(number_of(name)).alias(name) for name in columns).row(0)
+    if len(named := dict(zip(in_shares, map(log.shown, columns), strict=True))) > 1:
+        raise CellError(
+            f"{log.path}: the scales are mixed. {named[True]} runs from 0 to 1, and {named[False]} does not. "
+            "Put them on one scale, or name the models' columns with --columns score=ONE+OTHER."
+        )
+
+
 def _is_spelt_like(given: pl.Series, key: pl.Series) -> bool:
     return 50 * (given == key).sum() > len(given) or 2 * given.is_in(key.implode()).sum() > given.count()
 
@@ -74,5 +90,10 @@ def _follows(given: pl.Series, key: pl.Series) -> bool:
 
 
 def _holds_shares(table: pl.DataFrame, name: str) -> bool:
-    is_share = class_of(name).cast(pl.Float64, strict=False).is_between(0, 1)
-    return holds_scores(table, name) and bool(table.select(is_share.mean() > NEARLY_ALL).item())
+    """In digits. Words such as yes and no are answers where the key has them."""
+    digits = class_of(name).cast(pl.Float64, strict=False)
+    return holds_scores(table, name) and bool(table.select(_nearly_all_shares(digits)).item())
+
+
+def _nearly_all_shares(number: pl.Expr) -> pl.Expr:
+    return number.is_between(0, 1).mean() > NEARLY_ALL
