@@ -81,7 +81,7 @@ def test_a_key_that_is_headed_correct_can_be_read_either_way(tmp_path):
 def test_an_error_that_keeps_its_score_is_named_without_its_key(tmp_path):
     text = f"id,score,error\n1,1,None\n2,0,**RateLimitError**\n3,0,bad key sk-{'a1B2' * 12}\n4,0,oops"
     notes = " ".join(benchproof.audit(write(tmp_path / "t.csv", text)).notes)
-    assert "such as 'bad key [hidden]', keep their score (2 in all)" in notes
+    assert "such as 'bad key [hidden]', count as they stand (2 in all)" in notes
 
 
 def classified(models, heading):

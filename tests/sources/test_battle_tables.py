@@ -94,3 +94,46 @@ def test_a_copy_of_the_log_with_votes_under_an_unknown_heading_does_not_label_it
     write(tmp_path / "labels.csv", f"{HEAD},ground_truth\n1,x,y,a,b\n")
     with pytest.raises(StudyError, match="both winner and ground_truth hold verdicts"):
         read_logs([tmp_path / "log.csv"], tmp_path / "labels.csv")
+
+
+def table_with(winners, head=HEAD):
+    return "\n".join([head, *(f"{n},x,y,{winner}" for n, winner in enumerate(winners))])
+
+
+@pytest.mark.parametrize(
+    ("winners", "message"),
+    [
+        (["x", "y-chat"] * 5, "row 3: winner is 'y-chat'"),
+        (["A", "B is better"] * 5, "row 3: winner is 'B is better'"),
+        (["tie", *["win", "lose"] * 5], "row 3: winner is 'win'"),
+        (["1", "2", "3"], "winner holds 1, 2 and 3, which is ambiguous"),
+    ],
+)
+def test_a_sides_wins_are_not_taken_for_failed_verdicts(tmp_path, winners, message):
+    with pytest.raises(StudyError, match=message):
+        read(tmp_path / "log.csv", table_with(winners))
+
+
+@pytest.mark.parametrize(
+    "winners", [["a", "b", "no idea"], ["a", "a", "parse error"], ["x", "x", "N/A"], ["1.0", "2.0", ""]]
+)
+def test_a_judge_may_fail_often(tmp_path, winners):
+    assert read(tmp_path / "log.csv", table_with(winners * 5)).verdicts["score_a"].null_count() == 5
+
+
+@pytest.mark.parametrize(("column", "cell"), [("status", "error"), ("Error", "RateLimitError: slow down")])
+def test_the_tie_that_a_script_gave_a_failed_call_is_no_verdict(tmp_path, column, cell):
+    data = read(tmp_path / "log.csv", table_with(["a,", "tie,", f"tie,{cell}"], f"{HEAD},{column}"))
+    assert data.verdicts["score_a", "status"].rows() == [(1, "ok"), (0.5, "ok"), (None, "unread")]
+
+
+@pytest.mark.parametrize(("column", "cell"), [("rejected", "b"), ("Position", "left"), ("order", "ba")])
+def test_a_column_of_sides_need_not_be_a_judge(tmp_path, column, cell):
+    data = read(tmp_path / "log.csv", table_with([f"a,{cell}"], f"question,model_a,model_b,gpt,{column}"))
+    assert data.verdicts["judge"].to_list() == ["gpt"]
+    assert f"Columns not used: {column}." in data.notes
+
+
+def test_a_tally_is_not_read_as_one_verdict_a_row(tmp_path):
+    with pytest.raises(StudyError, match="Give each verdict a row of its own"):
+        read(tmp_path / "log.csv", "model_a,model_b,winner,Count\nx,y,a,140\nx,y,b,60")

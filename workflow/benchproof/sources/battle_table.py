@@ -1,20 +1,31 @@
 """A plain table of two models and a winner, with any columns of battles.csv, or with one for each judge."""
 
+import re
+
 import polars as pl
 
 from benchproof.core.errors import StudyError
 from benchproof.core.families import maker_of
-from benchproof.core.wording import listed
 from benchproof.files.reader import NoHeaderError
 from benchproof.files.rows import column_name
 from benchproof.files.sheets import Sheet
 from benchproof.sources.cells import ROW, name_unused, refuse, tidied, without
 from benchproof.sources.clusters import are_many
 from benchproof.sources.columns import OF_PAIRS, renaming
+from benchproof.sources.failed_calls import HARNESS_FAILURE, with_errors, words_of
 from benchproof.sources.frames import BATTLES, MODELS, PLACE, STYLES, Shown, checksum, frame_of, shown_in
 from benchproof.sources.log import CellError, Log, Record
 from benchproof.sources.style import style_of
-from benchproof.sources.winners import FLIPPED, is_person, mostly_verdicts, plain, score_of, side_of
+from benchproof.sources.winners import (
+    FLIPPED,
+    is_person,
+    mostly_verdicts,
+    name_unread,
+    plain,
+    refuse_codes,
+    score_of,
+    side_of,
+)
 
 ONE_HOT = {"winner_model_a": "a", "winner_model_b": "b", "winner_tie": "tie"}
 KNOWN = {*BATTLES, *OF_PAIRS, *ONE_HOT, "simulated", "anony"}
@@ -23,16 +34,22 @@ RANGES |= dict.fromkeys(["turn", *STYLES, *PLACE], 1e9)
 TEXTS: dict[str, tuple[str, ...]] = {"prompt": ("prompt", "instruction", "input", "question")}
 TEXTS |= {name: OF_PAIRS[name] for name in ("response_a", "response_b")}
 ORDERS = ["recorded", "recovered", "assumed", "merged", "unknown"]
+# Headings over a side that is not the winner
+NO_JUDGE = re.compile(r"(?i)^(?:loser|rejected|worse|position|side|longer|shorter)$")
 NO_WINNER = "no column says who won. Add one named winner, with a, b or tie in each row."
 
 
 def read_cells(log: Log, cells: Sheet, tool: str) -> None:
-    table = _with_clusters(_without_ratings(log, _usable_rows(log, cells)))
+    table = _with_clusters(_without_ratings(log, with_errors(log, _usable_rows(log, cells))))
+    if "order" in table and not table["order"].is_in(ORDERS).any():  # It is not that of battles.csv.
+        name_unused(log, [table.drop_in_place("order").name])
     verdicts = _verdict_columns(log, table)
     name_unused(log, [name for name in table.columns if name not in {*KNOWN, *verdicts, ROW}])
     if "question" not in table:
         if log.holds_labels:
             raise StudyError(f"{log.path}: labels need a column question, or pair, to say what was labelled.")
+        if "count" in map(column_name, table.columns):
+            raise CellError(f"{log.path}: it has a column count. Give each verdict a row of its own.")
         unless = ", unless rows share a cluster" * ("cluster" in table)
         log.note(f"A table has no column question, so each row counts as a question of its own{unless}.")
         log.has_no_questions = True
@@ -98,6 +115,7 @@ def _verdict_columns(log: Log, table: pl.DataFrame) -> list[str]:
     """The judge's, with any of people's votes; or else each column that holds verdicts."""
     own = [name for name in ("score_a", "winner", "winner_model_a") if name in table][:1]
     others = [name for name in table.columns if name not in {*KNOWN, ROW} and mostly_verdicts(table[name])]
+    others = [name for name in others if not NO_JUDGE.search(name)]
     rivals = [name for name in others if not maker_of(name, True) and "judge" not in name.lower()]
     if log.holds_labels and own and rivals and not any(map(is_person, others)):
         raise CellError(
@@ -146,12 +164,13 @@ def _battles(log: Log, table: pl.DataFrame, column: str, tool: str) -> pl.DataFr
         table = table.with_columns(winner=pl.coalesce(pl.when(marked[n]).then(pl.lit(n)) for n in marked))
         score, judge = score_of(table, "winner", log.path), pl.col("judge").fill_null("human")
     else:
-        _refuse_codes(log, table[column])
+        refuse_codes(log, table[column])
         score, flipped = score_of(table, column, log.path), flipped | (plain(column) == FLIPPED)
-        _name_unread(log, table, column, score)
+        name_unread(log, table, column, score)
     if column not in KNOWN:
         # In a column of its own, an empty cell is a pair that was not put to this judge.
         table, judge = without(table, pl.col(column).is_null()), pl.lit(column.strip())
+    score = pl.when(~words_of(pl.col("status")).str.contains(HARNESS_FAILURE).fill_null(False)).then(score)
     status = pl.when(flipped).then(pl.lit("flipped")).otherwise(pl.lit("ok"))
     table = table.with_columns(
         judge=judge,
@@ -178,25 +197,3 @@ def _battles(log: Log, table: pl.DataFrame, column: str, tool: str) -> pl.DataFr
         .then(pl.lit("merged"))
         .otherwise(pl.lit("unknown")),
     ).select(*BATTLES)
-
-
-def _refuse_codes(log: Log, winners: pl.Series) -> None:
-    """Tools number the sides from 0 or from 1, and give a tie whichever number is left."""
-    codes = {str(code).removesuffix(".0") for code in winners.unique().head(20)}
-    if "0" in codes and (others := sorted(codes & {"1", "2", "-1"})):
-        raise CellError(
-            f"{log.path}: {winners.name} holds {listed(['0', *others])}, which is ambiguous: "
-            "1 may mean either side, and 0 a side or a tie. Write a, b or tie."
-        )
-
-
-def _name_unread(log: Log, table: pl.DataFrame, column: str, score: pl.Expr) -> None:
-    """A judge may fail, but a label that cannot be read is a slip, and so is a whole column."""
-    unread = table.select(column, score=score).filter(pl.col("score").is_null())[column]
-    failures = plain(column).is_in(["error", "failed", "invalid"])
-    if log.holds_labels or len(unread) == table.height:
-        refuse(log, table, column, score.is_null() & ~failures, "Write a, b or tie.")
-    if words := unread.drop_nulls().unique(maintain_order=True).head(5).to_list():
-        log.note(
-            f"Verdicts that could not be read include {listed(repr(log.shown(word)) for word in words)}."
-        )

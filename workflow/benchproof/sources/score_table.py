@@ -2,23 +2,23 @@
 
 import polars as pl
 
-from benchproof.core.answers import GAPS, Answer, Check
+from benchproof.core.answers import Answer, Check
 from benchproof.core.data import ANSWER, EXACT, MODEL_FAILURES
 from benchproof.core.scale import USUAL, Scale
 from benchproof.core.text import one_spelling
-from benchproof.files.rows import NOT_GIVEN, column_name
+from benchproof.files.rows import NOT_GIVEN
 from benchproof.files.sheets import Sheet
 from benchproof.sources import cells
 from benchproof.sources.ambiguous import refuse_ambiguous, refuse_unmatched
 from benchproof.sources.cells import MODEL_COLUMN, ROW, number_of
 from benchproof.sources.columns import OF_SCORES
 from benchproof.sources.direction import flaw_in
+from benchproof.sources.failed_calls import HARNESS_FAILURE, with_errors, words_of
 from benchproof.sources.frames import frame_of
 from benchproof.sources.labels import LABEL_COLUMNS
 from benchproof.sources.log import CellError, Log
 from benchproof.sources.score_columns import (
     class_of,
-    holds_scores,
     is_ragas,
     metrics_among,
     with_items,
@@ -29,19 +29,12 @@ from benchproof.sources.wide import models_among
 OR = " | "  # between the accepted answers in a target
 OF_TWINS = ("family", "famous", "control_for")
 SIDE = pl.when("famous").then(pl.lit("famous")).otherwise(pl.lit("twin"))
-# A bare "failed" may be the grade itself, and a "runtime error" or a "timeout" that of the model's code.
-HARNESS_FAILURE = (
-    r"(?:^|\W_?)(?:(?:api|http|call|request|provider|(?:internal_?)?server|connection|network|judge|grader)"
-    r"_?(?:connection|status)?_?(?:error|fail|timeout|timed_out)|rate_?limit|error_code:_[45]\d\d)"
-    rf"|too_many_requests|^(?:[45]\d\d|error|errored|{'|'.join(GAPS)})$"
-)
-ERRORS = ("error", "error_message", "exception")  # headings
 
 
 def read_scores(log: Log, sheet: Sheet) -> None:
     table = with_target(log, sheet, with_items(log, sheet, cells.tidied(log, sheet, OF_SCORES)))
     refuse_ambiguous(log, sheet, table)
-    table = _with_errors(log, table)
+    table = with_errors(log, table)
     others = [name for name in table.columns if name not in {*OF_SCORES, ROW, "simulated"}]
     if is_ragas(sheet.frame.columns):
         across, value, table = "task", "score", table.drop("task", strict=False)
@@ -82,26 +75,6 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     for own in rows.partition_by("task"):
         _refuse_mixed_scales(log, own.drop_nulls("score"))
     log.scores = rows.with_columns(file=pl.lit(log.name))
-
-
-def _with_errors(log: Log, table: pl.DataFrame) -> pl.DataFrame:
-    """Scripts often score a failed call 0, and keep its message in a column of its own."""
-    for name in table.columns:
-        if column_name(name) in ERRORS and not holds_scores(table, name):
-            words = _words_of(pl.col(name))
-            is_failure = words.str.contains(HARNESS_FAILURE)
-            if others := table.filter(~is_failure, ~words.is_in(NOT_GIVEN))[name].to_list():
-                log.note(
-                    f"Rows whose {name} is not known as a failed call, such as {log.shown(others[0])!r}, "
-                    f"keep their score ({len(others):,} in all). Empty the score of any that is one."
-                )
-            status = pl.when(is_failure).then(name).otherwise("status" if "status" in table else None)
-            table = table.with_columns(status=status).drop(name)
-    return table
-
-
-def _words_of(status: pl.Expr) -> pl.Expr:
-    return status.str.to_lowercase().str.replace_all(" ", "_")
 
 
 def _has_families(table: pl.DataFrame) -> bool:
@@ -189,7 +162,7 @@ def _graded(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _with_failures(rows: pl.DataFrame, said: pl.Series) -> pl.DataFrame:
     """By the table's own `status`. Whatever number stands in the row of a failed call, it is no score."""
-    status = _words_of(pl.lit(said))
+    status = words_of(pl.lit(said))
     is_error, is_models = status.str.contains(HARNESS_FAILURE), status.is_in([*MODEL_FAILURES])
     failure = pl.when(is_models).then(status).when(is_error).then(pl.lit("error"))
     return rows.with_columns(

@@ -5,7 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
-from benchproof.sources.log import CellError
+from benchproof.core.wording import listed
+from benchproof.sources.cells import refuse
+from benchproof.sources.frames import MODELS
+from benchproof.sources.log import CellError, Log
 
 FLIPPED = "tie_inconsistent"  # MT-bench's word for a judge that changed its mind with the order
 _KINDS = ["", "model_", "model", "response_", "answer_", "output_", "assistant_"]
@@ -15,6 +18,9 @@ SIDES |= {"left": "a", "right": "b"}
 TIES = ["tie", "draw", "equal", "both", "neither", "both_good"]
 TIES += ["bothbad", "both_bad", "tie_bothbad", "tie_both_bad"]
 SCORES = {word: float(side == "a") for word, side in SIDES.items()} | dict.fromkeys([*TIES, FLIPPED], 0.5)
+NUMBERS = {"1": 1.0, "1.0": 1.0, "2": 0.0, "2.0": 0.0}
+NO_VERDICT = r"error|fail|invalid|unknown|pars|refus|time_?d?_?out"
+RECURRING = 5  # rows with one word
 PEOPLE = re.compile(r"(?i)humans?([\W_].*)?|.*[\W_]humans?|gold([\W_]label)?|labels?")
 _PERSON = re.compile(r"(?i)(author|expert|annotator|rater|labell?er|worker|user)[\W_]?\d*|arena_user_\w+")
 
@@ -41,8 +47,9 @@ def mostly_verdicts(column: pl.Series) -> bool:
 def score_of(table: pl.DataFrame, column: str, path: Path) -> pl.Expr:
     """Model A's score, from a side, a tie or the winner's own name. Anything else is null, never a tie."""
     # Beside these and with no 2, a 1 may mean either side.
-    numbered = (table[column] == "2").any() or not table[column].is_in(["0.5", "-1"]).any()
-    return _read(table, column, SCORES | ({"1": 1.0, "2": 0.0} if numbered else {}), path)
+    codes = table[column].unique().str.strip_suffix(".0")
+    numbered = "2" in codes or not codes.is_in(["0.5", "-1"]).any()
+    return _read(table, column, SCORES | (NUMBERS if numbered else {}), path)
 
 
 def side_of(table: pl.DataFrame, column: str, path: Path) -> pl.Expr:
@@ -72,3 +79,36 @@ def _holds_names(cells: pl.DataFrame, column: str, path: Path) -> bool:
             "of that name. Write a for model_a and b for model_b, in lower case."
         )
     return only_names and not only_sides
+
+
+def refuse_codes(log: Log, winners: pl.Series) -> None:
+    codes = {str(code).removesuffix(".0") for code in winners.unique().head(20)}
+    if codes & {"0", "3"} and codes & {"1", "2", "-1"}:
+        held = listed(sorted(codes & {"-1", "0", "1", "2", "3"}))
+        raise CellError(
+            f"{log.path}: {winners.name} holds {held}, which is ambiguous: "
+            "tools number the sides and a tie in different ways. Write a, b or tie."
+        )
+
+
+def name_unread(log: Log, table: pl.DataFrame, column: str, score: pl.Expr) -> None:
+    """A judge may fail, but a label that cannot be read is a slip, and so is a whole column."""
+    unread = table.select(column, score=score).filter(pl.col("score").is_null())[column]
+    is_slip = score.is_null() & ~plain(column).str.contains(NO_VERDICT)
+    if log.holds_labels or len(unread) == table.height:
+        refuse(log, table, column, is_slip, "Write a, b or tie.")
+    elif unread.count():
+        advice = "Write a, b, tie or the name in model_a or model_b. Leave a failed verdict empty."
+        refuse(log, table, column, is_slip & _may_be_a_win(column, score), advice)
+    if words := unread.drop_nulls().unique(maintain_order=True).head(5).to_list():
+        log.note(
+            f"Verdicts that could not be read include {listed(repr(log.shown(word)) for word in words)}."
+        )
+
+
+def _may_be_a_win(column: str, score: pl.Expr) -> pl.Expr:
+    """A word that recurs only beside a side or a model that never wins may be how its wins are spelt."""
+    a_wins, b_wins, word = score > 0.5, score < 0.5, pl.col(column)
+    winners = pl.when(a_wins).then("model_a").when(b_wins).then("model_b").unique().implode()
+    both_win = a_wins.any() & b_wins.any() & pl.all_horizontal(pl.col(*MODELS).is_in(winners))
+    return ~word.is_in(word.filter(both_win).unique().implode()) & (pl.len().over(word) >= RECURRING)

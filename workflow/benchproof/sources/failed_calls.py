@@ -1,0 +1,36 @@
+"""How a user's table says that a call failed: in its `status`, or in a column of messages."""
+
+import polars as pl
+
+from benchproof.core.answers import GAPS
+from benchproof.files.rows import NOT_GIVEN, column_name
+from benchproof.sources.log import Log
+from benchproof.sources.score_columns import holds_scores
+
+# A bare "failed" may be the grade itself, and a "runtime error" or a "timeout" that of the model's code.
+HARNESS_FAILURE = (
+    r"(?:^|\W_?)(?:(?:api|http|call|request|provider|(?:internal_?)?server|connection|network|judge|grader)"
+    r"_?(?:connection|status)?_?(?:error|fail|timeout|timed_out)|rate_?limit|error_code:_[45]\d\d)"
+    rf"|too_many_requests|^(?:[45]\d\d|error|errored|{'|'.join(GAPS)})$"
+)
+ERRORS = ("error", "error_message", "exception")  # headings
+
+
+def with_errors(log: Log, table: pl.DataFrame) -> pl.DataFrame:
+    """Scripts often score a failed call 0 or a tie, and keep its message in a column of its own."""
+    for name in table.columns:
+        if column_name(name) in ERRORS and not holds_scores(table, name):
+            words = words_of(pl.col(name))
+            is_failure = words.str.contains(HARNESS_FAILURE)
+            if others := table.filter(~is_failure, ~words.is_in(NOT_GIVEN))[name].to_list():
+                log.note(
+                    f"Rows whose {name} is not known as a failed call, such as {log.shown(others[0])!r}, "
+                    f"count as they stand ({len(others):,} in all). Empty the grade of any that is one."
+                )
+            status = pl.when(is_failure).then(name).otherwise("status" if "status" in table else None)
+            table = table.with_columns(status=status).drop(name)
+    return table
+
+
+def words_of(status: pl.Expr) -> pl.Expr:
+    return status.str.to_lowercase().str.replace_all(" ", "_")
