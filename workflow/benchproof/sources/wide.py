@@ -85,8 +85,8 @@ def _is_spelt_like(given: pl.Series, key: pl.Series) -> bool:
 
 def _follows(given: pl.Series, key: pl.Series) -> bool:
     shares = dict(key.rename("class").value_counts(normalize=True).rows())
-    by_chance = given.replace_strict(shares, default=0, return_dtype=pl.Float64).sum()
-    return bool((given == key).sum() - by_chance > BEYOND_CHANCE * (len(given) - by_chance))
+    by_chance = float(given.replace_strict(shares, default=0, return_dtype=pl.Float64).sum())
+    return int((given == key).sum()) - by_chance > BEYOND_CHANCE * (len(given) - by_chance)
 
 
 def _holds_shares(table: pl.DataFrame, name: str) -> bool:
