@@ -85,3 +85,17 @@ def test_one_models_options_are_not_models():
     table = pl.DataFrame({"id": ITEMS, "A": ITEMS, "B": ITEMS, "gold": "A", "prediction": "A"})
     with pytest.raises(StudyError, match="--columns target=gold"):
         benchproof.audit(table)
+
+
+def test_a_key_may_be_written_as_numpy_saves_it():
+    table = table_of(4, answered)
+    assert (
+        scores_in(table.with_columns(target=pl.Series(f"{int(n):.18e}" for n in table["target"]))) == SHARES
+    )
+
+
+@pytest.mark.parametrize("cell", [graded, answered])
+def test_a_total_that_sums_the_key_too_is_no_item(cell):
+    table = table_of(10, cell).cast(pl.String)
+    total = pl.DataFrame([["Total", "180", "30", "20"]], table.columns, orient="row")
+    assert scores_in(pl.concat([table, total])) == SHARES

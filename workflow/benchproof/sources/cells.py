@@ -154,7 +154,7 @@ def _without_footer(log: Log, table: pl.DataFrame) -> pl.DataFrame:
     signs = pl.sum_horizontal(below, is_figure, word.str.contains("(?i)total"))
     numbers = [number_of(name).is_not_null() for name in own if name not in ("answer", "target")]
     texts = pl.sum_horizontal(0, pl.col(own).is_not_null()) - pl.sum_horizontal(0, *numbers)
-    is_ungraded = pl.col("score").is_null() if "score" in table else False
+    is_ungraded = pl.col("score").is_null() if "score" in table else "answer" not in table
     is_total = word.str.contains(TOTAL) & (signs >= 2) & ((texts <= 1) | ((signs == 3) & is_ungraded))
     is_note = word.str.contains(NOTE) & below & (pl.sum_horizontal(pl.col(cells).is_not_null()) == 1)
     footer = table.filter(is_total | is_note)[ROW]

@@ -69,13 +69,11 @@ def item_of(table: pl.DataFrame) -> list[str]:
 
 
 def class_of(column: str) -> pl.Expr:
-    """A class may be written 1, 1.0 or True in one file."""
-    return (
-        pl.col(column)
-        .str.to_lowercase()
-        .str.replace(r"^(-?\d+)\.0$", "$1")
-        .replace({"true": "1", "false": "0"})
-    )
+    """A class may be written 1, 1.0, 1.0e+00 or True in one file."""
+    text = pl.col(column).str.to_lowercase()
+    in_full = text.str.extract(r"^(-?\d\.\d+e[+-]\d\d)$").cast(pl.Float64).cast(pl.String)
+    plain = pl.coalesce(in_full, text).str.replace(r"^(-?\d+)\.0+$", "$1")
+    return plain.replace({"true": "1", "false": "0"})
 
 
 def metrics_among(table: pl.DataFrame, others: list[str]) -> list[str]:
