@@ -30,6 +30,15 @@ def test_the_verdict(old, new, outcome, words):
     assert (verdict.outcome, words in verdict.sentence) == (outcome, True), verdict.sentence
 
 
+@pytest.mark.parametrize(("shift", "wording"), [(1, "question"), (0, "reworded")])
+def test_tables_are_paired_by_their_prompts_where_the_ids_have_moved(shift, wording):
+    old = run([1, 0] * 50, prompt=[f"question {n}" for n in range(100)])
+    prompts = pl.Series(f"{wording if n % 2 else 'question'} {n}" for n in range(100))
+    result = benchproof.compare(old, old.with_columns(pl.col("item") + shift, prompt=prompts))
+    assert "On 100 items" in result.answers[0]
+    assert "Of the items, 0 broke and 0 were fixed." in result.answers
+
+
 def test_the_items_asked_for_decide_it():
     more = int(benchproof.compare(run([1, 0] * 20), run([1, 0] * 20)).next_step.split()[4])
     assert benchproof.compare(run([1] * (40 + more)), run([1] * (40 + more))).verdicts[0].outcome == "clean"

@@ -107,12 +107,7 @@ def _on_one_panel(*sources: Data) -> Sequence[Data]:
 
 
 def _joined(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
-    """By what an item asks where that tells it from all others, as ids may be shuffled. Else by id too."""
-    content, key = pl.col("content"), pl.col("item")
-    if before["content"].count() and after["content"].count():
-        is_enough = content.is_unique().over(RUN).all() & content.str.contains(r"^[0-9a-f]{12}$").all()
-        key = pl.concat_str("item", content.fill_null(""), separator="\0")
-        key = content if before.select(is_enough).item() and after.select(is_enough).item() else key
+    key = _key_of(before, after)
     before, after = before.with_columns(key=key), after.with_columns(key=key)
     both = before.join(after, [*RUN, "key"], "full", coalesce=True, suffix="_new")
     for task in both.filter(pl.col("higher_is_better") != pl.col("higher_is_better_new"))["task"]:
@@ -125,6 +120,23 @@ def _joined(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
     )
     names = {"score": "old", "score_new": "new", "answer": "old_answer", "answer_new": "new_answer"}
     return both.rename(names | {"detail_new": "reason"}).sort(KEY)
+
+
+def _key_of(before: pl.DataFrame, after: pl.DataFrame) -> pl.Expr:
+    """What an item asks, where that tells it from all others, as ids may be shuffled. Else its id too."""
+
+    def in_both(holds: pl.Expr) -> bool:
+        return all(each.select(holds).item() for each in (before, after))
+
+    content, key = pl.col("content"), pl.col("item")
+    has_content, is_hash = in_both(content.count() > 0), content.str.contains(r"^[0-9a-f]{12}$")
+    if has_content and in_both((content.is_unique().over(RUN) & is_hash).all()):
+        return content
+    # A table's prompt may be reworded between runs, so it outranks the id only where it has moved to another.
+    if in_both((pl.col("prompt").is_not_null() & pl.col("prompt").is_unique().over(RUN)).all()):
+        same = before.join(after, [*RUN, "prompt"], suffix="_new")
+        key = pl.col("prompt") if (same["item"] != same["item_new"]).any() else key
+    return pl.concat_str(key, content.fill_null(""), separator="\0") if has_content else key
 
 
 def _with_even_groups(items: pl.DataFrame) -> pl.DataFrame:
