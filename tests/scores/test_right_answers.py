@@ -123,6 +123,7 @@ def test_labels_that_are_peoples_grades_are_still_read(change, columns):
         "id,trial,answer,response\n1,1,4,4\n1,2,4,4\n2,1,7,7\n2,2,7,8",
         "id,score,passed\n1,1,true\n2,1,true\n3,0.5,true\n4,0.5,false",
         "id,task,score,passed\n1,a,0.8,true\n2,a,0.7,true\n1,b,0.7,false\n2,b,0.8,false",
+        "id,score\n1,4\n2,-1\n3,0\n4,0",
         "id,score,correct\n1,1,I\n2,1,A\n3,1,B\n4,0,C",
         "id,target,answer,score\n1,1,1,1\n2,3,3,1\n3,2,1,0.5\n4,2,3,0.5",
         "id,answer,correct\n1,yes,true\n2,no,true\n3,no,true\n4,yes,false",

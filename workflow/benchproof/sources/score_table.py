@@ -177,17 +177,20 @@ def _refuse_mixed_scales(log: Log, rows: pl.DataFrame) -> None:
     if rows.is_empty():
         return
     score = pl.col("score")
-    usual = Scale.holding(*rows.select(score.quantile(0.05), high=score.quantile(0.95)).row(0))
+    # Tools mark a failure with 999 or with one negative number. A common one may be a wrong answer's penalty.
+    negative = score.filter(score < 0)
+    are_ratings = (score.filter(score >= 0).min() >= 1) & (score.n_unique() > 3)
+    is_mark = (score < 0) & (negative.n_unique() == 1) & (are_ratings | (negative.len() < pl.len() / 20))
+    is_mark |= (score == 999) & score.is_between(0, 100).any()
+    others = score.filter(~is_mark)
+    usual = Scale.holding(*rows.select(others.quantile(0.05), high=others.quantile(0.95)).row(0))
     # A score that is a little past the usual ones shows that the scale goes on.
     stray = (score > 2 * usual.high) & ~score.is_between(usual.high, 2 * usual.high, "right").any()
     in_shares = (score.is_between(0, 1).all() & (score.n_unique() > 1)).over("model").any()
     has_fractions = (score.is_between(0, 1, "none").mean() > 0.2) & ~score.is_between(1, 5, "right").any()
     if rows.select((in_shares & (score.median().over("model") > 2).any()) | has_fractions).item():
         usual, stray = Scale(), score > 2
-    # One negative number among many others is some tool's mark for a failure.
-    negative = score.filter(score < 0)
-    stray |= (score < 0) & (negative.n_unique() == 1) & (negative.len() < pl.len() / 20)
-    for row, value in rows.filter(stray, usual in USUAL)[ROW, "score"].head(1).rows():
+    for row, value in rows.filter(stray | is_mark, usual in USUAL)[ROW, "score"].head(1).rows():
         cause = f"This score is {value:g}, where others run from {usual.low:g} to {usual.high:g}."
         advice = "Put them on one scale, leave a failed grade empty, or give each scale a task of its own."
         raise log.error(row, f"the scales are mixed. {cause} {advice}")
