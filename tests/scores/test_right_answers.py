@@ -204,6 +204,7 @@ def test_two_models_under_an_unknown_heading_are_not_pooled(table):
         asked_twice("seed"),
         asked_twice("seed").with_row_index("latency"),
         asked_twice("picture").with_row_index("id"),
+        asked_twice("seed").with_row_index("id").with_columns(prompt=pl.lit("Name it."), model_output="id"),
     ],
 )
 def test_trials_and_items_may_share_a_prompt(table):

@@ -12,12 +12,12 @@ from benchproof.sources.log import CellError, Log
 from benchproof.sources.score_columns import NEARLY_ALL, class_of, holds_scores, item_of
 
 RELATED = 0.5  # the least correlation of a grader with people that needs no second look
-FEW_MATCHES, FEW_ANSWERS = 0.02, 10
+FEW_MATCHES, FEW_ANSWERS = 0.02, 10  # a share that is too low to believe, and the answers that show it
 SCORE, LABEL = number_of("score"), number_of("label")
 
 
 def refuse_ambiguous(log: Log, sheet: Sheet, table: pl.DataFrame) -> None:
-    if "prompt" in table:
+    if "prompt" in table and table["prompt"].is_duplicated().any():
         _refuse_pooled(log, table)
     if "score" not in table:
         return
@@ -52,13 +52,13 @@ def refuse_unmatched(log: Log, rows: pl.DataFrame) -> None:
 def _refuse_pooled(log: Log, table: pl.DataFrame) -> None:
     """A column that splits every prompt's rows evenly, such as `system`, may tell several models apart."""
     key = [name for name in ("task", "model", "prompt", "judge") if name in table]
-    rows = table.select(pl.len().over(key)).to_series()
     for name in [name for name in table.columns if name not in {*OF_SCORES, ROW}]:
         is_trial, is_model = (re.search(LIKELY[each], name, re.I) for each in ("sample", "model"))
-        if is_trial or ("item" in table and not is_model) or not (rows >= table[name].n_unique()).any():
+        if is_trial or ("item" in table and not is_model):
             continue
-        is_even = (pl.len().over(*key, name) * pl.n_unique(name) == rows) & (pl.n_unique(name) > 1)
-        if table.select(is_even.mean() > NEARLY_ALL).item():
+        values = table[name].n_unique()
+        is_even = (pl.len().over(*key, name) * values == pl.len().over(key)).mean() > NEARLY_ALL
+        if 1 < values <= table.height / 2 and table.select(is_even).item():
             shown = log.shown(name)
             raise CellError(
                 f"{log.path}: rows with the same prompt differ in {shown}, so they may not be one model's "
