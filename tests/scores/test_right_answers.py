@@ -45,6 +45,12 @@ def test_one_answer_that_is_no_class_does_not_make_a_confidence_a_grade():
         benchproof.audit(predicted(prediction=odd, score=0.5 + pl.col("id") / 100))
 
 
+def test_a_confidence_is_seen_among_more_classes_than_items():
+    table = pl.DataFrame({"id": range(40), "target": range(40), "prediction": [*range(20), *range(80, 100)]})
+    with pytest.raises(StudyError, match="score may be a confidence"):
+        benchproof.audit(table.with_columns(score=1 - pl.col("id") / 100))
+
+
 @pytest.mark.parametrize(
     "change", [{}, {"judge": pl.lit("gpt")}, {"label": pl.when(pl.col("id") != 35).then("label")}]
 )

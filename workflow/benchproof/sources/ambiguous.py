@@ -80,9 +80,12 @@ def _refuse_rivals(log: Log, table: pl.DataFrame, used: str) -> None:
 def _refuse_confidence(log: Log, table: pl.DataFrame, used: str, key: str) -> None:
     """A grade gives full marks to every answer that is the right class, and a confidence does not."""
     answer, right, score = class_of("answer"), class_of(key), SCORE.round(6)
-    is_classifier = _are_classes(answer, right) & ~_is_pass_or_fail("score")
-    is_short = score < _by_task(table, score.max())
-    for row in table.filter(is_classifier, answer == right, is_short)[ROW].head(1):
+    is_right = answer == right
+    is_short = is_right & (score < _by_task(table, score.max()))
+    # With many classes, a wrong answer is seldom another item's target.
+    is_usual = (is_short.sum() >= FEW_ANSWERS) & (is_short.sum() > NEARLY_ALL * is_right.sum())
+    is_classifier = (_are_classes(answer, right) | is_usual) & ~_is_pass_or_fail("score")
+    for row in table.filter(is_classifier, is_short)[ROW].head(1):
         cause = f"this answer equals its {key} and another scores higher, so {used} may be a confidence"
         raise log.error(row, f"{cause}. If so, rename it. If it is the grade, add --columns score={used}.")
 
