@@ -99,3 +99,13 @@ def test_a_total_that_sums_the_key_too_is_no_item(cell):
     table = table_of(10, cell).cast(pl.String)
     total = pl.DataFrame([["Total", "180", "30", "20"]], table.columns, orient="row")
     assert scores_in(pl.concat([table, total])) == SHARES
+
+
+@pytest.mark.parametrize(
+    "other", [table_of(4, answered, "gold"), pl.DataFrame({"prompt": [*"ppqq"], "variant": [*"vwvw"]})]
+)
+def test_a_table_that_is_not_understood_is_named_and_does_not_stop_its_folder(tmp_path, other):
+    table_of(10, graded).write_csv(tmp_path / "scores.csv")
+    other.write_csv(tmp_path / "other.csv")
+    assert scores_in(tmp_path) == SHARES
+    assert "other.csv" in " ".join(benchproof.audit(tmp_path).notes)

@@ -17,8 +17,6 @@ SCORE, LABEL = number_of("score"), number_of("label")
 
 
 def refuse_ambiguous(log: Log, sheet: Sheet, table: pl.DataFrame) -> None:
-    if "prompt" in table and table["prompt"].is_duplicated().any():
-        _refuse_pooled(log, table)
     if "score" not in table:
         return
     headings, chosen = {*map(column_name, sheet.frame.columns)}, log.state.columns
@@ -49,8 +47,10 @@ def refuse_unmatched(log: Log, rows: pl.DataFrame) -> None:
         )
 
 
-def _refuse_pooled(log: Log, table: pl.DataFrame) -> None:
+def refuse_pooled(log: Log, table: pl.DataFrame) -> None:
     """A column that splits every prompt's rows evenly, such as `system`, may tell several models apart."""
+    if "prompt" not in table or table["prompt"].is_unique().all():
+        return
     key = [name for name in ("task", "model", "prompt", "judge") if name in table]
     for name in [name for name in table.columns if name not in {*OF_SCORES, ROW}]:
         is_trial, is_model = (re.search(LIKELY[each], name, re.I) for each in ("sample", "model"))

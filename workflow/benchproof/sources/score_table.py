@@ -9,7 +9,7 @@ from benchproof.core.text import one_spelling
 from benchproof.files.rows import NOT_GIVEN
 from benchproof.files.sheets import Sheet
 from benchproof.sources import cells
-from benchproof.sources.ambiguous import refuse_ambiguous, refuse_unmatched
+from benchproof.sources.ambiguous import refuse_ambiguous, refuse_pooled, refuse_unmatched
 from benchproof.sources.cells import MODEL_COLUMN, ROW, number_of
 from benchproof.sources.columns import OF_SCORES
 from benchproof.sources.direction import flaw_in
@@ -41,6 +41,7 @@ def read_scores(log: Log, sheet: Sheet) -> None:
         used = metrics_among(table, others)
     else:
         across, (value, used) = "model", models_among(log, sheet, table, others)
+    refuse_pooled(log, table.drop(used))
     stray = [] if _has_families(table) else [name for name in OF_TWINS if name in table]
     cells.name_unused(log, [name for name in others if name not in used] + stray)
     table = _with_families(log, table.drop(stray))

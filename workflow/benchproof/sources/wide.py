@@ -6,6 +6,7 @@ import polars as pl
 
 from benchproof.core.scale import USUAL, Scale
 from benchproof.core.wording import some
+from benchproof.files.reader import NoHeaderError
 from benchproof.files.rows import column_name
 from benchproof.files.sheets import Sheet
 from benchproof.sources import cells
@@ -57,7 +58,8 @@ def _answers_to(log: Log, table: pl.DataFrame, key: str, columns: list[str]) -> 
     if key == "target" and not could_be_scores:
         return found
     named, target = "+".join(found), f"target={key}," * (key != "target")
-    raise CellError(
+    error = CellError if key == "target" else NoHeaderError  # It may be no table of ours, in a tool's folder.
+    raise error(
         f"{log.path}: {some(found)} are spelt as {key} is, so they may be answers or scores. "
         f"Add --columns {target}answer={named}, or --columns score={named}."
     )
