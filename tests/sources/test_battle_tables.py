@@ -137,3 +137,10 @@ def test_a_column_of_sides_need_not_be_a_judge(tmp_path, column, cell):
 def test_a_tally_is_not_read_as_one_verdict_a_row(tmp_path):
     with pytest.raises(StudyError, match="Give each verdict a row of its own"):
         read(tmp_path / "log.csv", "model_a,model_b,winner,Count\nx,y,a,140\nx,y,b,60")
+
+
+@pytest.mark.parametrize("word", ["unknown", "fail"])
+def test_a_label_that_cannot_be_read_is_refused(tmp_path, word):
+    log = write(tmp_path / "log.csv", table_with("ab"))
+    with pytest.raises(StudyError, match=f"row 3: winner is '{word}'"):
+        read_logs([log], write(tmp_path / "labels.csv", table_with(["a", word])))

@@ -94,10 +94,11 @@ def refuse_codes(log: Log, winners: pl.Series) -> None:
 def name_unread(log: Log, table: pl.DataFrame, column: str, score: pl.Expr) -> None:
     """A judge may fail, but a label that cannot be read is a slip, and so is a whole column."""
     unread = table.select(column, score=score).filter(pl.col("score").is_null())[column]
-    is_slip = score.is_null() & ~plain(column).str.contains(NO_VERDICT)
     if log.holds_labels or len(unread) == table.height:
-        refuse(log, table, column, is_slip, "Write a, b or tie.")
+        failures = plain(column).is_in(["error", "failed", "invalid"])
+        refuse(log, table, column, score.is_null() & ~failures, "Write a, b or tie.")
     elif unread.count():
+        is_slip = score.is_null() & ~plain(column).str.contains(NO_VERDICT)
         advice = "Write a, b, tie or the name in model_a or model_b. Leave a failed verdict empty."
         refuse(log, table, column, is_slip & _may_be_a_win(column, score), advice)
     if words := unread.drop_nulls().unique(maintain_order=True).head(5).to_list():
