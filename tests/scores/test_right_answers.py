@@ -215,3 +215,14 @@ def test_two_models_under_an_unknown_heading_are_not_pooled(table):
 )
 def test_trials_and_items_may_share_a_prompt(table):
     assert benchproof.audit(table).tables["scores/leaderboard"]["score"].to_list() == [0.5]
+
+
+def test_zeros_and_ones_in_a_column_for_each_model_are_scores_unless_they_could_be_classes(tmp_path):
+    table = "id,{},x,y\n1,1,1,0\n2,{},1,1\n3,0,1,0\n4,0,0,0".format
+    assert scores_in(tmp_path, table("target", 3)) == {"x": 0.75, "y": 0.25}
+    with pytest.raises(StudyError, match=r"--columns answer=x\+y, or --columns score=x\+y"):
+        scores_in(tmp_path, table("target", 0))
+    with pytest.raises(StudyError, match=r"--columns target=label,answer=x\+y"):
+        scores_in(tmp_path, table("label", 0))
+    columns = {"target": "label", "answer": "x+y"}
+    assert scores_in(tmp_path, table("label", 0), columns=columns) == {"x": 0.5, "y": 0.5}
