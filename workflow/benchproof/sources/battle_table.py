@@ -12,7 +12,7 @@ from benchproof.files.sheets import Sheet
 from benchproof.sources.cells import ROW, name_unused, refuse, tidied, without
 from benchproof.sources.clusters import are_many
 from benchproof.sources.columns import OF_PAIRS, renaming
-from benchproof.sources.failed_calls import HARNESS_FAILURE, with_errors, words_of
+from benchproof.sources.failed_calls import is_failed_call, with_errors
 from benchproof.sources.frames import BATTLES, MODELS, PLACE, STYLES, Shown, checksum, frame_of, shown_in
 from benchproof.sources.log import CellError, Log, Record
 from benchproof.sources.style import style_of
@@ -170,7 +170,7 @@ def _battles(log: Log, table: pl.DataFrame, column: str, tool: str) -> pl.DataFr
     if column not in KNOWN:
         # In a column of its own, an empty cell is a pair that was not put to this judge.
         table, judge = without(table, pl.col(column).is_null()), pl.lit(column.strip())
-    score = pl.when(~words_of(pl.col("status")).str.contains(HARNESS_FAILURE).fill_null(False)).then(score)
+    score = pl.when(~is_failed_call(pl.col("status"))).then(score)
     status = pl.when(flipped).then(pl.lit("flipped")).otherwise(pl.lit("ok"))
     table = table.with_columns(
         judge=judge,

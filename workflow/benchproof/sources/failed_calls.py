@@ -20,9 +20,8 @@ def with_errors(log: Log, table: pl.DataFrame) -> pl.DataFrame:
     """Scripts often score a failed call 0 or a tie, and keep its message in a column of its own."""
     for name in table.columns:
         if column_name(name) in ERRORS and not holds_scores(table, name):
-            words = words_of(pl.col(name))
-            is_failure = words.str.contains(HARNESS_FAILURE)
-            if others := table.filter(~is_failure, ~words.is_in(NOT_GIVEN))[name].to_list():
+            is_failure, is_blank = is_failed_call(pl.col(name)), words_of(pl.col(name)).is_in(NOT_GIVEN)
+            if others := table.filter(~is_failure, ~is_blank)[name].to_list():
                 log.note(
                     f"Rows whose {name} is not known as a failed call, such as {log.shown(others[0])!r}, "
                     f"count as they stand ({len(others):,} in all). Empty the grade of any that is one."
@@ -30,6 +29,10 @@ def with_errors(log: Log, table: pl.DataFrame) -> pl.DataFrame:
             status = pl.when(is_failure).then(name).otherwise("status" if "status" in table else None)
             table = table.with_columns(status=status).drop(name)
     return table
+
+
+def is_failed_call(status: pl.Expr) -> pl.Expr:
+    return words_of(status).str.contains(HARNESS_FAILURE).fill_null(False)
 
 
 def words_of(status: pl.Expr) -> pl.Expr:

@@ -13,17 +13,11 @@ from benchproof.sources.ambiguous import refuse_ambiguous, refuse_pooled, refuse
 from benchproof.sources.cells import MODEL_COLUMN, ROW, number_of
 from benchproof.sources.columns import OF_SCORES
 from benchproof.sources.direction import flaw_in
-from benchproof.sources.failed_calls import HARNESS_FAILURE, with_errors, words_of
+from benchproof.sources.failed_calls import is_failed_call, with_errors, words_of
 from benchproof.sources.frames import frame_of
 from benchproof.sources.labels import LABEL_COLUMNS
 from benchproof.sources.log import CellError, Log
-from benchproof.sources.score_columns import (
-    class_of,
-    is_ragas,
-    metrics_among,
-    with_items,
-    with_target,
-)
+from benchproof.sources.score_columns import class_of, is_ragas, metrics_among, with_items, with_target
 from benchproof.sources.wide import models_among
 
 OR = " | "  # between the accepted answers in a target
@@ -164,7 +158,7 @@ def _graded(rows: pl.DataFrame) -> pl.DataFrame:
 def _with_failures(rows: pl.DataFrame, said: pl.Series) -> pl.DataFrame:
     """By the table's own `status`. Whatever number stands in the row of a failed call, it is no score."""
     status = words_of(pl.lit(said))
-    is_error, is_models = status.str.contains(HARNESS_FAILURE), status.is_in([*MODEL_FAILURES])
+    is_error, is_models = is_failed_call(pl.lit(said)), status.is_in([*MODEL_FAILURES])
     failure = pl.when(is_models).then(status).when(is_error).then(pl.lit("error"))
     return rows.with_columns(
         score=pl.when(is_error).then(None).otherwise("score"),
