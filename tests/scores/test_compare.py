@@ -21,7 +21,7 @@ from support.logs import inspect_log, write
         ([1] * 100, [0] * 30 + [1] * 70, "fault", "a loss of 30.0 points"),
         ([1, 0] * 50, [1, 0] * 50, "clean", "no worse than the margin"),
         ([1, 0] * 20, [1, 0] * 20, "open", "undecided"),
-        ([1] * 200, [None] * 30 + [1] * 170, "open", "failed could hide a drop"),
+        ([1] * 200, [None] * 30 + [1] * 170, "open", "missing could hide a drop"),
         ([5] * 50 + [1], [3] * 50 + [1], "fault", "a loss of 1.96"),
     ],
 )

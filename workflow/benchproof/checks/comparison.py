@@ -9,19 +9,21 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks.claims import Leads, Standing, leads_on_items, paired_leads
-from benchproof.core.data import CLUSTER, RUN, Data
+from benchproof.core.data import CLUSTER, PLAIN_TABLE, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Ranking
 from benchproof.core.scale import Scale
 from benchproof.sources.run import agree
-from benchproof.stats.bounded import Interval, Sampling, bounded_mean
-from benchproof.stats.cells import Flags, Floats
+from benchproof.stats.bounded import Interval, Sampling, bounded_mean, is_unusual
+from benchproof.stats.cells import Codes, Flags, Floats
 from benchproof.stats.grouped import codes
 from benchproof.stats.reducers import item_scores
 
 MOST_MODELS = 2_000
+BY_DESIGN = 1 / 3  # A run that lacks this share of the items may be of a planned sample.
 FAILURES = "failed calls and grades counted either way"
 UNEXPLAINED = "a score that its log's own rows do not give"
+IS_PARTIAL = pl.col("rows_found") < pl.col("rows_expected")
 IS_HARNESS = pl.col("failure").eq_missing("harness")
 # A further reply that was never meant to be graded is no failure.
 IS_LOST = pl.col("score").is_null() & (
@@ -78,12 +80,27 @@ class Board:
         return np.asarray(differs & ~self._is_partial)
 
     @cached_property
+    def lost_rows(self) -> Flags:
+        """Whether a table's run lacks items that it was likely meant to have.
+
+        A script may write no row when a model fails, and a table does not say how many rows were meant.
+        """
+        lacks = np.isnan(self._matrices["lowest"])
+        if not lacks.any() or (self.runs["tool"] != PLAIN_TABLE).any():
+            return np.zeros(len(lacks), bool)
+        share = lacks.mean(1)
+        ease = np.ma.masked_invalid(self._matrices["score"][share == share.min()]).mean(0).filled(np.nan)
+        is_chosen = is_unusual(ease, lacks, self._strata, self._design.cluster)
+        return np.asarray((share > 0) & ((share < BY_DESIGN) | is_chosen))
+
+    @cached_property
     def table(self) -> pl.DataFrame:
         """The runs, each with its score, its failures and its rank."""
-        score, low, high = self._score
+        (score, low, high), asked = self._score, pl.col("asked")
         counts = self.answers.group_by("model").agg(
             items=pl.col("item").filter(pl.col("score").is_not_null()).n_unique(),
             answers=pl.col("score").count(),
+            asked=pl.n_unique("item"),
             unanswered=pl.col("failure").eq_missing("model").sum(),
             left_out=IS_HARNESS.sum() if self.aggregation != "corpus" else 0,
             counted_by_tool=(IS_HARNESS & pl.col("tool_score").is_not_null()).sum(),
@@ -98,6 +115,7 @@ class Board:
                 score_answered=self._estimate("answered").value,
                 unexplained=self.unexplained,
                 is_partial=self._is_partial,
+                lacking=pl.when(pl.Series(self.lost_rows)).then(asked.quantile(0.5, "higher") - asked),
             )
             .fill_nan(None)
             .hstack(self.standing.ranks())
@@ -138,6 +156,10 @@ class Board:
         title += "" if self.runs["higher_is_better"][0] else " (lower is better)"
         return standing.ranking(title, scores or self._score, self.scale.score)
 
+    def above_worst(self, standing: Standing) -> Floats:
+        """How far each score lies from the bad end of the scale."""
+        return standing.merit - (self.scale.low if self.runs["higher_is_better"][0] else -self.scale.high)
+
     @property
     def _sign(self) -> int:
         """Of a better grade. A perplexity's grades are log-likelihoods."""
@@ -145,7 +167,7 @@ class Board:
 
     @cached_property
     def _is_partial(self) -> Flags:
-        return self.runs.select(pl.col("rows_found") < pl.col("rows_expected")).to_series().to_numpy()
+        return self.runs.select(IS_PARTIAL).to_series().to_numpy()
 
     @cached_property
     def _items(self) -> pl.DataFrame:
@@ -182,13 +204,16 @@ class Board:
     @cached_property
     def _design(self) -> Sampling:
         items = self._items.unique("column", keep="first").sort("column")
-        cluster = stratum = None
+        cluster = None
         if items["cluster"].count() and items["cluster"].is_duplicated().any():
             known = codes(items.with_columns(task=pl.lit(self.task)), CLUSTER)
             cluster = np.concatenate([known, known.max() + 1 + np.arange(self._width - items.height)])
-        if self.aggregation == "groups" and items.height:
-            stratum = np.resize(codes(items, pl.col("stratum").fill_null("")), self._width)
-        return Sampling(cluster, stratum)
+        return Sampling(cluster, self._strata if self.aggregation == "groups" else None)
+
+    @cached_property
+    def _strata(self) -> Codes:
+        items = self._items.unique("column", keep="first").sort("column")
+        return np.resize(codes(items, pl.col("stratum").fill_null("")), self._width)
 
     @cached_property
     def _score(self) -> Interval:
@@ -209,6 +234,16 @@ class Board:
         a, b = np.nonzero((leads.low > 0) & (has_failures | has_failures[:, None]))
         low = leads.low.copy()
         low[a, b] = paired_leads(worst, best, a, b, self.grade_scale.span, self._design)[0].low
+        return leads._replace(low=low)
+
+    def with_lost_rows(self, leads: Leads) -> Leads:
+        """Each lead, by the grades or the labels, had the leader failed the items whose rows it lost."""
+        scores, floor = self._sign * self._matrices["score"], min(self._sign * np.array(self.grade_scale))
+        filled = np.where(np.isnan(self._matrices["lowest"]), floor, scores)
+        a, b = np.nonzero((leads.low > 0) & self.lost_rows[:, None])
+        low = leads.low.copy()
+        low[a, b] += paired_leads(filled, scores, a, b, self.grade_scale.span, self._design)[0].low
+        low[a, b] -= self.standing.leads.low[a, b]
         return leads._replace(low=low)
 
     def _in_perplexity(self, leads: Leads) -> Leads:

@@ -12,6 +12,7 @@ from benchproof.checks.comparison import FAILURES, Board
 from benchproof.core.data import CLUSTER
 from benchproof.core.scale import Scale
 from benchproof.stats.bounded import Interval
+from benchproof.stats.grouped import floats
 from benchproof.stats.stratified import post_stratified
 
 FEWEST_LABELS = 5  # for a model's score to be corrected
@@ -57,17 +58,12 @@ def corrected(board: Board, looks: int = 1) -> CorrectedBoard | None:
         return None
     scores = Interval(*np.where(enough, scores, np.nan))
     leads = Leads(*np.where(enough & enough[:, None], leads, np.nan)).after(looks)
-    good = scores.value - scale.low if is_rising else scale.high - scores.value
-    lost = board.table["left_out"] / (board.table["left_out"] + board.table["answers"])
-    standing = replace(
-        raw,
-        merit=scores.value * (1 if is_rising else -1),
-        leads=leads,
-        readings={FAILURES: leads.at_worst(good, lost.to_numpy(), scale.span)},
-        basis=BY_LABELS,
-        before=raw.leads,
-    )
-    return CorrectedBoard(scores, standing, labels)
+    merit = scores.value * (1 if is_rising else -1)
+    standing = replace(raw, merit=merit, leads=leads, basis=BY_LABELS, before=raw.leads)
+    failed = pl.col("left_out") + (pl.col("rows_expected") - pl.col("rows_found")).clip(0)
+    lost = floats(board.table, failed / (failed + pl.col("answers")))
+    readings = {FAILURES: leads.at_worst(board.above_worst(standing), lost, scale.span)}
+    return CorrectedBoard(scores, replace(standing, readings=readings), labels)
 
 
 def is_left_out(column: str) -> pl.Expr:

@@ -143,6 +143,12 @@ def _whole(account: RunAccount) -> Verdict | None:
             f"{log} says {tools}, but its rows give {account.shown('recomputed')}: {account.difference}."
         )
         step = "Before quoting a score, find out how the task computes it, and whether the log was edited."
+    elif (row["lacking"] or 0) > MATTERS * row["items"]:
+        sentence = (
+            f"{account.name} has {counted(int(row['lacking']), 'item')} fewer than other models. If those "
+            f"are items that it failed, its score of {account.shown('score')} is too good."
+        )
+        step = f"Add the rows that {row['model']} lacks. Where it gave no answer, give it the worst score."
     else:
         return None
     return Verdict(row["model"], WHOLE, "open", sentence, step, evidence=["leaderboard"])

@@ -19,6 +19,8 @@ from benchproof.stats.bounded import Interval
 # A lead must also hold without the items that have one of these flags.
 WITHOUT = {"broken": "the items left out that were ruled broken", "famous": "the famous items left out"}
 
+LACKING = "the items that it lacks counted as wrong"
+
 
 class RankedBoard(NamedTuple):
     board: Board
@@ -69,6 +71,8 @@ def _followed(board: Board, found: CorrectedBoard | None) -> Standing:
 
 def _standing(board: Board, found: CorrectedBoard | None) -> Standing:
     standing, readings = _followed(board, found), {}
+    if board.lost_rows.any():
+        readings[LACKING] = board.with_lost_rows(standing.leads)
     for flag, words in WITHOUT.items():
         if (is_flagged := board.answers[flag].fill_null(False)).any() and not is_flagged.all():
             # These rows are not missing, so the rest must not count as a partial log.

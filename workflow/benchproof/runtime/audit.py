@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 import yaml
 
-from benchproof.core.data import Data
+from benchproof.core.data import PLAIN_TABLE, Data
 from benchproof.core.errors import Exit, StudyError
 from benchproof.core.records import digest, write_atomically
 from benchproof.core.results import Result
@@ -96,7 +96,7 @@ def _read(sources: Sequence[Source], labels: Source | None, columns: Columns) ->
 def _analysed(
     data: Data, topics: Iterable[str], sheets: Sequence[Path] = (), results: Path = Path()
 ) -> dict[str, Result]:
-    logged = data.runs.filter(pl.col("tool") != "table")["task"].implode()
+    logged = data.runs.filter(pl.col("tool") != PLAIN_TABLE)["task"].implode()
     fits = {
         "scores": data.runs.height or not data.verdicts.height,
         "grid_twins": data.items["family"].count(),

@@ -6,7 +6,7 @@ from benchproof.checks.failures import check_failures, withhold_clean
 from benchproof.checks.grader_verdicts import check_graders
 from benchproof.checks.leaderboard import RankedBoard, ranked_boards, tables_of
 from benchproof.checks.misreads import check_misreads, misread
-from benchproof.core.data import PERSON, RUN, Data
+from benchproof.core.data import PERSON, PLAIN_TABLE, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import MARGIN, Result, Unchecked
 from benchproof.files.tables import table_of
@@ -53,7 +53,7 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     add_trials(result, ranked, data.scored)
     check_tasks(result, ranked, data.scored, margin)
     withhold_clean(result, data)
-    if not data.items["family"].count() and (data.runs["tool"] != "table").any():
+    if not data.items["family"].count() and (data.runs["tool"] != PLAIN_TABLE).any():
         result.unchecked.append(Unchecked("all models", TUNED, TWINS))
     result.methods = [METHODS] * bool(boards)
     add_exhibits(result, {board.task: board.scale for board in boards})

@@ -49,7 +49,7 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     result = Result("compare", "Comparison: is the new run better?", methods=[METHODS])
     result.notes, result.gaps = [*old.notes, *new.notes], [*dict.fromkeys([*old.gaps, *new.gaps])]
     result.simulated, rows, told, asides = old.simulated or new.simulated, list[Row](), [], []
-    models = items.filter(pl.col("side").is_null()).partition_by("model")
+    models = items.drop_nulls("worst").partition_by("model")
     for own in models:
         graded = whole(own, scale, len(models)) | {"rescored": [*rescorings(own)]}
         labelled = by_labels(own, graded, scale, len(models))
@@ -118,15 +118,15 @@ def _verdict(row: Row, scale: Scale, margin: float, models: int = 1) -> Verdict:
     if outcome == "fault":
         state, step = "is worse", f"Read the items that broke, in the report or in {TABLE}."
         step = AUDIT if row["part"] == "labelled" else step
-        remark = " The items whose call or grade failed could make up for it." * bool(row["most"] >= 0)
+        remark = " The items that failed or are missing could make up for it." * bool(row["most"] >= 0)
     elif outcome == "clean" and row["least"] > 0:
         state = "is better"
     elif outcome == "clean":
         state = f"is no worse than the margin of {allowed}"
         remark = " The drop is real, but smaller than the margin." * bool(row["ci_high"] < 0)
     elif row["ci_low"] > -limit:
-        state, remark = "is undecided", " The items whose call or grade failed could hide a drop."
-        step = "Run or grade the items that failed again, in both runs."
+        state, remark = "is undecided", " The items that failed or are missing could hide a drop."
+        step = "Run or grade the items that failed or are missing. Remove any unwanted ones from both runs."
     else:
         # An estimate between the two is decided by whichever of them is the farther.
         more = more_needed(estimate, row["items"], max(-row["difference"], limit / 2))

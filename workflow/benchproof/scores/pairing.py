@@ -5,12 +5,15 @@ from dataclasses import replace
 
 import polars as pl
 
-from benchproof.core.data import ANSWER, JUDGE, RUN, Data
+from benchproof.checks.comparison import BY_DESIGN
+from benchproof.core.data import ANSWER, CLUSTER, JUDGE, PLAIN_TABLE, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import Scale
 from benchproof.core.wording import some
-from benchproof.scores.sides import HAS_ITEM_SCORES, KEY, baselines_of, items_of
+from benchproof.scores.sides import HAS_ITEM_SCORES, KEY, PAIRS, baselines_of, items_of
 from benchproof.sources.own import SCORE
+from benchproof.stats.bounded import is_unusual
+from benchproof.stats.grouped import codes, floats
 from benchproof.stats.panel import panel_mean
 
 SCORING = ["check", "reducer", "aggregation", "higher_is_better", "scale_low", "scale_high"]
@@ -40,7 +43,8 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
     models = [model for _, model in shared]
     alone = sorted({model for _, model in runs[0] | runs[1]} - set(models))
     before, after = (each.filter(pl.col("model").is_in(models)) for each in (before, after))
-    items, scale = _on_one_scale(_with_even_groups(_joined(before, after)))
+    models = _with_even_groups(_joined(before, after)).partition_by("model")
+    items, scale = _on_one_scale(pl.concat(map(_with_lost_rows, models)))
     for (model,), own in items.group_by("model"):
         if own.drop_nulls(["old", "new"]).height < 2:
             ids = [some(each.filter(model=model)["item"].head(3).to_list()) for each in (before, after)]
@@ -146,6 +150,26 @@ def _with_even_groups(items: pl.DataFrame) -> pl.DataFrame:
     even = usual / is_paired.sum().over(*RUN, group).clip(1)
     in_groups = pl.any_horizontal(pl.col("aggregation", "aggregation_new") == "groups") & (usual > 0)
     return items.with_columns(pl.col("weight", "weight_new") * pl.when(in_groups).then(even).otherwise(1))
+
+
+def _with_lost_rows(items: pl.DataFrame) -> pl.DataFrame:
+    """The items that the new run lacks count as failed calls, unless they may be left out by design.
+
+    A log says whether it is whole. In a table, new items may also take the place of old ones.
+    """
+    lacks = pl.col("side").eq_missing("only_old") & pl.col("side").is_null().any().over("task")
+    is_lost = lacks & pl.col("is_partial_new").any().over("task")
+    if items["tool_new"].is_in([PLAIN_TABLE, PAIRS]).any():
+        added, meant = pl.col("side").eq("only_new").sum(), (lacks | pl.col("side").is_null()).sum()
+        is_few = lacks.sum().is_between(added, BY_DESIGN * meant, "none")
+        old, chosen = floats(items, "old"), floats(items, lacks)[None] > 0
+        is_chosen = is_unusual(old, chosen, codes(items, "task"), codes(items, CLUSTER)).item()
+        is_lost = lacks & (is_few | is_chosen)
+    return items.with_columns(
+        low_new=pl.when(is_lost).then("scale_low").otherwise("low_new"),
+        high_new=pl.when(is_lost).then("scale_high").otherwise("high_new"),
+        weight_new=pl.coalesce("weight_new", "weight"),
+    )
 
 
 def _on_one_scale(items: pl.DataFrame) -> tuple[pl.DataFrame, Scale]:

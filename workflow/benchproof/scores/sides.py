@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from benchproof.checks.comparison import IS_LOST
+from benchproof.checks.comparison import IS_LOST, IS_PARTIAL
 from benchproof.core.data import BATTLE_CLUSTER, COPIES, ITEM, JUDGE, OVERALL, PERSON, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Row
@@ -38,6 +38,7 @@ def items_of(data: Data, side: str, baseline: str | None) -> pl.DataFrame:
         pl.col("content", "prompt", "target", "higher_is_better", "scale_low", "scale_high").first(),
         pl.col("tool", "check", "scorer", "reducer", "aggregation", "grading", "judges", "weight").first(),
         pl.col("answer", "detail").sort_by(order, "sample", nulls_last=True).first(),
+        is_partial=pl.col("is_partial").any(),
         is_mean=(pl.col("reducer") == "mean").all(),
         grades="score",
         labels="label",
@@ -78,7 +79,8 @@ def _graded(data: Data, runs: pl.DataFrame) -> pl.DataFrame:
     is_main = (check == pl.col("main")) | (pl.col("main") == OVERALL)
     counted = grades.filter(pl.when(is_member.any().over(RUN)).then(is_member).otherwise(is_main))
     judges = counted.group_by(RUN).agg(judges=pl.col("judge").unique().sort())
-    about = runs.select(*RUN, "tool", "reducer", "grading", "aggregation").join(judges, RUN, "left")
+    about = runs.select(*RUN, "tool", "reducer", "grading", "aggregation", is_partial=IS_PARTIAL)
+    about = about.join(judges, RUN, "left")
     # One that is named as its check is compared as the metric.
     scorers = counted.filter(pl.col("scorer") != check).group_by(KEY).agg(pl.min("scorer"))
     return data.scored.join(about, RUN).join(scorers, KEY, "left").with_columns(weight=1.0)
@@ -112,6 +114,6 @@ def _wins(data: Data, baseline: str | None) -> pl.DataFrame:
         score=mean, weight=pl.when(read > 0).then(read).otherwise(weight.sum().over(KEY))
     )
     about: Row = {"tool": PAIRS, "check": f"wins over {baseline}", "reducer": "mean", "aggregation": "mean"}
-    about |= {"higher_is_better": True, "scale_low": 0.0, "scale_high": 1.0}
+    about |= {"higher_is_better": True, "scale_low": 0.0, "scale_high": 1.0, "is_partial": False}
     wins = wins.with_columns(pl.lit(value).alias(name) for name, value in about.items())
     return pl.concat([Data().scored, wins], how="diagonal_relaxed")

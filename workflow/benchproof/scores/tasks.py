@@ -63,8 +63,7 @@ def _row(ranked: RankedBoard, items: pl.DataFrame) -> Row:
     """A row of tasks.csv, with what the verdicts need besides."""
     board, standing, by_labels = ranked.board, ranked.standing, ranked.by_labels
     scale, flags = board.scale, Counter(items["flag"].drop_nulls())
-    worst = scale.low if board.runs["higher_is_better"][0] else -scale.high
-    good = (standing.merit[standing.order] - worst) / scale.span
+    good = board.above_worst(standing)[standing.order] / scale.span
     row: Row = {"task": board.task, "is_group": bool(board.runs["members"][0]), "scale": scale, "own": items}
     row |= {name: flags[name] for name in ("broken", "wrong_key", "solved_by_none", "solved_by_all")}
     row |= {"items": items.height, "models": len(good), "best": good.max(), "median": np.median(good)}
@@ -98,10 +97,10 @@ def _letter(items: pl.DataFrame) -> Row:
 def _room(row: Row) -> Verdict:
     estimate = Estimate("The best score", row["best"], None, None, SATURATED)
     outcome = decide(estimate, is_real=True, is_harmless=True)
+    solved = f", and every model solves {row['solved_by_all']:,} of {row['items']:,}"
     sentence = (
         f"There is {'still' if outcome == 'clean' else 'little'} room to improve on {_items_of(row)}. "
-        f"The best reaches {percent(row['best'])} of the scale, and every model solves "
-        f"{row['solved_by_all']:,} of {row['items']:,}."
+        f"The best reaches {percent(row['best'])} of the scale{solved if row['solved_by_all'] else ''}."
     )
     step = "Add harder items before comparing stronger models." * (outcome != "clean")
     return Verdict(row["task"], ROOM, outcome, sentence, step, estimate, ["tasks"])

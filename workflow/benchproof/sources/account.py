@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from benchproof.core.data import PLAIN_TABLE
 from benchproof.core.grouping import grouped
 from benchproof.core.wording import counted, some
 from benchproof.sources.log import NOT_JSON, Log
@@ -37,7 +38,7 @@ def gaps_in(tried: Sequence[Log], runs: pl.DataFrame) -> Iterator[str]:
 
 def _of_one_kind(logs: Sequence[Log]) -> Iterator[str]:
     files = logs[0].name if len(logs) == 1 else counted(len(logs), "file")
-    kind = "a plain table" if logs[0].tool == "table" else logs[0].tool
+    kind = "a plain table" if logs[0].tool == PLAIN_TABLE else logs[0].tool
     rows, used = sum(log.rows for log in logs), sum(log.used for log in logs)
     role = " as labels" * logs[0].holds_labels
     yield f"Read {files} ({kind}){role}, and used {used:,} of {counted(rows, 'row')}."

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from benchproof.core.data import Data
+from benchproof.core.data import PLAIN_TABLE, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.text import printable
 from benchproof.files.core_tables import load_data
@@ -88,6 +88,6 @@ def _read(sources: Sequence[Source], labels: Source | None, state: ImportState) 
 
 
 def _read_frame(frame: Any, name: str, state: ImportState, holds_labels: bool = False) -> Log:
-    log = Log(Path(name), name, state, holds_labels, tool=table.TOOL)
+    log = Log(Path(name), name, state, holds_labels, tool=PLAIN_TABLE)
     table.read_table(log, sheet_of(frame))
     return log

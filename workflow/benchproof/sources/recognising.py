@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchproof.core.data import PLAIN_TABLE
 from benchproof.core.errors import CutOffError, StudyError
 from benchproof.core.wording import some
 from benchproof.files.reader import NoHeaderError
@@ -57,7 +58,7 @@ def _read(log: Log) -> Log:
         if (log.is_named and not is_cut_off) or isinstance(error, CellError):
             raise
         log.fault = str(error).replace(str(log.path), log.name)
-        is_a_tools = known is not None and known.tool != "table"
+        is_a_tools = known is not None and known.tool != PLAIN_TABLE
         log.is_lost = is_cut_off or is_a_tools or log.path.name.startswith(HELM_SCORES)
     log.values()  # to let go of a file that no reader wanted
     return log

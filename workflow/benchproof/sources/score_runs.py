@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from benchproof.core.data import ANSWER, RUN, TABLES, Data
+from benchproof.core.data import ANSWER, PLAIN_TABLE, RUN, TABLES, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import Scale
 from benchproof.core.secrets import Secrets
@@ -20,7 +20,7 @@ from benchproof.sources.own import data_of, with_panel
 from benchproof.sources.runs import agreeing
 from benchproof.sources.score_table import SIDE, told_apart
 
-TOOL, TASK, ALL_TASKS = "table", "the items", "all tasks"
+TASK, ALL_TASKS = "the items", "all tasks"
 GRADE = [*ANSWER, "judge"]
 
 
@@ -87,7 +87,7 @@ def _runs(data: Data, rows: pl.DataFrame) -> pl.DataFrame:
     runs = (
         data.runs.update(tasks.hstack(ends).select("task", "higher_is_better", *ends.columns), "task")
         .update(means, [*RUN])
-        .with_columns(tool=pl.lit(TOOL), files=pl.lit(some(rows["file"].unique().sort().to_list())))
+        .with_columns(tool=pl.lit(PLAIN_TABLE), files=pl.lit(some(rows["file"].unique().sort().to_list())))
     )
     if not is_alike or tasks.height < 2:
         return runs

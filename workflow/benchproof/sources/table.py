@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from benchproof.core.data import PLAIN_TABLE
 from benchproof.files.reader import NoHeaderError, Required, as_cell
 from benchproof.files.rows import column_name
 from benchproof.files.sheets import Sheet, read_sheet
@@ -15,7 +16,6 @@ from benchproof.sources.frames import MODELS
 from benchproof.sources.log import CellError, Format, Log, Record, text_of
 from benchproof.sources.score_columns import is_ragas
 
-TOOL = "table"
 SUFFIXES = frozenset({*TABLES, ".parquet"})
 MOST_KEYS = 2_500
 
@@ -30,7 +30,7 @@ def read_table(log: Log, sheet: Sheet) -> None:
     if log.holds_labels or names_all(sheet.frame.columns, MODELS):
         if names_all(sheet.frame.columns, ["response_a"]):  # The text is here, and not where `record` says.
             sheet = sheet._replace(frame=sheet.frame.drop("record", strict=False))
-        battle_table.read_cells(log, sheet, TOOL)
+        battle_table.read_cells(log, sheet, PLAIN_TABLE)
     else:
         score_table.read_scores(log, sheet)
 
@@ -122,4 +122,4 @@ def _recognises(record: Record) -> bool:
     return any(names_all(record, each, OF_SCORES) for each in sets) or is_ragas(record)
 
 
-FORMAT = Format(TOOL, _recognises, read, suffixes=SUFFIXES, shown=battle_table.shown_in_row)
+FORMAT = Format(PLAIN_TABLE, _recognises, read, suffixes=SUFFIXES, shown=battle_table.shown_in_row)

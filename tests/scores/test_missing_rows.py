@@ -1,0 +1,68 @@
+"""A row that was never written must not flatter a model, and a planned sample must not be held against it."""
+
+import polars as pl
+import pytest
+
+import benchproof
+from benchproof.checks.leaderboard import LACKING
+from scores.studies import run, tenths
+from support.logs import inspect_log, write
+
+ITEM, IS_RIGHT = pl.col("item"), pl.col("score") == 1
+# Both are right on 70% of 600 items, and each solves what the other fails.
+FIRST, SECOND = run(tenths(7, 600)), run(tenths(7, 600)[::-1])
+
+
+def audited(first, second, **columns):
+    rows = pl.concat([first.with_columns(model=pl.lit("a")), second.with_columns(model=pl.lit("b"))])
+    return benchproof.audit(rows.with_columns(**columns))
+
+
+@pytest.mark.parametrize("kept", [IS_RIGHT, ITEM % 10 >= 7], ids=["its own passes", "the other's failures"])
+@pytest.mark.parametrize("label", [None, pl.when(ITEM % 7 < 3).then("score")], ids=["graded", "labelled"])
+def test_a_lead_that_rests_on_missing_rows_does_not_hold(kept, label):
+    result = audited(FIRST, SECOND.filter(kept), label=label)
+    assert result.tables["claims"]["model_a", "fate", "under"].row(0) == ("b", "not_shown", LACKING)
+    assert [each.subject for each in result.verdicts if "fewer than other models" in each.sentence] == ["b"]
+
+
+@pytest.mark.parametrize("kept", [IS_RIGHT, ITEM % 10 >= 7], ids=["its own passes", "the other's failures"])
+def test_missing_rows_make_no_run_better(kept):
+    (verdict,) = benchproof.compare(FIRST, SECOND.filter(kept)).verdicts
+    assert verdict.estimate.low > 0
+    assert "is better" not in verdict.sentence
+
+
+def test_the_gate_stays_shut_on_a_run_that_lost_the_items_that_broke():
+    (verdict,) = benchproof.compare(run([1] * 300), run([1] * 270)).verdicts
+    assert (verdict.outcome, "missing could hide a drop" in verdict.sentence) == ("open", True)
+
+
+def test_a_planned_sample_is_compared_on_the_items_that_both_have():
+    better = run(tenths(9, 200))
+    result = audited(FIRST, better)
+    assert result.tables["claims"]["model_a", "fate"].row(0) == ("b", "holds")
+    assert {each.outcome for each in result.verdicts} == {"clean"}
+    assert "is better" in benchproof.compare(FIRST, better).answers[0]
+
+
+def test_items_that_were_replaced_are_not_missing():
+    assert benchproof.compare(FIRST, FIRST.with_columns(ITEM + 60)).verdicts[0].outcome == "clean"
+
+
+@pytest.mark.parametrize(("meant", "outcome"), [(180, "clean"), (200, "open")])
+def test_a_log_says_whether_its_rows_are_missing(tmp_path, meant, outcome):
+    old, new = inspect_log([1] * 200), inspect_log([1] * 180)
+    new["results"]["total_samples"] = meant
+    paths = [write(tmp_path / name / "log.json", log) for name, log in [("a", old), ("b", new)]]
+    assert benchproof.compare(*paths).verdicts[0].outcome == outcome
+
+
+def test_with_labels_a_partial_logs_missing_rows_still_count_against_its_lead(tmp_path):
+    ahead, behind = inspect_log(tenths(9, 100), model="a"), inspect_log(tenths(5), model="b")
+    ahead["results"]["total_samples"] = 200
+    paths = [write(tmp_path / f"{n}.json", log) for n, log in enumerate([ahead, behind])]
+    rows = [f"{model},{n},{int(n % 10 < right)}" for model, right in [("a", 9), ("b", 5)] for n in range(80)]
+    labels = write(tmp_path / "labels.csv", "\n".join(["model,item,label", *rows]))
+    claim = benchproof.audit(paths, labels=labels).tables["claims"].row(0, named=True)
+    assert (claim["ci_low"] > 0, claim["fate"]) == (True, "not_shown")
