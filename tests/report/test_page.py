@@ -95,7 +95,7 @@ def test_the_first_screen_has_the_answer_the_leaderboard_a_step_and_every_audit(
     page.set_viewport_size({"width": width, "height": height})
     expect(page.locator("h1")).to_have_text(answer)
     assert page.title().startswith("lab/model-0 does best")
-    assert page.locator("header .fate").all_inner_texts()[:2] == ["? not shown", "✓ holds"]
+    assert page.locator("header .fate").all_inner_texts()[:2] == ["? not proven", "✓ holds"]
     assert page.locator("header .contender").count() == 2
     expect(page.locator("header nav a")).to_have_text(["Is the order real?", "Is the judge fair?", "Rubric"])
     for part in [
@@ -106,10 +106,10 @@ def test_the_first_screen_has_the_answer_the_leaderboard_a_step_and_every_audit(
         expect(part).to_be_in_viewport(ratio=1)
     page.get_by_role("link", name="100 models").click()
     expect(page.locator("#leaderboard tbody tr:visible")).to_have_count(100)
-    page.set_viewport_size({"width": width, "height": 300})
-    expect(page.locator(".top")).to_be_in_viewport(ratio=1)
+    top, text = page.locator(".top").bounding_box(), page.locator("#making").bounding_box()
+    assert top["x"] >= text["x"] + text["width"] or top["y"] >= text["y"] + text["height"]
     page.locator(".top").click()
-    expect(page.locator(".top")).not_to_be_in_viewport()  # It would cover the answer.
+    expect(page.locator("h1")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from benchproof.checks.decide import growth, rounded_up
+from benchproof.checks.decide import growth, rounded_up, stretch
 from benchproof.core.grouping import by_key
 from benchproof.core.results import Place, Ranking
 from benchproof.core.wording import counted, listed, some
@@ -122,6 +122,17 @@ def _tiers(ahead: Flags) -> Codes:
     return tier
 
 
+def in_words(fate: str, under: str | None, difference: float | None, p_adjusted: float | None) -> str:
+    """What became of a lead."""
+    if under == LUCK:
+        # A steady lead passes the test, while its interval still allows for items unlike those seen.
+        is_steady = (difference or 0) > 0 and p_adjusted is not None and p_adjusted <= ALPHA
+        return "is steady, but rests on too few items to be sure" if is_steady else "could be luck"
+    if under == NOTHING_SHARED:
+        return "cannot be tested without shared items"
+    return f"{'is reversed' if fate == 'reversed' else 'does not hold'} with {under}" if under else HOLDS
+
+
 @dataclass(frozen=True)
 class Standing:
     """One task's models, in the light of all the readings."""
@@ -151,7 +162,8 @@ class Standing:
         """The first reading that reverses the row's lead or, if none does, under which it does not hold."""
         doubts = [(name, each.shown.T) for name, each in [(self.basis, self.leads), *self.readings.items()]]
         doubts += [(self.basis, self.before.shown & ~self.leads.shown)] if self.before else []
-        doubts += [(NOTHING_SHARED, self.shared == 0), (LUCK, ~self.leads.shown)]
+        is_gone = (np.round(self.merit[:, None] - self.merit, 9) > 0) & (self.leads.value <= 0)
+        doubts += [(NOTHING_SHARED, self.shared == 0), (self.basis, is_gone), (LUCK, ~self.leads.shown)]
         doubts += [(name, ~(reading.low > 0)) for name, reading in self.readings.items()]
         names, applies = zip(*doubts, (None, self.holds), strict=True)
         return np.asarray(np.array(names, dtype=object)[np.argmax(applies, axis=0)])
@@ -234,13 +246,7 @@ class Standing:
         return ". ".join(sentences)
 
     def _in_words(self, a: int, b: int) -> str:
-        """What became of a lead."""
-        # A steady lead passes the test, while its interval still allows for items unlike those seen.
-        is_steady = self.leads.value[a, b] > 0 and self._p_adjusted[a, b] <= ALPHA
-        luck = "could be undone by a rare large loss" if is_steady else "could be luck"
-        plain = {None: HOLDS, LUCK: luck, NOTHING_SHARED: "cannot be tested without shared items"}
-        verb = "is reversed" if self.fate[a, b] == "reversed" else "does not hold"
-        return plain.get(self.under[a, b], f"{verb} with {self.under[a, b]}")
+        return in_words(self.fate[a, b], self.under[a, b], self.leads.value[a, b], self._p_adjusted[a, b])
 
     def doubts(self) -> str:
         """A sentence on further leads that more than luck undoes, or "" if there is none."""
@@ -253,7 +259,7 @@ class Standing:
         a, b = undone.select("model_a", "model_b").row(-1)
         fate = self._in_words(self.models.index(a), self.models.index(b))
         others = f" {counted(undone.height - 1, 'other lead')} also failed a check." * (undone.height > 1)
-        return f"The lead of {a} over {b} {fate}.{others}"
+        return f"As first scored, {a} is ahead of {b}, but that lead {fate}.{others}"
 
     def next_step(self, noun: str) -> str:
         """What would tell the first from its nearest rival, if only luck stands in the way."""
@@ -262,6 +268,7 @@ class Standing:
             return ""
         lead, count = self.leads.value[pair], self.shared[pair]
         half_width = lead - np.nan_to_num(self.leads.low[pair], nan=-1)
-        more = rounded_up(count * max(growth(half_width, lead) - 1, 0.25))
+        undecided = np.triu(np.isfinite(self.leads.p) & ~(self._p_adjusted <= ALPHA), 1).sum()
+        more = rounded_up(count * max(growth(half_width * stretch(max(undecided, 1)), lead) - 1, 0.25))
         rivals = listed(self.models[code] for code in pair)
         return f"To tell {rivals} apart, give both about {more:,} more {noun}." if more <= MOST_MORE else ""

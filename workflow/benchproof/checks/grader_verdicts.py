@@ -114,7 +114,7 @@ def _agreement(row: Row, looks: int) -> Verdict:
     outcome = decide(estimate, looks=looks)
     sentence = (
         f"{_named(row)} agrees with the labels on {percent(row['accuracy'], 1)} of "
-        f"{counted(row['labelled'], 'answer')}. Always giving the commonest label would agree on "
+        f"{counted(row['labelled'], 'answer')}, where always giving the commonest label would agree on "
         f"{percent(row['commonest'], 1)}."
     )
     if {"sensitivity", "specificity"} <= row.keys():

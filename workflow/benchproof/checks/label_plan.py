@@ -10,7 +10,7 @@ from benchproof.checks.claims import Standing
 from benchproof.checks.decide import growth, more_needed, rounded_up, stretch, widened
 from benchproof.core.data import Data, Rounds
 from benchproof.core.results import MARGIN, Estimate, Result, Unchecked, Verdict
-from benchproof.core.wording import counted, listed
+from benchproof.core.wording import counted, first_sentence, listed
 
 LABEL_MORE = "Label more."  # the next step of a question that labels would settle, until the plan sizes it
 LABELS = "people's labels on a random sample, which `benchproof label` draws"
@@ -167,8 +167,8 @@ def _given_up(verdict: Verdict, more: int, left: int, noun: str) -> Unchecked:
     return Unchecked(
         verdict.subject,
         verdict.question,
-        f"about {rounded_up(more):,} more labelled {noun}s, {cause}. {estimate.name} is {estimate}, "
-        "and anything outside that range is ruled out",
+        f"about {rounded_up(more):,} more labelled {noun}s, {cause}. {first_sentence(verdict.sentence)[0]} "
+        f"{estimate.name} is {estimate}, and anything outside that range is ruled out",
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import polars as pl
 
+from benchproof.checks.claims import in_words
 from benchproof.core.results import Exhibit, Result, Row
 from benchproof.core.scale import Scale
 from benchproof.core.text import shortened
@@ -34,18 +35,16 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
     add_table(
         result,
         "claims",
-        "How far one model is ahead of another, in points, with a 95% interval. "
-        "The p-value allows for the number of pairs.",
+        "Each lead in points, with a 95% interval. It is taken on the items that both models have, and by "
+        "the labels if there are any, so it may be negative. The p-value allows for the number of pairs.",
         result.tables["claims"],
         {
             "Task": "task",
-            "Model": "model_a",
-            "Ahead of": "model_b",
-            "By": lambda row: with_interval(row, "difference", scales.get(row["task"], Scale()).change),
+            "Reported ahead": "model_a",
+            "Reported behind": "model_b",
+            "Lead": lambda row: with_interval(row, "difference", scales.get(row["task"], Scale()).change),
             "p": lambda row: p_value(row["p_adjusted"]),
-            "Does the lead hold?": lambda row: (
-                row["fate"].replace("_", " ") + (f" ({row['under']})" if row["under"] else "")
-            ),
+            "Outcome": lambda row: in_words(row["fate"], row["under"], row["difference"], row["p_adjusted"]),
         },
     )
 

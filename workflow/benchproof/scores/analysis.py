@@ -27,7 +27,7 @@ METHODS = (
 def analyse(data: Data, margin: float = MARGIN) -> Result:
     if data.runs.is_empty() and not data.gaps:
         raise StudyError("These logs hold no graded answers. A judge's verdicts on pairs go under swap.logs.")
-    result = Result("scores", "Scores: is the order real?", notes=[*data.notes], gaps=[*data.gaps])
+    result = Result("scores", "Scores: can they be trusted?", notes=[*data.notes], gaps=[*data.gaps])
     ranked = [*ranked_boards(data)]
     boards = [each.board for each in ranked]
     for each in ranked:

@@ -31,10 +31,15 @@ def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
     def score(column: str) -> Callable[[Row], str]:
         return lambda row: scales[row["task"]].score(row[column])
 
+    # The rows that the answer follows come first.
+    board, is_labelled = result.tables["leaderboard"], pl.col("method") == "labelled"
+    follows = is_labelled & pl.col("rank").is_not_null()
+    board = board.sort(pl.int_range(pl.len()).min().over("task"), ~follows, maintain_order=True)
+    bases = {"labelled": " (by the labels)", "raw": " (by the grader)" * ("labelled" in board["method"])}
     caption = "Each model's score with its 95% interval. An item with no answer counts as wrong."
     columns: Columns = {
         "Task": "task",
-        "Model": lambda row: row["model"] + " (by the labels)" * (row["method"] == "labelled"),
+        "Model": lambda row: row["model"] + bases[row["method"]],
         "Tier": "tier",
         "Possible ranks": lambda row: f"{row['rank_low']} to {row['rank_high']}" if row["rank"] else "",
         "Score": lambda row: with_interval(row, "score", scales[row["task"]].score),
@@ -45,7 +50,7 @@ def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
         "Failed calls or grades": "left_out",
         "Why the tool differs": lambda row: row["note"] or "",
     }
-    add_table(result, "leaderboard", caption, result.tables["leaderboard"], columns, MOST_RANKED)
+    add_table(result, "leaderboard", caption, board, columns, MOST_RANKED)
     add_claims(result, scales)
     add_grader_tables(result)
 

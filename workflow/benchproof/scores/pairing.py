@@ -8,7 +8,7 @@ import polars as pl
 from benchproof.checks.comparison import BY_DESIGN
 from benchproof.core.data import ANSWER, CLUSTER, JUDGE, PLAIN_TABLE, RUN, Data
 from benchproof.core.errors import StudyError
-from benchproof.core.scale import Scale
+from benchproof.core.scale import USUAL, Scale
 from benchproof.core.wording import some
 from benchproof.scores.sides import HAS_ITEM_SCORES, KEY, PAIRS, baselines_of, items_of
 from benchproof.sources.own import SCORE
@@ -80,6 +80,8 @@ def rescorings(items: pl.DataFrame) -> Iterator[str]:
         for names in items.filter(has_changed).select(column, f"{column}_new").head(1).rows():
             old, new = (each if isinstance(each, str) else some(each) for each in names)
             yield f"the {what} ({old}, then {new})"
+    for old, new in items.filter("is_rescaled").select("scale_high", "scale_high_new").head(1).rows():
+        yield f"the scale (up to {old:g}, then up to {new:g})"
     if items.filter(same_tool, pl.col("grading") != pl.col("grading_new")).height:
         yield "the grader's settings"
 
@@ -181,6 +183,10 @@ def _on_one_scale(items: pl.DataFrame) -> tuple[pl.DataFrame, Scale]:
             f"On {task}, the scales are mixed: the old scores run to {old:g}, and the new to {new:g}. "
             "Put them on one scale."
         )
+    # A table's scale is guessed from its scores, so a few that pass the other run's top prove nothing.
+    tops, are_usual = ["scale_high", "scale_high_new"], [float(high) for _, high in USUAL]
+    is_past = (pl.max_horizontal("old", "new") > pl.min_horizontal(tops)).mean().over(RUN) > 0.25
+    items = items.with_columns(is_rescaled=is_past & pl.all_horizontal(pl.col(tops).is_in(are_usual)))
     floor, top = pl.min_horizontal("scale_low", "scale_low_new").min().over("task"), top.max().over("task")
     scale, *others = items.select(floor, top).unique().rows()
     if others:

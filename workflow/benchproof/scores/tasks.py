@@ -50,7 +50,7 @@ def check_tasks(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFr
     if voted := [row for row in voted if row["median"] >= WEAK]:
         _add_key(result, max(voted, key=lambda row: row["wrong_key_share"]), margin)
     elif rows:
-        takes = f"the answers of {FEWEST_MODELS} models or more that get most items right"
+        takes = f"the text of the answers, from {FEWEST_MODELS} models or more that get most items right"
         result.add(Unchecked("the items", KEY, takes))
     if doubled := [row for row in asked if row["duplicate"]]:
         _add_duplicates(result, max(doubled, key=lambda row: row["duplicate_share"]))
@@ -65,7 +65,8 @@ def _row(ranked: RankedBoard, items: pl.DataFrame) -> Row:
     scale, flags = board.scale, Counter(items["flag"].drop_nulls())
     good = board.above_worst(standing)[standing.order] / scale.span
     row: Row = {"task": board.task, "is_group": bool(board.runs["members"][0]), "scale": scale, "own": items}
-    row |= {name: flags[name] for name in ("broken", "wrong_key", "solved_by_none", "solved_by_all")}
+    row |= {name: flags[name] for name in ("broken", "wrong_key")}
+    row |= {name: items[name].sum() for name in ("solved_by_none", "solved_by_all")}
     row |= {"items": items.height, "models": len(good), "best": good.max(), "median": np.median(good)}
     row |= {"duplicate": items["duplicate_of"].count(), "with_rival": items["rival_share"].count()}
     row["wrong_key_share"] = (row["wrong_key"] + row["broken"]) / items.height

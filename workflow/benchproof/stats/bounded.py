@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
-from benchproof.stats.cells import NEGLIGIBLE, Codes, Flags, Floats, divide
+from benchproof.stats.cells import NEGLIGIBLE, Codes, Flags, Floats
 from benchproof.stats.sign_flip import sign_flip_p
 from benchproof.stats.student import critical
 
@@ -82,7 +82,7 @@ def is_unusual(scores: Floats, chosen: Flags, stratum: Codes, cluster: Codes | N
     They do if the intervals of the two means lie apart.
     """
     known = np.isfinite(scores)
-    usual = divide(np.bincount(stratum, np.nan_to_num(scores)), np.bincount(stratum, known))
+    usual = np.bincount(stratum, np.nan_to_num(scores)) / np.bincount(stratum, known).clip(1)
     apart = scores - usual[stratum]
     scale = apart[known].min(initial=-NEGLIGIBLE), apart[known].max(initial=NEGLIGIBLE)
     parts = (np.where(each, apart, np.nan) for each in (chosen, ~chosen))

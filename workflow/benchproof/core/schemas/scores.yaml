@@ -90,7 +90,8 @@ scores/tasks:
     items models: count
     best median: number, of the models' scores, as a share of the way from the worst grade to the best
     resolution: number, the smallest gap between two models that it shows with 80% power
-    broken wrong_key duplicate solved_by_none solved_by_all: count, items with each flag
+    broken wrong_key duplicate: count, items with each flag
+    solved_by_none solved_by_all: count, items with three answers or more, all wrong or all right, whatever their flag
     with_rival: count, items with a wrong answer that could be read
     wrong_key_share duplicate_share: number
     letter: text, the commonest in a key of letters

@@ -34,7 +34,7 @@ def describe(result: Result, errors: pl.DataFrame, margin: float) -> None:
         "How often each kind of answer wins, with a tie as half. The bias is in points, with a 95% interval. "
         "For position it is the first answer's win rate minus the second's. For the others it is the extra "
         "wins beyond those that the labels give, allowing for the models' strength; or, without labels, the "
-        "extra wins between the same two models."
+        "extra wins between the same two models. The p-value is 1 if the measures of a bias differ in sign."
     )
     of_position = ranged("estimate", points, "ci")
     columns: dict[str, str | Callable[[Row], str]] = {

@@ -72,6 +72,7 @@ def _agreement(figures: Figures, accuracy: pl.DataFrame, position: pl.DataFrame)
     agrees = accuracy.select(
         "judge",
         "commonest",
+        "labellers_agreement",
         measure=pl.lit("Agrees with the labels"),
         share="agreement",
         ci_low="agreement_low",
@@ -89,12 +90,15 @@ def _agreement(figures: Figures, accuracy: pl.DataFrame, position: pl.DataFrame)
         "first, which should be half the time. Ties count as half, and the lines are 95% intervals. Where "
         "pairs were shown in one order, that share compares pairs of the same two models."
     )
+    standard = {"Always the commonest verdict": "commonest"}
+    if accuracy["gap"].count():
+        standard = {"Another labeller": "labellers_agreement"}
     DotPlot(
         ["judge"],
         "share",
         "Share of verdicts",
         series="measure",
-        beside={"Always the commonest verdict": "commonest"},
+        beside=standard,
         guides={"A coin toss": 0.5},
         form=as_percent,
         limits=(0, 1),

@@ -27,6 +27,7 @@ FLIPPED = (
     .then(pl.when(pl.col("score").is_not_null()).then("flipped"))
     .otherwise(side(pl.col("as_first")) != side(pl.col("as_second")))
 )
+KEEP_SWAPPING = "Keep judging each pair in both orders."
 SWAP_THEM = "Always judge each pair in both orders and average the two verdicts, so that a split is a tie."
 AVERAGED = "Both orders were averaged, so these results are not affected."
 BALANCED = "The order varied from pair to pair, so no lead here moves by enough to matter."
@@ -129,7 +130,7 @@ def bias(judged: Judged, lean: Lean | str, flips: Changes | None, harmless: str)
     favours = f"{judge} favours the {'first' if edge.value > 0 else 'second'} position: {rates}."
     sentence, step = {
         "fault": (favours, SWAP_THEM),
-        "weakness": (f"{favours} {harmless}", SWAP_THEM),
+        "weakness": (f"{favours} {harmless}", KEEP_SWAPPING if harmless == AVERAGED else SWAP_THEM),
         "open": (
             f"It is not yet clear whether {judge} favours a position: {rates}.",
             _judge_more(judge, more_needed(estimate, pairs)),
@@ -154,7 +155,7 @@ def survival(judged: Judged, flips: Changes, harmless: str) -> Asked:
         return Asked(Unchecked(judge, SURVIVES, NEEDLESS if is_averaged else CLEAR_PAIRS), row, examples)
     ending, step = {
         "fault": (", so a verdict from one order cannot be relied on.", SWAP_THEM),
-        "weakness": (f". {AVERAGED}", SWAP_THEM),
+        "weakness": (f". {AVERAGED}", KEEP_SWAPPING),
         "open": (". That is too few pairs to say whether it matters.", _judge_more(judge, flips.more)),
         "clean": (". So it is robust to order, which does not show that it is right.", ""),
     }[outcome]

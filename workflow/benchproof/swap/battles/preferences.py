@@ -108,10 +108,11 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, picked
     shown = pairs.filter(pl.col("winner") == sign * pl.col("side"), CONTRADICTED if beyond else True)["pair"]
     opposed = " and the labels did the opposite" if beyond else ""
     examples = listed(judged, bias, f"Pairs in which {judge} {verb} {favoured}{opposed}", shown)
+    held = "Allowing for the models' strength and for random errors" if beyond else "Between the same models"
     ending, step = {
         "fault": (".", remedy),
         "open": (", but there are too few labels to tell a bias from real quality.", LABEL_MORE),
-        "clean": (". Other things being equal, any bias is too small to matter.", ""),
+        "clean": (f". {held}, any bias is too small to matter.", ""),
     }[outcome]
     sentence += ending
     sentence += f" In {counted(len(shown), 'pair')} it {verb} that answer{opposed}." * bool(len(shown))

@@ -1,0 +1,49 @@
+"""The sentences and tables of an audit of scores agree with each other, and with plain counts."""
+
+import numpy as np
+import polars as pl
+
+import benchproof
+from benchproof.scores.analysis import analyse
+from benchproof.sources.read import read_logs
+from scores.studies import run, tenths
+
+
+def table(**runs):
+    return pl.concat(rows.with_columns(model=pl.lit(name)) for name, rows in runs.items())
+
+
+def test_an_answer_that_the_key_accepts_casts_no_doubt_on_it():
+    keys, answers = ["262", "Paris | City of Light", "B", "7"], ["It makes 262.", "city of light", "(B)", "8"]
+    rows = run([0] * 4, target=keys, answer=answers)
+    result = benchproof.audit(table(a=rows, b=rows, c=rows))
+    assert result.tables["scores/items"].filter(flag="wrong_key")["item"].to_list() == ["3"]
+    assert result.tables["scores/tasks"]["solved_by_none"].item() == 4
+
+
+def test_two_answers_to_an_item_are_not_said_to_solve_none():
+    result = benchproof.audit(table(a=run(tenths(7)), b=run(tenths(6))))
+    assert [v.sentence for v in result.verdicts if "room" in v.question] == [
+        "There is still room to improve on the 200 items. The best reaches 70% of the scale."
+    ]
+
+
+def test_a_lead_that_comes_of_failed_calls_is_not_put_down_to_luck():
+    result = benchproof.audit(table(a=run([1, 0, 0] * 4), b=run([1, 0, None] * 4)))
+    assert result.answers[0].endswith("does not hold with only the items that both have.")
+
+
+def test_the_items_asked_for_settle_a_lead_among_many_models():
+    rng = np.random.default_rng(0)
+    crowd = {f"m{n}": run(1 * (rng.random(200) < 0.4)) for n in range(40)}
+    best = {"a": tenths(8), "b": tenths(7)[::-1]}
+    step = benchproof.audit(table(**crowd, **{m: run(s) for m, s in best.items()})).next_step
+    more = int(step.split()[9].replace(",", ""))
+    best = {model: run(np.resize(scores, 200 + more)) for model, scores in best.items()}
+    assert benchproof.audit(table(**crowd, **best)).tables["claims"]["fate"][0] == "holds"
+
+
+def test_the_table_of_scores_opens_with_the_winner_by_the_labels():
+    rows = table(a=run(tenths(9), label=tenths(5)), b=run(tenths(7), label=tenths(7)))
+    (board,) = [each for each in analyse(read_logs([rows])).exhibits if each.name == "leaderboard"]
+    assert [row[1] for row in board.rows[::2]] == ["b (by the labels)", "a (by the grader)"]
