@@ -38,6 +38,12 @@ def drawn(folder):
     return log
 
 
+def test_a_round_that_was_drawn_from_other_data_is_not_offered_again(drawn):
+    pl.read_csv(drawn).with_columns(pl.col("prompt") + " Be brief.").write_csv(drawn)
+    audited(drawn)
+    assert run_label(None, None)[0].startswith("Round 2 has")
+
+
 def test_rounds_undo_a_flattered_lead_and_then_stop(folder, drawn):
     assert "flatterer" in audited(drawn).answers[0].partition(" at ")[0]
     assert "has no label yet" in run_label(None, None)[0]

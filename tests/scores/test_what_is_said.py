@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+import pytest
 
 import benchproof
 from benchproof.scores.analysis import analyse
@@ -47,3 +48,16 @@ def test_the_table_of_scores_opens_with_the_winner_by_the_labels():
     rows = table(a=run(tenths(9), label=tenths(5)), b=run(tenths(7), label=tenths(7)))
     (board,) = [each for each in analyse(read_logs([rows])).exhibits if each.name == "leaderboard"]
     assert [row[1] for row in board.rows[::2]] == ["b (by the labels)", "a (by the grader)"]
+
+
+@pytest.mark.parametrize(("rival", "outcome"), [(3, "weakness"), (8, "open")])
+def test_a_few_failed_calls_are_harmless_unless_a_lead_turns_on_them(rival, outcome):
+    result = benchproof.audit(table(a=run([None] * 4 + tenths(9, 100)[4:]), b=run(tenths(rival, 100))))
+    assert [v.outcome for v in result.verdicts if "failed in" in v.sentence or "never got" in v.sentence] == [
+        outcome
+    ]
+
+
+def test_a_comparison_counts_the_items_that_failed():
+    result = benchproof.compare(run([1] * 300), run([None] * 4 + [1] * 296))
+    assert "This leaves out 4 items whose call or grade failed." in result.answers

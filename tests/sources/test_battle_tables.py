@@ -144,3 +144,27 @@ def test_a_label_that_cannot_be_read_is_refused(tmp_path, word):
     log = write(tmp_path / "log.csv", table_with("ab"))
     with pytest.raises(StudyError, match=f"row 3: winner is '{word}'"):
         read_logs([log], write(tmp_path / "labels.csv", table_with(["a", word])))
+
+
+@pytest.mark.parametrize(
+    ("heading", "judges"), [("Evaluator", ["p", "q"]), ("criterion", ["log (p)", "log (q)"])]
+)
+def test_two_judges_or_criteria_are_not_pooled(tmp_path, heading, judges):
+    data = read(tmp_path / "log.csv", f"{HEAD},{heading}\n1,x,y,a,p\n1,x,y,b,q\n")
+    assert data.verdicts["judge"].to_list() == judges
+
+
+def test_a_side_is_ambiguous_in_a_row_that_is_marked_as_swapped(tmp_path):
+    with pytest.raises(StudyError, match=r"row 3: it is marked Swapped"):
+        read(tmp_path / "log.csv", f"{HEAD},Swapped\n1,x,y,a,False\n1,x,y,b,True\n")
+
+
+@pytest.mark.parametrize(("rows", "scores"), [("x,0\n1,x,y,x", [1, 1]), ("a,0\n1,y,x,b", [1, 0])])
+def test_a_swapped_row_is_clear_if_it_names_the_winner_or_swaps_the_models(tmp_path, rows, scores):
+    data = read(tmp_path / "log.csv", f"{HEAD},swapped\n1,x,y,{rows},1\n")
+    assert data.verdicts["score_a"].to_list() == scores
+
+
+def test_a_column_headed_judge_may_hold_its_verdicts(tmp_path):
+    data = read(tmp_path / "log.csv", "question,model_a,model_b,judge,human\n1,x,y,a,b\n")
+    assert (data.verdicts["score_a"].item(), data.labels["score_a"].item()) == (1, 0)

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from scipy import stats
 
 import benchproof
 from swap.arena import STRENGTHS, audit, battles_of, board, duel, games, labels_of, simulate, verdict
@@ -100,3 +101,13 @@ def test_the_table_follows_the_labels_in_each_group_as_the_answer_does():
     table = next(each for each in result.exhibits if each.name == "leaderboard")
     assert "b is first at 80%" in result.answers[0]
     assert [row[table.columns.index("Model")] for row in table.rows] == ["b", "a", "y", "z"]
+
+
+@pytest.mark.parametrize(("wins", "pairs"), [(10, 10), (11, 12), (16, 20), (14, 20)])
+def test_two_models_get_their_share_of_wins_and_an_exact_test(wins, pairs):
+    table = pl.DataFrame({"model_a": "x", "model_b": "y", "winner": [*"a" * wins, *"b" * (pairs - wins)]})
+    result, exact = benchproof.audit(table), stats.binomtest(wins, pairs)
+    rate = result.tables["swap/leaderboard"].filter(method="fitted")["win_rate", "ci_low", "ci_high"].row(0)
+    assert rate == pytest.approx((wins / pairs, *exact.proportion_ci()))
+    fate = "holds" if exact.pvalue < 0.05 else "not_shown"
+    assert result.tables["claims"]["p_adjusted", "fate"].row(0) == (pytest.approx(exact.pvalue), fate)

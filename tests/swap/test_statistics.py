@@ -158,6 +158,12 @@ def test_the_verdict_is_no_stronger_than_the_numbers(patterns, position, swappin
     assert result.tables["flips"]["ci_high"].item() == result.tables["summary"]["ci_high"].item()
 
 
+def test_a_judge_that_never_flips_is_given_one_number_of_further_pairs():
+    result = analysed(AB=30)
+    (step,) = {verdict(result, question).next_step for question in ("position", "swapping")}
+    assert "about 42 more pairs" in step
+
+
 def test_a_variant_is_compared_with_the_original_and_with_repeats():
     def compared(repeat, copies):
         words = [f"AB{repeat}{letter}" for letter in "BBBBBBTAX" * copies]

@@ -128,6 +128,8 @@ def in_words(fate: str, under: str | None, difference: float | None, p_adjusted:
         # A steady lead passes the test, while its interval still allows for items unlike those seen.
         is_steady = (difference or 0) > 0 and p_adjusted is not None and p_adjusted <= ALPHA
         return "is steady, but rests on too few items to be sure" if is_steady else "could be luck"
+    if under == BY_LABELS and fate != "reversed" and (difference or 0) > 0:
+        return "is not confirmed by the labels"
     if under == NOTHING_SHARED:
         return "cannot be tested without shared items"
     return f"{'is reversed' if fate == 'reversed' else 'does not hold'} with {under}" if under else HOLDS
@@ -238,9 +240,9 @@ class Standing:
             opening = f"{place} its lead over {named([rival])} {told}"
         fates = by_key((self._in_words(first, code), code) for code in rivals)
         sentences = [f"{self.models[first]} {opening}"]
-        sentences += [
-            f"Its lead over {named(codes)} {fate}{' too' * (fate == told)}" for fate, codes in fates.items()
-        ]
+        too = " either" if "not " in told else " too"
+        for fate, codes in fates.items():
+            sentences.append(f"Its lead over {named(codes)} {fate}{too * (fate == told)}")
         if ((self.under[first] == LUCK) & (self.leads.low[first] > 0)).any():
             sentences.append(f"With {len(self.order):,} to compare, it takes a larger lead to rule out luck")
         return ". ".join(sentences)

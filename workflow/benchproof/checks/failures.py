@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from benchproof.checks.cases import TEXTS, cases_in, each_gets, with_reason
-from benchproof.checks.comparison import Board
+from benchproof.checks.comparison import FAILURES, Board
 from benchproof.checks.decide import decide, urgency
 from benchproof.core.data import MODEL_FAILURES, Data
 from benchproof.core.grouping import grouped
@@ -105,7 +105,7 @@ def check_failures(result: Result, accounts: Sequence[RunAccount], margin: float
             if each.row["task"] not in in_group or each.share("left_out") + each.share("unanswered") >= margin
         ]
         found = {
-            "log": [(verdict, each) for each in own if (verdict := _whole(each))],
+            "log": [(verdict, each) for each in own if (verdict := _whole(each, margin))],
             "harness": [(verdict, each) for each in apart + groups if (verdict := _harness(each, margin))],
             "model": [(verdict, each) for each in apart + groups if (verdict := _unanswered(each))],
         }
@@ -130,7 +130,7 @@ def _add_sample(result: Result, account: RunAccount, whose: str, most: int) -> N
     result.add_sample(name, model, title, cases, rows.height, TABLE)
 
 
-def _whole(account: RunAccount) -> Verdict | None:
+def _whole(account: RunAccount, margin: float) -> Verdict | None:
     row, log, tools = account.row, f"The log of {account.name}", account.shown("tool_score")
     if row["is_partial"] or row["unfinished"]:
         found = f"holds {row['rows_found']:,} of its {counted(row['rows_expected'], 'answer')}"
@@ -143,7 +143,7 @@ def _whole(account: RunAccount) -> Verdict | None:
             f"{log} says {tools}, but its rows give {account.shown('recomputed')}: {account.difference}."
         )
         step = "Before quoting a score, find out how the task computes it, and whether the log was edited."
-    elif (row["lacking"] or 0) > MATTERS * row["items"]:
+    elif (row["lacking"] or 0) > margin * row["items"]:
         sentence = (
             f"{account.name} has {counted(int(row['lacking']), 'item')} fewer than other models. If those "
             f"are items that it failed, its score of {account.shown('score')} is too good."
@@ -176,7 +176,11 @@ def _harness(account: RunAccount, margin: float) -> Verdict | None:
         is_off = abs(row["tool_score"] - row["score"]) > margin * account.board.scale.span
         is_off |= not row["ci_low"] <= row["tool_score"] <= row["ci_high"]
     step = "Run or grade the answers that failed again, before quoting their model's score."
-    outcome = decide(estimate, is_off)
+    claims = account.board.standing.claims.filter(under=FAILURES)
+    is_decisive = row["model"] in claims["model_a"] or row["model"] in claims["model_b"]
+    is_harmless = estimate.value < margin and not (is_off or is_decisive)
+    sentence += " They are too few to change a lead." * is_harmless
+    outcome = decide(estimate, is_off or is_harmless, is_harmless)
     return Verdict(row["model"], HARNESS, outcome, sentence, step, estimate, ["leaderboard", "left_out"])
 
 

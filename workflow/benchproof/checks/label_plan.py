@@ -177,7 +177,7 @@ def decided_in(result: Result) -> list[str]:
 
 
 def _progress(result: Result, rounds: Rounds) -> str:
-    settled = len({*decided_in(result)} - {*rounds.decided})
+    settled = len({*decided_in(result)} - {*rounds.decided}) if rounds.labels else 0
     total = in_all(result.wanted)
     gain = f", and settles {counted(settled, 'more question')}"
     rest = f"About {total:,} more would settle {settled_by(result.wanted, total)}."

@@ -41,9 +41,16 @@ def run_label(study: str | None, size: int | None) -> list[str]:
     with locked(RUNS / study / "audit.lock"):
         sheets = read_sheets(label_files(study))
         for last in sheets.rounds[-1:]:
-            if not size and not any(draw.id in sheets.labels for draw in last.draws):
+            if not size and not any(draw.id in sheets.labels for draw in last.draws) and _fits(study, last):
                 return [f"Round {last.number} has no label yet.", *_how(study, last.number)]
         return _next_round(study, sheets, size)
+
+
+def _fits(study: str, drawn: Round) -> bool:
+    """Whether labels on this round would be used. The study's name may since have gone to other data."""
+    filled = Sheets([drawn], {draw.id: {"": next(iter(draw.scores))} for draw in drawn.draws})
+    results, topics = Path("results", study), {draw.topic for draw in drawn.draws}
+    return any(with_sheets(_data(results, topic), filled, topic, results).rounds.labels for topic in topics)
 
 
 def _chosen(study: str | None) -> str:
@@ -145,7 +152,7 @@ def _plan(result: Result, data: Data, count: int) -> str:
         return f"{line} They will show up a poor judge, and tell how many more would settle the rest."
     likely, total = settled_by(result.wanted, count), in_all(result.wanted)
     line += f" They are likely to settle {likely}." if likely else " They will narrow the intervals."
-    rest = f" About {total:,} in all would settle {settled_by(result.wanted, total)}."
+    rest = f" About {total - count:,} more after this round would settle {settled_by(result.wanted, total)}."
     return line + rest if total > count else line
 
 

@@ -67,6 +67,8 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     result.methods += [BY_LABELS] * bool(asides)
     for wins in items.filter(tool_new=PAIRS)["check_new"].head(1):
         result.answers.append(f"The new run's score is its share of {wins}.")
+    if failed := items.filter(pl.col("side").is_null(), GAIN.is_null()).height:
+        result.answers.append(f"This leaves out {counted(failed, 'item')} whose call or grade failed.")
     result.answers += left_out
     if items["sign"].n_unique() > 1:
         result.answers.append("A task where lower is better counts in a run's score with its scale reversed.")

@@ -9,7 +9,7 @@ from benchproof.core.families import maker_of
 from benchproof.files.reader import NoHeaderError
 from benchproof.files.rows import column_name
 from benchproof.files.sheets import Sheet
-from benchproof.sources.cells import ROW, name_unused, refuse, tidied, without
+from benchproof.sources.cells import ROW, name_unused, number_of, refuse, tidied, without
 from benchproof.sources.clusters import are_many
 from benchproof.sources.columns import OF_PAIRS, renaming
 from benchproof.sources.failed_calls import is_failed_call, with_errors
@@ -28,11 +28,13 @@ from benchproof.sources.winners import (
 )
 
 ONE_HOT = {"winner_model_a": "a", "winner_model_b": "b", "winner_tie": "tie"}
+OWN = ("score_a", "winner", "winner_model_a")  # where the verdict stands
 KNOWN = {*BATTLES, *OF_PAIRS, *ONE_HOT, "simulated", "anony"}
 RANGES = {"score_a": 1, "raw_score_a": 1, "weight": 1e6, "raw_weight": 1e6}
 RANGES |= dict.fromkeys(["turn", *STYLES, *PLACE], 1e9)
 TEXTS: dict[str, tuple[str, ...]] = {"prompt": ("prompt", "instruction", "input", "question")}
 TEXTS |= {name: OF_PAIRS[name] for name in ("response_a", "response_b")}
+SWAPPED = ("swapped", "is_swapped", "swap", "flipped", "reversed")  # headings
 ORDERS = ["recorded", "recovered", "assumed", "merged", "unknown"]
 # Headings over a side that is not the winner
 NO_JUDGE = re.compile(r"(?i)^(?:loser|rejected|worse|position|side|longer|shorter)$")
@@ -43,7 +45,10 @@ def read_cells(log: Log, cells: Sheet, tool: str) -> None:
     table = _with_clusters(_without_ratings(log, with_errors(log, _usable_rows(log, cells))))
     if "order" in table and not table["order"].is_in(ORDERS).any():  # It is not that of battles.csv.
         name_unused(log, [table.drop_in_place("order").name])
+    if "judge" in table and not {*OWN} & {*table.columns} and mostly_verdicts(table["judge"]):
+        table = table.rename({"judge": "winner"})
     verdicts = _verdict_columns(log, table)
+    _refuse_swapped(log, table, verdicts[0])
     name_unused(log, [name for name in table.columns if name not in {*KNOWN, *verdicts, ROW}])
     if "question" not in table:
         if log.holds_labels:
@@ -113,7 +118,7 @@ def _holds_prompts(table: pl.DataFrame, name: str) -> bool:
 
 def _verdict_columns(log: Log, table: pl.DataFrame) -> list[str]:
     """The judge's, with any of people's votes; or else each column that holds verdicts."""
-    own = [name for name in ("score_a", "winner", "winner_model_a") if name in table][:1]
+    own = [name for name in OWN if name in table][:1]
     others = [name for name in table.columns if name not in {*KNOWN, ROW} and mostly_verdicts(table[name])]
     others = [name for name in others if not NO_JUDGE.search(name)]
     rivals = [name for name in others if not maker_of(name, True) and "judge" not in name.lower()]
@@ -125,6 +130,21 @@ def _verdict_columns(log: Log, table: pl.DataFrame) -> list[str]:
     if columns := own + [name for name in others if not own or is_person(name)]:
         return columns
     raise NoHeaderError(f"{log.path}: {NO_WINNER}")
+
+
+def _refuse_swapped(log: Log, table: pl.DataFrame, winner: str) -> None:
+    """In a swapped row, a may stand for model_a or for the answer that was shown first."""
+    if log.holds_labels or "shown_first" in table or not mostly_verdicts(table[winner]):
+        return
+    for name in [name for name in table.columns if column_name(name) in SWAPPED]:
+        is_swapped = number_of(name) == 1
+        for row in table.filter(is_swapped, (~is_swapped).any().over(MODELS))[ROW].head(1):
+            raise log.error(
+                row,
+                f"it is marked {name}, so a in {winner} may mean model_a or the answer shown first. Make it "
+                "mean model_a, and add a column shown_first with a or b. If the judge always saw model_a "
+                "first, add --columns shown_first=a.",
+            )
 
 
 def _number(log: Log, table: pl.DataFrame, name: str) -> pl.Expr:

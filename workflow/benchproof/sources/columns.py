@@ -15,7 +15,8 @@ OF_PAIRS: Headings = {
     "model_a": ("model_a", "model_1", "modela", "model1", "left"),
     "model_b": ("model_b", "model_2", "modelb", "model2", "right"),
     "winner": ("winner", "verdict", "vote"),
-    "judge": ("judge", "judge_model", *RATERS),
+    "judge": ("judge", "judge_model", "judge_name", "grader", "evaluator", *RATERS),
+    "condition": ("condition", "criterion", "dimension", "aspect"),
     "response_a": ("response_a", "answer_a", "output_a", "response_1", "answer_1", "output_1"),
     "response_b": ("response_b", "answer_b", "output_b", "response_2", "answer_2", "output_2"),
 }
@@ -36,6 +37,7 @@ OF_SCORES: Headings = {
     "judge": ("judge", "judge_model", "grader"),
     "reason": ("reason", "explanation"),
     "label": ("label", "human_label"),
+    "scale": ("scale",),
 }
 NAMES = [*{**OF_SCORES, **OF_PAIRS}, "turn", "shown_first"]  # that `--columns` may give
 

@@ -8,7 +8,6 @@ import polars as pl
 
 from benchproof.core.data import ANSWER, PLAIN_TABLE, RUN, TABLES, Data
 from benchproof.core.errors import StudyError
-from benchproof.core.scale import Scale
 from benchproof.core.secrets import Secrets
 from benchproof.core.wording import some
 from benchproof.sources.filing import names_of_files
@@ -18,6 +17,7 @@ from benchproof.sources.labels import with_labels
 from benchproof.sources.log import Log
 from benchproof.sources.own import data_of, with_panel
 from benchproof.sources.runs import agreeing
+from benchproof.sources.scales import scale_of
 from benchproof.sources.score_table import SIDE, told_apart
 
 TASK, ALL_TASKS = "the items", "all tasks"
@@ -42,7 +42,7 @@ def with_tables(logged: Data, logs: Sequence[Log], secrets: Secrets) -> Data:
     sample = pl.when(number.has_nulls()).then(rank).otherwise(number)
     rows = rows.with_columns(sample=sample.cast(pl.Int64), tool_score="score", content="target")
     data = data_of(with_panel(rows), (0, 1))
-    data = replace(data, runs=_runs(data, rows))
+    data = replace(data, runs=_runs(data, rows, logs[0]))
     data = with_labels(data, rows.unique([*ANSWER, "label", "label_passes"], maintain_order=True), logs[0])
     joined = {name: pl.concat([getattr(logged, name), getattr(data, name)]) for name in TABLES}
     return replace(logged, **joined)
@@ -72,17 +72,19 @@ def _named(logs: Sequence[Log]) -> pl.DataFrame:
     return pl.concat(named)
 
 
-def _runs(data: Data, rows: pl.DataFrame) -> pl.DataFrame:
+def _runs(data: Data, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     """With each task's scale and each run's plain mean, and a group of all the tasks if they are alike."""
-    tasks = rows.group_by("task").agg(
-        pl.col("higher_is_better", "pooled").all(), low=pl.min("score"), high=pl.max("score")
-    )
-    scales = [Scale.holding(low or 0, high or 0) for low, high in tasks["low", "high"].rows()]
+    tasks = rows.group_by("task").agg(pl.col("higher_is_better", "pooled").all())
+    by_task = rows.select("task", "score", "low", "high").partition_by("task", as_dict=True)
+    scales, whole = [scale_of(by_task[task,]) for task in tasks["task"]], scale_of(rows)
     # An easy or a hard task need not reach the ends of the scale that all share.
-    whole = Scale.holding(min(each.low for each in scales), max(each.high for each in scales))
     is_alike = tasks["pooled"].all() and len({each.in_shares for each in scales}) == 1
-    is_alike &= whole.high <= 2 * min(each.high for each in scales)
-    ends = frame_of([whole] * len(scales) if is_alike else scales, {"scale_low": float, "scale_high": float})
+    is_alike &= whole.high <= 2 * min(each.high for each in scales) and rows.n_unique(["low", "high"]) == 1
+    scales = [whole] * len(scales) if is_alike else scales
+    guesses = [f"{each.low:g} to {each.high:g}" for each in sorted({*scales}) if not each.in_shares]
+    if guesses and rows["low"].has_nulls():
+        log.note(f"The scale is taken as {some(guesses)}. If not, add --columns \"scale='LOW to HIGH'\".")
+    ends = frame_of(scales, {"scale_low": float, "scale_high": float})
     means = data.grades.filter(check="score").group_by(RUN).agg(tool_score=pl.mean("score"))
     runs = (
         data.runs.update(tasks.hstack(ends).select("task", "higher_is_better", *ends.columns), "task")

@@ -4,7 +4,6 @@ import polars as pl
 
 from benchproof.core.answers import Answer, Check
 from benchproof.core.data import ANSWER, EXACT, MODEL_FAILURES
-from benchproof.core.scale import USUAL, Scale
 from benchproof.core.text import one_spelling
 from benchproof.files.rows import NOT_GIVEN
 from benchproof.files.sheets import Sheet
@@ -17,6 +16,7 @@ from benchproof.sources.failed_calls import is_failed_call, with_errors, words_o
 from benchproof.sources.frames import frame_of
 from benchproof.sources.labels import LABEL_COLUMNS
 from benchproof.sources.log import CellError, Log
+from benchproof.sources.scales import SCALE, with_scale
 from benchproof.sources.score_columns import class_of, is_ragas, metrics_among, with_items, with_target
 from benchproof.sources.wide import models_among
 
@@ -37,6 +37,7 @@ def read_scores(log: Log, sheet: Sheet) -> None:
         across, (value, used) = "model", models_among(log, sheet, table, others)
     refuse_pooled(log, table.drop(used))
     stray = [] if _has_families(table) else [name for name in OF_TWINS if name in table]
+    stray += ["scale"] * ("scale" in table and not table["scale"].str.contains(SCALE).any())  # a model's size
     cells.name_unused(log, [name for name in others if name not in used] + stray)
     table = _with_families(log, table.drop(stray))
     for name in [*(used if value == "score" else []), *(n for n in ("score", "label") if n in table)]:
@@ -67,9 +68,7 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     rows = rows.with_columns(**LABEL_COLUMNS, higher_is_better=rising, pooled=across == "model")
     if not rows["higher_is_better"].all():
         log.note("Lower is taken as better for a score with a name such as toxicity or noise_sensitivity.")
-    for own in rows.partition_by("task"):
-        _refuse_mixed_scales(log, own.drop_nulls("score"))
-    log.scores = rows.with_columns(file=pl.lit(log.name))
+    log.scores = with_scale(log, rows).with_columns(file=pl.lit(log.name))
 
 
 def _has_families(table: pl.DataFrame) -> bool:
@@ -145,6 +144,10 @@ def _graded(rows: pl.DataFrame) -> pl.DataFrame:
         best = max(grades, key=lambda each: (each.score == 1, each.status == "unreadable", each.status))
         return best.score, best.status
 
+    # "None" may be a real answer, and then some model gives it.
+    key = class_of("target")
+    has_key = ~key.is_in(NOT_GIVEN) | key.is_in(class_of("answer").implode())
+    rows = rows.with_columns(pl.when(has_key).then("target"))
     pairs = rows.select("answer", "target").drop_nulls().unique()
     grades = frame_of((grade(*pair) for pair in pairs.rows()), {"score": float, "status": str})
     rows = rows.drop("score").join(pairs.hstack(grades), ["answer", "target"], "left", maintain_order="left")
@@ -165,27 +168,3 @@ def _with_failures(rows: pl.DataFrame, said: pl.Series) -> pl.DataFrame:
         status=pl.when(is_error | (is_models & pl.col("score").is_null())).then(failure).otherwise("status"),
         answer_status=pl.coalesce(failure, "answer_status"),
     )
-
-
-def _refuse_mixed_scales(log: Log, rows: pl.DataFrame) -> None:
-    """Of one task's rows that have a score."""
-    if rows.is_empty():
-        return
-    score = pl.col("score")
-    # Tools mark a failure with 999 or with one negative number. A common one may be a wrong answer's penalty.
-    negative = score.filter(score < 0)
-    are_ratings = (score.filter(score >= 0).min() >= 1) & (score.n_unique() > 3)
-    is_mark = (score < 0) & (negative.n_unique() == 1) & (are_ratings | (negative.len() < pl.len() / 20))
-    is_mark |= (score == 999) & score.is_between(0, 100).any()
-    others = score.filter(~is_mark)
-    usual = Scale.holding(*rows.select(others.quantile(0.05), high=others.quantile(0.95)).row(0))
-    # A score that is a little past the usual ones shows that the scale goes on.
-    stray = (score > 2 * usual.high) & ~score.is_between(usual.high, 2 * usual.high, "right").any()
-    in_shares = (score.is_between(0, 1).all() & (score.n_unique() > 1)).over("model").any()
-    has_fractions = (score.is_between(0, 1, "none").mean() > 0.2) & ~score.is_between(1, 5, "right").any()
-    if rows.select((in_shares & (score.median().over("model") > 2).any()) | has_fractions).item():
-        usual, stray = Scale(), score > 2
-    for row, value in rows.filter(stray | is_mark, usual in USUAL)[ROW, "score"].head(1).rows():
-        cause = f"This score is {value:g}, where others run from {usual.low:g} to {usual.high:g}."
-        advice = "Put them on one scale, leave a failed grade empty, or give each scale a task of its own."
-        raise log.error(row, f"the scales are mixed. {cause} {advice}")

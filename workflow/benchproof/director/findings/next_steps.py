@@ -19,7 +19,7 @@ def apply_fixes(offered: pl.DataFrame) -> str:
     before, after, regraded = offered.select("errors_before", "errors_after", "regraded").sum().row(0)
     change = f'Change the check "{first["check"]}" of item {first["item"]} to `{first["fix"]}`'
     if offered.height > 1:
-        change += f", and {counted(offered.height - 1, 'more check')} as director/fixes.csv says"
+        change += f", and {counted(offered.height - 1, 'more check')} of that kind as director/fixes.csv says"
     return (
         f"{change}. In a trial, that cut the errors on probes from {before:,} to {after:,}, "
         f"and changed the grade of {counted(regraded, 'real answer')}. It needs no call."

@@ -58,9 +58,10 @@ def leaderboard(judged: Judged, order_varies: bool, unlike: str) -> Leaderboard 
     won, lost, is_baseline = games.score > 0.5, games.score < 0.5, np.arange(games.models) == games.baseline
     measured = games.mean(np.isfinite(gap), np.isfinite(gap))
     rarer = np.minimum(games.mean(gap >= 0, gap <= 0), games.mean(gap <= 0, gap >= 0))
+    is_fit = games.models > 2 or bool(controls)
     usual = {
-        NEVER_WINS: games.mean(~lost, ~won) == 0,
-        NEVER_LOSES: games.mean(~won, ~lost) == 0,
+        NEVER_WINS: (games.mean(~lost, ~won) == 0) & is_fit,
+        NEVER_LOSES: (games.mean(~won, ~lost) == 0) & is_fit,
         "baseline": is_baseline,
     }
     of_length = {

@@ -128,12 +128,15 @@ def bias(judged: Judged, lean: Lean | str, flips: Changes | None, harmless: str)
         f"the answer shown first wins {percent(first, 1)} of the time, and the other {percent(1 - first, 1)}"
     )
     favours = f"{judge} favours the {'first' if edge.value > 0 else 'second'} position: {rates}."
+    more = more_needed(estimate, pairs)
+    if flips and flips.estimate and flips.estimate.value < judged.margin / 2:  # Few flips clear it sooner.
+        more = min(more, flips.more)
     sentence, step = {
         "fault": (favours, SWAP_THEM),
         "weakness": (f"{favours} {harmless}", KEEP_SWAPPING if harmless == AVERAGED else SWAP_THEM),
         "open": (
             f"It is not yet clear whether {judge} favours a position: {rates}.",
-            _judge_more(judge, more_needed(estimate, pairs)),
+            _judge_more(judge, more),
         ),
         "clean": (f"{judge} favours no position by enough to matter: {rates}.", ""),
     }[outcome]

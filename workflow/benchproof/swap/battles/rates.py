@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from benchproof.checks.claims import Leads
+from benchproof.checks.claims import Leads, leads_on_items
 from benchproof.checks.decide import Z
 from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean
 from benchproof.stats.bradley_terry import Fit, Games, fit
@@ -51,7 +51,14 @@ def of_shares(rates: Scores, low: Floats, high: Floats, battles: Codes, baseline
 
 
 def fitted(games: Games, covariates: Floats | None = None) -> WinRates:
-    return of_fit(fit(games, covariates), games.played, games.baseline)
+    rates = of_fit(fit(games, covariates), games.played, games.baseline)
+    if games.models > 2 or covariates is not None:
+        return rates
+    # Two models need no fit, and its test is weakest where one of them wins nearly every time.
+    first = np.where(games.a == 0, games.score, 1 - games.score)
+    scores, design = np.array([first, 1 - first]), Sampling(games.question, weight=games.weight)
+    rate, low, high = bounded_mean(scores, (0, 1), design)
+    return rates._replace(rate=rate, low=low, high=high, leads=leads_on_items(scores, 1, design))
 
 
 def controlled(games: Games, controls: dict[str, Floats], gap: Floats) -> WinRates:

@@ -1,0 +1,61 @@
+"""The scale of a table's scores: as it is stated, or else as its scores show it."""
+
+import polars as pl
+import pytest
+
+import benchproof
+from benchproof.core.errors import StudyError
+from benchproof.sources.read import read_logs
+from scores.studies import run
+
+
+def scales(table, **columns):
+    return read_logs([table], columns=columns).runs.sort("task")["scale_low", "scale_high"].rows()
+
+
+@pytest.mark.parametrize(
+    ("scores", "scale"),
+    [
+        ([1, 4, 7] * 10, (1, 7)),
+        ([0, 1, 3] * 10, (0, 3)),
+        ([1, 4, 7] * 3, (1, 10)),
+        ([1, 2, 4] * 10, (1, 5)),
+        ([1, 7, 7, 8] * 10, (1, 10)),
+    ],
+)
+def test_the_scale_is_guessed_and_named(scores, scale):
+    assert scales(run(scores)) == [scale]
+    assert f"scale is taken as {scale[0]} to {scale[1]}" in " ".join(read_logs([run(scores)]).notes)
+
+
+def test_no_interval_passes_the_top_of_a_scale_of_seven():
+    assert benchproof.audit(run([7] * 48 + [5, 1])).tables["scores/leaderboard"]["ci_high"].item() <= 7
+
+
+@pytest.mark.parametrize("stated", ["1-7", "1 to 7", "1\N{EN DASH}7"])
+def test_a_stated_scale_is_followed(stated):
+    assert scales(run([2, 3, 4]), scale=f"'{stated}'") == [(1, 7)]
+
+
+def test_each_task_may_state_its_own():
+    table = run([1, 2, 3, 4], task=[*"aabb"], scale=["-2 to 2", None, "0-4", "0-4"])
+    assert scales(table) == [(-2, 2), (0, 4)]
+
+
+def test_a_models_size_is_no_scale():
+    assert "not used: scale" in " ".join(read_logs([run([0, 1], scale=["7B", "7B"])]).notes)
+
+
+@pytest.mark.parametrize(
+    ("stated", "message"),
+    [(["1-3", "1-3"], "the score is 4"), (["1-5", "1-7"], "Other rows"), (["1-5", "five"], "its two ends")],
+)
+def test_a_scale_that_does_not_fit_is_refused(stated, message):
+    with pytest.raises(StudyError, match=message):
+        read_logs([run([1, 4], scale=stated)])
+
+
+@pytest.mark.parametrize(("answer", "score"), [("y", 1), ("none", 2 / 3)])
+def test_an_item_with_no_key_is_left_out_unless_that_is_an_answer(answer, score):
+    table = pl.DataFrame({"item": [1, 2, 3], "answer": ["x", "y", answer], "target": ["x", "None", "None"]})
+    assert benchproof.audit(table).tables["scores/leaderboard"]["score"].item() == pytest.approx(score)
