@@ -48,7 +48,7 @@ def test_a_favoured_models_verdict_opens_its_own_wrong_passes(example, question)
 @pytest.mark.parametrize("question", [*grader_verdicts.BIASES])
 def test_a_bias_is_in_the_table_that_its_verdict_links_to(example, question):
     verdict, _ = evidence(example, question)
-    exhibit = next(each for each in example.exhibits if each.name == verdict.evidence[0])
+    exhibit = next(each for each in example.exhibits if each.name == verdict.evidence[0].removesuffix(".csv"))
     assert any(
         cell.startswith(f"{100 * verdict.estimate.value:+.1f}") for row in exhibit.rows for cell in row
     )

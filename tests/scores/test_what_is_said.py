@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import benchproof
+from benchproof.report.page import Figure, Topic
 from benchproof.scores.analysis import analyse
 from benchproof.sources.read import read_logs
 from scores.studies import run, tenths
@@ -56,6 +57,12 @@ def test_a_few_failed_calls_are_harmless_unless_a_lead_turns_on_them(rival, outc
     assert [v.outcome for v in result.verdicts if "failed in" in v.sentence or "never got" in v.sentence] == [
         outcome
     ]
+
+
+def test_a_verdict_on_failures_leads_to_their_counts_and_not_to_the_figure_of_scores():
+    result = analyse(read_logs([run(tenths(7))]))
+    topic = Topic("scores", result, [Figure("leaderboard", "", "", 1, 1, {})])
+    assert topic.evidence_for(result.verdicts[0]) == {"table": "table-scores-leaderboard"}
 
 
 def test_a_comparison_counts_the_items_that_failed():

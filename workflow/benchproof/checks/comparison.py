@@ -202,9 +202,12 @@ class Board:
         return matrices
 
     @cached_property
+    def _columns(self) -> pl.DataFrame:
+        return self._items.unique("column", keep="first").sort("column")
+
+    @cached_property
     def _design(self) -> Sampling:
-        items = self._items.unique("column", keep="first").sort("column")
-        cluster = None
+        items, cluster = self._columns, None
         if items["cluster"].count() and items["cluster"].is_duplicated().any():
             known = codes(items.with_columns(task=pl.lit(self.task)), CLUSTER)
             cluster = np.concatenate([known, known.max() + 1 + np.arange(self._width - items.height)])
@@ -212,8 +215,7 @@ class Board:
 
     @cached_property
     def _strata(self) -> Codes:
-        items = self._items.unique("column", keep="first").sort("column")
-        return np.resize(codes(items, pl.col("stratum").fill_null("")), self._width)
+        return np.resize(codes(self._columns, pl.col("stratum").fill_null("")), self._width)
 
     @cached_property
     def _score(self) -> Interval:

@@ -21,7 +21,7 @@ WHOLE = "Is the log whole, and do its rows give the tool's figure?"
 HARNESS = "Does the reported score hide failed calls or grades?"
 MODEL = "Did the model give an answer to grade?"
 MATTERS = 0.01  # So many failed answers can move a score by a point.
-TABLE = "scores/failures.csv"
+TABLE, COUNTS = "scores/failures.csv", "leaderboard.csv"
 HARNESS_FAILURES = {
     "error": "failed in the call",
     "grader_failed": "met a grader that failed",
@@ -151,7 +151,7 @@ def _whole(account: RunAccount, margin: float) -> Verdict | None:
         step = f"Add the rows that {row['model']} lacks. Where it gave no answer, give it the worst score."
     else:
         return None
-    return Verdict(row["model"], WHOLE, "open", sentence, step, evidence=["leaderboard"])
+    return Verdict(row["model"], WHOLE, "open", sentence, step, evidence=[COUNTS])
 
 
 def _harness(account: RunAccount, margin: float) -> Verdict | None:
@@ -181,7 +181,7 @@ def _harness(account: RunAccount, margin: float) -> Verdict | None:
     is_harmless = estimate.value < margin and not (is_off or is_decisive)
     sentence += " They are too few to change a lead." * is_harmless
     outcome = decide(estimate, is_off or is_harmless, is_harmless)
-    return Verdict(row["model"], HARNESS, outcome, sentence, step, estimate, ["leaderboard", "left_out"])
+    return Verdict(row["model"], HARNESS, outcome, sentence, step, estimate, [COUNTS, "left_out"])
 
 
 def _unanswered(account: RunAccount) -> Verdict | None:
@@ -196,7 +196,7 @@ def _unanswered(account: RunAccount) -> Verdict | None:
     step = "Read the replies with no answer. If some do hold one, correct the prompt or the grader."
     if statuses["cut_off"] or statuses["limit"]:
         step = "Raise the token cap or the limit that stopped some answers, and run those items again."
-    return Verdict(row["model"], MODEL, outcome, sentence, step, estimate, ["leaderboard", "unanswered"])
+    return Verdict(row["model"], MODEL, outcome, sentence, step, estimate, [COUNTS, "unanswered"])
 
 
 def _all_graded(accounts: Sequence[RunAccount]) -> Verdict | None:
@@ -208,7 +208,7 @@ def _all_graded(accounts: Sequence[RunAccount]) -> Verdict | None:
         f"All{f' but {failed:,}' if failed else ''} of {model}'s {counted(total, 'answer')} were graded."
     )
     estimate = Estimate("Failed calls and grades", failed / total, None, None, MATTERS)
-    return Verdict(model, HARNESS, "clean", sentence, "", estimate, ["leaderboard"])
+    return Verdict(model, HARNESS, "clean", sentence, "", estimate, [COUNTS])
 
 
 def withhold_clean(result: Result, data: Data) -> None:

@@ -49,9 +49,10 @@ class Topic:
     def evidence_for(self, verdict: Verdict) -> dict[str, str]:
         """Where the first figure, table and sample that the verdict names lie in the page."""
         samples = (each for each in self.result.samples if each.subject in ("", verdict.subject))
+        tables = {each.name: self.place("table", each.name) for each in self.result.exhibits}
         places = {
             "figure": {each.name: self.place("figure", each.name) for each in self.figures},
-            "table": {each.name: self.place("table", each.name) for each in self.result.exhibits},
+            "table": tables | {f"{name}.csv": place for name, place in tables.items()},  # and not its figure
             "examples": {each.name: self.place("cases", each.name, each.subject) for each in samples},
         }
         named = {
