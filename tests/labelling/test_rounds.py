@@ -44,6 +44,18 @@ def test_a_round_that_was_drawn_from_other_data_is_not_offered_again(drawn):
     assert run_label(None, None)[0].startswith("Round 2 has")
 
 
+def test_ratings_out_of_ten_are_not_used_once_the_scale_is_stated_as_another(folder):
+    table = pl.DataFrame({"item": range(40), "score": [2, 4, 6, 5] * 10})
+    table = table.with_columns(prompt=pl.format("q{}", "item"), answer=pl.format("a{}", "item"))
+    table.write_csv(log := folder / "ratings.csv")
+    audited(log)
+    run_label(None, None)
+    fill(folder, label=lambda row: 6)
+    assert audited(log).labels == 40
+    table.with_columns(scale=pl.lit("1 to 7")).write_csv(log)
+    assert audited(log).labels == 0
+
+
 def test_rounds_undo_a_flattered_lead_and_then_stop(folder, drawn):
     assert "flatterer" in audited(drawn).answers[0].partition(" at ")[0]
     assert "has no label yet" in run_label(None, None)[0]

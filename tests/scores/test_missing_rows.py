@@ -1,5 +1,6 @@
 """A row that was never written must not flatter a model, and a planned sample must not be held against it."""
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -23,7 +24,9 @@ def audited(first, second, **columns):
 def test_a_lead_that_rests_on_missing_rows_does_not_hold(kept, label):
     result = audited(FIRST, SECOND.filter(kept), label=label)
     assert result.tables["claims"]["model_a", "fate", "under"].row(0) == ("b", "not_shown", LACKING)
-    assert [each.subject for each in result.verdicts if "fewer than other models" in each.sentence] == ["b"]
+    assert [each.subject for each in result.verdicts if "rows that other models have" in each.sentence] == [
+        "b"
+    ]
 
 
 @pytest.mark.parametrize("kept", [IS_RIGHT, ITEM % 10 >= 7], ids=["its own passes", "the other's failures"])
@@ -66,3 +69,30 @@ def test_with_labels_a_partial_logs_missing_rows_still_count_against_its_lead(tm
     labels = write(tmp_path / "labels.csv", "\n".join(["model,item,label", *rows]))
     claim = benchproof.audit(paths, labels=labels).tables["claims"].row(0, named=True)
     assert (claim["ci_low"] > 0, claim["fate"]) == (True, "not_shown")
+
+
+def test_a_run_that_never_fails_is_no_planned_sample():
+    first, second = run([1, 0] * 20), run([1, 1, 0, 0] * 10).filter(IS_RIGHT)
+    assert audited(first, second).tables["claims"]["under"].item() == LACKING
+    assert benchproof.compare(first, second).verdicts[0].outcome == "open"
+
+
+def test_lost_trials_count_but_fewer_trials_throughout_do_not():
+    trials = pl.concat(run(np.roll(tenths(6, 100), 2 * n)).with_columns(sample=n) for n in range(5))
+    lost = trials.filter(IS_RIGHT | (pl.col("sample") < 2))
+    assert audited(trials, lost).tables["claims"]["under"].item() == LACKING
+    assert "is better" not in benchproof.compare(trials, lost).answers[0]
+    once = run(tenths(9, 100)).with_columns(sample=0)
+    assert audited(trials, once).tables["claims"]["fate"].item() == "holds"
+    assert "is better" in benchproof.compare(trials, once).answers[0]
+
+
+def test_every_model_that_lost_rows_is_named():
+    result = audited(FIRST.filter(IS_RIGHT), SECOND.filter(IS_RIGHT))
+    assert [each.subject for each in result.verdicts if each.outcome == "open"] == ["a", "b"]
+
+
+def test_the_answer_names_a_model_that_lacks_a_task_and_a_winner_with_fewer_items():
+    tasks = FIRST.with_columns(task=ITEM // 300)
+    assert "This leaves out b, for lack" in audited(tasks, tasks.filter(task=0)).answers[0]
+    assert audited(FIRST, run(tenths(9))).answers[0].endswith("b has only 200 of the 600 items.")

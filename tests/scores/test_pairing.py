@@ -208,5 +208,5 @@ def test_another_prompt_for_fastchats_judge_passes_no_run(tmp_path, prompts, out
 @pytest.mark.parametrize(("new", "outcome"), [([2, 6, 8, 10], "open"), ([2, 4, 5, 5] * 9 + [6] * 4, "clean")])
 def test_ratings_out_of_ten_are_no_gain_on_ratings_out_of_five(new, outcome):
     (verdict,) = benchproof.compare(run([1, 3, 4, 5] * 50), run(new * (200 // len(new)))).verdicts
-    is_said = "differ in the scale (up to 5, then up to 10)" in verdict.sentence
+    is_said = "differ in the scale (1 to 5, then 1 to 10)" in verdict.sentence
     assert (verdict.outcome, is_said) == (outcome, outcome == "open")

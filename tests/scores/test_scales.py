@@ -19,7 +19,7 @@ def scales(table, **columns):
         ([1, 4, 7] * 10, (1, 7)),
         ([0, 1, 3] * 10, (0, 3)),
         ([1, 4, 7] * 3, (1, 10)),
-        ([1, 2, 4] * 10, (1, 5)),
+        ([1, 2, 3] * 10, (1, 5)),
         ([1, 7, 7, 8] * 10, (1, 10)),
     ],
 )
@@ -37,8 +37,23 @@ def test_a_stated_scale_is_followed(stated):
     assert scales(run([2, 3, 4]), scale=f"'{stated}'") == [(1, 7)]
 
 
+def test_a_label_above_a_harsh_graders_top_shows_the_wider_scale():
+    assert scales(run([0, 1, 3] * 10, label=[5] + [None] * 29)) == [(0, 5)]
+
+
+def test_a_hard_task_still_counts_among_all_tasks():
+    assert scales(run([0, 2] * 10 + [0, 5] * 10, task=[*"a" * 20, *"b" * 20])) == [(0, 5)] * 3
+
+
+@pytest.mark.parametrize("new", ["1 to 7", "0 to 5"])
+def test_runs_that_state_different_scales_pass_no_gate(new):
+    old = run([3, 4] * 100, scale=["1 to 5"] * 200)
+    (verdict,) = benchproof.compare(old, run([4, 5] * 100, scale=[new] * 200)).verdicts
+    assert (verdict.outcome, f"the scale (1 to 5, then {new})" in verdict.sentence) == ("open", True)
+
+
 def test_each_task_may_state_its_own():
-    table = run([1, 2, 3, 4], task=[*"aabb"], scale=["-2 to 2", None, "0-4", "0-4"])
+    table = run([1, 2, 3, 4], task=[*"aabb"], scale=["-2 to +2", None, "0-4", "0-4"])
     assert scales(table) == [(-2, 2), (0, 4)]
 
 

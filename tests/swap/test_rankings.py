@@ -111,3 +111,21 @@ def test_two_models_get_their_share_of_wins_and_an_exact_test(wins, pairs):
     assert rate == pytest.approx((wins / pairs, *exact.proportion_ci()))
     fate = "holds" if exact.pvalue < 0.05 else "not_shown"
     assert result.tables["claims"]["p_adjusted", "fate"].row(0) == (pytest.approx(exact.pvalue), fate)
+
+
+def test_a_judge_that_gives_both_orders_alike_is_not_doubted_for_its_position():
+    won = np.arange(10) < 9
+    result = audit(pl.concat(battles_of(duel(won, shown_first=first)) for first in "ab"))
+    assert result.tables["claims"]["fate"].item() == "holds"
+
+
+def test_raters_who_shared_out_the_pairs_give_one_ranking():
+    rows = {"winner": [*"aab" * 30], "evaluator": [f"name {n // 9}" for n in range(90)]}
+    (answer,) = benchproof.audit(pl.DataFrame({"model_a": "x", "model_b": "y"} | rows)).answers
+    assert "x is first at 67%" in answer
+
+
+def test_a_label_speaks_for_its_own_criterion():
+    rows = {"question": np.arange(80) // 2, "criterion": ["help", "safe"] * 40, "winner": [*"abba" * 20]}
+    result = benchproof.audit(pl.DataFrame({"model_a": "x", "model_b": "y", "human": rows["winner"]} | rows))
+    assert result.tables["swap/accuracy"]["accuracy"].to_list() == [1, 1]

@@ -9,18 +9,18 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks.claims import Leads, Standing, leads_on_items, paired_leads
+from benchproof.checks.lost_rows import share_lost
 from benchproof.core.data import CLUSTER, PLAIN_TABLE, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Ranking
 from benchproof.core.scale import Scale
 from benchproof.sources.run import agree
-from benchproof.stats.bounded import Interval, Sampling, bounded_mean, is_unusual
+from benchproof.stats.bounded import Interval, Sampling, bounded_mean
 from benchproof.stats.cells import Codes, Flags, Floats
 from benchproof.stats.grouped import codes
 from benchproof.stats.reducers import item_scores
 
 MOST_MODELS = 2_000
-BY_DESIGN = 1 / 3  # A run that lacks this share of the items may be of a planned sample.
 FAILURES = "failed calls and grades counted either way"
 UNEXPLAINED = "a score that its log's own rows do not give"
 IS_PARTIAL = pl.col("rows_found") < pl.col("rows_expected")
@@ -80,27 +80,22 @@ class Board:
         return np.asarray(differs & ~self._is_partial)
 
     @cached_property
-    def lost_rows(self) -> Flags:
-        """Whether a table's run lacks items that it was likely meant to have.
-
-        A script may write no row when a model fails, and a table does not say how many rows were meant.
-        """
-        lacks = np.isnan(self._matrices["lowest"])
-        if not lacks.any() or (self.runs["tool"] != PLAIN_TABLE).any():
-            return np.zeros(len(lacks), bool)
-        share = lacks.mean(1)
-        ease = np.ma.masked_invalid(self._matrices["score"][share == share.min()]).mean(0).filled(np.nan)
-        is_chosen = is_unusual(ease, lacks, self._strata, self._design.cluster)
-        return np.asarray((share > 0) & ((share < BY_DESIGN) | is_chosen))
+    def lost(self) -> Floats:
+        """Models by items: the share of the rows that a table seems to have lost. A log says so itself."""
+        if self.answers.is_empty() or (self.runs["tool"] != PLAIN_TABLE).any():
+            return np.zeros((self.runs.height, 1))
+        counts = self.answers.group_by("model", "item").len()
+        rows = self._matrix(self._items.join(counts, ["model", "item"], maintain_order="left")["len"])
+        good = (self._sign * self._matrices["score"] - self._floor) / self.grade_scale.span
+        return share_lost(np.nan_to_num(rows), good, self._strata, self._design.cluster)
 
     @cached_property
     def table(self) -> pl.DataFrame:
         """The runs, each with its score, its failures and its rank."""
-        (score, low, high), asked = self._score, pl.col("asked")
+        score, low, high = self._score
         counts = self.answers.group_by("model").agg(
             items=pl.col("item").filter(pl.col("score").is_not_null()).n_unique(),
             answers=pl.col("score").count(),
-            asked=pl.n_unique("item"),
             unanswered=pl.col("failure").eq_missing("model").sum(),
             left_out=IS_HARNESS.sum() if self.aggregation != "corpus" else 0,
             counted_by_tool=(IS_HARNESS & pl.col("tool_score").is_not_null()).sum(),
@@ -115,7 +110,7 @@ class Board:
                 score_answered=self._estimate("answered").value,
                 unexplained=self.unexplained,
                 is_partial=self._is_partial,
-                lacking=pl.when(pl.Series(self.lost_rows)).then(asked.quantile(0.5, "higher") - asked),
+                lacking=self.lost.mean(1),
             )
             .fill_nan(None)
             .hstack(self.standing.ranks())
@@ -165,6 +160,11 @@ class Board:
         """Of a better grade. A perplexity's grades are log-likelihoods."""
         return 1 if self.runs["higher_is_better"][0] or self.aggregation == "perplexity" else -1
 
+    @property
+    def _floor(self) -> float:
+        """The worst grade, with its sign."""
+        return min(self._sign * end for end in self.grade_scale)
+
     @cached_property
     def _is_partial(self) -> Flags:
         return self.runs.select(IS_PARTIAL).to_series().to_numpy()
@@ -192,14 +192,18 @@ class Board:
     @cached_property
     def _matrices(self) -> dict[str, Floats]:
         """Models by items."""
-        rows = self._items["model"].cast(pl.Enum(self.runs["model"])).to_physical().to_numpy()
-        matrices = {}
-        for name in ("score", "answered", "lowest", "highest"):
-            matrices[name] = np.full((self.runs.height, self._width), np.nan)
-            matrices[name][rows, self._items["column"].to_numpy()] = self._items[name].to_numpy()
+        names = "score", "answered", "lowest", "highest"
+        matrices = {name: self._matrix(self._items[name]) for name in names}
         for name, end in zip(("lowest", "highest"), self.grade_scale, strict=True):
             matrices[name][self._is_partial[:, None] & np.isnan(matrices[name])] = end
         return matrices
+
+    def _matrix(self, values: pl.Series) -> Floats:
+        """From a value for each row of `_items`."""
+        rows = self._items["model"].cast(pl.Enum(self.runs["model"])).to_physical().to_numpy()
+        matrix = np.full((self.runs.height, self._width), np.nan)
+        matrix[rows, self._items["column"].to_numpy()] = values.to_numpy()
+        return matrix
 
     @cached_property
     def _columns(self) -> pl.DataFrame:
@@ -239,10 +243,10 @@ class Board:
         return leads._replace(low=low)
 
     def with_lost_rows(self, leads: Leads) -> Leads:
-        """Each lead, by the grades or the labels, had the leader failed the items whose rows it lost."""
-        scores, floor = self._sign * self._matrices["score"], min(self._sign * np.array(self.grade_scale))
-        filled = np.where(np.isnan(self._matrices["lowest"]), floor, scores)
-        a, b = np.nonzero((leads.low > 0) & self.lost_rows[:, None])
+        """Each lead, by the grades or the labels, had the leader failed in the rows that it lost."""
+        scores = self._sign * self._matrices["score"]
+        filled = np.where(self.lost == 1, self._floor, scores + self.lost * (self._floor - scores))
+        a, b = np.nonzero((leads.low > 0) & self.lost.any(1, keepdims=True))
         low = leads.low.copy()
         low[a, b] += paired_leads(filled, scores, a, b, self.grade_scale.span, self._design)[0].low
         low[a, b] -= self.standing.leads.low[a, b]

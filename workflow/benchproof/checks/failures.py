@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from benchproof.checks.cases import TEXTS, cases_in, each_gets, with_reason
-from benchproof.checks.comparison import FAILURES, Board
+from benchproof.checks.claims import Standing
+from benchproof.checks.comparison import Board
 from benchproof.checks.decide import decide, urgency
 from benchproof.core.data import MODEL_FAILURES, Data
 from benchproof.core.grouping import grouped
 from benchproof.core.results import Estimate, Result, Row, Verdict
-from benchproof.core.wording import counted, listed
+from benchproof.core.wording import counted, listed, percent
 from benchproof.sources.run import agree
 from benchproof.stats.reducers import reducer_named
 
@@ -44,6 +45,7 @@ class RunAccount:
     row: Row  # of `Board.table`
     statuses: Counter[str]
     name: str  # the model, and its task if there are several
+    is_settled: bool  # whether every lead that it has or suffers holds
 
     def shown(self, column: str) -> str:
         return self.board.scale.score(self.row[column])
@@ -82,13 +84,14 @@ class RunAccount:
         return "the tool counts every answer, and here an item counts once however often it was asked"
 
 
-def accounts_of(board: Board, is_alone: bool) -> Iterator[RunAccount]:
+def accounts_of(board: Board, standing: Standing, is_alone: bool) -> Iterator[RunAccount]:
     statuses = {model: Counter[str]() for model in board.runs["model"]}
     for model, status, count in board.answers.group_by("model", "status").len().sort("status").rows():
         statuses[model][status] = count
-    for row in board.table.iter_rows(named=True):
+    settled = (standing.holds | standing.holds.T).sum(1) >= len(standing.order) - 1
+    for row, is_settled in zip(board.table.iter_rows(named=True), settled.tolist(), strict=True):
         name = row["model"] if is_alone else f"{row['model']} on {board.task}"
-        yield RunAccount(board, row, statuses[row["model"]], name)
+        yield RunAccount(board, row, statuses[row["model"]], name, is_settled)
 
 
 def check_failures(result: Result, accounts: Sequence[RunAccount], margin: float) -> None:
@@ -143,10 +146,10 @@ def _whole(account: RunAccount, margin: float) -> Verdict | None:
             f"{log} says {tools}, but its rows give {account.shown('recomputed')}: {account.difference}."
         )
         step = "Before quoting a score, find out how the task computes it, and whether the log was edited."
-    elif (row["lacking"] or 0) > margin * row["items"]:
+    elif row["lacking"] > margin:
         sentence = (
-            f"{account.name} has {counted(int(row['lacking']), 'item')} fewer than other models. If those "
-            f"are items that it failed, its score of {account.shown('score')} is too good."
+            f"{account.name} lacks {percent(row['lacking'])} of the rows that other models have. If it "
+            f"failed on those, its score of {account.shown('score')} is too good."
         )
         step = f"Add the rows that {row['model']} lacks. Where it gave no answer, give it the worst score."
     else:
@@ -176,10 +179,8 @@ def _harness(account: RunAccount, margin: float) -> Verdict | None:
         is_off = abs(row["tool_score"] - row["score"]) > margin * account.board.scale.span
         is_off |= not row["ci_low"] <= row["tool_score"] <= row["ci_high"]
     step = "Run or grade the answers that failed again, before quoting their model's score."
-    claims = account.board.standing.claims.filter(under=FAILURES)
-    is_decisive = row["model"] in claims["model_a"] or row["model"] in claims["model_b"]
-    is_harmless = estimate.value < margin and not (is_off or is_decisive)
-    sentence += " They are too few to change a lead." * is_harmless
+    is_harmless = estimate.value < margin and account.is_settled and not is_off
+    sentence += " They are too few to change its place." * is_harmless
     outcome = decide(estimate, is_off or is_harmless, is_harmless)
     return Verdict(row["model"], HARNESS, outcome, sentence, step, estimate, [COUNTS, "left_out"])
 

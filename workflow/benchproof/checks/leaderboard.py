@@ -19,7 +19,7 @@ from benchproof.stats.bounded import Interval
 # A lead must also hold without the items that have one of these flags.
 WITHOUT = {"broken": "the items left out that were ruled broken", "famous": "the famous items left out"}
 
-LACKING = "the items that it lacks counted as wrong"
+LACKING = "its missing rows counted as wrong"
 
 
 class RankedBoard(NamedTuple):
@@ -47,8 +47,9 @@ class RankedBoard(NamedTuple):
 def ranked_boards(data: Data) -> Iterator[RankedBoard]:
     for board in boards_in(data):
         found = corrected(board, data.rounds.looks)
-        accounts = [*accounts_of(board, is_alone=data.runs["task"].n_unique() == 1)]
-        yield RankedBoard(board, _standing(board, found), accounts, found)
+        standing = _standing(board, found)
+        accounts = [*accounts_of(board, standing, is_alone=data.runs["task"].n_unique() == 1)]
+        yield RankedBoard(board, standing, accounts, found)
 
 
 def tables_of(ranked: Sequence[RankedBoard]) -> Tables:
@@ -71,7 +72,7 @@ def _followed(board: Board, found: CorrectedBoard | None) -> Standing:
 
 def _standing(board: Board, found: CorrectedBoard | None) -> Standing:
     standing, readings = _followed(board, found), {}
-    if board.lost_rows.any():
+    if board.lost.any():
         readings[LACKING] = board.with_lost_rows(standing.leads)
     for flag, words in WITHOUT.items():
         if (is_flagged := board.answers[flag].fill_null(False)).any() and not is_flagged.all():

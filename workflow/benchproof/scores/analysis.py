@@ -9,6 +9,7 @@ from benchproof.checks.misreads import check_misreads, misread
 from benchproof.core.data import PERSON, PLAIN_TABLE, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import MARGIN, Result, Unchecked
+from benchproof.core.wording import some
 from benchproof.files.tables import table_of
 from benchproof.scores.exhibits import add_exhibits
 from benchproof.scores.tasks import check_tasks
@@ -31,7 +32,7 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     ranked = [*ranked_boards(data)]
     boards = [each.board for each in ranked]
     for each in ranked:
-        result.answers.append(_answer(each))
+        result.answers.append(_answer(each) + _unlike(each, data.runs))
         if each.board.aggregation != "corpus":
             result.rankings.append(each.board.ranking(each.standing, each.by_labels))
     if ranked:
@@ -76,3 +77,16 @@ def _answer(ranked: RankedBoard) -> str:
         return f"{opening}, corrected by the labels, {sentence}. {standing.doubts()}".strip()
     tools = f" The log gives {model} {best.shown('tool_score')}: {best.difference}."
     return f"{opening}, {sentence}.{tools if best.difference else ''}"
+
+
+def _unlike(ranked: RankedBoard, runs: pl.DataFrame) -> str:
+    """Sentences on a first model that had fewer items, and on those that a group of tasks leaves out."""
+    board, words = ranked.board, ""
+    for best in [ranked.accounts[code].row for code in ranked.standing.order[:1]]:
+        if best["items"] + best["left_out"] < (most := max(board.table["items"])):
+            words = f" {best['model']} has only {best['items']:,} of the {most:,} items."
+    if board.runs["members"][0]:
+        entered = runs.filter(pl.col("task").is_in(board.answers["stratum"].unique().implode()))["model"]
+        if absent := sorted({*entered} - {*board.answers["model"], *board.runs["model"]}):
+            words += f" This leaves out {some(absent)}, for lack of scores on some of its tasks."
+    return words

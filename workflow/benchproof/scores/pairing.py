@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import polars as pl
 
-from benchproof.checks.comparison import BY_DESIGN
+from benchproof.checks.lost_rows import share_lost
 from benchproof.core.data import ANSWER, CLUSTER, JUDGE, PLAIN_TABLE, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import USUAL, Scale
 from benchproof.core.wording import some
 from benchproof.scores.sides import HAS_ITEM_SCORES, KEY, PAIRS, baselines_of, items_of
 from benchproof.sources.own import SCORE
-from benchproof.stats.bounded import is_unusual
-from benchproof.stats.grouped import codes, floats
+from benchproof.sources.scales import RARER
+from benchproof.stats.grouped import codes
 from benchproof.stats.panel import panel_mean
 
 SCORING = ["check", "reducer", "aggregation", "higher_is_better", "scale_low", "scale_high"]
@@ -80,9 +80,10 @@ def rescorings(items: pl.DataFrame) -> Iterator[str]:
         for names in items.filter(has_changed).select(column, f"{column}_new").head(1).rows():
             old, new = (each if isinstance(each, str) else some(each) for each in names)
             yield f"the {what} ({old}, then {new})"
-    for old, new in items.filter("is_rescaled").select("scale_high", "scale_high_new").head(1).rows():
-        yield f"the scale (up to {old:g}, then up to {new:g})"
-    if items.filter(same_tool, pl.col("grading") != pl.col("grading_new")).height:
+    ends = ["scale_low", "scale_high", "scale_low_new", "scale_high_new"]
+    if scales := items.filter("is_rescaled").select(ends).head(1).rows():
+        yield "the scale ({:g} to {:g}, then {:g} to {:g})".format(*scales[0])
+    elif items.filter(same_tool, pl.col("grading") != pl.col("grading_new")).height:
         yield "the grader's settings"
 
 
@@ -155,23 +156,22 @@ def _with_even_groups(items: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_lost_rows(items: pl.DataFrame) -> pl.DataFrame:
-    """The items that the new run lacks count as failed calls, unless they may be left out by design.
-
-    A log says whether it is whole. In a table, new items may also take the place of old ones.
-    """
-    lacks = pl.col("side").eq_missing("only_old") & pl.col("side").is_null().any().over("task")
-    is_lost = lacks & pl.col("is_partial_new").any().over("task")
-    if items["tool_new"].is_in([PLAIN_TABLE, PAIRS]).any():
-        added, meant = pl.col("side").eq("only_new").sum(), (lacks | pl.col("side").is_null()).sum()
-        is_few = lacks.sum().is_between(added, BY_DESIGN * meant, "none")
-        old, chosen = floats(items, "old"), floats(items, lacks)[None] > 0
-        is_chosen = is_unusual(old, chosen, codes(items, "task"), codes(items, CLUSTER)).item()
-        is_lost = lacks & (is_few | is_chosen)
-    return items.with_columns(
-        low_new=pl.when(is_lost).then("scale_low").otherwise("low_new"),
-        high_new=pl.when(is_lost).then("scale_high").otherwise("high_new"),
-        weight_new=pl.coalesce("weight_new", "weight"),
-    )
+    """The rows that the new run lost count as failed calls. New items may take the place of old ones."""
+    side, trials = pl.col("side"), pl.col("grades", "grades_new").list.len().fill_null(0)
+    is_meant = side.ne_missing("only_new") & side.is_null().any().over("task")
+    meant, others = items.filter(is_meant), items.filter(~is_meant)
+    lost = (side.is_not_null() & pl.col("is_partial_new").any().over("task")).cast(pl.Float64)
+    is_edited = 0 < meant["side"].count() <= others.filter(side="only_new").height
+    if meant["tool_new"].is_in([PLAIN_TABLE, PAIRS]).any() and not is_edited:
+        share = (pl.col("old", "new") - pl.col("scale_low")) / (pl.col("scale_high") - pl.col("scale_low"))
+        turned = pl.when("higher_is_better").then(share).otherwise(1 - share)
+        rows, good = (meant.select(each.cast(pl.Float64)).to_numpy().T for each in (trials, turned))
+        lost = pl.lit(pl.Series(share_lost(rows, good, codes(meant, "task"), codes(meant, CLUSTER))[1]))
+    for end in ("low", "high"):
+        known, worst = pl.col(f"{end}_new"), pl.col(f"scale_{end}")
+        mixed = pl.when(lost == 1).then(worst).otherwise(known + lost * (worst - known))
+        meant = meant.with_columns(mixed.alias(f"{end}_new"))
+    return pl.concat([meant, others]).with_columns(weight_new=pl.coalesce("weight_new", "weight")).sort(KEY)
 
 
 def _on_one_scale(items: pl.DataFrame) -> tuple[pl.DataFrame, Scale]:
@@ -183,10 +183,12 @@ def _on_one_scale(items: pl.DataFrame) -> tuple[pl.DataFrame, Scale]:
             f"On {task}, the scales are mixed: the old scores run to {old:g}, and the new to {new:g}. "
             "Put them on one scale."
         )
-    # A table's scale is guessed from its scores, so a few that pass the other run's top prove nothing.
-    tops, are_usual = ["scale_high", "scale_high_new"], [float(high) for _, high in USUAL]
+    # Where a table's scale is guessed, a few scores that pass the other run's top prove nothing.
+    tops = ["scale_high", "scale_high_new"]
     is_past = (pl.max_horizontal("old", "new") > pl.min_horizontal(tops)).mean().over(RUN) > 0.25
-    items = items.with_columns(is_rescaled=is_past & pl.all_horizontal(pl.col(tops).is_in(are_usual)))
+    is_guessed = is_past & pl.all_horizontal(pl.col(tops).is_in([float(high) for _, high in USUAL + RARER]))
+    is_stated = (pl.col("tool") == PLAIN_TABLE) & (pl.col("grading") != pl.col("grading_new"))
+    items = items.with_columns(is_rescaled=is_guessed | is_stated.fill_null(False))
     floor, top = pl.min_horizontal("scale_low", "scale_low_new").min().over("task"), top.max().over("task")
     scale, *others = items.select(floor, top).unique().rows()
     if others:

@@ -180,7 +180,11 @@ def _told_apart(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
     judge = named.then(pl.format("{} ({})", "judge", "condition")).otherwise("judge")
     if names := battles.select(judge.filter("apart").unique().sort()).to_series().to_list():
         log.note(f"Each of a judge's categories or prompts is audited as a judge of its own: {some(names)}.")
-    return battles.with_columns(judge=judge).drop("apart")
+    battles = battles.with_columns(judge=judge).drop("apart")
+    if battles.filter(IS_LABEL)["condition"].count():  # Each label then speaks for its own criterion.
+        step, nth = pl.max("turn") - pl.min("turn") + 1, pl.col("condition").rank("dense").fill_null(1) - 1
+        battles = battles.with_columns(pl.col("turn") + (nth * step if names else 0))
+    return battles
 
 
 def _with_turns(battles: pl.DataFrame, log: Log) -> pl.DataFrame:

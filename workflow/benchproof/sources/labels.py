@@ -82,7 +82,8 @@ def with_labels(data: Data, rows: pl.DataFrame, log: Log) -> Data:
         raise CellError(
             f"{log.path}: the scales are mixed. The label of {log.shown(row['model'])} on item "
             f"{log.shown(row['item'])!r} is {row['label']:g}, "
-            f"and the scores run from {row['low']:g} to {row['high']:g}."
+            f"and the scores run from {row['low']:g} to {row['high']:g}. "
+            "If a table's scale is wider, add --columns \"scale='LOW to HIGH'\"."
         )
     at_the_top = (pl.col("label_passes") == 1) == pl.col("rising")
     score = pl.coalesce("label", pl.when(at_the_top).then("high").otherwise("low"))

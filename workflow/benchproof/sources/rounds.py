@@ -164,7 +164,8 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
         remarks.append(f"The labellers skipped {counted(skipped, 'row')}.")
     if lost := [_named(draw) for draw in draws if id(draw) not in kept]:
         remarks.append(
-            f"Set aside {counted(len(lost), 'label')} whose text has changed or gone: {some(lost, 3)}."
+            f"Set aside {counted(len(lost), 'label')} whose text or scale has changed or gone: "
+            f"{some(lost, 3)}."
         )
     grades = _labels(sheets, placed[0], "grades", check="label", scorer=PERSON)
     votes = _labels(sheets, placed[1], "battles", is_label=True, tool=DRAWN, repeat=0)
@@ -186,7 +187,7 @@ def _answers(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Place
         return
 
     rows = data.scored.filter(pl.col("item").is_in([*{draw.about["item"] for draw in draws}]))
-    shown = rows.select(*ANSWER, "prompt", "target", "answer", "picture")
+    shown = rows.select(*ANSWER, "prompt", "target", "answer", "picture", "scale_high")
     there = shown.rows_by_key("item", named=True, include_key=True)
     known = {name: set(data.runs[name]) for name in RUN}
 
@@ -198,6 +199,8 @@ def _answers(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Place
         was, others = draw.about, there.get(draw.about["item"], [])
         fitting = [row for row in others if all(is_it(row[name], was[name], name) for name in RUN)]
         fitting = [row for row in fitting if digest_of(row, results) == was["content"]]
+        if len(draw.scores) > 2 and f"{(top := max(draw.scores.values())):g}" in draw.scores:
+            fitting = [row for row in fitting if row["scale_high"] == top]  # "7 of 10" is not 7 of 7.
         if fitting:
             others.remove(row := min(fitting, key=lambda row: row["sample"] != was["sample"]))
             yield draw, {name: row[name] for name in ANSWER}

@@ -6,8 +6,8 @@ from benchproof.core.scale import USUAL, Scale
 from benchproof.sources.cells import ROW, refuse
 from benchproof.sources.log import Log
 
-SCALE = r"^(?<low>-?[0-9]+(?:\.[0-9]+)?) ?(?:to|-|\x{2013}) ?(?<high>[0-9]+(?:\.[0-9]+)?)$"
-RARER = [(0, 2), (0, 3), (1, 3), (0, 4), (1, 7)]
+SCALE = r"^(?<low>-?[0-9]+(?:\.[0-9]+)?) ?(?:to|-|\x{2013}) ?(?<high>\+?[0-9]+(?:\.[0-9]+)?)$"
+RARER = [(0, 2), (0, 3), (0, 4), (1, 7)]
 AT_THE_TOP = 10  # scores, to show that a scale ends there
 
 
@@ -19,7 +19,7 @@ def scale_of(rows: pl.DataFrame) -> Scale:
     least, most, at_top = rows.select(score.min(), most=score.max(), n=(score == score.max()).sum()).row(0)
     usual = Scale.holding(least or 0, most or 0)
     is_full = (usual.low, most) in RARER and at_top >= max(AT_THE_TOP, rows.height / 50)
-    return usual._replace(high=most) if is_full else usual
+    return usual._replace(high=most) if is_full and not (rows["label"] > most).any() else usual
 
 
 def with_scale(log: Log, rows: pl.DataFrame) -> pl.DataFrame:

@@ -8,6 +8,7 @@ import polars as pl
 
 from benchproof.core.data import ANSWER, PLAIN_TABLE, RUN, TABLES, Data
 from benchproof.core.errors import StudyError
+from benchproof.core.scale import Scale
 from benchproof.core.secrets import Secrets
 from benchproof.core.wording import some
 from benchproof.sources.filing import names_of_files
@@ -74,12 +75,15 @@ def _named(logs: Sequence[Log]) -> pl.DataFrame:
 
 def _runs(data: Data, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     """With each task's scale and each run's plain mean, and a group of all the tasks if they are alike."""
-    tasks = rows.group_by("task").agg(pl.col("higher_is_better", "pooled").all())
-    by_task = rows.select("task", "score", "low", "high").partition_by("task", as_dict=True)
+    tasks = rows.group_by("task").agg(
+        pl.col("higher_is_better", "pooled").all(), grading=pl.format("{} to {}", "low", "high").first()
+    )
+    by_task = rows.select("task", "score", "label", "low", "high").partition_by("task", as_dict=True)
     scales, whole = [scale_of(by_task[task,]) for task in tasks["task"]], scale_of(rows)
     # An easy or a hard task need not reach the ends of the scale that all share.
     is_alike = tasks["pooled"].all() and len({each.in_shares for each in scales}) == 1
-    is_alike &= whole.high <= 2 * min(each.high for each in scales) and rows.n_unique(["low", "high"]) == 1
+    is_alike &= whole.high <= 2 * min(Scale.holding(*each).high for each in scales)
+    is_alike &= tasks["grading"].n_unique() == 1
     scales = [whole] * len(scales) if is_alike else scales
     guesses = [f"{each.low:g} to {each.high:g}" for each in sorted({*scales}) if not each.in_shares]
     if guesses and rows["low"].has_nulls():
@@ -87,7 +91,7 @@ def _runs(data: Data, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     ends = frame_of(scales, {"scale_low": float, "scale_high": float})
     means = data.grades.filter(check="score").group_by(RUN).agg(tool_score=pl.mean("score"))
     runs = (
-        data.runs.update(tasks.hstack(ends).select("task", "higher_is_better", *ends.columns), "task")
+        data.runs.update(tasks.drop("pooled").hstack(ends), "task")
         .update(means, [*RUN])
         .with_columns(tool=pl.lit(PLAIN_TABLE), files=pl.lit(some(rows["file"].unique().sort().to_list())))
     )

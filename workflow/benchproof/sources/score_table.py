@@ -37,7 +37,8 @@ def read_scores(log: Log, sheet: Sheet) -> None:
         across, (value, used) = "model", models_among(log, sheet, table, others)
     refuse_pooled(log, table.drop(used))
     stray = [] if _has_families(table) else [name for name in OF_TWINS if name in table]
-    stray += ["scale"] * ("scale" in table and not table["scale"].str.contains(SCALE).any())  # a model's size
+    if "scale" in {*table.columns} - {*log.state.columns} and not table["scale"].str.contains(SCALE).any():
+        stray.append("scale")  # It may be a model's size.
     cells.name_unused(log, [name for name in others if name not in used] + stray)
     table = _with_families(log, table.drop(stray))
     for name in [*(used if value == "score" else []), *(n for n in ("score", "label") if n in table)]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
-from benchproof.stats.cells import NEGLIGIBLE, Codes, Flags, Floats
+from benchproof.stats.cells import Codes, Floats
 from benchproof.stats.sign_flip import sign_flip_p
 from benchproof.stats.student import critical
 
@@ -74,20 +74,6 @@ def share_interval(
     row, design = np.asarray(values, float)[None], Sampling(cluster, weight=weight)
     mean, low, high = (float(each[0]) for each in bounded_mean(row, (0, 1), design, alpha))
     return mean, low, high, float(_discounted(_sample(row, design), alpha)[0].round(9))
-
-
-def is_unusual(scores: Floats, chosen: Flags, stratum: Codes, cluster: Codes | None) -> Flags:
-    """For each row of `chosen`: whether those items score unlike the others of their strata.
-
-    They do if the intervals of the two means lie apart.
-    """
-    known = np.isfinite(scores)
-    usual = np.bincount(stratum, np.nan_to_num(scores)) / np.bincount(stratum, known).clip(1)
-    apart = scores - usual[stratum]
-    scale = apart[known].min(initial=-NEGLIGIBLE), apart[known].max(initial=NEGLIGIBLE)
-    parts = (np.where(each, apart, np.nan) for each in (chosen, ~chosen))
-    some, others = (bounded_mean(part, scale, Sampling(cluster)) for part in parts)
-    return np.asarray((some.high < others.low) | (some.low > others.high))
 
 
 def paired_mean(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from benchproof.core.data import PANEL, panel_names
+from benchproof.core.data import PANEL, PLAIN_TABLE, panel_names
 from benchproof.core.errors import StudyError
 from benchproof.sources.frames import UNNAMED
 
@@ -51,12 +51,14 @@ def side(score: pl.Expr) -> pl.Expr:
 
 
 def panels(battles: pl.DataFrame) -> dict[str, list[str]]:
-    """Judges that saw some of the same pairs give one answer together. Each other judge gives its own."""
+    """Judges that saw some of the same pairs, or shared out a table's, give one answer together."""
     judges = battles["judge"].unique(maintain_order=True).to_list()
     together = {judge: [judge] for judge in judges}
     if len(judges) > 1:
         a, b = pl.col("model_a").hash(), pl.col("model_b").hash()
-        sharing = battles.group_by("question", pair=a.xor(b)).agg(pl.col("judge").unique().sort())
+        is_apart = (pl.col("tool") != PLAIN_TABLE) | pl.col("condition").is_not_null()
+        question = pl.when(is_apart).then("question")
+        sharing = battles.group_by(question, pair=a.xor(b)).agg(pl.col("judge").unique().sort())
         for names in sharing["judge"].unique():
             joined = [judge for judge in judges if any(judge in together[name] for name in names)]
             together |= dict.fromkeys(joined, joined)

@@ -60,16 +60,17 @@ def _at_worst(board: Leaderboard, rates: WinRates, lost: Floats) -> Leads:
 
 def _readings(board: Leaderboard) -> Iterator[tuple[str, Leads]]:
     """Those under which a lead by the judge alone must hold."""
-    games, own = board.games, board.methods["fitted"]
+    games, own, in_both = board.games, board.methods["fitted"], board.judged.mostly_both_orders
     yield MISSING, _at_worst(board, own, board.unread)
-    for sign, words in [(1, "as listed"), (-1, "swapped")] if board.judged.mostly_both_orders else []:
+    for sign, words in [(1, "as listed"), (-1, "swapped")] if in_both else []:
         kept = floats(board.rows, pl.col("first") * pl.col("listed")) == sign
         a, b, score, weight = (each[kept] for each in (games.a, games.b, games.score, games.weight))
         question = np.unique(games.question[kept], return_inverse=True)[1]
         alone = replace(games, a=a, b=b, score=score, weight=weight, question=question)
         if len(np.union1d(a, b)) == games.models and np.array_equal(alone.group, games.group):
             yield f"one order alone ({words})", fitted(alone).leads
-    if board.controls:
+    # Between two models, each order alone has already tested the position, and exactly.
+    if board.controls and not (board.controls == ["position"] and games.models == 2 and in_both):
         name = "the position bias removed" if board.controls == ["position"] else EQUAL_LENGTH
         yield name, board.methods["controlled"].leads
     if board.placing.any():
@@ -105,6 +106,7 @@ def answer(board: Leaderboard, standing: Standing, judges: Sequence[str]) -> tup
     if EQUAL_LENGTH in standing.readings:
         after = board.methods["controlled"]
         beyond_luck = (rates.rate < after.low) | (rates.rate > after.high)
+        beyond_luck &= np.abs(after.rate - rates.rate) >= board.judged.margin
         code = members[np.argmax((np.abs(after.rate - rates.rate) * beyond_luck)[members])]
         move = f"{board.models[code]} goes from {percent(rates.rate[code])} to {percent(after.rate[code])}"
         sentences += [f"At equal length and style, {move}."] if beyond_luck[code] else []
