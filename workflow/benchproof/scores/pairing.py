@@ -43,8 +43,8 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
     models = [model for _, model in shared]
     alone = sorted({model for _, model in runs[0] | runs[1]} - set(models))
     before, after = (each.filter(pl.col("model").is_in(models)) for each in (before, after))
-    models = _with_even_groups(_joined(before, after)).partition_by("model")
-    items, scale = _on_one_scale(pl.concat(map(_with_lost_rows, models)))
+    by_model = _with_even_groups(_joined(before, after)).partition_by("model")
+    items, scale = _on_one_scale(pl.concat(map(_with_lost_rows, by_model)))
     for (model,), own in items.group_by("model"):
         if own.drop_nulls(["old", "new"]).height < 2:
             ids = [some(each.filter(model=model)["item"].head(3).to_list()) for each in (before, after)]
