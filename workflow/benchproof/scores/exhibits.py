@@ -32,9 +32,8 @@ def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
         return lambda row: scales[row["task"]].score(row[column])
 
     # The rows that the answer follows come first.
-    board, is_labelled = result.tables["leaderboard"], pl.col("method") == "labelled"
-    follows = is_labelled & pl.col("rank").is_not_null()
-    board = board.sort(pl.int_range(pl.len()).min().over("task"), ~follows, maintain_order=True)
+    follows = (pl.col("method") == "labelled") & pl.col("rank").is_not_null()
+    board = result.tables["leaderboard"].sort(~follows, maintain_order=True)
     bases = {"labelled": " (by the labels)", "raw": " (by the grader)" * ("labelled" in board["method"])}
     caption = "Each model's score with its 95% interval. An item with no answer counts as wrong."
     columns: Columns = {
