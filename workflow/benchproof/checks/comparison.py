@@ -179,7 +179,10 @@ class Board:
             answered=pl.when(pl.col("failure").is_null()).then(score),
             lowest=pl.when(IS_LOST).then(low).otherwise(score),
             highest=pl.when(IS_LOST).then(high).otherwise(score),
-        ).with_columns(column=pl.col("item").rank("dense") - 1)
+        ).with_columns(
+            row=pl.col("model").cast(pl.Enum(self.runs["model"])).to_physical(),
+            column=pl.col("item").rank("dense") - 1,
+        )
 
     @cached_property
     def _width(self) -> int:
@@ -200,9 +203,8 @@ class Board:
 
     def _matrix(self, values: pl.Series) -> Floats:
         """From a value for each row of `_items`."""
-        rows = self._items["model"].cast(pl.Enum(self.runs["model"])).to_physical().to_numpy()
         matrix = np.full((self.runs.height, self._width), np.nan)
-        matrix[rows, self._items["column"].to_numpy()] = values.to_numpy()
+        matrix[self._items["row"].to_numpy(), self._items["column"].to_numpy()] = values.to_numpy()
         return matrix
 
     @cached_property

@@ -40,6 +40,12 @@ MODEL_FAILURES = {
 }
 
 
+def goodness(score: pl.Expr) -> pl.Expr:
+    """A score as a share of the way from the worst grade to the best."""
+    share = (score - pl.col("scale_low")) / (pl.col("scale_high") - pl.col("scale_low"))
+    return pl.when("higher_is_better").then(share).otherwise(1 - share)
+
+
 def panel_names(judges: Collection[str]) -> Iterator[str]:
     """Names for several judges together, which no single judge has."""
     return (name for name in chain([PANEL], (f"{PANEL} {n}" for n in count(1))) if name not in judges)

@@ -82,8 +82,9 @@ def _answer(ranked: RankedBoard) -> str:
 def _unlike(ranked: RankedBoard, runs: pl.DataFrame) -> str:
     """Sentences on a first model that had fewer items, and on those that a group of tasks leaves out."""
     board, words = ranked.board, ""
-    for best in [ranked.accounts[code].row for code in ranked.standing.order[:1]]:
-        if best["items"] + best["left_out"] < (most := max(board.table["items"])):
+    if order := ranked.standing.order:
+        best, most = ranked.accounts[order[0]].row, max(board.table["items"])
+        if best["items"] + best["left_out"] < most:
             words = f" {best['model']} has only {best['items']:,} of the {most:,} items."
     if board.runs["members"][0]:
         entered = runs.filter(pl.col("task").is_in(board.answers["stratum"].unique().implode()))["model"]

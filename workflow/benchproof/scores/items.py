@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from benchproof.core.data import ITEM
+from benchproof.core.data import ITEM, goodness
 from benchproof.sources.clusters import are_many
 from benchproof.sources.score_table import OR
 
@@ -13,10 +13,9 @@ IS_LETTER = pl.col("target").str.contains(r"^\(?[A-J]\)?$")
 
 def items_table(scored: pl.DataFrame) -> pl.DataFrame:
     """The most suspect first: by the models that give one wrong answer, less those that give the key."""
-    share = (pl.col("score") - pl.col("scale_low")) / (pl.col("scale_high") - pl.col("scale_low"))
     good, vote, models = pl.col("good"), pl.col("vote"), pl.col("models")
     rows = scored.drop_nulls("score").with_columns(
-        good=pl.when("higher_is_better").then(share).otherwise(1 - share),
+        good=goodness(pl.col("score")),
         vote=1 / pl.len().over(*ITEM, "model"),
     )
     items = rows.group_by(ITEM, maintain_order=True).agg(

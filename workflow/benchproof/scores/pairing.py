@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from benchproof.checks.lost_rows import share_lost
-from benchproof.core.data import ANSWER, CLUSTER, JUDGE, PLAIN_TABLE, RUN, Data
+from benchproof.core.data import ANSWER, CLUSTER, JUDGE, PLAIN_TABLE, RUN, Data, goodness
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import USUAL, Scale
 from benchproof.core.wording import some
@@ -163,9 +163,8 @@ def _with_lost_rows(items: pl.DataFrame) -> pl.DataFrame:
     lost = (side.is_not_null() & pl.col("is_partial_new").any().over("task")).cast(pl.Float64)
     is_edited = 0 < meant["side"].count() <= others.filter(side="only_new").height
     if meant["tool_new"].is_in([PLAIN_TABLE, PAIRS]).any() and not is_edited:
-        share = (pl.col("old", "new") - pl.col("scale_low")) / (pl.col("scale_high") - pl.col("scale_low"))
-        turned = pl.when("higher_is_better").then(share).otherwise(1 - share)
-        rows, good = (meant.select(each.cast(pl.Float64)).to_numpy().T for each in (trials, turned))
+        rows = meant.select(trials.cast(pl.Float64)).to_numpy().T
+        good = meant.select(goodness(pl.col("old", "new"))).to_numpy().T
         lost = pl.lit(pl.Series(share_lost(rows, good, codes(meant, "task"), codes(meant, CLUSTER))[1]))
     for end in ("low", "high"):
         known, worst = pl.col(f"{end}_new"), pl.col(f"scale_{end}")

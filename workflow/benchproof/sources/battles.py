@@ -19,6 +19,7 @@ from benchproof.sources.winners import PEOPLE, is_person
 
 ANSWER_ONCE = ("AlpacaEval", "FastChat")  # In one run of these tools, a model has one answer to a question.
 IS_LABEL = pl.col("is_label")
+TURNS = pl.max("turn") - pl.min("turn") + 1
 A_SORTS_FIRST = pl.col("model_a") < pl.col("model_b")
 PAIR = [pl.min_horizontal(MODELS).alias("low"), pl.max_horizontal(MODELS).alias("high")]
 
@@ -181,9 +182,9 @@ def _told_apart(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
     if names := battles.select(judge.filter("apart").unique().sort()).to_series().to_list():
         log.note(f"Each of a judge's categories or prompts is audited as a judge of its own: {some(names)}.")
     battles = battles.with_columns(judge=judge).drop("apart")
-    if battles.filter(IS_LABEL)["condition"].count():  # Each label then speaks for its own criterion.
-        step, nth = pl.max("turn") - pl.min("turn") + 1, pl.col("condition").rank("dense").fill_null(1) - 1
-        battles = battles.with_columns(pl.col("turn") + (nth * step if names else 0))
+    if names and battles.filter(IS_LABEL)["condition"].count():  # Each label speaks for its own criterion.
+        nth = pl.col("condition").rank("dense").fill_null(1) - 1
+        battles = battles.with_columns(pl.col("turn") + nth * TURNS)
     return battles
 
 
@@ -207,7 +208,7 @@ def _with_turns(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
     first = pl.when(pl.col("texts").is_not_null() | ~IS_LABEL).then(pl.min("index").over("pair", "texts"))
     # Counted on in steps of the last turn, so that none is taken twice. A label with no text gets none.
     nth = rows.select((first.rank("dense").over("pair").cast(pl.Int64) - 1).fill_null(-1)).to_series()
-    step = battles.select(pl.max("turn") - pl.min("turn") + 1).item()
+    step = battles.select(TURNS).item()
     turns = battles["turn"].gather(rows["index"]) + nth * step
     return battles.with_columns(battles["turn"].clone().scatter(rows["index"], turns))
 

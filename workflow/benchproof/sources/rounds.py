@@ -199,7 +199,8 @@ def _answers(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Place
         was, others = draw.about, there.get(draw.about["item"], [])
         fitting = [row for row in others if all(is_it(row[name], was[name], name) for name in RUN)]
         fitting = [row for row in fitting if digest_of(row, results) == was["content"]]
-        if len(draw.scores) > 2 and f"{(top := max(draw.scores.values())):g}" in draw.scores:
+        top = max(draw.scores.values())
+        if len(draw.scores) > 2 and f"{top:g}" in draw.scores:  # The choices are the scale's own points.
             fitting = [row for row in fitting if row["scale_high"] == top]  # "7 of 10" is not 7 of 7.
         if fitting:
             others.remove(row := min(fitting, key=lambda row: row["sample"] != was["sample"]))
