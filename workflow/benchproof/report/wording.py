@@ -35,8 +35,8 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
     add_table(
         result,
         "claims",
-        "Each lead in points, with a 95% interval. It is taken on the items that both models have, and by "
-        "the labels if there are any, so it may be negative. The p-value allows for the number of pairs.",
+        "Each lead in points, with a 95% interval. It may be negative, since it allows for what each model "
+        "was given, and for any labels. The p-value allows for the number of pairs.",
         result.tables["claims"],
         {
             "Task": "task",
