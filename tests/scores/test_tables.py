@@ -108,6 +108,8 @@ def test_columns_can_say_that_a_was_shown_first(tmp_path):
             "This score is -1",
         ),
         ("item,score\n1,2\n2,5\n3,-1\n4,3", {}, "row 4: .* This score is -1"),
+        ("item,score\n1,1\n2,0\n3,-1\n4,-1", {}, "row 4: .* This score is -1.*scale='LOW"),
+        ("item,helpfulness,fluency\n1,4,5\n2,3,5", {}, "no column holds the scores"),
         ("item,score\n1,1\n2,0\n3,999\n4,1", {}, "row 4: .* This score is 999"),
         ("model,item,score\nx,1,1\ny,1,0\n", {}, "only one item"),
         (

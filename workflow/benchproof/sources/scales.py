@@ -43,10 +43,12 @@ def _refuse_mixed_scales(log: Log, rows: pl.DataFrame) -> None:
     if rows.is_empty():
         return
     score = pl.col("score")
-    # Tools mark a failure with 999 or with one negative number. A common one may be a wrong answer's penalty.
+    # Tools mark a failure with 999 or with one negative number. A common one may be a wrong answer's penalty,
+    # but among right and wrong a -1 could be either.
     negative = score.filter(score < 0)
     are_ratings = (score.filter(score >= 0).min() >= 1) & (score.n_unique() > 3)
     is_mark = (score < 0) & (negative.n_unique() == 1) & (are_ratings | (negative.len() < pl.len() / 20))
+    is_mark |= (score == -1) & (score.unique().is_in([-1.0, 0.0, 1.0]).all() & (score.n_unique() == 3))
     is_mark |= (score == 999) & score.is_between(0, 100).any()
     others = score.filter(~is_mark)
     usual = Scale.holding(*rows.select(others.quantile(0.05), high=others.quantile(0.95)).row(0))
@@ -58,5 +60,8 @@ def _refuse_mixed_scales(log: Log, rows: pl.DataFrame) -> None:
         usual, stray = Scale(), score > 2
     for row, value in rows.filter(stray | is_mark, usual in USUAL)[ROW, "score"].head(1).rows():
         cause = f"This score is {value:g}, where others run from {usual.low:g} to {usual.high:g}."
-        advice = "Put them on one scale, leave a failed grade empty, or give each scale a task of its own."
+        advice = (
+            "Leave a failed grade empty, or give each scale a task of its own. If it is a real score, "
+            "add --columns \"scale='LOW to HIGH'\"."
+        )
         raise log.error(row, f"the scales are mixed. {cause} {advice}")
