@@ -68,6 +68,19 @@ def uneven_schedule(rng, studies, labels, favour):
     return f"labelled_fit {np.mean(covered):.1%}, a false lead {np.mean(false):.1%}"
 
 
+def uneven_labels(rng, studies):
+    """A judge favours long answers, and one model's pairs are labelled three times as often as the others."""
+    strength, setting = STRENGTHS[::2], {"each": 1, "longer": 1.5, "labelled": 1}
+    truth, covered, used = board(audit(*simulate(rng, strength, 200_000, **setting)), "labelled"), [], []
+    for _ in range(studies):
+        battles, labels = simulate(rng, strength, 1500, **setting)
+        is_favoured = ((labels["model_a"] == "m1") | (labels["model_b"] == "m1")).to_numpy()
+        rows = board(audit(battles, labels.filter(rng.random(1500) < 0.15 + 0.3 * is_favoured)), "labelled")
+        used.append(not rows["m1"]["note"])
+        covered += [row["ci_low"] <= truth[m]["win_rate"] <= row["ci_high"] for m, row in rows.items()]
+    return f"labels used {np.mean(used):.1%}, labelled {np.mean(covered):.1%}"
+
+
 def added_until_robust(rng, studies, margin=0.05, most=5000):
     """A judge right at the margin, looked at after every pair."""
     enough = np.array([cases_needed(margin, flips) for flips in range(int(most * margin) * 2)])
@@ -82,6 +95,7 @@ def main(studies=1000, seed=0):
     for labels, favour in product((40, 200, 2000), (0, 1)):
         found = uneven_schedule(rng, studies, labels, favour)
         print(f"An uneven schedule, {labels} labels, a favour of {favour}: {found}", flush=True)
+    print(f"Labels that favour some matchups: {uneven_labels(rng, studies)}", flush=True)
     for words, planted in PLANTED.items():
         results = (
             audit(*simulate(rng, STRENGTHS, 1000, 1, labelled=0.3, **planted)) for _ in range(studies // 5)

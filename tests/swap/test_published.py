@@ -105,6 +105,19 @@ def test_mt_bench(logs):
     assert "380 of 2,400" in verdict(result, "swapping").sentence
     assert verdict(result, "own family").outcome != "fault"
 
+    # People labelled some matchups more often than others, so each opponent must count alike.
+    votes = pl.read_ndjson(folder / "human.jsonl").filter(
+        (pl.col("model_a") == "gpt-4") | (pl.col("model_b") == "gpt-4")
+    )
+    own = pl.when(model_a="gpt-4").then(pl.lit("model_a")).otherwise(pl.lit("model_b"))
+    votes = votes.with_columns(
+        rival=pl.when(model_a="gpt-4").then("model_b").otherwise("model_a"),
+        won=pl.when(pl.col("winner").str.starts_with("tie")).then(0.5).otherwise(pl.col("winner") == own),
+    )
+    by_rival = votes.group_by("rival", "question_id", "turn").agg(pl.mean("won")).group_by("rival").mean()
+    assert board(result, "labelled")["gpt-4"]["win_rate"] == pytest.approx(by_rival["won"].mean(), abs=0.005)
+    assert "corrected by the labels, gpt-4 is first at 74%" in result.answers[0]
+
 
 def test_a_listing_by_strength_is_not_called_bias_even_if_it_is_given_as_the_order(logs):
     read = read_logs([logs / "mtbench_human/gpt4_pair.jsonl"])

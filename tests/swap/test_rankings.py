@@ -75,13 +75,21 @@ def test_models_that_never_win_or_lose_and_groups_that_never_meet():
 
 
 @pytest.mark.parametrize(
-    "chosen", [pl.col("model_a") == "m1", pl.col("agrees") & (pl.col("model_a") < pl.col("model_b"))]
+    "chosen",
+    [
+        pl.col("model_a") == "m1",
+        pl.col("agrees") & (pl.col("model_a") < pl.col("model_b")),
+        # Every matchup has enough, and one model's are also picked by their verdicts.
+        (pl.int_range(pl.len()) % 4 == 0) | ((pl.col("model_a") == "m1") & pl.col("agrees")),
+    ],
 )
 def test_labels_that_were_picked_are_not_trusted_to_correct(chosen):
     battles, labels = simulate(np.random.default_rng(7), STRENGTHS, 2000, 1, labelled=1)
     result = audit(battles, labels.with_columns(agrees=battles["score_a"] == 1).filter(chosen).drop("agrees"))
     assert "a random sample" in verdict(result, "win rates").takes
     assert all("random sample" in row["note"] for row in board(result, "labelled").values())
+    assert "The labels do not correct them" in result.answers[0]
+    assert not any("PPI" in sentence for sentence in result.methods)
 
 
 def test_a_judge_called_panel_keeps_its_own_verdicts():

@@ -127,7 +127,7 @@ def in_words(fate: str, under: str | None, difference: float | None, p_adjusted:
     if under == LUCK:
         # A steady lead passes the test, while its interval still allows for items unlike those seen.
         is_steady = (difference or 0) > 0 and p_adjusted is not None and p_adjusted <= ALPHA
-        return "is steady, but rests on too few items to be sure" if is_steady else "could be luck"
+        return "rests on too few items to be sure" if is_steady else "could be luck"
     if under == BY_LABELS and fate != "reversed" and (difference or 0) > 0:
         return "is not confirmed by the labels"
     if under == NOTHING_SHARED:
@@ -257,11 +257,14 @@ class Standing:
         )
         if undone.is_empty():
             return ""
-        undone = undone.sort(pl.col("fate") == "reversed", pl.col("difference").abs())
+        top = self.claims["model_a"][0], self.models[self.order[0]]
+        is_top = (pl.col("model_a") == top[0]) & (pl.col("model_b") == top[1])
+        undone = undone.sort(is_top, pl.col("fate") == "reversed", pl.col("difference").abs())
         a, b = undone.select("model_a", "model_b").row(-1)
+        place = f"is first, but its lead over {b}" if (a, b) == top else f"is ahead of {b}, but that lead"
         fate = self._in_words(self.models.index(a), self.models.index(b))
         others = f" {counted(undone.height - 1, 'other lead')} also failed a check." * (undone.height > 1)
-        return f"As first scored, {a} is ahead of {b}, but that lead {fate}.{others}"
+        return f"As first scored, {a} {place} {fate}.{others}"
 
     def next_step(self, noun: str) -> str:
         """What would tell the first from its nearest rival, if only luck stands in the way."""

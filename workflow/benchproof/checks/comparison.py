@@ -148,6 +148,7 @@ class Board:
 
     def ranking(self, standing: Standing, scores: Interval | None = None) -> Ranking:
         title = f"Score on {self.task}{', corrected by the labels' * bool(scores)}"
+        title += ", famous prompts included" * bool(self.answers["famous"].any())
         title += "" if self.runs["higher_is_better"][0] else " (lower is better)"
         return standing.ranking(title, scores or self._score, self.scale.score)
 

@@ -149,7 +149,7 @@ def _whole(account: RunAccount, margin: float) -> Verdict | None:
     elif row["lacking"] > margin:
         sentence = (
             f"{account.name} lacks {percent(row['lacking'])} of the rows that other models have. If it "
-            f"failed on those, its score of {account.shown('score')} is too good."
+            "failed on those, its score is too good."
         )
         step = f"Add the rows that {row['model']} lacks. Where it gave no answer, give it the worst score."
     else:

@@ -92,7 +92,8 @@ def _check(
             is_favoured = pl.col("is_long") if question == LENGTH else pl.lit(True)
             own = rows.filter((is_favoured == (row[column] > 0)) == (pl.col("score") > 0.5))
             own = own if question == LENGTH else own.filter(model=row["model"])
-            _add_wrong(result, own, f"{column}_errors", f"Wrong grades behind this question: {question}")
+            title = "that go with an answer's length" if question == LENGTH else f"for {row['model']}"
+            _add_wrong(result, own, f"{column}_errors", f"Wrong grades {title}")
         elif candidates:
             takes = "the text of the labelled answers" if question == LENGTH else LABELS
             result.add(Unchecked(name, question, takes))
@@ -119,7 +120,7 @@ def _agreement(row: Row, looks: int) -> Verdict:
     )
     if {"sensitivity", "specificity"} <= row.keys():
         good, bad = percent(row["sensitivity"]), percent(row["specificity"])
-        sentence += f" The grader passes {good} of the good answers and fails {bad} of the bad ones."
+        sentence += f" The grader passes {good} of the good answers and catches {bad} of the bad ones."
     if row.get("labellers_accuracy") is not None:
         sentence += f" The labellers agree with each other on {percent(row['labellers_accuracy'], 1)}."
 
@@ -146,6 +147,8 @@ def _bias(row: Row, question: str, margin: float, looks: int) -> Verdict:
     outcome = decide(estimate, is_real, looks=looks)
     size = f"{decimal(100 * abs(estimate.value), 1)} points {'higher' if estimate.value > 0 else 'lower'}"
     doubt = ", a real error whose size is not settled" if is_real else ", which may be luck"
+    if not is_real and not row[f"{column}_low"] <= 0 <= row[f"{column}_high"]:
+        doubt += ", as it is the largest of several errors that were tested"
     ending = {"open": doubt, "clean": ", too little to matter"}.get(outcome, "")
     sentence = f"{_named(row)} {words.format(size=size, model=row.get('model'))}{ending}."
     step = {"fault": CORRECT_THEM, "open": LABEL_MORE}.get(outcome, "")

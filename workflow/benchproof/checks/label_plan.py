@@ -161,9 +161,8 @@ def _given_up(verdict: Verdict, more: int, left: int, noun: str) -> Unchecked:
     estimate = verdict.estimate
     assert estimate
 
-    cause = (
-        f"and {left:,} {'is' if left == 1 else 'are'} left to label" if more > left else "too many to ask for"
-    )
+    rest = f"only {left:,}" if left else "none"
+    cause = f"and {rest} can still be labelled" if more > left else "too many to ask for"
     return Unchecked(
         verdict.subject,
         verdict.question,

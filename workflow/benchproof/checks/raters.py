@@ -11,7 +11,7 @@ import polars as pl
 from benchproof.checks.claims import Standing, leads_on_items
 from benchproof.checks.decide import more_needed
 from benchproof.core.results import Estimate
-from benchproof.core.wording import counted, percent
+from benchproof.core.wording import counted, first_sentence, percent
 from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean, paired_mean, share_interval
 from benchproof.stats.cells import Codes, Floats
 from benchproof.stats.grouped import codes, floats
@@ -112,7 +112,7 @@ def exceeds_repeats(cases: Iterable[tuple[bool | None, Sequence[bool]]]) -> floa
     return min(1.0, float(density[observed:].sum()))
 
 
-def best_judge(agreed: pl.DataFrame, noun: str) -> list[str]:
+def best_judge(agreed: pl.DataFrame, noun: str, which: str = "") -> list[str]:
     """Of two judges or more, which agrees best with the labels, and whether that lead is real.
 
     agreed: judge, case, cluster, weight, and a `value` from 0 to 1 for how far it agreed.
@@ -127,5 +127,6 @@ def best_judge(agreed: pl.DataFrame, noun: str) -> list[str]:
     rates, known = bounded_mean(scores, (0, 1), design).value, np.isfinite(scores).astype(int)
     standing = Standing("", judges, rates, rates, known @ known.T, leads_on_items(scores, 1, design), {})
     shown, best = [percent(rate, 1) for rate in rates], rates.argmax()
-    on = f"{shown[best]} on {counted(int(known[best].sum()), noun)}"
-    return [f"Comparing the judges by their agreement with the labels, {standing.sentence(shown, on)}."]
+    on = f"{shown[best]} on {counted(int(known[best].sum()), noun)}{which}"
+    told = f"Comparing the judges by their agreement with the labels, {standing.sentence(shown, on)}."
+    return [first_sentence(told)[0]]  # Further leads would read as the models'.

@@ -18,6 +18,7 @@ ANSWER = ("task", "model", "item", "sample")
 LABEL = ("question", "turn", "model_a", "model_b", "rater", "score_a", "weight")
 PANEL = "panel"  # several judges together
 JUDGE = "judge "  # before the name of one of a panel, as its check
+UNNAMED_TASK = "the items"
 PLAIN_TABLE = "table"  # the tool of a user's own table
 EXACT = "exact"  # the judge of a table that came with no scores
 PERSON = "person"  # the scorer of a grade that is a label

@@ -35,8 +35,9 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
     add_table(
         result,
         "claims",
-        "Each lead in points, with a 95% interval. It may be negative, since it allows for what each model "
-        "was given, and for any labels. The p-value allows for the number of pairs.",
+        "How far each model is ahead of another, in points, with a 95% interval. A negative lead means that "
+        "labels, or comparing like with like, turned the order round. The p-value allows for the number "
+        "of pairs.",
         result.tables["claims"],
         {
             "Task": "task",

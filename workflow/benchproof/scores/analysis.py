@@ -2,13 +2,13 @@
 
 import polars as pl
 
-from benchproof.checks.failures import check_failures, withhold_clean
+from benchproof.checks.failures import WHOLE, check_failures, withhold_clean
 from benchproof.checks.grader_verdicts import check_graders
 from benchproof.checks.leaderboard import RankedBoard, ranked_boards, tables_of
 from benchproof.checks.misreads import check_misreads, misread
-from benchproof.core.data import PERSON, PLAIN_TABLE, RUN, Data
+from benchproof.core.data import PERSON, PLAIN_TABLE, RUN, UNNAMED_TASK, Data
 from benchproof.core.errors import StudyError
-from benchproof.core.results import MARGIN, Result, Unchecked
+from benchproof.core.results import MARGIN, Result, Unchecked, Verdict
 from benchproof.core.wording import some
 from benchproof.files.tables import table_of
 from benchproof.scores.exhibits import add_exhibits
@@ -35,8 +35,6 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
         result.answers.append(_answer(each) + _unlike(each, data.runs))
         if each.board.aggregation != "corpus":
             result.rankings.append(each.board.ranking(each.standing, each.by_labels))
-    if ranked:
-        result.next_step = ranked[0].standing.next_step("labelled items" if ranked[0].labelled else "items")
 
     misreads = misread(data.scored)
     failed = [data.scored.drop_nulls("failure"), misreads.with_columns(failure=pl.lit("grader"))]
@@ -49,6 +47,7 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
         "failures": pl.concat(each.select(table_of("scores/failures").columns) for each in failed),
     }
     check_failures(result, [account for each in ranked for account in each.accounts], margin)
+    result.next_step = _next_step(ranked[0], result.verdicts) if ranked else ""
     check_misreads(result, misreads)
     check_graders(result, data, margin, [each.standing for each in ranked])
     add_trials(result, ranked, data.scored)
@@ -61,12 +60,20 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     return result
 
 
+def _next_step(ranked: RankedBoard, verdicts: list[Verdict]) -> str:
+    """More items would settle nothing while the leader's own are missing."""
+    leader = [ranked.standing.models[code] for code in ranked.standing.order[:1]]
+    steps = (each.next_step for each in verdicts if each.subject in leader and each.question == WHOLE)
+    return next(steps, ranked.standing.next_step("labelled items" if ranked.labelled else "items"))
+
+
 def _answer(ranked: RankedBoard) -> str:
     board, standing, by_labels = ranked.board, ranked.standing, ranked.by_labels
     if not (order := board.standing.order):
         return f"On {board.task}, no answer has a grade, so no model has a score."
     best, model = ranked.accounts[order[0]], board.standing.models[order[0]]
-    opening = f"On {board.task}" + ("" if best.row["higher_is_better"] else ", where lower is better")
+    opening = "Overall" if board.task == UNNAMED_TASK else f"On {board.task}"
+    opening += "" if best.row["higher_is_better"] else ", where lower is better"
     if board.aggregation == "corpus":
         return (
             f"{opening}, the log gives {model} {'the best' if order[1:] else 'a'} score of "

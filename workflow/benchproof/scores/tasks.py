@@ -11,6 +11,7 @@ from benchproof.checks.cases import SHOWN, cases_in
 from benchproof.checks.decide import decide, growth
 from benchproof.checks.label_plan import RULE_ON_KEYS
 from benchproof.checks.leaderboard import RankedBoard
+from benchproof.core.data import UNNAMED_TASK
 from benchproof.core.results import Estimate, Result, Row, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
 from benchproof.files.tables import table_of
@@ -51,7 +52,7 @@ def check_tasks(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFr
         _add_key(result, max(voted, key=lambda row: row["wrong_key_share"]), margin)
     elif rows:
         takes = f"the text of the answers, from {FEWEST_MODELS} models or more that get most items right"
-        result.add(Unchecked("the items", KEY, takes))
+        result.add(Unchecked(UNNAMED_TASK, KEY, takes))
     if doubled := [row for row in asked if row["duplicate"]]:
         _add_duplicates(result, max(doubled, key=lambda row: row["duplicate_share"]))
     if lettered := [row for row in rows if "letter" in row]:
@@ -156,5 +157,5 @@ def _favoured_letter(row: Row, tests: int) -> Verdict | Unchecked:
 
 
 def _items_of(row: Row) -> str:
-    task = "" if row["task"] == "the items" else f" of {row['task']}"
+    task = "" if row["task"] == UNNAMED_TASK else f" of {row['task']}"
     return f"the {counted(row['items'], 'item')}{task}"

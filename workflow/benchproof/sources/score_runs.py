@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from benchproof.core.data import ANSWER, PLAIN_TABLE, RUN, TABLES, Data
+from benchproof.core.data import ANSWER, PLAIN_TABLE, RUN, TABLES, UNNAMED_TASK, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import Scale
 from benchproof.core.secrets import Secrets
@@ -21,7 +21,7 @@ from benchproof.sources.runs import agreeing
 from benchproof.sources.scales import scale_of
 from benchproof.sources.score_table import SIDE, told_apart
 
-TASK, ALL_TASKS = "the items", "all tasks"
+ALL_TASKS = "all tasks"
 GRADE = [*ANSWER, "judge"]
 
 
@@ -30,7 +30,7 @@ def with_tables(logged: Data, logs: Sequence[Log], secrets: Secrets) -> Data:
         return logged
     rows = _named(logs)
     taken = {task: f"{task} (table)" for task in logged.runs["task"]}
-    rows = rows.with_columns(pl.col("task").fill_null(TASK).replace(taken))
+    rows = rows.with_columns(pl.col("task").fill_null(UNNAMED_TASK).replace(taken))
     if rows.n_unique(["task", "item"]) < 2 and logged.runs.is_empty():
         raise StudyError(f"{logs[0].path}: it has only one item, too few to audit. Give a row for each item.")
     for column in ("model", "task", "item", "judge", "cluster"):

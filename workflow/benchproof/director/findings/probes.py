@@ -174,6 +174,7 @@ class _Probed:
         tally = f"was fooled by {self.total['fooled'] or 'none'} of {counted(self.total['trials'], 'probe')}"
         holds = "scores meaning" if BROKEN in kinds["kind"] else "is not swayed by wording"
         sentence = f"The {self.title} {holds}, as far as the probes can tell: it {tally}."
+        sentence += f" It gave no ruling on {self.total['undecided']:,} more." * bool(self.total["undecided"])
         if outcome == "open":
             doubt = doubt or (
                 f"with so few items, one kind of probe could fool it up to {percent(worst['ci_high'])} "

@@ -103,7 +103,7 @@ def _limits(scores: pl.DataFrame, whole: TwinComparison, settings: TwinSettings)
 def _add_exhibits(result: Result, prompts: pl.DataFrame, scale: Scale) -> None:
     effects: Columns = {
         "Gap": ranged("gap", scale.change),
-        "Excess": ranged("excess", scale.change),
+        "Unexplained gap (excess)": ranged("excess", scale.change),
         "p": lambda row: p_value(row.get("p_adjusted", row.get("p"))),
     }
     scores = {"Famous": cell("famous_score", scale.score), "Twins": cell("twin_score", scale.score)}

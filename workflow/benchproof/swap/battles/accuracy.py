@@ -53,6 +53,8 @@ def accuracy(judged: Judged, picked: str) -> Asked:
         "open": (", but there are too few labels to say whether that is good enough", LABEL_MORE),
         "clean": ("", ""),
     }[test.outcome]
+    if test.outcome == "open" and decide(test.estimate) == "fault":
+        ending = ", which looks too seldom, though it takes a few more labels to be sure"
     agrees = f"{judge} picks the same winner as the labels {percent(row['agreement'], 1)} of the time"
     if (if_read := _share(votes, "at_best")[0]) - row["agreement"] >= 0.005:
         agrees += f" ({percent(if_read, 1)} where it gave a verdict)"

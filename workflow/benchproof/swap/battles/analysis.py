@@ -17,7 +17,7 @@ from benchproof.core.results import MARGIN, Result, Row, Verdict
 from benchproof.files.tables import table_of
 from benchproof.swap.battles import accuracy, cases, exhibits, position, standings
 from benchproof.swap.battles.judged import Judged, panels, split
-from benchproof.swap.battles.labels import RANDOM_LABELS, matched, unlike_the_rest, were_picked_by_verdict
+from benchproof.swap.battles.labels import RANDOM_LABELS, as_sample, matched, were_picked_by_verdict
 from benchproof.swap.battles.leaderboard import Leaderboard, leaderboard, table
 from benchproof.swap.battles.lengths import by_gap
 from benchproof.swap.battles.preferences import preferences
@@ -73,8 +73,8 @@ class BattleAudit:
     def _audit_panel(self, panel: str, judges: Sequence[str], raters: Iterable[Judged]) -> None:
         """The `raters` are each judge and then, if there are several, all of them together."""
         agreed, answer, is_fair = [], [], True
-        for judged in raters:
-            lean, unlike = position.lean_of(judged), unlike_the_rest(judged)
+        for judged, unlike in map(as_sample, raters):
+            lean = position.lean_of(judged)
             board = leaderboard(judged, isinstance(lean, position.Lean), unlike)
             if judged.judge in judges:
                 picked = RANDOM_LABELS.format(unlike) if were_picked_by_verdict(judged, unlike) else ""
@@ -88,7 +88,7 @@ class BattleAudit:
                 # A pair with no verdict says nothing of the judge, so it is never drawn.
                 self.unlabelled += judged.pairs.filter(pl.col("label").is_null(), repeat=0)["score"].count()
         # All in one answer, so that the best judge does not read as a second winner.
-        answer += best_judge(pl.concat(agreed), "label") if agreed and is_fair else []
+        answer += best_judge(pl.concat(agreed), "label", " with a winner") if agreed and is_fair else []
         self.result.answers += [" ".join(answer)] if answer else []
 
     def _question(
@@ -121,7 +121,8 @@ class BattleAudit:
         self.standings += [largest, *others]
         words, ranking = standings.answer(board, largest, judges)
         self.result.rankings.append(ranking)
-        self.result.next_step = self.result.next_step or standings.next_step(largest)
+        step = standings.LABEL_AT_RANDOM if board.unlike else standings.next_step(largest)
+        self.result.next_step = self.result.next_step or step
         self.result.limits += standings.caveats(board)
         return words
 

@@ -53,7 +53,8 @@ def describe(result: Result, errors: pl.DataFrame, margin: float) -> None:
 
     caption = (
         "Each judge against the labels, with 95% intervals. The same winner is counted where the label names "
-        "one, with a judge's tie as half. Accuracy includes ties. Kappa is agreement beyond chance, up to 1."
+        "one, with a judge's tie as half. The commonest verdict scores high if the log lists the stronger "
+        "model first. Accuracy includes ties. Kappa is agreement beyond chance, up to 1."
     )
     columns = {
         "Labels": "labelled",
@@ -102,8 +103,9 @@ def side_by_side(board: pl.DataFrame) -> pl.DataFrame:
 
 def _add_ranking(result: Result, board: pl.DataFrame) -> None:
     caption = (
-        "Win rates against the baseline or else a random opponent, corrected by the labels if every model "
-        "has some. Brackets hold the 95% interval, and the ranks that luck leaves possible."
+        "Win rates against the baseline or else a random opponent, corrected by the labels if they are a "
+        "random sample that reaches every model. Brackets hold the 95% interval, and the ranks that luck "
+        "leaves possible."
     )
     columns: Columns = {
         **{name.capitalize(): name for name in ("judge", "group") if board[name].n_unique() > 1},
@@ -131,7 +133,8 @@ def _numbers(result: Result, board: pl.DataFrame) -> Iterator[tuple[str, str]]:
 
 
 def _methods(result: Result, margin: float) -> Iterator[str]:
-    battles, used = result.tables["battles"], set(result.tables["leaderboard"]["method"])
+    battles = result.tables["battles"]
+    used = {*result.tables["leaderboard"].filter(~pl.col("note").str.contains(NOT_RANDOM))["method"]}
     questions = battles.n_unique(BATTLE_CLUSTER)
     yield (
         f"We audited {counted(len(battles), 'pairwise verdict')} by "
@@ -153,5 +156,5 @@ def _methods(result: Result, margin: float) -> Iterator[str]:
     if "labelled" in used:
         yield (
             "Win rates were corrected with the labels by PPI++ (Angelopoulos et al., 2023), which assumes "
-            "that they are a random sample."
+            "that they are a random sample, overall or for each two models."
         )

@@ -1,5 +1,7 @@
 """Which pair each label is about, and whether the labelled pairs look like a random sample."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 from scipy import special
@@ -7,12 +9,14 @@ from scipy import special
 from benchproof.core.wording import counted
 from benchproof.stats.grouped import codes, floats
 from benchproof.stats.sandwich import totals
-from benchproof.swap.battles.judged import Judged
+from benchproof.swap.battles.judged import MATCHUP, Judged
 
 # Labels are called unlike the rest in this share of truly random samples, at most.
 SAMPLE_ALPHA = 0.01
 # A trait is compared only where chance would put it this often among both the labelled pairs and the others.
 FEWEST_EXPECTED = 5
+FEWEST_IN_MATCHUP = 20  # labelled pairs, for each two models' to stand for their own
+TAKES_PART = "takes part"
 RANDOM_LABELS = "a random sample of labels, but these differ from the other pairs in {}"
 
 
@@ -64,8 +68,23 @@ def were_picked_by_verdict(judged: Judged, unlike: str) -> bool:
     return unlike.endswith(("wins", "winner")) and 2 * pairs["label"].count() < pairs["score"].count()
 
 
-def unlike_the_rest(judged: Judged) -> str:
-    """How the labelled pairs differ from the others beyond chance, or "" if no difference shows."""
+def as_sample(judged: Judged) -> tuple[Judged, str]:
+    """With how its labelled pairs differ from the others beyond chance, or "" if no difference shows.
+
+    Labels that only favour some matchups are post-stratified by matchup, if each has enough of them.
+    """
+    unlike, pairs = _unlike_the_rest(judged, pl.lit(0)), judged.pairs
+    if not unlike.endswith(TAKES_PART) or pairs["drawn"].any():
+        return judged, unlike
+    is_judged = pl.col("score").is_not_null() & (pl.col("repeat") == 0)
+    labels, total = pl.col("label").filter(is_judged).count().over(MATCHUP), is_judged.sum().over(MATCHUP)
+    if pairs.select((labels < FEWEST_IN_MATCHUP).any()).item() or _unlike_the_rest(judged, MATCHUP):
+        return judged, unlike
+    return replace(judged, pairs=pairs.with_columns(pl.col("weight") * total / labels)), ""
+
+
+def _unlike_the_rest(judged: Judged, within: pl.Expr) -> str:
+    """The labelled pairs are compared with the others that have the same value of `within`."""
     # Pairs that were drawn are random, and a rerun's label is on its first run.
     pairs = judged.pairs.drop_nulls("score").filter(pl.col("drawn").ne_missing(True), repeat=0)
     pairs = among_labelled_models(pairs)
@@ -80,7 +99,7 @@ def unlike_the_rest(judged: Judged) -> str:
     }
     words = [
         *traits,
-        *(f"how often {model} {verb}" for verb in ("takes part", "wins") for model in judged.models),
+        *(f"how often {model} {verb}" for verb in (TAKES_PART, "wins") for model in judged.models),
     ]
     a, b, winner = (floats(pairs, name).astype(int) for name in ("a", "b", "winner"))
     # Each entry is the trait that each pair has, or -1.
@@ -90,12 +109,17 @@ def unlike_the_rest(judged: Judged) -> str:
     row, trait = np.tile(np.arange(len(pairs)), len(had)), np.concatenate(had)
     row, trait = row[trait >= 0], trait[trait >= 0]
 
-    cluster, share = codes(pairs, "cluster"), labelled.mean()
-    common = np.bincount(trait, minlength=len(words)) / len(pairs)
-    surplus = np.bincount(cluster, labelled - share)
-    within = totals(labelled[row] - share, cluster[row], trait, len(words))
-    clustered = (within * within).sum(0) - 2 * common * (surplus @ within) + common**2 * (surplus @ surplus)
-    independent = len(pairs) * share * (1 - share) * common * (1 - common)
-    tested = len(pairs) * min(share, 1 - share) * np.minimum(common, 1 - common) >= FEWEST_EXPECTED
-    z = np.abs(within.sum(0)) * tested / np.sqrt(np.maximum(clustered, independent) + 1e-12)
+    cluster, stratum = codes(pairs, "cluster"), codes(pairs.with_columns(stratum=within), "stratum")
+    size = np.bincount(stratum)
+    share = np.bincount(stratum, labelled) / size
+    common = totals(np.ones(len(row)), stratum[row], trait, len(words)).toarray() / size[:, None]
+    # By cluster, the labels beyond their share: in each stratum, and among the pairs with each trait.
+    beyond = labelled - share[stratum]
+    surplus = totals(beyond, cluster, stratum, len(size))
+    with_trait = totals(beyond[row], cluster[row], trait, len(words))
+    cross = surplus.T @ surplus @ common - 2 * (surplus.T @ with_trait).toarray()
+    clustered = (with_trait * with_trait).sum(0) + (common * cross).sum(0)
+    independent = (size * share * (1 - share)) @ (common * (1 - common))
+    tested = (size * np.minimum(share, 1 - share)) @ np.minimum(common, 1 - common) >= FEWEST_EXPECTED
+    z = np.abs(with_trait.sum(0)) * tested / np.sqrt(np.maximum(clustered, independent) + 1e-12)
     return words[z.argmax()] if 2 * special.ndtr(-z.max()) * max(tested.sum(), 1) < SAMPLE_ALPHA else ""

@@ -27,6 +27,8 @@ REPORT_CORRECTED = (
     "Report the win rates corrected by the labels (method `{}` in swap/leaderboard.csv), "
     "and not a judge's own."
 )
+NOT_CORRECTED = "The labels do not correct them, since they do not look like a random sample."
+LABEL_AT_RANDOM = "Audit without these labels, and run `benchproof label` to draw a random sample."
 # Readings of a lead, in words that follow "with".
 OTHER_ORDER, EQUAL_LENGTH = "the other order, which was not judged", "equal length and style"
 MISSING = "missing verdicts counted either way"
@@ -93,12 +95,14 @@ def answer(board: Leaderboard, standing: Standing, judges: Sequence[str]) -> tup
     members, baseline = board.games.groups[0], board.games.baseline
     first = members[np.argmax(standing.merit)]
     low, high = np.fmax(rates.low[first], 0), np.fmin(rates.high[first], 1)
-    best = "50%" if first == baseline else f"{percent(rates.rate[first])} ({percent(low)} to {percent(high)})"
+    interval = "it is the baseline" if first == baseline else f"{percent(low)} to {percent(high)}"
+    best = f"{percent(rates.rate[first])} ({interval})"
     opponent = "the other model" if len(members) == 2 else "a random opponent"
     opponent = opponent if baseline is None else f"the baseline, {board.models[baseline]}"
     sentences = [
-        f"By {source}, {standing.sentence([*map(percent, standing.merit)], best)}.",
+        f"Judged by {source}, {standing.sentence([*map(percent, standing.merit)], best)}.",
         f"The scores are win rates against {opponent}.",
+        NOT_CORRECTED * bool(board.unlike),
         standing.doubts(),
     ]
     if len(members) < len(board.models):
