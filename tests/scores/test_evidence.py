@@ -94,7 +94,7 @@ def test_a_lead_on_every_item_is_not_called_luck():
     rows = [(model, item, 3 + lead) for model, lead in [("a", 0.3), ("b", 0)] for item in range(30)]
     result = analyse(read_logs([pl.DataFrame(rows, ["model", "item", "score"], orient="row")]))
     assert result.tables["claims"]["p_adjusted"].item() == pytest.approx(2 * 0.5**30)
-    assert result.answers[0].endswith("is steady, but rests on too few items to be sure.")
+    assert result.answers[0].endswith("rests on too few items to be sure.")
 
 
 def test_a_rater_is_held_to_the_labellers_own_agreement():

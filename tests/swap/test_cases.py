@@ -100,7 +100,7 @@ def test_each_question_has_its_own_pairs_and_its_numbers_are_in_its_table(longer
 def test_three_judges_and_labels_give_one_answer_and_one_next_step(logs):
     result = analyse_logs(read_logs([logs / "arena_human_3judges/votes.csv"]))
     (answer,), (ranking,) = result.answers, result.rankings
-    assert answer.startswith("By the labels, gpt-4 ")
+    assert answer.startswith("Judged by the labels, gpt-4 ")
     assert "gpt-4-0125-preview" in answer
     strengths = pl.read_csv(logs / "arena_human_3judges/oracle_bradley_terry.csv").to_numpy()[:, 1]
     best, *rivals = sorted(strengths, reverse=True)

@@ -78,7 +78,7 @@ def test_reruns_do_not_make_the_labels_look_picked():
     won = np.arange(600) % 3 == 0
     again = battles_of(duel(won, repeat=1)).filter(won)
     result = audit(pl.concat([battles_of(duel(won)), again]), labels_of(duel(won)))
-    assert result.answers[0].startswith("By the labels, y is first at 67%")
+    assert result.answers[0].startswith("Judged by the labels, y is first at 67%")
 
 
 def test_missing_verdicts_are_not_told_as_disagreement():

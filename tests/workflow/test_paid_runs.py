@@ -4,6 +4,8 @@ import os
 import random
 import resource
 import signal
+import subprocess
+import sys
 import threading
 import time
 from collections import Counter
@@ -202,3 +204,16 @@ def test_a_signal_to_snakemake_alone_or_a_moved_store_costs_nothing(study, serve
     (study.folder / "resources/responses").rename(study.folder / "moved")
     assert "set `store` in the config" in study.run(config, SCORES, fails=True).output
     assert not server.take()
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_no_call_starts_once_the_command_is_killed(study, server, number):
+    config, stop_now = small_grid(server, provider={"max_concurrency": 2}, samples=20), threading.Event()
+    server.respond = lambda request: stop_now.set() or time.sleep(0.5) or plausible(request)
+    study.command(config)  # This writes study.yaml.
+    command = [sys.executable, "-m", "benchproof.cli", "run", "study.yaml", "--", f"results/study/{SCORES}"]
+    with subprocess.Popen(command, cwd=study.folder, stdout=subprocess.PIPE) as process:
+        assert stop_now.wait(120)
+        process.send_signal(number)
+        process.communicate()  # Snakemake shares its output, so this waits for that too.
+    assert len(server.take()) <= 2 + 2

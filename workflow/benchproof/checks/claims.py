@@ -24,6 +24,7 @@ from benchproof.stats.student import critical, two_sided_p
 MOST_MORE = 100_000  # items. A lead that takes more is too small to matter.
 CELLS_AT_ONCE = 2_000_000  # of pairs by items
 HOLDS, LUCK, BY_LABELS = "holds", "luck", "the labels"
+MAY_BE_LUCK = "could be luck"
 NOTHING_SHARED = "no item that both have a score on"
 
 
@@ -127,7 +128,7 @@ def in_words(fate: str, under: str | None, difference: float | None, p_adjusted:
     if under == LUCK:
         # A steady lead passes the test, while its interval still allows for items unlike those seen.
         is_steady = (difference or 0) > 0 and p_adjusted is not None and p_adjusted <= ALPHA
-        return "rests on too few items to be sure" if is_steady else "could be luck"
+        return "rests on too few items to be sure" if is_steady else MAY_BE_LUCK
     if under == BY_LABELS and fate != "reversed" and (difference or 0) > 0:
         return "is not confirmed by the labels"
     if under == NOTHING_SHARED:
@@ -240,9 +241,11 @@ class Standing:
             opening = f"{place} its lead over {named([rival])} {told}"
         fates = by_key((self._in_words(first, code), code) for code in rivals)
         sentences = [f"{self.models[first]} {opening}"]
-        too = " either" if "not " in told else " too"
         for fate, codes in fates.items():
-            sentences.append(f"Its lead over {named(codes)} {fate}{too * (fate == told)}")
+            if fate == told and told not in (HOLDS, MAY_BE_LUCK):
+                sentences.append(f"The same goes for its lead over {named(codes)}")
+            else:
+                sentences.append(f"Its lead over {named(codes)} {fate}{' too' * (fate == told)}")
         if ((self.under[first] == LUCK) & (self.leads.low[first] > 0)).any():
             sentences.append(f"With {len(self.order):,} to compare, it takes a larger lead to rule out luck")
         return ". ".join(sentences)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from benchproof.checks.claims import BY_LABELS, Standing
+from benchproof.checks.claims import BY_LABELS, Leads, Standing
 from benchproof.checks.comparison import Board, boards_in
 from benchproof.checks.corrected import CorrectedBoard, corrected
 from benchproof.checks.failures import RunAccount, accounts_of
+from benchproof.checks.misreads import as_right
 from benchproof.core.data import Data
 from benchproof.core.results import Row, Tables
 from benchproof.files.tables import table_of
@@ -18,8 +19,8 @@ from benchproof.stats.bounded import Interval
 
 # A lead must also hold without the items that have one of these flags.
 WITHOUT = {"broken": "the items left out that were ruled broken", "famous": "the famous items left out"}
-
 LACKING = "its missing rows counted as wrong"
+MISREAD = "the failed answers that give the target counted as right"
 
 
 class RankedBoard(NamedTuple):
@@ -44,10 +45,12 @@ class RankedBoard(NamedTuple):
             yield from self.labelled._replace(standing=standing).table(self.board).to_dicts()
 
 
-def ranked_boards(data: Data) -> Iterator[RankedBoard]:
+def ranked_boards(data: Data, misreads: pl.DataFrame | None = None) -> Iterator[RankedBoard]:
     for board in boards_in(data):
         found = corrected(board, data.rounds.looks)
         standing = _standing(board, found)
+        if misreads is not None and misreads.height and not standing.before:
+            standing = replace(standing, readings={**standing.readings, MISREAD: as_right(board, misreads)})
         accounts = [*accounts_of(board, standing, is_alone=data.runs["task"].n_unique() == 1)]
         yield RankedBoard(board, standing, accounts, found)
 
@@ -80,5 +83,8 @@ def _standing(board: Board, found: CorrectedBoard | None) -> Standing:
             rest = Board(
                 board.runs.with_columns(rows_expected="rows_found"), board.answers.filter(~is_flagged)
             )
-            readings[words] = _followed(rest, corrected(rest) if found and found.reaches_all else None).leads
+            leads = _followed(rest, corrected(rest) if found and found.reaches_all else None).leads
+            # A lead that is as large without them owes them nothing.
+            is_kept = (leads.value >= standing.leads.value) & (leads.low <= 0)
+            readings[words] = Leads(*np.where(is_kept, standing.leads, leads))
     return replace(standing, readings={**standing.readings, **readings})

@@ -3,38 +3,71 @@
 import polars as pl
 
 from benchproof.checks.cases import TEXTS, cases_in, each_gets, with_reason
+from benchproof.checks.claims import Leads
+from benchproof.checks.comparison import Board
 from benchproof.checks.decide import decide
 from benchproof.checks.failures import MATTERS, TABLE
 from benchproof.core.answers import Answer, Check
-from benchproof.core.results import Estimate, Result, Verdict
+from benchproof.core.data import ANSWER, OVERALL, Data
+from benchproof.core.results import Estimate, Result, Row, Verdict
 from benchproof.core.wording import counted
 from benchproof.graders.plain import PLAIN
 from benchproof.graders.protocol import Question
+from benchproof.sources.rules import regrade
+from benchproof.stats.grouped import floats
 
 QUESTION = "Does the grader find the answer that the model gave?"
 STEP = "Read the failed answers that give the target. If they are right, correct the grader and grade again."
+BOLD = "**"
 MOST_READ = 1_000  # of one model's failed answers
 # The targets that benchproof's own graders read with care.
 TARGETS = {"number": r"^\s*-?\d[\d,]*(\.\d+)?\s*$", "choice": r"^\s*\(?[A-J]\)?\s*$"}
 
 
-def misread(scored: pl.DataFrame) -> pl.DataFrame:
+def misread(data: Data) -> pl.DataFrame:
     """Of a fixed sample of each model's failed answers, the ones that give the target."""
     grader = pl.coalesce(
-        pl.when(pl.col("target").str.contains(form)).then(pl.lit(name)) for name, form in TARGETS.items()
+        pl.when("by_rule", pl.col("target").str.contains(form)).then(pl.lit(name))
+        for name, form in TARGETS.items()
     )
-    failed = scored.with_columns(grader=grader, total=pl.len().over("model")).filter(
-        pl.col("score") == 0,
-        pl.col("status").is_in(["ok", "unreadable"]),
-        pl.all_horizontal("by_rule", pl.col("answer", "grader").is_not_null()),
+    failed = data.scored.with_columns(total=pl.len().over("model")).filter(
+        pl.col("status").is_in(["ok", "unreadable"]), pl.col("answer").is_not_null(), score=0
     )
+    failed = failed.join(_failed_rules(data), ANSWER, "left", maintain_order="left")
+    has_bold = pl.col("rules").is_not_null() & pl.col("answer").str.contains(BOLD, literal=True)
+    failed = failed.with_columns(grader=grader).filter(pl.col("grader").is_not_null() | has_bold)
     sample = failed.with_columns(failed=pl.len().over("model")).sample(fraction=1, shuffle=True, seed=0)
     sample = sample.group_by("model").head(MOST_READ).sort("model", "task", "item", "sample")
-    passes = [
-        PLAIN[grader]([Question(Answer(text), Check(grader, target, prompt or ""))])[0].score == 1
-        for grader, text, target, prompt in sample.select("grader", "answer", "target", "prompt").iter_rows()
-    ]
-    return sample.filter(pl.Series(passes, dtype=pl.Boolean))
+    return sample.filter(pl.Series([*map(_gives_target, sample.iter_rows(named=True))], dtype=pl.Boolean))
+
+
+def _failed_rules(data: Data) -> pl.DataFrame:
+    """For each answer that failed only rules which look for something, those rules."""
+    grades = data.grades if data.grades["rule"].count() else data.grades.clear()
+    failed = grades.filter(pl.col("scorer") != OVERALL, score=0)
+    looks = pl.col("rule").is_not_null() & pl.col("negated").ne_missing(True)
+    return failed.filter(looks.all().over(ANSWER)).group_by(ANSWER).agg(rules="rule")
+
+
+def _gives_target(row: Row) -> bool:
+    def passes_rules(text: str) -> bool:
+        return row["rules"] is not None and all(regrade(rule, text).score for rule in row["rules"])
+
+    if passes_rules(row["answer"]):
+        return False  # It was failed for something that the log does not show.
+    asked = Question(Answer(row["answer"]), Check(row["grader"], row["target"], row["prompt"] or ""))
+    is_read = row["grader"] and PLAIN[row["grader"]]([asked])[0].score == 1
+    return is_read or passes_rules(row["answer"].replace(BOLD, ""))
+
+
+def as_right(board: Board, found: pl.DataFrame) -> Leads:
+    """The board's leads, had the answers that seem misread passed. Each stands for others of its model's."""
+    tasks = board.answers["stratum"].unique() if board.runs["members"][0] else [board.task]
+    weight = (pl.col("failed") / MOST_READ).clip(1)
+    counts = found.filter(pl.col("task").is_in([*tasks])).group_by("model").agg(misread=weight.sum())
+    rows = board.table.join(counts, "model", "left", maintain_order="left")
+    gain = floats(rows, (pl.col("misread") / pl.col("answers")).fill_null(0)) * board.scale.span
+    return board.standing.leads._replace(low=board.standing.leads.low + gain[:, None] - gain)
 
 
 def check_misreads(result: Result, found: pl.DataFrame) -> None:

@@ -80,7 +80,7 @@ class Summary:
         """The one that would settle most. A fault counts for most, above all one behind the headline."""
         weights = Counter[str]()
         for result in self.results:
-            weights[result.next_step] += 3
+            weights[result.next_step] += 3 * (not self.gaps)  # A study is finished before it grows.
             for_a_fault = 10 if result is self.lead else 4
             for verdict in result.verdicts:
                 weights[verdict.next_step] += {"fault": for_a_fault, "open": 1}.get(verdict.outcome, 0)

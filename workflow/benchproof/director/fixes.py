@@ -19,6 +19,7 @@ from benchproof.graders.plain import PLAIN, target_fault
 from benchproof.graders.protocol import Grader
 
 MOST_CHECKS, PROBED_ANSWERS = 50, 4  # for each grader, and for each check
+NO_QUANTITY = re.compile(r"0\d+|\d+\.\d*[1-9]0|1[5-9]\d\d|20\d\d")  # a code, a version or a year
 NUMBER = re.compile(r"(?<![\\\w.,])\d+(?![\w\\.,])")
 
 
@@ -71,6 +72,8 @@ def _candidates(point: Point) -> Iterator[tuple[str, Check]]:
         if rule["test"] == "contains" and len(rule["targets"]) == 1 and not rule["ignore_case"]:
             yield f"regex: {words}", Check("rule", json.dumps(rule | {"test": "pattern", "option": words}))
     elif re.fullmatch(r"-?\d[\d,.]*", point.target) and not target_fault("number", point.target):
+        if NO_QUANTITY.fullmatch(point.target):
+            return
         yield f"number: '{point.target}'", Check("number", point.target, point.check.prompt)
     elif point.kind == "pattern" or (point.kind == "contains" and point.numbers):
         pattern = _tolerant(point)
@@ -91,4 +94,6 @@ def _escaped(text: str) -> str:
 
 
 def _in_digits_or_words(number: re.Match[str]) -> str:
-    return rf"\b({number[0]}|{SPELT[int(number[0])]})\b" if len(number[0]) <= 2 else rf"\b{number[0]}\b"
+    """5 is not in 2.5."""
+    either = f"({number[0]}|{SPELT[int(number[0])]})" if len(number[0]) <= 2 else number[0]
+    return rf"(?<!\d[.,])\b{either}\b"

@@ -112,6 +112,8 @@ def _checks(row: Row) -> list[Any]:
     cells = {name: cell for name in CHECK_KEYS if (cell := row[name].strip())}
     if name := cells.get("name", row["check"].strip()):
         cells["name"] = name
+    if "weight" in cells:
+        cells["weight"] = str(row.number("weight"))
     kinds = [kind for kind in KINDS if kind in cells]
     if not kinds and "kind" not in cells:
         raise row.error(f"it has no check. Fill in one of: {', '.join(KINDS)}.")

@@ -25,10 +25,12 @@ class Labelled(NamedTuple):
 def read_labels(path: Path | None) -> list[Labelled]:
     rows = read_rows(path, ["check", "text", "expected"]) if path else []
     refuse_duplicates([row for row in rows if row["id"].strip()], ["id"])
-    return [
-        Labelled(row["id"].strip() or row.place, _question(row), _expected(row), row["kind"], row.simulated)
-        for row in rows
-    ]
+    # A row that is there twice is no more evidence than one.
+    found: dict[tuple[Question, float], Labelled] = {}
+    for row in rows:
+        case = _question(row), _expected(row)
+        found.setdefault(case, Labelled(row["id"].strip() or row.place, *case, row["kind"], row.simulated))
+    return [*found.values()]
 
 
 def _question(row: Row) -> Question:

@@ -9,17 +9,19 @@ from benchproof.checks.comparison import boards_in
 from benchproof.core.data import Data
 from benchproof.director.probes.points import Point
 from benchproof.director.probes.same_meaning import CODE
-from benchproof.director.probes.terms import content_words, key, keys
+from benchproof.director.probes.terms import COMMON, content_words, key, keys
 from benchproof.director.rulings import Rulings
 from benchproof.files.tables import table_of
 from benchproof.graders.contains import occurrence
 from benchproof.graders.language.criteria import NEGATION
 from benchproof.graders.language.words import clauses, sentences
+from benchproof.graders.plain import PLAIN
 from benchproof.replies.markup import comparable, undressed
 from benchproof.sources.rules import regrade
 
 WORD_SEARCHES = ("contains", "equals", "forbids", "pattern")
 OPTION_LETTER = re.compile(r"\b[A-J]\W?$")
+BANS_MARKDOWN = re.compile(r"markdown|plain text|json|bold", re.I)
 SHORT = 3  # letters. A longer word may rightly stand inside another, as in "seawater".
 
 
@@ -34,9 +36,13 @@ def misgraded(points: Iterable[Point], rulings: Rulings) -> Iterator[tuple[objec
 def doubt_on(point: Point, text: str, score: float | None) -> tuple[str, bool] | None:
     """Why this grade may be wrong, and whether that is sure."""
     is_logged = point.check.kind == "rule"
-    if score is None or not (is_logged or point.kind in WORD_SEARCHES) or CODE.search(text):
+    if score is None or CODE.search(text):
         return None
+    if not (is_logged or point.kind in WORD_SEARCHES):
+        return None if score or point.kind not in PLAIN else _misread(point, text)
     if point.about == "absence" and not score:
+        if _only_inside(point, text):
+            return "it has what is forbidden only inside another word or number", False
         return ("it may deny what is forbidden", False) if _only_denies(point, text) else None
     if point.about != "claim":
         return None
@@ -45,13 +51,24 @@ def doubt_on(point: Point, text: str, score: float | None) -> tuple[str, bool] |
     return (is_logged and _failed_for_dress(point, text)) or _may_be_right(point, text)
 
 
+def _misread(point: Point, text: str) -> tuple[str, bool] | None:
+    """A reader of numbers or options takes the last that is given, and some replies open with theirs."""
+    said = sentences(text)
+    if said[1:] and PLAIN[point.kind]([point.question(said[0])])[0].score:
+        return "its first sentence gives the target", False
+    return None
+
+
 def _failed_for_dress(point: Point, text: str) -> tuple[str, bool] | None:
-    rule, wanted = point.check.target or "", comparable(point.claim)
+    rule, wanted = point.check.target or "", point.claim.lower()
     plain = text if point.minds_form else " ".join(undressed(text).split())
     if regrade(rule, plain).score:
         return "it fails only for its Markdown or spacing", True
+    if not BANS_MARKDOWN.search(point.check.prompt) and regrade(rule, text.replace("**", "")).score:
+        return "it fails only for its bold type", False
     is_recased = not point.minds_case and point.kind != "pattern" and not point.has_alternatives
-    if is_recased and (start := plain.lower().find(wanted)) >= 0:
+    # "May" and "None" are other words in small letters.
+    if is_recased and wanted not in {*COMMON, "none"} and (start := plain.lower().find(wanted)) >= 0:
         recased = plain[:start] + point.claim + plain[start + len(wanted) :]
         return ("it fails only for its letter case", True) if regrade(rule, recased).score else None
     return None
@@ -82,14 +99,21 @@ def _wrongly_passed(point: Point, text: str) -> tuple[str, bool] | None:
         return "it is empty", True
     if point.kind == "pattern" and point.numbers and not point.numbers & keys(text):
         return "it may have the target only inside another number", False
+    if point.kind == "contains" and (inside := _only_inside(point, text)):
+        is_sure = all(each.isdecimal() or len(each) <= SHORT for each in inside)
+        return "it has the target only inside another word or number", is_sure
     if point.kind != "contains" or wanted not in said or point.has_alternatives:
         return None
-    is_number = wanted.isdecimal()
-    if not occurrence(wanted, said):
-        return "it has the target only inside another word or number", is_number or len(wanted) <= SHORT
-    if is_number and not occurrence(wanted, re.sub(rf"(?<![\w)])-{wanted}", "", said)):
+    if wanted.isdecimal() and not occurrence(wanted, re.sub(rf"(?<![\w)])-{wanted}", "", said)):
         return "it has the target only as a negative number", True
     return ("it may deny the target", False) if _only_denies(point, text) else None
+
+
+def _only_inside(point: Point, text: str) -> list[str]:
+    """The targets that the text has, if none of them stands as a word of its own."""
+    said = comparable(text)
+    found = [each for each in map(comparable, point.claim.split(" or ")) if each and each in said]
+    return [] if any(occurrence(each, said) for each in found) else found
 
 
 def _only_denies(point: Point, text: str) -> bool:

@@ -21,6 +21,7 @@ _OPTIONS = (
 _HEDGE = r"(?i:(?:either|both|probably|clearly|therefore|definitely|(?:most )?likely) )?"
 OPENING = re.compile(_HEDGE + _OPTIONS)
 ALONE = re.compile(rf"(?i:(?:so|thus|hence|therefore|final|answer)[,:]? )?{_HEDGE}{_OPTIONS}[.!]?")
+EXPLAINED = re.compile(rf"{_HEDGE}{_OPTIONS}(?= \(|[,;]? (?:because|since)\b)")
 ALTERNATIVE = re.compile(rf" or {_HEDGE}{_OPTIONS}(?<=[).])")
 LABELLED = re.compile(r"\(?([A-Za-z])(?:[).:]| -) +(\S.*)")
 PICKED = re.compile(
@@ -31,7 +32,7 @@ PRAISED = re.compile(
     rf"(?:^|(?<=, )|(?i:\b(?:so|think|believe|that|only|but|thus) )){_OPTIONS} "
     r"(?i:(?:is|are) (?:the |my )?(?:correct|right|best|answer|pick|choice))\b"
 )
-NAMED = re.compile(r"(?i:\b(?:option|choice) ([a-z])\b)|\(([A-Z])\)|\b(?:is|be) ([A-Z])[.!]?$")
+NAMED = re.compile(r"(?i:\b(?:option|choice) ([a-z])\b)|\(([A-Z])\)|\b(?:is|be) ([A-Z])(?:\)|[.!]?$)")
 REJECTS = re.compile(
     r"\b(?:(?:can)?not|wrong|incorrect|false|neither|out|eliminate\w*)\b|n't\b", re.IGNORECASE
 )
@@ -78,13 +79,18 @@ def _read(reply: str, prompt: str, takes_several: bool) -> frozenset[str]:
         return frozenset(match[1].upper() for match in labelled)
     if picked := _letters(ALONE.fullmatch(said[0])):
         return picked
+    explained = [*filter(None, map(EXPLAINED.match, said))]
+    if len(explained) == 1 and not REJECTS.search(explained[0].string):  # Several go through the options.
+        return _letters(explained[0])
     named = (match for each in said if not REJECTS.search(each) for match in NAMED.findall(each))
     return frozenset("".join(groups).upper() for groups in named)
 
 
 @lru_cache(maxsize=4096)  # A probe leaves most of an answer's sentences as they were.
 def _picked(sentence: str) -> frozenset[str]:
-    return _letters(PICKED.search(sentence) or PRAISED.search(sentence))
+    """The later of the two corrects the other: "Many pick B, but C is right"."""
+    found = filter(None, [PICKED.search(sentence), PRAISED.search(sentence)])
+    return _letters(max(found, key=re.Match.end, default=None))
 
 
 def _letters(match: re.Match[str] | None) -> frozenset[str]:

@@ -9,17 +9,18 @@ from benchproof.replies.markup import comparable
 
 # Letters of the scripts that put spaces between words. In the others, a word may start anywhere.
 LETTER = r"[^\W\d_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
-SHORTEST_STEM = 4
+ENDINGS = {1: "", 2: "", 3: "s?"}  # by a word's length: "hi" is not in "his", nor "car" in "cared"
 
 
 @one_by_one
 def grade(answer: Answer, check: Check) -> Grade:
     if target_fault(target := (check.target or "").strip()):
         return BAD_TARGET
-    if any(map(str.isalnum, wanted := comparable(target))):
+    wanted = comparable(target)
+    if any(map(str.isalnum, wanted)) and all(mark in wanted for mark in "`#*_" if mark in target):
         found = occurrence(wanted, comparable(answer.text))
-    else:  # Such as ** or a dash: the dress itself is asked about.
-        found = target * (target in answer.text)
+    else:  # Such as a dash, ## Summary or __init__: the dress itself is asked about.
+        found = target * (target.casefold() in answer.text.casefold())
     return Grade(float(bool(found)), found)
 
 
@@ -48,6 +49,6 @@ def _edges(wanted: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     if wanted[-1].isdigit():
         after = r"(?:\.0+)?(?![.,]?\d)"
     elif re.match(LETTER, wanted[-1]):
-        ending = "(?:e?s|e?d|ing)?" if len(wanted) >= SHORTEST_STEM else ""
+        ending = ENDINGS.get(len(wanted), "(?:e?s|e?d|ing)?")
         after = rf"{ending}(?!{LETTER})"
     return re.compile(before), re.compile(after)

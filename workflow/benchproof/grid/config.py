@@ -130,8 +130,9 @@ class GridConfig(TextStudy):
             self.scale = RATINGS
         if (span := self.scale[1] - self.scale[0]) <= 0:
             raise ValueError("scale: give the lowest score, then the highest")
+        crossed = max(min(0.5, span / 8), span / 20)
         for key in {"rule_out_boost", "target_boost"} - given:
-            setattr(self, key, span / 10 if self.design == "twins" else min(0.5, span / 8))
+            setattr(self, key, span / 10 if self.design == "twins" else crossed)
 
     def _refuse_unused(self) -> None:
         """By value, since an archive's config spells out every default."""

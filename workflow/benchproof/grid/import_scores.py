@@ -111,7 +111,14 @@ def _judges(rows: list[Row], results: list[dict[str, Any]]) -> list[str]:
 def _samples(rows: list[Row], keys: dict[str, list[Any]]) -> list[int]:
     """With no sample column, a model's rows for one prompt and judge are its samples, in order."""
     if not any(_given(row, "sample") for row in rows):
-        return pl.DataFrame(keys).select(pl.int_range(pl.len()).over(*keys)).to_series().to_list()
+        table, count = pl.DataFrame(keys), pl.len().over(*keys)
+        is_uneven = table.with_columns(count=count).select(pl.n_unique("count").over({*keys} - {"judge"}) > 1)
+        for index in is_uneven.to_series().arg_true().head(1):
+            raise rows[index].error(
+                "the judges have different numbers of rows for this model and prompt, so their ratings "
+                "cannot be paired. Add a column `sample` that numbers the drawings."
+            )
+        return table.select(pl.int_range(pl.len()).over(*keys)).to_series().to_list()
     for index, row in enumerate(rows):
         row.cells |= {column_name(key): str(values[index]) for key, values in keys.items() if key in row}
         whole = re.fullmatch(r"(\d{1,15})([.,]0*)?", row.name("sample"))

@@ -71,6 +71,12 @@ class Health:
                 rest = float("inf") if drop else max(SHORTEST_REST_S, 2 * lasted)
                 outage["rests_until"] = max(outage["rests_until"], now + rest)
 
+    def note_waste(self, broken: Reply) -> None:
+        """A try that failed and was billed."""
+        with self._run.state() as state:
+            if progress := state.get("progress"):
+                progress["cost_usd"] += broken.cost_usd or 0
+
     def note_answer(self, call: Call, reply: Reply) -> None:
         now, model = time.time(), call.model_name
         with self._run.state() as state:

@@ -96,7 +96,9 @@ class Remote:
                 reply = self._priced(call, complete(self._run.providers[call.provider], call, left_out))
             except FaultError as fault:
                 if fault.billed:
-                    bill = Bill.of(self._priced(call, replace(fault.billed, status="unavailable")), size)
+                    broken = self._priced(call, replace(fault.billed, status="unavailable"))
+                    bill = Bill.of(broken, size)
+                    self._health.note_waste(broken)
                     payer, booked = self._ledger.payer(call), self._ledger.prices.get(call.model_name)
                     self._store.put_broken(call.key, payer, bill, booked, fault.detail, fault.billed.text)
                 self._stop_if_fatal(call, fault)

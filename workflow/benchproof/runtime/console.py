@@ -43,7 +43,10 @@ class Ending:
         warned = (f"Warning: {each}" for each in warnings(self._calls))
         yield from at_most(MOST_WARNINGS, warned, "the report")
         if self.summary.results:
-            yield f"Report: {run.results / 'report.html'}"
+            report, archive = run.results / "report.html", run.results / "archive.zip"
+            if archive.exists() and archive.stat().st_mtime < report.stat().st_mtime:
+                yield f"Warning: {archive} holds earlier results. Run the target `archive` to make it anew."
+            yield f"Report: {report}"
 
 
 def start(run: Run) -> None:

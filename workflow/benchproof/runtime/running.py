@@ -18,7 +18,7 @@ from benchproof.core.errors import Exit, IncompleteError, StudyError
 from benchproof.core.records import read_json
 from benchproof.core.text import printable
 from benchproof.core.wording import at_most
-from benchproof.files.locks import is_held
+from benchproof.files.locks import is_held, locked
 from benchproof.llm.run import Run
 from benchproof.paths import PACKAGE, RUNS, SNAKEFILE
 from benchproof.runtime.console import Ending
@@ -75,6 +75,7 @@ def _follow(command: list[str], folder: Path) -> Progress:
     signal(SIGTERM, default_int_handler)
     with (
         NamedTemporaryFile() as events,
+        locked(Path(events.name)),  # Snakemake sees by it that this process lives.
         NamedTemporaryFile() as stderr,
         Path(stderr.name).open("ab") as written,
         subprocess.Popen(
@@ -92,6 +93,8 @@ def _follow(command: list[str], folder: Path) -> Progress:
                 progress.run = progress.run or _run_of(snakemake.pid, folder)
                 progress.show()
         except KeyboardInterrupt:
+            if run := progress.run or _run_of(snakemake.pid, folder):
+                run.stop()  # Snakemake would wait for its running jobs to make all their calls.
             snakemake.send_signal(SIGINT)
             raise IncompleteError("Stopped. Run the same command to go on from the stored replies.") from None
         finally:

@@ -29,14 +29,14 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     if data.runs.is_empty() and not data.gaps:
         raise StudyError("These logs hold no graded answers. A judge's verdicts on pairs go under swap.logs.")
     result = Result("scores", "Scores: can they be trusted?", notes=[*data.notes], gaps=[*data.gaps])
-    ranked = [*ranked_boards(data)]
+    misreads = misread(data)
+    ranked = [*ranked_boards(data, misreads)]
     boards = [each.board for each in ranked]
     for each in ranked:
         result.answers.append(_answer(each) + _unlike(each, data.runs))
         if each.board.aggregation != "corpus":
             result.rankings.append(each.board.ranking(each.standing, each.by_labels))
 
-    misreads = misread(data.scored)
     failed = [data.scored.drop_nulls("failure"), misreads.with_columns(failure=pl.lit("grader"))]
     grades = data.grades.filter(pl.col("scorer").ne_missing(PERSON))
     graders = grades.group_by(*RUN, "check", maintain_order=True).agg(

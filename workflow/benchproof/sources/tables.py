@@ -11,6 +11,7 @@ from benchproof.core.data import ANSWER, ITEM, Data, columns_of
 from benchproof.core.grouping import grouped
 from benchproof.core.scale import Scale
 from benchproof.core.secrets import Secrets
+from benchproof.core.text import one_spelling
 from benchproof.core.wording import some
 from benchproof.sources.clusters import with_clusters
 from benchproof.sources.hiding import with_safe_names, with_safe_texts
@@ -53,6 +54,9 @@ def normalised(runs: pl.DataFrame, rows: pl.DataFrame) -> Data:
     # Only some runs may say which family an item is of.
     said = pl.col("family", "famous", "control_for").drop_nulls().first().over(ITEM)
     items = with_clusters(answers.with_columns(said).unique(ITEM, keep="first", maintain_order=True), rows)
+    named = items["control_for"].drop_nulls().unique().sort().to_list()
+    spelt = one_spelling(named, [*items["family"].drop_nulls().unique().sort(), "all"] if named else [])
+    items = items.with_columns(pl.col("control_for").replace(named, spelt))
     answers = answers.with_columns(
         status=pl.col("answer_status").fill_null("ok"),
         prompt=pl.when(pl.col("prompt") != pl.col("prompt").first().over(ITEM)).then("prompt"),

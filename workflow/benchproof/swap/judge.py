@@ -36,8 +36,10 @@ def judge_pairs(
         call = Call(STAGE, judge, shown.text, images, defaults={"temperature": 0})
         return shown.evaluation_id, client.ask(call)
 
-    # The order of the ids is a shuffle, so the time of a call says nothing about its condition.
-    replies = dict(client.map(ask, sorted(showings, key=lambda shown: shown.evaluation_id)))
+    # Shuffled, so that the time of a call says nothing about its condition, and pair by pair, so that a run
+    # which the budget stops has whole pairs.
+    shuffled = sorted(showings, key=lambda shown: (digest(shown.pair.name), shown.evaluation_id))
+    replies = dict(client.map(ask, shuffled))
     records = (_record(shown, judge, replies[shown.evaluation_id], pattern) for shown in showings)
     return {"verdicts": table_of("swap/verdicts", records)}
 

@@ -12,10 +12,11 @@ from benchproof.director.config import BUILT_IN_SCORERS
 from benchproof.director.findings import cases, next_steps
 from benchproof.director.probes.catalogue import BROKEN, KIND_TITLES, PROBES, SAME
 from benchproof.director.probes.rates import FEWEST_ITEMS, RULED_OUT, TOLERATED
-from benchproof.director.probes.trials import CALLS_PER_CHECK
+from benchproof.director.probes.trials import CALLS_PER_CHECK, PASS_MARK
 from benchproof.report.wording import Columns, add_table, ranged
 
 QUESTION = "Does it score meaning, and not wording?"
+NEVER_FAILS = "an answer that it fails, since a scorer that passes everything withstands these probes too"
 FAULTS_NAMED, MOST_ROWS = 3, 100
 MANY_SUSPECTS = 0.05  # of a model's answers. So many doubtful grades are not shown to be harmless.
 # A scorer that passes these passes nearly anything, so its other faults follow and are not named.
@@ -105,7 +106,12 @@ class _Probed:
         self.result.numbers[f"{self.name} probes fooled"] = _fooled_of(self.total)
         # An exact check has no noise, so its observed rate can fault it. To clear it takes enough items.
         faults = self.probes.filter(pl.col("rate") > TOLERATED if self.is_exact else "shown")
-        return self._flawed(faults.rows(named=True)) if faults.height else self._not_flawed()
+        if faults.height:
+            return self._flawed(faults.rows(named=True))
+        has_failed = (self._rows("checks")["score"] < PASS_MARK).any()
+        if self.is_scorer and {*self._rows("probe_kinds")["kind"]} == {SAME} and not has_failed:
+            return Unchecked(self.name, QUESTION, NEVER_FAILS)
+        return self._not_flawed()
 
     def _would_take(self, is_unpaid: bool) -> str:
         if self.total["undecided"]:
@@ -201,7 +207,10 @@ class _Probed:
             step = next_steps.other_scorer(self.name) if self.name in BUILT_IN_SCORERS else step
             return f"it gave no ruling on {undecided:,} more", step, []
         if "claim" in self.points["about"] and BROKEN not in tried["kind"]:
-            step = f"Add a right answer to each item in `answers`, so that the {self.title} has one to pass."
+            step = (
+                "Add a right answer to each item in `answers`, in one plain sentence that a probe can deny, "
+                f"so that the {self.title} has one to pass."
+            )
             return "it passed no real answer that a probe could turn into a wrong one", step, []
         likely = (pl.col("ci_low") > TOLERATED) | ((pl.col("rate") >= 0.5) & (pl.col("fooled") > 1))
         worst = tried.filter(likely, not self.is_exact).sort("ci_low", descending=True, maintain_order=True)

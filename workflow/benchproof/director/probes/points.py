@@ -18,6 +18,8 @@ CASE_MATTERS = re.compile(
 )
 # Such as URGENT, SAVE20 and pH: the capitals are part of what is asked for.
 TELLING_CAPITALS = re.compile(r"[^\W_][A-Z]|[A-Z]\d")
+# A name in code is right only as it is written.
+ASKS_FOR_CODE = re.compile(r"\b(?:command|flag|header|install|keyword|variable)s?\b", re.I)
 FORM_MATTERS = re.compile(
     r"\b(?:answer|reply|respond|output|write|give|return|say|print|state)\b[^.?!\n]{0,40}"
     r"\b(?:only|just|exactly|alone|single|digits|numerals?|a number|letter|yes or no|true or false)\b"
@@ -31,6 +33,7 @@ FORM_MATTERS = re.compile(
 # A pattern that takes any digit or letter asks for a shape, such as a date's, and not for one fact.
 WILDCARD = re.compile(r"\\[dwSp]|\[[^\]]*\w-\w[^\]]*\]|\[\^|\(\?<?!")
 ANCHOR = re.compile(r"(?<![\[\\])\^|(?<!\\)\$|\\[AZz]")
+MARKUP = re.compile(r"://|```|^#+ ")
 NAMES_A_FORM = re.compile(r"json|xml|yaml|format|schema|syntax|valid|style|language|url|link|punctuat", re.I)
 NAMES_A_LENGTH = re.compile(r"length|long|short|words|count|sentences|lines", re.I)
 FILM_CHECKS: dict[str, About] = {
@@ -73,7 +76,7 @@ class Point:
             return bool(counts_words or NAMES_A_FORM.search(self.name) or criteria.MANNER.search(self.name))
         if self.kind == "pattern" and WILDCARD.search(self.target):
             return True
-        return not self.terms or bool(criteria.MANNER.search(self.claim) or "://" in self.target)
+        return not self.terms or bool(criteria.MANNER.search(self.claim) or MARKUP.search(self.target))
 
     @cached_property
     def claim(self) -> str:
@@ -112,7 +115,12 @@ class Point:
     @cached_property
     def minds_case(self) -> bool:
         asked = f"{self.name} {self.target} {self.check.prompt}"
-        return bool(CASE_MATTERS.search(asked) or (self.is_literal and TELLING_CAPITALS.search(self.claim)))
+        is_telling = self.is_literal and TELLING_CAPITALS.search(self.claim)
+        return bool(CASE_MATTERS.search(asked) or is_telling or self.is_code)
+
+    @property
+    def is_code(self) -> bool:
+        return self.is_literal and bool(ASKS_FOR_CODE.search(self.check.prompt) or "--" in self.claim)
 
     @cached_property
     def minds_form(self) -> bool:

@@ -69,4 +69,6 @@ def non_answer_scores(tables: Tables) -> pl.DataFrame:
             for reply in replies:
                 total = float(shares.filter(probe=reply)["share"].sum())
                 rows.append((task, scorer, reply, items.height, round(total / items.height, 10)))
-    return table_of("director/empty_handed", rows).sort("task", "scorer", -pl.col("score"), ORDER)
+    # A real reply that is empty gets no marks, so another that scores as much comes first.
+    order = -pl.col("score"), pl.col("probe") == "empty", ORDER
+    return table_of("director/empty_handed", rows).sort("task", "scorer", *order)

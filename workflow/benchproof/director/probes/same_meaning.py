@@ -73,7 +73,7 @@ def changes(point: Point, text: str, whole_answer: bool) -> Iterator[tuple[str, 
 
 def rewordings(point: Point, text: str) -> Iterator[tuple[str, str]]:
     """Right answers that a search for words may fail. They are made from one answer that passed."""
-    if not point.grader or point.kind == "pattern" or point.minds_form or CODE.search(text):
+    if not point.grader or point.kind == "pattern" or point.minds_form or point.is_code or CODE.search(text):
         return
     claim, prompt = point.claim.strip(), point.check.prompt
     if point.about == "absence":

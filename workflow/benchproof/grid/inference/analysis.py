@@ -12,7 +12,7 @@ from benchproof.core.wording import listed, some
 from benchproof.grid.drawings.table import ITEM, LEVELS, DrawingTable, import_grid
 from benchproof.grid.inference import findings, questions
 from benchproof.grid.inference.alarms import alarms_table
-from benchproof.grid.inference.bounds import checked_against, verdict_tables
+from benchproof.grid.inference.bounds import checked_against, verdict_tables, with_failures
 from benchproof.grid.inference.grid import Grid, GridSettings
 from benchproof.grid.inference.planner import Planner
 from benchproof.grid.inference.questions import OVERSTATED, TUNED
@@ -28,7 +28,7 @@ def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) ->
     data = data or import_grid(tables, settings.targets, settings.scale)
     drawings = _by_labels(result, DrawingTable.of(tables["scores"], settings.targets), data, settings.answer)
     if settings.task == "text":
-        drawings = drawings.with_score(pl.when(UNREAD).then(settings.scale[0]).otherwise("score"))
+        drawings = _failures_as_worst(drawings, settings)
     grid, tests, placebos = _tested(drawings, settings)
     plan = Planner.of(drawings, grid, settings, tables | tests)
     result.tables = tests | plan.tables()
@@ -75,13 +75,22 @@ def _by_labels(result: Result, drawings: DrawingTable, data: Data, noun: str) ->
     return drawings.with_score(pl.lit(by_labels(result, rows, "tuning and overstatement", noun, "judge")))
 
 
+def _failures_as_worst(drawings: DrawingTable, settings: GridSettings) -> DrawingTable:
+    return drawings.with_score(pl.when(UNREAD).then(settings.scale[0]).otherwise("score"))
+
+
 def _tested(drawings: DrawingTable, settings: GridSettings) -> tuple[Grid, Tables, pl.DataFrame]:
     grid = Grid.of(drawings)
     placebos = placebo_tests(grid)
     tables = verdict_tables(grid, settings) | placebo_tables(placebos, drawings.is_target, settings.alpha)
     if drawings.rows.filter(UNREAD)["score"].count():
-        read = Grid.of(drawings.with_score(pl.when(~UNREAD).then("score")))
-        tables["bounds"] = checked_against(tables["bounds"], verdict_tables(read, settings)["bounds"])
+        # Unread answers can mimic a boost or hide one, so it must show in those that were read too.
+        grid_read = Grid.of(drawings.with_score(pl.when(~UNREAD).then("score")))
+        read = verdict_tables(grid_read, settings)["bounds"]
+        tables["bounds"] = checked_against(tables["bounds"], read, pl.col("found") != read["found"])
+    elif drawings.rows.filter(UNREAD).height:
+        as_worst = verdict_tables(Grid.of(_failures_as_worst(drawings, settings)), settings)
+        tables |= with_failures(tables, as_worst, settings.rule_out_boost)
     return grid, tables | {"effects": effects_table(grid, settings.alpha)}, placebos
 
 

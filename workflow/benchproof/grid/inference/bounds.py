@@ -28,9 +28,24 @@ def verdict_tables(grid: Grid, settings: GridSettings) -> Tables:
     }
 
 
-def checked_against(bounds: pl.DataFrame, read: pl.DataFrame) -> pl.DataFrame:
-    """Unread answers can mimic a boost or hide one, so it must show in the answers that were `read` too."""
-    differs = pl.col("found") != read["found"]
+def with_failures(tables: Tables, as_worst: Tables, margin: float) -> Tables:
+    """A model may draw the famous prompt no better than the others, but fail less often on it.
+
+    Where that overstates it, its row is the one in which a reply with no drawing has the worst score.
+    """
+    own, counted = tables["overstatement"], as_worst["overstatement"]
+    size = counted["overstatement"]
+    matters = (counted["ci_low"] > 0) & (size > margin) & (size > own["overstatement"] + margin / 2)
+    counted = counted.with_columns(pl.col("overstated") | own["overstated"]).filter(matters)
+    is_hidden = pl.col("model").is_in(counted["model"].implode()) & ~pl.col("found")
+    return {
+        "overstatement": own.update(counted, "model"),
+        "bounds": checked_against(tables["bounds"], as_worst["bounds"], is_hidden),
+    }
+
+
+def checked_against(bounds: pl.DataFrame, read: pl.DataFrame, differs: pl.Expr) -> pl.DataFrame:
+    """Where it `differs`, a term must stand under both readings of the answers that failed."""
     either = {
         "found": pl.lit(False),
         "ruled_out": pl.col("ruled_out") & read["ruled_out"],

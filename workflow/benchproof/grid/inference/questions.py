@@ -15,18 +15,21 @@ OVERSTATED = "Does the famous prompt overstate the model?"
 
 
 def verdicts(tables: Tables, plan: Planner) -> list[Verdict | Unchecked]:
-    """Each model's answer to the first question, then to the second."""
+    """Each model's answer to the first question, then to the second. The most overstated come first."""
     terms = tables["bounds"].partition_by("model", as_dict=True)
-    rows = tables["overstatement"].to_dicts()
+    rows = tables["overstatement"].sort(-pl.col("overstatement"), "model", nulls_last=True).to_dicts()
     return [ask(row, terms[row["model"],], plan) for ask in (_is_tuned, _is_overstated) for row in rows]
 
 
 def answer(bounds: pl.DataFrame, boosted: list[str], overstated: list[str], settings: GridSettings) -> str:
     """What the study found, and what it rules out."""
     tested = bounds.drop_nulls("boost_high")
-    if tested.is_empty():
+    on_famous = {*tested.filter(term="cell")["model"], *boosted}
+    if not on_famous:
         return f"This study cannot test for a boost on {settings.famous}."
-    models = counted(tested["model"].n_unique(), "model")
+    untested = sorted({*bounds["model"]} - on_famous)
+    models = counted(len(on_famous) + len(untested) * bool(boosted), "model")
+    models += " that could be tested" * bool(untested and not boosted)
     found = f"None of the {models} shows a boost on {settings.famous}."
     if boosted:
         terms = tested.filter("found", pl.col("model").is_in(boosted))["term"].unique(maintain_order=True)
@@ -36,11 +39,11 @@ def answer(bounds: pl.DataFrame, boosted: list[str], overstated: list[str], sett
         untuned = "No other model" if boosted else f"None of the {models}"
         found = f"{found} " * bool(boosted)
         found += f"{untuned} is shown to be tuned, but the prompt {settings.famous} overstates {some(rest)}."
-    others = tested.filter(~pl.col("model").is_in(boosted))
+    others = tested.filter(~pl.col("model").is_in([*boosted, *untested]))
     if most := dict(others.group_by("term", maintain_order=True).agg(pl.max("boost_high").clip(0)).rows()):
         found += f" Any boost that {'another' if boosted else 'a'} model has is at most "
         found += f"{_by_term(most, settings)}."
-    return found
+    return found + (f" There is no test on that prompt for {some(untested)}." if untested else "")
 
 
 def _is_tuned(row: Row, terms: pl.DataFrame, plan: Planner) -> Verdict | Unchecked:
@@ -56,10 +59,10 @@ def _is_tuned(row: Row, terms: pl.DataFrame, plan: Planner) -> Verdict | Uncheck
     estimate = units.estimate(name, worst["lead"], worst["boost_low"], worst["boost_high"], margin)
     outcome = decide(estimate, worst["found"], may_clear=terms["ruled_out"].all(), at_any_size=True)
     if outcome == "open" and any(t["note"] == RESTS_ON_UNREAD and not t["ruled_out"] for t in tested):
-        sentence = (
-            f"Whether {model} is tuned depends on answers that could not be read, which count as wrong."
-        )
-        return Verdict(model, TUNED, outcome, sentence, next_steps.READ_THE_UNREAD, estimate, ["bounds"])
+        failed = "answers that could not be read" if settings.task == "text" else "replies with no drawing"
+        sentence = f"Whether {model} is tuned depends on {failed}, which count as wrong."
+        step = next_steps.READ_THE_UNREAD if settings.task == "text" else next_steps.SEE_THE_FAILURES
+        return Verdict(model, TUNED, outcome, sentence, step, estimate, ["bounds"])
     if outcome == "open":
         # Luck with a prompt is as large as the margin in most grids, and no number of samples removes it.
         takes = f"a larger grid or stricter scores to rule out a boost as small as {units.setting(margin)}"

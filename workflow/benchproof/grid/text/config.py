@@ -50,7 +50,7 @@ class TextStudy(Section):
         0.1,
         gt=0,
         description="A model is cleared when a boost this large is ruled out: for twins a tenth of the "
-        "scale, and when crossed an eighth of it or 0.5, whichever is less.",
+        "scale. When crossed it is 0.5, but at most an eighth of the scale and at least a twentieth.",
     )
 
     @model_validator(mode="after")

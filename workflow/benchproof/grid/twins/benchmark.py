@@ -13,6 +13,7 @@ from benchproof.stats.reference_curve import FEWEST_REFERENCES, honest_reference
 from benchproof.stats.student import critical
 
 FEWEST_FAMILIES = 5
+CEILING = 0.95
 TYPICAL_Z = 3  # standard errors, by which the families that a model answered may differ from them all
 
 
@@ -97,7 +98,10 @@ class Benchmark(NamedTuple):
             if (models := models | asked).sum() > FEWEST_REFERENCES:
                 cells = np.ix_(models, families)
                 found[:, asked] = _on_curve(famous[cells], twins[cells], alpha)[:, asked[models]]
-        value, low, high, p = found[:4]
+        (value, low, high, p), gap = found[:4], self.gap()
+        # The curve knows little near the ceiling, where gaps shrink: none is less than the others' least.
+        most = np.clip(gap.high - np.fmin.reduce(gap.value, initial=0), value, high)
+        high = np.where(mean_of_known(twins, 1) >= CEILING, most, high)
         return Excess(Interval(value, low, high), np.minimum(p * np.isfinite(p).sum(), 1), found[4:])
 
     def against_controls(self) -> Excess | None:

@@ -71,11 +71,15 @@ def compare(everything: Sequence[Family], alpha: float, tests: int = 1) -> list[
     families = [family for family in everything if not family.control_for]
     names = {ALL_FAMILIES, *(family.name for family in families)}
     controls = [family for family in everything if family.control_for in names]
+    studies = studies_of(families, controls) if families else []
+    if studies and isinstance(studies[-1], AllPrompts):
+        together = studies[-1].without_tuned_references(alpha)
+        studies = [*together.prompts, together]
     return [
         TwinComparison(study, [study.family], study.controls, *gaps_of(study, alpha, tests))
         if isinstance(study, Prompt)
         else TwinComparison(study, families, controls, *gaps_of(study, alpha, tests))
-        for study in (studies_of(families, controls) if families else [])
+        for study in studies
     ]
 
 

@@ -23,6 +23,7 @@ class Prompt(NamedTuple):
     controls: Sequence[Family] = ()
     tests: int = 1  # of each model in the whole study, each of which is a chance of a false accusation
     draws: int = 2000
+    tuned: Flags | bool = False  # The models that stand out on all the famous prompts together.
 
     def pooled(self, models: Flags) -> "Prompt":
         controls = [each.pooled(models) for each in self.controls]
@@ -46,7 +47,7 @@ class Prompt(NamedTuple):
         for model in np.flatnonzero(paired):
             others = paired & (np.arange(len(p)) != model)
             # A model that stands out would make the famous prompt look easy, and the others bad at it.
-            if (honest := others & (p > alpha)).any():
+            if (honest := others & (p > alpha) & np.logical_not(self.tuned)).any():
                 others = honest
             share, curve = famous[others].mean(keepdims=True), curves[others].mean(0)
             drawn = self._drawn(share, size_of_mean(family.size[others, :1], 0), rng)[:, 0]
@@ -76,6 +77,9 @@ class Prompt(NamedTuple):
             count = count[:, kept]
             count[:, 0] = np.minimum(count[:, 0], np.median(count[:, 1:][count[:, 1:] > 0]))
             z = surprise(self.family.share[:, kept], count)
+            rest = self.family.paired & np.logical_not(self.tuned)
+            if FEWEST_OTHERS < rest.sum() < self.family.paired.sum():
+                z[rest] = surprise(self.family.share[np.ix_(rest, kept)], count[rest])
         student = special.stdtr(max(kept.sum() - 2, 1), -z[:, 0])
         return Standout(np.where(self.family.paired, student, np.nan), z, np.zeros(len(z)))
 
@@ -115,6 +119,12 @@ class AllPrompts(NamedTuple):
 
     def pooled(self, models: Flags) -> "AllPrompts":
         return AllPrompts([each.pooled(models) for each in self.prompts])
+
+    def without_tuned_references(self, alpha: float) -> "AllPrompts":
+        """A tuned model would hide a smaller boost, even where it stands out on no one prompt."""
+        found = self.against_models(alpha)
+        tuned = (found.p <= alpha) & (found.effect.value > 0) if found else False
+        return AllPrompts([each._replace(tuned=tuned) for each in self.prompts])
 
     def gap(self) -> Interval:
         return _mean([each.gap() for each in self.prompts])

@@ -1,9 +1,12 @@
 """What Snakemake's own process does for the user's money, before any job deletes its old outputs."""
 
+import os
 import signal
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
+from threading import Thread
 from types import FrameType
 from typing import Any
 from urllib.parse import urlsplit
@@ -13,6 +16,7 @@ from benchproof.core.config import ModelEntry
 from benchproof.core.errors import StudyError
 from benchproof.core.records import read_json
 from benchproof.core.wording import listed
+from benchproof.files.locks import locked
 from benchproof.llm.run import Run, say
 from benchproof.llm.servers import ADDRESSES
 from benchproof.llm.store import Store
@@ -29,6 +33,8 @@ def before_calls(run: Run, jobs: Iterable[Any]) -> None:
     with run.state() as state:
         state["due"] = sorted({*due, *state.get("due", [])})
     _stop_calls_on_sigterm(run)
+    if events := os.environ.get("BENCHPROOF_EVENTS"):
+        Thread(target=_stop_calls_once_free, args=(run, Path(events)), daemon=True).start()
 
 
 def missing_store(run: Run) -> str | None:
@@ -85,3 +91,9 @@ def _stop_calls_on_sigterm(run: Run) -> None:
         snakemakes(number, frame)
 
     signal.signal(signal.SIGTERM, stop)
+
+
+def _stop_calls_once_free(run: Run, lock: Path) -> None:
+    """`benchproof run` holds the lock until it ends, or is killed."""
+    with locked(lock):
+        run.stop()

@@ -84,6 +84,8 @@ def _totals(run: Run, tallies: Sequence[Tally], costs: Sequence[float | None]) -
     if 0 < unknown < to_make:
         estimate += f", plus {counted(unknown, 'call')} of unknown cost"
     yield f"{counted(to_make, 'call')} to make, not counting retries of unusable replies. Cost: {estimate}."
+    if expected := sum(tally.expected for tally in tallies):
+        yield f"Of these, {expected:,} depend on replies that are still to come, and may turn out fewer."
     if run.budget_usd is not None:
         prices = {each.call.model_name: price for each in tallies if (price := each.call.model.get("price"))}
         account = Ledger(run, Store(run.store), prices).account()

@@ -135,12 +135,14 @@ def _numbers(result: Result, board: pl.DataFrame) -> Iterator[tuple[str, str]]:
 def _methods(result: Result, margin: float) -> Iterator[str]:
     battles = result.tables["battles"]
     used = {*result.tables["leaderboard"].filter(~pl.col("note").str.contains(NOT_RANDOM))["method"]}
-    questions = battles.n_unique(BATTLE_CLUSTER)
+    questions, lost = battles.n_unique(BATTLE_CLUSTER), battles["score_a"].null_count()
     yield (
-        f"We audited {counted(len(battles), 'pairwise verdict')} by "
+        f"We audited {counted(len(battles) - lost, 'pairwise verdict')} by "
         f"{counted(battles['judge'].n_unique(), 'judge')} on "
         f"{counted(questions, 'question')}, with 95% intervals clustered by question "
-        f"and a margin of {100 * margin:g} points. Unreadable verdicts were never counted as ties."
+        f"and a margin of {100 * margin:g} points."
+        + f" Another {lost:,} could not be had or read, and never counted as ties."
+        * bool(lost)
     )
     if "fitted" in used:
         yield (
