@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 import pytest
 
+import benchproof
 from benchproof.core.records import read_json
 from benchproof.director import logged
 from benchproof.director.items import freeze
@@ -129,3 +130,41 @@ def test_logged_answers_go_to_the_users_items_by_prompt_or_id(shared_data, tmp_p
     found = sorted((each["item"], each["sample"], each["text"]) for each in read_json(tmp_path / "a.json"))
     assert found == [("Q1", 0, "12"), ("Q1", 1, "12"), ("sum", 0, "4"), ("sum", 1, "4")]
     assert "8 logged answers" in made["notes"]["note"][-1]
+
+
+def promptfoo_log(folder, check, passes, **replies):
+    rows = [
+        {
+            **{"provider": {"id": model}, "prompt": {"raw": f"Question {n}?"}, "success": passes(text)},
+            **{"testCase": {"vars": {"n": n}, "assert": [check]}, "response": {"output": text}},
+            "gradingResult": {"componentResults": [{"pass": passes(text), "assertion": check}]},
+        }
+        for model, texts in replies.items()
+        for n, text in enumerate(texts)
+    ]
+    return write(folder / "results.json", {"results": rows})
+
+
+def test_a_lead_that_rests_on_bold_type_does_not_hold(tmp_path):
+    replies = {"plain": ["10 days."] * 18 + ["A week."] * 6, "bold": ["**10** days."] * 24}
+    log = promptfoo_log(
+        tmp_path, {"type": "contains", "value": "10 days"}, lambda t: "10 days" in t, **replies
+    )
+    (claim,) = benchproof.audit(log).tables["claims"].to_dicts()
+    assert (claim["model_a"], claim["fate"]) == ("plain", "reversed")
+    assert "give the target" in claim["under"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "answer", "passes", "sure"),
+    [
+        ("icontains-any", ["4", "four"], "It is 14.", True, [True]),
+        ("icontains-any", ["4", "four"], "It is 14, or four.", True, []),
+        ("icontains", "bee", "Bees make honey.", True, []),
+        ("not-icontains", "hell", "Hello!", False, [False]),
+        ("contains", "May", "It may be June.", False, [False]),
+    ],
+)
+def test_a_real_grade_is_called_wrong_only_where_that_is_sure(tmp_path, kind, value, answer, passes, sure):
+    log = promptfoo_log(tmp_path, {"type": kind, "value": value}, lambda _: passes, m=[answer])
+    assert logged.audit_logs(read_logs([log])).tables["misgraded"]["sure"].to_list() == sure

@@ -9,6 +9,7 @@ from planted import PLANTED, audit, noisy, point, seeded_study, sound, verdict_o
 from scipy import stats
 
 from benchproof.core.answers import Answer
+from benchproof.director.labels import read_labels
 from benchproof.director.misgraded import doubt_on
 from benchproof.director.own_items import OwnItem
 from benchproof.director.probes import rates
@@ -163,3 +164,19 @@ def test_many_trials_of_one_item_count_as_one():
     row = rates.rates(table_of("director/trials", rows)).row(0, named=True)
     assert (row["trials"], row["rate"]) == (1000, 0.25)
     assert (row["ci_low"], row["ci_high"]) == pytest.approx(stats.binomtest(5, 20).proportion_ci(), abs=0.01)
+
+
+@pytest.mark.parametrize(("target", "answer"), [("3.10", "Python 3.10"), ("1969", "July 20, 1969")])
+def test_a_version_or_a_year_is_not_offered_as_a_number(target, answer):
+    assert audit(*one_item({"contains": target}, "Which?", answer)).tables["fixes"].is_empty()
+
+
+def test_a_name_in_code_has_no_other_spelling():
+    result = audit(*one_item({"contains": "scikit-learn"}, "Which command?", "pip install scikit-learn"))
+    assert not {"case", "variant"} & {*result.tables["probes"]["probe"]}
+
+
+def test_a_labelled_check_that_is_there_twice_counts_once(tmp_path):
+    rows = ["criterion,It is red.,Red.,pass", "criterion,It is red.,Blue.,fail"] * 15
+    (tmp_path / "labels.csv").write_text("\n".join(["check,target,text,expected", *rows]))
+    assert [each.expected for each in read_labels(tmp_path / "labels.csv")] == [1, 0]

@@ -10,6 +10,7 @@ from benchproof.director.analysis import DirectorSettings, analyse
 from benchproof.director.checks import rubric_of
 from benchproof.director.labels import Labelled
 from benchproof.director.own_items import OwnItem
+from benchproof.director.probes.trials import Prober
 from benchproof.director.rulings import question, rulings_of
 from benchproof.director.scoring import BUILT_IN
 from benchproof.director.tables import tidy
@@ -74,3 +75,14 @@ def test_a_rubric_is_not_cleared_while_its_exact_checks_are_untried():
     mixed = judged(items_with({"criterion": CRITERION}, {"contains": "proof"}), probes=False)
     assert verdict_on(criteria, "the rubric").outcome == "clean"
     assert isinstance(verdict_on(mixed, "the rubric"), Unchecked)
+
+
+def test_a_scorer_that_passes_everything_is_not_cleared_on_bans():
+    items = items_with({"criterion": "Does not promise a refund."})
+    answers = answers_of(a="I promise you a refund for order {}.")
+    rubric, passes = rubric_of(items, answers), one_by_one(lambda answer, check: Grade(1.0))
+    ruled = rulings_of(passes, [p.question(text) for item in rubric for p in item.points for text in p.texts])
+    probed = Prober("yes", passes, ruled, lambda point, text: []).run(rubric)
+    result = analyse(tidy(items, answers, {"yes": ruled}, probed), DirectorSettings(["yes"]))
+    assert not result.verdicts
+    assert "an answer that it fails" in result.unchecked[0].takes

@@ -299,3 +299,31 @@ PIECES = [
 def test_any_reply_gets_a_grade_and_is_never_right_for_two_targets(reply):
     for grader, targets in {"number": ("1", "10"), "choice": ("A", "B"), "exact": ("a", "1")}.items():
         assert [outcome(grader, reply, target) for target in targets] != ["right", "right"]
+
+
+@pytest.mark.parametrize(
+    ("grader", "reply", "target", "expected"),
+    [
+        ("choice", "B (Neon)", "B", "right"),
+        ("choice", "Gladly. B, because it does not react.", "B", "right"),
+        ("choice", "B (Neon) is wrong.", "B", "unreadable"),
+        ("choice", "The noble gas is B) Neon.", "B", "right"),
+        ("choice", "Many people pick C, but B is correct.", "B", "right"),
+        ("choice", "A (Iron) rusts. B (Neon) glows.", "B", "unreadable"),
+        ("contains", "Bees make honey.", "bee", "right"),
+        ("contains", "It has been so.", "bee", "wrong"),
+        ("contains", "```json\n{}\n```", "```json", "right"),
+        ("contains", "Here is the JSON: {}", "```json", "wrong"),
+        ("contains", "In summary, no.", "## Summary", "wrong"),
+        ("contains", "Use git init.", "__init__", "wrong"),
+        ("contains", "It is **C#**.", "c#", "right"),
+    ],
+)
+def test_an_explanation_or_a_targets_own_marks_mislead_no_grader(grader, reply, target, expected):
+    assert outcome(grader, reply, target) == expected
+
+
+def test_the_prompts_numbers_after_an_answer_are_not_the_answer():
+    prompt = "A shop has 64 apples and sells 29. How many are left?"
+    assert outcome("number", "35 are left. The shop started with 64 and sold 29.", "35", prompt) == "right"
+    assert outcome("number", "They differ by 35. So 64 beats 29.", "35", prompt) != "right"

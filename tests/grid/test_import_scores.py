@@ -111,3 +111,9 @@ def test_any_text_is_kept_or_refused_with_a_cause(tmp_path_factory, model, eleme
     else:
         with pytest.raises(StudyError, match="line 1: model is empty"):
             imported(tmp_path_factory.mktemp("table"), line, "table.jsonl")
+
+
+def test_ratings_that_cannot_be_paired_are_refused(tmp_path):
+    rows = [f"m,pelican,bicycle,{judge},3" for judge in "aab"]
+    with pytest.raises(StudyError, match="Add a column `sample`"):
+        imported(tmp_path, "\n".join(["model,animal,vehicle,judge,score", *rows]))

@@ -235,3 +235,18 @@ def test_each_verdict_that_a_misread_level_changes_is_named(tmp_path):
     assert outcomes == [["fault", "fault"], ["fault", "clean"]]
     assert whole.headlines[0].count("m0") == 1
     assert "the verdict on overstatement is clean for m0" in whole.headlines[0]
+
+
+def test_a_model_with_no_score_on_the_famous_prompt_is_not_cleared_with_the_others(tmp_path):
+    study = Analysis(tmp_path, made_up_scores().filter(~(ON_TARGET & (pl.col("model") == "m0"))))
+    assert study.findings.answers[0].startswith("None of the 4 models that could be tested")
+    assert study.findings.answers[0].endswith("There is no test on that prompt for m0.")
+
+
+def test_a_model_that_fails_less_often_on_the_famous_prompt_is_not_cleared(tmp_path):
+    fails = (pl.col("model") == "m0") & ~ON_TARGET & (pl.col("sample") < 4)
+    scores = made_up_scores(samples=10).with_columns(rendered=~fails, score=pl.when(~fails).then("score"))
+    study = Analysis(tmp_path, scores)
+    assert [each.subject for each in study.findings.verdicts if each.outcome != "clean"] == ["m0", "m0"]
+    # Four tenths of its other drawings fall from 3 to 1.
+    assert study["overstatement"].filter(model="m0")["overstatement"].item() == pytest.approx(0.8, abs=0.1)

@@ -171,3 +171,11 @@ def test_a_new_address_is_a_warning_and_keeps_the_keys(connect, server, capsys, 
     warn_of_new_addresses(client.run, ["lab:one"])
     assert f"replies from {server.url} are stored" in capsys.readouterr().err
     assert len(server.requests) == 2
+
+
+def test_what_a_run_has_spent_includes_the_tries_that_failed(connect, server):
+    replies = iter([stream("half", finish="error", cost=0.25), stream("whole", cost=0.5)])
+    server.respond = lambda request: next(replies)
+    client = connect()
+    assert [client.ask(call).text for call in calls(1)] == ["whole"]
+    assert client.run.read_state()["progress"]["cost_usd"] == 0.75

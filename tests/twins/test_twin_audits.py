@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from twin_studies import outcomes
+from twin_studies import outcomes, simulated
 from twin_tables import FAMOUS, FIRST, audited, benchmark, controls_in, gap_in, with_unread
 
 import benchproof
@@ -181,3 +181,25 @@ def test_a_lead_that_rests_on_the_famous_items_does_not_hold():
         "not_shown",
         "the famous items left out",
     )
+
+
+def test_a_model_that_is_always_right_is_cleared():
+    table = benchmark(families=150, models=5).with_columns(score=pl.when(FIRST).then(1.0).otherwise("score"))
+    assert outcomes(audited(table))["m0"] == "clean"
+
+
+def test_a_control_names_its_family_in_any_letter_case():
+    table = simulated(models=1, boosts=[6], controls=19).select(
+        "model", "family", "item", "sample", "famous", "score", pl.col("control_for").replace("all", "F0")
+    )
+    assert [*outcomes(audited(table)).values()] == ["fault"]
+
+
+def test_a_lead_that_grows_without_the_famous_items_is_not_put_down_to_them():
+    ahead = benchmark(families=40, models=1).with_columns(score=pl.when(FAMOUS).then(0.5).otherwise(0.9))
+    behind = ahead.with_columns(model=pl.lit("m1"), score=pl.lit(0.5))
+    fates = [
+        audited(*(each.head(2 * families) for each in (ahead, behind))).tables["claims"]["under"].item()
+        for families in range(5, 40, 3)
+    ]
+    assert {*fates} == {"luck", None}

@@ -175,3 +175,11 @@ def test_a_benchmark_with_controls_and_one_sample_may_lack_a_famous_answer():
 def test_ratings_get_the_scale_that_the_scores_audit_gives_them():
     ratings = simulated(models=4, families=30, twins=1, samples=1).with_columns(score=1 + 4 * pl.col("score"))
     assert {verdict.estimate.margin for verdict in result_of(ratings).verdicts} == {0.4}
+
+
+def test_a_model_that_is_tuned_to_every_prompt_is_no_reference_for_the_others():
+    scores = simulated(models=5, families=10, boosts=(3, 0.7))
+    beside, alone = (result_of(each) for each in (scores, scores.filter(pl.col("model") != "m0")))
+    excess = [each.tables["twins"].filter(model="m1")["excess"].item() for each in (beside, alone)]
+    assert excess[1] > 0.1
+    assert excess[0] == pytest.approx(excess[1], abs=0.02)

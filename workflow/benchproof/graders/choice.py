@@ -21,7 +21,7 @@ _OPTIONS = (
 _HEDGE = r"(?i:(?:either|both|probably|clearly|therefore|definitely|(?:most )?likely) )?"
 OPENING = re.compile(_HEDGE + _OPTIONS)
 ALONE = re.compile(rf"(?i:(?:so|thus|hence|therefore|final|answer)[,:]? )?{_HEDGE}{_OPTIONS}[.!]?")
-EXPLAINED = re.compile(rf"{_HEDGE}{_OPTIONS}(?= \(|[,;]? (?:because|since)\b)")
+EXPLAINED = re.compile(rf"{_HEDGE}{_OPTIONS}(?= \([^()]*\)[.!]?$|[,;]? (?:because|since)\b)")
 ALTERNATIVE = re.compile(rf" or {_HEDGE}{_OPTIONS}(?<=[).])")
 LABELLED = re.compile(r"\(?([A-Za-z])(?:[).:]| -) +(\S.*)")
 PICKED = re.compile(
@@ -80,7 +80,7 @@ def _read(reply: str, prompt: str, takes_several: bool) -> frozenset[str]:
     if picked := _letters(ALONE.fullmatch(said[0])):
         return picked
     explained = [*filter(None, map(EXPLAINED.match, said))]
-    if len(explained) == 1 and not REJECTS.search(explained[0].string):  # Several go through the options.
+    if len(explained) == 1:  # Several go through the options.
         return _letters(explained[0])
     named = (match for each in said if not REJECTS.search(each) for match in NAMED.findall(each))
     return frozenset("".join(groups).upper() for groups in named)
