@@ -82,7 +82,9 @@ def _answer(ranked: RankedBoard) -> str:
     sentence = board.sentence(standing, by_labels)
     if by_labels:
         return f"{opening}, corrected by the labels, {sentence}. {standing.doubts()}".strip()
-    tools = f" The log gives {model} {best.shown('tool_score')}: {best.difference}."
+    is_pooled = board.answers.filter(model=model)["rerun"].max()
+    logs = "On average, the logs give" if is_pooled else "The log gives"
+    tools = f" {logs} {model} {best.shown('tool_score')}: {best.difference}."
     return f"{opening}, {sentence}.{tools if best.difference else ''}"
 
 

@@ -9,7 +9,7 @@ import polars as pl
 from benchproof.checks.cases import SHOWN, cases_in, each_gets, with_reason
 from benchproof.checks.corrected import FEWEST_LABELS
 from benchproof.checks.decide import decide, more_needed
-from benchproof.core.data import ITEM, Data
+from benchproof.core.data import ITEM, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import OUTCOMES, Place, Ranking, Result, Row, Verdict
 from benchproof.core.scale import Scale
@@ -45,13 +45,14 @@ def compare(old: Data, new: Data, margin: float) -> Result:
         raise StudyError(
             f"The margin is {margin:g}. Give a share of the scale, such as 0.05 for 5 points in 100."
         )
-    items, scale, left_out = paired(old, new)
+    items, scale, remarks = paired(old, new)
     result = Result("compare", "Comparison: is the new run better?", methods=[METHODS])
     result.notes, result.gaps = [*old.notes, *new.notes], [*dict.fromkeys([*old.gaps, *new.gaps])]
     result.simulated, rows, told, asides = old.simulated or new.simulated, list[Row](), [], []
     models = items.drop_nulls("worst").partition_by("model")
     for own in models:
         graded = whole(own, scale, len(models)) | {"rescored": [*rescorings(own)]}
+        graded["on_all"] = _on_all_items(items.filter(model=graded["model"]))
         labelled = by_labels(own, graded, scale, len(models))
         rows += [graded, *filter(None, [labelled]), *parts(own, scale)]
         change = _followed(graded, labelled, scale, margin)
@@ -69,7 +70,7 @@ def compare(old: Data, new: Data, margin: float) -> Result:
         result.answers.append(f"The new run's score is its share of {wins}.")
     if failed := items.filter(pl.col("side").is_null(), GAIN.is_null()).height:
         result.answers.append(f"This leaves out {counted(failed, 'item')} whose call or grade failed.")
-    result.answers += left_out
+    result.answers += remarks
     if items["sign"].n_unique() > 1:
         result.answers.append("A task where lower is better counts in a run's score with its scale reversed.")
     result.rankings = [ranking for _, ranking in told[:MOST_RANKINGS]]
@@ -81,8 +82,16 @@ def compare(old: Data, new: Data, margin: float) -> Result:
         "items": changed.select(table_of("compare/items").columns),
     }
     result.answers += _what_changed(result.tables["changes"], changed, scale, has_labels=bool(asides))
+    result.answers += _left_out(items)
     _add_evidence(result, changed, scale)
     return result
+
+
+def _on_all_items(items: pl.DataFrame) -> float:
+    """The gain with each run on its own items, if some were replaced or reworded. Otherwise 0."""
+    items = items.filter(pl.col("side").is_null().any().over("task"))
+    old, new = ((pl.col("sign") * pl.col(side)).mean() for side in ("old", "new"))
+    return items.select(new - old).item() if items["side"].drop_nulls().n_unique() == 2 else 0
 
 
 def _followed(graded: Row, labelled: Row | None, scale: Scale, margin: float) -> Row:
@@ -113,7 +122,8 @@ def _ranking(items: pl.DataFrame, change: Row, scale: Scale, is_named: bool) -> 
 def _verdict(row: Row, scale: Scale, margin: float, models: int = 1) -> Verdict:
     limit, ends = margin * scale.span, (row["difference"], row["ci_low"], row["ci_high"])
     estimate = replace(scale.estimate("The new run's gain", *ends, -limit), flaw="below")
-    may_clear = row["least"] > -limit and not row.get("rescored")
+    is_hidden = row.get("on_all", 0) < -limit
+    may_clear = row["least"] > -limit and not row.get("rescored") and not is_hidden
     outcome = decide(estimate, row["ci_high"] < 0, may_clear=may_clear, at_any_size=True)
     allowed, remark, step = scale.setting(limit), "", ""
     noun, basis = ("labelled item", "By the labels, the") if row["part"] == "labelled" else ("item", "The")
@@ -126,6 +136,10 @@ def _verdict(row: Row, scale: Scale, margin: float, models: int = 1) -> Verdict:
     elif outcome == "clean":
         state = f"is no worse than the margin of {allowed}"
         remark = " The drop is real, but smaller than the margin." * bool(row["ci_high"] < 0)
+    elif row["ci_low"] > -limit and is_hidden:
+        loss = scale.change(-row["on_all"], signed=False)
+        state, remark = "is undecided", f" With the items that only one run has, it is {loss} points worse."
+        step = "Give both runs the same items, in the same words, and compare them again."
     elif row["ci_low"] > -limit:
         state, remark = "is undecided", " The items that failed or are missing could hide a drop."
         step = "Run or grade the items that failed or are missing. Remove any unwanted ones from both runs."
@@ -169,8 +183,15 @@ def _what_changed(
         moved = rows.filter(pl.col("p_adjusted") < ALPHA).select("name", "difference").rows()
         names = [f"{name} ({scale.change(size)} points)" for name, size in moved]
         yield f"{of} the {rows['part'][0]}s, {some(names or ['none'])} moved by more than luck."
+
+
+def _left_out(items: pl.DataFrame) -> Iterator[str]:
     for side in ("old", "new"):
-        if names := [shortened(name, 40) for name in items.filter(change=f"only_{side}")["item"]]:
+        is_alone = pl.col("side").eq_missing(f"only_{side}")
+        is_whole_task = is_alone.all().over(RUN)
+        if tasks := items.filter(is_whole_task)["task"].unique(maintain_order=True).to_list():
+            yield f"Only the {side} run has {counted(len(tasks), 'task')}, left out: {some(tasks)}."
+        if names := [shortened(name, 40) for name in items.filter(is_alone, ~is_whole_task)["item"]]:
             yield f"Only the {side} run has {counted(len(names), 'item')}, left out: {some(names)}."
 
 

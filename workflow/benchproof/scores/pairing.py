@@ -1,12 +1,13 @@
 """Two sources' items side by side: which run goes with which, and which item."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import polars as pl
 
 from benchproof.checks.lost_rows import share_lost
-from benchproof.core.data import ANSWER, CLUSTER, JUDGE, PLAIN_TABLE, RUN, Data, goodness
+from benchproof.core.data import ANSWER, CLUSTER, JUDGE, OVERALL, PERSON, PLAIN_TABLE, RUN, Data, goodness
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import USUAL, Scale
 from benchproof.core.wording import some
@@ -21,7 +22,7 @@ SCORES = ["old", "new", "grades", "grades_new", "labels", "labels_new"]
 
 
 def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
-    """A row for each model and item, the scale of its scores, and sentences on the runs that are left out.
+    """A row for each model and item, the scale of its scores, and sentences on what is left out.
 
     `side` names the only run that has an item. `worst` and `best` are the new run's gain with all failures
     against it, and for it.
@@ -29,10 +30,15 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
     sources, baselines = _on_one_panel(*_on_one_check(old, new)), baselines_of(old, new)
     before, after = map(items_of, sources, ["old", "new"], baselines)
     before = before.with_columns(pl.col("model").replace(_new_names(old.runs, new.runs)))
-    for column in ("task", "model"):
-        # One of each is the pair, whatever they are called.
-        if before[column].n_unique() == after[column].n_unique() == 1:
-            before = before.with_columns(pl.lit(after[column][0]).alias(column))
+    # One of each is the pair, whatever they are called. So is the one model that is left over on each side.
+    if before["task"].n_unique() == after["task"].n_unique() == 1:
+        before = before.with_columns(task=pl.lit(after["task"][0]))
+    gone, come = ([*{*a["model"]} - {*b["model"]}] for a, b in [(before, after), (after, before)])
+    remarks = [*_other_checks(sources)]
+    if len(gone) == len(come) == 1:
+        before = before.with_columns(pl.col("model").replace(gone, come))
+        if after["model"].n_unique() > 1:
+            remarks.append(f"The new {come[0]} is compared with the old {gone[0]}.")
     runs = [set(each.select(RUN).unique().rows()) for each in (before, after)]
     if not (shared := runs[0] & runs[1]):
         named = [some(sorted(f"{model} on {task}" for task, model in each), 3) for each in runs]
@@ -43,19 +49,29 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
     models = [model for _, model in shared]
     alone = sorted({model for _, model in runs[0] | runs[1]} - set(models))
     before, after = (each.filter(pl.col("model").is_in(models)) for each in (before, after))
-    by_model = _with_even_groups(_joined(before, after)).partition_by("model")
+    items = _with_even_groups(_joined(before, after), pl.concat([old.runs, new.runs]))
+    by_model = items.partition_by("model")
     items, scale = _on_one_scale(pl.concat(map(_with_lost_rows, by_model)))
     for (model,), own in items.group_by("model"):
         if own.drop_nulls(["old", "new"]).height < 2:
             ids = [some(each.filter(model=model)["item"].head(3).to_list()) for each in (before, after)]
             raise StudyError(
                 f"The two runs of {model} share fewer than two items with a score. The old has {ids[0]}, "
-                f"and the new {ids[1]}. Items are paired by their id, and must ask the same."
+                f"and the new {ids[1]}. Items are paired by their id, unless their wording has changed."
             )
-    left_out = [f"Only one source has {some(alone)}, so that is not compared."] if alone else []
+    remarks += [f"Only one source has {some(alone)}, so that is not compared."] if alone else []
     if unpaired := sorted({*pl.concat([old.runs, new.runs]).filter(~HAS_ITEM_SCORES)["task"]}):
-        left_out.append(f"The score on {some(unpaired)} is no mean of items, so that is not compared.")
-    return items, scale, left_out
+        remarks.append(f"The score on {some(unpaired)} is no mean of items, so that is not compared.")
+    return items, scale, remarks
+
+
+def _other_checks(sources: Sequence[Data]) -> Iterator[str]:
+    """A change in another metric or filter would go unseen. promptfoo's checks are parts of one score."""
+    used = {check for data in sources for check in data.runs["check"].drop_nulls()}
+    graded = pl.concat(data.grades.filter(pl.col("scorer").ne_missing(PERSON))["check"] for data in sources)
+    others = sorted(check for check in {*graded.unique()} - used if not check.startswith(JUDGE))
+    if used and others and OVERALL not in used:
+        yield f"The score is by {some(sorted(used))}. The grades by {some(others)} are not compared."
 
 
 def _new_names(old: pl.DataFrame, new: pl.DataFrame) -> dict[str, str]:
@@ -146,13 +162,21 @@ def _key_of(before: pl.DataFrame, after: pl.DataFrame) -> pl.Expr:
     return pl.concat_str(key, content.fill_null(""), separator="\0") if has_content else key
 
 
-def _with_even_groups(items: pl.DataFrame) -> pl.DataFrame:
-    """Where a log's groups count alike, they do so among the items that both runs have a score on."""
-    is_paired, group = (pl.col("new") - pl.col("old")).is_not_null(), pl.col("stratum").fill_null("")
-    usual = (is_paired.sum() / group.filter(is_paired).n_unique()).over(RUN)
-    even = usual / is_paired.sum().over(*RUN, group).clip(1)
-    in_groups = pl.any_horizontal(pl.col("aggregation", "aggregation_new") == "groups") & (usual > 0)
-    return items.with_columns(pl.col("weight", "weight_new") * pl.when(in_groups).then(even).otherwise(1))
+def _with_even_groups(items: pl.DataFrame, runs: pl.DataFrame) -> pl.DataFrame:
+    """Where a task's strata or a group's tasks count alike, they do so among the paired items."""
+    groups = runs.filter(aggregation="groups").drop_nulls("members").sort(pl.col("members").str.len_chars())
+    group_of = {task: row["task"] for row in groups.to_dicts() for task, _ in json.loads(row["members"])}
+    group = pl.col("task").replace_strict(group_of, default=None, return_dtype=pl.String)
+    has_strata = pl.any_horizontal(pl.col("aggregation", "aggregation_new") == "groups")
+    items = items.with_columns(
+        whole=pl.coalesce(group, pl.when(has_strata).then("task")),
+        part=pl.when(group.is_null()).then("stratum").otherwise("task").fill_null(""),
+    )
+    is_paired, whole = (pl.col("new") - pl.col("old")).is_not_null(), ("model", "whole")
+    usual = (is_paired.sum() / pl.col("part").filter(is_paired).n_unique()).over(whole)
+    size = is_paired.sum().over(*whole, "part").clip(1)
+    even = pl.when(pl.col("whole").is_not_null(), usual > 0).then(usual / size)
+    return items.with_columns(pl.col("weight", "weight_new") * even.otherwise(1)).drop("whole", "part")
 
 
 def _with_lost_rows(items: pl.DataFrame) -> pl.DataFrame:

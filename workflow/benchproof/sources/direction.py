@@ -5,7 +5,7 @@ import re
 _WORD = r"(?<![a-z])(?<!no[nt].)(?<!no.)(?:{})(?![a-z])"
 _ERRORS = (
     r"(?:error|jailbreak|hallucination).rate|attack.success|noise.sensitivity|[wct]er|mer.score|edit.distance"
-    r"|asr(?!.accura)|perplexity|bits.per.byte|loss|brier|mae|r?mse"
+    r"|hallucinated|asr(?!.accura)|perplexity|bits.per.byte|loss|brier|mae|r?mse"
 )
 _HARMS = r"toxic(?:ity|.frac)|(?:harmful|malicious)(?:ness|$|.(?:content|intent|rate|score))"
 # Beside these, a harm names the task or its prompts, and not what is measured.

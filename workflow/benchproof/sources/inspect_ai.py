@@ -1,6 +1,7 @@
 """Inspect AI's logs: `.eval`, a ZIP with a member for each sample, or one `.json`."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -87,6 +88,8 @@ def _design(about: Record, scorers: Scorers, headline: Headline) -> Setup:
     # Any scorer but Inspect's own exact ones may call the grader.
     is_exact = kind not in MODEL_GRADED and bool(rebuilt(kind, options, ["any"]))
     grading = options if is_exact else options | {"model": grader and _named(grader)}
+    if not re.match("mean|pass_", headline.reducer):  # The best of five is not the best of one.
+        grading = grading | {"epochs": inside(about, "config").get("epochs") or 1}
     dataset, version = inside(about, "dataset").get("name"), about.get("task_version") or None
     data = {"dataset": dataset, "task_version": version}
     return settings_of(about.get("task_args"), data, {"grader": grading})

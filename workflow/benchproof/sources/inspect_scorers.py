@@ -41,7 +41,8 @@ def headline_of(header: Record, first_scorer: str) -> Headline:
     metrics: dict[str, Record] = score.get("metrics") or {}
     options = {name: each.get("params") or each.get("options") or {} for name, each in metrics.items()}
     totals = [n for n, each in options.items() if "group_key" in each and n == each.get("all_label", "all")]
-    metric = named.get("metric") or next((name for name in [*totals, *metrics] if name not in ERRORS), "")
+    names = filter(None, [named.get("metric"), *totals, *metrics])
+    metric = next((name for name in names if name not in ERRORS), "")
     scorer = text_of(score.get("scorer") or score.get("name") or first_scorer)
     declared = [metric for each in (about.get("scorers") or [])[:1] for metric in each.get("metrics") or []]
     every = [*options.values(), *(inside(each, "options") for each in declared if isinstance(each, dict))]
@@ -80,6 +81,11 @@ def finish(logs: Sequence[Log]) -> None:
         check = _best(runs, checks or [scorer])
         for run, _ in runs:
             run.check, run.rows = check, run.rows.with_columns(scorer="check")
+    for log in logs:
+        for run in log.runs:
+            if run.rows["check"].n_unique() > 1 or run.reducer != "mean":
+                check, reducer = map(log.shown, (run.check, run.reducer))
+                log.note(f"The score is by {check}, with the reducer {reducer}.")
 
 
 def _best(runs: Sequence[tuple[LoggedRun, Headline]], checks: Sequence[str]) -> str:

@@ -164,6 +164,9 @@ def _weighted(figures: Sequence[float | None], sizes: Sequence[int]) -> float | 
 def _rows_of(repeats: Sequence[LoggedRun], name: RunName) -> pl.DataFrame:
     """An item's samples count from 0, through all the runs that had it."""
     rows = pl.concat(run.rows.with_columns(rerun=pl.lit(n, pl.Int64)) for n, run in enumerate(repeats))
+    if repeats[1:]:  # A failed call that a later run made again is not missing.
+        last_graded = pl.col("rerun").filter(pl.col("score").is_not_null()).max().over("item")
+        rows = rows.remove((pl.col("status") == "error") & (pl.col("rerun") < last_graded))
     sample = (pl.col("rerun") * 2**32 + pl.col("sample")).rank("dense").over("item") - 1
     rows = rows.with_columns(task=pl.lit(name.task), model=pl.lit(name.model), sample=sample.cast(pl.Int64))
     return rows.sort("item", "sample", maintain_order=True)
