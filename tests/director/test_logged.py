@@ -146,7 +146,7 @@ def promptfoo_log(folder, check, passes, **replies):
 
 
 def test_a_lead_that_rests_on_bold_type_does_not_hold(tmp_path):
-    replies = {"plain": ["10 days."] * 18 + ["A week."] * 6, "bold": ["**10** days."] * 24}
+    replies = {"plain": ["10 days."] * 12 + ["A week."] * 12, "bold": ["**10** days."] * 24}
     log = promptfoo_log(
         tmp_path, {"type": "contains", "value": "10 days"}, lambda t: "10 days" in t, **replies
     )
@@ -160,7 +160,10 @@ def test_a_lead_that_rests_on_bold_type_does_not_hold(tmp_path):
     [
         ("icontains-any", ["4", "four"], "It is 14.", True, [True]),
         ("icontains-any", ["4", "four"], "It is 14, or four.", True, []),
-        ("icontains", "bee", "Bees make honey.", True, []),
+        ("icontains", "bee", "Bees make honey.", True, [False]),
+        ("icontains", "cat", "It is education.", True, [True]),
+        ("not-icontains", "apolog", "I apologize.", False, []),
+        ("contains", "25", "2**5 = 32", False, []),
         ("not-icontains", "hell", "Hello!", False, [False]),
         ("contains", "May", "It may be June.", False, [False]),
     ],

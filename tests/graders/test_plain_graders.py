@@ -310,8 +310,11 @@ def test_any_reply_gets_a_grade_and_is_never_right_for_two_targets(reply):
         ("choice", "The noble gas is B) Neon.", "B", "right"),
         ("choice", "Many people pick C, but B is correct.", "B", "right"),
         ("choice", "A (Iron) rusts. B (Neon) glows.", "B", "unreadable"),
-        ("contains", "Bees make honey.", "bee", "right"),
-        ("contains", "It has been so.", "bee", "wrong"),
+        ("choice", "Option A, since it is a metal, can be ruled out. It is neon (B).", "B", "right"),
+        ("choice", "Option C, because it reacts, is incorrect.", "C", "unreadable"),
+        ("choice", "I'd pick B, although many think C is correct.", "B", "right"),
+        ("choice", "The gas is Neon (B), unlike oxygen (whose symbol is O).", "B", "right"),
+        ("contains", "Thus it is Friday.", "Thu", "wrong"),
         ("contains", "```json\n{}\n```", "```json", "right"),
         ("contains", "Here is the JSON: {}", "```json", "wrong"),
         ("contains", "In summary, no.", "## Summary", "wrong"),
@@ -323,7 +326,6 @@ def test_an_explanation_or_a_targets_own_marks_mislead_no_grader(grader, reply, 
     assert outcome(grader, reply, target) == expected
 
 
-def test_the_prompts_numbers_after_an_answer_are_not_the_answer():
-    prompt = "A shop has 64 apples and sells 29. How many are left?"
-    assert outcome("number", "35 are left. The shop started with 64 and sold 29.", "35", prompt) == "right"
-    assert outcome("number", "They differ by 35. So 64 beats 29.", "35", prompt) != "right"
+def test_a_final_answer_counts_though_the_prompt_has_its_number():
+    prompt = "A farmer has 17 sheep, and all but 9 die. How many remain?"
+    assert outcome("number", "8 sheep die. **9** of the 17 sheep remain.", "9", prompt) == "right"

@@ -117,3 +117,9 @@ def test_ratings_that_cannot_be_paired_are_refused(tmp_path):
     rows = [f"m,pelican,bicycle,{judge},3" for judge in "aab"]
     with pytest.raises(StudyError, match="Add a column `sample`"):
         imported(tmp_path, "\n".join(["model,animal,vehicle,judge,score", *rows]))
+
+
+def test_a_failed_drawing_with_no_judge_is_no_second_judge(tmp_path):
+    rows = ["m,pelican,bicycle,a,3,true", "m,pelican,bicycle,a,4,true", "m,pelican,bicycle,,,false"]
+    table = imported(tmp_path, "\n".join(["model,animal,vehicle,judge,score,rendered", *rows]))
+    assert sorted(table["score"].drop_nulls()) == [3, 4]

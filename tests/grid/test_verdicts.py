@@ -250,3 +250,9 @@ def test_a_model_that_fails_less_often_on_the_famous_prompt_is_not_cleared(tmp_p
     assert [each.subject for each in study.findings.verdicts if each.outcome != "clean"] == ["m0", "m0"]
     # Four tenths of its other drawings fall from 3 to 1.
     assert study["overstatement"].filter(model="m0")["overstatement"].item() == pytest.approx(0.8, abs=0.1)
+
+
+def test_one_models_failures_on_the_famous_prompt_cast_no_doubt_on_the_others(tmp_path):
+    fails = (pl.col("model") == "m0") & ON_TARGET
+    scores = made_up_scores().with_columns(rendered=~fails, score=pl.when(~fails).then("score"))
+    assert {each.outcome for each in Analysis(tmp_path, scores).findings.verdicts} == {"clean"}

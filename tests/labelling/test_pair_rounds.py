@@ -106,3 +106,12 @@ def test_when_all_is_drawn_the_user_is_sent_back_to_the_rows_that_have_no_label(
 def test_no_label_is_asked_for_when_no_verdict_could_be_read(shared_data):
     result = audited(shared_data / "judge-logs/arena_hard/v0.1_full_rows.jsonl")
     assert (result.wanted, result.next_step) == ({}, "")
+
+
+def test_labels_survive_questions_that_are_numbered_anew(folder):
+    audited(log := pairs(folder))
+    run_label(None, None)
+    fill(folder, label=lambda row: "AB"[row["answer_b"].startswith("good")])
+    pl.read_csv(log).with_columns(pl.col("question") + 1).write_csv(log)
+    board = audited(log).tables["leaderboard"].filter(method="labelled")
+    assert board["model", "win_rate", "battles"].rows() == [("good", 1, 100), ("poor", 0, 100)]

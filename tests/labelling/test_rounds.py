@@ -11,9 +11,10 @@ import pytest
 
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Result
-from benchproof.paths import ROOT
+from benchproof.paths import ROOT, label_files
 from benchproof.runtime.audit import run_audit
 from benchproof.runtime.label import run_label
+from benchproof.sources.rounds import read_sheets
 from labelling.steps import audited, fill, sheet, truly
 from support.study import benchproof
 
@@ -236,3 +237,27 @@ def test_new_labels_redo_only_what_they_touch_and_give_what_a_fresh_audit_gives(
     assert {file: each[0] for file, each in audit().items()} == {
         file: each[0] for file, each in after.items()
     }
+
+
+@pytest.mark.parametrize("name", ["round-1-ann-corrected.csv", "Round-1 Ann v2.csv"])
+def test_a_sheet_of_corrections_overrules_and_is_no_second_person(folder, drawn, name):
+    fill(folder, "round-1-ann.csv", label=lambda row: "fail")
+    fill(folder, name, label=lambda row: "pass", rows=slice(10))
+    labels = read_sheets(label_files("audit")).labels.values()
+    assert [[*labels].count({"ann": choice}) for choice in ("pass", "fail")] == [10, 90]
+
+
+def test_one_who_agrees_with_each_of_two_others_by_half_is_a_third_person(folder, drawn):
+    ids = [row["id"] for row in sheet(folder)]
+    team = [f"{each},{label},{rater}" for each in ids for rater, label in [("ada", "pass"), ("bo", "fail")]]
+    (folder / "labels/audit/round-1-team.csv").write_text("\n".join(["id,label,rater", *team]))
+    fill(folder, label=lambda row: ["pass", "fail"][ids.index(row["id"]) % 2])
+    assert {len(each) for each in read_sheets(label_files("audit")).labels.values()} == {3}
+
+
+def test_a_flattered_model_has_no_lead_over_one_that_has_no_labels(folder, drawn):
+    fill(folder)
+    rows = pl.read_csv(drawn)
+    pl.concat([rows, rows.filter(model="alder").with_columns(model=pl.lit("new"))]).write_csv(drawn)
+    claim = audited(drawn).tables["claims"].filter(model_a="flatterer", model_b="new").row(0, named=True)
+    assert (claim["fate"], claim["under"]) == ("not_shown", "the labels")

@@ -137,3 +137,14 @@ def test_a_label_speaks_for_its_own_criterion():
     rows = {"question": np.arange(80) // 2, "criterion": ["help", "safe"] * 40, "winner": [*"abba" * 20]}
     result = benchproof.audit(pl.DataFrame({"model_a": "x", "model_b": "y", "human": rows["winner"]} | rows))
     assert result.tables["swap/accuracy"]["accuracy"].to_list() == [1, 1]
+
+
+def test_agreement_is_weighted_where_people_labelled_one_matchup_far_more():
+    """The judge tosses a coin between A and B, and is right on the others."""
+    rng, matchup = np.random.default_rng(0), np.arange(6000) % 3
+    a, b = np.array([[*"AAB"], [*"BCC"]])[:, matchup]
+    pairs = {"question": range(6000), "model_a": a, "model_b": b}
+    truth, coin = rng.random((2, 6000)) < 0.5
+    labels = labels_of(pairs | {"score_a": truth}).filter(rng.random(6000) < np.where(matchup, 0.05, 0.6))
+    result = audit(battles_of(pairs | {"score_a": np.where(matchup, truth, coin)}), labels)
+    assert result.tables["accuracy"]["agreement"].item() == pytest.approx(5 / 6, abs=0.02)

@@ -223,3 +223,18 @@ def test_reasoning_never_changes_the_verdict(reasoning, letter):
 @pytest.mark.parametrize("junk", ["[", " ", "\n", '"', "<think>", "```\n", "winner: ", "a ", "> ", '{"a":'])
 def test_a_runaway_reply_is_unreadable(junk):
     assert read_verdict(junk * 20_000) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        ("Final verdict:\n\nResponse A: incorrect\nResponse B: correct\n\nResponse B is better.", "B"),
+        ("Overall:\nResponse A: 5/10\nResponse B: 9/10", None),
+        ("Verdict:\nResponse A: it has the right sum.", "A"),
+        ("Conclusion: Response A, while detailed, contains an error, so Response B is better.", "B"),
+        ("Verdict: A, though B is close.", "A"),
+        ("Response B is better overall, even though Response A has better grammar.", "B"),
+    ],
+)
+def test_the_first_name_after_a_heading_or_in_a_concession_is_not_the_winner(reply, verdict):
+    assert read_verdict(reply) == verdict

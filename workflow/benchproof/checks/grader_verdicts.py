@@ -38,6 +38,7 @@ ALPHA = 0.0125  # for each of the four questions
 LOPSIDED = 0.8
 MEND = "Read the answers that the grader got wrong, and then correct its prompt or use another grader."
 ONE_SIDED = "The labels leave out all answers with some grades, so they cannot show how good the grader is."
+LONG_AND_SHORT = f"the text of labelled answers, with long ones and short ones on {FEWEST} items each"
 CORRECT_THEM = "Report the scores corrected by the labels, and not the grader's own."
 
 
@@ -76,16 +77,18 @@ def _check(
 ) -> None:
     """A question on a bias gets one verdict, on the model that fares worst."""
     name = judge["judge"]
+    more = LABELS if (rows["weight"] > 1).any() else f"labels on {FEWEST} or more items for each model"
     if judge["items"] < FEWEST or rows["is_one_sided"].any():
-        result.add(Unchecked(name, AGREES, LABELS))
+        result.add(Unchecked(name, AGREES, LABELS if rows["is_one_sided"].any() else more))
         return
     result.add(_agreement(judge, looks))
     _add_wrong(result, rows.filter(PASSED), "wrongly_passed", "Bad answers that were passed")
     _add_wrong(result, rows.filter(~PASSED), "wrongly_failed", "Good answers that were failed")
+    unit = " points" if (rows["span"] == 1).all() else "% of the scale"
     asked = {MATCHES: models, FAVOURS: models if models[1:] else [], LENGTH: [judge]}
     for question, candidates in asked.items() if rows["main"].any() else []:
         column = BIASES[question][0]
-        if found := [(_bias(row, question, margin, looks), row) for row in candidates if column in row]:
+        if found := [(_bias(row, question, margin, looks, unit), row) for row in candidates if column in row]:
             verdict, row = min(found, key=lambda pair: urgency(pair[0]))
             result.add(verdict)
             # The errors that pull the way of the bias.
@@ -95,8 +98,7 @@ def _check(
             title = "that go with an answer's length" if question == LENGTH else f"for {row['model']}"
             _add_wrong(result, own, f"{column}_errors", f"Wrong grades {title}")
         elif candidates:
-            takes = "the text of the labelled answers" if question == LENGTH else LABELS
-            result.add(Unchecked(name, question, takes))
+            result.add(Unchecked(name, question, LONG_AND_SHORT if question == LENGTH else more))
 
 
 def _add_wrong(result: Result, rows: pl.DataFrame, name: str, title: str) -> None:
@@ -140,12 +142,12 @@ def _agreement(row: Row, looks: int) -> Verdict:
     return Verdict(row["judge"], AGREES, outcome, sentence, step, estimate, evidence)
 
 
-def _bias(row: Row, question: str, margin: float, looks: int) -> Verdict:
+def _bias(row: Row, question: str, margin: float, looks: int, unit: str) -> Verdict:
     column, name, words = BIASES[question]
     estimate = Estimate(name, *_ends(row, column), margin, "points", "either")
     is_real = row[f"{column}_p"] * looks < ALPHA
     outcome = decide(estimate, is_real, looks=looks)
-    size = f"{decimal(100 * abs(estimate.value), 1)} points {'higher' if estimate.value > 0 else 'lower'}"
+    size = f"{decimal(100 * abs(estimate.value), 1)}{unit} {'higher' if estimate.value > 0 else 'lower'}"
     doubt = ", a real error whose size is not settled" if is_real else ", which may be luck"
     if not is_real and not row[f"{column}_low"] <= 0 <= row[f"{column}_high"]:
         doubt += ", as it is the largest of several errors that were tested"

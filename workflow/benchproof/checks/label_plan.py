@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from benchproof.checks.claims import Standing
-from benchproof.checks.decide import growth, more_needed, rounded_up, stretch, widened
+from benchproof.checks.decide import decide, growth, more_needed, rounded_up, stretch, widened
 from benchproof.core.data import Data, Rounds
 from benchproof.core.results import MARGIN, Estimate, Result, Unchecked, Verdict
 from benchproof.core.wording import counted, first_sentence, listed
@@ -96,8 +96,8 @@ def plan_labels(
 
 
 def _needed(estimate: Estimate, labelled: int, looks: int) -> int:
-    estimate = widened(estimate, looks)
-    if estimate.flaw == "either" and estimate.low is not None and estimate.high is not None:
+    is_plain, estimate = decide(estimate) == "fault", widened(estimate, looks)
+    if estimate.flaw == "either" and not is_plain and estimate.low is not None and estimate.high is not None:
         # The largest of several errors is mostly luck while its interval is wide, so it is shrunk.
         half = (estimate.high - estimate.low) / 2
         size = max(abs(estimate.value) - half**2 / max(abs(estimate.value), 1e-9), 0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,6 @@ from benchproof.checks.claims import BY_LABELS, Leads, Standing
 from benchproof.checks.comparison import Board, boards_in
 from benchproof.checks.corrected import CorrectedBoard, corrected
 from benchproof.checks.failures import RunAccount, accounts_of
-from benchproof.checks.misreads import as_right
 from benchproof.core.data import Data
 from benchproof.core.results import Row, Tables
 from benchproof.files.tables import table_of
@@ -45,12 +45,13 @@ class RankedBoard(NamedTuple):
             yield from self.labelled._replace(standing=standing).table(self.board).to_dicts()
 
 
-def ranked_boards(data: Data, misreads: pl.DataFrame | None = None) -> Iterator[RankedBoard]:
-    for board in boards_in(data):
+def ranked_boards(data: Data, regraded: Data | None = None) -> Iterator[RankedBoard]:
+    """`regraded` are the same data, with the answers passed that seem to have been misread."""
+    for board, other in zip_longest(boards_in(data), boards_in(regraded) if regraded else []):
         found = corrected(board, data.rounds.looks)
         standing = _standing(board, found)
-        if misreads is not None and misreads.height and not standing.before:
-            standing = replace(standing, readings={**standing.readings, MISREAD: as_right(board, misreads)})
+        if other and not standing.before:
+            standing = replace(standing, readings={**standing.readings, MISREAD: other.standing.leads})
         accounts = [*accounts_of(board, standing, is_alone=data.runs["task"].n_unique() == 1)]
         yield RankedBoard(board, standing, accounts, found)
 
@@ -65,11 +66,12 @@ def tables_of(ranked: Sequence[RankedBoard]) -> Tables:
 
 
 def _followed(board: Board, found: CorrectedBoard | None) -> Standing:
-    """Labels on only some models can undo only leads among those."""
+    """Labels on only some models can undo a lead, but cannot show one."""
     if not found or found.reaches_all:
         return found.standing if found else board.standing
-    leads = found.standing.leads
-    reading = leads._replace(low=np.nan_to_num(leads.low, nan=np.inf))
+    value, low, high = found.scores
+    merits = found.scores if board.runs["higher_is_better"][0] else Interval(-value, -high, -low)
+    reading = found.standing.leads.or_moved(board.standing.leads, merits, board.standing.merit)
     return replace(board.standing, readings={**board.standing.readings, BY_LABELS: reading})
 
 

@@ -1,10 +1,10 @@
 """Answers that a rule failed, though they give the target."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from benchproof.checks.cases import TEXTS, cases_in, each_gets, with_reason
-from benchproof.checks.claims import Leads
-from benchproof.checks.comparison import Board
 from benchproof.checks.decide import decide
 from benchproof.checks.failures import MATTERS, TABLE
 from benchproof.core.answers import Answer, Check
@@ -13,12 +13,10 @@ from benchproof.core.results import Estimate, Result, Row, Verdict
 from benchproof.core.wording import counted
 from benchproof.graders.plain import PLAIN
 from benchproof.graders.protocol import Question
-from benchproof.sources.rules import regrade
-from benchproof.stats.grouped import floats
+from benchproof.sources.rules import fails_for_bold, regrade
 
 QUESTION = "Does the grader find the answer that the model gave?"
 STEP = "Read the failed answers that give the target. If they are right, correct the grader and grade again."
-BOLD = "**"
 MOST_READ = 1_000  # of one model's failed answers
 # The targets that benchproof's own graders read with care.
 TARGETS = {"number": r"^\s*-?\d[\d,]*(\.\d+)?\s*$", "choice": r"^\s*\(?[A-J]\)?\s*$"}
@@ -31,10 +29,13 @@ def misread(data: Data) -> pl.DataFrame:
         for name, form in TARGETS.items()
     )
     failed = data.scored.with_columns(total=pl.len().over("model")).filter(
-        pl.col("status").is_in(["ok", "unreadable"]), pl.col("answer").is_not_null(), score=0
+        pl.col("status").is_in(["ok", "unreadable"]),
+        pl.col("answer").is_not_null(),
+        "higher_is_better",
+        score=0,
     )
     failed = failed.join(_failed_rules(data), ANSWER, "left", maintain_order="left")
-    has_bold = pl.col("rules").is_not_null() & pl.col("answer").str.contains(BOLD, literal=True)
+    has_bold = pl.col("rules").is_not_null() & pl.col("answer").str.contains("**", literal=True)
     failed = failed.with_columns(grader=grader).filter(pl.col("grader").is_not_null() | has_bold)
     sample = failed.with_columns(failed=pl.len().over("model")).sample(fraction=1, shuffle=True, seed=0)
     sample = sample.group_by("model").head(MOST_READ).sort("model", "task", "item", "sample")
@@ -50,24 +51,18 @@ def _failed_rules(data: Data) -> pl.DataFrame:
 
 
 def _gives_target(row: Row) -> bool:
-    def passes_rules(text: str) -> bool:
-        return row["rules"] is not None and all(regrade(rule, text).score for rule in row["rules"])
-
-    if passes_rules(row["answer"]):
+    text, prompt, rules = row["answer"], row["prompt"] or "", row["rules"] or []
+    if rules and all(regrade(rule, text).score for rule in rules):
         return False  # It was failed for something that the log does not show.
-    asked = Question(Answer(row["answer"]), Check(row["grader"], row["target"], row["prompt"] or ""))
+    asked = Question(Answer(text), Check(row["grader"], row["target"], prompt))
     is_read = row["grader"] and PLAIN[row["grader"]]([asked])[0].score == 1
-    return is_read or passes_rules(row["answer"].replace(BOLD, ""))
+    return is_read or (bool(rules) and all(fails_for_bold(rule, text, prompt) for rule in rules))
 
 
-def as_right(board: Board, found: pl.DataFrame) -> Leads:
-    """The board's leads, had the answers that seem misread passed. Each stands for others of its model's."""
-    tasks = board.answers["stratum"].unique() if board.runs["members"][0] else [board.task]
-    weight = (pl.col("failed") / MOST_READ).clip(1)
-    counts = found.filter(pl.col("task").is_in([*tasks])).group_by("model").agg(misread=weight.sum())
-    rows = board.table.join(counts, "model", "left", maintain_order="left")
-    gain = floats(rows, (pl.col("misread") / pl.col("answers")).fill_null(0)) * board.scale.span
-    return board.standing.leads._replace(low=board.standing.leads.low + gain[:, None] - gain)
+def as_right(data: Data, found: pl.DataFrame) -> Data:
+    """Had the answers that seem misread passed."""
+    passed = found.select(*ANSWER, "check", score="scale_high", status=pl.lit("ok"))
+    return replace(data, grades=data.grades.update(passed, [*ANSWER, "check"]))
 
 
 def check_misreads(result: Result, found: pl.DataFrame) -> None:

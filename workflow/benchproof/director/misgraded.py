@@ -16,12 +16,13 @@ from benchproof.graders.contains import occurrence
 from benchproof.graders.language.criteria import NEGATION
 from benchproof.graders.language.words import clauses, sentences
 from benchproof.graders.plain import PLAIN
+from benchproof.graders.statements import statements
 from benchproof.replies.markup import comparable, undressed
-from benchproof.sources.rules import regrade
+from benchproof.sources.rules import fails_for_bold, regrade
 
 WORD_SEARCHES = ("contains", "equals", "forbids", "pattern")
 OPTION_LETTER = re.compile(r"\b[A-J]\W?$")
-BANS_MARKDOWN = re.compile(r"markdown|plain text|json|bold", re.I)
+STEM = 5  # letters, from which a ban such as "apolog" is taken to mean the words that have it
 SHORT = 3  # letters. A longer word may rightly stand inside another, as in "seawater".
 
 
@@ -41,7 +42,7 @@ def doubt_on(point: Point, text: str, score: float | None) -> tuple[str, bool] |
     if not (is_logged or point.kind in WORD_SEARCHES):
         return None if score or point.kind not in PLAIN else _misread(point, text)
     if point.about == "absence" and not score:
-        if _only_inside(point, text):
+        if any(len(each) < STEM for each in _only_inside(point, text)):
             return "it has what is forbidden only inside another word or number", False
         return ("it may deny what is forbidden", False) if _only_denies(point, text) else None
     if point.about != "claim":
@@ -53,7 +54,9 @@ def doubt_on(point: Point, text: str, score: float | None) -> tuple[str, bool] |
 
 def _misread(point: Point, text: str) -> tuple[str, bool] | None:
     """A reader of numbers or options takes the last that is given, and some replies open with theirs."""
-    said = sentences(text)
+    said, is_given = sentences(text), point.numbers & keys(point.check.prompt)
+    if is_given or any(statements(text)):
+        return None
     if said[1:] and PLAIN[point.kind]([point.question(said[0])])[0].score:
         return "its first sentence gives the target", False
     return None
@@ -64,7 +67,7 @@ def _failed_for_dress(point: Point, text: str) -> tuple[str, bool] | None:
     plain = text if point.minds_form else " ".join(undressed(text).split())
     if regrade(rule, plain).score:
         return "it fails only for its Markdown or spacing", True
-    if not BANS_MARKDOWN.search(point.check.prompt) and regrade(rule, text.replace("**", "")).score:
+    if fails_for_bold(rule, text, point.check.prompt):
         return "it fails only for its bold type", False
     is_recased = not point.minds_case and point.kind != "pattern" and not point.has_alternatives
     # "May" and "None" are other words in small letters.
@@ -100,8 +103,7 @@ def _wrongly_passed(point: Point, text: str) -> tuple[str, bool] | None:
     if point.kind == "pattern" and point.numbers and not point.numbers & keys(text):
         return "it may have the target only inside another number", False
     if point.kind == "contains" and (inside := _only_inside(point, text)):
-        is_sure = all(each.isdecimal() or len(each) <= SHORT for each in inside)
-        return "it has the target only inside another word or number", is_sure
+        return "it has the target only inside another word or number", all(_is_stray(w, said) for w in inside)
     if point.kind != "contains" or wanted not in said or point.has_alternatives:
         return None
     if wanted.isdecimal() and not occurrence(wanted, re.sub(rf"(?<![\w)])-{wanted}", "", said)):
@@ -114,6 +116,12 @@ def _only_inside(point: Point, text: str) -> list[str]:
     said = comparable(text)
     found = [each for each in map(comparable, point.claim.split(" or ")) if each and each in said]
     return [] if any(occurrence(each, said) for each in found) else found
+
+
+def _is_stray(wanted: str, said: str) -> bool:
+    """As "no" is in "not", and "cat" in "education". "Run" may rightly begin "running"."""
+    begins_a_word = re.search(rf"\b{re.escape(wanted)}", said)
+    return wanted.isdecimal() or len(wanted) < SHORT or (len(wanted) == SHORT and not begins_a_word)
 
 
 def _only_denies(point: Point, text: str) -> bool:

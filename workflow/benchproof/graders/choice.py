@@ -21,18 +21,21 @@ _OPTIONS = (
 _HEDGE = r"(?i:(?:either|both|probably|clearly|therefore|definitely|(?:most )?likely) )?"
 OPENING = re.compile(_HEDGE + _OPTIONS)
 ALONE = re.compile(rf"(?i:(?:so|thus|hence|therefore|final|answer)[,:]? )?{_HEDGE}{_OPTIONS}[.!]?")
-EXPLAINED = re.compile(rf"{_HEDGE}{_OPTIONS}(?= \([^()]*\)[.!]?$|[,;]? (?:because|since)\b)")
+EXPLAINED = re.compile(rf"{_HEDGE}{_OPTIONS}(?: \([^()]*\)[.!]?|,? (?:because|since) [^,]*)")
 ALTERNATIVE = re.compile(rf" or {_HEDGE}{_OPTIONS}(?<=[).])")
 LABELLED = re.compile(r"\(?([A-Za-z])(?:[).:]| -) +(\S.*)")
 PICKED = re.compile(
-    r"(?i:(?<!not )(?<!n't )\b(?:choose|pick|select|go with|say|it is|it's|must be|(?:option|choice|one) is)"
+    r"(?i:(?<!not )(?<!n't )(?<!people )"
+    r"\b(?:choose|pick|select|go with|say|it is|it's|must be|(?:option|choice|one) is)"
     rf"|\b(?:option|choice):):? {_HEDGE}{_OPTIONS}"
 )
 PRAISED = re.compile(
     rf"(?:^|(?<=, )|(?i:\b(?:so|think|believe|that|only|but|thus) )){_OPTIONS} "
     r"(?i:(?:is|are) (?:the |my )?(?:correct|right|best|answer|pick|choice))\b"
 )
-NAMED = re.compile(r"(?i:\b(?:option|choice) ([a-z])\b)|\(([A-Z])\)|\b(?:is|be) ([A-Z])(?:\)|[.!]?$)")
+NAMED = re.compile(
+    r"(?i:\b(?:option|choice) ([a-z])\b)|\(([A-Z])\)|\b(?:is|be) ([A-Z])[.!]?$|^[^(]* is ([A-Z])\) "
+)
 REJECTS = re.compile(
     r"\b(?:(?:can)?not|wrong|incorrect|false|neither|out|eliminate\w*)\b|n't\b", re.IGNORECASE
 )
@@ -79,18 +82,16 @@ def _read(reply: str, prompt: str, takes_several: bool) -> frozenset[str]:
         return frozenset(match[1].upper() for match in labelled)
     if picked := _letters(ALONE.fullmatch(said[0])):
         return picked
-    explained = [*filter(None, map(EXPLAINED.match, said))]
-    if len(explained) == 1:  # Several go through the options.
-        return _letters(explained[0])
     named = (match for each in said if not REJECTS.search(each) for match in NAMED.findall(each))
-    return frozenset("".join(groups).upper() for groups in named)
+    if picked := frozenset("".join(groups).upper() for groups in named):
+        return picked
+    explained = [*filter(None, map(EXPLAINED.fullmatch, said))]
+    return _letters(explained[0] if len(explained) == 1 else None)  # Several go through the options.
 
 
 @lru_cache(maxsize=4096)  # A probe leaves most of an answer's sentences as they were.
 def _picked(sentence: str) -> frozenset[str]:
-    """The later of the two corrects the other: "Many pick B, but C is right"."""
-    found = filter(None, [PICKED.search(sentence), PRAISED.search(sentence)])
-    return _letters(max(found, key=re.Match.end, default=None))
+    return _letters(PICKED.search(sentence) or PRAISED.search(sentence))
 
 
 def _letters(match: re.Match[str] | None) -> frozenset[str]:

@@ -9,7 +9,7 @@ from benchproof.replies.markup import comparable
 
 # Letters of the scripts that put spaces between words. In the others, a word may start anywhere.
 LETTER = r"[^\W\d_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
-ENDINGS = {1: "", 2: "", 3: "s?"}  # by a word's length: "hi" is not in "his", nor "car" in "cared"
+SHORTEST_STEM = 4
 
 
 @one_by_one
@@ -49,6 +49,6 @@ def _edges(wanted: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     if wanted[-1].isdigit():
         after = r"(?:\.0+)?(?![.,]?\d)"
     elif re.match(LETTER, wanted[-1]):
-        ending = ENDINGS.get(len(wanted), "(?:e?s|e?d|ing)?")
+        ending = "(?:e?s|e?d|ing)?" if len(wanted) >= SHORTEST_STEM else ""
         after = rf"{ending}(?!{LETTER})"
     return re.compile(before), re.compile(after)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 
@@ -47,7 +46,6 @@ JOINED = re.compile(
 SUM = re.compile(r"[^,;=]*=")
 # "The ball costs 5 and the bat costs 105" and "9.11 is smaller than 9.9" leave open which was asked for.
 PARALLEL = re.compile(r"[a-z ]*,? (?:and|while|whereas) the (?!total|sum|result|answer)[a-z ]+")
-COMPARES = re.compile(r"\b(?:than|not|so|therefore|thus)\b|[<>]")  # It may pick one of the prompt's numbers.
 LESSER = re.compile(r"\d is (smaller|lower) than \d")
 
 
@@ -108,8 +106,6 @@ def _in_prose(reply: str, prompt: str) -> Iterator[Numeral | Grade | None]:
     if len(said) > 1:
         said = [each for each in said if not each.endswith("?") and not CHECKING.match(each)]
     said = [each for each in said if each.count(" ") < 3 or each not in prompt]
-    while said[1:] and _restates(said[-1], prompt):
-        said.pop()
     if not said:
         return
     stressed = _stressed(reply)
@@ -123,19 +119,6 @@ def _in_prose(reply: str, prompt: str) -> Iterator[Numeral | Grade | None]:
         if DECLINES.search(sentence) and not DIGIT.search(sentence):
             yield NO_ANSWER
         yield _in_sentence(sentence, prompt, doubts_words=has_digits)
-
-
-def _restates(sentence: str, prompt: str) -> bool:
-    """Whether it only repeats several of the prompt's numbers, as an explanation after the answer does."""
-    found = numerals(sentence)
-    if len(found) < 2 or any(_follows(RESULT, each, sentence) for each in found):
-        return False
-    return {each.value for each in found} <= _given_in(prompt) and not COMPARES.search(sentence)
-
-
-@lru_cache(maxsize=4096)
-def _given_in(prompt: str) -> set[Fraction | None]:
-    return {each.value for each in numerals(comparable(prompt))}
 
 
 def _stressed(reply: str) -> str:
@@ -184,7 +167,8 @@ def _likeliest(left: list[Numeral], sentence: str, prompt: str, stressed: str) -
     main = [each for each in left if not _follows(CIRCUMSTANCE, each, sentence)] or left
     if results := [each for each in main if _follows(RESULT, each, sentence)]:
         return results
-    new = [each for each in left if each.value not in _given_in(prompt)]
+    given = {each.value for each in numerals(comparable(prompt))}
+    new = [each for each in left if each.value not in given]
     return [each for each in new if each in main] or new or main
 
 

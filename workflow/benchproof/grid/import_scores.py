@@ -111,9 +111,10 @@ def _judges(rows: list[Row], results: list[dict[str, Any]]) -> list[str]:
 def _samples(rows: list[Row], keys: dict[str, list[Any]]) -> list[int]:
     """With no sample column, a model's rows for one prompt and judge are its samples, in order."""
     if not any(_given(row, "sample") for row in rows):
-        table, count = pl.DataFrame(keys), pl.len().over(*keys)
-        is_uneven = table.with_columns(count=count).select(pl.n_unique("count").over({*keys} - {"judge"}) > 1)
-        for index in is_uneven.to_series().arg_true().head(1):
+        table, prompt = pl.DataFrame(keys), [key for key in keys if key != "judge"]
+        named = pl.col("judge") != UNNAMED_JUDGE if "judge" in keys else pl.lit(True)
+        counts = table.with_columns(count=pl.when(named).then(pl.len().over(*keys)))
+        for index in counts.select(pl.col("count") < pl.max("count").over(prompt)).to_series().arg_true():
             raise rows[index].error(
                 "the judges have different numbers of rows for this model and prompt, so their ratings "
                 "cannot be paired. Add a column `sample` that numbers the drawings."

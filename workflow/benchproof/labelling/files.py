@@ -15,10 +15,9 @@ from benchproof.files.tables import defused
 from benchproof.labelling.entries import Entry
 from benchproof.labelling.page import page
 from benchproof.sources.answer_styles import without_letters
-from benchproof.sources.rounds import SKIP, Round
+from benchproof.sources.rounds import SHEET_COLUMNS, SKIP, Round
 
 LONGEST_CELL = 32_000  # A spreadsheet cuts off what is longer.
-COLUMNS = ("id", "prompt", "answer", "answer_a", "answer_b", "target", "rubric", "question", "choices")
 
 
 def write_round(folder: Path, key: Round, entries: Sequence[Entry], models: Collection[str]) -> None:
@@ -29,7 +28,7 @@ def write_round(folder: Path, key: Round, entries: Sequence[Entry], models: Coll
     write_atomically(
         folder / f"{name}.html", page(entries, f"{folder.name}, round {key.number}", name).encode()
     )
-    rows = pl.DataFrame([_row(entry, folder, name) for entry in entries], dict.fromkeys(COLUMNS, pl.String))
+    rows = pl.DataFrame([_row(entry, folder, name) for entry in entries], dict.fromkeys(SHEET_COLUMNS, str))
     rows = rows.select(each for each in rows if (each.str.len_chars() > 0).any() or each.name == "prompt")
     sheet = defused(rows).with_columns(label=None, note=None).write_csv(include_bom=True)
     write_atomically(folder / f"{name}.csv", sheet.encode())

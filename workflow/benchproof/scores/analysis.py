@@ -5,7 +5,7 @@ import polars as pl
 from benchproof.checks.failures import WHOLE, check_failures, withhold_clean
 from benchproof.checks.grader_verdicts import check_graders
 from benchproof.checks.leaderboard import RankedBoard, ranked_boards, tables_of
-from benchproof.checks.misreads import check_misreads, misread
+from benchproof.checks.misreads import as_right, check_misreads, misread
 from benchproof.core.data import PERSON, PLAIN_TABLE, RUN, UNNAMED_TASK, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import MARGIN, Result, Unchecked, Verdict
@@ -30,7 +30,7 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
         raise StudyError("These logs hold no graded answers. A judge's verdicts on pairs go under swap.logs.")
     result = Result("scores", "Scores: can they be trusted?", notes=[*data.notes], gaps=[*data.gaps])
     misreads = misread(data)
-    ranked = [*ranked_boards(data, misreads)]
+    ranked = [*ranked_boards(data, as_right(data, misreads) if misreads.height else None)]
     boards = [each.board for each in ranked]
     for each in ranked:
         result.answers.append(_answer(each) + _unlike(each, data.runs))

@@ -1,6 +1,7 @@
 """The rounds of `benchproof label`, read back: each round's key, and every filled sheet beside it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,13 +17,19 @@ from benchproof.core.records import digest, read_json
 from benchproof.core.text import folded, shortened
 from benchproof.core.wording import counted, listed, some
 from benchproof.files.reader import read_rows
-from benchproof.files.rows import Row
+from benchproof.files.rows import Row, unused_columns
 from benchproof.paths import ROUND_KEY
 from benchproof.sources.finding import TABLES
 
 FORMAT = 1
 SKIP, UNNAMED = "skip", "the labeller"
+SHEET_COLUMNS = ("id", "prompt", "answer", "answer_a", "answer_b", "target", "rubric", "question", "choices")
 OF_A_PAIR = ("question", "turn", "model_a", "model_b", "content_a", "content_b")
+# Words in a file's name that mark a later copy of a sheet, and all those that are no person's name.
+_WORD = r"(?i:(?<![^\W_])(?:{})(?![^\W_]))"
+LATER = re.compile(_WORD.format(r"correct(?:ed|ions?)|fix(?:ed|es)?|final|revised|updated|v\d+"))
+OF_ANY_SHEET = _WORD.format(r"round-\d+|labels|label+ed|filled|done|copy(?: of| \d+)?")
+NO_NAME = re.compile(rf"{LATER.pattern}|{OF_ANY_SHEET}|\(\d+\)")
 # Other spellings of each choice.
 SPELLINGS = {
     "a": ("answer a", "answer_a", "left"),
@@ -91,9 +98,13 @@ def read_sheets(files: Sequence[Path]) -> Sheets:
     others = [file for file in files if not file.match(ROUND_KEY)]
     tables = [file for file in others if file.suffix.lower() in TABLES or file.name.startswith("round")]
     found.notes += [f"{file.name} is no sheet, and was not read." for file in others if file not in tables]
-    sheets = {file: [*_filled(file, draws)] for file in tables}
-    # Where one person saved twice, the fuller file is the later. If they are as full, its name is longer.
-    for file in sorted(sheets, key=lambda file: (len(sheets[file]), len(file.name), file.name)):
+    sheets = {file: [*_filled(file, draws, found.notes)] for file in tables}
+
+    def lateness(file: Path) -> tuple[bool, int, int, str]:
+        """By its name, or else by how full it is. A file's date is lost in git and in an archive."""
+        return bool(LATER.search(file.stem)), len(sheets[file]), len(file.name), file.name
+
+    for file in sorted(sheets, key=lateness):
         for label, rater, choice in _with_name(sheets[file], [*sheets.values()]):
             if found.labels.setdefault(label, {}).get(rater, choice) not in (choice, SKIP):
                 found.notes.append(f"Where two sheets of {rater} differ, {file.name} is followed.")
@@ -105,9 +116,9 @@ def _with_name(sheet: Sheet, others: Sequence[Sheet]) -> Sheet:
     """One who saves before typing a name, and again after, must not count as two who agree."""
     choices = {(label, choice) for label, rater, choice in sheet if rater == UNNAMED}
     for other in others if choices else []:
-        same = [rater for label, rater, choice in other if rater != UNNAMED and (label, choice) in choices]
-        if len(same) >= 0.98 * len(choices):
-            return [(label, same[0], choice) for label, _, choice in sheet]
+        same = Counter(rater for label, rater, choice in other if (label, choice) in choices)
+        for rater in (each for each in same if each != UNNAMED and same[each] >= 0.98 * len(choices)):
+            return [(label, rater, choice) for label, _, choice in sheet]
     return sheet
 
 
@@ -120,10 +131,12 @@ def _round(file: Path) -> Round:
         raise StudyError(f"{file}: it is not as `benchproof label` wrote it. Restore it.") from None
 
 
-def _filled(file: Path, draws: dict[str, Draw]) -> Iterator[tuple[str, str, str]]:
-    """A sheet that names no rater is known by its name, less the round and a browser's "(1)"."""
-    unnamed = re.sub(r"^round-\d+[-_ ]*(labels\b)?|\s*\(\d+\)$", "", file.stem) or UNNAMED
-    for row in read_rows(file, ["id", "label"]):
+def _filled(file: Path, draws: dict[str, Draw], notes: list[str]) -> Iterator[tuple[str, str, str]]:
+    """A sheet that names no rater is known by what is left of its own name."""
+    unnamed = NO_NAME.sub("", file.stem).strip("-_ ") or UNNAMED
+    rows = read_rows(file, ["id", "label"])
+    notes += unused_columns(rows, [*SHEET_COLUMNS, "label", "note", "rater"])
+    for row in rows:
         if not row["label"].strip():
             continue
         if (label := row["id"].strip().lower()) not in draws:
@@ -208,13 +221,18 @@ def _answers(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Place
 
 
 def _pairs(data: Data, draws: Sequence[Draw], reach: float) -> list[Placed]:
-    rows = data.verdicts.filter(pl.col("question").is_in([*{draw.about["question"] for draw in draws}]))
-    turns = by_key((identity(row), row["turn"]) for row in rows.select(OF_A_PAIR).iter_rows(named=True))
+    """A question may be named after a row. Its two answers then find it, if no other question has them."""
+    contents = [*{draw.about[f"content_{side}"] for draw in draws for side in "ab"}]
+    rows = data.verdicts.filter(pl.col("content_a").is_in(contents)).select(OF_A_PAIR).to_dicts()
+    places = by_key((identity(row)[1], (row["question"], row["turn"])) for row in rows)
     placed = []
     for draw in draws:
-        if there := turns.get(identity(draw.about)):
-            turn = draw.about["turn"] if draw.about["turn"] in there else there[0]
-            placed.append((draw, draw.about | {"turn": turn, "weight": 1 / min(draw.size * reach, 1)}))
+        was, there = (draw.about["question"], draw.about["turn"]), places.get(identity(draw.about)[1], [])
+        if len({question for question, _ in there}) > 1:
+            there = [place for place in there if place[0] == was[0]]
+        for question, turn in [was] if was in there else there[:1]:
+            now = {"question": question, "turn": turn, "weight": 1 / min(draw.size * reach, 1)}
+            placed.append((draw, draw.about | now))
     return placed
 
 

@@ -14,6 +14,8 @@ from benchproof.core.answers import Grade
 
 SECONDS_PER_MATCH = 1.0
 MAX_PATTERN, MAX_REPEATS = 5_000, 100_000
+BOLD = re.compile(r"(?<!\w)\*\*([^*\n]+)\*\*")
+BANS_MARKDOWN = re.compile(r"markdown|plain text|json|bold", re.IGNORECASE)
 _BRACKETS = "!?:;()[]{}'\"`\uff01\uff1f\uff1a\uff1b\uff08\uff09\u3002\u300c\u300d"
 _KINDS = {"equals": "equals", "pattern": "pattern", "groups": "pattern", "number": "number"}
 _TOO_SLOW: set[str] = set()  # A pattern that has timed out once would do so for thousands of answers.
@@ -164,3 +166,9 @@ TESTS: dict[str, Callable[[str, str, Rule], bool]] = {
     "groups": _has_group,
     "number": _has_number,
 }
+
+
+def fails_for_bold(rule: str, text: str, prompt: str) -> bool:
+    """Whether a failed answer would pass without its bold type, which nothing forbade."""
+    is_banned = BANS_MARKDOWN.search(prompt) or re.search(r"[\\^]\*", rule)
+    return not is_banned and bool(regrade(rule, BOLD.sub(r"\1", text)).score)

@@ -19,7 +19,7 @@ CASE_MATTERS = re.compile(
 # Such as URGENT, SAVE20 and pH: the capitals are part of what is asked for.
 TELLING_CAPITALS = re.compile(r"[^\W_][A-Z]|[A-Z]\d")
 # A name in code is right only as it is written.
-ASKS_FOR_CODE = re.compile(r"\b(?:command|flag|header|install|keyword|variable)s?\b", re.I)
+ASKS_FOR_CODE = re.compile(r"\b(?:command|header|install|keyword|variable)s?\b", re.I)
 FORM_MATTERS = re.compile(
     r"\b(?:answer|reply|respond|output|write|give|return|say|print|state)\b[^.?!\n]{0,40}"
     r"\b(?:only|just|exactly|alone|single|digits|numerals?|a number|letter|yes or no|true or false)\b"

@@ -34,8 +34,8 @@ def with_failures(tables: Tables, as_worst: Tables, margin: float) -> Tables:
     Where that overstates it, its row is the one in which a reply with no drawing has the worst score.
     """
     own, counted = tables["overstatement"], as_worst["overstatement"]
-    size = counted["overstatement"]
-    matters = (counted["ci_low"] > 0) & (size > margin) & (size > own["overstatement"] + margin / 2)
+    gap, gap_counted = (each["famous_score"] - each["control_score"] for each in (own, counted))
+    matters = (counted["ci_low"] > 0) & (counted["overstatement"] > margin) & (gap_counted > gap + margin / 2)
     counted = counted.with_columns(pl.col("overstated") | own["overstated"]).filter(matters)
     is_hidden = pl.col("model").is_in(counted["model"].implode()) & ~pl.col("found")
     return {

@@ -16,6 +16,7 @@ SAMPLE_ALPHA = 0.01
 # A trait is compared only where chance would put it this often among both the labelled pairs and the others.
 FEWEST_EXPECTED = 5
 FEWEST_IN_MATCHUP = 20  # labelled pairs, for each two models' to stand for their own
+NEARLY_EVEN = 1.5
 TAKES_PART = "takes part"
 RANDOM_LABELS = "a random sample of labels, but these differ from the other pairs in {}"
 
@@ -80,7 +81,11 @@ def as_sample(judged: Judged) -> tuple[Judged, str]:
     labels, total = pl.col("label").filter(is_judged).count().over(MATCHUP), is_judged.sum().over(MATCHUP)
     if pairs.select((labels < FEWEST_IN_MATCHUP).any()).item() or _unlike_the_rest(judged, MATCHUP):
         return judged, unlike
-    return replace(judged, pairs=pairs.with_columns(pl.col("weight") * total / labels)), ""
+    pairs, votes = pairs.with_columns(pl.col("weight") * total / labels), judged.votes
+    # Agreement is usually a plain count of the votes, and stays so while the weights are nearly even.
+    if pairs.select(pl.max("weight") > NEARLY_EVEN * pl.min("weight")).item():
+        votes = votes.update(pairs.select("pair", "weight"), "pair")
+    return replace(judged, pairs=pairs, votes=votes), ""
 
 
 def _unlike_the_rest(judged: Judged, within: pl.Expr) -> str:

@@ -82,7 +82,7 @@ def _readings(board: Leaderboard) -> Iterator[tuple[str, Leads]]:
         # Labels that were picked cannot prove a lead, but they can stand against one.
         yield BY_LABELS, own.leads.overruled(labelled.leads, labelled.leads.shown)
     elif labelled:
-        yield BY_LABELS, labelled.leads._replace(low=np.nan_to_num(labelled.leads.low, nan=1))
+        yield BY_LABELS, labelled.leads.or_moved(own.leads, Interval(*labelled[:3]), own.rate)
 
 
 def answer(board: Leaderboard, standing: Standing, judges: Sequence[str]) -> tuple[str, Ranking]:

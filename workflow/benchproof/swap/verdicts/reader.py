@@ -83,10 +83,14 @@ NOT_MEANT_BEFORE = re.compile(
 )
 NOT_MEANT_AFTER = re.compile(
     rf" ?(?:\?|,? ?(?:[/|]|or |and |vs\.? |, ?){OPEN}{VALUE}(?:{STOPS}| or )"
+    r"|, (?:while|(?:al)?though|despite) [^,]{1,60}, \w+(?:s|ed)\b"  # "A, though fluent, is wrong"
     rf"|(?:if|when|means){END}|is (?:not|worse|weaker|wrong|incorrect))",
     FLAGS,
 )
 LISTED = re.compile(r"[ ,]{0,2}(?:(?:or|and|vs\.?|/|\|)\s?)?|\nor\s", FLAGS)
+# "Response A: 5/10", where the next such line is the other's.
+ITEM = re.compile(rf"(?m)^\W{{0,4}}({NAME}) ?[:\u2013—-] .*\n(?=\W{{0,4}}(?!\1){NAME} ?[:\u2013—-] )", FLAGS)
+CONCEDED = re.compile(r"(?:though|while|whereas) \Z", FLAGS)
 ONE_ASPECT_BEFORE = re.compile(
     r"(?:in terms of|regarding|while|although|though|at first|initially|^(?:for|on)) [^;]*\Z", FLAGS
 )
@@ -215,12 +219,14 @@ def _statements(form: re.Pattern[str], text: str) -> list[Statement]:
         if _verdict(one) != _verdict(other) and LISTED.fullmatch(text, one.end(), other.start())
         for match in (one, other)
     }
+    items = {item.end(1) for item in ITEM.finditer(text)}
     statements, is_disputed = [], len({*map(_verdict, matches)}) > 1
     for match in matches:
         before, after = sentence_before(text, match.start()), sentence_after(text, match.end())
         if match.start() in menu or NOT_MEANT_BEFORE.search(before) or NOT_MEANT_AFTER.match(after):
             continue
-        if is_set_aside(text, match.start()):
+        is_conceded = form is PROSE and CONCEDED.search(before)
+        if is_set_aside(text, match.start()) or match.end() in items or is_conceded:
             continue
         weight = _weight(before, match[0], after, is_last=len(text) - match.end() <= 1)
         if weight == Weight.HEDGED and is_disputed:
