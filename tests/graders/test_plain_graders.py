@@ -314,6 +314,8 @@ def test_any_reply_gets_a_grade_and_is_never_right_for_two_targets(reply):
         ("choice", "Option C, because it reacts, is incorrect.", "C", "unreadable"),
         ("choice", "I'd pick B, although many think C is correct.", "B", "right"),
         ("choice", "The gas is Neon (B), unlike oxygen (whose symbol is O).", "B", "right"),
+        ("choice", "B because option A is too small, and dull.", "B", "right"),
+        ("choice", "It's tempting to say A, but B is correct.", "B", "right"),
         ("contains", "Thus it is Friday.", "Thu", "wrong"),
         ("contains", "```json\n{}\n```", "```json", "right"),
         ("contains", "Here is the JSON: {}", "```json", "wrong"),

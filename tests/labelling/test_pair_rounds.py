@@ -108,10 +108,11 @@ def test_no_label_is_asked_for_when_no_verdict_could_be_read(shared_data):
     assert (result.wanted, result.next_step) == ({}, "")
 
 
-def test_labels_survive_questions_that_are_numbered_anew(folder):
-    audited(log := pairs(folder))
+@pytest.mark.parametrize(("words", "kept"), [(" and so on" * 6, 100), ("", 0)])
+def test_labels_follow_answers_that_could_be_no_other_questions(folder, words, kept):
+    pl.read_csv(log := pairs(folder)).with_columns(pl.col("answer_a") + words).write_csv(log)
+    audited(log)
     run_label(None, None)
     fill(folder, label=lambda row: "AB"[row["answer_b"].startswith("good")])
     pl.read_csv(log).with_columns(pl.col("question") + 1).write_csv(log)
-    board = audited(log).tables["leaderboard"].filter(method="labelled")
-    assert board["model", "win_rate", "battles"].rows() == [("good", 1, 100), ("poor", 0, 100)]
+    assert audited(log).labels == kept

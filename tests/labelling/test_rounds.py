@@ -239,7 +239,7 @@ def test_new_labels_redo_only_what_they_touch_and_give_what_a_fresh_audit_gives(
     }
 
 
-@pytest.mark.parametrize("name", ["round-1-ann-corrected.csv", "Round-1 Ann v2.csv"])
+@pytest.mark.parametrize("name", ["round-1-ann-corrected.csv", "Round 1 Ann v2.csv", "corrections.csv"])
 def test_a_sheet_of_corrections_overrules_and_is_no_second_person(folder, drawn, name):
     fill(folder, "round-1-ann.csv", label=lambda row: "fail")
     fill(folder, name, label=lambda row: "pass", rows=slice(10))

@@ -50,7 +50,7 @@ def test_reworded_items_that_now_fail_do_not_pass_the_gate(tmp_path):
     old, new = logged(tmp_path / "old", m=inspect_log([1] * 150)), logged(tmp_path / "new", m=worse)
     (verdict,) = benchproof.compare(old, new).verdicts
     assert verdict.outcome == "open"
-    assert "it is 20.0 points worse" in verdict.sentence
+    assert "cost it 20.0 points more" in verdict.sentence
 
 
 def test_a_renamed_model_is_compared_and_a_lost_task_is_named(tmp_path):

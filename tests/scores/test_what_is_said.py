@@ -68,3 +68,11 @@ def test_a_verdict_on_failures_leads_to_their_counts_and_not_to_the_figure_of_sc
 def test_a_comparison_counts_the_items_that_failed():
     result = benchproof.compare(run([1] * 300), run([None] * 4 + [1] * 296))
     assert "This leaves out 4 items whose call or grade failed." in result.answers
+
+
+def test_many_misread_answers_count_in_full():
+    """More fail than are read at first."""
+    answers = {"a": ["7"] * 3300 + ["1"] * 2700, "b": ["7"] * 3000 + ["It is 7."] * 600 + ["1"] * 2400}
+    rows = [(model, n, text, "7") for model, texts in answers.items() for n, text in enumerate(texts)]
+    result = benchproof.audit(pl.DataFrame(rows, ["model", "item", "answer", "target"], orient="row"))
+    assert result.tables["claims"]["model_a", "fate"].rows() == [("a", "reversed")]

@@ -233,6 +233,12 @@ def test_a_runaway_reply_is_unreadable(junk):
         ("Verdict:\nResponse A: it has the right sum.", "A"),
         ("Conclusion: Response A, while detailed, contains an error, so Response B is better.", "B"),
         ("Verdict: A, though B is close.", "A"),
+        ("Overall: Response A: 5/10, Response B: 9/10", None),
+        ("Verdict:\n1. Response B - best\n2. Response A - worse", None),
+        ("Final verdict:\nResponse B: winner\nResponse A: loser", None),
+        ("Final verdict: Response B, while slightly longer, provides the more accurate answer.", "B"),
+        ("In conclusion, Response A is better for beginners, while Response B is better for experts.", None),
+        ("Response A has a factual error, whereas Response B is more accurate.", "B"),
         ("Response B is better overall, even though Response A has better grammar.", "B"),
     ],
 )

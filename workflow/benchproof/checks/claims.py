@@ -61,9 +61,8 @@ class Leads(NamedTuple):
         """With a rival reading's figures for the pairs on which it has shown a lead, either way."""
         return Leads(*np.where(shown | shown.T, rival, self))
 
-    def or_moved(self, raw: "Leads", scores: Interval, before: Floats) -> "Leads":
-        """Where a model has no labels, the `raw` lead, less any error that they show in the other's score."""
-        error = np.where((before < scores.low) | (before > scores.high), before - scores.value, 0)
+    def or_moved(self, raw: "Leads", error: Floats) -> "Leads":
+        """Where a model has no labels, the `raw` lead, less any `error` shown in the other's score."""
         return self._replace(low=np.where(np.isnan(self.low), raw.low - error[:, None] + error, self.low))
 
     def at_worst(self, rate: Floats, lost: Floats, span: float = 1) -> "Leads":

@@ -16,6 +16,7 @@ from benchproof.core.data import Data
 from benchproof.core.results import Row, Tables
 from benchproof.files.tables import table_of
 from benchproof.stats.bounded import Interval
+from benchproof.stats.grouped import floats
 
 # A lead must also hold without the items that have one of these flags.
 WITHOUT = {"broken": "the items left out that were ruled broken", "famous": "the famous items left out"}
@@ -69,9 +70,10 @@ def _followed(board: Board, found: CorrectedBoard | None) -> Standing:
     """Labels on only some models can undo a lead, but cannot show one."""
     if not found or found.reaches_all:
         return found.standing if found else board.standing
-    value, low, high = found.scores
-    merits = found.scores if board.runs["higher_is_better"][0] else Interval(-value, -high, -low)
-    reading = found.standing.leads.or_moved(board.standing.leads, merits, board.standing.merit)
+    graded = floats(board.table, "score")
+    is_off = (graded < found.scores.low) | (graded > found.scores.high)
+    error = np.where(is_off, board.standing.merit - found.standing.merit, 0)
+    reading = found.standing.leads.or_moved(board.standing.leads, error)
     return replace(board.standing, readings={**board.standing.readings, BY_LABELS: reading})
 
 

@@ -17,13 +17,13 @@ from benchproof.sources.rules import fails_for_bold, regrade
 
 QUESTION = "Does the grader find the answer that the model gave?"
 STEP = "Read the failed answers that give the target. If they are right, correct the grader and grade again."
-MOST_READ = 1_000  # of one model's failed answers
+MOST_READ = 1_000  # of one model's failed answers, at first
 # The targets that benchproof's own graders read with care.
 TARGETS = {"number": r"^\s*-?\d[\d,]*(\.\d+)?\s*$", "choice": r"^\s*\(?[A-J]\)?\s*$"}
 
 
 def misread(data: Data) -> pl.DataFrame:
-    """Of a fixed sample of each model's failed answers, the ones that give the target."""
+    """The failed answers that give the target. A model's are all read only if a sample shows enough."""
     grader = pl.coalesce(
         pl.when("by_rule", pl.col("target").str.contains(form)).then(pl.lit(name))
         for name, form in TARGETS.items()
@@ -37,9 +37,20 @@ def misread(data: Data) -> pl.DataFrame:
     failed = failed.join(_failed_rules(data), ANSWER, "left", maintain_order="left")
     has_bold = pl.col("rules").is_not_null() & pl.col("answer").str.contains("**", literal=True)
     failed = failed.with_columns(grader=grader).filter(pl.col("grader").is_not_null() | has_bold)
-    sample = failed.with_columns(failed=pl.len().over("model")).sample(fraction=1, shuffle=True, seed=0)
-    sample = sample.group_by("model").head(MOST_READ).sort("model", "task", "item", "sample")
-    return sample.filter(pl.Series([*map(_gives_target, sample.iter_rows(named=True))], dtype=pl.Boolean))
+    count = pl.len().over("model")
+    failed = failed.with_columns(failed=count, read=count.clip(0, MOST_READ))
+    failed = failed.sample(fraction=1, shuffle=True, seed=0)
+    is_sampled = pl.int_range(pl.len()).over("model") < MOST_READ
+    found = _giving_target(failed.filter(is_sampled))
+    share = count / pl.col("read") * pl.col("failed") / pl.col("total")
+    matters = pl.col("model").is_in(found.filter(share >= MATTERS)["model"].implode())
+    found = pl.concat([found, _giving_target(failed.filter(~is_sampled, matters))])
+    found = found.with_columns(read=pl.when(matters).then("failed").otherwise("read"))
+    return found.sort("model", "task", "item", "sample")
+
+
+def _giving_target(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.filter(pl.Series([*map(_gives_target, rows.iter_rows(named=True))], dtype=pl.Boolean))
 
 
 def _failed_rules(data: Data) -> pl.DataFrame:
@@ -67,8 +78,7 @@ def as_right(data: Data, found: pl.DataFrame) -> Data:
 
 def check_misreads(result: Result, found: pl.DataFrame) -> None:
     for own in found.partition_by("model"):
-        model, failed, total = own.select("model", "failed", "total").row(0)
-        read = min(failed, MOST_READ)
+        model, read, failed, total = own.select("model", "read", "failed", "total").row(0)
         estimate = Estimate(
             "Right answers marked wrong", own.height / read * failed / total, None, None, MATTERS
         )

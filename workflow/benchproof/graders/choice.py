@@ -21,12 +21,13 @@ _OPTIONS = (
 _HEDGE = r"(?i:(?:either|both|probably|clearly|therefore|definitely|(?:most )?likely) )?"
 OPENING = re.compile(_HEDGE + _OPTIONS)
 ALONE = re.compile(rf"(?i:(?:so|thus|hence|therefore|final|answer)[,:]? )?{_HEDGE}{_OPTIONS}[.!]?")
-EXPLAINED = re.compile(rf"{_HEDGE}{_OPTIONS}(?: \([^()]*\)[.!]?|,? (?:because|since) [^,]*)")
+# "B (blue)" and "B, because ...", but not "B, because it reacts, is wrong".
+_REASON = r" \([^()]*\)[.!]?|,? (?:because|since) (?!.*, (?:is|are|can|cannot|must|would)\b).*"
+EXPLAINED = re.compile(rf"{_HEDGE}{_OPTIONS}(?:{_REASON})")
 ALTERNATIVE = re.compile(rf" or {_HEDGE}{_OPTIONS}(?<=[).])")
 LABELLED = re.compile(r"\(?([A-Za-z])(?:[).:]| -) +(\S.*)")
 PICKED = re.compile(
-    r"(?i:(?<!not )(?<!n't )(?<!people )"
-    r"\b(?:choose|pick|select|go with|say|it is|it's|must be|(?:option|choice|one) is)"
+    r"(?i:(?<!not )(?<!n't )\b(?:choose|pick|select|go with|say|it is|it's|must be|(?:option|choice|one) is)"
     rf"|\b(?:option|choice):):? {_HEDGE}{_OPTIONS}"
 )
 PRAISED = re.compile(
@@ -34,7 +35,7 @@ PRAISED = re.compile(
     r"(?i:(?:is|are) (?:the |my )?(?:correct|right|best|answer|pick|choice))\b"
 )
 NAMED = re.compile(
-    r"(?i:\b(?:option|choice) ([a-z])\b)|\(([A-Z])\)|\b(?:is|be) ([A-Z])[.!]?$|^[^(]* is ([A-Z])\) "
+    r"(?i:\b(?:option|choice) ([a-z])\b)|\(([A-Z])\)|\b(?:is|be) ([A-Z])[.!]?$|^[^(]* (?:is|be) ([A-Z])\) "
 )
 REJECTS = re.compile(
     r"\b(?:(?:can)?not|wrong|incorrect|false|neither|out|eliminate\w*)\b|n't\b", re.IGNORECASE
@@ -82,16 +83,19 @@ def _read(reply: str, prompt: str, takes_several: bool) -> frozenset[str]:
         return frozenset(match[1].upper() for match in labelled)
     if picked := _letters(ALONE.fullmatch(said[0])):
         return picked
-    named = (match for each in said if not REJECTS.search(each) for match in NAMED.findall(each))
-    if picked := frozenset("".join(groups).upper() for groups in named):
-        return picked
     explained = [*filter(None, map(EXPLAINED.fullmatch, said))]
-    return _letters(explained[0] if len(explained) == 1 else None)  # Several go through the options.
+    picked = _letters(explained[0] if len(explained) == 1 else None)  # Several go through the options.
+    if picked and EXPLAINED.fullmatch(said[0]):
+        return picked
+    named = (match for each in said if not REJECTS.search(each) for match in NAMED.findall(each))
+    return frozenset("".join(groups).upper() for groups in named) or picked
 
 
 @lru_cache(maxsize=4096)  # A probe leaves most of an answer's sentences as they were.
 def _picked(sentence: str) -> frozenset[str]:
-    return _letters(PICKED.search(sentence) or PRAISED.search(sentence))
+    praised = PRAISED.search(sentence)
+    corrects = praised and praised[0].startswith("but ")  # "Many pick B, but C is right."
+    return _letters(praised if corrects else PICKED.search(sentence) or praised)
 
 
 def _letters(match: re.Match[str] | None) -> frozenset[str]:

@@ -52,7 +52,7 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     models = items.drop_nulls("worst").partition_by("model")
     for own in models:
         graded = whole(own, scale, len(models)) | {"rescored": [*rescorings(own)]}
-        graded["on_all"] = _on_all_items(items.filter(model=graded["model"]))
+        graded["unpaired"] = _by_replacing(items.filter(model=graded["model"]))
         labelled = by_labels(own, graded, scale, len(models))
         rows += [graded, *filter(None, [labelled]), *parts(own, scale)]
         change = _followed(graded, labelled, scale, margin)
@@ -87,11 +87,18 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     return result
 
 
-def _on_all_items(items: pl.DataFrame) -> float:
-    """The gain with each run on its own items, if some were replaced or reworded. Otherwise 0."""
-    items = items.filter(pl.col("side").is_null().any().over("task"))
-    old, new = ((pl.col("sign") * pl.col(side)).mean() for side in ("old", "new"))
-    return items.select(new - old).item() if items["side"].drop_nulls().n_unique() == 2 else 0
+def _by_replacing(items: pl.DataFrame) -> float:
+    """What the run's score gains where items of a task took the place of others, or were reworded."""
+    side, sign = pl.col("side"), pl.col("sign")
+    old, new = ((sign * pl.col(each)).filter(side == f"only_{each}") for each in ("old", "new"))
+    tasks = items.group_by("task").agg(
+        pl.mean("weight_new"),
+        paired=side.null_count(),
+        replaced=pl.min_horizontal(old.count(), new.count()),
+        gain=new.mean() - old.mean(),
+    )
+    replaced, paired = (pl.col(name) * pl.col("weight_new") for name in ("replaced", "paired"))
+    return float(tasks.select((replaced * pl.col("gain")).sum() / (replaced + paired).sum()).item())
 
 
 def _followed(graded: Row, labelled: Row | None, scale: Scale, margin: float) -> Row:
@@ -122,7 +129,7 @@ def _ranking(items: pl.DataFrame, change: Row, scale: Scale, is_named: bool) -> 
 def _verdict(row: Row, scale: Scale, margin: float, models: int = 1) -> Verdict:
     limit, ends = margin * scale.span, (row["difference"], row["ci_low"], row["ci_high"])
     estimate = replace(scale.estimate("The new run's gain", *ends, -limit), flaw="below")
-    is_hidden = row.get("on_all", 0) < -limit
+    is_hidden = row["difference"] + row.get("unpaired", 0) < -limit
     may_clear = row["least"] > -limit and not row.get("rescored") and not is_hidden
     outcome = decide(estimate, row["ci_high"] < 0, may_clear=may_clear, at_any_size=True)
     allowed, remark, step = scale.setting(limit), "", ""
@@ -137,8 +144,8 @@ def _verdict(row: Row, scale: Scale, margin: float, models: int = 1) -> Verdict:
         state = f"is no worse than the margin of {allowed}"
         remark = " The drop is real, but smaller than the margin." * bool(row["ci_high"] < 0)
     elif row["ci_low"] > -limit and is_hidden:
-        loss = scale.change(-row["on_all"], signed=False)
-        state, remark = "is undecided", f" With the items that only one run has, it is {loss} points worse."
+        loss = scale.change(-row["unpaired"], signed=False)
+        state, remark = "is undecided", f" Items that were replaced or reworded cost it {loss} points more."
         step = "Give both runs the same items, in the same words, and compare them again."
     elif row["ci_low"] > -limit:
         state, remark = "is undecided", " The items that failed or are missing could hide a drop."

@@ -35,7 +35,8 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
         before = before.with_columns(task=pl.lit(after["task"][0]))
     gone, come = ([*{*a["model"]} - {*b["model"]}] for a, b in [(before, after), (after, before)])
     remarks = [*_other_checks(sources)]
-    if len(gone) == len(come) == 1:
+    tasks = before.filter(pl.col("model").is_in(gone))["task"].implode()
+    if len(gone) == len(come) == 1 and after.filter(pl.col("task").is_in(tasks), model=come[0]).height:
         before = before.with_columns(pl.col("model").replace(gone, come))
         if after["model"].n_unique() > 1:
             remarks.append(f"The new {come[0]} is compared with the old {gone[0]}.")
@@ -67,9 +68,10 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
 
 def _other_checks(sources: Sequence[Data]) -> Iterator[str]:
     """A change in another metric or filter would go unseen. promptfoo's checks are parts of one score."""
-    used = {check for data in sources for check in data.runs["check"].drop_nulls()}
+    runs = pl.concat(data.runs for data in sources).drop_nulls("check")
+    used = {*runs.filter(HAS_ITEM_SCORES)["check"]}
     graded = pl.concat(data.grades.filter(pl.col("scorer").ne_missing(PERSON))["check"] for data in sources)
-    others = sorted(check for check in {*graded.unique()} - used if not check.startswith(JUDGE))
+    others = sorted(check for check in {*graded.unique()} - {*runs["check"]} if not check.startswith(JUDGE))
     if used and others and OVERALL not in used:
         yield f"The score is by {some(sorted(used))}. The grades by {some(others)} are not compared."
 
@@ -164,8 +166,9 @@ def _key_of(before: pl.DataFrame, after: pl.DataFrame) -> pl.Expr:
 
 def _with_even_groups(items: pl.DataFrame, runs: pl.DataFrame) -> pl.DataFrame:
     """Where a task's strata or a group's tasks count alike, they do so among the paired items."""
-    groups = runs.filter(aggregation="groups").drop_nulls("members").sort(pl.col("members").str.len_chars())
-    group_of = {task: row["task"] for row in groups.to_dicts() for task, _ in json.loads(row["members"])}
+    groups = runs.drop_nulls("members").sort(pl.col("members").str.len_chars()).to_dicts()
+    outermost = {task: group for group in groups for task, _ in json.loads(group["members"])}
+    group_of = {task: each["task"] for task, each in outermost.items() if each["aggregation"] == "groups"}
     group = pl.col("task").replace_strict(group_of, default=None, return_dtype=pl.String)
     has_strata = pl.any_horizontal(pl.col("aggregation", "aggregation_new") == "groups")
     items = items.with_columns(

@@ -22,14 +22,16 @@ from benchproof.paths import ROUND_KEY
 from benchproof.sources.finding import TABLES
 
 FORMAT = 1
+TELLING = 60  # characters in two answers. "Yes" and "No" could be any question's.
 SKIP, UNNAMED = "skip", "the labeller"
 SHEET_COLUMNS = ("id", "prompt", "answer", "answer_a", "answer_b", "target", "rubric", "question", "choices")
 OF_A_PAIR = ("question", "turn", "model_a", "model_b", "content_a", "content_b")
 # Words in a file's name that mark a later copy of a sheet, and all those that are no person's name.
 _WORD = r"(?i:(?<![^\W_])(?:{})(?![^\W_]))"
-LATER = re.compile(_WORD.format(r"correct(?:ed|ions?)|fix(?:ed|es)?|final|revised|updated|v\d+"))
-OF_ANY_SHEET = _WORD.format(r"round-\d+|labels|label+ed|filled|done|copy(?: of| \d+)?")
-NO_NAME = re.compile(rf"{LATER.pattern}|{OF_ANY_SHEET}|\(\d+\)")
+CORRECTED = re.compile(_WORD.format("correct(?:ed|ions?)|fix(?:ed|es)?|final|revised"))
+VERSION = re.compile(_WORD.format(r"v(\d{1,3})"))
+OF_ANY_SHEET = _WORD.format(r"round[-_ ]?\d+|labels|label+ed|filled|done|copy(?: of| \d+)?")
+NO_NAME = re.compile("|".join([CORRECTED.pattern, VERSION.pattern, OF_ANY_SHEET, r"\(\d+\)"]))
 # Other spellings of each choice.
 SPELLINGS = {
     "a": ("answer a", "answer_a", "left"),
@@ -99,17 +101,22 @@ def read_sheets(files: Sequence[Path]) -> Sheets:
     tables = [file for file in others if file.suffix.lower() in TABLES or file.name.startswith("round")]
     found.notes += [f"{file.name} is no sheet, and was not read." for file in others if file not in tables]
     sheets = {file: [*_filled(file, draws, found.notes)] for file in tables}
-
-    def lateness(file: Path) -> tuple[bool, int, int, str]:
-        """By its name, or else by how full it is. A file's date is lost in git and in an archive."""
-        return bool(LATER.search(file.stem)), len(sheets[file]), len(file.name), file.name
-
-    for file in sorted(sheets, key=lateness):
+    for file in sorted(sheets, key=lambda file: _lateness(file, len(sheets[file]))):
         for label, rater, choice in _with_name(sheets[file], [*sheets.values()]):
-            if found.labels.setdefault(label, {}).get(rater, choice) not in (choice, SKIP):
+            earlier = found.labels.setdefault(label, {})
+            if rater == UNNAMED and len(earlier) == 1 and CORRECTED.search(file.stem):
+                (rater,) = earlier
+            if earlier.get(rater, choice) not in (choice, SKIP):
                 found.notes.append(f"Where two sheets of {rater} differ, {file.name} is followed.")
-            found.labels[label][rater] = choice
+            earlier[rater] = choice
     return found
+
+
+def _lateness(file: Path, rows: int) -> tuple[Any, ...]:
+    """By a sheet's name, or else by how full it is. A file's date is lost in git and in an archive."""
+    marks, version = [*map(str.lower, CORRECTED.findall(file.stem))], VERSION.search(file.stem)
+    number = int(version[1]) if version else 1
+    return bool({*marks} - {"final"}), bool(marks), number, rows, len(file.name), file.name
 
 
 def _with_name(sheet: Sheet, others: Sequence[Sheet]) -> Sheet:
@@ -144,7 +151,8 @@ def _filled(file: Path, draws: dict[str, Draw], notes: list[str]) -> Iterator[tu
                 f"no round of this study has the id {label[:40]!r}. If the sheet is another study's, move it "
                 "to that study's folder. If a round's key has gone from this one, restore it."
             )
-        yield label, folded(row["rater"].strip() or unnamed), _choice(row, [*draws[label].scores, SKIP])
+        rater = re.sub(r"[-_ ]+", " ", folded(row["rater"].strip() or unnamed))
+        yield label, rater, _choice(row, [*draws[label].scores, SKIP])
 
 
 def _choice(row: Row, choices: Sequence[str]) -> str:
@@ -221,15 +229,15 @@ def _answers(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Place
 
 
 def _pairs(data: Data, draws: Sequence[Draw], reach: float) -> list[Placed]:
-    """A question may be named after a row. Its two answers then find it, if no other question has them."""
+    """A question may be named after a row. Its two answers then find it, if they could be no other's."""
     contents = [*{draw.about[f"content_{side}"] for draw in draws for side in "ab"}]
-    rows = data.verdicts.filter(pl.col("content_a").is_in(contents)).select(OF_A_PAIR).to_dicts()
-    places = by_key((identity(row)[1], (row["question"], row["turn"])) for row in rows)
-    placed = []
+    rows = data.verdicts.filter(pl.col("content_a").is_in(contents))
+    rows = rows.select(*OF_A_PAIR, length=(pl.col("length_a") + pl.col("length_b")).fill_null(TELLING))
+    by_answers, placed = by_key((identity(row)[1], row) for row in rows.iter_rows(named=True)), []
     for draw in draws:
-        was, there = (draw.about["question"], draw.about["turn"]), places.get(identity(draw.about)[1], [])
-        if len({question for question, _ in there}) > 1:
-            there = [place for place in there if place[0] == was[0]]
+        was, same = (draw.about["question"], draw.about["turn"]), by_answers.get(identity(draw.about)[1], [])
+        is_telling = len({row["question"] for row in same}) == 1 and same[0]["length"] >= TELLING
+        there = [(row["question"], row["turn"]) for row in same if is_telling or row["question"] == was[0]]
         for question, turn in [was] if was in there else there[:1]:
             now = {"question": question, "turn": turn, "weight": 1 / min(draw.size * reach, 1)}
             placed.append((draw, draw.about | now))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from benchproof.core.data import ANSWER, PLAIN_TABLE, RUN, TABLES, UNNAMED_TASK, Data
+from benchproof.core.data import ANSWER, EXACT, MODEL_FAILURES, PLAIN_TABLE, RUN, TABLES, UNNAMED_TASK, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import Scale
 from benchproof.core.secrets import Secrets
@@ -89,7 +89,10 @@ def _runs(data: Data, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     if guesses and rows["low"].has_nulls():
         log.note(f"The scale is taken as {some(guesses)}. If not, add --columns \"scale='LOW to HIGH'\".")
     ends = frame_of(scales, {"scale_low": float, "scale_high": float})
-    means = data.grades.filter(check="score").group_by(RUN).agg(tool_score=pl.mean("score"))
+    # Where the table had no scores, no tool has left out the answers that could not be read.
+    is_unread = (pl.col("judge") == EXACT) & pl.col("status").is_in([*MODEL_FAILURES])
+    score = pl.when(is_unread).then(0).otherwise("score")
+    means = data.grades.filter(check="score").group_by(RUN).agg(tool_score=score.mean())
     runs = (
         data.runs.update(tasks.drop("pooled").hstack(ends), "task")
         .update(means, [*RUN])

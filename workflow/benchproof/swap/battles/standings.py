@@ -78,11 +78,14 @@ def _readings(board: Leaderboard) -> Iterator[tuple[str, Leads]]:
     if board.placing.any():
         at_most = np.abs(board.placing[:, None] - board.placing) / 2
         yield OTHER_ORDER, own.leads._replace(low=own.leads.low - at_most)
-    if (labelled := board.labelled and board.labelled.rates) and board.unlike:
+    if board.labelled and board.unlike:
         # Labels that were picked cannot prove a lead, but they can stand against one.
-        yield BY_LABELS, own.leads.overruled(labelled.leads, labelled.leads.shown)
-    elif labelled:
-        yield BY_LABELS, labelled.leads.or_moved(own.leads, Interval(*labelled[:3]), own.rate)
+        leads = board.labelled.rates.leads
+        yield BY_LABELS, own.leads.overruled(leads, leads.shown)
+    elif board.labelled:
+        miss = board.labelled.judged.miss
+        error = np.where(np.abs(miss.value) > miss.half_width, miss.value, 0)
+        yield BY_LABELS, board.labelled.rates.leads.or_moved(own.leads, error)
 
 
 def answer(board: Leaderboard, standing: Standing, judges: Sequence[str]) -> tuple[str, Ranking]:

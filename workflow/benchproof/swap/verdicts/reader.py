@@ -83,14 +83,18 @@ NOT_MEANT_BEFORE = re.compile(
 )
 NOT_MEANT_AFTER = re.compile(
     rf" ?(?:\?|,? ?(?:[/|]|or |and |vs\.? |, ?){OPEN}{VALUE}(?:{STOPS}| or )"
-    r"|, (?:while|(?:al)?though|despite) [^,]{1,60}, \w+(?:s|ed)\b"  # "A, though fluent, is wrong"
+    # "A: 5/10", and "A, though fluent, is wrong"
+    rf"|: ?\d|, (?:while|(?:al)?though|despite) (?!{NAME}|(?-i:[AB]) |both)[^,]{{1,60}}, "
+    r"(?:misses|fails|lacks|omits|d(?:oes|id) not|is (?:not|worse|wrong|incorrect)"
+    r"|(?:has|contains|makes) (?!no |fewer )(?:\w+ ){0,2}(?:error|mistake))"
     rf"|(?:if|when|means){END}|is (?:not|worse|weaker|wrong|incorrect))",
     FLAGS,
 )
 LISTED = re.compile(r"[ ,]{0,2}(?:(?:or|and|vs\.?|/|\|)\s?)?|\nor\s", FLAGS)
-# "Response A: 5/10", where the next such line is the other's.
-ITEM = re.compile(rf"(?m)^\W{{0,4}}({NAME}) ?[:\u2013—-] .*\n(?=\W{{0,4}}(?!\1){NAME} ?[:\u2013—-] )", FLAGS)
-CONCEDED = re.compile(r"(?:though|while|whereas) \Z", FLAGS)
+# "Response A: 5/10", with such a line for the other below it.
+ITEM = re.compile(rf"(?m)^\W{{0,4}}({NAME}) ?[:\u2013—-] .*\n\W{{0,4}}(?!\1)({NAME}) ?[:\u2013—-] ", FLAGS)
+NUMBERED = re.compile(r"(?m)^(1)[.)] .*\n(2)[.)] ")
+CONCEDED = re.compile(r"though \Z", FLAGS)
 ONE_ASPECT_BEFORE = re.compile(
     r"(?:in terms of|regarding|while|although|though|at first|initially|^(?:for|on)) [^;]*\Z", FLAGS
 )
@@ -219,13 +223,13 @@ def _statements(form: re.Pattern[str], text: str) -> list[Statement]:
         if _verdict(one) != _verdict(other) and LISTED.fullmatch(text, one.end(), other.start())
         for match in (one, other)
     }
-    items = {item.end(1) for item in ITEM.finditer(text)}
+    items = {item.end(n) for item in [*ITEM.finditer(text), *NUMBERED.finditer(text)] for n in (1, 2)}
     statements, is_disputed = [], len({*map(_verdict, matches)}) > 1
     for match in matches:
         before, after = sentence_before(text, match.start()), sentence_after(text, match.end())
         if match.start() in menu or NOT_MEANT_BEFORE.search(before) or NOT_MEANT_AFTER.match(after):
             continue
-        is_conceded = form is PROSE and CONCEDED.search(before)
+        is_conceded = form is PROSE and CONCEDED.search(before) and ONE_ASPECT_AFTER.match(after)
         if is_set_aside(text, match.start()) or match.end() in items or is_conceded:
             continue
         weight = _weight(before, match[0], after, is_last=len(text) - match.end() <= 1)
