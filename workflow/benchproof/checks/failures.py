@@ -78,7 +78,7 @@ class RunAccount:
         if row["counted_by_tool"]:
             return f"the tool scores {counted(row['counted_by_tool'], 'answer')} whose call or grade failed"
         if found > self.statuses.total():
-            return "the tool scores calls that failed, and that a later run made again"
+            return "one run had calls that failed, and a later run made them again"
         if self.statuses["empty"] and not row["higher_is_better"]:
             return "the tool gives an empty answer the best grade, and here it gets the worst"
         if row["unanswered"] and row["recomputed"] is not None and row["tool"] == "Inspect AI":

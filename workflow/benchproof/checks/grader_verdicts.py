@@ -150,7 +150,7 @@ def _bias(row: Row, question: str, margin: float, looks: int, unit: str) -> Verd
     size = f"{decimal(100 * abs(estimate.value), 1)}{unit} {'higher' if estimate.value > 0 else 'lower'}"
     doubt = ", a real error whose size is not settled" if is_real else ", which may be luck"
     if not is_real and not row[f"{column}_low"] <= 0 <= row[f"{column}_high"]:
-        doubt += ", as it is the largest of several errors that were tested"
+        doubt += ", since several errors were tested"
     ending = {"open": doubt, "clean": ", too little to matter"}.get(outcome, "")
     sentence = f"{_named(row)} {words.format(size=size, model=row.get('model'))}{ending}."
     step = {"fault": CORRECT_THEM, "open": LABEL_MORE}.get(outcome, "")

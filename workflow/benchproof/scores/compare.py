@@ -52,10 +52,10 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     models = items.drop_nulls("worst").partition_by("model")
     for own in models:
         graded = whole(own, scale, len(models)) | {"rescored": [*rescorings(own)]}
-        graded["unpaired"] = _by_replacing(items.filter(model=graded["model"]))
         labelled = by_labels(own, graded, scale, len(models))
         rows += [graded, *filter(None, [labelled]), *parts(own, scale)]
         change = _followed(graded, labelled, scale, margin)
+        change["unpaired"] = _by_replacing(items.filter(model=graded["model"]))
         result.verdicts.append(verdict := _verdict(change, scale, margin, len(models)))
         told.append((verdict, _ranking(own, change, scale, is_named=len(models) > 1)))
         if labelled:
