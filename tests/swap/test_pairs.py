@@ -14,7 +14,7 @@ from benchproof.files.tables import write_table
 from benchproof.paths import RESOURCES
 from benchproof.runtime.config import validate
 from benchproof.swap.pairs import Pair, freeze, load_pairs
-from benchproof.swap.presentations import Condition, conditions_of, present
+from benchproof.swap.presentations import Condition, conditions_of, from_the_other_side, present
 
 CONDITIONS = conditions_of((RESOURCES / "swap/rubric.txt").read_text(), 2, [])
 
@@ -116,3 +116,11 @@ def test_an_unusable_rubric_is_refused(tmp_path, text, message):
 def test_a_config_mistake_names_its_key(section, message):
     with pytest.raises(StudyError, match=message):
         validate({"swap": {"judges": ["local:j"]} | section})
+
+
+def test_a_pair_that_is_listed_both_ways_is_judged_twice():
+    pairs, conditions = [pair(), pair("turned", "two", "one")], conditions_of("Judge.", 0, [])
+    one, other = ([*present([each], conditions)] for each in pairs)
+    equals = from_the_other_side(one, pairs[:1], "Judge.")
+    assert [equals[shown.evaluation_id].text for shown in one] == [shown.text for shown in reversed(other)]
+    assert not from_the_other_side(one + other, pairs, "Judge.")

@@ -105,6 +105,11 @@ def test_generated_pairs_are_judged_blind_and_paid_for_once(study, server):
     study.run(config, SUMMARY)
     assert len(server.take()) == 3
 
+    swap |= {"candidates": ["lab:beta", "lab:alpha"], "repeats": 0}
+    study.run(config, SUMMARY)
+    assert not server.take()
+    assert [by_judge(study)["judge"][name] for name in ("consistent", "longer_wins")] == ["3", "2"]
+
 
 def test_a_grids_drawings_are_judged_as_pictures(study, server):
     grid_reply = server.respond

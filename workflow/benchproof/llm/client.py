@@ -44,7 +44,7 @@ class Client:
 
     def ask(self, call: Call) -> Reply:
         try:
-            reply = self._known(call) or self._obtain(call)
+            reply = self.known(call) or self._obtain(call)
         except Exception:
             self.run.stop()
             raise
@@ -72,6 +72,10 @@ class Client:
                 break
         return Outcome(None, history[-1]["status"], history)
 
+    def known(self, call: Call) -> Reply | None:
+        """The reply, if it can be had without asking."""
+        return self._backend(call).known(call) or self._known_gaps.get(call.key)
+
     def expect(self, stage: str, model: Model, count: int = 1, images: bool = False) -> None:
         """Tell a plan of calls that cannot be written until earlier ones are answered."""
 
@@ -91,9 +95,6 @@ class Client:
             if (name := BACKENDS.get(call.provider, HTTP)) not in self._backends:
                 self._backends[name] = resolve_name(name)(self.run)
         return self._backends[name]
-
-    def _known(self, call: Call) -> Reply | None:
-        return self._backend(call).known(call) or self._known_gaps.get(call.key)
 
     @cached_property
     def _known_gaps(self) -> dict[str, Reply]:

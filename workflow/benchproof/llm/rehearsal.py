@@ -34,7 +34,7 @@ class Rehearsal(Client):
         self.counting = True  # False for a job that is run only for the files that later ones read
 
     def ask(self, call: Call) -> Reply:
-        tally, reply = self._tally(call.stage, call.model), self._known(call)
+        tally, reply = self._tally(call.stage, call.model), self.known(call)
         tally.sends_images |= bool(call.images)
         tally.prompt_length = max(tally.prompt_length, len(call.prompt))
         tally.call = call
@@ -44,7 +44,7 @@ class Rehearsal(Client):
             tally.missing.add(call.key)
             tally.first = tally.first or call
             earlier = [earlier_picture(self.run.store, png) or png for png in call.images]
-            if earlier != [*call.images] and self._known(replace(call, images=earlier)):
+            if earlier != [*call.images] and self.known(replace(call, images=earlier)):
                 tally.again.add(call.key)
         return reply or Reply("not_asked")
 

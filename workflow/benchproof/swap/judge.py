@@ -10,7 +10,7 @@ from benchproof.files.tables import table_of
 from benchproof.llm.calls import Call, Model, Reply
 from benchproof.llm.client import Client
 from benchproof.swap.pairs import load_pairs, sha256
-from benchproof.swap.presentations import Presentation, conditions_of, present
+from benchproof.swap.presentations import Presentation, conditions_of, from_the_other_side, present
 from benchproof.swap.verdicts.reader import reading
 
 STAGE = "swap_judge"
@@ -29,19 +29,24 @@ def judge_pairs(
     awaited = sum(pair.a.status in GAPS or pair.b.status in GAPS for pair in frozen)
     client.expect(STAGE, judge, awaited * len(conditions), images=pictured)
     showings = list(present(frozen, conditions))
+    equals = from_the_other_side(showings, frozen, design["rubric"])
+
+    def call_for(shown: Presentation) -> Call:
+        images = [side.picture.read_bytes() for side in (shown.first, shown.second) if side.picture]
+        return Call(STAGE, judge, shown.text, images, defaults={"temperature": 0})
 
     # An unreadable reply is not asked for again: that would be a repeat that no table shows.
-    def ask(shown: Presentation) -> tuple[str, Reply]:
-        images = [side.picture.read_bytes() for side in (shown.first, shown.second) if side.picture]
-        call = Call(STAGE, judge, shown.text, images, defaults={"temperature": 0})
-        return shown.evaluation_id, client.ask(call)
+    def ask(shown: Presentation) -> tuple[str, Row]:
+        equal = equals.get(shown.evaluation_id)
+        is_paid = equal and client.known(call_for(equal)) and not client.known(call_for(shown))
+        asked = equal if equal and is_paid else shown
+        return shown.evaluation_id, _record(asked, judge, client.ask(call_for(asked)), pattern)
 
     # Shuffled, so that the time of a call says nothing about its condition, and pair by pair, so that a run
     # which the budget stops has whole pairs.
     shuffled = sorted(showings, key=lambda shown: (digest(shown.pair.name), shown.evaluation_id))
-    replies = dict(client.map(ask, shuffled))
-    records = (_record(shown, judge, replies[shown.evaluation_id], pattern) for shown in showings)
-    return {"verdicts": table_of("swap/verdicts", records)}
+    records = dict(client.map(ask, shuffled))
+    return {"verdicts": table_of("swap/verdicts", (records[shown.evaluation_id] for shown in showings))}
 
 
 def _record(shown: Presentation, judge: Model, reply: Reply, pattern: str | None) -> Row:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from benchproof.core.answers import Answer
@@ -82,6 +82,20 @@ def present(pairs: Sequence[Pair], conditions: Sequence[Condition]) -> Iterator[
             evaluation_id = f"x{digest([content, seen[content]])[:ID_LENGTH]}"
             text = fill(LAYOUT, shown | {"id": evaluation_id})
             yield Presentation(pair, condition, evaluation_id, text, first, second)
+
+
+def from_the_other_side(
+    showings: Sequence[Presentation], pairs: Sequence[Pair], rubric: str
+) -> dict[str, Presentation]:
+    """By id, the same showing as it is worded where a pair's two responses are listed the other way round."""
+    turned = present([replace(pair, a=pair.b, b=pair.a) for pair in pairs], conditions_of(rubric, 0, []))
+    own = {(shown.pair.name, shown.condition.order): shown for shown in showings}
+    taken, found = {shown.evaluation_id for shown in showings}, {}
+    for each in turned:
+        shown = own[each.pair.name, "reversed" if each.condition.order == "original" else "original"]
+        if each.evaluation_id not in taken:  # A study may list a pair both ways.
+            found[shown.evaluation_id] = replace(shown, evaluation_id=each.evaluation_id, text=each.text)
+    return found
 
 
 def _section(response: Answer, position: str, condition: Condition) -> str:
