@@ -196,3 +196,13 @@ def test_retried_drawings_can_be_found_and_no_heading_breaks_on_a_phone(visit, t
     page.locator(".tile").click()
     lines = "th => (r => (r.selectNodeContents(th), r.getClientRects().length))(new Range())"
     assert page.get_by_role("columnheader", name="Judge").evaluate(lines) == 1
+
+
+def test_after_escape_one_back_leaves_the_drawings(visit, large):
+    page = visit(large[0])
+    page.get_by_role("link", name="drawings").click()
+    page.locator(".tile").first.click()
+    page.keyboard.press("Escape")
+    expect(page.locator(".tile").first).to_be_focused()
+    page.go_back()
+    expect(page.get_by_role("status")).to_contain_text("1,008 of 1,008 drawings")

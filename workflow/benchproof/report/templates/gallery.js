@@ -18,9 +18,9 @@ function startGallery(section, { facets, headings, entries, pictures, folder }) 
       : make("span", { className: "lost" }, entry.picture ? `${folder}/${entry.picture}` : entry.status.replaceAll("_", " "));
   const filters = () => Object.fromEntries(new FormData(form));
   const opener = (group, properties, ...content) =>
-    make("button", { type: "button", group, onclick: () => go("gallery", { ...filters(), first, open: group[0].id }), ...properties }, ...content);
+    make("button", { type: "button", group, onclick: () => go("gallery", { ...filters(), first, open: (clicked = group[0]).id }), ...properties }, ...content);
   const counted = (list) => list.length.toLocaleString("en");
-  let [lines, chosen, first, listed, viewed] = [[], [], AT_ONCE, null, null];
+  let [lines, chosen, first, listed, viewed, clicked] = [[], [], AT_ONCE, null, null, null];
 
   entries.forEach((entry, id) => (entry.id = id));
   facets.forEach((_, n) => {
@@ -135,7 +135,8 @@ function startGallery(section, { facets, headings, entries, pictures, folder }) 
     go("gallery", { ...filters(), first: first + AT_ONCE }, true);
     all("button", area)[before].focus();
   };
-  const close = () => go("gallery", { open: "", first }, true);
+  // Closing undoes the click that opened it, or Back would seem to do nothing.
+  const close = () => (viewed === clicked ? history.back() : go("gallery", { open: "", first }, true));
   dialog.oncancel = (event) => (event.preventDefault(), close());
   dialog.onkeydown = (event) => step({ ArrowLeft: -1, ArrowRight: 1 }[event.key]);
   for (const button of all("[data-step]", dialog)) button.onclick = () => (button.dataset.step === "close" ? close() : step(Number(button.dataset.step)));
