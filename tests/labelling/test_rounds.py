@@ -197,6 +197,7 @@ def test_a_log_with_no_text_and_a_round_with_no_key_are_refused(folder, drawn):
 def test_labels_go_into_the_archive_and_replay(folder):
     assert benchproof(folder, "audit", ANSWERS).code == benchproof(folder, "label").code == 0
     fill(folder)
+    (folder / "labels/audit/old").mkdir()
     assert "corrected by the labels" in benchproof(folder, "run", "config/audit.yaml", "--", "archive").output
     assert "byte-identical" in benchproof(folder, "replay", "results/audit/archive.zip").output
     assert Result.load(folder / "replay/results/audit/findings/scores.json").labels == 100
@@ -261,3 +262,10 @@ def test_a_flattered_model_has_no_lead_over_one_that_has_no_labels(folder, drawn
     pl.concat([rows, rows.filter(model="alder").with_columns(model=pl.lit("new"))]).write_csv(drawn)
     claim = audited(drawn).tables["claims"].filter(model_a="flatterer", model_b="new").row(0, named=True)
     assert (claim["fate"], claim["under"]) == ("not_shown", "the labels")
+
+
+def test_a_folder_among_the_sheets_is_named(folder, drawn):
+    (folder / "labels/audit/round-1-bob").mkdir()
+    fill(folder)
+    fill(folder, "round-1-bob/round-1.csv")
+    assert "round-1-bob is no sheet, and was not read." in audited(drawn).answers[1]

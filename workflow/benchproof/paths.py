@@ -37,5 +37,4 @@ def resource(name: str) -> Path:
 
 def label_files(study: str) -> list[Path]:
     """Each round's key, and the sheets. A spreadsheet that is open leaves a lock file beside its own."""
-    files = sorted(file for file in (LABELS / study).glob("[!.~]*") if file.is_file())
-    return [file for file in files if file.suffix.lower() != ".html"]
+    return sorted(file for file in (LABELS / study).glob("[!.~]*") if file.suffix.lower() != ".html")

@@ -98,7 +98,8 @@ def read_sheets(files: Sequence[Path]) -> Sheets:
     found = Sheets(sorted((_round(file) for file in files if file.match(ROUND_KEY)), key=lambda r: r.number))
     draws = {draw.id: draw for each in found.rounds for draw in each.draws}
     others = [file for file in files if not file.match(ROUND_KEY)]
-    tables = [file for file in others if file.suffix.lower() in TABLES or file.name.startswith("round")]
+    named = (file for file in others if file.suffix.lower() in TABLES or file.name.startswith("round"))
+    tables = [*filter(Path.is_file, named)]
     found.notes += [f"{file.name} is no sheet, and was not read." for file in others if file not in tables]
     sheets = {file: [*_filled(file, draws, found.notes)] for file in tables}
     for file in sorted(sheets, key=lambda file: _lateness(file, len(sheets[file]))):

@@ -69,7 +69,7 @@ class Inputs:
 
         for grader in suite.dependencies(study.director.items).functions.values() if study.director else []:
             self._place_code(grader)
-        for file in label_files(study.study):
+        for file in filter(Path.is_file, label_files(study.study)):
             self.members[(file.parent / _plain_name(file)).as_posix()] = file
         unnamed = ["director/constraints.yaml", "director/prompts"] if study.director else []
         unnamed += [PARTS] if study.grid and study.grid.checks.known_answers else []
