@@ -1,6 +1,8 @@
 """From a user's table of scores to its findings."""
 
 from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
@@ -35,7 +37,9 @@ def shifted(scores, by, *where, **equal):
 
 def imported(table):
     factors = [{"name": name, "target": target, "levels": []} for name, target in TARGETS.items()]
-    return {"scores": import_scores(table, factors, (1, 5))["scores"].drop("simulated")}
+    with TemporaryDirectory() as folder:
+        scores = import_scores(table, Path(folder, "notes.json"), factors, (1, 5))["scores"]
+    return {"scores": scores.drop("simulated")}
 
 
 class Analysis:

@@ -19,7 +19,7 @@ def imported(folder, text, name="table.csv", animals=(), scale=(1, 5)):
         {"name": "animal", "target": "pelican", "levels": list(animals)},
         {"name": "vehicle", "target": "bicycle", "levels": []},
     ]
-    return import_scores(folder / name, factors, scale)["scores"]
+    return import_scores(folder / name, folder / "notes.json", factors, scale)["scores"]
 
 
 @pytest.mark.parametrize(
@@ -123,3 +123,12 @@ def test_a_failed_drawing_with_no_judge_is_no_second_judge(tmp_path):
     rows = ["m,pelican,bicycle,a,3,true", "m,pelican,bicycle,a,4,true", "m,pelican,bicycle,,,false"]
     table = imported(tmp_path, "\n".join(["model,animal,vehicle,judge,score,rendered", *rows]))
     assert sorted(table["score"].drop_nulls()) == [3, 4]
+
+
+def test_a_failed_call_has_no_score_and_unused_columns_are_named(tmp_path):
+    rows = ["a,pelican,bicycle,4,,1", "a,otter,boat,0,RateLimitError: slow down,2", "a,otter,car,2,Oops,3"]
+    scores = imported(tmp_path, "\n".join(["model,animal,vehicle,score,Error,seed", *rows]))
+    assert scores["status", "score"].rows() == [("ok", 4), ("error", None), ("ok", 2)]
+    unused, unknown = json.loads((tmp_path / "notes.json").read_text())
+    assert unused == "Columns of table.csv that were not used: seed."
+    assert "such as 'Oops', count as they stand (1 in all)" in unknown

@@ -62,3 +62,9 @@ def test_a_folder_without_the_famous_prompt_is_refused_with_an_example(tmp_path)
 def test_a_model_cannot_be_both_saved_and_asked(tmp_path):
     with pytest.raises(StudyError, match=r"m is also in grid\.models"):
         sort(tmp_path, "m/pelican-bicycle.svg", drawn=["m"])
+
+
+def test_folders_that_differ_only_in_letter_case_are_one_models(tmp_path):
+    saved = sort(tmp_path, "Claude/pelican-bicycle.svg", "claude/pelican-bicycle-2.svg")
+    found = [(file["model"], file["sample"]) for file in saved.files("pelican+bicycle")]
+    assert found == [("Claude", 1), ("Claude", 2)]

@@ -15,6 +15,7 @@ if GRID.scores:
             table=source(GRID.scores, GRID.scores_sha256),
         output:
             scores=SCORES,
+            notes=IMPORT_NOTES,
         log:
             log_of("import_scores"),
         group:
@@ -33,6 +34,7 @@ rule analyse_scores:
         **sheets(),
         **tables("grid", "scores", *([] if GRID.scores else ["costs"])),
         data=data_of("grid"),
+        unused=[IMPORT_NOTES] if GRID.scores else [],
     output:
         **tables("grid", *TESTS, *(f"without_alarms/{name}" for name in TESTS)),
         **tables("grid", "alarms", "variances", "planner", "designs"),

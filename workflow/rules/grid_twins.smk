@@ -17,7 +17,7 @@ if IMPORTS_TWINS:
             table=source(GRID.scores, GRID.scores_sha256),
         output:
             scores=SCORES,
-            notes=f"{RESULTS}/grid/import_notes.json",
+            notes=IMPORT_NOTES,
         log:
             log_of("import_twin_scores"),
         group:
@@ -97,7 +97,7 @@ rule analyse_twins:
         TWIN_SCORES,
         **TWIN_DATA,
         **(sheets() if GRID.logs else {}),
-        unused=[rules.import_twin_scores.output.notes] if IMPORTS_TWINS else [],
+        unused=[IMPORT_NOTES] if IMPORTS_TWINS else [],
     output:
         **tables("grid", "twins", "twins_shared", "twin_families", "twin_tasks", "unread"),
         **({} if GRID.logs else claims_of("grid_twins")),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from benchproof.core.errors import UnreadableError
 from benchproof.core.text import whole_characters
 
-LIST_SEPARATOR = "; "
+LIST_SEPARATOR, UNNAMED_JUDGE = "; ", "unnamed"
 NOTHING = {"", "none", "n/a", "no defect", "no defects"}
 # No factor may take one of these names, or its columns would collide with others.
 RESERVED = {

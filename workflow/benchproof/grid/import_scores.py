@@ -11,23 +11,28 @@ import polars as pl
 from benchproof.core.records import write_json
 from benchproof.core.results import Tables
 from benchproof.core.text import folded, one_spelling, whole_characters
-from benchproof.files.reader import read_rows
+from benchproof.files.reader import Required, read_rows
 from benchproof.files.rows import NOT_GIVEN, TRUTHS, Row, column_name, refuse_duplicates, unused_columns
 from benchproof.files.tables import table_of
 from benchproof.grid import columns
+from benchproof.grid.columns import UNNAMED_JUDGE
 from benchproof.grid.design import Factor
 from benchproof.grid.twins.places import PLACE_COLUMNS, levels_in, places_of
+from benchproof.sources.failed_calls import ERRORS, with_errors
+from benchproof.sources.log import Log
 
-UNNAMED_JUDGE = "unnamed"
 MAX_LIST_LENGTH = 20_000  # characters
 MAX_COUNT = 10**15
 TEXTS = ("prompt", "target", "answer", "detail")
 
 
-def import_scores(table: Path, factors: list[dict[str, Any]], scale: tuple[float, float]) -> Tables:
+def import_scores(
+    table: Path, notes: Path, factors: list[dict[str, Any]], scale: tuple[float, float]
+) -> Tables:
     first, second = map(Factor.model_validate, factors)
     names = [first.name, second.name]
-    rows = read_rows(table, ["model", *names, ("score", "overall")])
+    known = table_of("grid/scores", first=first.name, second=second.name).drop("picture").columns
+    rows = _read(table, ["model", *names, ("score", "overall")], [*known, "overall"], notes)
     results = _results(rows, scale, columns.ratings(names))
     keys: dict[str, list[Any]] = {"model": one_spelling([row.name("model") for row in rows])}
     for factor in (first, second):
@@ -40,15 +45,27 @@ def import_scores(table: Path, factors: list[dict[str, Any]], scale: tuple[float
 
 
 def import_twin_scores(table: Path, notes: Path, scale: tuple[float, float]) -> Tables:
-    rows = read_rows(table, ["model", "family", "item", "famous", "score"])
+    known = table_of("grid/twin_scores").drop("picture").columns
+    rows = _read(table, ["model", "family", "item", "famous", "score"], known, notes)
     results = _results(rows, scale)
     keys: dict[str, list[Any]] = {"model": one_spelling([row.name("model") for row in rows])}
     keys |= dict(zip(PLACE_COLUMNS, map(list, zip(*places_of(rows), strict=True)), strict=True))
     keys["sample"] = _samples(rows, {key: keys[key] for key in ("model", "family", "item", "famous")})
     for row, result in zip(rows, results, strict=True):
         result |= {name: row.cells.get(name) or None for name in TEXTS}
-    write_json(notes, unused_columns(rows, [*keys, "status", "score", *TEXTS]))
     return _with_keys(table_of("grid/twin_scores", results), keys, rows)
+
+
+def _read(table: Path, required: Required, known: Sequence[str], notes: Path) -> list[Row]:
+    """A row whose message is of a failed call gets the status `error`, as in any table of scores."""
+    rows, log = read_rows(table, required), Log(table, table.name)
+    messages = {name: pl.Series([row[name].strip() for row in rows]) for name in ERRORS}
+    found = with_errors(log, pl.DataFrame(messages).with_columns(status=pl.lit(None, pl.String)))
+    for index in found["status"].is_not_null().arg_true():
+        rows[index].cells["status"] = "error"
+    used = [*known, "rendered", *(name for name in ERRORS if name not in found)]
+    write_json(notes, [*unused_columns(rows, used), *log.notes])
+    return rows
 
 
 def _with_keys(scores: pl.DataFrame, keys: dict[str, list[Any]], rows: list[Row]) -> Tables:

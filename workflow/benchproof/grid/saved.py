@@ -11,6 +11,7 @@ from typing import TypedDict
 
 from benchproof.core.errors import StudyError
 from benchproof.core.grouping import by_key
+from benchproof.core.text import folded
 from benchproof.core.wording import counted, some
 from benchproof.grid.cells import Cell
 
@@ -59,7 +60,7 @@ def sort_folder(
     """`famous` gives levels that some file must have; `drawn` names the models that are asked as well."""
     names = {tuple(map(as_in_a_path, cell["levels"].values())): name for name, cell in cells.items()}
     patterns = [_any_of(list(dict.fromkeys(each))) for each in zip(*names, strict=True)]
-    by_cell, unused, stems = defaultdict(list), {}, set()
+    by_cell, unused, stems, spellings = defaultdict(list), {}, set(), dict[str, str]()
     for path in files_in(folder):
         name = path.relative_to(folder).as_posix()
         stem = name.removesuffix(path.suffix)
@@ -75,7 +76,7 @@ def sort_folder(
         elif model in drawn:
             raise StudyError(f"{path}: {model} is also in grid.models. Give one of the two another name.")
         else:
-            by_cell[cell].append((model, path))
+            by_cell[cell].append((spellings.setdefault(folded(model), model), path))
             stems.add(stem)
     if not drawn and not any(famous.items() <= cells[cell]["levels"].items() for cell in by_cell):
         first = "".join(f" {name} is not used: {why}." for name, why in list(unused.items())[:1])

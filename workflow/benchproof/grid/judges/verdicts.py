@@ -12,6 +12,7 @@ from benchproof.core.answers import GAPS
 from benchproof.core.results import Estimate, Outcome, Result, Row, Tables, Unchecked, Verdict
 from benchproof.core.scale import Scale
 from benchproof.core.wording import counted, tallied
+from benchproof.grid.columns import UNNAMED_JUDGE
 
 POOR_AGREEMENT, CROWDED_CEILING, FEWEST_FLIPS = 0.5, 0.5, 0.8
 # A judge that sees nothing marks the flawed drawing down as often as the clean one.
@@ -56,10 +57,9 @@ RETEST = AGREEMENT._replace(
 CEILING = JudgeQuestion(
     "Does the judge leave room at the top of the scale?",
     "judge_ceiling",
-    "The judge {judge} leaves {finding} for better drawings: it gave the top score to {at_ceiling:,} of "
-    "{ratings:,}.",
+    "{named} leaves {finding} for better drawings: it gave the top score to {at_ceiling:,} of {ratings:,}.",
     ("room", "little room", ""),
-    "Make grid.rubric so strict that fewer than half of the drawings get the top score.",
+    "Make the rubric so strict that fewer than half of the drawings get the top score.",
 )
 FAVOUR = JudgeQuestion(
     "Does the judge favour its own family?",
@@ -112,7 +112,8 @@ def verdicts_from(tables: Tables, alpha: float, margin: float, units: Scale) -> 
     for row in rows(CEILING, of_scores):
         # These very drawings are what a boost must show in, so there is no luck to allow for.
         estimate = Estimate("top scores", row["share"], None, None, CROWDED_CEILING)
-        yield CEILING.verdict(row, estimate, decide(estimate, is_real=True))
+        named = "The judge" if row["judge"] == UNNAMED_JUDGE else f"The judge {row['judge']}"
+        yield CEILING.verdict(row | {"named": named}, estimate, decide(estimate, is_real=True))
     for row in rows(FAVOUR, pl.col("own_family")):
         if row["p"] is None:
             yield Unchecked(
