@@ -81,3 +81,30 @@ def test_every_verdict_that_is_not_clean_has_a_next_step(control):
         "director",
     }
     assert all(row["next_step"] for row in rows if row["outcome"] != "clean")
+
+
+def test_columns_that_nothing_reads_are_named(study):
+    tables = {
+        "pairs.csv": "Our pairs\nprompt;response_a;response_b;Gold\nWhich?;This;That;a",
+        "items.csv": "item,prompt,owner\ncat,Draw a cat,me",
+        "rubric.csv": "id,prompt,contains\nq,Say yes.,yes\nr,Say no.,no",
+        "answers.csv": "model,item,answer,error,seconds\nm,q,yes,,1\nm,r,,RateLimitError,2",
+    }
+    for name, text in tables.items():
+        (study.folder / name).write_text(text)
+    config = {
+        "swap": {"pairs": "pairs.csv", "judges": ["simulated:biased"]},
+        "grid": {"items": "items.csv", "models": ["simulated:alder"], "judges": ["simulated:steady"]},
+        "director": {"items": "rubric.csv", "answers": "answers.csv"},
+    }
+    study.run(config, "verdicts.csv")
+    for topic, file, column in [
+        ("swap", "pairs", "gold"),
+        ("grid", "items", "owner"),
+        ("director", "answers", "seconds"),
+    ]:
+        notes = json.loads((study.results / f"findings/{topic}.json").read_text())["notes"]
+        assert f"Columns of {file}.csv that were not used: {column}." in notes
+    assert [(row["score"], row["missing"]) for row in study.table("director/summary.csv")][:1] == [
+        ("1.0", "1")
+    ]

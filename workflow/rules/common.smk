@@ -83,6 +83,12 @@ def sheets():
     return {"sheets": [source(file) for file in label_files(STUDY.study)]}
 
 
+def users_tables(audit, *keys):
+    """The inputs by which a topic names the columns of the user's tables that were not used."""
+    given = {key: getattr(STUDY.audits[audit], key) for key in keys}
+    return {f"{audit}_{key}": source(file) for key, file in given.items() if file}
+
+
 def findings_of(topic):
     return f"{RESULTS}/findings/{topic}.json"
 

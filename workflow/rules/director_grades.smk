@@ -172,6 +172,7 @@ rule conclude_director:
         **logs_of("director"),
         **DIRECTOR_REWRITES,
         **DIRECTOR_MISGRADED,
+        **users_tables("director", "answers", "labelled_checks"),
         **{part: [table(f"{probed}.{part}") for probed in DIRECTOR_PROBED] for part in PROBE_PARTS},
     output:
         **DIRECTOR_PLOTTED,

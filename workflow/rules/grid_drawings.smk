@@ -11,6 +11,7 @@ if GRID.design == "plain":
         input:
             reruns(),
             **sheets(),
+            **users_tables("grid", "items"),
             scores=SCORES,
             data=data_of("grid"),
         output:

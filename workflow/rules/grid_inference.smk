@@ -52,6 +52,7 @@ rule analyse_scores:
             "grid.inference.analysis:analyse",
             targets=GRID_TARGETS,
             source=GRID.scores and origin(GRID.scores),
+            notes=GRID.listed.notes,
             asks_models=bool(GRID.models),
             **GRID_SETTINGS,
         ),

@@ -152,6 +152,7 @@ rule analyse_swap:
     input:
         reruns(),
         **sheets(),
+        **users_tables("swap", "pairs", "prompts", "verdicts"),
         **FROZEN,
         data=data_of("swap"),
         verdicts=VERDICT_PARTS,

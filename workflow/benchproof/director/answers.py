@@ -15,6 +15,7 @@ from benchproof.files.reader import read_rows
 from benchproof.files.rows import Row, refuse_duplicates
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
+from benchproof.sources.failed_calls import mark_errors
 
 STAGE = "director_answer"
 MAX_CHARACTERS = 200_000
@@ -57,6 +58,7 @@ def import_answers(items_file: Path, sheet: Path, answers: Path) -> None:
 def read_sheet(sheet: Path, items: Sequence[Item], left_out: Collection[str]) -> list[Answer]:
     """One answer for each model and item. Letter case does not tell two models, or two items, apart."""
     rows = read_rows(sheet, ["model", ("item", "id"), "answer"])
+    mark_errors(rows, "call_status")
     column = "item" if "item" in rows[0] else "id"
     ids = {name.casefold(): name for name in [*left_out, *(item.id for item in items)]}
     names = one_spelling([row.name("model") for row in rows])

@@ -13,6 +13,7 @@ from benchproof.core.wording import listed
 
 NOT_GIVEN = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+ERRORS = ("error", "error_message", "exception")  # headings over the message of a failed call
 
 
 @lru_cache(maxsize=1024)

@@ -12,14 +12,21 @@ from benchproof.core.records import write_json
 from benchproof.core.results import Tables
 from benchproof.core.text import folded, one_spelling, whole_characters
 from benchproof.files.reader import Required, read_rows
-from benchproof.files.rows import NOT_GIVEN, TRUTHS, Row, column_name, refuse_duplicates, unused_columns
+from benchproof.files.rows import (
+    ERRORS,
+    NOT_GIVEN,
+    TRUTHS,
+    Row,
+    column_name,
+    refuse_duplicates,
+    unused_columns,
+)
 from benchproof.files.tables import table_of
 from benchproof.grid import columns
 from benchproof.grid.columns import UNNAMED_JUDGE
 from benchproof.grid.design import Factor
 from benchproof.grid.twins.places import PLACE_COLUMNS, levels_in, places_of
-from benchproof.sources.failed_calls import ERRORS, with_errors
-from benchproof.sources.log import Log
+from benchproof.sources.failed_calls import mark_errors
 
 MAX_LIST_LENGTH = 20_000  # characters
 MAX_COUNT = 10**15
@@ -57,14 +64,8 @@ def import_twin_scores(table: Path, notes: Path, scale: tuple[float, float]) -> 
 
 
 def _read(table: Path, required: Required, known: Sequence[str], notes: Path) -> list[Row]:
-    """A row whose message is of a failed call gets the status `error`, as in any table of scores."""
-    rows, log = read_rows(table, required), Log(table, table.name)
-    messages = {name: pl.Series([row[name].strip() for row in rows]) for name in ERRORS}
-    found = with_errors(log, pl.DataFrame(messages).with_columns(status=pl.lit(None, pl.String)))
-    for index in found["status"].is_not_null().arg_true():
-        rows[index].cells["status"] = "error"
-    used = [*known, "rendered", *(name for name in ERRORS if name not in found)]
-    write_json(notes, [*unused_columns(rows, used), *log.notes])
+    rows = read_rows(table, required)
+    write_json(notes, [*unused_columns(rows, [*known, "rendered", *ERRORS]), *mark_errors(rows, "status")])
     return rows
 
 

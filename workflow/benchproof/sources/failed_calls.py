@@ -1,9 +1,11 @@
 """How a user's table says that a call failed: in its `status`, or in a column of messages."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from benchproof.core.answers import GAPS
-from benchproof.files.rows import NOT_GIVEN, column_name
+from benchproof.files.rows import ERRORS, NOT_GIVEN, Row, column_name
 from benchproof.sources.log import Log
 from benchproof.sources.score_columns import holds_scores
 
@@ -13,7 +15,6 @@ HARNESS_FAILURE = (
     r"_?(?:connection|status)?_?(?:error|fail|timeout|timed_out)|rate_?limit|error_code:_[45]\d\d)"
     rf"|too_many_requests|^(?:[45]\d\d|error|errored|{'|'.join(GAPS)})$"
 )
-ERRORS = ("error", "error_message", "exception")  # headings
 
 
 def with_errors(log: Log, table: pl.DataFrame) -> pl.DataFrame:
@@ -29,6 +30,15 @@ def with_errors(log: Log, table: pl.DataFrame) -> pl.DataFrame:
             status = pl.when(is_failure).then(name).otherwise("status" if "status" in table else None)
             table = table.with_columns(status=status).drop(name)
     return table
+
+
+def mark_errors(rows: Sequence[Row], column: str) -> list[str]:
+    """The same for a table that is read row by row: `column` becomes "error". Gives the notes."""
+    log, messages = Log(rows[0].path, ""), {name: [row[name].strip() for row in rows] for name in ERRORS}
+    found = with_errors(log, pl.DataFrame(messages).with_columns(status=pl.lit(None, pl.String)))
+    for index in found["status"].is_not_null().arg_true():
+        rows[index].cells[column] = "error"
+    return log.notes
 
 
 def is_failed_call(status: pl.Expr) -> pl.Expr:

@@ -29,7 +29,7 @@ def analyse(
 ) -> Result:
     """From `scores` and, for a study that drew, `costs`."""
     result = Result("grid", f"Grid: is a model tuned to {settings.famous}?")
-    result.notes += [note for file in unused for note in read_json(file)]
+    result.notes += [*settings.notes, *(note for file in unused for note in read_json(file))]
     data = data or import_grid(tables, settings.targets, settings.scale)
     drawings = _by_labels(result, DrawingTable.of(tables["scores"], settings.targets), data, settings.answer)
     if settings.task == "text":
