@@ -269,3 +269,11 @@ def test_a_folder_among_the_sheets_is_named(folder, drawn):
     fill(folder)
     fill(folder, "round-1-bob/round-1.csv")
     assert "round-1-bob is no sheet, and was not read." in audited(drawn).answers[1]
+
+
+def test_corrections_that_concede_to_another_labeller_are_not_that_labellers(folder, drawn):
+    fill(folder, "round-1-done.csv", label=lambda row: "fail")
+    fill(folder, "round-1-bob.csv", label=lambda row: "pass")
+    fill(folder, "round-1-corrected.csv", label=lambda row: "pass", rows=slice(10))
+    labels = read_sheets(label_files("audit")).labels.values()
+    assert sum(each["the labeller"] == "pass" for each in labels) == 10

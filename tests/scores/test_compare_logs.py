@@ -66,3 +66,20 @@ def test_calls_that_failed_and_were_made_again_cast_no_doubt(tmp_path):
     tries = {f"a{n}": inspect_log([value] * 40, "a", created=str(n)) for n, value in enumerate([None, 1])}
     result = benchproof.audit(logged(tmp_path, b=inspect_log([0, 1] * 20, "b"), **tries))
     assert result.tables["claims"]["model_a", "fate"].rows() == [("a", "holds")]
+
+
+def test_another_reference_model_is_no_new_run_of_the_last(tmp_path):
+    ours = inspect_log([1] * 100, "ours")
+    old = logged(tmp_path / "old", a=ours, b=inspect_log([1] * 100, "gpt-4o"))
+    new = logged(tmp_path / "new", a=ours, b=inspect_log([0] * 100, "llama-8b"))
+    assert [(each.subject, each.outcome) for each in benchproof.compare(old, new).verdicts] == [
+        ("ours", "clean")
+    ]
+
+
+def test_a_task_that_was_wholly_reworded_keeps_its_weight_in_its_group(tmp_path):
+    old = lm_eval_group(tmp_path / "old", [1] * 400, [1] * 40)
+    new = lm_eval_group(tmp_path / "new", [1] * 400, [1] * 28 + [0] * 12)
+    reworded = [row | {"doc": {"m": row["doc_id"]}} for row in lm_eval_rows([1] * 28 + [0] * 12)]
+    write(next(new.glob("samples_small*")), reworded)
+    assert "cost it 15.0 points more" in benchproof.compare(old, new).verdicts[0].sentence

@@ -22,7 +22,7 @@ _HEDGE = r"(?i:(?:either|both|probably|clearly|therefore|definitely|(?:most )?li
 OPENING = re.compile(_HEDGE + _OPTIONS)
 ALONE = re.compile(rf"(?i:(?:so|thus|hence|therefore|final|answer)[,:]? )?{_HEDGE}{_OPTIONS}[.!]?")
 # "B (blue)" and "B, because ...", but not "B, because it reacts, is wrong".
-_REASON = r" \([^()]*\)[.!]?|,? (?:because|since) (?!.*, (?:is|are|can|cannot|must|would)\b).*"
+_REASON = r" \([^()]*\)[.!]?|,? (?:because|since) (?!.*, (?:is|are|can|cannot|must|would|seems|looks)\b).*"
 EXPLAINED = re.compile(rf"{_HEDGE}{_OPTIONS}(?:{_REASON})")
 ALTERNATIVE = re.compile(rf" or {_HEDGE}{_OPTIONS}(?<=[).])")
 LABELLED = re.compile(r"\(?([A-Za-z])(?:[).:]| -) +(\S.*)")
@@ -34,6 +34,8 @@ PRAISED = re.compile(
     rf"(?:^|(?<=, )|(?i:\b(?:so|think|believe|that|only|but|thus) )){_OPTIONS} "
     r"(?i:(?:is|are) (?:the |my )?(?:correct|right|best|answer|pick|choice))\b"
 )
+# "Many pick B, but C is right", and not "but C is right if friction is ignored".
+CORRECTION = re.compile(r"but .*(?:correct|right|answer|one|choice|option)\W*")
 NAMED = re.compile(
     r"(?i:\b(?:option|choice) ([a-z])\b)|\(([A-Z])\)|\b(?:is|be) ([A-Z])[.!]?$|^[^(]* (?:is|be) ([A-Z])\) "
 )
@@ -94,7 +96,7 @@ def _read(reply: str, prompt: str, takes_several: bool) -> frozenset[str]:
 @lru_cache(maxsize=4096)  # A probe leaves most of an answer's sentences as they were.
 def _picked(sentence: str) -> frozenset[str]:
     praised = PRAISED.search(sentence)
-    corrects = praised and praised[0].startswith("but ")  # "Many pick B, but C is right."
+    corrects = praised and CORRECTION.fullmatch(sentence, praised.start())
     return _letters(praised if corrects else PICKED.search(sentence) or praised)
 
 

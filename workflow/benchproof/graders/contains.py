@@ -16,8 +16,8 @@ SHORTEST_STEM = 4
 def grade(answer: Answer, check: Check) -> Grade:
     if target_fault(target := (check.target or "").strip()):
         return BAD_TARGET
-    wanted = comparable(target)
-    if any(map(str.isalnum, wanted)) and all(mark in wanted for mark in "`#*_" if mark in target):
+    wanted, inner = comparable(target), re.sub(r"^([`*])([^`*]+)\1$", r"\2", target)  # code or italics
+    if any(map(str.isalnum, wanted)) and all(mark in wanted for mark in "`#*_" if mark in inner):
         found = occurrence(wanted, comparable(answer.text))
     else:  # Such as a dash, ## Summary or __init__: the dress itself is asked about.
         found = target * (target.casefold() in answer.text.casefold())

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 
 import polars as pl
 
@@ -30,16 +31,17 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
     sources, baselines = _on_one_panel(*_on_one_check(old, new)), baselines_of(old, new)
     before, after = map(items_of, sources, ["old", "new"], baselines)
     before = before.with_columns(pl.col("model").replace(_new_names(old.runs, new.runs)))
-    # One of each is the pair, whatever they are called. So is the one model that is left over on each side.
+    # One of each is the pair, whatever they are called. So are two left over with similar names.
     if before["task"].n_unique() == after["task"].n_unique() == 1:
         before = before.with_columns(task=pl.lit(after["task"][0]))
     gone, come = ([*{*a["model"]} - {*b["model"]}] for a, b in [(before, after), (after, before)])
     remarks = [*_other_checks(sources)]
     tasks = before.filter(pl.col("model").is_in(gone))["task"].implode()
-    if len(gone) == len(come) == 1 and after.filter(pl.col("task").is_in(tasks), model=come[0]).height:
+    is_alone = after["model"].n_unique() == 1
+    is_renamed = len(gone) == len(come) == 1 and (is_alone or get_close_matches(gone[0], come))
+    if is_renamed and after.filter(pl.col("task").is_in(tasks), model=come[0]).height:
         before = before.with_columns(pl.col("model").replace(gone, come))
-        if after["model"].n_unique() > 1:
-            remarks.append(f"The new {come[0]} is compared with the old {gone[0]}.")
+        remarks += [f"The new {come[0]} is compared with the old {gone[0]}."] * (not is_alone)
     runs = [set(each.select(RUN).unique().rows()) for each in (before, after)]
     if not (shared := runs[0] & runs[1]):
         named = [some(sorted(f"{model} on {task}" for task, model in each), 3) for each in runs]
@@ -177,7 +179,8 @@ def _with_even_groups(items: pl.DataFrame, runs: pl.DataFrame) -> pl.DataFrame:
     )
     is_paired, whole = (pl.col("new") - pl.col("old")).is_not_null(), ("model", "whole")
     usual = (is_paired.sum() / pl.col("part").filter(is_paired).n_unique()).over(whole)
-    size = is_paired.sum().over(*whole, "part").clip(1)
+    # A part that was wholly reworded has no pair, and is as large as it was.
+    size = (is_paired | (~is_paired.any() & pl.col("old").is_not_null())).sum().over(*whole, "part").clip(1)
     even = pl.when(pl.col("whole").is_not_null(), usual > 0).then(usual / size)
     return items.with_columns(pl.col("weight", "weight_new") * even.otherwise(1)).drop("whole", "part")
 

@@ -103,9 +103,10 @@ def read_sheets(files: Sequence[Path]) -> Sheets:
     found.notes += [f"{file.name} is no sheet, and was not read." for file in others if file not in tables]
     sheets = {file: [*_filled(file, draws, found.notes)] for file in tables}
     for file in sorted(sheets, key=lambda file: _lateness(file, len(sheets[file]))):
-        for label, rater, choice in _with_name(sheets[file], [*sheets.values()]):
+        is_correction = CORRECTED.search(file.stem)  # It may well agree with another labeller.
+        for label, rater, choice in _with_name(sheets[file], [] if is_correction else [*sheets.values()]):
             earlier = found.labels.setdefault(label, {})
-            if rater == UNNAMED and len(earlier) == 1 and CORRECTED.search(file.stem):
+            if rater == UNNAMED and len(earlier) == 1 and is_correction:
                 (rater,) = earlier
             if earlier.get(rater, choice) not in (choice, SKIP):
                 found.notes.append(f"Where two sheets of {rater} differ, {file.name} is followed.")

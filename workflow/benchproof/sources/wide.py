@@ -20,7 +20,8 @@ KEY = re.compile(rf"(?i)^answer$|{cells.LIKELY['target']}")
 MEASUREMENT = re.compile(
     rf"{BOOKKEEPING.pattern}|^(?:reward|resolved|success|grade|rating|acc|f1|em)$"
     r"|^(?:avg|sum|diff|delta|agree|fold|split|category)$|^(?:is|has|n|num|prob)[\W_]"
-    r"|^(?:[a-z]{4,}(?:ness|ility)|coherence|consistency|fluency|clarity|quality|toxicity)(?:_score)?$"
+    r"|^(?:[a-z]{4,}ness|[a-z]{5,}ility|coherence|consistency|fluency|clarity|quality|toxicity)"
+    r"(?:_score)?$"
     rf"|accuracy|precision|recall|relevan|match|bleu|rouge|confidence|^answer \(text|{cells.LIKELY['target']}"
 )
 BEYOND_CHANCE = 0.3  # Cohen's kappa. Answers agree with the key, and scores do so only by luck.

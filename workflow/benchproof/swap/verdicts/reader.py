@@ -83,8 +83,9 @@ NOT_MEANT_BEFORE = re.compile(
 )
 NOT_MEANT_AFTER = re.compile(
     rf" ?(?:\?|,? ?(?:[/|]|or |and |vs\.? |, ?){OPEN}{VALUE}(?:{STOPS}| or )"
-    # "A: 5/10", and "A, though fluent, is wrong"
-    rf"|: ?\d|, (?:while|(?:al)?though|despite) (?!{NAME}|(?-i:[AB]) |both)[^,]{{1,60}}, "
+    # "A: 5/10, Response B", and "A, though fluent, is wrong"
+    rf"|: ?[\d./]+(?: points| out of \d+)?(?:$|\W+{NAME})"
+    rf"|, (?:while|(?:al)?though|despite) (?!{NAME}|(?-i:[AB]) |both)[^,]{{1,60}}, "
     r"(?:misses|fails|lacks|omits|d(?:oes|id) not|is (?:not|worse|wrong|incorrect)"
     r"|(?:has|contains|makes) (?!no |fewer )(?:\w+ ){0,2}(?:error|mistake))"
     rf"|(?:if|when|means){END}|is (?:not|worse|weaker|wrong|incorrect))",
@@ -229,8 +230,8 @@ def _statements(form: re.Pattern[str], text: str) -> list[Statement]:
         before, after = sentence_before(text, match.start()), sentence_after(text, match.end())
         if match.start() in menu or NOT_MEANT_BEFORE.search(before) or NOT_MEANT_AFTER.match(after):
             continue
-        is_conceded = form is PROSE and CONCEDED.search(before) and ONE_ASPECT_AFTER.match(after)
-        if is_set_aside(text, match.start()) or match.end() in items or is_conceded:
+        is_conceded = is_disputed and CONCEDED.search(before) and ONE_ASPECT_AFTER.match(after)
+        if is_set_aside(text, match.start()) or match.end() in items or (is_conceded and form is PROSE):
             continue
         weight = _weight(before, match[0], after, is_last=len(text) - match.end() <= 1)
         if weight == Weight.HEDGED and is_disputed:
