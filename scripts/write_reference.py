@@ -62,7 +62,7 @@ def _default(field: FieldInfo) -> str:
 
 
 def _tables() -> Iterator[str]:
-    for folder in ("", "data", *AUDITS):
+    for folder in ("", "data", *AUDITS, "compare"):
         yield (
             f"## Under `{folder}/{'<source>/' * (folder == 'data')}`\n"
             if folder
@@ -75,7 +75,8 @@ def _tables() -> Iterator[str]:
 def _table(schema: Schema) -> str:
     groups = ((names, about.partition(", ")[2]) for names, about in schema.columns.items())
     columns = ", ".join(f"`{names}`" + (f" ({meaning})" if meaning else "") for names, meaning in groups)
-    return f"- **{schema.name.rpartition('/')[2]}.csv** has one row per {schema.row}.\n  {columns}."
+    alike = "".join(f" `{name}.csv` has the same columns." for name in schema.also if "*" not in name)
+    return f"- **{schema.name.rpartition('/')[2]}.csv** has one row per {schema.row}.\n  {columns}.{alike}"
 
 
 if __name__ == "__main__":

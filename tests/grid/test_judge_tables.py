@@ -209,7 +209,7 @@ def test_a_verdicts_count_stands_in_the_table_that_it_links_to():
 @pytest.mark.parametrize(
     ("judge", "kept", "step"),
     [
-        (lambda quality, model: quality + 0.5, 160, "so more drawings would not settle"),
+        (lambda quality, model: quality + 0.5, 160, "more drawings would not change"),
         (lambda quality, model: quality + np.sin(99 * quality), 12, "Raise grid.samples"),
     ],
     ids=["a constant gap", "noise"],

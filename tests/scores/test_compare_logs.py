@@ -83,3 +83,13 @@ def test_a_task_that_was_wholly_reworded_keeps_its_weight_in_its_group(tmp_path)
     reworded = [row | {"doc": {"m": row["doc_id"]}} for row in lm_eval_rows([1] * 28 + [0] * 12)]
     write(next(new.glob("samples_small*")), reworded)
     assert "cost it 15.0 points more" in benchproof.compare(old, new).verdicts[0].sentence
+
+
+def test_a_lead_that_rests_on_failed_calls_asks_for_them_first(tmp_path):
+    logs = {
+        "a": inspect_log([1] * 30 + [0] * 10, "a"),
+        "b": inspect_log([None] * 12 + [1] * 18 + [0] * 10, "b"),
+    }
+    assert benchproof.audit(logged(tmp_path, **logs)).next_step.startswith(
+        "Run or grade the answers that failed"
+    )

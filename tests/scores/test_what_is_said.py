@@ -32,7 +32,7 @@ def test_two_answers_to_an_item_are_not_said_to_solve_none():
 
 def test_a_lead_that_comes_of_failed_calls_is_not_put_down_to_luck():
     result = benchproof.audit(table(a=run([1, 0, 0] * 4), b=run([1, 0, None] * 4)))
-    assert result.answers[0].endswith("does not hold with only the items that both have.")
+    assert result.answers[0].endswith("does not hold on the items that both have.")
 
 
 def test_the_items_asked_for_settle_a_lead_among_many_models():

@@ -76,7 +76,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command("label", help="draw the next round of answers for a person to label").add_argument
     add("--study", metavar="NAME", help="default: the only one in results/, or else audit")
-    add("--size", type=int, metavar="N", help="how many rows (default: as many as the audit asked for)")
+    add("--size", type=int, metavar="N", help="how many rows (default: the next step of the audit's plan)")
 
     purpose = "run a study in this folder, and say what it found"
     usage = "benchproof run [CONFIG] [--strict] [-- Snakemake's flags]"

@@ -25,7 +25,7 @@ MOST_MORE = 100_000  # items. A lead that takes more is too small to matter.
 CELLS_AT_ONCE = 2_000_000  # of pairs by items
 HOLDS, LUCK, BY_LABELS = "holds", "luck", "the labels"
 MAY_BE_LUCK = "could be luck"
-NOTHING_SHARED = "no item that both have a score on"
+NOTHING_SHARED, ONLY_SHARED = "no item that both have a score on", "only the items that both have"
 
 
 class Leads(NamedTuple):
@@ -137,7 +137,11 @@ def in_words(fate: str, under: str | None, difference: float | None, p_adjusted:
         return "is not confirmed by the labels"
     if under == NOTHING_SHARED:
         return "cannot be tested without shared items"
-    return f"{'is reversed' if fate == 'reversed' else 'does not hold'} with {under}" if under else HOLDS
+    where = {ONLY_SHARED: "on the items that both have", BY_LABELS: "according to the labels"}.get(
+        under or ""
+    )
+    undone = "is reversed" if fate == "reversed" else "does not hold"
+    return f"{undone} {where or f'with {under}'}" if under else HOLDS
 
 
 @dataclass(frozen=True)
@@ -151,7 +155,7 @@ class Standing:
     shared: Codes  # how many items each two models have
     leads: Leads
     readings: Mapping[str, Leads]  # by words that follow "with"
-    basis: str = "only the items that both have"  # the same for `leads`
+    basis: str = ONLY_SHARED  # the same for `leads`
     before: Leads | None = None  # Where `leads` follow labels, those that the scores alone give.
 
     @cached_property
@@ -251,7 +255,9 @@ class Standing:
             else:
                 sentences.append(f"Its lead over {named(codes)} {fate}{' too' * (fate == told)}")
         if ((self.under[first] == LUCK) & (self.leads.low[first] > 0)).any():
-            sentences.append(f"With {len(self.order):,} to compare, it takes a larger lead to rule out luck")
+            sentences.append(
+                f"With {len(self.order):,} to compare, leads can arise by chance, so the bar is higher"
+            )
         return ". ".join(sentences)
 
     def _in_words(self, a: int, b: int) -> str:
@@ -270,8 +276,8 @@ class Standing:
         a, b = undone.select("model_a", "model_b").row(-1)
         place = f"is first, but its lead over {b}" if (a, b) == top else f"is ahead of {b}, but that lead"
         fate = self._in_words(self.models.index(a), self.models.index(b))
-        others = f" {counted(undone.height - 1, 'other lead')} also failed a check." * (undone.height > 1)
-        return f"As first scored, {a} {place} {fate}.{others}"
+        others = f" The checks also undo {counted(undone.height - 1, 'other lead')}." * (undone.height > 1)
+        return f"On the raw scores, {a} {place} {fate}.{others}"
 
     def next_step(self, noun: str) -> str:
         """What would tell the first from its nearest rival, if only luck stands in the way."""

@@ -18,7 +18,7 @@ from benchproof.core.wording import counted, listed, percent
 from benchproof.sources.run import agree
 from benchproof.stats.reducers import reducer_named
 
-WHOLE = "Is the log whole, and do its rows give the tool's figure?"
+WHOLE = "Is the log complete, and does it match the reported score?"
 HARNESS = "Does the reported score hide failed calls or grades?"
 MODEL = "Did the model give an answer to grade?"
 MATTERS = 0.01  # So many failed answers can move a score by a point.

@@ -1,6 +1,7 @@
 """Is the grader right? The verdicts, tables and cases that labels on single answers give."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -86,17 +87,19 @@ def _check(
     _add_wrong(result, rows.filter(~PASSED), "wrongly_failed", "Good answers that were failed")
     unit = " points" if (rows["span"] == 1).all() else "% of the scale"
     asked = {MATCHES: models, FAVOURS: models if models[1:] else [], LENGTH: [judge]}
+    samples: dict[tuple[str, bool], str] = {}  # Two questions may rest on the same errors.
     for question, candidates in asked.items() if rows["main"].any() else []:
         column = BIASES[question][0]
         if found := [(_bias(row, question, margin, looks, unit), row) for row in candidates if column in row]:
             verdict, row = min(found, key=lambda pair: urgency(pair[0]))
-            result.add(verdict)
             # The errors that pull the way of the bias.
             is_favoured = pl.col("is_long") if question == LENGTH else pl.lit(True)
             own = rows.filter((is_favoured == (row[column] > 0)) == (pl.col("score") > 0.5))
             own = own if question == LENGTH else own.filter(model=row["model"])
             title = "that go with an answer's length" if question == LENGTH else f"for {row['model']}"
-            _add_wrong(result, own, f"{column}_errors", f"Wrong grades {title}")
+            if (sample := samples.setdefault((title, row[column] > 0), column)) == column:
+                _add_wrong(result, own, f"{column}_errors", f"Wrong grades {title}")
+            result.add(replace(verdict, evidence=[*verdict.evidence, f"{sample}_errors"]))
         elif candidates:
             result.add(Unchecked(name, question, LONG_AND_SHORT if question == LENGTH else more))
 
@@ -117,7 +120,7 @@ def _agreement(row: Row, looks: int) -> Verdict:
     outcome = decide(estimate, looks=looks)
     sentence = (
         f"{_named(row)} agrees with the labels on {percent(row['accuracy'], 1)} of "
-        f"{counted(row['labelled'], 'answer')}, where always giving the commonest label would agree on "
+        f"{counted(row['labelled'], 'answer')}, where giving every answer the same grade would reach "
         f"{percent(row['commonest'], 1)}."
     )
     if {"sensitivity", "specificity"} <= row.keys():
@@ -154,7 +157,7 @@ def _bias(row: Row, question: str, margin: float, looks: int, unit: str) -> Verd
     ending = {"open": doubt, "clean": ", too little to matter"}.get(outcome, "")
     sentence = f"{_named(row)} {words.format(size=size, model=row.get('model'))}{ending}."
     step = {"fault": CORRECT_THEM, "open": LABEL_MORE}.get(outcome, "")
-    evidence = ["judges" if question == LENGTH else "grader_errors", f"{column}_errors"]
+    evidence = ["judges" if question == LENGTH else "grader_errors"]
     return Verdict(row["judge"], question, outcome, sentence, step, estimate, evidence)
 
 

@@ -167,7 +167,7 @@ def _given_up(verdict: Verdict, more: int, left: int, noun: str) -> Unchecked:
         verdict.subject,
         verdict.question,
         f"about {rounded_up(more):,} more labelled {noun}s, {cause}. {first_sentence(verdict.sentence)[0]} "
-        f"{estimate.name} is {estimate}, and anything outside that range is ruled out",
+        f"{estimate.name} is {estimate}",
     )
 
 

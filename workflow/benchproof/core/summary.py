@@ -87,7 +87,8 @@ class Summary:
         return next((step for step, weight in weights.most_common() if step and weight), "")
 
     def _unsaid(self, outcome: Outcome) -> list[tuple[str, Verdict]]:
-        return [(audit, each) for audit, each in self.of(outcome) if each.sentence not in self.answers]
+        said = [self.answer, *self.answers]
+        return [(audit, each) for audit, each in self.of(outcome) if each.sentence not in said]
 
     def lines(self) -> Iterator[str]:
         """As plain text."""

@@ -13,12 +13,12 @@ import yaml
 
 from benchproof.core.data import PLAIN_TABLE, Data
 from benchproof.core.errors import Exit, StudyError
-from benchproof.core.records import digest, write_atomically
+from benchproof.core.records import digest, read_json, write_atomically
 from benchproof.core.results import Result
 from benchproof.core.wording import at_most
 from benchproof.files.core_tables import load_data
 from benchproof.files.reader import NoHeaderError
-from benchproof.paths import DEFAULT_CONFIG, label_files
+from benchproof.paths import DATA_INDEX, DEFAULT_CONFIG, label_files
 from benchproof.runtime.publishing import ResultsFolder
 from benchproof.sources.read import Source, read_logs
 from benchproof.sources.rounds import with_rounds
@@ -54,12 +54,13 @@ def run_audit(paths: Sequence[Path], labels: Path | None, columns: Columns, stud
     with ResultsFolder(study, [*paths, *filter(None, [labels])], [labels, columns], sheets) as results:
         _refuse_users_config(config)
         changed = results.changed() if config.exists() else {"config"}
+        stored = results.folder / "data/logs"
+        data = _read(paths, labels, columns) if changed - {"sheets"} else None
+        notes = data.notes if data else read_json(stored / DATA_INDEX)["notes"]
+        print(*at_most(MOST_NOTES, notes, "the report"), f"Config: {config}\n", sep="\n", flush=True)
         if changed == {"sheets"}:
-            data = load_data(results.folder / "data/logs")
-            results.update(_analysed(data, TAKE_LABELS, sheets, results.folder))
-        elif changed:
-            data = _read(paths, labels, columns)
-            print(*at_most(MOST_NOTES, data.notes, "the report"), f"Config: {config}\n", sep="\n", flush=True)
+            results.update(_analysed(load_data(stored), TAKE_LABELS, sheets, results.folder))
+        elif data:
             found = _analysed(data, ANALYSES, sheets, results.folder)
             audits = {each.audit: {"logs": [*map(str, paths)]} for each in found.values()}
             given: dict[str, Any] = {"labels": labels and str(labels), "columns": columns and dict(columns)}

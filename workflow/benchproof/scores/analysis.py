@@ -2,7 +2,9 @@
 
 import polars as pl
 
-from benchproof.checks.failures import WHOLE, check_failures, withhold_clean
+from benchproof.checks.claims import ONLY_SHARED
+from benchproof.checks.comparison import FAILURES
+from benchproof.checks.failures import HARNESS, WHOLE, check_failures, withhold_clean
 from benchproof.checks.grader_verdicts import check_graders
 from benchproof.checks.leaderboard import RankedBoard, ranked_boards, tables_of
 from benchproof.checks.misreads import as_right, check_misreads, misread
@@ -61,10 +63,13 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
 
 
 def _next_step(ranked: RankedBoard, verdicts: list[Verdict]) -> str:
-    """More items would settle nothing while the leader's own are missing."""
-    leader = [ranked.standing.models[code] for code in ranked.standing.order[:1]]
-    steps = (each.next_step for each in verdicts if each.subject in leader and each.question == WHOLE)
-    return next(steps, ranked.standing.next_step("labelled items" if ranked.labelled else "items"))
+    """More items would settle nothing while the leader's own are missing, or failed calls undo its lead."""
+    standing, top = ranked.standing, ranked.standing.order[:2]
+    urgent = [(standing.models[code], WHOLE) for code in top[:1]]
+    if top[1:] and standing.under[*top] in (FAILURES, ONLY_SHARED):
+        urgent += [(standing.models[code], HARNESS) for code in top]
+    steps = (each.next_step for each in verdicts if (each.subject, each.question) in urgent)
+    return next(filter(None, steps), standing.next_step("labelled items" if ranked.labelled else "items"))
 
 
 def _answer(ranked: RankedBoard) -> str:

@@ -47,8 +47,8 @@ AGREEMENT = JudgeQuestion(
     "Raise grid.samples to get {more} more drawings, to settle whether {judge} agrees with {other_judge}.",
 )
 UNEQUALLY_HARSH = AGREEMENT._replace(
-    if_open="Make grid.rubric more exact, or replace 1 judge: {judge} and {other_judge} differ by "
-    "{offset:.2f} points on average, so more drawings would not settle whether they agree."
+    if_open="Make grid.rubric more exact, or replace 1 judge. {judge} and {other_judge} differ by "
+    "{offset:.2f} points on average, which more drawings would not change."
 )
 RETEST = AGREEMENT._replace(
     text="Does the judge score a drawing alike each time?",
@@ -129,7 +129,9 @@ def verdicts_from(tables: Tables, alpha: float, margin: float, units: Scale) -> 
         changes = changes.with_columns(most=pl.max_horizontal("ci_high", -pl.col("ci_low")))
         is_shown = (pl.col("p_adjusted") < alpha) & (pl.col("most") >= 2 * margin)
         row = changes.sort(is_shown, "most", maintain_order=True).row(-1, named=True)
-        estimate, sizes = _in_points("change of score", row, row["most"], 2 * margin, units)
+        estimate, sizes = _in_points(
+            row["contrast"].replace(" - ", " minus "), row, row["most"], 2 * margin, units
+        )
         estimate = replace(estimate, flaw="either")
         yield MIRROR.verdict(
             row | sizes, estimate, decide(estimate, row["p_adjusted"] < alpha, at_any_size=True)

@@ -93,7 +93,7 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, picked
         row |= {"basis": "same models", "p": edge.p}
     # The edge is the gap between two win rates, so each of them moves by half of it.
     halved = replace(edge, value=edge.value / 2, error=edge.error / 2)
-    estimate = estimate_of(f"Bias towards {favoured}", halved, judged.margin)
+    estimate = estimate_of(f"Adjusted bias towards {favoured}", halved, judged.margin)
     row |= columns_of(estimate_of("", edge, judged.margin), "estimate", "ci") | columns_of(estimate, "excess")
     looks = judged.looks if beyond else 1
     outcome = decide(estimate, p * looks < STRICT_ALPHA, looks=looks)
