@@ -317,6 +317,7 @@ def test_any_reply_gets_a_grade_and_is_never_right_for_two_targets(reply):
         ("choice", "B because option A is too small, and dull.", "B", "right"),
         ("choice", "It's tempting to say A, but B is correct.", "B", "right"),
         ("choice", "It must be B, but C is right if friction is ignored.", "B", "right"),
+        ("choice", "Many pick C, but B is correct because the mass cancels.", "B", "right"),
         ("choice", "I choose B, but A is the best alternative.", "B", "right"),
         ("choice", "C, because it is larger, seems tempting. The gas is B.", "B", "right"),
         ("contains", "Run git status.", "`git status`", "right"),

@@ -85,7 +85,7 @@ def test_every_verdict_that_is_not_clean_has_a_next_step(control):
 
 def test_columns_that_nothing_reads_are_named(study):
     tables = {
-        "pairs.csv": "Our pairs\nprompt;response_a;response_b;Gold\nWhich?;This;That;a",
+        "pairs.csv": "Prompt,v2\nprompt;response_a;response_b;Gold\nWhich?;This, that, those;That;a",
         "items.csv": "item,prompt,owner\ncat,Draw a cat,me",
         "rubric.csv": "id,prompt,contains\nq,Say yes.,yes\nr,Say no.,no",
         "answers.csv": "model,item,answer,error,seconds\nm,q,yes,,1\nm,r,,RateLimitError,2",

@@ -86,7 +86,8 @@ def sheets():
 def users_tables(audit, *keys):
     """The inputs by which a topic names the columns of the user's tables that were not used."""
     given = {key: getattr(STUDY.audits[audit], key) for key in keys}
-    return {f"{audit}_{key}": source(file) for key, file in given.items() if file}
+    labels = getattr(STUDY.audits[audit], "labels", None)  # Their reader names what it leaves.
+    return {f"{audit}_{key}": source(file) for key, file in given.items() if file not in (None, labels)}
 
 
 def findings_of(topic):

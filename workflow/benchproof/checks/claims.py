@@ -137,11 +137,9 @@ def in_words(fate: str, under: str | None, difference: float | None, p_adjusted:
         return "is not confirmed by the labels"
     if under == NOTHING_SHARED:
         return "cannot be tested without shared items"
-    where = {ONLY_SHARED: "on the items that both have", BY_LABELS: "according to the labels"}.get(
-        under or ""
-    )
+    phrases = {ONLY_SHARED: "on the items that both have", BY_LABELS: "according to the labels"}
     undone = "is reversed" if fate == "reversed" else "does not hold"
-    return f"{undone} {where or f'with {under}'}" if under else HOLDS
+    return f"{undone} {phrases.get(under, f'with {under}')}" if under else HOLDS
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from benchproof.core.records import read_json, write_json
 from benchproof.core.text import one_spelling, whole_characters
 from benchproof.director.checks import is_well_formed
 from benchproof.director.items import Item, frozen_items
-from benchproof.files.reader import read_rows
+from benchproof.files.given import rows_of
 from benchproof.files.rows import Row, refuse_duplicates
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
@@ -57,7 +57,7 @@ def import_answers(items_file: Path, sheet: Path, answers: Path) -> None:
 
 def read_sheet(sheet: Path, items: Sequence[Item], left_out: Collection[str]) -> list[Answer]:
     """One answer for each model and item. Letter case does not tell two models, or two items, apart."""
-    rows = read_rows(sheet, ["model", ("item", "id"), "answer"])
+    rows = rows_of("director_answers", sheet)
     mark_errors(rows, "call_status")
     column = "item" if "item" in rows[0] else "id"
     ids = {name.casefold(): name for name in [*left_out, *(item.id for item in items)]}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from benchproof.director.answers import MAX_CHARACTERS
 from benchproof.director.rulings import question
-from benchproof.files.reader import read_rows
+from benchproof.files.given import rows_of
 from benchproof.files.rows import TRUTHS, Row, column_name, refuse_duplicates
 from benchproof.graders.protocol import Question
 
@@ -23,7 +23,7 @@ class Labelled(NamedTuple):
 
 
 def read_labels(path: Path | None) -> list[Labelled]:
-    rows = read_rows(path, ["check", "text", "expected"]) if path else []
+    rows = rows_of("director_labelled_checks", path) if path else []
     refuse_duplicates([row for row in rows if row["id"].strip()], ["id"])
     # A row that is there twice is no more evidence than one.
     found: dict[tuple[Question, float], Labelled] = {}

@@ -35,7 +35,7 @@ PRAISED = re.compile(
     r"(?i:(?:is|are) (?:the |my )?(?:correct|right|best|answer|pick|choice))\b"
 )
 # "Many pick B, but C is right", and not "but C is right if friction is ignored".
-CORRECTION = re.compile(r"but .*(?:correct|right|answer|one|choice|option)\W*")
+CORRECTION = re.compile(r"but (?!.*\b(?:if|when|unless|only|for|assuming|alternative)\b).*")
 NAMED = re.compile(
     r"(?i:\b(?:option|choice) ([a-z])\b)|\(([A-Z])\)|\b(?:is|be) ([A-Z])[.!]?$|^[^(]* (?:is|be) ([A-Z])\) "
 )

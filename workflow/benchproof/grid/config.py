@@ -8,7 +8,7 @@ from pydantic import DirectoryPath, Field, model_validator
 
 from benchproof.core.config import Checksum, InputFile, ModelEntry, Models, Section, Source
 from benchproof.core.records import slug
-from benchproof.files.reader import read_rows
+from benchproof.files.given import rows_of
 from benchproof.files.rows import column_name
 from benchproof.grid.cells import Cell
 from benchproof.grid.design import Factor, crossed_cells, listed_cells, too_large
@@ -121,7 +121,7 @@ class GridConfig(TextStudy):
         if "design" not in given and self.logs:
             self.design = "twins"
         elif "design" not in given and self.items and not self.factors and self.task == "svg":
-            self.design = "twins" if "famous" in read_rows(self.items, ["item", "prompt"])[0] else "plain"
+            self.design = "twins" if "famous" in rows_of("grid_items", self.items)[0] else "plain"
         if "rubric" not in given and self.design == "plain" and self.task == "svg":
             self.rubric = RESOURCES / "grid/rubric_plain.txt"
         if "task" not in given and (self.logs or (self.scores and self.design == "twins")):

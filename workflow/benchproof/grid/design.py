@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from benchproof.core.config import Name, Section
 from benchproof.core.records import slug
 from benchproof.core.text import fill
-from benchproof.files.reader import read_rows
+from benchproof.files.given import rows_of
 from benchproof.files.rows import Row, column_name
 from benchproof.grid.cells import Cell
 from benchproof.grid.columns import RESERVED
@@ -64,7 +64,7 @@ def crossed_cells(
 def listed_cells(table: Path, samples: int) -> dict[str, Cell]:
     first: dict[tuple[str, str], Row] = {}
     cells = {}
-    for row in read_rows(table, ["item", "prompt"]):
+    for row in rows_of("grid_items", table):
         item, prompt = row.name("item"), row["prompt"].strip()
         for column, value in {"item": as_in_a_path(item), "prompt": prompt}.items():
             if not value:

@@ -10,10 +10,10 @@ from benchproof.core.records import write_atomically, write_json
 from benchproof.core.results import Result, Tables
 from benchproof.core.schemas import Schema, schema_at
 from benchproof.files.copies import copy_folder
+from benchproof.files.given import notes_on
 from benchproof.llm.client import Client
 from benchproof.llm.run import Run
 from benchproof.paths import published
-from benchproof.runtime import unused
 from benchproof.svg.renderer import Renderer
 
 # Named and not imported, since they are slow to import and most jobs need none of them.
@@ -68,7 +68,7 @@ def run_step(job: Job, run: Run, client: Client) -> None:
         made = function(**arguments, **{name: value for name, value in settings.items() if name in wanted})
 
     if isinstance(made, Result):
-        made.notes += unused.notes_on(files)
+        made.notes += notes_on(files)
         made.simulated |= _save(made.tables, targets, simulated or made.simulated)
         if "result" in files:
             made.save(files["result"])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchproof.core.answers import Answer
 from benchproof.core.errors import StudyError, UnreadableError
-from benchproof.files.reader import read_rows
+from benchproof.files.given import rows_of
 from benchproof.files.rows import Row
 from benchproof.files.text import read_text
 from benchproof.svg.renderer import Renderer
@@ -24,7 +24,7 @@ def pair_rows(table: Path) -> list[Row]:
 
     An answer may be a file's name and no more. So names are pictures only if a file is there, or all are.
     """
-    rows = read_rows(table, ["prompt", ("response_a", "picture_a"), ("response_b", "picture_b")])
+    rows = rows_of("swap_pairs", table)
     cells = [(row, side, text) for row in rows for side in "ab" if (text := row[f"response_{side}"].strip())]
     names = [
         (row, side, text)

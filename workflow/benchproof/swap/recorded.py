@@ -8,7 +8,7 @@ from benchproof.core.answers import GAPS
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Tables
 from benchproof.core.text import one_spelling
-from benchproof.files.reader import read_rows
+from benchproof.files.given import rows_of
 from benchproof.files.rows import Row, column_name
 from benchproof.files.tables import table_of
 from benchproof.swap.pairs import Pair, load_pairs, sha256
@@ -27,7 +27,7 @@ def import_verdicts(
     table: Path, pattern: str | None, pairs: Path | None = None, manifest: Path | None = None
 ) -> Tables:
     known = {pair.name: pair for pair in load_pairs(pairs, manifest)} if pairs and manifest else {}
-    rows = read_rows(table, ["pair", "judge", "order", "reply"])
+    rows = rows_of("swap_verdicts", table)
     judges = one_spelling([row.name("judge") for row in rows])
     names = one_spelling([row.name("pair") for row in rows], known)
     if len(set(judges)) > MAX_JUDGES:

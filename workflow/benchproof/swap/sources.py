@@ -12,6 +12,7 @@ from benchproof.core.errors import StudyError
 from benchproof.core.records import digest
 from benchproof.core.results import Tables
 from benchproof.core.text import one_spelling
+from benchproof.files.given import rows_of
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import Row, column_name, refuse_duplicates
 from benchproof.files.text import read_text
@@ -121,7 +122,7 @@ def _prompt_rows(path: Path) -> list[Row]:
     lines = read_text(path).split("\n") if path.suffix.lower() == ".txt" else []
     rows = [Row(path, f"line {n}", {"prompt": line}) for n, line in enumerate(lines, start=1) if line.strip()]
     if not rows or "prompt" in map(column_name, rows[0]["prompt"].split("\t")):
-        rows = read_rows(path, ["prompt"])
+        rows = rows_of("swap_prompts", path)
     refuse_duplicates(rows, ["prompt"])
     return rows
 

@@ -83,8 +83,8 @@ NOT_MEANT_BEFORE = re.compile(
 )
 NOT_MEANT_AFTER = re.compile(
     rf" ?(?:\?|,? ?(?:[/|]|or |and |vs\.? |, ?){OPEN}{VALUE}(?:{STOPS}| or )"
-    # "A: 5/10, Response B", and "A, though fluent, is wrong"
-    rf"|: ?[\d./]+(?: points| out of \d+)?(?:$|\W+{NAME})"
+    # "A: 5/10", and "A, though fluent, is wrong"
+    rf"|: ?\d(?![\d./]* (?:of|is|are|was|against) )"
     rf"|, (?:while|(?:al)?though|despite) (?!{NAME}|(?-i:[AB]) |both)[^,]{{1,60}}, "
     r"(?:misses|fails|lacks|omits|d(?:oes|id) not|is (?:not|worse|wrong|incorrect)"
     r"|(?:has|contains|makes) (?!no |fewer )(?:\w+ ){0,2}(?:error|mistake))"

@@ -1,0 +1,35 @@
+"""The columns that are read from each kind of user's table, so that the others can be named."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from benchproof.files.reader import Required, read_rows
+from benchproof.files.rows import ERRORS, Row, unused_columns
+
+SIDES = [f"{name}_{side}" for name in ("response", "picture", "model", "status") for side in "ab"]
+# By config key: the columns that it must have, and the others that are read.
+COLUMNS: dict[str, tuple[Required, list[str]]] = {
+    "grid_items": (["item", "prompt"], []),
+    "swap_pairs": (
+        ["prompt", ("response_a", "picture_a"), ("response_b", "picture_b")],
+        ["pair", "question", *SIDES],
+    ),
+    "swap_prompts": (["prompt"], ["pair"]),
+    "swap_verdicts": (
+        ["pair", "judge", "order", "reply"],
+        ["repeat", "variant", "status", "served_model", "first_sha256", "second_sha256"],
+    ),
+    "director_answers": (["model", ("item", "id"), "answer"], ["item", "id", "call_status", *ERRORS]),
+    "director_labelled_checks": (["check", "text", "expected"], ["id", "target", "kind"]),
+}
+
+
+def rows_of(key: str, path: Path) -> list[Row]:
+    return read_rows(path, COLUMNS[key][0])
+
+
+def notes_on(files: Mapping[str, Path]) -> Iterator[str]:
+    for key in filter(files.get, COLUMNS):
+        if (key, files[key].suffix.lower()) != ("swap_prompts", ".txt"):  # Those may be plain lines.
+            used = [name for names in COLUMNS[key] for name in names if isinstance(name, str)]
+            yield from unused_columns(rows_of(key, files[key]), used)
