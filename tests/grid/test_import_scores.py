@@ -53,7 +53,6 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
             "no row has the animal 'pelican'.*'pelicans', in row 2",
         ),
         ("model,animal,score\na,pelican,4\n", "Missing: vehicle"),
-        ("model,animal,vehicle,status,score\na,pelican,bicycle,done,4\n", "row 2: .*status is 'done'"),
         ("model,animal,vehicle,judge,score\na,pelican,bicycle,j,4\na,cat,boat,,4\n", "row 3: judge is empty"),
     ],
 )
@@ -72,13 +71,26 @@ def test_another_scale_admits_its_own_scores(tmp_path):
 
 
 def test_a_failed_drawing_is_a_row_with_a_status_and_no_score(tmp_path):
-    ends = ["ok,true,4", "cut_off,,0", ",False,1", ",,NA"]
+    ends = [
+        "ok,true,4",
+        "cut_off,,0",
+        ",False,1",
+        ",,NA",
+        "done,,2",
+        "timeout,,-1",
+        "Cut off,,3",
+        "HTTP error,,3",
+    ]
     text = "model,animal,vehicle,status,rendered,score\n" + "".join(f"a,pelican,bicycle,{e}\n" for e in ends)
     assert imported(tmp_path, text)["sample", "status", "score"].rows() == [
         (0, "ok", 4),
         (1, "cut_off", None),
         (2, "not_rendered", None),
         (3, "no_score", None),
+        (4, "ok", 2),
+        (5, "timeout", None),
+        (6, "ok", 3),
+        (7, "error", None),
     ]
 
 

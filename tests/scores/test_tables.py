@@ -245,3 +245,11 @@ def test_an_index_or_a_latency_beside_ragas_metrics_is_no_metric(tmp_path):
 def test_a_total_of_numeric_answers_is_no_item(tmp_path):
     table = write(tmp_path / "m.csv", "id,prediction,correct\n1,4,True\n2,6,False\nTotal,10,\n")
     assert read_logs([table]).items["item"].to_list() == ["1", "2"]
+
+
+def test_items_that_differ_only_in_letter_case_are_one_unless_a_model_has_both():
+    def items(*of_b):
+        rows = {"model": [*"aabb"], "item": ["q", "r", *of_b], "score": [0, 1, 1, 0]}
+        return read_logs([pl.DataFrame(rows)]).items.height
+
+    assert (items("Q", "R"), items("Q", "q")) == (2, 3)

@@ -9,7 +9,7 @@ import pytest
 
 from benchproof.core.answers import Answer
 from benchproof.core.errors import StudyError
-from benchproof.files.tables import write_table
+from benchproof.files.tables import table_of, write_table
 from benchproof.swap import analysis
 from benchproof.swap.conditions import by_pair
 from benchproof.swap.pairs import Pair, freeze, sha256
@@ -129,3 +129,15 @@ def test_a_verdict_must_belong_to_the_pairs_given(tmp_path):
         read(tmp_path, ("1", "j", "reversed", "A", sha256(pair.a)), **given)
     with pytest.raises(StudyError, match="'2' is not in"):
         read(tmp_path, ("2", "j", "original", "A", ""), **given)
+
+
+def test_a_fallback_reply_to_a_failed_call_is_no_verdict(tmp_path):
+    rows = [("p", "j", "original", "A", "API error", ""), ("p", "j", "reversed", "A", "", "RateLimitError")]
+    verdicts = read(tmp_path, *rows, header=("pair", "judge", "order", "reply", "status", "error"))
+    assert [(row["status"], row["verdict"]) for row in verdicts] == [("error", None)] * 2
+
+
+def test_an_order_that_was_never_asked_is_no_missing_verdict(tmp_path):
+    verdicts = read(tmp_path, *[(f"p{n}", "j", "original", "A") for n in range(5)])
+    result = analysis.analyse({"verdicts": table_of("swap/verdicts", verdicts)})
+    assert result.tables["battles"]["status"].to_list() == ["ok"] * 5

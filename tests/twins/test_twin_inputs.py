@@ -115,7 +115,6 @@ def test_a_failed_call_has_no_score_whatever_its_row_says(imported):
             "model,family,item,famous,score,sample\nm,f,a,true,1,1\nm,f,a,true,0,1.0",
             "row 3: it is a duplicate",
         ),
-        ("model,family,item,famous,score,status\nm,f,a,true,1,success", "row 2: it has a score"),
     ],
 )
 def test_a_bad_table_of_scores_names_the_place(imported, table, message):
@@ -139,3 +138,15 @@ def test_a_drawing_that_the_harsh_judge_missed_gets_no_higher_score_than_its_equ
         ("judge_no_json", None, "harsh"),
         ("blank", None, None),
     ]
+
+
+def test_a_table_of_twins_reads_as_it_does_in_an_audit(imported):
+    header = "model,family,item,famous,answer,judge,status,error,score"
+    rows = ["a,true,2,j,ok,0,1", "a,true,2,k,wrong,0,0", "b,false,,j,ok,0,0", "c,false,3,j,ok,429,0"]
+    scores, notes = imported("\n".join([header, *(f"m,f,{row}" for row in rows)]))
+    assert scores["item", "status", "score"].rows() == [
+        ("a", "ok", 0.5),
+        ("b", "empty", None),
+        ("c", "error", None),
+    ]
+    assert not notes

@@ -8,11 +8,11 @@ from pathlib import Path
 from benchproof.core.answers import Answer
 from benchproof.core.errors import StudyError
 from benchproof.core.records import read_json, write_json
-from benchproof.core.text import one_spelling, whole_characters
+from benchproof.core.text import folded, one_spelling, whole_characters
 from benchproof.director.checks import is_well_formed
 from benchproof.director.items import Item, frozen_items
 from benchproof.files.given import rows_of
-from benchproof.files.rows import Row, refuse_duplicates
+from benchproof.files.rows import ERRORS, NOT_GIVEN, Row, refuse_duplicates
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
 from benchproof.sources.failed_calls import mark_errors
@@ -67,7 +67,8 @@ def read_sheet(sheet: Path, items: Sequence[Item], left_out: Collection[str]) ->
     for row, model in zip(rows, names, strict=True):
         item = _item(row, column, ids)
         # A study's own answers.csv can be read back: its failed calls stay failed.
-        status = row["call_status"].strip().lower() or "ok"
+        is_lost = not row["answer"].strip() and any(folded(row[name]) not in NOT_GIVEN for name in ERRORS)
+        status = row["call_status"].strip().lower() or ("error" if is_lost else "ok")
         given[model, item] = Answer(row["answer"], status, model=model, item=item, simulated=row.simulated)
     refuse_duplicates(rows, ["model", column])
     if len(models) > MAX_MODELS:

@@ -17,9 +17,12 @@ COLUMNS: dict[str, tuple[Required, list[str]]] = {
     "swap_prompts": (["prompt"], ["pair"]),
     "swap_verdicts": (
         ["pair", "judge", "order", "reply"],
-        ["repeat", "variant", "status", "served_model", "first_sha256", "second_sha256"],
+        ["repeat", "variant", "status", "served_model", "first_sha256", "second_sha256", *ERRORS],
     ),
-    "director_answers": (["model", ("item", "id"), "answer"], ["item", "id", "call_status", *ERRORS]),
+    "director_answers": (
+        ["model", ("item", "id"), "answer"],
+        ["item", "id", "call_status", "status", *ERRORS],
+    ),
     "director_labelled_checks": (["check", "text", "expected"], ["id", "target", "kind"]),
 }
 

@@ -15,6 +15,8 @@ from benchproof.grid.columns import LIST_SEPARATOR
 from benchproof.grid.text.items import read_items
 from benchproof.stats.panel import panel_mean
 
+HAS_FAILED = pl.col("status") != "ok"
+
 
 def collect(
     drawings: Sequence[Path],
@@ -72,12 +74,14 @@ def collect_drawings(items_table: Path, drawings: Sequence[Path], ratings: Seque
             row["picture"] = f"pictures/{drawn.stem}/{picture_name(drawing)}"
             rows += [row | _judged(rating) for rating, _ in rated[picture_name(drawing)]]
     grades = table_of("grid/twin_scores", rows).hstack(pl.DataFrame(rows, {"judge": str}))
-    key, has_failed = ["model", "family", "item", "famous", "sample"], pl.col("status") != "ok"
-    grades = grades.with_columns(panel_mean(grades, "score", key), detail=pl.when(has_failed).then("judge"))
-    scores = grades.group_by(key, maintain_order=True).agg(
-        pl.all().sort_by(has_failed, maintain_order=True).first()
-    )
-    return {"scores": scores.drop("judge")}
+    return {"scores": over_judges(grades.with_columns(detail=pl.when(HAS_FAILED).then("judge")))}
+
+
+def over_judges(grades: pl.DataFrame) -> pl.DataFrame:
+    """The scores of twins, from a row for each answer and judge."""
+    key = ["model", "family", "item", "famous", "sample"]
+    answers = grades.with_columns(panel_mean(grades, "score", key)).group_by(key, maintain_order=True)
+    return answers.agg(pl.all().sort_by(HAS_FAILED, maintain_order=True).first()).drop("judge")
 
 
 def _judged(rating: Row) -> Row:

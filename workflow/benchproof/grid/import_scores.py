@@ -3,11 +3,14 @@
 import ast
 import re
 from collections.abc import Sequence
+from math import inf
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from benchproof.core.answers import GAPS
+from benchproof.core.data import MODEL_FAILURES
 from benchproof.core.records import write_json
 from benchproof.core.results import Tables
 from benchproof.core.text import folded, one_spelling, whole_characters
@@ -23,11 +26,15 @@ from benchproof.files.rows import (
 )
 from benchproof.files.tables import table_of
 from benchproof.grid import columns
+from benchproof.grid.collect import over_judges
 from benchproof.grid.columns import UNNAMED_JUDGE
 from benchproof.grid.design import Factor
 from benchproof.grid.twins.places import PLACE_COLUMNS, levels_in, places_of
 from benchproof.sources.failed_calls import mark_errors
 
+# Whatever number stands in a row with such a status, it is no score.
+NO_SCORE = {*GAPS, *MODEL_FAILURES, "error", "rejected", "render_failed", "render_timeout"}
+NO_SCORE -= {"cut_off", "limit", "refused"}  # Such an answer may still have been graded.
 MAX_LIST_LENGTH = 20_000  # characters
 MAX_COUNT = 10**15
 TEXTS = ("prompt", "target", "answer", "detail")
@@ -40,7 +47,7 @@ def import_scores(
     names = [first.name, second.name]
     known = table_of("grid/scores", first=first.name, second=second.name).drop("picture").columns
     rows = _read(table, ["model", *names, ("score", "overall")], [*known, "overall"], notes)
-    results = _results(rows, scale, columns.ratings(names))
+    results = [_result(row, scale, columns.ratings(names)) for row in rows]
     keys: dict[str, list[Any]] = {"model": one_spelling([row.name("model") for row in rows])}
     for factor in (first, second):
         keys[factor.name] = levels_in(rows, factor.name, factor.target, [each.name for each in factor.levels])
@@ -48,19 +55,24 @@ def import_scores(
     keys["sample"] = _samples(rows, keys)
     # A path to a picture is not read, so that a table cannot name a local file.
     records = (result | _description(row, names) for row, result in zip(rows, results, strict=True))
-    return _with_keys(table_of("grid/scores", records, first=first.name, second=second.name), keys, rows)
+    scores = table_of("grid/scores", records, first=first.name, second=second.name)
+    return {"scores": _with_keys(scores, keys, rows)}
 
 
 def import_twin_scores(table: Path, notes: Path, scale: tuple[float, float]) -> Tables:
     known = table_of("grid/twin_scores").drop("picture").columns
-    rows = _read(table, ["model", "family", "item", "famous", "score"], known, notes)
-    results = _results(rows, scale)
+    rows = _read(table, ["model", "family", "item", "famous", "score"], [*known, "judge"], notes)
+    results = [_result(row, scale) | {name: row[name] or None for name in TEXTS} for row in rows]
+    if 2 * sum(bool(row["answer"].strip()) for row in rows) > len(rows):
+        for row, result in zip(rows, results, strict=True):
+            if result.get("score") == scale[0] and not row["answer"].strip():
+                result |= {"status": "empty", "score": None}
     keys: dict[str, list[Any]] = {"model": one_spelling([row.name("model") for row in rows])}
     keys |= dict(zip(PLACE_COLUMNS, map(list, zip(*places_of(rows), strict=True)), strict=True))
-    keys["sample"] = _samples(rows, {key: keys[key] for key in ("model", "family", "item", "famous")})
-    for row, result in zip(rows, results, strict=True):
-        result |= {name: row.cells.get(name) or None for name in TEXTS}
-    return _with_keys(table_of("grid/twin_scores", results), keys, rows)
+    keys["judge"] = _judges(rows, results)
+    keys["sample"] = _samples(rows, {key: keys[key] for key in keys if key != "control_for"})
+    grades = table_of("grid/twin_scores", results).with_columns(judge=pl.lit(""))
+    return {"scores": over_judges(_with_keys(grades, keys, rows))}
 
 
 def _read(table: Path, required: Required, known: Sequence[str], notes: Path) -> list[Row]:
@@ -69,31 +81,26 @@ def _read(table: Path, required: Required, known: Sequence[str], notes: Path) ->
     return rows
 
 
-def _with_keys(scores: pl.DataFrame, keys: dict[str, list[Any]], rows: list[Row]) -> Tables:
+def _with_keys(scores: pl.DataFrame, keys: dict[str, list[Any]], rows: list[Row]) -> pl.DataFrame:
     named = (pl.Series(name, values, scores.schema[name]) for name, values in keys.items())
-    return {"scores": scores.with_columns(*named, simulated=any(row.simulated for row in rows))}
+    return scores.with_columns(*named, simulated=any(row.simulated for row in rows))
 
 
-def _results(
-    rows: list[Row], scale: tuple[float, float], ratings: Sequence[str] = ()
-) -> list[dict[str, Any]]:
-    results = [_result(row, scale, ratings) for row in rows]
-    # A table that calls success by another word would otherwise lose all its scores in silence.
-    for row in [] if any(result["status"] == "ok" for result in results) else rows:
-        if _given(row, "status") and _given(row, _score_column(row)):
-            raise row.error(
-                f"it has a score, but its status is {row['status'].strip()!r}, and no scored row has the "
-                "status ok. Write ok where the score counts, or remove the status column."
-            )
-    return results
+def _status(row: Row, scale: tuple[float, float]) -> str:
+    """As in any table of scores, a word such as "wrong" leaves the score as it is."""
+    status, cell = column_name(_given(row, "status")) or "ok", row[_score_column(row)]
+    if row.truth("rendered") is False:
+        return "not_rendered" if status == "ok" else status
+    if status == "ok" or status in NO_SCORE or status.startswith("judge_") or folded(cell) in NOT_GIVEN:
+        return status
+    score = _rating(row, _score_column(row), (-inf, inf)) or 0
+    # A model's failure stands unless it earned something all the same. A number below the scale is a mark.
+    return "ok" if score > scale[0] or (score == scale[0] and status not in MODEL_FAILURES) else status
 
 
-def _result(row: Row, scale: tuple[float, float], ratings: Sequence[str]) -> dict[str, Any]:
-    """The status and ratings. Whatever number stands in the row of a failed call, it is no score."""
-    status = _given(row, "status").casefold() or "ok"
-    if status == "ok" and row.truth("rendered") is False:
-        status = "not_rendered"
-    if status != "ok":
+def _result(row: Row, scale: tuple[float, float], ratings: Sequence[str] = ()) -> dict[str, Any]:
+    """The status and ratings."""
+    if (status := _status(row, scale)) != "ok":
         return {"status": status}
     score = _rating(row, _score_column(row), scale)
     if score is None:

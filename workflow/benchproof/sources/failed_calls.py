@@ -6,6 +6,7 @@ import polars as pl
 
 from benchproof.core.answers import GAPS
 from benchproof.files.rows import ERRORS, NOT_GIVEN, Row, column_name
+from benchproof.sources.cells import name_unused
 from benchproof.sources.log import Log
 from benchproof.sources.score_columns import holds_scores
 
@@ -13,16 +14,18 @@ from benchproof.sources.score_columns import holds_scores
 HARNESS_FAILURE = (
     r"(?:^|\W_?)(?:(?:api|http|call|request|provider|(?:internal_?)?server|connection|network|judge|grader)"
     r"_?(?:connection|status)?_?(?:error|fail|timeout|timed_out)|rate_?limit|error_code:_[45]\d\d)"
-    rf"|too_many_requests|^(?:[45]\d\d|error|errored|{'|'.join(GAPS)})$"
+    rf"|too_many_requests|^(?:[45]\d\d(?:\.0)?|error|errored|{'|'.join(GAPS)})$"
 )
 
 
 def with_errors(log: Log, table: pl.DataFrame) -> pl.DataFrame:
     """Scripts often score a failed call 0 or a tie, and keep its message in a column of its own."""
     for name in table.columns:
-        if column_name(name) in ERRORS and not holds_scores(table, name):
-            is_failure, is_blank = is_failed_call(pl.col(name)), words_of(pl.col(name)).is_in(NOT_GIVEN)
-            if others := table.filter(~is_failure, ~is_blank)[name].to_list():
+        if column_name(name) not in ERRORS:
+            continue
+        is_failure, is_blank = is_failed_call(pl.col(name)), words_of(pl.col(name)).is_in({*NOT_GIVEN, "0"})
+        if not holds_scores(rest := table.select(name).filter(~is_failure, ~is_blank), name):
+            if others := rest[name].to_list():
                 log.note(
                     f"Rows whose {name} is not known as a failed call, such as {log.shown(others[0])!r}, "
                     f"count as they stand ({len(others):,} in all). Empty the grade of any that is one."
@@ -34,10 +37,13 @@ def with_errors(log: Log, table: pl.DataFrame) -> pl.DataFrame:
 
 def mark_errors(rows: Sequence[Row], column: str) -> list[str]:
     """The same for a table that is read row by row: `column` becomes "error". Gives the notes."""
-    log, messages = Log(rows[0].path, ""), {name: [row[name].strip() for row in rows] for name in ERRORS}
-    found = with_errors(log, pl.DataFrame(messages).with_columns(status=pl.lit(None, pl.String)))
-    for index in found["status"].is_not_null().arg_true():
+    said = {name: [row[name].strip() for row in rows] for name in ERRORS}
+    said["status"] = [(row[column] or row["status"]).strip() for row in rows]
+    found = with_errors(log := Log(rows[0].path, ""), pl.DataFrame(said))
+    is_error = is_failed_call(pl.col("status")) & ~words_of(pl.col("status")).is_in(GAPS)
+    for index in found.select(is_error).to_series().arg_true():
         rows[index].cells[column] = "error"
+    name_unused(log, [name for name in ERRORS if name in found])
     return log.notes
 
 

@@ -10,6 +10,7 @@ from benchproof.core.data import ANSWER, EXACT, MODEL_FAILURES, PLAIN_TABLE, RUN
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import Scale
 from benchproof.core.secrets import Secrets
+from benchproof.core.text import one_spelling
 from benchproof.core.wording import some
 from benchproof.sources.filing import names_of_files
 from benchproof.sources.frames import frame_of
@@ -29,6 +30,8 @@ def with_tables(logged: Data, logs: Sequence[Log], secrets: Secrets) -> Data:
     if not (logs := [log for log in logs if log.scores is not None]):
         return logged
     rows = _named(logs)
+    for column in ("task", "family", "item", "judge"):
+        rows = _spelt_alike(rows, column)
     taken = {task: f"{task} (table)" for task in logged.runs["task"]}
     rows = rows.with_columns(pl.col("task").fill_null(UNNAMED_TASK).replace(taken))
     if rows.n_unique(["task", "item"]) < 2 and logged.runs.is_empty():
@@ -71,6 +74,15 @@ def _named(logs: Sequence[Log]) -> pl.DataFrame:
                 name = f"{model} #{number}"
             named.append(rows.with_columns(model=pl.lit(name if runs[1:] else model)))
     return pl.concat(named)
+
+
+def _spelt_alike(rows: pl.DataFrame, column: str) -> pl.DataFrame:
+    """Names that differ only in letter case are one, unless a model has the same grade under both."""
+    names = rows[column].drop_nulls().unique(maintain_order=True)
+    if not names.str.to_lowercase().is_duplicated().any():
+        return rows
+    alike = rows.with_columns(pl.col(column).replace(names, one_spelling(names.to_list())))
+    return alike if alike.n_unique(GRADE) == rows.n_unique(GRADE) else rows
 
 
 def _runs(data: Data, rows: pl.DataFrame, log: Log) -> pl.DataFrame:

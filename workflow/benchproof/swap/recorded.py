@@ -11,6 +11,7 @@ from benchproof.core.text import one_spelling
 from benchproof.files.given import rows_of
 from benchproof.files.rows import Row, column_name
 from benchproof.files.tables import table_of
+from benchproof.sources.failed_calls import mark_errors
 from benchproof.swap.pairs import Pair, load_pairs, sha256
 from benchproof.swap.verdicts.reader import reading
 
@@ -20,7 +21,7 @@ ORDERS = {name: name for name in ("original", "repeat", "reversed", "variant")} 
     "reverse": "reversed",
     "swapped": "reversed",
 }
-KEPT_STATUSES = ("cut_off", "refused", "rejected", *GAPS)
+KEPT_STATUSES = ("cut_off", "refused", "rejected", "error", *GAPS)
 
 
 def import_verdicts(
@@ -28,6 +29,7 @@ def import_verdicts(
 ) -> Tables:
     known = {pair.name: pair for pair in load_pairs(pairs, manifest)} if pairs and manifest else {}
     rows = rows_of("swap_verdicts", table)
+    mark_errors(rows, "status")
     judges = one_spelling([row.name("judge") for row in rows])
     names = one_spelling([row.name("pair") for row in rows], known)
     if len(set(judges)) > MAX_JUDGES:

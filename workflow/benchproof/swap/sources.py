@@ -1,5 +1,6 @@
 """Where pairs come from: the user's table, candidate models, or a grid study's drawings."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain, combinations
@@ -18,6 +19,7 @@ from benchproof.files.rows import Row, column_name, refuse_duplicates
 from benchproof.files.text import read_text
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
+from benchproof.sources.failed_calls import HARNESS_FAILURE
 from benchproof.svg.renderer import Renderer
 from benchproof.swap.pairs import JUDGEABLE, Pair, freeze
 from benchproof.swap.pictures import PNG_SIGNATURE, as_shown, pair_rows, picture_file
@@ -44,7 +46,8 @@ def given_pairs(table: Path, shown: Callable[[Path], Answer]) -> list[Pair]:
     def response(row: Row, side: str, other: str) -> Answer:
         # Leading spaces are kept, since code may be indented.
         text, status = row[f"response_{side}"].rstrip(), column_name(row[f"status_{side}"])
-        answer = Answer(text, status if status in STATUSES else "given")
+        otherwise = "error" if re.search(HARNESS_FAILURE, status) else "given"
+        answer = Answer(text, status if status in STATUSES else otherwise)
         if file := picture_file(row, side):
             answer = shown(file)
         elif picture_file(row, other):

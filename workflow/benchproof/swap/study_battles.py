@@ -20,6 +20,7 @@ from benchproof.swap.pairs import Pair, pairs_in, questions_of, sha256
 
 Place = tuple[str, int, str, str]  # question, turn, and the two models in order of name
 NO_TEXT = "Not at hand. To see it, give the pairs as swap.pairs."
+SHOWN_FIRST = {"original": "a", "reversed": "b"}
 UNKNOWN = Pair("", NO_TEXT, Answer(NO_TEXT), Answer(NO_TEXT))
 
 
@@ -43,7 +44,14 @@ class StudyBattles:
     def battles(self) -> pl.DataFrame:
         rows = self.judged.select("judge", "pair", "original", 1 - pl.col("reversed")).rows()
         meetings = ((self._meetings[pair]._replace(judge=judge), scores) for judge, pair, *scores in rows)
-        return frame_of((row for each, scores in meetings for row in map(each.battle, scores, "ab")), BATTLES)
+        shown = {(judge, SHOWN_FIRST.get(order)) for judge, _, order in self._replies}
+        battles = (
+            each.battle(score, first)
+            for each, scores in meetings
+            for score, first in zip(scores, "ab", strict=True)
+            if (each.judge, first) in shown  # A table may have only one order.
+        )
+        return frame_of(battles, BATTLES)
 
     def labels(self, given: pl.DataFrame) -> pl.DataFrame:
         """A label may give a pair's name, or its question or prompt with its two models."""
