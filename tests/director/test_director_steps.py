@@ -24,6 +24,7 @@ from benchproof.director.rulings import question
 from benchproof.graders.language import keyword
 from benchproof.paths import ROOT
 from benchproof.runtime.config import validate
+from benchproof.sources.given import notes_on
 
 ITEMS = [
     PromptCraft(id=name, task="promptcraft", brief="A pond.", mentions=["moon"]) for name in ("a01", "a02")
@@ -88,6 +89,16 @@ def test_a_blank_answer_is_empty_and_an_absent_one_is_missing(tmp_path):
         ("other", "a01", "no_answer"),
         ("other", "a02", "no_answer"),
     ]
+
+
+def test_an_error_with_no_answer_is_a_failed_call_and_an_unclear_one_is_named(tmp_path):
+    key = "9f3Ab7" * 6
+    (sheet := tmp_path / "a.csv").write_text(
+        f"model,item,answer,error\nm,a01,,oops\nm,a02,,False\nn,a01,hi,bad {key}\nn,a02,hi,RateLimitError\n"
+    )
+    assert [answer.status for answer in read_sheet(sheet, ITEMS, [])] == ["error", "empty", "ok", "error"]
+    (note,) = notes_on({"director_answers": sheet})
+    assert "such as 'bad [hidden]', count as they stand (1 in all)" in note
 
 
 @pytest.mark.parametrize(

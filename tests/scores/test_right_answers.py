@@ -90,6 +90,13 @@ def test_an_error_that_keeps_its_score_is_named_without_its_key(tmp_path):
     assert "such as 'bad key [hidden]', count as they stand (2 in all)" in notes
 
 
+def test_a_timeout_may_be_the_models_own_so_it_keeps_its_score_and_is_named(tmp_path):
+    text = "id,score,status\n1,1,ok\n2,0,wrong\n3,0,Timed out\n4,0,timeout"
+    assert scores_in(tmp_path, text) == {"t": 0.25}
+    notes = " ".join(benchproof.audit(write(tmp_path / "t.csv", text)).notes)
+    assert "such as 'Timed out', count as they stand (2 in all)" in notes
+
+
 def classified(models, heading):
     """Half of the items are of each class, and a model is as good on both."""
     rows = [(model, n, n % 2, n < right) for model, right in models.items() for n in range(40)]

@@ -8,14 +8,13 @@ from pathlib import Path
 from benchproof.core.answers import Answer
 from benchproof.core.errors import StudyError
 from benchproof.core.records import read_json, write_json
-from benchproof.core.text import folded, one_spelling, whole_characters
+from benchproof.core.text import one_spelling, whole_characters
 from benchproof.director.checks import is_well_formed
 from benchproof.director.items import Item, frozen_items
-from benchproof.files.given import rows_of
-from benchproof.files.rows import ERRORS, NOT_GIVEN, Row, refuse_duplicates
+from benchproof.files.rows import Row, refuse_duplicates
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
-from benchproof.sources.failed_calls import mark_errors
+from benchproof.sources.given import rows_of
 
 STAGE = "director_answer"
 MAX_CHARACTERS = 200_000
@@ -58,7 +57,6 @@ def import_answers(items_file: Path, sheet: Path, answers: Path) -> None:
 def read_sheet(sheet: Path, items: Sequence[Item], left_out: Collection[str]) -> list[Answer]:
     """One answer for each model and item. Letter case does not tell two models, or two items, apart."""
     rows = rows_of("director_answers", sheet)
-    mark_errors(rows, "call_status")
     column = "item" if "item" in rows[0] else "id"
     ids = {name.casefold(): name for name in [*left_out, *(item.id for item in items)]}
     names = one_spelling([row.name("model") for row in rows])
@@ -67,8 +65,7 @@ def read_sheet(sheet: Path, items: Sequence[Item], left_out: Collection[str]) ->
     for row, model in zip(rows, names, strict=True):
         item = _item(row, column, ids)
         # A study's own answers.csv can be read back: its failed calls stay failed.
-        is_lost = not row["answer"].strip() and any(folded(row[name]) not in NOT_GIVEN for name in ERRORS)
-        status = row["call_status"].strip().lower() or ("error" if is_lost else "ok")
+        status = row["call_status"].strip().lower() or "ok"
         given[model, item] = Answer(row["answer"], status, model=model, item=item, simulated=row.simulated)
     refuse_duplicates(rows, ["model", column])
     if len(models) > MAX_MODELS:

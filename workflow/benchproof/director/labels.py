@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from benchproof.director.answers import MAX_CHARACTERS
 from benchproof.director.rulings import question
-from benchproof.files.given import rows_of
 from benchproof.files.rows import TRUTHS, Row, column_name, refuse_duplicates
 from benchproof.graders.protocol import Question
+from benchproof.sources.given import rows_of
 
 KINDS = ("no_on_screen_text", "mentions", "conveys", "avoids", "criterion")
 EXPECTED = TRUTHS | {"pass": True, "fail": False}

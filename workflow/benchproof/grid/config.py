@@ -8,7 +8,6 @@ from pydantic import DirectoryPath, Field, model_validator
 
 from benchproof.core.config import Checksum, InputFile, ModelEntry, Models, Section, Source
 from benchproof.core.records import slug
-from benchproof.files.given import rows_of
 from benchproof.files.rows import column_name
 from benchproof.grid.cells import Cell
 from benchproof.grid.design import Factor, crossed_cells, listed_cells, too_large
@@ -16,6 +15,7 @@ from benchproof.grid.text.config import TextStudy, require
 from benchproof.grid.text.items import Crossing
 from benchproof.paths import RESOURCES, ROOT
 from benchproof.sources.config import LogPaths
+from benchproof.sources.given import rows_of
 
 MAX_DRAWINGS = 200_000
 RATINGS = (1, 5)

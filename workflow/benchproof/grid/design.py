@@ -10,11 +10,11 @@ from pydantic import Field, model_validator
 from benchproof.core.config import Name, Section
 from benchproof.core.records import slug
 from benchproof.core.text import fill
-from benchproof.files.given import rows_of
 from benchproof.files.rows import Row, column_name
 from benchproof.grid.cells import Cell
 from benchproof.grid.columns import RESERVED
 from benchproof.grid.saved import as_in_a_path
+from benchproof.sources.given import rows_of
 
 # The placebo tests fit the whole grid once per prompt, so their time grows with the square of this.
 MAX_CELLS = 20_000

@@ -10,10 +10,10 @@ from benchproof.core.records import write_atomically, write_json
 from benchproof.core.results import Result, Tables
 from benchproof.core.schemas import Schema, schema_at
 from benchproof.files.copies import copy_folder
-from benchproof.files.given import notes_on
 from benchproof.llm.client import Client
 from benchproof.llm.run import Run
 from benchproof.paths import published
+from benchproof.sources.given import notes_on
 from benchproof.svg.renderer import Renderer
 
 # Named and not imported, since they are slow to import and most jobs need none of them.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from benchproof.core.answers import GAPS
+from benchproof.core.text import folded
 from benchproof.files.rows import ERRORS, NOT_GIVEN, Row, column_name
 from benchproof.sources.cells import name_unused
 from benchproof.sources.log import Log
@@ -16,6 +17,8 @@ HARNESS_FAILURE = (
     r"_?(?:connection|status)?_?(?:error|fail|timeout|timed_out)|rate_?limit|error_code:_[45]\d\d)"
     rf"|too_many_requests|^(?:[45]\d\d(?:\.0)?|error|errored|{'|'.join(GAPS)})$"
 )
+UNCLEAR = {"timeout", "time_out", "timed_out", "exception"}
+NO_ERROR = {*NOT_GIVEN, "0", "0.0", "false", "no"}
 
 
 def with_errors(log: Log, table: pl.DataFrame) -> pl.DataFrame:
@@ -23,21 +26,33 @@ def with_errors(log: Log, table: pl.DataFrame) -> pl.DataFrame:
     for name in table.columns:
         if column_name(name) not in ERRORS:
             continue
-        is_failure, is_blank = is_failed_call(pl.col(name)), words_of(pl.col(name)).is_in({*NOT_GIVEN, "0"})
+        is_failure, is_blank = is_failed_call(pl.col(name)), words_of(pl.col(name)).is_in(NO_ERROR)
         if not holds_scores(rest := table.select(name).filter(~is_failure, ~is_blank), name):
-            if others := rest[name].to_list():
-                log.note(
-                    f"Rows whose {name} is not known as a failed call, such as {log.shown(others[0])!r}, "
-                    f"count as they stand ({len(others):,} in all). Empty the grade of any that is one."
-                )
+            _name_unclear(log, rest[name])
             status = pl.when(is_failure).then(name).otherwise("status" if "status" in table else None)
             table = table.with_columns(status=status).drop(name)
+    if "status" in table:
+        _name_unclear(log, table.filter(words_of(pl.col("status")).is_in(UNCLEAR))["status"])
     return table
 
 
-def mark_errors(rows: Sequence[Row], column: str) -> list[str]:
+def _name_unclear(log: Log, cells: pl.Series) -> None:
+    if len(cells):
+        first = log.shown(log.state.secrets.cause(cells[0][:4000]))
+        log.note(
+            f"Rows whose {cells.name} is not known as a failed call, such as {first!r}, "
+            f"count as they stand ({len(cells):,} in all). Empty the grade of any that is one."
+        )
+
+
+def mark_errors(rows: Sequence[Row], column: str, reply: str | None = None) -> list[str]:
     """The same for a table that is read row by row: `column` becomes "error". Gives the notes."""
-    said = {name: [row[name].strip() for row in rows] for name in ERRORS}
+
+    def message(row: Row, name: str) -> str:
+        is_lost = reply and not row[reply].strip() and folded(row[name]) not in NO_ERROR
+        return "error" if is_lost else row[name].strip()
+
+    said = {name: [message(row, name) for row in rows] for name in ERRORS}
     said["status"] = [(row[column] or row["status"]).strip() for row in rows]
     found = with_errors(log := Log(rows[0].path, ""), pl.DataFrame(said))
     is_error = is_failed_call(pl.col("status")) & ~words_of(pl.col("status")).is_in(GAPS)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from benchproof.core.answers import Answer
 from benchproof.core.errors import StudyError, UnreadableError
-from benchproof.files.given import rows_of
 from benchproof.files.rows import Row
 from benchproof.files.text import read_text
+from benchproof.sources.given import rows_of
 from benchproof.svg.renderer import Renderer
 
 FILE_NAME = re.compile(r"[^\n\0]{1,250}\.(?:svg|png|jpe?g|gif|webp)", re.IGNORECASE)

@@ -8,10 +8,9 @@ from benchproof.core.answers import GAPS
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Tables
 from benchproof.core.text import one_spelling
-from benchproof.files.given import rows_of
 from benchproof.files.rows import Row, column_name
 from benchproof.files.tables import table_of
-from benchproof.sources.failed_calls import mark_errors
+from benchproof.sources.given import rows_of
 from benchproof.swap.pairs import Pair, load_pairs, sha256
 from benchproof.swap.verdicts.reader import reading
 
@@ -29,7 +28,6 @@ def import_verdicts(
 ) -> Tables:
     known = {pair.name: pair for pair in load_pairs(pairs, manifest)} if pairs and manifest else {}
     rows = rows_of("swap_verdicts", table)
-    mark_errors(rows, "status")
     judges = one_spelling([row.name("judge") for row in rows])
     names = one_spelling([row.name("pair") for row in rows], known)
     if len(set(judges)) > MAX_JUDGES:

@@ -13,13 +13,13 @@ from benchproof.core.errors import StudyError
 from benchproof.core.records import digest
 from benchproof.core.results import Tables
 from benchproof.core.text import one_spelling
-from benchproof.files.given import rows_of
 from benchproof.files.reader import read_rows
 from benchproof.files.rows import Row, column_name, refuse_duplicates
 from benchproof.files.text import read_text
 from benchproof.llm.calls import Call, Model
 from benchproof.llm.client import Client
 from benchproof.sources.failed_calls import HARNESS_FAILURE
+from benchproof.sources.given import rows_of
 from benchproof.svg.renderer import Renderer
 from benchproof.swap.pairs import JUDGEABLE, Pair, freeze
 from benchproof.swap.pictures import PNG_SIGNATURE, as_shown, pair_rows, picture_file

@@ -58,7 +58,7 @@ class BattleAudit:
         result.tables["leaderboard"] = _stacked("swap/leaderboard", self.boards)
         result.tables["claims"] = _stacked("claims", [each.claims for each in self.standings])
         result.tables["battles"] = battles
-        (result.limits if 2 * votes.height > data.labels.height else result.answers).extend(unmatched)
+        (result.limits if 2 * votes.height >= data.labels.height else result.answers).extend(unmatched)
         if votes.height:
             result.notes.append(f"Labels that match a judged pair: {len(votes):,} of {len(data.labels):,}.")
             result.limits.append(

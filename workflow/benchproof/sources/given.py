@@ -5,6 +5,7 @@ from pathlib import Path
 
 from benchproof.files.reader import Required, read_rows
 from benchproof.files.rows import ERRORS, Row, unused_columns
+from benchproof.sources.failed_calls import mark_errors
 
 SIDES = [f"{name}_{side}" for name in ("response", "picture", "model", "status") for side in "ab"]
 # By config key: the columns that it must have, and the others that are read.
@@ -25,14 +26,21 @@ COLUMNS: dict[str, tuple[Required, list[str]]] = {
     ),
     "director_labelled_checks": (["check", "text", "expected"], ["id", "target", "kind"]),
 }
+# For tables of calls: the columns of the status and of the reply.
+CALLS = {"swap_verdicts": ("status", "reply"), "director_answers": ("call_status", "answer")}
 
 
 def rows_of(key: str, path: Path) -> list[Row]:
-    return read_rows(path, COLUMNS[key][0])
+    return _read(key, path)[0]
 
 
 def notes_on(files: Mapping[str, Path]) -> Iterator[str]:
     for key in filter(files.get, COLUMNS):
         if (key, files[key].suffix.lower()) != ("swap_prompts", ".txt"):  # Those may be plain lines.
-            used = [name for names in COLUMNS[key] for name in names if isinstance(name, str)]
-            yield from unused_columns(rows_of(key, files[key]), used)
+            yield from _read(key, files[key])[1]
+
+
+def _read(key: str, path: Path) -> tuple[list[Row], list[str]]:
+    rows = read_rows(path, COLUMNS[key][0])
+    used = [name for names in COLUMNS[key] for name in names if isinstance(name, str)]
+    return rows, [*unused_columns(rows, used), *(mark_errors(rows, *CALLS[key]) if key in CALLS else [])]
