@@ -31,13 +31,8 @@ def test_labels_join_in_either_order_and_the_rest_are_named():
     result = audit(battles, labels_of(labels | {"score_a": [0, 1, 1, 1]}))
     assert result.tables["accuracy"]["labelled", "accuracy"].row(0) == (2, 1)
     assert "2 of 4 labels did not name one judged pair" in result.limits[0]
-    mostly_lost = audit(
-        battles,
-        labels_of(
-            labels | {"question": ["0", "1", "8", "7"], "score_a": [1] * 4, "model_b": ["z", None, "C", "B"]}
-        ),
-    )
-    assert "3 of 4 labels did not name one judged pair" in " ".join(mostly_lost.answers)
+    result = audit(battles, labels_of(labels | {"question": ["9", "1", "8", "7"], "score_a": [1] * 4}))
+    assert "3 of 4 labels did not name one judged pair" in " ".join(result.answers)
 
 
 def test_how_a_pair_is_listed_changes_nothing():

@@ -48,6 +48,8 @@ class BattleAudit:
     def run(self, data: Data, margin: float, cases_of: cases.CasesOf) -> Result:
         result, battles = self.result, data.verdicts
         votes, unmatched = matched(data.labels, battles)
+        are_most_lost = 2 * votes.height < data.labels.height
+        result.limits = [] if are_most_lost else unmatched
         for panel, judges in panels(battles).items():
             raters = {judge: [judge] for judge in judges} | {panel: judges}
             self._audit_panel(panel, judges, split(battles, votes, raters, margin, data.rounds.looks))
@@ -58,7 +60,7 @@ class BattleAudit:
         result.tables["leaderboard"] = _stacked("swap/leaderboard", self.boards)
         result.tables["claims"] = _stacked("claims", [each.claims for each in self.standings])
         result.tables["battles"] = battles
-        (result.limits if 2 * votes.height >= data.labels.height else result.answers).extend(unmatched)
+        result.answers += unmatched if are_most_lost else []
         if votes.height:
             result.notes.append(f"Labels that match a judged pair: {len(votes):,} of {len(data.labels):,}.")
             result.limits.append(
