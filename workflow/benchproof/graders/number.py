@@ -109,7 +109,7 @@ def _in_prose(reply: str, prompt: str) -> Iterator[Numeral | Grade | None]:
     if not said:
         return
     stressed = _stressed(reply)
-    if stressed and (holding := [each for each in (said[-1], said[0]) if stressed in each]):
+    if stressed and (holding := [each for each in (said[-1], said[0]) if _place(stressed, each) >= 0]):
         yield _in_sentence(holding[0], prompt, stressed=stressed)
     opens_with_it = len(said) > 1 and said[0] != "1." and _is_bare(said[0])  # "1." opens a list.
     if opens_with_it and not any(map(_is_bare, said[1:])) and not CORRECTS.search(text):
@@ -126,6 +126,12 @@ def _stressed(reply: str) -> str:
     bold = {comparable(words) for words in BOLD.findall(reply) if not words.endswith(":")}
     stressed = [words for words in bold if numerals(words) and not words.startswith("step")]
     return stressed[0] if len(stressed) == 1 else ""
+
+
+def _place(words: str, sentence: str) -> int:
+    """Where they last stand, or -1. "5 cents" does not stand in "105 cents" or "0.5 cents"."""
+    places = re.finditer(rf"(?<!\d)(?<!\d[.,/]){re.escape(words)}(?![.,/]?\d)", sentence)
+    return max((each.start() for each in places), default=-1)
 
 
 @lru_cache(maxsize=4096)
@@ -162,7 +168,7 @@ def _in_sentence(
 
 def _likeliest(left: list[Numeral], sentence: str, prompt: str, stressed: str) -> list[Numeral]:
     """Those in bold; not those of "after 3 days"; those of "is 21"; or else those that the prompt lacks."""
-    start = sentence.rfind(stressed)
+    start = _place(stressed, sentence)
     left = [each for each in left if start <= each.start < start + len(stressed)] or left
     main = [each for each in left if not _follows(CIRCUMSTANCE, each, sentence)] or left
     if results := [each for each in main if _follows(RESULT, each, sentence)]:
