@@ -1,6 +1,8 @@
 """Imports point one way."""
 
 import ast
+import subprocess
+import sys
 
 import pytest
 
@@ -37,3 +39,9 @@ def test_a_package_imports_only_from_the_rows_above_its_own(package):
     names = {name for file in (PACKAGE / package).rglob("*.py") for name in imported(file)}
     used = {name.split(".")[1] for name in names if name.startswith("benchproof.")} - {package}
     assert {name for name in used if ROW_OF[name] >= ROW_OF[package]} == set()
+
+
+@pytest.mark.parametrize("module", ["runtime.step", "runtime.config"])
+def test_what_every_job_imports_loads_no_table_library(module):
+    program = f"import sys, benchproof.{module}; sys.exit('polars' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], cwd=PACKAGE.parent).returncode == 0

@@ -168,8 +168,9 @@ def _in_sentence(
 
 def _likeliest(left: list[Numeral], sentence: str, prompt: str, stressed: str) -> list[Numeral]:
     """Those in bold; not those of "after 3 days"; those of "is 21"; or else those that the prompt lacks."""
-    start = _place(stressed, sentence)
-    left = [each for each in left if start <= each.start < start + len(stressed)] or left
+    if stressed:
+        start = _place(stressed, sentence)
+        left = [each for each in left if start <= each.start < start + len(stressed)] or left
     main = [each for each in left if not _follows(CIRCUMSTANCE, each, sentence)] or left
     if results := [each for each in main if _follows(RESULT, each, sentence)]:
         return results

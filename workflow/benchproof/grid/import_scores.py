@@ -137,7 +137,7 @@ def _samples(rows: list[Row], keys: dict[str, list[Any]]) -> list[int]:
     """With no sample column, a model's rows for one prompt and judge are its samples, in order."""
     if not any(_given(row, "sample") for row in rows):
         table, prompt = pl.DataFrame(keys), [key for key in keys if key != "judge"]
-        named = pl.col("judge") != UNNAMED_JUDGE if "judge" in keys else pl.lit(True)
+        named = pl.col("judge") != UNNAMED_JUDGE
         counts = table.with_columns(count=pl.when(named).then(pl.len().over(*keys)))
         for index in counts.select(pl.col("count") < pl.max("count").over(prompt)).to_series().arg_true():
             raise rows[index].error(

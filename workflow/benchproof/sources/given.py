@@ -5,7 +5,6 @@ from pathlib import Path
 
 from benchproof.files.reader import Required, read_rows
 from benchproof.files.rows import ERRORS, Row, unused_columns
-from benchproof.sources.failed_calls import mark_errors
 
 SIDES = [f"{name}_{side}" for name in ("response", "picture", "model", "status") for side in "ab"]
 # By config key: the columns that it must have, and the others that are read.
@@ -31,16 +30,23 @@ CALLS = {"swap_verdicts": ("status", "reply"), "director_answers": ("call_status
 
 
 def rows_of(key: str, path: Path) -> list[Row]:
-    return _read(key, path)[0]
+    rows = read_rows(path, COLUMNS[key][0])
+    _mark_failed_calls(key, rows)
+    return rows
 
 
 def notes_on(files: Mapping[str, Path]) -> Iterator[str]:
     for key in filter(files.get, COLUMNS):
         if (key, files[key].suffix.lower()) != ("swap_prompts", ".txt"):  # Those may be plain lines.
-            yield from _read(key, files[key])[1]
+            rows = read_rows(files[key], COLUMNS[key][0])
+            used = [name for names in COLUMNS[key] for name in names if isinstance(name, str)]
+            yield from unused_columns(rows, used)
+            yield from _mark_failed_calls(key, rows)
 
 
-def _read(key: str, path: Path) -> tuple[list[Row], list[str]]:
-    rows = read_rows(path, COLUMNS[key][0])
-    used = [name for names in COLUMNS[key] for name in names if isinstance(name, str)]
-    return rows, [*unused_columns(rows, used), *(mark_errors(rows, *CALLS[key]) if key in CALLS else [])]
+def _mark_failed_calls(key: str, rows: list[Row]) -> list[str]:
+    if key not in CALLS:
+        return []
+    from benchproof.sources.failed_calls import mark_errors  # It loads polars, which most jobs do without.
+
+    return mark_errors(rows, *CALLS[key])

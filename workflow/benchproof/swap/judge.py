@@ -1,5 +1,6 @@
 """Show one judge every pair under every condition."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,16 +32,14 @@ def judge_pairs(
     showings = list(present(frozen, conditions))
     equals = from_the_other_side(showings, frozen, design["rubric"])
 
-    def call_for(shown: Presentation) -> Call:
-        images = [side.picture.read_bytes() for side in (shown.first, shown.second) if side.picture]
-        return Call(STAGE, judge, shown.text, images, defaults={"temperature": 0})
-
     # An unreadable reply is not asked for again: that would be a repeat that no table shows.
     def ask(shown: Presentation) -> tuple[str, Row]:
+        images = [side.picture.read_bytes() for side in (shown.first, shown.second) if side.picture]
+        call = partial(Call, STAGE, judge, images=images, defaults={"temperature": 0})
         equal = equals.get(shown.evaluation_id)
-        is_paid = equal and client.known(call_for(equal)) and not client.known(call_for(shown))
+        is_paid = equal and client.known(call(equal.text)) and not client.known(call(shown.text))
         asked = equal if equal and is_paid else shown
-        return shown.evaluation_id, _record(asked, judge, client.ask(call_for(asked)), pattern)
+        return shown.evaluation_id, _record(asked, judge, client.ask(call(asked.text)), pattern)
 
     # Shuffled, so that the time of a call says nothing about its condition, and pair by pair, so that a run
     # which the budget stops has whole pairs.
