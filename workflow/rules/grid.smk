@@ -5,7 +5,7 @@ from benchproof.grid.saved import Saved, sort_folder
 GRID = STUDY.grid
 TWIN_SCORES = table("grid/twin_scores")
 SCORES = TWIN_SCORES if GRID.design == "twins" else table("grid/scores")
-IMPORT_NOTES = f"{RESULTS}/grid/import_notes.json"
+IMPORT_NOTES = {"import_notes": f"{RESULTS}/grid/import_notes.json"}
 GRID_TARGETS = dict(zip(GRID.names, GRID.targets))
 SAVED = Saved({}, {})
 

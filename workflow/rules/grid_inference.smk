@@ -14,8 +14,8 @@ if GRID.scores:
             reruns(),
             table=source(GRID.scores, GRID.scores_sha256),
         output:
+            **IMPORT_NOTES,
             scores=SCORES,
-            notes=IMPORT_NOTES,
         log:
             log_of("import_scores"),
         group:
@@ -33,8 +33,8 @@ rule analyse_scores:
         reruns(),
         **sheets(),
         **tables("grid", "scores", *([] if GRID.scores else ["costs"])),
+        **(IMPORT_NOTES if GRID.scores else {}),
         data=data_of("grid"),
-        unused=[IMPORT_NOTES] if GRID.scores else [],
     output:
         **tables("grid", *TESTS, *(f"without_alarms/{name}" for name in TESTS)),
         **tables("grid", "alarms", "variances", "planner", "designs"),

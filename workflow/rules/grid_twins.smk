@@ -16,8 +16,8 @@ if IMPORTS_TWINS:
             reruns(),
             table=source(GRID.scores, GRID.scores_sha256),
         output:
+            **IMPORT_NOTES,
             scores=SCORES,
-            notes=IMPORT_NOTES,
         log:
             log_of("import_twin_scores"),
         group:
@@ -97,7 +97,7 @@ rule analyse_twins:
         TWIN_SCORES,
         **TWIN_DATA,
         **(sheets() if GRID.logs else {}),
-        unused=[IMPORT_NOTES] if IMPORTS_TWINS else [],
+        **(IMPORT_NOTES if IMPORTS_TWINS else {}),
     output:
         **tables("grid", "twins", "twins_shared", "twin_families", "twin_tasks", "unread"),
         **({} if GRID.logs else claims_of("grid_twins")),

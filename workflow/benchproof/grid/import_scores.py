@@ -41,12 +41,12 @@ TEXTS = ("prompt", "target", "answer", "detail")
 
 
 def import_scores(
-    table: Path, notes: Path, factors: list[dict[str, Any]], scale: tuple[float, float]
+    table: Path, import_notes: Path, factors: list[dict[str, Any]], scale: tuple[float, float]
 ) -> Tables:
     first, second = map(Factor.model_validate, factors)
     names = [first.name, second.name]
     known = table_of("grid/scores", first=first.name, second=second.name).drop("picture").columns
-    rows = _read(table, ["model", *names, ("score", "overall")], [*known, "overall"], notes)
+    rows = _read(table, ["model", *names, ("score", "overall")], [*known, "overall"], import_notes)
     results = [_result(row, scale, columns.ratings(names)) for row in rows]
     keys: dict[str, list[Any]] = {"model": one_spelling([row.name("model") for row in rows])}
     for factor in (first, second):
@@ -59,9 +59,9 @@ def import_scores(
     return {"scores": _with_keys(scores, keys, rows)}
 
 
-def import_twin_scores(table: Path, notes: Path, scale: tuple[float, float]) -> Tables:
+def import_twin_scores(table: Path, import_notes: Path, scale: tuple[float, float]) -> Tables:
     known = table_of("grid/twin_scores").drop("picture").columns
-    rows = _read(table, ["model", "family", "item", "famous", "score"], [*known, "judge"], notes)
+    rows = _read(table, ["model", "family", "item", "famous", "score"], [*known, "judge"], import_notes)
     results = [_result(row, scale) | {name: row[name] or None for name in TEXTS} for row in rows]
     if 2 * sum(bool(row["answer"].strip()) for row in rows) > len(rows):
         for row, result in zip(rows, results, strict=True):
@@ -75,9 +75,10 @@ def import_twin_scores(table: Path, notes: Path, scale: tuple[float, float]) -> 
     return {"scores": over_judges(_with_keys(grades, keys, rows))}
 
 
-def _read(table: Path, required: Required, known: Sequence[str], notes: Path) -> list[Row]:
+def _read(table: Path, required: Required, known: Sequence[str], import_notes: Path) -> list[Row]:
     rows = read_rows(table, required)
-    write_json(notes, [*unused_columns(rows, [*known, "rendered", *ERRORS]), *mark_errors(rows, "status")])
+    unused = unused_columns(rows, [*known, "rendered", *ERRORS])
+    write_json(import_notes, [*unused, *mark_errors(rows, "status")])
     return rows
 
 

@@ -43,6 +43,7 @@ def each_file(files: Files, change: Callable[[str], Place]) -> dict[str, Place |
 def run_step(job: Job, run: Run, client: Client) -> None:
     function = resolve_name(job["function"])
     wanted, settings = function.__annotations__, dict(job["settings"])
+    notes = settings.pop("notes", [])  # on a user's table that was read with the config
     sources, targets = _tables(job, job["inputs"]), _tables(job, job["outputs"])
     simulated = job["simulated"] or any(_is_marked(path) for each in sources.values() for path in each)
     files: dict[str, Any] = each_file({**job["outputs"], **job["inputs"]}, Path)
@@ -68,7 +69,7 @@ def run_step(job: Job, run: Run, client: Client) -> None:
         made = function(**arguments, **{name: value for name, value in settings.items() if name in wanted})
 
     if isinstance(made, Result):
-        made.notes += notes_on(files)
+        made.notes += [*notes, *notes_on(files)]
         made.simulated |= _save(made.tables, targets, simulated or made.simulated)
         if "result" in files:
             made.save(files["result"])

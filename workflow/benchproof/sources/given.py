@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from benchproof.core.records import read_json
 from benchproof.files.reader import Required, read_rows
 from benchproof.files.rows import ERRORS, Row, unused_columns
 
@@ -36,6 +37,8 @@ def rows_of(key: str, path: Path) -> list[Row]:
 
 
 def notes_on(files: Mapping[str, Path]) -> Iterator[str]:
+    if "import_notes" in files:  # A table of scores is too large to read again.
+        yield from read_json(files["import_notes"])
     for key in filter(files.get, COLUMNS):
         if (key, files[key].suffix.lower()) != ("swap_prompts", ".txt"):  # Those may be plain lines.
             rows = read_rows(files[key], COLUMNS[key][0])

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import polars as pl
 
 from benchproof.checks.decide import urgency
 from benchproof.core.data import Data
-from benchproof.core.records import read_json
 from benchproof.core.results import Result, Tables, Unchecked, Verdict
 from benchproof.core.wording import listed, some
 from benchproof.grid.drawings.table import ITEM, LEVELS, DrawingTable, import_grid
@@ -24,12 +22,9 @@ from benchproof.grid.ranking import add_ranking
 from benchproof.grid.tested_scores import UNREAD, by_labels
 
 
-def analyse(
-    tables: Tables, settings: GridSettings, data: Data | None = None, unused: Sequence[Path] = ()
-) -> Result:
+def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) -> Result:
     """From `scores` and, for a study that drew, `costs`."""
     result = Result("grid", f"Grid: is a model tuned to {settings.famous}?")
-    result.notes += [*settings.notes, *(note for file in unused for note in read_json(file))]
     data = data or import_grid(tables, settings.targets, settings.scale)
     drawings = _by_labels(result, DrawingTable.of(tables["scores"], settings.targets), data, settings.answer)
     if settings.task == "text":

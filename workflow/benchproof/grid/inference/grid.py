@@ -1,6 +1,6 @@
 """The scored drawings as arrays, with the names that the arrays stand for, and the study's settings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -23,7 +23,6 @@ class GridSettings(Standard):
     targets: dict[str, str]  # by factor
     target_boost: float = 0.5
     source: str | None = None  # of scores that were not collected here
-    notes: Sequence[str] = ()  # on the table of items
     asks_models: bool = False  # so that a setting would add samples
     task: str = "svg"
 

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import polars as pl
 
 from benchproof.checks.failures import withhold_clean
 from benchproof.core.answers import GAPS
 from benchproof.core.data import Data
-from benchproof.core.records import read_json
 from benchproof.core.results import Result, Tables, Unchecked, Verdict
 from benchproof.core.wording import counted, some
 from benchproof.files.tables import table_of
@@ -30,8 +28,7 @@ ADD_TWINS = (
 RISING = "a score on which higher is better, such as the share that is right in place of an error rate"
 
 
-def analyse_study(data: Data, settings: TwinSettings = DEFAULTS, unused: Sequence[Path] = ()) -> Result:
-    """With what there is to say of the user's own files."""
+def analyse_study(data: Data, settings: TwinSettings = DEFAULTS) -> Result:
     result = analyse({"scores": (rows := twin_answers(data, settings.scale))}, settings)
     result.tables["twin_scores"] = rows.select(table_of("grid/twin_scores").columns)
     if rows["rescaled"].any():
@@ -46,7 +43,6 @@ def analyse_study(data: Data, settings: TwinSettings = DEFAULTS, unused: Sequenc
     if settings.ranks:
         add_ranking(result, data, "items")
     result.answers = answers + result.answers
-    result.notes += [*settings.notes, *(note for file in unused for note in read_json(file))]
     if settings.source:
         result.methods.append(f"The scores were taken from {settings.source}.")
     return result

@@ -1,6 +1,5 @@
 """What the user asks of the analysis, and the scale in which its numbers are put."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 from typing import Self
@@ -18,7 +17,6 @@ class TwinSettings:
     rule_out_boost: float = 0.1
     alpha: float = 0.05
     power: float = 0.8
-    notes: Sequence[str] = ()  # on the table of items
     source: str | None = None  # of imported scores
     section: str | None = None  # of the config, where it sets the samples
     ranks: bool = False  # The scores audit ranks the models of a log.
