@@ -135,11 +135,13 @@ def test_work_survives_a_reload_and_is_called_unsaved_until_it_is_saved(show):
     tab.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
     tab.keyboard.type("abnhard")
     tab.reload()
-    assert (current(tab), tab.input_value("#note"), warnings) == ("p2", "hard", ["beforeunload"])
+    expect(tab.locator("#note")).to_have_value("hard")
+    assert (current(tab), warnings) == ("p2", ["beforeunload"])
     expect(tab.locator("#saved")).to_have_text("Not yet saved to a file")
     assert saved(tab) == ["a", "b", ""]
     tab.reload()
-    assert (tab.inner_text("#saved"), warnings) == ("Saved to a file", ["beforeunload"])
+    expect(tab.locator("#saved")).to_have_text("Saved to a file")
+    assert warnings == ["beforeunload"]
     tab.keyboard.type("u")
     expect(tab.locator("#saved")).to_have_text("Not yet saved to a file")
     tab.click("#clear")
