@@ -26,11 +26,11 @@ class Ran:
         return Counter(re.findall(r"^Finished jobid: \d+ \(Rule: (\w+)\)", self.output, re.MULTILINE))
 
 
-def benchproof(folder, *arguments, env=None):
+def benchproof(folder, *arguments, env=None, within=()):
     """Run the command, with its two streams in one pipe."""
     inherited = {name: value for name, value in os.environ.items() if not name.endswith("_API_KEY")}
     ran = subprocess.run(
-        [sys.executable, "-m", "benchproof.cli", *map(str, arguments)],
+        [*within, sys.executable, "-m", "benchproof.cli", *map(str, arguments)],
         cwd=folder,
         env=inherited | {"PYTHONPATH": str(ROOT / "workflow")} | (env or {}),
         stdout=subprocess.PIPE,

@@ -1,6 +1,8 @@
 """`benchproof run`: what it prints, and its exit codes."""
 
 import json
+import shutil
+import subprocess
 import sys
 
 import pytest
@@ -14,9 +16,9 @@ from support.study import benchproof
 BIASED = {"swap": {"judges": ["simulated:biased"], "repeats": 0}}
 
 
-def run(study, config, *arguments):
+def run(study, config, *arguments, **options):
     (study.folder / "mine.yaml").write_text(yaml.safe_dump(config))
-    return benchproof(study.folder, "run", "mine.yaml", *arguments)
+    return benchproof(study.folder, "run", "mine.yaml", *arguments, **options)
 
 
 def test_it_says_what_it_found_also_when_up_to_date_or_left_locked(study):
@@ -31,6 +33,17 @@ def test_it_says_what_it_found_also_when_up_to_date_or_left_locked(study):
         assert fault["next_step"] in output
         assert output.endswith("Report: results/study/report.html\n")
         assert len(output.splitlines()) <= 50
+
+
+def test_in_a_container_it_gives_the_verdicts_of_its_own_study(study):
+    """There every run has the same process ids."""
+    container = ["unshare", "--user", "--map-root-user", "--pid", "--fork"]
+    if not shutil.which("unshare") or subprocess.run([*container, "true"], check=False).returncode:
+        pytest.skip("This system gives no namespace of process ids.")
+    for name, code in [("fair", 0), ("biased", 1)]:
+        config = {"study": name, "swap": {"judges": [f"simulated:{name}"], "repeats": 0}}
+        ran = run(study, config, "--strict", within=container)
+        assert (ran.code, ran.output.splitlines()[-1]) == (code, f"Report: results/{name}/report.html")
 
 
 @pytest.mark.parametrize(
@@ -65,8 +78,7 @@ def test_progress_follows_snakemakes_events(study, capsys, monkeypatch):
     events, progress = study.folder / "events", Progress()
     plugin = {"PYTHONPATH": str(PACKAGE / "runtime/plugins"), "BENCHPROOF_EVENTS": str(events)}
     study.run(BIASED, "swap/pairs.csv", "--logger", "benchproof", env=plugin)
-    for line in events.read_text().splitlines():
-        progress.hear(json.loads(line))
+    progress.hear(events.read_text().splitlines())
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     progress.show()
     assert "import pairs | step 1 of 1 | " in capsys.readouterr().err

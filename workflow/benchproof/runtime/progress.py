@@ -1,9 +1,14 @@
 """What a running Snakemake has told, and the one line that shows how far it has come."""
 
+import json
+import os
 import shutil
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from snakemake_interface_logger_plugins.common import LogEvent
@@ -15,8 +20,17 @@ from benchproof.llm.run import Run
 # A pipe gets few lines: each wait is six times the one before.
 FIRST_LINE_AFTER_S = 20
 MOST_LINES = 3
+EVENTS = "BENCHPROOF_EVENTS"  # In Snakemake's environment, it names a file with a line for each event.
 
 Event = dict[str, Any]  # as the logger plugin writes it
+
+
+def announce(run: Run) -> None:
+    """Tell `benchproof run`, if it started this Snakemake, which of the folder's runs is its own."""
+    if events := os.environ.get(EVENTS):
+        event = {"event": "run", "run": asdict(run) | {"folder": str(Path(run.folder).absolute())}}
+        with Path(events).open("a", encoding="utf-8") as file:
+            file.write(json.dumps(event) + "\n")
 
 
 class Progress:
@@ -27,8 +41,11 @@ class Progress:
         self.code = 0
         self._started, self._lines = time.time(), 0
 
-    def hear(self, event: Event) -> None:
-        self.events[event["event"]].append(event)
+    def hear(self, lines: Iterable[str]) -> None:
+        for event in map(json.loads, lines):
+            self.events[event["event"]].append(event)
+            if event["event"] == "run":
+                self.run = self.run or Run(**event["run"])
 
     def pass_on(self, line: str) -> None:
         """Keep a line of standard error, and show it if it is a job's own."""

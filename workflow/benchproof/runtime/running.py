@@ -1,12 +1,10 @@
 """`benchproof run`: Snakemake with its log put aside, one line of progress, and then the verdicts."""
 
-import json
 import os
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from signal import SIGINT, SIGTERM, default_int_handler, signal
 from tempfile import NamedTemporaryFile
@@ -15,14 +13,12 @@ from typing import IO
 from snakemake_interface_logger_plugins.common import LogEvent
 
 from benchproof.core.errors import Exit, IncompleteError, StudyError
-from benchproof.core.records import read_json
 from benchproof.core.text import printable
 from benchproof.core.wording import at_most
 from benchproof.files.locks import is_held, locked
-from benchproof.llm.run import Run
 from benchproof.paths import PACKAGE, RUNS, SNAKEFILE
 from benchproof.runtime.console import Ending
-from benchproof.runtime.progress import Progress
+from benchproof.runtime.progress import EVENTS, Progress
 
 LOOK_EVERY_S = 0.1
 MOST_ERROR_LINES = 30
@@ -38,12 +34,12 @@ def run_study(config: Path | None, strict: bool, flags: Sequence[str] = ()) -> E
     command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(SNAKEFILE)]
     command += [*(["--configfile", str(config.absolute())] if config else []), *DEFAULTS, *flags]
     folder, is_whole = _asked_for(flags)
-    ended = _follow(command, folder)
+    ended = _follow(command)
     if any(error["exception"] == "LockException" for error in ended.events[LogEvent.ERROR]):
         if any(map(is_held, (folder / RUNS).glob("*/alive"))):
             raise IncompleteError("Another run is in progress in this folder. Wait for it, or stop it.")
-        _follow([*command, "--unlock"], folder)
-        ended = _follow(command, folder)
+        _follow([*command, "--unlock"])
+        ended = _follow(command)
     os.chdir(folder)
     if ended.code:
         raise _failure(ended)
@@ -68,7 +64,7 @@ def _asked_for(flags: Sequence[str]) -> tuple[Path, bool]:
     return Path(asked["directory"] or "").absolute(), is_whole
 
 
-def _follow(command: list[str], folder: Path) -> Progress:
+def _follow(command: list[str]) -> Progress:
     progress = Progress()
     path = [str(PACKAGE.parent), str(PACKAGE / "runtime/plugins"), os.environ.get("PYTHONPATH")]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, path))}
@@ -78,23 +74,20 @@ def _follow(command: list[str], folder: Path) -> Progress:
         locked(Path(events.name)),  # Snakemake sees by it that this process lives.
         NamedTemporaryFile() as stderr,
         Path(stderr.name).open("ab") as written,
-        subprocess.Popen(
-            command, stderr=written, env=environment | {"BENCHPROOF_EVENTS": events.name}
-        ) as snakemake,
+        subprocess.Popen(command, stderr=written, env=environment | {EVENTS: events.name}) as snakemake,
     ):
         try:
             while snakemake.returncode is None:
                 with suppress(subprocess.TimeoutExpired):
                     progress.code = snakemake.wait(LOOK_EVERY_S)
-                for line in _new_lines(events):
-                    progress.hear(json.loads(line))
+                progress.hear(_new_lines(events))
                 for line in _new_lines(stderr):
                     progress.pass_on(line)
-                progress.run = progress.run or _run_of(snakemake.pid, folder)
                 progress.show()
         except KeyboardInterrupt:
-            if run := progress.run or _run_of(snakemake.pid, folder):
-                run.stop()  # Snakemake would wait for its running jobs to make all their calls.
+            progress.hear(_new_lines(events))
+            if progress.run:
+                progress.run.stop()  # Snakemake would wait for its running jobs to make all their calls.
             snakemake.send_signal(SIGINT)
             raise IncompleteError("Stopped. Run the same command to go on from the stored replies.") from None
         finally:
@@ -107,14 +100,6 @@ def _new_lines(file: IO[bytes]) -> Iterator[str]:
     while (line := file.readline()).endswith(b"\n"):
         yield line.decode(errors="replace").rstrip()
     file.seek(-len(line), os.SEEK_CUR)
-
-
-def _run_of(pid: int, folder: Path) -> Run | None:
-    for outline in (folder / RUNS).glob("*/outline.json"):
-        with suppress(FileNotFoundError):
-            if read_json(outline)["pid"] == pid:
-                return replace(Run.load(outline.parent), folder=str(outline.parent))
-    return None
 
 
 def _failure(ended: Progress) -> StudyError:

@@ -25,6 +25,7 @@ from benchproof.runtime import launch
 from benchproof.runtime.config import each_value, validate, with_default
 from benchproof.runtime.downloads import variable_for
 from benchproof.runtime.jobs import USERS_FILE, RuleJob, UsersFile, jobs_for
+from benchproof.runtime.progress import announce
 from benchproof.runtime.spending.guards import warn_of_ignored_effort, warn_of_new_addresses
 
 Function = Callable[..., Any]  # of a rule's input or params
@@ -103,17 +104,18 @@ class Wiring:
             self._steps |= dict.fromkeys([rule.params.command, *filter(callable, rule.input)], step)
         if not self._starts_run:
             return
-        if not self.run.is_alive():  # It may be, since a plan can be made while the study runs.
-            shutil.rmtree(self.run.folder)
-        _UNTIL_EXIT.enter_context(locked(self.run.file("alive"), shared=True))
+        with locked(RUNS / ".start"):  # Of two that start at once, one would clear the other's folder.
+            if not self.run.is_alive():  # It may be, since a plan can be made while the study runs.
+                shutil.rmtree(self.run.folder)
+            _UNTIL_EXIT.enter_context(locked(self.run.file("alive"), shared=True))
         write_json(self.run.file("run.json"), asdict(self.run))
         # Each URL loses its keys, and ends in the name of its download.
         public = each_value(to_jsonable_python(self.config), lambda value: self._addresses.get(value, value))
         write_json(self.run.file("config.json"), public)
         calling = [each.job for each in jobs_for(receipts, self._steps.values())]
         write_json(self.run.file("calling_jobs.json"), calling)
-        outline = {"pid": os.getpid(), "topics": topics, "receipts": receipts}
-        write_json(self.run.file("outline.json"), outline)
+        write_json(self.run.file("outline.json"), {"topics": topics, "receipts": receipts})
+        announce(self.run)
         write_atomically(self._trigger, os.urandom(16))
         entries = [entry for _, entry in self.study.parts(ModelEntry)]
         warn_of_new_addresses(self.run, [entry.model for entry in entries])

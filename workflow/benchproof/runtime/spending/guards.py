@@ -20,6 +20,7 @@ from benchproof.files.locks import locked
 from benchproof.llm.run import Run, say
 from benchproof.llm.servers import ADDRESSES
 from benchproof.llm.store import Store
+from benchproof.runtime.progress import EVENTS
 
 ANTHROPIC = "api.anthropic.com"
 
@@ -33,7 +34,7 @@ def before_calls(run: Run, jobs: Iterable[Any]) -> None:
     with run.state() as state:
         state["due"] = sorted({*due, *state.get("due", [])})
     _stop_calls_on_sigterm(run)
-    if events := os.environ.get("BENCHPROOF_EVENTS"):
+    if events := os.environ.get(EVENTS):
         Thread(target=_stop_calls_once_free, args=(run, Path(events)), daemon=True).start()
 
 
