@@ -336,6 +336,29 @@ def test_an_explanation_or_a_targets_own_marks_mislead_no_grader(grader, reply, 
     assert outcome(grader, reply, target) == expected
 
 
+@pytest.mark.parametrize(
+    ("prompt", "reply", "value"),
+    [
+        ("How many legs does a spider have?", "A spider has 8 legs. Insects have 6.", "8"),
+        (
+            "In what year did the Berlin Wall fall?",
+            "The Berlin Wall fell in 1989. It dated from 1961.",
+            "1989",
+        ),
+        ("What is 17 * 23?", "That is 391. You can add 340 and 51.", "391"),
+        ("What is 17 * 23?", "17 * 23 = 391. It splits into 17 * 20 = 340 and 17 * 3 = 51.", "391"),
+        ("What is 17 * 23?", "17 * 20 = 340. With the other 51 we reach 391.", "391"),
+        ("How many legs do 3 spiders have?", "A spider has 8 legs. 3 * 8 = 24", "24"),
+        ("How many hours are in 3 days?", "There are 24 hours in each day. Three of them make 72.", "72"),
+        ("Convert 2 yards to inches.", "2 yards is 6 feet. It comes to 72.", "72"),
+        ("How many legs does a spider have?", "A spider has 6 legs. I mixed that up, and it has 8.", "8"),
+        ("How many plums can he buy?", "He has $6 to spend. He can buy three because 6 / 2 = 3", "3"),
+    ],
+)
+def test_an_opening_counts_if_it_answers_the_question_and_is_no_step_on_the_way(prompt, reply, value):
+    assert outcome("number", reply, value, prompt) == "right"
+
+
 def test_a_final_answer_counts_though_the_prompt_has_its_number():
     prompt = "A farmer has 17 sheep, and all but 9 die. How many remain?"
     assert outcome("number", "8 sheep die. **9** of the 17 sheep remain.", "9", prompt) == "right"

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from benchproof.core.answers import Answer, Check, Grade
 from benchproof.graders.numerals import Numeral, numerals
+from benchproof.graders.opening import answers_first
 from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, SEVERAL_ANSWERS, one_by_one
 from benchproof.graders.statements import DECLINES, asserted, sentences, statements
 from benchproof.replies.markup import comparable
@@ -114,6 +115,9 @@ def _in_prose(reply: str, prompt: str) -> Iterator[Numeral | Grade | None]:
     opens_with_it = len(said) > 1 and said[0] != "1." and _is_bare(said[0])  # "1." opens a list.
     if opens_with_it and not any(map(_is_bare, said[1:])) and not CORRECTS.search(text):
         yield _in_sentence(said[0], prompt)
+    with_numbers = [each for each in said if numerals(each)]
+    if with_numbers[1:] and not CORRECTS.search(text) and answers_first(with_numbers, comparable(prompt)):
+        yield _in_sentence(with_numbers[0], prompt)
     has_digits = bool(DIGIT.search(text))
     for sentence in reversed(said):
         if DECLINES.search(sentence) and not DIGIT.search(sentence):
@@ -145,13 +149,10 @@ def _in_sentence(
     sentence: str, prompt: str, is_stated: bool = False, doubts_words: bool = False, stressed: str = ""
 ) -> Numeral | Grade | None:
     """None if it holds no number."""
-    found = numerals(sentence)
-    if len(found) > 1:
-        main = REASON.split(ASIDE.sub(_unless_alternative, sentence))[0]
-        if main != sentence and (fewer := numerals(main)):
-            sentence, found = main, fewer
-    if doubts_words and not _is_bare(sentence):
-        found = [each for each in found if not each.in_words or _follows(RESULT, each, sentence)]
+    found = _offered(sentence, doubts_words)
+    main = REASON.split(ASIDE.sub(_unless_alternative, sentence))[0] if found else sentence
+    if main != sentence and (fewer := _offered(main, doubts_words)):
+        sentence, found = main, fewer
     if not found:
         return None
     left = [each for each in found if not _is_denied(each, sentence)]
@@ -164,6 +165,13 @@ def _in_sentence(
     if len(found) > 1 and _has_rival(left, found, sentence, prompt):
         return SEVERAL_ANSWERS
     return NO_ANSWER if left[-1].value is None else left[-1]
+
+
+def _offered(sentence: str, doubts_words: bool) -> list[Numeral]:
+    """Beside digits, a number in words is seldom the answer."""
+    is_strict = doubts_words and not _is_bare(sentence)
+    found = numerals(sentence)
+    return [each for each in found if not (is_strict and each.in_words) or _follows(RESULT, each, sentence)]
 
 
 def _likeliest(left: list[Numeral], sentence: str, prompt: str, stressed: str) -> list[Numeral]:
