@@ -30,18 +30,8 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
     """
     sources, baselines = _on_one_panel(*_on_one_check(old, new)), baselines_of(old, new)
     before, after = map(items_of, sources, ["old", "new"], baselines)
-    before = before.with_columns(pl.col("model").replace(_new_names(old.runs, new.runs)))
-    # One of each is the pair, whatever they are called. So are two left over with similar names.
-    if before["task"].n_unique() == after["task"].n_unique() == 1:
-        before = before.with_columns(task=pl.lit(after["task"][0]))
-    gone, come = ([*{*a["model"]} - {*b["model"]}] for a, b in [(before, after), (after, before)])
-    remarks = [*_other_checks(sources)]
-    tasks = before.filter(pl.col("model").is_in(gone))["task"].implode()
-    is_alone = after["model"].n_unique() == 1
-    is_renamed = len(gone) == len(come) == 1 and (is_alone or get_close_matches(gone[0], come))
-    if is_renamed and after.filter(pl.col("task").is_in(tasks), model=come[0]).height:
-        before = before.with_columns(pl.col("model").replace(gone, come))
-        remarks += [f"The new {come[0]} is compared with the old {gone[0]}."] * (not is_alone)
+    before, renamings = _under_new_names(before, after, old.runs, new.runs)
+    remarks = [*_other_checks(sources), *renamings]
     runs = [set(each.select(RUN).unique().rows()) for each in (before, after)]
     if not (shared := runs[0] & runs[1]):
         named = [some(sorted(f"{model} on {task}" for task, model in each), 3) for each in runs]
@@ -78,11 +68,26 @@ def _other_checks(sources: Sequence[Data]) -> Iterator[str]:
         yield f"The score is by {some(sorted(used))}. The grades by {some(others)} are not compared."
 
 
-def _new_names(old: pl.DataFrame, new: pl.DataFrame) -> dict[str, str]:
-    """A name such as "m (prompt 2)" goes by a run's place in its own source, and its settings do not."""
-    same = old.join(new, ["task", "settings_id"], suffix="_new").unique(["model", "model_new"])
+def _under_new_names(
+    before: pl.DataFrame, after: pl.DataFrame, old_runs: pl.DataFrame, new_runs: pl.DataFrame
+) -> tuple[pl.DataFrame, list[str]]:
+    """The old items, named as the new run that they go with; and a sentence if that is a guess."""
+    # A name such as "m (prompt 2)" goes by a run's place in its own source, and its settings do not.
+    same = old_runs.join(new_runs, ["task", "settings_id"], suffix="_new").unique(["model", "model_new"])
     same = same.filter(pl.col("model").is_unique(), pl.col("model_new").is_unique())
-    return {name: f"{name} (old)" for name in same["model_new"]} | dict(same["model", "model_new"].rows())
+    names = {name: f"{name} (old)" for name in same["model_new"]} | dict(same["model", "model_new"].rows())
+    before = before.with_columns(pl.col("model").replace(names))
+    # One of each is the pair, whatever they are called. So are two left over with similar names.
+    if before["task"].n_unique() == after["task"].n_unique() == 1:
+        before = before.with_columns(task=pl.lit(after["task"][0]))
+    gone, come = ([*{*a["model"]} - {*b["model"]}] for a, b in [(before, after), (after, before)])
+    is_alone = after["model"].n_unique() == 1
+    if not (len(gone) == len(come) == 1 and (is_alone or get_close_matches(gone[0], come))):
+        return before, []
+    if {*before.filter(model=gone[0])["task"]}.isdisjoint(after.filter(model=come[0])["task"]):
+        return before, []
+    guess = f"The new {come[0]} is compared with the old {gone[0]}."
+    return before.with_columns(pl.col("model").replace(gone, come)), [] if is_alone else [guess]
 
 
 def rescorings(items: pl.DataFrame) -> Iterator[str]:
