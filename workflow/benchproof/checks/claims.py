@@ -13,7 +13,7 @@ from scipy import special
 from benchproof.checks.decide import growth, rounded_up, stretch
 from benchproof.core.grouping import by_key
 from benchproof.core.results import Place, Ranking
-from benchproof.core.wording import counted, listed, some
+from benchproof.core.wording import listed, some
 from benchproof.files.tables import table_of
 from benchproof.stats.bounded import ALPHA, Interval, Sampling, paired_mean
 from benchproof.stats.cells import Codes, Flags, Floats
@@ -253,9 +253,7 @@ class Standing:
             else:
                 sentences.append(f"Its lead over {named(codes)} {fate}{' too' * (fate == told)}")
         if ((self.under[first] == LUCK) & (self.leads.low[first] > 0)).any():
-            sentences.append(
-                f"With {len(self.order):,} to compare, leads can arise by chance, so the bar is higher"
-            )
+            sentences.append(f"Because {len(self.order):,} are compared, a lead must be larger to count")
         return ". ".join(sentences)
 
     def _in_words(self, a: int, b: int) -> str:
@@ -274,7 +272,7 @@ class Standing:
         a, b = undone.select("model_a", "model_b").row(-1)
         place = f"is first, but its lead over {b}" if (a, b) == top else f"is ahead of {b}, but that lead"
         fate = self._in_words(self.models.index(a), self.models.index(b))
-        others = f" The checks also undo {counted(undone.height - 1, 'other lead')}." * (undone.height > 1)
+        others = f" In all, {undone.height:,} such leads fail a check." * (undone.height > 1)
         return f"On the raw scores, {a} {place} {fate}.{others}"
 
     def next_step(self, noun: str) -> str:

@@ -57,8 +57,10 @@ def labelled_grades(data: Data) -> pl.DataFrame:
     )
     rows = rows.with_columns(part=part_of("task").over("judge"))
     labels, stratum = pl.col("label").count(), ("model", "judge", "part", "stratum")
+    is_reached = labels.over("model", "judge", "part") > 0
     return (
-        rows.filter(labels.over("model", "judge", "part") > 0)
+        rows.with_columns(in_all_tasks=is_reached.all().over("model", "judge"))
+        .filter(is_reached)
         .with_columns(
             weight=pl.len().over(stratum) / labels.over(stratum),
             is_one_sided=is_left_out("stratum").any().over("judge")

@@ -152,9 +152,7 @@ def _step(wanted: dict[str, int], labelled: int, noun: str, has_text: bool) -> s
     aim = f"to settle {settled_by(wanted, total)}" if labelled else "to check the judge"
     if has_text:
         return f"Run `benchproof label`, and label about {count} {aim}."
-    return (
-        f"Label about {count}, chosen at random, {aim}. With their text, `benchproof label` would draw them."
-    )
+    return f"Label about {count}, chosen at random, {aim}. `benchproof label` needs their text to pick them."
 
 
 def _given_up(verdict: Verdict, more: int, left: int, noun: str) -> Unchecked:
@@ -162,7 +160,7 @@ def _given_up(verdict: Verdict, more: int, left: int, noun: str) -> Unchecked:
     assert estimate
 
     rest = f"only {left:,}" if left else "none"
-    cause = f"and {rest} can still be labelled" if more > left else "too many to ask for"
+    cause = f"with {rest} left to label" if more > left else "too many to ask for"
     return Unchecked(
         verdict.subject,
         verdict.question,

@@ -79,10 +79,11 @@ class Audit:
 
     @property
     def gists(self) -> list[str]:
-        """What could stand for it, the best first: its faults, its answers, and its other doubts."""
+        """What could stand for it, the best first: its faults, its main answer, doubts, other answers."""
         faults = [each.verdicts[0].sentence for each in self.findings if each.outcome == "fault"]
         doubts = [each.verdicts[0].sentence for each in self.findings if each.outcome in ("weakness", "open")]
-        return [*faults, *(answer for result in self.results for answer in result.answers), *doubts]
+        answers = [answer for result in self.results for answer in result.answers]
+        return [*faults, *answers[:1], *doubts, *answers[1:]]
 
 
 def audits_in(results: Mapping[str, Result]) -> list[Audit]:

@@ -35,9 +35,10 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
     add_table(
         result,
         "claims",
-        "How far each model is ahead of another, in points, with a 95% interval. A negative lead means that "
-        "labels, or comparing like with like, turned the order round. The p-value allows for the number "
-        "of pairs.",
+        "How far each model is ahead of another on what both have, in points, with a 95% interval. Labels "
+        "correct the lead, but the other checks, such as equal length, show only in the outcome. A lead "
+        "needs a low p, which allows for the number of pairs, and an interval above zero, which takes more "
+        "items than a low p does.",
         result.tables["claims"],
         {
             "Task": "task",

@@ -189,7 +189,7 @@ def _what_changed(
     for rows in changes.drop_nulls("name").partition_by("part"):
         moved = rows.filter(pl.col("p_adjusted") < ALPHA).select("name", "difference").rows()
         names = [f"{name} ({scale.change(size)} points)" for name, size in moved]
-        yield f"{of} the {rows['part'][0]}s, {some(names or ['none'])} moved by more than luck."
+        yield f"{of} the {rows['part'][0]}s, {some(names or ['none'])} changed by more than luck explains."
 
 
 def _left_out(items: pl.DataFrame) -> Iterator[str]:

@@ -27,6 +27,7 @@ WEAK = 0.6  # Models that score below this often agree on a wrong answer, howeve
 SATURATED, LETTER_MARGIN, LETTER_ALPHA = 0.95, 0.1, 0.01
 TEXTS = {"Prompt": "prompt", "The key": "target", "The commonest wrong answer": "rival_answer"}
 TABLE = "scores/items.csv"
+IS_SUSPECT = pl.col("flag").is_in(["wrong_key", "broken"])
 
 
 def check_tasks(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFrame, margin: float) -> None:
@@ -49,7 +50,8 @@ def check_tasks(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFr
     asked = [row for row in rows if row["is_group"] or whole is rows or row["items"] >= LARGE_TASK]
     voted = [row for row in asked if row["models"] >= FEWEST_MODELS and row["with_rival"]]
     if voted := [row for row in voted if row["median"] >= WEAK]:
-        _add_key(result, max(voted, key=lambda row: row["wrong_key_share"]), margin)
+        in_all = items.filter(IS_SUSPECT).height
+        _add_key(result, max(voted, key=lambda row: row["wrong_key_share"]), in_all, margin)
     elif rows:
         takes = f"the text of the answers, from {FEWEST_MODELS} models or more that get most items right"
         result.add(Unchecked(UNNAMED_TASK, KEY, takes))
@@ -108,19 +110,20 @@ def _room(row: Row) -> Verdict:
     return Verdict(row["task"], ROOM, outcome, sentence, step, estimate, ["tasks"])
 
 
-def _add_key(result: Result, row: Row, margin: float) -> None:
+def _add_key(result: Result, row: Row, in_all: int, margin: float) -> None:
     """Only a person can tell a wrong key from a hard item, so flags alone are never a fault."""
-    task, flagged = row["task"], row["own"].filter(pl.col("flag").is_in(["wrong_key", "broken"]))
+    task, flagged = row["task"], row["own"].filter(IS_SUSPECT)
     estimate = Estimate("Items with a suspect key", row["wrong_key_share"], None, None, margin)
     outcome = decide(estimate, is_real=row["broken"] >= margin * row["items"])
     ruled = f" A person has ruled {row['broken']:,} of them broken." * bool(row["broken"])
     sentence = (
         f"On {flagged.height:,} of {_items_of(row)}, most models give one answer that the key calls wrong."
     )
-    few = " That is too few to matter." * (outcome == "clean")
+    sentence += ruled + " That is too few to matter." * (outcome == "clean")
+    sentence += f" All tasks together have {in_all:,} such items." * (in_all > flagged.height)
     steps = {"fault": f"Correct or drop the items that {TABLE} flags as broken.", "open": RULE_ON_KEYS}
     step = steps.get(outcome, "")
-    result.add(Verdict(task, KEY, outcome, sentence + ruled + few, step, estimate, ["tasks", "suspect_keys"]))
+    result.add(Verdict(task, KEY, outcome, sentence, step, estimate, ["tasks", "suspect_keys"]))
     cases = cases_in(
         flagged.head(2 * SHOWN),
         TEXTS,

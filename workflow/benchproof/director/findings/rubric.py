@@ -27,7 +27,7 @@ def add_rubric(result: Result, scorers: list[str], has_untried_checks: bool) -> 
         under = "".join(f' when the scorer "{each.subject}" grades it' for each in chosen)
         sentence = {
             "fault": f"The rubric scores wording as well as meaning: grading by {subjects} can be fooled.",
-            "open": f"It is not yet shown that the rubric scores meaning: grading by {subjects} is in doubt.",
+            "open": f"It is not yet shown that the rubric scores meaning: {subjects} must be tested more.",
             "clean": f"The rubric scores meaning{under}, as far as these tests can tell.",
         }[verdict.outcome]
         # A sample is about one grader, so only that grader's verdict links to it.

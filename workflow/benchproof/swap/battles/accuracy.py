@@ -56,6 +56,8 @@ def accuracy(judged: Judged, picked: str) -> Asked:
     if test.outcome == "open" and decide(test.estimate) == "fault":
         ending = ", which looks too seldom, though it takes a few more labels to be sure"
     agrees = f"{judge} picks the same winner as the labels {percent(row['agreement'], 1)} of the time"
+    if _beside_verdicts(judged).filter(PICK == 0, TRUTH != 0).height:
+        agrees += ", with its ties counted as half"
     if (if_read := _share(votes, "at_best")[0]) - row["agreement"] >= 0.005:
         agrees += f" ({percent(if_read, 1)} where it gave a verdict)"
     if test.outcome == "open" and if_read - row["agreement"] >= judged.margin:

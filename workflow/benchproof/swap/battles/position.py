@@ -33,6 +33,7 @@ AVERAGED = "Both orders were averaged, so these results are not affected."
 BALANCED = "The order varied from pair to pair, so no lead here moves by enough to matter."
 # What a question would take.
 BOTH_ORDERS = "200 pairs judged in both orders, with both verdicts in the log"
+MERGED = "the verdict in each order, which this log has merged into one"
 CLEAR_PAIRS = "20 or more pairs in which one answer is clearly better"
 NEEDLESS = "more pairs, but both orders were averaged, so these results do not depend on it"
 
@@ -58,7 +59,7 @@ def lean_of(judged: Judged) -> Lean | str:
     ordered = judged.verdicts.filter(pl.col("first") != 0)
     if (shown := ordered.drop_nulls("score")).is_empty():
         column = "a column `shown_first` (a or b) that says which answer the judge saw first"
-        return BOTH_ORDERS if judged.pairs["merged"].any() else f"{column}, or {BOTH_ORDERS}"
+        return MERGED if judged.pairs["merged"].any() else f"{column}, or {BOTH_ORDERS}"
     if not (edge := _within_matchups(shown, "score")):
         return f"{BOTH_ORDERS}, since any two models were nearly always shown in the same order"
     # Where the labels lean the same way, the better answer tends to be listed in that position.

@@ -153,7 +153,7 @@ def against_labels(board: Leaderboard, labelled: LabelledRates) -> Asked:
     raw = by_labels + estimate.value
     rates = f"{judge} gives {model} a win rate of {percent(raw, 1)}"
     rates += f" where the labels put it at {percent(by_labels, 1)}"
-    rates += ", against the opponents that it met" * (labelled.method == "labelled_fit")
+    rates += ", against the opponents that it met and not a random one" * (labelled.method == "labelled_fit")
     doubt = "The error is real, but its size is not yet clear." if is_off else "That may be luck."
     sentence, step = {
         "fault": (f"{rates}.", REPORT_CORRECTED.format(labelled.method)),
