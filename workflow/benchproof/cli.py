@@ -4,6 +4,7 @@ import argparse
 import atexit
 import gc
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -35,6 +36,8 @@ def main() -> None:
     gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     atexit.register(gc.freeze)  # Nor is there any need to look for it on the way out.
 
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     words, for_snakemake = sys.argv[1:], {}
     if "--" in words and words[0] == "run":
         split = words.index("--")
