@@ -29,7 +29,7 @@ def before_calls(run: Run, jobs: Iterable[Any]) -> None:
     """`jobs` are Snakemake's, and are about to run."""
     if not (due := [str(receipts) for job in jobs if (receipts := job.output.get("receipts"))]):
         return
-    if not run.offline and (problem := missing_store(run)):
+    if problem := missing_store(run):  # Offline too, where a failed job would take its receipts with it.
         raise StudyError(problem)
     with run.state() as state:
         state["due"] = sorted({*due, *state.get("due", [])})
