@@ -5,6 +5,7 @@ from pathlib import Path
 
 from benchproof.files.core_tables import save_data
 from benchproof.paths import label_files
+from benchproof.runtime.making import record_making
 from benchproof.scores.analysis import analyse
 from benchproof.sources.read import read_logs
 from benchproof.sources.rounds import with_rounds
@@ -17,7 +18,8 @@ def audited(log):
     topic, analysis = ("swap", analyse_logs) if data.battles.height else ("scores", analyse)
     save_data(results / "data/logs", data)
     result = analysis(with_rounds(data, label_files("audit"), topic, results))
-    result.save(results / f"findings/{topic}.json")
+    result.save(findings := results / f"findings/{topic}.json")
+    record_making(results / "making.json", [findings], {}, offline=False)
     return result
 
 

@@ -16,7 +16,7 @@ from benchproof.runtime.audit import run_audit
 from benchproof.runtime.label import run_label
 from benchproof.sources.rounds import read_sheets
 from labelling.steps import audited, fill, sheet, truly
-from support.study import benchproof
+from support.study import Study, benchproof
 
 ANSWERS = ROOT / "examples/scores/answers.csv"
 
@@ -277,3 +277,15 @@ def test_corrections_that_concede_to_another_labeller_are_not_that_labellers(fol
     fill(folder, "round-1-corrected.csv", label=lambda row: "pass", rows=slice(10))
     labels = read_sheets(label_files("audit")).labels.values()
     assert sum(each["the labeller"] == "pass" for each in labels) == 10
+
+
+def test_a_round_is_drawn_from_the_present_config_and_not_from_what_an_earlier_one_left(folder):
+    study = Study(folder)
+    for name in ("earlier", "present"):
+        rows = "".join(f"{item},{item % 2},Why {item}?,The {name} reply\n" for item in range(20))
+        (folder / f"{name}.csv").write_text("item,score,prompt,answer\n" + rows)
+    earlier = {"swap": {"logs": ROOT / "examples/logs/fastchat"}, "scores": {"logs": "earlier.csv"}}
+    for config in (earlier, {"scores": {"logs": "present.csv"}}):
+        study.run(config | {"study": "audit"}, "making.json")
+    run_label(None, 10)
+    assert {row["answer"] for row in sheet(folder)} == {"The present reply"}

@@ -27,7 +27,7 @@ def build(folder, rows, **topics):
     drawings.parent.mkdir(parents=True)
     Image.new("RGB", (800, 800), "teal").save(folder / "grid/a #1.png")
     gallery.gather_drawings({"scores": scores}, drawings, FACTORS)
-    record_making(folder / "making.json", {"grid": {"samples": 3}}, offline=False)
+    record_making(folder / "making.json", [], {"grid": {"samples": 3}}, offline=False)
     found = {"grid": Result("grid", "Grid")} | topics
     for name, findings in found.items():
         findings.save(folder / f"{name}.json")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections import Counter
 
 import pytest
@@ -116,3 +117,45 @@ def test_a_failed_download_keeps_the_keys_in_its_address(study, server):
     assert "Could not download" in output
     written = [path for path in study.folder.rglob("*") if path.is_file() and path.name != "study.yaml"]
     assert not any("secret-" in text for text in [output, *(path.read_text("latin-1") for path in written)])
+
+
+def scores_of(right):
+    return "item,score\n" + "".join(f"{item},{int(item < right)}\n" for item in range(10))
+
+
+@pytest.mark.parametrize("is_half_done", [False, True])
+def test_a_changed_input_is_seen_in_results_from_another_machine(study, is_half_done):
+    """Its clock was ahead, its records are gone, and it may have stopped after the import."""
+    table, config = study.folder / "m.csv", {"scores": {"logs": "m.csv"}}
+    table.write_text(scores_of(3))
+    study.run(config, "scores/leaderboard.csv")
+    table.write_text(scores_of(8))
+    if is_half_done:
+        study.run(config, "--until", "import_logs")
+    shutil.rmtree(study.folder / ".snakemake")
+    ahead = time.time() + 600
+    for file in study.results.rglob("*"):
+        os.utime(file, (ahead, ahead))
+    study.run(config, "scores/leaderboard.csv")
+    assert study.table("scores/leaderboard.csv")[0]["score"] == "0.8"
+
+
+def test_a_file_that_another_configs_rule_wrote_is_made_again(study):
+    logged, asked = {"logs": ROOT / "examples/logs/fastchat"}, {"judges": ["simulated:fair"], "repeats": 0}
+    found = []
+    for swap in (logged, asked, logged):
+        study.run({"swap": swap}, "findings/swap.json")
+        found.append((study.results / "findings/swap.json").read_text())
+        shutil.rmtree(study.folder / ".snakemake")
+    assert found[0] == found[2] != found[1]
+
+
+def test_an_offline_run_does_not_hide_that_the_store_has_gone(study, server):
+    config = {"providers": [server.provider()], "swap": {"judges": ["lab:judge"], "repeats": 0}}
+    study.run(config, "swap/verdicts.csv")
+    server.take()
+    config["store"] = "elsewhere"
+    for offline in (True, False):
+        ran = study.run(config | {"offline": offline}, "swap/verdicts.csv", "--forceall", fails=True)
+        assert "a run would pay for them again" in ran.output
+    assert not server.take()

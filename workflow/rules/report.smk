@@ -37,7 +37,7 @@ if GALLERY:
 rule record_making:
     input:
         reruns(),
-        FINDINGS,
+        findings=FINDINGS,
     output:
         making=f"{RESULTS}/making.json",
     log:

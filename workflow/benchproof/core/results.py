@@ -152,6 +152,7 @@ class Result:
     # What labels would settle, each with how many more it would take.
     wanted: dict[str, int] = field(default_factory=dict)
     labels: int = 0  # from its rounds, that it has used
+    data: str = "logs"  # the folder under data/ that it rests on
     # Other sentences that belong beside the verdicts.
     headlines: list[str] = field(default_factory=list)
     # Sentences that give the evidence.

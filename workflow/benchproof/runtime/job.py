@@ -19,23 +19,26 @@ from benchproof.llm.client import Client
 from benchproof.llm.run import Run, say
 from benchproof.runtime.launch import BY_SNAKEMAKE
 from benchproof.runtime.spending.rehearsal import first_calls
+from benchproof.runtime.stamps import new_stamp, stamps_of
 from benchproof.runtime.step import Job, run_step
 
 
-def execute(run: Run, log: str, stamp: str, fingerprint: str, **job: Unpack[Job]) -> int:
-    """The exit code. A job that ends with every call answered leaves a stamp, without which it is stale."""
+def execute(run: Run, log: str, fingerprint: str, **job: Unpack[Job]) -> int:
+    """The exit code. A job that ends with every call answered leaves stamps, without which it is stale."""
     if run.offline:
         os.environ["HF_HUB_OFFLINE"] = "1"  # A local model must then be on disk already.
     try:
-        Path(stamp).unlink(missing_ok=True)
+        stamps, made_from = stamps_of(job, job["outputs"]), new_stamp(job, fingerprint)
+        for stamp in stamps:
+            stamp.unlink(missing_ok=True)
         logging.basicConfig(filename=log, format="%(asctime)s %(message)s", encoding="utf-8")
         logging.getLogger("benchproof").setLevel(logging.INFO)
         logging.captureWarnings(True)
         logging.raiseExceptions = False
         with Client(run, partial(_preflight, run), partial(first_calls, run)) as client:
             run_step(job, run, client)
-        if not client.has_gaps:
-            write_atomically(Path(stamp), fingerprint.encode())
+        for stamp in [] if client.has_gaps else stamps:
+            write_atomically(stamp, made_from.encode())
         return 0
     except SystemExit:
         pass  # Its Snakemake has died.

@@ -1,7 +1,7 @@
 """A study's jobs, read off its rules, and whether each is stale.
 
 Snakemake goes by file times, which miss a file that was replaced by an older one, and by its own records,
-which may be switched off or deleted. So a job is judged here, by the fingerprint in the stamp that it left.
+which may be switched off or deleted. So a job is judged here, by the stamps that it left.
 """
 
 import json
@@ -19,9 +19,10 @@ from benchproof.core.records import digest
 from benchproof.core.text import fill
 from benchproof.llm.manual import sheets_digest
 from benchproof.llm.run import Run
-from benchproof.paths import STAMPS, published
+from benchproof.paths import published
 from benchproof.runtime.code_hash import code_hash
-from benchproof.runtime.step import Job, each_file
+from benchproof.runtime.stamps import new_stamp, stamped
+from benchproof.runtime.step import Job, each_file, functions_of
 from benchproof.sources.finding import all_that_is_read
 
 USERS_FILE = "users_file"  # the flag of such an input
@@ -60,21 +61,17 @@ class RuleJob:
             outputs=each_file(self.rule.output, self.path),
         )
 
-    @property
-    def stamp(self) -> Path:
-        return self.run.results / STAMPS / str(self.rule.name) / "-".join(["job", *self.wildcards.values()])
-
     @cached_property
     def fingerprint(self) -> str:
-        """Of its settings, its code, and the content of the user's files wherever they lie."""
+        """Of its settings, its code, and the name and content of the user's files, wherever they lie."""
         files = [_content(*own) if (own := each.flags.get(USERS_FILE)) else str(each) for each in self.inputs]
         settings = json.dumps([self.job["settings"], self.job["simulated"], self.job["outputs"]])
         sheets = _sheets(self.run.study) if '"manual:' in settings else ""
-        return digest([settings, files, sheets, code_hash(self.function)])
+        return digest([settings, files, sheets, *map(code_hash, functions_of(self.job))])
 
     @property
     def is_stale(self) -> bool:
-        if not self.stamp.exists() or self.stamp.read_text() != self.fingerprint:
+        if {*stamped(self.job, self.job["outputs"])} != {new_stamp(self.job, self.fingerprint)}:
             return True
         return any(_has_lost_copy(Path(self.path(file))) for file in self.rule.output)
 
@@ -97,8 +94,8 @@ def jobs_for(files: Iterable[str], steps: Iterable[RuleJob]) -> Iterator[RuleJob
     def visit(file: str) -> Iterator[RuleJob]:
         matches = (step.at(match.groupdict()) for each, step in patterns if (match := each.match(file)))
         job = fixed.get(file) or next(matches, None)
-        if job and job.stamp not in seen:
-            seen.add(job.stamp)
+        if job and (name := (job.rule.name, *job.wildcards.values())) not in seen:
+            seen.add(name)
             for needed in job.inputs:
                 yield from visit(job.path(needed))
             yield job
@@ -137,6 +134,6 @@ def _content(path: Path, is_log: bool = False) -> str:
     if is_log:  # A folder may also hold this study's results, and a log may be explained by files beside it.
         return digest([(name, _content(file)) for file, name in all_that_is_read(path).items()])
     if path.is_dir():
-        return digest([(file.name, _content(file)) for file in sorted(path.iterdir())])
+        return digest([_content(file) for file in sorted(path.iterdir())])
     with path.open("rb") as file:
-        return path.suffix + file_digest(file, "sha256").hexdigest()
+        return path.name + file_digest(file, "sha256").hexdigest()

@@ -19,6 +19,7 @@ from benchproof.labelling.drawing import Sampler
 from benchproof.labelling.entries import PAIR, Entry
 from benchproof.labelling.files import write_round
 from benchproof.paths import LABELS, RUNS, label_files
+from benchproof.runtime.making import topics_in
 from benchproof.sources.pair_texts import texts_of
 from benchproof.sources.rounds import Round, Sheets, read_sheets, with_sheets
 
@@ -49,14 +50,11 @@ def run_label(study: str | None, size: int | None) -> list[str]:
 def _fits(study: str, drawn: Round) -> bool:
     """Whether labels on this round would be used. The study's name may since have gone to other data."""
     filled = Sheets([drawn], {draw.id: {"": next(iter(draw.scores))} for draw in drawn.draws})
-    results, topics = Path("results", study), {draw.topic for draw in drawn.draws}
-    return any(with_sheets(_data(results, topic), filled, topic, results).rounds.labels for topic in topics)
+    return any(data.rounds.labels for data in _data(Path("results", study), filled).values())
 
 
 def _chosen(study: str | None) -> str:
-    found = sorted(
-        {file.parts[1] for topic in TOPICS for file in Path("results").glob(f"*/findings/{topic}.json")}
-    )
+    found = sorted(folder.name for folder in Path("results").glob("*/") if _findings(folder))
     if not found:
         raise StudyError(
             "results/ has no such study to label. Run `benchproof audit` or `benchproof run` first."
@@ -70,10 +68,8 @@ def _chosen(study: str | None) -> str:
 
 def _next_round(study: str, sheets: Sheets, size: int | None) -> list[str]:
     results, number = Path("results", study), max((each.number for each in sheets.rounds), default=0) + 1
-    found = {
-        topic: Result.load(file) for topic in TOPICS if (file := results / f"findings/{topic}.json").exists()
-    }
-    data = {topic: with_sheets(_data(results, topic), sheets, topic, results) for topic in found}
+    found = {topic: Result.load(file) for topic, file in _findings(results).items()}
+    data = _data(results, sheets)
     if not size and any(data[topic].rounds.labels != found[topic].labels for topic in found):
         raise StudyError(f"The results of {study} are from before its latest labels. First {AGAIN}.")
     planned = {topic: next_size(found[topic], data[topic]) for topic in found}
@@ -117,9 +113,16 @@ def _draw(
     return counts
 
 
-def _data(results: Path, topic: str) -> Data:
-    folders = (results / "data" / name for name in (topic, f"{topic}_logs", "logs"))
-    return load_data(next(filter(Path.exists, folders), results / "data/logs"))
+def _findings(results: Path) -> dict[str, Path]:
+    files = {topic: results / f"findings/{topic}.json" for topic in TOPICS if topic in topics_in(results)}
+    return {topic: file for topic, file in files.items() if file.exists()}
+
+
+def _data(results: Path, sheets: Sheets) -> dict[str, Data]:
+    return {
+        topic: with_sheets(load_data(results / "data" / Result.load(file).data), sheets, topic, results)
+        for topic, file in _findings(results).items()
+    }
 
 
 def _pairs(data: Data, results: Path, battles: pl.DataFrame) -> list[Entry | None]:

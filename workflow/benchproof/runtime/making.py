@@ -1,7 +1,7 @@
 """making.json: when, with what and from what the study was made, for the report to say."""
 
 import platform
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
@@ -37,13 +37,18 @@ def public(value: Any, key: str = "") -> Any:
     return public_address(value) if isinstance(value, str) and is_url(value) else value
 
 
-def record_making(making: Path, audits: dict[str, Any], offline: bool) -> None:
+def record_making(making: Path, findings: Sequence[Path], audits: dict[str, Any], offline: bool) -> None:
     """A replay keeps the author's date and settings, so that it gives the same page."""
     settings = yaml.safe_dump(audits, sort_keys=False, allow_unicode=True, default_flow_style=None, width=90)
     made = {"date": datetime.now(UTC).date().isoformat(), "settings": settings}
     if offline and Path(ARCHIVED_MAKING).exists():
         made = {key: str(read_json(Path(ARCHIVED_MAKING))[key]) for key in made}
-    write_json(making, made | {"versions": versions(SHOWN_VERSIONS)})
+    write_json(making, made | {"versions": versions(SHOWN_VERSIONS), "topics": [f.stem for f in findings]})
+
+
+def topics_in(results: Path) -> list[str]:
+    """Those of the study as it was last made. An earlier config may have left the files of others."""
+    return read_json(making).get("topics", []) if (making := results / "making.json").exists() else []
 
 
 def versions(libraries: Collection[str]) -> dict[str, str]:

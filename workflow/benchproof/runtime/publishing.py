@@ -25,7 +25,7 @@ from benchproof.paths import KEPT, PACKAGE, RUNS, STAMPS, STUDY_NAME
 from benchproof.report.latex import write_latex
 from benchproof.report.page import write_report
 from benchproof.report.verdicts import list_verdicts
-from benchproof.runtime.making import public, record_making
+from benchproof.runtime.making import public, record_making, topics_in
 from benchproof.sources.finding import all_that_is_read
 
 PLOTS = {
@@ -61,7 +61,7 @@ class ResultsFolder:
         code = [
             file for pattern in ("*.py", "*.yaml", "templates/*") for file in sorted(PACKAGE.rglob(pattern))
         ]
-        self._stamp = self.folder / STAMPS / "command.json"
+        self._stamp, self._making = self.folder / STAMPS / "command.json", self.folder / "making.json"
         self._inputs = {
             "sources": _state_of([*read, *code]),
             "settings": digest(repr([sources, settings])),
@@ -92,15 +92,16 @@ class ResultsFolder:
         (self.folder / STAMPS).mkdir(parents=True)  # Readers of logs pass over such a folder.
         if data:
             save_data(self.folder / "data/logs", data)
-        record_making(self.folder / "making.json", public(settings), offline=False)
-        self._write(found, [*found])
+        record_making(self._making, [*map(self._findings, found)], public(settings), offline=False)
+        self._write(found)
 
     def update(self, found: Mapping[str, Result]) -> None:
         """Replace these topics, each an audit of its own, and keep the others."""
         self._remove([*found, *(f"figures/{topic}" for topic in found), "latex"])
-        self._write(found, read_json(self._stamp)["topics"])
+        self._write(found)
 
-    def _write(self, found: Mapping[str, Result], topics: Sequence[str]) -> None:
+    def _write(self, found: Mapping[str, Result]) -> None:
+        topics = topics_in(self.folder)
         for topic, result in found.items():
             self._save(
                 {f"{result.audit}/{name}": table for name, table in result.tables.items()}, result.simulated
@@ -115,12 +116,12 @@ class ResultsFolder:
         self._save(list_verdicts(findings, self.folder / "summary.md", claimed), simulated)
         write_latex(findings, latex / "macros.tex", latex / "methods.tex", latex / "tables", self.study)
         figures = [self.folder / "figures" / topic for topic in topics if topic in PLOTS]
-        write_report(findings, figures, self.folder / "making.json", self.folder / "report.html", self.study)
-        write_json(self._stamp, self._states() | {"topics": topics})
+        write_report(findings, figures, self._making, self.folder / "report.html", self.study)
+        write_json(self._stamp, self._states())
 
     def tell(self, failing: Collection[Outcome]) -> Exit:
         """Print what was found, and give the exit code."""
-        summary = Summary([Result.load(self._findings(topic)) for topic in read_json(self._stamp)["topics"]])
+        summary = Summary([Result.load(self._findings(topic)) for topic in topics_in(self.folder)])
         print(*map(printable, summary.lines()), f"Report: {self.folder / 'report.html'}", sep="\n")
         if summary.gaps:
             return Exit.INCOMPLETE

@@ -40,6 +40,11 @@ def each_file(files: Files, change: Callable[[str], Place]) -> dict[str, Place |
     return {name: change(own) if isinstance(own, str) else [*map(change, own)] for name, own in files.items()}
 
 
+def functions_of(job: Job) -> list[str]:
+    """The step, and those that prepare its `data`, which it does not import."""
+    return [job["function"], *[LOAD_DATA, WITH_ROUNDS] * ("data" in job["inputs"])]
+
+
 def run_step(job: Job, run: Run, client: Client) -> None:
     function = resolve_name(job["function"])
     wanted, settings = function.__annotations__, dict(job["settings"])
@@ -69,6 +74,7 @@ def run_step(job: Job, run: Run, client: Client) -> None:
         made = function(**arguments, **{name: value for name, value in settings.items() if name in wanted})
 
     if isinstance(made, Result):
+        made.data = Path(str(job["inputs"].get("data", ""))).name
         made.notes += [*notes, *notes_on(files)]
         made.simulated |= _save(made.tables, targets, simulated or made.simulated)
         if "result" in files:

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -55,7 +55,7 @@ class Wiring:
         # Snakemake does not track a param that reads the input, so Python may move without a rerun.
         def command(wildcards: Any, input: Any, threads: int) -> str:
             planned = self._steps[command].at(wildcards)
-            request = {**planned.job, "stamp": str(planned.stamp), "fingerprint": planned.fingerprint}
+            request = {**planned.job, "fingerprint": planned.fingerprint}
             request["log"] = planned.path(planned.rule.log[0])
             alone = [launch.ALONE] * bool(threads > 1 or planned.rule.benchmark)
             words = shlex.join([sys.executable, "-P", "-S", launch.__file__, self.run.folder, *alone])
@@ -109,6 +109,7 @@ class Wiring:
                 shutil.rmtree(self.run.folder)
             _UNTIL_EXIT.enter_context(locked(self.run.file("alive"), shared=True))
         write_json(self.run.file("run.json"), asdict(self.run))
+        _date_back(self.run.results, self.run.file("run.json").stat().st_mtime)
         # Each URL loses its keys, and ends in the name of its download.
         public = each_value(to_jsonable_python(self.config), lambda value: self._addresses.get(value, value))
         write_json(self.run.file("config.json"), public)
@@ -120,6 +121,14 @@ class Wiring:
         entries = [entry for _, entry in self.study.parts(ModelEntry)]
         warn_of_new_addresses(self.run, [entry.model for entry in entries])
         warn_of_ignored_effort(self.run, entries)
+
+
+def _date_back(results: Path, now: float) -> None:
+    """An output from a machine whose clock was ahead would never be older than the trigger."""
+    for file in results.rglob("*"):
+        with suppress(FileNotFoundError):  # The study may be running.
+            if file.lstat().st_mtime > now + 1:
+                os.utime(file, (now - 1, now - 1), follow_symlinks=False)
 
 
 def _in_lines(value: Any, indent: str = "") -> str:
