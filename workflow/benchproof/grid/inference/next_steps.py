@@ -23,8 +23,8 @@ SEE_THE_FAILURES = "See in grid/scores.csv why replies had no drawing. If cut of
 def use_the_controls(plan: Planner, row: Row) -> str:
     famous, controls = (plan.settings.units.score(row[key], 0) for key in ("famous_score", "control_score"))
     return (
-        f"Judge {row['model']} by its score of {controls} on the prompts with neither "
-        f"{' nor '.join(plan.settings.targets.values())}, and not by its {famous} on {plan.settings.famous}."
+        f"For {row['model']}, report its score of {controls} on the prompts with neither "
+        f"{' nor '.join(plan.settings.targets.values())}, and not its {famous} on {plan.settings.famous}."
     )
 
 
