@@ -171,6 +171,18 @@ def test_it_holds_the_replies_that_were_used_and_nothing_private(paid):
         assert not [name for name, data in members.items() if private.encode() in data + name.encode()]
 
 
+def test_a_replay_credits_a_downloaded_table_as_the_author_did(study, server, tmp_path):
+    rows = [f"m,f{n // 2},i{n},{n % 2},{int(n % 3 > 0)}\n" for n in range(20)]
+    server.pages["/t.csv"] = Raw(["".join(["model,family,item,famous,score\n", *rows]).encode()])
+    address = server.url.removesuffix("/v1") + "/t.csv"
+    study.run({"grid": {"design": "twins", "scores": address}}, "archive")
+
+    ran = replay(study.results / "archive.zip", tmp_path / "referee")
+
+    assert "byte-identical" in ran.stdout, ran.stdout
+    assert "127.0.0.1" in (tmp_path / "referee/results/study/latex/methods.tex").read_text()
+
+
 @pytest.mark.exhaustive
 def test_a_result_that_comes_out_otherwise_is_named(study, tmp_path):
     study.run({"swap": {"judges": ["simulated:fair"], "repeats": 0}}, "all")

@@ -1,6 +1,6 @@
 # Needs grid/scores.csv, or the user's own table; gives the effects, the verdicts and the planner.
 
-from benchproof.core.text import origin
+from benchproof.runtime.making import origin
 
 TESTS = ["effects", "bounds", "overstatement", "placebo", "placebo_cells"]
 GRID_SETTINGS = GRID.model_dump(include={"alpha", "power", "rule_out_boost", "target_boost", "scale", "task"})

@@ -1,6 +1,6 @@
 # Needs the scores of famous items and twins, or else drawings, a table or logs; gives the verdicts on them.
 
-from benchproof.core.text import origin
+from benchproof.runtime.making import origin
 
 TWINS = GRID.twins_study
 TWIN_CRITERIA = TWINS.model_dump(include={"scale", "rule_out_boost", "alpha", "power"})
@@ -54,14 +54,14 @@ if GRID.draws and not GRID.twins:
 
 if GRID.logs:
 
-    rule import_grid_logs:
+    rule tabulate_twins:
         input:
             reruns(),
             **TWIN_DATA,
         output:
             scores=SCORES,
         log:
-            log_of("import_grid_logs"),
+            log_of("tabulate_twins"),
         group:
             "grid"
         conda:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import urlsplit
 
@@ -51,8 +50,3 @@ def public_address(url: str) -> str:
     """Without the password and the query, either of which may be a key."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-
-
-def origin(source: str | Path) -> str:
-    """What a report may say of where a file came from."""
-    return source.name if isinstance(source, Path) else public_address(source)

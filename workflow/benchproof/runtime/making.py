@@ -17,6 +17,7 @@ from benchproof.core.text import is_url, public_address
 from benchproof.paths import PACKAGE
 
 ARCHIVED_MAKING = "inputs/making.json"
+ORIGIN = ".origin"  # Beside an archive's copy of a download, a file with this ending has its address.
 SHOWN_VERSIONS = ("snakemake", "polars", "scipy", "matplotlib", "resvg-py")
 # Those that can change a table or a figure.
 LIBRARIES = (
@@ -24,6 +25,14 @@ LIBRARIES = (
     *("snakemake", "snowballstemmer", "cssselect2", "tinycss2"),
 )
 LOCAL_LIBRARIES = ("torch", "transformers")
+
+
+def origin(source: str | Path) -> str:
+    """What a report may say of where a file came from."""
+    if not isinstance(source, Path):
+        return public_address(source)
+    noted = source.with_name(source.name + ORIGIN)
+    return noted.read_text(encoding="utf-8") if noted.is_file() else source.name
 
 
 def public(value: Any, key: str = "") -> Any:

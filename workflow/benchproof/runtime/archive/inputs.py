@@ -17,6 +17,7 @@ from benchproof.llm.simulated.scenes import PARTS
 from benchproof.paths import DATA_INDEX, RESOURCES, label_files, resource
 from benchproof.runtime.archive.manifest import STORE, is_plain
 from benchproof.runtime.config import Study, each_value
+from benchproof.runtime.making import ORIGIN
 from benchproof.swap.pictures import pair_rows
 
 Entries = list[dict[str, Any]]
@@ -92,6 +93,7 @@ class Inputs:
             return self._place(value) if isinstance(value, Path) else value
         if is_url(value) and (file := self._downloads.get(value.rpartition("#")[2])):
             self.origins[name := self._place(file)] = public_address(value)
+            self.members[name + ORIGIN] = self.origins[name].encode()
             return name
         return self._place_code(self._code[value]) if value in self._code else value
 
