@@ -159,3 +159,36 @@ def test_an_offline_run_does_not_hide_that_the_store_has_gone(study, server):
         ran = study.run(config | {"offline": offline}, "swap/verdicts.csv", "--forceall", fails=True)
         assert "a run would pay for them again" in ran.output
     assert not server.take()
+
+
+PARENT = """
+from benchproof.paths import SNAKEFILE
+
+module audit:
+    snakefile: str(SNAKEFILE)
+    config: {"study": "study", "scores": {"logs": "m.csv"}}
+
+use rule * from audit as audit_*
+
+rule evaluate:
+    input: "raw.csv"
+    output: "m.csv"
+    shell: "cp {input} {output}"
+"""
+
+
+def test_a_file_that_a_parent_workflow_remakes_is_audited_in_the_same_run(tmp_path):
+    study = Study(tmp_path, root=tmp_path)
+    (tmp_path / "Snakefile").write_text(PARENT)
+    (tmp_path / "m.csv").write_text(scores_of(1))
+    for right in (3, 8):
+        (tmp_path / "raw.csv").write_text(scores_of(right))
+        for _ in range(2):
+            study.run({}, "scores/leaderboard.csv")
+            assert study.table("scores/leaderboard.csv")[0]["score"] == f"0.{right}"
+
+
+def test_two_audits_may_each_have_their_own_logs(study):
+    examples = ROOT / "examples"
+    config = {"grid": {"logs": examples / "logs/lm_eval"}, "scores": {"logs": examples / "scores/old.csv"}}
+    assert "import_grid_logs" in study.run(config, "--dry-run").output

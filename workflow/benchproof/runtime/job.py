@@ -68,6 +68,7 @@ def _by_hand(run: Run, request: dict[str, Any]) -> int:
             state.clear()
             state["due"] = [request["outputs"].get("receipts")]
     with locked(run.file("alive"), shared=True):
+        request["fingerprint"] = ""  # The user's files may have changed since it was printed.
         return execute(run, **request)
 
 

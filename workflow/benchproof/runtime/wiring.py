@@ -46,6 +46,7 @@ class Wiring:
         self._starts_run = starts_run or not self.run.file("run.json").exists()
         self._declared: dict[Function, tuple[str, dict[str, Any]]] = {}
         self._steps: dict[Function, RuleJob] = {}
+        self._rules: Iterable[Any] = ()  # with those that a parent workflow adds later
         # An input of every job: newer than all outputs, and heeded only where the job is stale.
         self._trigger = RUNS / study.study / "settings_or_content_changed"
 
@@ -69,8 +70,11 @@ class Wiring:
         """An input of every step's rule, through which a stale job runs again."""
 
         def marks(wildcards: Any) -> Any:
-            is_stale = self._steps[marks].at(wildcards).is_stale
-            return str(self._trigger) if is_stale else ancient(str(self._trigger))
+            job = self._steps[marks].at(wildcards)
+            trigger = str(self._trigger) if job.is_stale else ancient(str(self._trigger))
+            # A file that a parent workflow makes may change during this run, so its time counts too.
+            own = (str(file) for file in job.inputs if file.flags.get(USERS_FILE))
+            return [trigger, *(file for file in own if any(rule.is_producer(file) for rule in self._rules))]
 
         return marks
 
@@ -95,6 +99,7 @@ class Wiring:
 
     def finish(self, rules: Iterable[Any], topics: list[str], receipts: list[str]) -> None:
         """Learn which rule each step belongs to, and open the run. No rule is changed."""
+        self._rules = rules
         for rule in self.own(rules):
             function, settings = self._declared[rule.params.command]
             audit = self.study.audits.get(function.partition(".")[0])
