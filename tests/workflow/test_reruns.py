@@ -177,12 +177,12 @@ rule evaluate:
 """
 
 
-def test_a_file_that_a_parent_workflow_remakes_is_audited_in_the_same_run(tmp_path):
-    study = Study(tmp_path, root=tmp_path)
-    (tmp_path / "Snakefile").write_text(PARENT)
-    (tmp_path / "m.csv").write_text(scores_of(1))
+def test_a_file_that_a_parent_workflow_remakes_is_audited_in_the_same_run(study):
+    study.root = study.folder
+    (study.folder / "Snakefile").write_text(PARENT)
+    (study.folder / "m.csv").write_text(scores_of(1))
     for right in (3, 8):
-        (tmp_path / "raw.csv").write_text(scores_of(right))
+        (study.folder / "raw.csv").write_text(scores_of(right))
         for _ in range(2):
             study.run({}, "scores/leaderboard.csv")
             assert study.table("scores/leaderboard.csv")[0]["score"] == f"0.{right}"
@@ -191,4 +191,4 @@ def test_a_file_that_a_parent_workflow_remakes_is_audited_in_the_same_run(tmp_pa
 def test_two_audits_may_each_have_their_own_logs(study):
     examples = ROOT / "examples"
     config = {"grid": {"logs": examples / "logs/lm_eval"}, "scores": {"logs": examples / "scores/old.csv"}}
-    assert "import_grid_logs" in study.run(config, "--dry-run").output
+    assert "import_logs_of_grid" in study.run(config, "--dry-run").output

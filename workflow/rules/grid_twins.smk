@@ -54,14 +54,14 @@ if GRID.draws and not GRID.twins:
 
 if GRID.logs:
 
-    rule tabulate_twins:
+    rule import_grid_logs:
         input:
             reruns(),
             **TWIN_DATA,
         output:
             scores=SCORES,
         log:
-            log_of("tabulate_twins"),
+            log_of("import_grid_logs"),
         group:
             "grid"
         conda:

@@ -110,7 +110,7 @@ class Study(Section):
             logs, columns = getattr(audit, "logs", []), getattr(audit, "columns", {})
             labels = None if name == "grid" else getattr(audit, "labels", None)  # The grid reads its own.
             if logs:
-                folder = f"{name}_logs" if any(each.logs for each in found.values()) else "logs"
+                folder = f"logs_of_{name}" if any(each.logs for each in found.values()) else "logs"
                 own = Import(folder, logs, labels, columns)
                 found[name] = next((each for each in found.values() if each.covers(own)), own)
             elif labels:
