@@ -84,6 +84,11 @@ def test_progress_follows_snakemakes_events(study, capsys, monkeypatch):
     assert "import pairs | step 1 of 1 | " in capsys.readouterr().err
 
 
+def test_a_graders_error_says_that_it_is_of_the_labelled_tasks_alone(control):
+    sentences = [row["sentence"] for row in control.table("verdicts.csv")]
+    assert any("higher than the labels do on the labelled tasks" in each for each in sentences)
+
+
 def test_every_verdict_that_is_not_clean_has_a_next_step(control):
     rows = control.table("verdicts.csv")
     assert {row["audit"] for row in rows if row["outcome"] == "fault"} == {

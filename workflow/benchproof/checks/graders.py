@@ -59,7 +59,7 @@ def labelled_grades(data: Data) -> pl.DataFrame:
     labels, stratum = pl.col("label").count(), ("model", "judge", "part", "stratum")
     is_reached = labels.over("model", "judge", "part") > 0
     return (
-        rows.with_columns(in_all_tasks=is_reached.all().over("model", "judge"))
+        rows.with_columns(in_all_tasks=is_reached.all().over("model"))
         .filter(is_reached)
         .with_columns(
             weight=pl.len().over(stratum) / labels.over(stratum),
