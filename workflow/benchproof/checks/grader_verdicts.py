@@ -85,11 +85,14 @@ def _check(
     result.add(_agreement(judge, looks))
     _add_wrong(result, rows.filter(PASSED), "wrongly_passed", "Bad answers that were passed")
     _add_wrong(result, rows.filter(~PASSED), "wrongly_failed", "Good answers that were failed")
+    unit = " points" if (rows["span"] == 1).all() else "% of the scale"
+    where = "" if rows["in_all_tasks"].all() else " on the labelled tasks"
     asked = {MATCHES: models, FAVOURS: models if models[1:] else [], LENGTH: [judge]}
     samples: dict[tuple[str, bool], str] = {}  # Two questions may rest on the same errors.
     for question, candidates in asked.items() if rows["main"].any() else []:
         column = BIASES[question][0]
-        if found := [(_bias(row, question, margin, looks, rows), row) for row in candidates if column in row]:
+        measured = [row for row in candidates if column in row]
+        if found := [(_bias(row, question, margin, looks, unit, where), row) for row in measured]:
             verdict, row = min(found, key=lambda pair: urgency(pair[0]))
             # The errors that pull the way of the bias.
             is_favoured = pl.col("is_long") if question == LENGTH else pl.lit(True)
@@ -144,13 +147,11 @@ def _agreement(row: Row, looks: int) -> Verdict:
     return Verdict(row["judge"], AGREES, outcome, sentence, step, estimate, evidence)
 
 
-def _bias(row: Row, question: str, margin: float, looks: int, rows: pl.DataFrame) -> Verdict:
+def _bias(row: Row, question: str, margin: float, looks: int, unit: str, where: str) -> Verdict:
     column, name, words = BIASES[question]
     estimate = Estimate(name, *_ends(row, column), margin, "points", "either")
     is_real = row[f"{column}_p"] * looks < ALPHA
     outcome = decide(estimate, is_real, looks=looks)
-    unit = " points" if (rows["span"] == 1).all() else "% of the scale"
-    where = "" if rows["in_all_tasks"].all() else " on the labelled tasks"
     size = f"{decimal(100 * abs(estimate.value), 1)}{unit} {'higher' if estimate.value > 0 else 'lower'}"
     doubt = ", a real error whose size is not settled" if is_real else ", which may be luck"
     if not is_real and not row[f"{column}_low"] <= 0 <= row[f"{column}_high"]:

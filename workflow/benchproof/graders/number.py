@@ -112,12 +112,12 @@ def _in_prose(reply: str, prompt: str) -> Iterator[Numeral | Grade | None]:
     stressed = _stressed(reply)
     if stressed and (holding := [each for each in (said[-1], said[0]) if _place(stressed, each) >= 0]):
         yield _in_sentence(holding[0], prompt, stressed=stressed)
-    opens_with_it = len(said) > 1 and said[0] != "1." and _is_bare(said[0])  # "1." opens a list.
-    if opens_with_it and not any(map(_is_bare, said[1:])) and not CORRECTS.search(text):
-        yield _in_sentence(said[0], prompt)
-    with_numbers = [each for each in said if numerals(each)]
-    if with_numbers[1:] and not CORRECTS.search(text) and answers_first(with_numbers, comparable(prompt)):
-        yield _in_sentence(with_numbers[0], prompt)
+    if len(said) > 1 and not CORRECTS.search(text):
+        if said[0] != "1." and _is_bare(said[0]) and not any(map(_is_bare, said[1:])):  # "1." opens a list.
+            yield _in_sentence(said[0], prompt)
+        with_numbers = [each for each in said if numerals(each)]
+        if with_numbers[1:] and answers_first(with_numbers, comparable(prompt)):
+            yield _in_sentence(with_numbers[0], prompt)
     has_digits = bool(DIGIT.search(text))
     for sentence in reversed(said):
         if DECLINES.search(sentence) and not DIGIT.search(sentence):
@@ -149,12 +149,11 @@ def _in_sentence(
     sentence: str, prompt: str, is_stated: bool = False, doubts_words: bool = False, stressed: str = ""
 ) -> Numeral | Grade | None:
     """None if it holds no number."""
-    found = _offered(sentence, doubts_words)
-    main = REASON.split(ASIDE.sub(_unless_alternative, sentence))[0] if found else sentence
+    if not (found := _offered(sentence, doubts_words)):
+        return None
+    main = REASON.split(ASIDE.sub(_unless_alternative, sentence))[0]
     if main != sentence and (fewer := _offered(main, doubts_words)):
         sentence, found = main, fewer
-    if not found:
-        return None
     left = [each for each in found if not _is_denied(each, sentence)]
     if not left or DECLINES.search(sentence):
         return NO_ANSWER

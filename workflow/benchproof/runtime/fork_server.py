@@ -63,7 +63,7 @@ def serve(run: Run, parent: int) -> None:
                     gc.enable()
                     threading.Thread(target=_end_with, args=[launcher], daemon=True).start()
                     code = execute(run, **request)
-                    print(end="", flush=True)
+                    print(end="", flush=True)  # sys.stdout is None if it was closed.
                     launcher.sendall(bytes([code]))
                 finally:
                     os._exit(0)

@@ -50,7 +50,9 @@ def run_label(study: str | None, size: int | None) -> list[str]:
 def _fits(study: str, drawn: Round) -> bool:
     """Whether labels on this round would be used. The study's name may since have gone to other data."""
     filled = Sheets([drawn], {draw.id: {"": next(iter(draw.scores))} for draw in drawn.draws})
-    return any(data.rounds.labels for data in _data(Path("results", study), filled).values())
+    results, topics = Path("results", study), {draw.topic for draw in drawn.draws}
+    found = {topic: Result.load(file) for topic, file in _findings(results).items() if topic in topics}
+    return any(_data(results, topic, each, filled).rounds.labels for topic, each in found.items())
 
 
 def _chosen(study: str | None) -> str:
@@ -69,7 +71,7 @@ def _chosen(study: str | None) -> str:
 def _next_round(study: str, sheets: Sheets, size: int | None) -> list[str]:
     results, number = Path("results", study), max((each.number for each in sheets.rounds), default=0) + 1
     found = {topic: Result.load(file) for topic, file in _findings(results).items()}
-    data = _data(results, sheets)
+    data = {topic: _data(results, topic, each, sheets) for topic, each in found.items()}
     if not size and any(data[topic].rounds.labels != found[topic].labels for topic in found):
         raise StudyError(f"The results of {study} are from before its latest labels. First {AGAIN}.")
     planned = {topic: next_size(found[topic], data[topic]) for topic in found}
@@ -114,15 +116,12 @@ def _draw(
 
 
 def _findings(results: Path) -> dict[str, Path]:
-    files = {topic: results / f"findings/{topic}.json" for topic in TOPICS if topic in topics_in(results)}
-    return {topic: file for topic, file in files.items() if file.exists()}
+    made, files = topics_in(results), {topic: results / f"findings/{topic}.json" for topic in TOPICS}
+    return {topic: file for topic, file in files.items() if topic in made and file.exists()}
 
 
-def _data(results: Path, sheets: Sheets) -> dict[str, Data]:
-    return {
-        topic: with_sheets(load_data(results / "data" / Result.load(file).data), sheets, topic, results)
-        for topic, file in _findings(results).items()
-    }
+def _data(results: Path, topic: str, found: Result, sheets: Sheets) -> Data:
+    return with_sheets(load_data(results / "data" / found.data), sheets, topic, results)
 
 
 def _pairs(data: Data, results: Path, battles: pl.DataFrame) -> list[Entry | None]:

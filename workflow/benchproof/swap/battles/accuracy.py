@@ -56,7 +56,7 @@ def accuracy(judged: Judged, picked: str) -> Asked:
     if test.outcome == "open" and decide(test.estimate) == "fault":
         ending = ", which looks too seldom, though it takes a few more labels to be sure"
     agrees = f"{judge} picks the same winner as the labels {percent(row['agreement'], 1)} of the time"
-    if _beside_verdicts(judged).filter(PICK == 0, TRUTH != 0).height:
+    if votes["tied"].any():
         agrees += ", with its ties counted as half"
     if (if_read := _share(votes, "at_best")[0]) - row["agreement"] >= 0.005:
         agrees += f" ({percent(if_read, 1)} where it gave a verdict)"
@@ -95,6 +95,7 @@ def _measured(judged: Judged) -> tuple[pl.DataFrame, Row]:
         decisive_accuracy=SAME.filter(PICK * TRUTH != 0).mean(),
         at_best=AT_BEST.mean(),
         at_worst=AT_WORST.mean(),
+        tied=((PICK == 0) & (TRUTH != 0)).any(),
     )
     of_others = others.group_by("vote").agg(
         labellers_accuracy=SAME.mean(), labellers_agreement=AT_BEST.mean()
