@@ -37,8 +37,8 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
         "claims",
         "How far each model is ahead of another on what both have, in points, with a 95% interval. Labels "
         "correct the lead, but the other checks, such as equal length, show only in the outcome. A lead "
-        "needs a low p, which allows for the number of pairs, and an interval above zero, which takes more "
-        "items than a low p does.",
+        "needs a low p, which allows for the number of pairs, and an interval above zero, which may take "
+        "more items than a low p does.",
         result.tables["claims"],
         {
             "Task": "task",
