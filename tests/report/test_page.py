@@ -21,7 +21,7 @@ def test_markup_stays_text_and_long_words_fit_a_phone(visit, tmp_path):
     )
     findings.exhibits = [Exhibit("t", text, [text], [[text]])]
     findings.add_sample("s", text, text, [Case(text, {text: f"{text}\n\nhalf a pair: \ud83d end"})], 9, text)
-    findings.rankings = [Ranking(text, [Place(text, 0.5, 0.4, 0.6, "50%", True, "")])]
+    findings.rankings = [Ranking(text, [Place(text, 0.5, 0.4, 0.6, "50%", True, 0, 0)])]
     rows = [row(text, text, judge=text, prompt=text, action_defects=text, feat_elements=text)]
     page = visit(build(tmp_path, rows, swap=findings), width=360)
     page.locator(".cases > summary").click()
@@ -78,10 +78,10 @@ def test_a_claim_leads_to_its_own_sample_which_says_what_it_stands_for(visit, tm
 def test_the_first_screen_has_the_answer_the_leaderboard_a_step_and_every_audit(
     visit, tmp_path, width, height
 ):
-    fates = ["not_shown", *["holds"] * 98, ""]
+    leads = [(98, 0), (98, 0), (96, 1), *[(99 - n, 0) for n in range(3, 100)]]
     places = [
-        Place(f"lab/model-{n}", 0.9 - n / 200, 0.8 - n / 200, 1 - n / 200, f"{90 - n / 2}%", n < 2, fate)
-        for n, fate in enumerate(fates)
+        Place(f"lab/model-{n}", 0.9 - n / 200, 0.8 - n / 200, 1 - n / 200, f"{90 - n / 2}%", n < 2, *counts)
+        for n, counts in enumerate(leads)
     ]
     answer = "lab/model-0 does best, at 90%, but its lead over lab/model-1 could be luck."
     scores = Result(
@@ -89,13 +89,19 @@ def test_the_first_screen_has_the_answer_the_leaderboard_a_step_and_every_audit(
         "Is the order real?",
         answers=[f"{answer} There is more to say."],
         rankings=[Ranking("Score", places)],
+        exhibits=[Exhibit("claims", "Each lead", ["Lead"], [["1"]])],
     )
     swap = Result("swap", "Is the judge fair?", [Verdict("j", "Order?", "clean", "j is fair.")])
     page = visit(build(tmp_path, [row()], scores=scores, swap=swap, director=eventful()))
     page.set_viewport_size({"width": width, "height": height})
     expect(page.locator("h1")).to_have_text(answer)
     assert page.title().startswith("lab/model-0 does best")
-    assert page.locator("header .fate").all_inner_texts()[:2] == ["? not proven", "✓ holds"]
+    fates = page.locator("header .fate").all_inner_texts()
+    assert fates[:3] == [
+        "98 of 99",
+        "✓ 98 of 98",
+        "96 of 97\n✕ 1 reversed",
+    ]
     assert page.locator("header .contender").count() == 2
     expect(page.locator("header nav a")).to_have_text(["Is the order real?", "Is the judge fair?", "Rubric"])
     for part in [
@@ -104,12 +110,22 @@ def test_the_first_screen_has_the_answer_the_leaderboard_a_step_and_every_audit(
         page.locator("header .board"),
     ]:
         expect(part).to_be_in_viewport(ratio=1)
+    page.locator("header").get_by_role("link", name="See each lead").click()
+    expect(page.locator("#table-scores-claims table")).to_be_in_viewport()
     page.get_by_role("link", name="100 models").click()
     expect(page.locator("#leaderboard tbody tr:visible")).to_have_count(100)
     top, text = page.locator(".top").bounding_box(), page.locator("#making").bounding_box()
     assert top["x"] >= text["x"] + text["width"] or top["y"] >= text["y"] + text["height"]
     page.locator(".top").click()
     expect(page.locator("h1")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(("is_tied", "step"), [(True, "Report the 2 models"), (False, "No check calls")])
+def test_a_tie_that_no_step_would_settle_is_to_be_reported_as_one(visit, tmp_path, is_tied, step):
+    places = [Place(name, 0.5, 0.4, 0.6, "50%", is_tied or name == "a", 0, 0) for name in "ab"]
+    scores = Result("scores", "Scores", answers=["a is first."], rankings=[Ranking("Score", places)])
+    scores.exhibits = [Exhibit("claims", "Each lead", ["Lead"], [["1"]])]
+    expect(visit(build(tmp_path, [row()], scores=scores)).locator("header .next")).to_contain_text(step)
 
 
 @pytest.mark.parametrize(

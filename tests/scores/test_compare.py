@@ -59,21 +59,19 @@ def test_it_names_what_broke_what_moved_and_what_one_side_lacks():
         pytest.approx(5 * 2 * 0.5**15),
     )
     assert "t0 (-75.0 points) changed" in result.answers[2]
-    assert result.answers[3].endswith("left out: 50.")
+    assert result.answers[3].endswith("run has (50).")
     broke, fixed = result.samples
     assert [(each.name, each.total) for each in (broke, fixed)] == [("broke", 15), ("fixed", 1)]
     assert {broke.name, fixed.name} <= {*result.verdicts[0].evidence}
     assert [*broke.cases[0].texts.values()] == ["before", "after", "The log gives no reason."]
 
 
-@pytest.mark.parametrize(
-    ("right", "first", "fate"), [(70, "The old run", "holds"), (92, "The new run", "not_shown")]
-)
-def test_the_two_runs_are_a_leaderboard(right, first, fate):
+@pytest.mark.parametrize(("right", "first", "holding"), [(70, "The old run", 1), (92, "The new run", 0)])
+def test_the_two_runs_are_a_leaderboard(right, first, holding):
     old, new = (read_logs([run([1] * count + [0] * (100 - count))]) for count in (90, right))
     (ranking,) = compare(old, new, 0.05).rankings
     best, other = ranking.places
-    assert (best.model, best.lead, other.could_be_first) == (first, fate, fate != "holds")
+    assert (best.model, best.holding, other.could_be_first) == (first, holding, not holding)
     assert (best.low, best.high) == pytest.approx(stats.binomtest(max(right, 90), 100).proportion_ci())
 
 
@@ -165,7 +163,7 @@ def test_a_run_gains_nothing_when_a_harsh_judge_misses_it(harsh):
 
 def test_a_drop_that_failed_grades_could_make_up_is_no_lead():
     result = benchproof.compare(run(tenths(8, 100) + [None] * 40), run(tenths(6, 100) + [1] * 40))
-    assert (result.verdicts[0].outcome, result.rankings[0].places[0].lead) == ("fault", "not_shown")
+    assert (result.verdicts[0].outcome, result.rankings[0].places[0].holding) == ("fault", 0)
     assert "could make up for it" in result.answers[0]
 
 

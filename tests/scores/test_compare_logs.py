@@ -59,7 +59,7 @@ def test_a_renamed_model_is_compared_and_a_lost_task_is_named(tmp_path):
     new = logged(tmp_path / "new", a=same, b=inspect_log([0] * 100, "b2"))
     result = benchproof.compare(old, new)
     assert [(each.subject, each.outcome) for each in result.verdicts] == [("a", "clean"), ("b2", "fault")]
-    assert "Only the old run has 1 task, left out: u." in result.answers
+    assert "Left out: 1 task that only the old run has (u)." in result.answers
 
 
 def test_calls_that_failed_and_were_made_again_cast_no_doubt(tmp_path):
@@ -90,6 +90,4 @@ def test_a_lead_that_rests_on_failed_calls_asks_for_them_first(tmp_path):
         "a": inspect_log([1] * 30 + [0] * 10, "a"),
         "b": inspect_log([None] * 12 + [1] * 18 + [0] * 10, "b"),
     }
-    assert benchproof.audit(logged(tmp_path, **logs)).next_step.startswith(
-        "Run or grade the answers that failed"
-    )
+    assert benchproof.audit(logged(tmp_path, **logs)).next_step.startswith("Repeat the failed calls")

@@ -78,7 +78,7 @@ def test_failed_grades_are_counted_shown_and_listed(tmp_path):
     [
         (30, "m0 is first at 100.0% (96.4% to 100.0%), and its lead over m1 (30.0%) holds"),
         (99, "m0 does best, at 100.0% (96.4% to 100.0%), but its lead over m1 (99.0%) could be luck"),
-        (100, "m0 does best, at 100.0% (96.4% to 100.0%), level with m1 (100.0%)"),
+        (100, "m0 shares first place, at 100.0% (96.4% to 100.0%), with m1 (100.0%)"),
     ],
 )
 def test_the_first_sentence_names_one_rival_however_many_there_are(second, headline):
@@ -87,7 +87,9 @@ def test_the_first_sentence_names_one_rival_however_many_there_are(second, headl
     result = analyse(read_logs([pl.DataFrame(rows, ["model", "item", "score"], orient="row")]))
     first, rest = result.answers[0].split(". ", 1)
     assert first.endswith(headline)
+    assert rest.startswith("The lead of m0 over")
     assert "and 7 more holds" in rest
+    assert [place.holding for place in result.rankings[0].places[:2]] == [10 + (second == 30), 10]
 
 
 def test_a_lead_on_every_item_is_not_called_luck():

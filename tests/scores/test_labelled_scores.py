@@ -74,6 +74,12 @@ def test_a_label_counts_for_the_cases_that_it_stands_for():
     assert "a does best, at 75.0% on 2 pairs" in best_judge(agreed, "pair")[0]
 
 
+@pytest.mark.parametrize(("labelled", "words"), [(100, "of 100 answers"), (45, "(estimated from 45 labels)")])
+def test_agreement_is_called_an_estimate_where_labels_are_weighted(labelled, words):
+    rows = table(100, score=tenths(7), label=pl.when(labelled > N).then(tenths(7)))
+    assert any(words in each.sentence for each in benchproof.audit(rows).verdicts)
+
+
 def test_the_smallest_gap_is_no_smaller_than_a_lead_that_the_labels_leave_open():
     rows = pl.concat(
         table(2000, model=pl.lit(model), score=tenths(right), label=pl.when(N < 20).then(tenths(right)))

@@ -55,7 +55,7 @@ def test_another_judge_passes_no_run(judges, right, outcome, is_said):
     (verdict,) = result.verdicts
     assert verdict.outcome == outcome
     assert ("the judge (harsh, then kind)" in verdict.sentence) == is_said
-    assert (result.rankings[0].places[0].lead == "holds") != is_said
+    assert (result.rankings[0].places[0].holding == 1) != is_said
 
 
 def test_labels_compare_runs_that_different_judges_graded():

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -214,10 +213,11 @@ class Standing:
         value, low, high = scores.value, np.fmin.reduce(scores), np.fmax.reduce(scores)
         order = [code for code in self.order if np.isfinite(value[code])]
         beaten = np.asarray(self.holds.any(0))
-        leads = {a: str(self.fate[a, b]) for a, b in pairwise(order)}
+        fates = self.fate[np.ix_(order, order)]
+        counts = (np.triu(fates == fate, 1).sum(1).tolist() for fate in (HOLDS, "reversed"))
         places = [
-            Place(self.models[m], value[m], low[m], high[m], shown(value[m]), not beaten[m], leads.get(m, ""))
-            for m in order
+            Place(self.models[m], value[m], low[m], high[m], shown(value[m]), not beaten[m], *leads)
+            for m, *leads in zip(order, *counts, strict=True)
         ]
         return Ranking(title, places)
 
@@ -239,7 +239,7 @@ class Standing:
         rivals = [code for code in others if code not in level]
         rivals.sort(key=lambda code: (self.fate[first, code] != "reversed", self.holds[first, code]))
         if level:
-            opening, told = f"does best, at {best_score}, level with {named(level)}", ""
+            opening, told = f"shares first place, at {best_score}, with {named(level)}", ""
         else:
             rival = rivals.pop(0)
             told = self._in_words(first, rival)
@@ -248,12 +248,11 @@ class Standing:
         fates = by_key((self._in_words(first, code), code) for code in rivals)
         sentences = [f"{self.models[first]} {opening}"]
         for fate, codes in fates.items():
-            if fate == told and told not in (HOLDS, MAY_BE_LUCK):
-                sentences.append(f"The same goes for its lead over {named(codes)}")
-            else:
-                sentences.append(f"Its lead over {named(codes)} {fate}{' too' * (fate == told)}")
+            whose = "Its lead" if sentences[1:] else f"The lead of {self.models[first]}"
+            ending = " too" * (fate == told and told in (HOLDS, MAY_BE_LUCK))
+            sentences.append(f"{whose} over {named(codes)} {fate}{ending}")
         if ((self.under[first] == LUCK) & (self.leads.low[first] > 0)).any():
-            sentences.append(f"Because {len(self.order):,} are compared, a lead must be larger to count")
+            sentences.append("The more models are compared, the larger a lead must be to hold")
         return ". ".join(sentences)
 
     def _in_words(self, a: int, b: int) -> str:
@@ -272,7 +271,7 @@ class Standing:
         a, b = undone.select("model_a", "model_b").row(-1)
         place = f"is first, but its lead over {b}" if (a, b) == top else f"is ahead of {b}, but that lead"
         fate = self._in_words(self.models.index(a), self.models.index(b))
-        others = f" In all, {undone.height:,} such leads fail a check." * (undone.height > 1)
+        others = f" In all, {undone.height:,} raw leads are reversed or put in doubt." * (undone.height > 1)
         return f"On the raw scores, {a} {place} {fate}.{others}"
 
     def next_step(self, noun: str) -> str:

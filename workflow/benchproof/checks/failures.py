@@ -180,7 +180,7 @@ def _harness(account: RunAccount, margin: float) -> Verdict | None:
         sentence += f". The tool counts them, for {account.shown('tool_score')}; without them it is {score}."
         is_off = abs(row["tool_score"] - row["score"]) > margin * account.board.scale.span
         is_off |= not row["ci_low"] <= row["tool_score"] <= row["ci_high"]
-    step = "Run or grade the answers that failed again, before quoting their model's score."
+    step = "Repeat the failed calls and grades before you quote the score."
     is_harmless = estimate.value < margin and account.is_settled and not is_off
     sentence += " They are too few to change its place." * is_harmless
     outcome = decide(estimate, is_off or is_harmless, is_harmless)

@@ -14,7 +14,7 @@ from benchproof.checks.label_plan import LABEL_MORE, LABELS, plan_labels
 from benchproof.checks.raters import best_judge
 from benchproof.core.data import ANSWER, Data
 from benchproof.core.results import Estimate, Result, Row, Unchecked, Verdict
-from benchproof.core.wording import counted, decimal, percent
+from benchproof.core.wording import decimal, percent
 from benchproof.files.tables import table_of
 
 AGREES = "Does the grader agree with the labels?"
@@ -82,7 +82,7 @@ def _check(
     if judge["items"] < FEWEST or rows["is_one_sided"].any():
         result.add(Unchecked(name, AGREES, LABELS if rows["is_one_sided"].any() else more))
         return
-    result.add(_agreement(judge, looks))
+    result.add(_agreement(judge, looks, is_weighted=rows["weight"].n_unique() > 1))
     _add_wrong(result, rows.filter(PASSED), "wrongly_passed", "Bad answers that were passed")
     _add_wrong(result, rows.filter(~PASSED), "wrongly_failed", "Good answers that were failed")
     unit = " points" if (rows["span"] == 1).all() else "% of the scale"
@@ -117,12 +117,13 @@ def _add_wrong(result: Result, rows: pl.DataFrame, name: str, title: str) -> Non
     result.add_sample(name, rows["judge"][0] if rows.height else "", title, cases, wrong.height, rest)
 
 
-def _agreement(row: Row, looks: int) -> Verdict:
+def _agreement(row: Row, looks: int, is_weighted: bool) -> Verdict:
     estimate = Estimate("Agreement with the labels", *_ends(row, "accuracy"), row["to_beat"], flaw="below")
     outcome = decide(estimate, looks=looks)
+    answers = "the answers (estimated from {:,} labels)" if is_weighted else "{:,} answers"
     sentence = (
         f"{_named(row)} agrees with the labels on {percent(row['accuracy'], 1)} of "
-        f"{counted(row['labelled'], 'answer')}, where giving every answer the same grade would reach "
+        f"{answers.format(row['labelled'])}, where giving every answer the same grade would reach "
         f"{percent(row['commonest'], 1)}."
     )
     if {"sensitivity", "specificity"} <= row.keys():

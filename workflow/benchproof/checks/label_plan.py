@@ -160,7 +160,7 @@ def _given_up(verdict: Verdict, more: int, left: int, noun: str) -> Unchecked:
     assert estimate
 
     rest = f"only {left:,}" if left else "none"
-    cause = f"with {rest} left to label" if more > left else "too many to ask for"
+    cause = f"and this study has {rest} left to label" if more > left else "too many to ask for"
     return Unchecked(
         verdict.subject,
         verdict.question,

@@ -125,7 +125,8 @@ class Place(NamedTuple):
     high: float
     shown: str  # the score in words
     could_be_first: bool
-    lead: str  # the fate of its lead over the next model, or "" for the last
+    holding: int  # how many of its leads over the models below it hold
+    reversed: int
 
 
 @dataclass

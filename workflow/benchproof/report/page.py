@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
 from benchproof.core.records import read_json, slug
-from benchproof.core.results import Result, Verdict
+from benchproof.core.results import Ranking, Result, Verdict
 from benchproof.core.summary import Summary
 from benchproof.core.wording import first_sentence
 from benchproof.paths import PACKAGE
@@ -59,6 +59,10 @@ class Topic:
             kind: [own[name] for name in verdict.evidence if name in own] for kind, own in places.items()
         }
         return {kind: own[0] for kind, own in named.items() if own} or {"details": self.name}
+
+    def lists_leads_of(self, ranking: Ranking) -> bool:
+        """The table of claims is cut short, and starts with those of the first ranking."""
+        return self.result.rankings[:1] == [ranking] and any(t.name == "claims" for t in self.result.exhibits)
 
     def place(self, kind: str, *names: str) -> str:
         return "-".join([kind, self.name, *map(slug, filter(None, names))])

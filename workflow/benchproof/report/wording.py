@@ -35,10 +35,9 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
     add_table(
         result,
         "claims",
-        "How far each model is ahead of another on what both have, in points, with a 95% interval. Labels "
-        "correct the lead, but the other checks, such as equal length, show only in the outcome. A lead "
-        "needs a low p, which allows for the number of pairs, and an interval above zero, which may take "
-        "more items than a low p does.",
+        "Each model's lead over another, in points, on the items that both have. To hold, it needs a 95% "
+        "interval above zero and a low p, which allows for the number of pairs. Labels correct the lead "
+        "itself. The other checks, such as equal length, show only in the outcome.",
         result.tables["claims"],
         {
             "Task": "task",

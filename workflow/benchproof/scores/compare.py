@@ -115,11 +115,10 @@ def _ranking(items: pl.DataFrame, change: Row, scale: Scale, is_named: bool) -> 
     old, new = np.transpose(change["scores"]).tolist()
     runs = [("The new run", new), ("The old run", old)]
     runs = runs if change["difference"] >= 0 else runs[::-1]
-    is_shown = (change["least"] > 0 or change["most"] < 0) and not change.get("rescored")
-    fate = "holds" if is_shown else "not_shown"
+    is_shown = bool(change["least"] > 0 or change["most"] < 0) and not change.get("rescored")
     places = [
-        Place(name, score, low, high, scale.score(score), bool(lead) or fate != "holds", lead)
-        for (name, (score, low, high)), lead in zip(runs, [fate, ""], strict=True)
+        Place(name, score, low, high, scale.score(score), is_first or not is_shown, is_first * is_shown, 0)
+        for (name, (score, low, high)), is_first in zip(runs, [True, False], strict=True)
     ]
     title = f"Score of {change['model']}" if is_named else "Score"
     title += ", corrected by the labels" * (change["part"] == "labelled")
@@ -165,6 +164,7 @@ def _verdict(row: Row, scale: Scale, margin: float, models: int = 1) -> Verdict:
     sample = counted(row["items"], noun)
     if row.get("clusters", row["items"]) < row["items"]:
         sample += f" in {counted(row['clusters'], 'cluster')}"
+    sample += " or more in each run" * (row["part"] == "labelled")
     sentence = (
         f"{run} {state}: it scores {scale.score(row['new'])}, and "
         f"the old run {scale.score(row['old'])}. On {sample}, that is a {change} "
@@ -196,10 +196,13 @@ def _left_out(items: pl.DataFrame) -> Iterator[str]:
     for side in ("old", "new"):
         is_alone = pl.col("side").eq_missing(f"only_{side}")
         is_whole_task = is_alone.all().over(RUN)
-        if tasks := items.filter(is_whole_task)["task"].unique(maintain_order=True).to_list():
-            yield f"Only the {side} run has {counted(len(tasks), 'task')}, left out: {some(tasks)}."
-        if names := [shortened(name, 40) for name in items.filter(is_alone, ~is_whole_task)["item"]]:
-            yield f"Only the {side} run has {counted(len(names), 'item')}, left out: {some(names)}."
+        alone = {
+            "task": items.filter(is_whole_task)["task"].unique(maintain_order=True).to_list(),
+            "item": [shortened(name, 40) for name in items.filter(is_alone, ~is_whole_task)["item"]],
+        }
+        for noun, names in alone.items():
+            if names:
+                yield f"Left out: {counted(len(names), noun)} that only the {side} run has ({some(names)})."
 
 
 def _add_evidence(result: Result, items: pl.DataFrame, scale: Scale) -> None:

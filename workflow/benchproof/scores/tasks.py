@@ -45,7 +45,8 @@ def check_tasks(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFr
         result.add(_room(max(compared, key=lambda row: row["best"])))
     for row in [row for row in whole if "resolution" in row][:1]:
         gap, sample = row["scale"].size(row["resolution"]), _items_of(row) + row["with"]
-        result.headlines.append(f"Two models must be {gap} apart for {sample} to show it reliably.")
+        many = f" Among {row['models']:,} models it takes more." * (row["models"] > 2)
+        result.headlines.append(f"Two models must be {gap} apart for {sample} to show it reliably.{many}")
     # A large task speaks for itself too, since a sound group may hide it.
     asked = [row for row in rows if row["is_group"] or whole is rows or row["items"] >= LARGE_TASK]
     voted = [row for row in asked if row["models"] >= FEWEST_MODELS and row["with_rival"]]
@@ -101,7 +102,7 @@ def _letter(items: pl.DataFrame) -> Row:
 def _room(row: Row) -> Verdict:
     estimate = Estimate("The best score", row["best"], None, None, SATURATED)
     outcome = decide(estimate, is_real=True, is_harmless=True)
-    solved = f", and every model solves {row['solved_by_all']:,} of {row['items']:,}"
+    solved = f", and {row['solved_by_all']:,} of the items were never failed"
     sentence = (
         f"There is {'still' if outcome == 'clean' else 'little'} room to improve on {_items_of(row)}. "
         f"The best reaches {percent(row['best'])} of the scale{solved if row['solved_by_all'] else ''}."

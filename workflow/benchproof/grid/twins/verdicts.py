@@ -67,7 +67,7 @@ def verdict_on(steps: Steps, model: str, gaps: Gaps, index: int) -> Verdict | Un
     seen, step = f"{scores} {points(abs(value))} {'more' if value >= 0 else 'less'} {than}", ""
     if outcome == "fault":
         sentence = f"{seen}, so {'they are' if is_shared else 'it is'} sensitive to the famous wording."
-        step = f"{QUOTE} for {model}, or take {points(value)} off the score on {famous}."
+        step = f"{QUOTE} for {model}, and not the score on {famous}."
     elif outcome == "clean":
         unless = "" if has_excess else ", which shows no tuning unless the twins are easier"
         sentence = f"{scores} {f'at most {points(high)}' if high > 0 else 'no'} more {than}{unless}."

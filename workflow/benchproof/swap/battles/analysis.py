@@ -53,6 +53,9 @@ class BattleAudit:
         for panel, judges in panels(battles).items():
             raters = {judge: [judge] for judge in judges} | {panel: judges}
             self._audit_panel(panel, judges, split(battles, votes, raters, margin, data.rounds.looks))
+        if not battles["score_a"].count():
+            result.answers.append(f"None of the {battles.height:,} verdicts could be had or read.")
+            result.next_step = "Find out why, from the notes under Evidence and the judge's own replies."
         has_text = bool(battles["content_a"].count())
         plan_labels(result, self.standings, "pair", self.labelled, self.unlabelled, data.rounds, has_text)
         for name in ("biases", "flips", "accuracy", "lengths"):

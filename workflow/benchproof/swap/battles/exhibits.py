@@ -34,7 +34,8 @@ def describe(result: Result, errors: pl.DataFrame, margin: float) -> None:
         "How often each kind of answer wins, with a tie as half. The bias is in points, with a 95% interval. "
         "For position it is the first answer's win rate minus the second's. For the others it is the extra "
         "wins beyond those that the labels give, allowing for the models' strength; or, without labels, the "
-        "extra wins between the same two models. The p-value is 1 if the measures of a bias differ in sign."
+        "extra wins between the same two models, which may be deserved. The p-value is 1 if the measures of "
+        "a bias differ in sign."
     )
     of_position = ranged("estimate", points, "ci")
     columns: dict[str, str | Callable[[Row], str]] = {
@@ -107,11 +108,12 @@ def _add_ranking(result: Result, board: pl.DataFrame) -> None:
         "random sample that reaches every model. Brackets hold the 95% interval, and the ranks that luck "
         "leaves possible."
     )
+    heading = "Win rate by the labels" if (board["method"] == "labelled").all() else "Win rate"
     columns: Columns = {
         **{name.capitalize(): name for name in ("judge", "group") if board[name].n_unique() > 1},
         "Model": "model",
         "Rank": lambda row: f"{row['rank']} ({row['rank_low']} to {row['rank_high']})",
-        "Win rate": ranged("win_rate", share, "ci"),
+        heading: ranged("win_rate", share, "ci"),
         "Raw share of wins": cell("win_rate_raw", share),
         "At equal length and style": ranged("win_rate_controlled", share, "controlled"),
         "Note": lambda row: (row["note_controlled"] or row["note"]).partition(":")[0],

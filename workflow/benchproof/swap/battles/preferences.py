@@ -13,6 +13,7 @@ from benchproof.checks.label_plan import LABEL_MORE, LABELS
 from benchproof.core.families import Entries, are_related
 from benchproof.core.results import Row, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
+from benchproof.report.wording import points
 from benchproof.stats.cells import Floats
 from benchproof.stats.grouped import codes, floats
 from benchproof.stats.sandwich import Effect, effect
@@ -112,7 +113,7 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, picked
     ending, step = {
         "fault": (".", remedy),
         "open": (", but there are too few labels to tell a bias from real quality.", LABEL_MORE),
-        "clean": (f". {held}, any bias is too small to matter.", ""),
+        "clean": (f". {held}, the bias is {points(estimate.value)} points, too small to matter.", ""),
     }[outcome]
     sentence += ending
     sentence += f" In {counted(len(shown), 'pair')} it {verb} that answer{opposed}." * bool(len(shown))

@@ -10,7 +10,7 @@ from benchproof.checks.claims import BY_LABELS, Leads, Standing
 from benchproof.checks.decide import decide
 from benchproof.checks.label_plan import LABEL_MORE, LABELS
 from benchproof.core.results import OUTCOMES, Ranking, Unchecked, Verdict
-from benchproof.core.wording import counted, percent, some
+from benchproof.core.wording import counted, decimal, percent, some
 from benchproof.stats.bounded import Interval
 from benchproof.stats.cells import Floats
 from benchproof.stats.grouped import floats
@@ -24,8 +24,8 @@ from benchproof.swap.battles.rates import WinRates, fitted
 
 MATCHES = "Do the judge's win rates match the labels?"
 REPORT_CORRECTED = (
-    "Report the win rates corrected by the labels (method `{}` in swap/leaderboard.csv), "
-    "and not a judge's own."
+    "Report the win rates corrected by the labels, and not a judge's own. "
+    "In swap/leaderboard.csv their method is `{}`."
 )
 NOT_CORRECTED = "The labels do not correct them, since they do not look like a random sample."
 LABEL_AT_RANDOM = "Audit without these labels, and run `benchproof label` to draw a random sample."
@@ -151,9 +151,12 @@ def against_labels(board: Leaderboard, labelled: LabelledRates) -> Asked:
     model = board.models[worst]
     by_labels = labelled.judged.shares.value[worst]
     raw = by_labels + estimate.value
-    rates = f"{judge} gives {model} a win rate of {percent(raw, 1)}"
-    rates += f" where the labels put it at {percent(by_labels, 1)}"
-    rates += ", against the opponents that it met and not a random one" * (labelled.method == "labelled_fit")
+    verb, size = "overrate" if estimate.value > 0 else "underrate", decimal(100 * abs(estimate.value), 1)
+    rates = (
+        f"{judge} {f'{verb}s' if is_off else f'seems to {verb}'} {model} by {size} points. Against the "
+        f"opponents that it met, that model has a win rate of "
+        f"{percent(raw, 1)} where the labels put it at {percent(by_labels, 1)}"
+    )
     doubt = "The error is real, but its size is not yet clear." if is_off else "That may be luck."
     sentence, step = {
         "fault": (f"{rates}.", REPORT_CORRECTED.format(labelled.method)),
