@@ -14,6 +14,7 @@ from benchproof.llm.health import start_progress
 from benchproof.llm.ledger import Ledger
 from benchproof.llm.store import Store
 from benchproof.runtime.spending.guards import missing_store, warn_of_new_addresses
+from benchproof.runtime.spending.receipts import gap_sentences
 from support.calls import calls, costs_of
 from support.server import Raw, delta, error, event, stream
 
@@ -85,6 +86,18 @@ def test_a_price_added_after_a_pilot_counts_the_pilot_too(connect, server, capsy
     ask_all(client := connect(budget_usd=0.05), calls(31, price=PRICE))
     assert len(server.requests) == 5
     assert costs_of(client).tables["costs"]["cost_usd"].item() == pytest.approx(0.05)
+
+
+def test_a_server_that_takes_a_key_and_reports_no_cost_needs_a_price(connect, server, monkeypatch):
+    monkeypatch.setenv("LAB_KEY", "sk-0123456789")
+    server.script(stream("fine", cost=None))
+    for _ in range(2):
+        ask_all(client := connect(budget_usd=5, api_key_env="LAB_KEY"), calls(30))
+    assert len(server.requests) == 1
+    (gap,) = gap_sentences(client.receipts())
+    assert gap.startswith("The budget stopped 29 calls. The server of ")
+    ask_all(connect(budget_usd=5, api_key_env="LAB_KEY"), calls(30, price={"input": 0, "output": 0}))
+    assert len(server.requests) == 30
 
 
 def test_a_reply_with_no_usage_counts_at_its_worst(connect, server):

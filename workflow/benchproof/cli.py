@@ -78,7 +78,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--strict", action="store_true", help="exit with 1 unless a drop as large as the margin is ruled out")
 
     add = command("label", help="draw the next round of answers for a person to label").add_argument
-    add("--study", metavar="NAME", help="default: the only one in results/, or else audit")
+    add("--study", metavar="NAME", help="default: the only one in results/, or audit if it is the latest")
     add("--size", type=int, metavar="N", help="how many rows (default: the next step of the audit's plan)")
 
     purpose = "run a study in this folder, and say what it found"

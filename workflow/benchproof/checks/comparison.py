@@ -98,6 +98,7 @@ class Board:
             answers=pl.col("score").count(),
             unanswered=pl.col("failure").eq_missing("model").sum(),
             left_out=IS_HARNESS.sum() if self.aggregation != "corpus" else 0,
+            skipped_by_tool=(pl.col("failure").eq_missing("model") & pl.col("tool_score").is_null()).sum(),
             counted_by_tool=(IS_HARNESS & pl.col("tool_score").is_not_null()).sum(),
         )
         return (

@@ -79,11 +79,11 @@ class RunAccount:
             return f"the tool scores {counted(row['counted_by_tool'], 'answer')} whose call or grade failed"
         if found > self.statuses.total():
             return "one run had calls that failed, and a later run made them again"
+        if row["skipped_by_tool"]:
+            return "it leaves out answers that the model failed to give"
         if self.statuses["empty"] and not row["higher_is_better"]:
-            return "the tool gives an empty answer the best grade, and here it gets the worst"
-        if row["unanswered"] and row["recomputed"] is not None and row["tool"] == "Inspect AI":
-            return "the tool leaves out answers that the model failed to give"
-        return "the tool counts every answer, and here an item counts once however often it was asked"
+            return "it gives an empty answer the best grade, and here it gets the worst"
+        return "it counts every answer, and here an item counts once however often it was asked"
 
 
 def accounts_of(board: Board, standing: Standing, is_alone: bool) -> Iterator[RunAccount]:

@@ -109,7 +109,7 @@ class Spending:
         if price and (size.limit or likely is None):
             return max(priced(price, size.sent, size.limit or OUTPUT_TOKENS), likely or 0)
         if likely is None:
-            # A server that answers with no cost, for a model with no price, can only be taken as free.
+            # A server that answers with no cost is taken as free. The ledger stops one that takes a key.
             return 0 if self.replies else UNPRICED_CALL_USD
         capped = size.limit if size.limit != OUTPUT_TOKENS else 0
         return max(MARGIN * likely, capped * (self.output_rate or 0))

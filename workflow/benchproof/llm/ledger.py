@@ -23,11 +23,12 @@ RECOVERY_S = 10
 # Under a budget, each reply from a model lets this many more of its calls fly at once.
 SLOW_START = 3
 ROUNDING_USD = 1e-9
+NO_PRICE = "The server of {} reports no cost, so give it a `price`, even 0, and run the same command again."
 
 Books = dict[str, Any]
 # A flight is a list with these places, since the books are read many times a second.
 MODEL, STAGE, STUDY, JOB, LIKELY, WORST, SIZE = range(7)
-Admission = Literal["granted", "over_budget", "no_slot", "not_yet"]
+Admission = Literal["granted", "over_budget", "no_price", "no_slot", "not_yet"]
 
 
 class Account(NamedTuple):
@@ -80,6 +81,8 @@ class Ledger:
             with locked(self._locks / f"queue-{slug(call.model_name)}"):
                 while not (gap := obstacle(call)) and (admission := self._wait_for_slot(call)) == "not_yet":
                     time.sleep(MODEL_POLL_S)
+        if admission == "no_price":
+            return Reply("over_budget", cure=NO_PRICE.format(call.model["label"]))
         return Reply("over_budget") if admission == "over_budget" else gap
 
     def settle(self, call: Call, bill: Bill | None) -> None:
@@ -110,7 +113,8 @@ class Ledger:
 
     def _try(self, call: Call) -> Admission:
         model, budget_usd = call.model_name, self._run.budget_usd
-        slots, prefix = self._run.providers[call.provider]["max_concurrency"], f"{call.provider}:"
+        provider = self._run.providers[call.provider]
+        slots, prefix = provider["max_concurrency"], f"{call.provider}:"
         with self._books() as books:
             if call.key in books["flights"] or abs(time.time() - books["swept"]) > SWEEP_EVERY_S:
                 self._sweep(books)
@@ -120,7 +124,8 @@ class Ledger:
             if flying.count(model) >= self._limit(books, call):
                 return "not_yet"
             flight = [*self.payer(call), self._job, 0, 0, Size.of(call.identity["request"])]
-            admission = "granted" if budget_usd is None else _reserve(books, flight, budget_usd)
+            may_bill = bool(provider["api_key_env"])
+            admission = "granted" if budget_usd is None else _reserve(books, flight, budget_usd, may_bill)
             if admission == "granted":
                 books["flights"][call.key] = flight
             return admission
@@ -173,10 +178,12 @@ class Ledger:
             books["prices"] |= {record["model"]: record["price"]} if record["price"] else {}
 
 
-def _reserve(books: Books, flight: list[Any], budget_usd: float) -> Admission:
+def _reserve(books: Books, flight: list[Any], budget_usd: float, may_bill: bool) -> Admission:
     """Calls fly together only if their worst cases fit, so the cap is passed by at most one of each model."""
     payer = Payer(*flight[:JOB])
     spending, price = _spending(books, payer), books["prices"].get(payer.model)
+    if may_bill and not price and spending.replies and spending.dearest is None:
+        return "no_price"
     flight[LIKELY], flight[WORST] = spending.likely(price) or 0, spending.worst(flight[SIZE], price)
     if flight[WORST]:  # A free model needs no room.
         room = budget_usd - sum(_account(books, payer.study)) + ROUNDING_USD

@@ -30,7 +30,7 @@ AGAIN = "run the same `benchproof audit` or `benchproof run` again"
 NO_TEXT = (
     "there is nothing to show a person. Either all that was judged has a label, or its logs hold no text, "
     "or they have changed since the audit. A table needs the columns prompt and answer, or prompt, "
-    f"answer_a and answer_b: add them, and {AGAIN}. Labels made elsewhere go under --labels."
+    f"response_a and response_b: add them, and {AGAIN}. Labels made elsewhere go under --labels."
 )
 
 
@@ -56,14 +56,16 @@ def _fits(study: str, drawn: Round) -> bool:
 
 
 def _chosen(study: str | None) -> str:
-    found = sorted(folder.name for folder in Path("results").glob("*/") if _findings(folder))
+    """Of several, `audit` is taken only if it is the one whose next step the user has just read."""
+    made = {folder.name: files for folder in Path("results").glob("*/") if (files := _findings(folder))}
+    found = sorted(made)
     if not found:
         raise StudyError(
             "results/ has no such study to label. Run `benchproof audit` or `benchproof run` first."
         )
-    usual = found[0] if len(found) == 1 else "audit"
-    if (chosen := usual if study is None else study) in found:
-        return chosen
+    latest = max(found, key=lambda name: max(file.stat().st_mtime for file in made[name].values()))
+    if study in found or (study is None and (len(found) == 1 or latest == "audit")):
+        return study or latest
     problem = "no such study" if study else "several studies"
     raise StudyError(f"results/ has {problem} to label. Give one of these as --study: {some(found, 10)}.")
 

@@ -89,6 +89,7 @@ def _answer(ranked: RankedBoard) -> str:
         return f"{opening}, corrected by the labels, {sentence}. {standing.doubts()}".strip()
     is_pooled = board.answers.filter(model=model)["rerun"].max()
     logs = "On average, the logs give" if is_pooled else "The log gives"
+    logs = "A plain mean of the rows gives" if best.row["tool"] == PLAIN_TABLE else logs
     tools = f" {logs} {model} {best.shown('tool_score')}: {best.difference}."
     return f"{opening}, {sentence}.{tools if best.difference else ''}"
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from benchproof.core.grouping import grouped
+from benchproof.core.grouping import by_key, grouped
 from benchproof.core.records import digest
+from benchproof.core.wording import some
 from benchproof.sources.direction import flaw_in
 from benchproof.sources.finding import absolute, portable, run_results
 from benchproof.sources.log import Log, Record, count_of, inside, name_in, naming_faults, text_of
@@ -142,9 +143,10 @@ def finish(logs: Sequence[Log]) -> None:
                 results.score_by(run, checks.get(run.task) or next(iter(results.figures(run.task)), ""))
                 if not run.rows.height:
                     run.unfinished = "it has no samples"
-                if run.rows["check"].n_unique() > 1:
-                    first.note(f"If a task has several metrics, its main score is {run.check}.")
             first.runs += [group for group in results.groups() if wanted >= set(group.members)]
+    chosen = ((run.check, run.task) for log in logs for run in log.runs if run.rows["check"].n_unique() > 1)
+    for check, tasks in by_key(chosen).items():
+        logs[0].note(f"Of several metrics, {check} gives the score on {some(sorted({*tasks}))}.")
 
 
 def _main_checks(logs: Sequence[Log]) -> dict[str, str]:

@@ -44,7 +44,10 @@ def with_tables(logged: Data, logs: Sequence[Log], secrets: Secrets) -> Data:
     number = pl.col("sample").fill_null("0").cast(pl.Int64, strict=False)
     rank = pl.col("sample").fill_null("").rank("dense") - 1
     sample = pl.when(number.has_nulls()).then(rank).otherwise(number)
-    rows = rows.with_columns(sample=sample.cast(pl.Int64), tool_score="score", content="target")
+    # Where the table had no scores, no tool has left out the answers that could not be read.
+    is_unread = (pl.col("judge") == EXACT) & pl.col("status").is_in([*MODEL_FAILURES])
+    tool_score = pl.when(is_unread).then(0).otherwise("score")
+    rows = rows.with_columns(sample=sample.cast(pl.Int64), tool_score=tool_score, content="target")
     data = data_of(with_panel(rows), (0, 1))
     data = replace(data, runs=_runs(data, rows, logs[0]))
     data = with_labels(data, rows.unique([*ANSWER, "label", "label_passes"], maintain_order=True), logs[0])
@@ -101,10 +104,7 @@ def _runs(data: Data, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     if guesses and rows["low"].has_nulls():
         log.note(f"The scale is taken as {some(guesses)}. If not, add --columns \"scale='LOW to HIGH'\".")
     ends = frame_of(scales, {"scale_low": float, "scale_high": float})
-    # Where the table had no scores, no tool has left out the answers that could not be read.
-    is_unread = (pl.col("judge") == EXACT) & pl.col("status").is_in([*MODEL_FAILURES])
-    score = pl.when(is_unread).then(0).otherwise("score")
-    means = data.grades.filter(check="score").group_by(RUN).agg(tool_score=score.mean())
+    means = data.grades.filter(check="score").group_by(RUN).agg(pl.mean("tool_score"))
     runs = (
         data.runs.update(tasks.drop("pooled").hstack(ends), "task")
         .update(means, [*RUN])
