@@ -1,5 +1,8 @@
 """Rounds of pairs: their texts, their shuffled sides, and the labels' way back."""
 
+import os
+import shutil
+
 import numpy as np
 import polars as pl
 import pytest
@@ -117,3 +120,13 @@ def test_labels_follow_answers_that_could_be_no_other_questions(folder, words, k
     fill(folder, label=lambda row: "AB"[row["answer_b"].startswith("good")])
     pl.read_csv(log).with_columns(pl.col("question") + 1).write_csv(log)
     assert audited(log).labels == kept
+
+
+def test_of_several_studies_audit_is_taken_only_if_it_is_the_latest(folder):
+    audited(pairs(folder))
+    shutil.copytree("results/audit", "results/judge")
+    os.utime("results/audit/findings/swap.json", (0, 1))
+    with pytest.raises(StudyError, match="--study: audit and judge"):
+        run_label(None, None)
+    os.utime("results/judge/findings/swap.json", (0, 0))
+    assert "labels/audit" in run_label(None, None)[-1]

@@ -83,7 +83,7 @@ def corrected_rates(rng, studies, labelled, rate, gift=0.3, items=1000):
         score = np.where(good, rng.random(2 * items) < 0.9, rng.random(2 * items) < 0.05 + gift * column)
         label = np.where(cluster < labelled, good, np.nan)
         shares, low, high = post_stratified(
-            1.0 * score, label, np.ones(2 * items), cluster, 0 * column, column, 2
+            1.0 * score, label, np.ones(2 * items), cluster, cluster, 0 * column, column, 2
         )
         covered += np.mean((low <= rate) & (rate <= high))
         leads += Leads.between(shares).shown.any()

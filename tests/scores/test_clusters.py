@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import benchproof
+from benchproof.sources.read import read_logs
 from scores.studies import run, shared_item_rates
 
 OLD, NEW = run([1] * 34 + [0] * 6), run([0] * 4 + [1] * 30 + [0] * 6)
@@ -92,3 +93,40 @@ def test_the_leaderboard_of_all_tasks_gains_nothing_from_copies():
 def test_intervals_cover_where_only_the_ids_show_that_items_are_shared():
     covered, failed, _ = shared_item_rates(np.random.default_rng(1), 30, 60, 4, 0.8)
     assert (covered >= 0.9, failed <= 0.1) == (True, True)
+
+
+def test_ids_that_other_tasks_share_do_not_part_the_copies_of_a_prompt():
+    ease = np.random.default_rng(0).random(200)
+    others = in_tasks(run(ease), ["en", "fr"]).with_columns(prompt=pl.format("{} {}", "task", "item"))
+    sums = run(ease).with_columns(task=pl.lit("sums"), prompt=(pl.col("item") // 5).cast(pl.String))
+    items = read_logs([pl.concat([others, sums])]).items
+    assert items.filter(task="sums")["cluster"].n_unique() == items["cluster"].n_unique() == 40
+
+
+def test_a_file_for_each_cluster_may_number_its_items_anew():
+    table = in_tasks(OLD).rename({"task": "cluster"}).with_columns(model=pl.lit("m"))
+    parts = [
+        each.with_columns(pl.col("score").shuffle(n)) for n, each in enumerate(table.partition_by("cluster"))
+    ]
+    assert read_logs(parts).runs["model", "rows_found"].rows() == [("m", 160)]
+
+
+@pytest.mark.parametrize(
+    ("prompts", "files", "clusters"), [(30, 1, 30), (30, 2, 30), (30, 30, 30), (4, 2, 0)]
+)
+def test_pairs_are_clustered_by_prompt_however_they_are_filed(prompts, files, clusters):
+    pairs = pl.DataFrame(
+        {"question": range(240), "model_a": "x", "model_b": "y", "judge": "j", "winner": "a"}
+    )
+    pairs = pairs.with_columns(prompt=pl.format("ask {}", pl.col("question") * prompts // 240))
+    found = read_logs([*pairs.iter_slices(240 // files)]).verdicts["cluster"]
+    assert found.drop_nulls().n_unique() == clusters
+
+
+def test_a_cluster_that_is_declared_for_some_pairs_leaves_the_others_to_their_prompts():
+    pairs = pl.DataFrame({"question": range(240), "model_a": "x", "model_b": "y", "winner": "a"})
+    number = pl.col("question") // 8
+    pairs = pairs.with_columns(
+        prompt=pl.format("ask {}", number), cluster=pl.when(number < 2).then(pl.lit("c"))
+    )
+    assert read_logs([pairs]).verdicts["cluster"].value_counts()["count"].sort().to_list() == [8] * 28 + [16]

@@ -125,3 +125,44 @@ def test_a_label_goes_to_the_epoch_that_it_names(tmp_path):
     assert read_logs([path], labels).scored.drop_nulls("label")["score"].to_list() == [1] * 20
     with pytest.raises(StudyError, match="may be Inspect AI's epochs"):
         read_logs([path], labels.rename({"epoch": "sample"}))
+
+
+def corrected_rows(rows, method="labelled"):
+    return benchproof.audit(rows).tables["scores/leaderboard"].filter(method=method)
+
+
+def test_copies_of_labelled_answers_do_not_narrow_the_corrected_interval():
+    rows = table(200, score=tenths(7), label=pl.when(N < 20).then(tenths(7)))
+    copies = rows.join(pl.DataFrame({"sample": range(8)}), how="cross")
+    once, often = (corrected_rows(each)["ci_low", "ci_high"].row(0) for each in (rows, copies))
+    assert often == pytest.approx(once, abs=0.002)
+
+
+@pytest.mark.parametrize("names", [["1", "2"], ["run1", "run2"]])
+def test_a_label_finds_its_sample_whatever_other_tables_call_theirs(names):
+    rows = pl.concat(
+        table(20, task=pl.lit("qa"), sample=pl.lit(each), score=n) for n, each in enumerate(names)
+    )
+    other = table(20, task=pl.lit("code"), sample=pl.lit("greedy"), score=tenths(5))
+    labels = rows.filter(score=1).rename({"score": "label"})
+    scored = read_logs([rows, other], labels).scored.drop_nulls("label")
+    assert scored["score"].to_list() == [1] * 20
+
+
+def test_labels_leave_the_ranks_of_the_raw_scores_as_they_were():
+    is_famous = N % 2 == 0
+    rows = pl.concat(
+        table(200, model=pl.lit(model), family=N // 2, famous=is_famous, score=score.cast(pl.Int64))
+        for model, score in [("a", is_famous | (N % 4 == 1)), ("b", N % 4 < 2)]
+    )
+    ranks = corrected_rows(rows.with_columns(label="score"), "raw")["could_be_first"]
+    assert ranks.to_list() == [True, True]
+
+
+def test_a_refusal_with_no_score_is_given_as_the_reason_for_another_mean():
+    rows = table(10, score=pl.when(N > 1).then(1), status=pl.when(N < 2).then(pl.lit("refused")))
+    assert (
+        benchproof.audit(rows)
+        .answers[0]
+        .endswith("100.0%: it leaves out answers that the model failed to give.")
+    )

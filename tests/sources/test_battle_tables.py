@@ -168,3 +168,22 @@ def test_a_swapped_row_is_clear_if_it_names_the_winner_or_swaps_the_models(tmp_p
 def test_a_column_headed_judge_may_hold_its_verdicts(tmp_path):
     data = read(tmp_path / "log.csv", "question,model_a,model_b,judge,human\n1,x,y,a,b\n")
     assert (data.verdicts["score_a"].item(), data.labels["score_a"].item()) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("rows", "votes"),
+    [
+        ("1,x,y,a,j,a,a\n1,y,x,a,j,a,b\n1,x,y,b,k,a,a", [1]),
+        ("1,x,y,a,j,,a\n1,x,y,a,j,,a\n1,x,y,a,j,,b\n1,x,y,b,k,,a", [1, 1, 0]),
+        ("1,x,y,a,j,,X\n2,x,y,a,j,,y\n3,x,y,a,j,,tie", [1, 0, 0.5]),
+    ],
+)
+def test_a_persons_vote_beside_the_judges_counts_once(tmp_path, rows, votes):
+    data = read(tmp_path / "log.csv", f"{HEAD},judge,shown_first,human\n{rows}\n")
+    assert data.labels["score_a"].to_list() == votes
+
+
+def test_a_pair_that_is_listed_both_ways_has_no_commonest_place(tmp_path):
+    rows = "".join(f"{n},m{n % 3},o{n % 2},a,a,a\n{n},o{n % 2},m{n % 3},b,a,b\n" for n in range(30))
+    result = benchproof.audit(write(tmp_path / "log.csv", f"{HEAD},shown_first,human\n{rows}"))
+    assert result.tables["swap/accuracy"]["commonest"].item() == 0.5

@@ -81,7 +81,7 @@ def test_an_early_lm_eval_log_is_an_array_named_by_its_folder(tmp_path):
     assert logs.scored.select("task", "model", "prompt", "answer", "score").rows() == [
         ("sums", "lab/m", "2+2=", None, 1)
     ]
-    assert "its main score is acc" in said(logs)
+    assert "acc gives the score on sums" in said(logs)
 
 
 def test_fastchats_failed_rating_is_no_score_and_a_later_one_replaces_it(tmp_path):

@@ -47,7 +47,7 @@ def test_ratings_up_to_five_keep_their_margin_beside_ratings_up_to_ten():
     leaked = benchmark(families=2000, boost=0.7).with_columns(score=1 + 4 * pl.col("score"))
     sound = benchmark("essays", seed=1).with_columns(score=1 + 9 * pl.col("score"))
     (verdict,) = (each for each in audited(leaked, sound).verdicts if each.subject == "m0 on sums")
-    assert (verdict.outcome, verdict.estimate.margin) == ("fault", 0.4)
+    assert (verdict.outcome, verdict.estimate.margin) == ("fault", 0.1)  # of its own scale
 
 
 def test_unread_answers_that_cancel_between_tasks_accuse_no_model_on_either():

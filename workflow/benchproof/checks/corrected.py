@@ -91,6 +91,7 @@ def estimated(
         score=(score - scale.low) / scale.span,
         label=(label - scale.low) / scale.span,
         weight=weight,
+        item=pl.col("item").rank("dense").cast(pl.Int64),
         cluster=CLUSTER.rank("dense").cast(pl.Int64) - 1,
         part=part_of("stratum"),
         column=pl.col("model").cast(pl.Enum(models)).to_physical().cast(pl.Int64),

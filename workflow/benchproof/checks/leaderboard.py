@@ -37,7 +37,7 @@ class RankedBoard(NamedTuple):
 
     def rows(self) -> Iterator[Row]:
         """Of the leaderboard. The method that the claims follow has their ranks."""
-        raw = self.board.standing if self.by_labels else self.standing
+        raw = _standing(self.board, None) if self.by_labels else self.standing
         for account, ranks in zip(self.accounts, raw.ranks().to_dicts(), strict=True):
             shares = {f"{name}_share": account.share(name) for name in ("unanswered", "left_out")}
             yield account.row | ranks | shares | {"method": "raw", "note": account.difference or None}

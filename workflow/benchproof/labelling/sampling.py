@@ -7,7 +7,7 @@ import polars as pl
 
 from benchproof.checks.graders import stratum_of
 from benchproof.core.data import RUN, Data
-from benchproof.sources.battles import A_SORTS_FIRST, PAIR
+from benchproof.sources.frames import A_SORTS_FIRST, PAIR
 from benchproof.sources.rounds import OF_A_PAIR
 from benchproof.stats.grouped import floats
 

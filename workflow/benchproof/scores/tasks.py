@@ -76,7 +76,8 @@ def _row(ranked: RankedBoard, items: pl.DataFrame) -> Row:
     row["wrong_key_share"] = (row["wrong_key"] + row["broken"]) / items.height
     row["duplicate_share"] = row["duplicate"] / items.height
     # From the interval of each model's lead over the next, or else of two scores like the one there is.
-    widths = (standing.leads.value - standing.leads.low)[standing.order[:-1], standing.order[1:]]
+    order = sorted(standing.order, key=lambda code: (-standing.merit[code], standing.models[code]))
+    widths = (standing.leads.value - standing.leads.low)[order[:-1], order[1:]]
     if not len(widths):
         _, low, high = by_labels or board.table["score", "ci_low", "ci_high"].to_numpy().T
         widths = (high - low) / 2**0.5

@@ -13,7 +13,18 @@ from benchproof.sources.cells import ROW, name_unused, number_of, refuse, tidied
 from benchproof.sources.clusters import are_many
 from benchproof.sources.columns import OF_PAIRS, renaming
 from benchproof.sources.failed_calls import is_failed_call, with_errors
-from benchproof.sources.frames import BATTLES, MODELS, PLACE, STYLES, Shown, checksum, frame_of, shown_in
+from benchproof.sources.frames import (
+    A_SORTS_FIRST,
+    BATTLES,
+    MODELS,
+    PAIR,
+    PLACE,
+    STYLES,
+    Shown,
+    checksum,
+    frame_of,
+    shown_in,
+)
 from benchproof.sources.log import CellError, Log, Record
 from benchproof.sources.style import style_of
 from benchproof.sources.winners import (
@@ -21,6 +32,7 @@ from benchproof.sources.winners import (
     is_person,
     mostly_verdicts,
     name_unread,
+    named_side,
     plain,
     refuse_codes,
     score_of,
@@ -42,7 +54,7 @@ NO_WINNER = "no column says who won. Add one named winner, with a, b or tie in e
 
 
 def read_cells(log: Log, cells: Sheet, tool: str) -> None:
-    table = _with_clusters(_without_ratings(log, with_errors(log, _usable_rows(log, cells))))
+    table = _with_clusters(log, _without_ratings(log, with_errors(log, _usable_rows(log, cells))))
     if "order" in table and not table["order"].is_in(ORDERS).any():  # It is not that of battles.csv.
         name_unused(log, [table.drop_in_place("order").name])
     if "judge" in table and not {*OWN} & {*table.columns} and mostly_verdicts(table["judge"]):
@@ -70,7 +82,7 @@ def read_cells(log: Log, cells: Sheet, tool: str) -> None:
     first = side_of(table, "shown_first", log.path)
     refuse(log, table, "shown_first", first.is_null(), "Write a or b, or nothing.")
     table = table.with_columns(shown_first=first)
-    log.battles = pl.concat(_battles(log, table, column, tool) for column in verdicts)
+    log.battles = pl.concat(_battles(log, table, column, tool, verdicts[0] in OWN) for column in verdicts)
 
 
 def _usable_rows(log: Log, cells: Sheet) -> pl.DataFrame:
@@ -102,24 +114,26 @@ def _without_ratings(log: Log, table: pl.DataFrame) -> pl.DataFrame:
     return table.drop(rival)
 
 
-def _with_clusters(table: pl.DataFrame) -> pl.DataFrame:
+def _with_clusters(log: Log, table: pl.DataFrame) -> pl.DataFrame:
     """Each pair may have an id of its own, and the pairs on one prompt are still not independent."""
-    prompts = (name for name in table.columns if _holds_prompts(table, name))
-    if not (name := "cluster" if "cluster" in table else next(prompts, None)):
+    prompts = [name for name in table.drop("question", strict=False).columns if _is_prompt(name)]
+    many = [name for name in prompts if table.select(are_many(pl.col(name))).item()]
+    sure = ["cluster"] * ("cluster" in table) + many[:1]
+    if not (names := sure or prompts[:1]):
         return table
-    codes = {text: checksum(text) for text in table[name].drop_nulls().unique()}
-    return table.drop(name).with_columns(cluster=table[name].replace_strict(codes).cast(pl.Int64))
+    log.has_few_prompts, texts = not sure, table.select(pl.coalesce(names)).to_series()
+    codes = {text: checksum(text) for text in texts.drop_nulls().unique()}
+    return table.drop(names).with_columns(cluster=texts.replace_strict(codes).cast(pl.Int64))
 
 
-def _holds_prompts(table: pl.DataFrame, name: str) -> bool:
-    is_prompt = name != "question" and column_name(name.removesuffix(" (text)")) in TEXTS["prompt"]
-    return is_prompt and bool(table.select(are_many(pl.col(name))).item())
+def _is_prompt(heading: str) -> bool:
+    return column_name(heading.removesuffix(" (text)")) in TEXTS["prompt"]
 
 
 def _verdict_columns(log: Log, table: pl.DataFrame) -> list[str]:
     """The judge's, with any of people's votes; or else each column that holds verdicts."""
     own = [name for name in OWN if name in table][:1]
-    others = [name for name in table.columns if name not in {*KNOWN, ROW} and mostly_verdicts(table[name])]
+    others = [name for name in table.columns if name not in {*KNOWN, ROW} and _holds_verdicts(table, name)]
     others = [name for name in others if not NO_JUDGE.search(name)]
     rivals = [name for name in others if not maker_of(name, True) and "judge" not in name.lower()]
     if log.holds_labels and own and rivals and not any(map(is_person, others)):
@@ -130,6 +144,13 @@ def _verdict_columns(log: Log, table: pl.DataFrame) -> list[str]:
     if columns := own + [name for name in others if not own or is_person(name)]:
         return columns
     raise NoHeaderError(f"{log.path}: {NO_WINNER}")
+
+
+def _holds_verdicts(table: pl.DataFrame, name: str) -> bool:
+    """Many a column holds models' names, so those are winners only under a rater's heading."""
+    if not (is_person(name) or maker_of(name, True)) or "model_a" not in table or "model_b" not in table:
+        return mostly_verdicts(table[name])
+    return mostly_verdicts(table.select(pl.coalesce(named_side(name), name)).to_series())
 
 
 def _refuse_swapped(log: Log, table: pl.DataFrame, winner: str) -> None:
@@ -174,7 +195,18 @@ def shown_in_row(row: Record) -> Shown | None:
     return shown_in(texts.get("prompt"), texts.get("response_a"), texts.get("response_b"))
 
 
-def _battles(log: Log, table: pl.DataFrame, column: str, tool: str) -> pl.DataFrame:
+def _each_vote_once(table: pl.DataFrame, score: pl.Expr) -> pl.DataFrame:
+    """A person's vote is repeated in the row of each judge and order. Within one, each is another vote."""
+    answers = pl.col("content_a").fill_null(0) + pl.col("content_b").fill_null(0)
+    turned = pl.when(A_SORTS_FIRST).then(score).otherwise(1 - score)
+    listed = pl.when(pl.col("shown_first").is_null()).then("model_a")  # Two people may have seen each.
+    vote = pl.struct("question", "turn", "condition", *PAIR, answers=answers, score=turned, at=listed).hash()
+    nth = pl.int_range(pl.len()).over(vote, "judge", "model_a", "shown_first", "repeat")
+    return table.filter(pl.struct(vote=vote, nth=nth).is_first_distinct())
+
+
+def _battles(log: Log, table: pl.DataFrame, column: str, tool: str, is_long: bool) -> pl.DataFrame:
+    """A table `is_long` if each judge has rows of its own. Any further `column` is then a person's."""
     judge = pl.col("judge").fill_null(log.stem)
     flipped = pl.col("status") == "flipped"
     if column == "score_a":
@@ -188,6 +220,7 @@ def _battles(log: Log, table: pl.DataFrame, column: str, tool: str) -> pl.DataFr
         score, flipped = score_of(table, column, log.path), flipped | (plain(column) == FLIPPED)
         name_unread(log, table, column, score)
     if column not in KNOWN:
+        table = _each_vote_once(table, score) if is_long else table
         # In a column of its own, an empty cell is a pair that was not put to this judge.
         table, judge = without(table, pl.col(column).is_null()), pl.lit(column.strip())
     score = pl.when(~is_failed_call(pl.col("status"))).then(score)

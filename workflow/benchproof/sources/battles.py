@@ -10,8 +10,9 @@ from benchproof.core.families import maker_of
 from benchproof.core.secrets import Secrets
 from benchproof.core.text import one_spelling
 from benchproof.core.wording import counted, some
+from benchproof.sources.clusters import are_many
 from benchproof.sources.filing import drop, file_together
-from benchproof.sources.frames import BATTLES, MODELS, id_of
+from benchproof.sources.frames import A_SORTS_FIRST, BATTLES, MODELS, PAIR, id_of
 from benchproof.sources.hiding import with_safe_names
 from benchproof.sources.log import Log
 from benchproof.sources.runs import agreeing
@@ -20,8 +21,6 @@ from benchproof.sources.winners import PEOPLE, is_person
 ANSWER_ONCE = ("AlpacaEval", "FastChat")  # In one run of these tools, a model has one answer to a question.
 IS_LABEL = pl.col("is_label")
 TURNS = pl.max("turn") - pl.min("turn") + 1
-A_SORTS_FIRST = pl.col("model_a") < pl.col("model_b")
-PAIR = [pl.min_horizontal(MODELS).alias("low"), pl.max_horizontal(MODELS).alias("high")]
 
 
 def take_as_labels(logs: Sequence[Log], audited: Sequence[Log], path: Path) -> None:
@@ -67,6 +66,7 @@ def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> 
         drop(log, itself.fill_null(False), "a model against itself")
     file_together(logs)
     file_together([log for log in labels if log.battles.height])
+    _count_prompts(logs, labels)
     _tell_answers_apart([log for log in logs if log.tool in ANSWER_ONCE])
     _set_votes_apart(logs, unwanted=bool(labels))
     battles = pl.concat([pl.DataFrame(schema=BATTLES), *(log.battles for log in [*logs, *labels])])
@@ -79,6 +79,15 @@ def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> 
     if battles["cluster"].count():  # A question's turns have other prompts, and some logs give none.
         battles = battles.with_columns(pl.min("cluster").over("question"))
     return _with_repeats(_with_turns(_told_apart(battles, first), first), first)
+
+
+def _count_prompts(logs: Sequence[Log], labels: Sequence[Log]) -> None:
+    """Over all the files, since each may hold only a few."""
+    few = [log for log in logs if log.has_few_prompts]
+    if few and pl.concat(log.battles[["cluster"]] for log in logs).select(are_many(pl.col("cluster"))).item():
+        few = []
+    for log in [*few, *(log for log in labels if log.has_few_prompts)]:
+        log.battles = log.battles.with_columns(cluster=pl.lit(None, pl.Int64))
 
 
 def _tell_answers_apart(logs: Sequence[Log]) -> None:

@@ -1,9 +1,12 @@
 """Which items are not independent. A cluster's name holds in every task."""
 
+import numpy as np
 import polars as pl
-from scipy import special
+from scipy import sparse, special
+from scipy.sparse.csgraph import connected_components
 
 from benchproof.core.data import COPIES, IN_TASK
+from benchproof.stats.grouped import codes
 
 # A task with so many families or prompts is a sample of them. One with fewer is a study of those very ones.
 MANY = 20
@@ -16,7 +19,7 @@ def with_clusters(items: pl.DataFrame, grades: pl.DataFrame) -> pl.DataFrame:
     if items["task"].n_unique() > 1 and not _are_shared(items, grades, "family"):
         family = pl.format("{}/{}", "task", family)
     if _are_shared(items, grades, "item"):
-        copies = pl.when(pl.col("item").is_duplicated()).then("item").otherwise(copies)
+        copies = pl.lit(_joined_by_id(items, copies))
     family = pl.when(pl.col("family").n_unique().over("task") >= MANY).then(family)
     return items.with_columns(pl.coalesce("cluster", family, COPIES + copies))
 
@@ -33,6 +36,14 @@ def are_many(prompt: pl.Expr) -> pl.Expr:
 def _copies_by_prompt() -> pl.Expr:
     asked = pl.struct("prompt", pl.when(~are_many(pl.col("prompt")).over("task")).then("item")).hash()
     return pl.when(asked.is_duplicated(), pl.col("prompt").is_not_null()).then(IN_TASK.min().over(asked))
+
+
+def _joined_by_id(items: pl.DataFrame, copies: pl.Expr) -> pl.Series:
+    """Items with one id are copies too, and so are the copies of copies."""
+    ids, groups, size = codes(items, "item"), codes(items, pl.coalesce(copies, IN_TASK)), items.height
+    links = sparse.coo_array((np.ones(size), (ids, size + groups)), shape=(2 * size, 2 * size))
+    joined = items.select("item", whole=connected_components(links, directed=False)[1][ids])
+    return joined.select(pl.when(pl.col("whole").is_duplicated()).then(pl.min("item").over("whole")))["item"]
 
 
 def _are_shared(items: pl.DataFrame, grades: pl.DataFrame, column: str) -> bool:

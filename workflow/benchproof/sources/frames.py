@@ -12,6 +12,8 @@ from benchproof.core.records import digest
 from benchproof.sources.style import NO_STYLE, AnswerStyle
 
 MODELS = ["model_a", "model_b"]
+A_SORTS_FIRST = pl.col("model_a") < pl.col("model_b")
+PAIR = [pl.min_horizontal(MODELS).alias("low"), pl.max_horizontal(MODELS).alias("high")]
 UNNAMED = ("output 1", "output 2")  # in place of models that a log does not name
 STYLES = [f"{count}_{side}" for side in "ab" for count in AnswerStyle._fields]
 PLACE, NOWHERE = ["record", "content_a", "content_b"], (None, None, None)

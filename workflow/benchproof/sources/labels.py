@@ -36,6 +36,8 @@ def read_labels(data: Data, log: Log, sheet: Sheet) -> Data:
     table, keys = table.filter(number_of("label").is_not_null()), [name for name in ANSWER if name in table]
     if "sample" in keys and "Inspect AI" in data.runs["tool"]:
         table = _by_sample(log, table, renaming(sheet.frame.columns, HEADINGS))
+    elif "sample" in keys:
+        table = table.with_columns(pl.col("sample").replace(log.state.samples))
     plain = {f"as {name}": pl.col(name).cast(pl.String).str.to_lowercase() for name in keys}
     answers = data.answers.select(*ANSWER, **plain)
     found = table.with_columns(**plain).drop(keys).join(answers, [*plain], "left", maintain_order="left")

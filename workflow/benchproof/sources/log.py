@@ -47,6 +47,7 @@ class ImportState:
     companions: dict[Path, Any] = field(default_factory=dict)
     stamped: set[int] = field(default_factory=set)  # the records that `refuse_copy` has seen
     columns: Mapping[str, str] = field(default_factory=dict)  # the user's names for ours
+    samples: dict[str, str] = field(default_factory=dict)  # the numbers of those that have names
 
 
 @dataclass
@@ -71,6 +72,7 @@ class Log:
     simulated: bool = False
     names_the_judge: bool = False  # Its rows do not, so its own name stands in.
     has_no_questions: bool = False  # so that its rows are numbered instead
+    has_few_prompts: bool = False  # so that they are clusters only if other files have more
     battles: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=BATTLES))
     runs: list[LoggedRun] = field(default_factory=list)
     scores: pl.DataFrame | None = None  # of a table of scores, as rows of `frames.GRADED`

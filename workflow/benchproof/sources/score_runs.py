@@ -16,10 +16,10 @@ from benchproof.sources.filing import names_of_files
 from benchproof.sources.frames import frame_of
 from benchproof.sources.hiding import with_safe_names, with_safe_texts
 from benchproof.sources.labels import with_labels
-from benchproof.sources.log import Log
+from benchproof.sources.log import ImportState, Log
 from benchproof.sources.own import data_of, with_panel
 from benchproof.sources.runs import agreeing
-from benchproof.sources.scales import scale_of
+from benchproof.sources.scales import ends_at, scale_of
 from benchproof.sources.score_table import SIDE, told_apart
 
 ALL_TASKS = "all tasks"
@@ -40,19 +40,25 @@ def with_tables(logged: Data, logs: Sequence[Log], secrets: Secrets) -> Data:
         rows = with_safe_names(rows, secrets, column)
     rows = with_safe_names(rows, secrets, "family", "control_for")
     rows = with_safe_texts(rows, secrets, "prompt", "target", "answer", "reason")
-    # Numbered samples keep their numbers, by which labels may name them.
-    number = pl.col("sample").fill_null("0").cast(pl.Int64, strict=False)
-    rank = pl.col("sample").fill_null("").rank("dense") - 1
-    sample = pl.when(number.has_nulls()).then(rank).otherwise(number)
+    sample = _numbered(rows["sample"].fill_null("0"), logs[0].state)
     # Where the table had no scores, no tool has left out the answers that could not be read.
     is_unread = (pl.col("judge") == EXACT) & pl.col("status").is_in([*MODEL_FAILURES])
     tool_score = pl.when(is_unread).then(0).otherwise("score")
-    rows = rows.with_columns(sample=sample.cast(pl.Int64), tool_score=tool_score, content="target")
+    rows = rows.with_columns(sample=sample, tool_score=tool_score, content="target")
     data = data_of(with_panel(rows), (0, 1))
     data = replace(data, runs=_runs(data, rows, logs[0]))
     data = with_labels(data, rows.unique([*ANSWER, "label", "label_passes"], maintain_order=True), logs[0])
     joined = {name: pl.concat([getattr(logged, name), getattr(data, name)]) for name in TABLES}
     return replace(logged, **joined)
+
+
+def _numbered(samples: pl.Series, state: ImportState) -> pl.Series:
+    """Labels may name a sample, so numbered ones keep their numbers, and the state keeps the others'."""
+    numbers = samples.cast(pl.Int64, strict=False)
+    names = samples.filter(numbers.is_null()).unique().sort()
+    first = max(numbers.drop_nulls().unique(), default=-1) + 1
+    state.samples = {name: str(number) for number, name in enumerate(names, first)}
+    return samples.replace(state.samples).cast(pl.Int64)
 
 
 def _named(logs: Sequence[Log]) -> pl.DataFrame:
@@ -65,6 +71,9 @@ def _named(logs: Sequence[Log]) -> pl.DataFrame:
     if len(parts) == 1:
         return parts[0]
     named, joined = [], pl.concat(parts)
+    for part in pl.col("cluster"), pl.col("family"):  # Each may have a file, with its items numbered anew.
+        if joined.select(part.drop_nulls().n_unique().over(*RUN, "item").max()).item() > 1:
+            joined = told_apart(joined, part)
     if not joined["famous"].has_nulls():
         joined = told_apart(joined, SIDE)  # The originals and their twins may come in a file each.
     for (model,), own in joined.group_by("model", maintain_order=True):
@@ -97,7 +106,8 @@ def _runs(data: Data, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     scales, whole = [scale_of(by_task[task,]) for task in tasks["task"]], scale_of(rows)
     # An easy or a hard task need not reach the ends of the scale that all share.
     is_alike = tasks["pooled"].all() and len({each.in_shares for each in scales}) == 1
-    is_alike &= whole.high <= 2 * min(Scale.holding(*each).high for each in scales)
+    for task, top in zip(tasks["task"], (Scale.holding(*each).high for each in scales), strict=True):
+        is_alike &= whole.high <= top or (whole.high <= 2 * top and not ends_at(by_task[task,], top))
     is_alike &= tasks["grading"].n_unique() == 1
     scales = [whole] * len(scales) if is_alike else scales
     guesses = [f"{each.low:g} to {each.high:g}" for each in sorted({*scales}) if not each.in_shares]

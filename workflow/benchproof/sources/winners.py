@@ -56,11 +56,15 @@ def side_of(table: pl.DataFrame, column: str, path: Path) -> pl.Expr:
     return _read(table, column, SCORES, path).replace_strict({1: "a", 0: "b"}, default=None)
 
 
+def named_side(column: str) -> pl.Expr:
+    name, model_a, model_b = (pl.col(each).str.to_lowercase() for each in (column, *MODELS))
+    return pl.when(name == model_a).then(pl.lit("a")).when(name == model_b).then(pl.lit("b"))
+
+
 def _read(table: pl.DataFrame, column: str, words: dict[str, float], path: Path) -> pl.Expr:
     meanings = _meanings(table[column], words)
     worded = pl.col(column).replace_strict(meanings, default=None, return_dtype=pl.Float64)
-    name, model_a, model_b = (pl.col(each).str.to_lowercase() for each in (column, "model_a", "model_b"))
-    named = pl.when(name == model_a).then(1.0).when(name == model_b).then(0.0)
+    named = named_side(column).replace_strict({"a": 1.0, "b": 0.0}, default=None)
     may_clash = _meanings(table["model_a"].append(table["model_b"]), words)
     if may_clash and _holds_names(table.select(column, worded=worded, named=named), column, path):
         return pl.coalesce(named, worded)

@@ -10,7 +10,14 @@ PADDING = 1.0  # imagined labels at each end of the scale, in each stratum (Pric
 
 
 def post_stratified(
-    score: Floats, label: Floats, weight: Floats, cluster: Codes, part: Codes, column: Codes, columns: int
+    score: Floats,
+    label: Floats,
+    weight: Floats,
+    item: Codes,
+    cluster: Codes,
+    part: Codes,
+    column: Codes,
+    columns: int,
 ) -> tuple[Scores, Floats, Floats]:
     """Each column's weighted mean label, with the ends of its interval (Cochran, 1977, section 5A.9).
 
@@ -32,8 +39,12 @@ def post_stratified(
     df = degrees_of_freedom(cluster[labelled], column[labelled], columns)
     covariance = covariance_of(weight * (mean[stratum] - value[column]) + pull, cluster, column, df)
     # A few labels that all agree do not show that the stratum's other rows would.
-    size = count + 2 * PADDING
-    padded = (total(truth**2) + PADDING) / size - ((total(truth) + PADDING) / size) ** 2
-    unseen = np.maximum(share**2 * padded / size - total(pull**2), 0) * (1 - divide(count, rows))
+    # An item counts once in that, since its samples may be copies of each other.
+    cell = np.unique(item * columns * strata + stratum, return_inverse=True)[1]
+    labels, truths, pulls = (np.bincount(cell, each).astype(float)[cell] for each in (labelled, truth, pull))
+    once, truth = divide(labelled, labels), divide(truths, labels)
+    size = total(once) + 2 * PADDING
+    padded = (total(once * truth**2) + PADDING) / size - ((total(once * truth) + PADDING) / size) ** 2
+    unseen = np.maximum(share**2 * padded / size - total(once * pulls**2), 0) * (1 - divide(count, rows))
     covariance += np.diag(unseen.reshape(columns, strata).sum(1))
     return wilson(Scores(value, covariance, df), rows.reshape(columns, strata).sum(1))

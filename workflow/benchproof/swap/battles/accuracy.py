@@ -115,11 +115,14 @@ def _measured(judged: Judged) -> tuple[pl.DataFrame, Row]:
 
 
 def _is_commonest(votes: pl.DataFrame) -> pl.Expr:
-    """Whether a label's winner is the commonest: a place in the listing or, of only two models, one model."""
+    """Whether a label's winner is the commonest: a place in the listing or, of only two models, one model.
+
+    A pair that is listed both ways counts as half.
+    """
     decided = votes.filter(TRUTH != 0)
     sides = [TRUTH * pl.col("listed"), *([TRUTH] if decided.n_unique(["a", "b"]) == 1 else [])]
     chosen = max(sides, key=lambda each: abs(floats(decided, each).sum()))
-    return pl.when(TRUTH != 0).then(chosen == (1 if floats(decided, chosen).sum() >= 0 else -1))
+    return pl.when(TRUTH != 0).then(0.5 + chosen * (0.5 if floats(decided, chosen).sum() >= 0 else -0.5))
 
 
 def _against_commonest(votes: pl.DataFrame, row: Row, looks: int) -> _Test | None:
@@ -133,7 +136,7 @@ def _against_commonest(votes: pl.DataFrame, row: Row, looks: int) -> _Test | Non
     if row["commonest"] <= LOPSIDED or outcome == "clean" or at_best <= least_agreement(0.5):
         return _Test(estimate, outcome, standard)
     # No judge can beat by much a verdict that is nearly always right. It must find the other cases.
-    rare = votes.filter(~pl.col("commonest"))
+    rare = votes.filter(commonest=0)
     if _questions(rare, "at_worst") < FEWEST_LABELLED:
         return None
     on_rare = _agreement(rare, 0.5)

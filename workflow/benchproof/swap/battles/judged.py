@@ -138,10 +138,9 @@ def _by_pair(
         .sort("pair", maintain_order=True)
         .group_by("pair", maintain_order=True)
         .agg(
-            pl.col(
-                *KEY, "row", "repeat", "cluster", "length", "marks", "listed", "merged", "flipped"
-            ).first(),
+            pl.col(*KEY, "row", "repeat", "cluster", "length", "marks", "merged", "flipped").first(),
             pl.col("score", "raw", "as_first", "as_second").mean(),
+            listed=(pl.max("listed") + pl.min("listed")).sign(),
             ordered=(pl.col("first") != 0).any(),
             winner=won.max() * (won.min() == won.max()),
             both=pl.col("first").max() - pl.col("first").min() == 2,
