@@ -92,10 +92,10 @@ def test_a_server_that_takes_a_key_and_reports_no_cost_needs_a_price(connect, se
     monkeypatch.setenv("LAB_KEY", "sk-0123456789")
     server.script(stream("fine", cost=None))
     for _ in range(2):
-        ask_all(client := connect(budget_usd=5, api_key_env="LAB_KEY"), calls(30))
-    assert len(server.requests) == 1
+        ask_all(client := connect(budget_usd=5, api_key_env="LAB_KEY", max_concurrency=1), calls(30))
+    assert len(server.requests) == 3
     (gap,) = gap_sentences(client.receipts())
-    assert gap.startswith("The budget stopped 29 calls. The server of ")
+    assert gap.startswith("The budget stopped 27 calls. No reply of ")
     ask_all(connect(budget_usd=5, api_key_env="LAB_KEY"), calls(30, price={"input": 0, "output": 0}))
     assert len(server.requests) == 30
 

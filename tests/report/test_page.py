@@ -120,8 +120,8 @@ def test_the_first_screen_has_the_answer_the_leaderboard_a_step_and_every_audit(
     expect(page.locator("h1")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize(("is_tied", "step"), [(True, "Report the 2 models"), (False, "No check calls")])
-def test_a_tie_that_no_step_would_settle_is_to_be_reported_as_one(visit, tmp_path, is_tied, step):
+@pytest.mark.parametrize(("is_tied", "step"), [(True, "2 models could be"), (False, "No check calls")])
+def test_a_tie_that_no_step_would_settle_names_no_winner(visit, tmp_path, is_tied, step):
     places = [Place(name, 0.5, 0.4, 0.6, "50%", is_tied or name == "a", 0, 0) for name in "ab"]
     scores = Result("scores", "Scores", answers=["a is first."], rankings=[Ranking("Score", places)])
     scores.exhibits = [Exhibit("claims", "Each lead", ["Lead"], [["1"]])]

@@ -108,7 +108,8 @@ def test_a_file_for_each_cluster_may_number_its_items_anew():
     parts = [
         each.with_columns(pl.col("score").shuffle(n)) for n, each in enumerate(table.partition_by("cluster"))
     ]
-    assert read_logs(parts).runs["model", "rows_found"].rows() == [("m", 160)]
+    data = read_logs([*parts, table.with_columns(model=pl.lit("whole"))])
+    assert (data.runs["model"].to_list(), data.items.height) == (["m", "whole"], 160)
 
 
 @pytest.mark.parametrize(
@@ -130,3 +131,12 @@ def test_a_cluster_that_is_declared_for_some_pairs_leaves_the_others_to_their_pr
         prompt=pl.format("ask {}", number), cluster=pl.when(number < 2).then(pl.lit("c"))
     )
     assert read_logs([pairs]).verdicts["cluster"].value_counts()["count"].sort().to_list() == [8] * 28 + [16]
+
+
+def test_one_prompt_for_other_models_is_no_cluster_beside_many():
+    def pairs(a, b, prompt):
+        table = pl.DataFrame({"question": [f"{a}{n}" for n in range(300)], "judge": "j", "winner": "a"})
+        return table.with_columns(model_a=pl.lit(a), model_b=pl.lit(b), prompt=prompt)
+
+    many, few = pairs("x", "y", "question"), pairs("v", "w", pl.lit("Describe it.")).head(30)
+    assert read_logs([many, few]).verdicts["cluster"].count() == 300

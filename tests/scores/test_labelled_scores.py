@@ -161,8 +161,4 @@ def test_labels_leave_the_ranks_of_the_raw_scores_as_they_were():
 
 def test_a_refusal_with_no_score_is_given_as_the_reason_for_another_mean():
     rows = table(10, score=pl.when(N > 1).then(1), status=pl.when(N < 2).then(pl.lit("refused")))
-    assert (
-        benchproof.audit(rows)
-        .answers[0]
-        .endswith("100.0%: it leaves out answers that the model failed to give.")
-    )
+    assert benchproof.audit(rows).answers[0].endswith("leaves out answers that the model failed to give.")

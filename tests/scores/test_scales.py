@@ -76,7 +76,9 @@ def test_an_item_with_no_key_is_left_out_unless_that_is_an_answer(answer, score)
     assert benchproof.audit(table).tables["scores/leaderboard"]["score"].item() == pytest.approx(score)
 
 
-@pytest.mark.parametrize(("scores", "scale"), [([3, 5, 5] * 10, (1, 5)), ([2, 3] * 14 + [4, 5], (1, 10))])
+@pytest.mark.parametrize(
+    ("scores", "scale"), [([3, 5, 5] * 10, (1, 5)), ([2, 3, 4] * 40 + [5] * 12, (1, 10))]
+)
 def test_a_task_keeps_its_own_scale_if_many_scores_stand_at_its_top(scores, scale):
     table = pl.concat([run(scores, task="five"), run([2, 6, 9] * 10, task="ten")])
     assert scales(table)[-2:] == [scale, (1, 10)]

@@ -187,3 +187,15 @@ def test_a_pair_that_is_listed_both_ways_has_no_commonest_place(tmp_path):
     rows = "".join(f"{n},m{n % 3},o{n % 2},a,a,a\n{n},o{n % 2},m{n % 3},b,a,b\n" for n in range(30))
     result = benchproof.audit(write(tmp_path / "log.csv", f"{HEAD},shown_first,human\n{rows}"))
     assert result.tables["swap/accuracy"]["commonest"].item() == 0.5
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows", "votes"),
+    [
+        ("status,human", "1,x,y,a,j,error,a\n1,x,y,a,k,ok,a", 1),
+        ("shown_first,annotator,human", "1,x,y,a,j,a,ann,a\n1,x,y,a,j,b,bob,a", 2),
+        ("author", "1,x,y,a,j,x\n2,y,x,a,j,x", 0),
+    ],
+)
+def test_votes_are_neither_lost_nor_made_up(tmp_path, columns, rows, votes):
+    assert read(tmp_path / "log.csv", f"{HEAD},judge,{columns}\n{rows}\n").labels.height == votes

@@ -80,10 +80,11 @@ class RunAccount:
         if found > self.statuses.total():
             return "one run had calls that failed, and a later run made them again"
         if row["skipped_by_tool"]:
-            return "it leaves out answers that the model failed to give"
+            repeats = ", and counts each repeat of an item" * (row["answers"] > row["items"])
+            return f"that figure leaves out answers that the model failed to give{repeats}"
         if self.statuses["empty"] and not row["higher_is_better"]:
-            return "it gives an empty answer the best grade, and here it gets the worst"
-        return "it counts every answer, and here an item counts once however often it was asked"
+            return "that figure gives an empty answer the best grade, and here it gets the worst"
+        return "that figure counts every answer, and here an item counts once however often it was asked"
 
 
 def accounts_of(board: Board, standing: Standing, is_alone: bool) -> Iterator[RunAccount]:

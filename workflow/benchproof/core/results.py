@@ -136,6 +136,10 @@ class Ranking:
     title: str
     places: list[Place]
 
+    @property
+    def contenders(self) -> int:
+        return sum(place.could_be_first for place in self.places)
+
 
 @dataclass
 class Result:

@@ -23,7 +23,8 @@ RECOVERY_S = 10
 # Under a budget, each reply from a model lets this many more of its calls fly at once.
 SLOW_START = 3
 ROUNDING_USD = 1e-9
-NO_PRICE = "The server of {} reports no cost, so give it a `price`, even 0, and run the same command again."
+MOST_UNPRICED = 3  # replies with no cost, since one may have lost its last line
+NO_PRICE = "No reply of {} has reported a cost. Give it a `price`, and run the same command again."
 
 Books = dict[str, Any]
 # A flight is a list with these places, since the books are read many times a second.
@@ -182,7 +183,7 @@ def _reserve(books: Books, flight: list[Any], budget_usd: float, may_bill: bool)
     """Calls fly together only if their worst cases fit, so the cap is passed by at most one of each model."""
     payer = Payer(*flight[:JOB])
     spending, price = _spending(books, payer), books["prices"].get(payer.model)
-    if may_bill and not price and spending.replies and spending.dearest is None:
+    if may_bill and not price and spending.replies >= MOST_UNPRICED and spending.dearest is None:
         return "no_price"
     flight[LIKELY], flight[WORST] = spending.likely(price) or 0, spending.worst(flight[SIZE], price)
     if flight[WORST]:  # A free model needs no room.

@@ -11,7 +11,7 @@ from benchproof.files.rows import column_name
 from benchproof.files.sheets import Sheet
 from benchproof.sources.cells import ROW, name_unused, number_of, refuse, tidied, without
 from benchproof.sources.clusters import are_many
-from benchproof.sources.columns import OF_PAIRS, renaming
+from benchproof.sources.columns import OF_PAIRS, RATERS, renaming
 from benchproof.sources.failed_calls import is_failed_call, with_errors
 from benchproof.sources.frames import (
     A_SORTS_FIRST,
@@ -46,6 +46,7 @@ RANGES = {"score_a": 1, "raw_score_a": 1, "weight": 1e6, "raw_weight": 1e6}
 RANGES |= dict.fromkeys(["turn", *STYLES, *PLACE], 1e9)
 TEXTS: dict[str, tuple[str, ...]] = {"prompt": ("prompt", "instruction", "input", "question")}
 TEXTS |= {name: OF_PAIRS[name] for name in ("response_a", "response_b")}
+VOTERS = (*RATERS, "person", "user", "voter", "worker")  # how a heading over their ids begins
 SWAPPED = ("swapped", "is_swapped", "swap", "flipped", "reversed")  # headings
 ORDERS = ["recorded", "recovered", "assumed", "merged", "unknown"]
 # Headings over a side that is not the winner
@@ -119,7 +120,7 @@ def _with_clusters(log: Log, table: pl.DataFrame) -> pl.DataFrame:
     prompts = [name for name in table.drop("question", strict=False).columns if _is_prompt(name)]
     many = [name for name in prompts if table.select(are_many(pl.col(name))).item()]
     sure = ["cluster"] * ("cluster" in table) + many[:1]
-    if not (names := sure or prompts[:1]):
+    if not (names := sure or sorted(prompts, key=lambda name: -table[name].n_unique())[:1]):
         return table
     log.has_few_prompts, texts = not sure, table.select(pl.coalesce(names)).to_series()
     codes = {text: checksum(text) for text in texts.drop_nulls().unique()}
@@ -148,9 +149,10 @@ def _verdict_columns(log: Log, table: pl.DataFrame) -> list[str]:
 
 def _holds_verdicts(table: pl.DataFrame, name: str) -> bool:
     """Many a column holds models' names, so those are winners only under a rater's heading."""
-    if not (is_person(name) or maker_of(name, True)) or "model_a" not in table or "model_b" not in table:
-        return mostly_verdicts(table[name])
-    return mostly_verdicts(table.select(pl.coalesce(named_side(name), name)).to_series())
+    is_rater = ("human" in name.lower() or maker_of(name, True)) and {*MODELS} <= {*table.columns}
+    if is_rater and table.select(named_side(name).drop_nulls().n_unique()).item() > 1:
+        table = table.select(pl.coalesce(named_side(name), name).alias(name))
+    return mostly_verdicts(table[name])
 
 
 def _refuse_swapped(log: Log, table: pl.DataFrame, winner: str) -> None:
@@ -200,7 +202,9 @@ def _each_vote_once(table: pl.DataFrame, score: pl.Expr) -> pl.DataFrame:
     answers = pl.col("content_a").fill_null(0) + pl.col("content_b").fill_null(0)
     turned = pl.when(A_SORTS_FIRST).then(score).otherwise(1 - score)
     listed = pl.when(pl.col("shown_first").is_null()).then("model_a")  # Two people may have seen each.
-    vote = pl.struct("question", "turn", "condition", *PAIR, answers=answers, score=turned, at=listed).hash()
+    raters = (name for name in table.columns if column_name(name).startswith(VOTERS))
+    about = pl.col("question", "turn", "condition", *raters)
+    vote = pl.struct(about, *PAIR, answers=answers, score=turned, at=listed).hash()
     nth = pl.int_range(pl.len()).over(vote, "judge", "model_a", "shown_first", "repeat")
     return table.filter(pl.struct(vote=vote, nth=nth).is_first_distinct())
 
@@ -223,7 +227,7 @@ def _battles(log: Log, table: pl.DataFrame, column: str, tool: str, is_long: boo
         table = _each_vote_once(table, score) if is_long else table
         # In a column of its own, an empty cell is a pair that was not put to this judge.
         table, judge = without(table, pl.col(column).is_null()), pl.lit(column.strip())
-    score = pl.when(~is_failed_call(pl.col("status"))).then(score)
+    score = score if is_person(column) else pl.when(~is_failed_call(pl.col("status"))).then(score)
     status = pl.when(flipped).then(pl.lit("flipped")).otherwise(pl.lit("ok"))
     table = table.with_columns(
         judge=judge,

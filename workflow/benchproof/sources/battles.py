@@ -82,12 +82,14 @@ def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> 
 
 
 def _count_prompts(logs: Sequence[Log], labels: Sequence[Log]) -> None:
-    """Over all the files, since each may hold only a few."""
-    few = [log for log in logs if log.has_few_prompts]
-    if few and pl.concat(log.battles[["cluster"]] for log in logs).select(are_many(pl.col("cluster"))).item():
-        few = []
-    for log in [*few, *(log for log in labels if log.has_few_prompts)]:
-        log.battles = log.battles.with_columns(cluster=pl.lit(None, pl.Int64))
+    """A file's few prompts are clusters if its models have many in all the files together."""
+    if not (few := [log for log in [*logs, *labels] if log.has_few_prompts]):
+        return
+    rows = pl.concat(log.battles.select("cluster", model=side) for log in logs or few for side in MODELS)
+    models = rows.group_by("model").agg(are_many(pl.col("cluster"))).filter("cluster")["model"].implode()
+    for log in few:
+        has_many = pl.any_horizontal(pl.col(MODELS).is_in(models)).any()
+        log.battles = log.battles.with_columns(pl.when(has_many).then("cluster"))
 
 
 def _tell_answers_apart(logs: Sequence[Log]) -> None:

@@ -15,15 +15,20 @@ def scale_of(rows: pl.DataFrame) -> Scale:
     """As stated, or else a usual one. A rarer one is taken where many scores stand at its top."""
     if rows["low"].count():
         return Scale(*rows.select(pl.min("low"), pl.max("high")).row(0))
-    least, most = rows.select(pl.min("score"), most=pl.max("score")).row(0)
+    score = pl.col("score")
+    least, most, at_top = rows.select(score.min(), most=score.max(), n=(score == score.max()).sum()).row(0)
     usual = Scale.holding(least or 0, most or 0)
-    return usual._replace(high=most) if (usual.low, most) in RARER and ends_at(rows, most) else usual
+    is_full = (usual.low, most) in RARER and at_top >= max(AT_THE_TOP, rows.height / 50)
+    return usual._replace(high=most) if is_full and not (rows["label"] > most).any() else usual
 
 
-def ends_at(rows: pl.DataFrame, top: float) -> bool:
-    """Whether many scores stand at this highest one, and no label is above it."""
-    is_full = (rows["score"] == top).sum() >= max(AT_THE_TOP, rows.height / 50)
-    return is_full and not (rows["label"] > top).any()
+def is_capped(rows: pl.DataFrame, top: float) -> bool:
+    """Whether many scores would lie above `top`, had they gone on thinning out as they do up to it."""
+    score = pl.col("score")
+    at_top, below = rows.select((score == top).sum(), n=(score == score.filter(score < top).max()).sum()).row(
+        0
+    )
+    return bool(at_top**2 >= AT_THE_TOP * max(below, at_top, 1))
 
 
 def with_scale(log: Log, rows: pl.DataFrame) -> pl.DataFrame:

@@ -19,7 +19,7 @@ from benchproof.sources.labels import with_labels
 from benchproof.sources.log import ImportState, Log
 from benchproof.sources.own import data_of, with_panel
 from benchproof.sources.runs import agreeing
-from benchproof.sources.scales import ends_at, scale_of
+from benchproof.sources.scales import is_capped, scale_of
 from benchproof.sources.score_table import SIDE, told_apart
 
 ALL_TASKS = "all tasks"
@@ -71,9 +71,7 @@ def _named(logs: Sequence[Log]) -> pl.DataFrame:
     if len(parts) == 1:
         return parts[0]
     named, joined = [], pl.concat(parts)
-    for part in pl.col("cluster"), pl.col("family"):  # Each may have a file, with its items numbered anew.
-        if joined.select(part.drop_nulls().n_unique().over(*RUN, "item").max()).item() > 1:
-            joined = told_apart(joined, part)
+    joined = _apart_in_all_files(_apart_in_all_files(joined, "cluster"), "family")
     if not joined["famous"].has_nulls():
         joined = told_apart(joined, SIDE)  # The originals and their twins may come in a file each.
     for (model,), own in joined.group_by("model", maintain_order=True):
@@ -86,6 +84,16 @@ def _named(logs: Sequence[Log]) -> pl.DataFrame:
                 name = f"{model} #{number}"
             named.append(rows.with_columns(model=pl.lit(name if runs[1:] else model)))
     return pl.concat(named)
+
+
+def _apart_in_all_files(rows: pl.DataFrame, part: str) -> pl.DataFrame:
+    """A cluster or family that has a file to itself may number its items anew, which no one file shows."""
+    is_apart = pl.format("/{}", "item").str.contains(pl.format("/{}/", part), literal=True)
+    alone = rows.filter(pl.n_unique(part).over("file") == 1).drop_nulls(part)
+    clashes = alone.n_unique([*RUN, "item"]) < alone.n_unique([*RUN, "item", part])
+    if not (clashes or (alone.height and rows.select(is_apart.any()).item())):
+        return rows
+    return rows.with_columns(item=pl.when(~is_apart).then(pl.format("{}/{}", part, "item")).otherwise("item"))
 
 
 def _spelt_alike(rows: pl.DataFrame, column: str) -> pl.DataFrame:
@@ -107,7 +115,7 @@ def _runs(data: Data, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     # An easy or a hard task need not reach the ends of the scale that all share.
     is_alike = tasks["pooled"].all() and len({each.in_shares for each in scales}) == 1
     for task, top in zip(tasks["task"], (Scale.holding(*each).high for each in scales), strict=True):
-        is_alike &= whole.high <= top or (whole.high <= 2 * top and not ends_at(by_task[task,], top))
+        is_alike &= whole.high <= top or (whole.high <= 2 * top and not is_capped(by_task[task,], top))
     is_alike &= tasks["grading"].n_unique() == 1
     scales = [whole] * len(scales) if is_alike else scales
     guesses = [f"{each.low:g} to {each.high:g}" for each in sorted({*scales}) if not each.in_shares]
