@@ -67,7 +67,8 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     result.answers = [verdict.sentence for verdict, _ in told] + asides
     result.methods += [BY_LABELS] * bool(asides)
     for wins in items.filter(tool_new=PAIRS)["check_new"].head(1):
-        result.answers.append(f"The new run's score is its share of {wins}.")
+        verb = "is" if (items["tool_new"] == PAIRS).all() else "includes"
+        result.answers.append(f"The new run's score {verb} its share of {wins}.")
     if failed := items.filter(pl.col("side").is_null(), GAIN.is_null()).height:
         result.answers.append(f"This leaves out {counted(failed, 'item')} whose call or grade failed.")
     result.answers += remarks

@@ -14,6 +14,7 @@ from benchproof.core.scale import USUAL, Scale
 from benchproof.core.wording import some
 from benchproof.scores.sides import HAS_ITEM_SCORES, KEY, PAIRS, baselines_of, items_of
 from benchproof.sources.own import SCORE
+from benchproof.sources.runs import BY_CONTENT, CONTENTS_DIFFER
 from benchproof.sources.scales import RARER
 from benchproof.stats.grouped import codes
 from benchproof.stats.panel import panel_mean
@@ -53,6 +54,10 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
                 f"and the new {ids[1]}. Items are paired by their id, unless their wording has changed."
             )
     remarks += [f"Only one source has {some(alone)}, so that is not compared."] if alone else []
+    if any(
+        data.verdicts.height and baseline is None for data, baseline in zip(sources, baselines, strict=True)
+    ):
+        remarks.append("The verdicts on pairs are not against one baseline, so they are not compared.")
     if unpaired := sorted({*pl.concat([old.runs, new.runs]).filter(~HAS_ITEM_SCORES)["task"]}):
         remarks.append(f"The score on {some(unpaired)} is no mean of items, so that is not compared.")
     return items, scale, remarks
@@ -73,10 +78,15 @@ def _under_new_names(
 ) -> tuple[pl.DataFrame, list[str]]:
     """The old items, named as the new run that they go with; and a sentence if that is a guess."""
     # A name such as "m (prompt 2)" goes by a run's place in its own source, and its settings do not.
-    same = old_runs.join(new_runs, ["task", "settings_id"], suffix="_new").unique(["model", "model_new"])
-    same = same.filter(pl.col("model").is_unique(), pl.col("model_new").is_unique())
-    names = {name: f"{name} (old)" for name in same["model_new"]} | dict(same["model", "model_new"].rows())
-    before = before.with_columns(pl.col("model").replace(names))
+    same = old_runs.join(new_runs, ["task", "settings_id"], suffix="_new").select(*RUN, "model_new")
+    is_one_to_one = pl.all_horizontal(pl.col("model", "model_new").is_unique())
+    usual = dict(same.drop("task").unique().filter(is_one_to_one).rows())
+    names = {name: f"{name} (old)" for name in usual.values()} | usual
+    # A rival on one task changes a model's name on that task alone.
+    before = before.join(same.filter(is_one_to_one.over("task")), RUN, "left", maintain_order="left")
+    before = before.with_columns(model=pl.coalesce("model_new", pl.col("model").replace(names))).drop(
+        "model_new"
+    )
     # One of each is the pair, whatever they are called. So are two left over with similar names.
     if before["task"].n_unique() == after["task"].n_unique() == 1:
         before = before.with_columns(task=pl.lit(after["task"][0]))
@@ -139,8 +149,12 @@ def _on_one_panel(*sources: Data) -> Sequence[Data]:
 
 
 def _joined(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
-    key = _key_of(before, after)
-    before, after = before.with_columns(key=key), after.with_columns(key=key)
+    sides = [each.partition_by("task", as_dict=True) for each in (before, after)]
+    keys = {task: _key_of(sides[0][task], sides[1][task]) for task in sides[0].keys() & sides[1].keys()}
+    before, after = (
+        pl.concat(own.with_columns(key=keys.get(task, pl.col("item"))) for task, own in each.items())
+        for each in sides
+    )
     both = before.join(after, [*RUN, "key"], "full", coalesce=True, suffix="_new")
     for task in both.filter(pl.col("higher_is_better") != pl.col("higher_is_better_new"))["task"]:
         raise StudyError(f"On {task}, higher is better in only one run, so the two cannot be compared.")
@@ -162,8 +176,8 @@ def _key_of(before: pl.DataFrame, after: pl.DataFrame) -> pl.Expr:
 
     content, key = pl.col("content"), pl.col("item")
     has_content, is_hash = in_both(content.count() > 0), content.str.contains(r"^[0-9a-f]{12}$")
-    if has_content and in_both((content.is_unique().over(RUN) & is_hash).all()):
-        return content
+    if has_content and in_both((CONTENTS_DIFFER.over("model") & is_hash).all()):
+        return BY_CONTENT.over("model")
     # A table's prompt may be reworded between runs, so it outranks the id only where it has moved to another.
     if in_both((pl.col("prompt").is_not_null() & pl.col("prompt").is_unique().over(RUN)).all()):
         same = before.join(after, [*RUN, "prompt"], suffix="_new")

@@ -23,7 +23,10 @@ def items_of(data: Data, side: str, baseline: str | None) -> pl.DataFrame:
     `grades` and `labels` list those of its trials. `weight` is how much it counts in its run's score.
     """
     runs = data.runs.filter(pl.col("members").is_null(), HAS_ITEM_SCORES)
-    rows = _graded(data, runs) if runs.height else _wins(data, baseline)
+    if not runs.height and data.verdicts.height and baseline is None:
+        raise StudyError("These verdicts are not against one baseline, so rank them with `benchproof audit`.")
+    parts = [_graded(data, runs)] + ([] if baseline is None else [_wins(data, baseline)])
+    rows = pl.concat(parts, how="diagonal_relaxed")
     if rows.is_empty():
         raise StudyError(f"The {side} source holds no score for each item, so there is nothing to pair.")
     score = pl.col("score")
@@ -86,16 +89,14 @@ def _graded(data: Data, runs: pl.DataFrame) -> pl.DataFrame:
     return data.scored.join(about, RUN).join(scorers, KEY, "left").with_columns(weight=1.0)
 
 
-def _wins(data: Data, baseline: str | None) -> pl.DataFrame:
+def _wins(data: Data, baseline: str) -> pl.DataFrame:
     """Verdicts against one baseline are the other model's scores. The judge and the baseline are its task."""
     battles = data.verdicts
-    if battles.height and baseline is None:
-        raise StudyError("These verdicts are not against one baseline, so rank them with `benchproof audit`.")
     is_second = pl.col("model_a") == baseline
     turn = pl.when(pl.col("turn") > 1).then(pl.format(", turn {}", "turn")).otherwise(pl.lit(""))
     wins = battles.filter(pl.col("weight") > 0).select(
         "weight",
-        task=pl.format("wins over {} by {}", pl.lit(baseline, pl.String), "judge"),
+        task=pl.format("wins over {} by {}", pl.lit(baseline), "judge"),
         model=pl.when(is_second).then("model_b").otherwise("model_a"),
         item=pl.col("question") + turn,
         cluster=COPIES + BATTLE_CLUSTER,
@@ -115,5 +116,4 @@ def _wins(data: Data, baseline: str | None) -> pl.DataFrame:
     )
     about: Row = {"tool": PAIRS, "check": f"wins over {baseline}", "reducer": "mean", "aggregation": "mean"}
     about |= {"higher_is_better": True, "scale_low": 0.0, "scale_high": 1.0, "is_partial": False}
-    wins = wins.with_columns(pl.lit(value).alias(name) for name, value in about.items())
-    return pl.concat([Data().scored, wins], how="diagonal_relaxed")
+    return wins.with_columns(pl.lit(value).alias(name) for name, value in about.items())

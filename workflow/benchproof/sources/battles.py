@@ -77,7 +77,8 @@ def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> 
     for columns in (MODELS, ["judge"], ["question"], ["condition"]):
         battles = with_safe_names(battles, secrets, *columns)
     if battles["cluster"].count():  # A question's turns have other prompts, and some logs give none.
-        battles = battles.with_columns(pl.min("cluster").over("question"))
+        for within in ["judge"], PAIR:  # An unrelated log may number its questions alike.
+            battles = battles.with_columns(pl.min("cluster").over("question", *within))
     return _with_repeats(_with_turns(_told_apart(battles, first), first), first)
 
 
@@ -228,6 +229,12 @@ def _with_repeats(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
     """A verdict is set against the other order of the same run, and not against a rerun's."""
     low_first = (pl.col("shown_first") == "a") == A_SORTS_FIRST
     showing = pl.struct("judge", "question", "turn", *PAIR, first=low_first)
+    if battles["score_a"].has_nulls():
+        row, is_read = pl.int_range(pl.len()), pl.col("score_a").is_not_null()
+        was_retried = ~is_read & ~IS_LABEL & (row < row.filter(is_read).max()).over(showing.hash())
+        if count := battles.select(was_retried.sum()).item():
+            log.note(f"Left out: {counted(count, 'failed verdict')} that a later try made good.")
+            battles = battles.remove(was_retried)
     keys = battles.select(key=showing.hash(), counts=pl.col("shown_first").is_not_null() & ~IS_LABEL)
     again = keys.filter("counts")["key"]
     if not (count := again.len() - again.n_unique()):

@@ -1,10 +1,13 @@
 """FastChat's `<judge>_pair.jsonl`: each row is a pair judged in both orders."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
+import polars as pl
+
 from benchproof.sources.answer_styles import Styles, answer_styles, answers_shown, styles_shown
+from benchproof.sources.finding import absolute
 from benchproof.sources.frames import BATTLES, Meeting, Shown, frame_of, place_of, shown_in
 from benchproof.sources.log import Format, Log, Record, count_of, has, name_in, text_of
 
@@ -15,6 +18,20 @@ SCORES = {"model_1": 1.0, "model_2": 0.0, "tie": 0.5}
 
 def read(log: Log) -> None:
     log.battles = frame_of(log.each(partial(_games, log, answer_styles(log))), BATTLES)
+
+
+def finish(logs: Sequence[Log]) -> None:
+    """Pairs and ratings of several benchmarks are kept apart. Only their folders tell which is which."""
+    folders = (absolute(log.path).parts[-3:-1] for log in logs)
+    benches = [
+        each[0] if each[-1] == "model_judgment" and each[0].endswith("bench") else "" for each in folders
+    ]
+    for log, bench in zip(logs, benches, strict=True):
+        if bench and len({*benches} - {""}) > 1:
+            judge, question = (pl.format("{} on {}", name, pl.lit(bench)) for name in ("judge", "question"))
+            log.battles = log.battles.with_columns(judge=judge, question=question)
+            for run in log.runs:
+                run.task += f" on {bench}"
 
 
 def judge_in(record: Record, stem: str) -> tuple[str, str | None]:
@@ -46,4 +63,4 @@ def shown(record: Record) -> Shown | None:
     return in_fork or answers_shown(record.get("g1_user_prompt"), *replies)
 
 
-FORMAT = Format(TOOL, has("model_1", "model_2", "g1_winner"), read, shown=shown)
+FORMAT = Format(TOOL, has("model_1", "model_2", "g1_winner"), read, finish, shown=shown)

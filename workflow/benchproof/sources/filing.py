@@ -37,7 +37,8 @@ def _name_judges(logs: Sequence[Log]) -> None:
     # Rows with no question are the same pairs only in tables that list the same models all the way down.
     lists = [_hashes(log.battles[MODELS]) if log.has_no_questions else b"" for log in logs]
     tables = [log.battles.with_columns(judge=hash(own)) for log, own in zip(logs, lists, strict=True)]
-    disagreeing = _by_showing(tables).filter(pl.col("verdict").n_unique().over("showing") > 1)["file"]
+    differ = pl.col("verdict", "length").drop_nulls().n_unique().over("showing") > 1
+    disagreeing = _by_showing(tables).filter(pl.any_horizontal(differ))["file"]
     models = {folded(name) for log in logs for side in "ab" for name in log.battles[f"model_{side}"].unique()}
     judges = {names[n] for n in disagreeing} | {
         name for name in names if is_person(name) or (maker_of(name, True) and folded(name) not in models)
@@ -67,10 +68,13 @@ def names_of_files(logs: Sequence[Log], otherwise: str = "model") -> list[str]:
 
 def _by_showing(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """For each file, and each showing that another has too: how often it stands there, and its verdicts."""
-    verdict = pl.struct("score_a", "length_a", "length_b").hash() // 2**16  # so that a sum cannot overflow
-    rows = pl.concat(each.select(file=n, showing=SHOWING, verdict=verdict) for n, each in enumerate(tables))
+    columns = {"showing": SHOWING, "verdict": pl.col("score_a").hash() // 2**16}  # A sum must not overflow.
+    columns["length"] = pl.col("length_a") * 2**20 + pl.col("length_b")
+    rows = pl.concat(each.select(file=n, **columns) for n, each in enumerate(tables))
     shared = rows.filter(pl.col("showing").is_duplicated()).group_by("showing", "file")
-    return shared.agg(pl.sum("verdict"), times=pl.len()).filter(pl.len().over("showing") > 1)
+    return shared.agg(pl.sum("verdict"), pl.max("length"), times=pl.len()).filter(
+        pl.len().over("showing") > 1
+    )
 
 
 def _hashes(table: pl.DataFrame) -> bytes:
@@ -82,11 +86,13 @@ def _drop_copies(logs: Sequence[Log]) -> None:
     """What a file shares with a larger one is a copy if all of it agrees. If not, it is a rerun."""
     if len(logs) < 2:
         return
-    logs = sorted(logs, key=lambda log: -log.battles.height)
+    logs = sorted(logs, key=lambda log: (-log.battles.height, -log.battles["length_a"].count()))
     shared = _by_showing([log.battles for log in logs])
     pairs = shared.join(shared, "showing", suffix="_kept").filter(pl.col("file") > pl.col("file_kept"))
     rows = [log.battles.drop("file", "record").hash_rows().alias("row") for log in logs]
-    agrees = (pl.col("verdict") == pl.col("verdict_kept")).all().over("file", "file_kept")
+    # A copy may lack the answers, and so their lengths.
+    same = [(pl.col(name) == pl.col(f"{name}_kept")).fill_null(True) for name in ("verdict", "length")]
+    agrees = pl.all_horizontal(same).all().over("file", "file_kept")
     copied = dict(pairs.filter(agrees).group_by("file").agg("showing").rows())
     parted = pairs.filter(pl.col("times_kept") > pl.col("times"))
     for number, kept in parted["file", "file_kept"].unique().rows():

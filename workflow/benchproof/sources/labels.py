@@ -6,14 +6,17 @@ import polars as pl
 
 from benchproof.core.data import ANSWER, PERSON, RUN, Data
 from benchproof.core.wording import counted, some
+from benchproof.files.reader import NoHeaderError
 from benchproof.files.rows import column_name
 from benchproof.files.sheets import Sheet
 from benchproof.sources.cells import ROW, mapped, name_unused, number_of, refuse, tidied
-from benchproof.sources.columns import OF_SCORES, RATERS, renaming
+from benchproof.sources.columns import OF_SCORES, RATERS, names_all, renaming
+from benchproof.sources.frames import MODELS
 from benchproof.sources.log import CellError, Log
 
 HEADINGS = {name: OF_SCORES[name] for name in (*ANSWER, "label")}
 HEADINGS["rater"] = RATERS
+INSPECT = "Inspect AI"
 # A label is a number on the scores' scale, or else a word for a pass or a fail.
 _IS_NUMBER = pl.col("label").str.contains(r"\d")
 LABEL_COLUMNS = {
@@ -27,19 +30,20 @@ def read_labels(data: Data, log: Log, sheet: Sheet) -> Data:
     if "label" in (named := log.state.columns) or "item" in named:
         sheet = mapped(log, sheet, {n: named[n] for n in named if n in HEADINGS and named[n] in sheet.frame})
     table = tidied(log, sheet, HEADINGS)
-    if "item" not in table or "label" not in table:
-        raise CellError(
+    if "item" not in table or "label" not in table or names_all(table.columns, MODELS):
+        raise NoHeaderError(
             f"{log.path}: labels need the columns item and label, and model if there are several."
         )
     name_unused(log, [name for name in table.columns if name not in {*HEADINGS, ROW, "simulated"}])
     refuse(log, table, "label", number_of("label").is_null(), "Write a number, pass or fail.")
     table, keys = table.filter(number_of("label").is_not_null()), [name for name in ANSWER if name in table]
-    if "sample" in keys and "Inspect AI" in data.runs["tool"]:
-        table = _by_sample(log, table, renaming(sheet.frame.columns, HEADINGS))
-    elif "sample" in keys:
+    if "sample" in keys:
         table = table.with_columns(pl.col("sample").replace(log.state.samples))
     plain = {f"as {name}": pl.col(name).cast(pl.String).str.to_lowercase() for name in keys}
-    answers = data.answers.select(*ANSWER, **plain)
+    answers = data.answers.join(data.runs.select(*RUN, "tool"), RUN).with_columns(**plain)
+    if "sample" in keys and INSPECT in answers["tool"]:
+        answers = _by_epoch(log, answers, table, renaming(sheet.frame.columns, HEADINGS))
+    answers = answers.select(*ANSWER, *plain)
     found = table.with_columns(**plain).drop(keys).join(answers, [*plain], "left", maintain_order="left")
     if lost := found.filter(pl.col("item").is_null())[ROW].to_list():
         row = table.row(by_predicate=pl.col(ROW) == lost[0], named=True)
@@ -51,24 +55,26 @@ def read_labels(data: Data, log: Log, sheet: Sheet) -> Data:
         raise log.error(lost[0], f"no answer has the {cause}. {in_all}")
     for number in found.filter(pl.col(ROW).is_duplicated())[ROW].head(1):
         lacking = [name for name in ANSWER if found.filter(pl.col(ROW) == number)[name].n_unique() > 1]
-        raise log.error(number, f"it fits several answers. Add a column {lacking[0]}.")
+        advice = (
+            "Audit only the run that was labelled" if lacking[0] in keys else f"Add a column {lacking[0]}"
+        )
+        raise log.error(number, f"it fits several answers. {advice}.")
     log.note(f"Read {counted(found.height, 'label')} from {log.name}.")
     return with_labels(data, found.with_columns(**LABEL_COLUMNS), log)
 
 
-def _by_sample(log: Log, table: pl.DataFrame, headings: dict[str, str]) -> pl.DataFrame:
-    """Inspect AI counts its epochs from 1, and samples count from 0."""
+def _by_epoch(log: Log, answers: pl.DataFrame, table: pl.DataFrame, headings: dict[str, str]) -> pl.DataFrame:
+    """Inspect AI counts its epochs from 1 in each run. Samples count from 0, through all its repeats."""
     if "epoch" in (column_name(theirs) for theirs, ours in headings.items() if ours == "sample"):
-        refuse(
-            log, table, "sample", ~pl.col("sample").str.contains(r"^[1-9]\d{0,8}$"), "Epochs count from 1."
-        )
-        return table.with_columns((pl.col("sample").cast(pl.Int64, strict=False) - 1).cast(pl.String))
+        epoch = pl.col("sample").rank().over(*RUN, "item", "rerun").cast(pl.Int64)
+        number = pl.when(tool=INSPECT).then(epoch).otherwise("sample")
+        return answers.with_columns(number.cast(pl.String).alias("as sample"))
     if "0" not in table["sample"]:
         raise CellError(
             f"{log.path}: no sample is 0, so these may be Inspect AI's epochs, which count from 1. "
             "Head the column epoch, and give each label's epoch."
         )
-    return table
+    return answers
 
 
 def with_labels(data: Data, rows: pl.DataFrame, log: Log) -> Data:

@@ -9,6 +9,7 @@ from benchproof.core.data import PLAIN_TABLE, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.text import printable
 from benchproof.files.core_tables import load_data
+from benchproof.files.reader import NoHeaderError
 from benchproof.files.sheets import sheet_of
 from benchproof.sources import table
 from benchproof.sources.account import gaps_in, notes_on
@@ -68,9 +69,14 @@ def _read(sources: Sequence[Source], labels: Source | None, state: ImportState) 
         tried.append(_read_frame(frame, f"table {number}" if frames[1:] else "table", state))
     logs, votes = [log for log in tried if log.tool], list[Log]()
     data = with_tables(tables_of(logs, secrets), logs, secrets)
-    if labels is not None and data.runs.height and not any(log.battles.height for log in logs):
-        data = add_labels(data, labels, state)
-    elif labels is not None:
+    has_pairs = any(log.battles.height for log in logs)
+    if labels is not None and data.runs.height and not (has_pairs and file and file.is_dir()):
+        try:
+            data, labels = add_labels(data, labels, state), None
+        except NoHeaderError:
+            if not has_pairs:
+                raise
+    if labels is not None:
         own = ImportState(secrets)
         votes = read_all([file], own, True) if file else [_read_frame(labels, "labels", own, True)]
         votes = [log for log in votes if log.tool]

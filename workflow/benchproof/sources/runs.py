@@ -14,6 +14,11 @@ from benchproof.sources.run import LoggedRun, Setup
 
 T = TypeVar("T")
 SAMPLE = ["item", "content", "sample"]
+# Of one run's items. A few may be duplicates, but if many are, what they ask lies elsewhere.
+CONTENTS_DIFFER = pl.n_unique("content") >= 0.9 * pl.n_unique("item")
+_NTH = pl.col("item").rank("dense").over("content")
+BY_CONTENT = pl.when(_NTH > 1).then(pl.format("{} #{}", "content", _NTH)).otherwise("content")
+FEW_SHARED = 0.1  # of the smaller design's items
 
 
 def frozen(settings: Setup) -> str:
@@ -100,7 +105,7 @@ def tell_items_apart(runs: Sequence[LoggedRun]) -> None:
     for same in grouped(runs, lambda run: run.task):
         if _are_shuffled(same):
             for run in same:
-                run.rows = run.rows.with_columns(item="content")
+                run.rows = run.rows.with_columns(item=BY_CONTENT)
         items = pl.concat(run.rows.select("item", "content") for run in same).unique().sort("item", "content")
         nth = pl.int_range(pl.len()).over("item") + 1
         name = pl.when(pl.len().over("item") > 1).then(pl.format("{} #{}", "item", nth)).otherwise("item")
@@ -113,9 +118,9 @@ def tell_items_apart(runs: Sequence[LoggedRun]) -> None:
 def _are_shuffled(runs: Sequence[LoggedRun]) -> bool:
     """Whether ids are mere positions, which hold the same contents in another order in each run."""
     items = [run.rows.select("item", "content").unique() for run in runs]
-    if any(each["content"].is_duplicated().any() for each in items):
+    if not all(each.select(CONTENTS_DIFFER).item() for each in items):
         return False
-    every = pl.concat(items).unique()
+    every = pl.concat(each.select("item", content=BY_CONTENT) for each in items).unique()
     return every["item"].is_duplicated().any() and every["content"].is_duplicated().any()
 
 
@@ -141,8 +146,8 @@ def _sharing_items(designs: Sequence[list[LoggedRun]]) -> list[list[LoggedRun]]:
     for runs in designs:
         items = {item for run in runs for item in run.rows["item"].unique()} if len(designs) > 1 else set()
         items |= {task for run in runs for task in run.members}
-        met = [board for board in boards if board[1] & items]
-        boards = [board for board in boards if not board[1] & items]
+        met = [each for each in boards if len(each[1] & items) > FEW_SHARED * min(len(each[1]), len(items))]
+        boards = [board for board in boards if board not in met]
         boards.append(([run for board in met for run in board[0]] + runs, items.union(*(b[1] for b in met))))
     return [runs for runs, _ in boards]
 

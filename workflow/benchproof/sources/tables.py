@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from benchproof.core.data import ANSWER, ITEM, Data, columns_of
-from benchproof.core.grouping import grouped
+from benchproof.core.grouping import by_key, grouped
 from benchproof.core.scale import Scale
 from benchproof.core.secrets import Secrets
 from benchproof.core.text import one_spelling
@@ -164,22 +164,25 @@ def _weighted(figures: Sequence[float | None], sizes: Sequence[int]) -> float | 
 def _rows_of(repeats: Sequence[LoggedRun], name: RunName) -> pl.DataFrame:
     """An item's samples count from 0, through all the runs that had it."""
     rows = pl.concat(run.rows.with_columns(rerun=pl.lit(n, pl.Int64)) for n, run in enumerate(repeats))
-    if repeats[1:]:  # A failed call that a later run made again is not missing.
-        last_graded = pl.col("rerun").filter(pl.col("score").is_not_null()).max().over("item")
-        rows = rows.remove((pl.col("status") == "error") & (pl.col("rerun") < last_graded))
+    if repeats[1:]:  # A call or grade that failed in one run is not missing if another has it.
+        graded = pl.col("rerun").filter(pl.col("score").is_not_null())
+        elsewhere = (graded.min() != pl.col("rerun")) | (graded.max() != pl.col("rerun"))
+        for status, within in [("error", ["item"]), ("grader_failed", ["item", "check"])]:
+            rows = rows.remove(elsewhere.over(within), status=status)
     sample = (pl.col("rerun") * 2**32 + pl.col("sample")).rank("dense").over("item") - 1
     rows = rows.with_columns(task=pl.lit(name.task), model=pl.lit(name.model), sample=sample.cast(pl.Int64))
     return rows.sort("item", "sample", maintain_order=True)
 
 
 def _notes(repeats: Sequence[Sequence[LoggedRun]], table: pl.DataFrame) -> Iterator[str]:
-    again = [
-        model
-        for same, model in zip(repeats, table["model"], strict=True)
-        if sum(run.rows["item"].n_unique() for run in same)
-        > pl.concat(run.rows["item"] for run in same).n_unique()
-    ]
-    if again:
-        yield f"Runs with the same settings are pooled as repeats, for {some([*dict.fromkeys(again)])}."
+    def pooled_as(same: Sequence[LoggedRun]) -> str:
+        items = [run.rows["item"].unique() for run in same]
+        return "repeats" if pl.concat(items).is_duplicated().any() else "parts of one test set"
+
+    pooled = (
+        (pooled_as(same), model) for same, model in zip(repeats, table["model"], strict=True) if same[1:]
+    )
+    for kind, models in by_key(pooled).items():
+        yield f"Runs with the same settings are pooled as {kind}, for {some([*dict.fromkeys(models)])}."
     if table["setup"].str.len_chars().sum():
         yield "Runs with different settings are ranked apart, and named by what differs. See runs.csv."

@@ -42,6 +42,10 @@ class Games:
     def played(self) -> Codes:
         return np.bincount(np.concatenate([self.a, self.b]))
 
+    def only(self, kept: Flags) -> "Games":
+        question = np.unique(self.question[kept], return_inverse=True)[1]
+        return Games(self.a[kept], self.b[kept], self.score[kept], self.weight[kept], question, self.models)
+
     def mean(self, of_a: Floats | Flags, of_b: Floats | Flags) -> Floats:
         """For each model, the mean over its games of a value that each side of a game has."""
         return np.bincount(np.concatenate([self.a, self.b]), np.concatenate([of_a, of_b])) / self.played

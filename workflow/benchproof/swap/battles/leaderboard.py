@@ -49,8 +49,10 @@ def leaderboard(judged: Judged, order_varies: bool, unlike: str) -> Leaderboard 
     gap, first = floats(rows, "length"), floats(rows, "first")
 
     methods = {"raw": raw(rows, games), "fitted": fitted(games)}
-    if controls := _covariates(rows, order_varies):
-        methods["controlled"] = controlled(games, controls, gap)
+    # An unknown length would count as equal, and dilute the control where others are known.
+    kept = np.isfinite(gap) | (floats(rows, pl.count("length").over("a", "b")) == 0)
+    if controls := _covariates(rows.filter(kept), order_varies):
+        methods["controlled"] = controlled(games.only(kept), controls, gap[kept])
     pairs = judged.pairs.filter(judged.between_models)
     labelled = labelled_rates(pairs, present, games, judged.looks)
     methods |= labelled.methods if labelled else {}

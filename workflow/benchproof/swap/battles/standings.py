@@ -1,7 +1,6 @@
 """Which of a leaderboard's leads hold, and whether its win rates match the labels."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -65,11 +64,8 @@ def _readings(board: Leaderboard) -> Iterator[tuple[str, Leads]]:
     games, own, in_both = board.games, board.methods["fitted"], board.judged.mostly_both_orders
     yield MISSING, _at_worst(board, own, board.unread)
     for sign, words in [(1, "as listed"), (-1, "swapped")] if in_both else []:
-        kept = floats(board.rows, pl.col("first") * pl.col("listed")) == sign
-        a, b, score, weight = (each[kept] for each in (games.a, games.b, games.score, games.weight))
-        question = np.unique(games.question[kept], return_inverse=True)[1]
-        alone = replace(games, a=a, b=b, score=score, weight=weight, question=question)
-        if len(np.union1d(a, b)) == games.models and np.array_equal(alone.group, games.group):
+        alone = games.only(floats(board.rows, pl.col("first") * pl.col("listed")) == sign)
+        if len(np.union1d(alone.a, alone.b)) == games.models and np.array_equal(alone.group, games.group):
             yield f"one order alone ({words})", fitted(alone).leads
     # Between two models, each order alone has already tested the position, and exactly.
     if board.controls and not (board.controls == ["position"] and games.models == 2 and in_both):

@@ -1,0 +1,119 @@
+"""A log gives the same numbers whatever lies beside it: another tool's, a copy or a retry."""
+
+import shutil
+
+import polars as pl
+import pytest
+
+import benchproof
+from benchproof.core.errors import StudyError
+from benchproof.sources.read import read_logs
+from scores.studies import tenths
+from support.logs import fastchat_rows, inspect_log, said, write
+
+N = pl.col("question")
+
+
+def wins(right):
+    return fastchat_rows(["11" if each else "22" for each in tenths(right)], ("m", "baseline"))
+
+
+def battles(a="x", b="y", judge="j", **columns):
+    table = pl.DataFrame({"question": range(200), "model_a": a, "model_b": b, "judge": judge})
+    return table.with_columns(**{"winner": pl.lit("a")} | columns)
+
+
+def outcomes(folder):
+    return {each.outcome for each in benchproof.compare(folder / "old", folder / "new").verdicts}
+
+
+def test_a_drop_in_wins_is_found_beside_graded_answers(tmp_path):
+    for side, right in [("old", 8), ("new", 3)]:
+        write(tmp_path / side / "j_pair.jsonl", wins(right))
+        write(tmp_path / side / "log.json", inspect_log(tenths(7)))
+    assert outcomes(tmp_path) == {"fault"}
+
+
+def test_a_rival_on_one_task_hides_no_drop_there(tmp_path):
+    for side, right in [("old", 9), ("new", 6)]:
+        write(tmp_path / side / "a.json", inspect_log(tenths(right), task_args={"shots": 5}))
+        write(tmp_path / side / "b.json", inspect_log(tenths(7), task="other"))
+    write(tmp_path / "new/z.json", inspect_log(tenths(7), "z", task_args={"shots": 0}))
+    assert "fault" in outcomes(tmp_path)
+
+
+def test_a_duplicate_question_leaves_shuffled_runs_paired(tmp_path):
+    for side, order in [("old", 1), ("new", -1)]:
+        log = inspect_log(tenths(7), side)
+        log["samples"][1]["input"] = log["samples"][0]["input"]
+        log["samples"] = [each | {"id": n} for n, each in enumerate(log["samples"][::order])]
+        write(tmp_path / side / "log.json", log)
+    assert outcomes(tmp_path) == {"clean"}
+    assert read_logs([tmp_path]).items.height == 200
+
+
+def test_a_copy_without_the_answers_is_a_copy(tmp_path, shared_data):
+    logs = shared_data / "judge-logs/arena_hard/ko"
+    whole = [logs / "model_judgment", logs / "model_answer"]
+    copy = shutil.copytree(whole[0], tmp_path / "model_judgment")
+    assert read_logs([copy, *whole]).battles.select(pl.len(), pl.count("length_a")).row(0) == (3000, 3000)
+
+
+def test_battles_of_unknown_length_do_not_dilute_the_control():
+    is_longer = N % 4 > 0
+    known = battles(
+        length_a=pl.when(is_longer).then(300).otherwise(100),
+        length_b=200,
+        winner=pl.when(is_longer == (N % 10 > 0)).then(pl.lit("a")).otherwise(pl.lit("b")),
+    )
+    unknown = known.with_columns(N + 200).drop("length_a", "length_b")
+    alone, beside = (
+        benchproof.audit(each).tables["swap/leaderboard"].filter(method="controlled", model="x")
+        for each in (known, pl.concat([known, unknown], how="diagonal"))
+    )
+    assert beside["win_rate"].item() == pytest.approx(alone["win_rate"].item())
+
+
+def test_fastchats_benchmarks_are_ranked_apart(tmp_path):
+    for bench, right in [("mt_bench", 8), ("vicuna_bench", 3)]:
+        write(tmp_path / bench / "model_judgment/j_pair.jsonl", wins(right))
+    board = benchproof.audit(tmp_path).tables["swap/leaderboard"].filter(method="raw", model="m")
+    assert board["judge", "win_rate"].rows() == [("j on mt_bench", 0.8), ("j on vicuna_bench", 0.3)]
+
+
+def test_another_logs_clusters_stay_its_own():
+    found = read_logs([battles(), battles("p", "q", "k", cluster=N % 4)]).verdicts
+    assert found.filter(judge="j")["cluster"].count() == 0
+
+
+def test_a_failed_verdict_that_was_tried_again_is_not_missing():
+    failed = battles(winner=pl.when(N >= 60).then(pl.lit("a")))
+    data = read_logs([pl.concat([failed, battles().head(50)])])
+    assert data.verdicts["score_a"].null_count() == 10
+    assert "Left out: 50 failed verdicts" in said(data)
+
+
+def repeats(folder, *runs):
+    for day, values in enumerate(runs, start=1):
+        write(folder / f"{day}.json", inspect_log(values, task_id=str(day), created=f"2026-01-0{day}"))
+    return folder
+
+
+def test_a_later_run_that_failed_leaves_nothing_missing(tmp_path):
+    assert read_logs([repeats(tmp_path, tenths(7), [None] * 200)]).scored["failure"].count() == 0
+
+
+def test_an_epoch_that_several_runs_have_is_refused(tmp_path):
+    labels = pl.DataFrame({"item": range(20), "epoch": 1, "label": 1})
+    with pytest.raises(StudyError, match="Audit only the run that was labelled"):
+        read_logs([repeats(tmp_path, tenths(7), tenths(6))], labels)
+
+
+def test_labels_find_a_tables_epoch_beside_other_logs(tmp_path):
+    table = pl.DataFrame(
+        [(n, e, e - 1) for n in range(20) for e in (1, 2)], ["item", "epoch", "score"], orient="row"
+    )
+    labels = table.filter(epoch=2).select("item", "epoch", label="score", model=pl.lit("table"))
+    write(tmp_path / "log.json", inspect_log(tenths(7)))
+    write(tmp_path / "j_pair.jsonl", wins(5))
+    assert read_logs([table, tmp_path], labels).scored.drop_nulls("label")["score"].to_list() == [1] * 20
