@@ -58,8 +58,20 @@ def test_the_paired_test_is_scipys(sixths):
     assert sign_flip_p(np.array(sixths) / 6) == pytest.approx(exact.pvalue)
 
 
+def summary(table, prompts=()):
+    suite = pl.DataFrame([*prompts], {"item": str, "prompt": str}, orient="row")
+    return leaderboard.summary(table, suite)
+
+
+def test_the_copies_of_an_item_narrow_no_interval():
+    scores = [[int(n % 3 > 0)] for n in range(24)]
+    once, twice = checks(a=scores), checks(a=scores * 2)
+    prompts = [(item, f"ask {n % 24}") for n, item in enumerate(twice["item"])]
+    assert summary(twice, prompts)["ci_low"].item() == pytest.approx(summary(once)["ci_low"].item(), abs=0.02)
+
+
 def test_failed_calls_and_abstentions_are_neither_zero_nor_one():
-    table = leaderboard.summary(checks(a=[[1, 0, None, None], None, [1, 1]], b=[None, None, None]))
+    table = summary(checks(a=[[1, 0, None, None], None, [1, 1]], b=[None, None, None]))
     columns = "items", "score", "missing", "abstained", "score_min", "score_max"
     assert table.select(columns).rows() == [(2, 0.75, 1, 2, 0.625, 0.875), (0, None, 3, 0, None, None)]
 
@@ -68,7 +80,7 @@ def test_an_item_on_which_the_judges_call_failed_has_no_score():
     table = checks(a=[[1, None], [1, 0]], b=[[0, 0], [1, 0]]).with_columns(
         pl.col("status").replace("abstained", "scorer_failed")
     )
-    assert leaderboard.summary(table).select("items", "score", "missing").row(0) == (1, 0.5, 1)
+    assert summary(table).select("items", "score", "missing").row(0) == (1, 0.5, 1)
     assert claims(table).select("items", "difference").row(0) == (1, 0)
 
 
@@ -76,7 +88,7 @@ def test_an_item_on_which_the_judges_call_failed_has_no_score():
 def test_the_points_lost_add_up_to_the_score(items):
     table = checks(a=[[1, 0], *items])
     lost = leaderboard.points_lost(table)["points_lost"].sum()
-    assert lost == pytest.approx(100 * (1 - leaderboard.summary(table)["score"].item()))
+    assert lost == pytest.approx(100 * (1 - summary(table)["score"].item()))
 
 
 @pytest.mark.parametrize(

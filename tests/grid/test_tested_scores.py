@@ -62,3 +62,14 @@ def test_the_tests_follow_labels_on_every_drawing_or_say_that_they_rest_on_the_j
     assert result.tables["overstatement"]["famous_score"][0] == pytest.approx(famous)
     assert result.numbers["models boosted"] == str(unlabelled)
     assert sum("rest on the judges' scores" in each for each in result.limits) == unlabelled
+
+
+def test_a_model_with_no_readable_answer_is_no_reference():
+    scores = made_up_scores().with_columns(score=(pl.col("score") > 4) | ON_TARGET).cast({"score": float})
+    silent = scores.filter(model="m0").with_columns(model=pl.lit("z"), score=None, status=pl.lit("empty"))
+    settings = GridSettings((0, 1), 0.125, 0.05, 0.8, TARGETS, task="text")
+    alone, beside = (
+        analyse({"scores": each}, settings).tables["overstatement"]["overstatement"].drop_nulls()
+        for each in (scores, pl.concat([scores, silent], how="vertical_relaxed"))
+    )
+    assert beside.to_list() == pytest.approx(alone.to_list())

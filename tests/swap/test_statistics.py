@@ -182,3 +182,10 @@ def test_outcomes_add_up_and_do_not_depend_on_which_order_is_called_original(pat
     assert sum(row[name] for name in OUTCOMES) == row["pairs"] == sum(patterns.values())
     assert row["unparsed"] == sum(n for word, n in patterns.items() if "X" in word)
     assert all(row.get(name) == mirrored.get(name) for name in (*OUTCOMES, "flip_rate"))
+
+
+def test_copies_of_a_pair_do_not_make_a_change_more_than_a_repeats():
+    words = spelt_out({"AAA": 10, "ABB": 6, "ABA": 44})
+    copies = {str(n): Pair(str(n), f"p{n % 60}", Answer("a"), Answer("b")) for n in range(480)}
+    often = summary_of(by_pair(verdicts_of(words * 8), copies), 0.05)["p_reversal"]
+    assert often == pytest.approx(stats.binomtest(10, 16, alternative="greater").pvalue)

@@ -6,6 +6,8 @@ from twin_studies import outcomes, simulated
 from twin_tables import FAMOUS, FIRST, audited, benchmark, gap_in, with_unread
 
 import benchproof
+from benchproof.grid.twins.analysis import analyse
+from benchproof.grid.twins.settings import DEFAULTS
 from support.logs import inspect_log, write
 
 
@@ -85,3 +87,16 @@ def test_a_twin_that_lacks_its_original_joins_no_family_of_another_task():
     first, second = benchmark(families=30), benchmark("capitals", 30, seed=1)
     result = audited(first, second.filter(~FAMOUS | (pl.col("family") > 0)))
     assert result.tables["grid/twin_families"]["twins"].max() == 1
+
+
+def test_small_families_do_not_dilute_famous_prompts_in_one_task():
+    prompts = simulated(families=3, boosts=[5])
+    small = simulated(families=100, twins=1, samples=2, seed=1).with_columns(family="b" + pl.col("family"))
+    found = outcomes(analyse({"scores": pl.concat([prompts, small])}, DEFAULTS))
+    assert "fault" in {outcome for subject, outcome in found.items() if subject.startswith("m0")}
+
+
+def test_a_fourth_model_with_a_few_rows_does_not_replace_the_control_families():
+    scores = simulated(models=3, families=200, controls=200, twins=1, samples=1, boosts=[2])
+    few = scores.filter(model="m1").head(12).with_columns(model=pl.lit("few"))
+    assert outcomes(analyse({"scores": pl.concat([scores, few])}, DEFAULTS))["m0"] == "fault"

@@ -20,6 +20,7 @@ from benchproof.director.misgraded import with_harm
 from benchproof.director.probes import rates
 from benchproof.director.probes.trials import joined
 from benchproof.files.tables import table_of
+from benchproof.sources.clusters import are_many
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,19 @@ def analyse(tables: Tables, settings: DirectorSettings, data: Data | None = None
     checks, labelled, is_log = tables["checks"], tables["labelled_checks"], "logged" in tables
     # What a log's own grades show is the scores audit's to say.
     own = checks.filter(pl.col("scorer").is_in(settings.scorers))
+    # The copies of an item are probed alike, so they go by one name.
+    first = pl.when(are_many(pl.col("prompt")), pl.col("prompt") != "").then(pl.min("item").over("prompt"))
+    names = tables["suite"].select("item", first=pl.coalesce(first, "item")).unique("item")
+    trials = tables["trials"].with_columns(pl.col("item").replace(*names))
     tables = tables | {
-        "summary": leaderboard.summary(own),
+        "summary": leaderboard.summary(own, tables["suite"]),
         "points_lost": leaderboard.points_lost(own),
         **inspections(checks, tables["suite"]),
         "disputes": rubric.disputes(checks),
         "rubric_audit": rubric.accuracy(labelled, ["scorer", "check"]),
         "scorer_accuracy": rubric.accuracy(labelled, ["scorer"]),
-        "probes": rates.rates(tables["trials"]),
-        "probe_kinds": rates.by_kind(tables["trials"]),
+        "probes": rates.rates(trials),
+        "probe_kinds": rates.by_kind(trials),
         "fooled": joined(tables)["fooled"],
         "empty_handed": rates.non_answer_scores(tables),
         "claims": table_of("claims"),

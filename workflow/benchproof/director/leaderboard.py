@@ -38,6 +38,11 @@ def item_scores(checks: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def with_prompts(rows: pl.DataFrame, suite: pl.DataFrame) -> pl.DataFrame:
+    """So that the copies of an item count as one cluster."""
+    return rows.join(suite.select("item", "prompt").unique("item"), "item", "left", maintain_order="left")
+
+
 def _data(items: pl.DataFrame) -> Data:
     status = pl.when(SCORE.is_null()).then(pl.lit("error")).otherwise(pl.lit("ok"))
     return own.data_of(items.with_columns(sample=0, status=status), (0, 1))
@@ -74,7 +79,8 @@ def import_director(tables: Tables, findings: Path, scorers: list[str]) -> Data:
 
 def boards_of(items: pl.DataFrame, score: str = "score") -> list[Board]:
     """One for each task, from the `item_scores` of one scorer."""
-    return [*boards_in(_data(items.select("task", "model", "item", score=score).sort("model", "item")))]
+    rows = items.select("task", "model", "item", "^prompt$", score=score)
+    return [*boards_in(_data(rows.sort("model", "item")))]
 
 
 def ranked(items: pl.DataFrame, others: Sequence[pl.DataFrame] = ()) -> tuple[Board, Standing]:
@@ -90,9 +96,9 @@ def ranked(items: pl.DataFrame, others: Sequence[pl.DataFrame] = ()) -> tuple[Bo
     return board, replace(board.standing, readings=readings)
 
 
-def summary(checks: pl.DataFrame) -> pl.DataFrame:
+def summary(checks: pl.DataFrame, suite: pl.DataFrame) -> pl.DataFrame:
     rows = []
-    for items in item_scores(checks).partition_by("scorer"):
+    for items in with_prompts(item_scores(checks), suite).partition_by("scorer"):
         counts = items.group_by(ENTRY).agg(
             pl.col("score_min", "score_max").mean().round(10),
             pl.col("abstained", "scorer_failed").sum(),

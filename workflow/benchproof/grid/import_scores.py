@@ -37,7 +37,7 @@ NO_SCORE = {*GAPS, *MODEL_FAILURES, "error", "rejected", "render_failed", "rende
 NO_SCORE -= {"cut_off", "limit", "refused"}  # Such an answer may still have been graded.
 MAX_LIST_LENGTH = 20_000  # characters
 MAX_COUNT = 10**15
-TEXTS = ("prompt", "target", "answer", "detail")
+TEXTS = ("prompt", "target", "answer", "detail", "cluster")
 
 
 def import_scores(

@@ -17,6 +17,7 @@ PAIR = [pl.min_horizontal(MODELS).alias("low"), pl.max_horizontal(MODELS).alias(
 UNNAMED = ("output 1", "output 2")  # in place of models that a log does not name
 STYLES = [f"{count}_{side}" for side in "ab" for count in AnswerStyle._fields]
 PLACE, NOWHERE = ["record", "content_a", "content_b"], (None, None, None)
+BY_PAIR = "table of pairs"  # the tool of labels that name a pair, and not its question
 BATCH = 20_000
 
 BATTLES = columns_of("battles")

@@ -13,7 +13,7 @@ COLUMNS: dict[str, tuple[Required, list[str]]] = {
     "grid_items": (["item", "prompt"], []),
     "swap_pairs": (
         ["prompt", ("response_a", "picture_a"), ("response_b", "picture_b")],
-        ["pair", "question", *SIDES],
+        ["pair", "question", "cluster", "turn", *SIDES],
     ),
     "swap_prompts": (["prompt"], ["pair"]),
     "swap_verdicts": (

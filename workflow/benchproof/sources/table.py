@@ -10,9 +10,9 @@ from benchproof.files.rows import column_name
 from benchproof.files.sheets import Sheet, read_sheet
 from benchproof.sources import battle_table, score_table
 from benchproof.sources.cells import mapped, sheet_from, unknown_table
-from benchproof.sources.columns import OF_PAIRS, OF_SCORES, names_all
+from benchproof.sources.columns import OF_PAIRS, OF_SCORES, names_all, renaming
 from benchproof.sources.finding import JSON, TABLES, suffix_of
-from benchproof.sources.frames import MODELS
+from benchproof.sources.frames import BY_PAIR, MODELS
 from benchproof.sources.log import CellError, Format, Log, Record, text_of
 from benchproof.sources.score_columns import is_ragas
 
@@ -30,7 +30,13 @@ def read_table(log: Log, sheet: Sheet) -> None:
     if log.holds_labels or names_all(sheet.frame.columns, MODELS):
         if names_all(sheet.frame.columns, ["response_a"]):  # The text is here, and not where `record` says.
             sheet = sheet._replace(frame=sheet.frame.drop("record", strict=False))
-        battle_table.read_cells(log, sheet, PLAIN_TABLE)
+        ids = [
+            theirs for theirs, ours in renaming(sheet.frame.columns, OF_PAIRS).items() if ours == "question"
+        ]
+        by_pair = log.holds_labels and not any(
+            column_name(each).startswith(("question", "prompt")) for each in ids
+        )
+        battle_table.read_cells(log, sheet, BY_PAIR if by_pair else PLAIN_TABLE)
     else:
         score_table.read_scores(log, sheet)
 

@@ -9,6 +9,7 @@ from benchproof.checks.raters import Changes, changes, exceeds_repeats
 from benchproof.core.results import Row, Unchecked, Verdict
 from benchproof.core.wording import counted
 from benchproof.stats.grouped import codes, floats
+from benchproof.stats.sign_flip import sign_flip_p
 from benchproof.swap.battles.questions import STRICT_ALPHA, columns_of
 from benchproof.swap.pairs import Pair, questions_of
 
@@ -36,9 +37,12 @@ def by_pair(verdicts: pl.DataFrame, frozen: Mapping[str, Pair]) -> pl.DataFrame:
     """A row for each judge and pair. A verdict is the first position's share, or null if unread."""
     shares, order, lead = {"A": 1.0, "tie": 0.5, "B": 0.0}, pl.col("order"), pl.col("lead")
     first = pl.col("verdict").replace_strict(shares, default=None, return_dtype=pl.Float64)
-    questions = questions_of(frozen.values())
+    questions = questions_of([*frozen.values()])
     # By characters, which also suits scripts that are written without spaces.
-    rows = [(name, questions[p.prompt], len(p.a.text) - len(p.b.text)) for name, p in frozen.items()]
+    rows = [
+        (name, f"cluster {p.cluster}" if p.cluster else questions[name], len(p.a.text) - len(p.b.text))
+        for name, p in frozen.items()
+    ]
     about = pl.DataFrame(rows, {"pair": str, "question": str, "lead": int}, orient="row")
     return (
         verdicts.group_by("judge", "pair", maintain_order=True)
@@ -117,7 +121,11 @@ def _changes(pairs: pl.DataFrame, changed: pl.Expr, margin: float) -> Changes:
 
 
 def _beyond_repeats(pairs: pl.DataFrame, changed: pl.Expr) -> float | None:
-    rows = pairs.select(changed.alias("changed"), "original", REPEATS.list.drop_nulls()).rows()
-    return exceeds_repeats(
-        (changed, [each != original for each in again]) for changed, original, again in rows
-    )
+    again = (REPEATS.list.drop_nulls() - ORIGINAL).list.eval(pl.element() != 0).fill_null([])
+    rows = pairs.select("cluster", changed=changed, again=again)
+    p = exceeds_repeats(rows["changed", "again"].rows())
+    if p is None or not rows["cluster"].is_duplicated().any():
+        return p
+    # Pairs on one question are not independent, so their total must pass a test too.
+    totals = rows.group_by("cluster").agg(beyond=(pl.col("changed") - pl.col("again").list.mean()).sum())
+    return max(p, sign_flip_p(floats(totals, "beyond")) / 2)

@@ -35,6 +35,8 @@ def of_pairs(pairs: Mapping[str, Pair], verdicts: pl.DataFrame) -> Iterator[str]
         lost = sum(not pair.judgeable for pair in pairs.values())
         yield f"Pairs not judged for lack of an answer: {lost:,} of {len(pairs):,} ({tallied(failed)})."
     shown = [pairs[name] for name in set(verdicts["pair"])]
+    if absent := sum(pair.judgeable for pair in pairs.values()) - sum(pair.judgeable for pair in shown):
+        yield f"Pairs with no row among the verdicts, which are left out: {absent:,} of {len(pairs):,}."
     flaws = sum((Counter(pair.flags) for pair in shown), Counter[str]())
     yield from (
         f"{words}: {flaws[flaw]:,} of {2 * len(shown):,}." for flaw, words in FLAWS.items() if flaws[flaw]

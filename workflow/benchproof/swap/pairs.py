@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 
 import polars as pl
@@ -44,6 +45,8 @@ class Pair:
     a: Answer
     b: Answer
     question: str = ""  # an id for the prompt, where it has one
+    cluster: str = ""
+    turn: int | None = None
 
     @property
     def judgeable(self) -> bool:
@@ -66,9 +69,14 @@ class Pair:
         }
 
 
-def questions_of(pairs: Iterable[Pair]) -> dict[str, str]:
-    """By prompt. Pairs with one prompt are one question, which is named after the first of them."""
-    return {pair.prompt: pair.question or pair.name for pair in reversed([*pairs])}
+def questions_of(pairs: Sequence[Pair]) -> dict[str, str]:
+    """By name. Pairs with one prompt are one question, unless a few prompts serve many with ids."""
+    from benchproof.sources.clusters import are_many  # It loads scipy, which a judging job does without.
+
+    first = {pair.prompt: pair.question or pair.name for pair in reversed(pairs)}
+    prompts = pl.Series([pair.prompt for pair in pairs], dtype=pl.String)
+    by_prompt = pl.select(are_many(pl.lit(prompts))).item()
+    return {p.name: first[p.prompt] if by_prompt or not p.question else p.question for p in pairs}
 
 
 def freeze(pairs: Sequence[Pair], manifest: Path) -> Tables:
@@ -86,7 +94,7 @@ def freeze(pairs: Sequence[Pair], manifest: Path) -> Tables:
     frozen, rows = [replace(pair, a=copied(pair.a), b=copied(pair.b)) for pair in pairs], []
     for pair in frozen:
         row: dict[str, object] = {"pair": pair.name, "prompt": pair.prompt, **pair.flags}
-        row["question"] = pair.question or None
+        row |= {"question": pair.question or None, "cluster": pair.cluster or None, "turn": pair.turn}
         for side, response in {"a": pair.a, "b": pair.b}.items():
             row |= {f"response_{side}": response.text, f"status_{side}": response.status}
             row[f"picture_{side}"] = response.picture and response.picture.as_posix()
@@ -108,10 +116,10 @@ def pairs_in(table: pl.DataFrame, folder: Path) -> list[Pair]:
             row[f"response_{side}"], row[f"status_{side}"], picture, row[f"model_{side}"], flags=gaps
         )
 
+    about = itemgetter("question", "cluster", "turn")
     rows = table.fill_null("").to_dicts()
     return [
-        Pair(row["pair"], row["prompt"], response(row, "a"), response(row, "b"), row["question"])
-        for row in rows
+        Pair(row["pair"], row["prompt"], response(row, "a"), response(row, "b"), *about(row)) for row in rows
     ]
 
 

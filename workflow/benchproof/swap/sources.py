@@ -60,10 +60,12 @@ def given_pairs(table: Path, shown: Callable[[Path], Answer]) -> list[Pair]:
             model=models[row.name(f"model_{side}")] if is_named else "", simulated=row.simulated
         )
 
-    return [
-        Pair(name, _prompt(row), response(row, "a", "b"), response(row, "b", "a"), row["question"].strip())
-        for name, row in rows.items()
-    ]
+    def pair(name: str, row: Row) -> Pair:
+        a, b, turn = response(row, "a", "b"), response(row, "b", "a"), row.number("turn", 0, MAX_PAIRS)
+        about = row["question"].strip(), row["cluster"].strip(), None if turn is None else round(turn)
+        return Pair(name, _prompt(row), a, b, *about)
+
+    return [pair(name, row) for name, row in rows.items()]
 
 
 def generate_pairs(prompts: Path, manifest: Path, candidates: list[Model], client: Client) -> Tables:

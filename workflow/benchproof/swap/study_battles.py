@@ -1,7 +1,8 @@
 """A study's own verdicts and labels as battles, so that they get the audit that logs get."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import chain, count
 from pathlib import Path
 
 import polars as pl
@@ -11,7 +12,7 @@ from benchproof.core.data import Data
 from benchproof.core.results import Case, Row, Tables
 from benchproof.core.text import folded
 from benchproof.files.tables import table_of
-from benchproof.sources.frames import BATTLES, Meeting, Shown, checksum, frame_of
+from benchproof.sources.frames import BATTLES, BY_PAIR, Meeting, Shown, checksum, frame_of
 from benchproof.sources.style import NO_STYLE, style_of
 from benchproof.swap.battles.cases import case_of
 from benchproof.swap.battles.judged import RESPONSES
@@ -51,7 +52,11 @@ class StudyBattles:
             for score, first in zip(scores, "ab", strict=True)
             if (each.judge, first) in shown  # A table may have only one order.
         )
-        return frame_of(battles, BATTLES)
+        declared = {
+            self._meetings[p.name].question: checksum(p.cluster) for p in self.pairs.values() if p.cluster
+        }
+        cluster = pl.col("question").replace_strict(declared, default=None, return_dtype=pl.Int64)
+        return frame_of(battles, BATTLES).with_columns(cluster=cluster)
 
     def labels(self, given: pl.DataFrame) -> pl.DataFrame:
         """A label may give a pair's name, or its question or prompt with its two models."""
@@ -64,7 +69,9 @@ class StudyBattles:
 
         def placed(label: Row) -> Row:
             models = {folded(label[side]) for side in ("model_a", "model_b") if label[side]}
-            for known in [by_question] if has_turns else [by_name, by_question]:
+            # Both may be numbered, so the heading of the labels' column says which is meant.
+            in_turn = [by_name, by_question] if label["tool"] == BY_PAIR else [by_question, by_name]
+            for known in [by_question] if has_turns else in_turn:
                 found = [
                     meeting
                     for meeting in known.get(folded(label["question"]), [])
@@ -94,18 +101,20 @@ class StudyBattles:
 
 
 def _meetings(pairs: Mapping[str, Pair | None]) -> Iterator[tuple[str, Meeting]]:
-    questions = questions_of(filter(None, pairs.values()))
-    turns = Counter[tuple[str, ...]]()
+    questions = questions_of([*filter(None, pairs.values())])
+    turns = defaultdict[tuple[str, ...], set[int]](set)
     for name, pair in pairs.items():
         if pair is None:
             yield name, Meeting("benchproof", name, *RESPONSES, "")
             continue
-        question = questions[pair.prompt]
+        question = questions[name]
         a, b = (pair.a.model, pair.b.model) if pair.a.model else RESPONSES
-        turns[key := (question, *sorted([a, b]))] += 1
+        taken = turns[question, *sorted([a, b])]
+        turn = next(n for n in chain([pair.turn], count(len(taken) + 1)) if n is not None and n not in taken)
+        taken.add(turn)
         place = None, *(checksum(sha256(each)) for each in (pair.a, pair.b))
         style_a, style_b = (NO_STYLE if each.picture else style_of(each.text) for each in (pair.a, pair.b))
-        yield name, Meeting("benchproof", question, a, b, "", turns[key], style_a, style_b, place=place)
+        yield name, Meeting("benchproof", question, a, b, "", turn, style_a, style_b, place=place)
 
 
 def _place(battle: Row) -> Place:

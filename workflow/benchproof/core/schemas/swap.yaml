@@ -5,6 +5,8 @@ swap/pairs:
     pair prompt response_a response_b status_a status_b picture_a picture_b: text
     cut_off leaks_reasoning identical empty: count, responses with that flaw
     question model_a model_b: text, where they are known
+    cluster: text, shared by pairs that were declared not independent
+    turn: count, where it was given
     gaps_a gaps_b: text, features of a drawing that the renderer gets wrong
 swap/verdicts:
   row: judge, pair and condition

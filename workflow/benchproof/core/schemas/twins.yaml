@@ -12,6 +12,7 @@ grid/twin_scores:
     prompt target answer: text
     detail: text, what the grader read as the answer or why it could not
     picture: text
+    cluster: text, shared by items that are not independent
 grid/twins:
   row: model
   always: true

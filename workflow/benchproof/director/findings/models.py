@@ -7,7 +7,7 @@ import polars as pl
 from benchproof.core.results import Result
 from benchproof.core.wording import counted, decimal
 from benchproof.director.film.items import TITLES, in_order, title_of
-from benchproof.director.leaderboard import at_fault, item_scores, lead_scorer, ranked
+from benchproof.director.leaderboard import at_fault, item_scores, lead_scorer, ranked, with_prompts
 from benchproof.director.probes.rates import TITLE
 from benchproof.report.wording import Columns, add_claims, add_table, cell, ranged
 
@@ -23,7 +23,7 @@ def add_models(result: Result, scorers: list[str]) -> None:
     graded_by = pl.when(has_criteria).then("scorer").otherwise(pl.lit(EXACT))
     summary = tables["summary"].drop_nulls("score").with_columns(graded_by=graded_by)
     if "logged" not in tables:  # The scores audit ranks the models of a log.
-        items = item_scores(checks)
+        items = with_prompts(item_scores(checks), tables["suite"])
         for task in in_order(summary["task"]):
             own = summary.filter(task=task)
             scorer = lead if lead in own["scorer"] else own["scorer"][0]

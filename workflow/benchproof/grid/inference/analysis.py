@@ -76,7 +76,11 @@ def _by_labels(result: Result, drawings: DrawingTable, data: Data, noun: str) ->
 
 
 def _failures_as_worst(drawings: DrawingTable, settings: GridSettings) -> DrawingTable:
-    return drawings.with_score(pl.when(UNREAD).then(settings.scale[0]).otherwise("score"))
+    """A model with no readable answer stays unscored. Its flat line would be no reference for the others."""
+    has_scores = (pl.col("score").is_not_null() & ~UNREAD).any().over("model")
+    return drawings.with_score(
+        pl.when(UNREAD, ~has_scores).then(None).when(UNREAD).then(settings.scale[0]).otherwise("score")
+    )
 
 
 def _tested(drawings: DrawingTable, settings: GridSettings) -> tuple[Grid, Tables, pl.DataFrame]:

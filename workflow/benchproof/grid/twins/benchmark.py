@@ -76,6 +76,9 @@ class Benchmark(NamedTuple):
     def gap(self) -> Interval:
         return paired_mean(self.families.famous - self.families.twins, 1, Sampling(self.families.cluster))[0]
 
+    def answered(self) -> Codes:
+        return np.asarray(np.isfinite(self.families.famous).sum(1))
+
     def comparable(self) -> Flags:
         """For each model, its families that enough other models answered too."""
         answered = np.isfinite(self.families.famous)

@@ -85,9 +85,12 @@ def compare(everything: Sequence[Family], alpha: float, tests: int = 1) -> list[
 
 def gaps_of(study: Famous, alpha: float, tests: int = 1) -> tuple[Gaps, Gaps | None]:
     """Each model's, and the shared ones."""
-    models = _gaps(study, study.against_models(alpha), "models", alpha, tests)
-    if models.against == "nothing":
-        return _gaps(study, study.against_controls(), "controls", alpha, tests), None
+    models, answered = _gaps(study, study.against_models(alpha), "models", alpha, tests), study.answered()
+    # Further models with a few rows each say less than control families do.
+    if models.against == "nothing" or np.sum(2 * answered >= answered.max()) < FEWEST_MODELS:
+        own = _gaps(study, study.against_controls(), "controls", alpha, tests)
+        if own.against == "controls" or models.against == "nothing":
+            return own, None
     together = study.pooled(~models.found)
     return models, _gaps(together, together.against_controls(), "controls", alpha, tests)
 

@@ -11,7 +11,7 @@ from scipy import special
 
 from benchproof.grid.twins.families import Excess, Family, mean_of_known, size_of_mean
 from benchproof.stats.bounded import Interval
-from benchproof.stats.cells import Flags, Floats
+from benchproof.stats.cells import Codes, Flags, Floats
 from benchproof.stats.surprise import Standout, rasch, surprise
 
 FEWEST_OTHERS = 3
@@ -31,6 +31,9 @@ class Prompt(NamedTuple):
 
     def gap(self) -> Interval:
         return _interval(*self._gap(np.random.default_rng(0)))
+
+    def answered(self) -> Codes:
+        return np.asarray((self.family.size > 0).sum(1))
 
     def against_models(self, alpha: float) -> Excess | None:
         """The famous score less what the model's twins and the others' famous scores predict."""
@@ -128,6 +131,9 @@ class AllPrompts(NamedTuple):
 
     def gap(self) -> Interval:
         return _mean([each.gap() for each in self.prompts])
+
+    def answered(self) -> Codes:
+        return np.asarray(np.sum([each.answered() for each in self.prompts], 0))
 
     def against_models(self, alpha: float) -> Excess | None:
         return self._together([each.against_models(alpha) for each in self.prompts])

@@ -10,7 +10,7 @@ from benchproof.checks.decide import stretch, urgency
 from benchproof.core.grouping import by_key
 from benchproof.core.results import Unchecked, Verdict
 from benchproof.grid.twins.benchmark import FEWEST_FAMILIES, Benchmark
-from benchproof.grid.twins.compare import Gaps, TwinComparison, compare, studies_of
+from benchproof.grid.twins.compare import BENCHMARK_FAMILIES, Gaps, TwinComparison, compare, studies_of
 from benchproof.grid.twins.families import TESTED, families_of
 from benchproof.grid.twins.next_steps import Steps, TwinDesign
 from benchproof.grid.twins.settings import TwinSettings
@@ -32,7 +32,7 @@ def parts_of(scores: pl.DataFrame, models: Sequence[str], settings: TwinSettings
     famous = [family for family in families if not family.control_for]
     # Famous prompts have a verdict each already.
     is_benchmark = famous and isinstance(studies_of(famous)[0], Benchmark)
-    tasks = _tasks(scores, settings) if is_benchmark and "task" in scores else {}
+    tasks = _tasks(scores, settings) if is_benchmark else {}
     parts = [BenchmarkPart(scores, whole, compare(families, settings.alpha, 2 if tasks else 1))]
     for task, rows in tasks.items():
         own = settings.covering(rows)
@@ -43,6 +43,12 @@ def parts_of(scores: pl.DataFrame, models: Sequence[str], settings: TwinSettings
 
 def _tasks(scores: pl.DataFrame, settings: TwinSettings) -> dict[str, pl.DataFrame]:
     """Of two or more, those that are large enough to show a leak. A task of control families serves all."""
+    if "task" not in scores or scores["task"].drop_nulls().n_unique() < 2:
+        # A few famous prompts with many twins each would be lost among the other families.
+        is_prompt = pl.n_unique("item").over("family") > settings.fewest_ranked
+        is_few = pl.col("family").filter(is_prompt, "famous").n_unique() < BENCHMARK_FAMILIES
+        names = pl.when(is_prompt, is_few).then(pl.lit("the large families")).otherwise(pl.lit("the rest"))
+        scores = scores.with_columns(task=names)
     is_famous = pl.col("famous").any().over("task")
     controls = scores.filter(TESTED, ~is_famous)
     tasks = scores.filter(is_famous).partition_by("task", as_dict=True)

@@ -58,7 +58,9 @@ def panels(battles: pl.DataFrame) -> dict[str, list[str]]:
         a, b = pl.col("model_a").hash(), pl.col("model_b").hash()
         is_apart = (pl.col("tool") != PLAIN_TABLE) | pl.col("condition").is_not_null()
         question = pl.when(is_apart).then("question")
-        sharing = battles.group_by(question, pair=a.xor(b)).agg(pl.col("judge").unique().sort())
+        # A judge that never gave a verdict would only make the others' leads look unsure.
+        answering = battles.filter(pl.count("score_a").over("judge") > 0)
+        sharing = answering.group_by(question, pair=a.xor(b)).agg(pl.col("judge").unique().sort())
         for names in sharing["judge"].unique():
             joined = [judge for judge in judges if any(judge in together[name] for name in names)]
             together |= dict.fromkeys(joined, joined)
