@@ -66,6 +66,7 @@ def test_the_tests_follow_labels_on_every_drawing_or_say_that_they_rest_on_the_j
 
 def test_a_model_with_no_readable_answer_is_no_reference():
     scores = made_up_scores().with_columns(score=(pl.col("score") > 4) | ON_TARGET).cast({"score": float})
+    scores = scores.with_columns(status=pl.lit("ok"))
     silent = scores.filter(model="m0").with_columns(model=pl.lit("z"), score=None, status=pl.lit("empty"))
     settings = GridSettings((0, 1), 0.125, 0.05, 0.8, TARGETS, task="text")
     alone, beside = (
