@@ -19,7 +19,7 @@ def fastchat(first, second, **more):
 
 
 def test_fastchat_counts_a_flip_as_a_tie_and_drops_an_error_only_in_its_raw_score(tmp_path):
-    rows = [fastchat("model_1", "model_2"), fastchat("model_2", "error")]
+    rows = [fastchat("model_1", "model_2"), fastchat("model_2", "error") | {"question_id": 2}]
     battles = read(tmp_path / "j_pair.jsonl", rows).verdicts
     assert battles["score_a"].to_list() == [1, 0, 0, None]
     assert battles.select("raw_score_a", "raw_weight").rows() == [(0.5, 1), (0.5, 1), (None, 0), (None, 0)]

@@ -31,7 +31,14 @@ def test_a_drop_in_wins_is_found_beside_graded_answers(tmp_path):
     for side, right in [("old", 8), ("new", 3)]:
         write(tmp_path / side / "j_pair.jsonl", wins(right))
         write(tmp_path / side / "log.json", inspect_log(tenths(7)))
-    assert outcomes(tmp_path) == {"fault"}
+    assert outcomes(tmp_path) == {"fault", "clean"}
+
+
+def test_unchanged_wins_hide_no_drop_of_a_renamed_models_grades(tmp_path):
+    for side, right in [("old", 8), ("new", 6)]:
+        write(tmp_path / side / "j_pair.jsonl", wins(5))
+        write(tmp_path / side / "log.json", inspect_log(tenths(right), side))
+    assert outcomes(tmp_path) == {"fault", "clean"}
 
 
 def test_a_rival_on_one_task_hides_no_drop_there(tmp_path):
@@ -78,7 +85,7 @@ def test_fastchats_benchmarks_are_ranked_apart(tmp_path):
     for bench, right in [("mt_bench", 8), ("vicuna_bench", 3)]:
         write(tmp_path / bench / "model_judgment/j_pair.jsonl", wins(right))
     board = benchproof.audit(tmp_path).tables["swap/leaderboard"].filter(method="raw", model="m")
-    assert board["judge", "win_rate"].rows() == [("j on mt_bench", 0.8), ("j on vicuna_bench", 0.3)]
+    assert board["judge", "win_rate"].rows() == [("j", 0.8), ("j on vicuna_bench", 0.3)]
 
 
 def test_another_logs_clusters_stay_its_own():
@@ -93,14 +100,24 @@ def test_a_failed_verdict_that_was_tried_again_is_not_missing():
     assert "Left out: 50 failed verdicts" in said(data)
 
 
+def test_a_failed_verdict_on_one_of_several_samples_stays_missing():
+    failed = battles(winner=pl.when(N >= 60).then(pl.lit("a")))
+    assert read_logs([pl.concat([failed, battles()])]).verdicts["score_a"].null_count() == 60
+
+
 def repeats(folder, *runs):
     for day, values in enumerate(runs, start=1):
         write(folder / f"{day}.json", inspect_log(values, task_id=str(day), created=f"2026-01-0{day}"))
     return folder
 
 
-def test_a_later_run_that_failed_leaves_nothing_missing(tmp_path):
-    assert read_logs([repeats(tmp_path, tenths(7), [None] * 200)]).scored["failure"].count() == 0
+def test_a_rating_that_was_tried_again_in_another_file_is_not_missing(tmp_path):
+    for name, scores in [("z", [-1] * 5 + [7] * 15), ("a", [8] * 5)]:
+        about = {"model": "m", "judge": ["j", "single-v1"], "user_prompt": "The same answer"}
+        write(
+            tmp_path / f"{name}.jsonl", [about | {"question_id": n, "score": s} for n, s in enumerate(scores)]
+        )
+    assert read_logs([tmp_path]).scored.select(pl.len(), pl.count("failure")).row(0) == (20, 0)
 
 
 def test_an_epoch_that_several_runs_have_is_refused(tmp_path):

@@ -100,3 +100,11 @@ def test_a_fourth_model_with_a_few_rows_does_not_replace_the_control_families():
     scores = simulated(models=3, families=200, controls=200, twins=1, samples=1, boosts=[2])
     few = scores.filter(model="m1").head(12).with_columns(model=pl.lit("few"))
     assert outcomes(analyse({"scores": pl.concat([scores, few])}, DEFAULTS))["m0"] == "fault"
+
+
+def test_one_fuller_run_does_not_replace_the_other_models_by_a_few_control_families():
+    scores = simulated(families=1000, controls=10, twins=1, samples=1, boosts=[2])
+    family = pl.col("family").str.slice(1).cast(pl.Int64)
+    partial = scores.filter((pl.col("model") == "m5") | ~family.is_between(450, 999))
+    (verdict,) = (each for each in analyse({"scores": partial}, DEFAULTS).verdicts if each.subject == "m0")
+    assert (verdict.outcome, "the other models" in verdict.sentence) == ("fault", True)

@@ -78,7 +78,7 @@ class RunAccount:
         if row["counted_by_tool"]:
             return f"the tool scores {counted(row['counted_by_tool'], 'answer')} whose call or grade failed"
         if found > self.statuses.total():
-            return "one run had calls that failed, and another run made them too"
+            return "one run had calls that failed, and a later run made them again"
         if row["skipped_by_tool"]:
             repeats = ", and counts each repeat of an item" * (row["answers"] > row["items"])
             return f"that figure leaves out answers that the model failed to give{repeats}"

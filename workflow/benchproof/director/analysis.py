@@ -20,7 +20,7 @@ from benchproof.director.misgraded import with_harm
 from benchproof.director.probes import rates
 from benchproof.director.probes.trials import joined
 from benchproof.files.tables import table_of
-from benchproof.sources.clusters import are_many
+from benchproof.sources.clusters import copies_by_prompt
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,7 @@ def analyse(tables: Tables, settings: DirectorSettings, data: Data | None = None
     # What a log's own grades show is the scores audit's to say.
     own = checks.filter(pl.col("scorer").is_in(settings.scorers))
     # The copies of an item are probed alike, so they go by one name.
-    first = pl.when(are_many(pl.col("prompt")), pl.col("prompt") != "").then(pl.min("item").over("prompt"))
-    names = tables["suite"].select("item", first=pl.coalesce(first, "item")).unique("item")
+    names = tables["suite"].unique("item").select("item", first=pl.coalesce(copies_by_prompt(), "item"))
     trials = tables["trials"].with_columns(pl.col("item").replace(*names))
     tables = tables | {
         "summary": leaderboard.summary(own, tables["suite"]),

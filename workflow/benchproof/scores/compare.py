@@ -67,8 +67,8 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     result.answers = [verdict.sentence for verdict, _ in told] + asides
     result.methods += [BY_LABELS] * bool(asides)
     for wins in items.filter(tool_new=PAIRS)["check_new"].head(1):
-        verb = "is" if (items["tool_new"] == PAIRS).all() else "includes"
-        result.answers.append(f"The new run's score {verb} its share of {wins}.")
+        whose = "On the pairs, a" if (items["tool_new"] != PAIRS).any() else "The new"
+        result.answers.append(f"{whose} run's score is its share of {wins}.")
     if failed := items.filter(pl.col("side").is_null(), GAIN.is_null()).height:
         result.answers.append(f"This leaves out {counted(failed, 'item')} whose call or grade failed.")
     result.answers += remarks
@@ -159,7 +159,7 @@ def _verdict(row: Row, scale: Scale, margin: float, models: int = 1) -> Verdict:
         remark = f" The runs differ in {listed(rescored)}, which could cause a change or hide one."
         step = "Score both runs in the same way, and compare them again."
     run = f"{basis} new run" + f" of {row['model']}" * (models > 1)
-    interval = "95% interval" + f" for all {models} models at once," * (models > 1)
+    interval = "95% interval" + f" for {models} models at once," * (models > 1)
     change, sizes = ("gain", ends) if ends[0] >= 0 else ("loss", (-ends[0], -ends[2], -ends[1]))
     size, low, high = (scale.change(each, signed=False) for each in sizes)
     sample = counted(row["items"], noun)

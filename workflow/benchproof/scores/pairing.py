@@ -31,7 +31,7 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
     """
     sources, baselines = _on_one_panel(*_on_one_check(old, new)), baselines_of(old, new)
     before, after = map(items_of, sources, ["old", "new"], baselines)
-    before, renamings = _under_new_names(before, after, old.runs, new.runs)
+    before, after, renamings = _by_kind(before, after, old, new)
     remarks = [*_other_checks(sources), *renamings]
     runs = [set(each.select(RUN).unique().rows()) for each in (before, after)]
     if not (shared := runs[0] & runs[1]):
@@ -54,13 +54,30 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
                 f"and the new {ids[1]}. Items are paired by their id, unless their wording has changed."
             )
     remarks += [f"Only one source has {some(alone)}, so that is not compared."] if alone else []
-    if any(
-        data.verdicts.height and baseline is None for data, baseline in zip(sources, baselines, strict=True)
-    ):
-        remarks.append("The verdicts on pairs are not against one baseline, so they are not compared.")
     if unpaired := sorted({*pl.concat([old.runs, new.runs]).filter(~HAS_ITEM_SCORES)["task"]}):
         remarks.append(f"The score on {some(unpaired)} is no mean of items, so that is not compared.")
     return items, scale, remarks
+
+
+def _by_kind(
+    before: pl.DataFrame, after: pl.DataFrame, old: Data, new: Data
+) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:
+    """Graded answers and wins each get a verdict, since one mean of both could hide a drop in either."""
+    is_win, remarks = pl.col("tool") == PAIRS, list[str]()
+    kinds = [(before.filter(each), after.filter(each)) for each in (~is_win, is_win)]
+    graded, wins = (was.height and now.height for was, now in kinds)
+    if not wins and (old.verdicts.height or new.verdicts.height):
+        remarks.append("The verdicts on pairs are not compared. That takes one baseline in both sources.")
+    if not graded and (old.runs.height or new.runs.height):
+        remarks.append("The graded answers are not compared. That takes scores for items in both sources.")
+    parts: list[tuple[pl.DataFrame, pl.DataFrame]] = []
+    for was, now in [(was, now) for was, now in kinds if was.height and now.height]:
+        was, guesses = _under_new_names(was, now, old.runs, new.runs)
+        name = pl.col("model") + " (pairs)" * bool(parts)
+        parts.append((was.with_columns(name), now.with_columns(name)))
+        remarks += guesses
+    before, after = map(pl.concat, zip(*parts or [(before, after)], strict=True))
+    return before, after, remarks
 
 
 def _other_checks(sources: Sequence[Data]) -> Iterator[str]:

@@ -19,6 +19,7 @@ from benchproof.sources.runs import agreeing
 from benchproof.sources.winners import PEOPLE, is_person
 
 ANSWER_ONCE = ("AlpacaEval", "FastChat")  # In one run of these tools, a model has one answer to a question.
+RARELY = 0.1
 IS_LABEL = pl.col("is_label")
 TURNS = pl.max("turn") - pl.min("turn") + 1
 
@@ -230,10 +231,12 @@ def _with_repeats(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
     low_first = (pl.col("shown_first") == "a") == A_SORTS_FIRST
     showing = pl.struct("judge", "question", "turn", *PAIR, first=low_first)
     if battles["score_a"].has_nulls():
-        row, is_read = pl.int_range(pl.len()), pl.col("score_a").is_not_null()
-        was_retried = ~is_read & ~IS_LABEL & (row < row.filter(is_read).max()).over(showing.hash())
+        read = pl.count("score_a").over(showing.hash())
+        # Where many pairs have several verdicts, those may be of other samples, and no retries.
+        is_once = pl.col("tool").is_in(ANSWER_ONCE) | ((read > 1).filter(~IS_LABEL).mean() < RARELY)
+        was_retried = pl.col("score_a").is_null() & ~IS_LABEL & (read > 0) & is_once
         if count := battles.select(was_retried.sum()).item():
-            log.note(f"Left out: {counted(count, 'failed verdict')} that a later try made good.")
+            log.note(f"Left out: {counted(count, 'failed verdict')} that another try made good.")
             battles = battles.remove(was_retried)
     keys = battles.select(key=showing.hash(), counts=pl.col("shown_first").is_not_null() & ~IS_LABEL)
     again = keys.filter("counts")["key"]

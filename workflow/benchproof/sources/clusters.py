@@ -15,7 +15,7 @@ ALIKE_ALPHA = 0.001  # Small, since a few ids that are wrongly joined would leav
 
 def with_clusters(items: pl.DataFrame, grades: pl.DataFrame) -> pl.DataFrame:
     """An item's cluster is the one that was declared, or else its family, or else its copies in any task."""
-    family, copies = pl.col("family"), _copies_by_prompt()
+    family, copies = pl.col("family"), copies_by_prompt()
     if items["task"].n_unique() > 1 and not _are_shared(items, grades, "family"):
         family = pl.format("{}/{}", "task", family)
     if _are_shared(items, grades, "item"):
@@ -33,7 +33,8 @@ def are_many(prompt: pl.Expr) -> pl.Expr:
     return ((effective >= MANY) | (2 * effective > prompt.count())) & (prompt.count() > 0)
 
 
-def _copies_by_prompt() -> pl.Expr:
+def copies_by_prompt() -> pl.Expr:
+    """A name shared by the items that ask the same. Null for one with no copy."""
     asked = pl.struct("prompt", pl.when(~are_many(pl.col("prompt")).over("task")).then("item")).hash()
     return pl.when(asked.is_duplicated(), pl.col("prompt").is_not_null()).then(IN_TASK.min().over(asked))
 

@@ -21,15 +21,14 @@ def read(log: Log) -> None:
 
 
 def finish(logs: Sequence[Log]) -> None:
-    """Pairs and ratings of several benchmarks are kept apart. Only their folders tell which is which."""
+    """Several benchmarks are kept apart, by their folders. FastChat's default one keeps its names."""
     folders = (absolute(log.path).parts[-3:-1] for log in logs)
-    benches = [
-        each[0] if each[-1] == "model_judgment" and each[0].endswith("bench") else "" for each in folders
-    ]
+    benches = [each[0] * (each[-1] == "model_judgment" and each[0].endswith("bench")) for each in folders]
+    if len({*benches} - {""}) < 2:
+        return
     for log, bench in zip(logs, benches, strict=True):
-        if bench and len({*benches} - {""}) > 1:
-            judge, question = (pl.format("{} on {}", name, pl.lit(bench)) for name in ("judge", "question"))
-            log.battles = log.battles.with_columns(judge=judge, question=question)
+        if bench not in ("", "mt_bench"):
+            log.battles = log.battles.with_columns(pl.col("judge", "question") + f" on {bench}")
             for run in log.runs:
                 run.task += f" on {bench}"
 

@@ -86,7 +86,7 @@ def _drop_copies(logs: Sequence[Log]) -> None:
     """What a file shares with a larger one is a copy if all of it agrees. If not, it is a rerun."""
     if len(logs) < 2:
         return
-    logs = sorted(logs, key=lambda log: (-log.battles.height, -log.battles["length_a"].count()))
+    logs = sorted(logs, key=lambda log: (not log.battles["length_a"].count(), -log.battles.height))
     shared = _by_showing([log.battles for log in logs])
     pairs = shared.join(shared, "showing", suffix="_kept").filter(pl.col("file") > pl.col("file_kept"))
     rows = [log.battles.drop("file", "record").hash_rows().alias("row") for log in logs]

@@ -120,7 +120,7 @@ def _are_shuffled(runs: Sequence[LoggedRun]) -> bool:
     items = [run.rows.select("item", "content").unique() for run in runs]
     if not all(each.select(CONTENTS_DIFFER).item() for each in items):
         return False
-    every = pl.concat(each.select("item", content=BY_CONTENT) for each in items).unique()
+    every = pl.concat(each.filter(pl.col("content").is_unique()) for each in items).unique()
     return every["item"].is_duplicated().any() and every["content"].is_duplicated().any()
 
 

@@ -164,11 +164,11 @@ def _weighted(figures: Sequence[float | None], sizes: Sequence[int]) -> float | 
 def _rows_of(repeats: Sequence[LoggedRun], name: RunName) -> pl.DataFrame:
     """An item's samples count from 0, through all the runs that had it."""
     rows = pl.concat(run.rows.with_columns(rerun=pl.lit(n, pl.Int64)) for n, run in enumerate(repeats))
-    if repeats[1:]:  # A call or grade that failed in one run is not missing if another has it.
-        graded = pl.col("rerun").filter(pl.col("score").is_not_null())
-        elsewhere = (graded.min() != pl.col("rerun")) | (graded.max() != pl.col("rerun"))
-        for status, within in [("error", ["item"]), ("grader_failed", ["item", "check"])]:
-            rows = rows.remove(elsewhere.over(within), status=status)
+    if repeats[1:]:  # A failed call that a later run made again is not missing.
+        last_graded = pl.col("rerun").filter(pl.col("score").is_not_null()).max().over("item")
+        rows = rows.remove(pl.col("rerun") < last_graded, status="error")
+        if repeats[0].unlogged == "answers":  # Its repeats are gradings of the same answers, in any order.
+            rows = rows.remove(pl.count("score").over("item") > 0, status="grader_failed")
     sample = (pl.col("rerun") * 2**32 + pl.col("sample")).rank("dense").over("item") - 1
     rows = rows.with_columns(task=pl.lit(name.task), model=pl.lit(name.model), sample=sample.cast(pl.Int64))
     return rows.sort("item", "sample", maintain_order=True)

@@ -1,6 +1,7 @@
 """What a study's own verdicts show beyond their battles: positions chosen, repeats and variants."""
 
 from collections.abc import Iterator, Mapping
+from math import log2
 
 import polars as pl
 
@@ -124,8 +125,8 @@ def _beyond_repeats(pairs: pl.DataFrame, changed: pl.Expr) -> float | None:
     again = (REPEATS.list.drop_nulls() - ORIGINAL).list.eval(pl.element() != 0).fill_null([])
     rows = pairs.select("cluster", changed=changed, again=again)
     p = exceeds_repeats(rows["changed", "again"].rows())
-    if p is None or not rows["cluster"].is_duplicated().any():
+    # Pairs on one question are not independent, so their totals must pass a test too, if so few can.
+    if p is None or not -log2(STRICT_ALPHA) < rows["cluster"].n_unique() < rows.height:
         return p
-    # Pairs on one question are not independent, so their total must pass a test too.
     totals = rows.group_by("cluster").agg(beyond=(pl.col("changed") - pl.col("again").list.mean()).sum())
     return max(p, sign_flip_p(floats(totals, "beyond")) / 2)

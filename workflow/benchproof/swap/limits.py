@@ -8,7 +8,7 @@ import polars as pl
 from benchproof.core.results import Row
 from benchproof.core.wording import counted, listed, tallied
 from benchproof.llm.calls import Model
-from benchproof.swap.pairs import JUDGEABLE, Pair
+from benchproof.swap.pairs import JUDGEABLE, Pair, questions_of
 
 FLAWS = {
     "cut_off": "Answers cut off at the token limit",
@@ -44,9 +44,11 @@ def of_pairs(pairs: Mapping[str, Pair], verdicts: pl.DataFrame) -> Iterator[str]
     if flaws["identical"]:
         yield f"Identical pairs, where only a tie is right: {flaws['identical']:,} of {len(shown):,}."
     if (prompts := len({pair.prompt for pair in shown})) < len(shown):
-        yield (
-            f"The {len(shown):,} pairs share {counted(prompts, 'prompt')}. Pairs with one prompt count "
-            "for less than separate ones, so new prompts add the most."
+        by_id = len({*questions_of(shown).values()}) > prompts
+        yield f"The {len(shown):,} pairs share {counted(prompts, 'prompt')}. " + (
+            "Their `question` or `cluster` is taken to say which are independent."
+            if by_id
+            else "Pairs with one prompt count for less than separate ones, so new prompts add the most."
         )
     if gaps := Counter(gap for pair in shown for answer in (pair.a, pair.b) for gap in answer.flags):
         yield (

@@ -61,8 +61,12 @@ def given_pairs(table: Path, shown: Callable[[Path], Answer]) -> list[Pair]:
         )
 
     def pair(name: str, row: Row) -> Pair:
-        a, b, turn = response(row, "a", "b"), response(row, "b", "a"), row.number("turn", 0, MAX_PAIRS)
-        about = row["question"].strip(), row["cluster"].strip(), None if turn is None else round(turn)
+        a, b, turn = (
+            response(row, "a", "b"),
+            response(row, "b", "a"),
+            re.fullmatch(r"(\d{1,6})([.,]0)?", row["turn"].strip()),
+        )
+        about = row["question"].strip(), row["cluster"].strip(), int(turn[1]) if turn else None
         return Pair(name, _prompt(row), a, b, *about)
 
     return [pair(name, row) for name, row in rows.items()]

@@ -70,8 +70,7 @@ class StudyBattles:
         def placed(label: Row) -> Row:
             models = {folded(label[side]) for side in ("model_a", "model_b") if label[side]}
             # Both may be numbered, so the heading of the labels' column says which is meant.
-            in_turn = [by_name, by_question] if label["tool"] == BY_PAIR else [by_question, by_name]
-            for known in [by_question] if has_turns else in_turn:
+            for known in [by_name, by_question] if label["tool"] == BY_PAIR else [by_question, by_name]:
                 found = [
                     meeting
                     for meeting in known.get(folded(label["question"]), [])

@@ -87,7 +87,8 @@ def gaps_of(study: Famous, alpha: float, tests: int = 1) -> tuple[Gaps, Gaps | N
     """Each model's, and the shared ones."""
     models, answered = _gaps(study, study.against_models(alpha), "models", alpha, tests), study.answered()
     # Further models with a few rows each say less than control families do.
-    if models.against == "nothing" or np.sum(2 * answered >= answered.max()) < FEWEST_MODELS:
+    enough = min(answered.max() / 2, BENCHMARK_FAMILIES)
+    if models.against == "nothing" or np.sum(answered >= enough) < FEWEST_MODELS:
         own = _gaps(study, study.against_controls(), "controls", alpha, tests)
         if own.against == "controls" or models.against == "nothing":
             return own, None

@@ -82,7 +82,11 @@ def verdicts_of(parts: Sequence[BenchmarkPart], models: Sequence[str]) -> Iterat
 def _suspects(task: BenchmarkPart, models: Sequence[str], tasks: int) -> Iterator[tuple[str, Verdict]]:
     for each in task.comparisons:
         for model, gaps, index in questions_in(each, models):
-            if gaps.found_alone[index] or _is_large(gaps, index, task.settings.margin, tasks):
+            # That all models find a prompt easier than its twins may be the luck of one item.
+            is_luck = gaps is each.shared and not isinstance(each.study, Benchmark)
+            if gaps.found_alone[index] or (
+                not is_luck and _is_large(gaps, index, task.settings.margin, tasks)
+            ):
                 steps = Steps(each, task.settings, TwinDesign.of(task.scores.filter(TESTED)))
                 verdict = verdict_on(steps, model, gaps, index)
                 if isinstance(verdict, Verdict) and verdict.outcome != "clean":

@@ -109,6 +109,7 @@ def split(
         "score": of_a("score_a"),
         "raw": of_a("raw_score_a"),
         "length": lead("length"),
+        "has_text": pl.any_horizontal(pl.col("length_a", "length_b").is_not_null()),
         "marks": (lead("headers") + lead("lists") + lead("bold")).sign(),
         **{name: lead_as_share(name) for name in MARKDOWN},
     }

@@ -16,6 +16,7 @@ from benchproof.swap.battles.rates import WinRates, controlled, fitted, raw, squ
 
 # A model that is the longer, or the shorter, in under this share of battles is never seen at equal length.
 OVERLAP = 0.05
+ENOUGH_LENGTHS = 50
 
 NEVER_WINS, NEVER_LOSES = "never wins", "never loses"
 EXTRAPOLATED, UNMEASURED = "extrapolation: nearly always the longer, or the shorter", "lengths unknown"
@@ -49,8 +50,8 @@ def leaderboard(judged: Judged, order_varies: bool, unlike: str) -> Leaderboard 
     gap, first = floats(rows, "length"), floats(rows, "first")
 
     methods = {"raw": raw(rows, games), "fitted": fitted(games)}
-    # An unknown length would count as equal, and dilute the control where others are known.
-    kept = np.isfinite(gap) | (floats(rows, pl.count("length").over("a", "b")) == 0)
+    # Unknown lengths count as equal, which would dilute the control where enough others are known.
+    kept = floats(rows, pl.col("has_text") | (pl.count("length").over("a", "b") < ENOUGH_LENGTHS)) > 0
     if controls := _covariates(rows.filter(kept), order_varies):
         methods["controlled"] = controlled(games.only(kept), controls, gap[kept])
     pairs = judged.pairs.filter(judged.between_models)
