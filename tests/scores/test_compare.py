@@ -190,7 +190,7 @@ def test_where_lower_is_better_the_trial_that_broke_is_shown():
 
 def test_an_interval_that_is_widened_for_several_models_says_so():
     old, new = (pl.concat(run(tenths(right), model=model) for model in "ab") for right in (8, 7))
-    assert "(95% interval for all 2 models at once, " in benchproof.compare(old, new).answers[0]
+    assert "(95% interval for 2 models at once, " in benchproof.compare(old, new).answers[0]
 
 
 def test_columns_may_fit_one_side_only():

@@ -39,6 +39,11 @@ class Row:
             return name
         raise self.error(f"{column} is empty. Fill it in, or delete the row.")
 
+    def given(self, column: str) -> str:
+        """Empty for a cell such as "NA"."""
+        text = " ".join(self[column].split())
+        return "" if text.casefold() in NOT_GIVEN else text
+
     def number(self, column: str, low: float = -math.inf, high: float = math.inf) -> float | None:
         """None for an empty cell. No number here needs a thousands mark, so a comma is a decimal point."""
         text = self[column].strip()

@@ -37,7 +37,7 @@ NO_SCORE = {*GAPS, *MODEL_FAILURES, "error", "rejected", "render_failed", "rende
 NO_SCORE -= {"cut_off", "limit", "refused"}  # Such an answer may still have been graded.
 MAX_LIST_LENGTH = 20_000  # characters
 MAX_COUNT = 10**15
-TEXTS = ("prompt", "target", "answer", "detail", "cluster")
+TEXTS = ("prompt", "target", "answer", "detail")
 
 
 def import_scores(
@@ -71,6 +71,7 @@ def import_twin_scores(table: Path, import_notes: Path, scale: tuple[float, floa
     keys |= dict(zip(PLACE_COLUMNS, map(list, zip(*places_of(rows), strict=True)), strict=True))
     keys["judge"] = _judges(rows, results)
     keys["sample"] = _samples(rows, {key: keys[key] for key in keys if key != "control_for"})
+    keys["cluster"] = [row.given("cluster") or None for row in rows]
     grades = table_of("grid/twin_scores", results).with_columns(judge=pl.lit(""))
     return {"scores": over_judges(_with_keys(grades, keys, rows))}
 
@@ -89,7 +90,7 @@ def _with_keys(scores: pl.DataFrame, keys: dict[str, list[Any]], rows: list[Row]
 
 def _status(row: Row, scale: tuple[float, float]) -> str:
     """As in any table of scores, a word such as "wrong" leaves the score as it is."""
-    status, cell = column_name(_given(row, "status")) or "ok", row[_score_column(row)]
+    status, cell = column_name(row.given("status")) or "ok", row[_score_column(row)]
     if row.truth("rendered") is False:
         return "not_rendered" if status == "ok" else status
     if status == "ok" or status in NO_SCORE or status.startswith("judge_") or folded(cell) in NOT_GIVEN:
@@ -126,9 +127,9 @@ def _rating(row: Row, column: str, scale: tuple[float, float]) -> float | None:
 
 def _judges(rows: list[Row], results: list[dict[str, Any]]) -> list[str]:
     """Where judges are named, only a row with no score may go without one."""
-    named = any(_given(row, "judge") for row in rows)
+    named = any(row.given("judge") for row in rows)
     judges = [
-        row.name("judge") if named and "score" in result else _given(row, "judge") or UNNAMED_JUDGE
+        row.name("judge") if named and "score" in result else row.given("judge") or UNNAMED_JUDGE
         for row, result in zip(rows, results, strict=True)
     ]
     return one_spelling(judges)
@@ -136,7 +137,7 @@ def _judges(rows: list[Row], results: list[dict[str, Any]]) -> list[str]:
 
 def _samples(rows: list[Row], keys: dict[str, list[Any]]) -> list[int]:
     """With no sample column, a model's rows for one prompt and judge are its samples, in order."""
-    if not any(_given(row, "sample") for row in rows):
+    if not any(row.given("sample") for row in rows):
         table, prompt = pl.DataFrame(keys), [key for key in keys if key != "judge"]
         named = pl.col("judge") != UNNAMED_JUDGE
         counts = table.with_columns(count=pl.when(named).then(pl.len().over(*keys)))
@@ -165,14 +166,9 @@ def _description(row: Row, factors: list[str]) -> dict[str, Any]:
         "attempts": None if attempts is None else round(attempts),
         **{name: _seen(row, name) for name in seen},
         **{name: _items(row, name) for name in (elements, *columns.defects(factors), "renderer_gaps")},
-        "feat_status": _given(row, "feat_status").casefold() or None,
+        "feat_status": row.given("feat_status").casefold() or None,
         "prompt": row["prompt"].strip() or None,
     }
-
-
-def _given(row: Row, column: str) -> str:
-    text = " ".join(row[column].split())
-    return "" if text.casefold() in NOT_GIVEN else text
 
 
 def _seen(row: Row, column: str) -> str | None:
@@ -183,7 +179,7 @@ def _seen(row: Row, column: str) -> str | None:
 
 def _items(row: Row, column: str) -> str | None:
     """A list as Python or JSON writes it, or with semicolons. Elements may also be parted by commas."""
-    text = _given(row, column)
+    text = row.given(column)
     if len(text) > MAX_LIST_LENGTH:
         raise row.error(f"{column} is longer than {MAX_LIST_LENGTH:,} characters, the limit for a list.")
     if not text:

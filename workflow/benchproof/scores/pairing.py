@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import compress
 
 import polars as pl
 
@@ -71,7 +72,7 @@ def _by_kind(
     if not graded and (old.runs.height or new.runs.height):
         remarks.append("The graded answers are not compared. That takes scores for items in both sources.")
     parts: list[tuple[pl.DataFrame, pl.DataFrame]] = []
-    for was, now in [(was, now) for was, now in kinds if was.height and now.height]:
+    for was, now in compress(kinds, [graded, wins]):
         was, guesses = _under_new_names(was, now, old.runs, new.runs)
         name = pl.col("model") + " (pairs)" * bool(parts)
         parts.append((was.with_columns(name), now.with_columns(name)))
@@ -101,9 +102,8 @@ def _under_new_names(
     names = {name: f"{name} (old)" for name in usual.values()} | usual
     # A rival on one task changes a model's name on that task alone.
     before = before.join(same.filter(is_one_to_one.over("task")), RUN, "left", maintain_order="left")
-    before = before.with_columns(model=pl.coalesce("model_new", pl.col("model").replace(names))).drop(
-        "model_new"
-    )
+    before = before.with_columns(model=pl.coalesce("model_new", pl.col("model").replace(names)))
+    before = before.drop("model_new")
     # One of each is the pair, whatever they are called. So are two left over with similar names.
     if before["task"].n_unique() == after["task"].n_unique() == 1:
         before = before.with_columns(task=pl.lit(after["task"][0]))

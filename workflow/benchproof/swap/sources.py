@@ -66,7 +66,7 @@ def given_pairs(table: Path, shown: Callable[[Path], Answer]) -> list[Pair]:
             response(row, "b", "a"),
             re.fullmatch(r"(\d{1,6})([.,]0)?", row["turn"].strip()),
         )
-        about = row["question"].strip(), row["cluster"].strip(), int(turn[1]) if turn else None
+        about = row["question"].strip(), row.given("cluster"), int(turn[1]) if turn else None
         return Pair(name, _prompt(row), a, b, *about)
 
     return [pair(name, row) for name, row in rows.items()]
