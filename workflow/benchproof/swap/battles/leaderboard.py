@@ -52,8 +52,9 @@ def leaderboard(judged: Judged, order_varies: bool, unlike: str) -> Leaderboard 
     methods = {"raw": raw(rows, games), "fitted": fitted(games)}
     # Unknown lengths count as equal, which would dilute the control where enough others are known.
     kept = floats(rows, pl.col("has_text") | (pl.count("length").over("a", "b") < ENOUGH_LENGTHS)) > 0
-    if controls := _covariates(rows.filter(kept), order_varies):
-        methods["controlled"] = controlled(games.only(kept), controls, gap[kept])
+    with_lengths, their_games = (rows, games) if kept.all() else (rows.filter(kept), games.only(kept))
+    if controls := _covariates(with_lengths, order_varies):
+        methods["controlled"] = controlled(their_games, controls, floats(with_lengths, "length"))
     pairs = judged.pairs.filter(judged.between_models)
     labelled = labelled_rates(pairs, present, games, judged.looks)
     methods |= labelled.methods if labelled else {}
