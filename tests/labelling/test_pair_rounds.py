@@ -8,9 +8,11 @@ import polars as pl
 import pytest
 
 from benchproof.core.errors import StudyError
+from benchproof.paths import label_files
 from benchproof.runtime.label import run_label
 from benchproof.sources.pair_texts import texts_of
 from benchproof.sources.read import read_logs
+from benchproof.sources.rounds import with_rounds
 from labelling.steps import audited, fill, sheet
 
 
@@ -130,3 +132,19 @@ def test_of_several_studies_audit_is_taken_only_if_it_is_the_latest(folder):
         run_label(None, None)
     os.utime("results/judge/findings/swap.json", (0, 0))
     assert "labels/audit" in run_label(None, None)[-1]
+
+
+def test_a_round_that_a_new_model_fills_leaves_the_weights_of_the_first(folder):
+    audited(log := pairs(folder))
+    run_label(None, 150)
+    fill(folder, label=lambda row: "a")
+    new = pl.read_csv(log).with_columns(
+        pl.col("prompt") + "?", pl.col("model_a", "model_b").replace("poor", "new")
+    )
+    pl.concat([pl.read_csv(log), new.with_columns(pl.col("question") + 300)]).write_csv(log)
+    audited(log)
+    run_label(None, 30)
+    fill(folder, "round-2-ann.csv", 2, label=lambda row: "a")
+    labels = with_rounds(read_logs([log]), label_files("audit"), "swap", folder).labels
+    of_new = labels.filter(pl.any_horizontal(pl.col("model_a", "model_b") == "new"))["weight"].sum()
+    assert of_new / labels["weight"].sum() == pytest.approx(0.5, abs=0.12)

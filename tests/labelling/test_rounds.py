@@ -132,6 +132,7 @@ def test_two_labellers_are_the_yardstick_and_one_who_saves_twice_is_one(folder, 
     fill(folder, "round-1-labels.csv", rows=slice(40))
     fill(folder, "round-1-ann.csv", rows=slice(70))
     fill(folder, "round-1-ann (1).csv")
+    fill(folder, "round-1-ann_backup.csv")
     assert audited(drawn).tables["judges"]["overlapping"].to_list() == [0]
     chance = random.Random(0)
     fill(folder, "round-1-bo.csv", label=lambda row: chance.choice(row["choices"].split(" / ")[:2]))
@@ -289,3 +290,21 @@ def test_a_round_is_drawn_from_the_present_config_and_not_from_what_an_earlier_o
         study.run(config | {"study": "audit"}, "making.json")
     run_label(None, 10)
     assert {row["answer"] for row in sheet(folder)} == {"The present reply"}
+
+
+def test_a_pass_stays_a_pass_when_the_scale_changes(folder, drawn):
+    fill(folder)
+    before = labelled(audited(drawn))
+    pl.read_csv(drawn).with_columns(pl.col("score") * 100).write_csv(drawn)
+    assert labelled(audited(drawn)) == pytest.approx({model: 100 * score for model, score in before.items()})
+
+
+def test_later_rounds_draw_each_grade_at_one_rate_and_so_serve_another_grader(folder, drawn):
+    fill(folder)
+    audited(drawn)
+    run_label(None, 200)
+    draws = [draw.about for each in read_sheets(label_files("audit")).rounds for draw in each.draws]
+    keys = pl.DataFrame(draws).select("model", pl.col("item").cast(int), drawn=True)
+    rows = pl.read_csv(drawn).join(keys, ["model", "item"], "left").filter(model="birch")
+    rates = rows.group_by("score").agg(pl.count("drawn") / pl.len())["drawn"]
+    assert rates.max() - rates.min() < 0.03

@@ -230,3 +230,15 @@ def test_the_gate_seldom_passes_a_drop_of_the_margin_or_fails_an_equal_run(items
     rng = np.random.default_rng(items)
     assert gate_rates(rng, 4000, items, discordant, drop=0.05)[0] <= 0.03
     assert gate_rates(rng, 4000, items, discordant, drop=0)[1] <= 0.03
+
+
+def test_peoples_votes_on_pairs_overrule_the_judge():
+    def pairs(judged, voted):
+        table = pl.DataFrame({"question": range(200), "model_a": "m", "model_b": "baseline", "judge": "j"})
+        sides = {"winner": tenths(judged), "human": tenths(voted)}
+        return table.with_columns(
+            pl.Series(name, ["ba"[won] for won in wins]) for name, wins in sides.items()
+        )
+
+    (verdict,) = compare(read_logs([pairs(6, 6)]), read_logs([pairs(8, 3)]), 0.05).verdicts
+    assert (verdict.outcome, verdict.estimate.value) == ("fault", pytest.approx(-0.3))

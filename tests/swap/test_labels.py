@@ -119,3 +119,13 @@ def test_judges_are_compared_by_the_agreement_that_their_own_verdicts_give():
     result = audit(battles, pl.concat(labels))
     assert "75.0% of the time" in verdict(result, "agree", "first").sentence
     assert "first is first at 75.0% on 400 labels" in result.answers[0]
+
+
+def test_the_numbers_and_methods_for_a_paper_say_what_was_computed():
+    won = np.arange(400) % 10 < 7
+    result = audit(battles_of(duel(won)), labels_of(duel(~won)))
+    judge, model = result.tables["battles"]["judge", "model_a"].row(0)
+    rates = [result.numbers[f"{judge} {kind}win rate of {model}"] for kind in ("", "corrected ")]
+    assert rates == ["70.0%", "30.0%"]
+    assert "ranked by their win rates, corrected by the labels" in (methods := " ".join(result.methods))
+    assert "equal length" not in methods

@@ -40,6 +40,11 @@ LOPSIDED = 0.8
 MEND = "Read the answers that the grader got wrong, and then correct its prompt or use another grader."
 ONE_SIDED = "The labels leave out all answers with some grades, so they cannot show how good the grader is."
 LONG_AND_SHORT = f"the text of labelled answers, with long ones and short ones on {FEWEST} items each"
+CORRECTION = (
+    "Where every model had people's labels, the scores and leads reported are those of the labels. If only "
+    "some answers had one, they were taken as a random sample, post-stratified on the grades, and compared "
+    "by a t test."
+)
 CORRECT_THEM = "Report the scores corrected by the labels, and not the grader's own."
 
 
@@ -66,6 +71,7 @@ def check_graders(result: Result, data: Data, margin: float, standings: Sequence
         result.limits += [ONE_SIDED] * rows["is_one_sided"].any()
     elif data.grades["judge"].count():
         result.add(Unchecked(graders.UNNAMED, AGREES, LABELS))
+    result.methods += [CORRECTION] * any(standing.before for standing in standings)
     for name, found in {"judges": judges, "grader_errors": errors, "wrong_grades": wrong}.items():
         result.tables[name] = table_of(f"scores/{name}", found).fill_nan(None)
     has_text = bool(data.answers["answer"].count() or data.answers["picture"].count())

@@ -6,7 +6,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from benchproof.core.data import ANSWER, ITEM, RUN, Data
@@ -15,7 +14,7 @@ from benchproof.core.results import Row
 from benchproof.labelling.entries import KEY, PAIR, PASS_OR_FAIL, Entry
 from benchproof.labelling.sampling import answers_in_order, pairs_in_order
 from benchproof.scores.items import IS_LETTER, items_table
-from benchproof.sources.rounds import OF_A_PAIR, Draw, digest_of, identity
+from benchproof.sources.rounds import OF_A_PAIR, Draw, digest_of, identity, scores_of
 
 ITEMS_SHARE = 0.2  # of a round, at most, beside answers
 MOST_POINTS = 10
@@ -116,11 +115,10 @@ class Sampler:
 def _question(row: Row) -> tuple[str, dict[str, float]]:
     """With the score that each choice stands for."""
     low, high, thing = row["scale_low"], row["scale_high"], "drawing" if row["picture"] else "answer"
-    worst, best = (low, high) if row["higher_is_better"] else (high, low)
     measure = "" if row["higher_is_better"] else f" It fails if it has any {row['metric'] or 'of the flaw'}."
     if row["is_binary"]:
-        return f"Does this {thing} pass?{measure}", dict(zip(PASS_OR_FAIL, (best, worst), strict=True))
+        return f"Does this {thing} pass?{measure}", scores_of(PASS_OR_FAIL, row)
     is_whole = low.is_integer() and high.is_integer() and 0 <= low < high - 1 < MOST_POINTS
     points = range(int(low), int(high) + 1) if is_whole else range(MOST_POINTS + 1)
-    scores = dict(zip(map(str, points), np.linspace(worst, best, len(points)).tolist(), strict=True))
+    scores = scores_of([*map(str, points)], row)
     return f"How good is this {thing}, from {points[0]} (worst) to {points[-1]} (best)?", scores

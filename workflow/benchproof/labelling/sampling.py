@@ -17,23 +17,22 @@ FAITH = 0.6
 
 
 def answers_in_order(data: Data, seed: int) -> pl.DataFrame:
-    """Every model gets as many labels, shared among its grades as Neyman (1934) would.
+    """Every model gets as many labels, and each of its grades a fair share of them.
 
-    One number serves an item for all models, since a difference is best measured on the same items.
+    Equal rates keep the sample random under another grader. One number serves an item for all models, since
+    a difference is best measured on the same items.
     """
     span = pl.col("scale_high") - pl.col("scale_low")
     rows = data.scored.drop_nulls("score").with_columns(
         stratum=stratum_of((pl.col("score") - pl.col("scale_low")) / span),
-        truth=(pl.col("label") - pl.col("scale_low")) / span,
         random=_random(seed, "task", "item", "sample"),
     )
-    truth, own = pl.col("truth"), ("model", "stratum")
-    # With a label at each end, so that a few that agree do not starve a stratum.
-    mean, square = (((truth**power).sum() + 1) / (truth.count() + 2) for power in (1, 2))
-    rows = rows.with_columns(deviation=(square - mean**2).sqrt().over("stratum"), had=truth.count().over(own))
-    rows = rows.with_columns(share=pl.sum("deviation").over(own) / pl.sum("deviation").over("model"))
+    own, is_left = ("model", "stratum"), pl.col("label").is_null()
+    rows = rows.with_columns(
+        share=pl.len().over(own) / pl.len().over("model"), had=pl.count("label").over(own)
+    )
     place = pl.col("had") + pl.col("random").rank("ordinal").over(own) - 0.5
-    return rows.filter(truth.is_null()).sort(place / pl.col("share"), "random", *RUN)
+    return rows.filter(is_left).sort(place / pl.col("share"), "random", *RUN)
 
 
 def pairs_in_order(data: Data, seed: int) -> pl.DataFrame:

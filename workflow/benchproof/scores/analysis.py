@@ -57,7 +57,7 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     withhold_clean(result, data)
     if not data.items["family"].count() and (data.runs["tool"] != PLAIN_TABLE).any():
         result.unchecked.append(Unchecked("all models", TUNED, TWINS))
-    result.methods = [METHODS] * bool(boards)
+    result.methods[:0] = [METHODS] * bool(boards)
     add_exhibits(result, {board.task: board.scale for board in boards})
     return result
 

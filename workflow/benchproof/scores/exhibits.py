@@ -75,7 +75,7 @@ def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
     columns = {
         "Task": "task",
         "Items": "items",
-        "Best score": cell("best", percent),
+        "Best, from 0% (worst grade) to 100%": cell("best", percent),
         "Solved by all": "solved_by_all",
         "Solved by none": "solved_by_none",
         "Suspect keys": lambda row: f"{row['wrong_key'] + row['broken']:,}",

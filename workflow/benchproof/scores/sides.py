@@ -3,6 +3,7 @@
 import polars as pl
 
 from benchproof.checks.comparison import IS_LOST, IS_PARTIAL
+from benchproof.checks.votes import matched
 from benchproof.core.data import BATTLE_CLUSTER, COPIES, ITEM, JUDGE, OVERALL, PERSON, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Row
@@ -94,13 +95,21 @@ def _wins(data: Data, baseline: str) -> pl.DataFrame:
     battles = data.verdicts
     is_second = pl.col("model_a") == baseline
     turn = pl.when(pl.col("turn") > 1).then(pl.format(", turn {}", "turn")).otherwise(pl.lit(""))
+    model = pl.when(is_second).then("model_b").otherwise("model_a")
+    won, pair = (
+        pl.when(is_second).then(1 - pl.col("score_a")).otherwise("score_a"),
+        ["question", "turn", "model"],
+    )
+    votes = matched(data.labels, battles)[0].with_columns(model=model).group_by(pair).agg(label=won.mean())
+    battles = battles.with_columns(model=model).join(votes, pair, "left", maintain_order="left")
     wins = battles.filter(pl.col("weight") > 0).select(
+        "model",
+        "label",
         "weight",
         task=pl.format("wins over {} by {}", pl.lit(baseline), "judge"),
-        model=pl.when(is_second).then("model_b").otherwise("model_a"),
         item=pl.col("question") + turn,
         cluster=COPIES + BATTLE_CLUSTER,
-        score=pl.when(is_second).then(1 - pl.col("score_a")).otherwise("score_a"),
+        score=won,
         sample=pl.int_range(pl.len()),
         status="status",
         scorer=pl.lit(None, pl.String),

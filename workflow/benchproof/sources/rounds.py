@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal
 
+import numpy as np
 import polars as pl
 
 from benchproof.core.data import ANSWER, DRAWN, ITEM, PERSON, RUN, Data, Rounds, columns_of
@@ -25,6 +26,7 @@ FORMAT = 1
 TELLING = 60  # characters in two answers. "Yes" and "No" could be any question's.
 SKIP, UNNAMED = "skip", "the labeller"
 SHEET_COLUMNS = ("id", "prompt", "answer", "answer_a", "answer_b", "target", "rubric", "question", "choices")
+SCALE = ("scale_low", "scale_high", "higher_is_better")
 OF_A_PAIR = ("question", "turn", "model_a", "model_b", "content_a", "content_b")
 # Words in a file's name that mark a later copy of a sheet, and all those that are no person's name.
 _WORD = r"(?i:(?<![^\W_])(?:{})(?![^\W_]))"
@@ -57,7 +59,7 @@ class Draw:
     kind: Literal["answer", "pair", "item"]
     about: dict[str, Any]  # its key in the core tables, and a checksum of the text that was shown
     scores: dict[str, float]  # by choice
-    size: float = 1  # A pair's chance to be drawn is this times the `reach` of the last round, or else 1.
+    size: float = 1  # A pair's chance to be drawn is this times the greatest `reach` since, or else 1.
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,13 @@ def digest_of(row: dict[str, Any], results: Path) -> str:
     return digest(
         [*texts[:2], digest((results / row["picture"]).read_bytes())] if row.get("picture") else texts
     )[:16]
+
+
+def scores_of(choices: Sequence[str], row: dict[str, Any]) -> dict[str, float]:
+    """On the row's scale, which may have changed since the round. A pass comes first, a best rating last."""
+    low, high, is_rising = (row[name] for name in SCALE)
+    ends = (low, high) if is_rising == (choices[0] != "pass") else (high, low)
+    return dict(zip(choices, np.linspace(*ends, len(choices)).tolist(), strict=True))
 
 
 def identity(pair: dict[str, Any]) -> tuple[Any, ...]:
@@ -122,11 +131,14 @@ def _lateness(file: Path, rows: int) -> tuple[Any, ...]:
 
 
 def _with_name(sheet: Sheet, others: Sequence[Sheet]) -> Sheet:
-    """One who saves before typing a name, and again after, must not count as two who agree."""
-    choices = {(label, choice) for label, rater, choice in sheet if rater == UNNAMED}
-    for other in others if choices else []:
+    """A sheet that was saved with no name, or again as "ann 2", must not count as a second person's."""
+    if len(names := {rater for _, rater, _ in sheet}) != 1:
+        return sheet
+    (name,), choices = names, {(label, choice) for label, _, choice in sheet}
+    for other in others:
         same = Counter(rater for label, rater, choice in other if (label, choice) in choices)
-        for rater in (each for each in same if each != UNNAMED and same[each] >= 0.98 * len(choices)):
+        like = (each for each in same if each != UNNAMED and (name == UNNAMED or name.startswith(f"{each} ")))
+        for rater in (each for each in like if same[each] >= 0.98 * len(choices)):
             return [(label, rater, choice) for label, _, choice in sheet]
     return sheet
 
@@ -179,13 +191,22 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
     ]
     draws = [draw for draw in marked if sheets.given(draw)]
     answers, pairs, items = ([d for d in draws if d.kind == kind] for kind in ("answer", "pair", "item"))
-    reach = next((each.reach for each in reversed(rounds) if each.reach), 1)
+    # A later round may be filled by a new model's pairs, and so reach less far than an earlier one did.
+    reach = {
+        draw.id: max((later.reach for later in rounds[n:] if later.reach), default=1)
+        for n, each in enumerate(rounds)
+        for draw in each.draws
+    }
     placed = [*_answers(data, answers, results)], _pairs(data, pairs, reach), [*_items(data, items, results)]
     used = [draw for each in placed for draw, _ in each]
-    labels, kept, remarks = len({draw.id for draw in used}), {*map(id, used)}, [*dict.fromkeys(sheets.notes)]
+    labels, kept, remarks = (
+        len({draw.id for draw in used}),
+        {id(draw.about) for draw in used},
+        [*dict.fromkeys(sheets.notes)],
+    )
     if skipped := len({draw.id for draw in marked if not sheets.given(draw)}):
         remarks.append(f"The labellers skipped {counted(skipped, 'row')}.")
-    if lost := [_named(draw) for draw in draws if id(draw) not in kept]:
+    if lost := [_named(draw) for draw in draws if id(draw.about) not in kept]:
         remarks.append(
             f"Set aside {counted(len(lost), 'label')} whose text or scale has changed or gone: "
             f"{some(lost, 3)}."
@@ -210,7 +231,7 @@ def _answers(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Place
         return
 
     rows = data.scored.filter(pl.col("item").is_in([*{draw.about["item"] for draw in draws}]))
-    shown = rows.select(*ANSWER, "prompt", "target", "answer", "picture", "scale_high")
+    shown = rows.select(*ANSWER, "prompt", "target", "answer", "picture", *SCALE)
     there = shown.rows_by_key("item", named=True, include_key=True)
     known = {name: set(data.runs[name]) for name in RUN}
 
@@ -222,15 +243,17 @@ def _answers(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Place
         was, others = draw.about, there.get(draw.about["item"], [])
         fitting = [row for row in others if all(is_it(row[name], was[name], name) for name in RUN)]
         fitting = [row for row in fitting if digest_of(row, results) == was["content"]]
-        top = max(draw.scores.values())
+        top, ends = max(draw.scores.values()), {}
         if len(draw.scores) > 2 and f"{top:g}" in draw.scores:  # The choices are the scale's own points.
             fitting = [row for row in fitting if row["scale_high"] == top]  # "7 of 10" is not 7 of 7.
+            ends = {"scale_low": min(draw.scores.values())}
         if fitting:
             others.remove(row := min(fitting, key=lambda row: row["sample"] != was["sample"]))
-            yield draw, {name: row[name] for name in ANSWER}
+            scores = scores_of([*draw.scores], row | ends)
+            yield replace(draw, scores=scores), {name: row[name] for name in ANSWER}
 
 
-def _pairs(data: Data, draws: Sequence[Draw], reach: float) -> list[Placed]:
+def _pairs(data: Data, draws: Sequence[Draw], reach: dict[str, float]) -> list[Placed]:
     """A question may be named after a row. Its two answers then find it, if they could be no other's."""
     contents = [*{draw.about[f"content_{side}"] for draw in draws for side in "ab"}]
     rows = data.verdicts.filter(pl.col("content_a").is_in(contents))
@@ -241,7 +264,7 @@ def _pairs(data: Data, draws: Sequence[Draw], reach: float) -> list[Placed]:
         is_telling = len({row["question"] for row in same}) == 1 and same[0]["length"] >= TELLING
         there = [(row["question"], row["turn"]) for row in same if is_telling or row["question"] == was[0]]
         for question, turn in [was] if was in there else there[:1]:
-            now = {"question": question, "turn": turn, "weight": 1 / min(draw.size * reach, 1)}
+            now = {"question": question, "turn": turn, "weight": 1 / min(draw.size * reach[draw.id], 1)}
             placed.append((draw, draw.about | now))
     return placed
 

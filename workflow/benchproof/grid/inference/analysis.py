@@ -40,9 +40,8 @@ def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) ->
     )
     result.answers.append(questions.answer(tests["bounds"], boosted, overstated, settings))
     result.numbers = {"models": str(len(grid.models)), "models boosted": str(len(boosted))}
-    result.numbers |= {
-        f"verdict {model}": outcome for model, outcome in _outcomes(result.verdicts, grid.models).items()
-    }
+    overall = _outcomes([*result.verdicts, *result.unchecked], grid.models)
+    result.numbers |= {f"verdict {model}": outcome for model, outcome in overall.items()}
     findings.add_evidence(result, plan, _outcomes(result.verdicts, grid.models, [OVERSTATED]))
 
     alarms = result.tables["alarms"] = alarms_table(drawings, placebos, settings)
@@ -101,8 +100,10 @@ def _tested(drawings: DrawingTable, settings: GridSettings) -> tuple[Grid, Table
 def _outcomes(
     found: Sequence[Verdict | Unchecked], models: list[str], asked: Sequence[str] = (TUNED, OVERSTATED)
 ) -> dict[str, str]:
-    """The most pressing of each model's, on these questions."""
+    """The most pressing of each model's, on these questions. It is clean only if none went unchecked."""
     verdicts = [each for each in found if isinstance(each, Verdict) and each.question in asked]
+    unsure = {each.subject for each in found if isinstance(each, Unchecked) and each.question in asked}
+    verdicts = [each for each in verdicts if each.outcome != "clean" or each.subject not in unsure]
     verdicts.sort(key=urgency, reverse=True)
     return dict.fromkeys(models, "not checked") | {verdict.subject: verdict.outcome for verdict in verdicts}
 

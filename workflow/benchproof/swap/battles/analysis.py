@@ -10,6 +10,7 @@ import polars as pl
 from benchproof.checks.claims import Standing
 from benchproof.checks.label_plan import plan_labels
 from benchproof.checks.raters import best_judge
+from benchproof.checks.votes import matched
 from benchproof.core.data import Data
 from benchproof.core.errors import StudyError
 from benchproof.core.families import Entries
@@ -17,7 +18,7 @@ from benchproof.core.results import MARGIN, Result, Row, Verdict
 from benchproof.files.tables import table_of
 from benchproof.swap.battles import accuracy, cases, exhibits, position, standings
 from benchproof.swap.battles.judged import Judged, panels, split
-from benchproof.swap.battles.labels import RANDOM_LABELS, as_sample, matched, were_picked_by_verdict
+from benchproof.swap.battles.labels import RANDOM_LABELS, as_sample, were_picked_by_verdict
 from benchproof.swap.battles.leaderboard import Leaderboard, leaderboard, table
 from benchproof.swap.battles.lengths import by_gap
 from benchproof.swap.battles.preferences import preferences
@@ -73,7 +74,7 @@ class BattleAudit:
         result.notes += _listing(battles)
         result.tables["cases"] = _stacked("swap/cases", self.examples)
         cases.add_samples(result, self.examples, cases_of)
-        exhibits.describe(result, pl.DataFrame(self.rows["errors"]), margin)
+        exhibits.describe(result, pl.DataFrame(self.rows["errors"]), margin, self.standings)
         return result
 
     def _audit_panel(self, panel: str, judges: Sequence[str], raters: Iterable[Judged]) -> None:

@@ -1,12 +1,13 @@
 """The battles' tables as short exhibits, numbers for LaTeX, and sentences for a paper."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import polars as pl
 
+from benchproof.checks.claims import Standing
 from benchproof.core.data import BATTLE_CLUSTER, PANEL
 from benchproof.core.results import Result, Row
-from benchproof.core.wording import counted, decimal, p_value
+from benchproof.core.wording import counted, decimal, listed, p_value
 from benchproof.report.wording import Columns, add_claims, add_table, cell, points, ranged, share
 from benchproof.swap.battles.leaderboard import NOT_RANDOM
 
@@ -20,7 +21,7 @@ IS_PANEL = pl.col("judge").str.contains(rf"^{PANEL}( \d+)?$")
 MOST_RANKED = 100
 
 
-def describe(result: Result, errors: pl.DataFrame, margin: float) -> None:
+def describe(result: Result, errors: pl.DataFrame, margin: float, standings: Sequence[Standing]) -> None:
     """`errors` has the win rate that is most clearly off for each judge."""
     tables, board = result.tables, side_by_side(result.tables["leaderboard"])
 
@@ -77,8 +78,8 @@ def describe(result: Result, errors: pl.DataFrame, margin: float) -> None:
     )
     columns = {"By the judge": cell("raw", share), "Corrected by the labels": cell("labelled", share)}
     add("errors", caption, errors, {"Model": "model", **columns, "Error": ranged("error", points)})
-    result.numbers |= {"margin": f"{100 * margin:g}%"} | dict(_numbers(result, board))
-    result.methods += _methods(result, margin)
+    result.numbers |= {"margin": f"{100 * margin:g}%"} | dict(_numbers(result))
+    result.methods += dict.fromkeys(_methods(result, margin, standings))
 
 
 def one_correction(board: pl.DataFrame) -> pl.DataFrame:
@@ -121,20 +122,24 @@ def _add_ranking(result: Result, board: pl.DataFrame) -> None:
     add_table(result, "leaderboard", caption, board, columns, MOST_RANKED)
 
 
-def _numbers(result: Result, board: pl.DataFrame) -> Iterator[tuple[str, str]]:
+def _numbers(result: Result) -> Iterator[tuple[str, str]]:
     for row in result.tables["biases"].to_dicts():
-        yield f"{row['judge']} {row['bias'].replace('_', ' ')} edge", points(row["estimate"])
+        name = f"{row['judge']} {row['bias'].replace('_', ' ')}"
+        yield f"{name} edge", points(row["estimate"])
+        yield f"{name} bias", points(row["estimate" if row["bias"] == "position" else "excess"])
     for row in result.tables["flips"].to_dicts():
         yield f"{row['judge']} flip rate", share(row["flip_rate"])
     for row in result.tables["accuracy"].to_dicts():
         yield from ((f"{row['judge']} {name}", share(row[name])) for name in ("accuracy", "agreement"))
         yield f"{row['judge']} kappa", decimal(row["kappa"])
-    for row in board.filter(pl.col("rank") <= MOST_RANKED).iter_rows(named=True):
-        yield f"{row['judge']} rank of {row['model']}", str(row["rank"])
-        yield f"{row['judge']} win rate of {row['model']}", share(row["win_rate"])
+    board = one_correction(result.tables["leaderboard"]).filter(~pl.col("note").str.contains(NOT_RANDOM))
+    for method, kind in {"fitted": "", "labelled": " corrected"}.items():
+        for row in board.filter(pl.col("rank") <= MOST_RANKED, method=method).iter_rows(named=True):
+            yield f"{row['judge']}{kind} rank of {row['model']}", str(row["rank"])
+            yield f"{row['judge']}{kind} win rate of {row['model']}", share(row["win_rate"])
 
 
-def _methods(result: Result, margin: float) -> Iterator[str]:
+def _methods(result: Result, margin: float, standings: Sequence[Standing]) -> Iterator[str]:
     battles = result.tables["battles"]
     used = {*result.tables["leaderboard"].filter(~pl.col("note").str.contains(NOT_RANDOM))["method"]}
     questions, lost = battles.n_unique(BATTLE_CLUSTER), battles["score_a"].null_count()
@@ -146,11 +151,11 @@ def _methods(result: Result, margin: float) -> Iterator[str]:
         + f" Another {lost:,} could not be had or read, and never counted as ties."
         * bool(lost)
     )
-    if "fitted" in used:
+    for each in standings:
+        basis = "their win rates, corrected by the labels" if each.before else "a Bradley-Terry fit"
         yield (
-            "Models were ranked by a Bradley-Terry fit, with Holm's adjustment over all pairs. A lead had to "
-            "hold with missing verdicts counted either way, in each order alone and, without labels, "
-            "at equal length and style."
+            f"Models were ranked by {basis}, with Holm's adjustment over all pairs. A lead had to hold with "
+            f"{listed(each.readings)}."
         )
     if "controlled" in used:
         yield (

@@ -1,4 +1,4 @@
-"""Which pair each label is about, and whether the labelled pairs look like a random sample."""
+"""Whether the labelled pairs look like a random sample."""
 
 from dataclasses import replace
 
@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from benchproof.core.wording import counted
 from benchproof.stats.grouped import codes, floats
 from benchproof.stats.sandwich import totals
 from benchproof.swap.battles.judged import MATCHUP, Judged
@@ -19,41 +18,6 @@ FEWEST_IN_MATCHUP = 20  # labelled pairs, for each two models' to stand for thei
 NEARLY_EVEN = 1.5
 TAKES_PART = "takes part"
 RANDOM_LABELS = "a random sample of labels, but these differ from the other pairs in {}"
-
-
-def matched(labels: pl.DataFrame, battles: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
-    """The labels that name one judged pair, spelt as the battles are; and a sentence on the others.
-
-    A label without models is about its question's only pair, as that is listed.
-    """
-    if labels.is_empty():
-        return labels, []
-    names = ["question", "model_a", "model_b"]
-    a, b = (pl.col(name).str.to_lowercase() for name in names[1:])
-    keys = {
-        "asked": pl.col("question").str.to_lowercase(),
-        "low": pl.when(a > b).then(b).otherwise(a),
-        "high": pl.when(a > b).then(a).when(a.is_not_null()).then(b),
-    }
-    votes = labels.select("turn", "rater", "score_a", "weight", **keys, listed=a)
-    judged = (
-        battles.filter(keys["asked"].is_in(votes["asked"].implode()))
-        .select(*names, "turn", **keys)
-        .unique(["turn", *keys], keep="first", maintain_order=True)
-    )
-    alone = judged.filter(pl.len().over("asked", "turn") == 1).drop("low", "high")
-    known = pl.concat([judged, alone], how="diagonal")
-    votes = votes.join(known, ["turn", *keys], "left", nulls_equal=True, maintain_order="left")
-    same_way = pl.col("listed").is_null() | (pl.col("listed") == a)
-    votes = votes.with_columns(score_a=pl.when(same_way).then("score_a").otherwise(1 - pl.col("score_a")))
-    found, lost = votes.drop_nulls("question"), labels.filter(votes["question"].is_null())
-    if lost.is_empty():
-        return found.select(labels.columns), []
-    example = ", ".join(f"{name} {value[:60]!r}" for name in names if (value := lost[name][0]))
-    return found.select(labels.columns), [
-        f"{len(lost):,} of {counted(len(labels), 'label')} did not name one judged pair, and went unused. "
-        f"The first has {example}."
-    ]
 
 
 def among_labelled_models(pairs: pl.DataFrame) -> pl.DataFrame:
