@@ -27,12 +27,12 @@ def answers_in_order(data: Data, seed: int) -> pl.DataFrame:
         stratum=stratum_of((pl.col("score") - pl.col("scale_low")) / span),
         random=_random(seed, "task", "item", "sample"),
     )
-    own, is_left = ("model", "stratum"), pl.col("label").is_null()
+    own = "model", "stratum"
     rows = rows.with_columns(
         share=pl.len().over(own) / pl.len().over("model"), had=pl.count("label").over(own)
     )
     place = pl.col("had") + pl.col("random").rank("ordinal").over(own) - 0.5
-    return rows.filter(is_left).sort(place / pl.col("share"), "random", *RUN)
+    return rows.filter(pl.col("label").is_null()).sort(place / pl.col("share"), "random", *RUN)
 
 
 def pairs_in_order(data: Data, seed: int) -> pl.DataFrame:

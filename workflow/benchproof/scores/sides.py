@@ -96,10 +96,8 @@ def _wins(data: Data, baseline: str) -> pl.DataFrame:
     is_second = pl.col("model_a") == baseline
     turn = pl.when(pl.col("turn") > 1).then(pl.format(", turn {}", "turn")).otherwise(pl.lit(""))
     model = pl.when(is_second).then("model_b").otherwise("model_a")
-    won, pair = (
-        pl.when(is_second).then(1 - pl.col("score_a")).otherwise("score_a"),
-        ["question", "turn", "model"],
-    )
+    won = pl.when(is_second).then(1 - pl.col("score_a")).otherwise("score_a")
+    pair = ["question", "turn", "model"]
     votes = matched(data.labels, battles)[0].with_columns(model=model).group_by(pair).agg(label=won.mean())
     battles = battles.with_columns(model=model).join(votes, pair, "left", maintain_order="left")
     wins = battles.filter(pl.col("weight") > 0).select(

@@ -22,6 +22,8 @@ ANSWER_ONCE = ("AlpacaEval", "FastChat")  # In one run of these tools, a model h
 RARELY = 0.1
 IS_LABEL = pl.col("is_label")
 TURNS = pl.max("turn") - pl.min("turn") + 1
+_LOW_FIRST = (pl.col("shown_first") == "a") == A_SORTS_FIRST
+IN_ONE_ORDER = pl.struct("judge", "question", "turn", *PAIR, first=_LOW_FIRST).hash()  # however it is listed
 
 
 def take_as_labels(logs: Sequence[Log], audited: Sequence[Log], path: Path) -> None:
@@ -80,7 +82,8 @@ def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> 
     if battles["cluster"].count():  # A question's turns have other prompts, and some logs give none.
         for within in ["judge"], PAIR:  # An unrelated log may number its questions alike.
             battles = battles.with_columns(pl.min("cluster").over("question", *within))
-    return _with_repeats(_with_turns(_told_apart(battles, first), first), first)
+    battles = _with_turns(_told_apart(battles, first), first)
+    return _with_repeats(_without_retried(battles, first), first)
 
 
 def _count_prompts(logs: Sequence[Log], labels: Sequence[Log]) -> None:
@@ -226,19 +229,24 @@ def _with_turns(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
     return battles.with_columns(battles["turn"].clone().scatter(rows["index"], turns))
 
 
+def _without_retried(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
+    """Where many pairs have several verdicts, those may be of other samples, and no retries."""
+    if not battles["score_a"].has_nulls():
+        return battles
+    rows = battles.select("tool", "is_label", "score_a", read=pl.count("score_a").over(IN_ONE_ORDER))
+    read = pl.col("read")
+    is_once = pl.col("tool").is_in(ANSWER_ONCE) | ((read > 1).filter(~IS_LABEL).mean() < RARELY)
+    kept = battles.remove(
+        rows.select(pl.col("score_a").is_null() & ~IS_LABEL & (read > 0) & is_once).to_series()
+    )
+    if count := battles.height - kept.height:
+        log.note(f"Left out: {counted(count, 'failed verdict')} that another try made good.")
+    return kept
+
+
 def _with_repeats(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
     """A verdict is set against the other order of the same run, and not against a rerun's."""
-    low_first = (pl.col("shown_first") == "a") == A_SORTS_FIRST
-    showing = pl.struct("judge", "question", "turn", *PAIR, first=low_first)
-    if battles["score_a"].has_nulls():
-        read = pl.count("score_a").over(showing.hash())
-        # Where many pairs have several verdicts, those may be of other samples, and no retries.
-        is_once = pl.col("tool").is_in(ANSWER_ONCE) | ((read > 1).filter(~IS_LABEL).mean() < RARELY)
-        was_retried = pl.col("score_a").is_null() & ~IS_LABEL & (read > 0) & is_once
-        if count := battles.select(was_retried.sum()).item():
-            log.note(f"Left out: {counted(count, 'failed verdict')} that another try made good.")
-            battles = battles.remove(was_retried)
-    keys = battles.select(key=showing.hash(), counts=pl.col("shown_first").is_not_null() & ~IS_LABEL)
+    keys = battles.select(key=IN_ONE_ORDER, counts=pl.col("shown_first").is_not_null() & ~IS_LABEL)
     again = keys.filter("counts")["key"]
     if not (count := again.len() - again.n_unique()):
         return battles

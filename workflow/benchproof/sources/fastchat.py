@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from benchproof.sources.answer_styles import Styles, answer_styles, answers_shown, styles_shown
-from benchproof.sources.finding import absolute
+from benchproof.sources.finding import JUDGMENTS, absolute
 from benchproof.sources.frames import BATTLES, Meeting, Shown, frame_of, place_of, shown_in
 from benchproof.sources.log import Format, Log, Record, count_of, has, name_in, text_of
 
@@ -22,8 +23,7 @@ def read(log: Log) -> None:
 
 def finish(logs: Sequence[Log]) -> None:
     """Several benchmarks are kept apart, by their folders. FastChat's default one keeps its names."""
-    folders = (absolute(log.path).parts[-3:-1] for log in logs)
-    benches = [each[0] * (each[-1] == "model_judgment" and each[0].endswith("bench")) for each in folders]
+    benches = [_bench_of(absolute(log.path).parent) for log in logs]
     if len({*benches} - {""}) < 2:
         return
     for log, bench in zip(logs, benches, strict=True):
@@ -31,6 +31,11 @@ def finish(logs: Sequence[Log]) -> None:
             log.battles = log.battles.with_columns(pl.col("judge", "question") + f" on {bench}")
             for run in log.runs:
                 run.task += f" on {bench}"
+
+
+def _bench_of(folder: Path) -> str:
+    name = folder.parent.name
+    return name if folder.name == JUDGMENTS and name.endswith("bench") else ""
 
 
 def judge_in(record: Record, stem: str) -> tuple[str, str | None]:

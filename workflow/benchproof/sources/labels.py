@@ -40,8 +40,9 @@ def read_labels(data: Data, log: Log, sheet: Sheet) -> Data:
     if "sample" in keys:
         table = table.with_columns(pl.col("sample").replace(log.state.samples))
     plain = {f"as {name}": pl.col(name).cast(pl.String).str.to_lowercase() for name in keys}
-    answers = data.answers.join(data.runs.select(*RUN, "tool"), RUN).with_columns(**plain)
-    if "sample" in keys and INSPECT in answers["tool"]:
+    answers = data.answers.with_columns(**plain)
+    if "sample" in keys and INSPECT in data.runs["tool"]:
+        answers = answers.join(data.runs.select(*RUN, "tool"), RUN)
         answers = _by_epoch(log, answers, table, renaming(sheet.frame.columns, HEADINGS))
     answers = answers.select(*ANSWER, *plain)
     found = table.with_columns(**plain).drop(keys).join(answers, [*plain], "left", maintain_order="left")

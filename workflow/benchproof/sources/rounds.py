@@ -199,11 +199,8 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
     }
     placed = [*_answers(data, answers, results)], _pairs(data, pairs, reach), [*_items(data, items, results)]
     used = [draw for each in placed for draw, _ in each]
-    labels, kept, remarks = (
-        len({draw.id for draw in used}),
-        {id(draw.about) for draw in used},
-        [*dict.fromkeys(sheets.notes)],
-    )
+    labels, kept = len({draw.id for draw in used}), {id(draw.about) for draw in used}
+    remarks = [*dict.fromkeys(sheets.notes)]
     if skipped := len({draw.id for draw in marked if not sheets.given(draw)}):
         remarks.append(f"The labellers skipped {counted(skipped, 'row')}.")
     if lost := [_named(draw) for draw in draws if id(draw.about) not in kept]:

@@ -25,9 +25,8 @@ def scale_of(rows: pl.DataFrame) -> Scale:
 def is_capped(rows: pl.DataFrame, top: float) -> bool:
     """Whether many scores would lie above `top`, had they gone on thinning out as they do up to it."""
     score = pl.col("score")
-    at_top, below = rows.select((score == top).sum(), n=(score == score.filter(score < top).max()).sum()).row(
-        0
-    )
+    next_lower = score.filter(score < top).max()
+    at_top, below = rows.select(at_top=(score == top).sum(), below=(score == next_lower).sum()).row(0)
     return bool(at_top**2 >= AT_THE_TOP * max(below, at_top, 1))
 
 

@@ -30,15 +30,15 @@ def read_table(log: Log, sheet: Sheet) -> None:
     if log.holds_labels or names_all(sheet.frame.columns, MODELS):
         if names_all(sheet.frame.columns, ["response_a"]):  # The text is here, and not where `record` says.
             sheet = sheet._replace(frame=sheet.frame.drop("record", strict=False))
-        ids = [
-            theirs for theirs, ours in renaming(sheet.frame.columns, OF_PAIRS).items() if ours == "question"
-        ]
-        by_pair = log.holds_labels and not any(
-            column_name(each).startswith(("question", "prompt")) for each in ids
-        )
+        by_pair = log.holds_labels and not _names_questions(sheet.frame.columns)
         battle_table.read_cells(log, sheet, BY_PAIR if by_pair else PLAIN_TABLE)
     else:
         score_table.read_scores(log, sheet)
+
+
+def _names_questions(columns: list[str]) -> bool:
+    ids = (theirs for theirs, ours in renaming(columns, OF_PAIRS).items() if ours == "question")
+    return any(column_name(each).startswith(("question", "prompt")) for each in ids)
 
 
 def sheet_in(log: Log) -> Sheet:

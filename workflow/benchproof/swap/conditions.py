@@ -1,6 +1,6 @@
 """What a study's own verdicts show beyond their battles: positions chosen, repeats and variants."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from math import log2
 
 import polars as pl
@@ -9,10 +9,11 @@ from benchproof.checks.decide import decide
 from benchproof.checks.raters import Changes, changes, exceeds_repeats
 from benchproof.core.results import Row, Unchecked, Verdict
 from benchproof.core.wording import counted
+from benchproof.sources.clusters import are_many
 from benchproof.stats.grouped import codes, floats
 from benchproof.stats.sign_flip import sign_flip_p
 from benchproof.swap.battles.questions import STRICT_ALPHA, columns_of
-from benchproof.swap.pairs import Pair, questions_of
+from benchproof.swap.pairs import Pair
 
 VARIANTS = "Does a verdict survive another rubric or layout?"
 ORIGINAL, REVERSED, REPEATS = pl.col("original"), pl.col("reversed"), pl.col("repeats")
@@ -32,6 +33,14 @@ COUNTS = {
     "longer_wins": (LEAN == 0) & (pl.col("longer") == ORIGINAL),
     "shorter_wins": (LEAN == 0) & (pl.col("longer") == REVERSED),
 }
+
+
+def questions_of(pairs: Sequence[Pair]) -> dict[str, str]:
+    """By name. Pairs with one prompt are one question, unless a few prompts serve many with ids."""
+    first = {(pair.prompt, pair.cluster): pair.question or pair.name for pair in reversed(pairs)}
+    prompts = pl.Series([pair.prompt for pair in pairs], dtype=pl.String)
+    by_prompt = pl.select(are_many(pl.lit(prompts))).item()
+    return {p.name: first[p.prompt, p.cluster] if by_prompt or not p.question else p.question for p in pairs}
 
 
 def by_pair(verdicts: pl.DataFrame, frozen: Mapping[str, Pair]) -> pl.DataFrame:

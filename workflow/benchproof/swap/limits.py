@@ -8,7 +8,8 @@ import polars as pl
 from benchproof.core.results import Row
 from benchproof.core.wording import counted, listed, tallied
 from benchproof.llm.calls import Model
-from benchproof.swap.pairs import JUDGEABLE, Pair, questions_of
+from benchproof.swap.conditions import questions_of
+from benchproof.swap.pairs import JUDGEABLE, Pair
 
 FLAWS = {
     "cut_off": "Answers cut off at the token limit",

@@ -69,16 +69,6 @@ class Pair:
         }
 
 
-def questions_of(pairs: Sequence[Pair]) -> dict[str, str]:
-    """By name. Pairs with one prompt are one question, unless a few prompts serve many with ids."""
-    from benchproof.sources.clusters import are_many  # It loads scipy, which a judging job does without.
-
-    first = {(pair.prompt, pair.cluster): pair.question or pair.name for pair in reversed(pairs)}
-    prompts = pl.Series([pair.prompt for pair in pairs], dtype=pl.String)
-    by_prompt = pl.select(are_many(pl.lit(prompts))).item()
-    return {p.name: first[p.prompt, p.cluster] if by_prompt or not p.question else p.question for p in pairs}
-
-
 def freeze(pairs: Sequence[Pair], manifest: Path) -> Tables:
     """Pictures are copied, so that a grid that draws again cannot change what was judged."""
 

@@ -61,13 +61,10 @@ def given_pairs(table: Path, shown: Callable[[Path], Answer]) -> list[Pair]:
         )
 
     def pair(name: str, row: Row) -> Pair:
-        a, b, turn = (
-            response(row, "a", "b"),
-            response(row, "b", "a"),
-            re.fullmatch(r"(\d{1,6})([.,]0)?", row["turn"].strip()),
-        )
-        about = row["question"].strip(), row.given("cluster"), int(turn[1]) if turn else None
-        return Pair(name, _prompt(row), a, b, *about)
+        a, b = response(row, "a", "b"), response(row, "b", "a")
+        number = re.fullmatch(r"(\d{1,6})([.,]0)?", row["turn"].strip())
+        turn = int(number[1]) if number else None
+        return Pair(name, _prompt(row), a, b, row["question"].strip(), row.given("cluster"), turn)
 
     return [pair(name, row) for name, row in rows.items()]
 

@@ -16,8 +16,8 @@ from benchproof.sources.frames import BATTLES, BY_PAIR, Meeting, Shown, checksum
 from benchproof.sources.style import NO_STYLE, style_of
 from benchproof.swap.battles.cases import case_of
 from benchproof.swap.battles.judged import RESPONSES
-from benchproof.swap.conditions import by_pair
-from benchproof.swap.pairs import Pair, pairs_in, questions_of, sha256
+from benchproof.swap.conditions import by_pair, questions_of
+from benchproof.swap.pairs import Pair, pairs_in, sha256
 
 Place = tuple[str, int, str, str]  # question, turn, and the two models in order of name
 NO_TEXT = "Not at hand. To see it, give the pairs as swap.pairs."

@@ -18,6 +18,7 @@ METHODS = {
     "controlled": "Position, length and style made equal",
 }
 IS_PANEL = pl.col("judge").str.contains(rf"^{PANEL}( \d+)?$")
+IS_SOUND = ~pl.col("note").str.contains(NOT_RANDOM)
 MOST_RANKED = 100
 
 
@@ -91,7 +92,7 @@ def one_correction(board: pl.DataFrame) -> pl.DataFrame:
 def side_by_side(board: pl.DataFrame) -> pl.DataFrame:
     """A row for each judge and model, with the rate that the answer rests on and each method's beside it."""
     board, method = one_correction(board), pl.col("method")
-    is_labelled = (method == "labelled") & ~pl.col("note").str.contains(NOT_RANDOM)
+    is_labelled = (method == "labelled") & IS_SOUND
     group = "judge", "group"
     follows_labels = is_labelled.sum().over(group) == (method == "fitted").sum().over(group)
     rows = board.filter(pl.when(follows_labels).then(is_labelled).otherwise(method == "fitted"))
@@ -132,7 +133,7 @@ def _numbers(result: Result) -> Iterator[tuple[str, str]]:
     for row in result.tables["accuracy"].to_dicts():
         yield from ((f"{row['judge']} {name}", share(row[name])) for name in ("accuracy", "agreement"))
         yield f"{row['judge']} kappa", decimal(row["kappa"])
-    board = one_correction(result.tables["leaderboard"]).filter(~pl.col("note").str.contains(NOT_RANDOM))
+    board = one_correction(result.tables["leaderboard"]).filter(IS_SOUND)
     for method, kind in {"fitted": "", "labelled": " corrected"}.items():
         for row in board.filter(pl.col("rank") <= MOST_RANKED, method=method).iter_rows(named=True):
             yield f"{row['judge']}{kind} rank of {row['model']}", str(row["rank"])
@@ -141,7 +142,7 @@ def _numbers(result: Result) -> Iterator[tuple[str, str]]:
 
 def _methods(result: Result, margin: float, standings: Sequence[Standing]) -> Iterator[str]:
     battles = result.tables["battles"]
-    used = {*result.tables["leaderboard"].filter(~pl.col("note").str.contains(NOT_RANDOM))["method"]}
+    used = {*result.tables["leaderboard"].filter(IS_SOUND)["method"]}
     questions, lost = battles.n_unique(BATTLE_CLUSTER), battles["score_a"].null_count()
     yield (
         f"We audited {counted(len(battles) - lost, 'pairwise verdict')} by "
