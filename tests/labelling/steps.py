@@ -4,12 +4,14 @@ import csv
 from pathlib import Path
 
 from benchproof.files.core_tables import save_data
-from benchproof.paths import label_files
+from benchproof.paths import ROOT, label_files
 from benchproof.runtime.making import record_making
 from benchproof.scores.analysis import analyse
 from benchproof.sources.read import read_logs
 from benchproof.sources.rounds import with_rounds
 from benchproof.swap.battles.analysis import analyse_logs
+
+ANSWERS = ROOT / "examples/scores/answers.csv"
 
 
 def audited(log):
@@ -37,3 +39,7 @@ def truly(row):
 def fill(folder, name="round-1-ann.csv", number=1, label=truly, rows=slice(None)):
     lines = ["id,label", *(f"{row['id']},{label(row)}" for row in sheet(folder, number)[rows])]
     (folder / "labels/audit" / name).write_text("\n".join(lines))
+
+
+def labelled(result):
+    return dict(result.tables["leaderboard"].filter(method="labelled")["model", "score"].rows())

@@ -15,11 +15,7 @@ from benchproof.sources.read import read_logs
 from benchproof.sources.rounds import with_rounds
 from labelling.steps import audited, fill, sheet
 
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("folder")
 
 
 def pairs(folder, name="pairs.csv"):
