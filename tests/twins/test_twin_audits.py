@@ -203,3 +203,11 @@ def test_a_lead_that_grows_without_the_famous_items_is_not_put_down_to_them():
         for families in range(5, 40, 3)
     ]
     assert {*fates} == {"luck", None}
+
+
+def test_copies_of_a_family_in_one_cluster_show_no_more_excess_than_the_family():
+    table = benchmark(families=40, boost=1).with_columns(cluster="family")
+    copies = (table.with_columns(pl.col("family", "item") + 1_000 * n) for n in range(10))
+    once, copied = (audited(*each).tables["grid/twins"].row(0, named=True) for each in ([table], copies))
+    for end in ("excess_low", "excess_high"):
+        assert copied[end] == pytest.approx(once[end], abs=0.02)

@@ -100,7 +100,8 @@ class Benchmark(NamedTuple):
             asked = (wanted == families).all(1) & (size >= FEWEST_FAMILIES)
             if (models := models | asked).sum() > FEWEST_REFERENCES:
                 cells = np.ix_(models, families)
-                found[:, asked] = _on_curve(famous[cells], twins[cells], alpha)[:, asked[models]]
+                cluster = None if (every := self.families.cluster) is None else every[families]
+                found[:, asked] = _on_curve(famous[cells], twins[cells], cluster, alpha)[:, asked[models]]
         (value, low, high, p), gap = found[:4], self.gap()
         # The curve knows little near the ceiling, where gaps shrink: none is less than the others' least.
         most = np.clip(gap.high - np.fmin.reduce(gap.value, initial=0), value, high)
@@ -136,16 +137,18 @@ def _welch(famous: tuple[Floats, Floats, Floats], controls: tuple[Floats, Floats
     return Excess(Interval(value, *np.clip([value - half_width, value + half_width], -most, most)), p)
 
 
-def _on_curve(famous: Floats, twins: Floats, alpha: float) -> Floats:
+def _on_curve(famous: Floats, twins: Floats, cluster: Codes | None, alpha: float) -> Floats:
     """A column for each model: its excess, the two ends, its unadjusted p, and two of `Excess.scatter`."""
     size = np.isfinite(famous).sum(1)
     (top, top_pull, top_step), (skill, pull, step) = _probit(famous), _probit(twins)
     typical = _is_typical(famous, twins)
     top, skill = top + _shortfall(famous, typical), skill + _shortfall(twins, typical)
     # What a family does to every model's gap cancels between them.
-    own = top_pull - pull - mean_of_known(top_pull - pull, 0)
-    variance = np.nansum(own**2, 1) / size / (size - 1) * len(size) / (len(size) - 1)
-    variance = (variance + (top_step**2 + step**2) / 4) * (critical(0.05, size - 1) / 1.96) ** 2
+    own = np.nan_to_num(top_pull - pull - mean_of_known(top_pull - pull, 0))
+    df = np.maximum(kish(totals_by(np.isfinite(famous) / size[:, None], cluster)).round(9) - 1, 1)
+    squares = np.maximum((own**2).sum(1), (totals_by(own, cluster) ** 2).sum(1))
+    variance = squares / size**2 * (df + 1) / df * len(size) / (len(size) - 1)
+    variance = (variance + (top_step**2 + step**2) / 4) * (critical(0.05, df) / 1.96) ** 2
     references = honest_references(skill, top - skill, variance, alpha)
     expected = predict(skill, top - skill, variance, references)
     excess = [special.ndtr(top) - special.ndtr(skill + expected.quantile(q)) for q in (0.5, 0.975, 0.025)]
