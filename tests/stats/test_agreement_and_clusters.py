@@ -8,6 +8,7 @@ from statsmodels.regression.linear_model import OLS
 
 from benchproof.stats.agreement import intraclass_correlation
 from benchproof.stats.grouped import means_by, shares_by
+from benchproof.stats.sandwich import mean_effect
 
 
 def test_icc_of_shrout_and_fleiss():
@@ -42,3 +43,9 @@ def test_copies_within_a_cluster_do_not_narrow_a_share(hits):
     for copies in (1, 5):
         ours = shares_by(pl.concat([rows] * copies), ["g"], pl.col("hit"))
         assert ours.select("ci_low", "ci_high").row(0) == pytest.approx(exact, abs=0.01)
+
+
+def test_copies_of_unanimous_rows_rule_out_no_more_than_the_rows():
+    once, copied = (mean_effect(np.zeros(10 * n), np.arange(10 * n) % 10).interval() for n in (1, 30))
+    assert copied == pytest.approx(once)
+    assert once[1] > 0.3  # The exact interval for 0 of 10 ends at 0.31.

@@ -134,7 +134,8 @@ def effect(
     slope = x @ y / (x @ x)
     scores = np.bincount(cluster, x * (y - slope * x) * lost)
     error = sqrt(scores @ scores * clusters / (clusters - 1)) / (x @ x)
-    rows = (x @ x) ** 2 / np.sum(x**4)
+    # Unanimous rows say nothing about likeness, so each cluster then counts once.
+    rows = (x @ x) ** 2 / np.sum(x**4) if error > 1e-9 else clusters
     return Effect(float(slope), float(max(error, LEAST_ERROR / rows)), float(clusters - 1))
 
 
