@@ -183,6 +183,23 @@ def test_a_persons_vote_beside_the_judges_counts_once(tmp_path, rows, votes):
     assert data.labels["score_a"].to_list() == votes
 
 
+@pytest.mark.parametrize("verdicts", ["winner", "gpt-4"])
+@pytest.mark.parametrize("swapped", ["1,x,y,b,a,a", "1,y,x,a,b,b"])
+@pytest.mark.parametrize("files", [1, 2])
+def test_a_vote_beside_both_orders_counts_once_in_any_layout(tmp_path, verdicts, swapped, files):
+    rows, head = ["1,x,y,a,a,a", swapped], f"question,model_a,model_b,shown_first,{verdicts},human"
+    for n in range(files):
+        write(tmp_path / f"part-{n}.csv", "\n".join([head, *rows[n::files]]))
+    data = read_logs([tmp_path])
+    assert (data.verdicts.height, data.labels.height) == (2, 1)
+
+
+def test_two_people_who_fill_in_a_copy_each_give_two_votes(tmp_path):
+    for name, vote in [("ann", "a"), ("bo", "b")]:
+        write(tmp_path / f"{name}.csv", f"{HEAD},judge,human\n1,x,y,a,j,a\n2,x,y,a,j,{vote}\n")
+    assert read_logs([tmp_path]).labels.height == 4
+
+
 def test_a_pair_that_is_listed_both_ways_has_no_commonest_place(tmp_path):
     rows = "".join(f"{n},m{n % 3},o{n % 2},a,a,a\n{n},o{n % 2},m{n % 3},b,a,b\n" for n in range(30))
     result = benchproof.audit(write(tmp_path / "log.csv", f"{HEAD},shown_first,human\n{rows}"))
@@ -199,3 +216,11 @@ def test_a_pair_that_is_listed_both_ways_has_no_commonest_place(tmp_path):
 )
 def test_votes_are_neither_lost_nor_made_up(tmp_path, columns, rows, votes):
     assert read(tmp_path / "log.csv", f"{HEAD},judge,{columns}\n{rows}\n").labels.height == votes
+
+
+@pytest.mark.parametrize("heading", ["winner", None])
+def test_a_vote_in_each_judges_own_file_counts_once(tmp_path, heading):
+    for judge in ("gpt-4", "claude-3"):
+        write(tmp_path / f"{judge}.csv", f"question,model_a,model_b,{heading or judge},human\n1,x,y,a,a\n")
+    data = read_logs([tmp_path])
+    assert (data.verdicts.height, data.labels.height) == (2, 1)
