@@ -64,22 +64,8 @@ def test_a_few_prompts_that_serve_many_items_join_none():
 
 
 @pytest.mark.parametrize(
-    ("target", "sample"),
-    [(None, "in 10 clusters"), ("prompt", "in 10 clusters"), ("item", "300 items")],
-)
-def test_ten_prompts_under_many_ids_are_trials_unless_their_targets_differ(target, sample):
-    table = run([1] * 300, prompt=[*"abcdefghij"] * 30).with_columns(target=target)
-    assert f"{sample}, that" in benchproof.compare(table, table).answers[0]
-
-
-@pytest.mark.parametrize(
     ("prompts", "copies"),
-    [
-        ([*"abcdefghia"], 1),
-        ([*range(8)] * 10, 72),
-        ([*range(30)] * 4, 90),
-        (["picture"] * 45 + [*range(55)], 0),
-    ],
+    [([*"abcdefghia"], 1), ([*range(30)] * 4, 90), (["picture"] * 45 + [*range(55)], 0)],
 )
 def test_the_items_that_are_flagged_as_duplicates_are_those_that_count_once(prompts, copies):
     table = run([1] * len(prompts), prompt=[f"ask {each}" for each in prompts])

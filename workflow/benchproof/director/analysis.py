@@ -38,9 +38,7 @@ def analyse(tables: Tables, settings: DirectorSettings, data: Data | None = None
     # What a log's own grades show is the scores audit's to say.
     own = checks.filter(pl.col("scorer").is_in(settings.scorers))
     # The copies of an item are probed alike, so they go by one name.
-    targets = tables["rubric"].group_by("item").agg(pl.col("target").sort().str.join("\n"))
-    items = tables["suite"].unique("item").join(targets, "item", "left")
-    names = items.select("item", first=pl.coalesce(copies_by_prompt(), "item"))
+    names = tables["suite"].unique("item").select("item", first=pl.coalesce(copies_by_prompt(), "item"))
     trials = tables["trials"].with_columns(pl.col("item").replace(*names))
     tables = tables | {
         "summary": leaderboard.summary(own, tables["suite"]),

@@ -37,7 +37,7 @@ def items_table(scored: pl.DataFrame) -> pl.DataFrame:
 
     asked = pl.col("prompt").str.to_lowercase().str.replace_all(r"\s+", " ")
     first = pl.col("item").first().over("task", asked, "target")
-    is_copy = asked.is_not_null() & (first != pl.col("item")) & are_many(asked, "target").over("task")
+    is_copy = asked.is_not_null() & (first != pl.col("item")) & are_many(asked).over("task")
     enough, is_outvoted = pl.col("answers") >= FEWEST_MODELS, pl.col("rival_share") >= RIVAL_SHARE
     solved = {"solved_by_none": enough & (good == 0), "solved_by_all": enough & (good == 1)}
     flags = {

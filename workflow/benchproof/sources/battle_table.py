@@ -83,10 +83,7 @@ def read_cells(log: Log, cells: Sheet, tool: str) -> None:
     first = side_of(table, "shown_first", log.path)
     refuse(log, table, "shown_first", first.is_null(), "Write a or b, or nothing.")
     table = table.with_columns(shown_first=first)
-    # A log's judge may go by its file's name. Files of labels may be copies that several people filled in.
-    unnamed = "winner" if log.holds_labels else log.stem
-    judges = ",".join(unnamed if name in OWN else name for name in verdicts if not is_person(name))
-    log.battles = pl.concat(_battles(log, table, column, tool, judges) for column in verdicts)
+    log.battles = pl.concat(_battles(log, table, column, tool, verdicts[0] in OWN) for column in verdicts)
 
 
 def _usable_rows(log: Log, cells: Sheet) -> pl.DataFrame:
@@ -200,7 +197,7 @@ def shown_in_row(row: Record) -> Shown | None:
     return shown_in(texts.get("prompt"), texts.get("response_a"), texts.get("response_b"))
 
 
-def _each_vote_once(log: Log, table: pl.DataFrame, score: pl.Expr, judges: str) -> pl.DataFrame:
+def _each_vote_once(table: pl.DataFrame, score: pl.Expr) -> pl.DataFrame:
     """A person's vote is repeated in the row of each judge and order. Within one, each is another vote."""
     answers = pl.col("content_a").fill_null(0) + pl.col("content_b").fill_null(0)
     turned = pl.when(A_SORTS_FIRST).then(score).otherwise(1 - score)
@@ -208,16 +205,12 @@ def _each_vote_once(log: Log, table: pl.DataFrame, score: pl.Expr, judges: str) 
     raters = (name for name in table.columns if column_name(name).startswith(VOTERS))
     about = pl.col("question", "turn", "condition", *raters)
     vote = pl.struct(about, *PAIR, answers=answers, score=turned, at=listed).hash()
-    beside = pl.struct(pl.col("judge").fill_null(judges), "model_a", "shown_first", "repeat").hash()
-    seen, is_new = log.state.votes, []
-    for each, row in table.select(vote, beside=beside).iter_rows():
-        seen[each, row] += 1
-        is_new.append(seen[each, row] > seen[each, None])
-        seen[each, None] += is_new[-1]
-    return table.filter(pl.Series(is_new, dtype=pl.Boolean))
+    nth = pl.int_range(pl.len()).over(vote, "judge", "model_a", "shown_first", "repeat")
+    return table.filter(pl.struct(vote=vote, nth=nth).is_first_distinct())
 
 
-def _battles(log: Log, table: pl.DataFrame, column: str, tool: str, judges: str) -> pl.DataFrame:
+def _battles(log: Log, table: pl.DataFrame, column: str, tool: str, is_long: bool) -> pl.DataFrame:
+    """A table `is_long` if each judge has rows of its own. Any further `column` is then a person's."""
     judge = pl.col("judge").fill_null(log.stem)
     flipped = pl.col("status") == "flipped"
     if column == "score_a":
@@ -231,9 +224,9 @@ def _battles(log: Log, table: pl.DataFrame, column: str, tool: str, judges: str)
         score, flipped = score_of(table, column, log.path), flipped | (plain(column) == FLIPPED)
         name_unread(log, table, column, score)
     if column not in KNOWN:
+        table = _each_vote_once(table, score) if is_long else table
         # In a column of its own, an empty cell is a pair that was not put to this judge.
         table, judge = without(table, pl.col(column).is_null()), pl.lit(column.strip())
-        table = _each_vote_once(log, table, score, judges) if judges and is_person(column) else table
     score = score if is_person(column) else pl.when(~is_failed_call(pl.col("status"))).then(score)
     status = pl.when(flipped).then(pl.lit("flipped")).otherwise(pl.lit("ok"))
     table = table.with_columns(

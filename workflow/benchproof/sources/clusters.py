@@ -10,7 +10,6 @@ from benchproof.stats.grouped import codes
 
 # A task with so many families or prompts is a sample of them. One with fewer is a study of those very ones.
 MANY = 20
-FEWEST_REPEATED, EVENLY = 5, 0.8
 ALIKE_ALPHA = 0.001  # Small, since a few ids that are wrongly joined would leave every question open.
 
 
@@ -25,23 +24,18 @@ def with_clusters(items: pl.DataFrame, grades: pl.DataFrame) -> pl.DataFrame:
     return items.with_columns(pl.coalesce("cluster", family, COPIES + copies))
 
 
-def are_many(prompt: pl.Expr, *target: str) -> pl.Expr:
+def are_many(prompt: pl.Expr) -> pl.Expr:
     """Where a few prompts serve many rows, what those ask lies elsewhere, such as in a picture.
 
-    A short table cannot have many, so there it is enough that its prompts mostly differ. So it is if
-    several were each asked about as often, with one target: those rows are trials.
+    A short table cannot have many, so there it is enough that its prompts mostly differ.
     """
-    counts = prompt.drop_nulls().unique_counts()
-    effective = prompt.count() ** 2.0 / (counts**2.0).sum()
-    has_one_target = pl.struct(prompt, *target).n_unique() == prompt.n_unique()
-    are_trials = (effective >= FEWEST_REPEATED) & (effective >= EVENLY * counts.len()) & has_one_target
-    return ((effective >= MANY) | (2 * effective > prompt.count()) | are_trials) & (prompt.count() > 0)
+    effective = prompt.count() ** 2.0 / (prompt.drop_nulls().unique_counts() ** 2.0).sum()
+    return ((effective >= MANY) | (2 * effective > prompt.count())) & (prompt.count() > 0)
 
 
 def copies_by_prompt() -> pl.Expr:
     """A name shared by the items that ask the same. Null for one with no copy."""
-    is_elsewhere = ~are_many(pl.col("prompt"), "target").over("task")
-    asked = pl.struct("prompt", pl.when(is_elsewhere).then("item")).hash()
+    asked = pl.struct("prompt", pl.when(~are_many(pl.col("prompt")).over("task")).then("item")).hash()
     return pl.when(asked.is_duplicated(), pl.col("prompt").is_not_null()).then(IN_TASK.min().over(asked))
 
 

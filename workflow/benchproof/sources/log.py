@@ -47,8 +47,6 @@ class ImportState:
     companions: dict[Path, Any] = field(default_factory=dict)
     stamped: set[int] = field(default_factory=set)  # the records that `refuse_copy` has seen
     columns: Mapping[str, str] = field(default_factory=dict)  # the user's names for ours
-    # How often each person's vote has stood beside one judge and order, and beside any one at most.
-    votes: Counter[tuple[int, int | None]] = field(default_factory=Counter)
     samples: dict[str, str] = field(default_factory=dict)  # the numbers of those that have names
 
 

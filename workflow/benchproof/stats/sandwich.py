@@ -134,8 +134,8 @@ def effect(
     slope = x @ y / (x @ x)
     scores = np.bincount(cluster, x * (y - slope * x) * lost)
     error = sqrt(scores @ scores * clusters / (clusters - 1)) / (x @ x)
-    # Unanimous rows say nothing about likeness, so each cluster then counts once.
-    rows = (x @ x) ** 2 / np.sum(x**4) if error > 1e-9 else clusters
+    # A few clusters cannot show that their rows are more than copies. 10 count as 25 rows at most, 20 as 100.
+    rows = min((x @ x) ** 2 / np.sum(x**4), max(clusters, clusters**2 / 4))
     return Effect(float(slope), float(max(error, LEAST_ERROR / rows)), float(clusters - 1))
 
 
