@@ -196,7 +196,13 @@ def test_a_vote_beside_both_orders_counts_once_in_any_layout(tmp_path, verdicts,
 
 def test_two_people_who_fill_in_a_copy_each_give_two_votes(tmp_path):
     for name, vote in [("ann", "a"), ("bo", "b")]:
-        write(tmp_path / f"{name}.csv", f"{HEAD},judge,human\n1,x,y,a,j,a\n2,x,y,a,j,{vote}\n")
+        write(tmp_path / f"{name}.csv", f"{HEAD},shown_first,human\n1,x,y,a,a,a\n2,x,y,a,a,{vote}\n")
+    assert read_logs([tmp_path]).labels.height == 4
+
+
+def test_the_votes_in_parts_that_name_no_questions_all_count(tmp_path):
+    for n, second in enumerate("ab"):
+        write(tmp_path / f"part-{n}.csv", f"model_a,model_b,winner,human\nx,y,a,a\nx,z{n},a,{second}\n")
     assert read_logs([tmp_path]).labels.height == 4
 
 

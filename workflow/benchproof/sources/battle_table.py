@@ -83,7 +83,8 @@ def read_cells(log: Log, cells: Sheet, tool: str) -> None:
     first = side_of(table, "shown_first", log.path)
     refuse(log, table, "shown_first", first.is_null(), "Write a or b, or nothing.")
     table = table.with_columns(shown_first=first)
-    log.battles = pl.concat(_battles(log, table, column, tool, verdicts[0] in OWN) for column in verdicts)
+    beside_judge = not all(map(is_person, verdicts))
+    log.battles = pl.concat(_battles(log, table, column, tool, beside_judge) for column in verdicts)
 
 
 def _usable_rows(log: Log, cells: Sheet) -> pl.DataFrame:
@@ -209,8 +210,7 @@ def _each_vote_once(table: pl.DataFrame, score: pl.Expr) -> pl.DataFrame:
     return table.filter(pl.struct(vote=vote, nth=nth).is_first_distinct())
 
 
-def _battles(log: Log, table: pl.DataFrame, column: str, tool: str, is_long: bool) -> pl.DataFrame:
-    """A table `is_long` if each judge has rows of its own. Any further `column` is then a person's."""
+def _battles(log: Log, table: pl.DataFrame, column: str, tool: str, beside_judge: bool) -> pl.DataFrame:
     judge = pl.col("judge").fill_null(log.stem)
     flipped = pl.col("status") == "flipped"
     if column == "score_a":
@@ -224,9 +224,9 @@ def _battles(log: Log, table: pl.DataFrame, column: str, tool: str, is_long: boo
         score, flipped = score_of(table, column, log.path), flipped | (plain(column) == FLIPPED)
         name_unread(log, table, column, score)
     if column not in KNOWN:
-        table = _each_vote_once(table, score) if is_long else table
         # In a column of its own, an empty cell is a pair that was not put to this judge.
         table, judge = without(table, pl.col(column).is_null()), pl.lit(column.strip())
+        table = _each_vote_once(table, score) if beside_judge and is_person(column) else table
     score = score if is_person(column) else pl.when(~is_failed_call(pl.col("status"))).then(score)
     status = pl.when(flipped).then(pl.lit("flipped")).otherwise(pl.lit("ok"))
     table = table.with_columns(

@@ -72,6 +72,7 @@ def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> 
     _count_prompts(logs, labels)
     _tell_answers_apart([log for log in logs if log.tool in ANSWER_ONCE])
     _set_votes_apart(logs, unwanted=bool(labels))
+    _votes_once([log for log in logs if log.battles["is_label"].any() and log.battles["shown_first"].count()])
     battles = pl.concat([pl.DataFrame(schema=BATTLES), *(log.battles for log in [*logs, *labels])])
     if battles.is_empty():
         return battles
@@ -148,6 +149,21 @@ def _set_votes_apart(logs: Sequence[Log], unwanted: bool) -> None:
             log.note(f"People's votes in {log.name} ({counted(count, 'vote')}) {fate}.")
         if unwanted and log.battles["is_label"].any():
             log.battles = log.battles.filter(~IS_LABEL)
+
+
+def _votes_once(logs: Sequence[Log]) -> None:
+    """A file for each order repeats people's votes. Files with the same orders hold different votes."""
+    if len(logs) < 2:
+        return
+    pair = pl.struct("question", "turn", *PAIR).hash()
+    turned = pl.when(A_SORTS_FIRST).then("score_a").otherwise(1 - pl.col("score_a"))
+    vote = pl.struct("judge", pair=pair, score=turned).hash()
+    beside = _LOW_FIRST.filter(~IS_LABEL).mean().over(pair)
+    rows = pl.concat(log.battles.select("is_label", vote=vote, beside=beside) for log in logs)
+    is_new = pl.struct("vote", nth=pl.int_range(pl.len()).over("vote", "beside")).is_first_distinct()
+    kept = rows.select(~IS_LABEL | is_new).to_series()
+    for log in logs:
+        log.battles, kept = log.battles.filter(kept[: log.battles.height]), kept[log.battles.height :]
 
 
 def _gold_once(battles: pl.DataFrame) -> pl.DataFrame:
