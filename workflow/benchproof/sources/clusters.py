@@ -5,17 +5,23 @@ import polars as pl
 from scipy import sparse, special
 from scipy.sparse.csgraph import connected_components
 
-from benchproof.core.data import COPIES, IN_TASK
+from benchproof.core.data import COPIES, IN_TASK, ITEM
 from benchproof.stats.grouped import codes
 
 # A task with so many families or prompts is a sample of them. One with fewer is a study of those very ones.
 MANY = 20
+FEWEST_REPEATED = 5
+# Prompts that explain this share of the scores' variance are what is asked. Templates explain far less.
+TELLING = 0.2
 ALIKE_ALPHA = 0.001  # Small, since a few ids that are wrongly joined would leave every question open.
 
 
 def with_clusters(items: pl.DataFrame, grades: pl.DataFrame) -> pl.DataFrame:
     """An item's cluster is the one that was declared, or else its family, or else its copies in any task."""
     family, copies = pl.col("family"), copies_by_prompt()
+    if repeated := _tasks_of_trials(items, grades):
+        first = IN_TASK.min().over("task", "prompt")
+        copies = pl.when(pl.col("task").is_in(repeated)).then(first).otherwise(copies)
     if items["task"].n_unique() > 1 and not _are_shared(items, grades, "family"):
         family = pl.format("{}/{}", "task", family)
     if _are_shared(items, grades, "item"):
@@ -39,6 +45,23 @@ def copies_by_prompt() -> pl.Expr:
     return pl.when(asked.is_duplicated(), pl.col("prompt").is_not_null()).then(IN_TASK.min().over(asked))
 
 
+def _tasks_of_trials(items: pl.DataFrame, grades: pl.DataFrame) -> list[str]:
+    """Those that ask a few prompts many times under different ids, as their targets and scores show."""
+    prompt, score = pl.col("prompt"), pl.col("score")
+    prompts, one_target = prompt.n_unique(), pl.struct(prompt, "target").n_unique() == prompt.n_unique()
+    could_be = ~are_many(prompt) & (prompts >= FEWEST_REPEATED) & one_target & ~prompt.has_nulls()
+    if (few := items.filter(could_be.over("task"))).is_empty():
+        return []
+    means = grades.drop_nulls("score").group_by(ITEM).agg(score.mean()).join(few.select(*ITEM, prompt), ITEM)
+    means = means.with_columns(of_prompt=score.mean().over("task", prompt))
+    tasks = means.group_by("task").agg(prompts, pl.len(), (pl.var("of_prompt") / score.var()).fill_nan(None))
+    return [
+        task
+        for task, count, size, explained in tasks.drop_nulls().rows()
+        if explained >= TELLING and _are_alike(explained, count, size - count)
+    ]
+
+
 def _joined_by_id(items: pl.DataFrame, copies: pl.Expr) -> pl.Series:
     """Items with one id are copies too, and so are the copies of copies."""
     ids, groups, size = codes(items, "item"), codes(items, pl.coalesce(copies, IN_TASK)), items.height
@@ -58,6 +81,10 @@ def _are_shared(items: pl.DataFrame, grades: pl.DataFrame, column: str) -> bool:
     ids, tasks = means[column].n_unique(), means["task"].n_unique()
     if (within := means.height - ids - tasks + 1) < 1:
         return False
-    # The F test of an analysis of variance, from the share that the ids explain.
     explained = means.select((score.mean().over(column) ** 2).sum() / (score**2).sum()).item()
-    return bool(special.betaincc((ids - 1) / 2, within / 2, min(explained, 1)) < ALIKE_ALPHA)
+    return _are_alike(explained, ids, within)
+
+
+def _are_alike(explained: float, groups: int, within: int) -> bool:
+    """The F test of an analysis of variance, from the share of the variance that the groups explain."""
+    return bool(special.betaincc((groups - 1) / 2, within / 2, min(explained, 1)) < ALIKE_ALPHA)
