@@ -26,6 +26,7 @@ DRAWN = "benchproof label"  # the tool of a label on a pair that was drawn with 
 LOOKS = 5  # rounds of labels, after each of which a question may be decided
 OVERALL = "overall"  # the check that stands for all of an answer's checks together
 IN_TASK = pl.format("{}/{}", "task", "item")  # an item's name among those of several tasks
+FEWEST_OVERRULED = 10
 COPIES = "copies of "  # before an item's name, as the cluster of those that ask the same
 CLUSTER = pl.coalesce("cluster", IN_TASK)  # It may span tasks. An item with none is its own.
 BATTLE_CLUSTER = pl.coalesce(pl.format("cluster {}", "cluster"), "question")
@@ -171,3 +172,9 @@ class Data:
             .when(status == "ok")
             .then("score"),
         ).drop("grade", "reason")
+
+
+def only_overrule(span: pl.Expr | float = 1) -> pl.Expr:
+    """Whether the labels are a reviewer's corrections: on under half the rows, each against its score."""
+    apart = (pl.col("label") - pl.col("score")).abs().truediv(span).drop_nulls()
+    return (apart > 0.5).all() & apart.len().is_between(FEWEST_OVERRULED, pl.len() / 2, "left")

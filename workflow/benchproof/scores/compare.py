@@ -25,7 +25,8 @@ from benchproof.stats.bounded import ALPHA
 QUESTION = "Is the new run worse than the old?"
 MOST_RANKINGS, PLAIN_P = 3, 0.001
 FEW_LABELS = (
-    f"that takes {FEWEST_LABELS} in each run, in several clusters, and scores that are means of trials"
+    f"that takes a random sample of {FEWEST_LABELS} or more in each run, in several clusters, and scores "
+    "that are means of trials"
 )
 TEXTS = {"Prompt": "prompt", "Target": "target", "Old answer": "old_answer", "New answer": "new_answer"}
 TITLES = {"broke": "Items that broke", "fixed": "Items that were fixed"}

@@ -16,7 +16,7 @@ from benchproof.sources.account import gaps_in, notes_on
 from benchproof.sources.battles import battles_of, take_as_labels
 from benchproof.sources.columns import checked_columns
 from benchproof.sources.finding import imported, portable
-from benchproof.sources.labels import read_labels
+from benchproof.sources.labels import read_labels, without_corrections
 from benchproof.sources.log import ImportState, Log, naming_faults
 from benchproof.sources.pair_texts import note_origin
 from benchproof.sources.recognising import read_all
@@ -37,7 +37,7 @@ def read_logs(
         return load_data(folder)
     state = ImportState(columns=checked_columns(columns or {}))
     try:
-        data = _read(sources, labels, state)
+        data = without_corrections(_read(sources, labels, state))
     except StudyError as error:
         raise type(error)(state.secrets.text(str(error))) from None
     if sources and not (data.verdicts.height or data.runs.height or data.gaps):

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
+from benchproof.core.data import only_overrule
 from benchproof.stats.grouped import codes, floats
 from benchproof.stats.sandwich import totals
 from benchproof.swap.battles.judged import MATCHUP, Judged
@@ -60,6 +61,8 @@ def _unlike_the_rest(judged: Judged, within: pl.Expr) -> str:
     labelled = np.isfinite(floats(pairs, "label"))
     if labelled.all() or not labelled.any():
         return ""
+    if pairs.select(only_overrule()).item():
+        return "that each one overrules the judge's winner"
     gap = pl.col("length").abs()
     traits = {
         "how often the judge names no winner": pl.col("winner") == 0,
