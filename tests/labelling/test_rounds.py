@@ -37,6 +37,24 @@ def test_ratings_out_of_ten_are_not_used_once_the_scale_is_stated_as_another(fol
     assert audited(log).labels == 0
 
 
+def test_ratings_of_a_share_are_kept_when_it_becomes_a_percentage(folder):
+    table = pl.DataFrame({"item": range(40), "score": [0.21, 0.43, 0.65, 0.97] * 10})
+    table = table.with_columns(prompt=pl.format("q{}", "item"), answer=pl.format("a{}", "item"))
+    table.write_csv(log := folder / "ratings.csv")
+    audited(log)
+    run_label(None, None)
+    fill(folder, label=lambda row: 6)
+    table.with_columns(pl.col("score") * 100).write_csv(log)
+    assert audited(log).labels == 40
+
+
+def test_a_study_from_another_version_must_be_run_again(folder, drawn):
+    for file in folder.glob("results/*/findings/*.json"):
+        file.write_text('{"verdicts": [{"estimate": null, "fix": ""}]}')
+    with pytest.raises(StudyError, match="from another version"):
+        run_label(None, None)
+
+
 def test_rounds_undo_a_flattered_lead_and_then_stop(folder, drawn):
     assert "flatterer" in audited(drawn).answers[0].partition(" at ")[0]
     assert "has no label yet" in run_label(None, None)[0]

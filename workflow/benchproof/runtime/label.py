@@ -51,7 +51,7 @@ def _fits(study: str, drawn: Round) -> bool:
     """Whether labels on this round would be used. The study's name may since have gone to other data."""
     filled = Sheets([drawn], {draw.id: {"": next(iter(draw.scores))} for draw in drawn.draws})
     results, topics = Path("results", study), {draw.topic for draw in drawn.draws}
-    found = {topic: Result.load(file) for topic, file in _findings(results).items() if topic in topics}
+    found = {topic: each for topic, each in _found(study).items() if topic in topics}
     return any(_data(results, topic, each, filled).rounds.labels for topic, each in found.items())
 
 
@@ -72,7 +72,7 @@ def _chosen(study: str | None) -> str:
 
 def _next_round(study: str, sheets: Sheets, size: int | None) -> list[str]:
     results, number = Path("results", study), max((each.number for each in sheets.rounds), default=0) + 1
-    found = {topic: Result.load(file) for topic, file in _findings(results).items()}
+    found = _found(study)
     data = {topic: _data(results, topic, each, sheets) for topic, each in found.items()}
     if not size and any(data[topic].rounds.labels != found[topic].labels for topic in found):
         raise StudyError(f"The results of {study} are from before its latest labels. First {AGAIN}.")
@@ -120,6 +120,13 @@ def _draw(
 def _findings(results: Path) -> dict[str, Path]:
     made, files = topics_in(results), {topic: results / f"findings/{topic}.json" for topic in TOPICS}
     return {topic: file for topic, file in files.items() if topic in made and file.exists()}
+
+
+def _found(study: str) -> dict[str, Result]:
+    try:
+        return {topic: Result.load(file) for topic, file in _findings(Path("results", study)).items()}
+    except (KeyError, TypeError):
+        raise StudyError(f"The results of {study} are from another version. First {AGAIN}.") from None
 
 
 def _data(results: Path, topic: str, found: Result, sheets: Sheets) -> Data:

@@ -241,8 +241,9 @@ def _answers(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Place
         fitting = [row for row in others if all(is_it(row[name], was[name], name) for name in RUN)]
         fitting = [row for row in fitting if digest_of(row, results) == was["content"]]
         top, ends = max(draw.scores.values()), {}
-        if len(draw.scores) > 2 and f"{top:g}" in draw.scores:  # The choices are the scale's own points.
-            fitting = [row for row in fitting if row["scale_high"] == top]  # "7 of 10" is not 7 of 7.
+        if len(draw.scores) > 2 and {f"{each:g}" for each in draw.scores.values()} == {*draw.scores}:
+            # The choices are the scale's own points, and "7 of 10" is not 7 of 7.
+            fitting = [row for row in fitting if row["scale_high"] == top]
             ends = {"scale_low": min(draw.scores.values())}
         if fitting:
             others.remove(row := min(fitting, key=lambda row: row["sample"] != was["sample"]))
