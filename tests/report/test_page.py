@@ -110,7 +110,7 @@ def test_the_first_screen_has_the_answer_the_leaderboard_a_step_and_every_audit(
         page.locator("header .board"),
     ]:
         expect(part).to_be_in_viewport(ratio=1)
-    page.locator("header").get_by_role("link", name="See each lead").click()
+    page.locator("header").get_by_role("link", name="See the leads").click()
     expect(page.locator("#table-scores-claims table")).to_be_in_viewport()
     page.get_by_role("link", name="100 models").click()
     expect(page.locator("#leaderboard tbody tr:visible")).to_have_count(100)

@@ -32,7 +32,15 @@ def test_two_answers_to_an_item_are_not_said_to_solve_none():
 
 def test_a_lead_that_comes_of_failed_calls_is_not_put_down_to_luck():
     result = benchproof.audit(table(a=run([1, 0, 0] * 4), b=run([1, 0, None] * 4)))
-    assert result.answers[0].endswith("does not hold on the items that both have.")
+    assert result.answers[0].endswith("disappears on the items that both have.")
+
+
+def test_the_table_of_leads_opens_with_those_of_the_first_screen():
+    table = pl.concat(
+        pl.DataFrame({"model": f"m{n:02}", "item": range(40), "score": np.arange(40) >= n}) for n in range(20)
+    )
+    (leads,) = (each for each in benchproof.audit(table).exhibits if each.name == "claims")
+    assert {model for row in leads.rows[:15] for model in row[:2]} == {f"m{n:02}" for n in range(6)}
 
 
 def test_the_items_asked_for_settle_a_lead_among_many_models():

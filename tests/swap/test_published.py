@@ -65,6 +65,7 @@ def test_on_ko_arena_hard_the_answer_comes_first_and_the_averaged_order_is_no_fa
     assert fates["gemini-2.0-flash-001", "claude-3.7-sonnet"] != "holds"
     assert fates["gpt-4.1-2025-04-14", "gpt-4o-mini"] == "holds"
     assert "gemini-2.0-flash-001 goes from 53% to 2" in result.answers[0]
+    assert "the longer answer 69.5% of the wins, and only labels" in result.answers[1]
     assert {each.outcome for each in result.verdicts} == {"weakness"}
 
 
@@ -86,7 +87,7 @@ def test_corrected_rates_are_ppi_pythons(shared_data, logs):
         assert (row["ci_low"], row["ci_high"]) == pytest.approx(
             (expected["ppi_lo"], expected["ppi_hi"]), abs=5e-4
         )
-    assert "55.7% where the labels put it at 81.2%" in verdict(result, "win rates", "gpt-3.5-turbo").sentence
+    assert "55.7% by the judge, and 81.2%" in verdict(result, "win rates", "gpt-3.5-turbo").sentence
     assert not any("no random sample" in limit for limit in result.limits)
     assert result.tables["biases"].filter(bias="position")["estimate"].is_null().all()
 

@@ -211,3 +211,9 @@ def test_copies_of_a_family_in_one_cluster_show_no_more_excess_than_the_family()
     once, copied = (audited(*each).tables["grid/twins"].row(0, named=True) for each in ([table], copies))
     for end in ("excess_low", "excess_high"):
         assert copied[end] == pytest.approx(once[end], abs=0.02)
+
+
+def test_families_in_two_clusters_call_for_more_clusters():
+    result = audited(benchmark(boost=1).with_columns(cluster=pl.col("family") % 2))
+    steps = {each.next_step for each in result.verdicts if each.subject == "m0" and each.outcome == "open"}
+    assert steps == {"Add famous items from other clusters. Those here fall in only 2."}

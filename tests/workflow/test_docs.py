@@ -82,7 +82,7 @@ def test_the_published_config_replays(tmp_path, shared_data):
 @pytest.mark.parametrize("page", ["grid", "paper"])
 def test_the_pages_that_start_from_the_control_study(tmp_path, control, page):
     folder = shutil.copytree(control.folder, tmp_path / "copy")
-    assert "tuned looks tuned" in as_typed(page, folder)
+    assert "It looks tuned" in as_typed(page, folder)
     assert (folder / "results/control/archive.zip").exists() == (page == "paper")
 
 

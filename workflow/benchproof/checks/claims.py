@@ -137,7 +137,8 @@ def in_words(fate: str, under: str | None, difference: float | None, p_adjusted:
     if under == NOTHING_SHARED:
         return "cannot be tested without shared items"
     phrases = {ONLY_SHARED: "on the items that both have", BY_LABELS: "according to the labels"}
-    undone = "is reversed" if fate == "reversed" else "does not hold"
+    is_gone = under == ONLY_SHARED and difference is not None and difference <= 0
+    undone = "is reversed" if fate == "reversed" else "disappears" if is_gone else "does not hold"
     return f"{undone} {phrases.get(under, f'with {under}')}" if under else HOLDS
 
 
@@ -271,7 +272,8 @@ class Standing:
         a, b = undone.select("model_a", "model_b").row(-1)
         place = f"is first, but its lead over {b}" if (a, b) == top else f"is ahead of {b}, but that lead"
         fate = self._in_words(self.models.index(a), self.models.index(b))
-        others = f" In all, {undone.height:,} raw leads are reversed or put in doubt." * (undone.height > 1)
+        fates = "reversed or put in doubt" if "reversed" in undone["fate"] else "put in doubt"
+        others = f" In all, {undone.height:,} raw leads are {fates}." * (undone.height > 1)
         return f"On the raw scores, {a} {place} {fate}.{others}"
 
     def next_step(self, noun: str) -> str:

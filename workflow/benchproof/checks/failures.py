@@ -11,7 +11,7 @@ from benchproof.checks.cases import TEXTS, cases_in, each_gets, with_reason
 from benchproof.checks.claims import Standing
 from benchproof.checks.comparison import Board
 from benchproof.checks.decide import decide, urgency
-from benchproof.core.data import MODEL_FAILURES, Data
+from benchproof.core.data import MODEL_FAILURES, PLAIN_TABLE, Data
 from benchproof.core.grouping import grouped
 from benchproof.core.results import Estimate, Result, Row, Verdict
 from benchproof.core.wording import counted, listed, percent
@@ -178,7 +178,7 @@ def _harness(account: RunAccount, margin: float) -> Verdict | None:
     elif not row["counted_by_tool"] or row["is_partial"] or row["unexplained"] or not account.difference:
         sentence += f", so its score of {score} rests on the rest."
     else:
-        sentence += f". The tool counts them, for {account.shown('tool_score')}; without them it is {score}."
+        sentence += f". With them the tool reports {account.shown('tool_score')}; the rest give {score}."
         is_off = abs(row["tool_score"] - row["score"]) > margin * account.board.scale.span
         is_off |= not row["ci_low"] <= row["tool_score"] <= row["ci_high"]
     step = "Repeat the failed calls and grades before you quote the score."
@@ -196,7 +196,9 @@ def _unanswered(account: RunAccount) -> Verdict | None:
     kinds = Counter(MODEL_FAILURES[status] for status in statuses.elements() if status in MODEL_FAILURES)
     causes = listed(f"{count:,} came back {words}" for words, count in kinds.items())
     rest = f"; on the rest it scores {account.shown('score_answered')}" * (row["score_answered"] is not None)
-    sentence = f"Of {account.answers}, {causes}. They count as wrong, for {account.shown('score')}{rest}."
+    sentence = (
+        f"Of {account.answers}, {causes}. They count as wrong, which gives {account.shown('score')}{rest}."
+    )
     step = "Read the replies with no answer. If some do hold one, correct the prompt or the grader."
     if statuses["cut_off"] or statuses["limit"]:
         step = "Raise the token cap or the limit that stopped some answers, and run those items again."
@@ -211,6 +213,8 @@ def _all_graded(accounts: Sequence[RunAccount]) -> Verdict | None:
     sentence = (
         f"All{f' but {failed:,}' if failed else ''} of {model}'s {counted(total, 'answer')} were graded."
     )
+    if accounts[0].row["tool"] == PLAIN_TABLE and not failed:
+        sentence += " The table marks none as a failed call, and one that was scored as wrong would not show."
     estimate = Estimate("Failed calls and grades", failed / total, None, None, MATTERS)
     return Verdict(model, HARNESS, "clean", sentence, "", estimate, [COUNTS])
 

@@ -150,9 +150,8 @@ def _step(wanted: dict[str, int], labelled: int, noun: str, has_text: bool) -> s
     total = in_all(wanted)
     count = f"{total:,} {'more ' * bool(labelled)}{noun}s ({time_for(total, noun)})"
     aim = f"to settle {settled_by(wanted, total)}" if labelled else "to check the judge"
-    if has_text:
-        return f"Run `benchproof label`, and label about {count} {aim}."
-    return f"Label about {count}, chosen at random, {aim}. `benchproof label` needs their text to pick them."
+    start = "Run" if has_text else "Add the text of the answers, which the log lacks. Then run"
+    return f"{start} `benchproof label`, and label about {count} {aim}."
 
 
 def _given_up(verdict: Verdict, more: int, left: int, noun: str) -> Unchecked:

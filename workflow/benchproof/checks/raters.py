@@ -43,7 +43,7 @@ def against_labellers(gaps: Floats, design: Sampling, margin: float, alpha: floa
     gaps: for each case with several labels, the rater's agreement with one, less another labeller's.
     """
     gap, low, high = np.ravel(paired_mean(gaps[None], 1, design, alpha)[0]).tolist()
-    name = "On cases with several labels, the judge's agreement minus the labellers'"
+    name = "The judge's agreement minus the labellers'"
     return Estimate(name, gap, low, high, -margin, "points", "below")
 
 

@@ -80,10 +80,13 @@ class Audit:
     @property
     def gists(self) -> list[str]:
         """What could stand for it, the best first: its faults, its main answer, doubts, other answers."""
-        faults = [each.verdicts[0].sentence for each in self.findings if each.outcome == "fault"]
-        doubts = [each.verdicts[0].sentence for each in self.findings if each.outcome in ("weakness", "open")]
+        faults, weaknesses, doubts = (
+            [each.verdicts[0].sentence for each in self.findings if each.outcome == outcome]
+            for outcome in ("fault", "weakness", "open")
+        )
         answers = [answer for result in self.results for answer in result.answers]
-        return [*faults, *answers[:1], *doubts, *answers[1:]]
+        harmless = [f"Harmless here: {each}" for each in weaknesses]
+        return [*faults, *answers[:1], *doubts, *answers[1:], *harmless]
 
 
 def audits_in(results: Mapping[str, Result]) -> list[Audit]:

@@ -19,6 +19,7 @@ from benchproof.report.glossary import Glossary
 from benchproof.report.latex import tabular
 from benchproof.report.pictures import data_uri, data_uris
 from benchproof.report.spreadsheet import delimited
+from benchproof.report.wording import ON_FIRST_SCREEN
 
 TEMPLATES = PACKAGE / "report/templates"
 CASE_PICTURE_BYTES = 6_000_000
@@ -103,6 +104,7 @@ def write_report(
     page = environment.get_template("page.html").stream(
         study=study,
         summary=summary,
+        on_first_screen=ON_FIRST_SCREEN,
         audits=audits_in(results),
         topics={name: Topic(name, result, figures.get(name, [])) for name, result in results.items()},
         making=read_json(making),

@@ -13,6 +13,7 @@ from benchproof.core.wording import NO_NUMBER, decimal, p_value, percent
 Columns = Mapping[str, str | Callable[[Row], str]]
 Form = Callable[[float | None], str]
 MOST_ROWS, LONGEST_CELL = 30, 80
+ON_FIRST_SCREEN = 6  # models
 
 
 def add_table(
@@ -32,22 +33,24 @@ def add_table(
 
 def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
     """`scales` are by task, and any other task has shares."""
-    add_table(
-        result,
-        "claims",
-        "Each model's lead over another, in points, on the items that both have. To hold, it needs a 95% "
-        "interval above zero and a low p, which allows for the number of pairs. Labels correct the lead "
-        "itself. The other checks, such as equal length, show only in the outcome.",
-        result.tables["claims"],
-        {
-            "Task": "task",
-            "Reported ahead": "model_a",
-            "Reported behind": "model_b",
-            "Lead": lambda row: with_interval(row, "difference", scales.get(row["task"], Scale()).change),
-            "p": lambda row: p_value(row["p_adjusted"]),
-            "Outcome": lambda row: in_words(row["fate"], row["under"], row["difference"], row["p_adjusted"]),
-        },
+    claims = result.tables["claims"]
+    top = [place.model for ranking in result.rankings[:1] for place in ranking.places[:ON_FIRST_SCREEN]]
+    is_top = pl.all_horizontal(pl.col("model_a", "model_b").is_in(top), pl.col("task") == pl.first("task"))
+    caption = (
+        "Each model's lead over another, in points, on the items that both have, with the leaders first. To "
+        "hold, it needs a 95% interval above zero and an adjusted p of 0.05 or less. Only p allows for the "
+        "number of pairs, so the two can differ. Labels correct the lead itself. The other checks, such as "
+        "equal length, show only in the outcome."
     )
+    columns: Columns = {
+        **({"Task": "task"} if claims["task"].n_unique() > 1 else {}),
+        "Reported ahead": "model_a",
+        "Reported behind": "model_b",
+        "Outcome": lambda row: in_words(row["fate"], row["under"], row["difference"], row["p_adjusted"]),
+        "Lead": lambda row: with_interval(row, "difference", scales.get(row["task"], Scale()).change),
+        "Adjusted p": lambda row: p_value(row["p_adjusted"]),
+    }
+    add_table(result, "claims", caption, claims.sort(~is_top, maintain_order=True), columns)
 
 
 def add_grader_tables(result: Result) -> None:

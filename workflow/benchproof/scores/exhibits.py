@@ -35,7 +35,10 @@ def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
     follows = (pl.col("method") == "labelled") & pl.col("rank").is_not_null()
     board = result.tables["leaderboard"].sort(~follows, maintain_order=True)
     bases = {"labelled": " (by the labels)", "raw": " (by the grader)" * ("labelled" in board["method"])}
-    caption = "Each model's score with its 95% interval. An item with no answer counts as wrong."
+    caption = (
+        "Each model's score with its 95% interval. A reply with no answer counts as wrong, and a failed call "
+        "or grade is left out."
+    )
     columns: Columns = {
         "Task": "task",
         "Model": lambda row: row["model"] + bases[row["method"]],
@@ -43,7 +46,7 @@ def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
         "Possible ranks": lambda row: f"{row['rank_low']} to {row['rank_high']}" if row["rank"] else "",
         "Score": lambda row: with_interval(row, "score", scales[row["task"]].score),
         "Tool's score": score("tool_score"),
-        "Answers": lambda row: f"{row['answers']:,}" + " labelled" * (row["method"] == "labelled"),
+        "Graded answers": lambda row: f"{row['answers']:,}" + " labelled" * (row["method"] == "labelled"),
         "With no answer": "unanswered",
         "Score without those": score("score_answered"),
         "Failed calls or grades": "left_out",
@@ -78,7 +81,7 @@ def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
         "Best, from 0% (worst grade) to 100%": cell("best", percent),
         "Solved by all": "solved_by_all",
         "Solved by none": "solved_by_none",
-        "Suspect keys": lambda row: f"{row['wrong_key'] + row['broken']:,}",
+        "Suspect keys": lambda row: share((row["wrong_key"] + row["broken"]) / row["items"]),
         "Duplicates": "duplicate",
         "Commonest key": lambda row: f"{row['letter']}: {percent(row['letter_share'])}" * bool(row["letter"]),
         "Smallest gap, in points": lambda row: scales[row["task"]].change(row["resolution"], signed=False),

@@ -34,7 +34,8 @@ def answer(bounds: pl.DataFrame, boosted: list[str], overstated: list[str], sett
     if boosted:
         terms = tested.filter("found", pl.col("model").is_in(boosted))["term"].unique(maintain_order=True)
         where = " or ".join(settings.famous if term == "cell" else settings.places[term] for term in terms)
-        found = f"Of {models}, {some(boosted)} show{'' if boosted[1:] else 's'} a boost on {where}."
+        show = f"{len(boosted)} show" if boosted[1:] else "one shows"
+        found = f"Of {models}, {show} a boost on {where}: {some(boosted)}."
     if rest := [model for model in overstated if model not in boosted]:
         untuned = "No other model" if boosted else f"None of the {models}"
         found = f"{found} " * bool(boosted)
@@ -72,7 +73,7 @@ def _is_tuned(row: Row, terms: pl.DataFrame, plan: Planner) -> Verdict | Uncheck
     sentence, step = f"For {model}, a boost of {units.setting(margin)} or more is ruled out.", ""
     if outcome == "fault":
         boosts = _by_term({term["term"]: term["lead"] for term in tested if term["found"]}, settings)
-        sentence = f"{model} looks tuned: it has a boost of {boosts}, more than luck or difficulty explains."
+        sentence = f"{model} has a boost of {boosts}, more than luck or difficulty explains. It looks tuned."
         step = next_steps.use_the_controls(plan, row)
     drawings = _drawings(model, worst["term"] if outcome == "fault" else "cell", settings)
     return Verdict(model, TUNED, outcome, sentence, step, estimate, ["boosts", "bounds"], drawings)
@@ -87,7 +88,7 @@ def _is_overstated(row: Row, terms: pl.DataFrame, plan: Planner) -> Verdict | Un
     outcome, step = decide(estimate, row["overstated"]), ""
     size, most = units.size(row["overstatement"]), units.size(row["ci_high"])
     if outcome == "fault":
-        finding = f"overstates {model} by {size}, compared with how it does on the other prompts"
+        finding = f"overstates {model} by {size}: it compares that much worse with its rivals on the others"
         step = next_steps.use_the_controls(plan, row)
     elif row["ci_high"] <= 0:
         finding = f"does not overstate {model}, which compares better with its rivals on the other prompts"

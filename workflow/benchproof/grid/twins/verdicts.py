@@ -72,7 +72,7 @@ def verdict_on(steps: Steps, model: str, gaps: Gaps, index: int) -> Verdict | Un
         unless = "" if has_excess else ", which shows no tuning unless the twins are easier"
         sentence = f"{scores} {f'at most {points(high)}' if high > 0 else 'no'} more {than}{unless}."
     elif has_excess:
-        doubt = "which may be luck" if low >= 0 else f"but {points(high)} more is not ruled out"
+        doubt = "which may be luck" if low >= 0 else f"but it could be as much as {points(high)} more"
         sentence, step = f"{seen}, {doubt}.", steps.settle(gaps, index)
     else:
         sentence = f"{seen}. That could be tuning, or the twins could be harder."

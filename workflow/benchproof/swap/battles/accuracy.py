@@ -54,7 +54,7 @@ def accuracy(judged: Judged, picked: str) -> Asked:
         "clean": ("", ""),
     }[test.outcome]
     if test.outcome == "open" and decide(test.estimate) == "fault":
-        ending = ", which looks too seldom, though it takes a few more labels to be sure"
+        ending = ", which is probably too low, though it takes more labels to be sure"
     agrees = f"{judge} picks the same winner as the labels {percent(row['agreement'], 1)} of the time"
     if votes["tied"].any():
         agrees += ", with its ties counted as half"

@@ -21,7 +21,7 @@ from benchproof.swap.battles.judged import Judged, panels, split
 from benchproof.swap.battles.labels import RANDOM_LABELS, as_sample, were_picked_by_verdict
 from benchproof.swap.battles.leaderboard import Leaderboard, leaderboard, table
 from benchproof.swap.battles.lengths import by_gap
-from benchproof.swap.battles.preferences import preferences
+from benchproof.swap.battles.preferences import preferences, unexplained
 from benchproof.swap.battles.questions import Asked
 
 
@@ -65,6 +65,7 @@ class BattleAudit:
         result.tables["claims"] = _stacked("claims", [each.claims for each in self.standings])
         result.tables["battles"] = battles
         result.answers += unmatched if are_most_lost else []
+        result.answers += unexplained(self.rows["biases"], margin)
         if votes.height:
             result.notes.append(f"Labels that match a judged pair: {len(votes):,} of {len(data.labels):,}.")
             result.limits.append(

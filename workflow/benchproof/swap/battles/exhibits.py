@@ -70,6 +70,7 @@ def describe(result: Result, errors: pl.DataFrame, margin: float, standings: Seq
         columns["Same winner where the commonest is wrong"] = ranged("rare_agreement", share, "rare")
     if tables["accuracy"]["overlapping"].sum():
         columns["Same winner between labellers"] = cell("labellers_agreement", share)
+        columns["Judge minus labellers, on the same pairs"] = ranged("gap", points)
         columns["Kappa between labellers"] = cell("labellers_kappa", decimal)
     add("accuracy", caption, tables["accuracy"], columns)
 
@@ -134,7 +135,7 @@ def _numbers(result: Result) -> Iterator[tuple[str, str]]:
         yield from ((f"{row['judge']} {name}", share(row[name])) for name in ("accuracy", "agreement"))
         yield f"{row['judge']} kappa", decimal(row["kappa"])
     board = one_correction(result.tables["leaderboard"]).filter(IS_SOUND)
-    for method, kind in {"fitted": "", "labelled": " corrected"}.items():
+    for method, kind in {"fitted": "", "controlled": " controlled", "labelled": " corrected"}.items():
         for row in board.filter(pl.col("rank") <= MOST_RANKED, method=method).iter_rows(named=True):
             yield f"{row['judge']}{kind} rank of {row['model']}", str(row["rank"])
             yield f"{row['judge']}{kind} win rate of {row['model']}", share(row["win_rate"])

@@ -1,6 +1,6 @@
 """Does the judge favour length, Markdown or its own family? Only labels can tell a bias from quality."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -72,6 +72,17 @@ def preferences(judged: Judged, families: Entries, picked: str) -> Iterator[Aske
             yield _finding(judged, preference, sided.with_columns(pl.col("side").fill_null(0)), picked)
 
 
+def unexplained(biases: Sequence[Row], margin: float) -> list[str]:
+    """A sentence on the strongest preference for length that no labels have tested, if it is large."""
+    rows = [row for row in biases if row["bias"] == LENGTH.bias and row.get("basis") == "same models"]
+    rows = [row for row in rows if row["excess_low"] > margin and row["win_rate"] > 0.5 + margin]
+    return [
+        f"{row['judge']} gives {LENGTH.favoured} {percent(row['win_rate'], 1)} of the wins, "
+        "and only labels can tell whether that is deserved."
+        for row in sorted(rows, key=lambda row: row["win_rate"])[-1:]
+    ]
+
+
 def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, picked: str) -> Asked:
     judge, (bias, question, favoured, remedy) = judged.judge, preference
     pairs = sided.filter(pl.col("side") != 0)
@@ -110,9 +121,11 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, picked
     opposed = " and the labels did the opposite" if beyond else ""
     examples = listed(judged, bias, f"Pairs in which {judge} {verb} {favoured}{opposed}", shown)
     held = "Allowing for the models' strength and for random errors" if beyond else "Between the same models"
+    may_favour = row["excess_high"] >= min(judged.margin, -row["excess_low"])
+    doubt = "tell a bias from real quality" if may_favour else "rule out a bias against that answer"
     ending, step = {
         "fault": (".", remedy),
-        "open": (", but there are too few labels to tell a bias from real quality.", LABEL_MORE),
+        "open": (f", but there are too few labels to {doubt}.", LABEL_MORE),
         "clean": (f". {held}, the bias is {points(estimate.value)} points, too small to matter.", ""),
     }[outcome]
     sentence += ending

@@ -24,7 +24,7 @@ from benchproof.swap.battles.rates import WinRates, fitted
 MATCHES = "Do the judge's win rates match the labels?"
 REPORT_CORRECTED = (
     "Report the win rates corrected by the labels, and not a judge's own. "
-    "In swap/leaderboard.csv their method is `{}`."
+    "They are the rows of swap/leaderboard.csv with the method `{}`."
 )
 NOT_CORRECTED = "The labels do not correct them, since they do not look like a random sample."
 LABEL_AT_RANDOM = "Audit without these labels, and run `benchproof label` to draw a random sample."
@@ -151,7 +151,7 @@ def against_labels(board: Leaderboard, labelled: LabelledRates) -> Asked:
     rates = (
         f"{judge} {f'{verb}s' if is_off else f'seems to {verb}'} {model} by {size} points. Against the "
         f"opponents that it met, that model has a win rate of "
-        f"{percent(raw, 1)} where the labels put it at {percent(by_labels, 1)}"
+        f"{percent(raw, 1)} by the judge, and {percent(by_labels, 1)} once corrected by the labels"
     )
     doubt = "The error is real, but its size is not yet clear." if is_off else "That may be luck."
     sentence, step = {
