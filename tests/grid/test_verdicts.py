@@ -40,7 +40,8 @@ def test_a_planted_boost_is_found_at_its_size_and_the_others_are_cleared(tmp_pat
     assert (tuned.drawings, overstated.drawings) == ({"model": "m2"} | shown, {"model": "m2"} | TARGETS)
     assert overstated.estimate.low < 1.5 < overstated.estimate.high
     assert {each.outcome for each in result.findings.verdicts if each.subject != "m2"} == {"clean"}
-    assert result.findings.answers[0].partition(":")[2].startswith(" m2.")
+    named = "pelican-bicycle" if shown == TARGETS else place
+    assert result.findings.answers[0].startswith(f"Of 5 models, one shows a boost on {named}: m2.")
     assert "a boost that all of them share" in result.text
     assert result["alarms"].is_empty()
     assert result["variances"]["sd"].to_list() == pytest.approx([0, 0, 0, 0.15], abs=0.04)

@@ -25,25 +25,25 @@ def test_a_round_that_was_drawn_from_other_data_is_not_offered_again(drawn):
     assert run_label(None, None)[0].startswith("Round 2 has")
 
 
-def test_ratings_out_of_ten_are_not_used_once_the_scale_is_stated_as_another(folder):
-    table = pl.DataFrame({"item": range(40), "score": [2, 4, 6, 5] * 10})
+def all_rated_six(folder, scores):
+    table = pl.DataFrame({"item": range(len(scores)), "score": scores})
     table = table.with_columns(prompt=pl.format("q{}", "item"), answer=pl.format("a{}", "item"))
     table.write_csv(log := folder / "ratings.csv")
     audited(log)
     run_label(None, None)
     fill(folder, label=lambda row: 6)
+    return table, log
+
+
+def test_ratings_out_of_ten_are_not_used_once_the_scale_is_stated_as_another(folder):
+    table, log = all_rated_six(folder, [2, 4, 6, 5] * 10)
     assert audited(log).labels == 40
     table.with_columns(scale=pl.lit("1 to 7")).write_csv(log)
     assert audited(log).labels == 0
 
 
 def test_ratings_of_a_share_are_kept_when_it_becomes_a_percentage(folder):
-    table = pl.DataFrame({"item": range(40), "score": [0.21, 0.43, 0.65, 0.97] * 10})
-    table = table.with_columns(prompt=pl.format("q{}", "item"), answer=pl.format("a{}", "item"))
-    table.write_csv(log := folder / "ratings.csv")
-    audited(log)
-    run_label(None, None)
-    fill(folder, label=lambda row: 6)
+    table, log = all_rated_six(folder, [0.21, 0.43, 0.65, 0.97] * 10)
     table.with_columns(pl.col("score") * 100).write_csv(log)
     assert audited(log).labels == 40
 
