@@ -7,7 +7,7 @@ import polars as pl
 
 from benchproof.checks.graders import stratum_of
 from benchproof.core.data import RUN, Data
-from benchproof.sources.frames import A_SORTS_FIRST, PAIR
+from benchproof.sources.frames import PAIR, share_of_low
 from benchproof.sources.rounds import OF_A_PAIR
 from benchproof.stats.grouped import floats
 
@@ -40,7 +40,7 @@ def pairs_in_order(data: Data, seed: int) -> pl.DataFrame:
 
     That is larger for models with few pairs, and where the judge names no clear winner.
     """
-    of_low = pl.when(A_SORTS_FIRST).then("score_a").otherwise(1 - pl.col("score_a"))
+    of_low = share_of_low(pl.col("score_a"))
     rows = data.verdicts.lazy().drop_nulls(["score_a", "content_a", "content_b"])
     rows = rows.select(*OF_A_PAIR, "file", "record", *PAIR, score=of_low)
     pairs = (

@@ -1,5 +1,6 @@
 """`benchproof label`: the next round, from what a study's last audit or run left open."""
 
+from collections.abc import Container
 from functools import partial
 from math import ceil
 from pathlib import Path
@@ -51,7 +52,7 @@ def _fits(study: str, drawn: Round) -> bool:
     """Whether labels on this round would be used. The study's name may since have gone to other data."""
     filled = Sheets([drawn], {draw.id: {"": next(iter(draw.scores))} for draw in drawn.draws})
     results, topics = Path("results", study), {draw.topic for draw in drawn.draws}
-    found = {topic: each for topic, each in _found(study).items() if topic in topics}
+    found = _found(study, topics)
     return any(_data(results, topic, each, filled).rounds.labels for topic, each in found.items())
 
 
@@ -122,9 +123,10 @@ def _findings(results: Path) -> dict[str, Path]:
     return {topic: file for topic, file in files.items() if topic in made and file.exists()}
 
 
-def _found(study: str) -> dict[str, Result]:
+def _found(study: str, topics: Container[str] = TOPICS) -> dict[str, Result]:
+    files = _findings(Path("results", study))
     try:
-        return {topic: Result.load(file) for topic, file in _findings(Path("results", study)).items()}
+        return {topic: Result.load(file) for topic, file in files.items() if topic in topics}
     except (KeyError, TypeError):
         raise StudyError(f"The results of {study} are from another version. First {AGAIN}.") from None
 

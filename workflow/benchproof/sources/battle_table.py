@@ -14,7 +14,6 @@ from benchproof.sources.clusters import are_many
 from benchproof.sources.columns import OF_PAIRS, RATERS, renaming
 from benchproof.sources.failed_calls import is_failed_call, with_errors
 from benchproof.sources.frames import (
-    A_SORTS_FIRST,
     BATTLES,
     MODELS,
     PAIR,
@@ -23,6 +22,7 @@ from benchproof.sources.frames import (
     Shown,
     checksum,
     frame_of,
+    share_of_low,
     shown_in,
 )
 from benchproof.sources.log import CellError, Log, Record
@@ -201,11 +201,10 @@ def shown_in_row(row: Record) -> Shown | None:
 def _each_vote_once(table: pl.DataFrame, score: pl.Expr) -> pl.DataFrame:
     """A person's vote is repeated in the row of each judge and order. Within one, each is another vote."""
     answers = pl.col("content_a").fill_null(0) + pl.col("content_b").fill_null(0)
-    turned = pl.when(A_SORTS_FIRST).then(score).otherwise(1 - score)
     listed = pl.when(pl.col("shown_first").is_null()).then("model_a")  # Two people may have seen each.
     raters = (name for name in table.columns if column_name(name).startswith(VOTERS))
     about = pl.col("question", "turn", "condition", *raters)
-    vote = pl.struct(about, *PAIR, answers=answers, score=turned, at=listed).hash()
+    vote = pl.struct(about, *PAIR, answers=answers, score=share_of_low(score), at=listed).hash()
     nth = pl.int_range(pl.len()).over(vote, "judge", "model_a", "shown_first", "repeat")
     return table.filter(pl.struct(vote=vote, nth=nth).is_first_distinct())
 

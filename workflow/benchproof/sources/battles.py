@@ -12,7 +12,7 @@ from benchproof.core.text import one_spelling
 from benchproof.core.wording import counted, some
 from benchproof.sources.clusters import are_many
 from benchproof.sources.filing import drop, file_together
-from benchproof.sources.frames import A_SORTS_FIRST, BATTLES, MODELS, PAIR, id_of
+from benchproof.sources.frames import A_SORTS_FIRST, BATTLES, MODELS, PAIR, id_of, share_of_low
 from benchproof.sources.hiding import with_safe_names
 from benchproof.sources.log import Log
 from benchproof.sources.runs import agreeing
@@ -156,8 +156,7 @@ def _votes_once(logs: Sequence[Log]) -> None:
     if len(logs) < 2:
         return
     pair = pl.struct("question", "turn", *PAIR).hash()
-    turned = pl.when(A_SORTS_FIRST).then("score_a").otherwise(1 - pl.col("score_a"))
-    vote = pl.struct("judge", pair=pair, score=turned).hash()
+    vote = pl.struct("judge", pair=pair, score=share_of_low(pl.col("score_a"))).hash()
     beside = _LOW_FIRST.filter(~IS_LABEL).mean().over(pair)
     rows = pl.concat(log.battles.select("is_label", vote=vote, beside=beside) for log in logs)
     is_new = pl.struct("vote", nth=pl.int_range(pl.len()).over("vote", "beside")).is_first_distinct()

@@ -101,3 +101,8 @@ def frame_of(rows: Iterable[Any], columns: Mapping[str, type]) -> pl.DataFrame:
 def id_of(content: Any) -> str:
     """For a question that has no id but its words."""
     return digest(content)[:12]
+
+
+def share_of_low(score_a: pl.Expr) -> pl.Expr:
+    """That of the model that sorts first, which is the same however the pair is listed."""
+    return pl.when(A_SORTS_FIRST).then(score_a).otherwise(1 - score_a)

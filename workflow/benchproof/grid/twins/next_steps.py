@@ -17,8 +17,8 @@ from benchproof.grid.twins.trials import TRIALS, decided
 from benchproof.stats.cells import Floats
 
 QUOTE = "Quote the score on the twins"
+FEWEST_CLUSTERS = 10  # With fewer, more items in the same clusters settle nothing.
 # The designs that are tried: `samples` times each factor, and so many times as many of a famous prompt.
-FEWEST_CLUSTERS = 10
 FACTORS, FAMOUS_RATIO = (1, 4, 16), 20
 # A cheaper design is preferred unless its chance is lower by this much. Below the least, none is advised.
 WORTH_PAYING, LEAST_CHANCE = 0.15, 0.25
@@ -70,21 +70,21 @@ class Steps:
     def settle(self, gaps: Gaps, index: int) -> str:
         if isinstance(study := self.comparison.study, Prompt):
             return self._more_samples(study, gaps, index)
-        return "" if isinstance(study, AllPrompts) else self._more_families(gaps, index)
+        if isinstance(study, AllPrompts):
+            return ""
+        if study.families.cluster is not None and (count := len({*study.families.cluster})) < FEWEST_CLUSTERS:
+            return f"Add famous items from other clusters. Those here fall in only {count}."
+        return self._more_families(gaps, index)
 
     def _more_families(self, gaps: Gaps, index: int) -> str:
         """Sized to clear a model that has no excess. The range is the doubt about the models' scatter."""
-        families = self.comparison.families
-        clusters = len({each.cluster or number for number, each in enumerate(families)})
-        if clusters < min(len(families), FEWEST_CLUSTERS):
-            return f"Add famous items from other clusters. Those here fall in only {clusters}."
         value, low, high = (float(side[index]) for side in gaps.excess.effect)
         scatter = [0, 0] if gaps.excess.scatter is None else gaps.excess.scatter[:, index]
         whole, *fixed = (
             growth(half_width, self.settings.margin, self.settings.power)
             for half_width in (max(high - value, value - low), *scatter)
         )
-        count, own = len(families), self.comparison.size(gaps, index)
+        count, own = len(self.comparison.families), self.comparison.size(gaps, index)
         sizes = sorted({rounded_up(own * max((whole - 1) / (1 - f), 0.5)) for f in fixed if f < 0.9})
         if not sizes:
             apart = self.settings.points(scatter[0] / Z)
