@@ -67,12 +67,15 @@ def test_a_printed_command_can_be_read_and_run_again(study, server):
     }
 
 
-def test_ctrl_c_leaves_no_job_behind(waiting_run):
+def test_a_second_ctrl_c_leaves_no_job_behind(waiting_run):
     forks = running(waiting_run, "benchproof.runtime.fork_server")
     assert len(forks) > 1
     os.killpg(waiting_run.pid, signal.SIGINT)
+    assert any("Ctrl-C again" in line for line in waiting_run.stdout)
+    os.killpg(waiting_run.pid, signal.SIGINT)
     # The output ends only when every process that could write to it has.
-    assert "Traceback" not in waiting_run.communicate(timeout=60)[0]
+    waiting_run.communicate(timeout=60)
+    assert waiting_run.returncode
 
 
 def test_a_job_ends_when_its_launcher_is_killed(waiting_run):

@@ -217,3 +217,32 @@ def test_no_call_starts_once_the_command_is_killed(study, server, number):
         process.send_signal(number)
         process.communicate()  # Snakemake shares its output, so this waits for that too.
     assert len(server.take()) <= 2 + 2
+
+
+@pytest.mark.parametrize("through", ["snakemake", "benchproof"])
+def test_ctrl_c_stores_the_replies_in_flight_so_that_none_is_paid_for_twice(study, server, through):
+    config, stop_now = small_grid(server, provider={"max_concurrency": 2}, samples=3), threading.Event()
+    server.respond = lambda request: stop_now.set() or time.sleep(2) or plausible(request)
+    command = study.command(config, SCORES)
+    if through == "benchproof":
+        command = [
+            sys.executable,
+            "-m",
+            "benchproof.cli",
+            "run",
+            "study.yaml",
+            "--",
+            f"results/study/{SCORES}",
+        ]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, cwd=study.folder, start_new_session=True, **pipes) as process:
+        assert stop_now.wait(120)
+        os.killpg(process.pid, signal.SIGINT)
+        assert "Traceback" not in process.communicate()[0]
+    assert process.returncode
+    assert len(server.requests) <= 2 + 2
+
+    server.respond = plausible
+    study.run(config, SCORES)
+    assert statuses(study) == {"ok": 12}
+    assert sum(request.stage == "draw" for request in server.requests) == 12

@@ -50,6 +50,8 @@ def main() -> None:
         print(*map(printable, Secrets().text(f"benchproof: {error}").splitlines()), sep="\n", file=sys.stderr)
         code = Exit.INCOMPLETE if isinstance(error, IncompleteError) else Exit.BAD_INPUT
         sys.exit(1 if command in ("init", "replay") else code)
+    except KeyboardInterrupt:
+        sys.exit(Exit.INCOMPLETE)
     if isinstance(ending, list):
         print(*map(printable, ending), sep="\n")
     sys.exit(ending if isinstance(ending, int) else Exit.COMPLETE)

@@ -29,7 +29,7 @@ class Client:
         self, run: Run, preflight: Callable[[], None], first_calls: FirstCalls = lambda _: []
     ) -> None:
         """`preflight` is called once a run, before its first call to a server."""
-        self.run, self._preflight, self._checked = run, preflight, False
+        self.run, self._preflight, self.is_paying = run, preflight, False
         self._trial = JudgeTrial(run, first_calls)
         self._receipts: dict[tuple[str, str, str], Receipt] = {}
         self._backends: dict[str, Backend] = {}
@@ -111,7 +111,7 @@ class Client:
 
     def _may_start(self) -> bool:
         """Whether calls may start. One job makes the checks while the others wait for it."""
-        if self._checked:
+        if self.is_paying:
             return True
         with locked(self.run.file("preflight.lock")):
             state = self.run.read_state()
@@ -123,7 +123,7 @@ class Client:
             except Exception:
                 self.run.stop()  # Before the lock is free, or the next job would check again.
                 raise
-        self._checked = True
+        self.is_paying = True
         return True
 
 

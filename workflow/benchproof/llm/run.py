@@ -14,6 +14,8 @@ from benchproof.core.records import read_json
 from benchproof.files.locks import is_held, shared_state
 from benchproof.llm.calls import Provider
 
+WAITING = "Waiting for the replies that are on their way. Ctrl-C again gives them up, though they are billed."
+
 
 @dataclass(frozen=True)
 class Run:

@@ -9,6 +9,8 @@ import sys
 import traceback
 from functools import partial
 from pathlib import Path
+from signal import SIG_DFL, SIGINT, raise_signal, signal
+from threading import Thread
 from typing import Any, Unpack
 
 from benchproof.core.errors import IncompleteError, StudyError
@@ -16,7 +18,7 @@ from benchproof.core.records import write_atomically
 from benchproof.core.text import printable
 from benchproof.files.locks import locked
 from benchproof.llm.client import Client
-from benchproof.llm.run import Run, say
+from benchproof.llm.run import WAITING, Run, say
 from benchproof.runtime.launch import BY_SNAKEMAKE
 from benchproof.runtime.spending.rehearsal import first_calls
 from benchproof.runtime.stamps import new_stamp, stamps_of
@@ -36,6 +38,7 @@ def execute(run: Run, log: str, fingerprint: str, **job: Unpack[Job]) -> int:
         logging.captureWarnings(True)
         logging.raiseExceptions = False
         with Client(run, partial(_preflight, run), partial(first_calls, run)) as client:
+            signal(SIGINT, partial(_on_ctrl_c, client))
             run_step(job, run, client)
         for stamp in [] if client.has_gaps else stamps:
             write_atomically(stamp, made_from.encode())
@@ -58,6 +61,15 @@ def execute(run: Run, log: str, fingerprint: str, **job: Unpack[Job]) -> int:
             traceback.print_exc()
             _fail(run, f"A step failed with {printable(repr(error))[:200]}, which is a bug. See {log}.")
     return 1
+
+
+def _on_ctrl_c(client: Client, *_: object) -> None:
+    """A job that pays for calls first stores those in flight. A second Ctrl-C ends it."""
+    signal(SIGINT, SIG_DFL)
+    if not client.is_paying:
+        raise_signal(SIGINT)
+    # In a thread, since the code that was interrupted may hold the run's lock.
+    Thread(target=lambda: client.run.stop() and say(WAITING)).start()
 
 
 def _by_hand(run: Run, request: dict[str, Any]) -> int:

@@ -18,7 +18,11 @@ def main(folder: str, *flags: str) -> int | str:
         os.environ["PYTHONPATH"] = __file__.rsplit(os.sep, 3)[0]  # the package that this file is part of
         os.execv(sys.executable, [sys.executable, "-P", "-m", "benchproof.runtime.job", folder])
     server.sendall(sys.stdin.buffer.read().replace(b"\n", b" ") + b"\n")
-    code = server.recv(1)
+    try:
+        code = server.recv(1)
+    except KeyboardInterrupt:
+        server.recv(1)  # The job stores its calls in flight.
+        raise
     return code[0] if code else "benchproof: a job was killed, perhaps for lack of memory."
 
 

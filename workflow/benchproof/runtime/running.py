@@ -16,6 +16,7 @@ from benchproof.core.errors import Exit, IncompleteError, StudyError
 from benchproof.core.text import printable
 from benchproof.core.wording import at_most
 from benchproof.files.locks import is_held, locked
+from benchproof.llm.run import WAITING
 from benchproof.paths import PACKAGE, RUNS, SNAKEFILE
 from benchproof.runtime.console import Ending
 from benchproof.runtime.progress import EVENTS, Progress
@@ -88,6 +89,8 @@ def _follow(command: list[str]) -> Progress:
             progress.hear(_new_lines(events))
             if progress.run:
                 progress.run.stop()  # Snakemake would wait for its running jobs to make all their calls.
+                if "progress" in progress.run.read_state():
+                    progress.pass_on(f"benchproof: {WAITING}")
             snakemake.send_signal(SIGINT)
             raise IncompleteError("Stopped. Run the same command to go on from the stored replies.") from None
         finally:
