@@ -1,5 +1,6 @@
 """Who won, who said so, and which pair it was, where a plain table could be read in two ways."""
 
+import polars as pl
 import pytest
 
 import benchproof
@@ -230,3 +231,21 @@ def test_a_vote_in_each_judges_own_file_counts_once(tmp_path, heading):
         write(tmp_path / f"{judge}.csv", f"question,model_a,model_b,{heading or judge},human\n1,x,y,a,a\n")
     data = read_logs([tmp_path])
     assert (data.verdicts.height, data.labels.height) == (2, 1)
+
+
+def test_copies_that_differ_only_in_peoples_votes_hold_one_judges_verdicts(tmp_path):
+    for name, vote in [("ann", "a"), ("bo", "b")]:
+        write(tmp_path / f"{name}.csv", f"{HEAD},human\n1,x,y,a,a\n2,x,y,b,{vote}\n")
+    data = read_logs([tmp_path])
+    assert (data.verdicts.height, data.verdicts["judge"].n_unique(), data.labels.height) == (2, 1, 4)
+
+
+@pytest.mark.parametrize("has_votes", [False, True])
+def test_a_second_judge_on_pairs_with_no_question_does_not_narrow_the_interval(tmp_path, has_votes):
+    pairs = pl.DataFrame({"model_a": "x", "model_b": "y", "winner": [*"aaab" * 50]})
+    pairs = pairs.with_columns(human="winner") if has_votes else pairs
+    both = pl.concat(pairs.with_columns(judge=pl.lit(name)) for name in ("gpt-4", "claude"))
+    for judge in ("gpt-4", "claude"):
+        pairs.write_csv(tmp_path / f"{judge}.csv")
+    for source in (pairs, both, tmp_path):
+        assert "at 75% (69% to 81%)" in benchproof.audit(source).answers[0]

@@ -11,6 +11,7 @@ from benchproof.core.data import CLUSTER, COPIES, only_overrule
 from benchproof.core.results import Row
 from benchproof.core.scale import Scale
 from benchproof.scores.pairing import SCORES
+from benchproof.scores.sides import PAIRS
 from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean, paired_mean
 from benchproof.stats.grouped import codes
 from benchproof.stats.holm import holm
@@ -33,7 +34,9 @@ def by_labels(items: pl.DataFrame, graded: Row, scale: Scale, models: int) -> Ro
     """The `whole` row, corrected as a leaderboard is. None unless both runs have labels enough."""
     items = _turned(items, scale)
     old, new = (pl.col(f"labels{end}").list.mean() for end in ENDS)
-    labelled = min(items.select(old.count(), new.count()).row(0))
+    # Each judge's wins are a task, and all of them share the labels.
+    item = pl.struct("item", task=pl.when(pl.col("tool_new") != PAIRS).then("task"))
+    labelled = min(items.select(item.filter(each.is_not_null()).n_unique()).item() for each in (old, new))
     if labelled < FEWEST_LABELS or not (items["is_mean"] & items["is_mean_new"]).all():
         return None
     about = {"item": pl.int_range(pl.len()), "stratum": pl.col("task")}

@@ -10,7 +10,7 @@ from benchproof.core.families import maker_of
 from benchproof.core.secrets import Secrets
 from benchproof.core.text import one_spelling
 from benchproof.core.wording import counted, some
-from benchproof.sources.clusters import are_many
+from benchproof.sources.clusters import MANY, are_many
 from benchproof.sources.filing import drop, file_together
 from benchproof.sources.frames import A_SORTS_FIRST, BATTLES, MODELS, PAIR, id_of, share_of_low
 from benchproof.sources.hiding import with_safe_names
@@ -72,12 +72,13 @@ def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> 
     _count_prompts(logs, labels)
     _tell_answers_apart([log for log in logs if log.tool in ANSWER_ONCE])
     _set_votes_apart(logs, unwanted=bool(labels))
-    _votes_once([log for log in logs if log.battles["is_label"].any() and log.battles["shown_first"].count()])
+    _votes_once([log for log in logs if log.battles["is_label"].n_unique() > 1])
+    _cluster_by_place([log for log in logs if log.has_no_questions])
     battles = pl.concat([pl.DataFrame(schema=BATTLES), *(log.battles for log in [*logs, *labels])])
     if battles.is_empty():
         return battles
     first = [*logs, *labels][0]  # It takes the notes on all.
-    battles = _spelt_alike(_with_ids(_gold_once(battles)), first)
+    battles = _spelt_alike(_with_ids(battles), first)
     for columns in (MODELS, ["judge"], ["question"], ["condition"]):
         battles = with_safe_names(battles, secrets, *columns)
     if battles["cluster"].count():  # A question's turns have other prompts, and some logs give none.
@@ -153,7 +154,7 @@ def _set_votes_apart(logs: Sequence[Log], unwanted: bool) -> None:
 
 def _votes_once(logs: Sequence[Log]) -> None:
     """A file for each order repeats people's votes. Files with the same orders hold different votes."""
-    if len(logs) < 2:
+    if len(logs := [log for log in logs if log.battles["shown_first"].count()]) < 2:
         return
     pair = pl.struct("question", "turn", *PAIR).hash()
     vote = pl.struct("judge", pair=pair, score=share_of_low(pl.col("score_a"))).hash()
@@ -165,13 +166,17 @@ def _votes_once(logs: Sequence[Log]) -> None:
         log.battles, kept = log.battles.filter(kept[: log.battles.height]), kept[log.battles.height :]
 
 
-def _gold_once(battles: pl.DataFrame) -> pl.DataFrame:
-    """Each judge's log repeats the gold labels."""
-    gold = IS_LABEL & pl.col("judge").eq_missing("gold")
-    if not battles.select(gold.any()).item():
-        return battles
-    is_first = pl.struct("question", "turn", *MODELS, "judge", "score_a").is_first_distinct()
-    return battles.filter(~gold | is_first)
+def _cluster_by_place(logs: Sequence[Log]) -> None:
+    """With no question, each judge's nth row on two models may be one pair. A cluster is right either way."""
+    if len({judge for log in logs for judge in log.battles.filter(~IS_LABEL)["judge"].unique()}) < 2:
+        return
+    rows = pl.concat(log.battles for log in logs)
+    place = pl.struct(*PAIR, nth=pl.int_range(pl.len()).over("judge", *PAIR)).rank("dense")
+    is_long = pl.len().over("judge") >= MANY  # A few clusters would widen the intervals.
+    clusters = rows.select(pl.coalesce("cluster", pl.when(~IS_LABEL, is_long).then(place))).to_series()
+    for log in logs:
+        size = log.battles.height
+        log.battles, clusters = log.battles.with_columns(clusters[:size]), clusters[size:]
 
 
 def _with_ids(battles: pl.DataFrame) -> pl.DataFrame:

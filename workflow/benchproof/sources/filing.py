@@ -24,7 +24,7 @@ FEWEST_IN_A_ROW = 50
 
 
 def file_together(logs: Sequence[Log]) -> None:
-    _name_judges([log for log in logs if log.names_the_judge])
+    _name_judges([log for log in logs if log.names_the_judge and log.stem in log.battles["judge"]])
     _drop_copies([log for log in logs if not log.has_no_questions])
     _drop_copied_stretches([log for log in logs if log.has_no_questions])
 
@@ -34,9 +34,11 @@ def _name_judges(logs: Sequence[Log]) -> None:
     if len(logs) < 2:
         return
     names = names_of_files(logs, otherwise="judge")
-    # Rows with no question are the same pairs only in tables that list the same models all the way down.
-    lists = [_hashes(log.battles[MODELS]) if log.has_no_questions else b"" for log in logs]
-    tables = [log.battles.with_columns(judge=hash(own)) for log, own in zip(logs, lists, strict=True)]
+    tables = []
+    for log in logs:
+        verdicts = log.battles.filter(judge=log.stem)  # Any votes beside them may be different people's.
+        # Rows with no question are the same pairs only in tables that list the same models all the way down.
+        tables.append(verdicts.with_columns(judge=log.has_no_questions * hash(_hashes(verdicts[MODELS]))))
     differ = pl.col("verdict", "length").drop_nulls().n_unique().over("showing") > 1
     disagreeing = _by_showing(tables).filter(pl.any_horizontal(differ))["file"]
     models = {folded(name) for log in logs for side in "ab" for name in log.battles[f"model_{side}"].unique()}
@@ -70,8 +72,8 @@ def _by_showing(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """For each file, and each showing that another has too: how often it stands there, and its verdicts."""
     columns = {"showing": SHOWING, "verdict": pl.col("score_a").hash() // 2**16}  # A sum must not overflow.
     columns["length"] = pl.col("length_a") * 2**20 + pl.col("length_b")
-    rows = pl.concat(each.select(file=n, **columns) for n, each in enumerate(tables))
-    shared = rows.filter(pl.col("showing").is_duplicated()).group_by("showing", "file")
+    rows = pl.concat(each.select("judge", file=n, **columns) for n, each in enumerate(tables))
+    shared = rows.filter(pl.col("showing").is_duplicated()).group_by("showing", "file", "judge")
     return shared.agg(pl.sum("verdict"), pl.max("length"), times=pl.len()).filter(
         pl.len().over("showing") > 1
     )
@@ -83,7 +85,7 @@ def _hashes(table: pl.DataFrame) -> bytes:
 
 
 def _drop_copies(logs: Sequence[Log]) -> None:
-    """What a file shares with a larger one is a copy if all of it agrees. If not, it is a rerun."""
+    """A rater's rows that a larger file has too are a copy if all of them agree. If not, they are a rerun."""
     if len(logs) < 2:
         return
     logs = sorted(logs, key=lambda log: (not log.battles["length_a"].count(), -log.battles.height))
@@ -92,7 +94,7 @@ def _drop_copies(logs: Sequence[Log]) -> None:
     rows = [log.battles.drop("file", "record").hash_rows().alias("row") for log in logs]
     # A copy may lack the answers, and so their lengths.
     same = [(pl.col(name) == pl.col(f"{name}_kept")).fill_null(True) for name in ("verdict", "length")]
-    agrees = pl.all_horizontal(same).all().over("file", "file_kept")
+    agrees = pl.all_horizontal(same).all().over("file", "file_kept", "judge")
     copied = dict(pairs.filter(agrees).group_by("file").agg("showing").rows())
     parted = pairs.filter(pl.col("times_kept") > pl.col("times"))
     for number, kept in parted["file", "file_kept"].unique().rows():
@@ -126,8 +128,10 @@ def _drop_copied_stretches(logs: Sequence[Log]) -> None:
 
 
 def drop(log: Log, battles: pl.Expr, cause: str) -> None:
-    """The account is in the log's rows, each of which may have given several battles."""
-    if log.battles.height and log.battles.select(battles.any()).item():
-        kept = log.battles.filter(~battles)
-        log.skip(cause, count=round(log.used * (1 - kept.height / log.battles.height)))
-        log.battles = kept
+    """The account is in the log's rows. One that gave a verdict and a vote is used if either is kept."""
+    rows = log.battles.select("judge", is_dropped=battles)
+    if rows["is_dropped"].any():
+        people = [*filter(is_person, rows["judge"].unique())] if rows.height > log.used else []
+        shares = rows.group_by(pl.col("judge").is_in(people)).mean()
+        log.skip(cause, count=round(log.used * min(shares["is_dropped"])))
+        log.battles = log.battles.filter(~battles)
