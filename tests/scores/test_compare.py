@@ -233,18 +233,20 @@ def test_the_gate_seldom_passes_a_drop_of_the_margin_or_fails_an_equal_run(items
 
 
 @pytest.mark.parametrize("are_pairs", [False, True])
-def test_a_reviewers_corrections_are_not_taken_for_a_random_sample(are_pairs):
+@pytest.mark.parametrize("confirmed", [[], [1, 9]])
+def test_a_reviewers_corrections_are_not_taken_for_a_random_sample(are_pairs, confirmed):
     def corrected(right):
         table = pl.DataFrame({"item": range(200), "model": "m", "score": tenths(right)})
-        table = table.with_columns(label=pl.when(pl.col("item") % 7 == 0).then(1 - pl.col("score")))
+        label = pl.when(pl.col("item") % 7 == 0).then(1 - pl.col("score"))
+        table = table.with_columns(label=label.when(pl.col("item").is_in(confirmed)).then("score"))
         side = pl.col("score", "label").replace_strict({0: "b", 1: "a"})
         pairs = table.select(side, question="item", model_a="model", model_b=pl.lit("baseline"))
         return pairs.rename({"score": "winner", "label": "human"}) if are_pairs else table
 
-    old, new = (read_logs([corrected(right)]) for right in (8, 5))
-    (verdict,) = compare(old, new, 0.05).verdicts
-    assert (verdict.outcome, verdict.estimate.value) == ("fault", pytest.approx(-0.3))
-    assert "corrected by" not in benchproof.audit(corrected(5)).answers[0]
+    with pytest.raises(StudyError, match="reviewer's corrections"):
+        benchproof.compare(corrected(8), corrected(5))
+    if are_pairs:
+        assert "The labels do not correct them" in benchproof.audit(corrected(5)).answers[0]
 
 
 def test_peoples_votes_on_pairs_overrule_the_judge():

@@ -1,5 +1,7 @@
 """Who won, who said so, and which pair it was, where a plain table could be read in two ways."""
 
+import re
+
 import polars as pl
 import pytest
 
@@ -248,4 +250,5 @@ def test_a_second_judge_on_pairs_with_no_question_does_not_narrow_the_interval(t
     for judge in ("gpt-4", "claude"):
         pairs.write_csv(tmp_path / f"{judge}.csv")
     for source in (pairs, both, tmp_path):
-        assert "at 75% (69% to 81%)" in benchproof.audit(source).answers[0]
+        # Wilson's interval for 150 of 200 is 68.6% to 80.5%. For 300 of 400 it would begin at 70.5%.
+        assert re.search(r"at 75% \(6[89]% to 81%\)", benchproof.audit(source).answers[0])

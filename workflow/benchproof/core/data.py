@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from benchproof.core.errors import StudyError
 from benchproof.core.schemas import schemas
 
 TABLES = ("runs", "items", "answers", "grades", "battles")
@@ -27,6 +28,7 @@ LOOKS = 5  # rounds of labels, after each of which a question may be decided
 OVERALL = "overall"  # the check that stands for all of an answer's checks together
 IN_TASK = pl.format("{}/{}", "task", "item")  # an item's name among those of several tasks
 FEWEST_OVERRULED = 10
+NEARLY_ALL, WORSE_THAN_CHANCE_Z = 0.9, 3.1  # A grader that guesses passes that z once in 1,000 times.
 COPIES = "copies of "  # before an item's name, as the cluster of those that ask the same
 CLUSTER = pl.coalesce("cluster", IN_TASK)  # It may span tasks. An item with none is its own.
 BATTLE_CLUSTER = pl.coalesce(pl.format("cluster {}", "cluster"), "question")
@@ -175,6 +177,19 @@ class Data:
 
 
 def only_overrule(span: pl.Expr | float = 1) -> pl.Expr:
-    """Whether the labels are a reviewer's corrections: on under half the rows, each against its score."""
+    """Whether the labels may be a reviewer's corrections: on under half the rows, and against the scores."""
     apart = (pl.col("label") - pl.col("score")).abs().truediv(span).drop_nulls()
-    return (apart > 0.5).all() & apart.len().is_between(FEWEST_OVERRULED, pl.len() / 2, "left")
+    z = pl.corr("label", "score").fill_nan(0) * apart.len().sqrt()
+    # A real grader may pass everything, or do worse than chance on a set that was made to fool it.
+    is_against = (apart > 0.5).all() | (((apart > 0.5).mean() >= NEARLY_ALL) & (z < -WORSE_THAN_CHANCE_Z))
+    return is_against & apart.len().is_between(FEWEST_OVERRULED, pl.len() / 2, "left")
+
+
+def refuse_corrections(rows: pl.DataFrame, by: str, span: pl.Expr | float) -> None:
+    """Corrections and a random sample give opposite rankings, and neither is the grader's."""
+    for name in rows.group_by(by, maintain_order=True).agg(only_overrule(span)).filter("label")[by]:
+        raise StudyError(
+            f"All or nearly all of the labels on {name} overrule the grader. If they are a reviewer's "
+            "corrections, put them in place of the scores, and leave out the labels. If they are a random "
+            "sample, the grader is broken, or the scores or the labels are the wrong way round."
+        )

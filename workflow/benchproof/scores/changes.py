@@ -7,7 +7,7 @@ import polars as pl
 
 from benchproof.checks.corrected import FEWEST_LABELS, estimated
 from benchproof.checks.decide import stretch
-from benchproof.core.data import CLUSTER, COPIES, only_overrule
+from benchproof.core.data import CLUSTER, COPIES, refuse_corrections
 from benchproof.core.results import Row
 from benchproof.core.scale import Scale
 from benchproof.scores.pairing import SCORES
@@ -47,8 +47,7 @@ def by_labels(items: pl.DataFrame, graded: Row, scale: Scale, models: int) -> Ro
         for side, end in zip(SIDES, ENDS, strict=True)
     )
     answers = answers.explode("score", "label").drop_nulls("score")
-    if answers.select(only_overrule(scale.span).over("model").any()).item():
-        return None
+    refuse_corrections(answers.with_columns(run="the " + pl.col("model") + " run"), "run", scale.span)
     if answers["label"].has_nulls():
         row = _corrected(answers, graded, scale, models, is_rising=items["sign"][0] > 0)
     else:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from benchproof.core.data import ANSWER, PERSON, RUN, Data, only_overrule
+from benchproof.core.data import ANSWER, PERSON, RUN, Data
 from benchproof.core.wording import counted, some
 from benchproof.files.reader import NoHeaderError
 from benchproof.files.rows import column_name
@@ -99,19 +99,3 @@ def with_labels(data: Data, rows: pl.DataFrame, log: Log) -> Data:
     labels = rows.select(*ANSWER, "judge", score=score, check=pl.lit("label"), scorer=pl.lit(PERSON))
     labels = labels.with_columns(status=pl.lit("ok"))
     return replace(data, grades=pl.concat([data.grades, labels], how="diagonal_relaxed"))
-
-
-def without_corrections(data: Data) -> Data:
-    """Taken as a random sample, a reviewer's corrections would turn every grade round."""
-    if PERSON not in data.grades["scorer"]:
-        return data
-    span = pl.col("scale_high") - pl.col("scale_low")
-    tasks = data.scored.group_by("task", maintain_order=True).agg(only_overrule(span)).filter("label")["task"]
-    if tasks.is_empty():
-        return data
-    grades = data.grades.filter(pl.col("scorer").ne_missing(PERSON) | ~pl.col("task").is_in(tasks.implode()))
-    note = (
-        f"The labels on {some(tasks.to_list())} are not used, since every one overrules the grader. If they "
-        "are corrections, put them in place of the scores. If not, the grader may be reversed."
-    )
-    return replace(data, grades=grades, notes=[note, *data.notes])

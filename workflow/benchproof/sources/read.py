@@ -5,7 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from benchproof.core.data import PLAIN_TABLE, Data
+import polars as pl
+
+from benchproof.core.data import PERSON, PLAIN_TABLE, Data, refuse_corrections
 from benchproof.core.errors import StudyError
 from benchproof.core.text import printable
 from benchproof.files.core_tables import load_data
@@ -16,7 +18,7 @@ from benchproof.sources.account import gaps_in, notes_on
 from benchproof.sources.battles import battles_of, take_as_labels
 from benchproof.sources.columns import checked_columns
 from benchproof.sources.finding import imported, portable
-from benchproof.sources.labels import read_labels, without_corrections
+from benchproof.sources.labels import read_labels
 from benchproof.sources.log import ImportState, Log, naming_faults
 from benchproof.sources.pair_texts import note_origin
 from benchproof.sources.recognising import read_all
@@ -37,7 +39,9 @@ def read_logs(
         return load_data(folder)
     state = ImportState(columns=checked_columns(columns or {}))
     try:
-        data = without_corrections(_read(sources, labels, state))
+        data = _read(sources, labels, state)
+        if PERSON in data.grades["scorer"]:
+            refuse_corrections(data.scored, "task", pl.col("scale_high") - pl.col("scale_low"))
     except StudyError as error:
         raise type(error)(state.secrets.text(str(error))) from None
     if sources and not (data.verdicts.height or data.runs.height or data.gaps):

@@ -62,7 +62,7 @@ def _unlike_the_rest(judged: Judged, within: pl.Expr) -> str:
     if labelled.all() or not labelled.any():
         return ""
     if pairs.select(only_overrule()).item():
-        return "that each one overrules the judge's winner"
+        return "how often they overrule the judge's winner"
     gap = pl.col("length").abs()
     traits = {
         "how often the judge names no winner": pl.col("winner") == 0,
