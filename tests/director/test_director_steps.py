@@ -98,7 +98,7 @@ def test_an_error_with_no_answer_is_a_failed_call_and_an_unclear_one_is_named(tm
     )
     assert [answer.status for answer in read_sheet(sheet, ITEMS, [])] == ["error", "empty", "ok", "error"]
     (note,) = notes_on({"director_answers": sheet})
-    assert "such as 'bad [hidden]', count as they stand (1 in all)" in note
+    assert "is 'bad [hidden]' or the like keep their grades (1 in all)" in note
 
 
 @pytest.mark.parametrize(

@@ -281,7 +281,7 @@ def test_a_repeated_scene_links_to_that_models_own_drawings_of_the_famous_prompt
         6,
         8,
     )
-    assert "its 8 drawings of pelican-bicycle are 100% alike" in verdict.sentence
+    assert "its 8 drawings of pelican-bicycle are 100.0% alike" in verdict.sentence
     assert all("sun; cloud" in case.texts["What the extractor saw"] for case in sample.cases)
 
 

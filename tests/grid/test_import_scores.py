@@ -143,4 +143,4 @@ def test_a_failed_call_has_no_score_and_unused_columns_are_named(tmp_path):
     assert scores["status", "score"].rows() == [("ok", 4), ("error", None), ("ok", 2)]
     unused, unknown = json.loads((tmp_path / "notes.json").read_text())
     assert unused == "Columns of table.csv that were not used: seed."
-    assert "such as 'Oops', count as they stand (1 in all)" in unknown
+    assert "is 'Oops' or the like keep their grades (1 in all)" in unknown

@@ -41,7 +41,9 @@ def test_a_planted_boost_is_found_at_its_size_and_the_others_are_cleared(tmp_pat
     assert overstated.estimate.low < 1.5 < overstated.estimate.high
     assert {each.outcome for each in result.findings.verdicts if each.subject != "m2"} == {"clean"}
     named = "pelican-bicycle" if shown == TARGETS else place
-    assert result.findings.answers[0].startswith(f"Of 5 models, one shows a boost on {named}: m2.")
+    assert result.findings.answers[0].startswith(
+        f'Of 5 models, one gets an unexplained boost on {named}: "m2".'
+    )
     assert "a boost that all of them share" in result.text
     assert result["alarms"].is_empty()
     assert result["variances"]["sd"].to_list() == pytest.approx([0, 0, 0, 0.15], abs=0.04)
@@ -208,7 +210,9 @@ def test_a_boost_on_the_row_that_spares_the_famous_prompt_is_no_overstatement(tm
     found = Analysis(tmp_path, scores).findings
     (table,) = (each for each in found.exhibits if each.name == "overstatement")
     assert [row[-1] for row in table.rows] == ["clean"] * 5
-    assert found.answers[0].startswith("Of 5 models, one shows a boost on the pelican prompts: m0.")
+    assert found.answers[0].startswith(
+        'Of 5 models, one gets an unexplained boost on the pelican prompts: "m0".'
+    )
     assert found.numbers["verdict m0"] == "fault"
 
 

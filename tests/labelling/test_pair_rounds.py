@@ -106,7 +106,7 @@ def test_when_all_is_drawn_the_user_is_sent_back_to_the_rows_that_have_no_label(
 
 def test_no_label_is_asked_for_when_no_verdict_could_be_read(shared_data):
     result = audited(shared_data / "judge-logs/arena_hard/v0.1_full_rows.jsonl")
-    assert (result.wanted, result.answers) == ({}, ["None of the 20 verdicts could be had or read."])
+    assert (result.wanted, result.answers) == ({}, ["All 20 verdicts are missing or unreadable."])
     assert result.next_step.startswith("Find out why")
 
 

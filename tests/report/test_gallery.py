@@ -174,7 +174,9 @@ def test_print_keeps_the_drawings_that_verdicts_rest_on_and_says_what_it_leaves_
     images = subprocess.run(["pdfimages", "-list", "-"], input=page.pdf(), capture_output=True, check=True)
     assert images.stdout.count(b" 800   800 ") == 18
     page.get_by_label("model", exact=True).select_option("m0")
-    assert b"120 of the 144 drawings that were chosen" in b" ".join(on_paper(page).split())
+    printed = b" ".join(on_paper(page).split())
+    assert b"drawings that the verdicts rest on or that were chosen" in printed
+    assert printed.count(b"a7, v") >= 18
 
 
 def test_a_filter_on_score_leaves_each_mean_true_and_the_order_follows_what_is_shown(visit, tmp_path):

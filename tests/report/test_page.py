@@ -37,7 +37,7 @@ def test_the_policy_stops_a_script_that_got_into_the_page(visit, tmp_path):
     report = build(tmp_path, [row()])
     report.write_text(report.read_text().replace("<main>", "<main><script>document.title='ran'</script>"))
     page = visit(report)
-    assert page.title() == "No question could be asked of these data. · s"
+    assert page.title() == "These data cannot settle any question. · s"
     assert "Content Security Policy" in page.events.pop()
 
 

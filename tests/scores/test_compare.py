@@ -58,7 +58,7 @@ def test_it_names_what_broke_what_moved_and_what_one_side_lacks():
         "t0",
         pytest.approx(5 * 2 * 0.5**15),
     )
-    assert "t0 (-75.0 points) changed" in result.answers[2]
+    assert "t0 (-75.0 points) changed" in result.answers[1]
     assert result.answers[3].endswith("run has (50).")
     broke, fixed = result.samples
     assert [(each.name, each.total) for each in (broke, fixed)] == [("broke", 15), ("fixed", 1)]

@@ -68,7 +68,7 @@ def test_failed_grades_are_counted_shown_and_listed(tmp_path):
     broken = {"value": "I", "reason": "grader_failed", "explanation": "timed out"}
     result = analyse(read_logs([write(tmp_path / "run.json", inspect_log([1] * 20 + [broken] * 12))]))
     verdict, (sample,) = evidence(result, failures.HARNESS)
-    assert f"{sample.total} met a grader that failed" in verdict.sentence
+    assert f"{sample.total} had a failed grading" in verdict.sentence
     assert (sample.total, len(sample.cases), result.tables["failures"].height) == (12, 10, 12)
     assert sample.cases[0].texts["Cause"] == "timed out"
 

@@ -74,7 +74,9 @@ def test_a_label_counts_for_the_cases_that_it_stands_for():
     assert "a does best, at 75.0% on 2 pairs" in best_judge(agreed, "pair")[0]
 
 
-@pytest.mark.parametrize(("labelled", "words"), [(100, "of 100 answers"), (45, "(estimated from 45 labels)")])
+@pytest.mark.parametrize(
+    ("labelled", "words"), [(100, "of 100 answers"), (45, "(estimated from 45 labelled ones)")]
+)
 def test_agreement_is_called_an_estimate_where_labels_are_weighted(labelled, words):
     rows = table(100, score=tenths(7), label=pl.when(labelled > N).then(tenths(7)))
     assert any(words in each.sentence for each in benchproof.audit(rows).verdicts)

@@ -87,14 +87,14 @@ def test_a_key_that_is_headed_correct_can_be_read_either_way(tmp_path):
 def test_an_error_that_keeps_its_score_is_named_without_its_key(tmp_path):
     text = f"id,score,error\n1,1,None\n2,0,**RateLimitError**\n3,0,bad key sk-{'a1B2' * 12}\n4,0,oops"
     notes = " ".join(benchproof.audit(write(tmp_path / "t.csv", text)).notes)
-    assert "such as 'bad key [hidden]', count as they stand (2 in all)" in notes
+    assert "is 'bad key [hidden]' or the like keep their grades (2 in all)" in notes
 
 
 def test_a_timeout_may_be_the_models_own_so_it_keeps_its_score_and_is_named(tmp_path):
     text = "id,score,status\n1,1,ok\n2,0,wrong\n3,0,Timed out\n4,0,timeout"
     assert scores_in(tmp_path, text) == {"t": 0.25}
     notes = " ".join(benchproof.audit(write(tmp_path / "t.csv", text)).notes)
-    assert "such as 'Timed out', count as they stand (2 in all)" in notes
+    assert "is 'Timed out' or the like keep their grades (2 in all)" in notes
 
 
 def classified(models, heading):

@@ -32,7 +32,7 @@ def test_two_answers_to_an_item_are_not_said_to_solve_none():
 
 def test_a_lead_that_comes_of_failed_calls_is_not_put_down_to_luck():
     result = benchproof.audit(table(a=run([1, 0, 0] * 4), b=run([1, 0, None] * 4)))
-    assert result.answers[0].endswith("disappears on the items that both have.")
+    assert result.answers[0].endswith("comes only from items on which one of them has no score.")
 
 
 def test_the_table_of_leads_opens_with_those_of_the_first_screen():
@@ -40,7 +40,8 @@ def test_the_table_of_leads_opens_with_those_of_the_first_screen():
         pl.DataFrame({"model": f"m{n:02}", "item": range(40), "score": np.arange(40) >= n}) for n in range(20)
     )
     (leads,) = (each for each in benchproof.audit(table).exhibits if each.name == "claims")
-    assert {model for row in leads.rows[:15] for model in row[:2]} == {f"m{n:02}" for n in range(6)}
+    assert [row[1] for row in leads.rows[:5]] == [f"m{n:02}" for n in range(1, 6)]
+    assert [row[0] for row in leads.rows[:21] if row[2] == "holds"] == [f"m{n:02}" for n in range(6)]
 
 
 def test_the_items_asked_for_settle_a_lead_among_many_models():

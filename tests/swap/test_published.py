@@ -101,7 +101,7 @@ def test_mt_bench(logs):
         0.662,
         0.856,
     )
-    assert "The labellers agree with each other" in verdict(result, "agree").sentence
+    assert "the labellers agree 78.8% of the time" in verdict(result, "agree").sentence
     assert (outcome_of(result, "position"), bias(result, "position")["estimate"]) == ("not checked", None)
     assert "380 of 2,400" in verdict(result, "swapping").sentence
     assert verdict(result, "own family").outcome != "fault"

@@ -5,6 +5,7 @@ import runpy
 import shlex
 import shutil
 
+import polars as pl
 import pytest
 import yaml
 
@@ -44,6 +45,22 @@ def test_a_page_starts_with_a_command_that_finds_something(tmp_path, page, findi
     assert finding in output
     assert len(output.splitlines()) <= 20
     assert first_block(page, "text") in output, "The page must show what the command prints."
+
+
+@pytest.mark.slow
+def test_the_page_on_labels_shows_what_a_round_of_right_labels_gives(tmp_path):
+    as_typed("scores", tmp_path)
+    page, sheet = (ROOT / "docs/labels.md").read_text(), tmp_path / "labels/audit/round-1.csv"
+    assert benchproof(tmp_path, "label").output in page
+    # An audit of other data in between does not bury the round that is still to be filled in.
+    for command in (["audit", "examples/logs/fastchat"], ["label"], ["audit", "examples/scores/answers.csv"]):
+        benchproof(tmp_path, *command)
+    assert benchproof(tmp_path, "label").output.startswith("Round 1 has no label yet.")
+    for path in sheet.parent.rglob("*round-2*"):
+        path.unlink()
+    is_right = pl.col("answer").str.extract(r"(\d+)") == pl.col("target")
+    pl.read_csv(sheet, infer_schema=False).with_columns(label=is_right.cast(int)).write_csv(sheet)
+    assert benchproof(tmp_path, "audit", "examples/scores/answers.csv").output in page
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import psutil
 import pytest
@@ -72,6 +73,7 @@ def test_a_second_ctrl_c_leaves_no_job_behind(waiting_run):
     assert len(forks) > 1
     os.killpg(waiting_run.pid, signal.SIGINT)
     assert any("Ctrl-C again" in line for line in waiting_run.stdout)
+    time.sleep(2)  # Two signals that a busy process has not yet seen are one.
     os.killpg(waiting_run.pid, signal.SIGINT)
     # The output ends only when every process that could write to it has.
     waiting_run.communicate(timeout=60)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 import polars as pl
 
+from benchproof.core.data import UNNAMED_TASK
 from benchproof.core.results import Case, Row
 from benchproof.core.text import shortened
 
@@ -24,9 +25,10 @@ def with_reason(column: str) -> pl.Expr:
 def cases_in(rows: pl.DataFrame, texts: Mapping[str, str], remark: Callable[[Row], str]) -> Iterator[Case]:
     """`texts` names a column for each heading. The remark ends the title."""
     for row in rows.iter_rows(named=True):
-        place = " on ".join(row[name] for name in ("model", "task") if name in row)
+        names = [row[name] for name in ("model", "task") if row.get(name, UNNAMED_TASK) != UNNAMED_TASK]
+        item = f"{' on '.join(names)}, item" if names else "Item"
         yield Case(
-            f"{place}, item {shortened(row['item'], 80)}: {remark(row)}",
+            f"{item} {shortened(row['item'], 80)}: {remark(row)}",
             {heading: shortened(row[column]) for heading, column in texts.items() if row[column]},
             {"Answer": row["picture"]} if row.get("picture") else {},
         )

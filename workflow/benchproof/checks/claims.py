@@ -133,12 +133,13 @@ def in_words(fate: str, under: str | None, difference: float | None, p_adjusted:
         is_steady = (difference or 0) > 0 and p_adjusted is not None and p_adjusted <= ALPHA
         return "rests on too few items to be sure" if is_steady else MAY_BE_LUCK
     if under == BY_LABELS and fate != "reversed" and (difference or 0) > 0:
-        return "is not confirmed by the labels"
+        return f"{MAY_BE_LUCK}, though the labels lean the same way"
     if under == NOTHING_SHARED:
         return "cannot be tested without shared items"
     phrases = {ONLY_SHARED: "on the items that both have", BY_LABELS: "according to the labels"}
-    is_gone = under == ONLY_SHARED and difference is not None and difference <= 0
-    undone = "is reversed" if fate == "reversed" else "disappears" if is_gone else "does not hold"
+    if under == ONLY_SHARED and fate != "reversed" and difference is not None and difference <= 0:
+        return "comes only from items on which one of them has no score"
+    undone = "is reversed" if fate == "reversed" else "does not hold"
     return f"{undone} {phrases.get(under, f'with {under}')}" if under else HOLDS
 
 

@@ -24,8 +24,8 @@ MODEL = "Did the model give an answer to grade?"
 MATTERS = 0.01  # So many failed answers can move a score by a point.
 TABLE, COUNTS = "scores/failures.csv", "leaderboard.csv"
 HARNESS_FAILURES = {
-    "error": "failed in the call",
-    "grader_failed": "met a grader that failed",
+    "error": "had a failed call",
+    "grader_failed": "had a failed grading",
     "ungraded": "never got a grade",
     "out_of_range": "got a grade outside the scale",
 }
@@ -76,7 +76,9 @@ class RunAccount:
                 return f"the cause is unknown, though its metric, {row['metric']}, may not be a mean"
             return "the cause is unknown"
         if row["counted_by_tool"]:
-            return f"the tool scores {counted(row['counted_by_tool'], 'answer')} whose call or grade failed"
+            return (
+                f"that figure counts {counted(row['counted_by_tool'], 'answer')} whose call or grade failed"
+            )
         if found > self.statuses.total():
             return "one run had calls that failed, and a later run made them again"
         if row["skipped_by_tool"]:
@@ -176,7 +178,7 @@ def _harness(account: RunAccount, margin: float) -> Verdict | None:
     if row["score"] is None:
         sentence += ", so it has no score."
     elif not row["counted_by_tool"] or row["is_partial"] or row["unexplained"] or not account.difference:
-        sentence += f", so its score of {score} rests on the rest."
+        sentence += f", so its score of {score} uses only the others."
     else:
         sentence += f". With them the tool reports {account.shown('tool_score')}; the rest give {score}."
         is_off = abs(row["tool_score"] - row["score"]) > margin * account.board.scale.span

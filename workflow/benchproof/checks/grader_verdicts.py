@@ -70,7 +70,8 @@ def check_graders(result: Result, data: Data, margin: float, standings: Sequence
         )
         result.limits += [ONE_SIDED] * rows["is_one_sided"].any()
     elif data.grades["judge"].count():
-        result.add(Unchecked(graders.UNNAMED, AGREES, LABELS))
+        whose = " of the drawings" * bool(data.answers["picture"].count())
+        result.add(Unchecked(graders.UNNAMED + whose, AGREES, LABELS))
     result.methods += [CORRECTION] * any(standing.before for standing in standings)
     for name, found in {"judges": judges, "grader_errors": errors, "wrong_grades": wrong}.items():
         result.tables[name] = table_of(f"scores/{name}", found).fill_nan(None)
@@ -94,7 +95,7 @@ def _check(
     unit = " points" if (rows["span"] == 1).all() else "% of the scale"
     where = "" if rows["in_all_tasks"].all() else " on the labelled tasks"
     asked = {MATCHES: models, FAVOURS: models if models[1:] else [], LENGTH: [judge]}
-    samples: dict[tuple[str, bool], str] = {}  # Two questions may rest on the same errors.
+    samples: dict[str, str] = {}  # Two questions may rest on the same errors.
     for question, candidates in asked.items() if rows["main"].any() else []:
         column = BIASES[question][0]
         measured = [row for row in candidates if column in row]
@@ -104,9 +105,11 @@ def _check(
             is_favoured = pl.col("is_long") if question == LENGTH else pl.lit(True)
             own = rows.filter((is_favoured == (row[column] > 0)) == (pl.col("score") > 0.5))
             own = own if question == LENGTH else own.filter(model=row["model"])
-            title = "that go with an answer's length" if question == LENGTH else f"for {row['model']}"
-            if (sample := samples.setdefault((title, row[column] > 0), column)) == column:
-                _add_wrong(result, own, f"{column}_errors", f"Wrong grades {title}")
+            way = "too high" if row[column] > 0 else "too low"
+            title = f"Grades that are {way} for {row.get('model')}"
+            title = "Wrong grades that go with an answer's length" if question == LENGTH else title
+            if (sample := samples.setdefault(title, column)) == column:
+                _add_wrong(result, own, f"{column}_errors", title)
             result.add(replace(verdict, evidence=[*verdict.evidence, f"{sample}_errors"]))
         elif candidates:
             result.add(Unchecked(name, question, LONG_AND_SHORT if question == LENGTH else more))
@@ -126,7 +129,7 @@ def _add_wrong(result: Result, rows: pl.DataFrame, name: str, title: str) -> Non
 def _agreement(row: Row, looks: int, is_weighted: bool) -> Verdict:
     estimate = Estimate("Agreement with the labels", *_ends(row, "accuracy"), row["to_beat"], flaw="below")
     outcome = decide(estimate, looks=looks)
-    answers = "the answers (estimated from {:,} labels)" if is_weighted else "{:,} answers"
+    answers = "the answers (estimated from {:,} labelled ones)" if is_weighted else "{:,} answers"
     sentence = (
         f"{_named(row)} agrees with the labels on {percent(row['accuracy'], 1)} of "
         f"{answers.format(row['labelled'])}, where giving every answer the same grade would reach "

@@ -89,6 +89,9 @@ def plan_labels(
         else:
             result.verdicts.remove(verdict)
             result.add(_given_up(verdict, needs[name], left, noun))
+    if not (has_text and left):  # `benchproof label` could draw none.
+        takes = f"more {noun}s, with people's labels" if has_text else "people's labels on a random sample"
+        result.unchecked = [replace(u, takes=takes) if u.takes == LABELS else u for u in result.unchecked]
     if result.next_step == LABEL_MORE or (step and (labelled or (has_text and not result.next_step))):
         result.next_step = step
     if rounds.filled:
@@ -165,6 +168,7 @@ def _given_up(verdict: Verdict, more: int, left: int, noun: str) -> Unchecked:
         verdict.question,
         f"about {rounded_up(more):,} more labelled {noun}s, {cause}. {first_sentence(verdict.sentence)[0]} "
         f"{estimate.name} is {estimate}",
+        verdict.evidence,
     )
 
 

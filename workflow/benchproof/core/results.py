@@ -77,6 +77,7 @@ class Unchecked:
     subject: str
     question: str
     takes: str  # what it would take, in words that follow "it would take"
+    evidence: Sequence[str] = ()  # as a verdict's, where the data give a figure that settles nothing
 
 
 @dataclass

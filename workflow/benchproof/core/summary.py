@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 
 from benchproof.core.grouping import by_key
-from benchproof.core.results import OUTCOMES, Outcome, Result, Verdict
+from benchproof.core.results import OUTCOMES, Outcome, Result, Unchecked, Verdict
 from benchproof.core.wording import at_most, counted, first_sentence, listed, some
 
 MOST_ANSWERS, MOST_FAULTS, MOST_GAPS = 4, 6, 3
@@ -30,13 +30,13 @@ class Summary:
         return [*dict.fromkeys(gap for result in self.results for gap in result.gaps)]
 
     @cached_property
-    def unchecked(self) -> list[str]:
-        """A line for each question, and each thing that it would take."""
-        subjects = by_key(((u.question, u.takes), u.subject) for each in self.results for u in each.unchecked)
-        return [
-            f"{question} ({some([*dict.fromkeys(names)], 3)}) It would take {takes}."
-            for (question, takes), names in subjects.items()
-        ]
+    def unchecked(self) -> dict[str, Unchecked]:
+        """A line for each question and each thing that it would take, with the first that it stands for."""
+        alike = by_key(((u.question, u.takes), u) for each in self.results for u in each.unchecked)
+        return {
+            f"{question} ({some([*dict.fromkeys(u.subject for u in own)], 3)}) It would take {takes}.": own[0]
+            for (question, takes), own in alike.items()
+        }
 
     @property
     def lead(self) -> Result | None:
@@ -48,7 +48,7 @@ class Summary:
     def answer(self) -> str:
         """The first answer or, where no models are compared, the first fault."""
         if not self.answers and not any(result.verdicts for result in self.results):
-            return "No question could be asked of these data."
+            return "These data cannot settle any question."
         return [*self.answers, *(each.sentence for _, each in self.of("fault")), "No fault was found."][0]
 
     @property

@@ -83,7 +83,7 @@ def _may_be_right(point: Point, text: str) -> tuple[str, bool] | None:
         return None
     if point.kind == "pattern" or OPTION_LETTER.search(point.claim):  # Half of "Answer: B" is no answer.
         is_stated = _clauses_with(comparable(point.claim), text)[-1:] == [False]
-        return ("it may state the target in other words", False) if is_stated else None
+        return ("it states the target, but in a form that the grader missed", False) if is_stated else None
     said = keys(text)
     for target in point.claim.split(" or "):
         wanted = frozenset(map(key, content_words(target))) or keys(target)

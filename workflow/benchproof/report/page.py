@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
 from benchproof.core.records import read_json, slug
-from benchproof.core.results import Ranking, Result, Verdict
+from benchproof.core.results import Ranking, Result, Unchecked, Verdict
 from benchproof.core.summary import Summary
 from benchproof.core.wording import first_sentence
 from benchproof.paths import PACKAGE
@@ -47,8 +47,8 @@ class Topic:
     result: Result
     figures: list[Figure]
 
-    def evidence_for(self, verdict: Verdict) -> dict[str, str]:
-        """Where the first figure, table and sample that the verdict names lie in the page."""
+    def evidence_for(self, verdict: Verdict | Unchecked) -> dict[str, str]:
+        """Where the first figure, the first table and the samples that the verdict names lie in the page."""
         samples = (each for each in self.result.samples if each.subject in ("", verdict.subject))
         tables = {each.name: self.place("table", each.name) for each in self.result.exhibits}
         places = {
@@ -59,6 +59,7 @@ class Topic:
         named = {
             kind: [own[name] for name in verdict.evidence if name in own] for kind, own in places.items()
         }
+        named["other examples"] = named["examples"][1:]
         return {kind: own[0] for kind, own in named.items() if own} or {"details": self.name}
 
     def lists_leads_of(self, ranking: Ranking) -> bool:

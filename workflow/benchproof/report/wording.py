@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import polars as pl
 
-from benchproof.checks.claims import in_words
+from benchproof.checks.claims import HOLDS, in_words
 from benchproof.core.results import Exhibit, Result, Row
 from benchproof.core.scale import Scale
 from benchproof.core.text import shortened
@@ -35,12 +35,17 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
     """`scales` are by task, and any other task has shares."""
     claims = result.tables["claims"]
     top = [place.model for ranking in result.rankings[:1] for place in ranking.places[:ON_FIRST_SCREEN]]
-    is_top = pl.all_horizontal(pl.col("model_a", "model_b").is_in(top), pl.col("task") == pl.first("task"))
+    places = pl.col("model_a", "model_b").replace_strict(top, range(len(top)), default=len(top))
+    is_nearest = (pl.col("fate") == HOLDS) & pl.struct("task", "model_a", "fate").is_first_distinct()
+    is_top = (pl.max_horizontal(places) < len(top)) | (is_nearest & pl.col("model_a").is_in(top))
+    is_top &= pl.col("task") == pl.first("task")
+    order = ~is_top, is_top * pl.min_horizontal(places), is_top * pl.max_horizontal(places)
     caption = (
-        "Each model's lead over another, in points, on the items that both have, with the leaders first. To "
-        "hold, it needs a 95% interval above zero and an adjusted p of 0.05 or less. Only p allows for the "
-        "number of pairs, so the two can differ. Labels correct the lead itself. The other checks, such as "
-        "equal length, show only in the outcome."
+        "Each model's lead over another, in points, on the items that both have. The leaders come first, "
+        "each with its nearest lead that holds. To hold, a lead needs both an adjusted p of 0.05 or less, "
+        "which allows for the number of pairs, and a 95% interval above zero, which allows for rare items "
+        "unlike those seen. Labels correct the lead itself, so it may be negative. The other checks, such "
+        "as equal length, show only in the outcome."
     )
     columns: Columns = {
         **({"Task": "task"} if claims["task"].n_unique() > 1 else {}),
@@ -50,7 +55,7 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
         "Lead": lambda row: with_interval(row, "difference", scales.get(row["task"], Scale()).change),
         "Adjusted p": lambda row: p_value(row["p_adjusted"]),
     }
-    add_table(result, "claims", caption, claims.sort(~is_top, maintain_order=True), columns)
+    add_table(result, "claims", caption, claims.sort(order, maintain_order=True), columns)
 
 
 def add_grader_tables(result: Result) -> None:

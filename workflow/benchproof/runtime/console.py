@@ -46,6 +46,8 @@ class Ending:
             report, archive = run.results / "report.html", run.results / "archive.zip"
             if archive.exists() and archive.stat().st_mtime < report.stat().st_mtime:
                 yield f"Warning: {archive} holds earlier results. Run the target `archive` to make it anew."
+            elif archive.exists():
+                yield f"Archive: {archive}"
             yield f"Report: {report}"
 
 

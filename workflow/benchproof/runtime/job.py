@@ -68,8 +68,12 @@ def _on_ctrl_c(client: Client, *_: object) -> None:
     signal(SIGINT, SIG_DFL)
     if not client.is_paying:
         raise_signal(SIGINT)
-    # In a thread, since the code that was interrupted may hold the run's lock.
-    Thread(target=lambda: client.run.stop() and say(WAITING)).start()
+    Thread(target=_stop, args=[client.run]).start()  # The code that was interrupted may hold the run's lock.
+
+
+def _stop(run: Run) -> None:
+    if run.stop():
+        say(WAITING)
 
 
 def _by_hand(run: Run, request: dict[str, Any]) -> int:

@@ -42,8 +42,10 @@ def run_label(study: str | None, size: int | None) -> list[str]:
     study = _chosen(study)
     with locked(RUNS / study / "audit.lock"):
         sheets = read_sheets(label_files(study))
-        for last in sheets.rounds[-1:]:
-            if not size and not any(draw.id in sheets.labels for draw in last.draws) and _fits(study, last):
+        for last in reversed(sheets.rounds):
+            if size or any(draw.id in sheets.labels for draw in last.draws):
+                break
+            if _fits(study, last):
                 return [f"Round {last.number} has no label yet.", *_how(study, last.number)]
         return _next_round(study, sheets, size)
 
@@ -62,7 +64,8 @@ def _chosen(study: str | None) -> str:
     found = sorted(made)
     if not found:
         raise StudyError(
-            "results/ has no such study to label. Run `benchproof audit` or `benchproof run` first."
+            "results/ has no study of scores, pairs or drawings to label. Run `benchproof audit` or "
+            "`benchproof run` first. A rubric study takes its labels from `director.labelled_checks`."
         )
     latest = max(found, key=lambda name: max(file.stat().st_mtime for file in made[name].values()))
     if study in found or (study is None and (len(found) == 1 or latest == "audit")):

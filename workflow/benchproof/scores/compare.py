@@ -136,7 +136,7 @@ def _verdict(row: Row, scale: Scale, margin: float, models: int = 1) -> Verdict:
     allowed, remark, step = scale.setting(limit), "", ""
     noun, basis = ("labelled item", "By the labels, the") if row["part"] == "labelled" else ("item", "The")
     if outcome == "fault":
-        state, step = "is worse", f"Read the items that broke, in the report or in {TABLE}."
+        state, step = "is worse", f"Read the items that broke. {TABLE} has them all."
         step = AUDIT if row["part"] == "labelled" else step
         remark = " The items that failed or are missing could make up for it." * bool(row["most"] >= 0)
     elif outcome == "clean" and row["least"] > 0:
@@ -186,12 +186,12 @@ def _what_changed(
     changes: pl.DataFrame, items: pl.DataFrame, scale: Scale, has_labels: bool
 ) -> Iterator[str]:
     of = "By the grader's scores, of" if has_labels else "Of"
-    broke, fixed = (items.filter(change=change).height for change in TITLES)
-    yield f"{of} the items, {broke:,} broke and {fixed:,} {'was' if fixed == 1 else 'were'} fixed."
     for rows in changes.drop_nulls("name").partition_by("part"):
         moved = rows.filter(pl.col("p_adjusted") < ALPHA).select("name", "difference").rows()
         names = [f"{name} ({scale.change(size)} points)" for name, size in moved]
         yield f"{of} the {rows['part'][0]}s, {some(names or ['none'])} changed by more than luck explains."
+    broke, fixed = (items.filter(change=change).height for change in TITLES)
+    yield f"{of} the items, {broke:,} broke and {fixed:,} {'was' if fixed == 1 else 'were'} fixed."
 
 
 def _left_out(items: pl.DataFrame) -> Iterator[str]:

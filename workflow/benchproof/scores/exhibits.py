@@ -46,11 +46,11 @@ def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
         "Possible ranks": lambda row: f"{row['rank_low']} to {row['rank_high']}" if row["rank"] else "",
         "Score": lambda row: with_interval(row, "score", scales[row["task"]].score),
         "Tool's score": score("tool_score"),
-        "Graded answers": lambda row: f"{row['answers']:,}" + " labelled" * (row["method"] == "labelled"),
+        "Answers graded" + " or labelled" * ("labelled" in board["method"]): "answers",
         "With no answer": "unanswered",
         "Score without those": score("score_answered"),
         "Failed calls or grades": "left_out",
-        "Why the tool differs": lambda row: row["note"] or "the labels" * (row["method"] == "labelled"),
+        "Why the tool differs": lambda row: row["note"] or "",
     }
     add_table(result, "leaderboard", caption, board, columns, MOST_RANKED)
     add_claims(result, scales)

@@ -45,8 +45,10 @@ def check_tasks(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFr
         result.add(_room(max(compared, key=lambda row: row["best"])))
     for row in [row for row in whole if "resolution" in row][:1]:
         gap, sample = row["scale"].size(row["resolution"]), _items_of(row) + row["with"]
-        many = f" Among {row['models']:,} models it takes more." * (row["models"] > 2)
-        result.headlines.append(f"Two models must be {gap} apart for {sample} to show it reliably.{many}")
+        many = f" Among {row['models']:,} models, larger gaps may be missed too." * (row["models"] > 2)
+        result.headlines.append(
+            f"With {sample}, a gap of under {gap} between two models may be missed.{many}"
+        )
     # A large task speaks for itself too, since a sound group may hide it.
     asked = [row for row in rows if row["is_group"] or whole is rows or row["items"] >= LARGE_TASK]
     voted = [row for row in asked if row["models"] >= FEWEST_MODELS and row["with_rival"]]
@@ -103,7 +105,7 @@ def _letter(items: pl.DataFrame) -> Row:
 def _room(row: Row) -> Verdict:
     estimate = Estimate("The best score", row["best"], None, None, SATURATED)
     outcome = decide(estimate, is_real=True, is_harmless=True)
-    solved = f", and {row['solved_by_all']:,} of the items were never failed"
+    solved = f", and the grader passed every answer on {counted(row['solved_by_all'], 'item')}"
     sentence = (
         f"There is {'still' if outcome == 'clean' else 'little'} room to improve on {_items_of(row)}. "
         f"The best reaches {percent(row['best'])} of the scale{solved if row['solved_by_all'] else ''}."
@@ -121,7 +123,7 @@ def _add_key(result: Result, row: Row, in_all: int, margin: float) -> None:
     sentence = (
         f"On {flagged.height:,} of {_items_of(row)}, most models give one answer that the key calls wrong."
     )
-    sentence += ruled + " That is too few to matter." * (outcome == "clean")
+    sentence += ruled + f" That is too few to move a score by {100 * margin:g} points." * (outcome == "clean")
     sentence += f" All tasks together have {in_all:,} such items." * (in_all > flagged.height)
     steps = {"fault": f"Correct or drop the items that {TABLE} flags as broken.", "open": RULE_ON_KEYS}
     step = steps.get(outcome, "")

@@ -40,8 +40,8 @@ def _name_unclear(log: Log, cells: pl.Series) -> None:
     if len(cells):
         first = log.shown(log.state.secrets.cause(cells[0][:4000]))
         log.note(
-            f"Rows whose {cells.name} is not known as a failed call, such as {first!r}, "
-            f"count as they stand ({len(cells):,} in all). Empty the grade of any that is one."
+            f"Rows whose {cells.name} is {first!r} or the like keep their grades ({len(cells):,} in all). "
+            "If those were failed calls, leave their grades empty."
         )
 
 

@@ -50,7 +50,8 @@ def sheet_in(log: Log) -> Sheet:
     try:
         return read_sheet(log.path, *headers, *[[OF_PAIRS["question"]]] * log.holds_labels)
     except NoHeaderError as error:
-        raise unknown_table(log, "no header row names the items, or two models", error.columns) from None
+        cause = "it has no column item, and no columns model_a and model_b"
+        raise unknown_table(log, cause, error.columns) from None
 
 
 def _of_records(log: Log) -> Sheet:

@@ -182,10 +182,7 @@ class _Probed:
         sentence = f"The {self.title} {holds}, as far as the probes can tell: it {tally}."
         sentence += f" It gave no ruling on {self.total['undecided']:,} more." * bool(self.total["undecided"])
         if outcome == "open":
-            doubt = doubt or (
-                f"with so few items, one kind of probe could fool it up to {percent(worst['ci_high'])} "
-                "of the time"
-            )
+            doubt = doubt or "it grades too few items to be called clean"
             sentence = f"The {self.title} {tally}, but {doubt}."
             items = self.points["item"].n_unique()
             size = next_steps.more(estimate, items, fewest=0 if worst["fooled"] else FEWEST_ITEMS - items)

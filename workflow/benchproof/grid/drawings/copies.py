@@ -75,8 +75,8 @@ def add_copies(result: Result, drawings: DrawingTable, alpha: float) -> None:
             ),
         }[outcome]
         sentence = (
-            f"{model} {finding}: its {its} are {percent(row['likeness'])} alike in scenery and direction, "
-            f"where {percent(row['expected'])} would be usual."
+            f"{model} {finding}: its {its} are {percent(row['likeness'], 1)} alike in scenery and direction, "
+            f"where {percent(row['expected'], 1)} would be usual."
         )
         evidence, shown = ["copied_scenes", "scenes"], {"model": model} | drawings.target_levels
         result.add(Verdict(model, QUESTION, outcome, sentence, step, _estimate(row), evidence, shown))

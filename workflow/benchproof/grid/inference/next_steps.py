@@ -54,9 +54,9 @@ def to_clear_most(plan: Planner) -> str:
     design = plan.more_samples[0].filter("chosen").row(0, named=True)
     low, high = sorted([design["cleared_low"], design["cleared_high"]])
     return (
-        f"{_grow(plan, replace(plan.grid.size, samples=design['samples']), design['famous_samples'])}. That "
-        f"should clear about {percent(design['cleared'])} of the models that are not tuned to "
-        f"{plan.settings.famous} (plausibly {percent(low)} to {percent(high)})."
+        f"{_grow(plan, replace(plan.grid.size, samples=design['samples']), design['famous_samples'])}. A "
+        f"model that is not tuned to {plan.settings.famous} would then be cleared about "
+        f"{percent(design['cleared'])} of the time (plausibly {percent(low)} to {percent(high)})."
     )
 
 

@@ -4,7 +4,7 @@ import polars as pl
 
 from benchproof.checks.decide import decide
 from benchproof.core.results import Row, Tables, Unchecked, Verdict
-from benchproof.core.wording import counted, listed, some
+from benchproof.core.wording import counted, listed, quoted, some
 from benchproof.grid.inference import next_steps
 from benchproof.grid.inference.bounds import RESTS_ON_UNREAD
 from benchproof.grid.inference.grid import GridSettings
@@ -34,8 +34,8 @@ def answer(bounds: pl.DataFrame, boosted: list[str], overstated: list[str], sett
     if boosted:
         terms = tested.filter("found", pl.col("model").is_in(boosted))["term"].unique(maintain_order=True)
         where = " or ".join(settings.famous if term == "cell" else settings.places[term] for term in terms)
-        show = f"{len(boosted)} show" if boosted[1:] else "one shows"
-        found = f"Of {models}, {show} a boost on {where}: {some(boosted)}."
+        get = f"{len(boosted)} get" if boosted[1:] else "one gets"
+        found = f"Of {models}, {get} an unexplained boost on {where}: {some([*map(quoted, boosted)])}."
     if rest := [model for model in overstated if model not in boosted]:
         untuned = "No other model" if boosted else f"None of the {models}"
         found = f"{found} " * bool(boosted)
@@ -69,7 +69,7 @@ def _is_tuned(row: Row, terms: pl.DataFrame, plan: Planner) -> Verdict | Uncheck
         takes = f"a larger grid or stricter scores to rule out a boost as small as {units.setting(margin)}"
         if row["beyond_controls"]:
             takes = f"control prompts as {next_steps.unlike(row)} as {settings.famous}"
-        return Unchecked(model, TUNED, takes)
+        return Unchecked(model, TUNED, takes, ["boosts", "bounds"])
     sentence, step = f"For {model}, a boost of {units.setting(margin)} or more is ruled out.", ""
     if outcome == "fault":
         boosts = _by_term({term["term"]: term["lead"] for term in tested if term["found"]}, settings)
@@ -88,7 +88,7 @@ def _is_overstated(row: Row, terms: pl.DataFrame, plan: Planner) -> Verdict | Un
     outcome, step = decide(estimate, row["overstated"]), ""
     size, most = units.size(row["overstatement"]), units.size(row["ci_high"])
     if outcome == "fault":
-        finding = f"overstates {model} by {size}: it compares that much worse with its rivals on the others"
+        finding = f"overstates {model} by {size}: on other prompts it stands that much lower among its rivals"
         step = next_steps.use_the_controls(plan, row)
     elif row["ci_high"] <= 0:
         finding = f"does not overstate {model}, which compares better with its rivals on the other prompts"

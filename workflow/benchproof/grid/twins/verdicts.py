@@ -55,7 +55,7 @@ def verdict_on(steps: Steps, model: str, gaps: Gaps, index: int) -> Verdict | Un
         return Unchecked(subject, question, SCORED_TWIN)
     has_excess = np.isfinite(gaps.excess.effect.value[index])
     value, low, high = (float(end[index]) for end in (gaps.excess.effect if has_excess else gaps.gap))
-    estimate = steps.settings.estimate("Unexplained gap" if has_excess else "Gap", value, low, high)
+    estimate = steps.settings.estimate("Unexplained gap (excess)" if has_excess else "Gap", value, low, high)
     outcome = decide(estimate, bool(gaps.found[index]), at_any_size=True)
     if outcome == "open" and not has_excess and not low > 0:
         return Unchecked(subject, question, steps.references())
@@ -72,7 +72,8 @@ def verdict_on(steps: Steps, model: str, gaps: Gaps, index: int) -> Verdict | Un
         unless = "" if has_excess else ", which shows no tuning unless the twins are easier"
         sentence = f"{scores} {f'at most {points(high)}' if high > 0 else 'no'} more {than}{unless}."
     elif has_excess:
-        doubt = "which may be luck" if low >= 0 else f"but it could be as much as {points(high)} more"
+        most = f"but a true excess of up to {points(high)} is not ruled out"
+        doubt = "which may be luck" if low >= 0 else most
         sentence, step = f"{seen}, {doubt}.", steps.settle(gaps, index)
     else:
         sentence = f"{seen}. That could be tuning, or the twins could be harder."

@@ -84,7 +84,8 @@ function startGallery(section, { facets, headings, entries, pictures, folder }) 
     const links = ["fault", "weakness", "open", "clean"].flatMap((outcome) => all(`.finding.${outcome} a[href^='#gallery?']`));
     const cited = links.flatMap((link) => within(Object.fromEntries(new URLSearchParams(link.hash.split("?")[1]))));
     const isChosen = Object.values(filters()).some(Boolean) || !cited.length;
-    const [wanted, which] = isChosen ? [chosen, "that were chosen"] : [[...new Set(cited)], "that the verdicts rest on"];
+    const wanted = [...new Set([...cited, ...(isChosen ? chosen : [])])];
+    const which = [cited.length && "that the verdicts rest on", isChosen && "that were chosen"].filter(Boolean).join(" or ");
     const shown = pictured ? wanted.filter((entry) => !entry.picture || pictures[entry.picture]).slice(0, MOST_PRINTED) : chosen;
     const note = pictured
       ? `Print shows ${counted(shown)} of the ${counted(wanted)} drawings ${which}. The page itself has all ${counted(entries)}.`

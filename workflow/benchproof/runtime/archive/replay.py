@@ -31,8 +31,9 @@ def replay(archive: Path, folder: Path, cores: int) -> int:
     if subprocess.run(command, cwd=folder, env=environment, check=False).returncode:
         raise StudyError(f"The workflow in {folder} failed, for the reason above.\n{other_versions}")
 
-    is_identical = _compare(folder / "results" / study.study, manifest.results)
-    print(other_versions)
+    results = folder / "results" / study.study
+    is_identical = _compare(results, manifest.results)
+    print(other_versions, f"Replayed report: {results / 'report.html'}", sep="\n")
     if graders := sorted(map(printable, archived_grades(folder / STORE))):
         names = listed(graders)
         print(f"Code in an archive is never run: the replay used the author's stored grades for {names}.")

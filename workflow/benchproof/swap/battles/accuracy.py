@@ -155,7 +155,8 @@ def _against_labellers(votes: pl.DataFrame, row: Row, judged: Judged) -> _Test |
     row |= columns_of(at_worst, "gap")
     is_behind = decide(at_best) == "fault"
     outcome = decide(at_worst, is_behind, may_clear=row["agreement_low"] > 0.5, looks=judged.looks)
-    standard = f"The labellers agree with each other {percent(row['labellers_agreement'], 1)} of the time."
+    theirs = percent(row["labellers_agreement"], 1)
+    standard = f"On the pairs that several of them labelled, the labellers agree {theirs} of the time."
     return None if outcome == "open" else _Test(at_worst, outcome, standard)
 
 

@@ -55,7 +55,7 @@ class BattleAudit:
             raters = {judge: [judge] for judge in judges} | {panel: judges}
             self._audit_panel(panel, judges, split(battles, votes, raters, margin, data.rounds.looks))
         if not battles["score_a"].count():
-            result.answers.append(f"None of the {battles.height:,} verdicts could be had or read.")
+            result.answers.append(f"All {battles.height:,} verdicts are missing or unreadable.")
             result.next_step = "Find out why, from the notes under Evidence and the judge's own replies."
         has_text = bool(battles["content_a"].count())
         plan_labels(result, self.standings, "pair", self.labelled, self.unlabelled, data.rounds, has_text)
@@ -96,7 +96,7 @@ class BattleAudit:
                 # A pair with no verdict says nothing of the judge, so it is never drawn.
                 self.unlabelled += judged.pairs.filter(pl.col("label").is_null(), repeat=0)["score"].count()
         # All in one answer, so that the best judge does not read as a second winner.
-        answer += best_judge(pl.concat(agreed), "label", " with a winner") if agreed and is_fair else []
+        answer += best_judge(pl.concat(agreed), "label", " that are not ties") if agreed and is_fair else []
         self.result.answers += [" ".join(answer)] if answer else []
 
     def _question(

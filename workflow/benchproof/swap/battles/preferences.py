@@ -109,11 +109,12 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, picked
     row |= columns_of(estimate_of("", edge, judged.margin), "estimate", "ci") | columns_of(estimate, "excess")
     looks = judged.looks if beyond else 1
     outcome = decide(estimate, p * looks < STRICT_ALPHA, looks=looks)
+    evidence = ["preferences", "biases"]
     if outcome == "open" and not beyond:
-        return Asked(Unchecked(judge, question, picked or LABELS), row)
+        return Asked(Unchecked(judge, question, picked or LABELS, evidence), row)
     if outcome == "open" and edge.p < STRICT_ALPHA <= p:
         takes = f"labelled pairs in which {favoured} is the worse one as often as the better one"
-        return Asked(Unchecked(judge, question, takes), row)
+        return Asked(Unchecked(judge, question, takes, evidence), row)
 
     # A bias against that answer shows in the pairs that it lost.
     verb, sign = ("rejected", -1) if outcome == "fault" and edge.value < 0 else ("chose", 1)
@@ -130,7 +131,7 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, picked
     }[outcome]
     sentence += ending
     sentence += f" In {counted(len(shown), 'pair')} it {verb} that answer{opposed}." * bool(len(shown))
-    verdict = Verdict(judge, question, outcome, sentence, step, estimate, ["preferences", "biases"])
+    verdict = Verdict(judge, question, outcome, sentence, step, estimate, evidence)
     return Asked(verdict, row | {"cases": len(shown)}, examples)
 
 

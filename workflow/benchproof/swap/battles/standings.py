@@ -23,8 +23,8 @@ from benchproof.swap.battles.rates import WinRates, fitted
 
 MATCHES = "Do the judge's win rates match the labels?"
 REPORT_CORRECTED = (
-    "Report the win rates corrected by the labels, and not a judge's own. "
-    "They are the rows of swap/leaderboard.csv with the method `{}`."
+    "Report the leaderboard's win rates, which the labels have corrected, and not a judge's own. "
+    "In swap/leaderboard.csv they have the method `{}` and, among several judges, the judge `panel`."
 )
 NOT_CORRECTED = "The labels do not correct them, since they do not look like a random sample."
 LABEL_AT_RANDOM = "Audit without these labels, and run `benchproof label` to draw a random sample."
@@ -86,7 +86,7 @@ def _readings(board: Leaderboard) -> Iterator[tuple[str, Leads]]:
 
 def answer(board: Leaderboard, standing: Standing, judges: Sequence[str]) -> tuple[str, Ranking]:
     """Of the largest group: who is first, which leads do not hold, and who moves most at equal length."""
-    source = f"{len(judges)} judges together" if judges[1:] else judges[0]
+    source = f"a panel of {len(judges)} judges" if judges[1:] else judges[0]
     if standing.before:
         has_unlabelled = board.judged.pairs.filter(repeat=0)["label"].has_nulls()
         source = f"{source}, corrected by the labels" if has_unlabelled else "the labels"
@@ -149,8 +149,8 @@ def against_labels(board: Leaderboard, labelled: LabelledRates) -> Asked:
     raw = by_labels + estimate.value
     verb, size = "overrate" if estimate.value > 0 else "underrate", decimal(100 * abs(estimate.value), 1)
     rates = (
-        f"{judge} {f'{verb}s' if is_off else f'seems to {verb}'} {model} by {size} points. Against the "
-        f"opponents that it met, that model has a win rate of "
+        f"{judge} {f'{verb}s' if is_off else f'seems to {verb}'} {model} by {size} points. In the "
+        f"pairs that this judge saw, that model has a win rate of "
         f"{percent(raw, 1)} by the judge, and {percent(by_labels, 1)} once corrected by the labels"
     )
     doubt = "The error is real, but its size is not yet clear." if is_off else "That may be luck."
