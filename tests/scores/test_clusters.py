@@ -154,3 +154,9 @@ def test_one_prompt_for_other_models_is_no_cluster_beside_many():
 
     many, few = pairs("x", "y", "question"), pairs("v", "w", pl.lit("Describe it.")).head(30)
     assert read_logs([many, few]).verdicts["cluster"].count() == 300
+
+
+@pytest.mark.parametrize(("scores", "is_named"), [([0, 1] * 150, False), ([0, 1, 1] * 100, True)])
+def test_a_few_prompts_that_count_as_many_items_are_named_as_a_limit(scores, is_named):
+    limits = benchproof.audit(run(scores, prompt=[*"abcdefghij"] * 30)).limits
+    assert any("a few prompts serve many items" in each for each in limits) == is_named

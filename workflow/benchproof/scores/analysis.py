@@ -16,9 +16,14 @@ from benchproof.files.tables import table_of
 from benchproof.scores.exhibits import add_exhibits
 from benchproof.scores.tasks import check_tasks
 from benchproof.scores.trials import add_trials
+from benchproof.sources.clusters import tasks_of_few_prompts
 
 TUNED = "Does the model do better on the famous wording than its skill explains?"
 TWINS = "twins: items that need the same skill in other words, with a `family` and `famous` in their metadata"
+FEW_PROMPTS = (
+    "On {}, a few prompts serve many items, which count as independent. If they are repeated trials of those "
+    "prompts, the intervals are too narrow: give each prompt's trials one `item`, or one `cluster`."
+)
 METHODS = (
     "A score followed the metric, reducer and direction in its log, with each item counting once. A model's "
     "failure to answer counted as wrong, and a failed call or grade was left out. Intervals are Gaffke's, at "
@@ -57,6 +62,8 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     withhold_clean(result, data)
     if not data.items["family"].count() and (data.runs["tool"] != PLAIN_TABLE).any():
         result.unchecked.append(Unchecked("all models", TUNED, TWINS))
+    if tasks := tasks_of_few_prompts(data.items):
+        result.limits.append(FEW_PROMPTS.format(some(tasks)))
     result.methods[:0] = [METHODS] * bool(boards)
     add_exhibits(result, {board.task: board.scale for board in boards})
     return result

@@ -45,16 +45,29 @@ def copies_by_prompt() -> pl.Expr:
     return pl.when(asked.is_duplicated(), pl.col("prompt").is_not_null()).then(IN_TASK.min().over(asked))
 
 
+def tasks_of_few_prompts(items: pl.DataFrame) -> list[str]:
+    """Those whose items count as independent, though they could be trials."""
+    return sorted(
+        items.filter((_could_be_trials() & (pl.count("cluster") == 0)).over("task"))["task"].unique()
+    )
+
+
+def _could_be_trials(fewest: int = 2) -> pl.Expr:
+    prompt = pl.col("prompt")
+    prompts, one_target = prompt.n_unique(), pl.struct(prompt, "target").n_unique() == prompt.n_unique()
+    return ~are_many(prompt) & (prompts >= fewest) & one_target & ~prompt.has_nulls()
+
+
 def _tasks_of_trials(items: pl.DataFrame, grades: pl.DataFrame) -> list[str]:
     """Those that ask a few prompts many times under different ids, as their targets and scores show."""
     prompt, score = pl.col("prompt"), pl.col("score")
-    prompts, one_target = prompt.n_unique(), pl.struct(prompt, "target").n_unique() == prompt.n_unique()
-    could_be = ~are_many(prompt) & (prompts >= FEWEST_REPEATED) & one_target & ~prompt.has_nulls()
-    if (few := items.filter(could_be.over("task"))).is_empty():
+    if (few := items.filter(_could_be_trials(FEWEST_REPEATED).over("task"))).is_empty():
         return []
     means = grades.drop_nulls("score").group_by(ITEM).agg(score.mean()).join(few.select(*ITEM, prompt), ITEM)
     means = means.with_columns(of_prompt=score.mean().over("task", prompt))
-    tasks = means.group_by("task").agg(prompts, pl.len(), (pl.var("of_prompt") / score.var()).fill_nan(None))
+    tasks = means.group_by("task").agg(
+        prompt.n_unique(), pl.len(), (pl.var("of_prompt") / score.var()).fill_nan(None)
+    )
     return [
         task
         for task, count, size, explained in tasks.drop_nulls().rows()
