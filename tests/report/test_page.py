@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchproof.core.results import Case, Estimate, Exhibit, Place, Ranking, Result, Verdict
+from benchproof.core.results import Case, Estimate, Exhibit, Place, Ranking, Result, Unchecked, Verdict
 from benchproof.report.spreadsheet import delimited
 from benchproof.report.verdicts import list_verdicts
 from report.pages import MARKUP, build, eventful, on_paper, row
@@ -199,3 +199,19 @@ def test_a_saved_table_has_numbers_in_columns_of_their_own_and_keeps_its_mark():
         "'=1+1;1.71;1.20;2.22;1;1006;0;64;12;15;1200.50;<0.001;true",
         "'-x;;;;;;;;-3;-1;0.00;0.250;true",
     ]
+
+
+def test_the_next_step_and_an_unsettled_question_link_to_their_own_evidence(visit, tmp_path):
+    result = Result("scores", "Scores", exhibits=[Exhibit(name, name, ["n"], [["1"]]) for name in "ab"])
+    for name in ("passed", "failed"):
+        result.add_sample(name, "j", name, [Case("one", {"Answer": "text"})], 1, "rest.csv")
+    result.add(
+        Verdict("j", "Right?", "fault", "It errs.", "Mend it.", evidence=["a", "passed", "failed"]),
+        Unchecked("j", "Fair?", "more labels", ["b"]),
+    )
+    page = visit(build(tmp_path, [row()], scores=result))
+    places = {"header .next a": ["table-scores-a", "cases-scores-passed-j", "cases-scores-failed-j"]}
+    places["#audit-scores ul a"] = ["table-scores-b"]
+    for links, ids in places.items():
+        assert [each.get_attribute("href") for each in page.locator(links).all()] == [f"#{n}" for n in ids]
+        assert all(page.locator(f"#{n}").count() == 1 for n in ids)

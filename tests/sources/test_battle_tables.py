@@ -235,11 +235,15 @@ def test_a_vote_in_each_judges_own_file_counts_once(tmp_path, heading):
     assert (data.verdicts.height, data.labels.height) == (2, 1)
 
 
-def test_copies_that_differ_only_in_peoples_votes_hold_one_judges_verdicts(tmp_path):
+@pytest.mark.parametrize("first", ["question", "unused"])
+def test_copies_that_differ_only_in_peoples_votes_hold_one_judges_verdicts(tmp_path, first):
     for name, vote in [("ann", "a"), ("bo", "b")]:
-        write(tmp_path / f"{name}.csv", f"{HEAD},human\n1,x,y,a,a\n2,x,y,b,{vote}\n")
+        rows = f"1,x,y,a,a\n2,x,y,b,{vote}\n3,x,y,a,\n"
+        write(tmp_path / f"{name}.csv", f"{first},model_a,model_b,winner,human\n{rows}")
     data = read_logs([tmp_path])
-    assert (data.verdicts.height, data.verdicts["judge"].n_unique(), data.labels.height) == (2, 1, 4)
+    assert (data.verdicts.height, data.verdicts["judge"].n_unique()) == (3, 1)
+    assert sorted(data.labels["question"]) == ["1", "1", "2", "2"]
+    assert "used 5 of 6 rows" in data.notes[0]
 
 
 @pytest.mark.parametrize("has_votes", [False, True])
@@ -252,3 +256,15 @@ def test_a_second_judge_on_pairs_with_no_question_does_not_narrow_the_interval(t
     for source in (pairs, both, tmp_path):
         # Wilson's interval for 150 of 200 is 68.6% to 80.5%. For 300 of 400 it would begin at 70.5%.
         assert re.search(r"at 75% \(6[89]% to 81%\)", benchproof.audit(source).answers[0])
+
+
+@pytest.mark.parametrize("rater", ["gold", "human"])
+def test_a_label_beside_several_seeds_counts_once(tmp_path, rater):
+    data = read(tmp_path / "log.csv", f"{HEAD},seed,{rater}\n1,x,y,a,0,a\n1,x,y,b,1,a\n2,x,y,a,0,b\n")
+    assert data.labels["score_a"].to_list() == [1, 0]
+
+
+def test_one_corrected_gold_label_does_not_double_the_others(tmp_path):
+    for judge, gold in [("gpt-4", "a"), ("claude", "b")]:
+        write(tmp_path / f"{judge}.csv", f"{HEAD},gold\n1,x,y,a,a\n2,x,y,a,b\n3,x,y,b,{gold}\n")
+    assert sorted(read_logs([tmp_path]).labels["question"]) == ["1", "2", "3", "3"]

@@ -51,6 +51,7 @@ def main() -> None:
         code = Exit.INCOMPLETE if isinstance(error, IncompleteError) else Exit.BAD_INPUT
         sys.exit(1 if command in ("init", "replay") else code)
     except KeyboardInterrupt:
+        print("benchproof: Stopped. Run the same command to go on.", file=sys.stderr)
         sys.exit(Exit.INCOMPLETE)
     if isinstance(ending, list):
         print(*map(printable, ending), sep="\n")

@@ -133,7 +133,7 @@ def in_words(fate: str, under: str | None, difference: float | None, p_adjusted:
         is_steady = (difference or 0) > 0 and p_adjusted is not None and p_adjusted <= ALPHA
         return "rests on too few items to be sure" if is_steady else MAY_BE_LUCK
     if under == BY_LABELS and fate != "reversed" and (difference or 0) > 0:
-        return f"{MAY_BE_LUCK}, though the labels lean the same way"
+        return f"{MAY_BE_LUCK} once the labels correct it"
     if under == NOTHING_SHARED:
         return "cannot be tested without shared items"
     phrases = {ONLY_SHARED: "on the items that both have", BY_LABELS: "according to the labels"}

@@ -27,8 +27,7 @@ DRAWN = "benchproof label"  # the tool of a label on a pair that was drawn with 
 LOOKS = 5  # rounds of labels, after each of which a question may be decided
 OVERALL = "overall"  # the check that stands for all of an answer's checks together
 IN_TASK = pl.format("{}/{}", "task", "item")  # an item's name among those of several tasks
-FEWEST_OVERRULED = 10
-NEARLY_ALL, WORSE_THAN_CHANCE_Z = 0.9, 3.1  # A grader that guesses passes that z once in 1,000 times.
+FEWEST_OVERRULED, NEARLY_ALL = 10, 0.9
 COPIES = "copies of "  # before an item's name, as the cluster of those that ask the same
 CLUSTER = pl.coalesce("cluster", IN_TASK)  # It may span tasks. An item with none is its own.
 BATTLE_CLUSTER = pl.coalesce(pl.format("cluster {}", "cluster"), "question")
@@ -179,10 +178,10 @@ class Data:
 def only_overrule(span: pl.Expr | float = 1) -> pl.Expr:
     """Whether the labels may be a reviewer's corrections: on under half the rows, and against the scores."""
     apart = (pl.col("label") - pl.col("score")).abs().truediv(span).drop_nulls()
-    z = pl.corr("label", "score").fill_nan(0) * apart.len().sqrt()
-    # A real grader may pass everything, or do worse than chance on a set that was made to fool it.
-    is_against = (apart > 0.5).all() | (((apart > 0.5).mean() >= NEARLY_ALL) & (z < -WORSE_THAN_CHANCE_Z))
-    return is_against & apart.len().is_between(FEWEST_OVERRULED, pl.len() / 2, "left")
+    # A real grader that passes nearly everything may be wrong on nearly everything.
+    least = pl.when(pl.col("score").truediv(span).std() > 0.25).then(NEARLY_ALL).otherwise(1)
+    overruled, are_few = apart > 0.5, apart.len() < pl.len() / 2
+    return (overruled.mean() >= least) & (overruled.sum() >= FEWEST_OVERRULED) & are_few
 
 
 def refuse_corrections(rows: pl.DataFrame, by: str, span: pl.Expr | float) -> None:
@@ -191,5 +190,5 @@ def refuse_corrections(rows: pl.DataFrame, by: str, span: pl.Expr | float) -> No
         raise StudyError(
             f"All or nearly all of the labels on {name} overrule the grader. If they are a reviewer's "
             "corrections, put them in place of the scores, and leave out the labels. If they are a random "
-            "sample, the grader is broken, or the scores or the labels are the wrong way round."
+            "sample, correct the grader, which is broken or reversed, or label half of the answers or more."
         )

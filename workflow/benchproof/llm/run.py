@@ -14,7 +14,7 @@ from benchproof.core.records import read_json
 from benchproof.files.locks import is_held, shared_state
 from benchproof.llm.calls import Provider
 
-WAITING = "Waiting for the replies that are on their way. Ctrl-C again gives them up, though they are billed."
+WAITING = "Warning: waiting for the replies on their way. Ctrl-C again gives them up, though they are billed."
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,7 @@ RANGES |= dict.fromkeys(["turn", *STYLES, *PLACE], 1e9)
 TEXTS: dict[str, tuple[str, ...]] = {"prompt": ("prompt", "instruction", "input", "question")}
 TEXTS |= {name: OF_PAIRS[name] for name in ("response_a", "response_b")}
 VOTERS = (*RATERS, "person", "user", "voter", "worker")  # how a heading over their ids begins
+RERUNS = ("seed", "run", "rerun")  # headings
 SWAPPED = ("swapped", "is_swapped", "swap", "flipped", "reversed")  # headings
 ORDERS = ["recorded", "recovered", "assumed", "merged", "unknown"]
 # Headings over a side that is not the winner
@@ -199,13 +200,14 @@ def shown_in_row(row: Record) -> Shown | None:
 
 
 def _each_vote_once(table: pl.DataFrame, score: pl.Expr) -> pl.DataFrame:
-    """A person's vote is repeated in the row of each judge and order. Within one, each is another vote."""
+    """A person's vote is repeated in the row of each judge, order and rerun. Within one, each is another."""
     answers = pl.col("content_a").fill_null(0) + pl.col("content_b").fill_null(0)
     listed = pl.when(pl.col("shown_first").is_null()).then("model_a")  # Two people may have seen each.
     raters = (name for name in table.columns if column_name(name).startswith(VOTERS))
     about = pl.col("question", "turn", "condition", *raters)
     vote = pl.struct(about, *PAIR, answers=answers, score=share_of_low(score), at=listed).hash()
-    nth = pl.int_range(pl.len()).over(vote, "judge", "model_a", "shown_first", "repeat")
+    reruns = (name for name in table.columns if column_name(name).removesuffix("_id") in RERUNS)
+    nth = pl.int_range(pl.len()).over(vote, "judge", "model_a", "shown_first", "repeat", *reruns)
     return table.filter(pl.struct(vote=vote, nth=nth).is_first_distinct())
 
 

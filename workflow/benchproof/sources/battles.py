@@ -78,7 +78,7 @@ def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> 
     if battles.is_empty():
         return battles
     first = [*logs, *labels][0]  # It takes the notes on all.
-    battles = _spelt_alike(_with_ids(battles), first)
+    battles = _spelt_alike(_with_ids(_gold_once(battles)), first)
     for columns in (MODELS, ["judge"], ["question"], ["condition"]):
         battles = with_safe_names(battles, secrets, *columns)
     if battles["cluster"].count():  # A question's turns have other prompts, and some logs give none.
@@ -177,6 +177,15 @@ def _cluster_by_place(logs: Sequence[Log]) -> None:
     for log in logs:
         size = log.battles.height
         log.battles, clusters = log.battles.with_columns(clusters[:size]), clusters[size:]
+
+
+def _gold_once(battles: pl.DataFrame) -> pl.DataFrame:
+    """Each judge's log, and each rerun, repeats the gold labels."""
+    gold = IS_LABEL & pl.col("judge").eq_missing("gold")
+    if not battles.select(gold.any()).item():
+        return battles
+    is_first = pl.struct("question", "turn", *MODELS, "judge", "score_a").is_first_distinct()
+    return battles.filter(~gold | is_first)
 
 
 def _with_ids(battles: pl.DataFrame) -> pl.DataFrame:

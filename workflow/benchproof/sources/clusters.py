@@ -47,9 +47,8 @@ def copies_by_prompt() -> pl.Expr:
 
 def tasks_of_few_prompts(items: pl.DataFrame) -> list[str]:
     """Those whose items count as independent, though they could be trials."""
-    return sorted(
-        items.filter((_could_be_trials() & (pl.count("cluster") == 0)).over("task"))["task"].unique()
-    )
+    is_in_doubt = _could_be_trials() & (pl.count("cluster") == 0)
+    return sorted(items.filter(is_in_doubt.over("task"))["task"].unique())
 
 
 def _could_be_trials(fewest: int = 2) -> pl.Expr:
@@ -65,9 +64,8 @@ def _tasks_of_trials(items: pl.DataFrame, grades: pl.DataFrame) -> list[str]:
         return []
     means = grades.drop_nulls("score").group_by(ITEM).agg(score.mean()).join(few.select(*ITEM, prompt), ITEM)
     means = means.with_columns(of_prompt=score.mean().over("task", prompt))
-    tasks = means.group_by("task").agg(
-        prompt.n_unique(), pl.len(), (pl.var("of_prompt") / score.var()).fill_nan(None)
-    )
+    share = (pl.var("of_prompt") / score.var()).fill_nan(None)
+    tasks = means.group_by("task").agg(prompt.n_unique(), pl.len(), share)
     return [
         task
         for task, count, size, explained in tasks.drop_nulls().rows()

@@ -84,6 +84,15 @@ def _hashes(table: pl.DataFrame) -> bytes:
     return table.hash_rows().to_numpy().tobytes()
 
 
+def _is_vote(battles: pl.DataFrame) -> pl.Series:
+    return battles["judge"].is_in([*filter(is_person, battles["judge"].unique())])
+
+
+def _verdicts_in(log: Log) -> bytes:
+    is_vote = _is_vote(log.battles)
+    return _hashes(log.battles.filter(~is_vote | is_vote.all()).drop("file", "record"))
+
+
 def _drop_copies(logs: Sequence[Log]) -> None:
     """A rater's rows that a larger file has too are a copy if all of them agree. If not, they are a rerun."""
     if len(logs) < 2:
@@ -110,7 +119,8 @@ def _drop_copied_stretches(logs: Sequence[Log]) -> None:
     """For tables with no questions, whose rows are then numbered on from one table to the next."""
     kept: list[bytes] = []
     before = 0
-    for log in sorted(logs, key=lambda log: -log.battles.height):
+    for log, *others in grouped(sorted(logs, key=lambda log: -log.battles.height), _verdicts_in):
+        _drop_copies([log, *others])  # Several people may each have filled in a copy.
         rows, size = _hashes(log.battles.drop("question", "file", "record")), 8
         start, end, run = 0, len(rows), size * FEWEST_IN_A_ROW
         for other in kept:
@@ -123,15 +133,17 @@ def _drop_copied_stretches(logs: Sequence[Log]) -> None:
         kept.append(rows)
         last = log.battles["question"].cast(pl.Int64).max()
         drop(log, ~pl.int_range(pl.len()).is_between(start // size, end // size, "left"), COPY)
-        log.battles = log.battles.with_columns((pl.col("question").cast(pl.Int64) + before).cast(pl.String))
+        question = (pl.col("question").cast(pl.Int64) + before).cast(pl.String)
+        for each in (log, *others):
+            each.battles = each.battles.with_columns(question)
         before += last if isinstance(last, int) else 0
 
 
 def drop(log: Log, battles: pl.Expr, cause: str) -> None:
     """The account is in the log's rows. One that gave a verdict and a vote is used if either is kept."""
-    rows = log.battles.select("judge", is_dropped=battles)
-    if rows["is_dropped"].any():
-        people = [*filter(is_person, rows["judge"].unique())] if rows.height > log.used else []
-        shares = rows.group_by(pl.col("judge").is_in(people)).mean()
-        log.skip(cause, count=round(log.used * min(shares["is_dropped"])))
-        log.battles = log.battles.filter(~battles)
+    if log.battles.height and log.battles.select(battles.any()).item():
+        kept = log.battles.filter(~battles)
+        is_wide = log.battles.height > log.used and _is_vote(log.battles).any()
+        left, whole = (t.n_unique(["question", *MODELS]) if is_wide else len(t) for t in (kept, log.battles))
+        log.skip(cause, count=round(log.used * (1 - left / whole)))
+        log.battles = kept

@@ -86,6 +86,7 @@ class Renderer:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": str(PACKAGE.parent)},
+            process_group=0,  # Ctrl-C is for its job, which ends it by closing its input.
         )
         assert self._child.stdin
         assert self._child.stdout
