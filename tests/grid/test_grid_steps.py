@@ -73,7 +73,7 @@ class World:
 def test_more_samples_clear_as_many_models_as_promised(models):
     promised, cleared, added = [], [], []
     for world in (World(seed, models=models) for seed in range(STUDIES)):
-        for step in {step for step in world.steps() if "that are not tuned" in step}:
+        for step in {step for step in world.steps() if "that is not tuned" in step}:
             promised.append([int(share) / 100 for share in re.findall(r"(\d+)%", step)])
             added.append(world.follow(step))
             cleared += list(world.overstatement()["cleared"])

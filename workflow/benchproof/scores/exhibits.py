@@ -50,8 +50,9 @@ def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
         "With no answer": "unanswered",
         "Score without those": score("score_answered"),
         "Failed calls or grades": "left_out",
-        "Why the tool differs": lambda row: row["note"] or "",
     }
+    if board["note"].replace("", None).count():
+        columns["Why the tool differs"] = lambda row: row["note"] or ""
     add_table(result, "leaderboard", caption, board, columns, MOST_RANKED)
     add_claims(result, scales)
     add_grader_tables(result)
