@@ -52,7 +52,7 @@ def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
         "Failed calls or grades": "left_out",
     }
     if board["note"].replace("", None).count():
-        columns["Why the tool differs"] = lambda row: row["note"] or ""
+        columns = {**columns, "Why the tool differs": lambda row: row["note"] or ""}
     add_table(result, "leaderboard", caption, board, columns, MOST_RANKED)
     add_claims(result, scales)
     add_grader_tables(result)
