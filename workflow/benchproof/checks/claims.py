@@ -136,9 +136,9 @@ def in_words(fate: str, under: str | None, difference: float | None, p_adjusted:
         return f"{MAY_BE_LUCK} once the labels correct it"
     if under == NOTHING_SHARED:
         return "cannot be tested without shared items"
-    phrases = {ONLY_SHARED: "on the items that both have", BY_LABELS: "according to the labels"}
     if under == ONLY_SHARED and fate != "reversed" and difference is not None and difference <= 0:
         return "comes only from items on which one of them has no score"
+    phrases = {ONLY_SHARED: "on the items that both have", BY_LABELS: "according to the labels"}
     undone = "is reversed" if fate == "reversed" else "does not hold"
     return f"{undone} {phrases.get(under, f'with {under}')}" if under else HOLDS
 

@@ -104,10 +104,11 @@ def _check(
             # The errors that pull the way of the bias.
             is_favoured = pl.col("is_long") if question == LENGTH else pl.lit(True)
             own = rows.filter((is_favoured == (row[column] > 0)) == (pl.col("score") > 0.5))
-            own = own if question == LENGTH else own.filter(model=row["model"])
-            way = "too high" if row[column] > 0 else "too low"
-            title = f"Grades that are {way} for {row.get('model')}"
-            title = "Wrong grades that go with an answer's length" if question == LENGTH else title
+            if question == LENGTH:
+                title = "Wrong grades that go with an answer's length"
+            else:
+                own = own.filter(model=row["model"])
+                title = f"Grades that are too {'high' if row[column] > 0 else 'low'} for {row['model']}"
             if (sample := samples.setdefault(title, column)) == column:
                 _add_wrong(result, own, f"{column}_errors", title)
             result.add(replace(verdict, evidence=[*verdict.evidence, f"{sample}_errors"]))

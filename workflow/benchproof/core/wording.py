@@ -53,7 +53,3 @@ def first_sentence(text: str) -> tuple[str, str]:
     """With the rest."""
     first, *rest = re.split(r"(?<=[.?]) (?=[A-Z])", text, maxsplit=1)
     return first, "".join(rest)
-
-
-def quoted(name: str) -> str:
-    return f'"{name}"'

@@ -11,7 +11,7 @@ from benchproof.checks.misreads import as_right, check_misreads, misread
 from benchproof.core.data import PERSON, PLAIN_TABLE, RUN, UNNAMED_TASK, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import MARGIN, Result, Unchecked, Verdict
-from benchproof.core.wording import quoted, some
+from benchproof.core.wording import some
 from benchproof.files.tables import table_of
 from benchproof.scores.exhibits import add_exhibits
 from benchproof.scores.tasks import check_tasks
@@ -84,8 +84,8 @@ def _answer(ranked: RankedBoard) -> str:
     if not (order := board.standing.order):
         return f"On {board.task}, no answer has a grade, so no model has a score."
     best, model = ranked.accounts[order[0]], board.standing.models[order[0]]
-    opening = "Overall" if board.task == UNNAMED_TASK else f"On {board.task}"
-    opening = f"On {quoted(board.task)}" if "," in board.task else opening
+    task = f'"{board.task}"' if "," in board.task else board.task
+    opening = "Overall" if task == UNNAMED_TASK else f"On {task}"
     opening += "" if best.row["higher_is_better"] else ", where lower is better"
     if board.aggregation == "corpus":
         return (

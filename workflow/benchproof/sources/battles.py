@@ -72,7 +72,7 @@ def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> 
     _count_prompts(logs, labels)
     _tell_answers_apart([log for log in logs if log.tool in ANSWER_ONCE])
     _set_votes_apart(logs, unwanted=bool(labels))
-    _votes_once([log for log in logs if log.battles["is_label"].n_unique() > 1])
+    _votes_once(logs)
     _cluster_by_place([log for log in logs if log.has_no_questions])
     battles = pl.concat([pl.DataFrame(schema=BATTLES), *(log.battles for log in [*logs, *labels])])
     if battles.is_empty():
@@ -154,7 +154,8 @@ def _set_votes_apart(logs: Sequence[Log], unwanted: bool) -> None:
 
 def _votes_once(logs: Sequence[Log]) -> None:
     """A file for each order repeats people's votes. Files with the same orders hold different votes."""
-    if len(logs := [log for log in logs if log.battles["shown_first"].count()]) < 2:
+    with_both = [log for log in logs if log.battles["is_label"].n_unique() > 1]
+    if len(logs := [log for log in with_both if log.battles["shown_first"].count()]) < 2:
         return
     pair = pl.struct("question", "turn", *PAIR).hash()
     vote = pl.struct("judge", pair=pair, score=share_of_low(pl.col("score_a"))).hash()
@@ -170,7 +171,7 @@ def _cluster_by_place(logs: Sequence[Log]) -> None:
     """With no question, each judge's nth row on two models may be one pair. A cluster is right either way."""
     if len({judge for log in logs for judge in log.battles.filter(~IS_LABEL)["judge"].unique()}) < 2:
         return
-    rows = pl.concat(log.battles for log in logs)
+    rows = pl.concat(log.battles.select("judge", *MODELS, "is_label", "cluster") for log in logs)
     place = pl.struct(*PAIR, nth=pl.int_range(pl.len()).over("judge", *PAIR)).rank("dense")
     is_long = pl.len().over("judge") >= MANY  # A few clusters would widen the intervals.
     clusters = rows.select(pl.coalesce("cluster", pl.when(~IS_LABEL, is_long).then(place))).to_series()

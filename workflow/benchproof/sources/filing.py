@@ -38,7 +38,8 @@ def _name_judges(logs: Sequence[Log]) -> None:
     for log in logs:
         verdicts = log.battles.filter(judge=log.stem)  # Any votes beside them may be different people's.
         # Rows with no question are the same pairs only in tables that list the same models all the way down.
-        tables.append(verdicts.with_columns(judge=log.has_no_questions * hash(_hashes(verdicts[MODELS]))))
+        listing = _hashes(verdicts[MODELS]) if log.has_no_questions else b""
+        tables.append(verdicts.with_columns(judge=hash(listing)))
     differ = pl.col("verdict", "length").drop_nulls().n_unique().over("showing") > 1
     disagreeing = _by_showing(tables).filter(pl.any_horizontal(differ))["file"]
     models = {folded(name) for log in logs for side in "ab" for name in log.battles[f"model_{side}"].unique()}

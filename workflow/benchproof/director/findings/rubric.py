@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from benchproof.core.results import OUTCOMES, Result, Unchecked, Verdict
-from benchproof.core.wording import listed, quoted
+from benchproof.core.wording import listed
 from benchproof.director.findings import labels
 
 SUBJECT = "the rubric"
@@ -24,7 +24,7 @@ def add_rubric(result: Result, scorers: list[str], has_untried_checks: bool) -> 
     elif exact or chosen:
         verdict = min(exact + chosen, key=_urgency)
         concerned = exact + tried if verdict in chosen else exact
-        subjects = listed(sorted(quoted(v.subject) for v in concerned if v.outcome == verdict.outcome))
+        subjects = listed(sorted(f'"{v.subject}"' for v in concerned if v.outcome == verdict.outcome))
         under = "".join(f' when the scorer "{each.subject}" grades it' for each in chosen)
         how = "against more labels" if verdict.question == labels.QUESTION else "more"
         sentence = {

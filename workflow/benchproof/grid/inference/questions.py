@@ -4,7 +4,7 @@ import polars as pl
 
 from benchproof.checks.decide import decide
 from benchproof.core.results import Row, Tables, Unchecked, Verdict
-from benchproof.core.wording import counted, listed, quoted, some
+from benchproof.core.wording import counted, listed, some
 from benchproof.grid.inference import next_steps
 from benchproof.grid.inference.bounds import RESTS_ON_UNREAD
 from benchproof.grid.inference.grid import GridSettings
@@ -35,7 +35,8 @@ def answer(bounds: pl.DataFrame, boosted: list[str], overstated: list[str], sett
         terms = tested.filter("found", pl.col("model").is_in(boosted))["term"].unique(maintain_order=True)
         where = " or ".join(settings.famous if term == "cell" else settings.places[term] for term in terms)
         get = f"{len(boosted)} get" if boosted[1:] else "one gets"
-        found = f"Of {models}, {get} an unexplained boost on {where}: {some([*map(quoted, boosted)])}."
+        names = some([f'"{model}"' for model in boosted])
+        found = f"Of {models}, {get} an unexplained boost on {where}: {names}."
     if rest := [model for model in overstated if model not in boosted]:
         untuned = "No other model" if boosted else f"None of the {models}"
         found = f"{found} " * bool(boosted)
