@@ -175,7 +175,7 @@ def test_print_keeps_the_drawings_that_verdicts_rest_on_and_says_what_it_leaves_
     assert images.stdout.count(b" 800   800 ") == 18
     page.get_by_label("model", exact=True).select_option("m0")
     printed = b" ".join(on_paper(page).split())
-    assert b"drawings that the verdicts rest on or that were chosen" in printed
+    assert b"120 of the 162 drawings that the verdicts rest on or that were chosen" in printed
     assert printed.count(b"a7, v") >= 18
 
 

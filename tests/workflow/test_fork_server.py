@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from itertools import takewhile
 
 import psutil
 import pytest
@@ -72,8 +73,9 @@ def test_a_second_ctrl_c_leaves_no_job_behind(waiting_run):
     forks = running(waiting_run, "benchproof.runtime.fork_server")
     assert len(forks) > 1
     os.killpg(waiting_run.pid, signal.SIGINT)
-    assert any("Ctrl-C again" in line for line in waiting_run.stdout)
+    assert "Traceback" not in "".join(takewhile(lambda line: "Ctrl-C again" not in line, waiting_run.stdout))
     time.sleep(2)  # Two signals that a busy process has not yet seen are one.
+    assert waiting_run.poll() is None
     os.killpg(waiting_run.pid, signal.SIGINT)
     # The output ends only when every process that could write to it has.
     waiting_run.communicate(timeout=60)

@@ -18,6 +18,15 @@ from support.server import error, plausible, stream
 from support.study import ROOT, Study, benchproof, small_grid
 
 SCORES = "grid/scores.csv"
+BENCHPROOF_RUN = [
+    sys.executable,
+    "-m",
+    "benchproof.cli",
+    "run",
+    "study.yaml",
+    "--",
+    f"results/study/{SCORES}",
+]
 IMAGES = {"architecture": {"input_modalities": ["text", "image"]}}
 
 
@@ -211,8 +220,7 @@ def test_no_call_starts_once_the_command_is_killed(study, server, number):
     config, stop_now = small_grid(server, provider={"max_concurrency": 2}, samples=20), threading.Event()
     server.respond = lambda request: stop_now.set() or time.sleep(0.5) or plausible(request)
     study.command(config)  # This writes study.yaml.
-    command = [sys.executable, "-m", "benchproof.cli", "run", "study.yaml", "--", f"results/study/{SCORES}"]
-    with subprocess.Popen(command, cwd=study.folder, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(BENCHPROOF_RUN, cwd=study.folder, stdout=subprocess.PIPE) as process:
         assert stop_now.wait(120)
         process.send_signal(number)
         process.communicate()  # Snakemake shares its output, so this waits for that too.
@@ -224,16 +232,7 @@ def test_ctrl_c_stores_the_replies_in_flight_so_that_none_is_paid_for_twice(stud
     config, stop_now = small_grid(server, provider={"max_concurrency": 2}, samples=3), threading.Event()
     server.respond = lambda request: stop_now.set() or time.sleep(2) or plausible(request)
     command = study.command(config, SCORES)
-    if through == "benchproof":
-        command = [
-            sys.executable,
-            "-m",
-            "benchproof.cli",
-            "run",
-            "study.yaml",
-            "--",
-            f"results/study/{SCORES}",
-        ]
+    command = BENCHPROOF_RUN if through == "benchproof" else command
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen(command, cwd=study.folder, start_new_session=True, **pipes) as process:
         assert stop_now.wait(120)
