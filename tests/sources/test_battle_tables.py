@@ -253,9 +253,24 @@ def test_a_second_judge_on_pairs_with_no_question_does_not_narrow_the_interval(t
     both = pl.concat(pairs.with_columns(judge=pl.lit(name)) for name in ("gpt-4", "claude"))
     for judge in ("gpt-4", "claude"):
         pairs.write_csv(tmp_path / f"{judge}.csv")
-    for source in (pairs, both, tmp_path):
+    shifted = both.sample(fraction=1, shuffle=True, seed=0)[1:]  # in another order, and one row short
+    for source in (pairs, both, shifted, tmp_path):
         # Wilson's interval for 150 of 200 is 68.6% to 80.5%. For 300 of 400 it would begin at 70.5%.
         assert re.search(r"at 75% \(6[89]% to 81%\)", benchproof.audit(source).answers[0])
+
+
+def test_votes_that_are_repeated_beside_two_judges_who_disagree_do_not_narrow_the_interval():
+    pairs = pl.DataFrame({"model_a": "x", "model_b": "y", "human": [*"aaab" * 50]})
+    verdicts = {"gpt-4": [*"aabb" * 50], "claude": [*"bbaa" * 50]}
+    both = pl.concat(pairs.with_columns(judge=pl.lit(j), winner=pl.Series(w)) for j, w in verdicts.items())
+    assert re.search(r"at 75% \(6[89]% to 81%\)", benchproof.audit(both).answers[0])
+
+
+def test_unnamed_votes_that_agree_by_chance_are_no_copies(tmp_path):
+    for name, rows in {"a": "1,a 2,a 3,a 4,a", "b": "1,a 5,a", "c": "2,b 6,a", "copy": "3,a 4,a"}.items():
+        lines = "".join(f"{row},x,y,human\n" for row in rows.split())
+        write(tmp_path / f"{name}.csv", f"question,winner,model_a,model_b,judge\n{lines}")
+    assert sorted(read_logs([tmp_path]).verdicts["question"]) == [*"11223456"]
 
 
 @pytest.mark.parametrize("rater", ["gold", "human"])

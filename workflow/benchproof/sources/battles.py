@@ -72,13 +72,12 @@ def battles_of(logs: Sequence[Log], labels: Sequence[Log], secrets: Secrets) -> 
     _count_prompts(logs, labels)
     _tell_answers_apart([log for log in logs if log.tool in ANSWER_ONCE])
     _set_votes_apart(logs, unwanted=bool(labels))
-    _votes_once(logs)
-    _cluster_by_place([log for log in logs if log.has_no_questions])
-    battles = pl.concat([pl.DataFrame(schema=BATTLES), *(log.battles for log in [*logs, *labels])])
-    if battles.is_empty():
-        return battles
-    first = [*logs, *labels][0]  # It takes the notes on all.
-    battles = _spelt_alike(_with_ids(_gold_once(battles)), first)
+    if not (every := [*logs, *labels]):
+        return pl.DataFrame(schema=BATTLES)
+    first = every[0]  # It takes the notes on all.
+    battles = pl.concat(log.battles.with_columns(log=n) for n, log in enumerate(every))
+    battles = _spelt_alike(_with_ids(_gold_once(_votes_once(battles))), first)
+    battles = _with_likely_pairs(battles, logs).drop("log")
     for columns in (MODELS, ["judge"], ["question"], ["condition"]):
         battles = with_safe_names(battles, secrets, *columns)
     if battles["cluster"].count():  # A question's turns have other prompts, and some logs give none.
@@ -152,32 +151,37 @@ def _set_votes_apart(logs: Sequence[Log], unwanted: bool) -> None:
             log.battles = log.battles.filter(~IS_LABEL)
 
 
-def _votes_once(logs: Sequence[Log]) -> None:
+def _votes_once(battles: pl.DataFrame) -> pl.DataFrame:
     """A file for each order repeats people's votes. Files with the same orders hold different votes."""
-    with_both = [log for log in logs if log.battles["is_label"].n_unique() > 1]
-    if len(logs := [log for log in with_both if log.battles["shown_first"].count()]) < 2:
-        return
+    if not battles["is_label"].any():
+        return battles
     pair = pl.struct("question", "turn", *PAIR).hash()
     vote = pl.struct("judge", pair=pair, score=share_of_low(pl.col("score_a"))).hash()
-    beside = _LOW_FIRST.filter(~IS_LABEL).mean().over(pair)
-    rows = pl.concat(log.battles.select("is_label", vote=vote, beside=beside) for log in logs)
-    is_new = pl.struct("vote", nth=pl.int_range(pl.len()).over("vote", "beside")).is_first_distinct()
-    kept = rows.select(~IS_LABEL | is_new).to_series()
-    for log in logs:
-        log.battles, kept = log.battles.filter(kept[: log.battles.height]), kept[log.battles.height :]
+    rows = battles.select("is_label", vote=vote, beside=_LOW_FIRST.filter(~IS_LABEL).mean().over("log", pair))
+    nth = pl.int_range(pl.len()).over("vote", "beside")
+    is_repeat = pl.col("beside").is_not_null() & ~pl.struct("vote", nth=nth).is_first_distinct()
+    return battles.remove(rows.select(IS_LABEL & is_repeat).to_series())
 
 
-def _cluster_by_place(logs: Sequence[Log]) -> None:
-    """With no question, each judge's nth row on two models may be one pair. A cluster is right either way."""
-    if len({judge for log in logs for judge in log.battles.filter(~IS_LABEL)["judge"].unique()}) < 2:
-        return
-    rows = pl.concat(log.battles.select("judge", *MODELS, "is_label", "cluster") for log in logs)
-    place = pl.struct(*PAIR, nth=pl.int_range(pl.len()).over("judge", *PAIR)).rank("dense")
-    is_long = pl.len().over("judge") >= MANY  # A few clusters would widen the intervals.
-    clusters = rows.select(pl.coalesce("cluster", pl.when(~IS_LABEL, is_long).then(place))).to_series()
-    for log in logs:
-        size = log.battles.height
-        log.battles, clusters = log.battles.with_columns(clusters[:size]), clusters[size:]
+def _with_likely_pairs(battles: pl.DataFrame, logs: Sequence[Log]) -> pl.DataFrame:
+    """With no question, several judges' rows on two models may be the same pairs, in any order.
+
+    So those whose votes and verdicts are most alike share a cluster. No other match widens an interval more.
+    """
+    unnumbered = pl.col("log").is_in([n for n, log in enumerate(logs) if log.has_no_questions])
+    share = share_of_low(pl.col("score_a"))
+    rows = battles.with_row_index().filter(unnumbered)
+    rows = rows.with_columns(share=share.fill_null(0.5), vote=share.filter(IS_LABEL).mean().over("question"))
+    rows = rows.filter(~IS_LABEL, pl.col("cluster").is_null())
+    # A few clusters would widen the intervals, and a row with several judges' verdicts needs none.
+    rows = rows.filter(pl.len().over("judge") >= MANY, pl.n_unique("judge").over("question") == 1)
+    if rows["judge"].n_unique() < 2:
+        return battles
+    rows = rows.sort("vote", "share", "index").with_columns(size=pl.len().over("judge", *PAIR))
+    quantile = (pl.int_range(pl.len()).over("judge", *PAIR) + 0.5) / pl.col("size")
+    place = (quantile * pl.max("size").over(PAIR)).floor()
+    clusters = rows.select(pl.struct(*PAIR, place=place).rank("dense")).to_series()
+    return battles.with_columns(battles["cluster"].clone().scatter(rows["index"], clusters))
 
 
 def _gold_once(battles: pl.DataFrame) -> pl.DataFrame:

@@ -104,15 +104,19 @@ def _drop_copies(logs: Sequence[Log]) -> None:
     rows = [log.battles.drop("file", "record").hash_rows().alias("row") for log in logs]
     # A copy may lack the answers, and so their lengths.
     same = [(pl.col(name) == pl.col(f"{name}_kept")).fill_null(True) for name in ("verdict", "length")]
-    agrees = pl.all_horizontal(same).all().over("file", "file_kept", "judge")
-    copied = dict(pairs.filter(agrees).group_by("file").agg("showing").rows())
+    agrees, overlap = pl.all_horizontal(same).all(), ("file", "file_kept", "judge")
+    # Where "human" is several people, as their disagreeing shows, a few votes may agree by chance.
+    is_crowd = pl.lit(_is_vote(pairs)) & ~agrees.over("judge")
+    size = pl.lit(pl.Series([log.battles.height for log in logs])).gather("file")
+    is_few = pl.sum("times").over(overlap) < size.clip(upper_bound=FEWEST_IN_A_ROW)
+    copies = pairs.filter(agrees.over(overlap), ~(is_crowd & is_few))
     parted = pairs.filter(pl.col("times_kept") > pl.col("times"))
     for number, kept in parted["file", "file_kept"].unique().rows():
         # Several votes on one pair may be parted, so such a part is known only if the whole holds all of it.
         counts = rows[number].value_counts().join(rows[kept].value_counts(), "row")
         if counts.filter(pl.col("count") <= pl.col("count_right"))["count"].sum() == len(rows[number]):
             drop(logs[number], pl.lit(True), COPY)
-    for number, showings in copied.items():
+    for number, showings in copies.group_by("file").agg("showing").rows():
         drop(logs[number], SHOWING.is_in(pl.Series(showings, dtype=pl.UInt64).implode()), COPY)
 
 
