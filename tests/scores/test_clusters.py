@@ -68,11 +68,13 @@ def test_a_few_prompts_that_serve_many_items_join_none():
     [
         ([0, 1] * 150, None, "in 10 clusters"),
         ([0, 1] * 150, "prompt", "in 10 clusters"),
+        ([0, 1, 1] * 100, "prompt", "in 10 clusters"),
+        ([0, 1, 1] * 100, pl.lit("yes"), "300 items"),
         ([0, 1] * 150, "item", "300 items"),
         ([0, 1, 1] * 100, None, "300 items"),
     ],
 )
-def test_ten_prompts_under_many_ids_are_trials_if_scores_and_targets_go_by_prompt(scores, target, sample):
+def test_ten_prompts_under_many_ids_are_trials_if_scores_or_targets_go_by_prompt(scores, target, sample):
     table = run(scores, prompt=[*"abcdefghij"] * 30).with_columns(target=target)
     assert f"{sample}, that" in benchproof.compare(table, table).answers[0]
 

@@ -51,25 +51,27 @@ def tasks_of_few_prompts(items: pl.DataFrame) -> list[str]:
     return sorted(items.filter(is_in_doubt.over("task"))["task"].unique())
 
 
-def _could_be_trials(fewest: int = 2) -> pl.Expr:
+def _could_be_trials() -> pl.Expr:
     prompt = pl.col("prompt")
     prompts, one_target = prompt.n_unique(), pl.struct(prompt, "target").n_unique() == prompt.n_unique()
-    return ~are_many(prompt) & (prompts >= fewest) & one_target & ~prompt.has_nulls()
+    return ~are_many(prompt) & (prompts > 1) & one_target & ~prompt.has_nulls()
 
 
 def _tasks_of_trials(items: pl.DataFrame, grades: pl.DataFrame) -> list[str]:
-    """Those that ask a few prompts many times under different ids, as their targets and scores show."""
+    """Those that ask a few prompts many times under different ids, as their targets or scores show."""
     prompt, score = pl.col("prompt"), pl.col("score")
-    if (few := items.filter(_could_be_trials(FEWEST_REPEATED).over("task"))).is_empty():
+    if (few := items.filter(_could_be_trials().over("task"))).is_empty():
         return []
     means = grades.drop_nulls("score").group_by(ITEM).agg(score.mean()).join(few.select(*ITEM, prompt), ITEM)
     means = means.with_columns(of_prompt=score.mean().over("task", prompt))
     share = (pl.var("of_prompt") / score.var()).fill_nan(None)
     tasks = means.group_by("task").agg(prompt.n_unique(), pl.len(), share)
-    return [
+    # If each item had a picture of its own, its prompt would not fix the right answer.
+    by_targets = few.filter(pl.col("target").drop_nulls().n_unique().over("task") > 1)["task"].unique()
+    return by_targets.to_list() + [
         task
         for task, count, size, explained in tasks.drop_nulls().rows()
-        if explained >= TELLING and _are_alike(explained, count, size - count)
+        if count >= FEWEST_REPEATED and explained >= TELLING and _are_alike(explained, count, size - count)
     ]
 
 
