@@ -61,6 +61,7 @@ def test_a_column_that_is_not_used_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("checks", "message"),
     [
+        ([{"kind": "contain", "target": "x"}], "its kind is 'contain'. Write one of: equals"),
         ([{"contain": "x"}], "item 1 (a): check 1: a check takes one of equals"),
         ([{"contains": "x"}, {"pattern": "(x"}], "check 2: pattern cannot use '(x': it is not a regular"),
         ([{"number": "many"}], "number cannot use 'many'"),

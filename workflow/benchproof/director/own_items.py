@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from benchproof.core.answers import Check
 from benchproof.files.rows import column_name
 from benchproof.graders.language.criteria import About
-from benchproof.graders.plain import target_fault
+from benchproof.graders.plain import PLAIN, target_fault
 
-Kind = Literal["equals", "contains", "forbids", "pattern", "number", "choice", "python", "criterion"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+# In the order of a row's checks, which ends with those that have no plain grader.
+_FIRST = ("equals", "contains", "forbids", "pattern")
+KINDS = (*_FIRST, *(name for name in PLAIN if name not in (*_FIRST, "exact")), "python", "criterion")
 CHECK_KEYS = (*KINDS, "name", "kind", "target", "about", "weight")
 MAX_CHECKS = 100
 
@@ -27,7 +28,7 @@ class Declared(BaseModel):
 
 class OwnCheck(Declared):
     name: Text
-    kind: Annotated[Kind, LOWER_CASE]
+    kind: Annotated[str, LOWER_CASE]
     target: str = Field("", max_length=20_000)
     python: Text | None = None
     about: Annotated[About | None, LOWER_CASE] = None
@@ -54,6 +55,8 @@ class OwnCheck(Declared):
 
     @model_validator(mode="after")
     def _can_be_graded(self) -> Self:
+        if self.kind not in KINDS:
+            raise ValueError(f"its kind is {self.kind[:60]!r}. Write one of: {', '.join(KINDS)}")
         if (self.kind == "python") != bool(self.python):
             raise ValueError(
                 "write a Python check as {python: file.py:function}, with a `target` if it has one"
@@ -99,7 +102,7 @@ class LoggedCheck(Declared):
     """Another tool's check, rebuilt from its log."""
 
     name: str
-    kind: Kind
+    kind: str
     target: str
     grader: str  # as the tool names it. Empty for a criterion, which goes to every scorer.
     rule: str | None = None  # what `sources.rules.regrade` takes; a criterion has none
