@@ -62,21 +62,27 @@ def _default(field: FieldInfo) -> str:
 
 
 def _tables() -> Iterator[str]:
+    told: list[Schema] = []
     for folder in ("", "data", *AUDITS, "compare"):
         yield (
             f"## Under `{folder}/{'<source>/' * (folder == 'data')}`\n"
             if folder
             else "## The study's tables\n"
         )
-        yield from (_table(each) for name, each in schemas().items() if name.rpartition("/")[0] == folder)
+        for schema in schemas().values():
+            if (schema.name.partition("/")[0] if "/" in schema.name else "") == folder:
+                yield _table(schema, told)
+                told.append(schema)
         yield ""
 
 
-def _table(schema: Schema) -> str:
+def _table(schema: Schema, told: list[Schema]) -> str:
     groups = ((names, about.partition(", ")[2]) for names, about in schema.columns.items())
     columns = ", ".join(f"`{names}`" + (f" ({meaning})" if meaning else "") for names, meaning in groups)
+    if first := next((each for each in told if each.columns is schema.columns), None):
+        columns = f"It has the columns of `{first.name}.csv`"
     alike = "".join(f" `{name}.csv` has the same columns." for name in schema.also if "*" not in name)
-    return f"- **{schema.name.rpartition('/')[2]}.csv** has one row per {schema.row}.\n  {columns}.{alike}"
+    return f"- **{schema.name.split('/', 1)[-1]}.csv** has one row per {schema.row}.\n  {columns}.{alike}"
 
 
 if __name__ == "__main__":

@@ -23,7 +23,6 @@ grid/attempts:
 grid/effects:
   row: model, term and method
   always: true
-  also: [grid/without_alarms/effects]
   columns:
     model: text
     term: text, a factor's name or `cell`
@@ -35,7 +34,6 @@ grid/effects:
 grid/bounds:
   row: model and term
   always: true
-  also: [grid/without_alarms/bounds]
   columns:
     model term: text
     estimate p_adjusted upper_bound detectable_boost detectable_boost_adjusted: number, against the average model
@@ -50,7 +48,6 @@ grid/bounds:
 grid/overstatement:
   row: model
   always: true
-  also: [grid/without_alarms/overstatement]
   columns:
     model: text
     famous_samples: count, with a score
@@ -59,6 +56,9 @@ grid/overstatement:
     beyond_controls: number, how much easier (or harder, if negative) the others find the famous prompt than the controls' range; 0 if near it
     overstated cleared: flag, of an overstatement as large as `rule_out_boost`
     note: text, why there is no interval
+grid/without_alarms/effects: {row: "model, term and method", like: grid/effects}
+grid/without_alarms/bounds: {row: model and term, like: grid/bounds}
+grid/without_alarms/overstatement: {row: model, like: grid/overstatement}
 grid/placebo:
   row: method and term
   also: [grid/without_alarms/placebo]

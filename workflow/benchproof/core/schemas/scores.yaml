@@ -18,7 +18,7 @@ scores/leaderboard:
     higher_is_better: flag
     note: text, why the score is not the tool's
 scores/graders:
-  row: task, model and check, where a log has several checks
+  row: task, model and check
   columns:
     task model check: text
     grades failed: count
@@ -106,7 +106,7 @@ compare/changes:
     items: count, that both runs have a score on, or the fewer of their labelled items
     old new: number, the scores on those items
     difference ci_low ci_high: number, above 0 where the new run is the better
-    p_adjusted: number, Holm's, over the parts of one kind
+    p_adjusted: number, Holm's over the tasks or clusters; for `all` and `labelled`, Bonferroni's over the models, which also widens the interval
     least most: number, `ci_low` with failed calls and grades counted against the new run, and `ci_high` with them counted for it
     broke fixed: count
 compare/items:

@@ -13,7 +13,7 @@ claims:
     task: text, for a judge of pairs its name, or `panel`
     model_a: text, reported ahead
     model_b: text
-    items: count, that both have a score on
+    items: count, that both have a score on; for a judge of pairs, the battles of the model with fewer
     difference ci_low ci_high: number, the lead of model_a, which is above 0 where it is the better
     p_adjusted: number, Holm's, over all the task's pairs
     fate: text, `holds`, `not_shown` or `reversed`
