@@ -6,9 +6,8 @@ from math import ceil, floor, log10
 from scipy import special
 
 from benchproof.core.results import OUTCOMES, Estimate, Outcome, Verdict
-
-POWER = 0.8
-Z = float(special.ndtri(0.975))
+from benchproof.stats.sequential import POWER
+from benchproof.stats.student import Z
 
 
 def decide(

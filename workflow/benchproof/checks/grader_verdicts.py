@@ -11,8 +11,8 @@ from benchproof.checks.claims import Standing
 from benchproof.checks.decide import decide, urgency
 from benchproof.checks.graders import AGREED, ERROR, FEWEST, PASSED
 from benchproof.checks.label_plan import LABEL_MORE, LABELS, plan_labels
-from benchproof.checks.raters import best_judge
-from benchproof.core.data import ANSWER, Data
+from benchproof.checks.raters import LOPSIDED, best_judge
+from benchproof.core.data import ANSWER, SPAN, Data
 from benchproof.core.results import Estimate, Result, Row, Unchecked, Verdict
 from benchproof.core.wording import decimal, percent
 from benchproof.files.tables import table_of
@@ -36,7 +36,6 @@ BIASES = {
     ),
 }
 ALPHA = 0.0125  # for each of the four questions
-LOPSIDED = 0.8
 MEND = "Read the answers that the grader got wrong, and then correct its prompt or use another grader."
 ONE_SIDED = "The labels leave out all answers with some grades, so they cannot show how good the grader is."
 LONG_AND_SHORT = f"the text of labelled answers, with long ones and short ones on {FEWEST} items each"
@@ -76,7 +75,7 @@ def check_graders(result: Result, data: Data, margin: float, standings: Sequence
     for name, found in {"judges": judges, "grader_errors": errors, "wrong_grades": wrong}.items():
         result.tables[name] = table_of(f"scores/{name}", found).fill_nan(None)
     has_text = bool(data.answers["answer"].count() or data.answers["picture"].count())
-    span = data.runs.select((pl.col("scale_high") - pl.col("scale_low")).first()).item()
+    span = data.runs.select(SPAN.first()).item()
     plan_labels(result, standings, "answer", labelled, scored - labelled, data.rounds, has_text, span)
 
 

@@ -5,7 +5,7 @@ import polars as pl
 
 from benchproof.checks.corrected import is_left_out, part_of
 from benchproof.checks.raters import against_labellers, least_agreement
-from benchproof.core.data import ANSWER, CLUSTER, JUDGE, PERSON, RUN, Data
+from benchproof.core.data import ANSWER, CLUSTER, JUDGE, PERSON, RUN, SPAN, Data, goodness, share_of_scale
 from benchproof.core.results import Row
 from benchproof.stats.bounded import Sampling, bounded_mean, paired_mean
 from benchproof.stats.cells import Codes
@@ -34,16 +34,13 @@ def labelled_grades(data: Data) -> pl.DataFrame:
     task and the main grade. If they leave out a grade altogether, the sample `is_one_sided`.
     `main` marks the grades that give the scores.
     """
-    span = pl.col("scale_high") - pl.col("scale_low")
-    scale = data.runs.select(*RUN, "scale_low", "higher_is_better", span=span)
+    scale = data.runs.select(*RUN, "scale_low", "scale_high", "higher_is_better", span=SPAN)
     rows = data.graded.filter(pl.col("main") | pl.col("check").str.starts_with(JUDGE), status="ok")
     rows = rows.join(scale, RUN, maintain_order="left").with_columns(
-        given="score",
-        truth="label",
-        **{each: (pl.col(each) - pl.col("scale_low")) / pl.col("span") for each in ("score", "label")},
+        share_of_scale(pl.col("score", "label")), given="score", truth="label"
     )
     votes = data.grades.filter(scorer=PERSON).join(scale, RUN).group_by(ANSWER)
-    good = _passes((pl.col("score") - pl.col("scale_low")) / pl.col("span")).mean()
+    good = (goodness(pl.col("score")) > 0.5).mean()
     raters = pl.col("judge").n_unique()
     rows = rows.join(votes.agg(good=good, raters=raters), ANSWER, "left", maintain_order="left")
     main = pl.col("score").filter("main").first().over(ANSWER)
@@ -51,7 +48,7 @@ def labelled_grades(data: Data) -> pl.DataFrame:
     named = pl.when(pl.col("check") != "score").then("check")
     rows = rows.with_columns(
         judge=pl.coalesce("judge", named, pl.lit(UNNAMED)),
-        passed=_passes(pl.col("score")),
+        passed=goodness(pl.col("given")) > 0.5,
         is_long=pl.col("length") > pl.col("length").median().over("task", "check"),
         cluster=CLUSTER.rank("dense"),
     )
@@ -68,10 +65,6 @@ def labelled_grades(data: Data) -> pl.DataFrame:
         )
         .drop_nulls("label")
     )
-
-
-def _passes(share: pl.Expr) -> pl.Expr:
-    return pl.when("higher_is_better").then(share > 0.5).otherwise(share < 0.5)
 
 
 def agreement(rows: pl.DataFrame, margin: float) -> Row:

@@ -20,6 +20,7 @@ from benchproof.stats.sign_flip import binomial
 
 # A rater is worth having if it wins back this share of what always giving the commonest verdict gets wrong.
 LEAST_GAIN = 0.2
+LOPSIDED = 0.8  # If the commonest verdict has more of the labels, a rater is tested on the others too.
 
 
 def least_agreement(commonest: float) -> float:

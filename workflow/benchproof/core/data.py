@@ -29,6 +29,7 @@ OVERALL = "overall"  # the check that stands for all of an answer's checks toget
 IN_TASK = pl.format("{}/{}", "task", "item")  # an item's name among those of several tasks
 FEWEST_OVERRULED, NEARLY_ALL = 10, 0.9
 COPIES = "copies of "  # before an item's name, as the cluster of those that ask the same
+SPAN = pl.col("scale_high") - pl.col("scale_low")
 CLUSTER = pl.coalesce("cluster", IN_TASK)  # It may span tasks. An item with none is its own.
 BATTLE_CLUSTER = pl.coalesce(pl.format("cluster {}", "cluster"), "question")
 
@@ -43,10 +44,13 @@ MODEL_FAILURES = {
 }
 
 
+def share_of_scale(score: pl.Expr) -> pl.Expr:
+    return (score - pl.col("scale_low")) / SPAN
+
+
 def goodness(score: pl.Expr) -> pl.Expr:
     """A score as a share of the way from the worst grade to the best."""
-    share = (score - pl.col("scale_low")) / (pl.col("scale_high") - pl.col("scale_low"))
-    return pl.when("higher_is_better").then(share).otherwise(1 - share)
+    return pl.when("higher_is_better").then(share_of_scale(score)).otherwise(1 - share_of_scale(score))
 
 
 def panel_names(judges: Collection[str]) -> Iterator[str]:

@@ -6,7 +6,7 @@ Each has a random number that it keeps from round to round, so the rounds togeth
 import polars as pl
 
 from benchproof.checks.graders import stratum_of
-from benchproof.core.data import RUN, Data
+from benchproof.core.data import RUN, Data, share_of_scale
 from benchproof.sources.frames import PAIR, share_of_low
 from benchproof.sources.rounds import OF_A_PAIR
 from benchproof.stats.grouped import floats
@@ -22,9 +22,8 @@ def answers_in_order(data: Data, seed: int) -> pl.DataFrame:
     Equal rates keep the sample random under another grader. One number serves an item for all models, since
     a difference is best measured on the same items.
     """
-    span = pl.col("scale_high") - pl.col("scale_low")
     rows = data.scored.drop_nulls("score").with_columns(
-        stratum=stratum_of((pl.col("score") - pl.col("scale_low")) / span),
+        stratum=stratum_of(share_of_scale(pl.col("score"))),
         random=_random(seed, "task", "item", "sample"),
     )
     own = "model", "stratum"

@@ -5,9 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
-from benchproof.core.data import PERSON, PLAIN_TABLE, Data, refuse_corrections
+from benchproof.core.data import PERSON, PLAIN_TABLE, SPAN, Data, refuse_corrections
 from benchproof.core.errors import StudyError
 from benchproof.core.text import printable
 from benchproof.files.core_tables import load_data
@@ -41,7 +39,7 @@ def read_logs(
     try:
         data = _read(sources, labels, state)
         if PERSON in data.grades["scorer"]:
-            refuse_corrections(data.scored, "task", pl.col("scale_high") - pl.col("scale_low"))
+            refuse_corrections(data.scored, "task", SPAN)
     except StudyError as error:
         raise type(error)(state.secrets.text(str(error))) from None
     if sources and not (data.verdicts.height or data.runs.height or data.gaps):

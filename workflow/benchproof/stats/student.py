@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
+Z = float(special.ndtri(0.975))  # the half-width of a 95% interval, were the variance known
+
 
 def critical(alpha: ArrayLike, df: ArrayLike) -> NDArray[np.float64]:
     """The half-width of a two-sided interval, in standard errors."""

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import polars as pl
 
-from benchproof.checks.decide import Z, decide, more_needed
+from benchproof.checks.decide import decide, more_needed
 from benchproof.core.answers import GAPS
 from benchproof.core.results import Estimate, Outcome, Result, Row, Tables, Unchecked, Verdict
 from benchproof.core.scale import Scale
 from benchproof.core.wording import counted, tallied
 from benchproof.grid.columns import UNNAMED_JUDGE
+from benchproof.stats.student import Z
 
 POOR_AGREEMENT, CROWDED_CEILING, FEWEST_FLIPS = 0.5, 0.5, 0.8
 # A judge that sees nothing marks the flawed drawing down as often as the clean one.

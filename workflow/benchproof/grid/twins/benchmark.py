@@ -10,7 +10,7 @@ from benchproof.grid.twins.families import Excess, Family, mean_of_known
 from benchproof.stats.bounded import Interval, Sampling, kish, paired_mean, totals_by
 from benchproof.stats.cells import Codes, Flags, Floats, divide
 from benchproof.stats.reference_curve import FEWEST_REFERENCES, honest_references, predict
-from benchproof.stats.student import critical
+from benchproof.stats.student import Z, critical
 
 FEWEST_FAMILIES = 5
 CEILING = 0.95
@@ -148,7 +148,7 @@ def _on_curve(famous: Floats, twins: Floats, cluster: Codes | None, alpha: float
     df = np.maximum(kish(totals_by(np.isfinite(famous) / size[:, None], cluster)).round(9) - 1, 1)
     squares = np.maximum((own**2).sum(1), (totals_by(own, cluster) ** 2).sum(1))
     variance = squares / size**2 * (df + 1) / df * len(size) / (len(size) - 1)
-    variance = (variance + (top_step**2 + step**2) / 4) * (critical(0.05, df) / 1.96) ** 2
+    variance = (variance + (top_step**2 + step**2) / 4) * (critical(0.05, df) / Z) ** 2
     references = honest_references(skill, top - skill, variance, alpha)
     expected = predict(skill, top - skill, variance, references)
     excess = [special.ndtr(top) - special.ndtr(skill + expected.quantile(q)) for q in (0.5, 0.975, 0.025)]
@@ -156,7 +156,7 @@ def _on_curve(famous: Floats, twins: Floats, cluster: Codes | None, alpha: float
     # The fewest references hardly move the prior, and need no such guard.
     sides = 2 if len(size) > FEWEST_REFERENCES + 1 else 1
     sd = np.array([expected.scatter(0.1), expected.scatter(0.5)])
-    scatter = 1.96 * (special.ndtr(top + sd) - special.ndtr(top - sd)) / 2
+    scatter = Z * (special.ndtr(top + sd) - special.ndtr(top - sd)) / 2
     return np.array([*excess, expected.above(top - skill) * sides, *scatter])
 
 

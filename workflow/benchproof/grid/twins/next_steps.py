@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from benchproof.checks.decide import Z, growth, rounded_up
+from benchproof.checks.decide import growth, rounded_up
 from benchproof.core.wording import counted, percent
 from benchproof.grid.text.config import MAX_ANSWERS, MAX_FAMOUS_SAMPLES, MAX_SAMPLES
 from benchproof.grid.twins.compare import FEW_TWINS, FEWEST_MODELS, Gaps, TwinComparison
@@ -15,6 +15,7 @@ from benchproof.grid.twins.prompts import AllPrompts, Prompt
 from benchproof.grid.twins.settings import TwinSettings
 from benchproof.grid.twins.trials import TRIALS, decided
 from benchproof.stats.cells import Floats
+from benchproof.stats.student import Z
 
 QUOTE = "Quote the score on the twins"
 FEWEST_CLUSTERS = 10  # With fewer, more items in the same clusters settle nothing.

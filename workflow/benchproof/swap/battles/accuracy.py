@@ -6,7 +6,7 @@ import polars as pl
 
 from benchproof.checks.decide import decide
 from benchproof.checks.label_plan import LABEL_MORE, LABELS
-from benchproof.checks.raters import against_labellers, agreement_estimate, kappa, least_agreement
+from benchproof.checks.raters import LOPSIDED, against_labellers, agreement_estimate, kappa, least_agreement
 from benchproof.core.results import Estimate, Outcome, Row, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
 from benchproof.stats.bounded import ALPHA, Sampling, share_interval
@@ -16,7 +16,6 @@ from benchproof.swap.battles.judged import CONTRADICTED, KEY, Judged, side
 from benchproof.swap.battles.questions import FEWEST_LABELLED, STRICT_ALPHA, Asked, columns_of, find_missing
 
 QUESTION = "Does the judge agree with the labels?"
-LOPSIDED = 0.8  # the share of labels that the commonest verdict has
 
 PICK, TRUTH = pl.col("pick"), pl.col("truth")
 SAME = (PICK == TRUTH).fill_null(False)

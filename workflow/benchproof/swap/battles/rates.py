@@ -8,12 +8,12 @@ import polars as pl
 from scipy import special
 
 from benchproof.checks.claims import Leads, leads_on_items
-from benchproof.checks.decide import Z
 from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean
 from benchproof.stats.bradley_terry import Fit, Games, fit
 from benchproof.stats.cells import Codes, Floats, divide
 from benchproof.stats.grouped import floats
 from benchproof.stats.sandwich import Scores, shares
+from benchproof.stats.student import Z
 
 
 class WinRates(NamedTuple):
