@@ -8,6 +8,11 @@ import benchproof
 from benchproof.stats.panel import panel_mean
 
 
+def levels_of(rows):
+    rows = rows.with_columns(model=pl.lit("m"))
+    return rows.select(panel_mean(rows, "score", ["model", "answer"]))["score"]
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_the_mean_is_the_answers_level_in_a_fit_of_judge_and_answer(seed):
     rng = np.random.default_rng(seed)
@@ -16,15 +21,17 @@ def test_the_mean_is_the_answers_level_in_a_fit_of_judge_and_answer(seed):
     score, given = rng.integers(1, 6, judge.size) * 1.0, rng.random(judge.size) < rng.random()
     rows = pl.DataFrame({"judge": judge, "answer": answer, "score": np.where(given, score, np.nan)})
     rows = rows.fill_nan(None)
-    found = rows.select(panel_mean(rows, "score", ["answer"]))["score"].to_numpy()[:answers]
+    # A further judge's two answers widen the range, so that no level leaves it.
+    wide = pl.concat([rows, pl.DataFrame({"judge": [9, 9], "answer": [30, 31], "score": [-99.0, 99.0]})])
+    found = levels_of(wide).to_numpy()[:answers]
 
     # A slight penalty on the judges alone picks the fit in which linked judges' effects add up to 0.
     design = np.hstack([np.eye(answers)[answer], np.eye(judges)[judge]])[given]
     penalty = 1e-5 * np.eye(answers + judges)[answers:]
     fit = np.linalg.lstsq(np.vstack([design, penalty]), np.r_[score[given], np.zeros(judges)])[0]
-    levels = fit[:answers].clip(score.min(where=given, initial=5), score.max(where=given, initial=1))
-    expected = np.where(np.bincount(answer, given), levels, np.nan)
+    expected = np.where(np.bincount(answer, given), fit[:answers], np.nan)
     assert found == pytest.approx(expected, abs=1e-4, nan_ok=True)
+    assert levels_of(rows).drop_nulls().is_between(1, 5).all()
 
 
 @pytest.mark.parametrize("judges", [3, 7])
@@ -32,7 +39,7 @@ def test_judges_who_agree_give_exactly_their_score(judges):
     scores = np.random.default_rng(0).integers(0, 11, 2_000) / 10
     rows = pl.DataFrame({"score": scores}).with_row_index("answer")
     rows = rows.join(pl.DataFrame({"judge": range(judges)}), how="cross")
-    assert rows.select(panel_mean(rows, "score", ["answer"]))["score"].equals(rows["score"])
+    assert levels_of(rows).equals(rows["score"])
 
 
 def test_equal_models_stay_equal_when_each_has_two_of_three_judges():
@@ -45,3 +52,15 @@ def test_equal_models_stay_equal_when_each_has_two_of_three_judges():
     ]
     board = benchproof.audit(pl.DataFrame(rows)).tables["scores/leaderboard"]
     assert board["score"].to_list() == pytest.approx([0.5, 0.5])
+
+
+@pytest.mark.parametrize("kept", ["kind", "harsh"])
+def test_passes_and_fails_keep_their_mean_without_one_of_the_judges(kept):
+    rows = [
+        {"item": item, "judge": judge, "score": int(item % 10 < tenths)}
+        for judge, tenths in {"kind": 4, "harsh": 1}.items()
+        for item in range(400)
+    ]
+    result = benchproof.compare(both := pl.DataFrame(rows), both.filter(judge=kept))
+    assert result.tables["compare/changes"].select("old", "new").row(0) == pytest.approx((0.25, 0.25))
+    assert result.verdicts[0].outcome == "clean"

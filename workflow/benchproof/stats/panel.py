@@ -14,8 +14,8 @@ from benchproof.stats.grouped import codes, floats
 def panel_mean(rows: pl.DataFrame, score: str, answers: Sequence[str], task: str | None = None) -> pl.Expr:
     """For each row, its answer's level in the least-squares fit of `score ~ judge + answer`.
 
-    `answers` are the columns that name one. Each `task` has a fit of its own, and no mean leaves the range
-    of its scores. The fit is sparse, since a crowd has many judges.
+    `answers` are the columns that name one, and those up to "model" name its run. Each `task` has a fit of
+    its own. The fit is sparse, since a crowd has many judges.
     """
     judges = ["judge", task] if task else ["judge"]
     judge, answer = (codes(rows, pl.struct(key).hash()) for key in (judges, answers))
@@ -32,5 +32,21 @@ def panel_mean(rows: pl.DataFrame, score: str, answers: Sequence[str], task: str
     leniency, _ = cg(information + held, np.bincount(judge, apart), rtol=1e-14)
     leniency -= (np.bincount(group, leniency) / np.bincount(group))[group]
     means = np.bincount(answer, share * (values - leniency[judge])).round(12)
-    level = pl.lit(pl.Series(score, np.where(counts, means, np.nan)[answer])).fill_nan(None)
-    return level.clip(*(end.over(task) if task else end for end in (pl.min(score), pl.max(score))))
+    levels = rows.select(
+        run=pl.struct(answers[: answers.index("model") + 1]).hash(),
+        shift=np.bincount(answer, share * leniency[judge]).round(9)[answer] + 0.0,
+        level=pl.lit(np.where(counts, means, np.nan)[answer]).fill_nan(None),
+        low=pl.min(score).over(task or pl.lit(0)),
+        high=pl.max(score).over(task or pl.lit(0)),
+    )
+    return pl.lit(_within_range(levels).alias(score))
+
+
+def _within_range(levels: pl.DataFrame) -> pl.Series:
+    """A fail cannot be lowered, so the run's other answers that had the same judges make up for it."""
+    level, alike = pl.col("level"), ("run", "shift")
+    kept = level.clip("low", "high")
+    levels = levels.with_columns(kept, excess=(kept - level).mean().over(alike))
+    room = pl.when(pl.col("excess") > 0).then("low").otherwise("high") - level
+    share = (-pl.col("excess") / room.mean().over(alike)).fill_nan(0).clip(0, 1)
+    return levels.select((level + share * room).round(12)).to_series()
