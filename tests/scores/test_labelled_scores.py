@@ -164,3 +164,29 @@ def test_labels_leave_the_ranks_of_the_raw_scores_as_they_were():
 def test_a_refusal_with_no_score_is_given_as_the_reason_for_another_mean():
     rows = table(10, score=pl.when(N > 1).then(1), status=pl.when(N < 2).then(pl.lit("refused")))
     assert benchproof.audit(rows).answers[0].endswith("leaves out answers that the model failed to give.")
+
+
+def test_labels_of_0_and_1_are_fails_and_passes_on_ratings_beside_a_task_of_right_and_wrong():
+    ratings = table(100, task=pl.lit("essays"), score=10 * tenths(7), label=tenths(8))
+    sums = table(100, task=pl.lit("sums"), score=tenths(7), label=tenths(8))
+    board = benchproof.audit(pl.concat([ratings, sums])).tables["scores/leaderboard"]
+    assert dict(board.filter(method="labelled")["task", "score"].rows()) == {"essays": 8, "sums": 0.8}
+
+
+def test_labels_that_are_all_1_on_ratings_are_ambiguous():
+    with pytest.raises(StudyError, match="may be a pass or a low rating"):
+        benchproof.audit(table(100, score=4 + N % 2, label=1))
+
+
+def test_labels_that_confirm_each_rating_do_not_move_the_score():
+    score = pl.when(N < 50).then(5).otherwise(4)
+    board = benchproof.audit(table(400, score=score, label=pl.when(N < 60).then(score))).tables
+    assert board["scores/leaderboard"]["score"].to_list() == pytest.approx([4.125, 4.125])
+
+
+@pytest.mark.parametrize(("rating", "outcome", "kappa"), [(N % 5, "clean", 1), (N // 5 % 5, "fault", 0)])
+def test_ratings_in_one_half_of_the_scale_are_judged_by_kappa(rating, outcome, kappa):
+    result = benchproof.audit(table(600, score=6 + rating, label=6 + N % 5))
+    (verdict,) = verdicts_on(result, grader_verdicts.AGREES)
+    assert (verdict.outcome, verdict.estimate.value) == (outcome, pytest.approx(kappa, abs=1e-9))
+    assert f"a kappa of {kappa}.00" in verdict.sentence

@@ -11,7 +11,7 @@ from benchproof.checks.claims import Standing
 from benchproof.checks.decide import decide, urgency
 from benchproof.checks.graders import AGREED, ERROR, FEWEST, PASSED
 from benchproof.checks.label_plan import LABEL_MORE, LABELS, plan_labels
-from benchproof.checks.raters import LOPSIDED, best_judge
+from benchproof.checks.raters import LEAST_GAIN, LOPSIDED, best_judge
 from benchproof.core.data import ANSWER, SPAN, Data
 from benchproof.core.results import Estimate, Result, Row, Unchecked, Verdict
 from benchproof.core.wording import decimal, percent
@@ -35,6 +35,7 @@ BIASES = {
         "marks long answers {size} than short ones with the same label",
     ),
 }
+KAPPA = "Kappa"
 ALPHA = 0.0125  # for each of the four questions
 MEND = "Read the answers that the grader got wrong, and then correct its prompt or use another grader."
 ONE_SIDED = "The labels leave out all answers with some grades, so they cannot show how good the grader is."
@@ -138,11 +139,14 @@ def _agreement(row: Row, looks: int, is_weighted: bool) -> Verdict:
     if {"sensitivity", "specificity"} <= row.keys():
         good, bad = percent(row["sensitivity"]), percent(row["specificity"])
         sentence += f" The grader passes {good} of the good answers and catches {bad} of the bad ones."
+    sentence += " A rating counts as good if it is in the better half of its scale." * row["is_rating"]
     if row.get("labellers_accuracy") is not None:
         sentence += f" The labellers agree with each other on {percent(row['labellers_accuracy'], 1)}."
 
     # A rival question replaces this one if it is decided. Each has the least agreement that lets it clear.
     rivals = []
+    if row["is_rating"] and outcome == "open" and row["commonest"] > LOPSIDED:
+        rivals.append((Estimate(KAPPA, *_ends(row, "kappa"), LEAST_GAIN, "out of 1", "below"), LOPSIDED))
     # No grader can beat by much a label that is nearly always right. It must then find the other cases.
     rare = min(("sensitivity", "specificity"), key=lambda name: row.get(f"{name}_low", 0))
     if row["commonest"] > LOPSIDED and outcome != "clean" and rare in row:
@@ -152,6 +156,11 @@ def _agreement(row: Row, looks: int, is_weighted: bool) -> Verdict:
     for rival, least in rivals:
         if (found := decide(rival, may_clear=row["accuracy_low"] > least, looks=looks)) != "open":
             estimate, outcome = rival, found
+    if estimate.name == KAPPA:
+        sentence = (
+            f"{_named(row)} agrees with the ratings of {row['labelled']:,} labelled answers with a kappa of "
+            f"{decimal(row['kappa'], 2)}, where 0 is chance and 1 is perfect."
+        )
     step = {"fault": MEND, "open": LABEL_MORE}.get(outcome, "")
     evidence = ["judges", "wrongly_passed", "wrongly_failed"]
     return Verdict(row["judge"], AGREES, outcome, sentence, step, estimate, evidence)

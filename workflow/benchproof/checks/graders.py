@@ -74,6 +74,7 @@ def agreement(rows: pl.DataFrame, margin: float) -> Row:
     score, label, good, weight = rows["score", "label", "good", "weight"].to_numpy().T
     commonest = 0.5 + abs(np.average(good, weights=weight) - 0.5)
     row |= {"commonest": commonest, "to_beat": least_agreement(commonest)}
+    row["is_rating"] = rows["label"].n_unique() > 2 and rows["score"].n_unique() > 2
     # Cohen's kappa with quadratic weights (1968): one less the disagreement, over that expected by chance.
     (x, y), (xx, yy) = (np.average(np.array([score, label]) ** power, 1, weight) for power in (1, 2))
     if (chance := xx + yy - 2 * x * y) > 1e-12:

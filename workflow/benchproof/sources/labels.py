@@ -17,6 +17,7 @@ from benchproof.sources.log import CellError, Log
 HEADINGS = {name: OF_SCORES[name] for name in (*ANSWER, "label")}
 HEADINGS["rater"] = RATERS
 INSPECT = "Inspect AI"
+TOO_MANY_ALIKE = 5  # labels
 # A label is a number on the scores' scale, or else a word for a pass or a fail.
 _IS_NUMBER = pl.col("label").str.contains(r"\d")
 LABEL_COLUMNS = {
@@ -85,8 +86,16 @@ def with_labels(data: Data, rows: pl.DataFrame, log: Log) -> Data:
     rater = pl.col("rater") if "rater" in rows else pl.lit(None, pl.String)
     rows = rows.select(*ANSWER, *LABEL_COLUMNS, judge=rater).join(scales, RUN, maintain_order="left")
     # Beside ratings, labels of only 0 and 1 are fails and passes.
-    if set(rows["label"].drop_nulls().unique()) == {0, 1} and (rows["high"] > 1).all():
-        rows = rows.with_columns(label_passes=pl.coalesce("label", "label_passes"), label=None)
+    is_rating, label = pl.col("high") > 1, pl.col("label")
+    given = rows.filter(is_rating)["label"].drop_nulls()
+    if set(given.unique()) == {0, 1}:
+        passes = pl.coalesce(pl.when(is_rating).then(label), "label_passes")
+        rows = rows.with_columns(label=pl.when(~is_rating).then(label), label_passes=passes)
+    elif len(given) >= TOO_MANY_ALIKE and (given == 1).all():
+        raise CellError(
+            f"{log.path}: every label of a rating is 1, which may be a pass or a low rating. "
+            "Write pass or fail in its place."
+        )
     for row in rows.filter(~pl.col("label").is_between("low", "high")).head(1).to_dicts():
         raise CellError(
             f"{log.path}: the scales are mixed. The label of {log.shown(row['model'])} on item "
