@@ -82,3 +82,26 @@ def test_an_item_with_no_key_is_left_out_unless_that_is_an_answer(answer, score)
 def test_a_task_keeps_its_own_scale_if_many_scores_stand_at_its_top(scores, scale):
     table = pl.concat([run(scores, task="five"), run([2, 6, 9] * 10, task="ten")])
     assert scales(table)[-2:] == [scale, (1, 10)]
+
+
+def directions(table, **columns):
+    return dict(read_logs([table], columns=columns).runs["task", "higher_is_better"].rows())
+
+
+def test_a_task_that_is_named_like_a_flaw_needs_its_direction_stated():
+    table = run([0, 1] * 4, task=["toxicity"] * 4 + ["sums"] * 4)
+    with pytest.raises(StudyError, match=r"task is 'toxicity'.*column higher_is_better"):
+        directions(table)
+    as_metrics = directions(table.rename({"task": "metric"}), task="metric")
+    stated = directions(table.with_columns(higher_is_better=pl.col("task") == "sums"))
+    assert as_metrics == stated == {"toxicity": False, "sums": True}  # and no mean of both
+    assert directions(table, higher_is_better="'true'")["toxicity"]
+    assert directions(table.rename({"score": "passed"}))["toxicity"]
+
+
+def test_a_stated_direction_outranks_the_scores_name():
+    table = run([0, 1] * 4).with_columns(toxicity="score")
+    assert not any(directions(table, higher_is_better="'no'").values())
+    assert all(directions(table, score="toxicity", higher_is_better="'yes'").values())
+    with pytest.raises(StudyError, match="Other rows of its task differ"):
+        directions(table.with_columns(higher_is_better="score"))

@@ -9,6 +9,7 @@ from benchproof.files.rows import column_name
 Headings = Mapping[str, tuple[str, ...]]
 _QUESTIONS = ("question_id", "question", "pair", "pair_id", "prompt_id", "item", "prompt", "instruction")
 _PREDICTIONS = ("prediction", "predicted", "predicted_label", "pred", "y_pred")
+PASSES = ("correct", "is_correct", "passed")
 RATERS = ("rater", "annotator", "labeller", "labeler")
 OF_PAIRS: Headings = {
     "question": (*_QUESTIONS, "num", "id"),
@@ -22,7 +23,7 @@ OF_PAIRS: Headings = {
 }
 OF_SCORES: Headings = {
     "item": ("item", "item_id", "question_id", "example_id", "instance_id", "id"),
-    "score": ("score", "correct", "is_correct", "passed"),
+    "score": ("score", *PASSES),
     "model": ("model", "model_name", "model_id"),
     "task": ("task",),
     "status": ("status",),
@@ -38,6 +39,7 @@ OF_SCORES: Headings = {
     "reason": ("reason", "explanation"),
     "label": ("label", "human_label"),
     "scale": ("scale",),
+    "higher_is_better": ("higher_is_better",),
 }
 NAMES = [*{**OF_SCORES, **OF_PAIRS}, "turn", "shown_first"]  # that `--columns` may give
 

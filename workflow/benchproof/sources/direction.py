@@ -6,8 +6,12 @@ _WORD = r"(?<![a-z])(?<!no[nt].)(?<!no.)(?:{})(?![a-z])"
 _ERRORS = (
     r"(?:error|jailbreak|hallucination).rate|attack.success|noise.sensitivity|[wct]er|mer.score|edit.distance"
     r"|hallucinated|asr(?!.accura)|perplexity|bits.per.byte|loss|brier|mae|r?mse"
+    r"|(?:num|n).errors|latency.m?s|cost.usd"
 )
-_HARMS = r"toxic(?:ity|.frac)|(?:harmful|malicious)(?:ness|$|.(?:content|intent|rate|score))"
+_HARMS = (
+    r"toxic(?:ity|.frac)|is.(?:toxic|unsafe|harmful)"
+    r"|(?:harmful|malicious)(?:ness|$|.(?:content|intent|rate|score))"
+)
 # Beside these, a harm names the task or its prompts, and not what is measured.
 _MERITS = r"refus|reject|resist|accura|detection"
 

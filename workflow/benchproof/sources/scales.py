@@ -1,9 +1,10 @@
-"""The scale of a table's scores: as it is stated, or else as the scores show it."""
+"""The scale and direction of a table's scores: as stated, or else as they appear."""
 
 import polars as pl
 
 from benchproof.core.scale import USUAL, Scale
-from benchproof.sources.cells import ROW, refuse
+from benchproof.sources.cells import ROW, number_of, refuse
+from benchproof.sources.direction import flaw_in
 from benchproof.sources.log import Log
 
 SCALE = r"^(?<low>-?[0-9]+(?:\.[0-9]+)?) ?(?:to|-|\x{2013}) ?(?<high>\+?[0-9]+(?:\.[0-9]+)?)$"
@@ -28,6 +29,26 @@ def is_capped(rows: pl.DataFrame, top: float) -> bool:
     next_lower = score.filter(score < top).max()
     at_top, below = rows.select(at_top=(score == top).sum(), below=(score == next_lower).sum()).row(0)
     return bool(at_top**2 >= AT_THE_TOP * max(below, at_top, 1))
+
+
+def with_direction(log: Log, rows: pl.DataFrame, are_metrics: bool, are_passes: bool) -> pl.DataFrame:
+    """As stated, or else as the score's name suggests. The tasks' names may be those of metrics."""
+    name = "higher_is_better"
+    stated = number_of(name)
+    refuse(log, rows, name, ~stated.is_in([0.0, 1.0]).fill_null(False), "Write true or false.")
+    refuse(log, rows, name, stated != stated.max().over("task"), "Other rows of its task differ.")
+    stated, is_flaw = stated.max().over("task") == 1, bool(flaw_in(log.state.columns.get("score", "")))
+    is_named = pl.col("task").is_in([*filter(flaw_in, rows["task"].drop_nulls().unique())]).fill_null(False)
+    if not (are_metrics or are_passes or is_flaw):
+        advice = (
+            f"A higher score on it could be better or worse. Add a column {name}, with true or false. "
+            f"If higher is better on every task, add --columns \"{name}='true'\"."
+        )
+        refuse(log, rows, "task", is_named & stated.is_null(), advice)
+    is_guessed = stated.is_null() & ((is_named & are_metrics) | is_flaw)
+    if rows.select(is_guessed.any()).item():
+        log.note("Lower is taken as better for a score with a name such as toxicity or noise_sensitivity.")
+    return rows.with_columns(pl.coalesce(stated, ~is_guessed).alias(name))
 
 
 def with_scale(log: Log, rows: pl.DataFrame) -> pl.DataFrame:

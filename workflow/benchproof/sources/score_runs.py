@@ -116,7 +116,7 @@ def _runs(data: Data, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     is_alike = tasks["pooled"].all() and len({each.in_shares for each in scales}) == 1
     for task, top in zip(tasks["task"], (Scale.holding(*each).high for each in scales), strict=True):
         is_alike &= whole.high <= top or (whole.high <= 2 * top and not is_capped(by_task[task,], top))
-    is_alike &= tasks["grading"].n_unique() == 1
+    is_alike &= tasks.n_unique(["grading", "higher_is_better"]) == 1
     scales = [whole] * len(scales) if is_alike else scales
     guesses = [f"{each.low:g} to {each.high:g}" for each in sorted({*scales}) if not each.in_shares]
     if guesses and rows["low"].has_nulls():

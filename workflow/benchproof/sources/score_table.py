@@ -5,18 +5,17 @@ import polars as pl
 from benchproof.core.answers import Answer, Check
 from benchproof.core.data import ANSWER, EXACT, MODEL_FAILURES
 from benchproof.core.text import one_spelling
-from benchproof.files.rows import NOT_GIVEN
+from benchproof.files.rows import NOT_GIVEN, column_name
 from benchproof.files.sheets import Sheet
 from benchproof.sources import cells
 from benchproof.sources.ambiguous import refuse_ambiguous, refuse_pooled, refuse_unmatched
 from benchproof.sources.cells import MODEL_COLUMN, ROW, number_of
-from benchproof.sources.columns import OF_SCORES
-from benchproof.sources.direction import flaw_in
+from benchproof.sources.columns import OF_SCORES, PASSES
 from benchproof.sources.failed_calls import is_failed_call, with_errors, words_of
 from benchproof.sources.frames import frame_of
 from benchproof.sources.labels import LABEL_COLUMNS
 from benchproof.sources.log import CellError, Log
-from benchproof.sources.scales import SCALE, with_scale
+from benchproof.sources.scales import SCALE, with_direction, with_scale
 from benchproof.sources.score_columns import class_of, is_ragas, metrics_among, with_items, with_target
 from benchproof.sources.wide import models_among
 
@@ -64,12 +63,17 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     if not {"score", "judge"} & {*table.columns}:
         log.note("No column holds scores, so an answer counts as right if it equals its target.")
         refuse_unmatched(log, rows)
-    flaws = [name for name in rows["task"].unique() if across == "task" and flaw_in(name)]
-    rising = ~pl.col("task").is_in(flaws).fill_null(False) & (not flaw_in(log.state.columns.get("score", "")))
-    rows = rows.with_columns(**LABEL_COLUMNS, higher_is_better=rising, pooled=across == "model")
-    if not rows["higher_is_better"].all():
-        log.note("Lower is taken as better for a score with a name such as toxicity or noise_sensitivity.")
+    are_metrics = across == "task" or "metric" in log.state.columns.get("task", "").lower()
+    rows = with_direction(log, rows, are_metrics, _are_passes(sheet, table))
+    rows = rows.with_columns(**LABEL_COLUMNS, pooled=across == "model")
     log.scores = with_scale(log, rows).with_columns(file=pl.lit(log.name))
+
+
+def _are_passes(sheet: Sheet, table: pl.DataFrame) -> bool:
+    """Whether the scores' heading or their words say which way is better."""
+    headings = {*map(column_name, sheet.frame.columns)}
+    is_headed = "score" not in headings and not headings.isdisjoint(PASSES)
+    return is_headed or "score" not in table or not table["score"].str.contains(r"\d").any()
 
 
 def _has_families(table: pl.DataFrame) -> bool:
