@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from benchproof.core.results import Result
 from benchproof.director import leaderboard, rubric
+from benchproof.director.findings.caveats import add_missing
 from benchproof.stats.bounded import paired_mean, share_interval
 from benchproof.stats.sign_flip import sign_flip_p
 
@@ -169,3 +171,12 @@ def test_p_has_no_floor_above_a_large_leaderboards_threshold(wins, losses):
 def test_many_items_have_the_same_interval():
     exact = stats.binomtest(30, 3000).proportion_ci()
     assert mean_interval([1.0] * 30 + [0.0] * 2970) == pytest.approx(exact)
+
+
+@pytest.mark.parametrize(("errors", "outcomes"), [(0, []), (1, []), (60, ["open"])])
+def test_many_missing_answers_leave_the_scores_open(errors, outcomes):
+    result = Result("director", "")
+    add_missing(result, pl.DataFrame({"call_status": ["error"] * errors + ["ok"] * (200 - errors)}))
+    assert [each.outcome for each in result.verdicts] == outcomes
+    told = [*result.headlines, *(each.sentence for each in result.verdicts)]
+    assert [f"the {errors} of 200 answers" in each for each in told] == [True] * bool(errors)

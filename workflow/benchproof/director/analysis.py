@@ -67,7 +67,7 @@ def analyse(tables: Tables, settings: DirectorSettings, data: Data | None = None
         has_criteria = tables["rubric"]["grader"].has_nulls() or labelled.height
         has_untried_checks = settings.probes is False and bool(tables["rubric"]["grader"].count())
         add_rubric(result, settings.scorers if has_criteria else [], has_untried_checks)
-        result.headlines += caveats.missing(tables["answers"])
+        caveats.add_missing(result, tables["answers"])
     cases.add_disputes(result, settings.scorers)
     if checks["score"].count():
         models.add_models(result, settings.scorers)

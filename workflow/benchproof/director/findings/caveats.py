@@ -5,26 +5,35 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from benchproof.checks.decide import decide
+from benchproof.checks.failures import HARNESS, MATTERS
 from benchproof.core.data import MODEL_FAILURES
-from benchproof.core.results import Result
+from benchproof.core.results import Estimate, Result, Verdict
 from benchproof.core.wording import counted, listed, tallied
 from benchproof.director.rubric import PLACE
 
+GET_THEM = "Get the missing answers before you quote a score."
 CONSEQUENCES = {
     "abstained": "Its scores leave them out; director/summary.csv shows how much they could change.",
     "scorer_failed": "Their items are missing from its scores.",
 }
 
 
-def missing(answers: pl.DataFrame) -> Iterator[str]:
+def add_missing(result: Result, answers: pl.DataFrame) -> None:
     failed = Counter(status for status in answers["call_status"] if status not in ("ok", "nothing_written"))
     wrong = Counter({status: count for status, count in failed.items() if status in MODEL_FAILURES})
     total = counted(len(answers), "answer")
     if wrong:
         advice = " Raise max_tokens for the answers that were cut off." if "cut_off" in wrong else ""
-        yield f"Of {total}, {wrong.total()} count as wrong since the model failed ({tallied(wrong)}).{advice}"
+        sentence = f"Of {total}, {wrong.total()} count as wrong since the model failed ({tallied(wrong)})."
+        result.headlines.append(sentence + advice)
     if lost := failed - wrong:
-        yield f"No score includes the {lost.total()} of {total} that are missing ({tallied(lost)})."
+        sentence = f"No score includes the {lost.total()} of {total} that are missing ({tallied(lost)})."
+        estimate = Estimate("Failed calls and grades", lost.total() / len(answers), None, None, MATTERS)
+        if (outcome := decide(estimate, is_real=False)) == "clean":
+            result.headlines.append(sentence)
+        else:
+            result.add(Verdict("all models", HARNESS, outcome, sentence, GET_THEM, estimate, ["leaderboard"]))
 
 
 def add_caveats(result: Result, checks: pl.DataFrame, are_labels_bundled: bool) -> None:

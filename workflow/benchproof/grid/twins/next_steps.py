@@ -89,7 +89,10 @@ class Steps:
         sizes = sorted({rounded_up(own * max((whole - 1) / (1 - f), 0.5)) for f in fixed if f < 0.9})
         if not sizes:
             apart = self.settings.points(scatter[0] / Z)
-            return f"{QUOTE}. Honest models differ by {apart} or more here, so more items would not help."
+            return (
+                f"{QUOTE}. The models' gaps differ by {apart} or more, so more items would not help. "
+                "Several tuned models could hide each other in this way."
+            )
         cost = _more(*(self.design.answers * size / count for size in sizes))
         controls = ", and control families in proportion" if self.comparison.controls else ""
         doubt = " unless the models prove to differ among themselves" if fixed[1] >= 0.9 else ""
