@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from statsmodels.stats.multitest import multipletests
 
+from benchproof.checks.leaderboard import LACKING
 from benchproof.core.errors import StudyError
 from benchproof.core.records import read_json
 from benchproof.grid.inference.analysis import analyse
@@ -261,3 +262,10 @@ def test_one_models_failures_on_the_famous_prompt_cast_no_doubt_on_the_others(tm
     fails = (pl.col("model") == "m0") & ON_TARGET
     scores = made_up_scores().with_columns(rendered=~fails, score=pl.when(~fails).then("score"))
     assert {each.outcome for each in Analysis(tmp_path, scores).findings.verdicts} == {"clean"}
+
+
+def test_a_lead_on_the_grid_does_not_rest_on_rows_that_were_never_written(tmp_path):
+    failed = pl.col("sample") == 0
+    scores = shifted(made_up_scores(), -2, failed).remove(failed, model="m3")
+    leads = Analysis(tmp_path, scores)["claims"].filter(model_a="m3")
+    assert leads["under"].to_list() == [LACKING] * 4

@@ -210,3 +210,35 @@ def test_ratings_out_of_ten_are_no_gain_on_ratings_out_of_five(new, outcome):
     (verdict,) = benchproof.compare(run([1, 3, 4, 5] * 50), run(new * (200 // len(new)))).verdicts
     is_said = "differ in the scale (1 to 5, then 1 to 10)" in verdict.sentence
     assert (verdict.outcome, is_said) == (outcome, outcome == "open")
+
+
+def graded_by(judges, right):
+    return run(tenths(right, 400), judge=judges)
+
+
+@pytest.mark.parametrize(("by_the_old_judge", "outcome"), [(1, "open"), (200, "open"), (395, "clean")])
+def test_a_run_that_another_judge_mostly_graded_is_not_better(by_the_old_judge, outcome):
+    judges = ["Strict"] * by_the_old_judge + ["kind"] * (400 - by_the_old_judge)
+    result = benchproof.compare(graded_by(["strict"] * 400, 5), graded_by(judges, 8))
+    assert result.verdicts[0].outcome == outcome
+    assert ("how many answers each judge graded" in result.answers[0]) == (outcome == "open")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "under"),
+    [("j", "k", "different judges"), ("j", "j", None), ("jk", "kj", None), ("jk", "jk", None)],
+)
+def test_a_lead_does_not_hold_if_each_model_had_its_own_judge(first, second, under):
+    runs = {"a": graded_by([*first * 400][:400], 8), "b": graded_by([*second * 400][:400], 5)}
+    result = benchproof.audit(pl.concat(each.with_columns(model=pl.lit(name)) for name, each in runs.items()))
+    assert result.tables["claims"]["under"].to_list() == [under]
+    assert (result.next_step == "Have the same judge grade a and b.") == bool(under)
+
+
+def test_models_are_paired_whatever_the_letter_case_of_their_names():
+    def source(**right):
+        return pl.concat(run(tenths(n, 300)).with_columns(model=pl.lit(name)) for name, n in right.items())
+
+    result = benchproof.compare(source(GPT=8, Claude=8, same=8), source(gpt=2, claude=8, same=8))
+    outcomes = {each.subject: each.outcome for each in result.verdicts}
+    assert outcomes == {"gpt": "fault", "claude": "clean", "same": "clean"}

@@ -24,6 +24,7 @@ MOST_MORE = 100_000  # items. A lead that takes more is too small to matter.
 CELLS_AT_ONCE = 2_000_000  # of pairs by items
 HOLDS, LUCK, BY_LABELS = "holds", "luck", "the labels"
 MAY_BE_LUCK = "could be luck"
+OTHER_JUDGES = "different judges"
 NOTHING_SHARED, ONLY_SHARED = "no item that both have a score on", "only the items that both have"
 
 
@@ -59,6 +60,9 @@ class Leads(NamedTuple):
     def overruled(self, rival: "Leads", shown: Flags) -> "Leads":
         """With a rival reading's figures for the pairs on which it has shown a lead, either way."""
         return Leads(*np.where(shown | shown.T, rival, self))
+
+    def without(self, doubted: Flags) -> "Leads":
+        return self._replace(low=np.where(doubted, -np.inf, self.low))
 
     def or_moved(self, raw: "Leads", error: Floats) -> "Leads":
         """Where a model has no labels, the `raw` lead, less any `error` shown in the other's score."""
@@ -134,6 +138,8 @@ def in_words(fate: str, under: str | None, difference: float | None, p_adjusted:
         return "rests on too few items to be sure" if is_steady else MAY_BE_LUCK
     if under == BY_LABELS and fate != "reversed" and (difference or 0) > 0:
         return f"{MAY_BE_LUCK} once the labels correct it"
+    if under == OTHER_JUDGES:
+        return "may come from their having different judges"
     if under == NOTHING_SHARED:
         return "cannot be tested without shared items"
     if under == ONLY_SHARED and fate != "reversed" and difference is not None and difference <= 0:
@@ -278,13 +284,16 @@ class Standing:
         return f"On the raw scores, {a} {place} {fate}.{others}"
 
     def next_step(self, noun: str) -> str:
-        """What would tell the first from its nearest rival, if only luck stands in the way."""
-        pair = tuple(self.order[:2])
-        if len(pair) < 2 or self.under[pair] != LUCK or not self.leads.value[pair] > 0:
+        """What would tell the first from its nearest rival, if only luck or their judges stand in the way."""
+        if len(pair := tuple(self.order[:2])) < 2:
+            return ""
+        rivals = listed(self.models[code] for code in pair)
+        if self.under[pair] == OTHER_JUDGES:
+            return f"Have the same judge grade {rivals}."
+        if self.under[pair] != LUCK or not self.leads.value[pair] > 0:
             return ""
         lead, count = self.leads.value[pair], self.shared[pair]
         half_width = lead - np.nan_to_num(self.leads.low[pair], nan=-1)
         undecided = np.triu(np.isfinite(self.leads.p) & ~(self._p_adjusted <= ALPHA), 1).sum()
         more = rounded_up(count * max(growth(half_width * stretch(max(undecided, 1)), lead) - 1, 0.25))
-        rivals = listed(self.models[code] for code in pair)
         return f"To tell {rivals} apart, give both about {more:,} more {noun}." if more <= MOST_MORE else ""

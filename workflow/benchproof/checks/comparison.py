@@ -1,6 +1,6 @@
 """Each model's score on a task, and each two models compared on the items that they share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -8,16 +8,17 @@ from math import ceil
 import numpy as np
 import polars as pl
 
-from benchproof.checks.claims import Leads, Standing, leads_on_items, paired_leads
+from benchproof.checks.claims import OTHER_JUDGES, Leads, Standing, leads_on_items, paired_leads
 from benchproof.checks.lost_rows import share_lost
 from benchproof.core.data import CLUSTER, PLAIN_TABLE, RUN, Data
 from benchproof.core.errors import StudyError
-from benchproof.core.results import Ranking
+from benchproof.core.results import MARGIN, Ranking
 from benchproof.core.scale import Scale
+from benchproof.sources.own import TOOL
 from benchproof.sources.run import agree
 from benchproof.stats.bounded import Interval, Sampling, bounded_mean
 from benchproof.stats.cells import Codes, Flags, Floats
-from benchproof.stats.grouped import codes
+from benchproof.stats.grouped import codes, floats
 from benchproof.stats.reducers import item_scores
 
 MOST_MODELS = 2_000
@@ -39,6 +40,29 @@ def boards_in(data: Data) -> Iterator["Board"]:
     answers = data.scored.partition_by("task", as_dict=True)
     for runs in data.runs.filter(pl.col("members").is_null()).partition_by("task"):
         yield Board(runs, answers.get((runs["task"][0],), data.scored.clear()))
+
+
+def bare_name(judge: pl.Expr) -> pl.Expr:
+    return judge.str.to_lowercase().str.extract("[^/]*$", 0)
+
+
+def judged_apart(answers: pl.DataFrame, models: Sequence[str]) -> Flags:
+    """For each two models: whether, on their shared items, some judge graded far more of one's answers."""
+    if answers["judge"].drop_nulls().n_unique() < 2:
+        return np.zeros((len(models), len(models)), bool)
+    rows = answers.select("model", "item", bare_name(pl.col("judge"))).drop_nulls()
+    item, judge = codes(rows, "item"), codes(rows, "judge")
+    by = np.full((len(models), item.max() + 1), -1)
+    by[rows["model"].cast(pl.Enum(models)).to_physical().to_numpy(), item] = judge
+    known = (by >= 0).astype(np.float32)
+    shared = known @ known.T
+    # Judges who were assigned at random seldom differ by twice the root of the items.
+    limit, is_apart = np.clip(2 * np.sqrt(shared), MARGIN * shared, 0.9 * shared), shared < 0
+    is_busy = floats(rows, pl.len().over("model", "judge") / pl.len().over("model")) > MARGIN
+    for code in np.unique(judge[is_busy]):
+        graded = (by == code).astype(np.float32) @ known.T
+        is_apart |= np.abs(graded - graded.T) > limit
+    return np.asarray(is_apart)
 
 
 @dataclass(frozen=True)
@@ -82,7 +106,7 @@ class Board:
     @cached_property
     def lost(self) -> Floats:
         """Models by items: the share of the rows that a table seems to have lost. A log says so itself."""
-        if self.answers.is_empty() or (self.runs["tool"] != PLAIN_TABLE).any():
+        if self.answers.is_empty() or not self.runs["tool"].is_in([PLAIN_TABLE, TOOL]).all():
             return np.zeros((self.runs.height, 1))
         counts = self.answers.group_by("model", "item").len()
         rows = self._matrix(self._items.join(counts, ["model", "item"], maintain_order="left")["len"])
@@ -121,10 +145,10 @@ class Board:
     def standing(self) -> Standing:
         scores = self._sign * self._matrices["score"]
         leads = leads_on_items(scores, self.grade_scale.span, self._design)
-        doubted = self.unexplained | self.unexplained[:, None]
         readings = {
             FAILURES: self.at_worst(leads, self, self),
-            UNEXPLAINED: leads._replace(low=np.where(doubted, -np.inf, leads.low)),
+            UNEXPLAINED: leads.without(self.unexplained | self.unexplained[:, None]),
+            OTHER_JUDGES: leads.without(judged_apart(self.answers, self.runs["model"].to_list())),
         }
         better = 1 if self.runs["higher_is_better"][0] else -1
         ours, tools = better * self._score.value, better * self.runs["tool_score"].to_numpy()

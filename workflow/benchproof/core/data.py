@@ -153,7 +153,7 @@ class Data:
         about = runs.select(*RUN, "check", "higher_is_better", "scale_low", "scale_high", *carried)
         by_rule = pl.col("rule").is_not_null() | pl.col("judge").eq_missing(EXACT)
         grades = self.grades.select(
-            *ANSWER, "check", "score", "tool_score", "reason", by_rule=by_rule, grade="status"
+            *ANSWER, "check", "score", "tool_score", "reason", "judge", by_rule=by_rule, grade="status"
         )
         rows = self._answers.join(about, RUN, maintain_order="left").join(
             grades, [*ANSWER, "check"], how="left", maintain_order="left"
