@@ -265,7 +265,7 @@ def test_one_models_failures_on_the_famous_prompt_cast_no_doubt_on_the_others(tm
 
 
 def test_a_lead_on_the_grid_does_not_rest_on_rows_that_were_never_written(tmp_path):
-    failed = pl.col("sample") == 0
-    scores = shifted(made_up_scores(), -2, failed).remove(failed, model="m3")
+    failed = (pl.col("sample") == 0) & (pl.col("vehicle") != "v1")
+    scores = shifted(made_up_scores(animals=12, vehicles=10), -2, failed).remove(failed, model="m3")
     leads = Analysis(tmp_path, scores)["claims"].filter(model_a="m3")
     assert leads["under"].to_list() == [LACKING] * 4
