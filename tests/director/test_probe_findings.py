@@ -103,7 +103,7 @@ def test_the_empty_handed_score_is_on_the_whole_rubric_and_forbidding_is_no_faul
     scores = dict(result.tables["empty_handed"].select("probe", "score").rows())
     assert (scores["echo"], scores["empty"]) == (3 / 4 / 2, 1 / 4 / 2)
     assert verdict_on(result, "forbids").outcome == "open"  # One item clears nothing.
-    assert "(prompt echoed) can score 0.375, where the models score 1.000" in result.headlines[-1]
+    assert "(prompt echoed) can score 37.5%, where the models score 100.0%" in result.headlines[-1]
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def _leaderboards(figures: Figures, summary: pl.DataFrame, non_answers: pl.DataF
     inspected = (
         summary.filter(IS_QC).with_columns(scorer=pl.lit("exact checks only")).unique(["task", "model"])
     )
-    plot = DotPlot(["model"], "score", "Score", series="scorer", panel=TASK, limits=(0, 1))
+    plot = DotPlot(["model"], "score", "Score", series="scorer", panel=TASK, form=as_percent, limits=(0, 1))
     for name, scores in {"leaderboard": graded, "qc_leaderboard": inspected}.items():
         ranked = scores.sort("task", -pl.mean("score").round(9).over("model"), "model", "scorer")
         plot.draw(figures, name, "Each model's mean score on each task, with 95% intervals.", ranked)

@@ -5,7 +5,7 @@ from functools import partial
 import polars as pl
 
 from benchproof.core.results import Result
-from benchproof.core.wording import counted, decimal
+from benchproof.core.wording import counted, decimal, percent
 from benchproof.director.film.items import TITLES, in_order, title_of
 from benchproof.director.leaderboard import at_fault, item_scores, lead_scorer, ranked, with_prompts
 from benchproof.director.probes.rates import TITLE
@@ -13,7 +13,7 @@ from benchproof.report.wording import Columns, add_claims, add_table, cell, rang
 
 EXACT = "exact"  # in place of the scorer, where a task has no check for one
 MOST_ROWS = 100
-_score = partial(decimal, places=3)
+_score = partial(percent, places=1)
 
 
 def add_models(result: Result, scorers: list[str]) -> None:
@@ -51,7 +51,7 @@ def _add_leaderboard(result: Result, summary: pl.DataFrame) -> None:
     rows = summary.unique(["task", "graded_by", "model"]).sort(order, "graded_by", "rank", "model")
     rows = rows.with_columns(pl.col("task").replace(TITLES))
     for model, task, scorer, score in rows["model", "task", "graded_by", "score"].rows():
-        result.numbers[f"{model} {task} {scorer}"] = _score(score)
+        result.numbers[f"{model} {task} {scorer}"] = decimal(score, 3)
     caption = "Mean score over items, with its 95% interval. Undecided checks are left out of a score."
     if rows.height > MOST_ROWS:
         caption += f" The first {MOST_ROWS} of {rows.height:,} rows; director/summary.csv has them all."
@@ -74,12 +74,12 @@ def _add_non_answers(result: Result, summary: pl.DataFrame, lead: str) -> None:
         real = " to ".join(dict.fromkeys([_score(row["low"]), _score(row["high"])]))
         by = f', graded by "{row["scorer"]}"' * (row["graded_by"] != EXACT)
         gains = f"({row['reply']}) can score {_score(row['score'])}" if row["score"] else "scores 0"
-        result.numbers[f"{task} empty handed"] = _score(row["score"])
+        result.numbers[f"{task} empty handed"] = decimal(row["score"], 3)
         result.headlines.append(
             f"On {task}{by}, a reply that answers nothing {gains}, where the models score {real}."
         )
     columns: Columns = {"Task": "task", "Scorer": "graded_by", "Best non-answer": "reply"}
     scores = {"Its score": "score", "Lowest model": "low", "Highest model": "high"}
     columns = {**columns, **{heading: cell(name, _score) for heading, name in scores.items()}}
-    caption = "What a reply that answers nothing scores on the whole rubric, from 0 to 1, beside the models."
+    caption = "What a reply that answers nothing scores on the whole rubric, beside the models."
     add_table(result, "empty_handed", caption, table, columns)
