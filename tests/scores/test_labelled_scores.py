@@ -190,3 +190,15 @@ def test_ratings_in_one_half_of_the_scale_are_judged_by_kappa(rating, outcome, k
     (verdict,) = verdicts_on(result, grader_verdicts.AGREES)
     assert (verdict.outcome, verdict.estimate.value) == (outcome, pytest.approx(kappa, abs=1e-9))
     assert f"a kappa of {kappa}.00" in verdict.sentence
+
+
+@pytest.mark.parametrize(("score", "scale", "mean"), [(N % 2, "0 to 7", 0.5), (1, "1 to 5", 1)])
+def test_low_labels_beside_ratings_as_low_are_ratings(score, scale, mean):
+    board = benchproof.audit(table(100, score=score, label=score, scale=pl.lit(scale))).tables
+    assert board["scores/leaderboard"]["score"].to_list() == [mean, mean]
+
+
+def test_passes_that_do_not_follow_the_ratings_are_not_moved_by_them():
+    rows = table(400, score=pl.when(N < 15).then(10).otherwise(8), label=pl.when(N < 30).then(pl.lit("pass")))
+    (row,) = benchproof.audit(rows).tables["scores/leaderboard"].filter(method="labelled").to_dicts()
+    assert (row["score"], row["ci_low"] > 8) == (pytest.approx(10), True)

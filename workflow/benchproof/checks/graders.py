@@ -39,10 +39,11 @@ def labelled_grades(data: Data) -> pl.DataFrame:
     rows = rows.join(scale, RUN, maintain_order="left").with_columns(
         share_of_scale(pl.col("score", "label")), given="score", truth="label"
     )
-    votes = data.grades.filter(scorer=PERSON).join(scale, RUN).group_by(ANSWER)
+    by_answer = data.grades.filter(scorer=PERSON).join(scale, RUN).group_by(ANSWER)
     good = (goodness(pl.col("score")) > 0.5).mean()
-    raters = pl.col("judge").n_unique()
-    rows = rows.join(votes.agg(good=good, raters=raters), ANSWER, "left", maintain_order="left")
+    rated = share_of_scale(pl.col("score")).is_between(0, 1, "none").any()  # and not just passed or failed
+    votes = by_answer.agg(good=good, rated=rated, raters=pl.n_unique("judge"))
+    rows = rows.join(votes, ANSWER, "left", maintain_order="left")
     main = pl.col("score").filter("main").first().over(ANSWER)
     rows = rows.with_columns(stratum=stratum_of(main), length=pl.col("answer").str.len_chars())
     named = pl.when(pl.col("check") != "score").then("check")
@@ -74,7 +75,7 @@ def agreement(rows: pl.DataFrame, margin: float) -> Row:
     score, label, good, weight = rows["score", "label", "good", "weight"].to_numpy().T
     commonest = 0.5 + abs(np.average(good, weights=weight) - 0.5)
     row |= {"commonest": commonest, "to_beat": least_agreement(commonest)}
-    row["is_rating"] = rows["label"].n_unique() > 2 and rows["score"].n_unique() > 2
+    row["is_rating"] = rows["rated"].any() and rows["score"].n_unique() > 2
     # Cohen's kappa with quadratic weights (1968): one less the disagreement, over that expected by chance.
     (x, y), (xx, yy) = (np.average(np.array([score, label]) ** power, 1, weight) for power in (1, 2))
     if (chance := xx + yy - 2 * x * y) > 1e-12:

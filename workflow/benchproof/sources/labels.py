@@ -85,17 +85,9 @@ def with_labels(data: Data, rows: pl.DataFrame, log: Log) -> Data:
     scales = data.runs.select(*RUN, low="scale_low", high="scale_high", rising="higher_is_better")
     rater = pl.col("rater") if "rater" in rows else pl.lit(None, pl.String)
     rows = rows.select(*ANSWER, *LABEL_COLUMNS, judge=rater).join(scales, RUN, maintain_order="left")
-    # Beside ratings, labels of only 0 and 1 are fails and passes.
-    is_rating, label = pl.col("high") > 1, pl.col("label")
-    given = rows.filter(is_rating)["label"].drop_nulls()
-    if set(given.unique()) == {0, 1}:
-        passes = pl.coalesce(pl.when(is_rating).then(label), "label_passes")
-        rows = rows.with_columns(label=pl.when(~is_rating).then(label), label_passes=passes)
-    elif len(given) >= TOO_MANY_ALIKE and (given == 1).all():
-        raise CellError(
-            f"{log.path}: every label of a rating is 1, which may be a pass or a low rating. "
-            "Write pass or fail in its place."
-        )
+    if _are_passes(data, rows.filter(is_rating := pl.col("high") > 1).drop_nulls("label"), log):
+        passes = pl.coalesce(pl.when(is_rating).then("label"), "label_passes")
+        rows = rows.with_columns(label=pl.when(~is_rating).then("label"), label_passes=passes)
     for row in rows.filter(~pl.col("label").is_between("low", "high")).head(1).to_dicts():
         raise CellError(
             f"{log.path}: the scales are mixed. The label of {log.shown(row['model'])} on item "
@@ -108,3 +100,19 @@ def with_labels(data: Data, rows: pl.DataFrame, log: Log) -> Data:
     labels = rows.select(*ANSWER, "judge", score=score, check=pl.lit("label"), scorer=pl.lit(PERSON))
     labels = labels.with_columns(status=pl.lit("ok"))
     return replace(data, grades=pl.concat([data.grades, labels], how="diagonal_relaxed"))
+
+
+def _are_passes(data: Data, ratings: pl.DataFrame, log: Log) -> bool:
+    """Labels of only 0 and 1 are fails and passes, unless the grader's ratings are nearly all as low."""
+    given = set(ratings["label"].unique())
+    if 1 not in given or given - {0, 1}:
+        return False
+    grades = data.scored.join(ratings, ANSWER, "semi")["score"]
+    if not (ratings["label"] < ratings["low"]).any() and (grades > 1).sum() <= len(grades) / 10:
+        return False
+    if 0 not in given and ratings.height >= TOO_MANY_ALIKE:
+        raise CellError(
+            f"{log.path}: every label of a rating is 1, which may be a pass or a low rating. "
+            "Write pass or fail in its place."
+        )
+    return 0 in given
