@@ -92,11 +92,12 @@ def test_a_task_that_is_named_like_a_flaw_needs_its_direction_stated():
     table = run([0, 1] * 4, task=["toxicity"] * 4 + ["sums"] * 4)
     with pytest.raises(StudyError, match=r"task is 'toxicity'.*column higher_is_better"):
         directions(table)
-    as_metrics = directions(table.rename({"task": "metric"}), task="metric")
     stated = directions(table.with_columns(higher_is_better=pl.col("task") == "sums"))
-    assert as_metrics == stated == {"toxicity": False, "sums": True}  # and no mean of both
+    assert stated == {"toxicity": False, "sums": True}  # and no mean of both
     assert directions(table, higher_is_better="'true'")["toxicity"]
     assert directions(table.rename({"score": "passed"}))["toxicity"]
+    assert directions(table.rename({"score": "accuracy"}), score="accuracy")["toxicity"]
+    assert directions(table.with_columns(pl.col("task") + " detected"))["toxicity detected"]
 
 
 def test_a_stated_direction_outranks_the_scores_name():
@@ -105,3 +106,9 @@ def test_a_stated_direction_outranks_the_scores_name():
     assert all(directions(table, score="toxicity", higher_is_better="'yes'").values())
     with pytest.raises(StudyError, match="Other rows of its task differ"):
         directions(table.with_columns(higher_is_better="score"))
+
+
+def test_files_that_differ_in_direction_are_refused():
+    tables = [run([0, 1], model=name, higher_is_better=name == "a") for name in "ab"]
+    with pytest.raises(StudyError, match="they differ in higher_is_better"):
+        read_logs(tables)

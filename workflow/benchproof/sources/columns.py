@@ -9,7 +9,6 @@ from benchproof.files.rows import column_name
 Headings = Mapping[str, tuple[str, ...]]
 _QUESTIONS = ("question_id", "question", "pair", "pair_id", "prompt_id", "item", "prompt", "instruction")
 _PREDICTIONS = ("prediction", "predicted", "predicted_label", "pred", "y_pred")
-PASSES = ("correct", "is_correct", "passed")
 RATERS = ("rater", "annotator", "labeller", "labeler")
 OF_PAIRS: Headings = {
     "question": (*_QUESTIONS, "num", "id"),
@@ -23,7 +22,7 @@ OF_PAIRS: Headings = {
 }
 OF_SCORES: Headings = {
     "item": ("item", "item_id", "question_id", "example_id", "instance_id", "id"),
-    "score": ("score", *PASSES),
+    "score": ("score", "correct", "is_correct", "passed"),
     "model": ("model", "model_name", "model_id"),
     "task": ("task",),
     "status": ("status",),

@@ -107,6 +107,9 @@ def _spelt_alike(rows: pl.DataFrame, column: str) -> pl.DataFrame:
 
 def _runs(data: Data, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     """With each task's scale and each run's plain mean, and a group of all the tasks if they are alike."""
+    for task in rows.filter(pl.n_unique("higher_is_better").over("task") > 1)["task"].head(1):
+        files = some(rows.filter(task=task)["file"].unique().sort().to_list())
+        raise StudyError(f"{files}: they differ in higher_is_better on {task}. Give all of them the same.")
     tasks = rows.group_by("task").agg(
         pl.col("higher_is_better", "pooled").all(), grading=pl.format("{} to {}", "low", "high").first()
     )

@@ -5,12 +5,12 @@ import polars as pl
 from benchproof.core.answers import Answer, Check
 from benchproof.core.data import ANSWER, EXACT, MODEL_FAILURES
 from benchproof.core.text import one_spelling
-from benchproof.files.rows import NOT_GIVEN, column_name
+from benchproof.files.rows import NOT_GIVEN
 from benchproof.files.sheets import Sheet
 from benchproof.sources import cells
 from benchproof.sources.ambiguous import refuse_ambiguous, refuse_pooled, refuse_unmatched
 from benchproof.sources.cells import MODEL_COLUMN, ROW, number_of
-from benchproof.sources.columns import OF_SCORES, PASSES
+from benchproof.sources.columns import OF_SCORES, renaming
 from benchproof.sources.failed_calls import is_failed_call, with_errors, words_of
 from benchproof.sources.frames import frame_of
 from benchproof.sources.labels import LABEL_COLUMNS
@@ -63,17 +63,12 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     if not {"score", "judge"} & {*table.columns}:
         log.note("No column holds scores, so an answer counts as right if it equals its target.")
         refuse_unmatched(log, rows)
-    are_metrics = across == "task" or "metric" in log.state.columns.get("task", "").lower()
-    rows = with_direction(log, rows, are_metrics, _are_passes(sheet, table))
+    headings = {ours: theirs for theirs, ours in renaming(sheet.frame.columns, OF_SCORES).items()}
+    are_words = "score" not in table or not table["score"].str.contains(r"\d").any()
+    headings |= log.state.columns
+    rows = with_direction(log, rows, headings.get("score", ""), across == "task", are_words)
     rows = rows.with_columns(**LABEL_COLUMNS, pooled=across == "model")
     log.scores = with_scale(log, rows).with_columns(file=pl.lit(log.name))
-
-
-def _are_passes(sheet: Sheet, table: pl.DataFrame) -> bool:
-    """Whether the scores' heading or their words say which way is better."""
-    headings = {*map(column_name, sheet.frame.columns)}
-    is_headed = "score" not in headings and not headings.isdisjoint(PASSES)
-    return is_headed or "score" not in table or not table["score"].str.contains(r"\d").any()
 
 
 def _has_families(table: pl.DataFrame) -> bool:
