@@ -283,3 +283,10 @@ def test_one_corrected_gold_label_does_not_double_the_others(tmp_path):
     for judge, gold in [("gpt-4", "a"), ("claude", "b")]:
         write(tmp_path / f"{judge}.csv", f"{HEAD},gold\n1,x,y,a,a\n2,x,y,a,b\n3,x,y,b,{gold}\n")
     assert sorted(read_logs([tmp_path]).labels["question"]) == ["1", "2", "3", "3"]
+
+
+def test_votes_that_each_judges_file_repeats_count_once_beside_others_that_disagree(tmp_path):
+    for judge in ("gpt-4", "claude-3"):
+        write(tmp_path / f"{judge}.csv", f"{HEAD},human\n1,x,y,a,a\n2,x,y,a,b\n3,x,y,a,\n")
+    write(tmp_path / "more.csv", f"{HEAD},judge\n1,x,y,b,human\n")
+    assert read_logs([tmp_path]).labels.height == 3

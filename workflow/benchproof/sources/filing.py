@@ -21,6 +21,7 @@ PART_OF_A_FILE = re.compile(
 )
 # With no question to know a row by, only a run of so many equal rows shows a copy.
 FEWEST_IN_A_ROW = 50
+FEWEST_VOTES = 20  # equal ones, to show a copy of part of a file
 
 
 def file_together(logs: Sequence[Log]) -> None:
@@ -72,10 +73,11 @@ def names_of_files(logs: Sequence[Log], otherwise: str = "model") -> list[str]:
 def _by_showing(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """For each file, and each showing that another has too: how often it stands there, and its verdicts."""
     columns = {"showing": SHOWING, "verdict": pl.col("score_a").hash() // 2**16}  # A sum must not overflow.
+    columns["size"] = pl.len().over("judge")
     columns["length"] = pl.col("length_a") * 2**20 + pl.col("length_b")
     rows = pl.concat(each.select("judge", file=n, **columns) for n, each in enumerate(tables))
     shared = rows.filter(pl.col("showing").is_duplicated()).group_by("showing", "file", "judge")
-    return shared.agg(pl.sum("verdict"), pl.max("length"), times=pl.len()).filter(
+    return shared.agg(pl.sum("verdict"), pl.max("length", "size"), times=pl.len()).filter(
         pl.len().over("showing") > 1
     )
 
@@ -107,8 +109,7 @@ def _drop_copies(logs: Sequence[Log]) -> None:
     agrees, overlap = pl.all_horizontal(same).all(), ("file", "file_kept", "judge")
     # Where "human" is several people, as their disagreeing shows, a few votes may agree by chance.
     is_crowd = pl.lit(_is_vote(pairs)) & ~agrees.over("judge")
-    size = pl.lit(pl.Series([log.battles.height for log in logs])).gather("file")
-    is_few = pl.sum("times").over(overlap) < size.clip(upper_bound=FEWEST_IN_A_ROW)
+    is_few = pl.sum("times").over(overlap) < pl.col("size").clip(upper_bound=FEWEST_VOTES)
     copies = pairs.filter(agrees.over(overlap), ~(is_crowd & is_few))
     parted = pairs.filter(pl.col("times_kept") > pl.col("times"))
     for number, kept in parted["file", "file_kept"].unique().rows():
