@@ -269,3 +269,9 @@ def test_a_lead_on_the_grid_does_not_rest_on_rows_that_were_never_written(tmp_pa
     scores = shifted(made_up_scores(animals=12, vehicles=10), -2, failed).remove(failed, model="m3")
     leads = Analysis(tmp_path, scores)["claims"].filter(model_a="m3")
     assert leads["under"].to_list() == [LACKING] * 4
+
+
+def test_fewer_samples_of_all_but_the_famous_prompt_are_no_lost_rows(tmp_path):
+    scores = shifted(made_up_scores(animals=12, vehicles=10), 0.8, model="m3")
+    scores = scores.remove(~ON_TARGET, pl.col("sample") > 0, model="m3")
+    assert Analysis(tmp_path, scores)["claims"].filter(model_a="m3")["fate"].to_list() == ["holds"] * 4

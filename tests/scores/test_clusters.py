@@ -162,3 +162,4 @@ def test_one_prompt_for_other_models_is_no_cluster_beside_many():
 def test_a_few_prompts_that_count_as_many_items_are_named_as_a_limit(scores, is_named):
     limits = benchproof.audit(run(scores, prompt=[*"abcdefghij"] * 30)).limits
     assert any("a few prompts serve many items" in each for each in limits) == is_named
+    assert any("count as its repeated trials" in each for each in limits) != is_named

@@ -216,7 +216,9 @@ def graded_by(judges, right):
     return run(tenths(right, 400), judge=judges)
 
 
-@pytest.mark.parametrize(("by_the_old_judge", "outcome"), [(1, "open"), (200, "open"), (395, "clean")])
+@pytest.mark.parametrize(
+    ("by_the_old_judge", "outcome"), [(1, "open"), (200, "open"), (340, "clean"), (395, "clean")]
+)
 def test_a_run_that_another_judge_mostly_graded_is_not_better(by_the_old_judge, outcome):
     judges = ["Strict"] * by_the_old_judge + ["kind"] * (400 - by_the_old_judge)
     result = benchproof.compare(graded_by(["strict"] * 400, 5), graded_by(judges, 8))
@@ -226,7 +228,7 @@ def test_a_run_that_another_judge_mostly_graded_is_not_better(by_the_old_judge, 
 
 @pytest.mark.parametrize(
     ("first", "second", "under"),
-    [("j", "k", "different judges"), ("j", "j", None), ("jk", "kj", None), ("jk", "jk", None)],
+    [("j", "k", "different judges"), ("j", "j", None), ("jk", "kj", None), ("j", "jjjjk", None)],
 )
 def test_a_lead_does_not_hold_if_each_model_had_its_own_judge(first, second, under):
     runs = {"a": graded_by([*first * 400][:400], 8), "b": graded_by([*second * 400][:400], 5)}
@@ -242,3 +244,12 @@ def test_models_are_paired_whatever_the_letter_case_of_their_names():
     result = benchproof.compare(source(GPT=8, Claude=8, same=8), source(gpt=2, claude=8, same=8))
     outcomes = {each.subject: each.outcome for each in result.verdicts}
     assert outcomes == {"gpt": "fault", "claude": "clean", "same": "clean"}
+
+
+def test_trials_by_two_judges_are_alike_in_any_order():
+    def trials(model, right):
+        parts = (graded_by([judge] * 400, right).with_columns(sample=n) for n, judge in enumerate("jk"))
+        return pl.concat(parts).with_columns(model=pl.lit(model))
+
+    claims = benchproof.audit(pl.concat([trials("a", 8), trials("b", 5).reverse()])).tables["claims"]
+    assert claims["fate"].to_list() == ["holds"]

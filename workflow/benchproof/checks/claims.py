@@ -61,9 +61,6 @@ class Leads(NamedTuple):
         """With a rival reading's figures for the pairs on which it has shown a lead, either way."""
         return Leads(*np.where(shown | shown.T, rival, self))
 
-    def without(self, doubted: Flags) -> "Leads":
-        return self._replace(low=np.where(doubted, -np.inf, self.low))
-
     def or_moved(self, raw: "Leads", error: Floats) -> "Leads":
         """Where a model has no labels, the `raw` lead, less any `error` shown in the other's score."""
         return self._replace(low=np.where(np.isnan(self.low), raw.low - error[:, None] + error, self.low))

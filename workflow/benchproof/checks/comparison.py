@@ -7,6 +7,7 @@ from math import ceil
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from benchproof.checks.claims import OTHER_JUDGES, Leads, Standing, leads_on_items, paired_leads
 from benchproof.checks.lost_rows import share_lost
@@ -17,7 +18,7 @@ from benchproof.core.scale import Scale
 from benchproof.sources.own import TOOL
 from benchproof.sources.run import agree
 from benchproof.stats.bounded import Interval, Sampling, bounded_mean
-from benchproof.stats.cells import Codes, Flags, Floats
+from benchproof.stats.cells import Codes, Flags, Floats, divide
 from benchproof.stats.grouped import codes, floats
 from benchproof.stats.reducers import item_scores
 
@@ -46,23 +47,27 @@ def bare_name(judge: pl.Expr) -> pl.Expr:
     return judge.str.to_lowercase().str.extract("[^/]*$", 0)
 
 
-def judged_apart(answers: pl.DataFrame, models: Sequence[str]) -> Flags:
-    """For each two models: whether, on their shared items, some judge graded far more of one's answers."""
+def judged_apart(answers: pl.DataFrame, models: Sequence[str]) -> Floats:
+    """For each two models: the share of their shared items that would have to change judge to even them out.
+
+    It is 0 where a random choice of judges could explain it. An exact match has no leniency, and is left out.
+    """
+    apart = np.zeros((len(models), len(models)))
     if answers["judge"].drop_nulls().n_unique() < 2:
-        return np.zeros((len(models), len(models)), bool)
+        return apart
     rows = answers.select("model", "item", bare_name(pl.col("judge"))).drop_nulls()
-    item, judge = codes(rows, "item"), codes(rows, "judge")
-    by = np.full((len(models), item.max() + 1), -1)
-    by[rows["model"].cast(pl.Enum(models)).to_physical().to_numpy(), item] = judge
-    known = (by >= 0).astype(np.float32)
+    rows = rows.filter(~pl.col("judge").str.contains("exact"))
+    model, item = rows["model"].cast(pl.Enum(models)).to_physical().to_numpy(), codes(rows, "item")
+    judge, weight = codes(rows, "judge"), floats(rows, 1 / pl.len().over("model", "item"))
+    known = np.zeros((len(models), item.max(initial=0) + 1))
+    known[model, item] = 1
     shared = known @ known.T
-    # Judges who were assigned at random seldom differ by twice the root of the items.
-    limit, is_apart = np.clip(2 * np.sqrt(shared), MARGIN * shared, 0.9 * shared), shared < 0
+    luck = np.clip(2.5 * np.sqrt(shared), MARGIN * shared, 0.9 * shared)  # 3.5 standard errors at the least
     is_busy = floats(rows, pl.len().over("model", "judge") / pl.len().over("model")) > MARGIN
     for code in np.unique(judge[is_busy]):
-        graded = (by == code).astype(np.float32) @ known.T
-        is_apart |= np.abs(graded - graded.T) > limit
-    return np.asarray(is_apart)
+        graded = sparse.csr_array((weight * (judge == code), (model, item)), known.shape) @ known.T
+        apart += np.where(graded - graded.T > luck, graded - graded.T, 0)
+    return divide(np.maximum(apart, apart.T), shared)
 
 
 @dataclass(frozen=True)
@@ -110,8 +115,12 @@ class Board:
             return np.zeros((self.runs.height, 1))
         counts = self.answers.group_by("model", "item").len()
         rows = self._matrix(self._items.join(counts, ["model", "item"], maintain_order="left")["len"])
+        # A famous prompt may have more samples by design.
+        famous = self.answers.filter("famous")["item"].implode()
+        rows, is_famous = np.nan_to_num(rows), self._matrix(self._items["item"].is_in(famous)) > 0
+        rows = np.minimum(rows, (rows * ~is_famous).max(1, keepdims=True, initial=1))
         good = (self._sign * self._matrices["score"] - self._floor) / self.grade_scale.span
-        return share_lost(np.nan_to_num(rows), good, self._strata, self._design.cluster)
+        return share_lost(rows, good, self._strata, self._design.cluster)
 
     @cached_property
     def table(self) -> pl.DataFrame:
@@ -145,10 +154,12 @@ class Board:
     def standing(self) -> Standing:
         scores = self._sign * self._matrices["score"]
         leads = leads_on_items(scores, self.grade_scale.span, self._design)
+        doubted = self.unexplained | self.unexplained[:, None]
+        apart = judged_apart(self.answers, self.runs["model"].to_list())
         readings = {
             FAILURES: self.at_worst(leads, self, self),
-            UNEXPLAINED: leads.without(self.unexplained | self.unexplained[:, None]),
-            OTHER_JUDGES: leads.without(judged_apart(self.answers, self.runs["model"].to_list())),
+            UNEXPLAINED: leads._replace(low=np.where(doubted, -np.inf, leads.low)),
+            OTHER_JUDGES: leads._replace(low=leads.low - apart * self.grade_scale.span),
         }
         better = 1 if self.runs["higher_is_better"][0] else -1
         ours, tools = better * self._score.value, better * self.runs["tool_score"].to_numpy()

@@ -20,10 +20,12 @@ from benchproof.sources.clusters import tasks_of_few_prompts
 
 TUNED = "Does the model do better on the famous wording than its skill explains?"
 TWINS = "twins: items that need the same skill in other words, with a `family` and `famous` in their metadata"
-FEW_PROMPTS = (
-    "On {}, a few prompts serve many items, which count as independent. If they are repeated trials of those "
-    "prompts, the intervals are too narrow: give each prompt's trials one `item`, or one `cluster`."
-)
+FEW_PROMPTS = {  # by whether they were taken as trials
+    False: "On {}, a few prompts serve many items, which count as independent. If they are repeated trials "
+    "of those prompts, the intervals are too narrow: give each prompt's trials one `item`, or one `cluster`.",
+    True: "On {}, the items with one prompt count as its repeated trials. If each has a picture or a "
+    "document of its own, the intervals are too wide: give each item a `cluster` of its own.",
+}
 METHODS = (
     "A score followed the metric, reducer and direction in its log, with each item counting once. A model's "
     "failure to answer counted as wrong, and a failed call or grade was left out. Intervals are Gaffke's, at "
@@ -62,8 +64,9 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     withhold_clean(result, data)
     if not data.items["family"].count() and (data.runs["tool"] != PLAIN_TABLE).any():
         result.unchecked.append(Unchecked("all models", TUNED, TWINS))
-    if tasks := tasks_of_few_prompts(data.items):
-        result.limits.append(FEW_PROMPTS.format(some(tasks)))
+    for as_trials, limit in FEW_PROMPTS.items():
+        if tasks := tasks_of_few_prompts(data.items, as_trials):
+            result.limits.append(limit.format(some(tasks)))
     result.methods[:0] = [METHODS] * bool(boards)
     add_exhibits(result, {board.task: board.scale for board in boards})
     return result

@@ -3,17 +3,16 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
+from difflib import get_close_matches
 from itertools import compress
 
 import polars as pl
 
-from benchproof.checks.comparison import bare_name, judged_apart
+from benchproof.checks.comparison import bare_name
 from benchproof.checks.lost_rows import share_lost
 from benchproof.core.data import (
     ANSWER,
     CLUSTER,
-    IN_TASK,
     JUDGE,
     OVERALL,
     PERSON,
@@ -24,7 +23,7 @@ from benchproof.core.data import (
 )
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import USUAL, Scale
-from benchproof.core.text import folded
+from benchproof.core.text import one_spelling
 from benchproof.core.wording import some
 from benchproof.scores.sides import HAS_ITEM_SCORES, KEY, PAIRS, baselines_of, items_of
 from benchproof.sources.own import SCORE
@@ -116,24 +115,19 @@ def _under_new_names(
     # A rival on one task changes a model's name on that task alone.
     before = before.join(same.filter(is_one_to_one.over("task")), RUN, "left", maintain_order="left")
     before = before.with_columns(model=pl.coalesce("model_new", pl.col("model").replace(names)))
-    spelt = {folded(name): name for name in {*after["model"]} - {*before["model"]}}
-    respelt = {name: spelt.pop(folded(name), name) for name in sorted({*before["model"]} - {*after["model"]})}
-    before = before.drop("model_new").with_columns(pl.col("model").replace(respelt))
+    gone, come = (sorted({*a["model"]} - {*b["model"]}) for a, b in [(before, after), (after, before)])
+    before = before.drop("model_new").with_columns(pl.col("model").replace(gone, one_spelling(gone, come)))
     # One of each is the pair, whatever they are called. So are two left over with similar names.
     if before["task"].n_unique() == after["task"].n_unique() == 1:
         before = before.with_columns(task=pl.lit(after["task"][0]))
     gone, come = ([*{*a["model"]} - {*b["model"]}] for a, b in [(before, after), (after, before)])
     is_alone = after["model"].n_unique() == 1
-    if not (len(gone) == len(come) == 1 and (is_alone or _are_alike(gone[0], come[0]))):
+    if not (len(gone) == len(come) == 1 and (is_alone or get_close_matches(gone[0], come))):
         return before, []
     if {*before.filter(model=gone[0])["task"]}.isdisjoint(after.filter(model=come[0])["task"]):
         return before, []
     guess = f"The new {come[0]} is compared with the old {gone[0]}."
     return before.with_columns(pl.col("model").replace(gone, come)), [] if is_alone else [guess]
-
-
-def _are_alike(first: str, second: str) -> bool:
-    return SequenceMatcher(a=folded(first), b=folded(second)).ratio() >= 0.6
 
 
 def rescorings(items: pl.DataFrame) -> Iterator[str]:
@@ -151,9 +145,6 @@ def rescorings(items: pl.DataFrame) -> Iterator[str]:
         for names in items.filter(has_changed).select(column, f"{column}_new").head(1).rows():
             old, new = (each if isinstance(each, str) else some(each) for each in names)
             yield f"the {what} ({old}, then {new})"
-    graded = [items.select(item=IN_TASK, model=pl.lit(end), judge=f"judge{end}") for end in ("", "_new")]
-    if not items.filter(changes["judge"][1]).height and judged_apart(pl.concat(graded), ["", "_new"]).any():
-        yield "how many answers each judge graded"
     ends = ["scale_low", "scale_high", "scale_low_new", "scale_high_new"]
     if scales := items.filter("is_rescaled").select(ends).head(1).rows():
         yield "the scale ({:g} to {:g}, then {:g} to {:g})".format(*scales[0])

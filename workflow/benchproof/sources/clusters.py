@@ -45,22 +45,24 @@ def copies_by_prompt() -> pl.Expr:
     return pl.when(asked.is_duplicated(), pl.col("prompt").is_not_null()).then(IN_TASK.min().over(asked))
 
 
-def tasks_of_few_prompts(items: pl.DataFrame) -> list[str]:
-    """Those whose items count as independent, though they could be trials."""
-    is_in_doubt = _could_be_trials() & (pl.count("cluster") == 0)
+def tasks_of_few_prompts(items: pl.DataFrame, as_trials: bool) -> list[str]:
+    """Those whose items could be trials or not, and were taken as trials or else as independent."""
+    cluster = pl.col("cluster")
+    by_prompt = cluster.str.starts_with(COPIES).all() & (cluster.n_unique() == pl.n_unique("prompt"))
+    is_in_doubt = _could_be_trials() & (by_prompt if as_trials else cluster.count() == 0)
     return sorted(items.filter(is_in_doubt.over("task"))["task"].unique())
 
 
-def _could_be_trials() -> pl.Expr:
+def _could_be_trials(fewest: int = 2) -> pl.Expr:
     prompt = pl.col("prompt")
     prompts, one_target = prompt.n_unique(), pl.struct(prompt, "target").n_unique() == prompt.n_unique()
-    return ~are_many(prompt) & (prompts > 1) & one_target & ~prompt.has_nulls()
+    return ~are_many(prompt) & (prompts >= fewest) & one_target & ~prompt.has_nulls()
 
 
 def _tasks_of_trials(items: pl.DataFrame, grades: pl.DataFrame) -> list[str]:
     """Those that ask a few prompts many times under different ids, as their targets or scores show."""
     prompt, score = pl.col("prompt"), pl.col("score")
-    if (few := items.filter(_could_be_trials().over("task"))).is_empty():
+    if (few := items.filter(_could_be_trials(FEWEST_REPEATED).over("task"))).is_empty():
         return []
     means = grades.drop_nulls("score").group_by(ITEM).agg(score.mean()).join(few.select(*ITEM, prompt), ITEM)
     means = means.with_columns(of_prompt=score.mean().over("task", prompt))
@@ -71,7 +73,7 @@ def _tasks_of_trials(items: pl.DataFrame, grades: pl.DataFrame) -> list[str]:
     return by_targets.to_list() + [
         task
         for task, count, size, explained in tasks.drop_nulls().rows()
-        if count >= FEWEST_REPEATED and explained >= TELLING and _are_alike(explained, count, size - count)
+        if explained >= TELLING and _are_alike(explained, count, size - count)
     ]
 
 
