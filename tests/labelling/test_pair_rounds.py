@@ -144,3 +144,12 @@ def test_a_round_that_a_new_model_fills_leaves_the_weights_of_the_first(folder):
     labels = with_rounds(read_logs([log]), label_files("audit"), "swap", folder).labels
     of_new = labels.filter(pl.any_horizontal(pl.col("model_a", "model_b") == "new"))["weight"].sum()
     assert of_new / labels["weight"].sum() == pytest.approx(0.5, abs=0.12)
+
+
+def test_labels_on_pairs_follow_a_model_that_is_renamed(folder):
+    audited(log := pairs(folder))
+    run_label(None, 60)
+    fill(folder, label=lambda row: "a")
+    pl.read_csv(log).with_columns(pl.col("model_a", "model_b").replace("poor", "aaa")).write_csv(log)
+    labels = with_rounds(read_logs([log]), label_files("audit"), "swap", folder).labels
+    assert (labels.height, "aaa" in {*labels["model_a"], *labels["model_b"]}) == (60, True)

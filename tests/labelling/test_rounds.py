@@ -214,3 +214,17 @@ def test_later_rounds_draw_each_grade_at_one_rate_and_so_serve_another_grader(fo
     rows = pl.read_csv(drawn).join(keys, ["model", "item"], "left").filter(model="birch")
     rates = rows.group_by("score").agg(pl.count("drawn") / pl.len())["drawn"]
     assert rates.max() - rates.min() < 0.03
+
+
+def test_labels_follow_a_model_that_is_renamed_but_not_one_that_is_replaced(folder, drawn):
+    fill(folder)
+    before, rows = audited(drawn), pl.read_csv(drawn)
+    rows = rows.with_columns(pl.col("model").replace({"alder": "Model A", "birch": "Model B"}))
+    rows.write_csv(drawn)
+    renamed = before.answers[0].replace("alder", "Model A").replace("birch", "Model B")
+    assert audited(drawn).answers[0] == renamed
+    is_new = (pl.col("model") == "Model A") & (pl.int_range(pl.len()).over("model") % 2 == 0)
+    rows.with_columns(answer=pl.when(is_new).then(pl.lit("Who knows?")).otherwise("answer")).write_csv(drawn)
+    board = audited(drawn).tables["leaderboard"]
+    labelled_models = board.filter(method="labelled")["model"]
+    assert ("Model A" in labelled_models, "Model B" in labelled_models) == (False, True)

@@ -37,4 +37,5 @@ def resource(name: str) -> Path:
 
 def label_files(study: str) -> list[Path]:
     """Each round's key, and the sheets. A spreadsheet that is open leaves a lock file beside its own."""
-    return sorted(file for file in (LABELS / study).glob("[!.~]*") if file.suffix.lower() != ".html")
+    files = (file for file in (LABELS / study).glob("[!.~]*") if not file.match("round-*-pictures"))
+    return sorted(file for file in files if file.suffix.lower() != ".html")

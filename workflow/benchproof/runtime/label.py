@@ -65,7 +65,8 @@ def _chosen(study: str | None) -> str:
     if not found:
         raise StudyError(
             "results/ has no study of scores, pairs or drawings to label. Run `benchproof audit` or "
-            "`benchproof run` first. A rubric study takes its labels from `director.labelled_checks`."
+            "`benchproof run` first. A rubric study takes its labels from `director.labelled_checks`, "
+            "and a study of twins from a column `label` in a table of scores."
         )
     latest = max(found, key=lambda name: max(file.stat().st_mtime for file in made[name].values()))
     if study in found or (study is None and (len(found) == 1 or latest == "audit")):

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
-from benchproof.core.data import ANSWER, DRAWN, ITEM, PERSON, RUN, Data, Rounds, columns_of
+from benchproof.core.data import ANSWER, DRAWN, ITEM, NEARLY_ALL, PERSON, RUN, Data, Rounds, columns_of
 from benchproof.core.errors import StudyError
 from benchproof.core.grouping import by_key
 from benchproof.core.records import digest, read_json
@@ -27,6 +27,7 @@ TELLING = 60  # characters in two answers. "Yes" and "No" could be any question'
 SKIP, UNNAMED = "skip", "the labeller"
 SHEET_COLUMNS = ("id", "prompt", "answer", "answer_a", "answer_b", "target", "rubric", "question", "choices")
 SCALE = ("scale_low", "scale_high", "higher_is_better")
+MODEL_KEYS = ("model", "model_a", "model_b")
 OF_A_PAIR = ("question", "turn", "model_a", "model_b", "content_a", "content_b")
 # Words in a file's name that mark a later copy of a sheet, and all those that are no person's name.
 _WORD = r"(?i:(?<![^\W_])(?:{})(?![^\W_]))"
@@ -189,7 +190,7 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
     marked = [
         draw for each in rounds for draw in each.draws if draw.topic == topic and draw.id in sheets.labels
     ]
-    draws = [draw for draw in marked if sheets.given(draw)]
+    draws = _under_new_names(data, [draw for draw in marked if sheets.given(draw)], results)
     answers, pairs, items = ([d for d in draws if d.kind == kind] for kind in ("answer", "pair", "item"))
     # A later round may be filled by a new model's pairs, and so reach less far than an earlier one did.
     reach = {
@@ -205,7 +206,7 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
         remarks.append(f"The labellers skipped {counted(skipped, 'row')}.")
     if lost := [_named(draw) for draw in draws if id(draw.about) not in kept]:
         remarks.append(
-            f"Set aside {counted(len(lost), 'label')} whose text or scale has changed or gone: "
+            f"Set aside {counted(len(lost), 'label')} whose item, text or scale has changed or gone: "
             f"{some(lost, 3)}."
         )
     grades = _labels(sheets, placed[0], "grades", check="label", scorer=PERSON)
@@ -220,6 +221,34 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
 
 
 Placed = tuple[Draw, dict[str, Any]]  # with the key that it now has in the core tables
+
+
+def _under_new_names(data: Data, draws: list[Draw], results: Path) -> list[Draw]:
+    """A model that has gone was renamed, if a new one gave nearly all of its labelled answers."""
+    drawn = by_key(side for draw in draws for side in _sides(draw.about))
+    if not (gone := drawn.keys() - data.models) or not (come := data.models - drawn.keys()):
+        return draws
+    items = pl.col("item").is_in([draw.about["item"] for draw in draws if draw.kind == "answer"])
+    answers = data.scored.filter(items, pl.col("model").is_in(come)).to_dicts()
+    contents = [draw.about[f"content_{side}"] for draw in draws if draw.kind == "pair" for side in "ab"]
+    pairs = data.verdicts.filter(pl.col("content_a").is_in(contents)).select(OF_A_PAIR).to_dicts()
+    rows = [*(row | {"content": digest_of(row, results)} for row in answers), *pairs]
+    given, names = {side for row in rows for side in _sides(row)}, dict[str, str]()
+    for old in sorted(gone):
+        free = sorted(come - {*names.values()})
+        shares = {new: fmean((new, content) in given for content in drawn[old]) for new in free}
+        if shares and max(shares.values()) >= NEARLY_ALL:
+            names[old] = max(shares, key=shares.__getitem__)
+
+    def renamed(about: dict[str, Any]) -> dict[str, Any]:
+        return about | {key: names.get(about[key], about[key]) for key in MODEL_KEYS if key in about}
+
+    return [replace(draw, about=renamed(draw.about)) for draw in draws]
+
+
+def _sides(about: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each model in an answer or a pair, with the checksum of what it said."""
+    return ((about[key], about[key.replace("model", "content")]) for key in MODEL_KEYS if key in about)
 
 
 def _answers(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Placed]:
