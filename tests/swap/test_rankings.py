@@ -148,3 +148,15 @@ def test_agreement_is_weighted_where_people_labelled_one_matchup_far_more():
     labels = labels_of(pairs | {"score_a": truth}).filter(rng.random(6000) < np.where(matchup, 0.05, 0.6))
     result = audit(battles_of(pairs | {"score_a": np.where(matchup, truth, coin)}), labels)
     assert result.tables["accuracy"]["agreement"].item() == pytest.approx(5 / 6, abs=0.02)
+
+
+def test_missing_verdicts_in_one_order_do_not_reverse_a_lead():
+    """The judge is never wrong, but gives no verdict when the better answer is shown second."""
+    rows = [
+        {"question": n, "shown_first": first, "winner": first if (first == "a") == (n % 4 > 0) else None}
+        | {"model_a": "new", "model_b": "old"}
+        for n in range(80)
+        for first in "ab"
+    ]
+    claim = benchproof.audit(pl.DataFrame(rows)).tables["claims"]["model_a", "fate", "under"].row(0)
+    assert claim == ("new", "not_shown", "missing verdicts counted either way")

@@ -66,7 +66,10 @@ def _readings(board: Leaderboard) -> Iterator[tuple[str, Leads]]:
     for sign, words in [(1, "as listed"), (-1, "swapped")] if in_both else []:
         alone = games.only(floats(board.rows, pl.col("first") * pl.col("listed")) == sign)
         if len(np.union1d(alone.a, alone.b)) == games.models and np.array_equal(alone.group, games.group):
-            yield f"one order alone ({words})", fitted(alone).leads
+            # Missing verdicts may all be in this order, and must not be what reverses a lead.
+            rates = fitted(alone)
+            doubted = _at_worst(board, rates, np.minimum(2 * board.unread, 1))
+            yield f"one order alone ({words})", Leads(*np.where(own.leads.value < 0, doubted, rates.leads))
     # Between two models, each order alone has already tested the position, and exactly.
     if board.controls and not (board.controls == ["position"] and games.models == 2 and in_both):
         name = "the position bias removed" if board.controls == ["position"] else EQUAL_LENGTH
