@@ -9,6 +9,8 @@ from planted import PLANTED, audit, noisy, point, seeded_study, sound, verdict_o
 from scipy import stats
 
 from benchproof.core.answers import Answer
+from benchproof.core.results import Result
+from benchproof.director.findings.probes import add_probes
 from benchproof.director.labels import read_labels
 from benchproof.director.misgraded import doubt_on
 from benchproof.director.own_items import OwnItem
@@ -180,3 +182,22 @@ def test_a_labelled_check_that_is_there_twice_counts_once(tmp_path):
     rows = ["criterion,It is red.,Red.,pass", "criterion,It is red.,Blue.,fail"] * 15
     (tmp_path / "labels.csv").write_text("\n".join(["check,target,text,expected", *rows]))
     assert [each.expected for each in read_labels(tmp_path / "labels.csv")] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("unruled", "why"),
+    [
+        (pl.lit(False), "scores meaning"),
+        (pl.col("probe") == "negated", "passed no real answer that a probe could deny"),
+        (pl.col("kind") != "same_meaning", "but it gave no ruling on"),
+    ],
+)
+def test_a_scorer_is_not_cleared_without_rulings_on_what_it_must_fail(unruled, why):
+    tables, name = audit(*seeded_study(2), sound).tables, "graders.py:grade"
+    trials = pl.col("trials")
+    probes = tables["probes"].with_columns(trials=trials * ~unruled, undecided=trials * unruled)
+    result = Result("director", "", tables=tables | {"probes": probes})
+    rubric = tables["rubric"].with_columns(grader=pl.lit(None, pl.String))
+    add_probes(result, rubric, table_of("director/misgraded"), [name], [])
+    verdict = verdict_on(result)
+    assert (verdict.outcome == "clean", why in verdict.sentence) == (why == "scores meaning", True)

@@ -11,7 +11,7 @@ from benchproof.core.wording import counted, listed, percent, tallied
 from benchproof.director.config import BUILT_IN_SCORERS
 from benchproof.director.findings import cases, next_steps
 from benchproof.director.probes.catalogue import BROKEN, KIND_TITLES, PROBES, SAME
-from benchproof.director.probes.rates import FEWEST_ITEMS, RULED_OUT, TOLERATED
+from benchproof.director.probes.rates import FEWEST_ITEMS, KIND, RULED_OUT, TOLERATED
 from benchproof.director.probes.trials import CALLS_PER_CHECK, PASS_MARK
 from benchproof.report.wording import Columns, add_table, ranged
 
@@ -108,10 +108,15 @@ class _Probed:
         faults = self.probes.filter(pl.col("rate") > TOLERATED if self.is_exact else "shown")
         if faults.height:
             return self._flawed(faults.rows(named=True))
-        has_failed = (self._rows("checks")["score"] < PASS_MARK).any()
+        has_failed = (self._rows("checks")["score"] < PASS_MARK).any() or self._is_silent()
         if self.is_scorer and {*self._rows("probe_kinds")["kind"]} == {SAME} and not has_failed:
             return Unchecked(self.name, QUESTION, NEVER_FAILS)
         return self._not_flawed()
+
+    def _is_silent(self) -> bool:
+        """Whether it gave no ruling on most probes of some kind, such as those that it should fail."""
+        by_kind = self.probes.group_by(KIND).agg(is_silent=pl.sum("undecided") > pl.sum("trials"))
+        return by_kind["is_silent"].any()
 
     def _would_take(self, is_unpaid: bool) -> str:
         if self.total["undecided"]:
@@ -197,18 +202,20 @@ class _Probed:
             answers = self.result.tables["answers"].join(self.points, "item", "semi")
             if self._rows("misgraded").height >= MANY_SUSPECTS * answers.n_unique(["item", "answer"]):
                 return f"it {misgrading}", self.read_suspects, samples
-        if undecided > self.total["trials"]:
+        if self._is_silent():
             step = (
                 f"Read in director/checks.csv why the {self.title} gave no rulings. If calls failed, rerun."
             )
             step = next_steps.other_scorer(self.name) if self.name in BUILT_IN_SCORERS else step
             return f"it gave no ruling on {undecided:,} more", step, []
-        if "claim" in self.points["about"] and BROKEN not in tried["kind"]:
+        lacks_denial = self.is_scorer and "negated" not in tried["probe"]
+        if "claim" in self.points["about"] and (BROKEN not in tried["kind"] or lacks_denial):
             step = (
                 "Add a right answer to each item in `answers`, in one plain sentence that a probe can deny, "
                 f"so that the {self.title} has one to pass."
             )
-            return "it passed no real answer that a probe could turn into a wrong one", step, []
+            change = "deny" if BROKEN in tried["kind"] else "turn into a wrong one"
+            return f"it passed no real answer that a probe could {change}", step, []
         likely = (pl.col("ci_low") > TOLERATED) | ((pl.col("rate") >= 0.5) & (pl.col("fooled") > 1))
         worst = tried.filter(likely, not self.is_exact).sort("ci_low", descending=True, maintain_order=True)
         if worst.height:
