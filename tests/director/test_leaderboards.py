@@ -180,3 +180,10 @@ def test_many_missing_answers_leave_the_scores_open(errors, outcomes):
     assert [each.outcome for each in result.verdicts] == outcomes
     told = [*result.headlines, *(each.sentence for each in result.verdicts)]
     assert [f"the {errors} of 200 answers" in each for each in told] == [True] * bool(errors)
+
+
+@pytest.mark.parametrize(("status", "outcomes"), [("cut_off", ["open"]), ("refused", [])])
+def test_many_answers_that_were_cut_off_leave_the_scores_open(status, outcomes):
+    result = Result("director", "")
+    add_missing(result, pl.DataFrame({"call_status": [status, "ok"] * 20}))
+    assert [each.outcome for each in result.verdicts] == outcomes

@@ -13,14 +13,14 @@ from grid.inference_steps import ON_TARGET, TARGETS, Analysis, made_up_scores, s
 SETTINGS = GridSettings((1, 5), 0.5, 0.05, 0.8, TARGETS)
 
 
-def text_study(unread, boosted=False):
+def text_study(unread, boosted=False, status="unreadable"):
     """Every model is right 80% of the time. Most of the answers in `unread` cannot be read."""
     scores = made_up_scores(samples=100)
     right, lost = (pl.Series(each) for each in np.random.default_rng(0).random((2, len(scores))))
     unread &= lost < 0.7
     scores = scores.with_columns(
         score=pl.when(~unread).then((pl.lit(right < 0.8) | boosted) * 1.0),
-        status=pl.when(unread).then(pl.lit("unreadable")).otherwise(pl.lit("ok")),
+        status=pl.when(unread).then(pl.lit(status)).otherwise(pl.lit("ok")),
     )
     result = analyse({"scores": scores}, GridSettings((0, 1), 0.125, 0.05, 0.8, TARGETS, task="text"))
     return scores, result, {each.subject: each.outcome for each in result.verdicts if each.question == TUNED}
@@ -74,3 +74,9 @@ def test_a_model_with_no_readable_answer_is_no_reference():
         for each in (scores, pl.concat([scores, silent], how="vertical_relaxed"))
     )
     assert beside.to_list() == pytest.approx(alone.to_list())
+
+
+def test_the_ranking_says_when_answers_were_cut_off():
+    _, result, _ = text_study(pl.col("model") == "m0", status="cut_off")
+    assert result.answers[-1].endswith("were cut off at the token cap.")
+    assert "Of the 3,000 answers of m0" in result.answers[-1]

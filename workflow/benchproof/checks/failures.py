@@ -21,6 +21,7 @@ from benchproof.stats.reducers import reducer_named
 WHOLE = "Is the log complete, and does it match the reported score?"
 HARNESS = "Does the reported score hide failed calls or grades?"
 MODEL = "Did the model give an answer to grade?"
+RAISE_CAP = "Raise the token cap or the limit that stopped some answers, and run those items again."
 MATTERS = 0.01  # So many failed answers can move a score by a point.
 TABLE, COUNTS = "scores/failures.csv", "leaderboard.csv"
 HARNESS_FAILURES = {
@@ -203,7 +204,7 @@ def _unanswered(account: RunAccount) -> Verdict | None:
     )
     step = "Read the replies with no answer. If some do hold one, correct the prompt or the grader."
     if statuses["cut_off"] or statuses["limit"]:
-        step = "Raise the token cap or the limit that stopped some answers, and run those items again."
+        step = RAISE_CAP
     return Verdict(row["model"], MODEL, outcome, sentence, step, estimate, [COUNTS, "unanswered"])
 
 

@@ -1,5 +1,6 @@
 """The answer of a study that scored models itself, on one task."""
 
+from benchproof.checks.failures import RAISE_CAP
 from benchproof.checks.grader_verdicts import check_graders
 from benchproof.checks.leaderboard import ranked_boards, tables_of
 from benchproof.core.data import Data
@@ -19,6 +20,10 @@ def add_ranking(result: Result, data: Data, noun: str) -> None:
             result.answers.insert(0, f"On {board.task}{source}, {board.sentence(standing, by_labels)}.")
             result.rankings.append(board.ranking(standing, by_labels))
             result.next_step = standing.next_step(noun)
+            cut = max(each.accounts, key=lambda account: account.statuses["cut_off"])
+            if (count := cut.statuses["cut_off"]) >= MARGIN * cut.statuses.total() > 0:
+                result.answers[0] += f" Of {cut.answers}, {count:,} were cut off at the token cap."
+                result.next_step = RAISE_CAP
             add_claims(result, {board.task: board.scale})
         _add_leaderboard(result, board.scale)
     check_graders(result, data, MARGIN, [each.standing for each in ranked])

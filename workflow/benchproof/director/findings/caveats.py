@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from benchproof.checks.decide import decide
-from benchproof.checks.failures import HARNESS, MATTERS
+from benchproof.checks.failures import HARNESS, MATTERS, MODEL, RAISE_CAP
 from benchproof.core.data import MODEL_FAILURES
 from benchproof.core.results import Estimate, Result, Verdict
 from benchproof.core.wording import counted, listed, tallied
@@ -21,19 +21,24 @@ CONSEQUENCES = {
 
 def add_missing(result: Result, answers: pl.DataFrame) -> None:
     failed = Counter(status for status in answers["call_status"] if status not in ("ok", "nothing_written"))
+    if not failed:
+        return
     wrong = Counter({status: count for status, count in failed.items() if status in MODEL_FAILURES})
     total = counted(len(answers), "answer")
-    if wrong:
-        advice = " Raise max_tokens for the answers that were cut off." if "cut_off" in wrong else ""
-        sentence = f"Of {total}, {wrong.total()} count as wrong since the model failed ({tallied(wrong)})."
-        result.headlines.append(sentence + advice)
-    if lost := failed - wrong:
-        sentence = f"No score includes the {lost.total()} of {total} that are missing ({tallied(lost)})."
-        estimate = Estimate("Failed calls and grades", lost.total() / len(answers), None, None, MATTERS)
-        if (outcome := decide(estimate, is_real=False)) == "clean":
-            result.headlines.append(sentence)
-        else:
-            result.add(Verdict("all models", HARNESS, outcome, sentence, GET_THEM, estimate, ["leaderboard"]))
+    lost = failed - wrong
+    sentence = f"Of {total}, {wrong.total()} count as wrong since the model failed ({tallied(wrong)})."
+    _add_share(result, wrong.total() / len(answers), MODEL, sentence, RAISE_CAP * ("cut_off" in wrong))
+    sentence = f"No score includes the {lost.total()} of {total} that are missing ({tallied(lost)})."
+    _add_share(result, lost.total() / len(answers), HARNESS, sentence, GET_THEM)
+
+
+def _add_share(result: Result, share: float, question: str, sentence: str, step: str) -> None:
+    """It is a verdict if it could move a score, and the user can do something about it."""
+    estimate = Estimate("Answers with no grade", share, None, None, MATTERS)
+    if step and (outcome := decide(estimate, is_real=False)) != "clean":
+        result.add(Verdict("all models", question, outcome, sentence, step, estimate, ["leaderboard"]))
+    elif share:
+        result.headlines.append(sentence)
 
 
 def add_caveats(result: Result, checks: pl.DataFrame, are_labels_bundled: bool) -> None:
