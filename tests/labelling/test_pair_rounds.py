@@ -153,3 +153,19 @@ def test_labels_on_pairs_follow_a_model_that_is_renamed(folder):
     pl.read_csv(log).with_columns(pl.col("model_a", "model_b").replace("poor", "aaa")).write_csv(log)
     labels = with_rounds(read_logs([log]), label_files("audit"), "swap", folder).labels
     assert (labels.height, "aaa" in {*labels["model_a"], *labels["model_b"]}) == (60, True)
+
+
+def test_two_renamed_models_with_short_answers_keep_their_own_labels(folder):
+    says = pl.when(pl.col("question") % 3 == 0).then(pl.lit("Yes")).otherwise(pl.lit("No"))
+    rows = pl.DataFrame({"question": range(90), "model_a": "one", "model_b": "two", "winner": "a"})
+    rows = rows.with_columns(prompt=pl.format("Is {} so?", "question"), response_a=says)
+    rows = rows.with_columns(response_b=says.replace({"Yes": "No", "No": "Yes"}))
+    rows.write_csv(log := folder / "pairs.csv")
+    audited(log)
+    run_label(None, 40)
+    fill(folder, label=lambda row: "a")
+    before = with_rounds(read_logs([log]), label_files("audit"), "swap", folder).labels
+    renamed = pl.col("model_a", "model_b").replace({"one": "Sonnet", "two": "Haiku"})
+    rows.with_columns(renamed).write_csv(log)
+    after = with_rounds(read_logs([log]), label_files("audit"), "swap", folder).labels
+    assert (after.height, after.equals(before.with_columns(renamed))) == (40, True)

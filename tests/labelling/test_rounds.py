@@ -223,7 +223,7 @@ def test_labels_follow_a_model_that_is_renamed_but_not_one_that_is_replaced(fold
     rows.write_csv(drawn)
     renamed = before.answers[0].replace("alder", "Model A").replace("birch", "Model B")
     assert audited(drawn).answers[0] == renamed
-    is_new = (pl.col("model") == "Model A") & (pl.int_range(pl.len()).over("model") % 2 == 0)
+    is_new = (pl.col("model") == "Model A") & (pl.int_range(pl.len()).over("model") % 8 == 0)
     rows.with_columns(answer=pl.when(is_new).then(pl.lit("Who knows?")).otherwise("answer")).write_csv(drawn)
     board = audited(drawn).tables["leaderboard"]
     labelled_models = board.filter(method="labelled")["model"]

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
-from benchproof.core.data import ANSWER, DRAWN, ITEM, NEARLY_ALL, PERSON, RUN, Data, Rounds, columns_of
+from benchproof.core.data import ANSWER, DRAWN, ITEM, PERSON, RUN, Data, Rounds, columns_of
 from benchproof.core.errors import StudyError
 from benchproof.core.grouping import by_key
 from benchproof.core.records import digest, read_json
@@ -224,7 +224,7 @@ Placed = tuple[Draw, dict[str, Any]]  # with the key that it now has in the core
 
 
 def _under_new_names(data: Data, draws: list[Draw], results: Path) -> list[Draw]:
-    """A model that has gone was renamed, if a new one gave nearly all of its labelled answers."""
+    """A model that has gone was renamed, if just one new model gave all of its labelled answers."""
     drawn = by_key(side for draw in draws for side in _sides(draw.about))
     if not (gone := drawn.keys() - data.models) or not (come := data.models - drawn.keys()):
         return draws
@@ -233,12 +233,9 @@ def _under_new_names(data: Data, draws: list[Draw], results: Path) -> list[Draw]
     contents = [draw.about[f"content_{side}"] for draw in draws if draw.kind == "pair" for side in "ab"]
     pairs = data.verdicts.filter(pl.col("content_a").is_in(contents)).select(OF_A_PAIR).to_dicts()
     rows = [*(row | {"content": digest_of(row, results)} for row in answers), *pairs]
-    given, names = {side for row in rows for side in _sides(row)}, dict[str, str]()
-    for old in sorted(gone):
-        free = sorted(come - {*names.values()})
-        shares = {new: fmean((new, content) in given for content in drawn[old]) for new in free}
-        if shares and max(shares.values()) >= NEARLY_ALL:
-            names[old] = max(shares, key=shares.__getitem__)
+    given = {side for row in rows for side in _sides(row)}
+    heirs = {old: [new for new in come if all((new, each) in given for each in drawn[old])] for old in gone}
+    names = {old: new[0] for old, new in heirs.items() if len(new) == 1}
 
     def renamed(about: dict[str, Any]) -> dict[str, Any]:
         return about | {key: names.get(about[key], about[key]) for key in MODEL_KEYS if key in about}
@@ -247,8 +244,9 @@ def _under_new_names(data: Data, draws: list[Draw], results: Path) -> list[Draw]
 
 
 def _sides(about: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Each model in an answer or a pair, with the checksum of what it said."""
-    return ((about[key], about[key.replace("model", "content")]) for key in MODEL_KEYS if key in about)
+    """Each model in an answer or a pair, with what it was asked and the checksum of what it said."""
+    asked, keys = about.get("item") or about.get("question"), [key for key in MODEL_KEYS if key in about]
+    return ((about[key], (asked, about[key.replace("model", "content")])) for key in keys)
 
 
 def _answers(data: Data, draws: Sequence[Draw], results: Path) -> Iterator[Placed]:
