@@ -202,3 +202,9 @@ def test_passes_that_do_not_follow_the_ratings_are_not_moved_by_them():
     rows = table(400, score=pl.when(N < 15).then(10).otherwise(8), label=pl.when(N < 30).then(pl.lit("pass")))
     (row,) = benchproof.audit(rows).tables["scores/leaderboard"].filter(method="labelled").to_dicts()
     assert (row["score"], row["ci_low"] > 8) == (pytest.approx(10), True)
+
+
+def test_labels_of_0_and_1_on_a_hard_task_out_of_100_are_fails_and_passes():
+    passed, scale = (N % 20 == 0).cast(pl.Int64), pl.lit("0 to 100")
+    result = benchproof.audit(table(200, score=100 * passed, label=passed, scale=scale))
+    assert result.tables["scores/leaderboard"]["score"].to_list() == [5, 5]

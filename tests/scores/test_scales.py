@@ -92,6 +92,8 @@ def test_a_task_that_is_named_like_a_flaw_needs_its_direction_stated():
     table = run([0, 1] * 4, task=["toxicity"] * 4 + ["sums"] * 4)
     with pytest.raises(StudyError, match=r"task is 'toxicity'.*column higher_is_better"):
         directions(table)
+    with pytest.raises(StudyError, match="task is 'toxicity score'"):
+        directions(table.with_columns(pl.col("task") + " score"))
     stated = directions(table.with_columns(higher_is_better=pl.col("task") == "sums"))
     assert stated == {"toxicity": False, "sums": True}  # and no mean of both
     assert directions(table, higher_is_better="'true'")["toxicity"]

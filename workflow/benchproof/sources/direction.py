@@ -21,3 +21,8 @@ def flaw_in(metric: str) -> str:
     name = metric.lower()
     flaws = _ERRORS if re.search(_MERITS, name) else f"{_ERRORS}|{_HARMS}"
     return found[0] if (found := re.search(_WORD.format(flaws), name)) else ""
+
+
+def is_flaw_alone(name: str) -> bool:
+    """As "toxicity" and "toxicity score" are, and "hair loss" is not."""
+    return bool((flaw := flaw_in(name)) and re.fullmatch(rf"{re.escape(flaw)}(.score|.rate)?", name.lower()))

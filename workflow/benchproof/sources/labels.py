@@ -103,12 +103,13 @@ def with_labels(data: Data, rows: pl.DataFrame, log: Log) -> Data:
 
 
 def _are_passes(data: Data, ratings: pl.DataFrame, log: Log) -> bool:
-    """Labels of only 0 and 1 are fails and passes, unless the grader's ratings are nearly all as low."""
+    """Labels of only 0 and 1 are fails and passes, unless both lie near the grades that they are on."""
     given = set(ratings["label"].unique())
     if 1 not in given or given - {0, 1}:
         return False
-    grades = data.scored.join(ratings, ANSWER, "semi")["score"]
-    if not (ratings["label"] < ratings["low"]).any() and (grades > 1).sum() <= len(grades) / 10:
+    gap = (pl.col("score") - pl.col("label")).abs().median()
+    gaps = ratings.join(data.scored.select(*ANSWER, "score"), ANSWER).group_by("label").agg(gap)["score"]
+    if (ratings["label"] >= ratings["low"]).all() and (gaps <= 1).all():
         return False
     if 0 not in given and ratings.height >= TOO_MANY_ALIKE:
         raise CellError(

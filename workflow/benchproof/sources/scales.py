@@ -6,7 +6,7 @@ import polars as pl
 
 from benchproof.core.scale import USUAL, Scale
 from benchproof.sources.cells import ROW, number_of, refuse
-from benchproof.sources.direction import flaw_in
+from benchproof.sources.direction import flaw_in, is_flaw_alone
 from benchproof.sources.log import Log
 
 SCALE = r"^(?<low>-?[0-9]+(?:\.[0-9]+)?) ?(?:to|-|\x{2013}) ?(?<high>\+?[0-9]+(?:\.[0-9]+)?)$"
@@ -48,7 +48,7 @@ def with_direction(
     refuse(log, rows, name, stated != stated.max().over("task"), "Other rows of its task differ.")
     stated, is_flaw = stated.max().over("task") == 1, bool(flaw_in(heading))
     if not (are_metrics or are_words or is_flaw or MERIT.search(heading)):
-        unclear = pl.col("task").is_in([task for task in tasks if flaw_in(task) == task.lower()])
+        unclear = pl.col("task").is_in([task for task in tasks if is_flaw_alone(task)])
         refuse(log, rows, "task", unclear & stated.is_null(), STATE_DIRECTION)
     flaws = [task for task in tasks if are_metrics and flaw_in(task)]
     is_guessed = stated.is_null() & (pl.col("task").is_in(flaws).fill_null(False) | is_flaw)
