@@ -20,7 +20,7 @@ def add_ranking(result: Result, data: Data, noun: str) -> None:
             result.answers.insert(0, f"On {board.task}{source}, {board.sentence(standing, by_labels)}.")
             result.rankings.append(board.ranking(standing, by_labels))
             result.next_step = standing.next_step(noun)
-            cut = max(each.accounts, key=lambda account: account.statuses["cut_off"])
+            cut = max(each.accounts, key=lambda one: one.statuses["cut_off"] / (one.statuses.total() or 1))
             if (count := cut.statuses["cut_off"]) >= MARGIN * cut.statuses.total() > 0:
                 result.answers[0] += f" Of {cut.answers}, {count:,} were cut off at the token cap."
                 result.next_step = RAISE_CAP

@@ -27,7 +27,8 @@ def add_missing(result: Result, answers: pl.DataFrame) -> None:
     total = counted(len(answers), "answer")
     lost = failed - wrong
     sentence = f"Of {total}, {wrong.total()} count as wrong since the model failed ({tallied(wrong)})."
-    _add_share(result, wrong.total() / len(answers), MODEL, sentence, RAISE_CAP * ("cut_off" in wrong))
+    step = RAISE_CAP * (wrong["cut_off"] >= MATTERS * len(answers))
+    _add_share(result, wrong.total() / len(answers), MODEL, sentence, step)
     sentence = f"No score includes the {lost.total()} of {total} that are missing ({tallied(lost)})."
     _add_share(result, lost.total() / len(answers), HARNESS, sentence, GET_THEM)
 
