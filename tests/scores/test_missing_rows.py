@@ -96,3 +96,23 @@ def test_the_answer_names_a_model_that_lacks_a_task_and_a_winner_with_fewer_item
     tasks = FIRST.with_columns(task=ITEM // 300)
     assert "This leaves out b, for lack" in audited(tasks, tasks.filter(task=0)).answers[0]
     assert audited(FIRST, run(tenths(9))).answers[0].endswith("b has only 200 of the 600 items.")
+
+
+def test_a_famous_items_lost_trials_are_found_though_its_twin_has_fewer():
+    rows = pl.DataFrame({"item": range(60)}).join(pl.DataFrame({"sample": range(6)}), how="cross")
+    rows = rows.with_columns(family=ITEM // 2, famous=ITEM % 2 == 0, score=(ITEM % 3 > 0).cast(int))
+    rows = rows.filter(pl.col("famous") | (pl.col("sample") < 2))
+    result = audited(rows, rows.filter(IS_RIGHT | (pl.col("sample") < 2)))
+    assert any(each.sentence.startswith("b lacks 11% of the rows") for each in result.verdicts)
+
+
+@pytest.mark.parametrize(("are_written", "outcome"), [(False, "open"), (True, "fault")])
+def test_a_model_is_not_called_tuned_for_famous_failures_that_were_never_written(are_written, outcome):
+    rows = pl.DataFrame({"item": range(400)}).join(pl.DataFrame({"model": [*"abcde"]}), how="cross")
+    rows = rows.join(pl.DataFrame({"sample": range(4)}), how="cross")
+    rows = rows.with_columns(family=ITEM // 2, famous=ITEM % 2 == 0)
+    rows = rows.with_columns(score=np.random.default_rng(0).integers(2, size=rows.height))
+    is_lost = (pl.col("model") == "a") & pl.col("famous") & ~IS_RIGHT & (pl.col("sample") > 0)
+    rows = rows.with_columns(score=pl.col("score") + is_lost) if are_written else rows.remove(is_lost)
+    verdicts = benchproof.audit(rows).verdicts
+    assert [v.outcome for v in verdicts if v.subject == "a" and "famous wording" in v.question] == [outcome]

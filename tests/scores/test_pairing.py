@@ -253,3 +253,14 @@ def test_trials_by_two_judges_are_alike_in_any_order():
 
     claims = benchproof.audit(pl.concat([trials("a", 8), trials("b", 5).reverse()])).tables["claims"]
     assert claims["fate"].to_list() == ["holds"]
+
+
+def test_more_trials_by_the_same_judges_are_no_change_of_judge():
+    old = graded_by([*"jk"] * 200, 7)
+    new = pl.concat(graded_by([judge] * 400, 7).with_columns(sample=n) for n, judge in enumerate("jk"))
+    assert benchproof.compare(old, new).verdicts[0].outcome == "clean"
+
+
+def test_a_judge_is_the_same_with_or_without_its_provider():
+    old, new = graded_by(["gpt-4o"] * 400, 5), graded_by(["openai:gpt-4o", "openai/GPT-4o"] * 200, 8)
+    assert benchproof.compare(old, new).verdicts[0].outcome == "clean"

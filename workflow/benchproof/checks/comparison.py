@@ -23,6 +23,7 @@ from benchproof.stats.grouped import codes, floats
 from benchproof.stats.reducers import item_scores
 
 MOST_MODELS = 2_000
+PROVIDER = r"^(.*/|(openai|anthropic|google|azure|openrouter|local|chat|messages):)+"  # before a judge's name
 FAILURES = "failed calls and grades counted either way"
 UNEXPLAINED = "a score that its log's own rows do not give"
 IS_PARTIAL = pl.col("rows_found") < pl.col("rows_expected")
@@ -44,7 +45,7 @@ def boards_in(data: Data) -> Iterator["Board"]:
 
 
 def bare_name(judge: pl.Expr) -> pl.Expr:
-    return judge.str.to_lowercase().str.extract("[^/]*$", 0)
+    return judge.str.to_lowercase().str.replace(PROVIDER, "")
 
 
 def judged_apart(answers: pl.DataFrame, models: Sequence[str]) -> Floats:
@@ -56,7 +57,7 @@ def judged_apart(answers: pl.DataFrame, models: Sequence[str]) -> Floats:
     if answers["judge"].drop_nulls().n_unique() < 2:
         return apart
     rows = answers.select("model", "item", bare_name(pl.col("judge"))).drop_nulls()
-    rows = rows.filter(~pl.col("judge").str.contains("exact"))
+    rows = rows.filter(~pl.col("judge").str.contains("^exact($|[^a-z])"))
     model, item = rows["model"].cast(pl.Enum(models)).to_physical().to_numpy(), codes(rows, "item")
     judge, weight = codes(rows, "judge"), floats(rows, 1 / pl.len().over("model", "item"))
     known = np.zeros((len(models), item.max(initial=0) + 1))
@@ -115,12 +116,13 @@ class Board:
             return np.zeros((self.runs.height, 1))
         counts = self.answers.group_by("model", "item").len()
         rows = self._matrix(self._items.join(counts, ["model", "item"], maintain_order="left")["len"])
-        # A famous prompt may have more samples by design.
-        famous = self.answers.filter("famous")["item"].implode()
-        rows, is_famous = np.nan_to_num(rows), self._matrix(self._items["item"].is_in(famous)) > 0
-        rows = np.minimum(rows, (rows * ~is_famous).max(1, keepdims=True, initial=1))
         good = (self._sign * self._matrices["score"] - self._floor) / self.grade_scale.span
-        return share_lost(rows, good, self._strata, self._design.cluster)
+        return share_lost(np.nan_to_num(rows), good, self._strata, self._design.cluster, self.is_famous)
+
+    @cached_property
+    def is_famous(self) -> Flags:
+        famous = self.answers.filter("famous")["item"].implode()
+        return np.resize(self._columns["item"].is_in(famous).to_numpy(), self._width)
 
     @cached_property
     def table(self) -> pl.DataFrame:

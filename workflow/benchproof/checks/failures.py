@@ -21,6 +21,7 @@ from benchproof.stats.reducers import reducer_named
 WHOLE = "Is the log complete, and does it match the reported score?"
 HARNESS = "Does the reported score hide failed calls or grades?"
 MODEL = "Did the model give an answer to grade?"
+ADD_ROWS = "Add the rows that {} lacks. Where it gave no answer, give it the worst score."
 RAISE_CAP = "Raise the token cap or the limit that stopped some answers, and run those items again."
 MATTERS = 0.01  # So many failed answers can move a score by a point.
 TABLE, COUNTS = "scores/failures.csv", "leaderboard.csv"
@@ -157,7 +158,7 @@ def _whole(account: RunAccount, margin: float) -> Verdict | None:
             f"{account.name} lacks {percent(row['lacking'])} of the rows that other models have. If it "
             "failed on those, its score is too good."
         )
-        step = f"Add the rows that {row['model']} lacks. Where it gave no answer, give it the worst score."
+        step = ADD_ROWS.format(row["model"])
     else:
         return None
     return Verdict(row["model"], WHOLE, "open", sentence, step, evidence=[COUNTS])

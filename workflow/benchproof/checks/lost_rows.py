@@ -9,12 +9,17 @@ BY_DESIGN = 1 / 3  # A run that lacks this share of the items may be of a planne
 COMMON = 1 / 3  # of the runs. An item that fewer have is no loss to the others.
 
 
-def share_lost(rows: Floats, good: Floats, stratum: Codes, cluster: Codes | None) -> Floats:
+def share_lost(
+    rows: Floats, good: Floats, stratum: Codes, cluster: Codes | None, is_famous: Flags | bool = False
+) -> Floats:
     """Of each run's trials of each item. `rows` counts those that it has, and `good` scores them from 0 to 1.
 
     Both are runs by items. A run is meant to have its usual trials of an item, if another run has so many.
+    A famous item may have more by design.
     """
-    meant = np.minimum(rows.max(1, keepdims=True), rows.max(0)) * ((rows > 0).mean(0) >= COMMON)
+    usual = np.where(is_famous, 0, rows).max(1, keepdims=True, initial=1)
+    most = np.where(is_famous, rows.max(1, keepdims=True), usual)
+    meant = np.minimum(most, rows.max(0)) * ((rows > 0).mean(0) >= COMMON)
     lost, lacks = divide(np.maximum(meant - rows, 0), meant), (rows == 0) & (meant > 0)
     if not lacks.any():
         return lost

@@ -94,7 +94,7 @@ def compare(old: Data, new: Data, margin: float) -> Result:
 
 def _by_other_judges(items: pl.DataFrame) -> float:
     sides = [items.select(item=IN_TASK, model=pl.lit(end), judge=f"judge{end}") for end in ENDS]
-    return float(judged_apart(pl.concat(sides), ENDS).max())
+    return float(judged_apart(pl.concat(sides).explode("judge"), ENDS).max())
 
 
 def _by_replacing(items: pl.DataFrame) -> float:

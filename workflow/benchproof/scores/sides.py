@@ -41,7 +41,7 @@ def items_of(data: Data, side: str, baseline: str | None) -> pl.DataFrame:
     about = rows.group_by(KEY).agg(
         pl.col("content", "prompt", "target", "higher_is_better", "scale_low", "scale_high").first(),
         pl.col("tool", "check", "scorer", "reducer", "aggregation", "grading", "judges", "weight").first(),
-        pl.col("judge").filter(pl.col("judges").list.contains(pl.col("judge"))).min(),  # and not a panel
+        pl.col("judge").filter(pl.col("judges").list.contains(pl.col("judge"))),  # and not a panel
         pl.col("answer", "detail").sort_by(order, "sample", nulls_last=True).first(),
         is_partial=pl.col("is_partial").any(),
         is_mean=(pl.col("reducer") == "mean").all(),

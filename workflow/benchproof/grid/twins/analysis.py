@@ -1,14 +1,15 @@
 """From the scores of famous items and their twins to verdicts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import polars as pl
 
-from benchproof.checks.failures import withhold_clean
+from benchproof.checks.comparison import boards_in
+from benchproof.checks.failures import ADD_ROWS, withhold_clean
 from benchproof.core.answers import GAPS
 from benchproof.core.data import Data
-from benchproof.core.results import Result, Tables, Unchecked, Verdict
+from benchproof.core.results import MARGIN, Result, Tables, Unchecked, Verdict
 from benchproof.core.wording import counted, some
 from benchproof.files.tables import table_of
 from benchproof.grid.ranking import add_ranking
@@ -39,6 +40,9 @@ def analyse_study(data: Data, settings: TwinSettings = DEFAULTS) -> Result:
         result.unchecked.clear()  # It has twins, so it must not be asked for them.
     result.add(*(Unchecked(task, QUESTION, RISING) for task in falling))
     withhold_clean(result, data)
+    if any(each.outcome == "fault" for each in result.verdicts):
+        for model in _lacking_famous_rows(data):
+            result.verdicts = [_excused(each, model) for each in result.verdicts]
     answers = [_answer(result.verdicts)] if result.verdicts else []
     if settings.ranks:
         add_ranking(result, data, "items")
@@ -88,6 +92,25 @@ def _uneven(unread: pl.DataFrame, tasks: Sequence[BenchmarkPart], models: Sequen
     accused = [task for task in tasks if any(each.models.found.any() for each in task.comparisons)]
     tables = [unread, *(unread_table(task.scores, models) for task in accused)]
     return sorted({model for table in tables for model in table.filter(UNEVEN)["model"]})
+
+
+def _lacking_famous_rows(data: Data) -> Iterator[str]:
+    """The models that lost far more of their rows on the famous items than on the twins."""
+    for board in boards_in(data):
+        if board.lost.any() and 0 < (is_famous := board.is_famous).mean() < 1:
+            more = board.lost[:, is_famous].mean(1) - board.lost[:, ~is_famous].mean(1)
+            yield from board.runs["model"].filter(more > MARGIN)
+
+
+def _excused(verdict: Verdict, model: str) -> Verdict:
+    if verdict.outcome != "fault" or not f"{verdict.subject} on ".startswith(subject_of(model, "")):
+        return verdict
+    return replace(
+        verdict,
+        outcome="open",
+        sentence=f"{model} lacks many rows on famous items. If it failed on those, its gain may be false.",
+        next_step=ADD_ROWS.format(model),
+    )
 
 
 def _by_task(tasks: Sequence[BenchmarkPart], models: Sequence[str]) -> pl.DataFrame:
