@@ -208,3 +208,10 @@ def test_labels_of_0_and_1_on_a_hard_task_out_of_100_are_fails_and_passes():
     passed, scale = (N % 20 == 0).cast(pl.Int64), pl.lit("0 to 100")
     result = benchproof.audit(table(200, score=100 * passed, label=passed, scale=scale))
     assert result.tables["scores/leaderboard"]["score"].to_list() == [5, 5]
+
+
+def test_ratings_that_are_too_high_are_shown_though_they_stay_in_their_half():
+    result = benchproof.audit(table(100, score=pl.when(N == 7).then(10).otherwise(8), label=6 + N % 2))
+    (sample,) = [each for each in result.samples if "too high" in each.title]
+    assert (sample.total, result.tables["scores/wrong_grades"].height) == (100, 100)
+    assert sample.cases[0].title.endswith("graded 10, labelled 7")

@@ -160,3 +160,25 @@ def test_missing_verdicts_in_one_order_do_not_reverse_a_lead():
     ]
     claim = benchproof.audit(pl.DataFrame(rows)).tables["claims"]["model_a", "fate", "under"].row(0)
     assert claim == ("new", "not_shown", "missing verdicts counted either way")
+
+
+def test_an_unrelated_log_changes_neither_the_labels_that_a_judge_needs_nor_the_headline():
+    def log(judge, size, a, b):
+        rows = pl.DataFrame({"question": range(size), "judge": judge, "model_a": a, "model_b": b})
+        side = pl.when(pl.col("question") % 3 > 0).then(pl.lit("a")).otherwise(pl.lit("b"))
+        return rows.with_columns(winner=side, human=side.shift(fill_value="a"))
+
+    def asked(result):
+        return [each.takes for each in result.unchecked if each.subject == "small" and "about" in each.takes]
+
+    small, large = log("small", 12, "x", "y"), log("large", 900, "v", "w")
+    both = benchproof.audit([small, large])
+    assert asked(both) == asked(benchproof.audit(small)) != []
+    assert both.answers[0] == benchproof.audit(large).answers[0]
+
+
+def test_a_few_verdicts_of_unknown_order_say_nothing_of_the_model_that_is_listed_first():
+    rows = pl.DataFrame({"question": range(40), "model_a": "x", "model_b": "y", "winner": "b"})
+    ordered = rows.with_columns(shown_first=pl.when(pl.col("question") > 0).then(pl.lit("a")))
+    told = [any("lists first" in note for note in benchproof.audit(each).notes) for each in (rows, ordered)]
+    assert told == [True, False]

@@ -9,8 +9,8 @@ from benchproof.checks import graders
 from benchproof.checks.cases import SHOWN, TEXTS, cases_in, with_reason
 from benchproof.checks.claims import Standing
 from benchproof.checks.decide import decide, urgency
-from benchproof.checks.graders import AGREED, ERROR, FEWEST, PASSED
-from benchproof.checks.label_plan import LABEL_MORE, LABELS, plan_labels
+from benchproof.checks.graders import AGREED, ERROR, FEWEST, IS_WRONG, PASSED
+from benchproof.checks.label_plan import LABEL_MORE, LABELS, Labelled, plan_labels
 from benchproof.checks.raters import LEAST_GAIN, LOPSIDED, best_judge
 from benchproof.core.data import ANSWER, SPAN, Data
 from benchproof.core.results import Estimate, Result, Row, Unchecked, Verdict
@@ -58,7 +58,7 @@ def check_graders(result: Result, data: Data, margin: float, standings: Sequence
         for own in rows.sort(~pl.col("main"), "judge", maintain_order=True).partition_by("judge"):
             judges.append(judge := graders.agreement(own, margin))
             errors += (models := graders.errors(own))
-            wrong += own.filter(AGREED < 0.5).with_columns(score="given", label="truth").to_dicts()
+            wrong += own.filter(IS_WRONG).with_columns(score="given", label="truth").to_dicts()
             _check(result, own, judge, models, margin, looks)
         panel = rows.filter(main=False).select(
             "judge", "cluster", "weight", case=pl.struct(ANSWER).hash(), value=AGREED
@@ -77,7 +77,9 @@ def check_graders(result: Result, data: Data, margin: float, standings: Sequence
         result.tables[name] = table_of(f"scores/{name}", found).fill_nan(None)
     has_text = bool(data.answers["answer"].count() or data.answers["picture"].count())
     span = data.runs.select(SPAN.first()).item()
-    plan_labels(result, standings, "answer", labelled, scored - labelled, data.rounds, has_text, span)
+    plan_labels(
+        result, standings, "answer", Labelled(labelled, scored - labelled), data.rounds, has_text, span
+    )
 
 
 def _check(
@@ -90,8 +92,8 @@ def _check(
         result.add(Unchecked(name, AGREES, LABELS if rows["is_one_sided"].any() else more))
         return
     result.add(_agreement(judge, looks, is_weighted=rows["weight"].n_unique() > 1))
-    _add_wrong(result, rows.filter(PASSED), "wrongly_passed", "Bad answers that were passed")
-    _add_wrong(result, rows.filter(~PASSED), "wrongly_failed", "Good answers that were failed")
+    _add_wrong(result, rows.filter(PASSED, AGREED < 0.5), "wrongly_passed", "Bad answers that were passed")
+    _add_wrong(result, rows.filter(~PASSED, AGREED < 0.5), "wrongly_failed", "Good answers that were failed")
     unit = " points" if (rows["span"] == 1).all() else "% of the scale"
     where = "" if rows["in_all_tasks"].all() else " on the labelled tasks"
     asked = {MATCHES: models, FAVOURS: models if models[1:] else [], LENGTH: [judge]}
@@ -103,7 +105,7 @@ def _check(
             verdict, row = min(found, key=lambda pair: urgency(pair[0]))
             # The errors that pull the way of the bias.
             is_favoured = pl.col("is_long") if question == LENGTH else pl.lit(True)
-            own = rows.filter((is_favoured == (row[column] > 0)) == (pl.col("score") > 0.5))
+            own = rows.filter((is_favoured == (row[column] > 0)) == (ERROR > 0))
             if question == LENGTH:
                 title = "Wrong grades that go with an answer's length"
             else:
@@ -117,7 +119,7 @@ def _check(
 
 
 def _add_wrong(result: Result, rows: pl.DataFrame, name: str, title: str) -> None:
-    wrong = rows.filter(AGREED < 0.5).sort(-ERROR.abs(), pl.struct(ANSWER).hash(), maintain_order=True)
+    wrong = rows.filter(IS_WRONG).sort(-ERROR.abs(), pl.struct(ANSWER).hash(), maintain_order=True)
     cases = cases_in(
         wrong.head(SHOWN).with_columns(with_reason("reason")),
         TEXTS | {"The grader's reason": "reason"},

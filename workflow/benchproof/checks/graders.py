@@ -19,6 +19,7 @@ FEWEST = 10  # labelled items, below which nothing is decided
 PASSED, IS_GOOD, IS_BAD = pl.col("passed"), pl.col("good") > 0.5, pl.col("good") < 0.5
 AGREED = pl.when(PASSED).then("good").otherwise(1 - pl.col("good"))  # with a labeller chosen at random
 ERROR = pl.col("score") - pl.col("label")
+IS_WRONG = (AGREED < 0.5) | (pl.col("rated") & (ERROR.abs() > 1e-9))
 
 
 def stratum_of(share: pl.Expr) -> pl.Expr:

@@ -1,8 +1,9 @@
 """One plan for all that labels would settle: how many more, or that a question would take too many."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,13 @@ MOST_LABELS = 1_600  # that a person will give: a first round, doubled four time
 SECONDS = {"answer": 20, "pair": 60}  # for one label
 SCORES = f"the corrected scores, to within {100 * MARGIN:.0f} points"
 LEADS, EVERY_MODEL = "the lead of ", "a corrected score for every model"
+
+
+class Labelled(NamedTuple):
+    """How many answers or pairs have a label, and how many are left."""
+
+    done: int
+    left: int
 
 
 def first_round(models: int) -> int:
@@ -51,16 +59,17 @@ def plan_labels(
     result: Result,
     standings: Sequence[Standing],
     noun: str,
-    labelled: int,
-    left: int,
+    whole: Labelled,
     rounds: Rounds,
     has_text: bool,
     span: float = 1,
+    own: Mapping[str, Labelled] | None = None,
 ) -> None:
     """Give every open question the same next step.
 
-    left: how many answers or pairs have no label. span: the width of the first standing's scale.
+    span: the width of the first standing's scale. own: by judge, where judges saw different pairs.
     """
+    (labelled, left), own = whole, own or {}
     models = len({model for standing in standings for model in standing.models})
     budget, per_label = MOST_LABELS - rounds.labels, 1 - rounds.shared / max(labelled, 1)
     unasked = [*map(name_of, (each for each in result.unchecked if each.takes == LABELS))]
@@ -68,27 +77,29 @@ def plan_labels(
         unasked.append(EVERY_MODEL)
     needs = {name: max(first_round(models), labelled) for name in unasked if labelled < LARGEST_FIRST_ROUND}
     needs |= {
-        name: round(labelled * max(more, 0.25))
+        name: round(own.get(standing.task, whole).done * max(more, 0.25))
         for standing in standings
         for name, more in _leads(standing, rounds)
     }
-    if standings and (more := _for_scores(standings[0], labelled, left, MARGIN * span)):
+    if standings and (more := _for_scores(standings[0], *own.get(standings[0].task, whole), MARGIN * span)):
         needs[SCORES] = more
     opened = [each for each in result.verdicts if each.next_step == LABEL_MORE]
-    needs |= {
-        name_of(each): _needed(each.estimate, labelled, rounds.looks) for each in opened if each.estimate
-    }
+    lefts = dict.fromkeys(needs, left)
+    for each in opened:
+        done, lefts[name_of(each)] = own.get(each.subject, whole)
+        needs |= {name_of(each): _needed(each.estimate, done, rounds.looks)} if each.estimate else {}
     # The last few labels count for more than a sample's would, since they leave nothing unknown.
-    needs = {name: ceil(per_label * (left if left < n < 1.5 * left else n)) for name, n in needs.items()}
+    needs |= {name: lefts[name] for name, more in needs.items() if lefts[name] < more < 1.5 * lefts[name]}
+    needs = {name: ceil(per_label * more) for name, more in needs.items()}
     needs |= {name: min(needs[name], left) for name in unasked if name in needs and left}
-    result.wanted = {name: more for name, more in needs.items() if 0 < more <= min(budget, left)}
+    result.wanted = {name: more for name, more in needs.items() if 0 < more <= min(budget, lefts[name])}
     result.labels, step = rounds.labels, _step(result.wanted, labelled, noun, has_text)
     for verdict in opened:
         if (name := name_of(verdict)) in result.wanted:
             result.verdicts[result.verdicts.index(verdict)] = replace(verdict, next_step=step)
         else:
             result.verdicts.remove(verdict)
-            result.add(_given_up(verdict, needs[name], left, noun))
+            result.add(_given_up(verdict, needs[name], lefts[name], noun))
     if not (has_text and left):  # `benchproof label` could draw none.
         takes = f"more {noun}s, with people's labels" if has_text else "people's labels on a random sample"
         result.unchecked = [replace(u, takes=takes) if u.takes == LABELS else u for u in result.unchecked]

@@ -54,7 +54,7 @@ scores/grader_errors:
     bias bias_low bias_high bias_p: number, its grade minus the label, as a share of the scale, with Holm's p
     favour favour_low favour_high favour_p: number, its extra score for this model's answers with the same label
 scores/wrong_grades:
-  row: judge and labelled answer on which it went against the label
+  row: judge and labelled answer on which it went against the label, or gave another rating
   columns:
     judge task model item: text
     sample: count

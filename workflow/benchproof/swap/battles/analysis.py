@@ -8,7 +8,7 @@ from functools import partial
 import polars as pl
 
 from benchproof.checks.claims import Standing
-from benchproof.checks.label_plan import plan_labels
+from benchproof.checks.label_plan import Labelled, plan_labels
 from benchproof.checks.raters import best_judge
 from benchproof.checks.votes import matched
 from benchproof.core.data import Data
@@ -44,21 +44,22 @@ class BattleAudit:
         self.rows = defaultdict[str, list[Row]](list)
         self.boards, self.standings = list[pl.DataFrame](), list[Standing]()
         self.examples = list[pl.DataFrame]()
-        self.labelled = self.unlabelled = 0  # pairs
+        self.pairs = dict[str, Labelled]()  # by judge or panel
 
     def run(self, data: Data, margin: float, cases_of: cases.CasesOf) -> Result:
         result, battles = self.result, data.verdicts
         votes, unmatched = matched(data.labels, battles)
         are_most_lost = 2 * votes.height < data.labels.height
         result.limits = [] if are_most_lost else unmatched
-        for panel, judges in panels(battles).items():
+        for panel, judges in (groups := panels(battles)).items():
             raters = {judge: [judge] for judge in judges} | {panel: judges}
             self._audit_panel(panel, judges, split(battles, votes, raters, margin, data.rounds.looks))
         if not battles["score_a"].count():
             result.answers.append(f"All {battles.height:,} verdicts are missing or unreadable.")
             result.next_step = "Find out why, from the notes under Evidence and the judge's own replies."
         has_text = bool(battles["content_a"].count())
-        plan_labels(result, self.standings, "pair", self.labelled, self.unlabelled, data.rounds, has_text)
+        in_all = Labelled(*map(sum, zip(*(self.pairs[panel] for panel in groups), strict=True)))
+        plan_labels(result, self.standings, "pair", in_all, data.rounds, has_text, own=self.pairs)
         for name in ("biases", "flips", "accuracy", "lengths"):
             result.tables[name] = table_of(f"swap/{name}", self.rows[name]).fill_nan(None)
         result.tables["leaderboard"] = _stacked("swap/leaderboard", self.boards)
@@ -92,9 +93,9 @@ class BattleAudit:
             self.boards += table(board) if board else []
             if judged.judge == panel:
                 answer += [self._answer(board, judges)] if board else []
-                self.labelled += judged.pairs["label"].count()
                 # A pair with no verdict says nothing of the judge, so it is never drawn.
-                self.unlabelled += judged.pairs.filter(pl.col("label").is_null(), repeat=0)["score"].count()
+                left = judged.pairs.filter(pl.col("label").is_null(), repeat=0)["score"].count()
+                self.pairs |= dict.fromkeys([*judges, panel], Labelled(judged.pairs["label"].count(), left))
         # All in one answer, so that the best judge does not read as a second winner.
         answer += best_judge(pl.concat(agreed), "label", " that are not ties") if agreed and is_fair else []
         self.result.answers += [" ".join(answer)] if answer else []
@@ -142,9 +143,8 @@ def _stacked(name: str, parts: Sequence[pl.DataFrame]) -> pl.DataFrame:
 
 def _listing(battles: pl.DataFrame) -> Iterator[str]:
     """Worth knowing, to a user who can find out which answer the judge saw first."""
-    decided = battles.lazy().filter(
-        pl.col("shown_first").is_null(), pl.col("order") == "unknown", pl.col("score_a") != 0.5
-    )
+    is_unknown = pl.col("shown_first").is_null() & (pl.col("order") == "unknown")
+    decided = battles.lazy().filter(is_unknown.all().over("judge"), pl.col("score_a") != 0.5)
     shares = decided.group_by("judge", maintain_order=True).agg((pl.col("score_a") > 0.5).mean()).collect()
     for judge, share in shares.rows():
         yield (

@@ -36,7 +36,8 @@ def _leaderboard(figures: Figures, board: pl.DataFrame) -> None:
     plot = DotPlot(
         ["model"], "win_rate", "Win rate", series=series, panel="judge", stacked=True, form=as_percent
     )
-    plot.draw(figures, "leaderboard", caption, rows.filter(IS_PANEL | ~pl.col("model").is_in(by_panel)))
+    is_member = ~IS_PANEL & pl.col("model").is_in(by_panel).all().over("judge")
+    plot.draw(figures, "leaderboard", caption, rows.filter(~is_member))
     if ranked["judge"].n_unique() > 1:
         models = ranked["model"].unique(maintain_order=True)
         caption = "Each model's win rate in percent by each judge, before any correction."

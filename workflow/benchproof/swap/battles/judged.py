@@ -67,6 +67,8 @@ def panels(battles: pl.DataFrame) -> dict[str, list[str]]:
     sets = [*dict.fromkeys(map(tuple, together.values()))]
     several = [each for each in sets if each[1:]]
     names = dict(zip(several, panel_names([*judges, PANEL] if several[1:] else judges), strict=False))
+    size = dict(battles["judge"].value_counts().rows())
+    sets.sort(key=lambda each: -sum(size[judge] for judge in each))  # The largest gives the headline.
     return {names.get(each, each[0]): [*each] for each in sets}
 
 

@@ -24,7 +24,7 @@ from benchproof.swap.battles.rates import WinRates, fitted
 MATCHES = "Do the judge's win rates match the labels?"
 REPORT_CORRECTED = (
     "Report the leaderboard's win rates, which the labels have corrected, and not a judge's own. "
-    "In swap/leaderboard.csv they have the method `{}`. With several judges, take their panel's rows."
+    "They are the rows `{}` in swap/leaderboard.csv, under the panel if there is one."
 )
 NOT_CORRECTED = "The labels do not correct them, since they do not look like a random sample."
 LABEL_AT_RANDOM = "Audit without these labels, and run `benchproof label` to draw a random sample."
