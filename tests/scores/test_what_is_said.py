@@ -85,3 +85,13 @@ def test_many_misread_answers_count_in_full():
     rows = [(model, n, text, "7") for model, texts in answers.items() for n, text in enumerate(texts)]
     result = benchproof.audit(pl.DataFrame(rows, ["model", "item", "answer", "target"], orient="row"))
     assert result.tables["claims"]["model_a", "fate"].rows() == [("a", "reversed")]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "step"), [(None, "Look up the items"), ("item", "Run `benchproof label`")]
+)
+def test_suspect_keys_go_to_a_round_only_if_it_could_show_their_prompts(prompt, step):
+    rows = pl.DataFrame({"item": range(100), "answer": "A", "target": ["B"] * 20 + ["A"] * 80})
+    rows = rows.with_columns(prompt=prompt).join(pl.DataFrame({"model": [*"xyz"]}), how="cross")
+    (verdict,) = [each for each in benchproof.audit(rows).verdicts if "the key calls" in each.question]
+    assert verdict.next_step.startswith(step)

@@ -41,14 +41,12 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
     is_top &= pl.col("task") == pl.first("task")
     order = ~is_top, is_top * pl.min_horizontal(places), is_top * pl.max_horizontal(places)
     caption = (
-        "Each model's lead over another, in points, on the items that both have. The leaders come first, "
-        "each with its nearest lead that holds. To hold, a lead needs both an adjusted p of 0.05 or less, "
-        "which allows for the number of pairs, and a 95% interval above zero, which allows for rare items "
-        "unlike those seen. Labels correct the lead itself, so it may be negative. The other checks, such "
-        "as equal length, show only in the outcome."
+        "Which leads hold, with the leaders first. A lead is in points, on the items that both models have, "
+        "and any labels correct it. To hold, it needs an interval above 0 and an adjusted p of 0.05 or less."
     )
+    heading = "Judge" if result.audit == "swap" else "Task"
     columns: Columns = {
-        **({"Task": "task"} if claims["task"].n_unique() > 1 else {}),
+        **({heading: "task"} if claims["task"].n_unique() > 1 else {}),
         "Reported ahead": "model_a",
         "Reported behind": "model_b",
         "Outcome": lambda row: in_words(row["fate"], row["under"], row["difference"], row["p_adjusted"]),

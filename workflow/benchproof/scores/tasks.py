@@ -126,6 +126,8 @@ def _add_key(result: Result, row: Row, in_all: int, margin: float) -> None:
     sentence += ruled + f" That is too few to move a score by {100 * margin:g} points." * (outcome == "clean")
     sentence += f" All tasks together have {in_all:,} such items." * (in_all > flagged.height)
     steps = {"fault": f"Correct or drop the items that {TABLE} flags as broken.", "open": RULE_ON_KEYS}
+    if not flagged["prompt"].count():  # `benchproof label` could not show them.
+        steps["open"] = f"Look up the items that {TABLE} flags, and check their keys."
     step = steps.get(outcome, "")
     result.add(Verdict(task, KEY, outcome, sentence, step, estimate, ["tasks", "suspect_keys"]))
     cases = cases_in(

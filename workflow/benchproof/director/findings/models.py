@@ -7,6 +7,7 @@ import polars as pl
 from benchproof.core.results import Result
 from benchproof.core.wording import counted, decimal, percent
 from benchproof.director.film.items import TITLES, in_order, title_of
+from benchproof.director.findings.rubric import SUBJECT as RUBRIC
 from benchproof.director.leaderboard import at_fault, item_scores, lead_scorer, ranked, with_prompts
 from benchproof.director.probes.rates import TITLE
 from benchproof.report.wording import Columns, add_claims, add_table, cell, ranged
@@ -39,6 +40,8 @@ def _add_claims(result: Result, items: pl.DataFrame, lead: str, is_exact: bool, 
     title, undecided = title_of(board.task), int(own["abstained"].sum())
     note = f' The scorer is "{lead}".' * (not is_exact)
     note += f" The scores leave out {counted(undecided, 'undecided check')}." * bool(undecided)
+    if RUBRIC in faulted or (lead in faulted and not is_exact):
+        note += " The grading has a fault, so these scores may reflect wording more than meaning."
     result.answers.append(f"On {title}, {board.sentence(standing)}.{note}")
     result.rankings.append(board.ranking(standing))
     result.rankings[-1].title = f"Score on {title}" + f', graded by "{lead}"' * (not is_exact)

@@ -21,8 +21,8 @@ def apply_fixes(offered: pl.DataFrame) -> str:
     if offered.height > 1:
         change += f", and {counted(offered.height - 1, 'more check')} of that kind as director/fixes.csv says"
     return (
-        f"{change}. In a trial, that cut the errors on probes from {before:,} to {after:,}, "
-        f"and changed the grade of {counted(regraded, 'real answer')}. It needs no call."
+        f"{change}. In a trial, that cut the wrong grades of test answers from {before:,} to {after:,}, "
+        f"and changed the grade of {counted(regraded, 'real answer')}. It costs nothing."
     )
 
 
