@@ -1,29 +1,28 @@
 """Each model's score on a task, and each two models compared on the items that they share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from benchproof.checks.claims import OTHER_JUDGES, Leads, Standing, leads_on_items, paired_leads
 from benchproof.checks.lost_rows import share_lost
+from benchproof.checks.mixed_judges import judged_apart
 from benchproof.core.data import CLUSTER, PLAIN_TABLE, RUN, Data
 from benchproof.core.errors import StudyError
-from benchproof.core.results import MARGIN, Ranking
+from benchproof.core.results import Ranking
 from benchproof.core.scale import Scale
 from benchproof.sources.own import TOOL
 from benchproof.sources.run import agree
 from benchproof.stats.bounded import Interval, Sampling, bounded_mean
-from benchproof.stats.cells import Codes, Flags, Floats, divide
-from benchproof.stats.grouped import codes, floats
+from benchproof.stats.cells import Codes, Flags, Floats
+from benchproof.stats.grouped import codes
 from benchproof.stats.reducers import item_scores
 
 MOST_MODELS = 2_000
-PROVIDER = r"^(.*/|(openai|anthropic|google|azure|openrouter|local|chat|messages):)+"  # before a judge's name
 FAILURES = "failed calls and grades counted either way"
 UNEXPLAINED = "a score that its log's own rows do not give"
 IS_PARTIAL = pl.col("rows_found") < pl.col("rows_expected")
@@ -42,33 +41,6 @@ def boards_in(data: Data) -> Iterator["Board"]:
     answers = data.scored.partition_by("task", as_dict=True)
     for runs in data.runs.filter(pl.col("members").is_null()).partition_by("task"):
         yield Board(runs, answers.get((runs["task"][0],), data.scored.clear()))
-
-
-def bare_name(judge: pl.Expr) -> pl.Expr:
-    return judge.str.to_lowercase().str.replace(PROVIDER, "")
-
-
-def judged_apart(answers: pl.DataFrame, models: Sequence[str]) -> Floats:
-    """For each two models: the share of their shared items that would have to change judge to even them out.
-
-    It is 0 where a random choice of judges could explain it. An exact match has no leniency, and is left out.
-    """
-    apart = np.zeros((len(models), len(models)))
-    if answers["judge"].drop_nulls().n_unique() < 2:
-        return apart
-    rows = answers.select("model", "item", bare_name(pl.col("judge"))).drop_nulls()
-    rows = rows.filter(~pl.col("judge").str.contains("^exact($|[^a-z])"))
-    model, item = rows["model"].cast(pl.Enum(models)).to_physical().to_numpy(), codes(rows, "item")
-    judge, weight = codes(rows, "judge"), floats(rows, 1 / pl.len().over("model", "item"))
-    known = np.zeros((len(models), item.max(initial=0) + 1))
-    known[model, item] = 1
-    shared = known @ known.T
-    luck = np.clip(2.5 * np.sqrt(shared), MARGIN * shared, 0.9 * shared)  # 3.5 standard errors at the least
-    is_busy = floats(rows, pl.len().over("model", "judge") / pl.len().over("model")) > MARGIN
-    for code in np.unique(judge[is_busy]):
-        graded = sparse.csr_array((weight * (judge == code), (model, item)), known.shape) @ known.T
-        apart += np.where(graded - graded.T > luck, graded - graded.T, 0)
-    return divide(np.maximum(apart, apart.T), shared)
 
 
 @dataclass(frozen=True)

@@ -76,10 +76,8 @@ def check_graders(result: Result, data: Data, margin: float, standings: Sequence
     for name, found in {"judges": judges, "grader_errors": errors, "wrong_grades": wrong}.items():
         result.tables[name] = table_of(f"scores/{name}", found).fill_nan(None)
     has_text = bool(data.answers["answer"].count() or data.answers["picture"].count())
-    span = data.runs.select(SPAN.first()).item()
-    plan_labels(
-        result, standings, "answer", Labelled(labelled, scored - labelled), data.rounds, has_text, span
-    )
+    counts, span = Labelled(labelled, scored - labelled), data.runs.select(SPAN.first()).item()
+    plan_labels(result, standings, "answer", counts, data.rounds, has_text, span)
 
 
 def _check(

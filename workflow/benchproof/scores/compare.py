@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks.cases import SHOWN, cases_in, each_gets, with_reason
-from benchproof.checks.comparison import judged_apart
 from benchproof.checks.corrected import FEWEST_LABELS
 from benchproof.checks.decide import decide, more_needed
+from benchproof.checks.mixed_judges import judged_apart
 from benchproof.core.data import IN_TASK, ITEM, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import OUTCOMES, Place, Ranking, Result, Row, Verdict

@@ -8,19 +8,9 @@ from itertools import compress
 
 import polars as pl
 
-from benchproof.checks.comparison import bare_name
 from benchproof.checks.lost_rows import share_lost
-from benchproof.core.data import (
-    ANSWER,
-    CLUSTER,
-    JUDGE,
-    OVERALL,
-    PERSON,
-    PLAIN_TABLE,
-    RUN,
-    Data,
-    goodness,
-)
+from benchproof.checks.mixed_judges import bare_name
+from benchproof.core.data import ANSWER, CLUSTER, JUDGE, OVERALL, PERSON, PLAIN_TABLE, RUN, Data, goodness
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import USUAL, Scale
 from benchproof.core.text import one_spelling
