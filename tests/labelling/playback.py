@@ -12,8 +12,9 @@ from benchproof.core.data import ANSWER, PERSON
 from benchproof.labelling.drawing import Sampler
 from benchproof.labelling.entries import PAIR, Entry
 from benchproof.scores.analysis import analyse
+from benchproof.sources.drawn_labels import with_sheets
 from benchproof.sources.read import read_logs
-from benchproof.sources.rounds import Round, Sheets, with_sheets
+from benchproof.sources.rounds import Round, Sheets
 from benchproof.swap.battles.analysis import analyse_logs
 
 

@@ -7,8 +7,8 @@ from benchproof.files.core_tables import save_data
 from benchproof.paths import ROOT, label_files
 from benchproof.runtime.making import record_making
 from benchproof.scores.analysis import analyse
+from benchproof.sources.drawn_labels import with_rounds
 from benchproof.sources.read import read_logs
-from benchproof.sources.rounds import with_rounds
 from benchproof.swap.battles.analysis import analyse_logs
 
 ANSWERS = ROOT / "examples/scores/answers.csv"

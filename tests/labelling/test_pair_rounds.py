@@ -10,9 +10,9 @@ import pytest
 from benchproof.core.errors import StudyError
 from benchproof.paths import label_files
 from benchproof.runtime.label import run_label
+from benchproof.sources.drawn_labels import with_rounds
 from benchproof.sources.pair_texts import texts_of
 from benchproof.sources.read import read_logs
-from benchproof.sources.rounds import with_rounds
 from labelling.steps import audited, fill, sheet
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -14,7 +14,8 @@ from benchproof.core.results import Row
 from benchproof.labelling.entries import KEY, PAIR, PASS_OR_FAIL, Entry
 from benchproof.labelling.sampling import answers_in_order, pairs_in_order
 from benchproof.scores.items import IS_LETTER, items_table
-from benchproof.sources.rounds import OF_A_PAIR, Draw, digest_of, identity, scores_of
+from benchproof.sources.drawn_labels import OF_A_PAIR, digest_of, identity, scores_of
+from benchproof.sources.rounds import Draw
 
 ITEMS_SHARE = 0.2  # of a round, at most, beside answers
 MOST_POINTS = 10

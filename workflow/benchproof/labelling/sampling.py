@@ -7,8 +7,8 @@ import polars as pl
 
 from benchproof.checks.graders import stratum_of
 from benchproof.core.data import RUN, Data, share_of_scale
+from benchproof.sources.drawn_labels import OF_A_PAIR
 from benchproof.sources.frames import PAIR, share_of_low
-from benchproof.sources.rounds import OF_A_PAIR
 from benchproof.stats.grouped import floats
 
 MEETING = ("question", "turn", "low", "high")

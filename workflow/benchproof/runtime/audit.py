@@ -20,8 +20,8 @@ from benchproof.files.core_tables import load_data
 from benchproof.files.reader import NoHeaderError
 from benchproof.paths import DATA_INDEX, DEFAULT_CONFIG, label_files
 from benchproof.runtime.publishing import ResultsFolder
+from benchproof.sources.drawn_labels import with_rounds
 from benchproof.sources.read import Source, read_logs
-from benchproof.sources.rounds import with_rounds
 
 HEADING = "# Written by `benchproof audit`, which replaces this file only while it is unchanged"
 MOST_NOTES = 3

@@ -21,8 +21,9 @@ from benchproof.labelling.entries import PAIR, Entry
 from benchproof.labelling.files import write_round
 from benchproof.paths import LABELS, RUNS, label_files
 from benchproof.runtime.making import topics_in
+from benchproof.sources.drawn_labels import with_sheets
 from benchproof.sources.pair_texts import texts_of
-from benchproof.sources.rounds import Round, Sheets, read_sheets, with_sheets
+from benchproof.sources.rounds import Round, Sheets, read_sheets
 
 TOPICS = ("scores", "grid", "swap")
 LARGEST_ROUND = 5_000

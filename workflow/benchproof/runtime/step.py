@@ -19,7 +19,7 @@ from benchproof.svg.renderer import Renderer
 # Named and not imported, since they are slow to import and most jobs need none of them.
 LOAD_DATA = "benchproof.files.core_tables:load_data"
 SAVE_DATA = "benchproof.files.core_tables:save_data"
-WITH_ROUNDS = "benchproof.sources.rounds:with_rounds"
+WITH_ROUNDS = "benchproof.sources.drawn_labels:with_rounds"
 GRADERS = "benchproof.graders.factory:Graders"
 FIGURES = "benchproof.report.figures:Figures"
 

@@ -1,22 +1,14 @@
-"""The scale and direction of a table's scores: as stated, or else as they appear."""
-
-import re
+"""The scale of a table's scores: as it is stated, or else as the scores show it."""
 
 import polars as pl
 
 from benchproof.core.scale import USUAL, Scale
-from benchproof.sources.cells import ROW, number_of, refuse
-from benchproof.sources.direction import flaw_in, is_flaw_alone
+from benchproof.sources.cells import ROW, refuse
 from benchproof.sources.log import Log
 
 SCALE = r"^(?<low>-?[0-9]+(?:\.[0-9]+)?) ?(?:to|-|\x{2013}) ?(?<high>\+?[0-9]+(?:\.[0-9]+)?)$"
 RARER = [(0, 2), (0, 3), (0, 4), (1, 7)]
 AT_THE_TOP = 10  # scores, to show that a scale ends there
-MERIT = re.compile("accura|correct|pass", re.IGNORECASE)  # in the scores' heading
-STATE_DIRECTION = (
-    "A higher score on it could be better or worse. Add a column higher_is_better, with true or false. "
-    "If higher is better on every task, add --columns \"higher_is_better='true'\"."
-)
 
 
 def scale_of(rows: pl.DataFrame) -> Scale:
@@ -36,25 +28,6 @@ def is_capped(rows: pl.DataFrame, top: float) -> bool:
     next_lower = score.filter(score < top).max()
     at_top, below = rows.select(at_top=(score == top).sum(), below=(score == next_lower).sum()).row(0)
     return bool(at_top**2 >= AT_THE_TOP * max(below, at_top, 1))
-
-
-def with_direction(
-    log: Log, rows: pl.DataFrame, heading: str, are_metrics: bool, are_words: bool
-) -> pl.DataFrame:
-    """As stated, or else as the scores' heading suggests, or the tasks' names if those are metrics."""
-    name = "higher_is_better"
-    stated, tasks = number_of(name), rows["task"].drop_nulls().unique()
-    refuse(log, rows, name, ~stated.is_in([0.0, 1.0]).fill_null(False), "Write true or false.")
-    refuse(log, rows, name, stated != stated.max().over("task"), "Other rows of its task differ.")
-    stated, is_flaw = stated.max().over("task") == 1, bool(flaw_in(heading))
-    if not (are_metrics or are_words or is_flaw or MERIT.search(heading)):
-        unclear = pl.col("task").is_in([task for task in tasks if is_flaw_alone(task)])
-        refuse(log, rows, "task", unclear & stated.is_null(), STATE_DIRECTION)
-    flaws = [task for task in tasks if are_metrics and flaw_in(task)]
-    is_guessed = stated.is_null() & (pl.col("task").is_in(flaws).fill_null(False) | is_flaw)
-    if rows.select(is_guessed.any()).item():
-        log.note("Lower is taken as better for a score with a name such as toxicity or noise_sensitivity.")
-    return rows.with_columns(pl.coalesce(stated, ~is_guessed).alias(name))
 
 
 def with_scale(log: Log, rows: pl.DataFrame) -> pl.DataFrame:

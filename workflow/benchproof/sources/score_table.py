@@ -11,11 +11,12 @@ from benchproof.sources import cells
 from benchproof.sources.ambiguous import refuse_ambiguous, refuse_pooled, refuse_unmatched
 from benchproof.sources.cells import MODEL_COLUMN, ROW, number_of
 from benchproof.sources.columns import OF_SCORES, renaming
+from benchproof.sources.direction import with_direction
 from benchproof.sources.failed_calls import is_failed_call, with_errors, words_of
 from benchproof.sources.frames import frame_of
 from benchproof.sources.labels import LABEL_COLUMNS
 from benchproof.sources.log import CellError, Log
-from benchproof.sources.scales import SCALE, with_direction, with_scale
+from benchproof.sources.scales import SCALE, with_scale
 from benchproof.sources.score_columns import class_of, is_ragas, metrics_among, with_items, with_target
 from benchproof.sources.wide import models_among
 
