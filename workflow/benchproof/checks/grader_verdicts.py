@@ -10,7 +10,7 @@ from benchproof.checks.cases import SHOWN, TEXTS, cases_in, with_reason
 from benchproof.checks.claims import Standing
 from benchproof.checks.decide import decide, urgency
 from benchproof.checks.graders import AGREED, ERROR, FEWEST, IS_WRONG, PASSED
-from benchproof.checks.label_plan import LABEL_MORE, LABELS, Labelled, plan_labels
+from benchproof.checks.label_plan import LABEL_MORE, LABELS, LabelCounts, plan_labels
 from benchproof.checks.raters import LEAST_GAIN, LOPSIDED, best_judge
 from benchproof.core.data import ANSWER, SPAN, Data
 from benchproof.core.results import Estimate, Result, Row, Unchecked, Verdict
@@ -76,7 +76,7 @@ def check_graders(result: Result, data: Data, margin: float, standings: Sequence
     for name, found in {"judges": judges, "grader_errors": errors, "wrong_grades": wrong}.items():
         result.tables[name] = table_of(f"scores/{name}", found).fill_nan(None)
     has_text = bool(data.answers["answer"].count() or data.answers["picture"].count())
-    counts, span = Labelled(labelled, scored - labelled), data.runs.select(SPAN.first()).item()
+    counts, span = LabelCounts(labelled, scored - labelled), data.runs.select(SPAN.first()).item()
     plan_labels(result, standings, "answer", counts, data.rounds, has_text, span)
 
 

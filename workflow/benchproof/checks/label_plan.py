@@ -23,7 +23,7 @@ SCORES = f"the corrected scores, to within {100 * MARGIN:.0f} points"
 LEADS, EVERY_MODEL = "the lead of ", "a corrected score for every model"
 
 
-class Labelled(NamedTuple):
+class LabelCounts(NamedTuple):
     """How many answers or pairs have a label, and how many are left."""
 
     done: int
@@ -59,11 +59,11 @@ def plan_labels(
     result: Result,
     standings: Sequence[Standing],
     noun: str,
-    whole: Labelled,
+    whole: LabelCounts,
     rounds: Rounds,
     has_text: bool,
     span: float = 1,
-    own: Mapping[str, Labelled] | None = None,
+    own: Mapping[str, LabelCounts] | None = None,
 ) -> None:
     """Give every open question the same next step.
 

@@ -17,6 +17,7 @@ Tables = dict[str, "pl.DataFrame"]
 Row = dict[str, Any]
 Outcome = Literal["fault", "weakness", "open", "clean"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)  # the most pressing first
+ALL_MODELS = "all models"  # the subject of a question on them together
 MARGIN = 0.05  # the share of a scale that matters, unless the user says otherwise
 _NUMBER = re.compile(rf"[-+<>$(\[]*\d(?>(?:[^a-zA-Z]|to|of|and)*)|{NO_NUMBER}|unknown|")
 

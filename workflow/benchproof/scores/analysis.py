@@ -10,7 +10,7 @@ from benchproof.checks.leaderboard import RankedBoard, ranked_boards, tables_of
 from benchproof.checks.misreads import as_right, check_misreads, misread
 from benchproof.core.data import PERSON, PLAIN_TABLE, RUN, UNNAMED_TASK, Data
 from benchproof.core.errors import StudyError
-from benchproof.core.results import MARGIN, Result, Unchecked, Verdict
+from benchproof.core.results import ALL_MODELS, MARGIN, Result, Unchecked, Verdict
 from benchproof.core.wording import some
 from benchproof.files.tables import table_of
 from benchproof.scores.exhibits import add_exhibits
@@ -63,7 +63,7 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     check_tasks(result, ranked, data.scored, margin)
     withhold_clean(result, data)
     if not data.items["family"].count() and (data.runs["tool"] != PLAIN_TABLE).any():
-        result.unchecked.append(Unchecked("all models", TUNED, TWINS))
+        result.unchecked.append(Unchecked(ALL_MODELS, TUNED, TWINS))
     for as_trials, limit in FEW_PROMPTS.items():
         if tasks := tasks_of_few_prompts(data.items, as_trials):
             result.limits.append(limit.format(some(tasks)))

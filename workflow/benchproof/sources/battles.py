@@ -153,7 +153,7 @@ def _set_votes_apart(logs: Sequence[Log], unwanted: bool) -> None:
 
 def _votes_once(battles: pl.DataFrame) -> pl.DataFrame:
     """A file for each order repeats people's votes. Files with the same orders hold different votes."""
-    if not battles["is_label"].any():
+    if battles["log"].filter(battles["is_label"]).n_unique() < 2 or not battles["shown_first"].count():
         return battles
     pair = pl.struct("question", "turn", *PAIR).hash()
     vote = pl.struct("judge", pair=pair, score=share_of_low(pl.col("score_a"))).hash()

@@ -34,7 +34,7 @@ def panel_mean(rows: pl.DataFrame, score: str, answers: Sequence[str], task: str
     means = np.bincount(answer, share * (values - leniency[judge])).round(12)
     levels = rows.select(
         run=pl.struct(answers[: answers.index("model") + 1]).hash(),
-        shift=np.bincount(answer, share * leniency[judge]).round(9)[answer] + 0.0,
+        shift=np.bincount(answer, share * leniency[judge]).round(9)[answer] + 0.0,  # so that -0 groups with 0
         level=pl.lit(np.where(counts, means, np.nan)[answer]).fill_nan(None),
         low=pl.min(score).over(task or pl.lit(0)),
         high=pl.max(score).over(task or pl.lit(0)),

@@ -8,7 +8,7 @@ import polars as pl
 from benchproof.checks.decide import decide
 from benchproof.checks.failures import HARNESS, MATTERS, MODEL, RAISE_CAP
 from benchproof.core.data import MODEL_FAILURES
-from benchproof.core.results import Estimate, Result, Verdict
+from benchproof.core.results import ALL_MODELS, Estimate, Result, Verdict
 from benchproof.core.wording import counted, listed, tallied
 from benchproof.director.rubric import PLACE
 
@@ -37,7 +37,7 @@ def _add_share(result: Result, share: float, question: str, sentence: str, step:
     """It is a verdict if it could move a score, and the user can do something about it."""
     estimate = Estimate("Answers with no grade", share, None, None, MATTERS)
     if step and (outcome := decide(estimate, is_real=False)) != "clean":
-        result.add(Verdict("all models", question, outcome, sentence, step, estimate, ["leaderboard"]))
+        result.add(Verdict(ALL_MODELS, question, outcome, sentence, step, estimate, ["leaderboard"]))
     elif share:
         result.headlines.append(sentence)
 

@@ -1,20 +1,17 @@
 """What the study says about the models: leaderboards, claims, and what a non-answer scores beside them."""
 
-from functools import partial
-
 import polars as pl
 
 from benchproof.core.results import Result
-from benchproof.core.wording import counted, decimal, percent
+from benchproof.core.wording import counted, decimal
 from benchproof.director.film.items import TITLES, in_order, title_of
 from benchproof.director.findings.rubric import SUBJECT as RUBRIC
 from benchproof.director.leaderboard import at_fault, item_scores, lead_scorer, ranked, with_prompts
 from benchproof.director.probes.rates import TITLE
-from benchproof.report.wording import Columns, add_claims, add_table, cell, ranged
+from benchproof.report.wording import Columns, add_claims, add_table, cell, ranged, share
 
 EXACT = "exact"  # in place of the scorer, where a task has no check for one
 MOST_ROWS = 100
-_score = partial(percent, places=1)
 
 
 def add_models(result: Result, scorers: list[str]) -> None:
@@ -60,7 +57,7 @@ def _add_leaderboard(result: Result, summary: pl.DataFrame) -> None:
         caption += f" The first {MOST_ROWS} of {rows.height:,} rows; director/summary.csv has them all."
     columns: Columns = {
         **{"Task": "task", "Scorer": "graded_by", "Model": "model"},
-        "Score": ranged("score", _score, "ci"),
+        "Score": ranged("score", share, "ci"),
         **{"Items": "items", "Items missing": "missing", "Checks undecided": "abstained"},
     }
     add_table(result, "leaderboard", caption, rows.head(MOST_ROWS), columns, MOST_ROWS)
@@ -74,15 +71,15 @@ def _add_non_answers(result: Result, summary: pl.DataFrame, lead: str) -> None:
     )
     for (task,), rows in table.group_by("task", maintain_order=True):
         row = rows.sort(pl.col("scorer") == lead, "score", maintain_order=True).row(-1, named=True)
-        real = " to ".join(dict.fromkeys([_score(row["low"]), _score(row["high"])]))
+        real = " to ".join(dict.fromkeys([share(row["low"]), share(row["high"])]))
         by = f', graded by "{row["scorer"]}"' * (row["graded_by"] != EXACT)
-        gains = f"({row['reply']}) can score {_score(row['score'])}" if row["score"] else "scores 0"
+        gains = f"({row['reply']}) can score {share(row['score'])}" if row["score"] else "scores 0"
         result.numbers[f"{task} empty handed"] = decimal(row["score"], 3)
         result.headlines.append(
             f"On {task}{by}, a reply that answers nothing {gains}, where the models score {real}."
         )
     columns: Columns = {"Task": "task", "Scorer": "graded_by", "Best non-answer": "reply"}
     scores = {"Its score": "score", "Lowest model": "low", "Highest model": "high"}
-    columns = {**columns, **{heading: cell(name, _score) for heading, name in scores.items()}}
+    columns = {**columns, **{heading: cell(name, share) for heading, name in scores.items()}}
     caption = "What a reply that answers nothing scores on the whole rubric, beside the models."
     add_table(result, "empty_handed", caption, table, columns)

@@ -108,8 +108,9 @@ class _Probed:
         faults = self.probes.filter(pl.col("rate") > TOLERATED if self.is_exact else "shown")
         if faults.height:
             return self._flawed(faults.rows(named=True))
-        has_failed = (self._rows("checks")["score"] < PASS_MARK).any() or self._is_silent()
-        if self.is_scorer and {*self._rows("probe_kinds")["kind"]} == {SAME} and not has_failed:
+        has_failed = (self._rows("checks")["score"] < PASS_MARK).any()
+        only_passes = {*self._rows("probe_kinds")["kind"]} == {SAME} and not has_failed
+        if self.is_scorer and only_passes and not self._is_silent():
             return Unchecked(self.name, QUESTION, NEVER_FAILS)
         return self._not_flawed()
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks.decide import decide
-from benchproof.core.results import Estimate, Result, Row, Verdict
+from benchproof.core.results import ALL_MODELS, Estimate, Result, Row, Verdict
 from benchproof.core.wording import listed, p_value, percent
 from benchproof.files.tables import table_of
 from benchproof.grid.drawings.features import SIDES
@@ -78,7 +78,7 @@ def add_shared_scene(result: Result, drawings: DrawingTable, alpha: float) -> No
         step = f"Compare the {row['drawings']} drawings of {famous} by eye, and judge skill on other prompts."
         outcome, shown = decide(estimate, is_real=True), drawings.target_levels
         result.add(
-            Verdict("all models", QUESTION, outcome, sentence, step, estimate, ["memorised_scenes"], shown)
+            Verdict(ALL_MODELS, QUESTION, outcome, sentence, step, estimate, ["memorised_scenes"], shown)
         )
 
     caption = (

@@ -9,7 +9,7 @@ from benchproof.checks.comparison import boards_in
 from benchproof.checks.failures import ADD_ROWS, withhold_clean
 from benchproof.core.answers import GAPS
 from benchproof.core.data import Data
-from benchproof.core.results import MARGIN, Result, Tables, Unchecked, Verdict
+from benchproof.core.results import ALL_MODELS, MARGIN, Result, Tables, Unchecked, Verdict
 from benchproof.core.wording import counted, some
 from benchproof.files.tables import table_of
 from benchproof.grid.ranking import add_ranking
@@ -19,7 +19,7 @@ from benchproof.grid.twins.findings import UNEVEN, describe
 from benchproof.grid.twins.settings import DEFAULTS, TwinSettings
 from benchproof.grid.twins.tables import tables_of, unread_table
 from benchproof.grid.twins.tasks import BenchmarkPart, parts_of, verdicts_of
-from benchproof.grid.twins.verdicts import ALL_MODELS, QUESTION, SCORED_TWIN, subject_of
+from benchproof.grid.twins.verdicts import QUESTION, SCORED_TWIN, subject_of
 from benchproof.grid.twins.view import twin_answers
 
 ADD_TWINS = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from benchproof.checks.decide import decide
-from benchproof.core.results import Unchecked, Verdict
+from benchproof.core.results import ALL_MODELS, Unchecked, Verdict
 from benchproof.grid.twins.compare import Gaps, TwinComparison
 from benchproof.grid.twins.next_steps import QUOTE, Steps, TwinDesign
 from benchproof.grid.twins.prompts import AllPrompts, Prompt
@@ -13,7 +13,6 @@ from benchproof.grid.twins.settings import TwinSettings
 
 QUESTION = "Does the model do better on the famous wording than its skill explains?"
 SHARED_QUESTION = "Do the models share a boost on the famous wording?"
-ALL_MODELS = "all models"
 SCORED_TWIN = "a scored answer to a famous item and to one of its twins"
 PREDICTORS = {"models": "the twins and the other models", "controls": "the twins and the control families"}
 

@@ -8,7 +8,7 @@ from functools import partial
 import polars as pl
 
 from benchproof.checks.claims import Standing
-from benchproof.checks.label_plan import Labelled, plan_labels
+from benchproof.checks.label_plan import LabelCounts, plan_labels
 from benchproof.checks.raters import best_judge
 from benchproof.checks.votes import matched
 from benchproof.core.data import Data
@@ -44,7 +44,7 @@ class BattleAudit:
         self.rows = defaultdict[str, list[Row]](list)
         self.boards, self.standings = list[pl.DataFrame](), list[Standing]()
         self.examples = list[pl.DataFrame]()
-        self.pairs = dict[str, Labelled]()  # by judge or panel
+        self.pairs = dict[str, LabelCounts]()  # by judge or panel
 
     def run(self, data: Data, margin: float, cases_of: cases.CasesOf) -> Result:
         result, battles = self.result, data.verdicts
@@ -58,7 +58,8 @@ class BattleAudit:
             result.answers.append(f"All {battles.height:,} verdicts are missing or unreadable.")
             result.next_step = "Find out why, from the notes under Evidence and the judge's own replies."
         has_text = bool(battles["content_a"].count())
-        in_all = Labelled(*map(sum, zip(*(self.pairs[panel] for panel in groups), strict=True)))
+        counts = [self.pairs[panel] for panel in groups]
+        in_all = LabelCounts(sum(each.done for each in counts), sum(each.left for each in counts))
         plan_labels(result, self.standings, "pair", in_all, data.rounds, has_text, own=self.pairs)
         for name in ("biases", "flips", "accuracy", "lengths"):
             result.tables[name] = table_of(f"swap/{name}", self.rows[name]).fill_nan(None)
@@ -95,7 +96,8 @@ class BattleAudit:
                 answer += [self._answer(board, judges)] if board else []
                 # A pair with no verdict says nothing of the judge, so it is never drawn.
                 left = judged.pairs.filter(pl.col("label").is_null(), repeat=0)["score"].count()
-                self.pairs |= dict.fromkeys([*judges, panel], Labelled(judged.pairs["label"].count(), left))
+                counts = LabelCounts(judged.pairs["label"].count(), left)
+                self.pairs |= dict.fromkeys([*judges, panel], counts)
         # All in one answer, so that the best judge does not read as a second winner.
         answer += best_judge(pl.concat(agreed), "label", " that are not ties") if agreed and is_fair else []
         self.result.answers += [" ".join(answer)] if answer else []
