@@ -54,13 +54,44 @@ def test_equal_models_stay_equal_when_each_has_two_of_three_judges():
     assert board["score"].to_list() == pytest.approx([0.5, 0.5])
 
 
-@pytest.mark.parametrize("kept", ["kind", "harsh"])
-def test_passes_and_fails_keep_their_mean_without_one_of_the_judges(kept):
+@pytest.mark.parametrize(("kept", "rate"), [("kind", 0.4), ("harsh", 0.1)])
+def test_passes_and_fails_keep_their_mean_without_one_of_the_judges(kept, rate):
     rows = [
         {"item": item, "judge": judge, "score": int(item % 10 < tenths)}
         for judge, tenths in {"kind": 4, "harsh": 1}.items()
         for item in range(400)
     ]
     result = benchproof.compare(both := pl.DataFrame(rows), both.filter(judge=kept))
-    assert result.tables["compare/changes"].select("old", "new").row(0) == pytest.approx((0.25, 0.25))
+    assert result.tables["compare/changes"].select("old", "new").row(0) == pytest.approx((rate, rate))
     assert result.verdicts[0].outcome == "clean"
+    models = pl.concat(
+        [both.with_columns(model=pl.lit("a")), both.filter(judge=kept).with_columns(model=pl.lit("b"))]
+    )
+    assert benchproof.audit(models).tables["scores/leaderboard"]["score"].to_list() == pytest.approx(
+        [0.25] * 2
+    )
+
+
+def passes(model, items, **rates):
+    """The first items pass for one model, and the last for the other."""
+    order = np.arange(items)[:: 1 if model == "a" else -1]
+    return pl.concat(
+        pl.DataFrame(
+            {"model": model, "item": order, "judge": judge, "score": np.arange(items) < rate * items}
+        )
+        for judge, rate in rates.items()
+    )
+
+
+@pytest.mark.parametrize(("rate", "holds"), [(0.45, False), (0.52, True)])
+def test_a_lead_over_a_model_that_a_judge_missed_is_the_lead_by_the_other_judge(rate, holds):
+    a, b = passes("a", 400, kind=rate, harsh=0.1), passes("b", 400, kind=0.37)
+    for rows in (a, a.filter(judge="kind")):
+        assert (benchproof.audit(pl.concat([rows, b])).tables["claims"]["fate"][0] == "holds") == holds
+        assert (benchproof.compare(rows, b).verdicts[0].outcome == "fault") == holds
+
+
+@pytest.mark.parametrize(("other", "under"), [("k", None), ("m", "different judges")])
+def test_a_lead_between_two_panels_takes_a_judge_in_common(other, under):
+    rows = pl.concat([passes("a", 200, j=0.8, k=0.8), passes("b", 200, n=0.4, **{other: 0.4})])
+    assert benchproof.audit(rows).tables["claims"]["under"].to_list() == [under]

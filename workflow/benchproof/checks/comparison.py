@@ -10,15 +10,15 @@ import polars as pl
 
 from benchproof.checks.claims import OTHER_JUDGES, Leads, Standing, leads_on_items, paired_leads
 from benchproof.checks.lost_rows import share_lost
-from benchproof.checks.mixed_judges import judged_apart
+from benchproof.checks.mixed_judges import by_same_judges, grades_in, judged_apart
 from benchproof.core.data import CLUSTER, PLAIN_TABLE, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Ranking
 from benchproof.core.scale import Scale
 from benchproof.sources.own import TOOL
 from benchproof.sources.run import agree
-from benchproof.stats.bounded import Interval, Sampling, bounded_mean
-from benchproof.stats.cells import Codes, Flags, Floats
+from benchproof.stats.bounded import Interval, Sampling, bounded_mean, paired_mean
+from benchproof.stats.cells import Codes, Flags, Floats, divide
 from benchproof.stats.grouped import codes
 from benchproof.stats.reducers import item_scores
 
@@ -129,11 +129,10 @@ class Board:
         scores = self._sign * self._matrices["score"]
         leads = leads_on_items(scores, self.grade_scale.span, self._design)
         doubted = self.unexplained | self.unexplained[:, None]
-        apart = judged_apart(self.answers, self.runs["model"].to_list())
         readings = {
             FAILURES: self.at_worst(leads, self, self),
             UNEXPLAINED: leads._replace(low=np.where(doubted, -np.inf, leads.low)),
-            OTHER_JUDGES: leads._replace(low=leads.low - apart * self.grade_scale.span),
+            OTHER_JUDGES: self._by_same_judges(leads),
         }
         better = 1 if self.runs["higher_is_better"][0] else -1
         ours, tools = better * self._score.value, better * self.runs["tool_score"].to_numpy()
@@ -263,6 +262,23 @@ class Board:
         low = leads.low.copy()
         low[a, b] += paired_leads(filled, scores, a, b, self.grade_scale.span, self._design)[0].low
         low[a, b] -= self.standing.leads.low[a, b]
+        return leads._replace(low=low)
+
+    def _by_same_judges(self, leads: Leads) -> Leads:
+        """Each lead by the judges that both models had. The items on which they had none count against it."""
+        if self.answers["judge"].drop_nulls().n_unique() < 2 and not self.answers["panel"].count():
+            return leads
+        grades, models, span = grades_in(self.answers), self.runs["model"].to_list(), self.grade_scale.span
+        apart, low = judged_apart(grades, models) * (leads.low > 0), leads.low.copy()
+        for a in np.flatnonzero(apart.any(1)):
+            moves = by_same_judges(grades, models[a])
+            moves = self._items.join(moves, ["model", "item"], "left", maintain_order="left")
+            moved = self._matrix((moves["excess_leader"] - moves["excess"]).fill_null(0))
+            gaps = self._matrices["score"][a] - self._matrices["score"]
+            unmatched = divide((np.isfinite(gaps) & np.isnan(moved)).sum(1), np.isfinite(gaps).sum(1))
+            gaps = self._sign * np.clip(gaps + np.nan_to_num(moved), -span, span)
+            least = paired_mean(gaps, span, self._design)[0].low - np.minimum(apart[a], unmatched) * span
+            low[a] = np.where(apart[a] > 0, least, low[a])
         return leads._replace(low=low)
 
     def _in_perplexity(self, leads: Leads) -> Leads:

@@ -155,8 +155,12 @@ class Data:
         grades = self.grades.select(
             *ANSWER, "check", "score", "tool_score", "reason", "judge", by_rule=by_rule, grade="status"
         )
-        rows = self._answers.join(about, RUN, maintain_order="left").join(
-            grades, [*ANSWER, "check"], how="left", maintain_order="left"
+        members = self.grades.filter(pl.col("check").str.starts_with(JUDGE)).drop_nulls("score")
+        panels = members.group_by(ANSWER).agg(panel=pl.struct("judge", grade="score"))
+        rows = (
+            self._answers.join(about, RUN, maintain_order="left")
+            .join(grades, [*ANSWER, "check"], "left", maintain_order="left")
+            .join(panels, ANSWER, "left", maintain_order="left")
         )
         answer, grade, failures = pl.col("status"), pl.col("grade").fill_null("ungraded"), [*MODEL_FAILURES]
         # A refusal may be the right answer, and a reply that was cut off may have given it first.

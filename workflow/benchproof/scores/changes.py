@@ -10,14 +10,13 @@ from benchproof.checks.decide import stretch
 from benchproof.core.data import CLUSTER, COPIES, refuse_corrections
 from benchproof.core.results import Row
 from benchproof.core.scale import Scale
-from benchproof.scores.pairing import SCORES
+from benchproof.scores.pairing import ENDS, SCORES, SIDES
 from benchproof.scores.sides import PAIRS
 from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean, paired_mean
 from benchproof.stats.grouped import codes
 from benchproof.stats.holm import holm
 
 MOST_CLUSTERS = 1_000
-SIDES, ENDS = ["old", "new"], ["", "_new"]  # and how their other columns' names end
 WEIGHTS = [f"weight{end}" for end in ENDS]
 GAIN = pl.col("sign") * (pl.col("new") - pl.col("old"))
 

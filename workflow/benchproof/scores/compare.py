@@ -9,8 +9,7 @@ import polars as pl
 from benchproof.checks.cases import SHOWN, cases_in, each_gets, with_reason
 from benchproof.checks.corrected import FEWEST_LABELS
 from benchproof.checks.decide import decide, more_needed
-from benchproof.checks.mixed_judges import judged_apart
-from benchproof.core.data import IN_TASK, ITEM, RUN, Data
+from benchproof.core.data import ITEM, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import OUTCOMES, Place, Ranking, Result, Row, Verdict
 from benchproof.core.scale import Scale
@@ -18,7 +17,7 @@ from benchproof.core.text import shortened
 from benchproof.core.wording import counted, listed, p_value, some
 from benchproof.files.tables import table_of
 from benchproof.report.wording import Columns, add_table, cell, excerpt, with_interval
-from benchproof.scores.changes import ENDS, GAIN, by_labels, parts, whole
+from benchproof.scores.changes import GAIN, by_labels, parts, whole
 from benchproof.scores.pairing import paired, rescorings
 from benchproof.scores.sides import PAIRS
 from benchproof.stats.bounded import ALPHA
@@ -54,7 +53,7 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     models = items.drop_nulls("worst").partition_by("model")
     for own in models:
         graded: Row = whole(own, scale, len(models)) | {"rescored": [*rescorings(own)]}
-        if not graded["rescored"] and _by_other_judges(own) * scale.span > max(graded["least"], 0):
+        if not graded["rescored"] and own["judged_apart"][0] * scale.span > max(graded["least"], 0):
             graded["rescored"] = ["how many answers each judge graded"]
         labelled = by_labels(own, graded, scale, len(models))
         rows += [graded, *filter(None, [labelled]), *parts(own, scale)]
@@ -90,11 +89,6 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     result.answers += _left_out(items)
     _add_evidence(result, changed, scale)
     return result
-
-
-def _by_other_judges(items: pl.DataFrame) -> float:
-    sides = [items.select(item=IN_TASK, model=pl.lit(end), judge=f"judge{end}") for end in ENDS]
-    return float(judged_apart(pl.concat(sides).explode("judge"), ENDS).max())
 
 
 def _by_replacing(items: pl.DataFrame) -> float:

@@ -9,8 +9,19 @@ from itertools import compress
 import polars as pl
 
 from benchproof.checks.lost_rows import share_lost
-from benchproof.checks.mixed_judges import bare_name
-from benchproof.core.data import ANSWER, CLUSTER, JUDGE, OVERALL, PERSON, PLAIN_TABLE, RUN, Data, goodness
+from benchproof.checks.mixed_judges import bare_name, by_same_judges, grades_in, judged_apart
+from benchproof.core.data import (
+    ANSWER,
+    CLUSTER,
+    IN_TASK,
+    JUDGE,
+    OVERALL,
+    PERSON,
+    PLAIN_TABLE,
+    RUN,
+    Data,
+    goodness,
+)
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import USUAL, Scale
 from benchproof.core.text import one_spelling
@@ -24,6 +35,8 @@ from benchproof.stats.panel import panel_mean
 
 SCORING = ["check", "reducer", "aggregation", "higher_is_better", "scale_low", "scale_high"]
 SCORES = ["old", "new", "grades", "grades_new", "labels", "labels_new"]
+SIDES, ENDS = ["old", "new"], ["", "_new"]  # and how their other columns' names end
+SAME_JUDGES = "The runs differ in their judges, so an item's scores are by those who graded it in both."
 
 
 def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
@@ -47,7 +60,7 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
     alone = sorted({model for _, model in runs[0] | runs[1]} - set(models))
     before, after = (each.filter(pl.col("model").is_in(models)) for each in (before, after))
     items = _with_even_groups(_joined(before, after), pl.concat([old.runs, new.runs]))
-    by_model = items.partition_by("model")
+    by_model = map(_by_same_judges, items.partition_by("model"))
     items, scale = _on_one_scale(pl.concat(map(_with_lost_rows, by_model)))
     for (model,), own in items.group_by("model"):
         if own.drop_nulls(["old", "new"]).height < 2:
@@ -56,6 +69,7 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
                 f"The two runs of {model} share fewer than two items with a score. The old has {ids[0]}, "
                 f"and the new {ids[1]}. Items are paired by their id, unless their wording has changed."
             )
+    remarks += [SAME_JUDGES] * bool(items["is_matched"].any())
     remarks += [f"Only one source has {some(alone)}, so that is not compared."] if alone else []
     if unpaired := sorted({*pl.concat([old.runs, new.runs]).filter(~HAS_ITEM_SCORES)["task"]}):
         remarks.append(f"The score on {some(unpaired)} is no mean of items, so that is not compared.")
@@ -161,7 +175,9 @@ def _on_one_panel(*sources: Data) -> Sequence[Data]:
     if not grades.select(is_member.any()).item():
         return sources
     is_score, answer = (pl.col("check") == SCORE) & pl.col("judge").is_not_null(), ["side", *ANSWER]
-    given = grades.filter(is_member | (is_score & ~is_member.any().over(answer)))
+    alone = grades.filter(is_score & ~is_member.any().over(answer))
+    grades = pl.concat([grades, alone.with_columns(check=JUDGE + pl.col("judge"))])
+    given = grades.filter(is_member)
     task = "task" if any(data.runs["task"].n_unique() > 1 for data in sources) else None
     means = given.select(*answer, panel_mean(given, "score", answer, task), check=pl.lit(SCORE)).unique()
     grades = grades.update(means, [*answer, "check"])
@@ -222,6 +238,21 @@ def _with_even_groups(items: pl.DataFrame, runs: pl.DataFrame) -> pl.DataFrame:
     size = (is_paired | (~is_paired.any() & pl.col("old").is_not_null())).sum().over(*whole, "part").clip(1)
     even = pl.when(pl.col("whole").is_not_null(), usual > 0).then(usual / size)
     return items.with_columns(pl.col("weight", "weight_new") * even.otherwise(1)).drop("whole", "part")
+
+
+def _by_same_judges(items: pl.DataFrame) -> pl.DataFrame:
+    """`judged_apart` is the share of the items on which a difference in judges is left."""
+    sides = [items.select(item=IN_TASK, model=pl.lit(end), trials=f"trials{end}") for end in ENDS]
+    grades = grades_in(pl.concat(sides).explode("trials").unnest("trials"))
+    apart = float(judged_apart(grades, ENDS).max())
+    moves = by_same_judges(grades, "_new").filter(apart > 0, model="")
+    moves = items.select(item=IN_TASK).join(moves, "item", "left", maintain_order="left")
+    unmatched = moves["excess"].is_nan().sum() / max(items.drop_nulls(SIDES).height, 1)
+    moves = moves.select("excess", "excess_leader").fill_nan(0).fill_null(0)
+    for side, end, move in zip(SIDES, ENDS, moves, strict=True):
+        moved = pl.col(side, f"low{end}", f"high{end}") + move
+        items = items.with_columns(moved.clip(f"scale_low{end}", f"scale_high{end}"))
+    return items.with_columns(judged_apart=min(apart, unmatched), is_matched=apart > unmatched)
 
 
 def _with_lost_rows(items: pl.DataFrame) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import polars as pl
 
 from benchproof.checks.comparison import IS_LOST, IS_PARTIAL
+from benchproof.checks.mixed_judges import GRADING
 from benchproof.checks.votes import matched
 from benchproof.core.data import BATTLE_CLUSTER, COPIES, ITEM, JUDGE, OVERALL, PERSON, RUN, Data
 from benchproof.core.errors import StudyError
@@ -41,7 +42,7 @@ def items_of(data: Data, side: str, baseline: str | None) -> pl.DataFrame:
     about = rows.group_by(KEY).agg(
         pl.col("content", "prompt", "target", "higher_is_better", "scale_low", "scale_high").first(),
         pl.col("tool", "check", "scorer", "reducer", "aggregation", "grading", "judges", "weight").first(),
-        pl.col("judge").filter(pl.col("judges").list.contains(pl.col("judge"))),  # and not a panel
+        pl.struct(GRADING).alias("trials"),
         pl.col("answer", "detail").sort_by(order, "sample", nulls_last=True).first(),
         is_partial=pl.col("is_partial").any(),
         is_mean=(pl.col("reducer") == "mean").all(),
