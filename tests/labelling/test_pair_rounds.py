@@ -42,7 +42,10 @@ def test_sides_are_shuffled_and_a_label_finds_its_model_again(folder, name):
     board = audited(log).tables["leaderboard"].filter(method="labelled")
     assert board["model", "win_rate", "battles"].rows() == [("good", 1, 100), ("poor", 0, 100)]
     log.write_text(log.read_text().replace("good 1", "good 2"))
-    assert "Set aside" in audited(log).answers[1]
+    result = audited(log)
+    assert "Set aside" in result.answers[1]
+    kept, low = result.tables["leaderboard"].filter(method="labelled")["battles", "ci_low"].row(0)
+    assert kept / 100 - 0.1 < low < kept / 100  # It may have lost every pair that changed.
 
 
 def test_a_conversation_does_not_bear_the_letter_that_the_judge_saw(folder):

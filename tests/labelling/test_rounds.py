@@ -228,3 +228,34 @@ def test_labels_follow_a_model_that_is_renamed_but_not_one_that_is_replaced(fold
     board = audited(drawn).tables["leaderboard"]
     labelled_models = board.filter(method="labelled")["model"]
     assert ("Model A" in labelled_models, "Model B" in labelled_models) == (False, True)
+
+
+def test_labels_that_are_left_do_not_speak_for_answers_that_changed(folder, drawn):
+    def alder(result):
+        return result.tables["leaderboard"].filter(model="alder", method="labelled").row(0, named=True)
+
+    fill(folder)
+    rows = pl.read_csv(drawn)
+    is_lost = (pl.col("model") == "alder") & (pl.col("item") % 2 == 0)
+    rows = rows.with_columns(answer=pl.when(is_lost).then(pl.lit("It makes no odds.")).otherwise("answer"))
+    rows.write_csv(drawn)
+    own = rows.filter(model="alder")
+    truth = own.select(
+        pl.col("answer").str.contains(pl.format("makes {}.", "target"), literal=True).mean()
+    ).item()
+    before = audited(drawn)
+    assert alder(before)["ci_low"] < truth < alder(before)["ci_high"]
+    assert "holds" not in before.tables["claims"].filter(model_a="alder")["fate"]
+    assert "the answers that changed" in before.next_step
+    run_label(None, None)
+    fill(folder, "round-2-ann.csv", 2)
+    after = audited(drawn)
+    assert "the answers that changed" not in after.answers[1]
+    assert alder(after)["ci_low"] < truth < alder(after)["ci_high"] < alder(before)["ci_high"]
+
+
+def test_labels_on_a_log_that_only_lost_items_are_still_a_sample(folder, drawn):
+    fill(folder)
+    pl.read_csv(drawn).filter(pl.col("item") % 2 == 0).write_csv(drawn)
+    assert "Set aside" in (said := audited(drawn).answers[1])
+    assert "the answers that changed" not in said

@@ -9,7 +9,7 @@ import polars as pl
 
 from benchproof.checks.claims import BY_LABELS, Leads, Standing
 from benchproof.checks.comparison import FAILURES, Board
-from benchproof.core.data import CLUSTER
+from benchproof.core.data import CLUSTER, NO_ROUNDS, Rounds
 from benchproof.core.scale import Scale
 from benchproof.stats.bounded import Interval
 from benchproof.stats.grouped import floats
@@ -37,7 +37,7 @@ class CorrectedBoard(NamedTuple):
         return table.hstack(ranks).fill_nan(None).drop_nulls("score")
 
 
-def corrected(board: Board, looks: int = 1) -> CorrectedBoard | None:
+def corrected(board: Board, rounds: Rounds = NO_ROUNDS) -> CorrectedBoard | None:
     """None without labels, or where a score is no mean of the grades."""
     rows, raw = board.answers.drop_nulls("score"), board.standing
     is_mean = board.runs["reducer"][0] == "mean" and board.aggregation in ("mean", "groups")
@@ -50,14 +50,21 @@ def corrected(board: Board, looks: int = 1) -> CorrectedBoard | None:
     scale, is_rising = board.scale, board.runs["higher_is_better"][0]
     if rows["label"].has_nulls():
         scores, leads = estimated(rows, raw.models, scale, is_rising, board.aggregation == "groups")
+        tasks = {board.task, *rows["stratum"].unique()}
+        outdated = np.array(
+            [rounds.outdated_share(*each, tasks) for each in zip(raw.models, labels, strict=True)]
+        )
+        above_worst = scores.value - scale.low if is_rising else scale.high - scores.value
+        leads = leads.at_worst(above_worst, outdated, scale.span).after(rounds.looks)
+        scores = scores.allowing_for(outdated, scale)
     else:
-        whole, looks = Board(board.runs, board.answers.with_columns(score="label")), 1
+        whole = Board(board.runs, board.answers.with_columns(score="label"))
         scores = Interval(*whole.table["score", "ci_low", "ci_high"].to_numpy().T)
         leads = whole.standing.leads
     if not (enough := enough & np.isfinite(scores.low)).any():  # Labels in one cluster give no interval.
         return None
     scores = Interval(*np.where(enough, scores, np.nan))
-    leads = Leads(*np.where(enough & enough[:, None], leads, np.nan)).after(looks)
+    leads = Leads(*np.where(enough & enough[:, None], leads, np.nan))
     merit = scores.value * (1 if is_rising else -1)
     standing = replace(raw, merit=merit, leads=leads, basis=BY_LABELS, before=raw.leads)
     failed = pl.col("left_out") + (pl.col("rows_expected") - pl.col("rows_found")).clip(0)

@@ -20,6 +20,7 @@ SMALLEST_ROUND, FIRST_ROUND, FOR_EACH_MODEL, LARGEST_FIRST_ROUND = 30, 100, 10, 
 MOST_LABELS = 1_600  # that a person will give: a first round, doubled four times
 SECONDS = {"answer": 20, "pair": 60}  # for one label
 SCORES = f"the corrected scores, to within {100 * MARGIN:.0f} points"
+CHANGED = "the scores of the answers that changed"
 LEADS, EVERY_MODEL = "the lead of ", "a corrected score for every model"
 
 
@@ -76,13 +77,15 @@ def plan_labels(
     if labelled and any(standing.before is None for standing in standings[:1]):
         unasked.append(EVERY_MODEL)
     needs = {name: max(first_round(models), labelled) for name in unasked if labelled < LARGEST_FIRST_ROUND}
-    needs |= {
-        name: round(own.get(standing.task, whole).done * max(more, 0.25))
-        for standing in standings
-        for name, more in _leads(standing, rounds)
-    }
-    if standings and (more := _for_scores(standings[0], *own.get(standings[0].task, whole), MARGIN * span)):
-        needs[SCORES] = more
+    if rounds.outdated:  # Until they are replaced, the intervals cannot size a round.
+        needs[CHANGED] = len(rounds.outdated)
+    elif standings:
+        needs[SCORES] = _for_scores(standings[0], *own.get(standings[0].task, whole), MARGIN * span)
+        needs |= {
+            name: round(own.get(standing.task, whole).done * max(more, 0.25))
+            for standing in standings
+            for name, more in _leads(standing, rounds)
+        }
     opened = [each for each in result.verdicts if each.next_step == LABEL_MORE]
     lefts = dict.fromkeys(needs, left)
     for each in opened:
@@ -148,8 +151,9 @@ def settled_by(wanted: dict[str, int], labels: int) -> str:
     """In words, or "" if so many would settle nothing."""
     names = [name for name, more in wanted.items() if more <= labels]
     leads = sum(name.startswith(LEADS) for name in names)
-    counts = {"question": len(names) - leads - (SCORES in names), "lead": leads}
-    parts = [counted(count, noun) for noun, count in counts.items() if count] + [SCORES] * (SCORES in names)
+    scores = [name for name in names if name in (SCORES, CHANGED)]
+    counts = {"question": len(names) - leads - len(scores), "lead": leads}
+    parts = [counted(count, noun) for noun, count in counts.items() if count] + scores
     return listed(parts) if parts else ""
 
 

@@ -49,7 +49,7 @@ class RankedBoard(NamedTuple):
 def ranked_boards(data: Data, regraded: Data | None = None) -> Iterator[RankedBoard]:
     """`regraded` are the same data, with the answers passed that seem to have been misread."""
     for board, other in zip_longest(boards_in(data), boards_in(regraded) if regraded else []):
-        found = corrected(board, data.rounds.looks)
+        found = corrected(board, data.rounds)
         standing = _standing(board, found)
         if other and not standing.before:
             standing = replace(standing, readings={**standing.readings, MISREAD: other.standing.leads})

@@ -70,11 +70,16 @@ class Rounds(NamedTuple):
     """What the filled sheets of `benchproof label` came to."""
 
     filled: int = 0
-
     labels: int = 0  # that people gave
     shared: int = 0  # further answers that those serve, being the same word for word
     decided: Sequence[str] = ()  # the questions that were so already when the last round was drawn
     remarks: Sequence[str] = ()  # on labels that were skipped or set aside
+    outdated: Sequence[tuple[str | None, str]] = ()  # the task and model of each label whose answer changed
+
+    def outdated_share(self, model: str, labels: int, tasks: Collection[str] = ()) -> float:
+        """Of a model's answers: those for which its `labels` cannot speak, since they were not yet given."""
+        outdated = sum(each == model and task in (None, *tasks) for task, each in self.outdated)
+        return outdated / max(outdated + labels, 1)
 
     @property
     def looks(self) -> int:

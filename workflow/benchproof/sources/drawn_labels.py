@@ -1,5 +1,6 @@
 """Each label of a round, on the answer, pair or item that it was given to, if that is still as it was."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,14 +13,19 @@ import polars as pl
 from benchproof.core.data import ANSWER, DRAWN, ITEM, PERSON, RUN, Data, Rounds, columns_of
 from benchproof.core.grouping import by_key
 from benchproof.core.records import digest
+from benchproof.core.results import MARGIN
 from benchproof.core.text import shortened
 from benchproof.core.wording import counted, some
 from benchproof.sources.frames import MODELS
-from benchproof.sources.rounds import Draw, Sheets, read_sheets
+from benchproof.sources.rounds import Draw, Round, Sheets, read_sheets
 
 TELLING = 60  # characters in two answers. "Yes" and "No" could be any question's.
 SCALE = ("scale_low", "scale_high", "higher_is_better")
 MODEL_KEYS = ("model", *MODELS)
+OUTDATED = (
+    "The labels that are left say nothing of the answers that changed, so the corrected intervals are wider "
+    "until those are labelled."
+)
 OF_A_PAIR = ("question", "turn", "model_a", "model_b", "content_a", "content_b")
 
 
@@ -76,6 +82,9 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
             f"Set aside {counted(len(lost), 'label')} whose item, text or scale has changed or gone: "
             f"{some(lost, 3)}."
         )
+    outdated = _outdated(data, rounds, draws, kept)
+    remarks += [OUTDATED] * bool(outdated)
+    decided = rounds[-1].decided.get(topic, [])
     grades = _labels(sheets, placed[0], "grades", check="label", scorer=PERSON)
     votes = _labels(sheets, placed[1], "battles", is_label=True, tool=DRAWN, repeat=0)
     return replace(
@@ -83,11 +92,28 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
         grades=pl.concat([data.grades, grades]),
         battles=pl.concat([data.battles, votes.with_columns(pl.col("weight") / pl.mean("weight"))]),
         items=_ruled(data.items, sheets, placed[2]),
-        rounds=Rounds(len(rounds), labels, len(used) - labels, rounds[-1].decided.get(topic, []), remarks),
+        rounds=Rounds(len(rounds), labels, len(used) - labels, decided, remarks, outdated),
     )
 
 
+RunKey = tuple[str | None, str]  # a task, if it is known, and a model
 Placed = tuple[Draw, dict[str, Any]]  # with the key that it now has in the core tables
+
+
+def _outdated(data: Data, rounds: Sequence[Round], draws: Sequence[Draw], kept: set[int]) -> list[RunKey]:
+    """The task and model of each label whose answer changed, where those are many and not yet made up for."""
+    asked, tasks = {*data.items["item"], *data.verdicts["question"].unique()}, {*data.runs["task"]}
+    owed, total = Counter[RunKey](), Counter[RunKey]()
+    for ids in ({draw.id for draw in each.draws} for each in rounds):
+        used, lost = Counter[RunKey](), Counter[RunKey]()
+        for about in (draw.about for draw in draws if draw.id in ids):
+            sides, task = dict(_sides(about)), about["task"] if about.get("task") in tasks else None
+            # The labels on a log that only lost items or models are still a random sample of it.
+            if all(model in data.models and item in asked for model, (item, _) in sides.items()):
+                (used if id(about) in kept else lost).update((task, model) for model in sides)
+        owed = owed - Counter(run for run in used.elements() if run not in lost) + lost
+        total += used + lost
+    return [run for run in owed.elements() if owed[run] > MARGIN * total[run]]
 
 
 def _under_new_names(data: Data, draws: list[Draw], results: Path) -> list[Draw]:

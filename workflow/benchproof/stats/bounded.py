@@ -35,6 +35,11 @@ class Interval(NamedTuple):
     low: Floats
     high: Floats
 
+    def allowing_for(self, unknown: Floats, scale: tuple[float, float]) -> "Interval":
+        """Where this share of the rows could lie anywhere on the scale."""
+        low, high = (end + unknown * (bound - end) for end, bound in zip(self[1:], scale, strict=True))
+        return Interval(self.value, low, high)
+
 
 class WeightedRows(NamedTuple):
     values: Floats  # with 0 for NaN

@@ -42,7 +42,7 @@ def accuracy(judged: Judged, picked: str) -> Asked:
     if picked or _questions(votes, "at_best") < FEWEST_LABELLED:
         return Asked(Unchecked(judge, QUESTION, picked or LABELS), row, examples)
     by_labellers = _against_labellers(votes, row, judged)
-    by_commonest = _against_commonest(votes, row, judged.looks)
+    by_commonest = _against_commonest(votes, row, judged.rounds.looks)
     if not (test := by_labellers or by_commonest):
         takes = f"{FEWEST_LABELLED} or more labels that go against the commonest verdict"
         return Asked(Unchecked(judge, QUESTION, takes), row, examples)
@@ -148,12 +148,12 @@ def _against_commonest(votes: pl.DataFrame, row: Row, looks: int) -> _Test | Non
 def _against_labellers(votes: pl.DataFrame, row: Row, judged: Judged) -> _Test | None:
     """Their agreement with each other is the most that a judge could be asked for. None if undecided."""
     at_worst = _gap(votes, "at_worst", judged.margin, ALPHA)
-    at_best = _gap(votes, "at_best", judged.margin, 2 * STRICT_ALPHA / judged.looks)
+    at_best = _gap(votes, "at_best", judged.margin, 2 * STRICT_ALPHA / judged.rounds.looks)
     if not (at_worst and at_best):
         return None
     row |= columns_of(at_worst, "gap")
     is_behind = decide(at_best) == "fault"
-    outcome = decide(at_worst, is_behind, may_clear=row["agreement_low"] > 0.5, looks=judged.looks)
+    outcome = decide(at_worst, is_behind, may_clear=row["agreement_low"] > 0.5, looks=judged.rounds.looks)
     theirs = percent(row["labellers_agreement"], 1)
     standard = f"On the pairs that several of them labelled, the labellers agree {theirs} of the time."
     return None if outcome == "open" else _Test(at_worst, outcome, standard)

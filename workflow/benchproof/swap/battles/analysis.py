@@ -53,7 +53,7 @@ class BattleAudit:
         result.limits = [] if are_most_lost else unmatched
         for panel, judges in (groups := panels(battles)).items():
             raters = {judge: [judge] for judge in judges} | {panel: judges}
-            self._audit_panel(panel, judges, split(battles, votes, raters, margin, data.rounds.looks))
+            self._audit_panel(panel, judges, split(battles, votes, raters, margin, data.rounds))
         if not battles["score_a"].count():
             result.answers.append(f"All {battles.height:,} verdicts are missing or unreadable.")
             result.next_step = "Find out why, from the notes under Evidence and the judge's own replies."

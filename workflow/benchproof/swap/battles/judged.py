@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from benchproof.core.data import PANEL, PLAIN_TABLE, panel_names
+from benchproof.core.data import PANEL, PLAIN_TABLE, Rounds, panel_names
 from benchproof.core.errors import StudyError
 from benchproof.sources.frames import UNNAMED
 
@@ -32,7 +32,7 @@ class Judged:
     pairs: pl.DataFrame
     votes: pl.DataFrame  # vote, pair, question, turn, cluster, a, b, listed, rater, label, truth, weight
     margin: float
-    looks: int  # at the labels
+    rounds: Rounds
 
     @property
     def between_models(self) -> pl.Expr:
@@ -77,7 +77,7 @@ def split(
     labels: pl.DataFrame,
     judges: Mapping[str, Sequence[str]],
     margin: float,
-    looks: int,
+    rounds: Rounds,
 ) -> Iterator[Judged]:
     """One for each name in `judges`, which stands for one judge or several. `labels` are `matched`."""
     models = sorted({*battles["model_a"].unique(), *battles["model_b"].unique()})
@@ -123,7 +123,7 @@ def split(
     for judge, members in judges.items():
         own = battles.lazy().with_row_index("row").filter(pl.col("judge").is_in(members))
         rows = own.select(*kept, **keys, **columns)
-        yield Judged(judge, models, *_by_pair(rows.collect(), votes, len(models)), margin, looks)
+        yield Judged(judge, models, *_by_pair(rows.collect(), votes, len(models)), margin, rounds)
 
 
 def _by_pair(

@@ -7,11 +7,13 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks.claims import Leads
+from benchproof.stats.bounded import Interval
 from benchproof.stats.bradley_terry import Games, fit
 from benchproof.stats.cells import Codes, Floats
 from benchproof.stats.grouped import codes, floats
 from benchproof.stats.prediction_powered import Corrected, corrected, corrected_rows
 from benchproof.stats.sandwich import Scores
+from benchproof.swap.battles.judged import Judged
 from benchproof.swap.battles.labels import among_labelled_models
 from benchproof.swap.battles.rates import WinRates, of_fit, of_shares
 
@@ -35,7 +37,7 @@ class LabelledRates(NamedTuple):
         return self.methods[self.method]
 
 
-def labelled_rates(pairs: pl.DataFrame, present: Codes, games: Games, looks: int) -> LabelledRates | None:
+def labelled_rates(pairs: pl.DataFrame, present: Codes, games: Games, judged: Judged) -> LabelledRates | None:
     """None unless some model has labels enough. `present` are the models of the judge's `games`."""
     if not pairs["label"].count():
         return None
@@ -45,18 +47,23 @@ def labelled_rates(pairs: pl.DataFrame, present: Codes, games: Games, looks: int
     pairs = pairs.filter(games.group[pairs["a"].to_numpy()] == games.group[pairs["b"].to_numpy()])
     if (kept := _represented(among_labelled_models(pairs))).is_empty():
         return None
-    judged, (shares, low, high, _) = _corrected(kept.filter(~NO_VERDICT), size), _corrected(kept, size)
-    if (too_few := ~(judged.shares.df + 1 >= FEWEST_QUESTIONS)).all():
+    decided, (shares, low, high, _) = _corrected(kept.filter(~NO_VERDICT), size), _corrected(kept, size)
+    if (too_few := ~(decided.shares.df + 1 >= FEWEST_QUESTIONS)).all():
         return None
     shares.value[too_few] = low[too_few] = high[too_few] = np.nan
-    judged.miss.value[too_few | (np.arange(size) == baseline)] = np.nan
+    decided.miss.value[too_few | (np.arange(size) == baseline)] = np.nan
     labels = played(kept.drop_nulls("label"), size)
     methods = {"labelled": of_shares(shares, low, high, labels, baseline)}
     if baseline is None and (rates := _fitted(kept, shares, labels)):
         methods["labelled_fit"] = rates
-    methods = {name: rates._replace(leads=rates.leads.after(looks)) for name, rates in methods.items()}
+    names = [judged.models[code] for code in present]
+    outdated = np.array([*map(judged.rounds.outdated_share, names, labels)]) * (np.arange(size) != baseline)
+    for name, rates in methods.items():
+        _, low, high = Interval(rates.rate, rates.low, rates.high).allowing_for(outdated, (0, 1))
+        leads = rates.leads.at_worst(np.nan_to_num(rates.rate), outdated).after(judged.rounds.looks)
+        methods[name] = rates._replace(low=low, high=high, leads=leads)
     lost = played(pairs.filter(NO_VERDICT), size) - played(kept.filter(NO_VERDICT), size)
-    return LabelledRates(methods, judged, lost / np.maximum(played(pairs, size), 1))
+    return LabelledRates(methods, decided, lost / np.maximum(played(pairs, size), 1))
 
 
 def _represented(pairs: pl.DataFrame) -> pl.DataFrame:

@@ -56,7 +56,7 @@ def leaderboard(judged: Judged, order_varies: bool, unlike: str) -> Leaderboard 
     if controls := _covariates(with_lengths, order_varies):
         methods["controlled"] = controlled(their_games, controls, floats(with_lengths, "length"))
     pairs = judged.pairs.filter(judged.between_models)
-    labelled = labelled_rates(pairs, present, games, judged.looks)
+    labelled = labelled_rates(pairs, present, games, judged)
     methods |= labelled.methods if labelled else {}
 
     won, lost, is_baseline = games.score > 0.5, games.score < 0.5, np.arange(games.models) == games.baseline

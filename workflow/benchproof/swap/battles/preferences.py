@@ -107,7 +107,7 @@ def _finding(judged: Judged, preference: Preference, sided: pl.DataFrame, picked
     halved = replace(edge, value=edge.value / 2, error=edge.error / 2)
     estimate = estimate_of(f"Adjusted bias towards {favoured}", halved, judged.margin)
     row |= columns_of(estimate_of("", edge, judged.margin), "estimate", "ci") | columns_of(estimate, "excess")
-    looks = judged.looks if beyond else 1
+    looks = judged.rounds.looks if beyond else 1
     outcome = decide(estimate, p * looks < STRICT_ALPHA, looks=looks)
     evidence = ["preferences", "biases"]
     if outcome == "open" and not beyond:

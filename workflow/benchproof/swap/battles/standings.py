@@ -132,7 +132,7 @@ def next_step(standing: Standing) -> str:
 
 def against_labels(board: Leaderboard, labelled: LabelledRates) -> Asked:
     """The verdict is on the model whose win rate is the furthest off."""
-    judge, margin, looks = board.judged.judge, board.judged.margin, board.judged.looks
+    judge, margin, looks = board.judged.judge, board.judged.margin, board.judged.rounds.looks
     baseline, error = board.games.baseline, labelled.judged.miss
     if board.unlike:
         return Asked(Unchecked(judge, MATCHES, RANDOM_LABELS.format(board.unlike)), {})
