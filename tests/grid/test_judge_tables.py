@@ -221,3 +221,14 @@ def test_more_drawings_are_asked_for_only_where_they_could_settle_an_agreement(j
     (verdict,) = verdicts_from({"judge_agreement": table}, 0.05, 0.25, Scale(1, 5))
     assert verdict.outcome == "open"
     assert step in verdict.next_step
+
+
+@pytest.mark.parametrize(("second", "is_compared"), [("lab:j", False), ("lab:k", True)])
+def test_one_judge_under_two_names_does_not_agree_with_itself(second, is_compared):
+    design = product("mn", "abcd", "wxyz", ["one", "two"])
+    scores = pl.DataFrame(list(design), ["model", "animal", "vehicle", "judge"], orient="row")
+    scores = scores.with_columns(sample=1, status=pl.lit("ok"), score=1.0 + pl.int_range(pl.len()) // 2 % 5)
+    entries = [{"label": "one", "model": "lab:j"}, {"label": "two", "model": second}]
+    result = analyse({"scores": scores}, {"animal": "a", "vehicle": "x"}, entries, (1, 5), 0.05, 0.25)
+    assert bool(result.tables["judge_agreement"].height) == is_compared
+    assert any("under a second name" in limit for limit in result.limits) != is_compared

@@ -50,7 +50,7 @@ def test_a_folder_and_a_table_of_prompts_give_a_leaderboard_and_claims(study, se
 
 @pytest.mark.parametrize(
     ("scores", "answer"),
-    [([None, None], "No drawing has a score (2 judge no json)"), ([3.0, None], "a scores 3.00")],
+    [([None, None], "No drawing has a score (2 judge no json)"), ([3.0, None], "On the grid, a scores 3.00")],
 )
 def test_a_study_that_cannot_rank_says_why(scores, answer):
     table = pl.DataFrame({"model": ["a", "b"], "item": "map", "sample": 1, "judge": "j"}).with_columns(

@@ -57,7 +57,7 @@ def test_the_items_asked_for_settle_a_lead_among_many_models():
 def test_the_table_of_scores_opens_with_the_winner_by_the_labels():
     rows = table(a=run(tenths(9), label=tenths(5)), b=run(tenths(7), label=tenths(7)))
     (board,) = [each for each in analyse(read_logs([rows])).exhibits if each.name == "leaderboard"]
-    assert [row[1] for row in board.rows[::2]] == ["b (by the labels)", "a (by the grader)"]
+    assert [row[0] for row in board.rows[::2]] == ["b (by the labels)", "a (by the grader)"]
 
 
 @pytest.mark.parametrize(("rival", "outcome"), [(3, "weakness"), (8, "open")])

@@ -34,12 +34,14 @@ IS_LOST = pl.col("score").is_null() & (
 
 
 def boards_in(data: Data) -> Iterator["Board"]:
-    """The groups of tasks come first, since theirs is the figure that people quote."""
+    """The groups of tasks come first, since theirs is the figure that people quote. Then the largest task."""
     groups = data.runs.filter(pl.col("members").is_not_null())
     for runs in groups.partition_by("task"):
         yield Board(runs, data.scored_in(runs))
     answers = data.scored.partition_by("task", as_dict=True)
-    for runs in data.runs.filter(pl.col("members").is_null()).partition_by("task"):
+    tasks = data.runs.filter(pl.col("members").is_null()).partition_by("task")
+    largest = max(tasks, key=lambda runs: (runs.height > 1, runs["rows_found"].sum()), default=None)
+    for runs in sorted(tasks, key=lambda runs: runs is not largest):
         yield Board(runs, answers.get((runs["task"][0],), data.scored.clear()))
 
 

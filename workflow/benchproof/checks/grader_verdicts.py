@@ -35,7 +35,7 @@ BIASES = {
         "marks long answers {size} than short ones with the same label",
     ),
 }
-KAPPA = "Kappa"
+KAPPA, POINTS = "Kappa", " points"
 ALPHA = 0.0125  # for each of the four questions
 MEND = "Read the answers that the grader got wrong, and then correct its prompt or use another grader."
 ONE_SIDED = "The labels leave out all answers with some grades, so they cannot show how good the grader is."
@@ -92,7 +92,7 @@ def _check(
     result.add(_agreement(judge, looks, is_weighted=rows["weight"].n_unique() > 1))
     _add_wrong(result, rows.filter(PASSED, AGREED < 0.5), "wrongly_passed", "Bad answers that were passed")
     _add_wrong(result, rows.filter(~PASSED, AGREED < 0.5), "wrongly_failed", "Good answers that were failed")
-    unit = " points" if (rows["span"] == 1).all() else "% of the scale"
+    unit = POINTS if (rows["span"] == 1).all() else "% of the scale"
     where = "" if rows["in_all_tasks"].all() else " on the labelled tasks"
     asked = {MATCHES: models, FAVOURS: models if models[1:] else [], LENGTH: [judge]}
     samples: dict[str, str] = {}  # Two questions may rest on the same errors.
@@ -168,6 +168,7 @@ def _agreement(row: Row, looks: int, is_weighted: bool) -> Verdict:
 
 def _bias(row: Row, question: str, margin: float, looks: int, unit: str, where: str) -> Verdict:
     column, name, words = BIASES[question]
+    name += "" if unit == POINTS else ", with the scale as 100 points,"
     estimate = Estimate(name, *_ends(row, column), margin, "points", "either")
     is_real = row[f"{column}_p"] * looks < ALPHA
     outcome = decide(estimate, is_real, looks=looks)

@@ -6,13 +6,14 @@ from benchproof.checks.claims import ONLY_SHARED
 from benchproof.checks.comparison import FAILURES
 from benchproof.checks.failures import HARNESS, WHOLE, check_failures, withhold_clean
 from benchproof.checks.grader_verdicts import check_graders
-from benchproof.checks.leaderboard import RankedBoard, ranked_boards, tables_of
+from benchproof.checks.leaderboard import RankedBoard, ranked_boards
 from benchproof.checks.misreads import as_right, check_misreads, misread
-from benchproof.core.data import PERSON, PLAIN_TABLE, RUN, UNNAMED_TASK, Data
+from benchproof.core.data import PERSON, PLAIN_TABLE, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import ALL_MODELS, MARGIN, Result, Unchecked, Verdict
 from benchproof.core.wording import some
 from benchproof.files.tables import table_of
+from benchproof.report.leaderboard import add_boards
 from benchproof.scores.exhibits import add_exhibits
 from benchproof.scores.tasks import check_tasks
 from benchproof.scores.trials import add_trials
@@ -41,17 +42,14 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     misreads = misread(data)
     ranked = [*ranked_boards(data, as_right(data, misreads) if misreads.height else None)]
     boards = [each.board for each in ranked]
-    for each in ranked:
-        result.answers.append(_answer(each) + _unlike(each, data.runs))
-        if each.board.aggregation != "corpus":
-            result.rankings.append(each.board.ranking(each.standing, each.by_labels))
+    add_boards(result, ranked, data.runs)
 
     failed = [data.scored.drop_nulls("failure"), misreads.with_columns(failure=pl.lit("grader"))]
     grades = data.grades.filter(pl.col("scorer").ne_missing(PERSON))
     graders = grades.group_by(*RUN, "check", maintain_order=True).agg(
         pl.mean("score", "tool_score"), grades=pl.len(), failed=pl.col("score").null_count()
     )
-    result.tables = tables_of(ranked) | {
+    result.tables |= {
         "graders": graders.select(table_of("scores/graders").columns),
         "failures": pl.concat(each.select(table_of("scores/failures").columns) for each in failed),
     }
@@ -80,40 +78,3 @@ def _next_step(ranked: RankedBoard, verdicts: list[Verdict]) -> str:
         urgent += [(standing.models[code], HARNESS) for code in top]
     steps = (each.next_step for each in verdicts if (each.subject, each.question) in urgent)
     return next(filter(None, steps), standing.next_step("labelled items" if ranked.labelled else "items"))
-
-
-def _answer(ranked: RankedBoard) -> str:
-    board, standing, by_labels = ranked.board, ranked.standing, ranked.by_labels
-    if not (order := board.standing.order):
-        return f"On {board.task}, no answer has a grade, so no model has a score."
-    best, model = ranked.accounts[order[0]], board.standing.models[order[0]]
-    task = f'"{board.task}"' if "," in board.task else board.task
-    opening = "Overall" if task == UNNAMED_TASK else f"On {task}"
-    opening += "" if best.row["higher_is_better"] else ", where lower is better"
-    if board.aggregation == "corpus":
-        return (
-            f"{opening}, the log gives {model} {'the best' if order[1:] else 'a'} score of "
-            f"{best.shown('tool_score')}. It has no interval and no lead can be tested: {best.difference}."
-        )
-    sentence = board.sentence(standing, by_labels)
-    if by_labels:
-        return f"{opening}, corrected by the labels, {sentence}. {standing.doubts()}".strip()
-    is_pooled = board.answers.filter(model=model)["rerun"].max()
-    logs = "On average, the logs give" if is_pooled else "The log gives"
-    logs = "A plain mean of the rows gives" if best.row["tool"] == PLAIN_TABLE else logs
-    tools = f" {logs} {model} {best.shown('tool_score')}: {best.difference}."
-    return f"{opening}, {sentence}.{tools if best.difference else ''}"
-
-
-def _unlike(ranked: RankedBoard, runs: pl.DataFrame) -> str:
-    """Sentences on a first model that had fewer items, and on those that a group of tasks leaves out."""
-    board, words = ranked.board, ""
-    if order := ranked.standing.order:
-        best, most = ranked.accounts[order[0]].row, max(board.table["items"])
-        if best["items"] + best["left_out"] < most:
-            words = f" {best['model']} has only {best['items']:,} of the {most:,} items."
-    if board.runs["members"][0]:
-        entered = runs.filter(pl.col("task").is_in(board.answers["stratum"].unique().implode()))["model"]
-        if absent := sorted({*entered} - {*board.answers["model"], *board.runs["model"]}):
-            words += f" This leaves out {some(absent)}, for lack of scores on some of its tasks."
-    return words

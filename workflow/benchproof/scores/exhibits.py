@@ -1,21 +1,20 @@
 """The tables of the scores audit, as people read them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import polars as pl
 
-from benchproof.core.results import Result, Row
+from benchproof.core.results import Result
 from benchproof.core.scale import Scale
 from benchproof.core.wording import percent
+from benchproof.report.leaderboard import MOST_RANKED
 from benchproof.report.wording import (
     Columns,
-    add_claims,
     add_grader_tables,
     add_table,
     cell,
     excerpt,
     share,
-    with_interval,
 )
 
 FLAGS = {
@@ -24,41 +23,13 @@ FLAGS = {
     "duplicate": "a duplicate",
     "solved_by_none": "solved by none",
 }
-MOST_RANKED = 200  # rows. Each model has verdicts whose numbers are in its row.
 
 
 def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
-    def score(column: str) -> Callable[[Row], str]:
-        return lambda row: scales[row["task"]].score(row[column])
-
-    # The rows that the answer follows come first.
-    follows = (pl.col("method") == "labelled") & pl.col("rank").is_not_null()
-    board = result.tables["leaderboard"].sort(~follows, maintain_order=True)
-    bases = {"labelled": " (by the labels)", "raw": " (by the grader)" * ("labelled" in board["method"])}
-    caption = (
-        "Each model's score with its 95% interval. A reply with no answer counts as wrong, and a failed call "
-        "or grade is left out."
-    )
-    columns: Columns = {
-        "Task": "task",
-        "Model": lambda row: row["model"] + bases[row["method"]],
-        "Tier": "tier",
-        "Possible ranks": lambda row: f"{row['rank_low']} to {row['rank_high']}" if row["rank"] else "",
-        "Score": lambda row: with_interval(row, "score", scales[row["task"]].score),
-        "Tool's score": score("tool_score"),
-        "Answers graded" + " or labelled" * ("labelled" in board["method"]): "answers",
-        "With no answer": "unanswered",
-        "Score without those": score("score_answered"),
-        "Failed calls or grades": "left_out",
-    }
-    if board["note"].replace("", None).count():
-        columns = {**columns, "Why the tool differs": lambda row: row["note"] or ""}
-    add_table(result, "leaderboard", caption, board, columns, MOST_RANKED)
-    add_claims(result, scales)
     add_grader_tables(result)
 
     caption = "The chance that at least one of k trials of an item passes (pass@k), and that all do (pass^k)."
-    columns = {"Task": "task", "Model": "model", "k": "k", "Items with k trials": "items"}
+    columns: Columns = {"Task": "task", "Model": "model", "k": "k", "Items with k trials": "items"}
     passes = {"Any passes": cell("pass_any", share), "All pass": cell("pass_all", share)}
     add_table(result, "trials", caption, result.tables["trials"], {**columns, **passes})
 
@@ -66,7 +37,7 @@ def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
     columns = {
         "Task": "task",
         "Item": excerpt("item"),
-        "Mean score": score("mean_score"),
+        "Mean score": lambda row: scales[row["task"]].score(row["mean_score"]),
         "Flag": lambda row: FLAGS[row["flag"]],
         "Key": excerpt("target"),
         "Commonest wrong answer": excerpt("rival_answer"),

@@ -61,9 +61,11 @@ def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) ->
     result.tables |= {f"without_alarms/{name}": table for name, table in again.items()}
 
     add_regressions(result, settings)
+    on_boosts, result.answers = result.answers, []
     add_ranking(result, data, "prompts")
-    if tests["bounds"]["boost_high"].count():
-        result.answers.reverse()  # The study was made to look for a boost, so that comes before the ranking.
+    # The study was made to look for a boost, so that comes before the ranking, if it could be tested.
+    place = 0 if tests["bounds"]["boost_high"].count() else 1
+    result.answers[place:place] = on_boosts
     return result
 
 

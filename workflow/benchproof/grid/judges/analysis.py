@@ -1,5 +1,7 @@
 """Can the grid's judges be trusted? A check that could not be made is said to be so, and is never a pass."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from benchproof.core.results import Result, Tables
@@ -28,10 +30,14 @@ def analyse(
     drawings, units = DrawingTable.of(tables["scores"], targets), Scale(*scale)
     repeats = with_fixed_names(tables.get("repeated_scores", tables["scores"].clear()), drawings.factors)
     result = Result("grid", "Grid: checks on the judges")
+    by_label = {each["label"]: each for each in entries}
+    copies = panel.copies_among(drawings, by_label)
+    drawings = replace(drawings, verdicts=drawings.verdicts.filter(~pl.col("judge").is_in(copies)))
+    result.limits += [f"{name} is another judge under a second name, so it is not tested." for name in copies]
     result.tables = {
         "judge_agreement": panel.agreement_table(drawings, repeats),
         "judge_ceiling": panel.ceiling_table(drawings, units.high),
-        "judge_preferences": panel.preference_table(drawings, {each["label"]: each for each in entries}),
+        "judge_preferences": panel.preference_table(drawings, by_label),
     }
     _describe_panel(result, drawings, "repeated_scores" in tables, alpha)
     if "mirrored_scores" in tables:

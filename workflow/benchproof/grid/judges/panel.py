@@ -11,6 +11,14 @@ from benchproof.grid.drawings.table import DRAWING, LEVELS, DrawingTable
 from benchproof.stats.grouped import shares_by
 
 
+def copies_among(drawings: DrawingTable, entries: Entries) -> list[str]:
+    """Judges with an earlier one's model and ratings, as when a default setting is spelt out."""
+    model = pl.col("judge").replace({label: each["model"] for label, each in entries.items()})
+    ratings = pl.struct(*DRAWING, "score").hash().sum()
+    judges = drawings.verdicts.group_by("judge", maintain_order=True).agg(ratings=ratings)
+    return judges.filter(~pl.struct(model, "ratings").is_first_distinct())["judge"].to_list()
+
+
 def agreement_table(drawings: DrawingTable, repeats: pl.DataFrame) -> pl.DataFrame:
     """Each judge against its own repeats, and against each other judge."""
     first = _rated(drawings.verdicts).partition_by("judge", as_dict=True)
