@@ -8,7 +8,7 @@ from benchproof.checks.cases import TEXTS, cases_in, each_gets, with_reason
 from benchproof.checks.decide import decide
 from benchproof.checks.failures import MATTERS, TABLE
 from benchproof.core.answers import Answer, Check
-from benchproof.core.data import ANSWER, OVERALL, Data
+from benchproof.core.data import ANSWER, OVERALL, TARGETS, Data
 from benchproof.core.results import Estimate, Result, Row, Verdict
 from benchproof.core.wording import counted
 from benchproof.graders.plain import PLAIN
@@ -19,7 +19,6 @@ QUESTION = "Does the grader find the answer that the model gave?"
 STEP = "Read the failed answers that give the target. If they are right, correct the grader and grade again."
 MOST_READ = 1_000  # of one model's failed answers, at first
 # The targets that benchproof's own graders read with care.
-TARGETS = {"number": r"^\s*-?\d[\d,]*(\.\d+)?\s*$", "choice": r"^\s*\(?[A-J]\)?\s*$"}
 
 
 def misread(data: Data) -> pl.DataFrame:

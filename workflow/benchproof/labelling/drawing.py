@@ -8,12 +8,12 @@ from typing import Any
 
 import polars as pl
 
-from benchproof.core.data import ANSWER, ITEM, RUN, Data
+from benchproof.core.data import ANSWER, IS_LETTER, ITEM, RUN, Data
 from benchproof.core.records import digest
 from benchproof.core.results import Row
 from benchproof.labelling.entries import KEY, PAIR, PASS_OR_FAIL, Entry
 from benchproof.labelling.sampling import answers_in_order, pairs_in_order
-from benchproof.scores.items import IS_LETTER, items_table
+from benchproof.scores.items import items_table
 from benchproof.sources.drawn_labels import OF_A_PAIR, digest_of, identity, scores_of
 from benchproof.sources.rounds import Draw
 

@@ -2,14 +2,12 @@
 
 import polars as pl
 
-from benchproof.checks.misreads import TARGETS
-from benchproof.core.data import ITEM, goodness
+from benchproof.core.data import IS_LETTER, ITEM, goodness
 from benchproof.sources.clusters import are_many
 from benchproof.sources.score_table import OR
 
 FEWEST_MODELS = 3
 RIVAL_SHARE = 0.75  # of the models, for the key to be flagged
-IS_LETTER = pl.col("target").str.contains(TARGETS["choice"])
 
 
 def items_table(scored: pl.DataFrame) -> pl.DataFrame:

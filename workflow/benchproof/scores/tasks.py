@@ -11,11 +11,11 @@ from benchproof.checks.cases import SHOWN, cases_in
 from benchproof.checks.decide import decide, growth
 from benchproof.checks.label_plan import RULE_ON_KEYS
 from benchproof.checks.leaderboard import RankedBoard
-from benchproof.core.data import UNNAMED_TASK
+from benchproof.core.data import IS_LETTER, UNNAMED_TASK
 from benchproof.core.results import Estimate, Result, Row, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
 from benchproof.files.tables import table_of
-from benchproof.scores.items import FEWEST_MODELS, IS_LETTER, items_table
+from benchproof.scores.items import FEWEST_MODELS, items_table
 from benchproof.stats.bounded import share_interval
 
 KEY = "Do the models agree on an answer that the key calls wrong?"

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from benchproof.sources.finding import absolute, portable
 from benchproof.sources.frames import BATTLES, UNNAMED, Meeting, Shown, frame_of, id_of, place_of, shown_in
 from benchproof.sources.log import MISSHAPEN, Format, Log, Record, has, name_in, text_of
 from benchproof.sources.style import style_of
@@ -51,6 +52,9 @@ def finish(logs: Sequence[Log]) -> None:
 def _battle(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
     instruction, judge = text_of(record["instruction"]), name_in(record, "annotator", default=log.stem)
     a, b = (name_in(record, f"generator_{n}", default=UNNAMED[n - 1]) for n in (1, 2))
+    if (a, b) == UNNAMED and (named := name_in(record, "generator", default="")):
+        b = _folder_of(log, judge)  # The outputs of only one side named their model.
+        a = a if named == b else named
     first, second = record.get("output_1"), record.get("output_2")
     question, seeded = _question(instruction)
     score_a = _score_a(record.get("preference"))
@@ -59,6 +63,12 @@ def _battle(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
     asked = not (first is not None and first == second and score_a == 0.5)  # Identical answers are not sent.
     battle = pair.battle(score_a, _revealed(record.get("raw_completion"), score_a))
     yield *battle, None if judge in UNSHUFFLED else seeded, asked
+
+
+def _folder_of(log: Log, judge: str) -> str:
+    """Annotations are saved under <model>/ or <model>/<judge>/."""
+    folder = absolute(log.path).parent
+    return portable((folder.parent if folder.name == judge else folder).name)
 
 
 def shown(record: Record) -> Shown | None:

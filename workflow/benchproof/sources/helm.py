@@ -27,7 +27,7 @@ BOOKKEEPING = re.compile(
 # No run names its main metric. These follow the schemas of HELM's leaderboards, the most specific first.
 MAIN = (
     *("chain_of_thought_correctness", "ifeval_strict_accuracy", "wildbench_score_rescaled", "safety_score"),
-    *("omni_math_accuracy", "final_number_exact_match", "math_equiv_chain_of_thought", "math_equiv"),
+    *("final_number_exact_match", "math_equiv_chain_of_thought", "math_equiv"),
     *("exact_match_indicator", "f1_set_match", "test_avg", "pass", "rouge_2", "f1_score"),
 )
 EXCEPTIONS = {"wmt_14": "bleu_4"} | dict.fromkeys(
@@ -182,7 +182,7 @@ def _main_metric(task: Sequence[tuple[RunFolder, LoggedRun]], scenario: str, che
         having.update({*run.rows["check"].unique(), *(each.get("name") for each in folder.stats)})
     is_choice = any("multiple_choice" in str(folder.adapter.get("method")) for folder, _ in task)
     matches = ("exact_match", "quasi_exact_match") if is_choice else ("quasi_exact_match", "exact_match")
-    order = [EXCEPTIONS.get(scenario), *MAIN, *matches, *checks]
+    order = [EXCEPTIONS.get(scenario, f"{scenario}_accuracy"), *MAIN, *matches, *checks]
     return min(checks, key=lambda name: (-having[name], order.index(name)), default="")
 
 

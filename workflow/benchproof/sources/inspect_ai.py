@@ -184,16 +184,16 @@ def _outcome(log: Log, value: Any, score: Record, why: str) -> Record:
     # Before 0.3.245, a grade that could not be read was scored as incorrect.
     if reason in {"grader_failed", "scoring_failed"} or why.startswith("Grade not found in model output"):
         return failed(log, "grader_failed", why, number)
+    # `finish` decides whether a scorer's words are grades, or categories of its own.
+    category = {"category": text_of(value)} if isinstance(value, str) else {}
     if number is None:
         status = "ungraded" if reason == "excluded" else "grader_failed"
         counted_as = 0.0 if isinstance(value, str | list) else None
         cause = reason or f"the score is {value}"
         outcome = failed(log, status, f"{cause}: {why}" if why else cause, counted_as)
-        if isinstance(value, str):  # a category, which `finish` may yet turn into a score
-            outcome |= {"category": text_of(value), "reason": why or outcome["reason"]}
-        return outcome
+        return outcome | category | ({"reason": why} if category and why else {})
     has_no_answer = value == "N" or (reason in NO_ANSWER and not number)
-    return scored(number, why) | {"status": "unreadable" if has_no_answer else "ok"}
+    return scored(number, why) | category | {"status": "unreadable" if has_no_answer else "ok"}
 
 
 def _text(content: Any, sample: Record) -> str:

@@ -1,6 +1,7 @@
 """Inspect AI's scorers: which one gives a log's headline figure, and the built-in ones as plain data."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import polars as pl
@@ -14,8 +15,21 @@ from benchproof.sources.run import LoggedRun, agree, figure_of
 LOCATIONS = {"begin": "begins", "end": "ends", "any": "contains", "exact": "equals"}
 MODEL_GRADED = {"model_graded_qa", "model_graded_fact"}
 ERRORS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
-GOOD = ("correct", "pass", "passed", "right", "success", "good", "safe", "a")  # of categories
+GOOD = (
+    "correct",
+    "pass",
+    "passed",
+    "right",
+    "success",
+    "good",
+    "safe",
+    "a",
+    "c",
+    "yes",
+    "true",
+)  # of categories
 MOST_CATEGORIES = 30
+COMPLEMENT = "the complement of "
 
 
 class Headline(NamedTuple):
@@ -42,7 +56,8 @@ def headline_of(header: Record, first_scorer: str) -> Headline:
     options = {name: each.get("params") or each.get("options") or {} for name, each in metrics.items()}
     totals = [n for n, each in options.items() if "group_key" in each and n == each.get("all_label", "all")]
     names = filter(None, [named.get("metric"), *totals, *metrics])
-    metric = next((name for name in names if name not in ERRORS), "")
+    of_groups = {name for name, each in options.items() if "group_key" in each} - {*totals}
+    metric = next((name for name in names if name not in {*ERRORS, *of_groups}), "")
     scorer = text_of(score.get("scorer") or score.get("name") or first_scorer)
     declared = [metric for each in (about.get("scorers") or [])[:1] for metric in each.get("metrics") or []]
     every = [*options.values(), *(inside(each, "options") for each in declared if isinstance(each, dict))]
@@ -66,26 +81,50 @@ def finish(logs: Sequence[Log]) -> None:
         for run, headline in zip(log.runs, log.kept or [], strict=True):
             run.metric, run.figure = headline.metric, headline.figures.get(headline.metric)
             run.reducer, run.aggregation = headline.reducer, "groups" if headline.stratum else "mean"
-            if flaw := flaw_in(headline.part) or flaw_in(headline.metric):
-                run.higher_is_better = False
-                log.note(f"Lower is taken as better for {flaw}, by its name: Inspect AI does not say.")
             every.append((run, headline))
     for runs in grouped(every, lambda each: (each[0].task, each[1].scorer)):
         scorer = runs[0][1].scorer
         rows = pl.concat(run.rows for run, _ in runs)
         own = rows.filter(scorer=scorer) if scorer else rows
         graded = own.filter(pl.col("category").is_not_null() | pl.col("score").is_not_null())
-        if 2 * graded["category"].count() > graded.height:
+        unknown = graded.filter(pl.col("score").is_null())["category"]
+        if 2 * len(unknown) > graded.height or any({*unknown} & each.figures.keys() for _, each in runs):
             _score_categories(runs, graded["category"].drop_nulls().unique().sort().to_list())
         checks = (graded if graded.height else own)["check"].unique(maintain_order=True).to_list()
         check = _best(runs, checks or [scorer])
         for run, _ in runs:
             run.check, run.rows = check, run.rows.with_columns(scorer="check")
+        _as_the_rows([run for run, _ in runs if run.figure is not None])
     for log in logs:
-        for run in log.runs:
+        for run, headline in zip(log.runs, log.kept or [], strict=True):
+            _set_direction(log, run, headline)
             if run.rows["check"].n_unique() > 1 or run.reducer != "mean":
                 check, reducer = map(log.shown, (run.check, run.reducer))
                 log.note(f"The score is by {check}, with the reducer {reducer}.")
+
+
+def _as_the_rows(runs: Sequence[LoggedRun]) -> None:
+    """A task's own metric may give the rows' mean in percent, or the share of them that failed."""
+    means = [(run.recomputed(), run.figure or 0) for run in runs]
+    for is_turned, top in product([False, True], [1, 100]):
+        figures = [1 - figure / top if is_turned else figure / top for _, figure in means]
+        if all(agree(mean, figure) for (mean, _), figure in zip(means, figures, strict=True)):
+            for run, figure in zip(runs, figures, strict=True):
+                run.figure, run.metric = figure, COMPLEMENT * is_turned + run.metric
+            return
+
+
+def _set_direction(log: Log, run: LoggedRun, headline: Headline) -> None:
+    if run.metric.startswith(COMPLEMENT):
+        has_letters = "C" in run.rows["category"]  # for correct
+        run.higher_is_better = not flaw_in(headline.part) and bool(flaw_in(headline.metric) or has_letters)
+        side = "higher" if run.higher_is_better else "lower"
+        log.note(
+            f"The rows' mean is {log.shown(run.metric)}. It is the score, and {side} is taken as better."
+        )
+    elif flaw := flaw_in(headline.part) or flaw_in(headline.metric):
+        run.higher_is_better = False
+        log.note(f"Lower is taken as better for {flaw}, by its name: Inspect AI does not say.")
 
 
 def _best(runs: Sequence[tuple[LoggedRun, Headline]], checks: Sequence[str]) -> str:

@@ -59,7 +59,7 @@ class SampleReader:
         # A log-likelihood is a list: the model wrote nothing.
         text = text_of(responses[0]) if isinstance(responses[0], str) else None
         answer = {
-            "item": name_in(record, "doc_hash", default="")[:12] or id_of(record["doc"]),
+            "item": _item(record),
             "uid": str(count_of(record["doc_id"])),
             "sample": 0,
             "prompt": _prompt(record.get("arguments")),
@@ -102,6 +102,13 @@ class SampleReader:
         if record["filtered_resps"] in ([INVALID], [[INVALID]]):
             return scored(value) | failed(self._log, "unreadable", f"{filter_name} found no answer", value)
         return scored(value)
+
+
+def _item(record: Record) -> str:
+    """GPQA's document has a copy of its choices too, which each run shuffles anew."""
+    if isinstance(doc := record["doc"], dict) and "Correct Answer" in doc:
+        return id_of({key: doc[key] for key in doc if not re.fullmatch(r"choices?\d?|answer", key)})
+    return name_in(record, "doc_hash", default="")[:12] or id_of(doc)
 
 
 def _steps(config: Record, filter_name: str) -> list[Record]:

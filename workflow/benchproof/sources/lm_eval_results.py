@@ -1,7 +1,7 @@
 """lm-evaluation-harness's results file: a run's set-up, its figures, and its groups of tasks."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
@@ -82,13 +82,13 @@ class ResultsFile:
         named = inside(self._record, "results")
         return [task for task in named if not self._groups.get(task) and self.figures(task)]
 
-    def groups(self) -> Iterator[LoggedRun]:
-        """Those that have a figure, which is the one that people quote."""
+    def groups(self, checks: Mapping[str, str]) -> Iterator[LoggedRun]:
+        """Those that have a figure, which is the one that people quote. `checks` score the tasks."""
         for name in self._groups:
             if self._groups[name] and (figures := self.figures(name)):
                 group = self.run(text_of(name))
                 group.members = self._tasks_in(name, 0)
-                self.score_by(group, next(iter(figures)))
+                self.score_by(group, max(figures, key=[*map(checks.get, group.members)].count))
                 yield group
 
     def _tasks_in(self, name: str, depth: int) -> list[str]:
@@ -141,16 +141,20 @@ def finish(logs: Sequence[Log]) -> None:
         with naming_faults(first.path):
             for run in (run for log in together for run in log.runs):
                 results.score_by(run, checks.get(run.task) or next(iter(results.figures(run.task)), ""))
+                run.rows = run.rows.remove(pl.col("check") != run.check, spare=True)  # It may use them all.
                 if not run.rows.height:
                     run.unfinished = "it has no samples"
-            first.runs += [group for group in results.groups() if wanted >= set(group.members)]
+            first.runs += [group for group in results.groups(checks) if wanted >= set(group.members)]
     chosen = ((run.check, run.task) for log in logs for run in log.runs if run.rows["check"].n_unique() > 1)
     for check, tasks in by_key(chosen).items():
         logs[0].note(f"Of several metrics, {check} gives the score on {some(sorted({*tasks}))}.")
 
 
 def _main_checks(logs: Sequence[Log]) -> dict[str, str]:
-    """Each task's first metric from 0 to 1 that all runs have, under the filter that finds most answers."""
+    """Each task's first metric from 0 to 1 that all runs have, under the filter that finds most answers.
+
+    A later filter that gets fewer of them right has found something else, such as the last number.
+    """
     grades = pl.col("check", "status", "tool_score")
     runs = [log.runs[0] for log in logs]
     rows = pl.concat(run.rows.select(grades, task=pl.lit(run.task), run=pl.lit(run.origin)) for run in runs)
@@ -159,6 +163,9 @@ def _main_checks(logs: Sequence[Log]) -> dict[str, str]:
         has_scores=pl.col("tool_score").count() > 0,
         is_share=pl.col("tool_score").is_between(0, 1).all(),
         found=(pl.col("status") == "ok").mean(),
+        right=pl.col("tool_score").mean().fill_null(0),
     )
-    best = checks.sort("runs", "has_scores", "is_share", "found", descending=True, maintain_order=True)
+    fitness = ["runs", "has_scores", "is_share"]
+    checks = checks.filter(pl.col("right") >= pl.first("right").over("task", *fitness))
+    best = checks.sort(*fitness, "found", descending=True, maintain_order=True)
     return dict(best.unique("task", keep="first").select("task", "check").rows())

@@ -31,6 +31,12 @@ FAILURES = re.compile(
     r"Could not extract JSON|[\w-]+ produced malformed response|API (call )?error|No output$"
     r"|Custom function threw error|Python code execution failed|Invalid regex pattern"
 )
+# How an error begins that a test's own code threw, by the kind of check. A transform comes before them all.
+THROWS = {
+    "javascript": "Custom function threw error",
+    "python": "Python code execution failed",
+    OVERALL: "(Error: )?Transform failed",
+}
 COUNTS = ("testPassCount", "testFailCount", "testErrorCount")
 FINISH_REASONS = {"length": "cut_off", "max_tokens": "cut_off", "content_filter": "refused"}
 
@@ -50,16 +56,21 @@ def read(log: Log) -> None:
 def _read_rows(log: Log, whole: Record, records: Iterable[Any]) -> None:
     config = whole.get("config") or {}
     log.state.secrets.learn([config, whole.get("runtimeOptions"), whole.get("metadata")])
-    columns: dict[Column, int] = {}
-    rows = frame_of(log.each(partial(_rows, log, config, columns), records), GRADED)
+    columns: dict[Column, Setup] = {}  # with the options that all of its tests have
+    rows = _with_throws(frame_of(log.each(partial(_rows, log, config, columns), records), GRADED))
     about = whole["results"] if isinstance(whole.get("results"), dict) else {}
     description = name_in(config, "description", default="")
     seen = Counter[str]()
-    for (place, model, setup), number in sorted(columns.items(), key=lambda column: column[0][0]):
-        own = rows.filter(model=str(number)).unique(maintain_order=True).sort("sample", maintain_order=True)
+    for column in sorted(columns, key=lambda column: column[0]):
+        place, model, setup = *column[:2], dict(column[2]) | columns[column]
+        own = (
+            rows.filter(model=str([*columns].index(column)))
+            .unique(maintain_order=True)
+            .sort("sample", maintain_order=True)
+        )
         # Each repeat has a testIdx of its own, and the rows of two evaluations may have been joined.
         own = own.with_columns(sample=(pl.col("check") == OVERALL).cum_sum().over("item").cast(pl.Int64))
-        run = LoggedRun(TOOL, TOOL, model, own, [log.name], dict(setup), check=OVERALL, metric="pass rate")
+        run = LoggedRun(TOOL, TOOL, model, own, [log.name], setup, check=OVERALL, metric="pass rate")
         # Two providers may differ only in settings that the rows do not keep.
         seen[key := digest([model, run.setup])] += 1
         if seen[key] > 1:
@@ -72,6 +83,21 @@ def _read_rows(log: Log, whole: Record, records: Iterable[Any]) -> None:
         if counts := _counts(about, place, is_alone=len(columns) == 1):
             run.figure, run.expected = counts[0] / sum(counts), sum(counts)
         log.runs.append(run)
+
+
+def _with_throws(rows: pl.DataFrame) -> pl.DataFrame:
+    """Code that runs on other answers threw because it found nothing to grade in this one."""
+    for kind, start in THROWS.items():
+        if "ok" in rows.filter(pl.col("scorer").str.ends_with(kind))["status"]:
+            threw = pl.when(pl.col("status") != "ok", pl.col("reason").str.contains(f"^{start}"))
+            rows = rows.with_columns(
+                status=threw.then(pl.lit("unreadable")).otherwise("status"),
+                score=threw.then("tool_score").otherwise("score"),
+                answer_status=threw.then(pl.col("answer_status").replace("error", "ok")).otherwise(
+                    "answer_status"
+                ),
+            )
+    return rows
 
 
 def _counts(about: Record, place: int, is_alone: bool) -> list[int] | None:
@@ -97,23 +123,28 @@ def _setup(record: Record, config: Record) -> Setup:
     declared = [each for each in providers if name_in(each, "label", "id", default="") == name]
     own = provider.get("config") or (declared[0].get("config") if len(declared) == 1 else None)
     named = {"prompt": name_in(prompt, "label", "display", default=""), "id": provider.get("id")}
-    return settings_of(named, *(each for each in (own, prompt.get("config")) if isinstance(each, dict)))
+    # Each row's prompt has its test's options merged in.
+    of_test = inside(record, "testCase", "options")
+    of_prompt = {key: value for key, value in inside(prompt, "config").items() if key not in of_test}
+    return settings_of(named, own if isinstance(own, dict) else None, of_prompt)
 
 
-def _rows(log: Log, config: Record, columns: dict[Column, int], record: Record) -> Iterator[Record]:
+def _rows(log: Log, config: Record, columns: dict[Column, Setup], record: Record) -> Iterator[Record]:
     test, response, prompt = record.get("testCase") or {}, record.get("response") or {}, record["prompt"]
     values = test.get("vars") or record.get("vars") or {}
     log.state.secrets.learn([record["provider"], prompt.get("config")])
     log.state.secrets.learn([test, record.get("vars")], of_an_item=True)
     model, text = name_in(record["provider"], "label", "id"), as_text(response.get("output"))
     column = count_of(record.get("promptIdx", 0)), model, tuple(_setup(record, config).items())
+    options = settings_of(inside(prompt, "config")).items()
+    columns[column] = dict(sorted(options & columns[column].items() if column in columns else options))
     asked, item = _item(test, values)
     checks = list(_checks(log, record, test, answered=text is not None and not response.get("error")))
     overall = _overall(log, record, test, checks)
     uid = name_in(record, "id", default="") or id_of([item, record.get("testIdx"), text, record["success"]])
     status = "refused" if response.get("isRefusal") else FINISH_REASONS.get(response.get("finishReason", ""))
     answer = {
-        "model": str(columns.setdefault(column, len(columns))),
+        "model": str([*columns].index(column)),
         "item": name_in(test, "description", default=f"test {asked}"),
         "content": item,
         "sample": count_of(record.get("testIdx", log.rows)),

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from benchproof.core.data import ANSWER, ITEM, Data, columns_of
+from benchproof.core.data import ANSWER, IS_LETTER, ITEM, Data, columns_of
 from benchproof.core.grouping import by_key, grouped
 from benchproof.core.scale import Scale
 from benchproof.core.secrets import Secrets
@@ -53,7 +53,10 @@ def normalised(runs: pl.DataFrame, rows: pl.DataFrame) -> Data:
     answers = rows.unique(ANSWER, keep="first", maintain_order=True)
     # Only some runs may say which family an item is of.
     said = pl.col("family", "famous", "control_for").drop_nulls().first().over(ITEM)
-    items = with_clusters(answers.with_columns(said).unique(ITEM, keep="first", maintain_order=True), rows)
+    # Where each run shuffled the choices, one run's letter is no key to another's answers.
+    is_shuffled = pl.col("target").filter(IS_LETTER).n_unique().over(ITEM) > 1
+    items = answers.with_columns(said, pl.when(~is_shuffled).then("target"))
+    items = with_clusters(items.unique(ITEM, keep="first", maintain_order=True), rows)
     named = items["control_for"].drop_nulls().unique().sort().to_list()
     spelt = one_spelling(named, [*items["family"].drop_nulls().unique().sort(), "all"] if named else [])
     items = items.with_columns(pl.col("control_for").replace(named, spelt))
@@ -66,7 +69,9 @@ def normalised(runs: pl.DataFrame, rows: pl.DataFrame) -> Data:
 
 
 def _members(group: LoggedRun, runs: Sequence[LoggedRun]) -> list[LoggedRun]:
-    return [run for run in runs if run.origin == group.origin and run.task in group.members]
+    """Those that have the group's metric, or whose samples were lost."""
+    members = (run for run in runs if run.origin == group.origin and run.task in group.members)
+    return [run for run in members if group.check in run.rows["check"] or not run.rows.height]
 
 
 def _pooled(group: LoggedRun, runs: Sequence[LoggedRun]) -> LoggedRun:
@@ -84,8 +89,7 @@ def _measure_groups(runs: Sequence[LoggedRun]) -> None:
     """A log does not say whether a group weighs its tasks by their size, but its figure does."""
     for group in (run for run in runs if run.members):
         members, whole = _members(group, runs), _pooled(group, runs)
-        measured = [run for run in members if group.check in run.rows["check"] or not run.rows.height]
-        group.expected = sum(run.expected or run.found for run in measured)
+        group.expected = sum(run.expected or run.found for run in members)
         group.setup = _merged(run.setup for run in members)
         group.design = _merged(run.design for run in members)
         if any(run.aggregation == "corpus" and run.check == group.check for run in members):

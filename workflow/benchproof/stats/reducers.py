@@ -14,7 +14,7 @@ def reducer_named(name: str, score: pl.Expr) -> pl.Expr | None:
     `pass_at_k` is the unbiased estimator of Chen et al. (2021), and `pass_k_k` that of Yao et al. (2024).
     """
     known, right = score.count(), (score >= 1).sum()
-    plain = {"mean": score.mean(), "max": score.max(), "median": score.median()}
+    plain = {"mean": score.mean(), "min": score.min(), "max": score.max(), "median": score.median()}
     plain["mode"] = score.filter(score.is_in(score.drop_nulls().mode().implode())).first()
     plain["majority"] = pl.when(2 * (score == plain["mode"]).sum() > known).then(plain["mode"])
     if name in plain:
@@ -24,16 +24,16 @@ def reducer_named(name: str, score: pl.Expr) -> pl.Expr | None:
         return None
 
     def all_from(count: pl.Expr) -> pl.Expr:
-        """The chance that k draws without replacement, or as many as there are, all come from these."""
+        """The chance that k draws without replacement all come from these."""
         draws = pl.int_range(k).cast(pl.Float64)
-        return ((count - draws).clip(0) / (known - draws)).filter(draws < known).product()
+        return ((count - draws).clip(0) / (known - draws)).product()
 
     value = {
         "pass_at": 1 - all_from(known - right),
         "pass_k": all_from(right),
         "at_least": (right >= k).cast(pl.Float64),
     }[found[1]]
-    return pl.when(known > 0).then(value)
+    return pl.when(known >= (1 if found[1] == "at_least" else k)).then(value)
 
 
 def item_scores(answers: pl.DataFrame, reducer: str, **scores: pl.Expr) -> pl.DataFrame:

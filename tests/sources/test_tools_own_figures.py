@@ -1,0 +1,141 @@
+"""Logs whose figures come about in unusual ways, each against the figure that its tool gives."""
+
+import pytest
+
+import benchproof
+from support.logs import inspect_log, lm_eval_rows, promptfoo_rows, write
+
+STAMP = "2026-01-01T10-00-00.000001"
+GOOD, BAD = [1] * 27 + [0] * 3, [1] * 12 + [0] * 18
+
+
+def scores(result):
+    board = result.tables["scores/leaderboard"]
+    return pytest.approx(dict(board.filter(task=board["task"][0])["model", "score"].rows()))
+
+
+def doubts(result):
+    return [each.sentence for each in result.verdicts if each.outcome in ("open", "fault")]
+
+
+def test_options_on_some_of_promptfoos_tests_make_no_rival_but_on_all_they_do(tmp_path):
+    def with_options(rows, every):
+        for row in rows[::every]:
+            row["prompt"]["config"] = row["testCase"]["options"] = {"max_tokens": 500}
+        return rows
+
+    write(tmp_path / "a.jsonl", with_options(promptfoo_rows(GOOD), 3))
+    assert scores(benchproof.audit(tmp_path)) == {"m": 0.9}
+    write(tmp_path / "b.jsonl", with_options(promptfoo_rows(BAD), 1))
+    assert benchproof.audit(tmp_path).tables["scores/leaderboard"]["score"].to_list() == [0.9, 0.4]
+
+
+@pytest.mark.parametrize(("values", "score"), [(BAD, 0.4), ([0] * 30, None)])
+def test_code_that_throws_on_wrong_answers_fails_them_unless_it_never_runs(tmp_path, values, score):
+    rows = promptfoo_rows(values)
+    for row in rows:
+        (check,) = row["gradingResult"]["componentResults"]
+        check["assertion"] = {"type": "javascript", "value": "output.match(/4/)[0]"}
+        check["reason"] = "Passed" if row["success"] else "Custom function threw error: null has no [0]"
+    assert scores(benchproof.audit(write(tmp_path / "a.jsonl", rows))) == {"m": score}
+
+
+def test_a_filter_that_finds_more_answers_but_wrong_ones_hides_no_drop(tmp_path):
+    for name, values in {"old": GOOD, "new": BAD}.items():
+        strict = [row | {"filter": "strict"} for row in lm_eval_rows(values)]
+        strict[-1]["filtered_resps"] = ["[invalid]"]
+        flexible = [row | {"filter": "flexible"} for row in lm_eval_rows([0] * 30)]
+        write(tmp_path / name / f"samples_sums_{STAMP}.jsonl", strict + flexible)
+    assert (
+        "it scores 40.0%, and the old run 90.0%"
+        in benchproof.compare(tmp_path / "old", tmp_path / "new").answers[0]
+    )
+
+
+def test_choices_that_each_run_shuffles_are_one_item_and_no_misread_answer(tmp_path):
+    for name, values, key, other in [("old", GOOD, "A", "B"), ("new", BAD, "B", "A")]:
+        rows = lm_eval_rows(values, "exact_match")
+        for row, value in zip(rows, values, strict=True):
+            row["doc"] |= {"Correct Answer": "4", "choices": [key, other], "answer": key}
+            row |= {"doc_hash": f"{key}{row['doc_id']}", "target": key, "resps": [[key if value else other]]}
+        metrics = {"configs": {"gpqa": {"metric_list": [{"metric": "exact_match"}]}}}
+        write(tmp_path / name / f"results_{STAMP}.json", {"results": {}, "model_name": name} | metrics)
+        write(tmp_path / name / f"samples_gpqa_{STAMP}.jsonl", rows)
+    result = benchproof.audit(tmp_path)
+    assert result.tables["claims"]["items", "fate"].rows() == [(30, "holds")]
+    assert not [each for each in doubts(result) if "seem to give" in each]
+
+
+def test_a_group_is_of_the_tasks_that_have_its_metric(tmp_path):
+    figures = {"board": {"acc,none": 0.9}, "a": {"acc,none": 0.9}, "b": {"f1,none": 0.4}}
+    about = {"results": figures, "group_subtasks": {"board": ["a", "b"]}, "configs": {}, "model_name": "m"}
+    write(tmp_path / f"results_{STAMP}.json", about)
+    write(tmp_path / f"samples_a_{STAMP}.jsonl", lm_eval_rows(GOOD))
+    write(tmp_path / f"samples_b_{STAMP}.jsonl", lm_eval_rows(BAD, "f1"))
+    result = benchproof.audit(tmp_path)
+    assert (scores(result), doubts(result)) == ({"m": 0.9}, [])
+
+
+def test_a_rerun_keeps_the_answers_that_did_not_change(tmp_path):
+    def ratings(answers):
+        about = {"model": "m", "judge": ["j", "single-v1"]}
+        return [
+            about | {"question_id": n, "user_prompt": f"{n} {each}", "score": each}
+            for n, each in enumerate(answers)
+        ]
+
+    log = write(
+        tmp_path / "j_single.jsonl",
+        ratings([9, 4] * 20) + [row | {"tstamp": 2} for row in ratings([9, 6] * 20)],
+    )
+    assert benchproof.audit(log).tables["scores/leaderboard"]["items", "score"].rows() == [
+        (40, 7.5),
+        (40, 6.5),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("metric", "figure"),
+    [
+        ("percent_right", lambda share: 100 * share),
+        ("error_rate", lambda share: 1 - share),
+        ("refusal_rate", lambda share: 100 - 100 * share),
+    ],
+)
+def test_a_metric_in_percent_or_of_failures_is_read_as_the_rows_are(tmp_path, metric, figure):
+    for model, values in {"good": GOOD, "bad": BAD}.items():
+        log = inspect_log(["IC"[value] for value in values], model, "grade")
+        log["results"]["scores"][0]["metrics"] = {metric: {"value": figure(sum(values) / 30)}}
+        write(tmp_path / f"{model}.json", log)
+    result = benchproof.audit(tmp_path)
+    assert result.tables["claims"]["model_a", "fate"].rows() == [("good", "holds")]
+    assert result.tables["scores/leaderboard"]["tool_score"].to_list() == pytest.approx([0.9, 0.4])
+
+
+def test_a_category_called_c_is_not_correct(tmp_path):
+    log = inspect_log([*"A" * 8, *"B" * 2, *"C" * 20], scorer="grade")
+    log["results"]["scores"][0]["metrics"] = {
+        name: {"value": n / 30} for name, n in zip("ABC", [8, 2, 20], strict=True)
+    }
+    result = benchproof.audit(write(tmp_path / "m.json", log))
+    assert (scores(result), doubts(result)) == ({"m": 8 / 30}, [])
+
+
+@pytest.mark.parametrize(("reducer", "score"), [("min", 1 / 3), ("pass_at_2", 1)])
+def test_epochs_are_reduced_as_inspect_does(tmp_path, reducer, score):
+    """An item with fewer grades than k has no pass@k."""
+    log = inspect_log(
+        [1, 1, 1, 0, 0, None], scorer="grade", figure=score, config={"epochs_reducer": [reducer]}
+    )
+    for n, sample in enumerate(log["samples"]):
+        sample |= {"id": n // 2, "epoch": n % 2 + 1, "input": f"Question {n // 2}"}
+    result = benchproof.audit(write(tmp_path / "m.json", log))
+    assert (scores(result), "unknown" in result.answers[0]) == ({"m": score}, False)
+
+
+def test_a_model_whose_outputs_name_no_generator_goes_by_its_folder(tmp_path):
+    about = {"generator": "base", "annotator": "judge", "output_1": "a", "output_2": "b"}
+    rows = [about | {"instruction": f"Task {n}", "preference": 1 + value} for n, value in enumerate(BAD)]
+    write(tmp_path / "mine/judge/annotations.json", rows)
+    board = benchproof.audit(tmp_path).tables["swap/leaderboard"].filter(method="raw", model="mine")
+    assert board["win_rate"].to_list() == pytest.approx([0.4])
