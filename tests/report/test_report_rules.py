@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchproof.core.records import read_json
-from benchproof.report.cases import LONGEST_TEXT
+from benchproof.core.results import LONGEST_TEXT
 from support.study import ROOT, Study, small_grid
 
 

@@ -10,6 +10,7 @@ from benchproof.core.text import shortened
 
 TEXTS = {"Prompt": "prompt", "Target": "target", "Answer": "answer"}
 NO_REASON = "The log gives no reason."
+IF_EMPTY = dict.fromkeys(["reason", "detail"], NO_REASON)
 SHOWN, MOST_CASES = 10, 300
 
 
@@ -18,17 +19,15 @@ def each_gets(subjects: int) -> int:
     return max(min(SHOWN, MOST_CASES // subjects), 1)
 
 
-def with_reason(column: str) -> pl.Expr:
-    return pl.col(column).replace("", None).fill_null(NO_REASON)
-
-
-def cases_in(rows: pl.DataFrame, texts: Mapping[str, str], remark: Callable[[Row], str]) -> Iterator[Case]:
-    """`texts` names a column for each heading. The remark ends the title."""
-    for row in rows.iter_rows(named=True):
+def cases_in(
+    rows: pl.DataFrame, texts: Mapping[str, str], remark: Callable[[Row], str], most: int = SHOWN
+) -> Iterator[Case]:
+    """Of the first rows. `texts` names a column for each heading. The remark ends the title."""
+    for row in rows.head(most).iter_rows(named=True):
         names = [row[name] for name in ("model", "task") if row.get(name, UNNAMED_TASK) != UNNAMED_TASK]
         item = f"{' on '.join(names)}, item" if names else "Item"
-        yield Case(
+        yield Case.of(
             f"{item} {shortened(row['item'], 80)}: {remark(row)}",
-            {heading: shortened(row[column]) for heading, column in texts.items() if row[column]},
-            {"Answer": row["picture"]} if row.get("picture") else {},
+            {heading: row[column] or IF_EMPTY.get(column) for heading, column in texts.items()},
+            {"Answer": row.get("picture")},
         )

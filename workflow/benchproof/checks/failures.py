@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from benchproof.checks.cases import TEXTS, cases_in, each_gets, with_reason
+from benchproof.checks.cases import TEXTS, cases_in, each_gets
 from benchproof.checks.claims import Standing
 from benchproof.checks.comparison import Board
 from benchproof.checks.decide import decide, urgency
@@ -134,9 +134,8 @@ def _add_sample(result: Result, account: RunAccount, whose: str, most: int) -> N
     (name, title), model = SAMPLES[whose], account.row["model"]
     rows = account.board.answers.filter(model=model, failure=whose)
     # Each kind of failure in turn.
-    shown = rows.sort(pl.int_range(pl.len()).over("status"), maintain_order=True).head(most)
-    shown, texts = shown.with_columns(with_reason("detail")), TEXTS | {"Cause": "detail"}
-    cases = cases_in(shown, texts, lambda row: row["status"].replace("_", " "))
+    shown = rows.sort(pl.int_range(pl.len()).over("status"), maintain_order=True)
+    cases = cases_in(shown, TEXTS | {"Cause": "detail"}, lambda row: row["status"].replace("_", " "), most)
     result.add_sample(name, model, title, cases, rows.height, TABLE)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from benchproof.checks import graders
-from benchproof.checks.cases import SHOWN, TEXTS, cases_in, with_reason
+from benchproof.checks.cases import TEXTS, cases_in
 from benchproof.checks.claims import Standing
 from benchproof.checks.decide import decide, urgency
 from benchproof.checks.graders import AGREED, ERROR, FEWEST, IS_WRONG, PASSED
@@ -118,11 +118,8 @@ def _check(
 
 def _add_wrong(result: Result, rows: pl.DataFrame, name: str, title: str) -> None:
     wrong = rows.filter(IS_WRONG).sort(-ERROR.abs(), pl.struct(ANSWER).hash(), maintain_order=True)
-    cases = cases_in(
-        wrong.head(SHOWN).with_columns(with_reason("reason")),
-        TEXTS | {"The grader's reason": "reason"},
-        lambda row: f"graded {row['given']:g}, labelled {row['truth']:g}",
-    )
+    texts = TEXTS | {"The grader's reason": "reason"}
+    cases = cases_in(wrong, texts, lambda row: f"graded {row['given']:g}, labelled {row['truth']:g}")
     rest = "scores/wrong_grades.csv" if result.audit == "scores" else "grid/scores.csv"
     result.add_sample(name, rows["judge"][0] if rows.height else "", title, cases, wrong.height, rest)
 

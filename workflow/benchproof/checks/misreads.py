@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from benchproof.checks.cases import TEXTS, cases_in, each_gets, with_reason
+from benchproof.checks.cases import TEXTS, cases_in, each_gets
 from benchproof.checks.decide import decide
 from benchproof.checks.failures import MATTERS, TABLE
 from benchproof.core.answers import Answer, Check
@@ -15,6 +15,7 @@ from benchproof.graders.plain import PLAIN
 from benchproof.graders.protocol import Question
 from benchproof.sources.rules import fails_for_bold, regrade
 
+TITLE = "Failed answers that give the target"
 QUESTION = "Does the grader find the answer that the model gave?"
 STEP = "Read the failed answers that give the target. If they are right, correct the grader and grade again."
 MOST_READ = 1_000  # of one model's failed answers, at first
@@ -76,6 +77,7 @@ def as_right(data: Data, found: pl.DataFrame) -> Data:
 
 
 def check_misreads(result: Result, found: pl.DataFrame) -> None:
+    most = each_gets(found["model"].n_unique() or 1)
     for own in found.partition_by("model"):
         model, read, failed, total = own.select("model", "read", "failed", "total").row(0)
         estimate = Estimate(
@@ -87,8 +89,5 @@ def check_misreads(result: Result, found: pl.DataFrame) -> None:
                 "the target, so its score may be too low."
             )
             result.add(Verdict(model, QUESTION, outcome, sentence, STEP, estimate, ["misread"]))
-            shown = own.head(each_gets(found["model"].n_unique())).with_columns(with_reason("detail"))
-            cases = cases_in(shown, TEXTS | {"The grader's reason": "detail"}, lambda _: "marked wrong")
-            result.add_sample(
-                "misread", model, "Failed answers that give the target", cases, own.height, TABLE
-            )
+            cases = cases_in(own, TEXTS | {"The grader's reason": "detail"}, lambda _: "marked wrong", most)
+            result.add_sample("misread", model, TITLE, cases, own.height, TABLE)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, get_args
 
 from benchproof.core.records import read_json, write_json
+from benchproof.core.text import shortened
 from benchproof.core.wording import NO_NUMBER, decimal
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ Outcome = Literal["fault", "weakness", "open", "clean"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)  # the most pressing first
 ALL_MODELS = "all models"  # the subject of a question on them together
 MARGIN = 0.05  # the share of a scale that matters, unless the user says otherwise
+LONGEST_TEXT = 6000  # of a case
 _NUMBER = re.compile(rf"[-+<>$(\[]*\d(?>(?:[^a-zA-Z]|to|of|and)*)|{NO_NUMBER}|unknown|")
 
 
@@ -104,6 +106,12 @@ class Case:
     texts: dict[str, str]
     pictures: dict[str, str] = field(default_factory=dict)
     changed: Sequence[str] = ()  # the headings of a text and of its altered copy, whose difference matters
+
+    @classmethod
+    def of(cls, title: str, texts: Mapping[str, str | None], pictures: Mapping[str, str | None] = {}) -> Self:
+        """With those of the texts and pictures that are there."""
+        given = {heading: shortened(text, LONGEST_TEXT) for heading, text in texts.items() if text}
+        return cls(title, given, {heading: path for heading, path in pictures.items() if path})
 
 
 @dataclass
@@ -207,7 +215,6 @@ class Result:
         ]
         saved["unchecked"] = [Unchecked(**each) for each in saved["unchecked"]]
         saved["exhibits"] = [Exhibit(**each) for each in saved["exhibits"]]
-
         saved["samples"] = [
             Sample(**each | {"cases": [Case(**case) for case in each["cases"]]}) for each in saved["samples"]
         ]

@@ -3,10 +3,9 @@
 import re
 from difflib import SequenceMatcher
 
-from benchproof.core.results import Case
+from benchproof.core.results import LONGEST_TEXT, Case
 from benchproof.core.text import shortened
 
-LONGEST_TEXT = 6000
 # A stretch of text, and the tag that marks it, if any.
 Marked = list[tuple[str, str]]
 

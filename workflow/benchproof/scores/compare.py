@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from benchproof.checks.cases import SHOWN, cases_in, each_gets, with_reason
+from benchproof.checks.cases import SHOWN, cases_in, each_gets
 from benchproof.checks.corrected import FEWEST_LABELS
 from benchproof.checks.decide import decide, more_needed
 from benchproof.core.data import ITEM, RUN, Data
@@ -233,11 +233,11 @@ def _add_evidence(result: Result, items: pl.DataFrame, scale: Scale) -> None:
         columns = {**model, **{name: excerpt(column) for name, column in texts.items()}, **scores}
         add_table(result, change, caption, rows.head(SHOWN), columns)
         for own in rows.partition_by("model"):
-            shown = own.drop_nulls("new_answer").head(each_gets(len(result.verdicts)))
             cases = cases_in(
-                shown.with_columns(with_reason("reason")),
+                own.drop_nulls("new_answer"),
                 TEXTS | {"The grader's reason for the new grade": "reason"},
                 lambda row: f"from {scale.score(row['old'], 0)} to {scale.score(row['new'], 0)}",
+                each_gets(len(result.verdicts)),
             )
             result.add_sample(change, own["model"][0], title, cases, own.height, TABLE)
     for exhibit in result.exhibits:

@@ -147,7 +147,7 @@ def _add_duplicates(result: Result, row: Row) -> None:
     )
     step = f"Drop the items that have a `duplicate_of` in {TABLE}." * (outcome != "clean")
     result.add(Verdict(task, DUPLICATES, outcome, sentence, step, estimate, ["tasks", "duplicates"]))
-    cases = cases_in(copies.head(SHOWN), TEXTS, lambda item: f"the same as item {item['duplicate_of'][:80]}")
+    cases = cases_in(copies, TEXTS, lambda item: f"the same as item {item['duplicate_of'][:80]}")
     result.add_sample("duplicates", task, "Items that repeat another", cases, copies.height, TABLE)
 
 

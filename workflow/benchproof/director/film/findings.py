@@ -3,7 +3,6 @@
 import polars as pl
 
 from benchproof.core.results import Case, Result
-from benchproof.core.text import shortened
 from benchproof.core.wording import counted, decimal
 from benchproof.director.film.items import TITLES
 from benchproof.report.wording import Columns, add_table, out_of, p_equals
@@ -60,8 +59,8 @@ def _add_wrong_inspections(result: Result) -> None:
         answers = wrong.filter(item=row["item"])["model", "answer"].rows()
         texts = {} if row["picture"] else {"Frame": row["frame"] or ""}
         texts["Right answer"] = f"{row['verdict']} {row['codes']}".strip()
-        texts |= {f"Answer of {model}": shortened(text or "") for model, text in answers[:MOST_ANSWERS]}
+        texts |= {f"Answer of {model}": text or "(empty)" for model, text in answers[:MOST_ANSWERS]}
         title = f"{TITLES[row['task']]}, item {row['item']}: {counted(len(answers), 'wrong answer')}"
-        cases.append(Case(title, texts, {"Frame": row["picture"]} if row["picture"] else {}))
+        cases.append(Case.of(title, texts, {"Frame": row["picture"]}))
     title = "Frames that a model judged wrongly"
     result.add_sample("wrong_inspections", "", title, cases, frames.height, "director/checks.csv")

@@ -1,12 +1,12 @@
 """The answers behind each verdict, with their prompts and the graders' own words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from benchproof.checks.cases import NO_REASON
 from benchproof.core.results import Case, Result, Row
-from benchproof.core.text import shortened
 from benchproof.core.wording import counted
 from benchproof.director.config import BUILT_IN_SCORERS
 from benchproof.director.film.items import title_of
@@ -42,7 +42,7 @@ def add_fooled(result: Result, name: str, scorer: str, title: str, probes: Seque
             "What the grader relied on": row["evidence"],
         }
         heading = f"{PROBES[row['probe']].title}: item {row['item']}, check {row['check']}"
-        cases.append(Case(heading, _given(texts), changed=[real, altered] if row["original"] else []))
+        cases.append(replace(Case.of(heading, texts), changed=[real, altered] if row["original"] else []))
     result.add_sample(name, scorer, title, cases, sum(p["fooled"] for p in probes), "director/fooled.csv")
     return [name] if cases else []
 
@@ -54,17 +54,18 @@ def add_misgraded(result: Result, name: str, scorer: str, title: str, rows: pl.D
         texts = {"Prompt": row["prompt"], "Target": row["target"], "Answer": row["answer"] or "(empty)"}
         texts |= {"The grader's reason": row["evidence"] or NO_REASON} if "model" in row else {}
         whose = f"{row['model']}'s answer" if "model" in row else "An answer"
-        heading = f"{whose} to item {row['item']} {ruled(row['score'])}, but {row['cause']}"
-        cases.append(Case(heading, _given(texts)))
+        cases.append(
+            Case.of(f"{whose} to item {row['item']} {ruled(row['score'])}, but {row['cause']}", texts)
+        )
     result.add_sample(name, scorer, title, cases, rows.height, "director/misgraded.csv")
     return [name] if cases else []
 
 
 def add_mislabelled(result: Result, name: str, scorer: str, title: str, rows: pl.DataFrame) -> list[str]:
     cases = [
-        Case(
+        Case.of(
             f"Labelled check {row['id']}",
-            {"Criterion": _criterion(row), "Text": shortened(row["text"]), "Ruling": _reason(row)},
+            {"Criterion": _criterion(row), "Text": row["text"], "Ruling": _reason(row)},
         )
         for row in rows.head(OF_A_KIND).rows(named=True)
     ]
@@ -91,7 +92,7 @@ def add_disputes(result: Result, scorers: Sequence[str]) -> None:
         texts = {"Prompt": place["prompt"], "Criterion": criterion, "Text": asked["text"]}
         texts |= {f"Scorer {row['scorer']}": _reason(row, row["scorer"] not in scorers) for row in rows}
         heading = f"{place['model']} on {title_of(place['task'])}, item {place['item']}: {place['check']}"
-        cases.append(Case(heading, _given(texts)))
+        cases.append(Case.of(heading, texts))
     title = "Checks on which the scorers disagree"
     result.add_sample("disputes", "", title, cases, places.height, "director/disputes.csv")
 
@@ -103,10 +104,6 @@ def ruled(score: float) -> str:
 def _with_prompts(result: Result, rows: pl.DataFrame) -> list[Row]:
     prompts = result.tables["suite"].select("item", "prompt")
     return rows.join(prompts, "item", "left", maintain_order="left").rows(named=True)
-
-
-def _given(texts: dict[str, str | None]) -> dict[str, str]:
-    return {heading: shortened(text, 6000) for heading, text in texts.items() if text}
 
 
 def _criterion(row: Row) -> str:

@@ -109,6 +109,4 @@ def _estimate(row: Row) -> Estimate:
 def _case(row: Row) -> Case:
     seen = f"Facing: {row['facing'] or 'not given'}. Scenery: {row['elements'] or 'none'}."
     texts = {"Prompt": row["prompt"] or "The scores do not give it.", "What the extractor saw": seen}
-    return Case(
-        f"Sample {row['sample']}", texts, {"Drawing": f"grid/{row['picture']}"} if row["picture"] else {}
-    )
+    return Case.of(f"Sample {row['sample']}", texts, {"Drawing": row["picture"] and f"grid/{row['picture']}"})

@@ -127,4 +127,4 @@ def _add_failures(result: Result, failed: list[Receipt]) -> None:
 
 def _case(call: Receipt) -> Case:
     texts = {"Why": call["why"], "Prompt": call["prompt"], "Reply": call["reply"] or "(It has no text.)"}
-    return Case(f"{call['model']}, {call['stage']}", {name: text for name, text in texts.items() if text})
+    return Case.of(f"{call['model']}, {call['stage']}", texts)
