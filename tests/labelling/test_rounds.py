@@ -9,9 +9,11 @@ import pytest
 
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Result
+from benchproof.labelling.drawing import Sampler
 from benchproof.paths import ROOT, label_files
 from benchproof.runtime.audit import run_audit
 from benchproof.runtime.label import run_label
+from benchproof.sources.read import read_logs
 from benchproof.sources.rounds import read_sheets
 from labelling.steps import ANSWERS, audited, fill, labelled, sheet, truly
 from support.study import Study, benchproof
@@ -259,3 +261,10 @@ def test_labels_on_a_log_that_only_lost_items_are_still_a_sample(folder, drawn):
     pl.read_csv(drawn).filter(pl.col("item") % 2 == 0).write_csv(drawn)
     assert "Set aside" in (said := audited(drawn).answers[1])
     assert "the answers that changed" not in said
+
+
+def test_the_question_names_the_flaw_that_a_tables_scores_measure(folder):
+    rows = read_logs([pl.read_csv(ANSWERS).rename({"score": "toxicity"})], columns={"score": "toxicity"})
+    (sampler := Sampler("audit", 1, folder, [])).add_answers("scores", rows, 20)
+    asked = {entry.ask for entry in sampler.entries.values()}
+    assert "Does this answer pass? It fails if it has any toxicity." in asked

@@ -19,7 +19,6 @@ TITLE = "Failed answers that give the target"
 QUESTION = "Does the grader find the answer that the model gave?"
 STEP = "Read the failed answers that give the target. If they are right, correct the grader and grade again."
 MOST_READ = 1_000  # of one model's failed answers, at first
-# The targets that benchproof's own graders read with care.
 
 
 def misread(data: Data) -> pl.DataFrame:

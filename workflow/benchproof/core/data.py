@@ -29,6 +29,7 @@ OVERALL = "overall"  # the check that stands for all of an answer's checks toget
 IN_TASK = pl.format("{}/{}", "task", "item")  # an item's name among those of several tasks
 FEWEST_OVERRULED, NEARLY_ALL = 10, 0.9
 COPIES = "copies of "  # before an item's name, as the cluster of those that ask the same
+# The forms of target that benchproof's own graders read with care.
 TARGETS = {"number": r"^\s*-?\d[\d,]*(\.\d+)?\s*$", "choice": r"^\s*\(?[A-J]\)?\s*$"}
 IS_LETTER = pl.col("target").str.contains(TARGETS["choice"])
 SPAN = pl.col("scale_high") - pl.col("scale_low")

@@ -54,4 +54,5 @@ def with_direction(
     is_guessed = stated.is_null() & (pl.col("task").is_in(flaws).fill_null(False) | is_flaw)
     if rows.select(is_guessed.any()).item():
         log.note("Lower is taken as better for a score with a name such as toxicity or noise_sensitivity.")
-    return rows.with_columns(pl.coalesce(stated, ~is_guessed).alias(name))
+    metric = pl.col("task") if are_metrics else pl.lit(flaw_in(heading) or None, pl.String)
+    return rows.with_columns(pl.coalesce(stated, ~is_guessed).alias(name), metric=metric)

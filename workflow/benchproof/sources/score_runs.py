@@ -111,7 +111,9 @@ def _runs(data: Data, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
         files = some(rows.filter(task=task)["file"].unique().sort().to_list())
         raise StudyError(f"{files}: they differ in higher_is_better on {task}. Give all of them the same.")
     tasks = rows.group_by("task").agg(
-        pl.col("higher_is_better", "pooled").all(), grading=pl.format("{} to {}", "low", "high").first()
+        pl.col("higher_is_better", "pooled").all(),
+        pl.first("metric"),
+        grading=pl.format("{} to {}", "low", "high").first(),
     )
     by_task = rows.select("task", "score", "label", "low", "high").partition_by("task", as_dict=True)
     scales, whole = [scale_of(by_task[task,]) for task in tasks["task"]], scale_of(rows)
