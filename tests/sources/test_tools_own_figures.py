@@ -3,7 +3,8 @@
 import pytest
 
 import benchproof
-from support.logs import inspect_log, lm_eval_rows, promptfoo_rows, write
+from benchproof.sources.read import read_logs
+from support.logs import fastchat_rows, inspect_log, lm_eval_rows, promptfoo_rows, write
 
 STAMP = "2026-01-01T10-00-00.000001"
 GOOD, BAD = [1] * 27 + [0] * 3, [1] * 12 + [0] * 18
@@ -139,3 +140,85 @@ def test_a_model_whose_outputs_name_no_generator_goes_by_its_folder(tmp_path):
     write(tmp_path / "mine/judge/annotations.json", rows)
     board = benchproof.audit(tmp_path).tables["swap/leaderboard"].filter(method="raw", model="mine")
     assert board["win_rate"].to_list() == pytest.approx([0.4])
+
+
+def shown(a, b):
+    sides = (
+        f"[The Start of {side}'s Answer]\n{text}\n[The End of {side}'s Answer]"
+        for side, text in [("A", a), ("B", b)]
+    )
+    return "\n\n".join(["[Question]\nWhy?", *sides])
+
+
+def answers(model, text):
+    return [{"question_id": n, "model_id": model, "choices": [{"turns": [text]}]} for n in range(30)]
+
+
+def arena_hard(values, model="m", text="Mine.", **about):
+    games = [
+        [{"score": score, "user_prompt": shown("Base.", text)} for score in order]
+        for order in (["A>B", "B>A"], ["B>A", "A>B"])
+    ]
+    return [
+        {"question_id": n, "model": model, "judge": "j", "games": games[value]} | about
+        for n, value in enumerate(values)
+    ]
+
+
+def win_rates(result):
+    board = result.tables["swap/leaderboard"].filter(method="raw")
+    return sorted(board.filter(board["model"].str.starts_with("m"))["win_rate"].round(6))
+
+
+def test_fastchats_answers_that_were_overwritten_are_still_a_rival(tmp_path):
+    rows = [
+        row | {"g1_user_prompt": shown(text, "Base."), "tstamp": len(text)}
+        for values, text in [(BAD, "Short."), (GOOD, "A much longer answer.")]
+        for row in fastchat_rows([("22", "11")[value] for value in values], ("m", "base"))
+    ]
+    write(tmp_path / "model_judgment/j_pair.jsonl", rows)
+    for model, text in {"m": "A much longer answer.", "base": "Base."}.items():
+        write(tmp_path / f"model_answer/{model}.jsonl", answers(model, text))
+    assert win_rates(benchproof.audit(tmp_path)) == [0.4, 0.9]
+
+
+def test_two_runs_of_arena_hard_under_one_name_are_rivals(tmp_path):
+    write(tmp_path / "run1/model_judgment/j/m.jsonl", arena_hard(BAD))
+    write(tmp_path / "run2/model_judgment/j/m.jsonl", arena_hard(GOOD, text="A much longer answer."))
+    assert win_rates(benchproof.audit(tmp_path)) == [0.4, 0.9]
+
+
+def test_a_missing_file_of_answers_erases_no_length_that_the_prompts_show(tmp_path):
+    write(tmp_path / "model_judgment/j/m.jsonl", arena_hard(GOOD))
+    write(tmp_path / "model_answer/base.jsonl", answers("base", "Base."))
+    assert read_logs([tmp_path]).battles["length_a", "length_b"].unique().rows() == [(5, 5)]
+
+
+def test_arena_hards_categories_are_compared_each_against_its_own_baseline(tmp_path):
+    for name, values in {"old": GOOD, "new": BAD}.items():
+        easy = arena_hard(GOOD, category="easy", baseline="y")
+        rows = arena_hard(values, category="hard", baseline="x") + [
+            row | {"question_id": f"e{n}"} for n, row in enumerate(easy)
+        ]
+        write(tmp_path / name / "m.jsonl", rows)
+    assert (
+        "it scores 65.0%, and the old run 90.0%"
+        in benchproof.compare(tmp_path / "old", tmp_path / "new").answers[0]
+    )
+
+
+def test_a_pool_of_annotators_gives_one_ranking_and_its_completions_the_order(tmp_path):
+    about = {
+        "generator_1": "base",
+        "generator_2": "m",
+        "output_1": "a",
+        "output_2": "b",
+        "preference_raw_completion": "m",
+    }
+    rows = [
+        about | {"instruction": str(n), "annotator": f"j{n % 3}", "preference": 1 + value}
+        for n, value in enumerate(BAD)
+    ]
+    log = write(tmp_path / "annotations.json", rows)
+    assert read_logs([log]).battles["shown_first"].to_list() == ["ab"[value] for value in BAD]
+    assert benchproof.audit(log).answers[0].startswith("Judged by a panel of 3 judges")

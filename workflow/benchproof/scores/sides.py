@@ -19,7 +19,7 @@ NAMES_ITS_BASELINE = ("AlpacaEval", "Arena-Hard")  # as model_a
 BASELINE = r"(?i)^(base(line)?|reference)$"
 
 
-def items_of(data: Data, side: str, baseline: str | None) -> pl.DataFrame:
+def items_of(data: Data, side: str, baseline: pl.Expr | None) -> pl.DataFrame:
     """`low` and `high` are an item's score with its failed calls and grades at either end of the scale.
 
     `grades` and `labels` list those of its trials. `weight` is how much it counts in its run's score.
@@ -52,25 +52,31 @@ def items_of(data: Data, side: str, baseline: str | None) -> pl.DataFrame:
     return scores.join(about, KEY, maintain_order="left").with_columns(pl.col("content").replace("", None))
 
 
-def baselines_of(*sources: Data) -> list[str | None]:
-    """A model that is in every verdict. Of two, it is the one that all the sources have."""
+def baselines_of(*sources: Data) -> list[pl.Expr | None]:
+    """As the tool names it, or else the model in every verdict. Of two, the one that all sources have."""
     found = []
     for battles in (data.verdicts for data in sources):
         a, b = battles[MODELS]
-        named = [*a.head(1), *([] if battles["tool"].is_in(NAMES_ITS_BASELINE).all() else b.head(1))]
+        named = [*a.head(1), *([] if _names_it(battles) else b.head(1))]
         found.append([model for model in named if ((a == model) | (b == model)).all()])
     shared = [model for model in found[0] if all(model in each for each in found)]
     return [_baseline(data.verdicts, shared or own) for data, own in zip(sources, found, strict=True)]
 
 
-def _baseline(battles: pl.DataFrame, candidates: list[str]) -> str | None:
+def _names_it(battles: pl.DataFrame) -> bool:
+    return not battles.is_empty() and battles["tool"].is_in(NAMES_ITS_BASELINE).all()
+
+
+def _baseline(battles: pl.DataFrame, candidates: list[str]) -> pl.Expr | None:
+    if _names_it(battles):
+        return pl.col("model_a")  # Each of Arena-Hard's categories has its own.
     if len(candidates) < 2:
-        return next(iter(candidates), None)
+        return pl.lit(candidates[0]) if candidates else None
     names = pl.Series(sorted(candidates))
     if len(named := names.filter(names.str.contains(BASELINE))) == 1:
-        return str(named[0])
+        return pl.lit(named[0])
     if (battles["tool"] == "FastChat").all() and battles["model_b"].n_unique() == 1:
-        return str(battles["model_b"][0])
+        return pl.col("model_b")
     raise StudyError(
         f"The verdicts are on {listed(names)}, and either could be the baseline. Call that one `baseline` "
         "in both sources, or give the other a different name in each."
@@ -92,7 +98,7 @@ def _graded(data: Data, runs: pl.DataFrame) -> pl.DataFrame:
     return data.scored.join(about, RUN).join(scorers, KEY, "left").with_columns(weight=1.0)
 
 
-def _wins(data: Data, baseline: str) -> pl.DataFrame:
+def _wins(data: Data, baseline: pl.Expr) -> pl.DataFrame:
     """Verdicts against one baseline are the other model's scores. The judge and the baseline are its task."""
     battles = data.verdicts
     is_second = pl.col("model_a") == baseline
@@ -106,7 +112,8 @@ def _wins(data: Data, baseline: str) -> pl.DataFrame:
         "model",
         "label",
         "weight",
-        task=pl.format("wins over {} by {}", pl.lit(baseline), "judge"),
+        task=pl.format("wins over {} by {}", baseline, "judge"),
+        check=pl.format("wins over {}", baseline),
         item=pl.col("question") + turn,
         cluster=COPIES + BATTLE_CLUSTER,
         score=won,
@@ -123,6 +130,6 @@ def _wins(data: Data, baseline: str) -> pl.DataFrame:
     wins = wins.with_columns(
         score=mean, weight=pl.when(read > 0).then(read).otherwise(weight.sum().over(KEY))
     )
-    about: Row = {"tool": PAIRS, "check": f"wins over {baseline}", "reducer": "mean", "aggregation": "mean"}
+    about: Row = {"tool": PAIRS, "reducer": "mean", "aggregation": "mean"}
     about |= {"higher_is_better": True, "scale_low": 0.0, "scale_high": 1.0, "is_partial": False}
     return wins.with_columns(pl.lit(value).alias(name) for name, value in about.items())

@@ -52,16 +52,17 @@ def finish(logs: Sequence[Log]) -> None:
 def _battle(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
     instruction, judge = text_of(record["instruction"]), name_in(record, "annotator", default=log.stem)
     a, b = (name_in(record, f"generator_{n}", default=UNNAMED[n - 1]) for n in (1, 2))
-    if (a, b) == UNNAMED and (named := name_in(record, "generator", default="")):
-        b = _folder_of(log, judge)  # The outputs of only one side named their model.
-        a = a if named == b else named
+    if (a, b) == UNNAMED and log.stem == "annotations":  # The outputs of one side at most named their model.
+        b = _folder_of(log, judge)
+        a = named if (named := name_in(record, "generator", default=b)) != b else "baseline"
     first, second = record.get("output_1"), record.get("output_2")
     question, seeded = _question(instruction)
     score_a = _score_a(record.get("preference"))
     place = place_of(log.record, shown(record))
     pair = Meeting(TOOL, question, a, b, judge, 1, style_of(first), style_of(second), place=place)
     asked = not (first is not None and first == second and score_a == 0.5)  # Identical answers are not sent.
-    battle = pair.battle(score_a, _revealed(record.get("raw_completion"), score_a))
+    completion = record.get("raw_completion") or record.get("preference_raw_completion")
+    battle = pair.battle(score_a, _revealed(completion, score_a))
     yield *battle, None if judge in UNSHUFFLED else seeded, asked
 
 

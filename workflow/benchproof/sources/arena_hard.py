@@ -38,13 +38,18 @@ def finish(logs: Sequence[Log]) -> None:
         baseline = _baseline(together)
         for log in together:
             log.battles = log.battles.with_columns(pl.col("model_a").fill_null(baseline))
-            log.battles = _with_styles(log.battles, log.kept)
+    # The counts in model_answer/ may be of tokens, so they serve for all the logs or for none.
+    counted = [_with_styles(log.battles, log.kept) for log in logs]
+    if all(_measured(own) >= MOSTLY * _measured(log.battles) for log, own in zip(logs, counted, strict=True)):
+        for log, own in zip(logs, counted, strict=True):
+            log.battles = own
+
+
+def _measured(battles: pl.DataFrame) -> int:
+    return (battles["length_a"] - battles["length_b"]).count()
 
 
 def _with_styles(battles: pl.DataFrame, styles: Styles) -> pl.DataFrame:
-    """The counts in model_answer/ replace those from the judge's prompt, if the baseline has them too."""
-    if battles.is_empty() or not set(battles["model_a"]) <= styles.keys():
-        return battles
     counts = (
         tuple(count for model in models for count in styles.get(model, {}).get((question, 1), NO_STYLE))
         for question, *models in battles.select("question", "model_a", "model_b").iter_rows()

@@ -18,7 +18,8 @@ from benchproof.sources.log import Log
 from benchproof.sources.runs import agreeing
 from benchproof.sources.winners import PEOPLE, is_person
 
-ANSWER_ONCE = ("AlpacaEval", "FastChat")  # In one run of these tools, a model has one answer to a question.
+# In one run of these tools, a model has one answer to a question.
+ANSWER_ONCE = ("AlpacaEval", "Arena-Hard", "FastChat")
 RARELY = 0.1
 IS_LABEL = pl.col("is_label")
 TURNS = pl.max("turn") - pl.min("turn") + 1

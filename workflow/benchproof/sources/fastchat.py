@@ -35,7 +35,7 @@ def finish(logs: Sequence[Log]) -> None:
 
 def _bench_of(folder: Path) -> str:
     name = folder.parent.name
-    return name if folder.name == JUDGMENTS and name.endswith("bench") else ""
+    return name if folder.name == JUDGMENTS and "bench" in name else ""
 
 
 def judge_in(record: Record, stem: str) -> tuple[str, str | None]:
@@ -51,7 +51,8 @@ def _games(log: Log, styles: Styles, record: Record) -> Iterator[tuple[Any, ...]
     a, b, text = name_in(record, "model_1"), name_in(record, "model_2"), shown(record)
     judge, prompt = judge_in(record, log.stem)
     beside = styles.get(a, {}).get((question, turn)), styles.get(b, {}).get((question, turn))
-    style_a, style_b = (beside[0], beside[1]) if beside[0] and beside[1] else styles_shown(text)
+    # A rerun overwrites model_answer/, so only the judge's prompt is sure to hold what was judged.
+    style_a, style_b = (beside[0], beside[1]) if beside[0] and beside[1] and not text else styles_shown(text)
     pair = Meeting(TOOL, question, a, b, judge, turn, style_a, style_b, prompt, place_of(log.record, text))
     first = SCORES.get(str(record.get("g1_winner")).lower())
     second = SCORES.get(str(record.get("g2_winner")).lower())

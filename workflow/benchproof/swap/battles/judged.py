@@ -12,6 +12,7 @@ from benchproof.sources.frames import UNNAMED
 MOST_MODELS, MOST_JUDGES = 2_000, 200
 RESPONSES = ("Response A", "Response B")  # the sides of a study's own pairs, where they name no models
 NAMELESS = (*UNNAMED, *RESPONSES)
+SHARE_OUT = (PLAIN_TABLE, "AlpacaEval")  # tools in which each pair may go to one of several judges
 MARKDOWN = ("headers", "lists", "bold")
 KEY = ("question", "turn", "a", "b")
 MATCHUP = pl.col("a") * (pl.col("b").max() + 1) + pl.col("b")
@@ -51,12 +52,12 @@ def side(score: pl.Expr) -> pl.Expr:
 
 
 def panels(battles: pl.DataFrame) -> dict[str, list[str]]:
-    """Judges that saw some of the same pairs, or shared out a table's, give one answer together."""
+    """Judges that saw some of the same pairs, or shared them out, give one answer together."""
     judges = battles["judge"].unique(maintain_order=True).to_list()
     together = {judge: [judge] for judge in judges}
     if len(judges) > 1:
         a, b = pl.col("model_a").hash(), pl.col("model_b").hash()
-        is_apart = (pl.col("tool") != PLAIN_TABLE) | pl.col("condition").is_not_null()
+        is_apart = ~pl.col("tool").is_in(SHARE_OUT) | pl.col("condition").is_not_null()
         question = pl.when(is_apart).then("question")
         # A judge that never gave a verdict would only make the others' leads look unsure.
         answering = battles.filter(pl.count("score_a").over("judge") > 0)
