@@ -256,9 +256,10 @@ def test_labels_that_are_left_do_not_speak_for_answers_that_changed(folder, draw
     assert alder(after)["ci_low"] < truth < alder(after)["ci_high"] < alder(before)["ci_high"]
 
 
-def test_labels_on_a_log_that_only_lost_items_are_still_a_sample(folder, drawn):
+@pytest.mark.parametrize("whole", [[], ["flatterer"]])
+def test_labels_on_a_log_that_only_lost_rows_are_still_a_sample(folder, drawn, whole):
     fill(folder)
-    pl.read_csv(drawn).filter(pl.col("item") % 2 == 0).write_csv(drawn)
+    pl.read_csv(drawn).filter((pl.col("item") % 2 == 0) | pl.col("model").is_in(whole)).write_csv(drawn)
     assert "Set aside" in (said := audited(drawn).answers[1])
     assert "the answers that changed" not in said
 

@@ -135,7 +135,7 @@ def test_epochs_are_reduced_as_inspect_does(tmp_path, reducer, score):
 
 
 def test_a_model_whose_outputs_name_no_generator_goes_by_its_folder(tmp_path):
-    about = {"generator": "base", "annotator": "judge", "output_1": "a", "output_2": "b"}
+    about = {"generator": "text_davinci_003", "annotator": "judge", "output_1": "a", "output_2": "b"}
     rows = [about | {"instruction": f"Task {n}", "preference": 1 + value} for n, value in enumerate(BAD)]
     write(tmp_path / "mine/judge/annotations.json", rows)
     board = benchproof.audit(tmp_path).tables["swap/leaderboard"].filter(method="raw", model="mine")
@@ -222,3 +222,33 @@ def test_a_pool_of_annotators_gives_one_ranking_and_its_completions_the_order(tm
     log = write(tmp_path / "annotations.json", rows)
     assert read_logs([log]).battles["shown_first"].to_list() == ["ab"[value] for value in BAD]
     assert benchproof.audit(log).answers[0].startswith("Judged by a panel of 3 judges")
+
+
+def test_a_filter_that_only_the_new_runs_rambling_misleads_shows_no_drop(tmp_path):
+    for name, values in {"old": GOOD, "new": BAD}.items():
+        strict = [row | {"filter": "strict"} for row in lm_eval_rows(GOOD)]
+        strict[-1]["filtered_resps"] = ["[invalid]"]
+        flexible = [row | {"filter": "flexible"} for row in lm_eval_rows(values)]
+        write(tmp_path / name / f"samples_sums_{STAMP}.jsonl", strict + flexible)
+    result = benchproof.compare(tmp_path / "old", tmp_path / "new")
+    assert "it scores 90.0%, and the old run 90.0%" in result.answers[0]
+
+
+def test_code_with_a_typo_is_the_graders_failure_though_other_code_runs(tmp_path):
+    rows = promptfoo_rows([1] * 20 + [0] * 10)
+    for row in rows:
+        (check,) = row["gradingResult"]["componentResults"]
+        check["assertion"] = {"type": "javascript", "value": "output" if row["success"] else "ouput"}
+        check["reason"] = "Passed" if row["success"] else "Custom function threw error: ouput is not defined"
+    board = benchproof.audit(write(tmp_path / "a.jsonl", rows)).tables["scores/leaderboard"]
+    assert board["score", "left_out"].rows() == [(1, 10)]
+
+
+def test_a_complement_whose_direction_is_unknown_stays_open(tmp_path):
+    for model, values in {"good": GOOD, "bad": BAD}.items():
+        log = inspect_log(values, model, "grade")
+        log["results"]["scores"][0]["metrics"] = {"rate": {"value": 1 - sum(values) / 30}}
+        write(tmp_path / f"{model}.json", log)
+    result = benchproof.audit(tmp_path)
+    assert "holds" not in result.tables["claims"]["fate"]
+    assert "The log of good says 10.0%, but its rows give 90.0%" in " ".join(doubts(result))

@@ -95,3 +95,12 @@ def test_a_lead_over_a_model_that_a_judge_missed_is_the_lead_by_the_other_judge(
 def test_a_lead_between_two_panels_takes_a_judge_in_common(other, under):
     rows = pl.concat([passes("a", 200, j=0.8, k=0.8), passes("b", 200, n=0.4, **{other: 0.4})])
     assert benchproof.audit(rows).tables["claims"]["under"].to_list() == [under]
+
+
+def test_a_lead_holds_where_linked_raters_were_given_batches():
+    def batches(model, rate, pairs):
+        parts = (passes(model, 400, **dict.fromkeys(pair, rate)) for pair in pairs)
+        return pl.concat(part.filter(pl.col("item") % 2 == n) for n, part in enumerate(parts))
+
+    rows = pl.concat([batches("a", 0.8, ["jk", "km"]), batches("b", 0.4, ["mn", "nj"])])
+    assert benchproof.audit(rows).tables["claims"]["fate"].to_list() == ["holds"]

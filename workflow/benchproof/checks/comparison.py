@@ -10,7 +10,7 @@ import polars as pl
 
 from benchproof.checks.claims import OTHER_JUDGES, Leads, Standing, leads_on_items, paired_leads
 from benchproof.checks.lost_rows import share_lost
-from benchproof.checks.mixed_judges import by_same_judges, grades_in, judged_apart
+from benchproof.checks.mixed_judges import Judging
 from benchproof.core.data import CLUSTER, PLAIN_TABLE, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Ranking
@@ -18,7 +18,7 @@ from benchproof.core.scale import Scale
 from benchproof.sources.own import TOOL
 from benchproof.sources.run import agree
 from benchproof.stats.bounded import Interval, Sampling, bounded_mean, paired_mean
-from benchproof.stats.cells import Codes, Flags, Floats, divide
+from benchproof.stats.cells import Codes, Flags, Floats
 from benchproof.stats.grouped import codes
 from benchproof.stats.reducers import item_scores
 
@@ -40,7 +40,8 @@ def boards_in(data: Data) -> Iterator["Board"]:
         yield Board(runs, data.scored_in(runs))
     answers = data.scored.partition_by("task", as_dict=True)
     tasks = data.runs.filter(pl.col("members").is_null()).partition_by("task")
-    largest = max(tasks, key=lambda runs: (runs.height > 1, runs["rows_found"].sum()), default=None)
+    sizes = {task: own["score"].count() for (task,), own in answers.items()}
+    largest = max(tasks, key=lambda runs: (runs.height > 1, sizes.get(runs["task"][0], 0)), default=None)
     for runs in sorted(tasks, key=lambda runs: runs is not largest):
         yield Board(runs, answers.get((runs["task"][0],), data.scored.clear()))
 
@@ -191,10 +192,13 @@ class Board:
             answered=pl.when(pl.col("failure").is_null()).then(score),
             lowest=pl.when(IS_LOST).then(low).otherwise(score),
             highest=pl.when(IS_LOST).then(high).otherwise(score),
-        ).with_columns(
-            row=pl.col("model").cast(pl.Enum(self.runs["model"])).to_physical(),
-            column=pl.col("item").rank("dense") - 1,
-        )
+        ).with_columns(**self._place)
+
+    @property
+    def _place(self) -> dict[str, pl.Expr]:
+        """In a matrix of models by items."""
+        row = pl.col("model").cast(pl.Enum(self.runs["model"])).to_physical()
+        return {"row": row, "column": pl.col("item").rank("dense") - 1}
 
     @cached_property
     def _width(self) -> int:
@@ -267,21 +271,17 @@ class Board:
         return leads._replace(low=low)
 
     def _by_same_judges(self, leads: Leads) -> Leads:
-        """Each lead by the judges that both models had. The items on which they had none count against it."""
+        """Each lead by the judges that both models had, less all that unlinked judges could explain."""
         if self.answers["judge"].drop_nulls().n_unique() < 2 and not self.answers["panel"].count():
             return leads
-        grades, models, span = grades_in(self.answers), self.runs["model"].to_list(), self.grade_scale.span
-        apart, low = judged_apart(grades, models) * (leads.low > 0), leads.low.copy()
-        for a in np.flatnonzero(apart.any(1)):
-            moves = by_same_judges(grades, models[a])
-            moves = self._items.join(moves, ["model", "item"], "left", maintain_order="left")
-            moved = self._matrix((moves["excess_leader"] - moves["excess"]).fill_null(0))
-            gaps = self._matrices["score"][a] - self._matrices["score"]
-            unmatched = divide((np.isfinite(gaps) & np.isnan(moved)).sum(1), np.isfinite(gaps).sum(1))
-            gaps = self._sign * np.clip(gaps + np.nan_to_num(moved), -span, span)
-            least = paired_mean(gaps, span, self._design)[0].low - np.minimum(apart[a], unmatched) * span
-            low[a] = np.where(apart[a] > 0, least, low[a])
-        return leads._replace(low=low)
+        scores, span, low = self._matrices["score"], self.grade_scale.span, leads.low.copy()
+        judging = Judging(self.answers.with_columns(**self._place), scores.shape)
+        for a, others in enumerate(judging.has_other_judges & (low > 0)):
+            if others.any():
+                own, theirs = judging.moves(a)
+                gaps = np.clip((scores[a] + own - scores - theirs)[others], -span, span)
+                low[a, others] = paired_mean(self._sign * gaps, span, self._design)[0].low
+        return leads._replace(low=low - judging.unlinked * span)
 
     def _in_perplexity(self, leads: Leads) -> Leads:
         """A lead in log-likelihood is a ratio of perplexities. It is put as their difference."""

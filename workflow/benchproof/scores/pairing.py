@@ -9,11 +9,10 @@ from itertools import compress
 import polars as pl
 
 from benchproof.checks.lost_rows import share_lost
-from benchproof.checks.mixed_judges import bare_name, by_same_judges, grades_in, judged_apart
+from benchproof.checks.mixed_judges import Judging, bare_name
 from benchproof.core.data import (
     ANSWER,
     CLUSTER,
-    IN_TASK,
     JUDGE,
     OVERALL,
     PERSON,
@@ -157,14 +156,14 @@ def rescorings(items: pl.DataFrame) -> Iterator[str]:
 
 
 def _on_one_check(*sources: Data) -> Sequence[Data]:
-    """Read alone, each source may go by another of a task's metrics. Both take the one that grades most."""
+    """Read alone, each source may go by another of a task's metrics. Both take the one that passes most."""
     runs = pl.concat(data.runs for data in sources).filter(pl.col("check").n_unique().over("task") > 1)
     grades = pl.concat(
-        data.grades.select("task", "check", "status", side=n) for n, data in enumerate(sources)
+        data.grades.select("task", "check", "score", side=n) for n, data in enumerate(sources)
     ).filter(pl.col("task").is_in(runs["task"].implode()))
-    found = grades.group_by("task", "check").agg(pl.n_unique("side"), found=pl.col("status").eq("ok").mean())
+    found = grades.group_by("task", "check").agg(pl.n_unique("side"), pl.col("score").fill_null(0).mean())
     shared = runs.join(found.filter(side=len(sources)), ["task", "check"], maintain_order="left")
-    best = shared.sort("found", descending=True, maintain_order=True).unique("task", keep="first")
+    best = shared.sort("score", descending=True, maintain_order=True).unique("task", keep="first")
     return [replace(data, runs=data.runs.update(best.select("task", *SCORING), "task")) for data in sources]
 
 
@@ -242,17 +241,16 @@ def _with_even_groups(items: pl.DataFrame, runs: pl.DataFrame) -> pl.DataFrame:
 
 def _by_same_judges(items: pl.DataFrame) -> pl.DataFrame:
     """`judged_apart` is the share of the items on which a difference in judges is left."""
-    sides = [items.select(item=IN_TASK, model=pl.lit(end), trials=f"trials{end}") for end in ENDS]
-    grades = grades_in(pl.concat(sides).explode("trials").unnest("trials"))
-    apart = float(judged_apart(grades, ENDS).max())
-    moves = by_same_judges(grades, "_new").filter(apart > 0, model="")
-    moves = items.select(item=IN_TASK).join(moves, "item", "left", maintain_order="left")
-    unmatched = moves["excess"].is_nan().sum() / max(items.drop_nulls(SIDES).height, 1)
-    moves = moves.select("excess", "excess_leader").fill_nan(0).fill_null(0)
-    for side, end, move in zip(SIDES, ENDS, moves, strict=True):
-        moved = pl.col(side, f"low{end}", f"high{end}") + move
-        items = items.with_columns(moved.clip(f"scale_low{end}", f"scale_high{end}"))
-    return items.with_columns(judged_apart=min(apart, unmatched), is_matched=apart > unmatched)
+    sides = [
+        items.select(row=n, column=pl.int_range(pl.len()), trials=f"trials{end}")
+        for n, end in enumerate(ENDS)
+    ]
+    judging = Judging(pl.concat(sides).explode("trials").unnest("trials"), (2, items.height))
+    if is_matched := bool(judging.has_other_judges.any()):
+        for side, end, moves in zip(SIDES, ENDS, judging.moves(0), strict=True):
+            moved = pl.col(side, f"low{end}", f"high{end}") + moves[1]
+            items = items.with_columns(moved.clip(f"scale_low{end}", f"scale_high{end}"))
+    return items.with_columns(judged_apart=judging.unlinked.max(), is_matched=is_matched)
 
 
 def _with_lost_rows(items: pl.DataFrame) -> pl.DataFrame:

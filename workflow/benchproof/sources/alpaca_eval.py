@@ -16,6 +16,7 @@ from benchproof.sources.style import style_of
 TOOL = "AlpacaEval"
 # The judge's words for the answers shown first and second.
 TOKENS = [("m", "M"), ("A", "B")]
+BASELINES = {"gpt4_1106_preview", "text_davinci_003"}
 UNSHUFFLED = {"lmsys_gpt4", "aviary_gpt4"}
 AGREEMENT, ENOUGH = 0.98, 20  # of the completions, for a way of recovering the order to count as checked
 ORDERS = {
@@ -53,8 +54,7 @@ def _battle(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
     instruction, judge = text_of(record["instruction"]), name_in(record, "annotator", default=log.stem)
     a, b = (name_in(record, f"generator_{n}", default=UNNAMED[n - 1]) for n in (1, 2))
     if (a, b) == UNNAMED and log.stem == "annotations":  # The outputs of one side at most named their model.
-        b = _folder_of(log, judge)
-        a = named if (named := name_in(record, "generator", default=b)) != b else "baseline"
+        a, b = _by_folder(log, judge, name_in(record, "generator", default=""))
     first, second = record.get("output_1"), record.get("output_2")
     question, seeded = _question(instruction)
     score_a = _score_a(record.get("preference"))
@@ -66,10 +66,13 @@ def _battle(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
     yield *battle, None if judge in UNSHUFFLED else seeded, asked
 
 
-def _folder_of(log: Log, judge: str) -> str:
-    """Annotations are saved under <model>/ or <model>/<judge>/."""
+def _by_folder(log: Log, judge: str, named: str) -> tuple[str, str]:
+    """Annotations are saved under <model>/ or <model>/<judge>/. Any other name could be either side's."""
     folder = absolute(log.path).parent
-    return portable((folder.parent if folder.name == judge else folder).name)
+    model = portable((folder.parent if folder.name == judge else folder).name)
+    if named in BASELINES:
+        return named, model
+    return ("baseline", model) if named in ("", model) else UNNAMED
 
 
 def shown(record: Record) -> Shown | None:

@@ -96,24 +96,37 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
     )
 
 
-RunKey = tuple[str | None, str]  # a task, if it is known, and a model
+RunKey = tuple[str | None, str]  # a task, which pairs do not have, and a model
 Placed = tuple[Draw, dict[str, Any]]  # with the key that it now has in the core tables
 
 
 def _outdated(data: Data, rounds: Sequence[Round], draws: Sequence[Draw], kept: set[int]) -> list[RunKey]:
     """The task and model of each label whose answer changed, where those are many and not yet made up for."""
-    asked, tasks = {*data.items["item"], *data.verdicts["question"].unique()}, {*data.runs["task"]}
-    owed, total = Counter[RunKey](), Counter[RunKey]()
+    items, questions = (
+        [draw.about[key] for draw in draws if key in draw.about] for key in ("item", "question")
+    )
+    there = [
+        *data.answers.filter(pl.col("item").is_in(items)).select(*RUN, "item").to_dicts(),
+        *data.verdicts.filter(pl.col("question").is_in(questions))
+        .select("question", *MODELS)
+        .unique()
+        .to_dicts(),
+    ]
+    # The labels on a log that only lost some rows are still a random sample of it.
+    places, owed, total = {*map(_place_of, there)}, Counter[RunKey](), Counter[RunKey]()
     for ids in ({draw.id for draw in each.draws} for each in rounds):
         used, lost = Counter[RunKey](), Counter[RunKey]()
-        for about in (draw.about for draw in draws if draw.id in ids):
-            sides, task = dict(_sides(about)), about["task"] if about.get("task") in tasks else None
-            # The labels on a log that only lost items or models are still a random sample of it.
-            if all(model in data.models and item in asked for model, (item, _) in sides.items()):
-                (used if id(about) in kept else lost).update((task, model) for model in sides)
-        owed = owed - Counter(run for run in used.elements() if run not in lost) + lost
+        for about in (draw.about for draw in draws if draw.id in ids and _place_of(draw.about) in places):
+            (used if id(about) in kept else lost).update(
+                (about.get("task"), model) for model, _ in _sides(about)
+            )
+        owed = owed - Counter(run for run in used.elements() if lost[run] <= MARGIN * used[run]) + lost
         total += used + lost
     return [run for run in owed.elements() if owed[run] > MARGIN * total[run]]
+
+
+def _place_of(about: dict[str, Any]) -> tuple[Any, ...]:
+    return *map(about.get, ("task", "item", "question")), frozenset(map(about.get, MODEL_KEYS))
 
 
 def _under_new_names(data: Data, draws: list[Draw], results: Path) -> list[Draw]:

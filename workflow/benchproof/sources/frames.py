@@ -26,6 +26,7 @@ GRADED: dict[str, type] = {
     "answer_status": str,  # `status` is the grade's.
     "own_id": str,  # the item's id in its log
     "preamble": str,  # an id for what the model was told beside the prompt
+    "wording": str,  # an id for a prompt whose choices are in any order
     "uid": str,  # the tool's id for the answer, which a copy of it keeps
     "spare": bool,  # a reply that the tool neither graded nor counted
     "category": str,  # a grade that is no number

@@ -94,37 +94,34 @@ def finish(logs: Sequence[Log]) -> None:
         check = _best(runs, checks or [scorer])
         for run, _ in runs:
             run.check, run.rows = check, run.rows.with_columns(scorer="check")
-        _as_the_rows([run for run, _ in runs if run.figure is not None])
+        _as_the_rows(runs)
     for log in logs:
         for run, headline in zip(log.runs, log.kept or [], strict=True):
-            _set_direction(log, run, headline)
+            if is_turned := run.metric.startswith(COMPLEMENT):
+                log.note(f"The score is the rows' mean, which is {log.shown(run.metric)}.")
+            if flaw := flaw_in(headline.part) or flaw_in(headline.metric) * (not is_turned):
+                run.higher_is_better = False
+                log.note(f"Lower is taken as better for {flaw}, by its name: Inspect AI does not say.")
             if run.rows["check"].n_unique() > 1 or run.reducer != "mean":
                 check, reducer = map(log.shown, (run.check, run.reducer))
                 log.note(f"The score is by {check}, with the reducer {reducer}.")
 
 
-def _as_the_rows(runs: Sequence[LoggedRun]) -> None:
+def _as_the_rows(runs: Sequence[tuple[LoggedRun, Headline]]) -> None:
     """A task's own metric may give the rows' mean in percent, or the share of them that failed."""
-    means = [(run.recomputed(), run.figure or 0) for run in runs]
-    for is_turned, top in product([False, True], [1, 100]):
-        figures = [1 - figure / top if is_turned else figure / top for _, figure in means]
-        if all(agree(mean, figure) for (mean, _), figure in zip(means, figures, strict=True)):
-            for run, figure in zip(runs, figures, strict=True):
+    means = [(run, run.recomputed(), run.figure) for run, _ in runs if run.figure is not None]
+    # Turned round, a figure explains nothing unless a name, or a C for correct, says which way is better.
+    is_clear = any(
+        flaw_in(each.part) or flaw_in(each.metric) or "C" in run.rows["category"] for run, each in runs
+    )
+    for is_turned, top in product([False, is_clear], [1, 100]):
+        figures = [
+            (run, mean, 1 - figure / top if is_turned else figure / top) for run, mean, figure in means
+        ]
+        if all(agree(mean, figure) for _, mean, figure in figures):
+            for run, _, figure in figures:
                 run.figure, run.metric = figure, COMPLEMENT * is_turned + run.metric
             return
-
-
-def _set_direction(log: Log, run: LoggedRun, headline: Headline) -> None:
-    if run.metric.startswith(COMPLEMENT):
-        has_letters = "C" in run.rows["category"]  # for correct
-        run.higher_is_better = not flaw_in(headline.part) and bool(flaw_in(headline.metric) or has_letters)
-        side = "higher" if run.higher_is_better else "lower"
-        log.note(
-            f"The rows' mean is {log.shown(run.metric)}. It is the score, and {side} is taken as better."
-        )
-    elif flaw := flaw_in(headline.part) or flaw_in(headline.metric):
-        run.higher_is_better = False
-        log.note(f"Lower is taken as better for {flaw}, by its name: Inspect AI does not say.")
 
 
 def _best(runs: Sequence[tuple[LoggedRun, Headline]], checks: Sequence[str]) -> str:

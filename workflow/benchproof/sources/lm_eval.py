@@ -58,8 +58,8 @@ class SampleReader:
         filter_name = self._filter(record)
         # A log-likelihood is a list: the model wrote nothing.
         text = text_of(responses[0]) if isinstance(responses[0], str) else None
-        answer = {
-            "item": _item(record),
+        answer: Record = {
+            "item": name_in(record, "doc_hash", default="")[:12] or id_of(record["doc"]),
             "uid": str(count_of(record["doc_id"])),
             "sample": 0,
             "prompt": _prompt(record.get("arguments")),
@@ -67,6 +67,7 @@ class SampleReader:
             "answer": text,
             "answer_status": "ok" if text is None else status_of("".join(responses)),
         } | family_in(record["doc"])
+        answer |= _unshuffled(record["doc"], answer["prompt"])
         spare = responses[1:] if text is not None and self._takes_first(record, filter_name) else []
         for metric in named:
             name = text_of(metric if filter_name == "none" else f"{metric},{filter_name}")
@@ -104,11 +105,12 @@ class SampleReader:
         return scored(value)
 
 
-def _item(record: Record) -> str:
+def _unshuffled(doc: Any, prompt: str | None) -> Record:
     """GPQA's document has a copy of its choices too, which each run shuffles anew."""
-    if isinstance(doc := record["doc"], dict) and "Correct Answer" in doc:
-        return id_of({key: doc[key] for key in doc if not re.fullmatch(r"choices?\d?|answer", key)})
-    return name_in(record, "doc_hash", default="")[:12] or id_of(doc)
+    if not (isinstance(doc, dict) and "Correct Answer" in doc):
+        return {}
+    own = {key: doc[key] for key in doc if not re.fullmatch(r"choices?\d?|answer", key)}
+    return {"item": id_of(own), "wording": id_of(sorted(re.findall(r"\w\w+", prompt or "")))}
 
 
 def _steps(config: Record, filter_name: str) -> list[Record]:

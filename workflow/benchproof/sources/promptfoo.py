@@ -31,12 +31,7 @@ FAILURES = re.compile(
     r"Could not extract JSON|[\w-]+ produced malformed response|API (call )?error|No output$"
     r"|Custom function threw error|Python code execution failed|Invalid regex pattern"
 )
-# How an error begins that a test's own code threw, by the kind of check. A transform comes before them all.
-THROWS = {
-    "javascript": "Custom function threw error",
-    "python": "Python code execution failed",
-    OVERALL: "(Error: )?Transform failed",
-}
+THROWN = "^(Custom function threw error|Python code execution failed|(Error: )?Transform failed)"
 COUNTS = ("testPassCount", "testFailCount", "testErrorCount")
 FINISH_REASONS = {"length": "cut_off", "max_tokens": "cut_off", "content_filter": "refused"}
 
@@ -57,7 +52,9 @@ def _read_rows(log: Log, whole: Record, records: Iterable[Any]) -> None:
     config = whole.get("config") or {}
     log.state.secrets.learn([config, whole.get("runtimeOptions"), whole.get("metadata")])
     columns: dict[Column, Setup] = {}  # with the options that all of its tests have
-    rows = _with_throws(frame_of(log.each(partial(_rows, log, config, columns), records), GRADED))
+    rows = _with_throws(
+        frame_of(log.each(partial(_rows, log, config, columns), records), GRADED | {"code": str})
+    )
     about = whole["results"] if isinstance(whole.get("results"), dict) else {}
     description = name_in(config, "description", default="")
     seen = Counter[str]()
@@ -87,17 +84,13 @@ def _read_rows(log: Log, whole: Record, records: Iterable[Any]) -> None:
 
 def _with_throws(rows: pl.DataFrame) -> pl.DataFrame:
     """Code that runs on other answers threw because it found nothing to grade in this one."""
-    for kind, start in THROWS.items():
-        if "ok" in rows.filter(pl.col("scorer").str.ends_with(kind))["status"]:
-            threw = pl.when(pl.col("status") != "ok", pl.col("reason").str.contains(f"^{start}"))
-            rows = rows.with_columns(
-                status=threw.then(pl.lit("unreadable")).otherwise("status"),
-                score=threw.then("tool_score").otherwise("score"),
-                answer_status=threw.then(pl.col("answer_status").replace("error", "ok")).otherwise(
-                    "answer_status"
-                ),
-            )
-    return rows
+    has_run = (pl.col("status") == "ok").any().over("code")
+    threw = pl.when(has_run, pl.col("status") != "ok", pl.col("reason").str.contains(THROWN))
+    return rows.with_columns(
+        status=threw.then(pl.lit("unreadable")).otherwise("status"),
+        score=threw.then("tool_score").otherwise("score"),
+        answer_status=threw.then(pl.col("answer_status").replace("error", "ok")).otherwise("answer_status"),
+    ).drop("code")
 
 
 def _counts(about: Record, place: int, is_alone: bool) -> list[int] | None:
@@ -150,6 +143,9 @@ def _rows(log: Log, config: Record, columns: dict[Column, Setup], record: Record
         "sample": count_of(record.get("testIdx", log.rows)),
         "uid": uid,
         "prompt": as_text(prompt.get("raw")),
+        "code": id_of(
+            [each.get("transform") for each in [inside(test, "options"), *(test.get("assert") or [])]]
+        ),
         "answer": text,
         "answer_status": "error" if overall["status"] == "error" else status or status_of(text),
     } | family_in(test.get("metadata"), values)
@@ -206,10 +202,9 @@ def _checks(log: Log, record: Record, test: Record, answered: bool) -> Iterator[
             continue  # Its members follow it.
         passed = float(bool(result["pass"]))
         is_old_failure = not result.get("score") and FAILURES.match(reason)
-        if inside(result, "metadata").get("graderError") or is_old_failure:
-            yield assertion, failed(log, "grader_failed", reason, passed)
-        else:
-            yield assertion, scored(passed, reason)
+        has_failed = inside(result, "metadata").get("graderError") or is_old_failure
+        outcome = failed(log, "grader_failed", reason, passed) if has_failed else scored(passed, reason)
+        yield assertion, outcome | {"code": id_of(assertion.get("value"))}
 
 
 def _judge(assertion: Record, test: Record) -> str | None:

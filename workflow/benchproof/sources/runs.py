@@ -169,7 +169,7 @@ def tell_prompts_apart(board: Sequence[LoggedRun]) -> None:
     """Runs whose logs show one set-up are still rivals if they put an item in other words."""
 
     def prompts(run: LoggedRun) -> dict[str, int]:
-        words = pl.struct("item", "prompt", "preamble").hash().unique().sum()
+        words = pl.struct("item", pl.coalesce("wording", "prompt"), "preamble").hash().unique().sum()
         return dict(run.rows.group_by("own_id").agg(words).rows())
 
     for same in grouped(board, lambda run: (run.model, frozen(run.setup), frozen(run.design))):
