@@ -252,3 +252,12 @@ def test_a_complement_whose_direction_is_unknown_stays_open(tmp_path):
     result = benchproof.audit(tmp_path)
     assert "holds" not in result.tables["claims"]["fate"]
     assert "The log of good says 10.0%, but its rows give 90.0%" in " ".join(doubts(result))
+
+
+def test_an_unrelated_log_takes_away_no_lengths(tmp_path):
+    rows = [row | {"games": [{"score": "A>B"}] * 2} for row in arena_hard(GOOD, baseline="base")]
+    write(tmp_path / "one/model_judgment/j/m.jsonl", rows)
+    for model, text in {"m": "A long answer.", "base": "Base."}.items():
+        write(tmp_path / f"one/model_answer/{model}.jsonl", answers(model, text))
+    write(tmp_path / "two/model_judgment/j/n.jsonl", arena_hard(GOOD[:5], "n", baseline="other"))
+    assert dict(read_logs([tmp_path]).battles["model_b", "length_b"].rows()) == {"m": 14, "n": 5}

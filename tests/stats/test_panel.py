@@ -104,3 +104,13 @@ def test_a_lead_holds_where_linked_raters_were_given_batches():
 
     rows = pl.concat([batches("a", 0.8, ["jk", "km"]), batches("b", 0.4, ["mn", "nj"])])
     assert benchproof.audit(rows).tables["claims"]["fate"].to_list() == ["holds"]
+
+
+@pytest.mark.parametrize("link", ["one answer", "a weak model"])
+def test_a_thin_link_between_two_judges_shows_no_lead(link):
+    both = passes("a", 1, harsh=0) if link == "one answer" else passes("c", 400, kind=0.02, harsh=0.01)
+    rows = pl.concat([passes("a", 400, kind=0.7), passes("b", 400, harsh=0.4), both])
+    claims = (
+        benchproof.audit(rows).tables["claims"].filter(pl.all_horizontal(pl.col("model_a", "model_b") != "c"))
+    )
+    assert "holds" not in claims["fate"]

@@ -271,17 +271,18 @@ class Board:
         return leads._replace(low=low)
 
     def _by_same_judges(self, leads: Leads) -> Leads:
-        """Each lead by the judges that both models had, less all that unlinked judges could explain."""
+        """Each lead by the judges that both models had, less what their other judges could explain."""
         if self.answers["judge"].drop_nulls().n_unique() < 2 and not self.answers["panel"].count():
             return leads
-        scores, span, low = self._matrices["score"], self.grade_scale.span, leads.low.copy()
-        judging = Judging(self.answers.with_columns(**self._place), scores.shape)
-        for a, others in enumerate(judging.has_other_judges & (low > 0)):
-            if others.any():
-                own, theirs = judging.moves(a)
-                gaps = np.clip((scores[a] + own - scores - theirs)[others], -span, span)
-                low[a, others] = paired_mean(self._sign * gaps, span, self._design)[0].low
-        return leads._replace(low=low - judging.unlinked * span)
+        scores, span = self._matrices["score"], self.grade_scale.span
+        judging = Judging(self.answers.with_columns(**self._place), scores.shape, span)
+        low = leads.low - judging.apart * span
+        for a, others in enumerate(map(np.flatnonzero, judging.apart * (leads.low > 0))):
+            if judging.has_panels and len(others):
+                own, theirs, doubt = judging.matched(a, others)
+                gaps = np.clip(scores[a] + own - scores[others] - theirs, -span, span)
+                low[a, others] = paired_mean(self._sign * gaps, span, self._design)[0].low - doubt
+        return leads._replace(low=low)
 
     def _in_perplexity(self, leads: Leads) -> Leads:
         """A lead in log-likelihood is a ratio of perplexities. It is put as their difference."""

@@ -1,14 +1,17 @@
 """Two models whose answers had different judges: how far that goes, and which judges both had."""
 
+from functools import cached_property
+
 import numpy as np
 import polars as pl
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import spsolve
 
 from benchproof.core.data import PANEL
 from benchproof.core.results import MARGIN
 from benchproof.stats.cells import Codes, Floats, divide
 from benchproof.stats.grouped import codes, floats
+from benchproof.stats.student import Z
 
 PROVIDER = r"^(.*/|(openai|anthropic|google|azure|openrouter|local|chat|messages):)+"  # before a judge's name
 NO_JUDGE = rf"^(exact($|[^a-z])|{PANEL}( \d+)?$)"  # An exact match has no leniency.
@@ -22,55 +25,86 @@ def bare_name(judge: pl.Expr) -> pl.Expr:
 class Judging:
     """Who graded what. Each answer has its `row` and `column` in a matrix of models by items."""
 
-    def __init__(self, answers: pl.DataFrame, shape: tuple[int, int]) -> None:
+    def __init__(self, answers: pl.DataFrame, shape: tuple[int, int], span: float) -> None:
         alone = pl.concat_list(pl.struct("judge", grade="score"))
         rows = answers.drop_nulls("score").select("row", "column", "score", pl.coalesce("panel", alone))
         rows = rows.with_row_index("answer").explode("panel").unnest("panel")
         rows = rows.with_columns(bare_name(pl.col("judge"))).filter(~pl.col("judge").str.contains(NO_JUDGE))
-        self._rows, self._shape, judge = rows, shape, codes(rows, "judge")
-        self._places = rows["row"].to_numpy(), rows["column"].to_numpy()
+        self._rows, self._shape, self._span = rows.with_columns(judge=codes(rows, "judge")), shape, span
+        self.has_panels = bool(rows["answer"].is_duplicated().any())
+        self._known = np.zeros(shape)
+        self._known[rows["row"], rows["column"]] = 1
 
-        graded = sparse.csr_array((np.ones(len(rows)), (judge, rows["answer"])), (len(rows), len(answers)))
-        panel = connected_components(graded @ graded.T, directed=False)[1][judge]
-        # Models by models. Where shared answers link two judges, the scores allow for their leniency.
-        self.unlinked = self._apart(panel)
-        self.has_other_judges = self._apart(judge) > self.unlinked + 1e-9
-
-        # A cell is one judge on one item. Its excess is the judge's grade, less the model's mean score there.
-        cell, trials = codes(rows, pl.struct("column", "judge")), pl.len().over("row", "column", "judge")
-        excess = pl.col("grade") - pl.mean("score").over("row", "column")
-        self._given, self._excess = (
-            sparse.csr_array((floats(rows, each / trials), (rows["row"], cell)), (shape[0], len(rows)))
-            for each in (1, excess)
-        )
-        self._items = sparse.csr_array(
-            (np.ones(len(rows)), (cell, rows["column"])), (len(rows), shape[1])
-        ).sign()
-
-    def moves(self, model: int) -> tuple[Floats, Floats]:
-        """How this model's item scores move, and each model's, if only the judges that both had count."""
-        given, excess = (self._items.multiply(each[[model]].T) for each in (self._given, self._excess))
-        shared = (self._given @ given).toarray()
-        return divide((self._given @ excess).toarray(), shared), divide(
-            (self._excess @ given).toarray(), shared
-        )
-
-    def _apart(self, judge: Codes) -> Floats:
-        """The share of two models' shared items that would have to change judge to even them out.
+    @cached_property
+    def apart(self) -> Floats:
+        """For each two models: the share of their shared items that must change judge to even them out.
 
         It is 0 where a random choice of judges could explain it.
         """
-        rows = self._rows.with_columns(judge=judge)
-        weight, known = floats(rows, 1 / pl.len().over("row", "column")), np.zeros(self._shape)
-        known[self._places] = 1
+        rows, known = self._rows.with_columns(weight=1 / pl.len().over("row", "column")), self._known
         shared = known @ known.T
         apart = np.zeros_like(shared)
-        is_busy = floats(rows, pl.len().over("row", "judge") / pl.len().over("row")) > MARGIN
-        for code in np.unique(judge[is_busy]):
-            shares = sparse.csr_array((weight * (judge == code), self._places), self._shape)
-            shares.eliminate_zeros()
+        is_busy = pl.len().over("row", "judge") / pl.len().over("row") > MARGIN
+        for own in rows.filter(is_busy.any().over("judge")).partition_by("judge"):
+            shares = sparse.csr_array((own["weight"], (own["row"], own["column"])), self._shape)
             graded, squares = shares @ known.T, shares**2 @ known.T
             error = np.sqrt((squares + squares.T - 2 * (shares @ shares.T)).clip(0))
             luck = np.clip(3.5 * error, MARGIN * shared, 0.9 * shared)
             apart += np.where(graded - graded.T > luck, graded - graded.T, 0)
         return divide(np.maximum(apart, apart.T), shared)
+
+    def matched(self, model: int, others: Codes) -> tuple[Floats, Floats, Floats]:
+        """How this model's item scores move, and the others', if only the judges that both had count.
+
+        And how much of each lead the judges could still explain, on the items with none in common.
+        """
+        given, excess, items = self._cells
+        is_its, its_excess = (items.multiply(each[[model]].T) for each in (given, excess))
+        in_common, both = (given[others] @ is_its).toarray(), self._known[others] * self._known[model]
+        doubt = np.minimum(self.apart[model, others], divide((both > in_common).sum(1), both.sum(1)))
+        for n in np.flatnonzero(doubt):
+            doubt[n] = min(doubt[n], Z * self._error(model, others[n]))
+        own, theirs = (each.toarray() for each in (given[others] @ its_excess, excess[others] @ is_its))
+        return divide(own, in_common), divide(theirs, in_common), doubt * self._span
+
+    @cached_property
+    def _cells(self) -> tuple[sparse.csr_array, sparse.csr_array, sparse.csr_array]:
+        """A cell is one judge on one item. Models by cells: whether it graded, and by how much its grade
+        exceeds the model's mean score on the item. Then cells by items."""
+        excess = pl.col("grade") - pl.mean("score").over("row", "column")
+        rows = self._rows.with_columns(excess).group_by("row", "column", "judge").agg(pl.mean("grade"))
+        cell, ones = codes(rows, pl.struct("column", "judge")), np.ones(len(rows))
+        given, excesses = (
+            sparse.csr_array((each, (rows["row"], cell)), (self._shape[0], len(rows)))
+            for each in (ones, rows["grade"])
+        )
+        return (
+            given,
+            excesses,
+            sparse.csr_array((ones, (cell, rows["column"])), (len(rows), self._shape[1])).sign(),
+        )
+
+    def _error(self, *models: int) -> float:
+        """The standard error that their judges' leniency adds to a lead, as a share of the scale.
+
+        Only their own answers count, since a judge may be as harsh as another on a weak model alone.
+        """
+        (first, its), (second, theirs) = (self._links[model] for model in models)
+        # Before any shared answer, a judge's leniency has a standard deviation of half the scale.
+        precision = its + theirs + 4 * sparse.eye_array(len(first))
+        return float(np.sqrt((first - second) @ spsolve(precision, first - second)))
+
+    @cached_property
+    def _links(self) -> dict[int, tuple[Floats, sparse.csr_array]]:
+        """For each model: its judges' shares, and how precisely its answers show their leniency."""
+        grade, count = pl.col("grade") / self._span, pl.len().over("answer")
+        rows = self._rows.with_columns(share=1 / count, apart=(grade - grade.mean().over("answer")) ** 2)
+        variance = (floats(rows, "apart").sum() + 1) / (len(rows) - rows["answer"].n_unique() + 4)
+        links, judges = {}, rows["judge"].n_unique()
+        for (model,), own in rows.partition_by("row", as_dict=True).items():
+            shares = sparse.csr_array(
+                (own["share"], (own["judge"], codes(own, "answer"))), (judges, len(own))
+            )
+            information = sparse.diags_array(shares.sign().sum(1)) - shares @ shares.sign().T
+            links[model] = shares.sum(1) / shares.sum(), information / variance
+        return links

@@ -19,7 +19,7 @@ def analyse(tables: Tables, data: Data, targets: dict[str, str], unused: Sequenc
     add_failures(result, drawings)
     if not drawings.rows["score"].count():
         causes = tallied(Counter(drawings.rows["status"]))
-        result.answers = [f"No drawing has a score ({causes}), so no model is ranked."]
+        result.answers, result.rankings = [f"No drawing has a score ({causes}), so no model is ranked."], []
     result.headlines += unused
     models, prompts = (drawings.rows[name].n_unique() for name in ("model", "prompt"))
     result.methods.append(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from itertools import compress
 
+import numpy as np
 import polars as pl
 
 from benchproof.checks.lost_rows import share_lost
@@ -18,10 +19,12 @@ from benchproof.core.data import (
     PERSON,
     PLAIN_TABLE,
     RUN,
+    SPAN,
     Data,
     goodness,
 )
 from benchproof.core.errors import StudyError
+from benchproof.core.results import MARGIN
 from benchproof.core.scale import USUAL, Scale
 from benchproof.core.text import one_spelling
 from benchproof.core.wording import some
@@ -156,13 +159,20 @@ def rescorings(items: pl.DataFrame) -> Iterator[str]:
 
 
 def _on_one_check(*sources: Data) -> Sequence[Data]:
-    """Read alone, each source may go by another of a task's metrics. Both take the one that passes most."""
+    """Read alone, each source may go by another of a task's metrics. Both take the one that grades most."""
     runs = pl.concat(data.runs for data in sources).filter(pl.col("check").n_unique().over("task") > 1)
     grades = pl.concat(
-        data.grades.select("task", "check", "score", side=n) for n, data in enumerate(sources)
+        data.grades.select("task", "check", "status", "score", side=n) for n, data in enumerate(sources)
     ).filter(pl.col("task").is_in(runs["task"].implode()))
-    found = grades.group_by("task", "check").agg(pl.n_unique("side"), pl.col("score").fill_null(0).mean())
+    found = grades.group_by("task", "check").agg(
+        pl.n_unique("side"), pl.col("score").fill_null(0).mean(), found=pl.col("status").eq("ok").mean()
+    )
     shared = runs.join(found.filter(side=len(sources)), ["task", "check"], maintain_order="left")
+    metric = pl.col("check").str.split(",").list.first()
+    shared = shared.sort("found", descending=True, maintain_order=True).filter(
+        metric == metric.first().over("task")
+    )
+    # Of one metric's filters, the one that passes most has best found the answers.
     best = shared.sort("score", descending=True, maintain_order=True).unique("task", keep="first")
     return [replace(data, runs=data.runs.update(best.select("task", *SCORING), "task")) for data in sources]
 
@@ -245,12 +255,16 @@ def _by_same_judges(items: pl.DataFrame) -> pl.DataFrame:
         items.select(row=n, column=pl.int_range(pl.len()), trials=f"trials{end}")
         for n, end in enumerate(ENDS)
     ]
-    judging = Judging(pl.concat(sides).explode("trials").unnest("trials"), (2, items.height))
-    if is_matched := bool(judging.has_other_judges.any()):
-        for side, end, moves in zip(SIDES, ENDS, judging.moves(0), strict=True):
-            moved = pl.col(side, f"low{end}", f"high{end}") + moves[1]
+    span = items.select(SPAN.max()).item()
+    judging = Judging(pl.concat(sides).explode("trials").unnest("trials"), (2, items.height), span)
+    apart = left = float(judging.apart.max())
+    if apart and judging.has_panels:
+        *moves, (doubt,) = judging.matched(0, np.array([1]))
+        for side, end, (move,) in zip(SIDES, ENDS, moves, strict=True):
+            moved = pl.col(side, f"low{end}", f"high{end}") + move
             items = items.with_columns(moved.clip(f"scale_low{end}", f"scale_high{end}"))
-    return items.with_columns(judged_apart=judging.unlinked.max(), is_matched=is_matched)
+        left = float(doubt / span if doubt > MARGIN * span else 0)
+    return items.with_columns(judged_apart=left, is_matched=left < apart)
 
 
 def _with_lost_rows(items: pl.DataFrame) -> pl.DataFrame:

@@ -68,7 +68,11 @@ def _names_it(battles: pl.DataFrame) -> bool:
 
 
 def _baseline(battles: pl.DataFrame, candidates: list[str]) -> pl.Expr | None:
-    if _names_it(battles):
+    if (
+        not candidates
+        and _names_it(battles)
+        and {*battles["model_a"].unique()}.isdisjoint(battles["model_b"].unique())
+    ):
         return pl.col("model_a")  # Each of Arena-Hard's categories has its own.
     if len(candidates) < 2:
         return pl.lit(candidates[0]) if candidates else None

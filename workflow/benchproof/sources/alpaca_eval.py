@@ -53,8 +53,9 @@ def finish(logs: Sequence[Log]) -> None:
 def _battle(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
     instruction, judge = text_of(record["instruction"]), name_in(record, "annotator", default=log.stem)
     a, b = (name_in(record, f"generator_{n}", default=UNNAMED[n - 1]) for n in (1, 2))
-    if (a, b) == UNNAMED and log.stem == "annotations":  # The outputs of one side at most named their model.
-        a, b = _by_folder(log, judge, name_in(record, "generator", default=""))
+    if (a, b) == UNNAMED and (named := name_in(record, "generator", default="")) in BASELINES:
+        model = _folder_of(log, judge)  # Its outputs had no name.
+        a, b = (named, model) if model != named else UNNAMED
     first, second = record.get("output_1"), record.get("output_2")
     question, seeded = _question(instruction)
     score_a = _score_a(record.get("preference"))
@@ -66,13 +67,10 @@ def _battle(log: Log, record: Record) -> Iterator[tuple[Any, ...]]:
     yield *battle, None if judge in UNSHUFFLED else seeded, asked
 
 
-def _by_folder(log: Log, judge: str, named: str) -> tuple[str, str]:
-    """Annotations are saved under <model>/ or <model>/<judge>/. Any other name could be either side's."""
+def _folder_of(log: Log, judge: str) -> str:
+    """Annotations are saved under <model>/ or <model>/<judge>/."""
     folder = absolute(log.path).parent
-    model = portable((folder.parent if folder.name == judge else folder).name)
-    if named in BASELINES:
-        return named, model
-    return ("baseline", model) if named in ("", model) else UNNAMED
+    return portable((folder.parent if folder.name == judge else folder).name)
 
 
 def shown(record: Record) -> Shown | None:

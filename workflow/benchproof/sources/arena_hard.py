@@ -1,5 +1,6 @@
 """Arena-Hard's `model_judgment/<judge>/<model>.jsonl`, v0.1 and v2.0: a model against the baseline."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
@@ -38,15 +39,17 @@ def finish(logs: Sequence[Log]) -> None:
         baseline = _baseline(together)
         for log in together:
             log.battles = log.battles.with_columns(pl.col("model_a").fill_null(baseline))
-    # The counts in model_answer/ may be of tokens, so they serve for all the logs or for none.
+    # The counts in model_answer/ may be of tokens, so they serve for all of a baseline's pairs or for none.
     counted = [_with_styles(log.battles, log.kept) for log in logs]
-    if all(_measured(own) >= MOSTLY * _measured(log.battles) for log, own in zip(logs, counted, strict=True)):
-        for log, own in zip(logs, counted, strict=True):
-            log.battles = own
+    fuller = [*(_measured([log.battles for log in logs]) - _measured(counted))]
+    for log, own in zip(logs, counted, strict=True):
+        by_prompt = pl.when(pl.col("model_a").is_in(fuller))
+        log.battles = log.battles.with_columns(by_prompt.then(name).otherwise(own[name]) for name in STYLES)
 
 
-def _measured(battles: pl.DataFrame) -> int:
-    return (battles["length_a"] - battles["length_b"]).count()
+def _measured(parts: Sequence[pl.DataFrame]) -> Counter[str]:
+    """By baseline, the verdicts whose lengths are known."""
+    return Counter(pl.concat(parts).drop_nulls(["length_a", "length_b"])["model_a"])
 
 
 def _with_styles(battles: pl.DataFrame, styles: Styles) -> pl.DataFrame:

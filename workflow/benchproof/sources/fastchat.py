@@ -35,7 +35,7 @@ def finish(logs: Sequence[Log]) -> None:
 
 def _bench_of(folder: Path) -> str:
     name = folder.parent.name
-    return name if folder.name == JUDGMENTS and "bench" in name else ""
+    return name if folder.name == JUDGMENTS and name.endswith("bench") else ""
 
 
 def judge_in(record: Record, stem: str) -> tuple[str, str | None]:

@@ -37,9 +37,8 @@ def read(log: Log) -> None:
     # So is one that rates other answers, since the log does not say what else changed.
     rows = rows.with_columns(rerun=pl.col("sample").min().over(*turn, "category", "preamble"))
     # Some of the newest run's answers may be the same as before.
-    newest, sample = pl.max("rerun").over("judge", "model", "category"), pl.col("sample")
-    is_in_newest = (sample == sample.max().over(*turn, "category")) & (sample >= newest)
-    rows = rows.with_columns(rerun=pl.when(is_in_newest).then(newest).otherwise("rerun"))
+    newest = pl.max("rerun").over("judge", "model", "category")
+    rows = rows.with_columns(rerun=pl.when(sample=newest).then(newest).otherwise("rerun"))
     runs = rows.group_by("judge", "model", "category", "rerun", maintain_order=True)
     for (judge, model, prompt, _), own in runs:
         run = LoggedRun(TOOL, f"ratings by {judge}", str(model), own, [log.name], check=CHECK, metric=CHECK)

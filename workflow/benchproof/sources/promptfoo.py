@@ -32,6 +32,7 @@ FAILURES = re.compile(
     r"|Custom function threw error|Python code execution failed|Invalid regex pattern"
 )
 THROWN = "^(Custom function threw error|Python code execution failed|(Error: )?Transform failed)"
+LITERAL = re.compile(r"""\d+|"[^"]*"|'[^']*'|\b(?:true|false)\b""")  # Each test's code may expect its own.
 COUNTS = ("testPassCount", "testFailCount", "testErrorCount")
 FINISH_REASONS = {"length": "cut_off", "max_tokens": "cut_off", "content_filter": "refused"}
 
@@ -204,7 +205,7 @@ def _checks(log: Log, record: Record, test: Record, answered: bool) -> Iterator[
         is_old_failure = not result.get("score") and FAILURES.match(reason)
         has_failed = inside(result, "metadata").get("graderError") or is_old_failure
         outcome = failed(log, "grader_failed", reason, passed) if has_failed else scored(passed, reason)
-        yield assertion, outcome | {"code": id_of(assertion.get("value"))}
+        yield assertion, outcome | {"code": id_of(LITERAL.sub("", str(assertion.get("value"))))}
 
 
 def _judge(assertion: Record, test: Record) -> str | None:

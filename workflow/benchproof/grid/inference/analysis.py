@@ -64,7 +64,7 @@ def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) ->
     on_boosts, result.answers = result.answers, []
     add_ranking(result, data, "prompts")
     # The study was made to look for a boost, so that comes before the ranking, if it could be tested.
-    place = 0 if tests["bounds"]["boost_high"].count() else 1
+    place = 0 if tests["bounds"]["boost_high"].count() or result.tables["claims"].is_empty() else 1
     result.answers[place:place] = on_boosts
     return result
 
