@@ -1,6 +1,7 @@
 """Two models whose answers had different judges: how far that goes, and which judges both had."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -20,6 +21,14 @@ GRADING = ("score", "judge", "panel")  # of an answer
 
 def bare_name(judge: pl.Expr) -> pl.Expr:
     return judge.str.to_lowercase().str.replace(PROVIDER, "")
+
+
+class JudgeCells(NamedTuple):
+    """A cell is one judge on one item."""
+
+    given: sparse.csr_array  # models by cells: 1 where there is a grade
+    excess: sparse.csr_array  # that grade, less the model's mean score on the item
+    items: sparse.csr_array  # cells by items
 
 
 class Judging:
@@ -68,20 +77,15 @@ class Judging:
         return divide(own, in_common), divide(theirs, in_common), doubt * self._span
 
     @cached_property
-    def _cells(self) -> tuple[sparse.csr_array, sparse.csr_array, sparse.csr_array]:
-        """A cell is one judge on one item. Models by cells: whether it graded, and by how much its grade
-        exceeds the model's mean score on the item. Then cells by items."""
+    def _cells(self) -> JudgeCells:
         excess = pl.col("grade") - pl.mean("score").over("row", "column")
         rows = self._rows.with_columns(excess).group_by("row", "column", "judge").agg(pl.mean("grade"))
-        cell, ones = codes(rows, pl.struct("column", "judge")), np.ones(len(rows))
-        given, excesses = (
-            sparse.csr_array((each, (rows["row"], cell)), (self._shape[0], len(rows)))
-            for each in (ones, rows["grade"])
-        )
-        return (
-            given,
-            excesses,
-            sparse.csr_array((ones, (cell, rows["column"])), (len(rows), self._shape[1])).sign(),
+        (models, items), size = self._shape, len(rows)
+        cell, ones = codes(rows, pl.struct("column", "judge")), np.ones(size)
+        return JudgeCells(
+            sparse.csr_array((ones, (rows["row"], cell)), (models, size)),
+            sparse.csr_array((rows["grade"], (rows["row"], cell)), (models, size)),
+            sparse.csr_array((ones, (cell, rows["column"])), (size, items)).sign(),
         )
 
     def _error(self, *models: int) -> float:
@@ -102,9 +106,8 @@ class Judging:
         variance = (floats(rows, "apart").sum() + 1) / (len(rows) - rows["answer"].n_unique() + 4)
         links, judges = {}, rows["judge"].n_unique()
         for (model,), own in rows.partition_by("row", as_dict=True).items():
-            shares = sparse.csr_array(
-                (own["share"], (own["judge"], codes(own, "answer"))), (judges, len(own))
-            )
+            places = own["judge"], codes(own, "answer")
+            shares = sparse.csr_array((own["share"], places), (judges, len(own)))
             information = sparse.diags_array(shares.sign().sum(1)) - shares @ shares.sign().T
             links[model] = shares.sum(1) / shares.sum(), information / variance
         return links

@@ -80,7 +80,7 @@ class Rounds(NamedTuple):
     outdated: Sequence[tuple[str | None, str]] = ()  # the task and model of each label whose answer changed
 
     def outdated_share(self, model: str, labels: int, tasks: Collection[str] = ()) -> float:
-        """Of a model's answers: those for which its `labels` cannot speak, since they were not yet given."""
+        """Of a model's answers: those that changed after its `labels` were drawn."""
         outdated = sum(each == model and task in (None, *tasks) for task, each in self.outdated)
         return outdated / max(outdated + labels, 1)
 

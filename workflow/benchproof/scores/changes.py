@@ -10,8 +10,8 @@ from benchproof.checks.decide import stretch
 from benchproof.core.data import CLUSTER, COPIES, refuse_corrections
 from benchproof.core.results import Row
 from benchproof.core.scale import Scale
-from benchproof.scores.pairing import ENDS, SCORES, SIDES
-from benchproof.scores.sides import PAIRS
+from benchproof.scores.pairing import SCORES
+from benchproof.scores.sides import ENDS, PAIRS, SIDES
 from benchproof.stats.bounded import ALPHA, Sampling, bounded_mean, paired_mean
 from benchproof.stats.grouped import codes
 from benchproof.stats.holm import holm

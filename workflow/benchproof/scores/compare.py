@@ -18,7 +18,8 @@ from benchproof.core.wording import counted, listed, p_value, some
 from benchproof.files.tables import table_of
 from benchproof.report.wording import Columns, add_table, cell, excerpt, with_interval
 from benchproof.scores.changes import GAIN, by_labels, parts, whole
-from benchproof.scores.pairing import paired, rescorings
+from benchproof.scores.grading import rescorings
+from benchproof.scores.pairing import paired
 from benchproof.scores.sides import PAIRS
 from benchproof.stats.bounded import ALPHA
 

@@ -1,44 +1,30 @@
 """Two sources' items side by side: which run goes with which, and which item."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from difflib import get_close_matches
 from itertools import compress
 
-import numpy as np
 import polars as pl
 
 from benchproof.checks.lost_rows import share_lost
-from benchproof.checks.mixed_judges import Judging, bare_name
 from benchproof.core.data import (
-    ANSWER,
     CLUSTER,
-    JUDGE,
-    OVERALL,
-    PERSON,
     PLAIN_TABLE,
     RUN,
-    SPAN,
     Data,
     goodness,
 )
 from benchproof.core.errors import StudyError
-from benchproof.core.results import MARGIN
 from benchproof.core.scale import USUAL, Scale
 from benchproof.core.text import one_spelling
 from benchproof.core.wording import some
+from benchproof.scores.grading import SAME_JUDGES, by_same_judges, on_one_check, on_one_panel, other_checks
 from benchproof.scores.sides import HAS_ITEM_SCORES, KEY, PAIRS, baselines_of, items_of
-from benchproof.sources.own import SCORE
 from benchproof.sources.runs import BY_CONTENT, CONTENTS_DIFFER
 from benchproof.sources.scales import RARER
 from benchproof.stats.grouped import codes
-from benchproof.stats.panel import panel_mean
 
-SCORING = ["check", "reducer", "aggregation", "higher_is_better", "scale_low", "scale_high"]
 SCORES = ["old", "new", "grades", "grades_new", "labels", "labels_new"]
-SIDES, ENDS = ["old", "new"], ["", "_new"]  # and how their other columns' names end
-SAME_JUDGES = "The runs differ in their judges, so an item's scores are by those who graded it in both."
 
 
 def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
@@ -47,10 +33,10 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
     `side` names the only run that has an item. `worst` and `best` are the new run's gain with all failures
     against it, and for it.
     """
-    sources, baselines = _on_one_panel(*_on_one_check(old, new)), baselines_of(old, new)
+    sources, baselines = on_one_panel(*on_one_check(old, new)), baselines_of(old, new)
     before, after = map(items_of, sources, ["old", "new"], baselines)
     before, after, renamings = _by_kind(before, after, old, new)
-    remarks = [*_other_checks(sources), *renamings]
+    remarks = [*other_checks(sources), *renamings]
     runs = [set(each.select(RUN).unique().rows()) for each in (before, after)]
     if not (shared := runs[0] & runs[1]):
         named = [some(sorted(f"{model} on {task}" for task, model in each), 3) for each in runs]
@@ -62,7 +48,7 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
     alone = sorted({model for _, model in runs[0] | runs[1]} - set(models))
     before, after = (each.filter(pl.col("model").is_in(models)) for each in (before, after))
     items = _with_even_groups(_joined(before, after), pl.concat([old.runs, new.runs]))
-    by_model = map(_by_same_judges, items.partition_by("model"))
+    by_model = map(by_same_judges, items.partition_by("model"))
     items, scale = _on_one_scale(pl.concat(map(_with_lost_rows, by_model)))
     for (model,), own in items.group_by("model"):
         if own.drop_nulls(["old", "new"]).height < 2:
@@ -99,16 +85,6 @@ def _by_kind(
     return before, after, remarks
 
 
-def _other_checks(sources: Sequence[Data]) -> Iterator[str]:
-    """A change in another metric or filter would go unseen. promptfoo's checks are parts of one score."""
-    runs = pl.concat(data.runs for data in sources).drop_nulls("check")
-    used = {*runs.filter(HAS_ITEM_SCORES)["check"]}
-    graded = pl.concat(data.grades.filter(pl.col("scorer").ne_missing(PERSON))["check"] for data in sources)
-    others = sorted(check for check in {*graded.unique()} - {*runs["check"]} if not check.startswith(JUDGE))
-    if used and others and OVERALL not in used:
-        yield f"The score is by {some(sorted(used))}. The grades by {some(others)} are not compared."
-
-
 def _under_new_names(
     before: pl.DataFrame, after: pl.DataFrame, old_runs: pl.DataFrame, new_runs: pl.DataFrame
 ) -> tuple[pl.DataFrame, list[str]]:
@@ -134,63 +110,6 @@ def _under_new_names(
         return before, []
     guess = f"The new {come[0]} is compared with the old {gone[0]}."
     return before.with_columns(pl.col("model").replace(gone, come)), [] if is_alone else [guess]
-
-
-def rescorings(items: pl.DataFrame) -> Iterator[str]:
-    """What was changed in how the two runs were scored, such as "the judge (a, then b)"."""
-    judges, name = pl.col("judges"), bare_name(pl.element())
-    in_common = judges.list.eval(name).list.set_intersection(pl.col("judges_new").list.eval(name))
-    same_tool = pl.col("tool") == pl.col("tool_new")  # Two tools have different names for one grader.
-    changes = {
-        "judge": ("judges", in_common.list.len() == 0),
-        "metric": ("check", same_tool & (pl.col("check") != pl.col("check_new"))),
-        "grader": ("scorer", same_tool & (pl.col("scorer") != pl.col("scorer_new"))),
-        "reducer": ("reducer", pl.col("reducer") != pl.col("reducer_new")),
-    }
-    for what, (column, has_changed) in changes.items():
-        for names in items.filter(has_changed).select(column, f"{column}_new").head(1).rows():
-            old, new = (each if isinstance(each, str) else some(each) for each in names)
-            yield f"the {what} ({old}, then {new})"
-    ends = ["scale_low", "scale_high", "scale_low_new", "scale_high_new"]
-    if scales := items.filter("is_rescaled").select(ends).head(1).rows():
-        yield "the scale ({:g} to {:g}, then {:g} to {:g})".format(*scales[0])
-    elif items.filter(same_tool, pl.col("grading") != pl.col("grading_new")).height:
-        yield "the grader's settings"
-
-
-def _on_one_check(*sources: Data) -> Sequence[Data]:
-    """Read alone, each source may go by another of a task's metrics. Both take the one that grades most."""
-    runs = pl.concat(data.runs for data in sources).filter(pl.col("check").n_unique().over("task") > 1)
-    grades = pl.concat(
-        data.grades.select("task", "check", "status", "score", side=n) for n, data in enumerate(sources)
-    ).filter(pl.col("task").is_in(runs["task"].implode()))
-    found = grades.group_by("task", "check").agg(
-        pl.n_unique("side"), pl.col("score").fill_null(0).mean(), found=pl.col("status").eq("ok").mean()
-    )
-    shared = runs.join(found.filter(side=len(sources)), ["task", "check"], maintain_order="left")
-    metric = pl.col("check").str.split(",").list.first()
-    shared = shared.sort("found", descending=True, maintain_order=True).filter(
-        metric == metric.first().over("task")
-    )
-    # Of one metric's filters, the one that passes most has best found the answers.
-    best = shared.sort("score", descending=True, maintain_order=True).unique("task", keep="first")
-    return [replace(data, runs=data.runs.update(best.select("task", *SCORING), "task")) for data in sources]
-
-
-def _on_one_panel(*sources: Data) -> Sequence[Data]:
-    """Several judges' mean allows for which of them graded an answer, so both runs need one fit."""
-    is_member = pl.col("check").str.starts_with(JUDGE)
-    grades = pl.concat(data.grades.with_columns(side=n) for n, data in enumerate(sources))
-    if not grades.select(is_member.any()).item():
-        return sources
-    is_score, answer = (pl.col("check") == SCORE) & pl.col("judge").is_not_null(), ["side", *ANSWER]
-    alone = grades.filter(is_score & ~is_member.any().over(answer))
-    grades = pl.concat([grades, alone.with_columns(check=JUDGE + pl.col("judge"))])
-    given = grades.filter(is_member)
-    task = "task" if any(data.runs["task"].n_unique() > 1 for data in sources) else None
-    means = given.select(*answer, panel_mean(given, "score", answer, task), check=pl.lit(SCORE)).unique()
-    grades = grades.update(means, [*answer, "check"])
-    return [replace(data, grades=grades.filter(side=n).drop("side")) for n, data in enumerate(sources)]
 
 
 def _joined(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
@@ -247,24 +166,6 @@ def _with_even_groups(items: pl.DataFrame, runs: pl.DataFrame) -> pl.DataFrame:
     size = (is_paired | (~is_paired.any() & pl.col("old").is_not_null())).sum().over(*whole, "part").clip(1)
     even = pl.when(pl.col("whole").is_not_null(), usual > 0).then(usual / size)
     return items.with_columns(pl.col("weight", "weight_new") * even.otherwise(1)).drop("whole", "part")
-
-
-def _by_same_judges(items: pl.DataFrame) -> pl.DataFrame:
-    """`judged_apart` is the share of the items on which a difference in judges is left."""
-    sides = [
-        items.select(row=n, column=pl.int_range(pl.len()), trials=f"trials{end}")
-        for n, end in enumerate(ENDS)
-    ]
-    span = items.select(SPAN.max()).item()
-    judging = Judging(pl.concat(sides).explode("trials").unnest("trials"), (2, items.height), span)
-    apart = left = float(judging.apart.max())
-    if apart and judging.has_panels:
-        *moves, (doubt,) = judging.matched(0, np.array([1]))
-        for side, end, (move,) in zip(SIDES, ENDS, moves, strict=True):
-            moved = pl.col(side, f"low{end}", f"high{end}") + move
-            items = items.with_columns(moved.clip(f"scale_low{end}", f"scale_high{end}"))
-        left = float(doubt / span if doubt > MARGIN * span else 0)
-    return items.with_columns(judged_apart=left, is_matched=left < apart)
 
 
 def _with_lost_rows(items: pl.DataFrame) -> pl.DataFrame:

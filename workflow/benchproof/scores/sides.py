@@ -13,6 +13,7 @@ from benchproof.sources.frames import MODELS
 from benchproof.stats.reducers import item_scores
 
 PAIRS = "pairs"  # the tool of scores that are wins
+SIDES, ENDS = ["old", "new"], ["", "_new"]  # and how their other columns' names end
 KEY = ["model", *ITEM]
 HAS_ITEM_SCORES = pl.col("aggregation").is_in(["mean", "groups"])
 NAMES_ITS_BASELINE = ("AlpacaEval", "Arena-Hard")  # as model_a

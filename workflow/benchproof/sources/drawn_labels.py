@@ -102,24 +102,17 @@ Placed = tuple[Draw, dict[str, Any]]  # with the key that it now has in the core
 
 def _outdated(data: Data, rounds: Sequence[Round], draws: Sequence[Draw], kept: set[int]) -> list[RunKey]:
     """The task and model of each label whose answer changed, where those are many and not yet made up for."""
-    items, questions = (
-        [draw.about[key] for draw in draws if key in draw.about] for key in ("item", "question")
-    )
-    there = [
-        *data.answers.filter(pl.col("item").is_in(items)).select(*RUN, "item").to_dicts(),
-        *data.verdicts.filter(pl.col("question").is_in(questions))
-        .select("question", *MODELS)
-        .unique()
-        .to_dicts(),
-    ]
+    asked = [place for draw in draws for _, (place, _) in _sides(draw.about)]
+    answers = data.answers.filter(pl.col("item").is_in(asked)).select(*RUN, "item")
+    pairs = data.verdicts.filter(pl.col("question").is_in(asked)).select("question", *MODELS)
     # The labels on a log that only lost some rows are still a random sample of it.
-    places, owed, total = {*map(_place_of, there)}, Counter[RunKey](), Counter[RunKey]()
+    places = {_place_of(row) for rows in (answers, pairs) for row in rows.unique().to_dicts()}
+    owed, total = Counter[RunKey](), Counter[RunKey]()
     for ids in ({draw.id for draw in each.draws} for each in rounds):
         used, lost = Counter[RunKey](), Counter[RunKey]()
         for about in (draw.about for draw in draws if draw.id in ids and _place_of(draw.about) in places):
-            (used if id(about) in kept else lost).update(
-                (about.get("task"), model) for model, _ in _sides(about)
-            )
+            runs = [(about.get("task"), model) for model, _ in _sides(about)]
+            (used if id(about) in kept else lost).update(runs)
         owed = owed - Counter(run for run in used.elements() if lost[run] <= MARGIN * used[run]) + lost
         total += used + lost
     return [run for run in owed.elements() if owed[run] > MARGIN * total[run]]

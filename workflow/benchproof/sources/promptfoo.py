@@ -33,6 +33,7 @@ FAILURES = re.compile(
 )
 THROWN = "^(Custom function threw error|Python code execution failed|(Error: )?Transform failed)"
 LITERAL = re.compile(r"""\d+|"[^"]*"|'[^']*'|\b(?:true|false)\b""")  # Each test's code may expect its own.
+WITH_CODE = GRADED | {"code": str}  # an id for the code that gave a grade
 COUNTS = ("testPassCount", "testFailCount", "testErrorCount")
 FINISH_REASONS = {"length": "cut_off", "max_tokens": "cut_off", "content_filter": "refused"}
 
@@ -53,19 +54,13 @@ def _read_rows(log: Log, whole: Record, records: Iterable[Any]) -> None:
     config = whole.get("config") or {}
     log.state.secrets.learn([config, whole.get("runtimeOptions"), whole.get("metadata")])
     columns: dict[Column, Setup] = {}  # with the options that all of its tests have
-    rows = _with_throws(
-        frame_of(log.each(partial(_rows, log, config, columns), records), GRADED | {"code": str})
-    )
+    rows = _with_throws(frame_of(log.each(partial(_rows, log, config, columns), records), WITH_CODE))
     about = whole["results"] if isinstance(whole.get("results"), dict) else {}
     description = name_in(config, "description", default="")
     seen = Counter[str]()
-    for column in sorted(columns, key=lambda column: column[0]):
+    for number, column in sorted(enumerate(columns), key=lambda pair: pair[1][0]):
         place, model, setup = *column[:2], dict(column[2]) | columns[column]
-        own = (
-            rows.filter(model=str([*columns].index(column)))
-            .unique(maintain_order=True)
-            .sort("sample", maintain_order=True)
-        )
+        own = rows.filter(model=str(number)).unique(maintain_order=True).sort("sample", maintain_order=True)
         # Each repeat has a testIdx of its own, and the rows of two evaluations may have been joined.
         own = own.with_columns(sample=(pl.col("check") == OVERALL).cum_sum().over("item").cast(pl.Int64))
         run = LoggedRun(TOOL, TOOL, model, own, [log.name], setup, check=OVERALL, metric="pass rate")
@@ -132,6 +127,7 @@ def _rows(log: Log, config: Record, columns: dict[Column, Setup], record: Record
     column = count_of(record.get("promptIdx", 0)), model, tuple(_setup(record, config).items())
     options = settings_of(inside(prompt, "config")).items()
     columns[column] = dict(sorted(options & columns[column].items() if column in columns else options))
+    transforms = [each.get("transform") for each in [inside(test, "options"), *(test.get("assert") or [])]]
     asked, item = _item(test, values)
     checks = list(_checks(log, record, test, answered=text is not None and not response.get("error")))
     overall = _overall(log, record, test, checks)
@@ -144,9 +140,7 @@ def _rows(log: Log, config: Record, columns: dict[Column, Setup], record: Record
         "sample": count_of(record.get("testIdx", log.rows)),
         "uid": uid,
         "prompt": as_text(prompt.get("raw")),
-        "code": id_of(
-            [each.get("transform") for each in [inside(test, "options"), *(test.get("assert") or [])]]
-        ),
+        "code": id_of(transforms),
         "answer": text,
         "answer_status": "error" if overall["status"] == "error" else status or status_of(text),
     } | family_in(test.get("metadata"), values)
