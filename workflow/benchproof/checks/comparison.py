@@ -164,9 +164,9 @@ class Board:
         title += "" if self.runs["higher_is_better"][0] else " (lower is better)"
         return standing.ranking(title, scores or self._score, self.scale.score)
 
-    def above_worst(self, standing: Standing) -> Floats:
+    def above_worst(self, merit: Floats) -> Floats:
         """How far each score lies from the bad end of the scale."""
-        return standing.merit - (self.scale.low if self.runs["higher_is_better"][0] else -self.scale.high)
+        return merit - (self.scale.low if self.runs["higher_is_better"][0] else -self.scale.high)
 
     @property
     def _sign(self) -> int:

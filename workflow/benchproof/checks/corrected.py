@@ -48,14 +48,16 @@ def corrected(board: Board, rounds: Rounds = NO_ROUNDS) -> CorrectedBoard | None
     if not (enough := labels.to_numpy() >= FEWEST_LABELS).any():
         return None
     scale, is_rising = board.scale, board.runs["higher_is_better"][0]
+    sign = 1 if is_rising else -1
     if rows["label"].has_nulls():
         scores, leads = estimated(rows, raw.models, scale, is_rising, board.aggregation == "groups")
         tasks = {board.task, *rows["stratum"].unique()}
         outdated = np.array(
             [rounds.outdated_share(*each, tasks) for each in zip(raw.models, labels, strict=True)]
         )
-        above_worst = scores.value - scale.low if is_rising else scale.high - scores.value
-        leads = leads.at_worst(above_worst, outdated, scale.span).after(rounds.looks)
+        leads = leads.at_worst(board.above_worst(sign * scores.value), outdated, scale.span).after(
+            rounds.looks
+        )
         scores = scores.allowing_for(outdated, scale)
     else:
         whole = Board(board.runs, board.answers.with_columns(score="label"))
@@ -65,11 +67,11 @@ def corrected(board: Board, rounds: Rounds = NO_ROUNDS) -> CorrectedBoard | None
         return None
     scores = Interval(*np.where(enough, scores, np.nan))
     leads = Leads(*np.where(enough & enough[:, None], leads, np.nan))
-    merit = scores.value * (1 if is_rising else -1)
+    merit = sign * scores.value
     standing = replace(raw, merit=merit, leads=leads, basis=BY_LABELS, before=raw.leads)
     failed = pl.col("left_out") + (pl.col("rows_expected") - pl.col("rows_found")).clip(0)
     lost = floats(board.table, failed / (failed + pl.col("answers")))
-    readings = {FAILURES: leads.at_worst(board.above_worst(standing), lost, scale.span)}
+    readings = {FAILURES: leads.at_worst(board.above_worst(merit), lost, scale.span)}
     return CorrectedBoard(scores, replace(standing, readings=readings), labels)
 
 

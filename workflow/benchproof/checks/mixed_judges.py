@@ -12,6 +12,7 @@ from benchproof.core.data import PANEL
 from benchproof.core.results import MARGIN
 from benchproof.stats.cells import Codes, Floats, divide
 from benchproof.stats.grouped import codes, floats
+from benchproof.stats.panel import leniency_information
 from benchproof.stats.student import Z
 
 PROVIDER = r"^(.*/|(openai|anthropic|google|azure|openrouter|local|chat|messages):)+"  # before a judge's name
@@ -108,6 +109,5 @@ class Judging:
         for (model,), own in rows.partition_by("row", as_dict=True).items():
             places = own["judge"], codes(own, "answer")
             shares = sparse.csr_array((own["share"], places), (judges, len(own)))
-            information = sparse.diags_array(shares.sign().sum(1)) - shares @ shares.sign().T
-            links[model] = shares.sum(1) / shares.sum(), information / variance
+            links[model] = shares.sum(1) / shares.sum(), leniency_information(shares) / variance
         return links

@@ -7,14 +7,7 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks.mixed_judges import Judging, bare_name
-from benchproof.core.data import (
-    ANSWER,
-    JUDGE,
-    OVERALL,
-    PERSON,
-    SPAN,
-    Data,
-)
+from benchproof.core.data import ANSWER, JUDGE, OVERALL, PERSON, SPAN, Data
 from benchproof.core.results import MARGIN
 from benchproof.core.wording import some
 from benchproof.scores.sides import ENDS, HAS_ITEM_SCORES, SIDES

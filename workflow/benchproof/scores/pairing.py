@@ -7,13 +7,7 @@ from itertools import compress
 import polars as pl
 
 from benchproof.checks.lost_rows import share_lost
-from benchproof.core.data import (
-    CLUSTER,
-    PLAIN_TABLE,
-    RUN,
-    Data,
-    goodness,
-)
+from benchproof.core.data import CLUSTER, PLAIN_TABLE, RUN, Data, goodness
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import USUAL, Scale
 from benchproof.core.text import one_spelling

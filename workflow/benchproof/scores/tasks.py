@@ -69,7 +69,7 @@ def _row(ranked: RankedBoard, items: pl.DataFrame) -> Row:
     """A row of tasks.csv, with what the verdicts need besides."""
     board, standing, by_labels = ranked.board, ranked.standing, ranked.by_labels
     scale, flags = board.scale, Counter(items["flag"].drop_nulls())
-    good = board.above_worst(standing)[standing.order] / scale.span
+    good = board.above_worst(standing.merit)[standing.order] / scale.span
     row: Row = {"task": board.task, "is_group": bool(board.runs["members"][0]), "scale": scale, "own": items}
     row |= {name: flags[name] for name in ("broken", "wrong_key")}
     row |= {name: items[name].sum() for name in ("solved_by_none", "solved_by_all")}

@@ -26,12 +26,13 @@ MODEL_GRADED = {
     *("similar", "classifier", "context-faithfulness", "context-recall", "context-relevance"),
 }
 TESTS = {"equals": "equals", "contains": "contains", "starts-with": "begins", "regex": "pattern"}
+CHECK_THREW = "Custom function threw error|Python code execution failed"
 # How a grader's own failure begins, in logs from before the flag graderError and for graders that are code.
 FAILURES = re.compile(
     r"Could not extract JSON|[\w-]+ produced malformed response|API (call )?error|No output$"
-    r"|Custom function threw error|Python code execution failed|Invalid regex pattern"
+    f"|{CHECK_THREW}|Invalid regex pattern"
 )
-THROWN = "^(Custom function threw error|Python code execution failed|(Error: )?Transform failed)"
+THROWN = f"^({CHECK_THREW}|(Error: )?Transform failed)"
 LITERAL = re.compile(r"""\d+|"[^"]*"|'[^']*'|\b(?:true|false)\b""")  # Each test's code may expect its own.
 WITH_CODE = GRADED | {"code": str}  # an id for the code that gave a grade
 COUNTS = ("testPassCount", "testFailCount", "testErrorCount")

@@ -23,8 +23,7 @@ def panel_mean(rows: pl.DataFrame, score: str, answers: Sequence[str], task: str
     counts = np.bincount(answer, is_given)
     share = is_given / counts.clip(1)[answer]
 
-    given, shares = (sparse.csr_array((each, (judge, answer))) for each in (is_given, share))
-    information = sparse.diags_array(given.sum(1)) - shares @ given.T
+    information = leniency_information(sparse.csr_array((share, (judge, answer))))
     apart = is_given * (values - np.bincount(answer, share * values)[answer])
     # Judges compare only within a group that shared answers link. One of each is held at 0 for the fit.
     _, group = connected_components(information, directed=False)
@@ -40,6 +39,12 @@ def panel_mean(rows: pl.DataFrame, score: str, answers: Sequence[str], task: str
         high=pl.max(score).over(task or pl.lit(0)),
     )
     return pl.lit(_within_range(levels).alias(score))
+
+
+def leniency_information(shares: sparse.csr_array) -> sparse.csr_array:
+    """The fit's information matrix, from each judge's share of each answer's grades."""
+    given = shares.sign()
+    return sparse.diags_array(given.sum(1)) - shares @ given.T
 
 
 def _within_range(levels: pl.DataFrame) -> pl.Series:
