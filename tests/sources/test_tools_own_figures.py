@@ -205,6 +205,8 @@ def test_arena_hards_categories_are_compared_each_against_its_own_baseline(tmp_p
         "it scores 65.0%, and the old run 90.0%"
         in benchproof.compare(tmp_path / "old", tmp_path / "new").answers[0]
     )
+    said = benchproof.compare(tmp_path / "old", tmp_path / "new").answers
+    assert "The new run's score is its share of wins over x and wins over y." in said
 
 
 def test_a_pool_of_annotators_gives_one_ranking_and_its_completions_the_order(tmp_path):

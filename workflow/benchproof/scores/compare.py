@@ -70,9 +70,9 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     told.sort(key=lambda pair: OUTCOMES.index(pair[0].outcome))
     result.answers = [verdict.sentence for verdict, _ in told] + asides
     result.methods += [BY_LABELS] * bool(asides)
-    for wins in items.filter(tool_new=PAIRS)["check_new"].head(1):
+    if wins := sorted({*items.filter(tool_new=PAIRS)["check_new"]}):
         whose = "On the pairs, a" if (items["tool_new"] != PAIRS).any() else "The new"
-        result.answers.append(f"{whose} run's score is its share of {wins}.")
+        result.answers.append(f"{whose} run's score is its share of {listed(wins)}.")
     if failed := items.filter(pl.col("side").is_null(), GAIN.is_null()).height:
         result.answers.append(f"This leaves out {counted(failed, 'item')} whose call or grade failed.")
     result.answers += remarks

@@ -39,7 +39,7 @@ def with_tables(logged: Data, logs: Sequence[Log], secrets: Secrets) -> Data:
     for column in ("model", "task", "item", "judge", "cluster"):
         rows = with_safe_names(rows, secrets, column)
     rows = with_safe_names(rows, secrets, "family", "control_for")
-    rows = with_safe_texts(rows, secrets, "prompt", "target", "answer", "reason")
+    rows = with_safe_texts(rows, secrets, "prompt", "target", "answer", "reason", "metric")
     sample = _numbered(rows["sample"].fill_null("0"), logs[0].state)
     # Where the table had no scores, no tool has left out the answers that could not be read.
     is_unread = (pl.col("judge") == EXACT) & pl.col("status").is_in([*MODEL_FAILURES])
