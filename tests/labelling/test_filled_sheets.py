@@ -3,10 +3,13 @@
 import random
 
 import openpyxl
+import polars as pl
 import pytest
 
+from benchproof.checks.label_plan import LABEL_SKIPS
 from benchproof.core.errors import StudyError
 from benchproof.paths import label_files
+from benchproof.runtime.label import run_label
 from benchproof.sources.rounds import read_sheets
 from labelling.steps import audited, fill, labelled, sheet, truly
 
@@ -39,6 +42,28 @@ def test_half_a_round_is_used_and_skips_are_counted(folder, drawn):
     result = audited(drawn)
     assert (result.labels, len(labelled(result))) == (57, 4)
     assert "skipped 3 rows" in result.answers[1]
+
+
+def test_skipping_the_graders_errors_does_not_confirm_its_winner(folder, drawn):
+    def flatterer(result):
+        return result.tables["leaderboard"].filter(model="flatterer", method="labelled").row(0, named=True)
+
+    run_label(None, 400)
+    rows = pl.read_csv(drawn).with_columns(
+        truth=pl.col("answer").str.contains(pl.format("makes {}.", "target"), literal=True)
+    )
+    hard = set(rows.filter(score=1, truth=False)["answer"])
+    for number in (1, 2):
+        fill(folder, f"round-{number}-ann.csv", number, lambda r: "skip" if r["answer"] in hard else truly(r))
+    before, truth = audited(drawn), rows.filter(model="flatterer")["truth"].mean()
+    assert flatterer(before)["ci_low"] < truth < flatterer(before)["ci_high"]
+    assert "holds" not in before.tables["claims"].filter(model_a="flatterer")["fate"]
+    assert LABEL_SKIPS in [verdict.next_step for verdict in before.verdicts]
+    for number in (1, 2):
+        fill(folder, f"round-{number}-bob.csv", number)
+    after = audited(drawn)
+    assert flatterer(after)["ci_low"] < truth < flatterer(after)["ci_high"] < flatterer(before)["ci_high"]
+    assert LABEL_SKIPS not in [verdict.next_step for verdict in after.verdicts]
 
 
 def test_two_labellers_are_the_yardstick_and_one_who_saves_twice_is_one(folder, drawn):

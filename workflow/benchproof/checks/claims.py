@@ -24,7 +24,7 @@ MOST_MORE = 100_000  # items. A lead that takes more is too small to matter.
 CELLS_AT_ONCE = 2_000_000  # of pairs by items
 HOLDS, LUCK, BY_LABELS = "holds", "luck", "the labels"
 MAY_BE_LUCK = "could be luck"
-OTHER_JUDGES = "different judges"
+OTHER_JUDGES, SKIPS = "different judges", "the skipped labels counted either way"
 NOTHING_SHARED, ONLY_SHARED = "no item that both have a score on", "only the items that both have"
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from benchproof.checks.claims import BY_LABELS, Leads, Standing
+from benchproof.checks.claims import BY_LABELS, SKIPS, Leads, Standing
 from benchproof.checks.comparison import FAILURES, Board
 from benchproof.core.data import CLUSTER, NO_ROUNDS, Rounds
 from benchproof.core.scale import Scale
@@ -49,16 +50,14 @@ def corrected(board: Board, rounds: Rounds = NO_ROUNDS) -> CorrectedBoard | None
         return None
     scale, is_rising = board.scale, board.runs["higher_is_better"][0]
     sign = 1 if is_rising else -1
+    tasks = {board.task, *rows["stratum"].unique()}
+    shares = [rounds.unknown(*each, tasks) for each in zip(raw.models, labels, strict=True)]
+    outdated, skipped = np.transpose(shares) * rows["label"].has_nulls()
     if rows["label"].has_nulls():
         scores, leads = estimated(rows, raw.models, scale, is_rising, board.aggregation == "groups")
-        tasks = {board.task, *rows["stratum"].unique()}
-        outdated = np.array(
-            [rounds.outdated_share(*each, tasks) for each in zip(raw.models, labels, strict=True)]
-        )
-        leads = leads.at_worst(board.above_worst(sign * scores.value), outdated, scale.span).after(
-            rounds.looks
-        )
-        scores = scores.allowing_for(outdated, scale)
+        leads = leads.at_worst(board.above_worst(sign * scores.value), outdated, scale.span)
+        leads = leads.after(rounds.looks)
+        scores = scores.allowing_for(outdated, scale).allowing_for(skipped, scale)
     else:
         whole = Board(board.runs, board.answers.with_columns(score="label"))
         scores = Interval(*whole.table["score", "ci_low", "ci_high"].to_numpy().T)
@@ -71,7 +70,8 @@ def corrected(board: Board, rounds: Rounds = NO_ROUNDS) -> CorrectedBoard | None
     standing = replace(raw, merit=merit, leads=leads, basis=BY_LABELS, before=raw.leads)
     failed = pl.col("left_out") + (pl.col("rows_expected") - pl.col("rows_found")).clip(0)
     lost = floats(board.table, failed / (failed + pl.col("answers")))
-    readings = {FAILURES: leads.at_worst(board.above_worst(merit), lost, scale.span)}
+    at_worst = partial(leads.at_worst, board.above_worst(merit), span=scale.span)
+    readings = {FAILURES: at_worst(lost), SKIPS: at_worst(skipped)}
     return CorrectedBoard(scores, replace(standing, readings=readings), labels)
 
 

@@ -11,7 +11,7 @@ from benchproof.checks.claims import Standing
 from benchproof.checks.decide import decide, growth, more_needed, rounded_up, stretch, widened
 from benchproof.core.data import Data, Rounds
 from benchproof.core.results import MARGIN, Estimate, Result, Unchecked, Verdict
-from benchproof.core.wording import counted, first_sentence, listed
+from benchproof.core.wording import counted, first_sentence, listed, some
 
 LABEL_MORE = "Label more."  # the next step of a question that labels would settle, until the plan sizes it
 LABELS = "people's labels on a random sample, which `benchproof label` draws"
@@ -22,6 +22,12 @@ SECONDS = {"answer": 20, "pair": 60}  # for one label
 SCORES = f"the corrected scores, to within {100 * MARGIN:.0f} points"
 CHANGED = "the scores of the answers that changed"
 LEADS, EVERY_MODEL = "the lead of ", "a corrected score for every model"
+
+MANY_SKIPS = (
+    "The labellers skipped many {} of {}. The judge may err most on those, so the corrected scores allow for "
+    "any label there, and the verdicts on the judge cover only the rest."
+)
+LABEL_SKIPS = "Label the rows that were skipped, or have someone else label them."
 
 
 class LabelCounts(NamedTuple):
@@ -110,6 +116,9 @@ def plan_labels(
         result.next_step = step
     if rounds.filled:
         result.answers.insert(1, _progress(result, rounds))
+    if models_skipped := sorted({model for _, model in rounds.skipped}):
+        sentence = MANY_SKIPS.format(f"{noun}s", some(models_skipped))
+        result.add(Verdict("the labels", "Did the labellers skip few rows?", "open", sentence, LABEL_SKIPS))
 
 
 def _needed(estimate: Estimate, labelled: int, looks: int) -> int:

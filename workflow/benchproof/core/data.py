@@ -78,11 +78,15 @@ class Rounds(NamedTuple):
     decided: Sequence[str] = ()  # the questions that were so already when the last round was drawn
     remarks: Sequence[str] = ()  # on labels that were skipped or set aside
     outdated: Sequence[tuple[str | None, str]] = ()  # the task and model of each label whose answer changed
+    skipped: Sequence[tuple[str | None, str]] = ()  # the same for each skip, if skips are many
 
-    def outdated_share(self, model: str, labels: int, tasks: Collection[str] = ()) -> float:
-        """Of a model's answers: those that changed after its `labels` were drawn."""
-        outdated = sum(each == model and task in (None, *tasks) for task, each in self.outdated)
-        return outdated / max(outdated + labels, 1)
+    def unknown(self, model: str, labels: int, tasks: Collection[str] = ()) -> tuple[float, float]:
+        """The changed and the skipped shares of a model's answers, for which its `labels` do not speak."""
+        outdated, skipped = (
+            sum(each == model and task in (None, *tasks) for task, each in runs)
+            for runs in (self.outdated, self.skipped)
+        )
+        return outdated / max(outdated + labels, 1), skipped / max(skipped + labels, 1)
 
     @property
     def looks(self) -> int:

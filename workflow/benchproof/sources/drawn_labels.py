@@ -1,8 +1,9 @@
 """Each label of a round, on the answer, pair or item that it was given to, if that is still as it was."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -63,20 +64,29 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
     marked = [
         draw for each in rounds for draw in each.draws if draw.topic == topic and draw.id in sheets.labels
     ]
-    draws = _under_new_names(data, [draw for draw in marked if sheets.given(draw)], results)
-    answers, pairs, items = ([d for d in draws if d.kind == kind] for kind in ("answer", "pair", "item"))
+    marked = _under_new_names(data, marked, results)
+    draws, skips = [d for d in marked if sheets.given(d)], [d for d in marked if not sheets.given(d)]
     # A later round may be filled by a new model's pairs, and so reach less far than an earlier one did.
     reach = {
         draw.id: max((later.reach for later in rounds[n:] if later.reach), default=1)
         for n, each in enumerate(rounds)
         for draw in each.draws
     }
-    placed = [*_answers(data, answers, results)], _pairs(data, pairs, reach), [*_items(data, items, results)]
+
+    def place(draws: Sequence[Draw]) -> tuple[list[Placed], ...]:
+        answers, pairs, items = ([d for d in draws if d.kind == kind] for kind in ("answer", "pair", "item"))
+        return (
+            [*_answers(data, answers, results)],
+            _pairs(data, pairs, reach),
+            [*_items(data, items, results)],
+        )
+
+    placed = place(draws)
     used = [draw for each in placed for draw, _ in each]
     labels, kept = len({draw.id for draw in used}), {id(draw.about) for draw in used}
     remarks = [*dict.fromkeys(sheets.notes)]
-    if skipped := len({draw.id for draw in marked if not sheets.given(draw)}):
-        remarks.append(f"The labellers skipped {counted(skipped, 'row')}.")
+    if skips:
+        remarks.append(f"The labellers skipped {counted(len({draw.id for draw in skips}), 'row')}.")
     if lost := [_named(draw) for draw in draws if id(draw.about) not in kept]:
         remarks.append(
             f"Set aside {counted(len(lost), 'label')} whose item, text or scale has changed or gone: "
@@ -84,6 +94,7 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
         )
     outdated = _outdated(data, rounds, draws, kept)
     remarks += [OUTDATED] * bool(outdated)
+    skipped = _skipped(chain(*place(skips)), chain(*placed))
     decided = rounds[-1].decided.get(topic, [])
     grades = _labels(sheets, placed[0], "grades", check="label", scorer=PERSON)
     votes = _labels(sheets, placed[1], "battles", is_label=True, tool=DRAWN, repeat=0)
@@ -92,7 +103,7 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
         grades=pl.concat([data.grades, grades]),
         battles=pl.concat([data.battles, votes.with_columns(pl.col("weight") / pl.mean("weight"))]),
         items=_ruled(data.items, sheets, placed[2]),
-        rounds=Rounds(len(rounds), labels, len(used) - labels, decided, remarks, outdated),
+        rounds=Rounds(len(rounds), labels, len(used) - labels, decided, remarks, outdated, skipped),
     )
 
 
@@ -116,6 +127,16 @@ def _outdated(data: Data, rounds: Sequence[Round], draws: Sequence[Draw], kept: 
         owed = owed - Counter(run for run in used.elements() if lost[run] <= MARGIN * used[run]) + lost
         total += used + lost
     return [run for run in owed.elements() if owed[run] > MARGIN * total[run]]
+
+
+def _skipped(*placed: Iterable[Placed]) -> list[RunKey]:
+    """From skips and labels: the task and model of each skip, where a model has many."""
+    skips, labels = (
+        [(key.get("task"), key[name]) for _, key in each for name in MODEL_KEYS if name in key]
+        for each in placed
+    )
+    skipped, asked = (Counter(model for _, model in runs) for runs in (skips, skips + labels))
+    return [(task, model) for task, model in skips if skipped[model] > max(MARGIN * asked[model], 1)]
 
 
 def _place_of(about: dict[str, Any]) -> tuple[Any, ...]:

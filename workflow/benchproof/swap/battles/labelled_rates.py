@@ -26,6 +26,7 @@ class LabelledRates(NamedTuple):
     methods: dict[str, WinRates]
     judged: Corrected  # on the pairs that the judge decided, which alone can show its error
     lost: Floats  # the share of each model's pairs for which neither a verdict nor the labels speak
+    skipped: Floats  # and the share that labellers would skip
 
     @property
     def method(self) -> str:
@@ -57,13 +58,15 @@ def labelled_rates(pairs: pl.DataFrame, present: Codes, games: Games, judged: Ju
     if baseline is None and (rates := _fitted(kept, shares, labels)):
         methods["labelled_fit"] = rates
     names = [judged.models[code] for code in present]
-    outdated = np.array([*map(judged.rounds.outdated_share, names, labels)]) * (np.arange(size) != baseline)
+    unknown = np.transpose([*map(judged.rounds.unknown, names, labels)])
+    outdated, skipped = unknown * (np.arange(size) != baseline)
     for name, rates in methods.items():
-        _, low, high = Interval(rates.rate, rates.low, rates.high).allowing_for(outdated, (0, 1))
+        interval = Interval(rates.rate, rates.low, rates.high)
+        _, low, high = interval.allowing_for(outdated, (0, 1)).allowing_for(skipped, (0, 1))
         leads = rates.leads.at_worst(np.nan_to_num(rates.rate), outdated).after(judged.rounds.looks)
         methods[name] = rates._replace(low=low, high=high, leads=leads)
     lost = played(pairs.filter(NO_VERDICT), size) - played(kept.filter(NO_VERDICT), size)
-    return LabelledRates(methods, decided, lost / np.maximum(played(pairs, size), 1))
+    return LabelledRates(methods, decided, lost / np.maximum(played(pairs, size), 1), skipped)
 
 
 def _represented(pairs: pl.DataFrame) -> pl.DataFrame:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from benchproof.checks.claims import BY_LABELS, Leads, Standing
+from benchproof.checks.claims import BY_LABELS, SKIPS, Leads, Standing
 from benchproof.checks.decide import decide
 from benchproof.checks.label_plan import LABEL_MORE, LABELS
 from benchproof.core.results import OUTCOMES, Ranking, Unchecked, Verdict
@@ -40,7 +40,8 @@ def standings(board: Leaderboard) -> Iterator[Standing]:
     for number, members in enumerate(board.games.groups, start=1):
         rates, readings = own, own_readings
         if labelled and np.isfinite(labelled.rates.rate[members]).all():
-            rates, readings = labelled.rates, {MISSING: _at_worst(board, labelled.rates, labelled.lost)}
+            rates, unknown = labelled.rates, {MISSING: labelled.lost, SKIPS: labelled.skipped}
+            readings = {name: _at_worst(board, rates, share) for name, share in unknown.items()}
         battles = rates.battles[members]
         yield Standing(
             judge if number == 1 else f"{judge}, group {number}",
