@@ -1,6 +1,6 @@
 """The audit of scores: its speed beside truescore's, its growth, and its error rates.
 
-Run: python benchmarks/score_tables.py speed NQ301_CSV TRUESCORE | growth | errors NQ301_CSV | shared
+Run: python benchmarks/score_tables.py speed NQ301_CSV TRUESCORE | growth | errors NQ301_CSV | shared | judges
 """
 
 import shutil
@@ -25,6 +25,7 @@ from scores.studies import (
     corrected_rates,
     gate_rates,
     labelled_gate_rates,
+    missed_judge_rates,
     shared_item_rates,
     weighted_gate_rates,
 )
@@ -120,7 +121,14 @@ def shared(_: Path) -> None:
         print(items, tasks, likeness, "| {:.1%} | {:.1%} | {:.1%}".format(*rates), flush=True)
 
 
+def judges(_: Path) -> None:
+    rng = np.random.default_rng(SEED + 2)
+    print("share that the harsh judge missed | coverage | false leads")
+    for missed in (0, 0.5, 0.9, 1):
+        print(missed, "| {:.1%} | {:.1%}".format(*missed_judge_rates(rng, 1000, missed)), flush=True)
+
+
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        jobs = {"speed": speed, "growth": growth, "errors": errors, "shared": shared}
+        jobs = {"speed": speed, "growth": growth, "errors": errors, "shared": shared, "judges": judges}
         jobs[sys.argv[1]](Path(scratch), *sys.argv[2:])

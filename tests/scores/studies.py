@@ -5,8 +5,10 @@ import polars as pl
 
 import benchproof
 from benchproof.checks.claims import Leads
+from benchproof.checks.comparison import boards_in
 from benchproof.core.scale import Scale
 from benchproof.scores import changes, compare
+from benchproof.sources.read import read_logs
 from benchproof.stats.stratified import post_stratified
 
 
@@ -96,3 +98,24 @@ def run(scores, **columns):
 
 def tenths(right, items=200):
     return [int(n % 10 < right) for n in range(items)]
+
+
+def missed_judge_rates(rng, studies, missed, items=500, rate=0.25):
+    """How often the score's interval covers, and how often a lead holds, where two models are equal.
+
+    A kind and a harsh judge grade them, and the harsh one missed this share of one model's answers.
+    """
+
+    def graded(model, share):
+        luck = rng.random(items)
+        rows = pl.DataFrame({"model": model, "item": range(items)})
+        kind = rows.with_columns(judge=pl.lit("kind"), score=1 * (luck < rate + 0.15))
+        harsh = rows.with_columns(judge=pl.lit("harsh"), score=1 * (luck < rate - 0.15))
+        return [kind, harsh.filter(rng.random(items) >= share)]
+
+    found = []
+    for _ in range(studies):
+        (board,) = boards_in(read_logs([pl.concat([*graded("whole", 0), *graded("missed", missed)])]))
+        low, high = board.table.filter(model="missed").select("ci_low", "ci_high").row(0)
+        found.append((low <= rate <= high, board.standing.holds.any()))
+    return np.mean(found, axis=0)

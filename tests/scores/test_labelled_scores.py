@@ -215,3 +215,9 @@ def test_ratings_that_are_too_high_are_shown_though_they_stay_in_their_half():
     (sample,) = [each for each in result.samples if "too high" in each.title]
     assert (sample.total, result.tables["scores/wrong_grades"].height) == (100, 100)
     assert sample.cases[0].title.endswith("graded 10, labelled 7")
+
+
+def test_one_label_does_not_vouch_for_half_of_the_answers():
+    rows = table(200, score=N < 100, label=pl.when((N < 50) | (N == 199)).then(1))
+    (corrected,) = benchproof.audit(rows).tables["scores/leaderboard"].filter(method="labelled").to_dicts()
+    assert (corrected["score"], corrected["ci_low"] < 0.75) == (1, True)

@@ -6,7 +6,7 @@ import pytest
 
 import benchproof
 from benchproof.checks.leaderboard import LACKING
-from scores.studies import run, tenths
+from scores.studies import missed_judge_rates, run, tenths
 from support.logs import inspect_log, write
 
 ITEM, IS_RIGHT = pl.col("item"), pl.col("score") == 1
@@ -116,3 +116,8 @@ def test_a_model_is_not_called_tuned_for_famous_failures_that_were_never_written
     rows = rows.with_columns(score=pl.col("score") + is_lost) if are_written else rows.remove(is_lost)
     verdicts = benchproof.audit(rows).verdicts
     assert [v.outcome for v in verdicts if v.subject == "a" and "famous wording" in v.question] == [outcome]
+
+
+def test_a_score_allows_for_the_judge_that_missed_it():
+    covered, false_leads = missed_judge_rates(np.random.default_rng(0), 40, 0.9)
+    assert (covered >= 0.9, false_leads <= 0.1) == (True, True)

@@ -241,7 +241,12 @@ class Board:
 
     @cached_property
     def _score(self) -> Interval:
-        return self._estimate("score")
+        score, judging = self._estimate("score"), self._judging
+        return (
+            judging.widened(score, self.grade_scale, self._design)
+            if judging and judging.has_panels
+            else score
+        )
 
     def _estimate(self, name: str) -> Interval:
         mean = bounded_mean(self._matrices[name], self.grade_scale, self._design)
@@ -270,12 +275,18 @@ class Board:
         low[a, b] -= self.standing.leads.low[a, b]
         return leads._replace(low=low)
 
+    @cached_property
+    def _judging(self) -> Judging | None:
+        if self.answers["judge"].drop_nulls().n_unique() < 2 and not self.answers["panel"].count():
+            return None
+        shape = self.runs.height, self._width
+        return Judging(self.answers.with_columns(**self._place), shape, self.grade_scale.span)
+
     def _by_same_judges(self, leads: Leads) -> Leads:
         """Each lead by the judges that both models had, less what their other judges could explain."""
-        if self.answers["judge"].drop_nulls().n_unique() < 2 and not self.answers["panel"].count():
+        if not (judging := self._judging):
             return leads
         scores, span = self._matrices["score"], self.grade_scale.span
-        judging = Judging(self.answers.with_columns(**self._place), scores.shape, span)
         low = leads.low - judging.apart * span
         for a, others in enumerate(map(np.flatnonzero, judging.apart * (leads.low > 0))):
             if judging.has_panels and len(others):

@@ -10,9 +10,11 @@ from scipy.sparse.linalg import spsolve
 
 from benchproof.core.data import PANEL
 from benchproof.core.results import MARGIN
+from benchproof.core.scale import Scale
+from benchproof.stats.bounded import Interval, Sampling, bounded_mean
 from benchproof.stats.cells import Codes, Floats, divide
 from benchproof.stats.grouped import codes, floats
-from benchproof.stats.panel import leniency_information
+from benchproof.stats.panel import fitted_leniency, leniency_information
 from benchproof.stats.student import Z
 
 PROVIDER = r"^(.*/|(openai|anthropic|google|azure|openrouter|local|chat|messages):)+"  # before a judge's name
@@ -76,6 +78,24 @@ class Judging:
             doubt[n] = min(doubt[n], Z * self._error(model, others[n]))
         own, theirs = (each.toarray() for each in (given[others] @ its_excess, excess[others] @ is_its))
         return divide(own, in_common), divide(theirs, in_common), doubt * self._span
+
+    def widened(self, scores: Interval, scale: Scale, design: Sampling) -> Interval:
+        """Each model's interval, with the doubt about the leniency of judges that missed some of its answers.
+
+        Allowing for leniency shrinks the spread of the scores, so the spread of the grades sets a floor.
+        """
+        means = self._rows.group_by("row", "column").agg(pl.mean("grade"))
+        grades, variance = np.full(self._shape, np.nan), np.zeros(self._shape[0])
+        grades[means["row"], means["column"]] = means["grade"]
+        information = sum(precision for _, precision in self._links.values())
+        for model, (shares, _) in self._links.items():
+            variance[model] = shares @ fitted_leniency(information, shares)
+        spreads = [
+            (np.array(each[1:]) - each.value) ** 2 for each in (scores, bounded_mean(grades, scale, design))
+        ]
+        below, above = np.sqrt(np.fmax(*spreads) + variance * (Z * self._span) ** 2)
+        ends = np.clip([scores.value - below, scores.value + above], *scale)
+        return Interval(scores.value, *np.where(variance > 1e-12, ends, scores[1:]))
 
     @cached_property
     def _cells(self) -> JudgeCells:

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import cg
 
+from benchproof.stats.cells import Floats
 from benchproof.stats.grouped import codes, floats
 
 
@@ -25,11 +26,7 @@ def panel_mean(rows: pl.DataFrame, score: str, answers: Sequence[str], task: str
 
     information = leniency_information(sparse.csr_array((share, (judge, answer))))
     apart = is_given * (values - np.bincount(answer, share * values)[answer])
-    # Judges compare only within a group that shared answers link. One of each is held at 0 for the fit.
-    _, group = connected_components(information, directed=False)
-    held = sparse.diags_array(pl.Series(group).is_first_distinct().to_numpy(), dtype=float)
-    leniency, _ = cg(information + held, np.bincount(judge, apart), rtol=1e-14)
-    leniency -= (np.bincount(group, leniency) / np.bincount(group))[group]
+    leniency = fitted_leniency(information, np.bincount(judge, apart).astype(float))
     means = np.bincount(answer, share * (values - leniency[judge])).round(12)
     levels = rows.select(
         run=pl.struct(answers[: answers.index("model") + 1]).hash(),
@@ -45,6 +42,17 @@ def leniency_information(shares: sparse.csr_array) -> sparse.csr_array:
     """The fit's information matrix, from each judge's share of each answer's grades."""
     given = shares.sign()
     return sparse.diags_array(given.sum(1)) - shares @ given.T
+
+
+def fitted_leniency(information: sparse.csr_array, totals: Floats) -> Floats:
+    """Solves the normal equations. Judges compare only within a group that shared answers link."""
+    _, group = connected_components(information, directed=False)
+
+    def centred(values: Floats) -> Floats:
+        return np.asarray(values - (np.bincount(group, values) / np.bincount(group))[group])
+
+    held = sparse.diags_array(pl.Series(group).is_first_distinct().to_numpy(), dtype=float)
+    return centred(cg(information + held, centred(totals), rtol=1e-14)[0])
 
 
 def _within_range(levels: pl.DataFrame) -> pl.Series:

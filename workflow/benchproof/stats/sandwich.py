@@ -80,9 +80,11 @@ def wilson(shares: Scores, rows: Floats) -> tuple[Scores, Floats, Floats]:
     """Wilson's interval at the effective sample size, and the shares with no error left at zero."""
     share, variance = shares.value, np.maximum(np.diag(shares.covariance), 1e-300)
     binomial = share * (1 - share)
-    # Unanimous rows say nothing about likeness, so each cluster then counts once.
+    # Unanimous rows say nothing about likeness, so each cluster then counts once, or less if some
+    # stand for far more than others: one imagined exception among n rows gives an error of 1 / n.
+    unanimous = np.minimum(shares.df + 1, variance**-0.5)
     effective_size = np.where(
-        binomial > 1e-12, np.minimum(binomial / variance, LARGEST_GAIN * rows), shares.df + 1
+        binomial > 1e-12, np.minimum(binomial / variance, LARGEST_GAIN * rows), unanimous
     )
     pull = critical(0.05, shares.df) ** 2 / effective_size
     centre = (share + pull / 2) / (1 + pull)
