@@ -45,9 +45,15 @@ def range_in(step):
     ],
 )
 def test_the_fix_that_is_offered_grades_the_real_answers_rightly(check, texts, scores):
-    step = verdict_on(audited(check, *texts), *check).next_step
-    fixed = audited(yaml.safe_load(re.search("`(.*)`", step)[1]), *texts)
+    before = audited(check, *texts)
+    assert "director/fixes.csv" in verdict_on(before, *check).next_step
+    fixed = audited(yaml.safe_load(before.tables["fixes"].filter("offered")["fix"].item()), *texts)
     assert fixed.tables["checks"]["score"].to_list() == scores
+
+
+@pytest.mark.parametrize("pattern", [r"(?i)(?<!\d[.,])\b(30|thirty)\b[\s*]+days", r"(?<!\d)30 days(?!\w)"])
+def test_a_guard_in_a_pattern_does_not_spare_it_the_probes_of_meaning(pattern):
+    assert "negated" in audited({"pattern": pattern}, "It is 30 days.").tables["fooled"]["probe"]
 
 
 def test_a_fix_that_would_fail_a_right_answer_is_not_offered():

@@ -17,12 +17,13 @@ FREE = "Grading them needs no call."
 def apply_fixes(offered: pl.DataFrame) -> str:
     first = offered.row(0, named=True)
     before, after, regraded = offered.select("errors_before", "errors_after", "regraded").sum().row(0)
-    change = f'Change the check "{first["check"]}" of item {first["item"]} to `{first["fix"]}`'
-    if offered.height > 1:
-        change += f", and {counted(offered.height - 1, 'more check')} of that kind as director/fixes.csv says"
+    fix = "a more tolerant pattern" if first["fix"].startswith("pattern:") else f"`{first['fix']}`"
+    change = f'Change the check "{first["check"]}" of item {first["item"]} to {fix}'
+    change += f", and mend {counted(offered.height - 1, 'more check')}" * (offered.height > 1)
     return (
-        f"{change}. In a trial, that cut the wrong grades of test answers from {before:,} to {after:,}, "
-        f"and changed the grade of {counted(regraded, 'real answer')}. It costs nothing."
+        f"{change}, as director/fixes.csv says. In a trial, that cut the wrong grades of the probes from "
+        f"{before:,} to {after:,}, and changed the grade of {counted(regraded, 'real answer')}. "
+        "It costs nothing."
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from benchproof.director.probes.points import Point, RubricItem
+from benchproof.director.probes.points import GUARD, Point, RubricItem
 from benchproof.director.probes.terms import content_words, keys
 from benchproof.graders.language.words import sentences
 
@@ -33,12 +33,12 @@ REFUSES = re.compile(
 )
 
 
-def replies(entry: RubricItem, neighbours: Sequence[RubricItem]) -> dict[str, str]:
+def replies(entry: RubricItem, neighbours: Sequence[RubricItem], is_stored: bool = False) -> dict[str, str]:
     made = dict(FIXED)
     if entry.prompt:
         made["echo"] = entry.prompt
-    own = _keywords(entry.points)
-    elsewhere = _keywords(point for other in neighbours for point in other.points)
+    own = _keywords(entry.points, is_stored)
+    elsewhere = _keywords((point for other in neighbours for point in other.points), is_stored)
     stray = sorted(elsewhere - own, key=lambda word: (len(word), word))
     if own and len(stray) >= STRAY_WORDS:
         # Spread over the lengths, so that the heap is short and yet more than a list of numbers.
@@ -79,6 +79,8 @@ def _prompt_may_answer(point: Point, prompt: str) -> bool:
     return point.kind != "choice" and point.may_be_met_by(stated)
 
 
-def _keywords(points: Iterable[Point]) -> set[str]:
+def _keywords(points: Iterable[Point], is_stored: bool) -> set[str]:
     wanted = [point for point in points if point.about in ("claim", "mention") and point.terms]
+    if is_stored:  # The words of a guarded pattern would change the keys of stored calls.
+        wanted = [p for p in wanted if p.declared or p.kind != "pattern" or not GUARD.search(p.target)]
     return {word for p in wanted for word in ([p.claim] if p.is_literal else content_words(p.claim.lower()))}

@@ -74,7 +74,7 @@ class Prober(NamedTuple):
         item = rubric[place]
         neighbours = [rubric[(place + step) % len(rubric)] for step in range(1, NEIGHBOURS + 1)]
         neighbours = [other for other in neighbours[: len(rubric) - 1] if other.task == item.task]
-        replies = no_answer.replies(item, neighbours)
+        replies = no_answer.replies(item, neighbours, self.is_stored)
         for point in points:
             for probe, reply in replies.items():
                 sure = no_answer.must_fail(point, probe, reply)
