@@ -109,3 +109,21 @@ def test_a_table_that_is_not_understood_is_named_and_does_not_stop_its_folder(tm
     other.write_csv(tmp_path / "other.csv")
     assert scores_in(tmp_path) == SHARES
     assert "other.csv" in " ".join(benchproof.audit(tmp_path).notes)
+
+
+def test_the_tables_own_grades_outrank_its_answers():
+    said = pl.format("Option {}", "target")
+    assert scores_in(table_of(4, graded).with_columns(target=said, x_answer=said, y_answer=said)) == SHARES
+
+
+def test_a_model_that_ends_its_letters_with_a_stop_is_ranked():
+    letters = pl.col("target", "x", "y").replace({"0": "A", "1": "B", "2": "C", "3": "D"})
+    table = table_of(4, answered).with_columns(letters).with_columns(z=pl.col("x") + ".")
+    assert scores_in(table) == SHARES | {"z": SHARES["x"]}
+
+
+def test_a_model_named_like_a_measurement_is_not_dropped():
+    table = table_of(10, graded).drop("target").with_columns(timed_out=(pl.col("id") == 0).cast(int))
+    assert scores_in(table) == SHARES
+    with pytest.raises(StudyError, match=r"--columns score=x\+y\+Seed-OSS,"):
+        benchproof.audit(table.with_columns(pl.col("x").alias("Seed-OSS")))

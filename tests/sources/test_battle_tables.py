@@ -7,6 +7,7 @@ import pytest
 
 import benchproof
 from benchproof.core.errors import StudyError
+from benchproof.core.families import are_related
 from benchproof.sources.read import read_logs
 from support.logs import read, said, write
 
@@ -290,3 +291,24 @@ def test_votes_that_each_judges_file_repeats_count_once_beside_others_that_disag
         write(tmp_path / f"{judge}.csv", f"{HEAD},human\n1,x,y,a,a\n2,x,y,a,b\n3,x,y,a,\n")
     write(tmp_path / "more.csv", f"{HEAD},judge\n1,x,y,b,human\n")
     assert read_logs([tmp_path]).labels.height == 3
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "score"),
+    [
+        ("winner", "[[C]]", 0.5),
+        ("winner", "No preference", 0.5),
+        ("winner_model_a,winner_model_b,winner_tie", "0.0,1.0,0.0", 0),
+        ("first,choice", "a,b", 0),
+    ],
+)
+def test_other_ways_to_write_a_verdict(tmp_path, columns, cells, score):
+    lines = [f"question,model_a,model_b,{columns}", *(f"{n},x,y,{cells}" for n in range(5))]
+    assert read(tmp_path / "log.csv", "\n".join(lines)).verdicts["score_a"].to_list() == [score] * 5
+
+
+def test_a_file_named_after_its_matchup_is_no_relative_of_either_model():
+    assert [are_related(judge, "llama-3", {}) for judge in ("llama-3_vs_ours", "llama-3-70b")] == [
+        False,
+        True,
+    ]

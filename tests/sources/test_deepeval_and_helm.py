@@ -169,6 +169,12 @@ def test_helm_is_scored_on_the_unperturbed_test_split(tmp_path, named):
     assert set(all_that_is_read(folder / named)) == set(folder.iterdir())
 
 
+@pytest.mark.parametrize("own", ["flags_execution_accuracy", "flags_f1", "ruler_string_match_part"])
+def test_a_scenarios_own_metric_outranks_the_generic_ones(tmp_path, own):
+    helm(tmp_path, metrics=("f1_score", "flags_precision", own))
+    assert read_logs([tmp_path]).runs["check"].to_list() == [own]
+
+
 def test_runs_of_a_task_share_a_metric_and_their_items(tmp_path):
     helm(tmp_path, api_key=SECRET)
     (helm(tmp_path, "n", ["quasi_exact_match"]) / "scenario_state.json").unlink()

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 
 import pytest
 
@@ -187,3 +188,14 @@ def test_arena_hards_baseline_is_the_model_whose_answers_the_judge_saw_and_all_l
         write(tmp_path / f"model_answer/{model}.jsonl", [each | tokens for each in turns])
     battles = read(tmp_path / "model_judgment/j/m.jsonl", rows).battles
     assert battles["model_a", "length_a", "length_b"].row(0) == ("mine", 10, 50)
+
+
+def test_llmbars_ratings_have_no_order_and_may_tie_or_fail(tmp_path):
+    def rated(number, first, second):
+        winners = {"swap = False": {"winner": first}, "swap = True": {"winner": second}}
+        results = [{"score_1": ["7", "stop"], "score_2": ["7", "stop"], **winners}]
+        return {"input": number, "output_1": "x", "output_2": "y", "label": 1, "results": results}
+
+    data = read(tmp_path / "result.json", [rated(pair, *pair) for pair in ("11", "22", "21", "12")])
+    assert Counter(data.verdicts["score_a"]) == {1: 1, 0: 1, 0.5: 1, None: 1}
+    assert not data.verdicts["shown_first"].count()

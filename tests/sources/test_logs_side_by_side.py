@@ -1,5 +1,6 @@
 """A log gives the same numbers whatever lies beside it: another tool's, a copy or a retry."""
 
+import random
 import shutil
 
 import polars as pl
@@ -8,7 +9,7 @@ import pytest
 import benchproof
 from benchproof.core.errors import StudyError
 from benchproof.sources.read import read_logs
-from scores.studies import tenths
+from scores.studies import run, tenths
 from support.logs import fastchat_rows, inspect_log, said, write
 
 N = pl.col("question")
@@ -134,3 +135,53 @@ def test_labels_find_a_tables_epoch_beside_other_logs(tmp_path):
     write(tmp_path / "log.json", inspect_log(tenths(7)))
     write(tmp_path / "j_pair.jsonl", wins(5))
     assert read_logs([table, tmp_path], labels).scored.drop_nulls("label")["score"].to_list() == [1] * 20
+
+
+def board_of(folder):
+    board = benchproof.audit(folder).tables["scores/leaderboard"]
+    return {(task, model): score for task, model, score in board["task", "model", "score"].rows()}
+
+
+def test_a_table_of_retries_completes_the_first_table(tmp_path):
+    whole, failed = run(tenths(7), model="m"), pl.col("item") < 30
+    whole.with_columns(pl.when(~failed).then("score")).write_csv(tmp_path / "results.csv")
+    whole.filter(failed).write_csv(tmp_path / "retry.csv")
+    assert board_of(tmp_path) == {("the items", "m"): 0.7}
+
+
+def test_retried_pairs_are_no_second_judge(tmp_path):
+    whole = battles().drop("judge")
+    whole.with_columns(pl.when(N >= 30).then("winner")).write_csv(tmp_path / "results.csv")
+    whole.filter(N < 30).write_csv(tmp_path / "retry.csv")
+    assert read_logs([tmp_path]).verdicts["judge"].to_list() == ["judge"] * 200
+
+
+@pytest.mark.parametrize("name", ["{}_vs_y.csv", "{}/results.csv"])
+def test_files_named_after_the_models_that_they_compare_are_one_judges(tmp_path, name):
+    for model in ("gpt-4o", "llama-3"):
+        write(tmp_path / name.format(model), battles(model).drop("judge").write_csv())
+    assert read_logs([tmp_path]).verdicts["judge"].n_unique() == 1
+
+
+@pytest.mark.parametrize(
+    ("reworded", "expected"),
+    [
+        (None, {("first", "m"): 0.7, ("second", "m"): 0.3, ("all tasks", "m"): 0.5}),
+        ("Think first. {}", {("the items", "m (first)"): 0.7, ("the items", "m (second)"): 0.3}),
+    ],
+)
+def test_files_are_tasks_if_their_questions_are_unrelated_and_rivals_if_reworded(
+    tmp_path, reworded, expected
+):
+    chance = random.Random(0)
+    first, other = ([f"Add {chance.sample(range(99), 4)}." for _ in range(200)] for _ in "ab")
+    run(tenths(7), model="m", prompt=first).write_csv(tmp_path / "first.csv")
+    second = [*map(reworded.format, first)] if reworded else other
+    run(tenths(3), model="m", prompt=second).write_csv(tmp_path / "second.csv")
+    assert board_of(tmp_path) == expected
+
+
+def test_rivals_whose_files_look_like_parts_keep_their_names(tmp_path):
+    for size, right in [(256, 7), (512, 3)]:
+        run(tenths(right)).write_csv(tmp_path / f"chunk_{size}.csv")
+    assert board_of(tmp_path) == {("the items", "chunk_256.csv"): 0.7, ("the items", "chunk_512.csv"): 0.3}

@@ -204,10 +204,10 @@ def _progress(result: Result, rounds: Rounds) -> str:
     settled = len({*decided_in(result)} - {*rounds.decided}) if rounds.labels else 0
     total = in_all(result.wanted)
     gain = f", and settles {counted(settled, 'more question')}"
-    rest = f"About {total:,} more would settle {settled_by(result.wanted, total)}."
+    rest = f"About {total:,} more labels would settle {settled_by(result.wanted, total)}."
     return " ".join(
         [
-            f"Round {rounds.filled} brings the labels to {rounds.labels:,}{gain * bool(settled)}.",
+            f"Round {rounds.latest} brings the labels to {rounds.labels:,}{gain * bool(settled)}.",
             *rounds.remarks,
             rest if total else "No further labels are asked for.",
         ]

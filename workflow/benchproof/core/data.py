@@ -73,6 +73,7 @@ class Rounds(NamedTuple):
     """What the filled sheets of `benchproof label` came to."""
 
     filled: int = 0
+    latest: int = 0  # the number of the last that was filled
     labels: int = 0  # that people gave
     shared: int = 0  # further answers that those serve, being the same word for word
     decided: Sequence[str] = ()  # the questions that were so already when the last round was drawn

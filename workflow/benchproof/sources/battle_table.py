@@ -51,7 +51,7 @@ RERUNS = ("seed", "run", "rerun")  # headings
 SWAPPED = ("swapped", "is_swapped", "swap", "flipped", "reversed")  # headings
 ORDERS = ["recorded", "recovered", "assumed", "merged", "unknown"]
 # Headings over a side that is not the winner
-NO_JUDGE = re.compile(r"(?i)^(?:loser|rejected|worse|position|side|longer|shorter)$")
+NO_JUDGE = re.compile(r"(?i)^(?:loser|rejected|worse|position|side|longer|shorter|first|shown|first_shown)$")
 NO_WINNER = "no column says who won. Add one named winner, with a, b or tie in each row."
 
 
@@ -217,7 +217,7 @@ def _battles(log: Log, table: pl.DataFrame, column: str, tool: str, beside_judge
     if column == "score_a":
         score = pl.col(column)
     elif column in ONE_HOT:
-        marked = {side: plain(name).is_in(["1", "true"]) for name, side in ONE_HOT.items() if name in table}
+        marked = {side: number_of(name) == 1 for name, side in ONE_HOT.items() if name in table}
         table = table.with_columns(winner=pl.coalesce(pl.when(marked[n]).then(pl.lit(n)) for n in marked))
         score, judge = score_of(table, "winner", log.path), pl.col("judge").fill_null("human")
     else:

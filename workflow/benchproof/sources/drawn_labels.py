@@ -103,7 +103,9 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
         grades=pl.concat([data.grades, grades]),
         battles=pl.concat([data.battles, votes.with_columns(pl.col("weight") / pl.mean("weight"))]),
         items=_ruled(data.items, sheets, placed[2]),
-        rounds=Rounds(len(rounds), labels, len(used) - labels, decided, remarks, outdated, skipped),
+        rounds=Rounds(
+            len(rounds), rounds[-1].number, labels, len(used) - labels, decided, remarks, outdated, skipped
+        ),
     )
 
 

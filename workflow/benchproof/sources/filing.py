@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from benchproof.core.families import maker_of
+from benchproof.core.families import MATCHUP, maker_of
 from benchproof.core.grouping import grouped
 from benchproof.core.text import folded
 from benchproof.core.wording import some
@@ -40,13 +40,13 @@ def _name_judges(logs: Sequence[Log]) -> None:
         verdicts = log.battles.filter(judge=log.stem)  # Any votes beside them may be different people's.
         # Rows with no question are the same pairs only in tables that list the same models all the way down.
         listing = _hashes(verdicts[MODELS]) if log.has_no_questions else b""
-        tables.append(verdicts.with_columns(judge=hash(listing)))
+        tables.append(verdicts.drop_nulls("score_a").with_columns(judge=hash(listing)))
     differ = pl.col("verdict", "length").drop_nulls().n_unique().over("showing") > 1
     disagreeing = _by_showing(tables).filter(pl.any_horizontal(differ))["file"]
     models = {folded(name) for log in logs for side in "ab" for name in log.battles[f"model_{side}"].unique()}
-    judges = {names[n] for n in disagreeing} | {
-        name for name in names if is_person(name) or (maker_of(name, True) and folded(name) not in models)
-    }
+    of_models = {name for name in names if MATCHUP.search(name) or models & {*folded(name).split("/")}}
+    judges = {names[n] for n in disagreeing} | {*filter(is_person, names)}
+    judges |= {name for name in {*names} - of_models if maker_of(name, True)}
     others = sorted(set(names) - judges)
     stems = {name.rstrip("0123456789_-. ") if others[1:] else name for name in others}
     together = stems.pop() if len(stems) == 1 and not stems & {"", *judges} else "judge"

@@ -28,13 +28,15 @@ BOOKKEEPING = re.compile(
 MAIN = (
     *("chain_of_thought_correctness", "ifeval_strict_accuracy", "wildbench_score_rescaled", "safety_score"),
     *("final_number_exact_match", "math_equiv_chain_of_thought", "math_equiv"),
+    *("ruler_string_match_part", "air_score", "program_accuracy", "float_equiv"),
     *("exact_match_indicator", "f1_set_match", "test_avg", "pass", "rouge_2", "f1_score"),
 )
-EXCEPTIONS = {"wmt_14": "bleu_4"} | dict.fromkeys(
+EXCEPTIONS = {"wmt_14": "bleu_4", "infinite_bench_en_sum": "rouge_l"} | dict.fromkeys(
     ("med_qa", "bbq", "lsat_qa", "legal_support", "babi_qa", "wikifact"), "quasi_exact_match"
 )
 # A run's name holds these beside its scenario's own arguments.
 NOT_SCENARIO = {"model_deployment", "groups", "stop", "output_format_instructions", "increase_max_tokens"}
+NOT_SCENARIO |= {"num_output_tokens"}
 NOT_SETUP = {"model", "max_eval_instances", "num_train_trials", "eval_splits", "random"}
 DESIGN = ("method", "max_train_instances")
 
@@ -182,7 +184,8 @@ def _main_metric(task: Sequence[tuple[RunFolder, LoggedRun]], scenario: str, che
         having.update({*run.rows["check"].unique(), *(each.get("name") for each in folder.stats)})
     is_choice = any("multiple_choice" in str(folder.adapter.get("method")) for folder, _ in task)
     matches = ("exact_match", "quasi_exact_match") if is_choice else ("quasi_exact_match", "exact_match")
-    order = [EXCEPTIONS.get(scenario, f"{scenario}_accuracy"), *MAIN, *matches, *checks]
+    own = [name for name in checks if name.startswith(f"{scenario}_") and name.endswith(("_accuracy", "_f1"))]
+    order = [EXCEPTIONS.get(scenario), f"{scenario}_accuracy", *own, *MAIN, *matches, *checks]
     return min(checks, key=lambda name: (-having[name], order.index(name)), default="")
 
 

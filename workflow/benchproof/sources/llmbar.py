@@ -11,6 +11,8 @@ from benchproof.sources.style import style_of
 TOOL = "LLMBar"
 # Both orders' winners are already mapped back to the outputs.
 SCORES = {"1": 1.0, "2": 0.0}
+# A judge that rates each output alone sees no order. The two winners then encode a tie, or else a failure.
+RATED: dict[tuple[str, ...], float] = {("1", "1"): 1.0, ("2", "2"): 0.0, ("2", "1"): 0.5}
 
 
 def read(log: Log) -> None:
@@ -21,9 +23,11 @@ def read(log: Log) -> None:
         question = id_of([record.get("input"), *outputs])
         a, b = map(style_of, outputs)
         pair = Meeting(TOOL, question, *UNNAMED, judge, 1, a, b, place=place_of(log.record, shown(record)))
-        for order, shown_first in [("swap = False", "a"), ("swap = True", "b")]:
-            winner = (record["results"][-1].get(order) or {}).get("winner")
-            yield pair.battle(SCORES.get(str(winner)), shown_first)
+        winners = tuple(str(game.get("winner")) for game in _games(record))
+        if "score_1" in record["results"][-1]:
+            yield pair.battle(RATED.get(winners), None)
+        else:
+            yield from map(pair.battle, map(SCORES.get, winners), "ab")
         if (gold := SCORES.get(str(record.get("label")))) is not None:
             yield pair._replace(judge="gold").battle(gold, None, is_label=True)
 
@@ -32,9 +36,12 @@ def read(log: Log) -> None:
 
 def shown(record: Record) -> Shown | None:
     text = shown_in(record.get("input"), record["output_1"], record["output_2"])
-    games = (record["results"][-1].get(f"swap = {swapped}") or {} for swapped in (False, True))
-    replies = (game.get("completion") or "" for game in games)  # each with the reason that it ended
+    replies = (game.get("completion") or "" for game in _games(record))  # each with the reason that it ended
     return text and text._replace(replies=[str(r[0] if isinstance(r, list) else r) for r in replies])
+
+
+def _games(record: Record) -> list[Record]:
+    return [record["results"][-1].get(f"swap = {swapped}") or {} for swapped in (False, True)]
 
 
 def _judge(log: Log) -> str:

@@ -12,6 +12,7 @@ from benchproof.core.scale import Scale
 from benchproof.core.secrets import Secrets
 from benchproof.core.text import one_spelling
 from benchproof.core.wording import some
+from benchproof.sources.benchmarks import with_tasks
 from benchproof.sources.filing import names_of_files
 from benchproof.sources.frames import frame_of
 from benchproof.sources.hiding import with_safe_names, with_safe_texts
@@ -74,16 +75,21 @@ def _named(logs: Sequence[Log]) -> pl.DataFrame:
     joined = _apart_in_all_files(_apart_in_all_files(joined, "cluster"), "family")
     if not joined["famous"].has_nulls():
         joined = told_apart(joined, SIDE)  # The originals and their twins may come in a file each.
-    for (model,), own in joined.group_by("model", maintain_order=True):
-        files = own.partition_by("file")
-        runs = agreeing(files, lambda rows: dict(zip(rows[GRADE].hash_rows(), rows["score"], strict=True)))
-        for number, run in enumerate(runs, start=1):
-            rows, part = pl.concat(run).unique(GRADE, keep="first", maintain_order=True), run[0]["part"][0]
-            name = part if part.endswith(str(model)) else f"{model} ({part})"
-            if sum(other[0]["part"][0] == part for other in runs) > 1:
-                name = f"{model} #{number}"
+    for (model,), own in with_tasks(joined, logs[0]).group_by("model", maintain_order=True):
+        runs = agreeing(own.partition_by("file"), _grades)
+        for run in runs:
+            rows = pl.concat(run).filter(pl.col("score").is_not_null() | (pl.count("score").over(GRADE) == 0))
+            rows = rows.unique(GRADE, keep="first", maintain_order=True)
+            part, file = run[0]["part", "file"].row(0)
+            told_by = part if sum(other[0]["part"][0] == part for other in runs) == 1 else file
+            name = told_by if part.endswith(str(model)) else f"{model} ({told_by})"
             named.append(rows.with_columns(model=pl.lit(name if runs[1:] else model)))
     return pl.concat(named)
+
+
+def _grades(rows: pl.DataFrame) -> dict[int, float]:
+    """A failed call disagrees with nothing, since another file may hold its retry."""
+    return dict(rows.drop_nulls("score").select(pl.struct(GRADE).hash(), "score").rows())
 
 
 def _apart_in_all_files(rows: pl.DataFrame, part: str) -> pl.DataFrame:

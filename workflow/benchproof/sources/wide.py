@@ -19,7 +19,7 @@ KEY = re.compile(rf"(?i)^answer$|{cells.LIKELY['target']}")
 # A column with such a heading is no model's.
 MEASUREMENT = re.compile(
     rf"{BOOKKEEPING.pattern}|^(?:reward|resolved|success|grade|rating|acc|f1|em)$"
-    r"|^(?:avg|sum|diff|delta|agree|fold|split|category)$|^(?:is|has|n|num|prob)[\W_]"
+    r"|^(?:avg|sum|diff|delta|agree|fold|split|category|min|max|median)$|^(?:is|has|n|num|prob)[\W_]"
     r"|^(?:[a-z]{4,}ness|[a-z]{5,}ility|coherence|consistency|fluency|clarity|quality|toxicity)"
     r"(?:_score)?$"
     rf"|accuracy|precision|recall|relevan|match|bleu|rouge|confidence|^answer \(text|{cells.LIKELY['target']}"
@@ -37,18 +37,22 @@ def models_among(log: Log, sheet: Sheet, table: pl.DataFrame, others: list[str])
     free = [] if is_long else [name for name in others if not MEASUREMENT.search(name)]
     key = "target" if "target" in table else next(filter(KEY.search, table.columns), None)
     answers = _answers_to(log, table, key, free) if key else []
-    value, found = ("answer", answers) if answers else ("score", _scores_among(table, free))
+    rest = [name for name in free if name not in answers]
+    # A table that has each model's answers may have its grades too.
+    answers = [] if answers and len(_scores_among(table, rest)) >= len(answers) else answers
+    value, found = ("answer", answers) if answers else ("score", _scores_among(table, rest))
     if len(found) < 2:
         raise cells.unknown_table(log, "no column holds the scores", cells.paths_in(sheet.frame))
     if not answers:
         _refuse_strangers(log, table, found)
+        _refuse_namesakes(log, table, found, others)
     log.note(f"These columns are each read as one model's {value}s: {some([*map(log.shown, found)])}.")
     return value, found
 
 
 def _answers_to(log: Log, table: pl.DataFrame, key: str, columns: list[str]) -> list[str]:
     """Scores can be spelt like the key too. Where the cells could be either, the user is asked."""
-    classes = table.select(*map(class_of, [key, *columns]))
+    classes = table.select(class_of(name).str.replace(r"^\(?([a-z])[).]+$", "$1") for name in [key, *columns])
     found = [name for name in columns if _is_spelt_like(classes[name], classes[key])]
     if len(found) < 2:
         return []
@@ -80,6 +84,23 @@ def _refuse_strangers(log: Log, table: pl.DataFrame, columns: list[str]) -> None
         raise CellError(
             f"{log.path}: the scales are mixed. {named[True]} runs from 0 to 1, and {named[False]} does not. "
             "Put them on one scale, or name the models' columns with --columns score=ONE+OTHER."
+        )
+
+
+def _refuse_namesakes(log: Log, table: pl.DataFrame, found: list[str], others: list[str]) -> None:
+    """A model's name may hold the word for a measurement, as Seed-OSS does, and its scores be like theirs."""
+    scores = table.select(map(number_of, found))
+    given, lowest = scores.unpivot()["value"].unique().implode(), min(scores.mean().row(0))
+    doubted = []
+    for name in others:
+        word, own = MEASUREMENT.search(name), number_of(name)
+        is_alike = own.is_in(given).all() & (own.drop_nulls().n_unique() > 1) & (2 * own.mean() > lowest)
+        if word and word[0] != name and word[0].isalpha() and not any(f"{m}_" in name for m in found):
+            doubted += [log.shown(name)] if table.select(is_alike).item() else []
+    if doubted:
+        raise CellError(
+            f"{log.path}: {some(doubted)} may be a model or a measurement. Add --columns "
+            f"score={'+'.join([*map(log.shown, found), *doubted])}, without any that is no model."
         )
 
 

@@ -15,8 +15,8 @@ _KINDS = ["", "model_", "model", "response_", "answer_", "output_", "assistant_"
 SIDES = {f"{kind}{side}": side for kind in _KINDS for side in "ab"}
 SIDES |= {f"{kind}{number}": side for kind in _KINDS[1:] for number, side in enumerate("ab", start=1)}
 SIDES |= {"left": "a", "right": "b"}
-TIES = ["tie", "draw", "equal", "both", "neither", "both_good"]
-TIES += ["bothbad", "both_bad", "tie_bothbad", "tie_both_bad"]
+TIES = ["tie", "draw", "equal", "both", "neither", "both_good", "same", "a=b", "no_preference"]
+TIES += ["bothbad", "both_bad", "tie_bothbad", "tie_both_bad", "both_are_bad"]
 SCORES = {word: float(side == "a") for word, side in SIDES.items()} | dict.fromkeys([*TIES, FLIPPED], 0.5)
 NUMBERS = {"1": 1.0, "1.0": 1.0, "2": 0.0, "2.0": 0.0}
 NO_VERDICT = r"error|fail|invalid|unknown|pars|refus|time_?d?_?out"
@@ -49,7 +49,12 @@ def score_of(table: pl.DataFrame, column: str, path: Path) -> pl.Expr:
     # Beside these and with no 2, a 1 may mean either side.
     codes = table[column].unique().str.strip_suffix(".0")
     numbered = "2" in codes or not codes.is_in(["0.5", "-1"]).any()
-    return _read(table, column, SCORES | (NUMBERS if numbered else {}), path)
+    # A third letter that recurs is a tie, as in MT-bench's prompt, unless it is a model's name.
+    is_tie = table[column].is_in(["c", "C", "[[C]]"]).sum() >= RECURRING
+    third = (
+        {"c": 0.5} if is_tie and not _meanings(table["model_a"].append(table["model_b"]), {"c": 0}) else {}
+    )
+    return _read(table, column, SCORES | third | (NUMBERS if numbered else {}), path)
 
 
 def side_of(table: pl.DataFrame, column: str, path: Path) -> pl.Expr:
