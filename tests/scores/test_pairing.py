@@ -264,3 +264,16 @@ def test_more_trials_by_the_same_judges_are_no_change_of_judge():
 def test_a_judge_is_the_same_with_or_without_its_provider():
     old, new = graded_by(["gpt-4o"] * 400, 5), graded_by(["openai:gpt-4o", "openai/GPT-4o"] * 200, 8)
     assert benchproof.compare(old, new).verdicts[0].outcome == "clean"
+
+
+@pytest.mark.parametrize(("baseline", "said"), [("Terse", "is worse"), ("Thorough", "looks worse")])
+def test_another_unnamed_baseline_is_no_drop_of_the_model(tmp_path, baseline, said):
+    def log(first, second, opponent):
+        answers = "<|The Start of Assistant {0}'s Answer|>\n{1}\n<|The End of Assistant {0}'s Answer|>\n"
+        prompt = "<|User Prompt|>\nWhy?\n\n" + answers.format("A", opponent) + answers.format("B", "Because")
+        games = [{"score": first, "user_prompt": prompt}, {"score": second}]
+        return [{"question_id": n, "model": "m", "games": games} for n in range(50)]
+
+    answer = compared(tmp_path, log("B>A", "A>B", "Terse"), log("A>B", "B>A", baseline)).answers[0]
+    assert said in answer
+    assert ("differ in the baseline's answers" in answer) == (baseline != "Terse")

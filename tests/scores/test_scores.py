@@ -28,7 +28,7 @@ def test_a_failed_grade_is_left_out_and_the_tools_figure_is_shown_beside_ours(tm
     assert (score, tools) == (0.75, 0.6)
     assert interval == pytest.approx(list(stats.binomtest(6, 8).proportion_ci()))
     assert result.verdicts[0].outcome == "fault"
-    assert "reports 60.0%; the rest give 75.0%" in result.verdicts[0].sentence
+    assert "reports 60.0%. The rest give 75.0%" in result.verdicts[0].sentence
 
 
 def test_a_real_logs_failures_are_counted_as_its_rows_show_them(shared_data):

@@ -181,7 +181,9 @@ def _harness(account: RunAccount, margin: float) -> Verdict | None:
     elif not row["counted_by_tool"] or row["is_partial"] or row["unexplained"] or not account.difference:
         sentence += f", so its score of {score} uses only the others."
     else:
-        sentence += f". With them the tool reports {account.shown('tool_score')}; the rest give {score}."
+        sentence += (
+            f". The tool counts them and reports {account.shown('tool_score')}. The rest give {score}."
+        )
         is_off = abs(row["tool_score"] - row["score"]) > margin * account.board.scale.span
         is_off |= not row["ci_low"] <= row["tool_score"] <= row["ci_high"]
     step = "Repeat the failed calls and grades before you quote the score."
@@ -217,7 +219,7 @@ def _all_graded(accounts: Sequence[RunAccount]) -> Verdict | None:
         f"All{f' but {failed:,}' if failed else ''} of {model}'s {counted(total, 'answer')} were graded."
     )
     if accounts[0].row["tool"] == PLAIN_TABLE and not failed:
-        sentence += " The table marks none as a failed call, and one that was scored as wrong would not show."
+        sentence += " The table marks no call as failed. If it scores such calls as wrong, nobody can tell."
     estimate = Estimate("Failed calls and grades", failed / total, None, None, MATTERS)
     return Verdict(model, HARNESS, "clean", sentence, "", estimate, [COUNTS])
 

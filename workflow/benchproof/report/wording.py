@@ -61,9 +61,7 @@ def add_grader_tables(result: Result) -> None:
         "Good answers passed": ranged("sensitivity", share),
         "Bad answers failed": ranged("specificity", share),
     }
-    caption = (
-        "Each grader against the labels, with 95% intervals. Kappa is agreement beyond chance, from 0 to 1."
-    )
+    caption = "Each grader against the labels, with 95% intervals. Kappa is agreement beyond chance, up to 1."
     columns = {"Agreement": ranged("accuracy", share), **rates, "Kappa": ranged("kappa", decimal)}
     columns["Always the commonest label"] = cell("commonest", share)
     columns["Extra points for long answers"] = ranged("length_bias", points)

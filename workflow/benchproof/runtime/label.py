@@ -63,9 +63,9 @@ def _chosen(study: str | None) -> str:
     """Of several, `audit` is taken only if it is the one whose next step the user has just read."""
     made = {folder.name: files for folder in Path("results").glob("*/") if (files := _findings(folder))}
     found = sorted(made)
-    if not found:
+    if not found or (study and study not in found and Path("results", study).is_dir()):
         raise StudyError(
-            "results/ has no study of scores, pairs or drawings to label. Run `benchproof audit` or "
+            f"results/{study or ''} has no scores, pairs or drawings to label. Run `benchproof audit` or "
             "`benchproof run` first. A rubric study takes its labels from `director.labelled_checks`, "
             "and a study of twins from a column `label` in a table of scores."
         )
@@ -167,7 +167,7 @@ def _plan(result: Result, data: Data, count: int) -> str:
     noun = "pair" if result.audit == "swap" else "answer"
     line = f"{result.audit}: {counted(count, noun)}, about {time_for(count, noun)}."
     if not has_labels(data):
-        return f"{line} They will show up a poor judge, and tell how many more would settle the rest."
+        return f"{line} That is enough to catch a poor judge, and to estimate how many more are needed."
     likely, total = settled_by(result.wanted, count), in_all(result.wanted)
     line += f" They are likely to settle {likely}." if likely else " They will narrow the intervals."
     rest = f" About {total - count:,} more after this round would settle {settled_by(result.wanted, total)}."

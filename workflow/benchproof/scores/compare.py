@@ -161,6 +161,7 @@ def _verdict(row: Row, scale: Scale, margin: float, models: int = 1) -> Verdict:
         step = f"Give both runs about {counted(more, f'more {noun}')}, to tell whether the new one is worse."
     if rescored := row.get("rescored"):
         remark = f" The runs differ in {listed(rescored)}, which could cause a change or hide one."
+        state = "looks worse" if outcome == "fault" else state
         step = "Score both runs in the same way, and compare them again."
     run = f"{basis} new run" + f" of {row['model']}" * (models > 1)
     interval = "95% interval" + f" for {models} models at once," * (models > 1)

@@ -94,6 +94,8 @@ def rescorings(items: pl.DataFrame) -> Iterator[str]:
         for names in items.filter(has_changed).select(column, f"{column}_new").head(1).rows():
             old, new = (each if isinstance(each, str) else some(each) for each in names)
             yield f"the {what} ({old}, then {new})"
+    if (items["opponent"] != items["opponent_new"]).sum() > MARGIN * items.height:
+        yield "the baseline's answers"
     ends = ["scale_low", "scale_high", "scale_low_new", "scale_high_new"]
     if scales := items.filter("is_rescaled").select(ends).head(1).rows():
         yield "the scale ({:g} to {:g}, then {:g} to {:g})".format(*scales[0])

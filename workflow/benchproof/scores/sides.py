@@ -42,7 +42,8 @@ def items_of(data: Data, side: str, baseline: pl.Expr | None) -> pl.DataFrame:
     order = pl.when(pl.col("higher_is_better") == (side == "new")).then(score).otherwise(-score)
     about = rows.group_by(KEY).agg(
         pl.col("content", "prompt", "target", "higher_is_better", "scale_low", "scale_high").first(),
-        pl.col("tool", "check", "scorer", "reducer", "aggregation", "grading", "judges", "weight").first(),
+        pl.col("tool", "check", "scorer", "reducer", "aggregation", "grading", "judges").first(),
+        pl.col("weight", "opponent").first(),
         pl.struct(GRADING).alias("trials"),
         pl.col("answer", "detail").sort_by(order, "sample", nulls_last=True).first(),
         is_partial=pl.col("is_partial").any(),
@@ -100,7 +101,7 @@ def _graded(data: Data, runs: pl.DataFrame) -> pl.DataFrame:
     about = about.join(judges, RUN, "left")
     # One that is named as its check is compared as the metric.
     scorers = counted.filter(pl.col("scorer") != check).group_by(KEY).agg(pl.min("scorer"))
-    return data.scored.join(about, RUN).join(scorers, KEY, "left").with_columns(weight=1.0)
+    return data.scored.join(about, RUN).join(scorers, KEY, "left").with_columns(weight=1.0, opponent=None)
 
 
 def _wins(data: Data, baseline: pl.Expr) -> pl.DataFrame:
@@ -125,6 +126,8 @@ def _wins(data: Data, baseline: pl.Expr) -> pl.DataFrame:
         sample=pl.int_range(pl.len()),
         status="status",
         scorer=pl.lit(None, pl.String),
+        # Arena-Hard's baseline is a file of answers, which v0.1 does not name.
+        opponent=pl.when(tool="Arena-Hard").then("content_a"),
         grading="condition",  # such as the name of the judge's prompt
         judges=pl.when(~pl.col("judge").is_in(data.unnamed_judges)).then(pl.concat_list("judge")),
     )

@@ -45,7 +45,7 @@ def check_tasks(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFr
         result.add(_room(max(compared, key=lambda row: row["best"])))
     for row in [row for row in whole if "resolution" in row][:1]:
         gap, sample = row["scale"].size(row["resolution"]), _items_of(row) + row["with"]
-        many = f" Among {row['models']:,} models, larger gaps may be missed too." * (row["models"] > 2)
+        many = f" Among {row['models']:,} models, a gap must be larger still." * (row["models"] > 2)
         result.headlines.append(
             f"With {sample}, a gap of under {gap} between two models may be missed.{many}"
         )
@@ -121,7 +121,7 @@ def _add_key(result: Result, row: Row, in_all: int, margin: float) -> None:
     outcome = decide(estimate, is_real=row["broken"] >= margin * row["items"])
     ruled = f" A person has ruled {row['broken']:,} of them broken." * bool(row["broken"])
     sentence = (
-        f"On {flagged.height:,} of {_items_of(row)}, most models give one answer that the key calls wrong."
+        f"On {flagged.height:,} of {_items_of(row)}, most models agree on an answer that the key rejects."
     )
     sentence += ruled + f" That is too few to move a score by {100 * margin:g} points." * (outcome == "clean")
     sentence += f" All tasks together have {in_all:,} such items." * (in_all > flagged.height)

@@ -67,7 +67,7 @@ def _is_tuned(row: Row, terms: pl.DataFrame, plan: Planner) -> Verdict | Uncheck
         return Verdict(model, TUNED, outcome, sentence, step, estimate, ["bounds"])
     if outcome == "open":
         # Luck with a prompt is as large as the margin in most grids, and no number of samples removes it.
-        takes = f"a larger grid or stricter scores to rule out a boost as small as {units.setting(margin)}"
+        takes = f"more prompts, or a stricter judge, to rule out a boost as small as {units.setting(margin)}"
         if row["beyond_controls"]:
             takes = f"control prompts as {next_steps.unlike(row)} as {settings.famous}"
         return Unchecked(model, TUNED, takes, ["boosts", "bounds"])

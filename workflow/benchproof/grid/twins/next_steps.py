@@ -90,8 +90,8 @@ class Steps:
         if not sizes:
             apart = self.settings.points(scatter[0] / Z)
             return (
-                f"{QUOTE}. The models' gaps differ by {apart} or more, so more items would not help. "
-                "Several tuned models could hide each other in this way."
+                f"{QUOTE}. The gap between famous items and twins differs by {apart} or more among the "
+                "models, so more items would not help. If several are tuned, none of them stands out."
             )
         cost = _more(*(self.design.answers * size / count for size in sizes))
         controls = ", and control families in proportion" if self.comparison.controls else ""

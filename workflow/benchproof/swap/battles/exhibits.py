@@ -56,8 +56,9 @@ def describe(result: Result, errors: pl.DataFrame, margin: float, standings: Seq
 
     caption = (
         "Each judge against the labels, with 95% intervals. The same winner is counted where the label names "
-        "one, with a judge's tie as half. The commonest verdict scores high if the log lists the stronger "
-        "model first. Accuracy includes ties. Kappa is agreement beyond chance, up to 1."
+        "one, with a judge's tie as half. Always giving the commonest verdict is the score to beat, which "
+        "is high if the log lists the stronger model first. Accuracy includes ties. Kappa is agreement "
+        "beyond chance, up to 1."
     )
     columns = {
         "Labels": "labelled",
