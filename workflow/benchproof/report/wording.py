@@ -41,8 +41,9 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
     is_top &= pl.col("task") == pl.first("task")
     order = ~is_top, is_top * pl.min_horizontal(places), is_top * pl.max_horizontal(places)
     caption = (
-        "Which leads hold, with the leaders first. A lead is in points, on the items that both models have, "
-        "and any labels correct it. To hold, it needs an interval above 0 and an adjusted p of 0.05 or less."
+        "Which leads hold, with the leaders first. Each pair is in the order of its uncorrected scores. A "
+        "lead is in points, on the items that both models have, and any labels correct it. To hold, it needs "
+        "an interval above 0 and an adjusted p of 0.05 or less."
     )
     heading = "Judge" if result.audit == "swap" else "Task"
     columns: Columns = {

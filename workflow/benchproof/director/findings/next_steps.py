@@ -31,6 +31,7 @@ def without_fix(title: str, fooled: Row, is_scorer: bool) -> str:
     """From one row of fooled.csv."""
     verb = "passes" if fooled["score"] >= PASS_MARK else "fails"
     target = f' for the target "{_short(fooled["target"]).rstrip(".")}"' if fooled["target"] else ""
+    target = f" in item {fooled['item']}" if fooled["kind"] == "pattern" else target
     seen = f'The {title} {verb} "{_short(fooled["answer"] or "", fooled["original"] or "")}"{target}.'
     if is_scorer:
         return f"{seen} {other_scorer(fooled['scorer'])}"
