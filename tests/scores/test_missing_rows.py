@@ -121,3 +121,25 @@ def test_a_model_is_not_called_tuned_for_famous_failures_that_were_never_written
 def test_a_score_allows_for_the_judge_that_missed_it():
     covered, false_leads = missed_judge_rates(np.random.default_rng(0), 40, 0.9)
     assert (covered >= 0.9, false_leads <= 0.1) == (True, True)
+
+
+def test_a_judge_of_one_answer_moves_no_score():
+    whole = pl.concat(run(tenths(7), judge=name) for name in "jk")
+    (row,) = (
+        benchproof.audit(pl.concat([whole, run([0], judge="stray")])).tables["scores/leaderboard"].to_dicts()
+    )
+    assert (row["score"], row["ci_low"], row["ci_high"]) == pytest.approx((0.7, 0.63, 0.76), abs=0.02)
+
+
+@pytest.mark.parametrize(("pool", "fate"), [("{}", "holds"), ("{}-{}", "not_shown")])
+def test_a_lead_does_not_hold_where_each_model_had_its_own_crowd(pool, fate):
+    rng = np.random.default_rng(0)
+    rows = pl.concat(
+        run(
+            tenths(right, 3000),
+            model=model,
+            judge=[pool.format(n, model) for n in rng.integers(40, size=3000)],
+        )
+        for model, right in [("a", 7), ("b", 6)]
+    )
+    assert benchproof.audit(rows).tables["claims"]["fate"].to_list() == [fate]

@@ -25,9 +25,12 @@ def test_the_mean_is_the_answers_level_in_a_fit_of_judge_and_answer(seed):
     wide = pl.concat([rows, pl.DataFrame({"judge": [9, 9], "answer": [30, 31], "score": [-99.0, 99.0]})])
     found = levels_of(wide).to_numpy()[:answers]
 
-    # A slight penalty on the judges alone picks the fit in which linked judges' effects add up to 0.
+    # A slight penalty on the judges alone picks the fit in which linked judges' weighted effects add up to 0.
     design = np.hstack([np.eye(answers)[answer], np.eye(judges)[judge]])[given]
-    penalty = 1e-5 * np.eye(answers + judges)[answers:]
+    graded = given.reshape(judges, answers) * 1.0
+    linked, grades = np.linalg.matrix_power(graded @ graded.T, judges) > 0, graded.sum(1)
+    weight = np.minimum(grades, (linked * grades).max(1) / 4)
+    penalty = 1e-5 * np.sqrt(weight)[:, None] * np.eye(answers + judges)[answers:]
     fit = np.linalg.lstsq(np.vstack([design, penalty]), np.r_[score[given], np.zeros(judges)])[0]
     expected = np.where(np.bincount(answer, given), fit[:answers], np.nan)
     assert found == pytest.approx(expected, abs=1e-4, nan_ok=True)

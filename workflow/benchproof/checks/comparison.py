@@ -242,11 +242,9 @@ class Board:
     @cached_property
     def _score(self) -> Interval:
         score, judging = self._estimate("score"), self._judging
-        return (
-            judging.widened(score, self.grade_scale, self._design)
-            if judging and judging.has_panels
-            else score
-        )
+        if judging and judging.has_panels:
+            return judging.widened(score, self._matrices["score"], self.grade_scale, self._design)
+        return score
 
     def _estimate(self, name: str) -> Interval:
         mean = bounded_mean(self._matrices[name], self.grade_scale, self._design)

@@ -59,7 +59,7 @@ def corrected(board: Board, rounds: Rounds = NO_ROUNDS) -> CorrectedBoard | None
         leads = leads.after(rounds.looks)
         scores = scores.allowing_for(outdated, scale).allowing_for(skipped, scale)
     else:
-        whole = Board(board.runs, board.answers.with_columns(score="label"))
+        whole = Board(board.runs, board.answers.with_columns(score="label", judge=None, panel=None))
         scores = Interval(*whole.table["score", "ci_low", "ci_high"].to_numpy().T)
         leads = whole.standing.leads
     if not (enough := enough & np.isfinite(scores.low)).any():  # Labels in one cluster give no interval.

@@ -21,6 +21,9 @@ PROVIDER = r"^(.*/|(openai|anthropic|google|azure|openrouter|local|chat|messages
 NO_JUDGE = rf"^(exact($|[^a-z])|{PANEL}( \d+)?$)"  # An exact match has no leniency.
 GRADING = ("score", "judge", "panel")  # of an answer
 
+MANY_GRADES = 5  # for each model. Chance then seldom keeps a rater from any of them.
+Links = dict[int, tuple[Floats, sparse.csr_array]]
+
 
 def bare_name(judge: pl.Expr) -> pl.Expr:
     return judge.str.to_lowercase().str.replace(PROVIDER, "")
@@ -39,8 +42,8 @@ class Judging:
 
     def __init__(self, answers: pl.DataFrame, shape: tuple[int, int], span: float) -> None:
         alone = pl.concat_list(pl.struct("judge", grade="score"))
-        rows = answers.drop_nulls("score").select("row", "column", "score", pl.coalesce("panel", alone))
-        rows = rows.with_row_index("answer").explode("panel").unnest("panel")
+        rows = answers.select("row", "column", "score", "stratum", pl.coalesce("panel", alone))
+        rows = rows.drop_nulls("score").with_row_index("answer").explode("panel").unnest("panel")
         rows = rows.with_columns(bare_name(pl.col("judge"))).filter(~pl.col("judge").str.contains(NO_JUDGE))
         self._rows, self._shape, self._span = rows.with_columns(judge=codes(rows, "judge")), shape, span
         self.has_panels = bool(rows["answer"].is_duplicated().any())
@@ -56,8 +59,13 @@ class Judging:
         rows, known = self._rows.with_columns(weight=1 / pl.len().over("row", "column")), self._known
         shared = known @ known.T
         apart = np.zeros_like(shared)
-        is_busy = pl.len().over("row", "judge") / pl.len().over("row") > MARGIN
-        for own in rows.filter(is_busy.any().over("judge")).partition_by("judge"):
+        busy = (pl.len().over("row", "judge") / pl.len().over("row") > MARGIN).alias("busy")
+        is_busy = pl.col("busy").any().over("judge")
+        # A crowd may be split among the models, so small raters who had the same models count as one.
+        is_pooled = ~is_busy & (pl.len().over("judge") >= MANY_GRADES * len(known))
+        pool = -(pl.col("row").unique().hash() // 2**24).cast(pl.Int64).sum().over("judge")
+        rows = rows.with_columns(busy).with_columns(judge=pl.when(is_pooled).then(pool).otherwise("judge"))
+        for own in rows.with_columns(busy).filter(is_busy).partition_by("judge"):
             shares = sparse.csr_array((own["weight"], (own["row"], own["column"])), self._shape)
             graded, squares = shares @ known.T, shares**2 @ known.T
             error = np.sqrt((squares + squares.T - 2 * (shares @ shares.T)).clip(0))
@@ -79,23 +87,24 @@ class Judging:
         own, theirs = (each.toarray() for each in (given[others] @ its_excess, excess[others] @ is_its))
         return divide(own, in_common), divide(theirs, in_common), doubt * self._span
 
-    def widened(self, scores: Interval, scale: Scale, design: Sampling) -> Interval:
+    def widened(self, interval: Interval, scores: Floats, scale: Scale, design: Sampling) -> Interval:
         """Each model's interval, with the doubt about the leniency of judges that missed some of its answers.
 
-        Allowing for leniency shrinks the spread of the scores, so the spread of the grades sets a floor.
+        Allowing for leniency shrinks the spread of the `scores`, so the spread of the grades sets a floor.
         """
         means = self._rows.group_by("row", "column").agg(pl.mean("grade"))
-        grades, variance = np.full(self._shape, np.nan), np.zeros(self._shape[0])
+        grades, variance = scores.copy(), np.zeros(len(scores))
         grades[means["row"], means["column"]] = means["grade"]
-        information = sum(precision for _, precision in self._links.values())
-        for model, (shares, _) in self._links.items():
-            variance[model] = shares @ fitted_leniency(information, shares)
-        spreads = [
-            (np.array(each[1:]) - each.value) ** 2 for each in (scores, bounded_mean(grades, scale, design))
-        ]
-        below, above = np.sqrt(np.fmax(*spreads) + variance * (Z * self._span) ** 2)
-        ends = np.clip([scores.value - below, scores.value + above], *scale)
-        return Interval(scores.value, *np.where(variance > 1e-12, ends, scores[1:]))
+        judge = codes(self._rows, pl.struct("judge", "stratum"))  # Each task has a fit of its own.
+        links = self._links_of(self._rows.with_columns(judge=judge))
+        information = sum(precision for _, precision in links.values())
+        for model, (shares, _) in links.items():
+            variance[model] = shares @ fitted_leniency(information, shares, np.bincount(judge))
+        variance *= (Z * self._span * divide(self._known.sum(1), np.isfinite(scores).sum(1))) ** 2
+        graded = bounded_mean(grades, scale, design)
+        spread = np.fmax(*((np.array(each[1:]) - each.value) ** 2 for each in (interval, graded)))
+        ends = np.clip(interval.value + [[-1], [1]] * np.sqrt(spread + variance), *scale)
+        return Interval(interval.value, *np.where(variance > 1e-12, ends, interval[1:]))
 
     @cached_property
     def _cells(self) -> JudgeCells:
@@ -120,10 +129,13 @@ class Judging:
         return float(np.sqrt((first - second) @ spsolve(precision, first - second)))
 
     @cached_property
-    def _links(self) -> dict[int, tuple[Floats, sparse.csr_array]]:
+    def _links(self) -> Links:
+        return self._links_of(self._rows)
+
+    def _links_of(self, rows: pl.DataFrame) -> Links:
         """For each model: its judges' shares, and how precisely its answers show their leniency."""
         grade, count = pl.col("grade") / self._span, pl.len().over("answer")
-        rows = self._rows.with_columns(share=1 / count, apart=(grade - grade.mean().over("answer")) ** 2)
+        rows = rows.with_columns(share=1 / count, apart=(grade - grade.mean().over("answer")) ** 2)
         variance = (floats(rows, "apart").sum() + 1) / (len(rows) - rows["answer"].n_unique() + 4)
         links, judges = {}, rows["judge"].n_unique()
         for (model,), own in rows.partition_by("row", as_dict=True).items():

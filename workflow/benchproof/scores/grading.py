@@ -64,7 +64,7 @@ def on_one_panel(*sources: Data) -> Sequence[Data]:
 def by_same_judges(items: pl.DataFrame) -> pl.DataFrame:
     """`judged_apart` is the share of the items on which a difference in judges is left."""
     sides = [
-        items.select(row=n, column=pl.int_range(pl.len()), trials=f"trials{end}")
+        items.select(row=n, column=pl.int_range(pl.len()), stratum="task", trials=f"trials{end}")
         for n, end in enumerate(ENDS)
     ]
     span = items.select(SPAN.max()).item()

@@ -8,8 +8,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import cg
 
-from benchproof.stats.cells import Floats
+from benchproof.stats.cells import Codes, Floats, divide
 from benchproof.stats.grouped import codes, floats
+
+REGULAR = 0.25  # A judge with this share of the busiest one's grades counts in full.
 
 
 def panel_mean(rows: pl.DataFrame, score: str, answers: Sequence[str], task: str | None = None) -> pl.Expr:
@@ -26,7 +28,9 @@ def panel_mean(rows: pl.DataFrame, score: str, answers: Sequence[str], task: str
 
     information = leniency_information(sparse.csr_array((share, (judge, answer))))
     apart = is_given * (values - np.bincount(answer, share * values)[answer])
-    leniency = fitted_leniency(information, np.bincount(judge, apart).astype(float))
+    leniency = fitted_leniency(
+        information, np.bincount(judge, apart).astype(float), np.bincount(judge, is_given)
+    )
     means = np.bincount(answer, share * (values - leniency[judge])).round(12)
     levels = rows.select(
         run=pl.struct(answers[: answers.index("model") + 1]).hash(),
@@ -44,15 +48,18 @@ def leniency_information(shares: sparse.csr_array) -> sparse.csr_array:
     return sparse.diags_array(given.sum(1)) - shares @ given.T
 
 
-def fitted_leniency(information: sparse.csr_array, totals: Floats) -> Floats:
-    """Solves the normal equations. Judges compare only within a group that shared answers link."""
+def fitted_leniency(information: sparse.csr_array, totals: Floats, grades: Codes) -> Floats:
+    """Solves the normal equations. Judges compare only within a group that shared answers link.
+
+    Leniency is measured from the group's mean, in which a judge with few `grades` counts for little.
+    """
     _, group = connected_components(information, directed=False)
-
-    def centred(values: Floats) -> Floats:
-        return np.asarray(values - (np.bincount(group, values) / np.bincount(group))[group])
-
+    np.maximum.at(busiest := np.zeros(len(group)), group, grades)
+    weight = np.minimum(grades, REGULAR * busiest[group])
+    weight = divide(weight, np.bincount(group, weight)[group])
     held = sparse.diags_array(pl.Series(group).is_first_distinct().to_numpy(), dtype=float)
-    return centred(cg(information + held, centred(totals), rtol=1e-14)[0])
+    leniency, _ = cg(information + held, totals - weight * np.bincount(group, totals)[group], rtol=1e-14)
+    return np.asarray(leniency - np.bincount(group, weight * leniency)[group])
 
 
 def _within_range(levels: pl.DataFrame) -> pl.Series:
