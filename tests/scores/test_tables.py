@@ -253,3 +253,23 @@ def test_items_that_differ_only_in_letter_case_are_one_unless_a_model_has_both()
         return read_logs([pl.DataFrame(rows)]).items.height
 
     assert (items("Q", "R"), items("Q", "q")) == (2, 3)
+
+
+@pytest.mark.parametrize("failed", ["1,,", "1,0,api error"])
+def test_a_retry_in_the_same_table_replaces_its_failed_row(tmp_path, failed):
+    (path := tmp_path / "m.csv").write_text(f"item,score,status\n{failed}\n2,0,ok\n1,1,ok\n")
+    assert benchproof.audit(path).tables["scores/leaderboard"]["score", "left_out"].rows() == [(0.5, 0)]
+
+
+@pytest.mark.parametrize(
+    ("headings", "mapping"),
+    [
+        ("correct_answer,model_answer", "answer=model_answer,target=correct_answer"),
+        ("api_success,accuracy", "score=COLUMN"),
+        ("Final Score,note", "'score=Final Score'"),
+    ],
+)
+def test_the_mapping_that_is_suggested_can_be_pasted_or_leaves_the_choice(tmp_path, headings, mapping):
+    (path := tmp_path / "m.csv").write_text(f"id,{headings}\n1,1,x\n2,0,y\n")
+    with pytest.raises(StudyError, match=f"try --columns {mapping}\\."):
+        benchproof.audit(path)

@@ -114,6 +114,8 @@ def test_a_table_that_is_not_understood_is_named_and_does_not_stop_its_folder(tm
 def test_the_tables_own_grades_outrank_its_answers():
     said = pl.format("Option {}", "target")
     assert scores_in(table_of(4, graded).with_columns(target=said, x_answer=said, y_answer=said)) == SHARES
+    sure = table_of(4, answered).with_columns(x_prob=0.6, y_prob=0.9)
+    assert scores_in(sure) == SHARES
 
 
 def test_a_model_that_ends_its_letters_with_a_stop_is_ranked():
@@ -127,3 +129,8 @@ def test_a_model_named_like_a_measurement_is_not_dropped():
     assert scores_in(table) == SHARES
     with pytest.raises(StudyError, match=r"--columns score=x\+y\+Seed-OSS,"):
         benchproof.audit(table.with_columns(pl.col("x").alias("Seed-OSS")))
+
+
+def test_a_models_name_may_end_in_a_plus():
+    table = table_of(10, graded).rename({"x": "x+"})
+    assert scores_in(table, columns={"score": "x++y"}) == {"x+": 0.75, "y": 0.5}

@@ -185,3 +185,11 @@ def test_rivals_whose_files_look_like_parts_keep_their_names(tmp_path):
     for size, right in [(256, 7), (512, 3)]:
         run(tenths(right)).write_csv(tmp_path / f"chunk_{size}.csv")
     assert board_of(tmp_path) == {("the items", "chunk_256.csv"): 0.7, ("the items", "chunk_512.csv"): 0.3}
+
+
+def test_a_run_whose_answers_were_cut_off_is_not_completed_by_its_rival(tmp_path):
+    whole, is_cut = run(tenths(7), model="m"), pl.col("item") < 100
+    whole.write_csv(tmp_path / "long.csv")
+    cut = whole.with_columns(pl.when(~is_cut).then("score"), status=pl.when(is_cut).then(pl.lit("cut_off")))
+    cut.write_csv(tmp_path / "short.csv")
+    assert board_of(tmp_path) == {("the items", "m (long)"): 0.7, ("the items", "m (short)"): 0.35}

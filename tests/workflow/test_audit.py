@@ -62,3 +62,9 @@ def test_the_saved_config_gives_the_same_files_and_a_second_audit_does_no_work(t
     assert benchproof(tmp_path, "run", "config/audit.yaml").code == first.code
     again = files()
     assert [name for name in sorted({*made, *again}) if made.get(name) != again.get(name)] == []
+
+
+def test_a_second_flag_of_columns_adds_to_the_first(tmp_path):
+    write(tmp_path / "m.csv", "case,passed,rating\n1,1,3\n2,1,5\n")
+    ran = benchproof(tmp_path, "audit", "m.csv", "--columns", "score=rating", "--columns", "item=case")
+    assert "m scores 4.00" in ran.output

@@ -44,6 +44,8 @@ def main() -> None:
         words, for_snakemake = words[:split], {"flags": words[split + 1 :]}
     arguments = vars(_parser().parse_args(words))
     command = arguments.pop("command")
+    if arguments.get("columns"):
+        arguments["columns"] = dict(arguments["columns"])
     try:
         ending = resolve_name(COMMANDS[command])(**arguments, **for_snakemake)
     except (StudyError, OSError) as error:
@@ -66,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command("audit", help="audit logs or tables of scores, for free", epilog=EXIT_CODES).add_argument
     add("paths", type=Path, nargs="+", metavar="PATH", help=RESULTS_HELP)
     add("--labels", type=Path, metavar="FILE", help="people's labels on some answers or pairs")
-    add("--columns", type=_columns, metavar="OURS=THEIRS,...", help=COLUMNS_HELP)
+    add("--columns", type=_columns, action="extend", metavar="OURS=THEIRS,...", help=COLUMNS_HELP)
     add("--study", default="audit", metavar="NAME", help="names the config and the results")
     add("--strict", action="store_true", help=STRICT_HELP)
 
@@ -76,7 +78,7 @@ def _parser() -> argparse.ArgumentParser:
     add("new", type=Path, metavar="NEW", help=RESULTS_HELP)
     margin = "the drop that matters, as a share of the scale (default: %(default)s)"
     add("--margin", type=float, default=MARGIN, help=margin)
-    add("--columns", type=_columns, metavar="OURS=THEIRS,...", help=COLUMNS_HELP)
+    add("--columns", type=_columns, action="extend", metavar="OURS=THEIRS,...", help=COLUMNS_HELP)
     add("--study", default="compare", metavar="NAME", help="names the results")
     add("--strict", action="store_true", help="exit with 1 unless a drop as large as the margin is ruled out")
 
@@ -101,11 +103,11 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _columns(text: str) -> dict[str, str]:
+def _columns(text: str) -> list[tuple[str, str]]:
     pairs = [each.partition("=") for each in text.split(",")]
     if not all(ours.strip() and theirs.strip() for ours, _, theirs in pairs):
         raise argparse.ArgumentTypeError("write OURS=THEIRS, such as item=task_id,score=reward")
-    return {ours.strip(): theirs.strip() for ours, _, theirs in pairs}
+    return [(ours.strip(), theirs.strip()) for ours, _, theirs in pairs]
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ RERUNS = ("seed", "run", "rerun")  # headings
 SWAPPED = ("swapped", "is_swapped", "swap", "flipped", "reversed")  # headings
 ORDERS = ["recorded", "recovered", "assumed", "merged", "unknown"]
 # Headings over a side that is not the winner
-NO_JUDGE = re.compile(r"(?i)^(?:loser|rejected|worse|position|side|longer|shorter|first|shown|first_shown)$")
+NO_JUDGE = re.compile(r"(?i)^(?:loser|rejected|worse|position|side|longer|shorter|shown|first_shown)$")
 NO_WINNER = "no column says who won. Add one named winner, with a, b or tie in each row."
 
 
@@ -138,6 +138,7 @@ def _verdict_columns(log: Log, table: pl.DataFrame) -> list[str]:
     own = [name for name in OWN if name in table][:1]
     others = [name for name in table.columns if name not in {*KNOWN, ROW} and _holds_verdicts(table, name)]
     others = [name for name in others if not NO_JUDGE.search(name)]
+    others = [name for name in others if name != "first" or "second" in others]  # or else it was shown first
     rivals = [name for name in others if not maker_of(name, True) and "judge" not in name.lower()]
     if log.holds_labels and own and rivals and not any(map(is_person, others)):
         raise CellError(

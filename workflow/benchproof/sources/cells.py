@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import chain
+from shlex import quote
 from typing import Any
 
 import polars as pl
@@ -22,7 +23,8 @@ from benchproof.sources.log import Log, Record, text_of
 LIKELY = {
     "item": r"^(?:row|index|idx|name|case|uu?id)$|(?<![a-z])q?id$|^key$",
     "score": r"score|reward|resolved|success|pass|correct(?!.?answer)|grade|rating|acc|match|value",
-    "model": r"model|system|agent",
+    "model": r"^(?!.*(?:answer|output|response|prompt|score)).*(?:model|system|agent)",
+    "answer": r"^model.?(?:answer|output|response)$",
     "task": r"subject|category|subset|dataset",
     "sample": r"trial|epoch|repe|seed|attempt",
     "target": r"^(?:gold|expected|truth|solution|(?:correct|right|true).?answer)"
@@ -34,6 +36,7 @@ WORDS |= dict.fromkeys(["fail", "failed", "incorrect", "wrong", "i", "n"], False
 TOTAL = r"(?i)^\W*(?:(?:grand |sub-?)?totals?|overall|average|avg|mean|median|sum)(?: scores?| \(.*\))?\W*$"
 NOTE = r"(?i)^(?:```|~~~|---|# |\W*(?:notes?|source|totals?):|(?:generated|exported) |\W*\d+ rows?\b)"
 ROW = "row number"  # No heading has a space once it is tidied, and no judge is called this.
+PLUS = re.compile(r"\+(?!\+|$)")  # between headings. One may end in its own, as command-r+ does.
 MODEL_COLUMN = "model: "  # before the heading of a column that `columns` names as a model's
 
 
@@ -54,7 +57,7 @@ def mapped(log: Log, sheet: Sheet, columns: Mapping[str, str] | None = None) -> 
     frame, made, used = sheet.frame, dict[str, pl.Expr](), set[str]()
     spelt = {column_name(column): column for column in frame.columns}
     for ours, theirs in (log.state.columns if columns is None else columns).items():
-        patterns = [*map(column_name, [theirs] if column_name(theirs) in spelt else theirs.split("+"))]
+        patterns = [*map(column_name, [theirs] if column_name(theirs) in spelt else PLUS.split(theirs))]
         found = [spelt[key] for key in spelt if any(key == p or fnmatchcase(key, p) for p in patterns)]
         holder = next((key for key in spelt if column_name(theirs).startswith(f"{key}.")), None)
         if len(found) > 1 and ours in ("score", "answer"):
@@ -103,14 +106,16 @@ def unknown_table(log: Log, cause: str, columns: Sequence[str]) -> NoHeaderError
     for ours, pattern in LIKELY.items():
         free = (each for each in columns if each not in {*known, *guesses.values()})
         if ours not in known.values() and (like := [c for c in free if re.search(pattern, c, re.I)]):
-            guesses[ours] = like[0]
+            guesses[ours] = "COLUMN" if ours == "score" and like[1:] else like[0]
     if {"answer", "response"} <= {*columns} and not {"score", "target"} & {*known.values(), *guesses}:
         guesses["target"] = "answer"
     wanted = ["item"] if "target" in guesses else ["item", "score"]
     needed = {ours: "COLUMN" for ours in wanted if ours not in known.values()}
     mapping = ",".join(f"{ours}={log.shown(theirs)}" for ours, theirs in (needed | guesses).items())
     has = f" Its columns are {some([*map(log.shown, columns)], 30)}." if columns else ""
-    advice = f" If it holds a score for each item, try --columns {mapping}." if mapping and columns else ""
+    advice = (
+        f" If it holds a score for each item, try --columns {quote(mapping)}." if mapping and columns else ""
+    )
     return NoHeaderError(f"{log.path}: {cause}.{has}{advice}")
 
 

@@ -7,6 +7,7 @@ from benchproof.sources.cells import ROW, refuse
 from benchproof.sources.log import Log
 
 SCALE = r"^(?<low>-?[0-9]+(?:\.[0-9]+)?) ?(?:to|-|\x{2013}) ?(?<high>\+?[0-9]+(?:\.[0-9]+)?)$"
+STATE_IT = "add --columns \"scale='LOW to HIGH'\"."
 RARER = [(0, 2), (0, 3), (0, 4), (1, 7)]
 AT_THE_TOP = 10  # scores, to show that a scale ends there
 
@@ -64,12 +65,13 @@ def _refuse_mixed_scales(log: Log, rows: pl.DataFrame) -> None:
     stray = (score > 2 * usual.high) & ~score.is_between(usual.high, 2 * usual.high, "right").any()
     in_shares = (score.is_between(0, 1).all() & (score.n_unique() > 1)).over("model").any()
     has_fractions = (score.is_between(0, 1, "none").mean() > 0.2) & ~score.is_between(1, 5, "right").any()
+    advice = f"Leave a failed grade empty, or give each scale its own task. If it is a real score, {STATE_IT}"
     if rows.select((in_shares & (score.median().over("model") > 2).any()) | has_fractions).item():
-        usual, stray = Scale(), score > 2
+        usual, stray, advice = (
+            Scale(),
+            score > 2,
+            f"Put all scores on one scale. Only if they already are, {STATE_IT}",
+        )
     for row, value in rows.filter(stray | is_mark, usual in USUAL)[ROW, "score"].head(1).rows():
         cause = f"This score is {value:g}, where others run from {usual.low:g} to {usual.high:g}."
-        advice = (
-            "Leave a failed grade empty, or give each scale a task of its own. If it is a real score, "
-            "add --columns \"scale='LOW to HIGH'\"."
-        )
         raise log.error(row, f"the scales are mixed. {cause} {advice}")

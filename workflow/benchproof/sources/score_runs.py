@@ -20,8 +20,8 @@ from benchproof.sources.labels import with_labels
 from benchproof.sources.log import ImportState, Log
 from benchproof.sources.own import data_of, with_panel
 from benchproof.sources.runs import agreeing
-from benchproof.sources.scales import is_capped, scale_of
-from benchproof.sources.score_table import SIDE, told_apart
+from benchproof.sources.scales import STATE_IT, is_capped, scale_of
+from benchproof.sources.score_table import IS_FAILED, SIDE, told_apart
 
 ALL_TASKS = "all tasks"
 GRADE = [*ANSWER, "judge"]
@@ -76,9 +76,12 @@ def _named(logs: Sequence[Log]) -> pl.DataFrame:
     if not joined["famous"].has_nulls():
         joined = told_apart(joined, SIDE)  # The originals and their twins may come in a file each.
     for (model,), own in with_tasks(joined, logs[0]).group_by("model", maintain_order=True):
-        runs = agreeing(own.partition_by("file"), _grades)
+        files = own.partition_by("file")
+        # Another file may hold a failed call's retry. Among rivals, nothing says whose that is.
+        if (runs := agreeing(files, lambda rows: _grades(rows.filter(~IS_FAILED))))[1:]:
+            runs = agreeing(files, _grades)
         for run in runs:
-            rows = pl.concat(run).filter(pl.col("score").is_not_null() | (pl.count("score").over(GRADE) == 0))
+            rows = pl.concat(run).filter(~IS_FAILED | IS_FAILED.all().over(GRADE))
             rows = rows.unique(GRADE, keep="first", maintain_order=True)
             part, file = run[0]["part", "file"].row(0)
             told_by = part if sum(other[0]["part"][0] == part for other in runs) == 1 else file
@@ -87,9 +90,8 @@ def _named(logs: Sequence[Log]) -> pl.DataFrame:
     return pl.concat(named)
 
 
-def _grades(rows: pl.DataFrame) -> dict[int, float]:
-    """A failed call disagrees with nothing, since another file may hold its retry."""
-    return dict(rows.drop_nulls("score").select(pl.struct(GRADE).hash(), "score").rows())
+def _grades(rows: pl.DataFrame) -> dict[int, float | None]:
+    return dict(zip(rows[GRADE].hash_rows(), rows["score"], strict=True))
 
 
 def _apart_in_all_files(rows: pl.DataFrame, part: str) -> pl.DataFrame:
@@ -131,7 +133,8 @@ def _runs(data: Data, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     scales = [whole] * len(scales) if is_alike else scales
     guesses = [f"{each.low:g} to {each.high:g}" for each in sorted({*scales}) if not each.in_shares]
     if guesses and rows["low"].has_nulls():
-        log.note(f"The scale is taken as {some(guesses)}. If not, add --columns \"scale='LOW to HIGH'\".")
+        advice = "add a column scale." if scales[1:] else STATE_IT  # That flag sets every task's.
+        log.note(f"The scale is taken as {some(guesses)}. If not, {advice}")
     ends = frame_of(scales, {"scale_low": float, "scale_high": float})
     means = data.grades.filter(check="score").group_by(RUN).agg(pl.mean("tool_score"))
     runs = (

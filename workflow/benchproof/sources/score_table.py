@@ -5,6 +5,7 @@ import polars as pl
 from benchproof.core.answers import Answer, Check
 from benchproof.core.data import ANSWER, EXACT, MODEL_FAILURES
 from benchproof.core.text import one_spelling
+from benchproof.core.wording import counted
 from benchproof.files.rows import NOT_GIVEN
 from benchproof.files.sheets import Sheet
 from benchproof.sources import cells
@@ -22,6 +23,8 @@ from benchproof.sources.wide import models_among
 
 OR = " | "  # between the accepted answers in a target
 OF_TWINS = ("family", "famous", "control_for")
+# With no score, and with nothing to say that the model is to blame
+IS_FAILED = pl.col("score").is_null() & words_of(pl.col("status")).is_in([*MODEL_FAILURES]).ne_missing(True)
 SIDE = pl.when("famous").then(pl.lit("famous")).otherwise(pl.lit("twin"))
 
 
@@ -109,10 +112,14 @@ def _identified(log: Log, table: pl.DataFrame) -> pl.DataFrame:
     key = [*ANSWER, "judge"]
     if by_prompt and "sample" not in table:
         rows = rows.with_columns(sample=pl.int_range(pl.len()).over(key).cast(pl.String))
+    is_failed = is_failed_call(pl.col("status")) | (IS_FAILED & ("score" in table))
+    if (is_retried := rows.select(is_failed & ~is_failed.all().over(key)).to_series()).any():
+        log.note(f"Left out: {counted(int(is_retried.sum()), 'failed row')} that another try made good.")
+        rows = rows.filter(~is_retried)
     twice = rows.with_columns(first=pl.col(ROW).first().over(key)).filter(pl.col(ROW) != pl.col("first"))
     for row in twice.head(1).to_dicts():
         same = ", ".join(f"{name} {log.shown(row[name])!r}" for name in key if row[name] is not None)
-        advice = "Delete one, or tell them apart with a column sample, task or judge."
+        advice = "Delete one, or tell them apart with a column model, task, sample or judge."
         raise log.error(row[ROW], f"it is a duplicate of {log.place(row['first'])} ({same}). {advice}")
     return rows
 

@@ -19,11 +19,13 @@ KEY = re.compile(rf"(?i)^answer$|{cells.LIKELY['target']}")
 # A column with such a heading is no model's.
 MEASUREMENT = re.compile(
     rf"{BOOKKEEPING.pattern}|^(?:reward|resolved|success|grade|rating|acc|f1|em)$"
-    r"|^(?:avg|sum|diff|delta|agree|fold|split|category|min|max|median)$|^(?:is|has|n|num|prob)[\W_]"
+    r"|^(?:avg|sum|diff|delta|agree|fold|split|category)$|^(?:is|has|n|num|prob)[\W_]"
     r"|^(?:[a-z]{4,}ness|[a-z]{5,}ility|coherence|consistency|fluency|clarity|quality|toxicity)"
     r"(?:_score)?$"
     rf"|accuracy|precision|recall|relevan|match|bleu|rouge|confidence|^answer \(text|{cells.LIKELY['target']}"
 )
+GRADE = re.compile(r"(?i)(?<![a-z])(?:correct|score|pass(?:ed)?|grade|right)$")
+MODEL_LIKE = re.compile(r"[-\d]")
 BEYOND_CHANCE = 0.3  # Cohen's kappa. Answers agree with the key, and scores do so only by luck.
 
 
@@ -39,7 +41,9 @@ def models_among(log: Log, sheet: Sheet, table: pl.DataFrame, others: list[str])
     answers = _answers_to(log, table, key, free) if key else []
     rest = [name for name in free if name not in answers]
     # A table that has each model's answers may have its grades too.
-    answers = [] if answers and len(_scores_among(table, rest)) >= len(answers) else answers
+    grades = [name for name in rest if GRADE.search(name) or any(a.startswith(f"{name}_") for a in answers)]
+    if answers and len(_scores_among(table, grades)) >= len(answers):
+        answers, rest = [], grades
     value, found = ("answer", answers) if answers else ("score", _scores_among(table, rest))
     if len(found) < 2:
         raise cells.unknown_table(log, "no column holds the scores", cells.paths_in(sheet.frame))
@@ -89,14 +93,13 @@ def _refuse_strangers(log: Log, table: pl.DataFrame, columns: list[str]) -> None
 
 def _refuse_namesakes(log: Log, table: pl.DataFrame, found: list[str], others: list[str]) -> None:
     """A model's name may hold the word for a measurement, as Seed-OSS does, and its scores be like theirs."""
-    scores = table.select(map(number_of, found))
-    given, lowest = scores.unpivot()["value"].unique().implode(), min(scores.mean().row(0))
-    doubted = []
-    for name in others:
-        word, own = MEASUREMENT.search(name), number_of(name)
-        is_alike = own.is_in(given).all() & (own.drop_nulls().n_unique() > 1) & (2 * own.mean() > lowest)
-        if word and word[0] != name and word[0].isalpha() and not any(f"{m}_" in name for m in found):
-            doubted += [log.shown(name)] if table.select(is_alike).item() else []
+    given, doubted = table.select(map(number_of, found)).unpivot()["value"].drop_nulls(), list[str]()
+    for name in filter(MODEL_LIKE.search, others):
+        own, is_of_a_model = number_of(name), any(f"{model}_" in name for model in found)
+        is_near = own.is_between(given.min(), given.max()).all() & (2 * own.mean() > given.mean())
+        is_alike = is_near & (own.n_unique() > 1) & (own.n_unique() <= given.n_unique() + 1)
+        if MEASUREMENT.search(name) and not is_of_a_model and table.select(is_alike).item():
+            doubted.append(log.shown(name))
     if doubted:
         raise CellError(
             f"{log.path}: {some(doubted)} may be a model or a measurement. Add --columns "

@@ -41,7 +41,8 @@ def _meanings(column: pl.Series, words: dict[str, float]) -> dict[str, float]:
 
 
 def mostly_verdicts(column: pl.Series) -> bool:
-    return 2 * column.is_in(list(_meanings(column, SCORES))).sum() > column.count()
+    meanings = _meanings(column, SCORES)
+    return bool({*meanings.values()} - {0.5}) and 2 * column.is_in(list(meanings)).sum() > column.count()
 
 
 def score_of(table: pl.DataFrame, column: str, path: Path) -> pl.Expr:

@@ -33,7 +33,7 @@ FORM_MATTERS = re.compile(
 # A pattern that takes any digit or letter asks for a shape, such as a date's, and not for one fact.
 WILDCARD = re.compile(r"\\[dwSp]|\[[^\]]*\w-\w[^\]]*\]|\[\^|\(\?<?!")
 # It only keeps digits or marks from touching the fact, as in the fixes that are offered.
-GUARD = re.compile(r"\(\?<?!(?:\\.|[^()a-zA-Z\\*])*\)")
+GUARD = re.compile(r"\(\?<?!(?:\\.|\[[^\]]*\]|[^\w()\[\\*])*\)")
 ANCHOR = re.compile(r"(?<![\[\\])\^|(?<!\\)\$|\\[AZz]")
 MARKUP = re.compile(r"://|```|^#+ ")
 NAMES_A_FORM = re.compile(r"json|xml|yaml|format|schema|syntax|valid|style|language|url|link|punctuat", re.I)
@@ -86,7 +86,7 @@ class Point:
         if self.kind == "criterion":
             is_claim = criteria.about(self.target) == "claim"
             return (criteria.statement(self.target) or "") if is_claim else self.target
-        return literal_words(GUARD.sub("", self.target)) if self.kind == "pattern" else self.target
+        return literal_words(self.target) if self.kind == "pattern" else self.target
 
     @property
     def is_literal(self) -> bool:
