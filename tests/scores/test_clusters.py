@@ -1,5 +1,7 @@
 """The copies of an item, in one task or in several, count once in an interval."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -163,3 +165,22 @@ def test_a_few_prompts_that_count_as_many_items_are_named_as_a_limit(scores, is_
     limits = benchproof.audit(run(scores, prompt=[*"abcdefghij"] * 30)).limits
     assert any("a few prompts serve many items" in each for each in limits) == is_named
     assert any("count as its repeated trials" in each for each in limits) != is_named
+
+
+@pytest.mark.parametrize(("unseen", "copies"), [("nothing", 540), ("a picture", 0), ("a passage", 0)])
+def test_items_that_differ_in_something_unseen_are_no_duplicates(unseen, copies):
+    rng, prompt = np.random.default_rng(0), np.arange(600) % 60
+    ease = rng.random(600) if unseen == "a picture" else rng.random(60)[prompt]
+    rows = pl.concat(run(ease < skill, model=f"m{skill}", prompt=prompt) for skill in (0.4, 0.6, 0.8))
+    rows = rows.with_columns(cluster="item") if unseen == "a passage" else rows
+    assert benchproof.audit(rows).tables["scores/items"]["duplicate_of"].count() == copies
+
+
+def test_more_items_are_asked_of_every_model_and_in_new_clusters():
+    rng, item = np.random.default_rng(1), np.arange(600)
+    luck = {name: rng.random(600) + 0.3 * rng.normal(size=12)[item % 12] for name in "abc"}
+    rows = pl.concat(
+        run(luck[name] < skill, model=name, cluster=item % 12)
+        for name, skill in zip("abc", (0.7, 0.6, 0.2), strict=True)
+    )
+    assert re.search("every model .* more items, in new clusters", benchproof.audit(rows).next_step)

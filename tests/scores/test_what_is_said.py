@@ -49,7 +49,7 @@ def test_the_items_asked_for_settle_a_lead_among_many_models():
     crowd = {f"m{n}": run(1 * (rng.random(200) < 0.4)) for n in range(40)}
     best = {"a": tenths(8), "b": tenths(7)[::-1]}
     step = benchproof.audit(table(**crowd, **{m: run(s) for m, s in best.items()})).next_step
-    more = int(step.split()[9].replace(",", ""))
+    more = int(step.partition("about ")[2].split()[0].replace(",", ""))
     best = {model: run(np.resize(scores, 200 + more)) for model, scores in best.items()}
     assert benchproof.audit(table(**crowd, **best)).tables["claims"]["fate"][0] == "holds"
 

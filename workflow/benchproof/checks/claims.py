@@ -280,7 +280,7 @@ class Standing:
         others = f" In all, {undone.height:,} raw leads are {fates}." * (undone.height > 1)
         return f"On the raw scores, {a} {place} {fate}.{others}"
 
-    def next_step(self, noun: str) -> str:
+    def next_step(self, noun: str, for_all: bool = True) -> str:
         """What would tell the first from its nearest rival, if only luck or their judges stand in the way."""
         if len(pair := tuple(self.order[:2])) < 2:
             return ""
@@ -293,4 +293,6 @@ class Standing:
         half_width = lead - np.nan_to_num(self.leads.low[pair], nan=-1)
         undecided = np.triu(np.isfinite(self.leads.p) & ~(self._p_adjusted <= ALPHA), 1).sum()
         more = rounded_up(count * max(growth(half_width * stretch(max(undecided, 1)), lead) - 1, 0.25))
-        return f"To tell {rivals} apart, give both about {more:,} more {noun}." if more <= MOST_MORE else ""
+        # Scores on different items could not be ranked together.
+        whom = "every model" if for_all and self.order[2:] else "both"
+        return f"To tell {rivals} apart, give {whom} about {more:,} more {noun}." if more <= MOST_MORE else ""

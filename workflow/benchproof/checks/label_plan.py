@@ -86,7 +86,8 @@ def plan_labels(
     if rounds.outdated:  # Until they are replaced, the intervals cannot size a round.
         needs[CHANGED] = len(rounds.outdated)
     elif standings:
-        needs[SCORES] = _for_scores(standings[0], *own.get(standings[0].task, whole), MARGIN * span)
+        if not rounds.skipped:  # Other labels cannot make up for those.
+            needs[SCORES] = _for_scores(standings[0], *own.get(standings[0].task, whole), MARGIN * span)
         needs |= {
             name: round(own.get(standing.task, whole).done * max(more, 0.25))
             for standing in standings
@@ -119,6 +120,7 @@ def plan_labels(
     if models_skipped := sorted({model for _, model in rounds.skipped}):
         sentence = MANY_SKIPS.format(f"{noun}s", some(models_skipped))
         result.add(Verdict("the labels", "Did the labellers skip few rows?", "open", sentence, LABEL_SKIPS))
+        result.next_step = LABEL_SKIPS
 
 
 def _needed(estimate: Estimate, labelled: int, looks: int) -> int:

@@ -8,7 +8,7 @@ from benchproof.checks.failures import HARNESS, WHOLE, check_failures, withhold_
 from benchproof.checks.grader_verdicts import check_graders
 from benchproof.checks.leaderboard import RankedBoard, ranked_boards
 from benchproof.checks.misreads import as_right, check_misreads, misread
-from benchproof.core.data import PERSON, PLAIN_TABLE, RUN, Data
+from benchproof.core.data import CLUSTER, PERSON, PLAIN_TABLE, RUN, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import ALL_MODELS, MARGIN, Result, Unchecked, Verdict
 from benchproof.core.wording import some
@@ -77,4 +77,6 @@ def _next_step(ranked: RankedBoard, verdicts: list[Verdict]) -> str:
     if top[1:] and standing.under[*top] in (FAILURES, ONLY_SHARED):
         urgent += [(standing.models[code], HARNESS) for code in top]
     steps = (each.next_step for each in verdicts if (each.subject, each.question) in urgent)
-    return next(filter(None, steps), standing.next_step("labelled items" if ranked.labelled else "items"))
+    in_clusters = ranked.board.answers.select(2 * CLUSTER.n_unique() < pl.n_unique("item")).item()
+    noun = "labelled items" if ranked.labelled else "items" + ", in new clusters" * in_clusters
+    return next(filter(None, steps), standing.next_step(noun, for_all=not ranked.labelled))

@@ -145,7 +145,9 @@ def _add_duplicates(result: Result, row: Row) -> None:
     sentence = (
         f"{copies.height:,} of {_items_of(row)} repeat another item's prompt and target, and count twice."
     )
-    step = f"Drop the items that have a `duplicate_of` in {TABLE}." * (outcome != "clean")
+    step = f"Read the items that have a `duplicate_of` in {TABLE}, and drop the true copies." * (
+        outcome != "clean"
+    )
     result.add(Verdict(task, DUPLICATES, outcome, sentence, step, estimate, ["tasks", "duplicates"]))
     cases = cases_in(copies, TEXTS, lambda item: f"the same as item {item['duplicate_of'][:80]}")
     result.add_sample("duplicates", task, "Items that repeat another", cases, copies.height, TABLE)

@@ -25,7 +25,7 @@ class Asked(NamedTuple):
 def find_missing(judge: str) -> str:
     return (
         f"Find out why some of {judge}'s verdicts are missing. "
-        "If its replies have an unusual form, set `swap.verdict_pattern`."
+        "If this study called it, and its replies have an unusual form, set `swap.verdict_pattern`."
     )
 
 

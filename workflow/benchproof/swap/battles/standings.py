@@ -127,7 +127,7 @@ def next_step(standing: Standing) -> str:
         return "Judge the same pairs again with the two answers swapped."
     if EQUAL_LENGTH in under or BY_LABELS in under.filter(standing.claims["fate"] == "not_shown"):
         return LABEL_MORE
-    step = standing.next_step("labelled pairs" if standing.before else "verdicts")
+    step = standing.next_step("labelled pairs" if standing.before else "verdicts", for_all=False)
     return step or "Judge the pairs that have no verdict again, or label them." * (MISSING in under)
 
 
