@@ -122,7 +122,7 @@ def shared(_: Path) -> None:
 
 
 def judges(_: Path) -> None:
-    rng = np.random.default_rng(SEED + 2)
+    rng = np.random.default_rng(SEED + 3)
     print("share that the harsh judge missed | coverage | false leads")
     for missed in (0, 0.5, 0.9, 1):
         print(missed, "| {:.1%} | {:.1%}".format(*missed_judge_rates(rng, 1000, missed)), flush=True)

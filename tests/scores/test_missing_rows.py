@@ -5,7 +5,9 @@ import polars as pl
 import pytest
 
 import benchproof
+from benchproof.checks.comparison import boards_in
 from benchproof.checks.leaderboard import LACKING
+from benchproof.sources.read import read_logs
 from scores.studies import missed_judge_rates, run, tenths
 from support.logs import inspect_log, write
 
@@ -131,15 +133,13 @@ def test_a_judge_of_one_answer_moves_no_score():
     assert (row["score"], row["ci_low"], row["ci_high"]) == pytest.approx((0.7, 0.63, 0.76), abs=0.02)
 
 
-@pytest.mark.parametrize(("pool", "fate"), [("{}", "holds"), ("{}-{}", "not_shown")])
-def test_a_lead_does_not_hold_where_each_model_had_its_own_crowd(pool, fate):
+def test_a_lead_between_separate_crowds_must_exceed_what_their_raters_explain():
     rng = np.random.default_rng(0)
-    rows = pl.concat(
-        run(
-            tenths(right, 3000),
-            model=model,
-            judge=[pool.format(n, model) for n in rng.integers(40, size=3000)],
-        )
-        for model, right in [("a", 7), ("b", 6)]
-    )
-    assert benchproof.audit(rows).tables["claims"]["fate"].to_list() == [fate]
+
+    def holds(gain):
+        rater = rng.integers(30, size=(2, 3000)) + np.array([[0], [30]])
+        ratings = 3 + rng.normal(0, 0.5, 60)[rater] + rng.normal([[gain], [0]], 0.8, rater.shape)
+        rows = pl.concat(run(ratings[n].round().clip(1, 5), model=n, judge=rater[n]) for n in range(2))
+        return next(boards_in(read_logs([rows]))).standing.holds.any()
+
+    assert (sum(holds(0) for _ in range(20)) <= 3, holds(1)) == (True, True)

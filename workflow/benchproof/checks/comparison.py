@@ -21,6 +21,7 @@ from benchproof.stats.bounded import Interval, Sampling, bounded_mean, paired_me
 from benchproof.stats.cells import Codes, Flags, Floats
 from benchproof.stats.grouped import codes
 from benchproof.stats.reducers import item_scores
+from benchproof.stats.student import Z
 
 MOST_MODELS = 2_000
 FAILURES = "failed calls and grades counted either way"
@@ -242,9 +243,9 @@ class Board:
     @cached_property
     def _score(self) -> Interval:
         score, judging = self._estimate("score"), self._judging
-        if judging and judging.has_panels:
-            return judging.widened(score, self._matrices["score"], self.grade_scale, self._design)
-        return score
+        if not judging:
+            return score
+        return judging.widened(score, self._matrices["score"], self.grade_scale, self._design)
 
     def _estimate(self, name: str) -> Interval:
         mean = bounded_mean(self._matrices[name], self.grade_scale, self._design)
@@ -285,7 +286,9 @@ class Board:
         if not (judging := self._judging):
             return leads
         scores, span = self._matrices["score"], self.grade_scale.span
-        low = leads.low - judging.apart * span
+        luck = leads.value - leads.low
+        by_crowd = np.hypot(luck, Z * np.sqrt(judging.crowd_variance())) - luck
+        low = leads.low - judging.apart * span - by_crowd
         for a, others in enumerate(map(np.flatnonzero, judging.apart * (leads.low > 0))):
             if judging.has_panels and len(others):
                 own, theirs, doubt = judging.matched(a, others)

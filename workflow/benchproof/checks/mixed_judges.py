@@ -21,7 +21,7 @@ PROVIDER = r"^(.*/|(openai|anthropic|google|azure|openrouter|local|chat|messages
 NO_JUDGE = rf"^(exact($|[^a-z])|{PANEL}( \d+)?$)"  # An exact match has no leniency.
 GRADING = ("score", "judge", "panel")  # of an answer
 
-MANY_GRADES = 5  # for each model. Chance then seldom keeps a rater from any of them.
+IS_BUSY = pl.col("busy").any().over("judge")
 Links = dict[int, tuple[Floats, sparse.csr_array]]
 
 
@@ -45,7 +45,9 @@ class Judging:
         rows = answers.select("row", "column", "score", "stratum", pl.coalesce("panel", alone))
         rows = rows.drop_nulls("score").with_row_index("answer").explode("panel").unnest("panel")
         rows = rows.with_columns(bare_name(pl.col("judge"))).filter(~pl.col("judge").str.contains(NO_JUDGE))
-        self._rows, self._shape, self._span = rows.with_columns(judge=codes(rows, "judge")), shape, span
+        busy = pl.len().over("row", "judge") / pl.len().over("row") > MARGIN
+        self._rows = rows.with_columns(judge=codes(rows, "judge"), busy=busy)
+        self._shape, self._span = shape, span
         self.has_panels = bool(rows["answer"].is_duplicated().any())
         self._known = np.zeros(shape)
         self._known[rows["row"], rows["column"]] = 1
@@ -59,19 +61,29 @@ class Judging:
         rows, known = self._rows.with_columns(weight=1 / pl.len().over("row", "column")), self._known
         shared = known @ known.T
         apart = np.zeros_like(shared)
-        busy = (pl.len().over("row", "judge") / pl.len().over("row") > MARGIN).alias("busy")
-        is_busy = pl.col("busy").any().over("judge")
-        # A crowd may be split among the models, so small raters who had the same models count as one.
-        is_pooled = ~is_busy & (pl.len().over("judge") >= MANY_GRADES * len(known))
-        pool = -(pl.col("row").unique().hash() // 2**24).cast(pl.Int64).sum().over("judge")
-        rows = rows.with_columns(busy).with_columns(judge=pl.when(is_pooled).then(pool).otherwise("judge"))
-        for own in rows.with_columns(busy).filter(is_busy).partition_by("judge"):
+        for own in rows.filter(IS_BUSY).partition_by("judge"):
             shares = sparse.csr_array((own["weight"], (own["row"], own["column"])), self._shape)
             graded, squares = shares @ known.T, shares**2 @ known.T
             error = np.sqrt((squares + squares.T - 2 * (shares @ shares.T)).clip(0))
             luck = np.clip(3.5 * error, MARGIN * shared, 0.9 * shared)
             apart += np.where(graded - graded.T > luck, graded - graded.T, 0)
         return divide(np.maximum(apart, apart.T), shared)
+
+    def crowd_variance(self) -> Floats:
+        """For each two models: what their lead's variance gains from raters who each graded a small share.
+
+        It is the variance clustered by rater, less that of independent grades, where luck cannot explain it.
+        """
+        pull = (pl.col("score") - pl.mean("score").over("row")) / pl.len().over("row")
+        rows = self._rows.with_columns(pull=pull).filter(~IS_BUSY)
+        shape = self._shape[0], self._rows["judge"].n_unique()
+        totals = sparse.csr_array((rows["pull"], (rows["row"], rows["judge"])), shape)
+        products, alone = (totals @ totals.T).toarray(), np.bincount(rows["row"], rows["pull"] ** 2, shape[0])
+        clustered, plain = (
+            np.diag(products) + np.diag(products)[:, None] - 2 * products,
+            alone + alone[:, None],
+        )
+        return np.where(clustered > 1.5 * plain, clustered - plain, 0)
 
     def matched(self, model: int, others: Codes) -> tuple[Floats, Floats, Floats]:
         """How this model's item scores move, and the others', if only the judges that both had count.
@@ -92,6 +104,8 @@ class Judging:
 
         Allowing for leniency shrinks the spread of the `scores`, so the spread of the grades sets a floor.
         """
+        if not (self.has_panels and self._rows["busy"].any()):  # In a crowd, leniency evens out.
+            return interval
         means = self._rows.group_by("row", "column").agg(pl.mean("grade"))
         grades, variance = scores.copy(), np.zeros(len(scores))
         grades[means["row"], means["column"]] = means["grade"]
