@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import benchproof
+from benchproof.scores.tasks import DUPLICATES
 from benchproof.sources.read import read_logs
 from scores.studies import run, shared_item_rates
 
@@ -167,13 +168,12 @@ def test_a_few_prompts_that_count_as_many_items_are_named_as_a_limit(scores, is_
     assert any("count as its repeated trials" in each for each in limits) != is_named
 
 
-@pytest.mark.parametrize(("unseen", "copies"), [("nothing", 540), ("a picture", 0), ("a passage", 0)])
-def test_items_that_differ_in_something_unseen_are_no_duplicates(unseen, copies):
+@pytest.mark.parametrize(("has_pictures", "outcome"), [(False, "fault"), (True, "open")])
+def test_items_that_may_differ_in_something_unseen_are_no_sure_duplicates(has_pictures, outcome):
     rng, prompt = np.random.default_rng(0), np.arange(600) % 60
-    ease = rng.random(600) if unseen == "a picture" else rng.random(60)[prompt]
+    ease = rng.random(600) if has_pictures else rng.random(60)[prompt]
     rows = pl.concat(run(ease < skill, model=f"m{skill}", prompt=prompt) for skill in (0.4, 0.6, 0.8))
-    rows = rows.with_columns(cluster="item") if unseen == "a passage" else rows
-    assert benchproof.audit(rows).tables["scores/items"]["duplicate_of"].count() == copies
+    assert [v.outcome for v in benchproof.audit(rows).verdicts if v.question == DUPLICATES] == [outcome]
 
 
 def test_more_items_are_asked_of_every_model_and_in_new_clusters():

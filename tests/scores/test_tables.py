@@ -273,3 +273,9 @@ def test_the_mapping_that_is_suggested_can_be_pasted_or_leaves_the_choice(tmp_pa
     (path := tmp_path / "m.csv").write_text(f"id,{headings}\n1,1,x\n2,0,y\n")
     with pytest.raises(StudyError, match=f"try --columns {mapping}\\."):
         benchproof.audit(path)
+
+
+def test_a_row_with_a_label_is_not_dropped_as_a_failed_try(tmp_path):
+    (path := tmp_path / "m.csv").write_text("item,score,label\n1,1,\n2,0,\n1,,pass\n")
+    with pytest.raises(StudyError, match="row 4: it is a duplicate of row 2"):
+        benchproof.audit(path)

@@ -114,7 +114,7 @@ def test_a_table_that_is_not_understood_is_named_and_does_not_stop_its_folder(tm
 def test_the_tables_own_grades_outrank_its_answers():
     said = pl.format("Option {}", "target")
     assert scores_in(table_of(4, graded).with_columns(target=said, x_answer=said, y_answer=said)) == SHARES
-    sure = table_of(4, answered).with_columns(x_prob=0.6, y_prob=0.9)
+    sure = table_of(4, answered).with_columns(x_score=0.6, y_score=0.9)
     assert scores_in(sure) == SHARES
 
 

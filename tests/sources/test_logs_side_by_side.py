@@ -164,21 +164,20 @@ def test_files_named_after_the_models_that_they_compare_are_one_judges(tmp_path,
 
 
 @pytest.mark.parametrize(
-    ("reworded", "expected"),
+    ("second", "tasks"),
     [
-        (None, {("first", "m"): 0.7, ("second", "m"): 0.3, ("all tasks", "m"): 0.5}),
-        ("Think first. {}", {("the items", "m (first)"): 0.7, ("the items", "m (second)"): 0.3}),
+        (lambda first, other: other, {"first", "second", "all tasks"}),
+        (lambda first, _: [each.replace("Add", f"Sum {n}:") for n, each in enumerate(first)], {"the items"}),
+        (lambda first, _: [f"Think. {each}" for each in first[::-1]], {"the items"}),
     ],
 )
-def test_files_are_tasks_if_their_questions_are_unrelated_and_rivals_if_reworded(
-    tmp_path, reworded, expected
-):
+def test_files_are_tasks_if_their_questions_are_unrelated_and_rivals_if_reworded(tmp_path, second, tasks):
     chance = random.Random(0)
-    first, other = ([f"Add {chance.sample(range(99), 4)}." for _ in range(200)] for _ in "ab")
-    run(tenths(7), model="m", prompt=first).write_csv(tmp_path / "first.csv")
-    second = [*map(reworded.format, first)] if reworded else other
-    run(tenths(3), model="m", prompt=second).write_csv(tmp_path / "second.csv")
-    assert board_of(tmp_path) == expected
+    first, other = ([f"Add {chance.sample(range(999), 4)}." for _ in range(200)] for _ in "ab")
+    for name, right, prompts in [("first", 7, first), ("second", 3, second(first, other))]:
+        rows = pl.concat(run(tenths(right), model=model, prompt=prompts) for model in "mn")
+        rows.write_csv(tmp_path / f"{name}.csv")
+    assert {task for task, _ in board_of(tmp_path)} == tasks
 
 
 def test_rivals_whose_files_look_like_parts_keep_their_names(tmp_path):

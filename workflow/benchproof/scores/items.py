@@ -8,7 +8,6 @@ from benchproof.sources.score_table import OR
 
 FEWEST_MODELS = 3
 RIVAL_SHARE = 0.75  # of the models, for the key to be flagged
-MANY_COPIES, ALIKE = 50, 0.3  # and the least correlation of their scores with their originals'
 
 
 def items_table(scored: pl.DataFrame) -> pl.DataFrame:
@@ -19,7 +18,7 @@ def items_table(scored: pl.DataFrame) -> pl.DataFrame:
         vote=1 / pl.len().over(*ITEM, "model"),
     )
     items = rows.group_by(ITEM, maintain_order=True).agg(
-        pl.col("prompt", "target", "broken", "cluster").first(),
+        pl.col("prompt", "target", "broken").first(),
         models=pl.col("model").n_unique(),
         answers=pl.len(),
         mean_score=(pl.col("score") * vote).sum(),
@@ -36,14 +35,8 @@ def items_table(scored: pl.DataFrame) -> pl.DataFrame:
     items = items.with_columns((pl.col("mean_score", "good", "rival_share") / models).round(9))
 
     asked = pl.col("prompt").str.to_lowercase().str.replace_all(r"\s+", " ")
-    first, its_score = (
-        pl.col(name).first().over("task", asked, "target", "cluster") for name in ("item", "good")
-    )
-    items = items.with_columns(first=first, its_score=its_score)
-    is_copy = asked.is_not_null() & (pl.col("first") != pl.col("item"))
-    # Many copies that fare unlike their originals differ in something unseen, such as a picture.
-    alike = pl.corr(good.filter(is_copy), pl.col("its_score").filter(is_copy)).fill_nan(1)
-    is_copy &= (are_many(asked) & ((is_copy.sum() < MANY_COPIES) | (alike > ALIKE))).over("task")
+    first = pl.col("item").first().over("task", asked, "target")
+    is_copy = asked.is_not_null() & (first != pl.col("item")) & are_many(asked).over("task")
     enough, is_outvoted = pl.col("answers") >= FEWEST_MODELS, pl.col("rival_share") >= RIVAL_SHARE
     solved = {"solved_by_none": enough & (good == 0), "solved_by_all": enough & (good == 1)}
     flags = {
@@ -55,7 +48,7 @@ def items_table(scored: pl.DataFrame) -> pl.DataFrame:
     return items.with_columns(
         **solved,
         suspicion=(pl.col("rival_share").fill_null(0) - good).round(9),
-        duplicate_of=pl.when(is_copy).then("first"),
+        duplicate_of=pl.when(is_copy).then(first),
         flag=pl.coalesce(pl.when(each).then(pl.lit(name)) for name, each in flags.items()),
     ).sort(-pl.col("suspicion"), *ITEM)
 

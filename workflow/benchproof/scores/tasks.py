@@ -28,6 +28,8 @@ SATURATED, LETTER_MARGIN, LETTER_ALPHA = 0.95, 0.1, 0.01
 TEXTS = {"Prompt": "prompt", "The key": "target", "The commonest wrong answer": "rival_answer"}
 TABLE = "scores/items.csv"
 IS_SUSPECT = pl.col("flag").is_in(["wrong_key", "broken"])
+MANY_COPIES, ALIKE = 50, 0.3  # and the least correlation of their scores with their originals'
+UNLIKE = ". Their scores differ, so they may ask about different things, such as pictures."
 
 
 def check_tasks(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFrame, margin: float) -> None:
@@ -141,10 +143,12 @@ def _add_key(result: Result, row: Row, in_all: int, margin: float) -> None:
 def _add_duplicates(result: Result, row: Row) -> None:
     task, copies = row["task"], row["own"].drop_nulls("duplicate_of")
     estimate = Estimate("Duplicate items", row["duplicate_share"], None, None, 0.01)
-    outcome = decide(estimate, is_real=True, is_harmless=row["duplicate_share"] < 0.1)
-    sentence = (
-        f"{copies.height:,} of {_items_of(row)} repeat another item's prompt and target, and count twice."
-    )
+    pairs = copies.join(row["own"], left_on="duplicate_of", right_on="item")
+    likeness = pairs.select(pl.corr("mean_score", "mean_score_right").fill_nan(1)).item()
+    are_copies = copies.height < MANY_COPIES or likeness > ALIKE
+    outcome = decide(estimate, is_real=are_copies, is_harmless=row["duplicate_share"] < 0.1)
+    sentence = f"{copies.height:,} of {_items_of(row)} repeat another item's prompt and target"
+    sentence += ", and count twice." if are_copies else UNLIKE
     step = f"Read the items that have a `duplicate_of` in {TABLE}, and drop the true copies." * (
         outcome != "clean"
     )

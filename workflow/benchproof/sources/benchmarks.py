@@ -1,6 +1,6 @@
-"""Tables of scores that name no task may each hold a benchmark of its own, with its items numbered anew."""
+"""Tables of several models' scores that name no task may each hold a benchmark, with its own ids."""
 
-import re
+from os.path import commonprefix
 
 import polars as pl
 
@@ -9,36 +9,38 @@ from benchproof.sources.log import Log
 
 FEWEST, MOST, MOST_FILES = 10, 200, 6  # ids that are compared, and files
 ALIKE = 0.7  # the share of those ids whose two prompts must be alike, for them to be one item in other words
+SHARED = 0.1  # Two benchmarks may have so many of their questions in common.
 
 
 def with_tasks(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
-    """Each file is then a task. Its name is in `part`, perhaps beside that of its model."""
-    if rows["task"].count() or rows["prompt"].has_nulls():
+    """Each file is then a task, under its name in `part`. In any doubt, the files hold rival set-ups."""
+    is_board = pl.n_unique("model").over("part").min() > 1
+    if not rows.select(is_board & (pl.count("task") == 0) & (pl.count("prompt") > 0)).item():
         return rows
-    runs = rows.select("part", "model").unique(maintain_order=True)
-    tasks = [re.sub(rf"(?i)[\W_]*{re.escape(model)}(?![^\W_])", "", part) for part, model in runs.rows()]
-    runs = runs.with_columns(task=pl.Series(tasks).str.strip_chars("_-./ "))
-    shared = runs.filter(pl.n_unique("model").over("task") >= pl.n_unique("model").clip(upper_bound=2))
-    # Runs that each drew their own sample of one benchmark are still rivals.
-    if "" in runs["task"] or (shared := shared.filter(pl.len().over("model") > 1)).is_empty():
+    items = rows.drop_nulls("prompt").unique(["part", "item"], keep="first", maintain_order=True)
+    largest, *others = parts = sorted(items.partition_by("part"), key=len, reverse=True)
+    if not any(_are_unrelated(largest, other) for other in others[:MOST_FILES]):
         return rows
-    own = rows.filter(model=shared["model"][0]).unique(["part", "item"], keep="first", maintain_order=True)
-    largest, *others = sorted(own.partition_by("part"), key=len, reverse=True)[:MOST_FILES]
-    if not any(_are_unrelated(largest, other) for other in others):
+    if pl.concat(_questions(part["prompt"]) for part in parts).is_duplicated().sum() > SHARED * items.height:
         return rows
     log.note("Some files ask unrelated questions under the same ids, so each file is taken as a task.")
-    return rows.update(runs, ["part", "model"])
+    return rows.with_columns(task="part")
+
+
+def _questions(prompts: pl.Series) -> pl.Series:
+    """Without the template around them."""
+    for _ in ("start", "end"):
+        template = commonprefix(prompts.to_list())  # noqa: RUF071  These are no paths.
+        prompts = prompts.str.strip_prefix(template).str.reverse()
+    return prompts.unique()
 
 
 def _are_unrelated(first: pl.DataFrame, second: pl.DataFrame) -> bool:
     """A reworded prompt shares more words with its own id's than with the next id's."""
-    both = first.join(second, "item", maintain_order="left").head(MOST)
-    are_asked = both.select(are_many(pl.col("prompt")) & are_many(pl.col("prompt_right"))).item()
-    if both.height < FEWEST or not are_asked or both["prompt"].is_in(second["prompt"].implode()).any():
+    both, names = first.join(second, "item", maintain_order="left").head(MOST), ["prompt", "prompt_right"]
+    if both.height < FEWEST or not all(both.select(are_many(pl.col(name)) for name in names).row(0)):
         return False
-    ours, theirs = (
-        pl.col(name).str.to_lowercase().str.extract_all(r"\w+") for name in ("prompt", "prompt_right")
-    )
+    ours, theirs = (pl.col(name).str.to_lowercase().str.extract_all(r"\w+") for name in names)
     own, next_ids = (ours.list.set_intersection(each).list.len() for each in (theirs, theirs.shift()))
     alike = pl.max_horizontal((own > next_ids).mean(), (pl.col("target") == pl.col("target_right")).mean())
     return bool(both.select(alike < ALIKE).item())

@@ -21,10 +21,11 @@ from benchproof.sources.log import ImportState, Log
 from benchproof.sources.own import data_of, with_panel
 from benchproof.sources.runs import agreeing
 from benchproof.sources.scales import STATE_IT, is_capped, scale_of
-from benchproof.sources.score_table import IS_FAILED, SIDE, told_apart
+from benchproof.sources.score_table import GRADE, IS_FAILED, SIDE, told_apart, without_retried
 
 ALL_TASKS = "all tasks"
-GRADE = [*ANSWER, "judge"]
+IS_RETRIABLE = IS_FAILED & pl.col("label_passes").is_null()
+RIVALS = "Files that disagree on a model are ranked as rivals. If they are benchmarks, add a column task."
 
 
 def with_tables(logged: Data, logs: Sequence[Log], secrets: Secrets) -> Data:
@@ -78,10 +79,11 @@ def _named(logs: Sequence[Log]) -> pl.DataFrame:
     for (model,), own in with_tasks(joined, logs[0]).group_by("model", maintain_order=True):
         files = own.partition_by("file")
         # Another file may hold a failed call's retry. Among rivals, nothing says whose that is.
-        if (runs := agreeing(files, lambda rows: _grades(rows.filter(~IS_FAILED))))[1:]:
+        if (runs := agreeing(files, lambda rows: _grades(rows.filter(~IS_RETRIABLE))))[1:]:
             runs = agreeing(files, _grades)
+            logs[0].note(RIVALS)
         for run in runs:
-            rows = pl.concat(run).filter(~IS_FAILED | IS_FAILED.all().over(GRADE))
+            rows = without_retried(logs[0], pl.concat(run), IS_RETRIABLE)
             rows = rows.unique(GRADE, keep="first", maintain_order=True)
             part, file = run[0]["part", "file"].row(0)
             told_by = part if sum(other[0]["part"][0] == part for other in runs) == 1 else file

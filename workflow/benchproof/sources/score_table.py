@@ -22,9 +22,12 @@ from benchproof.sources.score_columns import class_of, is_ragas, metrics_among, 
 from benchproof.sources.wide import models_among
 
 OR = " | "  # between the accepted answers in a target
+GRADE = [*ANSWER, "judge"]
 OF_TWINS = ("family", "famous", "control_for")
-# With no score, and with nothing to say that the model is to blame
-IS_FAILED = pl.col("score").is_null() & words_of(pl.col("status")).is_in([*MODEL_FAILURES]).ne_missing(True)
+# With no score or label, and with nothing to say that the model is to blame
+IS_FAILED = pl.all_horizontal(pl.col("score", "label").is_null()) & words_of(pl.col("status")).is_in(
+    [*MODEL_FAILURES]
+).ne_missing(True)
 SIDE = pl.when("famous").then(pl.lit("famous")).otherwise(pl.lit("twin"))
 
 
@@ -109,19 +112,23 @@ def _identified(log: Log, table: pl.DataFrame) -> pl.DataFrame:
         if by_prompt
         else told_apart(rows, pl.col("cluster"), pl.col("family"), SIDE)
     )
-    key = [*ANSWER, "judge"]
     if by_prompt and "sample" not in table:
-        rows = rows.with_columns(sample=pl.int_range(pl.len()).over(key).cast(pl.String))
-    is_failed = is_failed_call(pl.col("status")) | (IS_FAILED & ("score" in table))
-    if (is_retried := rows.select(is_failed & ~is_failed.all().over(key)).to_series()).any():
-        log.note(f"Left out: {counted(int(is_retried.sum()), 'failed row')} that another try made good.")
-        rows = rows.filter(~is_retried)
-    twice = rows.with_columns(first=pl.col(ROW).first().over(key)).filter(pl.col(ROW) != pl.col("first"))
+        rows = rows.with_columns(sample=pl.int_range(pl.len()).over(GRADE).cast(pl.String))
+    is_error = is_failed_call(pl.col("status")) & pl.col("label").is_null()
+    rows = without_retried(log, rows, is_error | (IS_FAILED & ("score" in table)))
+    twice = rows.with_columns(first=pl.col(ROW).first().over(GRADE)).filter(pl.col(ROW) != pl.col("first"))
     for row in twice.head(1).to_dicts():
-        same = ", ".join(f"{name} {log.shown(row[name])!r}" for name in key if row[name] is not None)
+        same = ", ".join(f"{name} {log.shown(row[name])!r}" for name in GRADE if row[name] is not None)
         advice = "Delete one, or tell them apart with a column model, task, sample or judge."
         raise log.error(row[ROW], f"it is a duplicate of {log.place(row['first'])} ({same}). {advice}")
     return rows
+
+
+def without_retried(log: Log, rows: pl.DataFrame, is_failed: pl.Expr) -> pl.DataFrame:
+    kept = rows.filter(~is_failed | is_failed.all().over(GRADE))
+    if retried := rows.height - kept.height:
+        log.note(f"Left out: {counted(retried, 'failed row')} that another try made good.")
+    return kept
 
 
 def told_apart(rows: pl.DataFrame, *parts: pl.Expr) -> pl.DataFrame:

@@ -24,8 +24,10 @@ MEASUREMENT = re.compile(
     r"(?:_score)?$"
     rf"|accuracy|precision|recall|relevan|match|bleu|rouge|confidence|^answer \(text|{cells.LIKELY['target']}"
 )
-GRADE = re.compile(r"(?i)(?<![a-z])(?:correct|score|pass(?:ed)?|grade|right)$")
-MODEL_LIKE = re.compile(r"[-\d]")
+# What may follow a model's name, over its answers and over its grades
+ENDING = re.compile(r"_(?:answer|response|output|pred\w*)$")
+GRADE = re.compile(r"_(?:(?:is_)?correct|score|pass(?:ed)?|grade|right)$")
+MODEL_LIKE = re.compile(r"^[^\s_]*-[^\s_]*$")
 BEYOND_CHANCE = 0.3  # Cohen's kappa. Answers agree with the key, and scores do so only by luck.
 
 
@@ -39,12 +41,9 @@ def models_among(log: Log, sheet: Sheet, table: pl.DataFrame, others: list[str])
     free = [] if is_long else [name for name in others if not MEASUREMENT.search(name)]
     key = "target" if "target" in table else next(filter(KEY.search, table.columns), None)
     answers = _answers_to(log, table, key, free) if key else []
-    rest = [name for name in free if name not in answers]
-    # A table that has each model's answers may have its grades too.
-    grades = [name for name in rest if GRADE.search(name) or any(a.startswith(f"{name}_") for a in answers)]
-    if answers and len(_scores_among(table, grades)) >= len(answers):
-        answers, rest = [], grades
-    value, found = ("answer", answers) if answers else ("score", _scores_among(table, rest))
+    if grades := _grades_of(table, answers, free):
+        answers, free = [], grades
+    value, found = ("answer", answers) if answers else ("score", _scores_among(table, free))
     if len(found) < 2:
         raise cells.unknown_table(log, "no column holds the scores", cells.paths_in(sheet.frame))
     if not answers:
@@ -75,6 +74,14 @@ def _answers_to(log: Log, table: pl.DataFrame, key: str, columns: list[str]) -> 
     )
 
 
+def _grades_of(table: pl.DataFrame, answers: list[str], columns: list[str]) -> list[str]:
+    """The table's own, if it has them for every model. A score in fractions may be a confidence."""
+    models = {ENDING.sub("", column_name(name)) for name in answers}
+    grades = [n for n in columns if n not in answers and GRADE.sub("", column_name(n)) in models]
+    are_whole = ((number_of(name) % 1 == 0).sum() > NEARLY_ALL * pl.len() for name in grades)
+    return grades if grades and len(grades) == len(answers) and all(table.select(are_whole).row(0)) else []
+
+
 def _scores_among(table: pl.DataFrame, columns: list[str]) -> list[str]:
     found = [name for name in columns if holds_scores(table, name)]
     ends = table.select(pl.concat_list([*map(number_of, found), 0.0]).explode()).to_series()
@@ -95,7 +102,7 @@ def _refuse_namesakes(log: Log, table: pl.DataFrame, found: list[str], others: l
     """A model's name may hold the word for a measurement, as Seed-OSS does, and its scores be like theirs."""
     given, doubted = table.select(map(number_of, found)).unpivot()["value"].drop_nulls(), list[str]()
     for name in filter(MODEL_LIKE.search, others):
-        own, is_of_a_model = number_of(name), any(f"{model}_" in name for model in found)
+        own, is_of_a_model = number_of(name), any(f"{model}-" in name for model in found)
         is_near = own.is_between(given.min(), given.max()).all() & (2 * own.mean() > given.mean())
         is_alike = is_near & (own.n_unique() > 1) & (own.n_unique() <= given.n_unique() + 1)
         if MEASUREMENT.search(name) and not is_of_a_model and table.select(is_alike).item():
