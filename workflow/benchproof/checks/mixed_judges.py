@@ -1,4 +1,4 @@
-"""Two models whose answers had different judges: how far that goes, and which judges both had."""
+"""Answers that had different judges: how much of a score or a lead could come from that."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -21,7 +21,7 @@ PROVIDER = r"^(.*/|(openai|anthropic|google|azure|openrouter|local|chat|messages
 NO_JUDGE = rf"^(exact($|[^a-z])|{PANEL}( \d+)?$)"  # An exact match has no leniency.
 GRADING = ("score", "judge", "panel")  # of an answer
 
-IS_BUSY = pl.col("busy").any().over("judge")
+IS_BUSY = pl.col("busy").any().over("judge")  # with more than the margin of some model's grades
 Links = dict[int, tuple[Floats, sparse.csr_array]]
 
 
@@ -79,10 +79,8 @@ class Judging:
         shape = self._shape[0], self._rows["judge"].n_unique()
         totals = sparse.csr_array((rows["pull"], (rows["row"], rows["judge"])), shape)
         products, alone = (totals @ totals.T).toarray(), np.bincount(rows["row"], rows["pull"] ** 2, shape[0])
-        clustered, plain = (
-            np.diag(products) + np.diag(products)[:, None] - 2 * products,
-            alone + alone[:, None],
-        )
+        clustered = np.diag(products) + np.diag(products)[:, None] - 2 * products
+        plain = alone + alone[:, None]
         return np.where(clustered > 1.5 * plain, clustered - plain, 0)
 
     def matched(self, model: int, others: Codes) -> tuple[Floats, Floats, Floats]:

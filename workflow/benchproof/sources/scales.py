@@ -67,11 +67,8 @@ def _refuse_mixed_scales(log: Log, rows: pl.DataFrame) -> None:
     has_fractions = (score.is_between(0, 1, "none").mean() > 0.2) & ~score.is_between(1, 5, "right").any()
     advice = f"Leave a failed grade empty, or give each scale its own task. If it is a real score, {STATE_IT}"
     if rows.select((in_shares & (score.median().over("model") > 2).any()) | has_fractions).item():
-        usual, stray, advice = (
-            Scale(),
-            score > 2,
-            f"Put all scores on one scale. Only if they already are, {STATE_IT}",
-        )
+        usual, stray = Scale(), score > 2
+        advice = f"Put all scores on one scale. Only if they already are, {STATE_IT}"
     for row, value in rows.filter(stray | is_mark, usual in USUAL)[ROW, "score"].head(1).rows():
         cause = f"This score is {value:g}, where others run from {usual.low:g} to {usual.high:g}."
         raise log.error(row, f"the scales are mixed. {cause} {advice}")

@@ -24,10 +24,8 @@ from benchproof.sources.wide import models_among
 OR = " | "  # between the accepted answers in a target
 GRADE = [*ANSWER, "judge"]
 OF_TWINS = ("family", "famous", "control_for")
-# With no score or label, and with nothing to say that the model is to blame
-IS_FAILED = pl.all_horizontal(pl.col("score", "label").is_null()) & words_of(pl.col("status")).is_in(
-    [*MODEL_FAILURES]
-).ne_missing(True)
+_IS_MODELS_FAULT = words_of(pl.col("status")).is_in([*MODEL_FAILURES]).fill_null(False)
+IS_FAILED = pl.col("score").is_null() & pl.col("label").is_null() & ~_IS_MODELS_FAULT
 SIDE = pl.when("famous").then(pl.lit("famous")).otherwise(pl.lit("twin"))
 
 

@@ -24,9 +24,9 @@ MEASUREMENT = re.compile(
     r"(?:_score)?$"
     rf"|accuracy|precision|recall|relevan|match|bleu|rouge|confidence|^answer \(text|{cells.LIKELY['target']}"
 )
-# What may follow a model's name, over its answers and over its grades
-ENDING = re.compile(r"_(?:answer|response|output|pred\w*)$")
-GRADE = re.compile(r"_(?:(?:is_)?correct|score|pass(?:ed)?|grade|right)$")
+# What may follow a model's name in a heading
+OVER_ANSWERS = re.compile(r"_(?:answer|response|output|pred\w*)$")
+OVER_GRADES = re.compile(r"_(?:(?:is_)?correct|score|pass(?:ed)?|grade|right)$")
 MODEL_LIKE = re.compile(r"^[^\s_]*-[^\s_]*$")
 BEYOND_CHANCE = 0.3  # Cohen's kappa. Answers agree with the key, and scores do so only by luck.
 
@@ -76,8 +76,8 @@ def _answers_to(log: Log, table: pl.DataFrame, key: str, columns: list[str]) -> 
 
 def _grades_of(table: pl.DataFrame, answers: list[str], columns: list[str]) -> list[str]:
     """The table's own, if it has them for every model. A score in fractions may be a confidence."""
-    models = {ENDING.sub("", column_name(name)) for name in answers}
-    grades = [n for n in columns if n not in answers and GRADE.sub("", column_name(n)) in models]
+    models = {OVER_ANSWERS.sub("", column_name(name)) for name in answers}
+    grades = [n for n in columns if n not in answers and OVER_GRADES.sub("", column_name(n)) in models]
     are_whole = ((number_of(name) % 1 == 0).sum() > NEARLY_ALL * pl.len() for name in grades)
     return grades if grades and len(grades) == len(answers) and all(table.select(are_whole).row(0)) else []
 

@@ -52,9 +52,7 @@ def score_of(table: pl.DataFrame, column: str, path: Path) -> pl.Expr:
     numbered = "2" in codes or not codes.is_in(["0.5", "-1"]).any()
     # A third letter that recurs is a tie, as in MT-bench's prompt, unless it is a model's name.
     is_tie = table[column].is_in(["c", "C", "[[C]]"]).sum() >= RECURRING
-    third = (
-        {"c": 0.5} if is_tie and not _meanings(table["model_a"].append(table["model_b"]), {"c": 0}) else {}
-    )
+    third = {"c": 0.5} if is_tie and not any(_meanings(table[each], {"c": 0}) for each in MODELS) else {}
     return _read(table, column, SCORES | third | (NUMBERS if numbered else {}), path)
 
 
