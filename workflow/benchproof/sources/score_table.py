@@ -123,6 +123,8 @@ def _identified(log: Log, table: pl.DataFrame) -> pl.DataFrame:
 
 
 def without_retried(log: Log, rows: pl.DataFrame, is_failed: pl.Expr) -> pl.DataFrame:
+    if not rows.select(is_failed.any()).item():
+        return rows
     kept = rows.filter(~is_failed | is_failed.all().over(GRADE))
     if retried := rows.height - kept.height:
         log.note(f"Left out: {counted(retried, 'failed row')} that another try made good.")
