@@ -17,11 +17,10 @@ from benchproof.core.results import Ranking
 from benchproof.core.scale import Scale
 from benchproof.sources.own import TOOL
 from benchproof.sources.run import agree
-from benchproof.stats.bounded import Interval, Sampling, bounded_mean, paired_mean
+from benchproof.stats.bounded import Interval, Sampling, bounded_mean
 from benchproof.stats.cells import Codes, Flags, Floats
 from benchproof.stats.grouped import codes
 from benchproof.stats.reducers import item_scores
-from benchproof.stats.student import Z
 
 MOST_MODELS = 2_000
 FAILURES = "failed calls and grades counted either way"
@@ -132,11 +131,11 @@ class Board:
     def standing(self) -> Standing:
         scores = self._sign * self._matrices["score"]
         leads = leads_on_items(scores, self.grade_scale.span, self._design)
-        doubted = self.unexplained | self.unexplained[:, None]
+        doubted, judging = self.unexplained | self.unexplained[:, None], self._judging
         readings = {
             FAILURES: self.at_worst(leads, self, self),
             UNEXPLAINED: leads._replace(low=np.where(doubted, -np.inf, leads.low)),
-            OTHER_JUDGES: self._by_same_judges(leads),
+            OTHER_JUDGES: judging.doubted(leads, scores, self._sign, self._design) if judging else leads,
         }
         better = 1 if self.runs["higher_is_better"][0] else -1
         ours, tools = better * self._score.value, better * self.runs["tool_score"].to_numpy()
@@ -280,21 +279,6 @@ class Board:
             return None
         shape = self.runs.height, self._width
         return Judging(self.answers.with_columns(**self._place), shape, self.grade_scale.span)
-
-    def _by_same_judges(self, leads: Leads) -> Leads:
-        """Each lead by the judges that both models had, less what their other judges could explain."""
-        if not (judging := self._judging):
-            return leads
-        scores, span = self._matrices["score"], self.grade_scale.span
-        luck = leads.value - leads.low
-        by_crowd = np.hypot(luck, Z * np.sqrt(judging.crowd_variance())) - luck
-        low = leads.low - judging.apart * span - by_crowd
-        for a, others in enumerate(map(np.flatnonzero, judging.apart * (leads.low > 0))):
-            if judging.has_panels and len(others):
-                own, theirs, doubt = judging.matched(a, others)
-                gaps = np.clip(scores[a] + own - scores[others] - theirs, -span, span)
-                low[a, others] = paired_mean(self._sign * gaps, span, self._design)[0].low - doubt
-        return leads._replace(low=low)
 
     def _in_perplexity(self, leads: Leads) -> Leads:
         """A lead in log-likelihood is a ratio of perplexities. It is put as their difference."""

@@ -8,10 +8,11 @@ import polars as pl
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
+from benchproof.checks.claims import Leads
 from benchproof.core.data import PANEL
 from benchproof.core.results import MARGIN
 from benchproof.core.scale import Scale
-from benchproof.stats.bounded import Interval, Sampling, bounded_mean
+from benchproof.stats.bounded import Interval, Sampling, bounded_mean, paired_mean
 from benchproof.stats.cells import Codes, Floats, divide
 from benchproof.stats.grouped import codes, floats
 from benchproof.stats.panel import fitted_leniency, leniency_information
@@ -69,7 +70,22 @@ class Judging:
             apart += np.where(graded - graded.T > luck, graded - graded.T, 0)
         return divide(np.maximum(apart, apart.T), shared)
 
-    def crowd_variance(self) -> Floats:
+    def doubted(self, leads: Leads, scores: Floats, sign: int, design: Sampling) -> Leads:
+        """Each lead by the judges that both models had, less what their other judges could explain.
+
+        `scores` have the `sign` of a better grade.
+        """
+        luck, span = leads.value - leads.low, self._span
+        by_crowd = np.hypot(luck, Z * np.sqrt(self._crowd_variance())) - luck
+        low = leads.low - self.apart * span - by_crowd
+        for a, others in enumerate(map(np.flatnonzero, self.apart * (leads.low > 0))):
+            if self.has_panels and len(others):
+                own, theirs, doubt = self.matched(a, others)
+                gaps = np.clip(scores[a] + sign * own - scores[others] - sign * theirs, -span, span)
+                low[a, others] = paired_mean(gaps, span, design)[0].low - doubt
+        return leads._replace(low=low)
+
+    def _crowd_variance(self) -> Floats:
         """For each two models: what their lead's variance gains from raters who each graded a small share.
 
         It is the variance clustered by rater, less that of independent grades, where luck cannot explain it.
@@ -104,19 +120,25 @@ class Judging:
         """
         if not (self.has_panels and self._rows["busy"].any()):  # In a crowd, leniency evens out.
             return interval
-        means = self._rows.group_by("row", "column").agg(pl.mean("grade"))
-        grades, variance = scores.copy(), np.zeros(len(scores))
-        grades[means["row"], means["column"]] = means["grade"]
-        judge = codes(self._rows, pl.struct("judge", "stratum"))  # Each task has a fit of its own.
-        links = self._links_of(self._rows.with_columns(judge=judge))
-        information = sum(precision for _, precision in links.values())
-        for model, (shares, _) in links.items():
-            variance[model] = shares @ fitted_leniency(information, shares, np.bincount(judge))
+        variance = self._leniency_variance()
         variance *= (Z * self._span * divide(self._known.sum(1), np.isfinite(scores).sum(1))) ** 2
+        if not (is_missed := variance > 1e-12).any():
+            return interval
+        means, grades = self._rows.group_by("row", "column").agg(pl.mean("grade")), scores.copy()
+        grades[means["row"], means["column"]] = means["grade"]
         graded = bounded_mean(grades, scale, design)
         spread = np.fmax(*((np.array(each[1:]) - each.value) ** 2 for each in (interval, graded)))
         ends = np.clip(interval.value + [[-1], [1]] * np.sqrt(spread + variance), *scale)
-        return Interval(interval.value, *np.where(variance > 1e-12, ends, interval[1:]))
+        return Interval(interval.value, *np.where(is_missed, ends, interval[1:]))
+
+    def _leniency_variance(self) -> Floats:
+        """Of what the fit takes off each model's grades, as a share of the scale."""
+        judge = codes(self._rows, pl.struct("judge", "stratum"))  # Each task has a fit of its own.
+        links, grades = self._links_of(self._rows.with_columns(judge=judge)), np.bincount(judge)
+        information, variance = sum(precision for _, precision in links.values()), np.zeros(self._shape[0])
+        for model, (shares, _) in links.items():
+            variance[model] = shares @ fitted_leniency(information, shares, grades)
+        return variance
 
     @cached_property
     def _cells(self) -> JudgeCells:

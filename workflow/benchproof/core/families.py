@@ -22,12 +22,12 @@ GENERIC = (
 )
 
 # A judge may go by its file's name, which may be that of the models that it compared.
-MATCHUP = re.compile(r"(?i)[\W_](?:vs|versus)[\W_]+[a-z]")
+VERSUS = re.compile(r"(?i)[\W_](?:vs|versus)[\W_]+[a-z]")
 
 
 def are_related(judge: str, model: str, entries: Entries) -> bool:
     """By the families that the user gave both, or else by what is known of each: family, id or name."""
-    if MATCHUP.search(judge) and judge not in entries:
+    if VERSUS.search(judge) and judge not in entries:
         return False
     first, second = (entries.get(name, {"model": name}) for name in (judge, model))
     if first.get("family") and second.get("family"):

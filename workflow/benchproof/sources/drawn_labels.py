@@ -94,7 +94,7 @@ def with_sheets(data: Data, sheets: Sheets, topic: str, results: Path) -> Data:
         )
     outdated = _outdated(data, rounds, draws, kept)
     remarks += [OUTDATED] * bool(outdated)
-    skipped = _skipped(chain(*place(skips)), chain(*placed))
+    skipped = _skipped(chain(*place(skips)), chain(*placed)) if skips else []
     decided = rounds[-1].decided.get(topic, [])
     grades = _labels(sheets, placed[0], "grades", check="label", scorer=PERSON)
     votes = _labels(sheets, placed[1], "battles", is_label=True, tool=DRAWN, repeat=0)
@@ -124,21 +124,22 @@ def _outdated(data: Data, rounds: Sequence[Round], draws: Sequence[Draw], kept: 
     for ids in ({draw.id for draw in each.draws} for each in rounds):
         used, lost = Counter[RunKey](), Counter[RunKey]()
         for about in (draw.about for draw in draws if draw.id in ids and _place_of(draw.about) in places):
-            runs = [(about.get("task"), model) for model, _ in _sides(about)]
-            (used if id(about) in kept else lost).update(runs)
+            (used if id(about) in kept else lost).update(_runs_of(about))
         owed = owed - Counter(run for run in used.elements() if lost[run] <= MARGIN * used[run]) + lost
         total += used + lost
     return [run for run in owed.elements() if owed[run] > MARGIN * total[run]]
 
 
-def _skipped(*placed: Iterable[Placed]) -> list[RunKey]:
-    """From skips and labels: the task and model of each skip, where a model has many."""
-    skips, labels = (
-        [(key.get("task"), key[name]) for _, key in each for name in MODEL_KEYS if name in key]
-        for each in placed
-    )
-    skipped, asked = (Counter(model for _, model in runs) for runs in (skips, skips + labels))
-    return [(task, model) for task, model in skips if skipped[model] > max(MARGIN * asked[model], 1)]
+def _skipped(skips: Iterable[Placed], labels: Iterable[Placed]) -> list[RunKey]:
+    """The task and model of each skip, where a model has many."""
+    runs = [run for _, key in skips for run in _runs_of(key)]
+    skipped = Counter(model for _, model in runs)
+    asked = skipped + Counter(model for _, key in labels for _, model in _runs_of(key))
+    return [(task, model) for task, model in runs if skipped[model] > max(MARGIN * asked[model], 1)]
+
+
+def _runs_of(about: dict[str, Any]) -> list[RunKey]:
+    return [(about.get("task"), about[key]) for key in MODEL_KEYS if key in about]
 
 
 def _place_of(about: dict[str, Any]) -> tuple[Any, ...]:

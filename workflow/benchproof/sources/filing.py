@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from benchproof.core.families import MATCHUP, maker_of
+from benchproof.core.families import VERSUS, maker_of
 from benchproof.core.grouping import grouped
 from benchproof.core.text import folded
 from benchproof.core.wording import some
@@ -44,7 +44,7 @@ def _name_judges(logs: Sequence[Log]) -> None:
     differ = pl.col("verdict", "length").drop_nulls().n_unique().over("showing") > 1
     disagreeing = _by_showing(tables).filter(pl.any_horizontal(differ))["file"]
     models = {folded(name) for log in logs for side in "ab" for name in log.battles[f"model_{side}"].unique()}
-    of_models = {name for name in names if MATCHUP.search(name) or models & {*folded(name).split("/")}}
+    of_models = {name for name in names if VERSUS.search(name) or models & {*folded(name).split("/")}}
     judges = {names[n] for n in disagreeing} | {*filter(is_person, names)}
     judges |= {name for name in {*names} - of_models if maker_of(name, True)}
     others = sorted(set(names) - judges)
