@@ -91,7 +91,7 @@ class Steps:
             apart = self.settings.points(scatter[0] / Z)
             return (
                 f"{QUOTE}. The gap between famous items and twins differs by {apart} or more among the "
-                "models, so more items would not help. If several are tuned, none of them stands out."
+                "models, so more items would not help. If several are tuned, none may stand out."
             )
         cost = _more(*(self.design.answers * size / count for size in sizes))
         controls = ", and control families in proportion" if self.comparison.controls else ""
