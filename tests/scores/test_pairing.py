@@ -47,6 +47,8 @@ def test_the_baseline_is_the_model_that_both_sources_have():
         (["harsh", "kind"], 3, "fault", True),
         (["openai/GPT-4o", "gpt-4o"], 9, "clean", False),
         (["harsh", None], 9, "clean", False),
+        (["gpt-4o/v2", "claude/v2"], 9, "open", True),
+        (["harsh/gpt-4o", "kind/gpt-4o"], 9, "open", True),
     ],
 )
 def test_another_judge_passes_no_run(judges, right, outcome, is_said):
@@ -54,7 +56,7 @@ def test_another_judge_passes_no_run(judges, right, outcome, is_said):
     result = benchproof.compare(old, new)
     (verdict,) = result.verdicts
     assert verdict.outcome == outcome
-    assert ("the judge (harsh, then kind)" in verdict.sentence) == is_said
+    assert (f"the judge ({judges[0]}, then {judges[1]})" in verdict.sentence) == is_said
     assert (result.rankings[0].places[0].holding == 1) != is_said
 
 

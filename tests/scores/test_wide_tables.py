@@ -68,7 +68,7 @@ def test_classes_beside_a_key_under_another_heading_are_not_averaged(key, classe
     assert scores_in(table, columns={"target": key, "answer": "x+y"}) == SHARES
 
 
-@pytest.mark.parametrize("heading", ["is_hard", "Has image", "num_correct", "fold", "Avg"])
+@pytest.mark.parametrize("heading", ["is_hard", "Has image", "num_correct", "fold", "Avg", "Verified"])
 def test_a_column_about_the_items_is_no_model(heading):
     table = table_of(10, graded).with_columns((pl.col("id") % 2).alias(heading))
     assert scores_in(table) == SHARES

@@ -171,11 +171,12 @@ def test_files_named_after_the_models_that_they_compare_are_one_judges(tmp_path,
         (lambda first, _: [f"Think. {each}" for each in first[::-1]], {"the items"}),
     ],
 )
-def test_files_are_tasks_if_their_questions_are_unrelated_and_rivals_if_reworded(tmp_path, second, tasks):
+@pytest.mark.parametrize("models", ["m", "mn"])
+def test_files_are_tasks_if_their_questions_are_unrelated_and_else_rivals(tmp_path, second, tasks, models):
     chance = random.Random(0)
     first, other = ([f"Add {chance.sample(range(999), 4)}." for _ in range(200)] for _ in "ab")
     for name, right, prompts in [("first", 7, first), ("second", 3, second(first, other))]:
-        rows = pl.concat(run(tenths(right), model=model, prompt=prompts) for model in "mn")
+        rows = pl.concat(run(tenths(right), model=model, prompt=prompts) for model in models)
         rows.write_csv(tmp_path / f"{name}.csv")
     assert {task for task, _ in board_of(tmp_path)} == tasks
 

@@ -134,6 +134,18 @@ def test_epochs_are_reduced_as_inspect_does(tmp_path, reducer, score):
     assert (scores(result), "unknown" in result.answers[0]) == ({"m": score}, False)
 
 
+@pytest.mark.parametrize(
+    ("grades", "mark"), [([0.9, 0.1, 0.6, 0.7, 0.2, 0.3], 0.35), ([9, 1, 6, 7, 2, 3], 4)]
+)
+def test_a_pass_mark_of_the_reducers_own_is_found(tmp_path, grades, mark):
+    log = inspect_log(grades, scorer="grade", figure=2 / 3, config={"epochs_reducer": ["pass_at_2"]})
+    for n, sample in enumerate(log["samples"]):
+        sample |= {"id": n // 2, "epoch": n % 2 + 1, "input": f"Question {n // 2}"}
+    result = benchproof.audit(write(tmp_path / "m.json", log))
+    assert (scores(result), doubts(result)) == ({"m": pytest.approx(2 / 3)}, [])
+    assert f"A grade of {mark} or more is taken as a pass" in " ".join(result.notes)
+
+
 def test_a_model_whose_outputs_name_no_generator_goes_by_its_folder(tmp_path):
     about = {"generator": "text_davinci_003", "annotator": "judge", "output_1": "a", "output_2": "b"}
     rows = [about | {"instruction": f"Task {n}", "preference": 1 + value} for n, value in enumerate(BAD)]

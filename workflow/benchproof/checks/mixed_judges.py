@@ -18,7 +18,11 @@ from benchproof.stats.grouped import codes, floats
 from benchproof.stats.panel import fitted_leniency, leniency_information
 from benchproof.stats.student import Z
 
-PROVIDER = r"^(.*/|(openai|anthropic|google|azure|openrouter|local|chat|messages):)+"  # before a judge's name
+# Any other word before a judge's name may tell two judges apart, as in strict/gpt-4o.
+PROVIDER = (
+    r"^((openai|anthropic|google|azure|vertex|bedrock|openrouter|together|groq|ollama|vllm|hf|local"
+    r"|chat|messages|models|meta-llama|mistralai|deepseek-ai)[:/])+"
+)
 NO_JUDGE = rf"^(exact($|[^a-z])|{PANEL}( \d+)?$)"  # An exact match has no leniency.
 GRADING = ("score", "judge", "panel")  # of an answer
 

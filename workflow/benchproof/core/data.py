@@ -170,8 +170,9 @@ class Data:
         )
         members = self.grades.filter(pl.col("check").str.starts_with(JUDGE)).drop_nulls("score")
         panels = members.group_by(ANSWER).agg(panel=pl.struct("judge", grade="score"))
-        rows = (
-            self._answers.join(about, RUN, maintain_order="left")
+        rows = (  # Unlike an inner join, a left one shares the answers' columns.
+            self._answers.join(about.with_columns(is_asked=True), RUN, "left", maintain_order="left")
+            .filter("is_asked")
             .join(grades, [*ANSWER, "check"], "left", maintain_order="left")
             .join(panels, ANSWER, "left", maintain_order="left")
         )
@@ -193,7 +194,7 @@ class Data:
             .then(pl.coalesce(pl.when(~is_silent).then("score"), worst))
             .when(status == "ok")
             .then("score"),
-        ).drop("grade", "reason")
+        ).drop("grade", "reason", "is_asked")
 
 
 def only_overrule(span: pl.Expr | float = 1) -> pl.Expr:

@@ -15,8 +15,8 @@ SCORE, TRIALS = pl.col("score"), pl.col("trials")
 
 
 def add_trials(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFrame) -> None:
-    by_item = scored.drop_nulls("score").group_by(*ITEM, "model")
-    items = by_item.agg(
+    repeated = scored.filter(pl.n_unique("sample").over(RUN) > 1, SCORE.is_not_null())
+    items = repeated.group_by(*ITEM, "model").agg(
         trials=pl.len(),
         passed=pl.when("higher_is_better").then("scale_high").otherwise("scale_low").eq(SCORE).sum(),
         is_binary=(SCORE.eq(pl.col("scale_low")) | SCORE.eq(pl.col("scale_high"))).all(),

@@ -1,4 +1,4 @@
-"""Tables of several models' scores that name no task may each hold a benchmark, with its own ids."""
+"""Tables of the same models' scores that name no task may each hold a benchmark, with its own ids."""
 
 from os.path import commonprefix
 
@@ -14,7 +14,7 @@ SHARED = 0.1  # Two benchmarks may have so many of their questions in common.
 
 def with_tasks(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     """Each file is then a task, under its name in `part`. In any doubt, the files hold rival set-ups."""
-    is_board = pl.n_unique("model").over("part").min() > 1
+    is_board = (pl.n_unique("model").over("part").min() > 1) | (pl.n_unique("model") == 1)
     if not rows.select(is_board & (pl.count("task") == 0) & (pl.count("prompt") > 0)).item():
         return rows
     items = rows.drop_nulls("prompt").unique(["part", "item"], keep="first", maintain_order=True)

@@ -1,6 +1,7 @@
 """Inspect AI's scorers: which one gives a log's headline figure, and the built-in ones as plain data."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ ERRORS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
 GOOD = ("correct", "pass", "passed", "right", "success", "good", "safe", "a", "c", "yes", "true")
 MOST_CATEGORIES = 30
 COMPLEMENT = "the complement of "
+PASS_MARKS = (1, *(n / 20 for n in range(1, 20)), *range(2, 11))  # Inspect's own comes first.
 
 
 class Headline(NamedTuple):
@@ -83,6 +85,8 @@ def finish(logs: Sequence[Log]) -> None:
         check = _best(runs, checks or [scorer])
         for run, _ in runs:
             run.check, run.rows = check, run.rows.with_columns(scorer="check")
+        if mark := _with_pass_mark([run for run, _ in runs]):
+            logs[0].note(f"A grade of {mark:g} or more is taken as a pass, which gives the log's own figure.")
         _as_the_rows(runs)
     for log in logs:
         for run, headline in zip(log.runs, log.kept or [], strict=True):
@@ -94,6 +98,21 @@ def finish(logs: Sequence[Log]) -> None:
             if run.rows["check"].n_unique() > 1 or run.reducer != "mean":
                 check, reducer = map(log.shown, (run.check, run.reducer))
                 log.note(f"The score is by {check}, with the reducer {reducer}.")
+
+
+def _with_pass_mark(runs: Sequence[LoggedRun]) -> float | None:
+    """A reducer that counts passes may have a mark of its own, which the log does not record."""
+    counting = [run for run in runs if run.reducer.startswith(("pass_", "at_least"))]
+    known = [run for run in counting if run.figure is not None]
+    for mark in PASS_MARKS:
+        passes = (pl.col("score", "tool_score") >= mark).cast(pl.Float64)
+        if all(agree(replace(r, rows=r.rows.with_columns(passes)).recomputed(), r.figure) for r in known):
+            if mark == 1:
+                return None
+            for run in counting:
+                run.rows = run.rows.with_columns(passes)
+            return mark
+    return None
 
 
 def _as_the_rows(runs: Sequence[tuple[LoggedRun, Headline]]) -> None:

@@ -16,8 +16,8 @@ SCORING = {"tool": TOOL, "check": SCORE, "reducer": "mean", "aggregation": "mean
 
 def data_of(rows: pl.DataFrame, scale: tuple[float, float]) -> Data:
     """From a row for each grade, with any columns of `frames.GRADED`. `status` is the answer's too."""
+    rows = rows.sort(pl.col("check").ne_missing(SCORE), maintain_order=True) if "check" in rows else rows
     rows = _completed(rows, GRADED, check=SCORE, rerun=0)
-    rows = rows.sort(pl.col("check") != SCORE, maintain_order=True)
     rows = rows.with_columns(answer_status=pl.coalesce("answer_status", "status"))
     runs = rows.filter(check=SCORE).group_by(RUN, maintain_order=True).len("rows_found")
     runs = runs.with_columns(rows_expected="rows_found", scale_low=scale[0], scale_high=scale[1])

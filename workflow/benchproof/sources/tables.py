@@ -50,7 +50,7 @@ def tables_of(logs: Sequence[Log], secrets: Secrets) -> Data:
 
 def normalised(runs: pl.DataFrame, rows: pl.DataFrame) -> Data:
     """From a row for each grade, with the columns of `frames.GRADED`."""
-    answers = rows.unique(ANSWER, keep="first", maintain_order=True)
+    answers = rows.filter(pl.struct(ANSWER).is_first_distinct())  # This copies nothing if all are kept.
     # Only some runs may say which family an item is of.
     said = pl.col("family", "famous", "control_for").drop_nulls().first().over(ITEM)
     # Where each run shuffled the choices, one run's letter is no key to another's answers.

@@ -20,6 +20,7 @@ KEY = re.compile(rf"(?i)^answer$|{cells.LIKELY['target']}")
 MEASUREMENT = re.compile(
     rf"{BOOKKEEPING.pattern}|^(?:reward|resolved|success|grade|rating|acc|f1|em)$"
     r"|^(?:avg|sum|diff|delta|agree|fold|split|category)$|^(?:is|has|n|num|prob)[\W_]"
+    r"|^(?:verified|validated|valid|reviewed|checked|approved|flagged|included|excluded|contaminated)$"
     r"|^(?:[a-z]{4,}ness|[a-z]{5,}ility|coherence|consistency|fluency|clarity|quality|toxicity)"
     r"(?:_score)?$"
     rf"|accuracy|precision|recall|relevan|match|bleu|rouge|confidence|^answer \(text|{cells.LIKELY['target']}"
