@@ -103,6 +103,14 @@ def test_the_pages_that_start_from_the_control_study(tmp_path, control, page):
     assert (folder / "results/control/archive.zip").exists() == (page == "paper")
 
 
+@pytest.mark.slow
+def test_the_page_on_two_runs_shows_what_it_prints(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    ran = benchproof(tmp_path, *shlex.split(first_block("compare", "sh"))[1:])
+    assert ran.code == 1
+    assert first_block("compare", "text") in ran.output
+
+
 def test_the_notebook_example(monkeypatch):
     monkeypatch.chdir(ROOT)
     exec(first_block("logs", "python"), names := {})
