@@ -308,6 +308,10 @@ def test_any_reply_gets_a_grade_and_is_never_right_for_two_targets(reply):
     ("grader", "reply", "target", "expected"),
     [
         ("choice", "B (Neon)", "B", "right"),
+        ("choice", "Answer: B) T cells", "B", "right"),
+        ("choice", "Answer: (B) A and C only", "B", "right"),
+        ("choice", "Answer: (B) (C)", "B", "unreadable"),
+        ("choice", "Answer: B) C)", "B", "unreadable"),
         ("choice", "Gladly. B, because it does not react.", "B", "right"),
         ("choice", "B (Neon) is wrong.", "B", "unreadable"),
         ("choice", "The noble gas is B) Neon.", "B", "right"),

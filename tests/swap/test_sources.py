@@ -5,11 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from benchproof.core.answers import Answer
 from benchproof.core.errors import StudyError
 from benchproof.files.tables import table_of
 from benchproof.sources.read import read_logs
 from benchproof.swap.analysis import analyse
-from benchproof.swap.pairs import freeze, pairs_in
+from benchproof.swap.pairs import Pair, freeze, pairs_in
 from benchproof.swap.pictures import as_shown, picture_files
 from benchproof.swap.presentations import conditions_of, present
 from benchproof.swap.sources import generate_pairs, given_pairs
@@ -92,3 +93,53 @@ def test_a_picture_that_cannot_be_shown_is_never_sent_as_its_name(tmp_path, row,
     (tmp_path / "fake.png").write_text("not a picture")
     with pytest.raises(StudyError, match=re.escape(message)):
         given_pairs(table(tmp_path, row), lambda file: as_shown(file, None, tmp_path / "copy"))
+
+
+def with_a_shy_model(folder, status, labelled=0):
+    """It has that status on 150 of 200 prompts. The judge, and any labels, prefer all its other answers."""
+    pairs = [
+        Pair(
+            f"p{n}",
+            f"Why {n}?",
+            Answer("So.", model="shy") if n < 50 else Answer(status=status, model="shy"),
+            Answer("Because" + " so" * (n % 7) if n % 2 else "S", model="solid"),
+        )
+        for n in range(200)
+    ]
+    records = [
+        {"pair": pair.name, "judge": "j", "order": order, "verdict": verdict}
+        for pair in pairs[:50]
+        for order, verdict in [("original", "A"), ("reversed", "B")]
+    ]
+    tables = freeze(pairs, folder / "manifest.json") | {"verdicts": table_of("swap/verdicts", records)}
+    (folder / "labels.csv").write_text("pair,winner\n" + "".join(f"p{n},a\n" for n in range(labelled)))
+    labels = read_logs([], folder / "labels.csv") if labelled else None
+    return analyse(tables, import_battles(tables, labels))
+
+
+@pytest.mark.parametrize(("labelled", "method"), [(0, "fitted"), (20, "labelled")])
+def test_a_model_cannot_win_by_not_answering(tmp_path, labelled, method):
+    result = with_a_shy_model(tmp_path, "refused", labelled)
+    assert board(result, method)["shy"]["win_rate"] == pytest.approx(50 / 200)
+    assert result.tables["claims"]["model_a", "fate"].rows() == [("solid", "holds")]
+    assert "No answer came from shy in 150 pairs." in result.answers[0]
+    assert result.tables["flips"]["pairs", "unread"].row(0) == (50, 0)
+
+
+@pytest.mark.parametrize(("status", "fate"), [("error", "not_shown"), ("absent", "holds")])
+def test_a_lead_must_hold_however_the_pairs_with_a_failed_call_would_go(tmp_path, status, fate):
+    assert with_a_shy_model(tmp_path, status).tables["claims"]["model_a", "fate"].rows() == [("shy", fate)]
+
+
+def test_labels_that_are_the_judges_mirror_image_are_suspected(tmp_path):
+    pairs = [Pair(f"p{n}", f"Why {n}?", Answer("So."), Answer("As.")) for n in range(60)]
+    records = [
+        {"pair": f"p{n}", "judge": "j", "order": order, "verdict": "AB"[(n + turn) % 2]}
+        for n in range(60)
+        for turn, order in enumerate(["original", "reversed"])
+    ]
+    tables = freeze(pairs, tmp_path / "manifest.json") | {"verdicts": table_of("swap/verdicts", records)}
+    (tmp_path / "l.csv").write_text("pair,winner\n" + "".join(f"p{n},{'ba'[n % 2]}\n" for n in range(60)))
+    result = analyse(tables, import_battles(tables, read_logs([], tmp_path / "l.csv")))
+    (fault,) = [each for each in result.verdicts if each.outcome == "fault"]
+    assert "the other way round" in fault.next_step

@@ -194,6 +194,18 @@ def test_a_verdict_copied_from_a_response_is_not_the_judges():
     assert read_verdict(f"verdict: A\n{response}", shown=response, pattern=r"verdict: (\w)") == "A"
 
 
+@pytest.mark.parametrize(
+    ("reason", "verdict"),
+    [
+        ("Response A does the sum, and thus finds that the best answer is B.", "A"),
+        ("Response A's final judgment is a tie, which is right.", "A"),
+        ("Wait, I misread it. Correction: WINNER: B", "B"),
+    ],
+)
+def test_a_reason_that_speaks_of_the_prompts_options_is_no_verdict(reason, verdict):
+    assert read_verdict(f"WINNER: A\nCONFIDENCE: high\nREASON: {reason}") == verdict
+
+
 def test_a_cut_off_reply_needs_an_explicit_verdict():
     assert read_verdict("Response A is better. On the other ha", cut_off=True) is None
     assert read_verdict("Let me see.\nA", cut_off=True) is None

@@ -15,9 +15,9 @@ _LETTER = (
     r"|(?<![\w'.])[a-z](?=[)\]]|[.,:!\"']?(?:$|\s(?:or|and)\b)|[.,:] ))"
 )
 _OPTION = rf"(?:(?i:options?|choices?|letter) )?[(\[\"']{{0,2}}(?<![\w'-]){_LETTER}[)\]\"']{{0,2}}"
-_OPTIONS = (
-    rf"(?P<options>{_OPTION}(?:(?:,? (?i:or|and|&)(?: maybe| perhaps)? |, ?| ?/ ?| ){_OPTION}){{0,25}})"
-)
+# A space joins "A C" and "(A) (C)", but "B) T cells" is one option with its words.
+_AND = r"(?:,? (?i:or|and|&)(?: maybe| perhaps)? |, ?| ?/ ?|(?<![)\]]) | (?=\S{1,2}[)\]]))"
+_OPTIONS = rf"(?P<options>{_OPTION}(?:{_AND}{_OPTION}){{0,25}})"
 _HEDGE = r"(?i:(?:either|both|probably|clearly|therefore|definitely|(?:most )?likely) )?"
 OPENING = re.compile(_HEDGE + _OPTIONS)
 ALONE = re.compile(rf"(?i:(?:so|thus|hence|therefore|final|answer)[,:]? )?{_HEDGE}{_OPTIONS}[.!]?")

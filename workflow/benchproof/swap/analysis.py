@@ -41,7 +41,9 @@ def analyse(
     """From `verdicts` and, where they are known, `pairs`. `data` is what `import_battles` gave."""
     verdicts, own = tables["verdicts"], StudyBattles(tables)
     audit = BattleAudit({model["label"]: model for model in [*judges, *candidates]}, tests_the_judge=True)
-    result = audit.run(data or import_battles(tables), margin, own.cases_of)
+    result = audit.run(data or import_battles(tables), margin, own.cases_of, own.unjudged())
+    if result.rankings:
+        result.answers[0] += limits.of_forfeits(own.pairs)
 
     summary, variants = [], []
     for judge in dict.fromkeys([*(each["label"] for each in judges), *own.judged["judge"]]):

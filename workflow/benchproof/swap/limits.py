@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import polars as pl
 
 from benchproof.core.results import Row
-from benchproof.core.wording import counted, listed, tallied
+from benchproof.core.wording import counted, listed, some, tallied
 from benchproof.llm.calls import Model
 from benchproof.swap.conditions import questions_of
-from benchproof.swap.pairs import JUDGEABLE, Pair
+from benchproof.swap.pairs import FORFEITS, JUDGEABLE, Pair
 
 FLAWS = {
     "cut_off": "Answers cut off at the token limit",
@@ -55,6 +55,14 @@ def of_pairs(pairs: Mapping[str, Pair], verdicts: pl.DataFrame) -> Iterator[str]
         yield (
             f"The renderer gets some features wrong, which may have cost a drawing its win ({tallied(gaps)})."
         )
+
+
+def of_forfeits(pairs: Mapping[str, Pair]) -> str:
+    sides = (side for pair in pairs.values() if pair.forfeit_score is not None for side in (pair.a, pair.b))
+    if not (lost := Counter(side.model for side in sides if side.status in FORFEITS).most_common()):
+        return ""
+    who = some([f"{model} in {counted(count, 'pair')}" for model, count in lost])
+    return f" A model that gave no answer loses to one that did. No answer came from {who}."
 
 
 def of_replies(verdicts: pl.DataFrame) -> Iterator[str]:

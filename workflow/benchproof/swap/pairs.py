@@ -12,6 +12,7 @@ from pathlib import Path
 import polars as pl
 
 from benchproof.core.answers import Answer
+from benchproof.core.data import MODEL_FAILURES
 from benchproof.core.errors import StudyError
 from benchproof.core.records import digest, write_atomically
 from benchproof.core.results import Tables
@@ -19,8 +20,10 @@ from benchproof.core.schemas import schemas
 from benchproof.files.tables import load_table, table_of
 from benchproof.replies.reading import without_reasoning
 
-# `given` is the user's, whose ending is not known. Any other status is a failed call, which is not judged.
+# `given` is the user's, whose ending is not known. With any other status, a pair is not judged.
 JUDGEABLE = ("given", "ok", "cut_off")
+FORFEITS = {*MODEL_FAILURES, "not_drawn"} - {*JUDGEABLE}  # The model is to blame, and loses the pair.
+ABSENT = "absent"  # The model has fewer samples than its rival.
 THINKS_ALOUD = re.compile(
     r"\W{0,4}(?:(?:here's a )?(?:thinking|thought) process\b|let me think\b"
     r"|(?:(?:okay|ok|alright|hmm),? (?:so,? )?)?the user (?:is asking|asks|asked|wants)\b"
@@ -51,6 +54,13 @@ class Pair:
     @property
     def judgeable(self) -> bool:
         return self.a.status in JUDGEABLE and self.b.status in JUDGEABLE
+
+    @property
+    def forfeit_score(self) -> float | None:
+        """The score of `a` in a pair that is not judged. None if a call failed."""
+        if not {self.a.status, self.b.status} <= {*JUDGEABLE, *FORFEITS}:
+            return None
+        return (1 + (self.b.status in FORFEITS) - (self.a.status in FORFEITS)) / 2
 
     @property
     def material(self) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchproof.core.answers import GAPS, Answer
+from benchproof.core.data import MODEL_FAILURES
 from benchproof.core.errors import StudyError
 from benchproof.core.records import digest
 from benchproof.core.results import Tables
@@ -21,12 +22,12 @@ from benchproof.llm.client import Client
 from benchproof.sources.failed_calls import HARNESS_FAILURE
 from benchproof.sources.given import rows_of
 from benchproof.svg.renderer import Renderer
-from benchproof.swap.pairs import JUDGEABLE, Pair, freeze
+from benchproof.swap.pairs import ABSENT, JUDGEABLE, Pair, freeze
 from benchproof.swap.pictures import PNG_SIGNATURE, as_shown, pair_rows, picture_file
 
 MAX_PAIRS = 100_000
 GREEDY = {"temperature": 0, "max_tokens": 256}
-STATUSES = (*JUDGEABLE, "empty", "refused", "rejected", *GAPS)
+STATUSES = (*JUDGEABLE, "empty", "refused", "rejected", ABSENT, *GAPS)
 
 
 def import_pairs(table: Path, manifest: Path, renderer: Renderer, pictures: Path | None = None) -> Tables:
@@ -55,7 +56,7 @@ def given_pairs(table: Path, shown: Callable[[Path], Answer]) -> list[Pair]:
                 raise row.error(
                     f"response_{other} is a picture and response_{side} is text. Give two of a kind."
                 )
-            answer = Answer(status="not_drawn")
+            answer = Answer(status="not_drawn") if answer.status in JUDGEABLE else answer
         return answer._replace(
             model=models[row.name(f"model_{side}")] if is_named else "", simulated=row.simulated
         )
@@ -96,7 +97,7 @@ def pair_drawings(scores: Path, manifest: Path, pictures: Path, models: list[str
     cells: dict[tuple[str, str], dict[str, Answer]] = {}
     for row in rows:
         if row.name("model") in models:
-            undrawn = dict.fromkeys(models, Answer(status="not_drawn"))
+            undrawn = dict.fromkeys(models, Answer(status=ABSENT))
             cells.setdefault((_prompt(row), row.name("sample")), undrawn)[row.name("model")] = _drawing(row)
     _check_count(scores, len(cells) * comb(len(models), 2))
     pairs: list[Pair] = []
@@ -116,7 +117,8 @@ def _each_against_each(
 
 def _drawing(row: Row) -> Answer:
     if not row["picture"].strip():
-        return Answer(status=row["status"] if row["status"] in GAPS else "not_drawn")
+        otherwise = "not_drawn" if row["status"] in MODEL_FAILURES else "error"
+        return Answer(status=row["status"] if row["status"] in GAPS else otherwise)
     picture = row.path.parent / row["picture"].strip()
     if not picture.is_file() or not picture.read_bytes().startswith(PNG_SIGNATURE):
         raise row.error(f"{picture} is missing or is not a PNG picture. Run the grid study again.")

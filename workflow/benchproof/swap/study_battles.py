@@ -1,7 +1,7 @@
 """A study's own verdicts and labels as battles, so that they get the audit that logs get."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, count
 from pathlib import Path
 
@@ -12,12 +12,12 @@ from benchproof.core.data import Data
 from benchproof.core.results import Case, Row, Tables
 from benchproof.core.text import folded
 from benchproof.files.tables import table_of
-from benchproof.sources.frames import BATTLES, BY_PAIR, Meeting, Shown, checksum, frame_of
+from benchproof.sources.frames import BATTLES, BY_PAIR, STYLES, Meeting, Shown, checksum, frame_of
 from benchproof.sources.style import NO_STYLE, style_of
 from benchproof.swap.battles.cases import case_of
-from benchproof.swap.battles.judged import RESPONSES
+from benchproof.swap.battles.judged import RESPONSES, UNJUDGED
 from benchproof.swap.conditions import by_pair, questions_of
-from benchproof.swap.pairs import Pair, pairs_in, sha256
+from benchproof.swap.pairs import ABSENT, Pair, pairs_in, sha256
 
 Place = tuple[str, int, str, str]  # question, turn, and the two models in order of name
 NO_TEXT = "Not at hand. To see it, give the pairs as swap.pairs."
@@ -43,7 +43,21 @@ class StudyBattles:
         }
 
     def battles(self) -> pl.DataFrame:
-        rows = self.judged.select("judge", "pair", "original", 1 - pl.col("reversed")).rows()
+        return self._battles(self.judged.select("judge", "pair", "original", 1 - pl.col("reversed")).rows())
+
+    def unjudged(self) -> pl.DataFrame:
+        """Pairs that lack an answer say nothing of the judge, or of length, but they do of the models."""
+        judged, judges = {*self.judged["pair"]}, self.judged["judge"].unique(maintain_order=True)
+        rows = [
+            (judge, name, pair.forfeit_score, pair.forfeit_score)
+            for name, pair in self.pairs.items()
+            if not (pair.judgeable or name in judged or ABSENT in (pair.a.status, pair.b.status))
+            for judge in judges
+        ]
+        return self._battles(rows).drop(STYLES).with_columns(status=pl.lit(UNJUDGED))
+
+    def _battles(self, rows: Sequence[tuple[str, str, float | None, float | None]]) -> pl.DataFrame:
+        """From each judge and pair, with the score of `a` in the two orders."""
         meetings = ((self._meetings[pair]._replace(judge=judge), scores) for judge, pair, *scores in rows)
         shown = {(judge, SHOWN_FIRST.get(order)) for judge, _, order in self._replies}
         battles = (

@@ -16,6 +16,7 @@ from benchproof.swap.battles.judged import CONTRADICTED, KEY, Judged, side
 from benchproof.swap.battles.questions import FEWEST_LABELLED, STRICT_ALPHA, Asked, columns_of, find_missing
 
 QUESTION = "Does the judge agree with the labels?"
+FAR_BELOW_CHANCE = 0.25
 
 PICK, TRUTH = pl.col("pick"), pl.col("truth")
 SAME = (PICK == TRUTH).fill_null(False)
@@ -54,6 +55,8 @@ def accuracy(judged: Judged, picked: str) -> Asked:
     }[test.outcome]
     if test.outcome == "open" and decide(test.estimate) == "fault":
         ending = ", which is probably too low, though it takes more labels to be sure"
+    if test.outcome == "fault" and _share(votes, "at_best")[2] < FAR_BELOW_CHANCE:
+        step = f"Check whether the labels have a and b the other way round. If not, replace {judge}."
     agrees = f"{judge} picks the same winner as the labels {percent(row['agreement'], 1)} of the time"
     if votes["tied"].any():
         agrees += ", with its ties counted as half"

@@ -46,14 +46,15 @@ class BattleAudit:
         self.examples = list[pl.DataFrame]()
         self.pairs = dict[str, LabelCounts]()  # by judge or panel
 
-    def run(self, data: Data, margin: float, cases_of: cases.CasesOf) -> Result:
+    def run(self, data: Data, margin: float, cases_of: cases.CasesOf, *unjudged: pl.DataFrame) -> Result:
         result, battles = self.result, data.verdicts
+        meetings = pl.concat([battles, *unjudged], how="diagonal")
         votes, unmatched = matched(data.labels, battles)
         are_most_lost = 2 * votes.height < data.labels.height
         result.limits = [] if are_most_lost else unmatched
         for panel, judges in (groups := panels(battles)).items():
             raters = {judge: [judge] for judge in judges} | {panel: judges}
-            self._audit_panel(panel, judges, split(battles, votes, raters, margin, data.rounds))
+            self._audit_panel(panel, judges, split(meetings, votes, raters, margin, data.rounds))
         if not battles["score_a"].count():
             result.answers.append(f"All {battles.height:,} verdicts are missing or unreadable.")
             result.next_step = "Find out why, from the notes under Evidence and the judge's own replies."

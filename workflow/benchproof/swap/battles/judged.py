@@ -13,6 +13,7 @@ MOST_MODELS, MOST_JUDGES = 2_000, 200
 RESPONSES = ("Response A", "Response B")  # the sides of a study's own pairs, where they name no models
 NAMELESS = (*UNNAMED, *RESPONSES)
 SHARE_OUT = (PLAIN_TABLE, "AlpacaEval")  # tools in which each pair may go to one of several judges
+UNJUDGED = "unjudged"  # the status of a pair that lacks an answer
 MARKDOWN = ("headers", "lists", "bold")
 KEY = ("question", "turn", "a", "b")
 MATCHUP = pl.col("a") * (pl.col("b").max() + 1) + pl.col("b")
@@ -32,6 +33,7 @@ class Judged:
     # row (its first in the battles) and more
     pairs: pl.DataFrame
     votes: pl.DataFrame  # vote, pair, question, turn, cluster, a, b, listed, rater, label, truth, weight
+    unjudged: pl.DataFrame  # like `verdicts`, but only for the ranking
     margin: float
     rounds: Rounds
 
@@ -109,6 +111,7 @@ def split(
         "listed": turned,
         "merged": pl.col("order") == "merged",
         "flipped": pl.col("status") == "flipped",
+        UNJUDGED: pl.col("status").eq_missing(UNJUDGED),
         "score": of_a("score_a"),
         "raw": of_a("raw_score_a"),
         "length": lead("length"),
@@ -123,8 +126,9 @@ def split(
     votes = labels.select("question", "turn", "rater", "weight", **keys, label=of_a("score_a"))
     for judge, members in judges.items():
         own = battles.lazy().with_row_index("row").filter(pl.col("judge").is_in(members))
-        rows = own.select(*kept, **keys, **columns)
-        yield Judged(judge, models, *_by_pair(rows.collect(), votes, len(models)), margin, rounds)
+        rows = own.select(*kept, **keys, **columns).collect()
+        tables = _by_pair(rows.remove(UNJUDGED), votes, len(models))
+        yield Judged(judge, models, *tables, rows.filter(UNJUDGED), margin, rounds)
 
 
 def _by_pair(

@@ -13,7 +13,7 @@ from benchproof.stats.cells import Codes, Floats
 from benchproof.stats.grouped import codes, floats
 from benchproof.stats.prediction_powered import Corrected, corrected, corrected_rows
 from benchproof.stats.sandwich import Scores
-from benchproof.swap.battles.judged import Judged
+from benchproof.swap.battles.judged import KEY, Judged
 from benchproof.swap.battles.labels import among_labelled_models
 from benchproof.swap.battles.rates import WinRates, of_fit, of_shares
 
@@ -38,10 +38,13 @@ class LabelledRates(NamedTuple):
         return self.methods[self.method]
 
 
-def labelled_rates(pairs: pl.DataFrame, present: Codes, games: Games, judged: Judged) -> LabelledRates | None:
+def labelled_rates(present: Codes, games: Games, judged: Judged) -> LabelledRates | None:
     """None unless some model has labels enough. `present` are the models of the judge's `games`."""
-    if not pairs["label"].count():
+    if not (pairs := judged.pairs.filter(judged.between_models))["label"].count():
         return None
+    # A forfeit is as sure as a label, and speaks for its own pair alone.
+    unjudged = judged.unjudged.filter(judged.between_models).unique(KEY, maintain_order=True)
+    pairs = pl.concat([pairs, unjudged.select(*KEY, "cluster", "repeat", label="score")], how="diagonal")
     size, baseline = games.models, games.baseline
     pairs = pairs.filter(pl.col("a").is_in(present), pl.col("b").is_in(present), repeat=0)
     pairs = pairs.with_columns(pl.col("a", "b").replace_strict(present, np.arange(size)))

@@ -10,7 +10,7 @@ from benchproof.checks.claims import ranks
 from benchproof.stats.bradley_terry import Games
 from benchproof.stats.cells import Flags, Floats
 from benchproof.stats.grouped import codes, floats
-from benchproof.swap.battles.judged import MARKDOWN, Judged
+from benchproof.swap.battles.judged import MARKDOWN, UNJUDGED, Judged
 from benchproof.swap.battles.labelled_rates import LabelledRates, labelled_rates, played
 from benchproof.swap.battles.rates import WinRates, controlled, fitted, raw, squashed
 
@@ -41,8 +41,10 @@ class Leaderboard:
 
 def leaderboard(judged: Judged, order_varies: bool, unlike: str) -> Leaderboard | None:
     """None without a verdict on two named models. A baseline's own rate is 50%, whatever it won."""
-    rows = judged.verdicts.filter(judged.between_models, pl.col("score").is_not_null(), pl.col("weight") > 0)
-    if rows.is_empty():
+    verdicts = judged.verdicts.drop("pair")
+    verdicts = pl.concat([verdicts, judged.unjudged.select(verdicts.columns)])
+    rows = verdicts.filter(judged.between_models, pl.col("score").is_not_null(), pl.col("weight") > 0)
+    if rows[UNJUDGED].all():
         return None
     present = np.union1d(rows["a"].unique(), rows["b"].unique())
     a, b = (np.searchsorted(present, rows[name].to_numpy()) for name in "ab")
@@ -51,12 +53,12 @@ def leaderboard(judged: Judged, order_varies: bool, unlike: str) -> Leaderboard 
 
     methods = {"raw": raw(rows, games), "fitted": fitted(games)}
     # Unknown lengths count as equal, which would dilute the control where enough others are known.
-    kept = floats(rows, pl.col("has_text") | (pl.count("length").over("a", "b") < ENOUGH_LENGTHS)) > 0
+    has_few = pl.count("length").over("a", "b") < ENOUGH_LENGTHS
+    kept = floats(rows, pl.any_horizontal("has_text", UNJUDGED, has_few)) > 0
     with_lengths, their_games = (rows, games) if kept.all() else (rows.filter(kept), games.only(kept))
     if controls := _covariates(with_lengths, order_varies):
         methods["controlled"] = controlled(their_games, controls, floats(with_lengths, "length"))
-    pairs = judged.pairs.filter(judged.between_models)
-    labelled = labelled_rates(pairs, present, games, judged)
+    labelled = labelled_rates(present, games, judged)
     methods |= labelled.methods if labelled else {}
 
     won, lost, is_baseline = games.score > 0.5, games.score < 0.5, np.arange(games.models) == games.baseline
@@ -75,7 +77,7 @@ def leaderboard(judged: Judged, order_varies: bool, unlike: str) -> Leaderboard 
     of_labels = {"baseline": is_baseline, NOT_RANDOM: np.full(games.models, bool(unlike))}
     notes = {"raw": usual, "fitted": usual, "controlled": usual | of_length, "labelled": of_labels}
     notes["labelled_fit"] = of_labels
-    missing = judged.verdicts.filter(pl.col("score").is_null())
+    missing = verdicts.filter(pl.col("score").is_null())
     counts = played(missing, len(judged.models))[present]
     unread, placing = counts / (counts + games.played), games.mean(first, -first) * (not order_varies)
     models = [judged.models[code] for code in present]

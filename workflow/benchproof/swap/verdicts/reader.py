@@ -117,6 +117,10 @@ SUMS_UP = re.compile(
 BREAKS_OFF = re.compile(
     rf"(?:(?:^|[.,:{{] ?)(?:\w+ ){{0,2}}{VERDICT_LABEL}(?: is| ?:)[\s\[(]{{0,4}}|\[\[ ?)\Z", FLAGS
 )
+# The reason for a verdict may speak of the prompt's own options: "A thus finds that the best answer is B."
+REASON = re.compile(
+    rf"(^winner: {VALUE}\.?\n(?:confidence: .*\n)?)(?:reason(?:ing)?|explanation): (?!.*winner:).*", FLAGS
+)
 LINE_START = re.compile(r"(?:[-\[{<( ]{0,4}|(?:my|the) |\{.*, )", FLAGS)
 
 
@@ -157,7 +161,7 @@ def read_verdict(
     if pattern:
         return _by_pattern(reply, pattern)
     text = own_words.normalised(without_markup(_json_reduced(own_words.normalised(reply))))
-    text = own_words.plain(own_words.without_quotations(text))
+    text = REASON.sub(r"\1", own_words.plain(own_words.without_quotations(text))).rstrip()
     if BREAKS_OFF.search(text[-own_words.CONTEXT :]):  # Whatever came before it was a draft.
         return None
     if explicit := _explicit(text):
