@@ -81,6 +81,9 @@ def test_logs_are_paired_by_what_they_ask_and_lower_may_be_better(tmp_path):
         sample["id"] = 39 - sample["id"]
     result = benchproof.compare(write(tmp_path / "old.json", old), write(tmp_path / "new.json", new))
     assert (result.verdicts[0].outcome, result.verdicts[0].estimate.value) == ("fault", -0.5)
+    assert "Lower is better here, so a rise in the score is a loss." in result.answers
+    assert "Gain" in result.exhibits[0].columns
+    assert (result.numbers["old score"], result.numbers["new score"]) == ("0.0%", "50.0%")
 
 
 @pytest.mark.parametrize(

@@ -95,3 +95,9 @@ def test_suspect_keys_go_to_a_round_only_if_it_could_show_their_prompts(prompt, 
     rows = rows.with_columns(prompt=prompt).join(pl.DataFrame({"model": [*"xyz"]}), how="cross")
     (verdict,) = [each for each in benchproof.audit(rows).verdicts if "the key calls" in each.question]
     assert verdict.next_step.startswith(step)
+
+
+def test_a_paper_can_look_up_each_score():
+    rows = table(a=run(tenths(9), label=tenths(5)), b=run(tenths(7), label=tenths(7)))
+    numbers = analyse(read_logs([rows])).numbers
+    assert (numbers["score of a"], numbers["corrected score of a"]) == ("90.0%", "50.0%")

@@ -132,6 +132,7 @@ def test_epochs_are_reduced_as_inspect_does(tmp_path, reducer, score):
         sample |= {"id": n // 2, "epoch": n % 2 + 1, "input": f"Question {n // 2}"}
     result = benchproof.audit(write(tmp_path / "m.json", log))
     assert (scores(result), "unknown" in result.answers[0]) == ({"m": score}, False)
+    assert f"with trials combined by {reducer}" in result.answers[0]
 
 
 @pytest.mark.parametrize(

@@ -182,3 +182,9 @@ def test_a_few_verdicts_of_unknown_order_say_nothing_of_the_model_that_is_listed
     ordered = rows.with_columns(shown_first=pl.when(pl.col("question") > 0).then(pl.lit("a")))
     told = [any("lists first" in note for note in benchproof.audit(each).notes) for each in (rows, ordered)]
     assert told == [True, False]
+
+
+def test_the_ranks_in_the_table_follow_the_leads_that_hold():
+    result = audit(battles_of(duel(np.arange(400) < 300, shown_first="a")))
+    (table,) = [each for each in result.exhibits if each.name == "leaderboard"]
+    assert [row[1] for row in table.rows] == ["1 (1 to 2)", "2 (1 to 2)"]

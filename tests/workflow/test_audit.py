@@ -68,3 +68,14 @@ def test_a_second_flag_of_columns_adds_to_the_first(tmp_path):
     write(tmp_path / "m.csv", "case,passed,rating\n1,1,3\n2,1,5\n")
     ran = benchproof(tmp_path, "audit", "m.csv", "--columns", "score=rating", "--columns", "item=case")
     assert "m scores 4.00" in ran.output
+
+
+def test_what_is_left_of_earlier_results_is_named(study):
+    write(study.folder / "j_pair.jsonl", fastchat_rows(["12"] * 40))
+    write(study.folder / "run.json", inspect_log([1, 0], scorer="own"))
+    write(study.folder / "both.yaml", "study: s\nswap: {logs: [j_pair.jsonl]}\nscores: {logs: [run.json]}")
+    write(study.folder / "one.yaml", "study: s\nscores: {logs: [run.json]}")
+    assert "Warning" not in benchproof(study.folder, "run", "both.yaml", "--", "archive").output
+    assert "an earlier config left figures/swap, swap/" in benchproof(study.folder, "run", "one.yaml").output
+    audited = benchproof(study.folder, "audit", "run.json", "--study", "s").output
+    assert "archive.zip holds earlier results" in audited

@@ -21,11 +21,11 @@ def add_boards(result: Result, ranked: Sequence[RankedBoard], runs: pl.DataFrame
             result.rankings.append(each.board.ranking(each.standing, each.by_labels))
     scales = {each.board.task: each.board.scale for each in ranked}
     result.tables |= tables_of(ranked)
-    _add_leaderboard(result, scales)
+    _add_leaderboard(result, scales, runs)
     add_claims(result, scales)
 
 
-def _add_leaderboard(result: Result, scales: Mapping[str, Scale]) -> None:
+def _add_leaderboard(result: Result, scales: Mapping[str, Scale], runs: pl.DataFrame) -> None:
     def score(column: str) -> Callable[[Row], str]:
         return lambda row: scales[row["task"]].score(row[column])
 
@@ -37,6 +37,10 @@ def _add_leaderboard(result: Result, scales: Mapping[str, Scale]) -> None:
         "Each model's score with its 95% interval. A reply with no answer counts as wrong, and a failed call "
         "or grade is left out."
     )
+    for (reducer,), own in runs.filter(pl.col("reducer") != "mean").group_by("reducer", maintain_order=True):
+        caption += f" On {some(sorted({*own['task']}))}, an item's trials are combined by {reducer}."
+    if lower := sorted({*runs.filter(~pl.col("higher_is_better"))["task"]}):
+        caption += f" Lower is better on {some(lower)}."
     columns: Columns = {
         "Task": "task",
         "Model": lambda row: row["model"] + bases[row["method"]],
@@ -58,6 +62,9 @@ def _add_leaderboard(result: Result, scales: Mapping[str, Scale]) -> None:
     }
     columns = {heading: column for heading, column in columns.items() if not says_nothing.get(heading)}
     add_table(result, "leaderboard", caption, board, columns, MOST_RANKED)
+    for row in board.head(MOST_RANKED).to_dicts():
+        kind, where = "corrected " * (row["method"] == "labelled"), f" on {row['task']}" * (len(scales) > 1)
+        result.numbers[f"{kind}score of {row['model']}{where}"] = score("score")(row)
 
 
 def _answer(ranked: RankedBoard) -> str:
@@ -67,6 +74,7 @@ def _answer(ranked: RankedBoard) -> str:
     best, model = ranked.accounts[order[0]], board.standing.models[order[0]]
     task = f'"{board.task}"' if "," in board.task else board.task
     opening = "Overall" if task == UNNAMED_TASK else f"On {task}"
+    opening += "" if best.row["reducer"] == "mean" else f", with trials combined by {best.row['reducer']}"
     opening += "" if best.row["higher_is_better"] else ", where lower is better"
     if board.aggregation == "corpus":
         return (

@@ -8,12 +8,13 @@ from benchproof.core.records import read_json
 from benchproof.core.results import Result
 from benchproof.core.summary import Summary, incomplete
 from benchproof.core.text import printable
-from benchproof.core.wording import at_most, counted
+from benchproof.core.wording import at_most, counted, some
 from benchproof.llm.health import cost_so_far
 from benchproof.llm.ledger import Ledger
 from benchproof.llm.run import Run
 from benchproof.llm.store import Store
 from benchproof.paths import STAMPS
+from benchproof.runtime.making import where_to_look
 from benchproof.runtime.spending.receipts import gap_sentences, read_calls, warnings
 
 MOST_WARNINGS = 4
@@ -29,7 +30,7 @@ class Ending:
         receipts = [path for path in map(Path, outline["receipts"]) if path.exists()]
         # A plan, or a figure, says nothing of the calls that an earlier run left unanswered.
         self._run, self._calls = run, read_calls(receipts if topics or _any_new(run, receipts) else [])
-        self.gaps = gap_sentences(self._calls)
+        self.gaps, self._leftovers = gap_sentences(self._calls), outline["leftovers"]
 
     def lines(self) -> Iterator[str]:
         run = self._run
@@ -43,12 +44,9 @@ class Ending:
         warned = (f"Warning: {each}" for each in warnings(self._calls))
         yield from at_most(MOST_WARNINGS, warned, "the report")
         if self.summary.results:
-            report, archive = run.results / "report.html", run.results / "archive.zip"
-            if archive.exists() and archive.stat().st_mtime < report.stat().st_mtime:
-                yield f"Warning: {archive} holds earlier results. Run the target `archive` to make it anew."
-            elif archive.exists():
-                yield f"Archive: {archive}"
-            yield f"Report: {report}"
+            if self._leftovers:
+                yield f"Warning: an earlier config left {some(self._leftovers)} in {run.results}."
+            yield from where_to_look(run.results)
 
 
 def start(run: Run) -> None:

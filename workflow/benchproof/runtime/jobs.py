@@ -16,6 +16,7 @@ from pydantic_core import to_jsonable_python
 from snakemake.io import strip_wildcard_constraints
 
 from benchproof.core.records import digest
+from benchproof.core.schemas import schemas
 from benchproof.core.text import fill
 from benchproof.llm.manual import sheets_digest
 from benchproof.llm.run import Run
@@ -117,6 +118,13 @@ def made_for(target: Any, rules: Iterable[Any]) -> list[str]:
             found.update(map(str, makers[file].output))
             waiting += map(str, makers[file].input)
     return sorted(found)
+
+
+def leftovers(results: Path, rules: Iterable[Any]) -> list[str]:
+    """Figures and tables that no rule makes now. They are not deleted, since a config may name them."""
+    made = {published(Path(file)) for rule in rules for file in rule.output}
+    files = [*results.glob("figures/*/"), *(results / f"{name}.csv" for name in schemas())]
+    return sorted(str(file.relative_to(results)) for file in files if file.exists() and file not in made)
 
 
 def _has_lost_copy(output: Path) -> bool:

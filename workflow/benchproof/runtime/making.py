@@ -1,7 +1,7 @@
 """making.json: when, with what and from what the study was made, for the report to say."""
 
 import platform
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
@@ -58,6 +58,15 @@ def record_making(making: Path, findings: Sequence[Path], audits: dict[str, Any]
 def topics_in(results: Path) -> list[str]:
     """Those of the study as it was last made. An earlier config may have left the files of others."""
     return read_json(making).get("topics", []) if (making := results / "making.json").exists() else []
+
+
+def where_to_look(results: Path) -> Iterator[str]:
+    report, archive = results / "report.html", results / "archive.zip"
+    if archive.exists() and archive.stat().st_mtime < report.stat().st_mtime:
+        yield f"Warning: {archive} holds earlier results. Run the target `archive` to make it anew."
+    elif archive.exists():
+        yield f"Archive: {archive}"
+    yield f"Report: {report}"
 
 
 def versions(libraries: Collection[str]) -> dict[str, str]:

@@ -25,7 +25,7 @@ from benchproof.paths import KEPT, PACKAGE, RUNS, STAMPS, STUDY_NAME
 from benchproof.report.latex import write_latex
 from benchproof.report.page import write_report
 from benchproof.report.verdicts import list_verdicts
-from benchproof.runtime.making import public, record_making, topics_in
+from benchproof.runtime.making import public, record_making, topics_in, where_to_look
 from benchproof.sources.finding import all_that_is_read
 
 PLOTS = {
@@ -122,7 +122,7 @@ class ResultsFolder:
     def tell(self, failing: Collection[Outcome]) -> Exit:
         """Print what was found, and give the exit code."""
         summary = Summary([Result.load(self._findings(topic)) for topic in topics_in(self.folder)])
-        print(*map(printable, summary.lines()), f"Report: {self.folder / 'report.html'}", sep="\n")
+        print(*map(printable, summary.lines()), *where_to_look(self.folder), sep="\n")
         if summary.gaps:
             return Exit.INCOMPLETE
         return Exit.FAULT if any(map(summary.of, failing)) else Exit.COMPLETE

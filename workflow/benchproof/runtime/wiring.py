@@ -24,7 +24,7 @@ from benchproof.paths import PACKAGE, ROOT, RUNS
 from benchproof.runtime import launch
 from benchproof.runtime.config import each_value, validate, with_default
 from benchproof.runtime.downloads import variable_for
-from benchproof.runtime.jobs import USERS_FILE, RuleJob, UsersFile, jobs_for
+from benchproof.runtime.jobs import USERS_FILE, RuleJob, UsersFile, jobs_for, leftovers
 from benchproof.runtime.progress import announce
 from benchproof.runtime.spending.guards import warn_of_ignored_effort, warn_of_new_addresses
 
@@ -120,7 +120,8 @@ class Wiring:
         write_json(self.run.file("config.json"), public)
         calling = [each.job for each in jobs_for(receipts, self._steps.values())]
         write_json(self.run.file("calling_jobs.json"), calling)
-        write_json(self.run.file("outline.json"), {"topics": topics, "receipts": receipts})
+        outline = {"topics": topics, "receipts": receipts, "leftovers": leftovers(self.run.results, rules)}
+        write_json(self.run.file("outline.json"), outline)
         announce(self.run)
         write_atomically(self._trigger, os.urandom(16))
         entries = [entry for _, entry in self.study.parts(ModelEntry)]

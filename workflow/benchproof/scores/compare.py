@@ -20,7 +20,7 @@ from benchproof.report.wording import Columns, add_table, cell, excerpt, with_in
 from benchproof.scores.changes import GAIN, by_labels, parts, whole
 from benchproof.scores.grading import rescorings
 from benchproof.scores.pairing import paired
-from benchproof.scores.sides import PAIRS
+from benchproof.scores.sides import PAIRS, SIDES
 from benchproof.stats.bounded import ALPHA
 
 QUESTION = "Is the new run worse than the old?"
@@ -61,6 +61,7 @@ def compare(old: Data, new: Data, margin: float) -> Result:
         change = _followed(graded, labelled, scale, margin)
         change["unpaired"] = _by_replacing(items.filter(model=graded["model"]))
         result.verdicts.append(verdict := _verdict(change, scale, margin, len(models)))
+        result.numbers |= _numbers(change, scale, is_named=len(models) > 1)
         told.append((verdict, _ranking(own, change, scale, is_named=len(models) > 1)))
         if labelled:
             other = labelled if change is graded else graded
@@ -78,6 +79,8 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     result.answers += remarks
     if items["sign"].n_unique() > 1:
         result.answers.append("A task where lower is better counts in a run's score with its scale reversed.")
+    elif items["sign"][0] < 0:
+        result.answers.append("Lower is better here, so a rise in the score is a loss.")
     result.rankings = [ranking for _, ranking in told[:MOST_RANKINGS]]
     result.next_step = told[0][0].next_step
     kind = pl.coalesce("side", pl.when(GAIN < 0).then(pl.lit("broke")).when(GAIN > 0).then(pl.lit("fixed")))
@@ -179,6 +182,12 @@ def _verdict(row: Row, scale: Scale, margin: float, models: int = 1) -> Verdict:
     return Verdict(row["model"], QUESTION, outcome, sentence, step, estimate, ["changes", *TITLES])
 
 
+def _numbers(row: Row, scale: Scale, is_named: bool) -> dict[str, str]:
+    numbers = {f"{side} score": scale.score(row[side]) for side in SIDES}
+    numbers["gain"] = with_interval(row, "difference", scale.change)
+    return {name + f" of {row['model']}" * is_named: text for name, text in numbers.items()}
+
+
 def _aside(row: Row, scale: Scale, is_named: bool) -> str:
     """On the figure that the verdict does not follow."""
     basis = "the labels, which are too few to decide" if row["part"] == "labelled" else "the grader's scores"
@@ -222,7 +231,9 @@ def _add_evidence(result: Result, items: pl.DataFrame, scale: Scale) -> None:
         "Part": lambda row: row["name"] or "all items" + ", by the labels" * (row["part"] == "labelled"),
         "Items": "items",
         **scores,
-        "Change": lambda row: with_interval(row, "difference", scale.change),
+        "Gain" if (items["sign"] < 0).any() else "Change": lambda row: with_interval(
+            row, "difference", scale.change
+        ),
         "p": lambda row: p_value(row["p_adjusted"]),
     }
     moved = result.tables["changes"].filter(pl.col("name").is_null() | (pl.col("p_adjusted") < ALPHA))

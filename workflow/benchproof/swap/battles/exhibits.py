@@ -30,7 +30,7 @@ def describe(result: Result, errors: pl.DataFrame, margin: float, standings: Seq
         """With every row, since each bears out a verdict."""
         add_table(result, name, caption, rows, {"Judge": "judge", **columns}, len(rows))
 
-    _add_ranking(result, board)
+    _add_ranking(result, board, standings)
     add_claims(result, {})
     caption = (
         "How often each kind of answer wins, with a tie as half. The bias is in points, with a 95% interval. "
@@ -77,9 +77,10 @@ def describe(result: Result, errors: pl.DataFrame, margin: float, standings: Seq
 
     caption = (
         "For each judge, the win rate that is most clearly off, with the error in points and its 95% "
-        "interval. leaderboard.csv has the error for every model."
+        "interval. These are plain shares of the pairs that the judge decided, so they may differ from the "
+        "leaderboard's win rates, which allow for the opponents. leaderboard.csv has every model's error."
     )
-    columns = {"By the judge": cell("raw", share), "Corrected by the labels": cell("labelled", share)}
+    columns = {"Share by the judge": cell("raw", share), "Share by the labels": cell("labelled", share)}
     add("errors", caption, errors, {"Model": "model", **columns, "Error": ranged("error", points)})
     result.numbers |= {"margin": f"{100 * margin:g}%"} | dict(_numbers(result))
     result.methods += dict.fromkeys(_methods(result, margin, standings))
@@ -106,17 +107,22 @@ def side_by_side(board: pl.DataFrame) -> pl.DataFrame:
     return rows.sort(~IS_PANEL, pl.col("judge").cast(pl.Enum(judges)), "group", maintain_order=True)
 
 
-def _add_ranking(result: Result, board: pl.DataFrame) -> None:
+def _add_ranking(result: Result, board: pl.DataFrame, standings: Sequence[Standing]) -> None:
+    ranges = {
+        (each.task.partition(", group ")[0], model): f" ({low} to {high})"
+        for each in standings
+        for model, (low, high) in zip(each.models, each.ranks()["rank_low", "rank_high"].rows(), strict=True)
+    }
     caption = (
         "Win rates against the baseline or else a random opponent, corrected by the labels if they are a "
-        "random sample that reaches every model. Brackets hold the 95% interval, and the ranks that luck "
-        "leaves possible."
+        "random sample that reaches every model. Brackets hold the 95% interval, and the ranks that are "
+        "possible, given the leads that hold."
     )
     heading = "Win rate by the labels" if (board["method"] == "labelled").all() else "Win rate"
     columns: Columns = {
         **{name.capitalize(): name for name in ("judge", "group") if board[name].n_unique() > 1},
         "Model": "model",
-        "Rank": lambda row: f"{row['rank']} ({row['rank_low']} to {row['rank_high']})",
+        "Rank": lambda row: f"{row['rank']}{ranges.get((row['judge'], row['model']), '')}",
         heading: ranged("win_rate", share, "ci"),
         "Raw share of wins": cell("win_rate_raw", share),
         "At equal length and style": ranged("win_rate_controlled", share, "controlled"),
