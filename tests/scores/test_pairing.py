@@ -46,6 +46,7 @@ def test_the_baseline_is_the_model_that_both_sources_have():
         (["harsh", "kind"], 9, "open", True),
         (["harsh", "kind"], 3, "fault", True),
         (["openai/GPT-4o", "gpt-4o"], 9, "clean", False),
+        (["openrouter/x-ai/grok-4", "grok/grok-4"], 9, "clean", False),
         (["harsh", None], 9, "clean", False),
         (["gpt-4o/v2", "claude/v2"], 9, "open", True),
         (["harsh/gpt-4o", "kind/gpt-4o"], 9, "open", True),

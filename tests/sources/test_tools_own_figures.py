@@ -135,9 +135,7 @@ def test_epochs_are_reduced_as_inspect_does(tmp_path, reducer, score):
     assert f"with trials combined by {reducer}" in result.answers[0]
 
 
-@pytest.mark.parametrize(
-    ("grades", "mark"), [([0.9, 0.1, 0.6, 0.7, 0.2, 0.3], 0.35), ([9, 1, 6, 7, 2, 3], 4)]
-)
+@pytest.mark.parametrize(("grades", "mark"), [([0.9, 0.1, 0.6, 0.7, 0.2, 0.3], 0.5), ([9, 1, 6, 7, 2, 3], 4)])
 def test_a_pass_mark_of_the_reducers_own_is_found(tmp_path, grades, mark):
     log = inspect_log(grades, scorer="grade", figure=2 / 3, config={"epochs_reducer": ["pass_at_2"]})
     for n, sample in enumerate(log["samples"]):
@@ -145,6 +143,13 @@ def test_a_pass_mark_of_the_reducers_own_is_found(tmp_path, grades, mark):
     result = benchproof.audit(write(tmp_path / "m.json", log))
     assert (scores(result), doubts(result)) == ({"m": pytest.approx(2 / 3)}, [])
     assert f"A grade of {mark} or more is taken as a pass" in " ".join(result.notes)
+
+
+def test_an_easier_pass_mark_makes_no_run_better(tmp_path):
+    grades, config = [0.9, 0.6] * 50, {"epochs_reducer": ["at_least_1"]}
+    old, new = (inspect_log(grades, scorer="grade", figure=figure, config=config) for figure in (0.5, 1))
+    result = benchproof.compare(write(tmp_path / "old.json", old), write(tmp_path / "new.json", new))
+    assert result.verdicts[0].outcome == "open"
 
 
 def test_a_model_whose_outputs_name_no_generator_goes_by_its_folder(tmp_path):

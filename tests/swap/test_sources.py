@@ -1,6 +1,7 @@
 """Pairs among many models, with pictures, and with labels."""
 
 import re
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -95,7 +96,7 @@ def test_a_picture_that_cannot_be_shown_is_never_sent_as_its_name(tmp_path, row,
         given_pairs(table(tmp_path, row), lambda file: as_shown(file, None, tmp_path / "copy"))
 
 
-def with_a_shy_model(folder, status, labelled=0):
+def with_a_shy_model(folder, status, labelled=0, judged=50, silent=False):
     """It has that status on 150 of 200 prompts. The judge, and any labels, prefer all its other answers."""
     pairs = [
         Pair(
@@ -106,9 +107,11 @@ def with_a_shy_model(folder, status, labelled=0):
         )
         for n in range(200)
     ]
+    mute = Answer(status="empty", model="mute")
+    pairs += [replace(p, name=f"{p.name} {s}", **{s: mute}) for p in pairs * silent for s in "ab"]
     records = [
         {"pair": pair.name, "judge": "j", "order": order, "verdict": verdict}
-        for pair in pairs[:50]
+        for pair in pairs[:judged]
         for order, verdict in [("original", "A"), ("reversed", "B")]
     ]
     tables = freeze(pairs, folder / "manifest.json") | {"verdicts": table_of("swap/verdicts", records)}
@@ -122,8 +125,24 @@ def test_a_model_cannot_win_by_not_answering(tmp_path, labelled, method):
     result = with_a_shy_model(tmp_path, "refused", labelled)
     assert board(result, method)["shy"]["win_rate"] == pytest.approx(50 / 200)
     assert result.tables["claims"]["model_a", "fate"].rows() == [("solid", "holds")]
-    assert "No answer came from shy in 150 pairs." in result.answers[0]
+    assert "No answer came from shy in 150 pairs." in result.answers[1]
     assert result.tables["flips"]["pairs", "unread"].row(0) == (50, 0)
+
+
+def test_forfeits_count_no_more_where_only_some_pairs_were_judged(tmp_path):
+    assert board(with_a_shy_model(tmp_path, "refused", judged=10), "raw")["shy"]["win_rate"] == 50 / 200
+
+
+def test_a_model_that_never_answers_needs_no_label(tmp_path):
+    result = with_a_shy_model(tmp_path, "refused", labelled=20, silent=True)
+    assert "corrected by the labels, solid is first" in result.answers[0]
+    assert board(result, "labelled")["mute"]["win_rate"] == pytest.approx(150 / 2 / 400)
+
+
+def test_a_study_with_no_pair_to_judge_says_who_gave_no_answer(tmp_path):
+    pairs = [Pair("p", "Why?", Answer(status="empty", model="mute"), Answer("So.", model="solid"))]
+    tables = freeze(pairs, tmp_path / "manifest.json") | {"verdicts": table_of("swap/verdicts")}
+    assert analyse(tables).answers[0].startswith("No answer came from mute in 1 pair.")
 
 
 @pytest.mark.parametrize(("status", "fate"), [("error", "not_shown"), ("absent", "holds")])

@@ -20,8 +20,8 @@ from benchproof.stats.student import Z
 
 # Any other word before a judge's name may tell two judges apart, as in strict/gpt-4o.
 PROVIDER = (
-    r"^((openai|anthropic|google|azure|vertex|bedrock|openrouter|together|groq|ollama|vllm|hf|local"
-    r"|chat|messages|models|meta-llama|mistralai|deepseek-ai)[:/])+"
+    r"^((openai|anthropic|google|gemini|azure|vertex|bedrock|openrouter|together|fireworks|gro[kq]|ollama"
+    r"|vllm|hf|local|chat|messages|models|meta-llama|mistral|deepseek|qwen|moonshot|cohere|[xz])([-_]?ai)?[:/])+"
 )
 NO_JUDGE = rf"^(exact($|[^a-z])|{PANEL}( \d+)?$)"  # An exact match has no leniency.
 GRADING = ("score", "judge", "panel")  # of an answer

@@ -20,7 +20,7 @@ ERRORS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
 GOOD = ("correct", "pass", "passed", "right", "success", "good", "safe", "a", "c", "yes", "true")
 MOST_CATEGORIES = 30
 COMPLEMENT = "the complement of "
-PASS_MARKS = (1, *(n / 20 for n in range(1, 20)), *range(2, 11))  # Inspect's own comes first.
+PASS_MARKS = (1, 0.5, *(n / 10 for n in range(1, 10)), *(n / 20 for n in range(1, 20, 2)), *range(2, 11))
 
 
 class Headline(NamedTuple):
@@ -85,7 +85,7 @@ def finish(logs: Sequence[Log]) -> None:
         check = _best(runs, checks or [scorer])
         for run, _ in runs:
             run.check, run.rows = check, run.rows.with_columns(scorer="check")
-        if mark := _with_pass_mark([run for run, _ in runs]):
+        if (mark := _with_pass_mark([run for run, _ in runs])) != 1:
             logs[0].note(f"A grade of {mark:g} or more is taken as a pass, which gives the log's own figure.")
         _as_the_rows(runs)
     for log in logs:
@@ -100,19 +100,23 @@ def finish(logs: Sequence[Log]) -> None:
                 log.note(f"The score is by {check}, with the reducer {reducer}.")
 
 
-def _with_pass_mark(runs: Sequence[LoggedRun]) -> float | None:
-    """A reducer that counts passes may have a mark of its own, which the log does not record."""
+def _with_pass_mark(runs: Sequence[LoggedRun]) -> float:
+    """A reducer that counts passes may have a mark other than 1, which the log does not record."""
     counting = [run for run in runs if run.reducer.startswith(("pass_", "at_least"))]
-    known = [run for run in counting if run.figure is not None]
-    for mark in PASS_MARKS:
-        passes = (pl.col("score", "tool_score") >= mark).cast(pl.Float64)
-        if all(agree(replace(r, rows=r.rows.with_columns(passes)).recomputed(), r.figure) for r in known):
-            if mark == 1:
-                return None
-            for run in counting:
-                run.rows = run.rows.with_columns(passes)
-            return mark
-    return None
+    top = max((run.rows.select(pl.max("score")).item() or 0 for run in counting), default=0)
+
+    def marked(run: LoggedRun, mark: float) -> pl.DataFrame:
+        return run.rows.with_columns((pl.col("score", "tool_score") >= mark).cast(pl.Float64))
+
+    def fits(mark: float) -> bool:
+        known = (replace(run, rows=marked(run, mark)) for run in counting if run.figure is not None)
+        return mark <= max(top, 1) and all(agree(run.recomputed(), run.figure) for run in known)
+
+    if (mark := next(filter(fits, PASS_MARKS), 1)) != 1 or top > 1:
+        for run in counting:
+            run.rows = marked(run, mark)
+            run.design |= {} if mark == 1 else {"grader.pass_mark": str(mark)}
+    return mark
 
 
 def _as_the_rows(runs: Sequence[tuple[LoggedRun, Headline]]) -> None:

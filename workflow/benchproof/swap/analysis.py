@@ -42,8 +42,7 @@ def analyse(
     verdicts, own = tables["verdicts"], StudyBattles(tables)
     audit = BattleAudit({model["label"]: model for model in [*judges, *candidates]}, tests_the_judge=True)
     result = audit.run(data or import_battles(tables), margin, own.cases_of, own.unjudged())
-    if result.rankings:
-        result.answers[0] += limits.of_forfeits(own.pairs)
+    result.answers += limits.of_forfeits(own.pairs)
 
     summary, variants = [], []
     for judge in dict.fromkeys([*(each["label"] for each in judges), *own.judged["judge"]]):

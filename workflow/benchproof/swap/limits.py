@@ -57,12 +57,11 @@ def of_pairs(pairs: Mapping[str, Pair], verdicts: pl.DataFrame) -> Iterator[str]
         )
 
 
-def of_forfeits(pairs: Mapping[str, Pair]) -> str:
+def of_forfeits(pairs: Mapping[str, Pair]) -> Iterator[str]:
     sides = (side for pair in pairs.values() if pair.forfeit_score is not None for side in (pair.a, pair.b))
-    if not (lost := Counter(side.model for side in sides if side.status in FORFEITS).most_common()):
-        return ""
-    who = some([f"{model} in {counted(count, 'pair')}" for model, count in lost])
-    return f" A model that gave no answer loses to one that did. No answer came from {who}."
+    if lost := Counter(side.model for side in sides if side.model and side.status in FORFEITS):
+        who = some([f"{model} in {counted(count, 'pair')}" for model, count in lost.most_common()])
+        yield f"No answer came from {who}. A model that gave no answer loses to one that did."
 
 
 def of_replies(verdicts: pl.DataFrame) -> Iterator[str]:

@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, count
 from pathlib import Path
+from statistics import fmean
 
 import polars as pl
 
 from benchproof.core.answers import Answer
 from benchproof.core.data import Data
+from benchproof.core.grouping import grouped
 from benchproof.core.results import Case, Row, Tables
 from benchproof.core.text import folded
 from benchproof.files.tables import table_of
@@ -47,12 +49,10 @@ class StudyBattles:
 
     def unjudged(self) -> pl.DataFrame:
         """Pairs that lack an answer say nothing of the judge, or of length, but they do of the models."""
-        judged, judges = {*self.judged["pair"]}, self.judged["judge"].unique(maintain_order=True)
         rows = [
-            (judge, name, pair.forfeit_score, pair.forfeit_score)
-            for name, pair in self.pairs.items()
-            if not (pair.judgeable or name in judged or ABSENT in (pair.a.status, pair.b.status))
-            for judge in judges
+            (judge, pair.name, pair.forfeit_score, pair.forfeit_score)
+            for (judge,), own in self.judged.group_by("judge", maintain_order=True)
+            for pair in _fair_share([*self.pairs.values()], own)
         ]
         return self._battles(rows).drop(STYLES).with_columns(status=pl.lit(UNJUDGED))
 
@@ -111,6 +111,22 @@ class StudyBattles:
             pair = self.pairs.get(name, UNKNOWN)
             pictures = [str(each.picture) for each in (pair.a, pair.b) if each.picture]
             yield case_of(name, battle, Shown(pair.prompt, pair.a.text, pair.b.text, replies), pictures)
+
+
+def _fair_share(pairs: Sequence[Pair], judged: pl.DataFrame) -> Iterator[Pair]:
+    """Of each two models' pairs that lack an answer, as large a share as this judge decided of the others."""
+    listed = {*judged["pair"]}
+    decided = {*judged.filter(pl.coalesce("original", "reversed").is_not_null())["pair"]}
+    overall = [pair.name in decided for pair in pairs if pair.judgeable] or [True]
+    for same in grouped(pairs, lambda pair: frozenset([pair.a.model, pair.b.model])):
+        share = fmean([pair.name in decided for pair in same if pair.judgeable] or overall)
+        lacking = [
+            pair
+            for pair in same
+            if not (pair.judgeable or pair.name in listed or ABSENT in (pair.a.status, pair.b.status))
+        ]
+        lacking.sort(key=lambda pair: (pair.a.model, str(pair.forfeit_score)))
+        yield from (pair for n, pair in enumerate(lacking) if round((n + 1) * share) > round(n * share))
 
 
 def _meetings(pairs: Mapping[str, Pair | None]) -> Iterator[tuple[str, Meeting]]:

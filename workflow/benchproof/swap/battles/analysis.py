@@ -55,7 +55,7 @@ class BattleAudit:
         for panel, judges in (groups := panels(battles)).items():
             raters = {judge: [judge] for judge in judges} | {panel: judges}
             self._audit_panel(panel, judges, split(meetings, votes, raters, margin, data.rounds))
-        if not battles["score_a"].count():
+        if battles.height and not battles["score_a"].count():
             result.answers.append(f"All {battles.height:,} verdicts are missing or unreadable.")
             result.next_step = "Find out why, from the notes under Evidence and the judge's own replies."
         has_text = bool(battles["content_a"].count())

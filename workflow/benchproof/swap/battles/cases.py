@@ -40,7 +40,7 @@ def listed(judged: Judged, kind: str, title: str, pairs: pl.Series) -> pl.DataFr
 def add_samples(result: Result, lists: Sequence[pl.DataFrame], cases_of: CasesOf) -> None:
     """`lists` are `listed`. All text is fetched at once, since that opens the logs."""
     battles = result.tables["battles"]
-    most = max(MOST_CASES // battles["judge"].n_unique(), 1)
+    most = max(MOST_CASES // (battles["judge"].n_unique() or 1), 1)
     rows = sorted({row for pairs in lists for row in pairs["row"].head(most)})
     texts = dict(zip(rows, cases_of(battles[rows]), strict=True)) if rows else {}
     for pairs in lists:

@@ -54,6 +54,7 @@ def labelled_rates(present: Codes, games: Games, judged: Judged) -> LabelledRate
     decided, (shares, low, high, _) = _corrected(kept.filter(~NO_VERDICT), size), _corrected(kept, size)
     if (too_few := ~(decided.shares.df + 1 >= FEWEST_QUESTIONS)).all():
         return None
+    too_few &= played(pairs.filter(~NO_VERDICT), size) > 0  # A model that never answered needs no label.
     shares.value[too_few] = low[too_few] = high[too_few] = np.nan
     decided.miss.value[too_few | (np.arange(size) == baseline)] = np.nan
     labels = played(kept.drop_nulls("label"), size)

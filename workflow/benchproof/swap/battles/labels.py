@@ -23,9 +23,8 @@ RANDOM_LABELS = "a random sample of labels, but these differ from the other pair
 
 def among_labelled_models(pairs: pl.DataFrame) -> pl.DataFrame:
     """The labels do not speak for the pairs of a model that has none, such as one that was added later."""
-    labelled = pairs.drop_nulls(["score", "label"])
-    seen = labelled["a"].append(labelled["b"]).unique().implode()
-    return pairs.filter(pl.col("a").is_in(seen), pl.col("b").is_in(seen))
+    judged, labelled = (pairs.drop_nulls(each)["a", "b"].to_numpy() for each in ("score", ["score", "label"]))
+    return pairs.remove(pl.any_horizontal(pl.col("a", "b").is_in(np.setdiff1d(judged, labelled))))
 
 
 def were_picked_by_verdict(judged: Judged, unlike: str) -> bool:
