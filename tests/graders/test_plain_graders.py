@@ -307,6 +307,15 @@ def test_any_reply_gets_a_grade_and_is_never_right_for_two_targets(reply):
 @pytest.mark.parametrize(
     ("grader", "reply", "target", "expected"),
     [
+        ("number", "Answer: 18\n\nIf you meant a week, the answer would be 126.", "18", "right"),
+        ("number", "Answer: 18\n\nWait, if I recount, the answer is 16.", "16", "right"),
+        ("number", "Answer: The chance is 5/12 ≈ 0.417.", "5/12", "right"),
+        ("number", "Answer: 5/12 ≈ 0.417", "0.417", "right"),
+        ("number", "Answer: 3/8 or 37.5%", "0.375", "right"),
+        ("number", "Answer: 1/2 or 1/3", "0.5", "unreadable"),
+        ("number", "Answer: Apollo 11 landed in **1969**.", "1969", "right"),
+        ("number", "9 x 2.\nAnswer: 她每天赚18美元", "18", "right"),
+        ("choice", "Answer: B\n\nIf the light were green, the answer would be C.", "B", "right"),
         ("choice", "B (Neon)", "B", "right"),
         ("choice", "Answer: B) T cells", "B", "right"),
         ("choice", "Answer: (B) A and C only", "B", "right"),

@@ -73,6 +73,7 @@ def test_a_passing_fault_is_retried_and_never_stored(connect, server, fault):
         (error(400, metadata={"error_type": "content_policy_violation"}), "refused"),
         (error(400, metadata={"error_type": "max_tokens_exceeded"}), "cut_off"),
         (error(400, "This model's maximum context length is 8 tokens. Lower max_tokens."), "rejected"),
+        (error(400, "Output data may contain inappropriate content."), "refused"),
         (error(413), "rejected"),
         (error(422, "Could not process image"), "rejected"),
         (error(403, "Request blocked by a guardrail: credit card number detected"), "rejected"),

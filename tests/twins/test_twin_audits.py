@@ -119,6 +119,14 @@ def test_the_unread_answers_of_its_references_accuse_no_model():
     assert "could not be read" in verdict.sentence
 
 
+def test_a_model_is_not_cleared_where_many_of_its_twins_got_no_grade():
+    lost = FIRST & ~FAMOUS & (pl.col("family") % 5 < 2)
+    table = benchmark().with_columns(score=1, status=pl.when(lost).then(pl.lit("error")))
+    verdict = audited(table).verdicts[0]
+    assert (verdict.subject, verdict.outcome) == ("m0", "open")
+    assert "could not be read or graded" in verdict.sentence
+
+
 def test_families_are_found_however_the_tables_are_split():
     table = benchmark(boost=2)
     bare = table.filter(model="m7").drop("family", "famous")

@@ -44,6 +44,8 @@ JOINED = re.compile(
     r" ?[-+*/\u00d7x,;] ?|[ :]|,? (?:and|to) |(?: ?[a-z']+)?,? or (?:maybe |perhaps |possibly )?"
 )
 
+# What lies between two forms of one number
+RESTATES = re.compile(r",? ?(?:[=≈(]|or)(?: ?(?:about|approximately|≈))? ?")
 SUM = re.compile(r"[^,;=]*=")
 # "The ball costs 5 and the bat costs 105" and "9.11 is smaller than 9.9" leave open which was asked for.
 PARALLEL = re.compile(r"[a-z ]*,? (?:and|while|whereas) the (?!total|sum|result|answer)[a-z ]+")
@@ -58,7 +60,7 @@ def grade(answer: Answer, check: Check) -> Grade:
     found = _read(answer.text, prompt)
     if isinstance(found, Grade):
         return found
-    return Grade(float(_equal(found, wanted, prompt)), found.text)
+    return Grade(float(any(_equal(each, wanted, prompt) for each in (found, *found.also))), found.text)
 
 
 def target_fault(target: str) -> str | None:
@@ -89,11 +91,13 @@ def _equal(given: Numeral, wanted: Numeral, prompt: str) -> bool:
 
 
 def _read(reply: str, prompt: str) -> Numeral | Grade:
+    bold = _stressed(reply.rstrip().rpartition("\n")[2])
     for stated in statements(reply):
         first = sentences(stated.lower())[0]
         if DECLINES.search(first):
             return NO_ANSWER
-        if found := _in_sentence(first, prompt, is_stated=True):
+        stressed = bold if _place(bold, first) >= 0 else ""
+        if found := _in_sentence(first, prompt, is_stated=True, stressed=stressed):
             return found
     return next(filter(None, _in_prose(reply, prompt)), NO_ANSWER)
 
@@ -169,8 +173,22 @@ def _in_sentence(
 def _offered(sentence: str, doubts_words: bool) -> list[Numeral]:
     """Beside digits, a number in words is seldom the answer."""
     is_strict = doubts_words and not _is_bare(sentence)
-    found = numerals(sentence)
+    found: list[Numeral] = []
+    for each in numerals(sentence):
+        if found and RESTATES.fullmatch(sentence, found[-1].end, each.start) and _restates(found[-1], each):
+            found[-1] = found[-1]._replace(end=each.end, also=(*found[-1].also, each))
+        else:
+            found.append(each)
     return [each for each in found if not (is_strict and each.in_words) or _follows(RESULT, each, sentence)]
+
+
+def _restates(first: Numeral, then: Numeral) -> bool:
+    """As 0.417 and 41.7% restate 5/12."""
+    if first.value is None or then.value is None or not ("/" in first.text or "%" in then.text):
+        return False
+    scale = 100 if then.in_hundredths and not first.in_hundredths else 1
+    places = len(then.text.partition(".")[2].rstrip("% "))
+    return then.value == (round(first.value * scale, places) if places else first.value * scale)
 
 
 def _likeliest(left: list[Numeral], sentence: str, prompt: str, stressed: str) -> list[Numeral]:

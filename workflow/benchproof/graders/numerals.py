@@ -16,10 +16,11 @@ LONGEST_NUMERAL = 500
 
 _SCALE = rf"(?:{'|'.join(SCALES)})\b"
 _SMALL = rf"(?:(?:{TENS.replace(' ', '|')})(?:[ -](?:{'|'.join(UNITS.split()[1:10])}))?|{'|'.join(SMALL)})\b"
-_SIGN = r"(?P<minus>(?<![\w)%-])-|\b(?:minus|negative) )?(?P<currency>[$€£])?"
+_NO_WORD = r"(?<![^\W\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af])"  # Some scripts put no space before a number.
+_SIGN = rf"(?P<minus>{_NO_WORD}(?<![)%-])-|\b(?:minus|negative) )?(?P<currency>[$€£¥₹])?"
 _HUNDREDTHS = r"(?P<hundredths> ?[%¢]| per ?cent\b| cents?\b)?"
 _DIGITS = (
-    r"(?<![\w^.{/])(?<!\^-)(?<!\^\{-)(?:(?P<whole>\d{1,9}) (?=\d{1,3}/\d))?"
+    _NO_WORD + r"(?<![\^.{/])(?<!\^-)(?<!\^\{-)(?:(?P<whole>\d{1,9}) (?=\d{1,3}/\d))?"
     r"(?P<digits>(?:[1-9]\d{0,2}(?:(?:,\d\d){0,3}(?:,\d{3})+|(?: \d{3})+)(?!\d)|\d+)(?:\.\d+)?|\.\d+)"
     r"(?:e(?P<exponent>[-+]?\d{1,3})\b| ?[\u00d7x*] ?10\^\{?(?P<power>-?\d{1,3})\}?"
     r"| ?/ ?(?P<below>\d+)(?!\.?\d))?"
@@ -45,6 +46,7 @@ class Numeral(NamedTuple):
     in_hundredths: bool  # per cent, or cents
     is_money: bool
     in_words: bool
+    also: tuple["Numeral", ...] = ()  # the same number as the reply restates it
 
 
 def numerals(text: str) -> list[Numeral]:
@@ -58,8 +60,8 @@ def numerals(text: str) -> list[Numeral]:
             continue
         is_part = SYMBOL_AFTER.match(text, end) or SYMBOL_BEFORE.search(text, max(0, start - 5), start)
         value = None if is_part or end - start > LONGEST_NUMERAL else _value(match)
-        marks = map(bool, match.group("hundredths", "currency", "words"))
-        found.append(Numeral(value, match[0], start, end, *marks))
+        in_hundredths, is_money, in_words = map(bool, match.group("hundredths", "currency", "words"))
+        found.append(Numeral(value, match[0], start, end, in_hundredths, is_money, in_words))
     return found
 
 

@@ -29,6 +29,11 @@ DISOWNED = re.compile(
     r"|wrong|incorrect|common|tempting|intuitive|obvious|naive|usual|classic|previous|earlier|your) $",
     re.IGNORECASE,
 )
+# After "Answer: 18", the remark "If she ate 4, the answer would be 16" corrects nothing.
+SUPPOSED = re.compile(
+    r"(?i)\banswer ?: *\S.{0,40}\n(?s:(?!wait|actually).)*"
+    r"\b(?:if|otherwise|assuming)\b(?:(?![.!?]\s).)* the $"
+)
 # A clause that the reply denies as a whole. It ends with its sentence, or where a correction begins.
 DENIED_CLAUSE = re.compile(
     r"(?=[nifuw])"  # the first letters, as in MARK
@@ -66,6 +71,8 @@ def statements(reply: str) -> Iterator[str]:
     text = BOXED_RIVALS.sub(r" \1 ", text) if "boxed" in text else text
     for mark in reversed(list(MARK.finditer(text))[-MOST_MARKS:]):
         if DISOWNED.search(text, max(0, mark.start() - 30), mark.start()):
+            continue
+        if SUPPOSED.search(text, max(0, mark.start() - 600), mark.start()):
             continue
         rest = text[mark.end() : mark.end() + LONGEST_STATEMENT]
         if mark["box"]:

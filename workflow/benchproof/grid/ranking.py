@@ -19,5 +19,8 @@ def add_ranking(result: Result, data: Data, noun: str) -> None:
         if (count := cut.statuses["cut_off"]) >= MARGIN * cut.statuses.total() > 0:
             result.answers[-1] += f" Of {cut.answers}, {count:,} were cut off at the token cap."
             result.next_step = RAISE_CAP
+        lost = max(each.accounts, key=lambda one: one.share("left_out"))
+        if lost.share("left_out") >= MARGIN and lost.row["score"] is not None:
+            result.answers[-1] += f" Of {lost.answers}, {lost.row['left_out']:,} got no score."
     check_graders(result, data, MARGIN, [each.standing for each in ranked])
     add_grader_tables(result)

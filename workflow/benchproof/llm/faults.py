@@ -24,6 +24,8 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 # Providers disagree on the status of each of these, so the words decide.
 POLICY = _any_of("refusal", "content_policy", "content_filter", "moderation")
+# The messages of Anthropic, Alibaba and DeepSeek, whose codes do not say so.
+FILTERED = _any_of("content filtering policy", "inappropriate content", "content exists risk")
 # Enough to tell a spent account from a rate limit, which may speak of quotas and billing too.
 SURELY_SPENT = _any_of(
     "insufficient.(quota|credit|balance|fund)",
@@ -151,7 +153,7 @@ def answer_in(
     if "max_tokens_exceeded" in kind:
         return "cut_off", detail
     flagged = status == 403 and ("reasons" in metadata or re.search("flagged|moderation", detail, re.I))
-    if flagged or POLICY.search(kind):
+    if flagged or POLICY.search(kind) or (status in {200, 400} and FILTERED.search(detail)):
         return "refused", detail
     says_wait = wait_s is not None or "in_flight" in str(metadata.get("limit_source"))
     named = _objected_to(sent, detail, str(fields.get("param")))

@@ -18,6 +18,7 @@ from benchproof.replies.reading import json_object
 
 STAGE = "director_judge"
 WORD = re.compile(r"[^\W_]+")
+OMISSION = re.compile(r"\.\.\.|…|;|[\"”],? (?:and )?[\"“]")  # between quotations from several shots
 
 
 def film_grader(judge: Model, prompt_file: Path, client: Client) -> Grader:
@@ -37,8 +38,8 @@ def read_grade(answer: Answer, check: Check, reply: str) -> Grade:
     given = json_object(reply, ["evidence", "verdict"])
     if (score := SCORES.get(as_text(given["verdict"]).lower())) is None:
         raise UnreadableError("no_verdict")
-    if quotation := WORD.findall(as_text(given["evidence"])):
-        return Grade(score, _quoted(quotation, answer.text))
+    if pieces := [*filter(None, map(WORD.findall, OMISSION.split(as_text(given["evidence"]))))]:
+        return Grade(score, " … ".join(_quoted(piece, answer.text) for piece in pieces))
     # Only a ruling that something is absent has nothing to quote.
     if bool(score) == (check.kind in {"mentions", "conveys"}):
         raise UnreadableError("no_evidence")

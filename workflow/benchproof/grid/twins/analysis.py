@@ -17,7 +17,7 @@ from benchproof.grid.tested_scores import MAKE_READABLE, UNREAD, by_labels
 from benchproof.grid.twins.cases import add_cases, add_unread_cases
 from benchproof.grid.twins.findings import UNEVEN, describe
 from benchproof.grid.twins.settings import DEFAULTS, TwinSettings
-from benchproof.grid.twins.tables import tables_of, unread_table
+from benchproof.grid.twins.tables import FAILED, tables_of, unread_table
 from benchproof.grid.twins.tasks import BenchmarkPart, parts_of, verdicts_of
 from benchproof.grid.twins.verdicts import QUESTION, SCORED_TWIN, subject_of
 from benchproof.grid.twins.view import twin_answers
@@ -71,10 +71,8 @@ def analyse(tables: Tables, settings: TwinSettings) -> Result:
         result.add(*(Unchecked(model, QUESTION, SCORED_TWIN) for model in models))
     else:
         result.add(*verdicts_of(parts, models))
-        # Where more is unread on one side, every verdict must also hold without those answers.
-        if uneven := _uneven(result.tables["unread"], tasks, models):
-            read = scores.with_columns(score=pl.when(~(UNREAD & pl.col("model").is_in(uneven))).then("score"))
-            again = verdicts_of(parts_of(read, models, settings), models)
+        for uneven, score in _readings(scores, _uneven(result.tables["unread"], tasks, models), lowest):
+            again = verdicts_of(parts_of(scores.with_columns(score=score), models, settings), models)
             outcomes = {each.subject: each.outcome for each in again if isinstance(each, Verdict)}
             result.verdicts = [
                 each if each.outcome in ("open", outcomes.get(each.subject)) else _withheld(each, uneven)
@@ -85,6 +83,17 @@ def analyse(tables: Tables, settings: TwinSettings) -> Result:
         add_unread_cases(result, scores)
         describe(result, everything, whole.comparisons, whole.settings)
     return result
+
+
+def _readings(scores: pl.DataFrame, unread: list[str], lowest: float) -> Iterator[tuple[list[str], pl.Expr]]:
+    """Where one side has more answers without a grade, a verdict must hold however those are taken."""
+    model, famous, is_lost = pl.col("model"), pl.col("famous"), FAILED & ~pl.col("status").is_in(GAPS)
+    if unread:
+        yield unread, pl.when(~(UNREAD & model.is_in(unread))).then("score")
+    # A grader fails most on the worst answers.
+    gap = is_lost.filter(famous).mean() - is_lost.filter(~famous).mean()
+    if lost := sorted(scores.group_by(model).agg(gap=gap).filter(pl.col("gap").abs() >= MARGIN)["model"]):
+        yield lost, pl.when(is_lost & model.is_in(lost)).then(lowest).otherwise("score")
 
 
 def _uneven(unread: pl.DataFrame, tasks: Sequence[BenchmarkPart], models: Sequence[str]) -> list[str]:
@@ -138,7 +147,7 @@ def _withheld(verdict: Verdict, uneven: Sequence[str]) -> Verdict:
         verdict,
         outcome="open",
         sentence=f"The verdict on {verdict.subject} depends on the answers of {models} that could not be "
-        "read, which fall unevenly on famous items and twins.",
+        "read or graded, which fall unevenly on famous items and twins.",
         next_step=f"Read the answers of {models} that could not be graded. {MAKE_READABLE}",
         evidence=["unread", "unread_answers"],
     )
