@@ -126,9 +126,9 @@ def split(
     votes = labels.select("question", "turn", "rater", "weight", **keys, label=of_a("score_a"))
     for judge, members in judges.items():
         own = battles.lazy().with_row_index("row").filter(pl.col("judge").is_in(members))
-        rows = own.select(*kept, **keys, **columns).collect()
-        tables = _by_pair(rows.remove(UNJUDGED), votes, len(models))
-        yield Judged(judge, models, *tables, rows.filter(UNJUDGED), margin, rounds)
+        rows = own.select(*kept, **keys, **columns)
+        tables = _by_pair(rows.remove(UNJUDGED).collect(), votes, len(models))
+        yield Judged(judge, models, *tables, rows.filter(UNJUDGED).collect(), margin, rounds)
 
 
 def _by_pair(

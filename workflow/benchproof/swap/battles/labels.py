@@ -23,8 +23,9 @@ RANDOM_LABELS = "a random sample of labels, but these differ from the other pair
 
 def among_labelled_models(pairs: pl.DataFrame) -> pl.DataFrame:
     """The labels do not speak for the pairs of a model that has none, such as one that was added later."""
-    judged, labelled = (pairs.drop_nulls(each)["a", "b"].to_numpy() for each in ("score", ["score", "label"]))
-    return pairs.remove(pl.any_horizontal(pl.col("a", "b").is_in(np.setdiff1d(judged, labelled))))
+    judged = pairs.select("a", "b", "score", "label").drop_nulls("score")
+    models, seen = ({*each["a"].unique(), *each["b"].unique()} for each in (judged, judged.drop_nulls()))
+    return pairs.remove(pl.any_horizontal(pl.col("a", "b").is_in(models - seen)))
 
 
 def were_picked_by_verdict(judged: Judged, unlike: str) -> bool:
