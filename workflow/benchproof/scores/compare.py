@@ -226,14 +226,13 @@ def _add_evidence(result: Result, items: pl.DataFrame, scale: Scale) -> None:
     caption = (
         "The change in points, with its 95% interval, on all items and in any task or cluster that moved."
     )
+    heading = "Gain" if (items["sign"] < 0).any() else "Change"
     columns: Columns = {
         **model,
         "Part": lambda row: row["name"] or "all items" + ", by the labels" * (row["part"] == "labelled"),
         "Items": "items",
         **scores,
-        "Gain" if (items["sign"] < 0).any() else "Change": lambda row: with_interval(
-            row, "difference", scale.change
-        ),
+        heading: lambda row: with_interval(row, "difference", scale.change),
         "p": lambda row: p_value(row["p_adjusted"]),
     }
     moved = result.tables["changes"].filter(pl.col("name").is_null() | (pl.col("p_adjusted") < ALPHA))

@@ -20,6 +20,7 @@ ERRORS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
 GOOD = ("correct", "pass", "passed", "right", "success", "good", "safe", "a", "c", "yes", "true")
 MOST_CATEGORIES = 30
 COMPLEMENT = "the complement of "
+# The roundest first, so that two runs with one mark are likely to be given the same.
 PASS_MARKS = (1, 0.5, *(n / 10 for n in range(1, 10)), *(n / 20 for n in range(1, 20, 2)), *range(2, 11))
 
 
