@@ -194,6 +194,7 @@ TEXT = "The coach\u2019s call rings out.\nA plain dial, no numbers."
         ("avoids", "...", "fail", "no_evidence"),
         ("mentions", "ring", "pass", "invented_evidence"),
         ("conveys", "The coach ... no numbers", "pass", (1, "The coach … no numbers")),
+        ("conveys", "coach ... numbers", "pass", "invented_evidence"),
         ("conveys", "The coach ... no logo", "pass", "invented_evidence"),
         ("no_on_screen_text", "no logo", "pass", "invented_evidence"),
         ("mentions", "dial", "perhaps", "no_verdict"),

@@ -139,11 +139,7 @@ def test_half_an_emoji_and_deep_nesting_still_give_text():
     assert read_shots('[{"a":' * 20_000).fault
 
 
-def test_a_corrected_prompt_replaces_the_first():
-    answer = '{"prompt": "A lake, no logo"}\nWait, that names one. Corrected:\n{"prompt": "A lake"}'
-    assert read_prompt(answer) == ("A lake", "")
-
-
 def test_a_verdict_that_is_repeated_keeps_its_codes():
     answer = "VERDICT: FAIL\nCODES: HANDS\n\nMy verdict is FAIL because one hand has six fingers."
     assert read_inspection(answer) == ("FAIL", {"HANDS"})
+    assert read_inspection(f"{answer}\nFinal verdict: FAIL (TEXT)") == ("FAIL", {"TEXT"})

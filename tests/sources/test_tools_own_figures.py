@@ -145,6 +145,11 @@ def test_a_pass_mark_of_the_reducers_own_is_found(tmp_path, grades, mark):
     assert f"A grade of {mark} or more is taken as a pass" in " ".join(result.notes)
 
 
+def test_a_run_that_never_reaches_the_pass_mark_scores_nothing(tmp_path):
+    log = inspect_log([6, 2] * 10, scorer="grade", figure=0, config={"epochs_reducer": ["at_least_1"]})
+    assert scores(benchproof.audit(write(tmp_path / "m.json", log))) == {"m": 0}
+
+
 def test_an_easier_pass_mark_makes_no_run_better(tmp_path):
     grades, config = [0.9, 0.6] * 50, {"epochs_reducer": ["at_least_1"]}
     old, new = (inspect_log(grades, scorer="grade", figure=figure, config=config) for figure in (0.5, 1))

@@ -199,6 +199,7 @@ def test_a_verdict_copied_from_a_response_is_not_the_judges():
     [
         ("Response A does the sum, and thus finds that the best answer is B.", "A"),
         ("Response A's final judgment is a tie, which is right.", "A"),
+        ("A correctly says to wait, so the best answer is B.", "A"),
         ("On checking, B is correct. Final verdict: B", "B"),
         ("A is shorter. Actually, the better response is B. [[B]]", "B"),
         ("Wait, I misread it. Correction: WINNER: B", "B"),

@@ -96,7 +96,7 @@ def _read(reply: str, prompt: str) -> Numeral | Grade:
         first = sentences(stated.lower())[0]
         if DECLINES.search(first):
             return NO_ANSWER
-        stressed = bold if _place(bold, first) >= 0 else ""
+        stressed = bold if first.rstrip(".! ").endswith(f" {bold}") else ""
         if found := _in_sentence(first, prompt, is_stated=True, stressed=stressed):
             return found
     return next(filter(None, _in_prose(reply, prompt)), NO_ANSWER)
@@ -173,13 +173,22 @@ def _in_sentence(
 def _offered(sentence: str, doubts_words: bool) -> list[Numeral]:
     """Beside digits, a number in words is seldom the answer."""
     is_strict = doubts_words and not _is_bare(sentence)
+    found = _with_other_forms(sentence)
+    return [each for each in found if not (is_strict and each.in_words) or _follows(RESULT, each, sentence)]
+
+
+def _with_other_forms(sentence: str) -> list[Numeral]:
     found: list[Numeral] = []
     for each in numerals(sentence):
         if found and RESTATES.fullmatch(sentence, found[-1].end, each.start) and _restates(found[-1], each):
-            found[-1] = found[-1]._replace(end=each.end, also=(*found[-1].also, each))
+            first = found.pop()
+            if re.search("[=≈]", sentence[first.end : each.start]):  # What follows the sign is a result.
+                found += [first._replace(also=(*first.also, each)), each._replace(also=(*first.also, first))]
+            else:
+                found.append(first._replace(end=each.end, also=(*first.also, each)))
         else:
             found.append(each)
-    return [each for each in found if not (is_strict and each.in_words) or _follows(RESULT, each, sentence)]
+    return found
 
 
 def _restates(first: Numeral, then: Numeral) -> bool:

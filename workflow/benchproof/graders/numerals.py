@@ -16,11 +16,10 @@ LONGEST_NUMERAL = 500
 
 _SCALE = rf"(?:{'|'.join(SCALES)})\b"
 _SMALL = rf"(?:(?:{TENS.replace(' ', '|')})(?:[ -](?:{'|'.join(UNITS.split()[1:10])}))?|{'|'.join(SMALL)})\b"
-_NO_WORD = r"(?<![^\W\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af])"  # Some scripts put no space before a number.
-_SIGN = rf"(?P<minus>{_NO_WORD}(?<![)%-])-|\b(?:minus|negative) )?(?P<currency>[$€£¥₹])?"
+_SIGN = r"(?P<minus>(?<![\w)%-])-|\b(?:minus|negative) )?(?P<currency>[$€£¥₹])?"
 _HUNDREDTHS = r"(?P<hundredths> ?[%¢]| per ?cent\b| cents?\b)?"
 _DIGITS = (
-    _NO_WORD + r"(?<![\^.{/])(?<!\^-)(?<!\^\{-)(?:(?P<whole>\d{1,9}) (?=\d{1,3}/\d))?"
+    r"(?<![\w^.{/])(?<!\^-)(?<!\^\{-)(?:(?P<whole>\d{1,9}) (?=\d{1,3}/\d))?"
     r"(?P<digits>(?:[1-9]\d{0,2}(?:(?:,\d\d){0,3}(?:,\d{3})+|(?: \d{3})+)(?!\d)|\d+)(?:\.\d+)?|\.\d+)"
     r"(?:e(?P<exponent>[-+]?\d{1,3})\b| ?[\u00d7x*] ?10\^\{?(?P<power>-?\d{1,3})\}?"
     r"| ?/ ?(?P<below>\d+)(?!\.?\d))?"

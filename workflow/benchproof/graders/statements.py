@@ -72,7 +72,7 @@ def statements(reply: str) -> Iterator[str]:
     for mark in reversed(list(MARK.finditer(text))[-MOST_MARKS:]):
         if DISOWNED.search(text, max(0, mark.start() - 30), mark.start()):
             continue
-        if SUPPOSED.search(text, max(0, mark.start() - 600), mark.start()):
+        if "would" in mark[0].lower() and SUPPOSED.search(text, max(0, mark.start() - 600), mark.start()):
             continue
         rest = text[mark.end() : mark.end() + LONGEST_STATEMENT]
         if mark["box"]:

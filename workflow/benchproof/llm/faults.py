@@ -25,7 +25,7 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 # Providers disagree on the status of each of these, so the words decide.
 POLICY = _any_of("refusal", "content_policy", "content_filter", "moderation")
 # The messages of Anthropic, Alibaba and DeepSeek, whose codes do not say so.
-FILTERED = _any_of("content filtering policy", "inappropriate content", "content exists risk")
+FILTERED = _any_of("content filtering policy", "may contain inappropriate content", "content exists risk")
 # Enough to tell a spent account from a rate limit, which may speak of quotas and billing too.
 SURELY_SPENT = _any_of(
     "insufficient.(quota|credit|balance|fund)",

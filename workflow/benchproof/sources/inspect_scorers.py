@@ -21,7 +21,8 @@ GOOD = ("correct", "pass", "passed", "right", "success", "good", "safe", "a", "c
 MOST_CATEGORIES = 30
 COMPLEMENT = "the complement of "
 # The roundest first, so that two runs with one mark are likely to be given the same.
-PASS_MARKS = (1, 0.5, *(n / 10 for n in range(1, 10)), *(n / 20 for n in range(1, 20, 2)), *range(2, 11))
+PASS_MARKS = (1, 0.5, *(n / 10 for n in range(1, 10)), *(n / 20 for n in range(1, 20, 2)))
+PASS_MARKS += (*range(2, 11), *range(15, 101, 5))
 
 
 class Headline(NamedTuple):
@@ -111,7 +112,7 @@ def _with_pass_mark(runs: Sequence[LoggedRun]) -> float:
 
     def fits(mark: float) -> bool:
         known = (replace(run, rows=marked(run, mark)) for run in counting if run.figure is not None)
-        return mark <= max(top, 1) and all(agree(run.recomputed(), run.figure) for run in known)
+        return (mark <= 1 or top > 1) and all(agree(run.recomputed(), run.figure) for run in known)
 
     if (mark := next(filter(fits, PASS_MARKS), 1)) != 1 or top > 1:
         for run in counting:

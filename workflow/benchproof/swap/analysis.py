@@ -41,7 +41,8 @@ def analyse(
     """From `verdicts` and, where they are known, `pairs`. `data` is what `import_battles` gave."""
     verdicts, own = tables["verdicts"], StudyBattles(tables)
     audit = BattleAudit({model["label"]: model for model in [*judges, *candidates]}, tests_the_judge=True)
-    result = audit.run(data or import_battles(tables), margin, own.cases_of, own.unjudged())
+    data = data or import_battles(tables)
+    result = audit.run(data, margin, own.cases_of, own.unjudged(data.labels))
     result.answers += limits.of_forfeits(own.pairs)
 
     summary, variants = [], []

@@ -47,12 +47,13 @@ class StudyBattles:
     def battles(self) -> pl.DataFrame:
         return self._battles(self.judged.select("judge", "pair", "original", 1 - pl.col("reversed")).rows())
 
-    def unjudged(self) -> pl.DataFrame:
+    def unjudged(self, labels: pl.DataFrame) -> pl.DataFrame:
         """Pairs that lack an answer say nothing of the judge, or of length, but they do of the models."""
+        labelled = {self._names.get(_place(each), "") for each in labels.drop_nulls("turn").to_dicts()}
         rows = [
             (judge, pair.name, pair.forfeit_score, pair.forfeit_score)
             for (judge,), own in self.judged.group_by("judge", maintain_order=True)
-            for pair in _fair_share([*self.pairs.values()], own)
+            for pair in _fair_share([*self.pairs.values()], own, labelled)
         ]
         return self._battles(rows).drop(STYLES).with_columns(status=pl.lit(UNJUDGED))
 
@@ -113,10 +114,11 @@ class StudyBattles:
             yield case_of(name, battle, Shown(pair.prompt, pair.a.text, pair.b.text, replies), pictures)
 
 
-def _fair_share(pairs: Sequence[Pair], judged: pl.DataFrame) -> Iterator[Pair]:
-    """Of each two models' pairs that lack an answer, as large a share as this judge decided of the others."""
+def _fair_share(pairs: Sequence[Pair], judged: pl.DataFrame, labelled: set[str]) -> Iterator[Pair]:
+    """Of each two models' pairs that lack an answer, as large a share as was decided of the others."""
     listed = {*judged["pair"]}
     decided = {*judged.filter(pl.coalesce("original", "reversed").is_not_null())["pair"]}
+    decided |= labelled & listed
     overall = [pair.name in decided for pair in pairs if pair.judgeable] or [True]
     for same in grouped(pairs, lambda pair: frozenset([pair.a.model, pair.b.model])):
         share = fmean([pair.name in decided for pair in same if pair.judgeable] or overall)

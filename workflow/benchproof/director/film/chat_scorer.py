@@ -19,6 +19,7 @@ from benchproof.replies.reading import json_object
 STAGE = "director_judge"
 WORD = re.compile(r"[^\W_]+")
 OMISSION = re.compile(r"\.\.\.|…|;|[\"”],? (?:and )?[\"“]")  # between quotations from several shots
+MOST_PIECES = 20
 
 
 def film_grader(judge: Model, prompt_file: Path, client: Client) -> Grader:
@@ -39,6 +40,8 @@ def read_grade(answer: Answer, check: Check, reply: str) -> Grade:
     if (score := SCORES.get(as_text(given["verdict"]).lower())) is None:
         raise UnreadableError("no_verdict")
     if pieces := [*filter(None, map(WORD.findall, OMISSION.split(as_text(given["evidence"]))))]:
+        if min(map(len, pieces)) < 2 or pieces[MOST_PIECES:]:  # Scattered words prove nothing.
+            pieces = [[word for piece in pieces for word in piece]]
         return Grade(score, " … ".join(_quoted(piece, answer.text) for piece in pieces))
     # Only a ruling that something is absent has nothing to quote.
     if bool(score) == (check.kind in {"mentions", "conveys"}):

@@ -13,10 +13,6 @@ from benchproof.replies.reading import is_set_aside, without_reasoning
 FENCED = re.compile(r"```(?:[\w-]*[ \t]*\r?\n)?(.*?)(?:```|\Z)", re.S)
 PROMPT_LABEL = re.compile(r"(?<!negative.)\bprompt\W{0,4}:", re.I)
 NEGATIVE_LABEL = re.compile(r"\bnegative(?:.prompt)?\W{0,4}:", re.I)
-# Between a prompt and its corrected version
-RETRACTED = re.compile(
-    r'\}[^{}]{0,400}\b(?:wait|correct(?:ed|ion)|revised)\b[^{}]{0,400}(?=\{\s*"prompt")', re.I
-)
 DURATION = re.compile(r"(-?\d{1,9}(?:\.\d+)?)\s*(?:s|secs?|seconds?)?")
 # "PASS or FAIL" and "PASS/FAIL" repeat the instructions.
 RULING = r"(PASS(?:ED|ES)?|FAIL(?:ED|S)?)\b(?!(?: ?[/|] ?| or )(?:PASS|FAIL)\b)"
@@ -48,7 +44,7 @@ class Inspection(NamedTuple):
 
 def read_prompt(answer: str) -> WrittenPrompt:
     """The prompt alone. The negative field is the right place for exclusions, so it is never scored."""
-    answer = RETRACTED.split(without_reasoning(answer))[-1]
+    answer = without_reasoning(answer)
     block = fenced[1] if (fenced := FENCED.search(answer)) else answer
     for source in (block, answer):
         for value, start, _, exact in json_values(source):
@@ -109,8 +105,9 @@ def read_inspection(answer: str) -> Inspection:
     if not verdicts:
         return Inspection(None, frozenset())
     # A ruling that is only repeated, as in "My verdict is FAIL because", keeps its codes.
-    rulings = [each[1].upper()[:4] for each in verdicts]
-    if len({*rulings}) == 1 and (labels := [*CODES_LABEL.finditer(answer)]):
+    rulings, labels = [each[1].upper()[:4] for each in verdicts], [*CODES_LABEL.finditer(answer)]
+    has_codes = any(_listed_codes(answer[verdicts[-1].end() :].partition("\n")[0]))
+    if "PASS" not in rulings and labels and not has_codes:
         verdicts = [each for each in verdicts if each.end() <= labels[-1].start()][-1:] or verdicts[:1]
     end = verdicts[-1].end(1)
     # Codes may come first. After a change of mind, though, earlier codes belong to the earlier verdict.

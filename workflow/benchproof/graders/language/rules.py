@@ -20,7 +20,6 @@ QUOTATION = re.compile(r"[\"\u201c][^\"\u201c\u201d]+[\"\u201d]")
 SPEECH = re.compile(r"\b(?:call|shout|yell|whisper|ask|sing)(?:s|ing|ed)?\b", re.I)
 NEGATION_BEFORE = re.compile(
     r"\b(?:no|not|never|nothing|neither|without|zero|blank|avoid(?:s|ing)?|illegible|unreadable"
-    r"|(?:hid|obscur|conceal)(?:e?s|ing) (?:the|any|all|its)"
     r"|(?:free|clear|cleared|devoid|empty|stripped|instead) of)\b|n['\u2019]t\b",
     re.I,
 )
@@ -29,8 +28,8 @@ NEGATION_AFTER = re.compile(
     r"^.free\b|(?:\bnot|\bnever|\bno longer|n['\u2019]t) (?:\w+ )?"
     r"(?:visible|seen|show[ns]?|appears?|present|there|used|legible|readable|in (?:frame|shot|sight|view))\b"
     r"|(?<!not )(?<!n['\u2019]t )(?<!never )(?<!no longer )\b(?:nowhere|none|absent|gone|omitted|removed"
-    r"|hidden|blurred|illegible|unreadable|(?:turned|angled|faces?|facing) (?:away|the wall)|obscured"
-    r"|cropped out|out of (?:sight|frame|focus))\b",
+    r"|hidden|blurred|illegible|unreadable|(?:turned|angled|faces|facing) away"
+    r"|out of (?:sight|frame|focus))\b",
     re.I,
 )
 # Characters either side of a word within which a negation can govern it.

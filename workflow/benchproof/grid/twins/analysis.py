@@ -92,7 +92,9 @@ def _readings(scores: pl.DataFrame, unread: list[str], lowest: float) -> Iterato
         yield unread, pl.when(~(UNREAD & model.is_in(unread))).then("score")
     # A grader fails most on the worst answers.
     gap = is_lost.filter(famous).mean() - is_lost.filter(~famous).mean()
-    if lost := sorted(scores.group_by(model).agg(gap=gap).filter(pl.col("gap").abs() >= MARGIN)["model"]):
+    error = (is_lost.var() * (1 / famous.sum() + 1 / (~famous).sum())).sqrt()
+    models = scores.group_by(model).agg(is_uneven=gap.abs() >= (3 * error).clip(MARGIN))
+    if lost := sorted(models.filter("is_uneven")["model"]):
         yield lost, pl.when(is_lost & model.is_in(lost)).then(lowest).otherwise("score")
 
 

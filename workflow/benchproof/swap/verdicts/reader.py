@@ -119,8 +119,8 @@ BREAKS_OFF = re.compile(
 )
 # The reason for a verdict may speak of the prompt's own options: "A thus finds that the best answer is B."
 REASON = re.compile(
-    rf"(^winner: {VALUE}\.?\n(?:confidence: .*\n)?)(?:reason(?:ing)?|explanation):\s"
-    r"(?!.*(?:winner:|verdict:|\[\[|\bwait\b|correction)).*",
+    rf"(^winner: {VALUE}\.?\n(?:confidence: .*\n)?)(?:reason(?:ing)?|explanation): "
+    r"(?!.*(?:winner:|verdict:|\[\[(?:[abc]|tie)\]\]|(?:[.!?:] |- )(?:wait|correction)[,:.!])).*",
     FLAGS,
 )
 LINE_START = re.compile(r"(?:[-\[{<( ]{0,4}|(?:my|the) |\{.*, )", FLAGS)
