@@ -172,7 +172,7 @@ def test_picture_files_are_judged_blind_ranked_by_model_and_replayed(study, serv
         for row in study.table("swap/leaderboard.csv")
         if row["method"] == "raw"
     }
-    assert raw == {"noon": 1, "Dusk": 1, "night": 0.5}  # It is in every pair, and so is the baseline.
+    assert raw == {"noon": 1, "Dusk": 0.5, "night": 0}  # The drawing that does not render is a loss.
     assert float(study.table("swap/accuracy.csv")[0]["accuracy"]) == 1
     assert any("lack of an answer: 1 of 3" in limit for limit in findings(study).limits)
     (tmp_path / "referee").mkdir()
