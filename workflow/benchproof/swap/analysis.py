@@ -43,7 +43,9 @@ def analyse(
     audit = BattleAudit({model["label"]: model for model in [*judges, *candidates]}, tests_the_judge=True)
     data = data or import_battles(tables)
     result = audit.run(data, margin, own.cases_of, own.unjudged(data.labels))
-    result.answers += limits.of_forfeits(own.pairs)
+    for sentence in limits.of_forfeits(own.pairs):
+        result.answers.append(sentence)
+        result.methods.append(sentence)
 
     summary, variants = [], []
     for judge in dict.fromkeys([*(each["label"] for each in judges), *own.judged["judge"]]):
