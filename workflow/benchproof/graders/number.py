@@ -91,11 +91,11 @@ def _equal(given: Numeral, wanted: Numeral, prompt: str) -> bool:
 
 
 def _read(reply: str, prompt: str) -> Numeral | Grade:
-    bold = _stressed(reply.rstrip().rpartition("\n")[2])
     for stated in statements(reply):
         first = sentences(stated.lower())[0]
         if DECLINES.search(first):
             return NO_ANSWER
+        bold = _stressed(reply.rstrip().rpartition("\n")[2])
         stressed = bold if first.rstrip(".! ").endswith(f" {bold}") else ""
         if found := _in_sentence(first, prompt, is_stated=True, stressed=stressed):
             return found
@@ -178,6 +178,7 @@ def _offered(sentence: str, doubts_words: bool) -> list[Numeral]:
 
 
 def _with_other_forms(sentence: str) -> list[Numeral]:
+    """Its numbers, each with any that restates it."""
     found: list[Numeral] = []
     for each in numerals(sentence):
         if found and RESTATES.fullmatch(sentence, found[-1].end, each.start) and _restates(found[-1], each):

@@ -50,10 +50,11 @@ class StudyBattles:
     def unjudged(self, labels: pl.DataFrame) -> pl.DataFrame:
         """Pairs that lack an answer say nothing of the judge, or of length, but they do of the models."""
         labelled = {self._names.get(_place(each), "") for each in labels.drop_nulls("turn").to_dicts()}
+        matchups = grouped(self.pairs.values(), lambda pair: frozenset([pair.a.model, pair.b.model]))
         rows = [
             (judge, pair.name, pair.forfeit_score, pair.forfeit_score)
             for (judge,), own in self.judged.group_by("judge", maintain_order=True)
-            for pair in _fair_share([*self.pairs.values()], own, labelled)
+            for pair in _fair_share(matchups, own, labelled)
         ]
         return self._battles(rows).drop(STYLES).with_columns(status=pl.lit(UNJUDGED))
 
@@ -114,20 +115,21 @@ class StudyBattles:
             yield case_of(name, battle, Shown(pair.prompt, pair.a.text, pair.b.text, replies), pictures)
 
 
-def _fair_share(pairs: Sequence[Pair], judged: pl.DataFrame, labelled: set[str]) -> Iterator[Pair]:
+def _fair_share(matchups: list[list[Pair]], judged: pl.DataFrame, labelled: set[str]) -> Iterator[Pair]:
     """Of each two models' pairs that lack an answer, as large a share as was decided of the others."""
     listed = {*judged["pair"]}
     decided = {*judged.filter(pl.coalesce("original", "reversed").is_not_null())["pair"]}
     decided |= labelled & listed
-    overall = [pair.name in decided for pair in pairs if pair.judgeable] or [True]
-    for same in grouped(pairs, lambda pair: frozenset([pair.a.model, pair.b.model])):
-        share = fmean([pair.name in decided for pair in same if pair.judgeable] or overall)
+    were_decided = [[pair.name in decided for pair in same if pair.judgeable] for same in matchups]
+    overall = fmean([*chain(*were_decided)] or [True])
+    for same, others in zip(matchups, were_decided, strict=True):
         lacking = [
             pair
             for pair in same
             if not (pair.judgeable or pair.name in listed or ABSENT in (pair.a.status, pair.b.status))
         ]
         lacking.sort(key=lambda pair: (pair.a.model, str(pair.forfeit_score)))
+        share = fmean(others) if others else overall
         yield from (pair for n, pair in enumerate(lacking) if round((n + 1) * share) > round(n * share))
 
 
