@@ -52,7 +52,7 @@ swap/leaderboard:
     judge: text, or `panel` for the judges together
     model: text
     method: text, `raw`, `fitted` (Bradley-Terry), `controlled`, `labelled` (`raw` corrected by labels) or `labelled_fit` (`fitted` corrected by labels, where some models met more often than others)
-    battles: count, verdicts, or labelled pairs
+    battles: count, verdicts, or labelled pairs, with those that a missing answer decided
     win_rate ci_low ci_high: number, if fitted, against the baseline or else a random rival
     error error_low error_high: number, if labelled, the judge's rate less the corrected one, on the pairs that it decided
     strength: number, centred natural log
