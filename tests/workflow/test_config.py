@@ -3,6 +3,7 @@ import yaml
 
 from benchproof.core.errors import StudyError
 from benchproof.runtime.config import validate, with_default
+from benchproof.runtime.scaffold import STUDIES
 from support.study import ROOT
 
 
@@ -49,7 +50,7 @@ def test_nothing_leaks_from_the_default_into_a_config_with_an_audit():
     assert with_default({"study": "mine"}) == default() | {"study": "mine"}
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "config").glob("*.yaml")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", STUDIES.values(), ids=lambda path: path.name)
 def test_every_bundled_config_is_valid(path):
     assert validate(yaml.safe_load(path.read_text())).audits
 

@@ -18,8 +18,9 @@ FILES = {
     "profiles/slurm/config.yaml": ROOT / "profiles/slurm/config.yaml",
     ".gitignore": TEMPLATES / "gitignore",
 }
-# By the name of their config. The control study's is config.yaml.
-STUDIES = {file.stem.replace("config", "control"): file for file in sorted(ROOT.glob("config/*.yaml"))}
+# Named here, since in a checkout `benchproof audit` saves the user's configs in the same folder.
+SHIPPED = ("director-pilot", "director", "famous-prompts", "local", "paper", "published")
+STUDIES = {"control": ROOT / "config/config.yaml"} | {name: ROOT / f"config/{name}.yaml" for name in SHIPPED}
 
 
 def run_init(folder: Path, shipped: str | None) -> list[str]:
