@@ -6,7 +6,7 @@ from functools import lru_cache
 from benchproof.core.answers import Answer, Check, Grade
 from benchproof.graders.exact import bare
 from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, SEVERAL_ANSWERS, one_by_one
-from benchproof.graders.statements import asserted, sentences, statements
+from benchproof.graders.statements import asserted, sentences, spaced, statements, states_none
 from benchproof.replies.markup import undressed
 
 # "A" and "I" are also words, and so is any small letter that a word follows.
@@ -16,7 +16,7 @@ _LETTER = (
 )
 _OPTION = rf"(?:(?i:options?|choices?|letter) )?[(\[\"']{{0,2}}(?<![\w'-]){_LETTER}[)\]\"']{{0,2}}"
 # A space joins "A C" and "(A) (C)", but "B) T cells" is one option with its words.
-_AND = r"(?:,? (?i:or|and|&)(?: maybe| perhaps)? |, ?| ?/ ?|(?<![)\]]) | (?=\S{1,2}[)\]]))"
+_AND = r"(?:,? (?i:or|and|[&和或])(?: maybe| perhaps)? |[,、] ?| ?/ ?|(?<![)\]]) | (?=\S{1,2}[)\]]))"
 _OPTIONS = rf"(?P<options>{_OPTION}(?:{_AND}{_OPTION}){{0,25}})"
 _HEDGE = r"(?i:(?:either|both|probably|clearly|therefore|definitely|(?:most )?likely) )?"
 OPENING = re.compile(_HEDGE + _OPTIONS)
@@ -50,7 +50,7 @@ LISTED_OPTION = re.compile(r"(?:^|(?<=\s))\(?([A-Z])[).:] +(.+?)(?=\s+\(?[A-Z][)
 def grade(answer: Answer, check: Check) -> Grade:
     if not (wanted := _target(check.target or "")):
         return BAD_TARGET
-    if not (picked := _read(answer.text, check.prompt, len(wanted) > 1)):
+    if not (picked := _read(spaced(answer.text), spaced(check.prompt), len(wanted) > 1)):
         return NO_ANSWER
     if len(picked) > 1 and len(wanted) == 1:
         return SEVERAL_ANSWERS
@@ -72,6 +72,8 @@ def _read(reply: str, prompt: str, takes_several: bool) -> frozenset[str]:
             return frozenset(stated.rstrip("."))
         if picked := _by_wording(stated, prompt) or _letters(OPENING.match(stated)):
             return picked | _letters(ALTERNATIVE.search(sentences(stated)[0]))
+    if states_none(reply):
+        return frozenset()
     text = asserted(reply).strip()
     said = sentences(text)
     if picked := _letters(ALONE.fullmatch(said[-1])) or _by_wording(text, prompt):

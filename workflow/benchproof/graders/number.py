@@ -9,7 +9,7 @@ from benchproof.core.answers import Answer, Check, Grade
 from benchproof.graders.numerals import Numeral, numerals
 from benchproof.graders.opening import answers_first
 from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, SEVERAL_ANSWERS, one_by_one
-from benchproof.graders.statements import DECLINES, asserted, sentences, statements
+from benchproof.graders.statements import DECLINES, asserted, sentences, spaced, statements, states_none
 from benchproof.replies.markup import comparable
 
 DIGIT = re.compile(r"\d")
@@ -30,9 +30,10 @@ DENIED = re.compile(
 )
 CIRCUMSTANCE = re.compile(
     r"\b(?:after|in|over|for|per|within|(?<!total )of|from|at|among|across|on|with|than|step|all)(?: the)? $"
+    r"|第 $"
 )
 RESULT = re.compile(
-    r"(?:[=≈]|\b(?:is|are|was|were|be|equals?|gives?|gets?|ha[sd]|have|makes?|leaves?|total of)|'s)"
+    r"(?:[=≈是为]|\b(?:is|are|was|were|be|equals?|gives?|gets?|ha[sd]|have|makes?|leaves?|total of)|'s)"
     r"(?: (?:about|exactly|only|just|approximately|therefore|now))? ?$"
 )
 # This one is matched against the words just after it.
@@ -41,7 +42,7 @@ REJECTED = re.compile(
 )
 # What lies between numbers that are offered together, or that are a sum not yet worked out.
 JOINED = re.compile(
-    r" ?[-+*/\u00d7x,;] ?|[ :]|,? (?:and|to) |(?: ?[a-z']+)?,? or (?:maybe |perhaps |possibly )?"
+    r" ?[-+*/\u00d7x,;] ?|[ :]|,? (?:and|to|或者?) |(?: ?[a-z']+)?,? or (?:maybe |perhaps |possibly )?"
 )
 
 # What lies between two forms of one number
@@ -56,8 +57,8 @@ LESSER = re.compile(r"\d is (smaller|lower) than \d")
 def grade(answer: Answer, check: Check) -> Grade:
     if (wanted := _target(check.target or "")) is None:
         return BAD_TARGET
-    prompt = check.prompt.lower()
-    found = _read(answer.text, prompt)
+    prompt = spaced(check.prompt).lower()
+    found = _read(spaced(answer.text), prompt)
     if isinstance(found, Grade):
         return found
     return Grade(float(any(_equal(each, wanted, prompt) for each in (found, *found.also))), found.text)
@@ -99,7 +100,7 @@ def _read(reply: str, prompt: str) -> Numeral | Grade:
         stressed = bold if first.rstrip(".! ").endswith(f" {bold}") else ""
         if found := _in_sentence(first, prompt, is_stated=True, stressed=stressed):
             return found
-    return next(filter(None, _in_prose(reply, prompt)), NO_ANSWER)
+    return NO_ANSWER if states_none(reply) else next(filter(None, _in_prose(reply, prompt)), NO_ANSWER)
 
 
 def _in_prose(reply: str, prompt: str) -> Iterator[Numeral | Grade | None]:

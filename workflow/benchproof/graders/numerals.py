@@ -12,18 +12,19 @@ TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 SMALL = {word: value for value, word in enumerate(UNITS.split())}
 SMALL |= {word: 10 * value for value, word in enumerate(TENS.split(), start=2)}
 SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+MYRIADS = dict.fromkeys("万萬", 10**4) | dict.fromkeys("亿億", 10**8)
 LONGEST_NUMERAL = 500
 
 _SCALE = rf"(?:{'|'.join(SCALES)})\b"
 _SMALL = rf"(?:(?:{TENS.replace(' ', '|')})(?:[ -](?:{'|'.join(UNITS.split()[1:10])}))?|{'|'.join(SMALL)})\b"
-_SIGN = r"(?P<minus>(?<![\w)%-])-|\b(?:minus|negative) )?(?P<currency>[$€£¥₹])?"
+_SIGN = r"(?P<minus>(?<![\w)%-])-|\b(?:minus|negative) |负 )?(?P<currency>[$€£¥₹])?"
 _HUNDREDTHS = r"(?P<hundredths> ?[%¢]| per ?cent\b| cents?\b)?"
 _DIGITS = (
     r"(?<![\w^.{/])(?<!\^-)(?<!\^\{-)(?:(?P<whole>\d{1,9}) (?=\d{1,3}/\d))?"
     r"(?P<digits>(?:[1-9]\d{0,2}(?:(?:,\d\d){0,3}(?:,\d{3})+|(?: \d{3})+)(?!\d)|\d+)(?:\.\d+)?|\.\d+)"
     r"(?:e(?P<exponent>[-+]?\d{1,3})\b| ?[\u00d7x*] ?10\^\{?(?P<power>-?\d{1,3})\}?"
     r"| ?/ ?(?P<below>\d+)(?!\.?\d))?"
-    rf"(?: (?P<scale>{_SCALE}))?"
+    rf"(?: (?P<scale>{_SCALE}|[{''.join(MYRIADS)}]))?"
 )
 _WORDS = rf"\b(?P<words>(?:{_SMALL}|a(?= {_SCALE}))(?: {_SCALE}(?:(?: and|,)? {_SMALL})?){{0,12}})"
 NUMERAL = re.compile(rf"{_SIGN}(?:{_DIGITS}|{_WORDS}){_HUNDREDTHS}")
@@ -33,8 +34,9 @@ PRONOUN_AFTER = re.compile(r" (?:of|another|can|could|might|must|may|would|shoul
 # In 2^10, 2π, √2 and 2k, the 2 is not the value.
 SYMBOL_AFTER = re.compile(
     r"\^| ?(?:\\?pi\b|π|\\?sqrt|√)|\.\d|k\b|[ -](?:hal(?:f|ves)|thirds?|quarters? of|and a half)\b"
+    r"| ?(?:千(?![克米瓦])|百|分[之の])"
 )
-SYMBOL_BEFORE = re.compile(r"(?:√|sqrt\(?)$")
+SYMBOL_BEFORE = re.compile(r"(?:√|sqrt\(?|(?:[万萬亿億]|分[之の]|根号) )$")
 
 
 class Numeral(NamedTuple):
@@ -77,7 +79,7 @@ def _value(match: re.Match[str]) -> Fraction | None:
                 return None
             value = value / int(match["below"]) + int(match["whole"] or 0)
         if match["scale"]:
-            value *= SCALES[match["scale"]]
+            value *= (SCALES | MYRIADS)[match["scale"]]
     return -value if match["minus"] else value
 
 

@@ -13,15 +13,16 @@ MOST_MARKS, MOST_SENTENCES, LONGEST_STATEMENT = 20, 50, 2000
 # GSM8K's mark, which a Markdown heading of the fourth level must not be taken for.
 HASHES = re.compile(r"(?im)^#### ?(?=[-$]{0,2}\d(?:[,./]?\d)*(?: ?[%a-z]+)?[. \t\r]*$)")
 MARK = re.compile(
-    r"(?=[\\<acsw])"  # The first characters of the marks, so that the search passes quickly over the rest.
+    r"(?=[\\<acsw答])"  # The first characters of the marks, so that the search passes quickly over the rest.
     r"(?:\\(?:boxed|fbox) ?(?P<box>\{)|(?P<tag><answer>)"
     r"""|\banswer(?:["']?[ \t]{0,9}[:=]|[ \t]{0,9}\r?\n| -(?= )"""
     r"|(?: to [^\n.:]{1,60}?)?\s{1,9}(?:is|(?:would|must|should|will) be)\b:?)"
+    r"|(?<![回解问])(?<!误的)答[案え]?(?: ?:|(?<!答)(?:应该?)?[是为為は]:?)"
     r"|\b(?:actually|wait|sorry|correction)[,:.!]?(?: no[,.]?)? "
     r"(?:it is|it's|it should be|I choose|I meant?)\b(?! (?:right|correct|fine|true)\b))",
     re.IGNORECASE,
 )
-MARK_WORDS = ("answer", "box", "####", "actually", "wait", "sorry", "correction")
+MARK_WORDS = ("answer", "box", "####", "答", "actually", "wait", "sorry", "correction")
 # What stands before an answer that is not the reply's own.
 DISOWNED = re.compile(
     r"\b(?:(?:if|whether|unless|suppose|assume|assuming)(?: that)? (?:the|my|our)"
@@ -46,7 +47,13 @@ DENIAL_WORDS = ("that", "true for", "think", "believe", "doubt", "to say")  # qu
 BOXED_RIVALS = re.compile(r"\} ?(,|or|and) ?\\boxed\{")
 WORKING = re.compile(r"(?:first,? \w|step \d|let's |let me |let us |1\. \w)", re.IGNORECASE)
 TO_CLOSING_BRACE = regex.compile(r"((?:[^{}]++|\{(?1)\})*+)\}")  # Inner braces come in pairs.
-SENTENCE_END = re.compile(r"\s(?:(?<=[.!?]\s)|(?<=\n))\s*")  # Opening with the look-behind is slower.
+SENTENCE_END = re.compile(r"[\s。](?:(?<=[.!?]\s)|(?<=[\n。]))\s*")  # Opening with the look-behind is slower.
+# Chinese and Japanese leave no space beside a number or an option's letter.
+UNSPACED = re.compile(r"(?<=[\u3040-\u9fff])(?=[-$0-9A-Z])|(?<=[0-9A-Z])(?=[\u3040-\u9fff])")
+NOTHING = re.compile(
+    r"(?i)(?:there (?:is|are) )?(?:no (?:\w+ )?(?:solution|answer|option)s?|none|neither|undefined|unknown"
+    r"|n/a|(?:it )?does not exist|(?:it is )?(?:impossible|not possible)|insufficient)\b"
+)
 DECLINES = re.compile(
     r"\b(?:can ?not|can't|unable to|impossible to|no way to|(?:do not|don't)) (?:be )?"
     r"(?:tell|say|know|determine|answer|help|work|solve)|\bnot (?:\w+ )?enough (?:information|to)\b",
@@ -83,6 +90,15 @@ def statements(reply: str) -> Iterator[str]:
             stated = rest.lstrip().partition("\n")[0].partition("</answer>")[0]
         if (stated := stated.strip()) and not WORKING.match(stated):
             yield stated
+
+
+def states_none(reply: str) -> bool:
+    """As in "Answer: No solution". The working before that must not stand in for an answer."""
+    return bool(NOTHING.match(next(statements(reply), "")))
+
+
+def spaced(text: str) -> str:
+    return text if text.isascii() else UNSPACED.sub(" ", text)
 
 
 def sentences(text: str) -> list[str]:
