@@ -18,6 +18,8 @@ def test_a_lead_that_was_judged_in_one_fixed_order_is_not_shown(judges):
         "the other order, which was not judged",
     )
     assert "swapped" in result.next_step
+    ranks = result.tables["leaderboard"].filter(method="fitted")["rank_low", "rank_high"]
+    assert set(ranks.rows()) == {(1, 2)}
 
 
 @pytest.mark.parametrize("heading", ["prompt", "Instruction", "question", "cluster"])

@@ -56,7 +56,7 @@ swap/leaderboard:
     win_rate ci_low ci_high: number, if fitted, against the baseline or else a random rival
     error error_low error_high: number, if labelled, the judge's rate less the corrected one, on the pairs that it decided
     strength: number, centred natural log
-    rank rank_low rank_high: count, by luck alone, and for all the models at once
+    rank rank_low rank_high: count, by the leads that hold in the rows that the ranking rests on, and by luck alone in the others
     group: count, models in different groups never meet
     note: text
 swap/biases:

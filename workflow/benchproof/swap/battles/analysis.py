@@ -92,9 +92,10 @@ class BattleAudit:
                 self._question(judged, lean, board, picked)
                 agreed += [accuracy.agreed(judged)] if judges[1:] else []
                 is_fair &= not picked
-            self.boards += table(board) if board else []
+            groups = [*standings.standings(board)] if board else []
+            self.boards += table(board, groups) if board else []
             if judged.judge == panel:
-                answer += [self._answer(board, judges)] if board else []
+                answer += [self._answer(board, groups, judges)] if board else []
                 # A pair with no verdict says nothing of the judge, so it is never drawn.
                 left = judged.pairs.filter(pl.col("label").is_null(), repeat=0)["score"].count()
                 counts = LabelCounts(judged.pairs["label"].count(), left)
@@ -127,13 +128,12 @@ class BattleAudit:
             self.result.add(found)
             self.rows[name] += [row] if row else []
 
-    def _answer(self, board: Leaderboard, judges: Sequence[str]) -> str:
+    def _answer(self, board: Leaderboard, groups: Sequence[Standing], judges: Sequence[str]) -> str:
         """It is about the largest group of models."""
-        largest, *others = standings.standings(board)
-        self.standings += [largest, *others]
-        words, ranking = standings.answer(board, largest, judges)
+        self.standings += groups
+        words, ranking = standings.answer(board, groups[0], judges)
         self.result.rankings.append(ranking)
-        step = standings.LABEL_AT_RANDOM if board.unlike else standings.next_step(largest)
+        step = standings.LABEL_AT_RANDOM if board.unlike else standings.next_step(groups[0])
         self.result.next_step = self.result.next_step or step
         self.result.limits += standings.caveats(board)
         return words

@@ -30,7 +30,7 @@ def describe(result: Result, errors: pl.DataFrame, margin: float, standings: Seq
         """With every row, since each bears out a verdict."""
         add_table(result, name, caption, rows, {"Judge": "judge", **columns}, len(rows))
 
-    _add_ranking(result, board, standings)
+    _add_ranking(result, board)
     add_claims(result, {})
     caption = (
         "How often each kind of answer wins, with a tie as half. The bias is in points, with a 95% interval. "
@@ -107,12 +107,7 @@ def side_by_side(board: pl.DataFrame) -> pl.DataFrame:
     return rows.sort(~IS_PANEL, pl.col("judge").cast(pl.Enum(judges)), "group", maintain_order=True)
 
 
-def _add_ranking(result: Result, board: pl.DataFrame, standings: Sequence[Standing]) -> None:
-    ranges = {
-        (each.task.partition(", group ")[0], model): f" ({low} to {high})"
-        for each in standings
-        for model, (low, high) in zip(each.models, each.ranks()["rank_low", "rank_high"].rows(), strict=True)
-    }
+def _add_ranking(result: Result, board: pl.DataFrame) -> None:
     caption = (
         "Win rates against the baseline or else a random opponent, corrected by the labels if they are a "
         "random sample that reaches every model. Brackets hold the 95% interval, and the ranks that are "
@@ -122,7 +117,7 @@ def _add_ranking(result: Result, board: pl.DataFrame, standings: Sequence[Standi
     columns: Columns = {
         **{name.capitalize(): name for name in ("judge", "group") if board[name].n_unique() > 1},
         "Model": "model",
-        "Rank": lambda row: f"{row['rank']}{ranges.get((row['judge'], row['model']), '')}",
+        "Rank": lambda row: "{rank} ({rank_low} to {rank_high})".format_map(row),
         heading: ranged("win_rate", share, "ci"),
         "Raw share of wins": cell("win_rate_raw", share),
         "At equal length and style": ranged("win_rate_controlled", share, "controlled"),

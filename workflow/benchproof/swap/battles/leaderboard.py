@@ -1,12 +1,12 @@
 """One judge's ranking of the models, by each method that its battles allow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from benchproof.checks.claims import ranks
+from benchproof.checks.claims import Standing, ranks
 from benchproof.stats.bradley_terry import Games
 from benchproof.stats.cells import Flags, Floats
 from benchproof.stats.grouped import codes, floats
@@ -96,8 +96,8 @@ def _covariates(rows: pl.DataFrame, order_varies: bool) -> dict[str, Floats]:
     return {name: values for name, values in found.items() if values.any()}
 
 
-def table(board: Leaderboard) -> Iterator[pl.DataFrame]:
-    """The rows of leaderboard.csv: by method, then group, then rank."""
+def table(board: Leaderboard, standings: Sequence[Standing]) -> Iterator[pl.DataFrame]:
+    """The rows of leaderboard.csv. The method that each group's standing rests on has its ranks."""
     for method, rates in board.methods.items():
         columns = {
             "judge": board.judged.judge,
@@ -120,7 +120,9 @@ def table(board: Leaderboard) -> Iterator[pl.DataFrame]:
                 [error.value, error.value - error.half_width, error.value + error.half_width], -1, 1
             )
             columns |= zip(["error", "error_low", "error_high"], ends, strict=True)
-        for members in board.games.groups:
-            places = ranks(rates.rate[members], rates.leads.among(members).shown)
+        for members, standing in zip(board.games.groups, standings, strict=True):
+            followed = board.labelled.method if board.labelled and standing.before else "fitted"
+            ahead = standing.holds if method == followed else rates.leads.among(members).shown
+            places = ranks(rates.rate[members], ahead)
             rows = pl.DataFrame(columns)[members].hstack(places).fill_nan(None)
             yield rows.drop_nulls("win_rate").sort("rank", "model")
