@@ -12,14 +12,14 @@ from benchproof.core.wording import listed, some
 from benchproof.grid.drawings.table import ITEM, LEVELS, DrawingTable, import_grid
 from benchproof.grid.inference import findings, questions
 from benchproof.grid.inference.alarms import alarms_table
-from benchproof.grid.inference.bounds import checked_against, verdict_tables, with_failures
+from benchproof.grid.inference.bounds import checked_against, verdict_tables, with_failures, with_ungraded
 from benchproof.grid.inference.grid import Grid, GridSettings
 from benchproof.grid.inference.planner import Planner
 from benchproof.grid.inference.questions import OVERSTATED, TUNED
 from benchproof.grid.inference.regression_findings import add_regressions
 from benchproof.grid.inference.regressions import effects_table, placebo_tables, placebo_tests
 from benchproof.grid.ranking import add_ranking
-from benchproof.grid.tested_scores import UNREAD, by_labels
+from benchproof.grid.tested_scores import UNGRADED, UNREAD, by_labels
 
 
 def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) -> Result:
@@ -76,11 +76,13 @@ def _by_labels(result: Result, drawings: DrawingTable, data: Data, noun: str) ->
     return drawings.with_score(pl.lit(by_labels(result, rows, "tuning and overstatement", noun, "judge")))
 
 
-def _failures_as_worst(drawings: DrawingTable, settings: GridSettings) -> DrawingTable:
+def _failures_as_worst(
+    drawings: DrawingTable, settings: GridSettings, failed: pl.Expr = UNREAD
+) -> DrawingTable:
     """A model with no readable answer stays unscored. Its flat line would be no reference for the others."""
     has_scores = (pl.col("score").is_not_null() & ~UNREAD).any().over("model")
     return drawings.with_score(
-        pl.when(UNREAD, ~has_scores).then(None).when(UNREAD).then(settings.scale[0]).otherwise("score")
+        pl.when(failed, ~has_scores).then(None).when(failed).then(settings.scale[0]).otherwise("score")
     )
 
 
@@ -96,6 +98,9 @@ def _tested(drawings: DrawingTable, settings: GridSettings) -> tuple[Grid, Table
     elif drawings.rows.filter(UNREAD).height:
         as_worst = verdict_tables(Grid.of(_failures_as_worst(drawings, settings)), settings)
         tables |= with_failures(tables, as_worst, settings.rule_out_boost)
+    if drawings.rows.filter(UNGRADED).height:
+        as_worst = verdict_tables(Grid.of(_failures_as_worst(drawings, settings, UNGRADED)), settings)
+        tables |= with_ungraded(tables, as_worst, settings.rule_out_boost)
     return grid, tables | {"effects": effects_table(grid, settings.alpha)}, placebos
 
 

@@ -18,6 +18,7 @@ from benchproof.stats.power import detectable, over_others
 from benchproof.stats.tuning import Tuning, assess, famous_and_controls
 
 RESTS_ON_UNREAD = "the result depends on answers that could not be read"
+RESTS_ON_UNGRADED = "the result depends on answers whose call or grade failed"
 
 
 def verdict_tables(grid: Grid, settings: GridSettings) -> Tables:
@@ -34,8 +35,7 @@ def with_failures(tables: Tables, as_worst: Tables, margin: float) -> Tables:
     Where that overstates it, its row is the one in which a reply with no drawing has the worst score.
     """
     own, counted = tables["overstatement"], as_worst["overstatement"]
-    gap, gap_counted = (each["famous_score"] - each["control_score"] for each in (own, counted))
-    matters = (counted["ci_low"] > 0) & (counted["overstatement"] > margin) & (gap_counted > gap + margin / 2)
+    matters, _ = _changed(own, counted, margin)
     counted = counted.with_columns(pl.col("overstated") | own["overstated"]).filter(matters)
     is_hidden = pl.col("model").is_in(counted["model"].implode()) & ~pl.col("found")
     return {
@@ -44,7 +44,37 @@ def with_failures(tables: Tables, as_worst: Tables, margin: float) -> Tables:
     }
 
 
-def checked_against(bounds: pl.DataFrame, read: pl.DataFrame, differs: pl.Expr) -> pl.DataFrame:
+def with_ungraded(tables: Tables, as_worst: Tables, margin: float) -> Tables:
+    """A judge fails most on the worst answers, which can hide an overstatement or make one."""
+    own, counted = tables["overstatement"], as_worst["overstatement"]
+    rises, falls = _changed(own, counted, margin)
+    is_doubted = pl.when("overstated").then(falls).otherwise(rises)
+    doubted = own.with_columns(
+        ci_low=pl.min_horizontal("ci_low", counted["ci_low"]),
+        ci_high=pl.max_horizontal("ci_high", counted["ci_high"]),
+        overstated=False,
+        cleared=False,
+        note=pl.lit(RESTS_ON_UNGRADED),
+    ).filter(own.select(is_doubted).to_series())
+    differs = pl.col("model").is_in(doubted["model"].implode()) & ~(
+        pl.col("found") & as_worst["bounds"]["found"]
+    )
+    return {
+        "overstatement": own.update(doubted, "model"),
+        "bounds": checked_against(tables["bounds"], as_worst["bounds"], differs, RESTS_ON_UNGRADED),
+    }
+
+
+def _changed(own: pl.DataFrame, counted: pl.DataFrame, margin: float) -> tuple[pl.Series, pl.Series]:
+    """The models whose own failures, once counted, show an overstatement; and those whose leave none."""
+    gap, gap_counted = (each["famous_score"] - each["control_score"] for each in (own, counted))
+    matters = (counted["ci_low"] > 0) & (counted["overstatement"] > margin)
+    return matters & (gap_counted > gap + margin / 2), ~matters & (gap_counted < gap - margin / 2)
+
+
+def checked_against(
+    bounds: pl.DataFrame, read: pl.DataFrame, differs: pl.Expr, note: str = RESTS_ON_UNREAD
+) -> pl.DataFrame:
     """Where it `differs`, a term must stand under both readings of the answers that failed."""
     either = {
         "found": pl.lit(False),
@@ -52,7 +82,7 @@ def checked_against(bounds: pl.DataFrame, read: pl.DataFrame, differs: pl.Expr) 
         "boost_low": pl.min_horizontal("boost_low", read["boost_low"]),
         "boost_high": pl.max_horizontal("boost_high", read["boost_high"]),
         "boost_p": pl.max_horizontal("boost_p", read["boost_p"].fill_null(1)),
-        "note": pl.lit(RESTS_ON_UNREAD),
+        "note": pl.lit(note),
     }
     return bounds.with_columns(
         pl.when(differs).then(new).otherwise(name).alias(name) for name, new in either.items()

@@ -3,10 +3,10 @@
 import polars as pl
 
 from benchproof.checks.decide import decide
-from benchproof.core.results import Row, Tables, Unchecked, Verdict
+from benchproof.core.results import Estimate, Row, Tables, Unchecked, Verdict
 from benchproof.core.wording import counted, listed, some
 from benchproof.grid.inference import next_steps
-from benchproof.grid.inference.bounds import RESTS_ON_UNREAD
+from benchproof.grid.inference.bounds import RESTS_ON_UNGRADED, RESTS_ON_UNREAD
 from benchproof.grid.inference.grid import GridSettings
 from benchproof.grid.inference.planner import Planner
 
@@ -60,6 +60,8 @@ def _is_tuned(row: Row, terms: pl.DataFrame, plan: Planner) -> Verdict | Uncheck
     name = f"boost on {settings.places[worst['term']]}"
     estimate = units.estimate(name, worst["lead"], worst["boost_low"], worst["boost_high"], margin)
     outcome = decide(estimate, worst["found"], may_clear=terms["ruled_out"].all(), at_any_size=True)
+    if outcome == "open" and row["note"] == RESTS_ON_UNGRADED:
+        return _ungraded(model, TUNED, estimate, settings)
     if outcome == "open" and any(t["note"] == RESTS_ON_UNREAD and not t["ruled_out"] for t in tested):
         failed = "answers that could not be read" if settings.task == "text" else "replies with no drawing"
         sentence = f"Whether {model} is tuned depends on {failed}, which count as wrong."
@@ -86,6 +88,8 @@ def _is_overstated(row: Row, terms: pl.DataFrame, plan: Planner) -> Verdict | Un
     if row["ci_high"] is None:
         return Unchecked(model, OVERSTATED, next_steps.to_be_testable(plan, row))
     estimate = units.estimate("overstatement", row["overstatement"], row["ci_low"], row["ci_high"], margin)
+    if row["note"] == RESTS_ON_UNGRADED:
+        return _ungraded(model, OVERSTATED, estimate, settings)
     outcome, step = decide(estimate, row["overstated"]), ""
     size, most = units.size(row["overstatement"]), units.size(row["ci_high"])
     if outcome == "fault":
@@ -107,6 +111,15 @@ def _is_overstated(row: Row, terms: pl.DataFrame, plan: Planner) -> Verdict | Un
         step = next_steps.larger_grid(plan, row, term)
     sentence, drawings = f"The prompt {settings.famous} {finding}.", _drawings(model, "cell", settings)
     return Verdict(model, OVERSTATED, outcome, sentence, step, estimate, ["overstatement"], drawings)
+
+
+def _ungraded(model: str, question: str, estimate: Estimate, settings: GridSettings) -> Verdict:
+    sentence = (
+        f"The verdict on {model} depends on its {settings.answer}s that got no score. It would change if "
+        "they were as bad as can be."
+    )
+    evidence = ["bounds" if question == TUNED else "overstatement"]
+    return Verdict(model, question, "open", sentence, next_steps.SEE_THE_UNGRADED, estimate, evidence)
 
 
 def _drawings(model: str, term: str, settings: GridSettings) -> dict[str, str] | None:
