@@ -105,4 +105,4 @@ def test_three_judges_and_labels_give_one_answer_and_one_next_step(logs):
     strengths = pl.read_csv(logs / "arena_human_3judges/oracle_bradley_terry.csv").to_numpy()[:, 1]
     best, *rivals = sorted(strengths, reverse=True)
     assert ranking.places[0].score == pytest.approx(expit(best - np.array(rivals)).mean(), abs=1e-5)
-    assert Summary([result]).next_step.startswith("Report the leaderboard's win rates")
+    assert Summary([result]).next_step.startswith("Report the win rates that the labels")

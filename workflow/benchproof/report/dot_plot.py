@@ -154,6 +154,7 @@ def _name_rows(axes: Axes, labels: Sequence[str]) -> None:
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="x", labeltop=len(labels) > MOST_ROWS / 2)  # The foot is a screen away.
     axes.grid(color="0.93", linewidth=0.5)
     axes.set_axisbelow(True)
 

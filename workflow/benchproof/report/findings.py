@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from benchproof.checks.decide import urgency
 from benchproof.core.records import slug
 from benchproof.core.results import OUTCOMES, Outcome, Ranking, Result, Verdict
 
@@ -81,7 +82,7 @@ class Audit:
     def gists(self) -> list[str]:
         """What could stand for it, the best first: its faults, its main answer, doubts, other answers."""
         faults, weaknesses, doubts = (
-            [each.verdicts[0].sentence for each in self.findings if each.outcome == outcome]
+            [min(each.verdicts, key=urgency).sentence for each in self.findings if each.outcome == outcome]
             for outcome in ("fault", "weakness", "open")
         )
         answers = [answer for result in self.results for answer in result.answers]

@@ -50,11 +50,16 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
         **({heading: "task"} if claims["task"].n_unique() > 1 else {}),
         "Reported ahead": "model_a",
         "Reported behind": "model_b",
-        "Outcome": lambda row: in_words(row["fate"], row["under"], row["difference"], row["p_adjusted"]),
+        "Outcome": _fate,
         "Lead": lambda row: with_interval(row, "difference", scales.get(row["task"], Scale()).change),
         "Adjusted p": lambda row: p_value(row["p_adjusted"]),
     }
     add_table(result, "claims", caption, claims.sort(order, maintain_order=True), columns)
+
+
+def _fate(row: Row) -> str:
+    words = in_words(row["fate"], row["under"], row["difference"], row["p_adjusted"])
+    return words + f": {row['model_b']} is ahead" * (row["fate"] == "reversed")
 
 
 def add_grader_tables(result: Result) -> None:

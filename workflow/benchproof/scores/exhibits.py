@@ -46,7 +46,7 @@ def add_exhibits(result: Result, scales: Mapping[str, Scale]) -> None:
         result, "items", caption, result.tables["items"].filter(pl.col("flag").is_in([*FLAGS])), columns
     )
 
-    caption = "Each task's items. The smallest gap is that between two models which it shows 80% of the time."
+    caption = "Each task's items. A lead as large as the smallest gap would be detected 80% of the time."
     columns = {
         "Task": "task",
         "Items": "items",

@@ -54,11 +54,17 @@ def check_tasks(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFr
     # A large task speaks for itself too, since a sound group may hide it.
     asked = [row for row in rows if row["is_group"] or whole is rows or row["items"] >= LARGE_TASK]
     voted = [row for row in asked if row["models"] >= FEWEST_MODELS and row["with_rival"]]
-    if voted := [row for row in voted if row["median"] >= WEAK]:
-        in_all = items.filter(IS_SUSPECT).height
-        _add_key(result, max(voted, key=lambda row: row["wrong_key_share"]), in_all, margin)
+    in_all = items.filter(IS_SUSPECT).height
+    if strong := [row for row in voted if row["median"] >= WEAK]:
+        _add_key(result, max(strong, key=lambda row: row["wrong_key_share"]), in_all, margin)
+    elif voted:
+        takes = (
+            f"models whose median score is {percent(WEAK)} or more, since weaker ones often share a wrong "
+            f"answer to a sound item. These share one on {counted(in_all, 'item')}"
+        )
+        result.add(Unchecked(UNNAMED_TASK, KEY, takes, ["items"]))
     elif rows:
-        takes = f"the text of the answers, from {FEWEST_MODELS} models or more that get most items right"
+        takes = f"the text of the wrong answers, from {FEWEST_MODELS} models or more"
         result.add(Unchecked(UNNAMED_TASK, KEY, takes))
     if doubled := [row for row in asked if row["duplicate"]]:
         _add_duplicates(result, max(doubled, key=lambda row: row["duplicate_share"]))

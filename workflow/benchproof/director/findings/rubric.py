@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from benchproof.core.results import OUTCOMES, Result, Unchecked, Verdict
 from benchproof.core.wording import listed
-from benchproof.director.findings import labels
 
 SUBJECT = "the rubric"
 QUESTION = "Does the rubric score meaning or wording?"
@@ -26,10 +25,9 @@ def add_rubric(result: Result, scorers: list[str], has_untried_checks: bool) -> 
         concerned = exact + tried if verdict in chosen else exact
         subjects = listed(sorted(f'"{v.subject}"' for v in concerned if v.outcome == verdict.outcome))
         under = "".join(f' when the scorer "{each.subject}" grades it' for each in chosen)
-        how = "against more labels" if verdict.question == labels.QUESTION else "more"
         sentence = {
             "fault": f"The rubric scores wording as well as meaning: grading by {subjects} can be fooled.",
-            "open": f"It is not yet shown that the rubric scores meaning: {subjects} must be tested {how}.",
+            "open": f"It is not yet shown that the rubric scores meaning: grading by {subjects} is in doubt.",
             "clean": f"The rubric scores meaning{under}, as far as these tests can tell.",
         }[verdict.outcome]
         # A sample is about one grader, so only that grader's verdict links to it.

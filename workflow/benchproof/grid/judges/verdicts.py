@@ -43,12 +43,12 @@ AGREEMENT = JudgeQuestion(
     "judge_agreement",
     "The judge {judge} {finding} with {other_judge}: on {drawings:,} drawings the agreement is {icc:z.2f}, "
     "where 1 is perfect and 0 is chance.",
-    ("agrees", "agrees poorly", "may or may not agree well enough"),
+    ("agrees", "agrees poorly", "is not yet shown to agree well enough"),
     "Replace the judge {judge} with a stronger one, or add 1 or 2 judges, whose scores are then averaged.",
     "Raise grid.samples to get {more} more drawings, to settle whether {judge} agrees with {other_judge}.",
 )
 UNEQUALLY_HARSH = AGREEMENT._replace(
-    if_open="Make grid.rubric more exact, or replace 1 judge. {judge} and {other_judge} differ by "
+    if_open="Make grid.rubric more exact, or replace one of the judges. {judge} and {other_judge} differ by "
     "{offset:.2f} points on average, which more drawings would not change."
 )
 RETEST = AGREEMENT._replace(

@@ -111,7 +111,7 @@ def _add_ranking(result: Result, board: pl.DataFrame) -> None:
     caption = (
         "Win rates against the baseline or else a random opponent, corrected by the labels if they are a "
         "random sample that reaches every model. Brackets hold the 95% interval, and the ranks that are "
-        "possible, given the leads that hold."
+        "possible, given the leads that hold. The raw share is a plain count, by the tool's own rule."
     )
     heading = "Win rate by the labels" if (board["method"] == "labelled").all() else "Win rate"
     columns: Columns = {

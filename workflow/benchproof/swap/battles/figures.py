@@ -86,11 +86,12 @@ def _agreement(figures: Figures, accuracy: pl.DataFrame, position: pl.DataFrame)
         share="win_rate",
     )
     rows = pl.concat([agrees.sort(-pl.col("share"), maintain_order=True), leans], how="diagonal")
-    caption = (
-        "How often each judge picks the same winner as the labels, and how often it picks the answer shown "
-        "first, which should be half the time. Ties count as half, and the lines are 95% intervals. Where "
-        "pairs were shown in one order, that share compares pairs of the same two models."
-    )
+    caption = "How often each judge picks the same winner as the labels. " * bool(agrees.height)
+    caption += (
+        "How often each judge picks the answer shown first, which should be half the time. Where pairs were "
+        "shown in one order, that share compares pairs of the same two models. "
+    ) * bool(leans["share"].count())
+    caption += "Ties count as half, and the lines are 95% intervals."
     standard = {"Always the commonest verdict": "commonest"}
     if accuracy["gap"].count():
         standard = {"Another labeller": "labellers_agreement"}

@@ -23,8 +23,8 @@ from benchproof.swap.battles.rates import WinRates, fitted
 
 MATCHES = "Do the judge's win rates match the labels?"
 REPORT_CORRECTED = (
-    "Report the leaderboard's win rates, which the labels have corrected, and not a judge's own. "
-    "They are the rows `{}` in swap/leaderboard.csv, under the panel if there is one."
+    "Report the win rates that the labels have corrected, and not a judge's own. "
+    "In swap/leaderboard.csv they have the method `{}`."
 )
 NOT_CORRECTED = "The labels do not correct them, since they do not look like a random sample."
 LABEL_AT_RANDOM = "Audit without these labels, and run `benchproof label` to draw a random sample."
@@ -108,6 +108,9 @@ def answer(board: Leaderboard, standing: Standing, judges: Sequence[str]) -> tup
         NOT_CORRECTED * bool(board.unlike),
         standing.doubts(),
     ]
+    if 2 * rates.battles[first] < (usual := np.median(rates.battles[members])) and not standing.before:
+        has = counted(rates.battles[first], "verdict")
+        sentences.append(f"{board.models[first]} has only {has}, where the typical model has {usual:,.0f}.")
     if len(members) < len(board.models):
         sentences.append(f"Only {len(members)} of the {len(board.models)} models can be compared.")
     if EQUAL_LENGTH in standing.readings:
