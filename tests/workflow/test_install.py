@@ -64,6 +64,8 @@ def checkout(folder):
     untracked = shutil.ignore_patterns("responses", "__pycache__")
     for part in BUNDLED:
         shutil.copytree(ROOT / part, folder / part, symlinks=True, ignore=untracked)
+    for file in {*(ROOT / "config").glob("*.yaml")} - {*STUDIES.values()}:
+        (folder / "config" / file.name).unlink()
     for file in filter(os.path.isfile, ROOT.glob("[!.]*")):
         shutil.copy(file, folder)
     return folder
@@ -85,6 +87,7 @@ def wheel(tmp_path_factory):
     source, dist = checkout(tmp_path_factory.mktemp("checkout")), tmp_path_factory.mktemp("dist")
     (source / "resources/responses").mkdir()
     (source / "resources/responses/reply.json").write_text("{}")
+    (source / "config/audit.yaml").write_text("study: private")
     run(sys.executable, "-m", "pip", "wheel", *OFFLINE, "--wheel-dir", dist, source)
     shutil.rmtree(source)
     return next(dist.glob("*.whl"))
@@ -107,7 +110,7 @@ def from_git(tmp_path_factory):
     return programs
 
 
-def test_the_wheel_carries_the_whole_workflow_and_no_reply(wheel, tmp_path):
+def test_the_wheel_carries_the_whole_workflow_and_nothing_of_its_users(wheel, tmp_path):
     files = {str(path.relative_to(tmp_path)) for path in checkout(tmp_path).glob("*/**/*") if path.is_file()}
     expected = {re.sub("^bundle/workflow/benchproof/", "", f"bundle/{name}") for name in files}
     with zipfile.ZipFile(wheel) as file:
