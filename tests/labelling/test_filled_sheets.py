@@ -107,6 +107,14 @@ def test_a_sheet_of_corrections_overrules_and_is_no_second_person(folder, drawn,
     assert [[*labels].count({"ann": choice}) for choice in ("pass", "fail")] == [10, 90]
 
 
+@pytest.mark.parametrize(("name", "raters"), [("round-1-ann-corrected.csv", 1), ("round-1-ann-final.csv", 2)])
+def test_corrections_under_a_name_overrule_a_first_sheet_that_had_none(folder, drawn, name, raters):
+    fill(folder, "round-1-labels.csv", label=lambda row: "fail")
+    fill(folder, name, label=lambda row: "pass", rows=slice(10))
+    labels = read_sheets(label_files("audit")).labels.values()
+    assert [len(each) for each in labels if "pass" in each.values()] == [raters] * 10
+
+
 def test_one_who_agrees_with_each_of_two_others_by_half_is_a_third_person(folder, drawn):
     ids = [row["id"] for row in sheet(folder)]
     team = [f"{each},{label},{rater}" for each in ids for rater, label in [("ada", "pass"), ("bo", "fail")]]
