@@ -71,6 +71,13 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(tmp_path, name, co
         read(tmp_path / name, content)
 
 
+def test_an_empty_log_among_those_named_is_a_gap_as_it_is_in_a_folder(tmp_path):
+    files = [write(tmp_path / "a.jsonl", ""), write(tmp_path / "b.jsonl", "\n".join(LINES))]
+    named = read_logs(files)
+    assert named.verdicts.height == 3
+    assert named.gaps == read_logs([tmp_path]).gaps != []
+
+
 def test_what_unpacks_past_the_limits_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(unpacking, "MAX_BYTES", 2**20)
     monkeypatch.setattr(streaming, "MAX_BYTES", 2**20)

@@ -51,7 +51,7 @@ def _read(log: Log) -> Log:
                 known.read(log)
                 log.tool = known.tool
     except NoHeaderError as error:
-        if log.is_named:
+        if log.is_named and (log.holds_labels or log.path.stat().st_size):  # An empty log is a lost one.
             raise NoHeaderError(f"{error}\n{KNOWN_FORMATS}") from None
     except StudyError as error:
         is_cut_off = isinstance(error, CutOffError) and not log.holds_labels
@@ -86,5 +86,11 @@ def _refuse_paths_with_no_log(paths: Sequence[Path], tried: Sequence[Log], state
             faults = [f" Could not read {log.fault}" for log in tried if log.fault and log.path in files]
             among = f" among {some([file.name for file in files])}" if files else ""
             in_folder = f"there is no log in this folder{among}.{''.join(faults[:3])}"
-            cause = in_folder if path.is_dir() else "its format is unknown."
+            cause = (
+                in_folder
+                if path.is_dir()
+                else "its format is unknown."
+                if path.stat().st_size
+                else "it is empty."
+            )
             raise StudyError(f"{path}: {cause} {KNOWN_FORMATS}")
