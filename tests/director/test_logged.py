@@ -152,7 +152,7 @@ def test_a_lead_that_rests_on_bold_type_does_not_hold(tmp_path):
     )
     (claim,) = benchproof.audit(log).tables["claims"].to_dicts()
     assert (claim["model_a"], claim["fate"]) == ("plain", "reversed")
-    assert "give the target" in claim["under"]
+    assert "contain the target" in claim["under"]
 
 
 @pytest.mark.parametrize(

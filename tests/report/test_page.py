@@ -62,6 +62,17 @@ def test_faults_come_first_and_like_outcomes_stand_together(visit, tmp_path):
     assert page.locator("dfn").all_text_contents() == ["Interval"]
 
 
+def test_an_audit_is_summed_up_by_its_largest_fault(visit, tmp_path):
+    verdicts = [
+        Verdict(
+            f"m{size}", "Is it off?", "fault", f"It is off by {size}.", "", Estimate("Error", size, 0, 30, 5)
+        )
+        for size in (6, 22, 9)
+    ]
+    page = visit(build(tmp_path, [row()], swap=Result("swap", "Swap", verdicts, answers=["A is first."])))
+    expect(page.get_by_label("Audits")).to_contain_text("It is off by 22.")
+
+
 def test_a_claim_leads_to_its_own_sample_which_says_what_it_stands_for(visit, tmp_path):
     page = visit(build(tmp_path, [row()], director=eventful()))
     page.get_by_role("link", name="table").click()

@@ -185,7 +185,7 @@ def test_answers_that_are_written_unlike_their_targets_do_not_score_zero(tmp_pat
 def test_a_model_may_get_every_sum_wrong():
     result = benchproof.audit(pl.DataFrame({"id": range(30), "answer": range(30), "target": range(1, 31)}))
     assert "scores 0.0%" in result.answers[0]
-    assert "an answer counts as right if it equals its target" in " ".join(result.notes)
+    assert "an answer counts as right if it states exactly its target" in " ".join(result.notes)
 
 
 def test_an_exact_match_that_fails_one_models_style_is_reported():

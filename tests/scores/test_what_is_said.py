@@ -101,3 +101,27 @@ def test_a_paper_can_look_up_each_score():
     rows = table(a=run(tenths(9), label=tenths(5)), b=run(tenths(7), label=tenths(7)))
     numbers = analyse(read_logs([rows])).numbers
     assert (numbers["score of a"], numbers["corrected score of a"]) == ("90.0%", "50.0%")
+
+
+def test_a_task_that_dropped_gives_the_examples_and_the_step_though_the_whole_passes():
+    tasks = ["chat"] * 900 + ["safety"] * 100
+    old, new = [1] * 900 + [1] * 100, [0] * 12 + [1] * 888 + [0] * 20 + [1] * 80
+    result = benchproof.compare(run(old, task=tasks), run(new, task=tasks))
+    assert result.verdicts[0].outcome == "clean"
+    assert result.next_step.startswith("Read the items that broke in safety.")
+    (broke,) = (each for each in result.exhibits if each.name == "broke")
+    assert {row[0] for row in broke.rows} == {"safety"}
+
+
+def test_weak_models_are_given_as_the_reason_why_keys_are_not_checked():
+    rows = run(tenths(4), target=["7"] * 200, answer=["7" if right else "8" for right in tenths(4)])
+    result = benchproof.audit(table(a=rows, b=rows, c=rows))
+    (key,) = (each for each in result.unchecked if "the key" in each.question)
+    assert "median score is 60% or more" in key.takes
+    assert key.takes.endswith("on 120 items")
+
+
+def test_a_table_with_no_task_is_not_given_a_name_for_one():
+    result = benchproof.audit(pl.concat(run(tenths(5 + n), sample=n) for n in range(2)))
+    assert [each.partition(",")[0] for each in result.answers] == ["Overall"] * 2
+    assert result.rankings[0].title == "Score"

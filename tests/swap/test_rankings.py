@@ -190,3 +190,8 @@ def test_the_ranks_in_the_table_follow_the_leads_that_hold():
     result = audit(battles_of(duel(np.arange(400) < 300, shown_first="a")))
     (table,) = [each for each in result.exhibits if each.name == "leaderboard"]
     assert [row[1] for row in table.rows] == ["1 (1 to 2)", "2 (1 to 2)"]
+
+
+def test_a_winner_with_few_verdicts_is_said_to_have_few():
+    result = audit(pl.concat([games("AB", "BA", "BC", "CB", "AC", "CA"), games("DA", "DB", "DC", repeat=2)]))
+    assert "D has only 6 verdicts, where the typical model has 42." in result.answers[0]

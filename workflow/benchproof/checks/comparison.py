@@ -11,7 +11,7 @@ import polars as pl
 from benchproof.checks.claims import OTHER_JUDGES, Leads, Standing, leads_on_items, paired_leads
 from benchproof.checks.lost_rows import share_lost
 from benchproof.checks.mixed_judges import Judging
-from benchproof.core.data import CLUSTER, PLAIN_TABLE, RUN, Data
+from benchproof.core.data import CLUSTER, PLAIN_TABLE, RUN, UNNAMED_TASK, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Ranking
 from benchproof.core.scale import Scale
@@ -159,7 +159,8 @@ class Board:
         return standing.sentence([*map(shown, value)], f"{shown(value[best])} ({ends})")
 
     def ranking(self, standing: Standing, scores: Interval | None = None) -> Ranking:
-        title = f"Score on {self.task}{', corrected by the labels' * bool(scores)}"
+        title = "Score" + f" on {self.task}" * (self.task != UNNAMED_TASK)
+        title += ", corrected by the labels" * bool(scores)
         title += ", famous prompts included" * bool(self.answers["famous"].any())
         title += "" if self.runs["higher_is_better"][0] else " (lower is better)"
         return standing.ranking(title, scores or self._score, self.scale.score)

@@ -207,6 +207,8 @@ def _unanswered(account: RunAccount) -> Verdict | None:
     step = "Read the replies with no answer. If some do hold one, correct the prompt or the grader."
     if statuses["cut_off"] or statuses["limit"]:
         step = RAISE_CAP
+    elif statuses["refused"] == row["unanswered"]:
+        step = "Quote the share of refusals beside the score. If a filter caused them, run without it."
     return Verdict(row["model"], MODEL, outcome, sentence, step, estimate, [COUNTS, "unanswered"])
 
 

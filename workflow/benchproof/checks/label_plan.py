@@ -19,7 +19,7 @@ RULE_ON_KEYS = "Run `benchproof label`, and rule on the keys that it shows."
 SMALLEST_ROUND, FIRST_ROUND, FOR_EACH_MODEL, LARGEST_FIRST_ROUND = 30, 100, 10, 400
 MOST_LABELS = 1_600  # that a person will give: a first round, doubled four times
 SECONDS = {"answer": 20, "pair": 60}  # for one label
-SCORES = f"the corrected scores, to within {100 * MARGIN:.0f} points"
+SCORES = f"the size of the judge's error, to within {100 * MARGIN:.0f} points"
 CHANGED = "the scores of the answers that changed"
 LEADS, EVERY_MODEL = "the lead of ", "a corrected score for every model"
 

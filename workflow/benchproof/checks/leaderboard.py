@@ -21,7 +21,7 @@ from benchproof.stats.grouped import floats
 # A lead must also hold without the items that have one of these flags.
 WITHOUT = {"broken": "the items left out that were ruled broken", "famous": "the famous items left out"}
 LACKING = "its missing rows counted as wrong"
-MISREAD = "the failed answers that give the target counted as right"
+MISREAD = "answers that contain the target counted as right"
 
 
 class RankedBoard(NamedTuple):

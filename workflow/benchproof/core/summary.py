@@ -100,7 +100,7 @@ class Summary:
             yield f"Next: {self.next_step}"
         for outcome in ("weakness", "open"):
             if found := self._unsaid(outcome):
-                more = f" (and {len(found) - 1:,} more)" if found[1:] else ""
+                more = f" ({len(found) - 1:,} more in the report)" if found[1:] else ""
                 yield f"{outcome} {found[0][0]}: {found[0][1].sentence}{more}"
         if self.tally:
             yield self.tally

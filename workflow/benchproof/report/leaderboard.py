@@ -67,13 +67,17 @@ def _add_leaderboard(result: Result, scales: Mapping[str, Scale], runs: pl.DataF
         result.numbers[f"{kind}score of {row['model']}{where}"] = score("score")(row)
 
 
+def on_task(task: str) -> str:
+    """Words that open a sentence."""
+    return "Overall" if task == UNNAMED_TASK else f'On "{task}"' if "," in task else f"On {task}"
+
+
 def _answer(ranked: RankedBoard) -> str:
     board, standing, by_labels = ranked.board, ranked.standing, ranked.by_labels
     if not (order := board.standing.order):
-        return f"On {board.task}, no answer has a grade, so no model has a score."
+        return f"{on_task(board.task)}, no answer has a grade, so no model has a score."
     best, model = ranked.accounts[order[0]], board.standing.models[order[0]]
-    task = f'"{board.task}"' if "," in board.task else board.task
-    opening = "Overall" if task == UNNAMED_TASK else f"On {task}"
+    opening = on_task(board.task)
     opening += "" if best.row["reducer"] == "mean" else f", with trials combined by {best.row['reducer']}"
     opening += "" if best.row["higher_is_better"] else ", where lower is better"
     if board.aggregation == "corpus":

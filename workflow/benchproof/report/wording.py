@@ -59,7 +59,7 @@ def add_claims(result: Result, scales: Mapping[str, Scale]) -> None:
 
 def _fate(row: Row) -> str:
     words = in_words(row["fate"], row["under"], row["difference"], row["p_adjusted"])
-    return words + f": {row['model_b']} is ahead" * (row["fate"] == "reversed")
+    return f"{words}: {row['model_b']} is ahead" if row["fate"] == "reversed" else words
 
 
 def add_grader_tables(result: Result) -> None:

@@ -32,7 +32,8 @@ AGAIN = "run the same `benchproof audit` or `benchproof run` again"
 NO_TEXT = (
     "there is nothing to show a person. Either all that was judged has a label, or its logs hold no text, "
     "or they have changed since the audit. A table needs the columns prompt and answer, or prompt, "
-    f"response_a and response_b: add them, and {AGAIN}. Labels made elsewhere go under --labels."
+    "response_a and response_b, and Arena-Hard needs its folder model_answer. "
+    f"Add them, and {AGAIN}. Labels made elsewhere go under --labels."
 )
 
 
@@ -171,7 +172,7 @@ def _plan(result: Result, data: Data, count: int) -> str:
     likely, total = settled_by(result.wanted, count), in_all(result.wanted)
     line += f" They are likely to settle {likely}." if likely else " They will narrow the intervals."
     rest = f" About {total - count:,} more after this round would settle {settled_by(result.wanted, total)}."
-    return line + rest if total > count else line
+    return line + rest * any(more > count for more in result.wanted.values())
 
 
 def _how(study: str, number: int) -> list[str]:

@@ -93,6 +93,10 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     }
     result.answers += _what_changed(result.tables["changes"], changed, scale, has_labels=bool(asides))
     result.answers += _left_out(items)
+    is_drop = (pl.col("p_adjusted") < ALPHA) & (pl.col("difference") < -margin * scale.span)
+    if names := result.tables["changes"].filter(is_drop)["name"].drop_nulls().to_list():
+        step = f"Read the items that broke in {some(names, 3)}. The verdict is on the overall score only."
+        result.next_step = result.next_step or step
     _add_evidence(result, changed, scale)
     return result
 

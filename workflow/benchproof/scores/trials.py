@@ -9,6 +9,7 @@ from benchproof.core.data import ITEM, RUN
 from benchproof.core.results import Result
 from benchproof.core.wording import percent
 from benchproof.files.tables import table_of
+from benchproof.report.leaderboard import on_task
 
 MOST_TRIALS = 100
 SCORE, TRIALS = pl.col("score"), pl.col("trials")
@@ -40,12 +41,13 @@ def add_trials(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFra
             last, graded = passes[-1], " by the grader's scores," * any(each.labelled for each in ranked)
             fewer = f" that had so many ({last['items']:,})" * (last["items"] < passes[0]["items"])
             result.answers.append(
-                f"On {task},{graded} in {last['k']} trials, {model} passes {percent(last['pass_any'], 1)} "
-                f"of the items{fewer} at least once, and {percent(last['pass_all'], 1)} every time."
+                f"{on_task(task)},{graded} in {last['k']} trials, {model} passes "
+                f"{percent(last['pass_any'], 1)} of the items{fewer} at least once, and "
+                f"{percent(last['pass_all'], 1)} every time."
             )
         row = noises[task, model]
         result.headlines.append(
-            f"On {task}, twice the trials would narrow {model}'s interval by "
+            f"{on_task(task)}, twice the trials would narrow {model}'s interval by "
             f"{percent(row['by_more_trials'])}, and twice the items by {percent(row['by_more_items'])}."
         )
 

@@ -32,7 +32,8 @@ def with_errors(log: Log, table: pl.DataFrame) -> pl.DataFrame:
             status = pl.when(is_failure).then(name).otherwise("status" if "status" in table else None)
             table = table.with_columns(status=status).drop(name)
     if "status" in table:
-        _name_unclear(log, table.filter(words_of(pl.col("status")).is_in(UNCLEAR))["status"])
+        graded = table.drop_nulls("score") if "score" in table else table
+        _name_unclear(log, graded.filter(words_of(pl.col("status")).is_in(UNCLEAR))["status"])
     return table
 
 

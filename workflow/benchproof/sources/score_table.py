@@ -66,7 +66,7 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     rows = _with_status(rows.with_columns(score=number_of("score"))) if "score" in table else _graded(rows)
     rows = _with_failures(rows, said)
     if not {"score", "judge"} & {*table.columns}:
-        log.note("No column holds scores, so an answer counts as right if it equals its target.")
+        log.note("No column holds scores, so an answer counts as right if it states exactly its target.")
         refuse_unmatched(log, rows)
     headings = {ours: theirs for theirs, ours in renaming(sheet.frame.columns, OF_SCORES).items()}
     are_words = "score" not in table or not table["score"].str.contains(r"\d").any()
