@@ -252,30 +252,38 @@ def test_a_model_with_no_score_on_the_famous_prompt_is_not_cleared_with_the_othe
 def test_a_model_that_fails_less_often_on_the_famous_prompt_is_not_cleared(tmp_path):
     fails = (pl.col("model") == "m0") & ~ON_TARGET & (pl.col("sample") < 4)
     scores = made_up_scores(samples=10).with_columns(rendered=~fails, score=pl.when(~fails).then("score"))
-    study = Analysis(tmp_path, scores)
+    study = Analysis(tmp_path, unrated(scores, pl.int_range(pl.len()) == 19))
+    assert study["overstatement"]["note"].is_null().all()
     assert [each.subject for each in study.findings.verdicts if each.outcome != "clean"] == ["m0", "m0"]
     # Four tenths of its other drawings fall from 3 to 1.
     assert study["overstatement"].filter(model="m0")["overstatement"].item() == pytest.approx(0.8, abs=0.1)
+
+
+def unrated(scores, lost):
+    return scores.with_columns(
+        score=pl.when(~lost).then("score"), status=pl.when(lost).then(pl.lit("judge_refused"))
+    )
 
 
 @pytest.mark.parametrize(("lost", "boost"), [(~ON_TARGET, 0), (ON_TARGET, 1.3)])
 def test_no_verdict_rests_on_leaving_out_what_the_judge_could_not_rate(tmp_path, lost, boost):
     """With four tenths at the worst score, m0's famous prompt would be 0.8 ahead, or else level."""
     lost &= (pl.col("model") == "m0") & (pl.col("sample") < 4)
-    scores = shifted(made_up_scores(samples=10), boost, ON_TARGET, model="m0").with_columns(
-        score=pl.when(~lost).then("score"), status=pl.when(lost).then(pl.lit("judge_refused"))
+    study = Analysis(
+        tmp_path, unrated(shifted(made_up_scores(samples=10), boost, ON_TARGET, model="m0"), lost)
     )
-    study = Analysis(tmp_path, scores)
     doubted = [each for each in study.findings.verdicts if each.outcome != "clean"]
     assert [(each.subject, each.outcome) for each in doubted] == [("m0", "open")] * 2
-    assert all("got no score" in each.sentence for each in doubted)
+    assert all("could not be graded" in each.sentence for each in doubted)
     assert not study["bounds"]["found"].any()
 
 
 def test_a_few_drawings_that_the_judge_could_not_rate_change_no_verdict(tmp_path):
     scores = shifted(made_up_scores(samples=10), 1.3, ON_TARGET, model="m0")
-    scores = scores.with_columns(score=pl.when(pl.int_range(pl.len()) % 23 > 0).then("score"))
-    assert Analysis(tmp_path, scores).verdicts == {"m0": "fault"} | {f"m{n}": "clean" for n in range(1, 5)}
+    study = Analysis(tmp_path, unrated(scores, pl.int_range(pl.len()) % 23 == 0))
+    assert [(v.subject, v.outcome) for v in study.findings.verdicts if v.outcome != "clean"] == [
+        ("m0", "fault")
+    ] * 2
 
 
 def test_one_models_failures_on_the_famous_prompt_cast_no_doubt_on_the_others(tmp_path):

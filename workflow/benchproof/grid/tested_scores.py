@@ -2,13 +2,10 @@
 
 import polars as pl
 
-from benchproof.core.answers import GAPS
 from benchproof.core.data import MODEL_FAILURES
 from benchproof.core.results import Result
 
 UNREAD = pl.col("status").is_in([*MODEL_FAILURES])
-FAILED = (pl.col("status") != "ok") & ~UNREAD
-UNGRADED = FAILED & ~pl.col("status").is_in(GAPS)  # and not only still to come
 MAKE_READABLE = "Then ask for a fixed form of answer, raise `max_tokens`, or use a chat model as the grader."
 
 

@@ -83,12 +83,9 @@ def read_sheets(files: Sequence[Path]) -> Sheets:
     sheets = {file: [*_filled(file, draws, found.notes)] for file in tables}
     for file in sorted(sheets, key=lambda file: _lateness(file, len(sheets[file]))):
         is_correction = CORRECTED.search(file.stem)  # It may well agree with another labeller.
-        amends = _lateness(file, 0)[0]  # Its author's first sheet may have had no name.
         for label, rater, choice in _with_name(sheets[file], [] if is_correction else [*sheets.values()]):
             earlier = found.labels.setdefault(label, {})
-            if len(earlier) == 1 and (
-                (rater == UNNAMED and is_correction) or (UNNAMED in earlier and amends)
-            ):
+            if rater == UNNAMED and len(earlier) == 1 and is_correction:
                 (rater,) = earlier
             if earlier.get(rater, choice) not in (choice, SKIP):
                 found.notes.append(f"Where two sheets of {rater} differ, {file.name} is followed.")

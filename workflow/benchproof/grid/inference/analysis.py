@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from benchproof.checks.decide import urgency
+from benchproof.core.answers import GAPS
 from benchproof.core.data import Data
 from benchproof.core.results import Result, Tables, Unchecked, Verdict
 from benchproof.core.wording import listed, some
@@ -19,7 +20,9 @@ from benchproof.grid.inference.questions import OVERSTATED, TUNED
 from benchproof.grid.inference.regression_findings import add_regressions
 from benchproof.grid.inference.regressions import effects_table, placebo_tables, placebo_tests
 from benchproof.grid.ranking import add_ranking
-from benchproof.grid.tested_scores import UNGRADED, UNREAD, by_labels
+from benchproof.grid.tested_scores import UNREAD, by_labels
+
+UNGRADED = pl.col("status").str.contains("^(judge|grader)_") & ~pl.col("status").str.contains("|".join(GAPS))
 
 
 def analyse(tables: Tables, settings: GridSettings, data: Data | None = None) -> Result:
@@ -90,6 +93,9 @@ def _tested(drawings: DrawingTable, settings: GridSettings) -> tuple[Grid, Table
     grid = Grid.of(drawings)
     placebos = placebo_tests(grid)
     tables = verdict_tables(grid, settings) | placebo_tables(placebos, drawings.is_target, settings.alpha)
+    if drawings.rows.filter(UNGRADED).height:
+        as_worst = verdict_tables(Grid.of(_failures_as_worst(drawings, settings, UNGRADED)), settings)
+        tables |= with_ungraded(tables, as_worst, settings.rule_out_boost)
     if drawings.rows.filter(UNREAD)["score"].count():
         # Unread answers can mimic a boost or hide one, so it must show in those that were read too.
         grid_read = Grid.of(drawings.with_score(pl.when(~UNREAD).then("score")))
@@ -98,9 +104,6 @@ def _tested(drawings: DrawingTable, settings: GridSettings) -> tuple[Grid, Table
     elif drawings.rows.filter(UNREAD).height:
         as_worst = verdict_tables(Grid.of(_failures_as_worst(drawings, settings)), settings)
         tables |= with_failures(tables, as_worst, settings.rule_out_boost)
-    if drawings.rows.filter(UNGRADED).height:
-        as_worst = verdict_tables(Grid.of(_failures_as_worst(drawings, settings, UNGRADED)), settings)
-        tables |= with_ungraded(tables, as_worst, settings.rule_out_boost)
     return grid, tables | {"effects": effects_table(grid, settings.alpha)}, placebos
 
 

@@ -18,7 +18,7 @@ from benchproof.stats.power import detectable, over_others
 from benchproof.stats.tuning import Tuning, assess, famous_and_controls
 
 RESTS_ON_UNREAD = "the result depends on answers that could not be read"
-RESTS_ON_UNGRADED = "the result depends on answers whose call or grade failed"
+RESTS_ON_UNGRADED = "the result depends on answers that could not be graded"
 
 
 def verdict_tables(grid: Grid, settings: GridSettings) -> Tables:
@@ -35,7 +35,7 @@ def with_failures(tables: Tables, as_worst: Tables, margin: float) -> Tables:
     Where that overstates it, its row is the one in which a reply with no drawing has the worst score.
     """
     own, counted = tables["overstatement"], as_worst["overstatement"]
-    matters, _ = _changed(own, counted, margin)
+    matters = _show_overstatement(own, counted, margin)
     counted = counted.with_columns(pl.col("overstated") | own["overstated"]).filter(matters)
     is_hidden = pl.col("model").is_in(counted["model"].implode()) & ~pl.col("found")
     return {
@@ -47,8 +47,9 @@ def with_failures(tables: Tables, as_worst: Tables, margin: float) -> Tables:
 def with_ungraded(tables: Tables, as_worst: Tables, margin: float) -> Tables:
     """A judge fails most on the worst answers, which can hide an overstatement or make one."""
     own, counted = tables["overstatement"], as_worst["overstatement"]
-    rises, falls = _changed(own, counted, margin)
-    is_doubted = pl.when("overstated").then(falls).otherwise(rises)
+    shift = _shift(own, counted)
+    is_gone = (own["overstatement"] + shift <= margin) & (shift < -margin / 2)
+    is_doubted = pl.when("overstated").then(is_gone).otherwise(_show_overstatement(own, counted, margin))
     doubted = own.with_columns(
         ci_low=pl.min_horizontal("ci_low", counted["ci_low"]),
         ci_high=pl.max_horizontal("ci_high", counted["ci_high"]),
@@ -65,11 +66,14 @@ def with_ungraded(tables: Tables, as_worst: Tables, margin: float) -> Tables:
     }
 
 
-def _changed(own: pl.DataFrame, counted: pl.DataFrame, margin: float) -> tuple[pl.Series, pl.Series]:
-    """The models whose own failures, once counted, show an overstatement; and those whose leave none."""
+def _shift(own: pl.DataFrame, counted: pl.DataFrame) -> pl.Series:
+    """What each model's own failures, once counted, add to its gap between the famous prompt and the rest."""
     gap, gap_counted = (each["famous_score"] - each["control_score"] for each in (own, counted))
-    matters = (counted["ci_low"] > 0) & (counted["overstatement"] > margin)
-    return matters & (gap_counted > gap + margin / 2), ~matters & (gap_counted < gap - margin / 2)
+    return gap_counted - gap
+
+
+def _show_overstatement(own: pl.DataFrame, counted: pl.DataFrame, margin: float) -> pl.Series:
+    return (counted["ci_low"] > 0) & (counted["overstatement"] > margin) & (_shift(own, counted) > margin / 2)
 
 
 def checked_against(

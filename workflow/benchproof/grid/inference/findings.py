@@ -99,7 +99,7 @@ def _boosts(result: Result, bounds: pl.DataFrame, settings: GridSettings) -> Non
         result.limits.append(f"The top of the scale could hide a boost on {listed(cramped)}.")
     for (note,), untested in bounds.drop_nulls("note").group_by("note", maintain_order=True):
         result.limits.append(
-            f"For {counted(untested['model'].n_unique(), 'model')}, there is no test for "
+            f"For {counted(untested['model'].n_unique(), 'model')}, no test settles "
             f"{listed(places[term] for term in untested['term'].unique(maintain_order=True))}: {note}."
         )
     caption = (

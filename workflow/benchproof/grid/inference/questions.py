@@ -114,11 +114,8 @@ def _is_overstated(row: Row, terms: pl.DataFrame, plan: Planner) -> Verdict | Un
 
 
 def _ungraded(model: str, question: str, estimate: Estimate, settings: GridSettings) -> Verdict:
-    sentence = (
-        f"The verdict on {model} depends on its {settings.answer}s that got no score. It would change if "
-        "they were as bad as can be."
-    )
-    evidence = ["bounds" if question == TUNED else "overstatement"]
+    flaw, evidence = ("tuned", ["bounds"]) if question == TUNED else ("overstated", ["overstatement"])
+    sentence = f"Whether {model} is {flaw} depends on its {settings.answer}s that could not be graded."
     return Verdict(model, question, "open", sentence, next_steps.SEE_THE_UNGRADED, estimate, evidence)
 
 

@@ -13,11 +13,11 @@ from benchproof.core.results import ALL_MODELS, MARGIN, Result, Tables, Unchecke
 from benchproof.core.wording import counted, some
 from benchproof.files.tables import table_of
 from benchproof.grid.ranking import add_ranking
-from benchproof.grid.tested_scores import MAKE_READABLE, UNGRADED, UNREAD, by_labels
+from benchproof.grid.tested_scores import MAKE_READABLE, UNREAD, by_labels
 from benchproof.grid.twins.cases import add_cases, add_unread_cases
 from benchproof.grid.twins.findings import UNEVEN, describe
 from benchproof.grid.twins.settings import DEFAULTS, TwinSettings
-from benchproof.grid.twins.tables import tables_of, unread_table
+from benchproof.grid.twins.tables import FAILED, tables_of, unread_table
 from benchproof.grid.twins.tasks import BenchmarkPart, parts_of, verdicts_of
 from benchproof.grid.twins.verdicts import QUESTION, SCORED_TWIN, subject_of
 from benchproof.grid.twins.view import twin_answers
@@ -87,15 +87,15 @@ def analyse(tables: Tables, settings: TwinSettings) -> Result:
 
 def _readings(scores: pl.DataFrame, unread: list[str], lowest: float) -> Iterator[tuple[list[str], pl.Expr]]:
     """Where one side has more answers without a grade, a verdict must hold however those are taken."""
-    model, famous = pl.col("model"), pl.col("famous")
+    model, famous, is_lost = pl.col("model"), pl.col("famous"), FAILED & ~pl.col("status").is_in(GAPS)
     if unread:
         yield unread, pl.when(~(UNREAD & model.is_in(unread))).then("score")
     # A grader fails most on the worst answers.
-    gap = UNGRADED.filter(famous).mean() - UNGRADED.filter(~famous).mean()
-    error = (UNGRADED.var() * (1 / famous.sum() + 1 / (~famous).sum())).sqrt()
+    gap = is_lost.filter(famous).mean() - is_lost.filter(~famous).mean()
+    error = (is_lost.var() * (1 / famous.sum() + 1 / (~famous).sum())).sqrt()
     models = scores.group_by(model).agg(is_uneven=gap.abs() >= (3 * error).clip(MARGIN))
     if lost := sorted(models.filter("is_uneven")["model"]):
-        yield lost, pl.when(UNGRADED & model.is_in(lost)).then(lowest).otherwise("score")
+        yield lost, pl.when(is_lost & model.is_in(lost)).then(lowest).otherwise("score")
 
 
 def _uneven(unread: pl.DataFrame, tasks: Sequence[BenchmarkPart], models: Sequence[str]) -> list[str]:

@@ -7,11 +7,13 @@ import polars as pl
 
 from benchproof.core.results import Tables
 from benchproof.files.tables import table_of
-from benchproof.grid.tested_scores import FAILED, UNREAD
+from benchproof.grid.tested_scores import UNREAD
 from benchproof.grid.twins.benchmark import Sides
 from benchproof.grid.twins.compare import Gaps, TwinComparison, studies_of
 from benchproof.grid.twins.families import families_of
 from benchproof.grid.twins.settings import TwinSettings
+
+FAILED = (pl.col("status") != "ok") & ~UNREAD
 
 
 def tables_of(comparisons: Sequence[TwinComparison], models: Sequence[str], settings: TwinSettings) -> Tables:
