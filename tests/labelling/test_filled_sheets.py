@@ -107,12 +107,23 @@ def test_a_sheet_of_corrections_overrules_and_is_no_second_person(folder, drawn,
     assert [[*labels].count({"ann": choice}) for choice in ("pass", "fail")] == [10, 90]
 
 
-@pytest.mark.parametrize(("name", "raters"), [("round-1-ann-corrected.csv", 1), ("round-1-ann-final.csv", 2)])
-def test_corrections_under_a_name_overrule_a_first_sheet_that_had_none(folder, drawn, name, raters):
+@pytest.mark.parametrize(
+    ("names", "rows", "raters"),
+    [
+        (["ann-corrected"], 10, 1),
+        (["ann-corrected"], 100, 2),
+        (["ann-final"], 10, 2),
+        (["ann-revised", "bob-revised"], 10, 3),
+    ],
+)
+def test_a_few_corrections_under_a_name_overrule_a_first_sheet_that_had_none(
+    folder, drawn, names, rows, raters
+):
     fill(folder, "round-1-labels.csv", label=lambda row: "fail")
-    fill(folder, name, label=lambda row: "pass", rows=slice(10))
+    for name in names:
+        fill(folder, f"round-1-{name}.csv", label=lambda row: "pass", rows=slice(rows))
     labels = read_sheets(label_files("audit")).labels.values()
-    assert [len(each) for each in labels if "pass" in each.values()] == [raters] * 10
+    assert [len(each) for each in labels if "pass" in each.values()] == [raters] * rows
 
 
 def test_one_who_agrees_with_each_of_two_others_by_half_is_a_third_person(folder, drawn):

@@ -80,7 +80,7 @@ def read_sheets(files: Sequence[Path]) -> Sheets:
     named = (file for file in others if file.suffix.lower() in TABLES or file.name.startswith("round"))
     tables = [*filter(Path.is_file, named)]
     found.notes += [f"{file.name} is no sheet, and was not read." for file in others if file not in tables]
-    sheets = {file: [*_filled(file, draws, found.notes)] for file in tables}
+    sheets = _with_author({file: [*_filled(file, draws, found.notes)] for file in tables})
     for file in sorted(sheets, key=lambda file: _lateness(file, len(sheets[file]))):
         is_correction = CORRECTED.search(file.stem)  # It may well agree with another labeller.
         for label, rater, choice in _with_name(sheets[file], [] if is_correction else [*sheets.values()]):
@@ -98,6 +98,18 @@ def _lateness(file: Path, rows: int) -> tuple[Any, ...]:
     marks, version = [*map(str.lower, CORRECTED.findall(file.stem))], VERSION.search(file.stem)
     number = int(version[1]) if version else 1
     return bool({*marks} - {"final"}), bool(marks), number, rows, len(file.name), file.name
+
+
+def _with_author(sheets: dict[Path, Sheet]) -> dict[Path, Sheet]:
+    """A name that is only on a few corrections, if there is just one, is that of the sheet which had none."""
+    first = {rater for file in sheets if not _lateness(file, 0)[0] for _, rater, _ in sheets[file]}
+    rows = Counter(rater for sheet in sheets.values() for _, rater, _ in sheet)
+    if len(new := rows.keys() - first) != 1 or 2 * rows[min(new)] > rows[UNNAMED]:
+        return sheets
+    return {
+        file: [(label, UNNAMED if rater in new else rater, choice) for label, rater, choice in sheet]
+        for file, sheet in sheets.items()
+    }
 
 
 def _with_name(sheet: Sheet, others: Sequence[Sheet]) -> Sheet:
