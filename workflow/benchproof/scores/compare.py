@@ -84,9 +84,9 @@ def compare(old: Data, new: Data, margin: float) -> Result:
     result.rankings = [ranking for _, ranking in told[:MOST_RANKINGS]]
     result.next_step = told[0][0].next_step
     kind = pl.coalesce("side", pl.when(GAIN < 0).then(pl.lit("broke")).when(GAIN > 0).then(pl.lit("fixed")))
-    changed = items.with_columns(change=kind).drop_nulls("change")
-    # The first are the examples, so they come from the task that changed most.
-    changed = changed.sort("change", -GAIN.abs().sum().over("change", *RUN), -GAIN.abs(), "model", *ITEM)
+    # The first are the examples, so they come from the task that moved furthest their way.
+    changed = items.with_columns(change=kind, moved=GAIN.sign() * GAIN.mean().over(RUN)).drop_nulls("change")
+    changed = changed.sort("change", -pl.col("moved").round(9), -GAIN.abs(), "model", *ITEM)
     result.tables = {
         "changes": table_of("compare/changes", rows).fill_nan(None),
         "items": changed.select(table_of("compare/items").columns),
