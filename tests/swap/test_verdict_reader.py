@@ -266,3 +266,22 @@ def test_a_runaway_reply_is_unreadable(junk):
 )
 def test_the_first_name_after_a_heading_or_in_a_concession_is_not_the_winner(reply, verdict):
     assert read_verdict(reply) == verdict
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        ("综上,助手B比助手A更好。", "B"),
+        ("助手A的回答比助手B更好。", "A"),
+        ("我不认为回答A更好。", None),
+        ("结论:A不如B。", None),
+        ("判定:A和B平局", None),
+        ("판정: A는 틀렸고 B가 맞습니다.", None),
+        ("回答Aの方が優れているとは言えません。", None),
+        ("Antwort A ist besser formuliert, aber falsch.", None),
+        ("Verdict : c'est la réponse B", None),
+        ("判定:Bです", "B"),
+    ],
+)
+def test_a_sentence_in_another_language_is_not_taken_for_its_first_letter(reply, verdict):
+    assert read_verdict(reply) == verdict

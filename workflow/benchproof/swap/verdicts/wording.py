@@ -16,7 +16,7 @@ def any_of(words: str) -> str:
 
 # \b is no use next to scripts that are written without spaces.
 START = r"(?<![a-zà-ÿ0-9])"
-END = r"(?![a-zà-ÿ0-9]|['\u2019]s)"
+END = r"(?![a-zà-ÿ0-9]|['\u2019]\w)"
 
 NOUN = any_of("""
     response assistant output answer model option candidate solution image picture drawing summary reply
@@ -59,7 +59,8 @@ BETTER = (
     rf"(?:to be )?{DEGREE}(?:the |a )?{DEGREE}(?:better|best|superior|stronger|preferable|preferred|winner"
     r"|more (?:accurate|helpful|appropriate|suitable)(?: and \w{2,15})?)"
     r"|wins|outperforms|beats|es (?:la )?mejor|est (?:la )?meilleure?|ist besser"
-    r"|é (?:a )?melhor|è migliore|лучше|更好|更优|更佳|胜出|获胜"
+    r"|é (?:a )?melhor|è migliore|лучше|胜出|获胜"
+    rf"|(?:的{NOUN})?(?:比 ?(?:{NAME}|[ab])(?:的{NOUN})? ?)?更[好优佳]"
     r"|(?:の回答)?(?:の方)?が(?:より)?優れて(?:いる|います)|[가이] 더 (?:낫|좋|우수))"
 )
 CHOOSE = (
