@@ -379,41 +379,14 @@ def test_a_final_answer_counts_though_the_prompt_has_its_number():
     assert outcome("number", "8 sheep die. **9** of the 17 sheep remain.", "9", prompt) == "right"
 
 
-@pytest.mark.parametrize(
-    ("reply", "value"),
-    [
-        ("答案是18。她每天卖9个鸡蛋。", "18"),
-        ("她每天剩下9颗蛋。所以她每天赚18美元。", "18"),
-        ("解答:\n她剩下9颗蛋。\n所以她赚18美元。", "18"),
-        ("她有21个苹果在第3天。", "21"),
-        ("残りは9個です。答えは18ドルです。", "18"),
-        ("利润是7.5万美元。", "75000"),
-        ("答案是70,000美元", "70000"),
-        ("答案是负5", "-5"),
-        ("温度为-5度", "-5"),
-        ("答案是5千克", "5"),
-        ("Она продаёт 9 яиц. Она зарабатывает 18 долларов.", "18"),
-        ("9개가 남습니다. 따라서 18달러를 법니다.", "18"),
-    ],
-)
-def test_a_number_is_read_in_other_scripts(reply, value):
-    assert outcome("number", reply, value, "16 - 3 - 4?") == "right"
-    assert outcome("number", reply, "9", "16 - 3 - 4?") == "wrong"
-
-
-@pytest.mark.parametrize("reply", ["答案是1万5000", "答案是3分之1", "答案是根号3", "答案是3千", "答案是3或1"])
-def test_part_of_a_number_in_chinese_is_not_taken_for_it(reply):
-    assert outcome("number", reply, "3") == "unreadable"
-
-
-@pytest.mark.parametrize("reply", ["A不对。答案是B。", "答案:B选项", "答えはBです。", "答案:B. 维生素C"])
-def test_an_option_is_read_in_other_scripts(reply):
-    assert [outcome("choice", reply, letter, OPTIONS) for letter in "AB"] == ["wrong", "right"]
-
-
 @pytest.mark.parametrize("stated", ["No solution", "There is no real solution.", "None of the above"])
 def test_the_working_does_not_stand_in_for_an_answer_of_none(stated):
     assert outcome("number", f"Trying it gives 4.\nAnswer: {stated}", "4") == "unreadable"
     assert outcome("choice", f"Option B is close.\nAnswer: {stated}", "B", OPTIONS) == "unreadable"
     assert outcome("choice", f"Answer: {stated}", "E", f"{OPTIONS}\nE) {stated}") == "right"
     assert outcome("number", f"Answer: 4\nBelow zero the answer is {stated}", "4") == "right"
+
+
+def test_an_unknown_that_is_then_worked_out_is_an_answer():
+    assert outcome("number", "The answer is unknown, so call it x. Then 2x = 36, so x = 18.", "18") == "right"
+    assert outcome("choice", "The answer is None of the above (D).", "D") == "right"

@@ -18,10 +18,12 @@ from benchproof.graders.language.words import clauses, sentences
 from benchproof.graders.plain import PLAIN
 from benchproof.graders.statements import statements
 from benchproof.replies.markup import comparable, undressed
+from benchproof.replies.scripts import UNSPACED, is_foreign
 from benchproof.sources.rules import fails_for_bold, regrade
 
 WORD_SEARCHES = ("contains", "equals", "forbids", "pattern")
 OPTION_LETTER = re.compile(r"\b[A-J]\W?$")
+UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 STEM = 5  # letters, from which a ban such as "apolog" is taken to mean the words that have it
 SHORT = 3  # letters. A longer word may rightly stand inside another, as in "seawater".
 
@@ -84,12 +86,14 @@ def _may_be_right(point: Point, text: str) -> tuple[str, bool] | None:
     if point.kind == "pattern" or OPTION_LETTER.search(point.claim):  # Half of "Answer: B" is no answer.
         is_stated = _clauses_with(comparable(point.claim), text)[-1:] == [False]
         return ("it states the target, but in a form that the grader missed", False) if is_stated else None
-    said = keys(text)
+    # With no spaces, a whole clause is one term.
+    said = keys(text) | {term for term in point.terms if UNSPACED_LETTER.match(term) and term in text}
+    least = 1 if is_foreign(point.check.prompt) else 0.5  # Its function words are not known.
     for target in point.claim.split(" or "):
         wanted = frozenset(map(key, content_words(target))) or keys(target)
         wanted = wanted - keys(point.check.prompt) or wanted
         shared, lacks_a_number = wanted & said, (wanted - said) & point.numbers
-        if shared and 2 * len(shared) >= len(wanted) and not lacks_a_number:
+        if shared and len(shared) >= least * len(wanted) and not lacks_a_number:
             holding = [part for line in sentences(text) for part in clauses(line) if shared & keys(part)]
             if not any(map(NEGATION.search, holding[-1:])):
                 return "it may state the target in other words", False
@@ -121,7 +125,8 @@ def _only_inside(point: Point, text: str) -> list[str]:
 def _is_stray(wanted: str, said: str) -> bool:
     """As "no" is in "not", and "cat" in "education". "Run" may rightly begin "running"."""
     begins_a_word = re.search(rf"\b{re.escape(wanted)}", said)
-    return wanted.isdecimal() or len(wanted) < SHORT or (len(wanted) == SHORT and not begins_a_word)
+    is_short = len(wanted) < SHORT or (len(wanted) == SHORT and not begins_a_word)
+    return wanted.isdecimal() or (is_short and wanted.isascii())
 
 
 def _only_denies(point: Point, text: str) -> bool:

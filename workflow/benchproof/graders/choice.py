@@ -6,8 +6,9 @@ from functools import lru_cache
 from benchproof.core.answers import Answer, Check, Grade
 from benchproof.graders.exact import bare
 from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, SEVERAL_ANSWERS, one_by_one
-from benchproof.graders.statements import asserted, sentences, spaced, statements, states_none
+from benchproof.graders.statements import asserted, sentences, statements, states_none
 from benchproof.replies.markup import undressed
+from benchproof.replies.scripts import spaced
 
 # "A" and "I" are also words, and so is any small letter that a word follows.
 _LETTER = (
@@ -16,7 +17,7 @@ _LETTER = (
 )
 _OPTION = rf"(?:(?i:options?|choices?|letter) )?[(\[\"']{{0,2}}(?<![\w'-]){_LETTER}[)\]\"']{{0,2}}"
 # A space joins "A C" and "(A) (C)", but "B) T cells" is one option with its words.
-_AND = r"(?:,? (?i:or|and|[&和或])(?: maybe| perhaps)? |[,、] ?| ?/ ?|(?<![)\]]) | (?=\S{1,2}[)\]]))"
+_AND = r"(?:,? (?i:or|and|&)(?: maybe| perhaps)? |, ?|、| ?/ ?|(?<![)\]]) | (?=\S{1,2}[)\]]))"
 _OPTIONS = rf"(?P<options>{_OPTION}(?:{_AND}{_OPTION}){{0,25}})"
 _HEDGE = r"(?i:(?:either|both|probably|clearly|therefore|definitely|(?:most )?likely) )?"
 OPENING = re.compile(_HEDGE + _OPTIONS)
@@ -39,6 +40,11 @@ CORRECTION = re.compile(r"but (?!.*\b(?:if|when|unless|only|for|assuming|alterna
 NAMED = re.compile(
     r"(?i:\b(?:option|choice) ([a-z])\b)|\(([A-Z])\)|\b(?:is|be) ([A-Z])[.!]?$|^[^(]* (?:is|be) ([A-Z])\) "
 )
+# As in "Antwort: B": a sentence ends on its only letter, after a label or after words of another language.
+CLOSING = re.compile(
+    r"(?:(?!\b[A-J](?![A-Za-z])).)*(?:: ?|[^\W -~] |\b(?:ist|est?) )\(?(?P<options>[A-J])\)?"
+    r"(?:です|입니다|选项)?[.!]?"
+)
 REJECTS = re.compile(
     r"\b(?:(?:can)?not|wrong|incorrect|false|neither|out|eliminate\w*)\b|n't\b", re.IGNORECASE
 )
@@ -50,7 +56,7 @@ LISTED_OPTION = re.compile(r"(?:^|(?<=\s))\(?([A-Z])[).:] +(.+?)(?=\s+\(?[A-Z][)
 def grade(answer: Answer, check: Check) -> Grade:
     if not (wanted := _target(check.target or "")):
         return BAD_TARGET
-    if not (picked := _read(spaced(answer.text), spaced(check.prompt), len(wanted) > 1)):
+    if not (picked := _read(answer.text, spaced(check.prompt), len(wanted) > 1)):
         return NO_ANSWER
     if len(picked) > 1 and len(wanted) == 1:
         return SEVERAL_ANSWERS
@@ -67,14 +73,14 @@ def _target(target: str) -> frozenset[str]:
 
 
 def _read(reply: str, prompt: str, takes_several: bool) -> frozenset[str]:
-    for stated in statements(reply):
+    for stated in map(spaced, statements(reply)):
         if takes_several and re.fullmatch(r"[A-J]{2,10}\.?", stated):
             return frozenset(stated.rstrip("."))
         if picked := _by_wording(stated, prompt) or _letters(OPENING.match(stated)):
             return picked | _letters(ALTERNATIVE.search(sentences(stated)[0]))
     if states_none(reply):
         return frozenset()
-    text = asserted(reply).strip()
+    text = spaced(asserted(reply)).strip()
     said = sentences(text)
     if picked := _letters(ALONE.fullmatch(said[-1])) or _by_wording(text, prompt):
         alone = [_letters(ALONE.fullmatch(sentence)) for sentence in said]
@@ -91,6 +97,8 @@ def _read(reply: str, prompt: str, takes_several: bool) -> frozenset[str]:
     picked = _letters(explained[0] if len(explained) == 1 else None)  # Several go through the options.
     if picked and EXPLAINED.fullmatch(said[0]):
         return picked
+    if (closing := CLOSING.fullmatch(said[-1] or said[-2:][0])) and not REJECTS.search(closing[0]):
+        return _letters(closing)
     named = (match for each in said if not REJECTS.search(each) for match in NAMED.findall(each))
     return frozenset("".join(groups).upper() for groups in named) or picked
 

@@ -6,9 +6,9 @@ from functools import lru_cache
 from benchproof.core.answers import Answer, Check, Grade
 from benchproof.graders.protocol import BAD_TARGET, one_by_one
 from benchproof.replies.markup import comparable
+from benchproof.replies.scripts import UNSPACED
 
-# Letters of the scripts that put spaces between words. In the others, a word may start anywhere.
-LETTER = r"[^\W\d_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+LETTER = rf"[^\W\d_{UNSPACED}]"
 SHORTEST_STEM = 4
 
 

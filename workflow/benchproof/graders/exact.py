@@ -42,4 +42,4 @@ def target_fault(target: str) -> str | None:
 def bare(text: str) -> str:
     """A text that is all punctuation keeps it."""
     words = comparable(text)
-    return words.rstrip("\"'.!\u3002 ").lstrip("\"' ") or words
+    return words.rstrip("\"'.!。।\u06d4」』》 ").lstrip("\"'¡「『《 ") or words

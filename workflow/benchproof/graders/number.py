@@ -6,15 +6,20 @@ from functools import lru_cache
 from itertools import pairwise
 
 from benchproof.core.answers import Answer, Check, Grade
-from benchproof.graders.numerals import Numeral, numerals
+from benchproof.graders.numerals import MYRIADS, Numeral, numerals
 from benchproof.graders.opening import answers_first
 from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, SEVERAL_ANSWERS, one_by_one
-from benchproof.graders.statements import DECLINES, asserted, sentences, spaced, statements, states_none
+from benchproof.graders.statements import DECLINES, asserted, sentences, statements, states_none
 from benchproof.replies.markup import comparable
+from benchproof.replies.scripts import UNSPACED, is_foreign, spaced
 
 DIGIT = re.compile(r"\d")
+# As much of the world writes them: 3,5 and 70.000,25
+CONTINENTAL = re.compile(r"(?<![\d.,])(?:[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|\d+,\d+)(?![.,]?\d)")
+SWAPPED = str.maketrans(",.", ".,")
 ASKS_CENTS = re.compile(r"\b(?:many|in) cents\b")
 LIST_NUMBER = re.compile(r"^[ \t]*(?:step )?\d{1,2}[.):][ \t]+(?=\S)", re.MULTILINE)
+UNIT = re.compile(rf"(?: [{UNSPACED}]{{1,4}})?[.! ]*")  # Other scripts say "18 dollars" for a bare "18".
 BOLD = re.compile(r"\*\*([^*\n]{1,200})\*\*(?!:)")
 ASIDE = re.compile(r"\([^()]*\)")
 REASON = re.compile(r"(?<=\w)(?:,? (?:because|since)\b|, (?:as|at|namely)\b)")
@@ -30,10 +35,9 @@ DENIED = re.compile(
 )
 CIRCUMSTANCE = re.compile(
     r"\b(?:after|in|over|for|per|within|(?<!total )of|from|at|among|across|on|with|than|step|all)(?: the)? $"
-    r"|第 $"
 )
 RESULT = re.compile(
-    r"(?:[=≈是为]|\b(?:is|are|was|were|be|equals?|gives?|gets?|ha[sd]|have|makes?|leaves?|total of)|'s)"
+    r"(?:[=≈]|\b(?:is|are|was|were|be|equals?|gives?|gets?|ha[sd]|have|makes?|leaves?|total of)|'s)"
     r"(?: (?:about|exactly|only|just|approximately|therefore|now))? ?$"
 )
 # This one is matched against the words just after it.
@@ -58,7 +62,17 @@ def grade(answer: Answer, check: Check) -> Grade:
     if (wanted := _target(check.target or "")) is None:
         return BAD_TARGET
     prompt = spaced(check.prompt).lower()
-    found = _read(spaced(answer.text), prompt)
+    found = _graded(answer.text, wanted, prompt)
+    if not found.score and CONTINENTAL.search(answer.text) and any(map(is_foreign, (prompt, answer.text))):
+        other = _graded(
+            CONTINENTAL.sub(lambda number: number[0].translate(SWAPPED), answer.text), wanted, prompt
+        )
+        return found if other.score is None else other
+    return found
+
+
+def _graded(reply: str, wanted: Numeral, prompt: str) -> Grade:
+    found = _read(reply, prompt)
     if isinstance(found, Grade):
         return found
     return Grade(float(any(_equal(each, wanted, prompt) for each in (found, *found.also))), found.text)
@@ -71,7 +85,7 @@ def target_fault(target: str) -> str | None:
 @lru_cache(maxsize=4096)
 def _target(target: str) -> Numeral | None:
     """A target may be a worked solution that ends by stating its answer, as GSM8K's do."""
-    found = numerals(comparable(next(statements(target), target)))
+    found = numerals(comparable(spaced(next(statements(target), target))))
     return found[0] if len(found) == 1 and found[0].value is not None else None
 
 
@@ -79,7 +93,10 @@ def _equal(given: Numeral, wanted: Numeral, prompt: str) -> bool:
     """35% is both 35 and 0.35. A third equals the 15 digits of it that a spreadsheet saves."""
     assert given.value is not None
     assert wanted.value is not None
-    values = [given.value]
+    ours, theirs = (
+        MYRIADS.get(each.text[-1], 1) for each in (given, wanted)
+    )  # It may be the question's unit.
+    values = [given.value, given.value * theirs / ours] if 1 in (ours, theirs) else [given.value]
     if given.in_hundredths and not wanted.in_hundredths:
         values.append(given.value / 100)
     elif not given.in_hundredths and (wanted.in_hundredths or (given.is_money and ASKS_CENTS.search(prompt))):
@@ -93,7 +110,7 @@ def _equal(given: Numeral, wanted: Numeral, prompt: str) -> bool:
 
 def _read(reply: str, prompt: str) -> Numeral | Grade:
     for stated in statements(reply):
-        first = sentences(stated.lower())[0]
+        first = sentences(spaced(stated).lower())[0]
         if DECLINES.search(first):
             return NO_ANSWER
         bold = _stressed(reply.rstrip().rpartition("\n")[2])
@@ -105,7 +122,7 @@ def _read(reply: str, prompt: str) -> Numeral | Grade:
 
 def _in_prose(reply: str, prompt: str) -> Iterator[Numeral | Grade | None]:
     """Where an unmarked answer may be, from the surest place to the least."""
-    text = asserted(reply).lower()
+    text = spaced(asserted(reply)).lower()
     if "\n" in text and len(LIST_NUMBER.findall(text)) > 1:
         text = LIST_NUMBER.sub("", text)
     said = sentences(text)
@@ -132,7 +149,7 @@ def _in_prose(reply: str, prompt: str) -> Iterator[Numeral | Grade | None]:
 
 def _stressed(reply: str) -> str:
     """The words in bold, if they are the only ones with a number and are no heading."""
-    bold = {comparable(words) for words in BOLD.findall(reply) if not words.endswith(":")}
+    bold = {comparable(spaced(words)) for words in BOLD.findall(reply) if not words.endswith(":")}
     stressed = [words for words in bold if numerals(words) and not words.startswith("step")]
     return stressed[0] if len(stressed) == 1 else ""
 
@@ -146,7 +163,11 @@ def _place(words: str, sentence: str) -> int:
 @lru_cache(maxsize=4096)
 def _is_bare(sentence: str) -> bool:
     found = numerals(sentence) if len(sentence) < 30 else []
-    return len(found) == 1 and not (sentence[: found[0].start] + sentence[found[0].end :]).strip(".! ")
+    return (
+        len(found) == 1
+        and not sentence[: found[0].start].strip(".! ")
+        and bool(UNIT.fullmatch(sentence, found[0].end))
+    )
 
 
 @lru_cache(maxsize=4096)  # A probe leaves most of an answer's sentences as they were.

@@ -17,11 +17,11 @@ LONGEST_NUMERAL = 500
 
 _SCALE = rf"(?:{'|'.join(SCALES)})\b"
 _SMALL = rf"(?:(?:{TENS.replace(' ', '|')})(?:[ -](?:{'|'.join(UNITS.split()[1:10])}))?|{'|'.join(SMALL)})\b"
-_SIGN = r"(?P<minus>(?<![\w)%-])-|\b(?:minus|negative) |负 )?(?P<currency>[$€£¥₹])?"
+_SIGN = r"(?P<minus>(?<![\w)%-])-|\b(?:minus|negative) |(?<![^是为:])负 )?(?P<currency>[$€£¥₹])?"
 _HUNDREDTHS = r"(?P<hundredths> ?[%¢]| per ?cent\b| cents?\b)?"
 _DIGITS = (
     r"(?<![\w^.{/])(?<!\^-)(?<!\^\{-)(?:(?P<whole>\d{1,9}) (?=\d{1,3}/\d))?"
-    r"(?P<digits>(?:[1-9]\d{0,2}(?:(?:,\d\d){0,3}(?:,\d{3})+|(?: \d{3})+)(?!\d)|\d+)(?:\.\d+)?|\.\d+)"
+    r"(?P<digits>(?:(?!0)\d{1,3}(?:(?:,\d\d){0,3}(?:,\d{3})+|(?: \d{3})+)(?!\d)|\d+)(?:\.\d+)?|\.\d+)"
     r"(?:e(?P<exponent>[-+]?\d{1,3})\b| ?[\u00d7x*] ?10\^\{?(?P<power>-?\d{1,3})\}?"
     r"| ?/ ?(?P<below>\d+)(?!\.?\d))?"
     rf"(?: (?P<scale>{_SCALE}|[{''.join(MYRIADS)}]))?"
@@ -34,9 +34,9 @@ PRONOUN_AFTER = re.compile(r" (?:of|another|can|could|might|must|may|would|shoul
 # In 2^10, 2π, √2 and 2k, the 2 is not the value.
 SYMBOL_AFTER = re.compile(
     r"\^| ?(?:\\?pi\b|π|\\?sqrt|√)|\.\d|k\b|[ -](?:hal(?:f|ves)|thirds?|quarters? of|and a half)\b"
-    r"| ?(?:千(?![克米瓦])|百|分[之の])"
+    r"| ?(?:[千百](?![^\W\d万萬])|分[之の] ?\d)"
 )
-SYMBOL_BEFORE = re.compile(r"(?:√|sqrt\(?|(?:[万萬亿億]|分[之の]|根号) )$")
+SYMBOL_BEFORE = re.compile(r"(?:√|sqrt\(?|(?:[万萬亿億]|\d 分[之の]|根号) )$")
 
 
 class Numeral(NamedTuple):

@@ -17,7 +17,8 @@ MARK = re.compile(
     r"(?:\\(?:boxed|fbox) ?(?P<box>\{)|(?P<tag><answer>)"
     r"""|\banswer(?:["']?[ \t]{0,9}[:=]|[ \t]{0,9}\r?\n| -(?= )"""
     r"|(?: to [^\n.:]{1,60}?)?\s{1,9}(?:is|(?:would|must|should|will) be)\b:?)"
-    r"|(?<![回解问])(?<!误的)答[案え]?(?: ?:|(?<!答)(?:应该?)?[是为為は]:?)"
+    r"|(?:(?<![^\n。])|(?<=最终|正确|所以|因此)|(?<=所以,|因此,))答[案え](?: ?:|[是为為は]:?)"
+    r"(?= ?[-$负]?[\dA-Z])(?! ?1 ?[日人個])"
     r"|\b(?:actually|wait|sorry|correction)[,:.!]?(?: no[,.]?)? "
     r"(?:it is|it's|it should be|I choose|I meant?)\b(?! (?:right|correct|fine|true)\b))",
     re.IGNORECASE,
@@ -48,11 +49,9 @@ BOXED_RIVALS = re.compile(r"\} ?(,|or|and) ?\\boxed\{")
 WORKING = re.compile(r"(?:first,? \w|step \d|let's |let me |let us |1\. \w)", re.IGNORECASE)
 TO_CLOSING_BRACE = regex.compile(r"((?:[^{}]++|\{(?1)\})*+)\}")  # Inner braces come in pairs.
 SENTENCE_END = re.compile(r"[\s。](?:(?<=[.!?]\s)|(?<=[\n。]))\s*")  # Opening with the look-behind is slower.
-# Chinese and Japanese leave no space beside a number or an option's letter.
-UNSPACED = re.compile(r"(?<=[\u3040-\u9fff])(?=[-$0-9A-Z])|(?<=[0-9A-Z])(?=[\u3040-\u9fff])")
 NOTHING = re.compile(
-    r"(?i)(?:there (?:is|are) )?(?:no (?:\w+ )?(?:solution|answer|option)s?|none|neither|undefined|unknown"
-    r"|n/a|(?:it )?does not exist|(?:it is )?(?:impossible|not possible)|insufficient)\b"
+    r"(?i)(?:there (?:is|are) )?(?:no (?:\w+ )?(?:solution|answer)s?|none(?: of (?:the above|these))?"
+    r"|neither|undefined|unknown|n/a|(?:it )?does not exist|(?:it is )?(?:impossible|not possible))\.?"
 )
 DECLINES = re.compile(
     r"\b(?:can ?not|can't|unable to|impossible to|no way to|(?:do not|don't)) (?:be )?"
@@ -93,12 +92,9 @@ def statements(reply: str) -> Iterator[str]:
 
 
 def states_none(reply: str) -> bool:
-    """As in "Answer: No solution". The working before that must not stand in for an answer."""
-    return bool(NOTHING.match(next(statements(reply), "")))
-
-
-def spaced(text: str) -> str:
-    return text if text.isascii() else UNSPACED.sub(" ", text)
+    """Whether it ends as in "Answer: No solution". Its working must not then stand in for an answer."""
+    stated = next(statements(reply), "")
+    return bool(NOTHING.fullmatch(stated)) and undressed(reply).rstrip("} \n").endswith(stated)
 
 
 def sentences(text: str) -> list[str]:

@@ -5,16 +5,20 @@ import re
 from functools import lru_cache
 from unicodedata import normalize
 
+from benchproof.replies.scripts import SPACED_WORD
+
 TYPOGRAPHY = str.maketrans(
     dict.fromkeys("\u2018\u2019\u201a\u02bc", "'")
     | dict.fromkeys("\u201c\u201d\u201e\u00ab\u00bb", '"')
     | dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-")
-    | dict.fromkeys("\u200b\u2060\ufeff\u00ad", "")
-    | {"\u2044": "/", "\u2014": " - "}
+    | dict.fromkeys("\u200b\u200e\u200f\u2060\ufeff\u00ad", "")
+    | {"\u2044": "/", "\u2014": " - ", "\u066b": ".", "\u066c": ","}
 )
 # NFKC alone would turn ten squared into 102, and two and a half into 21/2.
 POWER = re.compile("[\u207b\u2070\u00b9\u00b2\u00b3\u2074-\u2079]+")
 MIXED_FRACTION = re.compile(r"(?<=\d)(?=[\u00bc-\u00be\u2150-\u215e]|\\[dt]?frac)")
+WIDE_COMMA = re.compile(r"(?<=\d)\uff0c(?=\d)(?!\d{3}(?!\d))")  # It parts two numbers, with no space.
+OTHER_DIGIT = re.compile(r"[^\D0-9]")
 LATEX = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -28,7 +32,8 @@ LATEX = [
 ]
 # The stars in 3*4 and 3 * 4, and the bar in snake_case, are not emphasis.
 EMPHASIS = re.compile(
-    r"(?<![\w*])(\*{1,3}|_{1,3})(?=[^\s*_])((?:(?! \1\w)[^\n]){1,400}?)(?<=[^\s*_])\1(?!\w)"
+    rf"(?=[*_])(?<!\*|{SPACED_WORD})(\*{{1,3}}|_{{1,3}})(?=[^\s*_])((?:(?! \1\w)[^\n]){{1,400}}?)"
+    rf"(?<=[^\s*_])\1(?!{SPACED_WORD})"
 )
 LINE_MARK = re.compile(r"^[ \t]*(?:#{1,6}|>|[-*+\u2022])[ \t]+", re.MULTILINE)
 SPACES = re.compile(r"[ \t]{2,}")
@@ -52,7 +57,7 @@ def typed(text: str) -> str:
     """As a plain keyboard would give it. Markdown stays."""
     if not text.isascii() or "\\" in text:
         text = POWER.sub(lambda power: f"^{power[0]}", MIXED_FRACTION.sub(" ", text))
-        text = normalize("NFKC", text).translate(TYPOGRAPHY)
+        text = normalize("NFKC", WIDE_COMMA.sub(", ", text)).translate(TYPOGRAPHY)
     if "\\" in text or "{,}" in text:
         text = _without_fonts(text.replace("{,}", ","))
         for pattern, replacement in LATEX:
@@ -76,7 +81,11 @@ def undressed(text: str) -> str:
 
 def comparable(text: str) -> str:
     """What two wordings share when they differ only in dress, letter case and spacing."""
-    return " ".join(undressed(text).casefold().split())
+    words = " ".join(undressed(text).casefold().split())
+    if words.isascii():
+        return words
+    words = words.replace("i\u0307", "i").replace("\u0131", "i")  # Turkish has two, each with its capital.
+    return OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), words)
 
 
 def without_markup(text: str) -> str:

@@ -3,6 +3,7 @@
 import polars as pl
 
 from benchproof.core.data import IS_LETTER, ITEM, goodness
+from benchproof.replies.scripts import UNSPACED
 from benchproof.sources.clusters import are_many
 from benchproof.sources.score_table import OR
 
@@ -56,11 +57,12 @@ def items_table(scored: pl.DataFrame) -> pl.DataFrame:
 def _choice(column: str) -> pl.Expr:
     """What an answer comes to: its last letter or number where the target is one, or else its words."""
     answer, is_number = pl.col(column), pl.col("target").str.contains(r"^-?[\d,.]+$")
+    numbers = answer.str.replace_all(",", "").str.extract_all(r"-?\d+(?:\p{Zs}\d{3}\b)*(?:\.\d+)?")
     return (
         pl.when(IS_LETTER)
-        .then(answer.str.extract(r"(?s)^.*\b([A-J])\b"))
+        .then(answer.str.replace_all(f"[{UNSPACED}]", " ").str.extract(r"(?s)^.*\b([A-J])\b"))
         .when(is_number)
-        .then(answer.str.replace_all(",", "").str.extract_all(r"-?\d+(?:\.\d+)?").list.last())
+        .then(numbers.list.last().str.replace_all(r"\s", ""))
         .otherwise(_words(answer))
     )
 

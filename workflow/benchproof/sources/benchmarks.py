@@ -4,6 +4,7 @@ from os.path import commonprefix
 
 import polars as pl
 
+from benchproof.replies.scripts import UNSPACED
 from benchproof.sources.clusters import are_many
 from benchproof.sources.log import Log
 
@@ -40,7 +41,7 @@ def _are_unrelated(first: pl.DataFrame, second: pl.DataFrame) -> bool:
     both, names = first.join(second, "item", maintain_order="left").head(MOST), ["prompt", "prompt_right"]
     if both.height < FEWEST or not all(both.select(are_many(pl.col(name)) for name in names).row(0)):
         return False
-    ours, theirs = (pl.col(name).str.to_lowercase().str.extract_all(r"\w+") for name in names)
+    ours, theirs = (pl.col(name).str.to_lowercase().str.extract_all(rf"[{UNSPACED}]|\w+") for name in names)
     own, next_ids = (ours.list.set_intersection(each).list.len() for each in (theirs, theirs.shift()))
     alike = pl.max_horizontal((own > next_ids).mean(), (pl.col("target") == pl.col("target_right")).mean())
     return bool(both.select(alike < ALIKE).item())

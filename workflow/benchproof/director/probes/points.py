@@ -28,7 +28,7 @@ FORM_MATTERS = re.compile(
     r"|\b(?:json|xml|yaml|csv|format\w*|verbatim|markdown|plain text|word for word)\b"
     r"|\b(?:\d+|one|two|three|single)[ -](?:word|character|sentence|line)s?\b"
     r"|\b(?:end|begin|start|finish)\w* (?:\w+ ){0,2}with\b",
-    re.I,
+    re.I | re.ASCII,  # A word ends where Chinese begins.
 )
 # A pattern that takes any digit or letter asks for a shape, such as a date's, and not for one fact.
 WILDCARD = re.compile(r"\\[dwSp]|\[[^\]]*\w-\w[^\]]*\]|\[\^|\(\?<?!")
