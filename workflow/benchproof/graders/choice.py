@@ -97,7 +97,7 @@ def _read(reply: str, prompt: str, takes_several: bool) -> frozenset[str]:
     picked = _letters(explained[0] if len(explained) == 1 else None)  # Several go through the options.
     if picked and EXPLAINED.fullmatch(said[0]):
         return picked
-    if (closing := CLOSING.fullmatch(said[-1] or said[-2:][0])) and not REJECTS.search(closing[0]):
+    if (closing := CLOSING.fullmatch(said[-1])) and not REJECTS.search(closing[0]):
         return _letters(closing)
     named = (match for each in said if not REJECTS.search(each) for match in NAMED.findall(each))
     return frozenset("".join(groups).upper() for groups in named) or picked

@@ -64,9 +64,8 @@ def grade(answer: Answer, check: Check) -> Grade:
     prompt = spaced(check.prompt).lower()
     found = _graded(answer.text, wanted, prompt)
     if not found.score and CONTINENTAL.search(answer.text) and any(map(is_foreign, (prompt, answer.text))):
-        other = _graded(
-            CONTINENTAL.sub(lambda number: number[0].translate(SWAPPED), answer.text), wanted, prompt
-        )
+        respelt = CONTINENTAL.sub(lambda number: number[0].translate(SWAPPED), answer.text)
+        other = _graded(respelt, wanted, prompt)
         return found if other.score is None else other
     return found
 
@@ -93,9 +92,8 @@ def _equal(given: Numeral, wanted: Numeral, prompt: str) -> bool:
     """35% is both 35 and 0.35. A third equals the 15 digits of it that a spreadsheet saves."""
     assert given.value is not None
     assert wanted.value is not None
-    ours, theirs = (
-        MYRIADS.get(each.text[-1], 1) for each in (given, wanted)
-    )  # It may be the question's unit.
+    # A myriad may be the unit that the question asks in, which one side then leaves out.
+    ours, theirs = (MYRIADS.get(each.text[-1], 1) for each in (given, wanted))
     values = [given.value, given.value * theirs / ours] if 1 in (ours, theirs) else [given.value]
     if given.in_hundredths and not wanted.in_hundredths:
         values.append(given.value / 100)
@@ -163,11 +161,8 @@ def _place(words: str, sentence: str) -> int:
 @lru_cache(maxsize=4096)
 def _is_bare(sentence: str) -> bool:
     found = numerals(sentence) if len(sentence) < 30 else []
-    return (
-        len(found) == 1
-        and not sentence[: found[0].start].strip(".! ")
-        and bool(UNIT.fullmatch(sentence, found[0].end))
-    )
+    opens = len(found) == 1 and not sentence[: found[0].start].strip(".! ")
+    return opens and bool(UNIT.fullmatch(sentence, found[0].end))
 
 
 @lru_cache(maxsize=4096)  # A probe leaves most of an answer's sentences as they were.

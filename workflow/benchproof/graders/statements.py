@@ -99,5 +99,5 @@ def states_none(reply: str) -> bool:
 
 def sentences(text: str) -> list[str]:
     """Of a very long text, the first and the last ones."""
-    found = SENTENCE_END.split(text.strip())
+    found = SENTENCE_END.split(text.strip().removesuffix("。"))
     return [sentence[-LONGEST_STATEMENT:] for sentence in found[:1] + found[1:][-MOST_SENTENCES:]]

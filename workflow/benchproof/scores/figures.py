@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from benchproof.core.data import UNNAMED_TASK
 from benchproof.core.results import Tables
 from benchproof.report.dot_plot import DotPlot, as_percent
 from benchproof.report.figures import Figures
@@ -19,13 +20,14 @@ def draw_figures(figures: Figures, tables: Tables) -> None:
     )
     in_shares = scored.select(((pl.col("ci_low") >= 0) & (pl.col("ci_high") <= 1)).all()).item()
     differs = pl.when(pl.col("note").is_not_null()).then("tool_score")
+    task = pl.col("task").replace(UNNAMED_TASK, "Overall")
     DotPlot(
         ["model"],
         "score",
         "Score",
         series=pl.col("method").replace(METHODS) if scored["method"].n_unique() > 1 else None,
         beside={"The tool's own figure": differs} if scored["note"].count() else {},
-        panel=pl.when("higher_is_better").then("task").otherwise(pl.col("task") + " (lower is better)"),
+        panel=pl.when("higher_is_better").then(task).otherwise(task + " (lower is better)"),
         stacked=True,
         form=as_percent if in_shares else None,
         limits=(0, 1) if in_shares else None,

@@ -57,9 +57,8 @@ def with_ungraded(tables: Tables, as_worst: Tables, margin: float) -> Tables:
         cleared=False,
         note=pl.lit(RESTS_ON_UNGRADED),
     ).filter(own.select(is_doubted).to_series())
-    differs = pl.col("model").is_in(doubted["model"].implode()) & ~(
-        pl.col("found") & as_worst["bounds"]["found"]
-    )
+    is_found_anyway = pl.col("found") & as_worst["bounds"]["found"]
+    differs = pl.col("model").is_in(doubted["model"].implode()) & ~is_found_anyway
     return {
         "overstatement": own.update(doubted, "model"),
         "bounds": checked_against(tables["bounds"], as_worst["bounds"], differs, RESTS_ON_UNGRADED),

@@ -17,9 +17,7 @@ from benchproof.stats.power import GridSize
 # With fewer, one model's boost cannot be told from another's weakness, or no error can be measured.
 FEWEST = 3
 READ_THE_UNREAD = f"See in grid/scores.csv which answers could not be graded. {MAKE_READABLE}"
-SEE_THE_UNGRADED = (
-    "See in grid/scores.csv why they have no score. Then try another judge, or score them yourself."
-)
+SEE_THE_UNGRADED = "See in grid/scores.csv why they have no score, and have another judge grade them."
 SEE_THE_FAILURES = "See in grid/scores.csv why replies had no drawing. If cut off, raise `max_tokens`."
 
 
