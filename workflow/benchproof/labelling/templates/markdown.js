@@ -24,7 +24,7 @@ function inline(text) {
 function listItem(line) {
   const [, indent, marker, text] = line.match(ITEM);
   const item = node("li", {}, inline(text));
-  item.style.marginLeft = `${Math.min(indent.length, 12) / 2 + 0.4}em`;
+  item.style.marginInlineStart = `${Math.min(indent.length, 12) / 2 + 0.4}em`;
   // The writer's own numbers, even if they are out of order.
   if (marker.length > 1) item.style.listStyleType = `"${marker} "`;
   return item;
@@ -56,11 +56,11 @@ function markdown(text) {
     } else if (atTable()) {
       at += 2;
       const rows = takeWhile((row) => row.includes("|")).map((row) => tableRow(row, "td"));
-      blocks.push(node("table", {}, tableRow(line, "th"), rows));
+      blocks.push(node("table", { dir: "auto" }, tableRow(line, "th"), rows));
     } else if (HEADING.test(line)) {
-      blocks.push(node("h4", {}, inline(lines[at++].match(HEADING)[1])));
+      blocks.push(node("h4", { dir: "auto" }, inline(lines[at++].match(HEADING)[1])));
     } else if (ITEM.test(line)) {
-      blocks.push(node("ul", {}, takeWhile((item) => ITEM.test(item)).map(listItem)));
+      blocks.push(node("ul", { dir: "auto" }, takeWhile((item) => ITEM.test(item)).map(listItem)));
     } else if (line.trim()) {
       blocks.push(node("p", {}, inline(takeWhile(isProse).join("\n"))));
     } else {
