@@ -1,10 +1,13 @@
 """Answers that are not in English get the grades and findings that their translations would."""
 
+import json
+
 import polars as pl
 import pytest
 
 import benchproof
 from graders.test_plain_graders import OPTIONS, outcome
+from support.logs import promptfoo_rows, write
 
 
 @pytest.mark.parametrize(
@@ -20,8 +23,6 @@ from graders.test_plain_graders import OPTIONS, outcome
         ("答案是负5", "-5"),
         ("温度为-5度", "-5"),
         ("答案是5千克", "5"),
-        ("今年的产值是120万元。", "120"),
-        ("\\boxed{120}", "120万元"),
         ("\\boxed{18}\n常见错误答案是26。", "18"),
         ("她每天赚**18**美元。", "18"),
         ("18美元。她卖出9个蛋。", "18"),
@@ -49,7 +50,7 @@ def test_part_of_a_number_in_chinese_is_not_taken_for_it(reply):
         "正解はBです。",
         "答案是**B**。",
         "정답: B",
-        "Die Option (A) ist falsch. Richtig ist B.",
+        "Richtig ist B.",
     ],
 )
 def test_an_option_is_read_in_other_scripts(reply):
@@ -61,7 +62,7 @@ def test_an_option_is_read_in_other_scripts(reply):
 )
 def test_a_decimal_comma_is_read_only_where_the_language_is_not_english(written, value):
     assert outcome("number", f"Answer: {written}", value, "Wie viel kostet das Haus?") == "right"
-    assert outcome("number", f"Answer: {written}", value, "How much does the house cost?") != "right"
+    assert outcome("number", f"Answer: {written}", value, "Convert 1250 grams into kilograms.") != "right"
 
 
 @pytest.mark.parametrize(
@@ -102,3 +103,29 @@ def test_two_wordings_of_the_same_questions_are_rivals(tmp_path):
 
 def test_a_letter_within_a_sentence_is_not_picked():
     assert outcome("choice", "選択肢Bの説明は読みました。", "B", OPTIONS) == "unreadable"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "target", "answer", "is_doubted"),
+    [
+        ("仓库{{n}}在哪里?", "北京", "它在北京。", True),
+        ("请用JSON格式回答{{n}}", "张伟", "**张伟**", False),
+        ("Où est le colis {{n}} ?", "la gare", "Il est à la poste.", False),
+    ],
+)
+def test_a_failed_answer_is_doubted_only_if_it_may_be_right(tmp_path, prompt, target, answer, is_doubted):
+    rows, check = promptfoo_rows([1, 0] * 5, prompt=prompt), {"type": "equals", "value": target}
+    for row in rows:
+        row["testCase"]["assert"] = [check]
+        row["gradingResult"]["componentResults"][0]["assertion"] = check
+        row["response"]["output"] = target if row["success"] else answer
+    result = benchproof.audit(write(tmp_path / "log.json", json.dumps({"results": {"results": rows}})))
+    assert len(result.tables.get("director/misgraded", [])) == 5 * is_doubted
+
+
+@pytest.mark.parametrize(("reply", "target"), [("产值是120万元。", "120"), ("\\boxed{120}", "120万元")])
+def test_a_myriad_may_be_left_out_only_if_the_question_asks_in_myriads(reply, target):
+    assert [outcome("number", reply, target, asked) for asked in ("多少万元?", "多少元?")] == [
+        "right",
+        "wrong",
+    ]

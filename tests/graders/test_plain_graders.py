@@ -387,6 +387,8 @@ def test_the_working_does_not_stand_in_for_an_answer_of_none(stated):
     assert outcome("number", f"Answer: 4\nBelow zero the answer is {stated}", "4") == "right"
 
 
-def test_an_unknown_that_is_then_worked_out_is_an_answer():
+def test_a_remark_beside_an_answer_does_not_take_it_away():
     assert outcome("number", "The answer is unknown, so call it x. Then 2x = 36, so x = 18.", "18") == "right"
+    assert outcome("number", "So the width is 4. A negative answer is not possible.", "4") == "right"
+    assert outcome("choice", "Option B fits best. Least likely: D", "B") == "right"
     assert outcome("choice", "The answer is None of the above (D).", "D") == "right"

@@ -281,6 +281,9 @@ def test_the_first_name_after_a_heading_or_in_a_concession_is_not_the_winner(rep
         ("Antwort A ist besser formuliert, aber falsch.", None),
         ("Verdict : c'est la réponse B", None),
         ("判定:Bです", "B"),
+        ("Winner: B 理由:更准确", "B"),
+        ("[[A]] 어시스턴트 B는 질문에 답하지 않았습니다.", "A"),
+        ("A resposta B é melhor, porque é mais completa.", "B"),
     ],
 )
 def test_a_sentence_in_another_language_is_not_taken_for_its_first_letter(reply, verdict):

@@ -18,12 +18,11 @@ from benchproof.graders.language.words import clauses, sentences
 from benchproof.graders.plain import PLAIN
 from benchproof.graders.statements import statements
 from benchproof.replies.markup import comparable, undressed
-from benchproof.replies.scripts import UNSPACED, is_foreign
+from benchproof.replies.scripts import UNSPACED_LETTER, is_foreign
 from benchproof.sources.rules import fails_for_bold, regrade
 
 WORD_SEARCHES = ("contains", "equals", "forbids", "pattern")
 OPTION_LETTER = re.compile(r"\b[A-J]\W?$")
-UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 STEM = 5  # letters, from which a ban such as "apolog" is taken to mean the words that have it
 SHORT = 3  # letters. A longer word may rightly stand inside another, as in "seawater".
 

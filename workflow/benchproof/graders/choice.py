@@ -56,7 +56,7 @@ LISTED_OPTION = re.compile(r"(?:^|(?<=\s))\(?([A-Z])[).:] +(.+?)(?=\s+\(?[A-Z][)
 def grade(answer: Answer, check: Check) -> Grade:
     if not (wanted := _target(check.target or "")):
         return BAD_TARGET
-    if not (picked := _read(answer.text, spaced(check.prompt), len(wanted) > 1)):
+    if not (picked := _read(answer.text, check.prompt, len(wanted) > 1)):
         return NO_ANSWER
     if len(picked) > 1 and len(wanted) == 1:
         return SEVERAL_ANSWERS
@@ -97,10 +97,9 @@ def _read(reply: str, prompt: str, takes_several: bool) -> frozenset[str]:
     picked = _letters(explained[0] if len(explained) == 1 else None)  # Several go through the options.
     if picked and EXPLAINED.fullmatch(said[0]):
         return picked
-    if (closing := CLOSING.fullmatch(said[-1])) and not REJECTS.search(closing[0]):
-        return _letters(closing)
     named = (match for each in said if not REJECTS.search(each) for match in NAMED.findall(each))
-    return frozenset("".join(groups).upper() for groups in named) or picked
+    closing = None if REJECTS.search(said[-1]) else CLOSING.fullmatch(said[-1])
+    return frozenset("".join(groups).upper() for groups in named) or picked or _letters(closing)
 
 
 @lru_cache(maxsize=4096)  # A probe leaves most of an answer's sentences as they were.
@@ -123,4 +122,4 @@ def _by_wording(stated: str, prompt: str) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def _options(prompt: str) -> dict[str, str]:
-    return {bare(words): letter for letter, words in LISTED_OPTION.findall(undressed(prompt))}
+    return {bare(words): letter for letter, words in LISTED_OPTION.findall(spaced(undressed(prompt)))}

@@ -11,7 +11,7 @@ from benchproof.graders.opening import answers_first
 from benchproof.graders.protocol import BAD_TARGET, NO_ANSWER, SEVERAL_ANSWERS, one_by_one
 from benchproof.graders.statements import DECLINES, asserted, sentences, statements, states_none
 from benchproof.replies.markup import comparable
-from benchproof.replies.scripts import UNSPACED, is_foreign, spaced
+from benchproof.replies.scripts import UNSPACED, UNSPACED_LETTER, is_foreign, spaced
 
 DIGIT = re.compile(r"\d")
 # As much of the world writes them: 3,5 and 70.000,25
@@ -63,11 +63,16 @@ def grade(answer: Answer, check: Check) -> Grade:
         return BAD_TARGET
     prompt = spaced(check.prompt).lower()
     found = _graded(answer.text, wanted, prompt)
-    if not found.score and CONTINENTAL.search(answer.text) and any(map(is_foreign, (prompt, answer.text))):
+    if not found.score and CONTINENTAL.search(answer.text) and _may_use_commas(prompt or answer.text):
         respelt = CONTINENTAL.sub(lambda number: number[0].translate(SWAPPED), answer.text)
         other = _graded(respelt, wanted, prompt)
         return found if other.score is None else other
     return found
+
+
+def _may_use_commas(text: str) -> bool:
+    """For decimals. The languages of East Asia do not."""
+    return is_foreign(text) and not UNSPACED_LETTER.search(text)
 
 
 def _graded(reply: str, wanted: Numeral, prompt: str) -> Grade:
@@ -92,9 +97,9 @@ def _equal(given: Numeral, wanted: Numeral, prompt: str) -> bool:
     """35% is both 35 and 0.35. A third equals the 15 digits of it that a spreadsheet saves."""
     assert given.value is not None
     assert wanted.value is not None
-    # A myriad may be the unit that the question asks in, which one side then leaves out.
-    ours, theirs = (MYRIADS.get(each.text[-1], 1) for each in (given, wanted))
-    values = [given.value, given.value * theirs / ours] if 1 in (ours, theirs) else [given.value]
+    values = [given.value]
+    for unit in MYRIADS.keys() & {given.text[-1], wanted.text[-1]} & {*prompt}:  # It asks in that unit.
+        values.append(given.value / MYRIADS[unit] if unit == given.text[-1] else given.value * MYRIADS[unit])
     if given.in_hundredths and not wanted.in_hundredths:
         values.append(given.value / 100)
     elif not given.in_hundredths and (wanted.in_hundredths or (given.is_money and ASKS_CENTS.search(prompt))):

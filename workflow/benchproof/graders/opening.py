@@ -12,7 +12,7 @@ STOP_WORDS = (
     "must that there this you we he she they his her their them how many much what which when find calculate "
     "compute convert determine give work out number about just only still exactly get gets come comes equals"
 )
-WORD = re.compile(rf"\b(?!(?:{STOP_WORDS.replace(' ', '|')})\b)[^\W\d_]{{2,}}")
+WORD = re.compile(rf"\b(?!(?:{STOP_WORDS.replace(' ', '|')})\b)(?:[a-z]{{2,}}|[^\W\d_]{{3,}})")
 ASKS = re.compile(r"\?|\b(?:find|calculate|compute|convert|count|determine|evaluate|solve|work out)\b")
 UNIT = re.compile(r"\bhow many (?!times)([a-z]+)|\bconvert .{1,99} to ([a-z]+)")
 SIGN = r"[-+*/\u00d7\u00f7]"

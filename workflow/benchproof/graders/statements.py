@@ -50,8 +50,8 @@ WORKING = re.compile(r"(?:first,? \w|step \d|let's |let me |let us |1\. \w)", re
 TO_CLOSING_BRACE = regex.compile(r"((?:[^{}]++|\{(?1)\})*+)\}")  # Inner braces come in pairs.
 SENTENCE_END = re.compile(r"[\s。](?:(?<=[.!?]\s)|(?<=[\n。]))\s*")  # Opening with the look-behind is slower.
 NOTHING = re.compile(
-    r"(?i)(?:there (?:is|are) )?(?:no (?:\w+ )?(?:solution|answer)s?|none(?: of (?:the above|these))?"
-    r"|neither|undefined|unknown|n/a|(?:it )?does not exist|(?:it is )?(?:impossible|not possible))\.?"
+    r"(?i)(?:answer ?: *|\\boxed\{)(?:there (?:is|are) )?(?:no (?:\w+ )?(?:solution|answer)s?|neither"
+    r"|undefined|none(?: of (?:the above|these))?|unknown|n/a|does not exist|impossible)[.}\s]*\Z"
 )
 DECLINES = re.compile(
     r"\b(?:can ?not|can't|unable to|impossible to|no way to|(?:do not|don't)) (?:be )?"
@@ -93,8 +93,7 @@ def statements(reply: str) -> Iterator[str]:
 
 def states_none(reply: str) -> bool:
     """Whether it ends as in "Answer: No solution". Its working must not then stand in for an answer."""
-    stated = next(statements(reply), "")
-    return bool(NOTHING.fullmatch(stated)) and undressed(reply).rstrip("} \n").endswith(stated)
+    return bool(NOTHING.search(undressed(reply)[-100:]))
 
 
 def sentences(text: str) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from unicodedata import normalize
 
-from benchproof.replies.scripts import SPACED_WORD
+from benchproof.replies.scripts import UNSPACED, UNSPACED_LETTER
 
 TYPOGRAPHY = str.maketrans(
     dict.fromkeys("\u2018\u2019\u201a\u02bc", "'")
@@ -32,9 +32,9 @@ LATEX = [
 ]
 # The stars in 3*4 and 3 * 4, and the bar in snake_case, are not emphasis.
 EMPHASIS = re.compile(
-    rf"(?=[*_])(?<!\*|{SPACED_WORD})(\*{{1,3}}|_{{1,3}})(?=[^\s*_])((?:(?! \1\w)[^\n]){{1,400}}?)"
-    rf"(?<=[^\s*_])\1(?!{SPACED_WORD})"
+    r"(?<![\w*])(\*{1,3}|_{1,3})(?=[^\s*_])((?:(?! \1\w)[^\n]){1,400}?)(?<=[^\s*_])\1(?!\w)"
 )
+BOLD = re.compile(rf"(?<![^\W{UNSPACED}])\*\*([^*\n]+)\*\*")  # In Chinese it touches the words around it.
 LINE_MARK = re.compile(r"^[ \t]*(?:#{1,6}|>|[-*+\u2022])[ \t]+", re.MULTILINE)
 SPACES = re.compile(r"[ \t]{2,}")
 FENCE = re.compile(r"```[\w+-]*\n|`")
@@ -72,6 +72,8 @@ def undressed(text: str) -> str:
         text = FENCE.sub("", text)
     if "*" in text or "_" in text:
         text = EMPHASIS.sub(r"\2", EMPHASIS.sub(r"\2", text))  # Twice, for italics inside bold.
+    if "**" in text and UNSPACED_LETTER.search(text):
+        text = BOLD.sub(r"\1", text)
     if "$" in text:
         text = MATH.sub(r"\1", text)
     if "\n" in text or LINE_MARK.match(text):

@@ -11,11 +11,10 @@ from typing import Any, NamedTuple
 import regex
 
 from benchproof.core.answers import Grade
-from benchproof.replies.scripts import SPACED_WORD
+from benchproof.replies.markup import BOLD
 
 SECONDS_PER_MATCH = 1.0
 MAX_PATTERN, MAX_REPEATS = 5_000, 100_000
-BOLD = re.compile(rf"(?<!{SPACED_WORD})\*\*([^*\n]+)\*\*")
 BANS_MARKDOWN = re.compile(r"markdown|plain text|json|bold", re.IGNORECASE)
 _BRACKETS = "!?:;()[]{}'\"`\uff01\uff1f\uff1a\uff1b\uff08\uff09\u3002\u300c\u300d"
 _KINDS = {"equals": "equals", "pattern": "pattern", "groups": "pattern", "number": "number"}

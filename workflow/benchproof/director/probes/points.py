@@ -10,6 +10,7 @@ from benchproof.director.probes.terms import content_words, key, keys, literal_w
 from benchproof.graders.language import criteria
 from benchproof.graders.language.criteria import About
 from benchproof.graders.protocol import Question
+from benchproof.replies.scripts import UNSPACED_LETTER
 
 CASE_MATTERS = re.compile(
     r"upper.?case|lower.?case|case.sensitiv|capital letter|capitals\b|capitali[sz]|\bcaps\b|title.case|shout"
@@ -28,7 +29,7 @@ FORM_MATTERS = re.compile(
     r"|\b(?:json|xml|yaml|csv|format\w*|verbatim|markdown|plain text|word for word)\b"
     r"|\b(?:\d+|one|two|three|single)[ -](?:word|character|sentence|line)s?\b"
     r"|\b(?:end|begin|start|finish)\w* (?:\w+ ){0,2}with\b",
-    re.I | re.ASCII,  # A word ends where Chinese begins.
+    re.I,
 )
 # A pattern that takes any digit or letter asks for a shape, such as a date's, and not for one fact.
 WILDCARD = re.compile(r"\\[dwSp]|\[[^\]]*\w-\w[^\]]*\]|\[\^|\(\?<?!")
@@ -128,7 +129,8 @@ class Point:
     def minds_form(self) -> bool:
         """Whether the prompt or the check prescribes a layout, which other words might break."""
         anchored = self.kind == "pattern" and ANCHOR.search(self.target)
-        return bool(anchored or FORM_MATTERS.search(self.check.prompt))
+        prompts = {self.check.prompt, UNSPACED_LETTER.sub(" ", self.check.prompt)}  # JSON may touch Chinese.
+        return bool(anchored) or any(map(FORM_MATTERS.search, prompts))
 
 
 @dataclass(frozen=True)

@@ -38,10 +38,13 @@ from benchproof.swap.verdicts.wording import (
 )
 
 OPEN, CLOSE = r"[\[(<{【 ]{0,4}", r"[\])>}】]{0,2}"
+# A word of another script, unless the other side follows, or the letter before it is a Russian word.
+OTHER_SCRIPT = r"(?<![\u0410-\u0412] )[^\W\x00-\xff](?![^.。\n]{0,120}(?<![a-z])[ab](?![a-z]))"
 # What may follow a value. This is what tells the letter A from the article.
 STOPS = (
-    rf"(?= ?(?:$|[^\w\s]|です|입니다|因为|{BETTER}|(?:because|since|as|due|for|by|with|over|overall"
-    rf"|confidence|reason|porque|parce|car|weil|perché){END}))"
+    rf"(?= ?(?:$|[^\w\s]|{OTHER_SCRIPT}|因为|理由|{BETTER}"
+    r"|(?:because|since|as|due|for|by|with|over|overall|confidence|reason|porque|parce|car|weil|perché)"
+    rf"{END}))"
 )
 CHOSEN = rf"(?:\\boxed ?)?{OPEN}({VALUE}){STOPS}{CLOSE}"
 MARKED = rf"{TIE}|{COMPARISON}|{NAME}|[abc]"
@@ -79,7 +82,7 @@ NOT_MEANT_BEFORE = re.compile(
     rf"{START}(?:{REPORTS}[ :{{(]{{0,3}}|(?:not|n't|than|n?or|n?either|instead of|unlike) "
     r"|if [^,]* better,? and |(?:if(?! i ha| forced)|whether|unless"
     r"|(?:cannot|can't|unable to|not|don't) (?:think|say|believe|tell|de\w{4,7}|con\w{4,5})) [^,;:]*)\Z"
-    r"|(?:比|不如|不认为|如果|是否) ?\Z",
+    r"|(?:(?<![相对])比|不如|不认为|如果|是否) ?\Z",
     FLAGS,
 )
 NOT_MEANT_AFTER = re.compile(
@@ -89,21 +92,24 @@ NOT_MEANT_AFTER = re.compile(
     rf"|, (?:while|(?:al)?though|despite) (?!{NAME}|(?-i:[AB]) |both)[^,]{{1,60}}, "
     r"(?:misses|fails|lacks|omits|d(?:oes|id) not|is (?:not|worse|wrong|incorrect)"
     r"|(?:has|contains|makes) (?!no |fewer )(?:\w+ ){0,2}(?:error|mistake))"
-    rf"|(?:if|when|means){END}|is (?:not|worse|weaker|wrong|incorrect)|とは|わけでは|[^,]*(?:않|수 없))",
+    rf"|(?:if|when|means){END}|is (?:not|worse|weaker|wrong|incorrect)"
+    r"|とは言えま|とは言えな|わけでは|\w{0,4} (?:\w+ )?(?:않|수 없))",
     FLAGS,
 )
 LISTED = re.compile(r"[ ,]{0,2}(?:(?:or|and|vs\.?|/|\|)\s?)?|\nor\s", FLAGS)
 # "Response A: 5/10", with such a line for the other below it.
 ITEM = re.compile(rf"(?m)^\W{{0,4}}({NAME}) ?[:\u2013—-] .*\n\W{{0,4}}(?!\1)({NAME}) ?[:\u2013—-] ", FLAGS)
-NUMBERED = re.compile(r"(?m)(?:^|: ?)(1)[.)] .*\n(2)[.)] ")
+NUMBERED = re.compile(r"(?m)^(1)[.)] .*\n(2)[.)] ")
 CONCEDED = re.compile(r"though \Z", FLAGS)
 ONE_ASPECT_BEFORE = re.compile(
-    r"(?:(?:in terms of|regarding|while|although|though|at first|initially|^(?:for|on)) |虽然)[^;]*\Z", FLAGS
+    r"(?:(?:in terms of|regarding|while|although|though|at first|initially|^(?:for|on)) |虽然(?![^;]*[,但]))"
+    r"[^;]*\Z",
+    FLAGS,
 )
 ONE_ASPECT_AFTER = re.compile(
     rf" (?!(?:{NOUN}|one|choice|overall|here|than|because|since|as|due|in this|que|als|porque"
     rf"|(?:for|at following|in following) the (?:given )?(?:instruction|prompt|question)){END})[a-z]"
-    r"|(?:(?!because).)*(?:\b(?:but|however|но|aber|pero|mais)\b|但)",
+    r"|(?:(?!because).)*\b(?:but|however)\b",
     FLAGS,
 )
 SUM = re.compile(r"is:? \d\Z", FLAGS)  # "the final answer is 2" is about the prompt

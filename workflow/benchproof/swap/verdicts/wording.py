@@ -60,7 +60,7 @@ BETTER = (
     r"|more (?:accurate|helpful|appropriate|suitable)(?: and \w{2,15})?)"
     r"|wins|outperforms|beats|es (?:la )?mejor|est (?:la )?meilleure?|ist besser"
     r"|é (?:a )?melhor|è migliore|лучше|胜出|获胜"
-    rf"|(?:的{NOUN})?(?:比 ?(?:{NAME}|[ab])(?:的{NOUN})? ?)?更[好优佳]"
+    rf"|(?:(?:的{NOUN})?比 ?(?:{NAME}|[ab])(?:的{NOUN})? ?)?更[好优佳]"
     r"|(?:の回答)?(?:の方)?が(?:より)?優れて(?:いる|います)|[가이] 더 (?:낫|좋|우수))"
 )
 CHOOSE = (
