@@ -98,8 +98,11 @@ def _equal(given: Numeral, wanted: Numeral, prompt: str) -> bool:
     assert given.value is not None
     assert wanted.value is not None
     values = [given.value]
-    for unit in MYRIADS.keys() & {given.text[-1], wanted.text[-1]} & {*prompt}:  # It asks in that unit.
-        values.append(given.value / MYRIADS[unit] if unit == given.text[-1] else given.value * MYRIADS[unit])
+    # If the question asks in myriads, either side may leave that unit out.
+    if (unit := given.text[-1]) in MYRIADS and unit in prompt:
+        values.append(given.value / MYRIADS[unit])
+    if (other := wanted.text[-1]) != unit and other in MYRIADS and other in prompt:
+        values.append(given.value * MYRIADS[other])
     if given.in_hundredths and not wanted.in_hundredths:
         values.append(given.value / 100)
     elif not given.in_hundredths and (wanted.in_hundredths or (given.is_money and ASKS_CENTS.search(prompt))):

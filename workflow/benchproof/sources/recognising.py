@@ -86,11 +86,5 @@ def _refuse_paths_with_no_log(paths: Sequence[Path], tried: Sequence[Log], state
             faults = [f" Could not read {log.fault}" for log in tried if log.fault and log.path in files]
             among = f" among {some([file.name for file in files])}" if files else ""
             in_folder = f"there is no log in this folder{among}.{''.join(faults[:3])}"
-            cause = (
-                in_folder
-                if path.is_dir()
-                else "its format is unknown."
-                if path.stat().st_size
-                else "it is empty."
-            )
-            raise StudyError(f"{path}: {cause} {KNOWN_FORMATS}")
+            of_file = "its format is unknown." if path.stat().st_size else "it is empty."
+            raise StudyError(f"{path}: {in_folder if path.is_dir() else of_file} {KNOWN_FORMATS}")

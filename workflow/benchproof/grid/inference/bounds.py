@@ -35,7 +35,7 @@ def with_failures(tables: Tables, as_worst: Tables, margin: float) -> Tables:
     Where that overstates it, its row is the one in which a reply with no drawing has the worst score.
     """
     own, counted = tables["overstatement"], as_worst["overstatement"]
-    matters = _show_overstatement(own, counted, margin)
+    matters = _show_overstatement(counted, _shift(own, counted), margin)
     counted = counted.with_columns(pl.col("overstated") | own["overstated"]).filter(matters)
     is_hidden = pl.col("model").is_in(counted["model"].implode()) & ~pl.col("found")
     return {
@@ -49,7 +49,7 @@ def with_ungraded(tables: Tables, as_worst: Tables, margin: float) -> Tables:
     own, counted = tables["overstatement"], as_worst["overstatement"]
     shift = _shift(own, counted)
     is_gone = (own["overstatement"] + shift <= margin) & (shift < -margin / 2)
-    is_doubted = pl.when("overstated").then(is_gone).otherwise(_show_overstatement(own, counted, margin))
+    is_doubted = pl.when("overstated").then(is_gone).otherwise(_show_overstatement(counted, shift, margin))
     doubted = own.with_columns(
         ci_low=pl.min_horizontal("ci_low", counted["ci_low"]),
         ci_high=pl.max_horizontal("ci_high", counted["ci_high"]),
@@ -71,8 +71,8 @@ def _shift(own: pl.DataFrame, counted: pl.DataFrame) -> pl.Series:
     return gap_counted - gap
 
 
-def _show_overstatement(own: pl.DataFrame, counted: pl.DataFrame, margin: float) -> pl.Series:
-    return (counted["ci_low"] > 0) & (counted["overstatement"] > margin) & (_shift(own, counted) > margin / 2)
+def _show_overstatement(counted: pl.DataFrame, shift: pl.Series, margin: float) -> pl.Series:
+    return (counted["ci_low"] > 0) & (counted["overstatement"] > margin) & (shift > margin / 2)
 
 
 def checked_against(

@@ -117,7 +117,7 @@ def _add_ranking(result: Result, board: pl.DataFrame) -> None:
     columns: Columns = {
         **{name.capitalize(): name for name in ("judge", "group") if board[name].n_unique() > 1},
         "Model": "model",
-        "Rank": lambda row: "{rank} ({rank_low} to {rank_high})".format_map(row),
+        "Rank": lambda row: f"{row['rank']} ({row['rank_low']} to {row['rank_high']})",
         heading: ranged("win_rate", share, "ci"),
         "Raw share of wins": cell("win_rate_raw", share),
         "At equal length and style": ranged("win_rate_controlled", share, "controlled"),

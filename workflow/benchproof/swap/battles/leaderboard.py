@@ -38,6 +38,10 @@ class Leaderboard:
     # Where a bias for a position could not be measured: from 1 (always shown first) to -1 (always second).
     placing: Floats
 
+    def method_of(self, standing: Standing) -> str:
+        """The one that this standing rests on."""
+        return self.labelled.method if self.labelled and standing.before else "fitted"
+
 
 def leaderboard(judged: Judged, order_varies: bool, unlike: str) -> Leaderboard | None:
     """None without a verdict on two named models. A baseline's own rate is 50%, whatever it won."""
@@ -121,8 +125,9 @@ def table(board: Leaderboard, standings: Sequence[Standing]) -> Iterator[pl.Data
             )
             columns |= zip(["error", "error_low", "error_high"], ends, strict=True)
         for members, standing in zip(board.games.groups, standings, strict=True):
-            followed = board.labelled.method if board.labelled and standing.before else "fitted"
-            ahead = standing.holds if method == followed else rates.leads.among(members).shown
+            ahead = (
+                standing.holds if method == board.method_of(standing) else rates.leads.among(members).shown
+            )
             places = ranks(rates.rate[members], ahead)
             rows = pl.DataFrame(columns)[members].hstack(places).fill_nan(None)
             yield rows.drop_nulls("win_rate").sort("rank", "model")

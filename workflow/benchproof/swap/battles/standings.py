@@ -94,7 +94,7 @@ def answer(board: Leaderboard, standing: Standing, judges: Sequence[str]) -> tup
     if standing.before:
         has_unlabelled = board.judged.pairs.filter(repeat=0)["label"].has_nulls()
         source = f"{source}, corrected by the labels" if has_unlabelled else "the labels"
-    rates = board.labelled.rates if board.labelled and standing.before else board.methods["fitted"]
+    rates = board.methods[board.method_of(standing)]
     members, baseline = board.games.groups[0], board.games.baseline
     first = members[np.argmax(standing.merit)]
     low, high = np.fmax(rates.low[first], 0), np.fmin(rates.high[first], 1)
