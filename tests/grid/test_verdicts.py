@@ -249,10 +249,11 @@ def test_a_model_with_no_score_on_the_famous_prompt_is_not_cleared_with_the_othe
     assert study.findings.answers[0].endswith("There is no test on that prompt for m0.")
 
 
-def test_a_model_that_fails_less_often_on_the_famous_prompt_is_not_cleared(tmp_path):
+@pytest.mark.parametrize("unrated_rows", [[], [19]])
+def test_a_model_that_fails_less_often_on_the_famous_prompt_is_not_cleared(tmp_path, unrated_rows):
     fails = (pl.col("model") == "m0") & ~ON_TARGET & (pl.col("sample") < 4)
     scores = made_up_scores(samples=10).with_columns(rendered=~fails, score=pl.when(~fails).then("score"))
-    study = Analysis(tmp_path, unrated(scores, pl.int_range(pl.len()) == 19))
+    study = Analysis(tmp_path, unrated(scores, pl.int_range(pl.len()).is_in(unrated_rows)))
     assert study["overstatement"]["note"].is_null().all()
     assert [each.subject for each in study.findings.verdicts if each.outcome != "clean"] == ["m0", "m0"]
     # Four tenths of its other drawings fall from 3 to 1.
