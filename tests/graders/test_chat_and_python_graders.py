@@ -101,6 +101,16 @@ def test_a_function_is_asked_again_only_where_it_failed_or_its_code_changed(grad
     assert graders.of(FUNCTION)(asked("a"))[0].score == 0
 
 
+def test_a_function_is_asked_again_when_a_file_that_it_reads_changes(graders, capsys):
+    code = "def grade(answer):\n    print(answer, end='')\n    return answer in open('accepted.txt').read()"
+    Path("mine.py").write_text(code)
+    for accepted, scores, printed in [("a", [1, 0], "ab"), ("b", [0, 1], "ab"), ("a", [1, 0], "")]:
+        Path("accepted.txt").write_text(accepted)
+        assert [grade.score for grade in graders.of(FUNCTION)(asked("a", "b"))] == scores
+        assert capsys.readouterr().out == printed
+    assert code_files(FUNCTION) == [Path("mine.py"), Path("accepted.txt")]
+
+
 def test_what_came_from_an_archive_is_read_and_never_run(graders):
     Path("mine.py").write_text(COUNTING)
     grades = graders.of(FUNCTION)(asked(*"abcf"))

@@ -15,7 +15,7 @@ from benchproof.director.film.prompts import prompt_files
 from benchproof.director.item_files import checks_in, document, read_entries
 from benchproof.director.items import Item
 from benchproof.director.own_items import OwnItem
-from benchproof.graders.config import PythonFunction
+from benchproof.graders.config import PythonFunction, code_files
 
 MAX_ITEMS = 20_000
 
@@ -28,7 +28,7 @@ class Dependencies(NamedTuple):
 
     @property
     def code(self) -> list[Path]:
-        return sorted({file for function in self.functions.values() for file in function.files()})
+        return sorted({file for function in self.functions.values() for file in code_files(function)})
 
 
 def load(files: Sequence[Path], answer_key: Path | None = None) -> list[Item]:

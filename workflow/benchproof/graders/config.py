@@ -1,6 +1,7 @@
 """A grader as a config names it."""
 
 import ast
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -14,6 +15,10 @@ from benchproof.graders.plain import PLAIN
 INSTALL_NLI = "python -m pip install 'torch>=2.9' 'transformers>=5.27,<6'"
 # `benchproof replay` leaves this file in the folder that it unpacks. No config can undo it.
 ARCHIVE_MARK = "FROM_AN_ARCHIVE.txt"
+DATA_FILE = re.compile(r"[\w ./-]{1,200}\.(?:csv|tsv|jsonl?|txt|md|toml|ya?ml)")
+WRITES = re.compile(
+    rb"""\.write|\bdump\(|\bto_(?:csv|json)\(|Handler|basicConfig|[,(=] ?["'][wa][bt+]?["'] ?\)"""
+)
 
 
 def is_from_archive(path: Path) -> bool:
@@ -59,6 +64,16 @@ class PythonFunction(Section):
                 beside = [path.with_suffix(".py"), *sorted(path.rglob("*.py"))]
                 found += [each for each in beside if each.is_file() and each not in found]
         return found
+
+    def data_files(self) -> list[Path]:
+        """Those that its code names. None if it writes, since its own log would make every grade stale."""
+        if any(WRITES.search(file.read_bytes()) for file in self.files()):
+            return []
+        nodes = (node for file in self.files() for node in ast.walk(_parsed(file)))
+        texts = (node.value for node in nodes if isinstance(node, ast.Constant))
+        names = [text for text in texts if isinstance(text, str) and DATA_FILE.fullmatch(text)]
+        paths = {folder / name for name in names for folder in (self.file.parent, Path())}
+        return sorted(filter(Path.is_file, paths))
 
 
 def _parsed(file: Path) -> ast.Module:
@@ -110,4 +125,4 @@ def grader_name(grader: GraderEntry | GraderSpec) -> str:
 def code_files(grader: GraderEntry | GraderSpec) -> list[Path]:
     """What a rule declares as sources, so that an edit to a Python grader makes its grades stale."""
     entry = _grader(grader)
-    return entry.files() if isinstance(entry, PythonFunction) else []
+    return entry.files() + entry.data_files() if isinstance(entry, PythonFunction) else []

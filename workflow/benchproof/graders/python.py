@@ -61,8 +61,7 @@ def _archived(grader: PythonFunction, store: Path, asked: dict[str, Question]) -
 
 
 def _graded(grader: PythonFunction, store: Path, asked: dict[str, Question]) -> Grades:
-    code = digest([grader.function, *(digest(file.read_bytes()) for file in grader.files())])
-    folder = store / "grades" / code[:32]
+    folder = _folder(grader, store)
     known: Grades = {}
     for file in sorted(folder.glob("[!.]*.json")):
         known |= {key: grade for key, grade in read_json(file).items() if key in asked}
@@ -75,6 +74,18 @@ def _graded(grader: PythonFunction, store: Path, asked: dict[str, Question]) -> 
                 if kept := {key: known[key] for key in made if made[key].status != "grader_failed"}:
                     write_atomically(folder / f"{digest(kept)[:32]}.json", json.dumps(kept).encode())
     return known
+
+
+def _folder(grader: PythonFunction, store: Path) -> Path:
+    """Grades by the first data that the code was seen with lie in the code's own folder."""
+    code = digest([grader.function, *(digest(file.read_bytes()) for file in grader.files())])
+    folder, files = store / "grades" / code[:32], grader.data_files()
+    if not files:
+        return folder
+    data, first = digest(sorted({digest(file.read_bytes()) for file in files}))[:32], folder / "first_data"
+    if not first.exists():
+        write_atomically(first, data.encode())
+    return folder if first.read_text() == data else folder / data
 
 
 @contextmanager
