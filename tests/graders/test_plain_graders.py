@@ -387,6 +387,11 @@ def test_the_working_does_not_stand_in_for_an_answer_of_none(stated):
     assert outcome("number", f"Answer: 4\nBelow zero the answer is {stated}", "4") == "right"
 
 
+def test_none_is_zero_where_the_question_asks_how_many():
+    reply, prompt = "She eats all 4.\nAnswer: None.", "How many apples are left?"
+    assert [outcome("number", reply, target, prompt) for target in "04"] == ["right", "wrong"]
+
+
 def test_a_remark_beside_an_answer_does_not_take_it_away():
     assert outcome("number", "The answer is unknown, so call it x. Then 2x = 36, so x = 18.", "18") == "right"
     assert outcome("number", "So the width is 4. A negative answer is not possible.", "4") == "right"

@@ -21,6 +21,8 @@ def test_a_footer_is_skipped_and_named(tmp_path, footer):
     "text",
     [
         "id,x,y\n1,1,0\n2,0,0\nAverage,0.5,0\n",
+        "id;x;y\n1;1;0\n2;0;0\nMittelwert;0,5;0\n",
+        "id,x,y\n1,1,0\n2,0,0\n平均值,0.5,0\n",
         "model,item,score\nx,1,1\nx,2,0\nx,Total,1\ny,1,0\ny,2,0\ny,Total,0\n",
         "model,item,score\nx,1,1\nx,2,0\ny,1,0\ny,2,0\nTotal,,1\n",
         "```csv\nmodel,item,score\nx,1,1\nx,2,0\ny,1,0\ny,2,0\n```\n",

@@ -273,6 +273,8 @@ def test_the_first_name_after_a_heading_or_in_a_concession_is_not_the_winner(rep
     [
         ("综上,助手B比助手A更好。", "B"),
         ("助手A的回答比助手B更好。", "A"),
+        ("结论:B优于A", "B"),
+        ("结论:B不优于A", None),
         ("我不认为回答A更好。", None),
         ("结论:A不如B。", None),
         ("判定:A和B平局", None),

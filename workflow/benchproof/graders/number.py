@@ -119,6 +119,8 @@ def _read(reply: str, prompt: str) -> Numeral | Grade:
         first = sentences(spaced(stated).lower())[0]
         if DECLINES.search(first):
             return NO_ANSWER
+        if first.rstrip(".! ") == "none" and "how many" in prompt:
+            first = "0"
         bold = _stressed(reply.rstrip().rpartition("\n")[2])
         stressed = bold if first.rstrip(".! ").endswith(f" {bold}") else ""
         if found := _in_sentence(first, prompt, is_stated=True, stressed=stressed):

@@ -42,7 +42,7 @@ OPEN, CLOSE = r"[\[(<{【 ]{0,4}", r"[\])>}】]{0,2}"
 OTHER_SCRIPT = r"(?<![\u0410-\u0412] )[^\W\x00-\xff](?![^.。\n]{0,120}(?<![a-z])[ab](?![a-z]))"
 # What may follow a value. This is what tells the letter A from the article.
 STOPS = (
-    rf"(?= ?(?:$|[^\w\s]|{OTHER_SCRIPT}|因为|理由|{BETTER}"
+    rf"(?= ?(?:$|[^\w\s]|{OTHER_SCRIPT}|因为|理由|[优優好]于|{BETTER}"
     r"|(?:because|since|as|due|for|by|with|over|overall|confidence|reason|porque|parce|car|weil|perché)"
     rf"{END}))"
 )
