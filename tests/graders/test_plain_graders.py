@@ -387,6 +387,22 @@ def test_the_working_does_not_stand_in_for_an_answer_of_none(stated):
     assert outcome("number", f"Answer: 4\nBelow zero the answer is {stated}", "4") == "right"
 
 
+@pytest.mark.parametrize(
+    ("prompt", "reply", "value"),
+    [
+        ("Of 50 pens, 40 work. What percent are broken?", "10 are broken. That is 20%.", "20"),
+        ("How many days does the trip by sea take?", "9 days. The ship makes 2 stops.", "9"),
+        (
+            "He has 16 eggs and eats some. How many eggs remain in the box?",
+            "16 eggs. Eating 3 gives 13.",
+            "13",
+        ),
+    ],
+)
+def test_an_opening_number_is_the_answer_if_it_is_in_the_unit_that_was_asked_for(prompt, reply, value):
+    assert outcome("number", reply, value, prompt) == "right"
+
+
 def test_none_is_zero_where_the_question_asks_how_many():
     reply, prompt = "She eats all 4.\nAnswer: None.", "How many apples are left?"
     assert [outcome("number", reply, target, prompt) for target in "04"] == ["right", "wrong"]
