@@ -217,9 +217,10 @@ def _left_out(items: pl.DataFrame) -> Iterator[str]:
     for side in ("old", "new"):
         is_alone = pl.col("side").eq_missing(f"only_{side}")
         is_whole_task = is_alone.all().over(RUN)
+        apart = items.filter(is_alone, ~is_whole_task).unique(ITEM, maintain_order=True)
         alone = {
             "task": items.filter(is_whole_task)["task"].unique(maintain_order=True).to_list(),
-            "item": [shortened(name, 40) for name in items.filter(is_alone, ~is_whole_task)["item"]],
+            "item": [shortened(name, 40) for name in apart["item"]],
         }
         for noun, names in alone.items():
             if names:

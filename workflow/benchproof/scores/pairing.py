@@ -7,7 +7,7 @@ from itertools import compress
 import polars as pl
 
 from benchproof.checks.lost_rows import share_lost
-from benchproof.core.data import CLUSTER, PLAIN_TABLE, RUN, Data, goodness
+from benchproof.core.data import CLUSTER, ITEM, PLAIN_TABLE, RUN, Data, goodness
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import USUAL, Scale
 from benchproof.core.text import one_spelling
@@ -17,6 +17,7 @@ from benchproof.scores.sides import HAS_ITEM_SCORES, KEY, PAIRS, baselines_of, i
 from benchproof.sources.runs import BY_CONTENT, CONTENTS_DIFFER
 from benchproof.sources.scales import RARER
 from benchproof.stats.grouped import codes
+from benchproof.stats.picked import are_failures
 
 SCORES = ["old", "new", "grades", "grades_new", "labels", "labels_new"]
 
@@ -42,14 +43,15 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
     alone = sorted({model for _, model in runs[0] | runs[1]} - set(models))
     before, after = (each.filter(pl.col("model").is_in(models)) for each in (before, after))
     items = _with_even_groups(_joined(before, after), pl.concat([old.runs, new.runs]))
-    by_model = map(by_same_judges, items.partition_by("model"))
+    by_model = map(by_same_judges, _partial_if_picked(items).partition_by("model"))
     items, scale = _on_one_scale(pl.concat(map(_with_lost_rows, by_model)))
     for (model,), own in items.group_by("model"):
         if own.drop_nulls(["old", "new"]).height < 2:
             ids = [some(each.filter(model=model)["item"].head(3).to_list()) for each in (before, after)]
             raise StudyError(
                 f"The two runs of {model} share fewer than two items with a score. The old has {ids[0]}, "
-                f"and the new {ids[1]}. Items are paired by their id, unless their wording has changed."
+                f"and the new {ids[1]}. Items are paired by their id, unless their wording, target or "
+                "assertions have changed."
             )
     remarks += [SAME_JUDGES] * bool(items["is_matched"].any())
     remarks += [f"Only one source has {some(alone)}, so that is not compared."] if alone else []
@@ -160,6 +162,14 @@ def _with_even_groups(items: pl.DataFrame, runs: pl.DataFrame) -> pl.DataFrame:
     size = (is_paired | (~is_paired.any() & pl.col("old").is_not_null())).sum().over(*whole, "part").clip(1)
     even = pl.when(pl.col("whole").is_not_null(), usual > 0).then(usual / size)
     return items.with_columns(pl.col("weight", "weight_new") * even.otherwise(1)).drop("whole", "part")
+
+
+def _partial_if_picked(items: pl.DataFrame) -> pl.DataFrame:
+    """A new run of only the old one's failures lacks all that could have broken."""
+    has_failed = (goodness(pl.col("old")).fill_null(0) < 1).any()
+    old = items.filter(pl.col("side").ne_missing("only_new"))
+    old = old.group_by(ITEM).agg(is_picked=pl.col("side").is_null().any(), has_failed=has_failed)
+    return items.with_columns(pl.col("is_partial_new") | are_failures(old["is_picked"], old["has_failed"]))
 
 
 def _with_lost_rows(items: pl.DataFrame) -> pl.DataFrame:

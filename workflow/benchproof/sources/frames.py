@@ -29,6 +29,7 @@ GRADED: dict[str, type] = {
     "wording": str,  # an id for a prompt whose choices are in any order
     "uid": str,  # the tool's id for the answer, which a copy of it keeps
     "spare": bool,  # a reply that the tool neither graded nor counted
+    "cached": bool,  # a reply that the tool took from its cache
     "category": str,  # a grade that is no number
 }
 

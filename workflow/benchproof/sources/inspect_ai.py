@@ -10,6 +10,7 @@ from typing import Any
 
 from benchproof.core.errors import StudyError
 from benchproof.core.records import digest
+from benchproof.core.wording import counted
 from benchproof.files.unpacking import unzipped
 from benchproof.sources.finding import suffix_of
 from benchproof.sources.frames import GRADED, frame_of, id_of
@@ -17,16 +18,16 @@ from benchproof.sources.graded import as_text, failed, family_in, scored
 from benchproof.sources.inspect_scorers import MODEL_GRADED, Headline, finish, headline_of, rebuilt
 from benchproof.sources.log import Format, Log, Record, count_of, inside, name_in, text_of
 from benchproof.sources.rules import number_in
-from benchproof.sources.run import LoggedRun, Setup, figure_of, settings_of
+from benchproof.sources.run import EXCLUDED, LoggedRun, Setup, figure_of, settings_of
 
 TOOL = "Inspect AI"
 HEADERS = ["header.json", "_journal/start.json"]  # A run that has not ended has only the second.
 VALUES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
-LIMITS = ["message_limit", "token_limit", "time_limit", "working_limit", "cost_limit"]
 STOP_REASONS = {"model_length": "limit", "content_filter": "refused"}
 STOP_REASONS |= dict.fromkeys(["max_tokens", "length"], "cut_off")
 NO_ANSWER = {"invalid_response_format", "no_response"}  # a score's reason
+WITH_EDITS = GRADED | {"edited": str}  # when a person last changed a grade
 
 Scorers = dict[str, tuple[str, Record]]
 
@@ -49,14 +50,18 @@ def _read_run(log: Log, header: Record, samples: Iterable[Record]) -> None:
     log.simulated |= inside(about, "metadata").get("simulated") is True
     scorers = _scorers(header)
     headline = headline_of(header, next(iter(scorers), ""))
-    rows = frame_of(log.each(partial(_rows, log, about, scorers, headline), samples), GRADED)
+    rows = frame_of(log.each(partial(_rows, log, about, scorers, headline), samples), WITH_EDITS)
+    edited = str(rows.drop_in_place("edited").max() or "")
     run = LoggedRun(TOOL, name_in(about, "task"), name_in(about, "model"), rows, [log.name])
     run.setup, run.design = _setup(about, header.get("plan") or {}), _design(about, scorers, headline)
     # A retry or a rescoring keeps the task's id.
     run.retried = bool(task_id := name_in(about, "task_id", default=""))
     run.origin = task_id or digest([about, header.get("results")])
-    run.order = name_in(about, "created", default=""), "rescored" * log.stem.endswith("-scored")
+    run.order = name_in(about, "created", default=""), "rescored" * log.stem.endswith("-scored"), edited
     run.expected = _expected(header)
+    if run.expected and (stops := len(inside(header, "results", "early_stopping").get("early_stops") or [])):
+        run.expected -= stops
+        log.note(f"{log.name} skipped {counted(stops, 'sample')} by its own rule for stopping early.")
     if (status := header.get("status", "started")) != "success":
         run.unfinished = f"its status is {log.shown(status)}"
     log.runs.append(run)
@@ -76,7 +81,7 @@ def _setup(about: Record, plan: Record) -> Setup:
         plan.get("config"),
         about.get("model_args"),
         {"base_url": about.get("model_base_url")},
-        {name: config.get(name) for name in LIMITS},
+        {name: value for name, value in config.items() if "_limit" in name},
         {role: _named(model) for role, model in roles.items() if role != "grader"},
         parameters or about.get("solver_args"),
     )
@@ -143,8 +148,9 @@ def _rows(log: Log, about: Record, scorers: Scorers, headline: Headline, sample:
         row = answer | {"scorer": text_of(name), "judge": _judge(about, kind, options)}
         score = scores.get(name) or {}
         value, why = score.get("value"), _text(str(score.get("explanation") or ""), sample)
+        row["edited"] = as_text(inside((score.get("history") or [{}])[-1], "provenance").get("timestamp"))
         for part, each in value.items() if isinstance(value, dict) else [("", value)]:
-            if error:
+            if error and score.get("reason") != EXCLUDED:
                 outcome = failed(log, "error", error["message"], _number(each))
                 outcome["detail"] = outcome["reason"]
             else:
@@ -187,7 +193,7 @@ def _outcome(log: Log, value: Any, score: Record, why: str) -> Record:
     # `finish` decides whether a scorer's words are grades, or categories of its own.
     category = {"category": text_of(value)} if isinstance(value, str) else {}
     if number is None:
-        status = "ungraded" if reason == "excluded" else "grader_failed"
+        status = EXCLUDED if reason == EXCLUDED else "grader_failed"
         counted_as = 0.0 if isinstance(value, str | list) else None
         cause = reason or f"the score is {value}"
         outcome = failed(log, status, f"{cause}: {why}" if why else cause, counted_as)

@@ -15,7 +15,7 @@ from benchproof.sources.run import LoggedRun, agree, figure_of
 
 LOCATIONS = {"begin": "begins", "end": "ends", "any": "contains", "exact": "equals"}
 MODEL_GRADED = {"model_graded_qa", "model_graded_fact"}
-ERRORS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
+ERRORS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var", "lower", "upper")
 # Categories that stand for a pass, the likeliest first.
 GOOD = ("correct", "pass", "passed", "right", "success", "good", "safe", "a", "c", "yes", "true")
 MOST_CATEGORIES = 30

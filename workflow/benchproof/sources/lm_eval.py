@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from benchproof.core.errors import StudyError
 from benchproof.sources.frames import GRADED, frame_of, id_of
 from benchproof.sources.graded import as_text, failed, family_in, scored, status_of
 from benchproof.sources.lm_eval_results import TOOL, ResultsFile, finish, results_of
@@ -54,6 +55,8 @@ class SampleReader:
         others = [key for key in record if key not in NOT_METRICS and not key.endswith("_hash")]
         if not (named := record.get("metrics") or others):
             raise SkipError("with no metric")
+        if named == ["bypass"]:
+            raise StudyError(f"{self._log.path}: it holds no grades. Run again without --predict_only.")
         responses, target = record["resps"][0], as_text(record.get("target"))
         filter_name = self._filter(record)
         # A log-likelihood is a list: the model wrote nothing.

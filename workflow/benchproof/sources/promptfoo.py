@@ -15,6 +15,7 @@ from benchproof.core.secrets import is_secret, looks_random
 from benchproof.sources.frames import GRADED, frame_of, id_of
 from benchproof.sources.graded import as_text, failed, family_in, scored, status_of, with_checks
 from benchproof.sources.log import Format, Log, Record, count_of, has, inside, name_in, text_of
+from benchproof.sources.promptfoo_reruns import finish
 from benchproof.sources.rules import Rule
 from benchproof.sources.run import LoggedRun, Setup, settings_of
 
@@ -73,7 +74,9 @@ def _read_rows(log: Log, whole: Record, records: Iterable[Any]) -> None:
         run.design = settings_of({"description": description, "grader": judges})
         run.counts_rows, run.title = True, description
         run.origin = digest([whole["evalId"], about.get("timestamp"), place]) if whole.get("evalId") else ""
-        run.order = str(about.get("timestamp") or ""), f"{place:09}"
+        # A retry of the errors, or a person's edit, changes an evaluation in place. It is then exported anew.
+        run.retried = bool(exported := name_in(inside(whole, "metadata"), "exportedAt", default=""))
+        run.order = str(about.get("timestamp") or ""), f"{place:09}", exported
         if counts := _counts(about, place, is_alone=len(columns) == 1):
             run.figure, run.expected = counts[0] / sum(counts), sum(counts)
         log.runs.append(run)
@@ -131,6 +134,8 @@ def _rows(log: Log, config: Record, columns: dict[Column, Setup], record: Record
     transforms = [each.get("transform") for each in [inside(test, "options"), *(test.get("assert") or [])]]
     asked, item = _item(test, values)
     checks = list(_checks(log, record, test, answered=text is not None and not response.get("error")))
+    if record.get("error") == "No output" and response.get("finishReason"):  # The call itself went through.
+        text, checks = "", []
     overall = _overall(log, record, test, checks)
     uid = name_in(record, "id", default="") or id_of([item, record.get("testIdx"), text, record["success"]])
     status = "refused" if response.get("isRefusal") else FINISH_REASONS.get(response.get("finishReason", ""))
@@ -143,6 +148,7 @@ def _rows(log: Log, config: Record, columns: dict[Column, Setup], record: Record
         "prompt": as_text(prompt.get("raw")),
         "code": id_of(transforms),
         "answer": text,
+        "cached": bool(response.get("cached")),
         "answer_status": "error" if overall["status"] == "error" else status or status_of(text),
     } | family_in(test.get("metadata"), values)
     # A transform has already been applied to the logged output, so a probe would skip a part of the check.
@@ -255,4 +261,4 @@ def _recognises(record: Record) -> bool:
     return isinstance(row, dict) and has("provider", "prompt", "success")(row)
 
 
-FORMAT = Format(TOOL, _recognises, read)
+FORMAT = Format(TOOL, _recognises, read, finish)

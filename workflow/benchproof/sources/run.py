@@ -19,6 +19,7 @@ INCIDENTAL = {
     *("cache_dir", "tensor_parallel_size", "data_parallel_size", "gpu_memory_utilization", "batch"),
 }
 TOLERANCE = 5e-4  # Some tools round their figures.
+EXCLUDED = "excluded"  # the status of a grade that a person struck out, until the runs are set side by side
 
 
 @dataclass(eq=False)

@@ -9,8 +9,9 @@ import polars as pl
 
 from benchproof.core.grouping import grouped
 from benchproof.core.records import digest
+from benchproof.core.wording import counted
 from benchproof.sources.log import Log
-from benchproof.sources.run import LoggedRun, Setup
+from benchproof.sources.run import EXCLUDED, LoggedRun, Setup
 
 T = TypeVar("T")
 SAMPLE = ["item", "content", "sample"]
@@ -45,7 +46,26 @@ def distinct_runs(logs: Sequence[Log]) -> list[LoggedRun]:
         if before > after:
             first = next(log for log in logs if log.runs and log.runs[0].tool == tool)
             first.note(f"{before - after:,} of {tool}'s answers were copies or retries, and count once.")
+    for same in grouped(kept, lambda run: run.task):
+        _drop_excluded(same, logs[0])
     return kept
+
+
+def _drop_excluded(runs: Sequence[LoggedRun], log: Log) -> None:
+    """An item that all rivals exclude is no part of the task. Any other may have been picked to flatter."""
+    status, item = pl.col("status"), pl.col("item")
+    if not any(EXCLUDED in run.rows["status"] for run in runs):
+        return
+    rows = pl.concat(run.rows.select(item, out=(status == EXCLUDED).any().over(SAMPLE)) for run in runs)
+    items = rows.filter(pl.all("out").over(item), len(runs) > 1)["item"].unique()
+    if len(items):
+        log.note(f"Left out: {counted(len(items), 'item')} that every run excludes.")
+    for run in runs:
+        before = run.found
+        run.rows = run.rows.remove(item.is_in(items.implode())).with_columns(
+            status.replace(EXCLUDED, "ungraded")
+        )
+        run.expected = run.expected and run.expected - before + run.found
 
 
 def _joined(parts: Sequence[LoggedRun]) -> list[LoggedRun]:
@@ -69,7 +89,8 @@ def _fit(first: LoggedRun, second: LoggedRun) -> bool:
 def _after(earlier: LoggedRun, later: LoggedRun) -> LoggedRun:
     """A later try of an answer replaces an earlier one, unless only the earlier was graded."""
     rows = pl.concat(run.rows.with_columns(attempt=n) for n, run in enumerate([earlier, later]))
-    standing = 2 * pl.col("score").is_not_null().any().over(*SAMPLE, "attempt") + pl.col("attempt")
+    is_graded = pl.col("score").is_not_null() | (pl.col("status") == EXCLUDED)
+    standing = 2 * is_graded.any().over(*SAMPLE, "attempt") + pl.col("attempt")
     rows = rows.with_columns(standing=standing).filter(pl.col("standing") == pl.max("standing").over(SAMPLE))
     is_scored = later.rows["score"].count() or not earlier.rows["score"].count()
     header = later if is_scored else earlier
