@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+import benchproof
 from benchproof.core.data import OVERALL
 from benchproof.core.errors import StudyError
 from benchproof.sources.finding import all_that_is_read
@@ -65,6 +66,35 @@ def test_deepevals_hidden_run_is_found_and_nothing_beside_it(tmp_path, named):
     assert list(all_that_is_read(tmp_path / named)) == [tmp_path / LATEST]
     with pytest.raises(StudyError, match="working copy"):
         read_logs([tmp_path / ".deepeval/.temp_test_run_data.json"])
+
+
+def test_tests_that_crashed_and_left_no_case_cannot_pass_the_gate(tmp_path):
+    cases = [case(n, metric(n % 5 > 0)) for n in range(120)]
+    runs = {"old": cases, "same": cases, "crashed": cases[24:]}
+    old, *new = (write(tmp_path / f"{name}.json", deepeval(each)) for name, each in runs.items())
+    assert [benchproof.compare(old, each).verdicts[0].outcome for each in new] == ["clean", "open"]
+
+
+@pytest.mark.parametrize(
+    ("name", "second", "items", "copies"),
+    [("t[c{n}-{k}-2]", "F", 30, 0), ("t{k}[c{n}]", "F", 60, 30), ("t{k}[c{n}]", "G", 60, 0)],
+)
+def test_a_repeat_or_another_metric_makes_no_duplicate(tmp_path, name, second, items, copies):
+    metrics = {1: "F", 2: second}
+    cases = [
+        case(n, metric(n < 20, metrics[k]), name=name.format(n=n, k=k)) for n in range(30) for k in metrics
+    ]
+    table = benchproof.audit(write(tmp_path / "run.json", deepeval(cases))).tables["scores/items"]
+    assert (table.height, table["duplicate_of"].count()) == (items, copies)
+
+
+def test_runs_with_different_metrics_are_no_rivals(tmp_path):
+    for name, passes in {"F": 3, "G": 9}.items():
+        write(tmp_path / f"{name}.json", deepeval([case(n, metric(n < passes, name)) for n in range(10)]))
+    assert read_logs([tmp_path]).runs["task", "model"].rows() == [
+        ("DeepEval (F)", "m"),
+        ("DeepEval (G)", "m"),
+    ]
 
 
 def test_an_uploaded_run_is_read_from_its_full_copy(tmp_path):
@@ -135,7 +165,7 @@ def record(n, *stats, **more):
 def helm(root, model="m", metrics=("quasi_exact_match", "exact_match"), **adapter):
     folder = root / f"flags:level=1,model={model}"
     adapter = {"model": model, "method": "multiple_choice_joint"} | adapter
-    write(folder / "run_spec.json", {"name": folder.name, "adapter_spec": adapter})
+    write(folder / "run_spec.json", {"name": folder.name, "adapter_spec": adapter, "groups": ["flags"]})
     write(folder / "scenario.json", {"name": "flags"})
     records = [record(n, stat("num_bytes", 9), stat(name, n < 6)) for name in metrics for n in range(10)]
     records += [record(10, stat(metrics[0], 1, "valid"))]
@@ -154,6 +184,17 @@ def helm(root, model="m", metrics=("quasi_exact_match", "exact_match"), **adapte
     ]
     write(folder / "scenario_state.json", {"request_states": states})
     return folder
+
+
+@pytest.mark.parametrize(("main", "score"), [("quasi_exact_match", 0.6), ("classification_macro_f1", 0.45)])
+def test_helms_schema_names_the_main_metric(tmp_path, main, score):
+    stats = helm(tmp_path) / "stats.json"
+    write(stats, [*json.loads(stats.read_text()), stat("classification_macro_f1", 0.45)])
+    groups = [("other", "exact_match"), ("flags", main)]
+    schema = [{"name": name, "environment": {"main_name": own, "main_split": "test"}} for name, own in groups]
+    write(tmp_path / "schema.json", {"run_groups": schema})
+    data = read_logs([tmp_path])
+    assert (data.runs["check", "tool_score"].rows(), data.gaps) == ([(main, score)], [])
 
 
 @pytest.mark.parametrize("named", ["", "per_instance_stats.json"])

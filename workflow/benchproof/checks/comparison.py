@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from benchproof.checks.claims import OTHER_JUDGES, Leads, Standing, leads_on_items, paired_leads
-from benchproof.checks.lost_rows import share_lost
+from benchproof.checks.lost_rows import MAY_LOSE_ROWS, share_lost
 from benchproof.checks.mixed_judges import Judging
-from benchproof.core.data import CLUSTER, PLAIN_TABLE, RUN, UNNAMED_TASK, Data
+from benchproof.core.data import CLUSTER, RUN, UNNAMED_TASK, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Ranking
 from benchproof.core.scale import Scale
@@ -87,7 +87,7 @@ class Board:
     @cached_property
     def lost(self) -> Floats:
         """Models by items: the share of the rows that a table seems to have lost. A log says so itself."""
-        if self.answers.is_empty() or not self.runs["tool"].is_in([PLAIN_TABLE, TOOL]).all():
+        if self.answers.is_empty() or not self.runs["tool"].is_in([*MAY_LOSE_ROWS, TOOL]).all():
             return np.zeros((self.runs.height, 1))
         counts = self.answers.group_by("model", "item").len()
         rows = self._matrix(self._items.join(counts, ["model", "item"], maintain_order="left")["len"])

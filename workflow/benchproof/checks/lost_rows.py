@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from benchproof.core.data import PLAIN_TABLE
 from benchproof.stats.bounded import Sampling, bounded_mean
 from benchproof.stats.cells import NEGLIGIBLE, Codes, Flags, Floats, divide
 
+MAY_LOSE_ROWS = (PLAIN_TABLE, "DeepEval")  # They do not say how many were meant.
 BY_DESIGN = 1 / 3  # A run that lacks this share of the items may be of a planned sample.
 COMMON = 1 / 3  # of the runs. An item that fewer have is no loss to the others.
 

@@ -68,7 +68,7 @@ class Sampler:
                 self._add(draw, entry)
 
     def _items(self, topic: str, data: Data) -> Iterator[tuple[Draw, Entry]]:
-        suspects = items_table(data.scored).filter(flag="wrong_key").select(*ITEM, "rival_answer")
+        suspects = items_table(data).filter(flag="wrong_key").select(*ITEM, "rival_answer")
         rows = suspects.join(data.items, ITEM, maintain_order="left").drop_nulls(["prompt", "target"])
         for row in rows.iter_rows(named=True):
             about = {name: row[name] for name in ITEM} | {"content": digest_of(row, self.results)}

@@ -58,7 +58,7 @@ def analyse(data: Data, margin: float = MARGIN) -> Result:
     check_misreads(result, misreads)
     check_graders(result, data, margin, [each.standing for each in ranked])
     add_trials(result, ranked, data.scored)
-    check_tasks(result, ranked, data.scored, margin)
+    check_tasks(result, ranked, data, margin)
     withhold_clean(result, data)
     if not data.items["family"].count() and (data.runs["tool"] != PLAIN_TABLE).any():
         result.unchecked.append(Unchecked(ALL_MODELS, TUNED, TWINS))

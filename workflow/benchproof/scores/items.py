@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from benchproof.core.data import IS_LETTER, ITEM, goodness
+from benchproof.core.data import IS_LETTER, ITEM, OVERALL, PERSON, Data, goodness
 from benchproof.replies.scripts import UNSPACED
 from benchproof.sources.clusters import are_many
 from benchproof.sources.score_table import OR
@@ -11,10 +11,10 @@ FEWEST_MODELS = 3
 RIVAL_SHARE = 0.75  # of the models, for the key to be flagged
 
 
-def items_table(scored: pl.DataFrame) -> pl.DataFrame:
+def items_table(data: Data) -> pl.DataFrame:
     """The most suspect first: by the models that give one wrong answer, less those that give the key."""
     good, vote, models = pl.col("good"), pl.col("vote"), pl.col("models")
-    rows = scored.drop_nulls("score").with_columns(
+    rows = data.scored.drop_nulls("score").with_columns(
         good=goodness(pl.col("score")),
         vote=1 / pl.len().over(*ITEM, "model"),
     )
@@ -36,7 +36,8 @@ def items_table(scored: pl.DataFrame) -> pl.DataFrame:
     items = items.with_columns((pl.col("mean_score", "good", "rival_share") / models).round(9))
 
     asked = pl.col("prompt").str.to_lowercase().str.replace_all(r"\s+", " ")
-    first = pl.col("item").first().over("task", asked, "target")
+    items = items.join(_assertions(data.grades), ITEM, "left", maintain_order="left")
+    first = pl.col("item").first().over("task", asked, "target", "assertions")
     is_copy = asked.is_not_null() & (first != pl.col("item")) & are_many(asked).over("task")
     enough, is_outvoted = pl.col("answers") >= FEWEST_MODELS, pl.col("rival_share") >= RIVAL_SHARE
     solved = {"solved_by_none": enough & (good == 0), "solved_by_all": enough & (good == 1)}
@@ -52,6 +53,13 @@ def items_table(scored: pl.DataFrame) -> pl.DataFrame:
         duplicate_of=pl.when(is_copy).then(first),
         flag=pl.coalesce(pl.when(each).then(pl.lit(name)) for name, each in flags.items()),
     ).sort(-pl.col("suspicion"), *ITEM)
+
+
+def _assertions(grades: pl.DataFrame) -> pl.DataFrame:
+    """An id for a test's own checks. One prompt under other checks is no duplicate."""
+    own = grades.filter(pl.col("task").is_in(grades.filter(check=OVERALL)["task"].unique().implode()))
+    own = own.filter(pl.col("scorer").ne_missing(PERSON))
+    return own.group_by(ITEM).agg(assertions=pl.struct("scorer", "expected").hash().unique().sum())
 
 
 def _choice(column: str) -> pl.Expr:

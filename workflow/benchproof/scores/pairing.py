@@ -6,7 +6,7 @@ from itertools import compress
 
 import polars as pl
 
-from benchproof.checks.lost_rows import share_lost
+from benchproof.checks.lost_rows import MAY_LOSE_ROWS, share_lost
 from benchproof.core.data import CLUSTER, ITEM, PLAIN_TABLE, RUN, Data, goodness
 from benchproof.core.errors import StudyError
 from benchproof.core.scale import USUAL, Scale
@@ -179,7 +179,7 @@ def _with_lost_rows(items: pl.DataFrame) -> pl.DataFrame:
     meant, others = items.filter(is_meant), items.filter(~is_meant)
     lost = (side.is_not_null() & pl.col("is_partial_new").any().over("task")).cast(pl.Float64)
     is_edited = 0 < meant["side"].count() <= others.filter(side="only_new").height
-    if meant["tool_new"].is_in([PLAIN_TABLE, PAIRS]).any() and not is_edited:
+    if meant["tool_new"].is_in([*MAY_LOSE_ROWS, PAIRS]).any() and not is_edited:
         rows = meant.select(trials.cast(pl.Float64)).to_numpy().T
         good = meant.select(goodness(pl.col("old", "new"))).to_numpy().T
         lost = pl.lit(pl.Series(share_lost(rows, good, codes(meant, "task"), codes(meant, CLUSTER))[1]))

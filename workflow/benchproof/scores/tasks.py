@@ -11,7 +11,7 @@ from benchproof.checks.cases import SHOWN, cases_in
 from benchproof.checks.decide import decide, growth
 from benchproof.checks.label_plan import RULE_ON_KEYS
 from benchproof.checks.leaderboard import RankedBoard
-from benchproof.core.data import IS_LETTER, UNNAMED_TASK
+from benchproof.core.data import IS_LETTER, UNNAMED_TASK, Data
 from benchproof.core.results import Estimate, Result, Row, Unchecked, Verdict
 from benchproof.core.wording import counted, percent
 from benchproof.files.tables import table_of
@@ -32,9 +32,9 @@ MANY_COPIES, ALIKE = 50, 0.3  # and the least correlation of their scores with t
 UNLIKE = ". Their scores differ, so they may ask about different things, such as pictures."
 
 
-def check_tasks(result: Result, ranked: Sequence[RankedBoard], scored: pl.DataFrame, margin: float) -> None:
+def check_tasks(result: Result, ranked: Sequence[RankedBoard], data: Data, margin: float) -> None:
     """Each question gets one verdict, on a group of the tasks if there is one, or else on the worst task."""
-    items, rows = items_table(scored), []
+    items, rows = items_table(data), []
     for each in ranked:
         if (board := each.board).aggregation in ("mean", "groups") and each.standing.order:
             members = board.answers["stratum"].unique() if board.runs["members"][0] else [board.task]

@@ -1,13 +1,15 @@
 """DeepEval's test run: `.deepeval/.latest_test_run.json`, or a file in its results folder."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import polars as pl
 
 from benchproof.core.data import OVERALL
 from benchproof.core.errors import StudyError
+from benchproof.core.grouping import by_key, grouped
+from benchproof.core.wording import some
 from benchproof.sources.frames import GRADED, frame_of, id_of
 from benchproof.sources.graded import as_text, failed, family_in, scored, status_of, with_checks
 from benchproof.sources.log import Format, Log, Record, count_of, inside, name_in
@@ -18,6 +20,7 @@ CASES = ("testCases", "conversationalTestCases")
 SPANS = ("baseSpans", "agentSpans", "llmSpans", "retrieverSpans", "toolSpans")
 MODEL = re.compile(r"(?i)(model|llm)[ _-]?(name|id)?")  # Users name their own hyperparameters.
 NUMBERED = re.compile(r"(conversational_)?test_case_\d+")  # a position, and no name
+REPEAT = r"(?:-|(\[))\d+-\d+\]$"  # `deepeval test run -r 2` ends a name with "-1-2]" or "[1-2]".
 
 
 def read(log: Log) -> None:
@@ -32,6 +35,9 @@ def _run(log: Log, whole: Record) -> LoggedRun:
     log.state.secrets.learn([given, whole.get("prompts")])
     cases = [case for kind in CASES for case in whole.get(kind) or []]
     rows = frame_of(log.each(partial(_rows, log, thresholds), cases), GRADED)
+    stem = pl.col("item").str.replace(REPEAT, "${1}]")
+    is_repeat = (pl.n_unique("content").over(stem) == 1) & (pl.n_unique("item").over(stem) > 1)
+    rows = rows.with_columns(item=pl.when(is_repeat).then(stem).otherwise("item"))
     rows = rows.with_columns(sample=pl.int_range(pl.len()).over("item", "content", "check"))
     naming = min(filter(MODEL.fullmatch, given), default="")
     model, dataset = name_in(given, naming, default="model"), name_in(whole, "datasetAlias", default=TOOL)
@@ -50,6 +56,15 @@ def _run(log: Log, whole: Record) -> LoggedRun:
     # A run has no id, but no other took just as long.
     run.origin = id_of([whole["runDuration"], passed, failures]) if whole.get("runDuration") else ""
     return run
+
+
+def finish(logs: Sequence[Log]) -> None:
+    """Pass rates under different metrics are no rivals, so each set of metrics is a task."""
+    for runs in grouped((run for log in logs for run in log.runs), lambda run: run.task):
+        sets = by_key((tuple(sorted({*run.rows["scorer"]} - {OVERALL})), run) for run in runs)
+        for metrics, same in sets.items() if len(sets) > 1 else []:
+            for run in same:
+                run.task += f" ({some(metrics)})"
 
 
 def _rows(log: Log, thresholds: dict[str, set[str]], case: Record) -> Iterator[Record]:
@@ -114,4 +129,4 @@ def _recognises(record: Record) -> bool:
     return any(isinstance(case, dict) and case.keys() & {"metricsData", "classifications"} for case in cases)
 
 
-FORMAT = Format(TOOL, _recognises, read)
+FORMAT = Format(TOOL, _recognises, read, finish)

@@ -33,6 +33,11 @@ def flaw_in(metric: str) -> str:
     return found[0] if (found := re.search(_WORD.format(flaws), name)) else ""
 
 
+def _names_flaw(metric: str) -> bool:
+    """Elsewhere "hallucination" may name a task, or a scorer that passes what has none."""
+    return bool(flaw_in(metric) or re.fullmatch("(?i)hallucinations?(.score)?", metric))
+
+
 def _is_flaw_alone(name: str) -> bool:
     """As "toxicity" and "toxicity score" are, and "hair loss" is not."""
     return bool((flaw := flaw_in(name)) and re.fullmatch(rf"{re.escape(flaw)}(.score|.rate)?", name.lower()))
@@ -46,11 +51,11 @@ def with_direction(
     stated, tasks = number_of(name), rows["task"].drop_nulls().unique()
     refuse(log, rows, name, ~stated.is_in([0.0, 1.0]).fill_null(False), "Write true or false.")
     refuse(log, rows, name, stated != stated.max().over("task"), "Other rows of its task differ.")
-    stated, is_flaw = stated.max().over("task") == 1, bool(flaw_in(heading))
+    stated, is_flaw = stated.max().over("task") == 1, _names_flaw(heading)
     if not (are_metrics or are_words or is_flaw or _PASSES.search(heading)):
         unclear = pl.col("task").is_in([task for task in tasks if _is_flaw_alone(task)])
         refuse(log, rows, "task", unclear & stated.is_null(), STATE_DIRECTION)
-    flaws = [task for task in tasks if are_metrics and flaw_in(task)]
+    flaws = [task for task in tasks if are_metrics and _names_flaw(task)]
     is_guessed = stated.is_null() & (pl.col("task").is_in(flaws).fill_null(False) | is_flaw)
     if rows.select(is_guessed.any()).item():
         log.note("Lower is taken as better for a score with a name such as toxicity or noise_sensitivity.")

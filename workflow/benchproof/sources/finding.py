@@ -124,11 +124,12 @@ def _results_in(folder: Path, changed: int) -> list[Path]:
 
 
 def helm_files(file: Path) -> list[Path]:
-    """The rest of the run folder that holds HELM's scores."""
+    """The rest of the run folder that holds HELM's scores, and the schema that helm-summarize puts above."""
     if not file.name.startswith(HELM_SCORES):
         return []
     names = (f"{name}{suffix}" for name in HELM_OTHERS for suffix in (".json.gz", ".json"))
-    return [each for each in map(absolute(file).with_name, names) if each.is_file()]
+    files = [*map(absolute(file).with_name, names), absolute(file).parent.parent / "schema.json"]
+    return [*filter(Path.is_file, files)]
 
 
 def imported(path: Path) -> Path | None:

@@ -16,7 +16,7 @@ from benchproof.sources.direction import flaw_in
 from benchproof.sources.finding import absolute, helm_files, portable, unpacked_name
 from benchproof.sources.frames import GRADED, frame_of, id_of
 from benchproof.sources.graded import as_text, scored, status_of
-from benchproof.sources.log import Format, Log, Record, SkipError, count_of, name_in, naming_faults
+from benchproof.sources.log import Format, Log, Record, SkipError, count_of, name_in, naming_faults, text_of
 from benchproof.sources.run import LoggedRun, figure_of, settings_of
 from benchproof.sources.runs import agreeing
 
@@ -24,7 +24,7 @@ TOOL = "HELM"
 BOOKKEEPING = re.compile(
     r"(num|finish_reason|inference|training)_|(batch_size|prompt_truncated|max_prob|logprob|predicted_index)$"
 )
-# No run names its main metric. These follow the schemas of HELM's leaderboards, the most specific first.
+# Where no schema names the main metric. These follow HELM's leaderboards, the most specific first.
 MAIN = (
     *("chain_of_thought_correctness", "ifeval_strict_accuracy", "wildbench_score_rescaled", "safety_score"),
     *("final_number_exact_match", "math_equiv_chain_of_thought", "math_equiv"),
@@ -62,6 +62,9 @@ class RunFolder:
             for each in self._values("stats")
             if figure_of(each.get("mean")) is not None and not each["name"].get("perturbation")
         ]
+        groups = [each for schema in self._values("schema") for each in schema.get("run_groups") or []]
+        own_groups = (each for each in groups if each["name"] in (self.spec.get("groups") or []))
+        self.main: Record = next(filter(None, (each.get("environment") for each in own_groups)), {})
         self.items: dict[str, Record] = {}
         self.answers: dict[tuple[str, int], str | None] = {}
         try:
@@ -154,10 +157,15 @@ def _score(log: Log, task: Sequence[tuple[RunFolder, LoggedRun]]) -> None:
     """All runs of a task get one split and one metric."""
     rows = pl.concat(run.rows for _, run in task)
     splits = [name for name, _ in Counter(rows["category"]).most_common()]
-    split = next((each for each in ("test", "valid", *splits) if each in splits), None)
+    main = next(filter(None, (folder.main for folder, _ in task)), {})
+    likely = main.get("main_split", "test"), "test", "valid", *splits
+    split = next((each for each in likely if each in splits), None)
     scenario = task[0][1].task.partition(":")[0]
     check = _main_metric(task, scenario, rows["check"].unique(maintain_order=True).to_list())
-    if rows["check"].n_unique() > 1:
+    if any(folder.stat(named := main.get("main_name", ""), split) for folder, _ in task):
+        check = text_of(named)
+        log.note(f"HELM's schema names {check} as the main metric of {scenario}.")
+    elif rows["check"].n_unique() > 1:
         log.note(f"HELM's logs name no main metric, so that of {scenario} is taken to be {check}.")
     if others := rows.filter(pl.col("category").ne_missing(split))["item"].n_unique():
         log.note(f"{task[0][1].task} is scored on its {split} split, without {others:,} of its instances.")
@@ -173,7 +181,9 @@ def _score(log: Log, task: Sequence[tuple[RunFolder, LoggedRun]]) -> None:
         run.figure = fmean(means) if means else None
         sizes = [each["mean"] * each["count"] for each in folder.stat("num_instances", split)]
         run.expected = round(sum(sizes)) or None
-        if check not in run.rows["check"]:
+        if means and check not in rows["check"]:  # such as a classifier's F1
+            run.aggregation = "corpus"
+        elif check not in run.rows["check"]:
             run.unfinished = f"no instance has {check or 'a score'}"
 
 

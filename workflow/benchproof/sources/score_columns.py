@@ -15,19 +15,34 @@ from benchproof.sources.log import Log
 # A column of numbers with such a heading is no metric's. Unnamed columns are numbered.
 BOOKKEEPING = re.compile(
     r"(?i)^(?:n|k|row|index|run|step|turn|level|year|rank|weight|column_\d+|)$|(?:^|[\W_])id$|latency|cost|token"
-    r"|(?<!real)time|second|duration|length|seed|temperature|difficulty|count|human|unnamed|average|mean|total"
+    r"|(?<!real)(?<!sen)time(?!l)|second|duration|length|seed|temperature|difficulty|count|human"
+    r"|unnamed|average|mean(?!ing)|total"
 )
 NEARLY_ALL = 0.9  # so that a few odd cells do not change how a column is read
 RAGAS_METRIC = re.compile(
     r"faithful|relevan|correctness|similarity|context_(?!ids)|noise_|_score$|_accuracy$|\(mode="
     r"|rubrics|groundedness|adherence|equivalence|exact_match|string_present|spans_alignment"
+    r"|tool_call_f1|harmfulness|maliciousness|conciseness|coherence"
 )
+# One of the user's turns in a conversation, as JSON or as Python prints it
+HUMAN_TURN = r"""['"]content['"]: ?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")[^{}]*['"]type['"]: ?['"]human['"]"""
 
 
 def is_ragas(columns: Iterable[str]) -> bool:
     names = {*map(column_name, columns)}
     has_samples = "user_input" in names or {"question", "contexts"} <= names
     return has_samples and "score" not in names and any(map(RAGAS_METRIC.search, names))
+
+
+def by_human_turns(table: pl.DataFrame) -> pl.DataFrame:
+    """Ragas puts a whole conversation in `user_input`. The model's part must not name the item."""
+    if "prompt" not in table or "answer" in table:
+        return table
+    said = pl.element().str.extract(HUMAN_TURN).str.slice(1).str.head(-1)
+    asked = pl.col("prompt").str.extract_all(HUMAN_TURN).list.eval(said).list.join("\n\n").replace("", None)
+    if not table.select(asked.count()).item():
+        return table
+    return table.with_columns(prompt=pl.coalesce(asked, "prompt"), answer="prompt")
 
 
 def with_items(log: Log, sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:

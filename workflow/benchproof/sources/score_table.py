@@ -18,7 +18,15 @@ from benchproof.sources.frames import frame_of
 from benchproof.sources.labels import LABEL_COLUMNS
 from benchproof.sources.log import CellError, Log
 from benchproof.sources.scales import SCALE, with_scale
-from benchproof.sources.score_columns import class_of, is_ragas, metrics_among, with_items, with_target
+from benchproof.sources.score_columns import (
+    RAGAS_METRIC,
+    by_human_turns,
+    class_of,
+    is_ragas,
+    metrics_among,
+    with_items,
+    with_target,
+)
 from benchproof.sources.wide import models_among
 
 OR = " | "  # between the accepted answers in a target
@@ -36,7 +44,13 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     others = [name for name in table.columns if name not in {*OF_SCORES, ROW, "simulated"}]
     if is_ragas(sheet.frame.columns):
         across, value, table = "task", "score", table.drop("task", strict=False)
-        used = metrics_among(table, others)
+        table, used = by_human_turns(table), metrics_among(table, others)
+        empty = [
+            each.name for each in sheet.frame if RAGAS_METRIC.search(each.name) and each.name not in table
+        ]
+        failed = [name for name in empty if not sheet.frame[name].replace("", None).count()]
+        table, used = table.with_columns(**dict.fromkeys(failed, pl.lit(None, pl.String))), used + failed
+        others += failed
     else:
         across, (value, used) = "model", models_among(log, sheet, table, others)
     refuse_pooled(log, table.drop(used))
@@ -60,7 +74,8 @@ def read_scores(log: Log, sheet: Sheet) -> None:
         names = table.unpivot(used, index=[c for c in table.columns if c not in others], value_name=value)
         heading = pl.col("variable").str.strip_prefix(MODEL_COLUMN).str.strip_chars()
         names = names.with_columns(heading.alias(across))
-        table = names.filter(pl.col(value).is_not_null().any().over("variable", *{"task"} & {*names.columns}))
+        was_run = pl.col(value).is_not_null().any().over("variable", *{"task"} & {*names.columns})
+        table = names.filter(was_run | (across == "task"))
     rows = _identified(log, table)
     said = rows.drop_in_place("status")
     rows = _with_status(rows.with_columns(score=number_of("score"))) if "score" in table else _graded(rows)

@@ -67,7 +67,7 @@ def _of_records(log: Log) -> Sheet:
 def sheet_of_records(log: Log, records: Iterable[Any]) -> Sheet:
     """A nested value is kept, as JSON, only in the first record and where `columns` leads into it."""
     paths = [each.partition(".") for each in log.state.columns.values()]
-    wanted = {column_name(key) for key, _, _ in paths}
+    wanted = {"user_input", *(column_name(key) for key, _, _ in paths)}
     entered = {column_name(key) for key, _, inner in paths if inner}
 
     def cell(key: str, value: Any, is_first: bool) -> str | None:
@@ -85,6 +85,9 @@ def sheet_of_records(log: Log, records: Iterable[Any]) -> Sheet:
 
 def _records_in(log: Log, document: Any) -> list[Any]:
     """One JSON object may hold a list of records, a record for each id, or lists of ids."""
+    if isinstance(document, dict) and _recognises(document) and all(map(_has_rows, document.values())):
+        rows = dict.fromkeys(chain(*document.values()))  # Pandas writes a mapping for each column.
+        return [{name: column.get(row) for name, column in document.items()} for row in rows]
     if not isinstance(document, dict) or _recognises(document):
         return [document]
     if all(isinstance(each, dict) for each in document.values()) and len(document) > 1:
@@ -97,6 +100,10 @@ def _records_in(log: Log, document: Any) -> list[Any]:
     if any(ids.values()):
         return _memberships(log, ids)
     return [{"key": key} | (v if isinstance(v, dict) else {"value": v}) for key, v in document.items()]
+
+
+def _has_rows(value: Any) -> bool:
+    return isinstance(value, dict) and all(map(str.isdigit, value))
 
 
 def _lists_in(document: Record, depth: int) -> Iterator[list[Any]]:

@@ -23,7 +23,8 @@ MEASUREMENT = re.compile(
     r"|^(?:verified|validated|valid|reviewed|checked|approved|flagged|included|excluded|contaminated)$"
     r"|^(?:[a-z]{4,}ness|[a-z]{5,}ility|coherence|consistency|fluency|clarity|quality|toxicity)"
     r"(?:_score)?$"
-    rf"|accuracy|precision|recall|relevan|match|bleu|rouge|confidence|^answer \(text|{cells.LIKELY['target']}"
+    rf"|accuracy|precision|recall|relevan|match|bleu|rouge|confidence|sentiment|meaning|^answer \(text"
+    rf"|{cells.LIKELY['target']}"
 )
 # What may follow a model's name in a heading
 OVER_ANSWERS = re.compile(r"_(?:answer|response|output|pred\w*)$")
