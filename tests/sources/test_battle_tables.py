@@ -190,3 +190,11 @@ def test_a_file_named_after_its_matchup_is_no_relative_of_either_model():
         False,
         True,
     ]
+
+
+def test_two_scores_with_no_winner_must_be_shares_of_one_win(tmp_path):
+    header = "question,model_a,model_b,score_a,score_b\n"
+    shares = read(tmp_path / "t.csv", header + "1,x,y,0.75,0.25\n2,x,y,0,1\n")
+    assert shares.battles["score_a"].to_list() == [0.75, 0]
+    with pytest.raises(StudyError, match="they may be ratings"):
+        read(tmp_path / "t.csv", header + "1,x,y,1,1\n2,x,y,0,1\n")

@@ -80,3 +80,15 @@ def test_logs_of_one_name_keep_their_own_judges_replies(tmp_path):
         logs.append(write(tmp_path / judge / "pairs.jsonl", rows))
     data = read_logs(logs)
     assert [each.replies[0] for each in texts_of(data, data.verdicts)] == ["j says"] * 2 + ["k says"] * 2
+
+
+def test_a_conversation_is_shown_up_to_the_turn_that_was_judged(tmp_path):
+    def talk(name):
+        said = [("user", "Hi?"), ("assistant", f"{name} 1"), ("user", "And?"), ("assistant", f"{name} 2")]
+        return [{"role": role, "content": text} for role, text in said]
+
+    vote = {"question_id": 1, "model_a": "x", "model_b": "y", "winner": "model_a", "judge": "j"}
+    vote |= {"conversation_a": talk("x"), "conversation_b": talk("y")}
+    data = read_logs([write(tmp_path / "votes.jsonl", [vote | {"turn": turn} for turn in (1, 2)])])
+    first, second = texts_of(data, data.verdicts.sort("turn"))
+    assert (first.prompt, first.a, second.b) == ("Hi?", "x 1", "y 1\n\n### User\n\nAnd?\n\ny 2")

@@ -5,16 +5,18 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from PIL import Image, PngImagePlugin
 
 from benchproof.core.answers import Answer
 from benchproof.core.errors import StudyError
 from benchproof.files.tables import table_of
 from benchproof.sources.read import read_logs
+from benchproof.svg.renderer import Renderer
 from benchproof.swap.analysis import analyse
 from benchproof.swap.pairs import Pair, freeze, pairs_in
 from benchproof.swap.pictures import as_shown, picture_files
 from benchproof.swap.presentations import conditions_of, present
-from benchproof.swap.sources import generate_pairs, given_pairs
+from benchproof.swap.sources import generate_pairs, given_pairs, import_pairs
 from benchproof.swap.study_battles import import_battles
 from swap.arena import board
 
@@ -94,6 +96,24 @@ def test_a_picture_that_cannot_be_shown_is_never_sent_as_its_name(tmp_path, row,
     (tmp_path / "fake.png").write_text("not a picture")
     with pytest.raises(StudyError, match=re.escape(message)):
         given_pairs(table(tmp_path, row), lambda file: as_shown(file, None, tmp_path / "copy"))
+
+
+def test_a_judge_is_shown_pixels_and_not_who_made_them(tmp_path):
+    signed = PngImagePlugin.PngInfo()
+    signed.add_text("Software", "famous-painter")
+    Image.new("RGB", (9, 9), "red").save(tmp_path / "red.png", pnginfo=signed)
+    (tmp_path / "blue.svg").write_text(
+        '<svg viewBox="0 0 9 9"><rect width="5" height="5" fill="blue"/></svg>'
+    )
+    (tmp_path / "broken.svg").write_text("I cannot draw.")
+    pairs = table(tmp_path, "Draw,red.png,blue.svg", "Paint,red.png,broken.svg")
+    with Renderer(tmp_path / "store") as renderer:
+        frozen = import_pairs(pairs, tmp_path / "manifest.json", renderer, tmp_path / "pictures")
+    drawn, failed = pairs_in(frozen["pairs"], tmp_path)
+    colours = [Image.open(each.picture).convert("RGB").getpixel((4, 4)) for each in (drawn.a, drawn.b)]
+    assert colours == [(255, 0, 0), (0, 0, 255)]
+    assert b"famous-painter" not in drawn.a.picture.read_bytes()
+    assert failed.forfeit_score == 1
 
 
 def with_a_shy_model(folder, status, labelled=0, judged=50, silent=False):
