@@ -391,15 +391,10 @@ def test_the_working_does_not_stand_in_for_an_answer_of_none(stated):
     ("prompt", "reply", "value"),
     [
         ("Of 50 pens, 40 work. What percent are broken?", "10 are broken. That is 20%.", "20"),
-        ("How many days does the trip by sea take?", "9 days. The ship makes 2 stops.", "9"),
-        (
-            "He has 16 eggs and eats some. How many eggs remain in the box?",
-            "16 eggs. Eating 3 gives 13.",
-            "13",
-        ),
+        ("What percent are broken?", "The percentage of broken pens is 20. The other 80% work.", "20"),
     ],
 )
-def test_an_opening_number_is_the_answer_if_it_is_in_the_unit_that_was_asked_for(prompt, reply, value):
+def test_an_opening_count_is_no_answer_if_a_percentage_was_asked_for(prompt, reply, value):
     assert outcome("number", reply, value, prompt) == "right"
 
 

@@ -97,6 +97,19 @@ def test_runs_with_different_metrics_are_no_rivals(tmp_path):
     ]
 
 
+def test_a_rare_metric_or_a_rerun_of_one_test_leaves_the_lead(tmp_path):
+    for model, passes, seconds in [("a", 50, 1), ("b", 30, 2), ("b", 30, 3)]:
+        cases = [case(n, metric(n < passes)) for n in range(60)]
+        cases[0] = case(0, metric(True), *[metric(True, "Tool")] * (model == "b"))
+        write(
+            tmp_path / f"{seconds}.json",
+            deepeval(cases, hyperparameters={"model": model}, runDuration=seconds),
+        )
+    again = deepeval([case(5, metric(True), actualOutput="again")], hyperparameters={"model": "a"})
+    write(tmp_path / "again.json", again)
+    assert benchproof.audit(tmp_path).tables["claims"]["fate"].to_list() == ["holds"]
+
+
 def test_an_uploaded_run_is_read_from_its_full_copy(tmp_path):
     write(tmp_path / LATEST, {"testRunLink": "a link"})
     write(tmp_path / ".deepeval/.latest_run_full.json", deepeval())
@@ -186,15 +199,18 @@ def helm(root, model="m", metrics=("quasi_exact_match", "exact_match"), **adapte
     return folder
 
 
-@pytest.mark.parametrize(("main", "score"), [("quasi_exact_match", 0.6), ("classification_macro_f1", 0.45)])
-def test_helms_schema_names_the_main_metric(tmp_path, main, score):
+@pytest.mark.parametrize(
+    ("main", "scores"),
+    [("quasi_exact_match", {"quasi_exact_match": 0.6}), ("macro_f1", {"exact_match": 0.6, "macro_f1": 0.45})],
+)
+def test_helms_schema_names_the_main_metric(tmp_path, main, scores):
     stats = helm(tmp_path) / "stats.json"
-    write(stats, [*json.loads(stats.read_text()), stat("classification_macro_f1", 0.45)])
+    write(stats, [*json.loads(stats.read_text()), stat("macro_f1", 0.45)])
     groups = [("other", "exact_match"), ("flags", main)]
     schema = [{"name": name, "environment": {"main_name": own, "main_split": "test"}} for name, own in groups]
     write(tmp_path / "schema.json", {"run_groups": schema})
     data = read_logs([tmp_path])
-    assert (data.runs["check", "tool_score"].rows(), data.gaps) == ([(main, score)], [])
+    assert (dict(data.runs["check", "tool_score"].rows()), data.gaps) == (scores, [])
 
 
 @pytest.mark.parametrize("named", ["", "per_instance_stats.json"])

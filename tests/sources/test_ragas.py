@@ -30,8 +30,18 @@ def test_a_critics_name_gives_its_direction(tmp_path):
     assert directions == {"maliciousness": False, "hallucination": False, "timeliness": True}
 
 
+def test_a_pass_is_good_whatever_the_metric_is_called(tmp_path):
+    text = "user_input,faithfulness,hallucination\nWhy?,1,pass\nHow?,0,fail\n"
+    assert read(tmp_path / "t.csv", text).runs["higher_is_better"].to_list() == [True, True]
+
+
+def test_a_column_of_scores_comes_before_a_metrics_name(tmp_path):
+    text = "user_input,correct,faithfulness\nWhy?,1,0\nHow?,1,0\n"
+    assert read(tmp_path / "t.csv", text).scored["score"].to_list() == [1, 1]
+
+
 def test_a_metric_that_always_failed_is_not_dropped(tmp_path):
-    text = "user_input,response,faithfulness,context_recall\nWhy?,So.,,1\nHow?,Thus.,,0\n"
+    text = "user_input,response,faithfulness,context_recall,human_score\nWhy?,So.,,1,\nHow?,Thus.,,0,\n"
     failed = read(tmp_path / "t.csv", text).scored.filter(failure="harness")
     assert failed["task"].to_list() == ["faithfulness"] * 2
 

@@ -33,7 +33,7 @@ def answers(result):
 
 
 def edited(score):
-    return score | {"history": [{"value": "I"}, score | {"provenance": {"timestamp": "2026-02-01"}}]}
+    return score | {"history": [{"value": "I"}, score]}
 
 
 @pytest.mark.parametrize(("finish", "score"), [("length", 0.5), ("stop", 0.5), (None, 1)])
@@ -54,6 +54,15 @@ def test_a_cached_reply_is_no_new_trial(tmp_path, is_cached, count):
     assert (scores(result), answers(result)) == ({"m": 40 / 70}, [count])
 
 
+def test_a_cached_reply_has_its_latest_grade(tmp_path):
+    for day, is_mended in [(1, False), (2, True)]:
+        rows = promptfoo_rows(MOST)
+        for row in rows:
+            row["response"]["cached"], row["success"] = is_mended, row["success"] and is_mended
+        evaluation(tmp_path, day, rows)
+    assert scores(benchproof.audit(tmp_path)) == {"m": 5 / 6}
+
+
 def test_errors_that_are_retried_in_place_are_replaced(tmp_path):
     evaluation(tmp_path, 1, with_errors(promptfoo_rows(HALF), range(10)))
     evaluation(tmp_path, 1, promptfoo_rows(HALF), exported=2)
@@ -63,9 +72,20 @@ def test_errors_that_are_retried_in_place_are_replaced(tmp_path):
 
 def test_a_rerun_of_the_failures_replaces_only_failed_calls_and_is_no_gain(tmp_path):
     old = evaluation(tmp_path, 1, with_errors(promptfoo_rows(HALF), {1, 3}))
-    new = evaluation(tmp_path, 2, promptfoo_rows([1] * 60)[1::2])
-    assert scores(benchproof.audit(tmp_path)) == {"m": 32 / 60}
+    evaluation(tmp_path, 2, promptfoo_rows([1] * 60, "rival"))
+    new = evaluation(tmp_path, 3, promptfoo_rows([1] * 60)[1::2])
+    assert scores(benchproof.audit(tmp_path)) == {"m": 32 / 60, "rival": 1}
     assert benchproof.compare(old, new).verdicts[0].outcome == "open"
+
+
+def test_a_rerun_of_failed_gradings_leaves_none_missing(tmp_path):
+    rows = promptfoo_rows([0] * 12 + MOST[12:])
+    for row in rows[:12]:
+        row["gradingResult"]["componentResults"][0]["reason"] = "API error: 429"
+    evaluation(tmp_path, 1, rows)
+    evaluation(tmp_path, 2, promptfoo_rows(MOST[:12]))
+    result = benchproof.audit(tmp_path)
+    assert (scores(result), answers(result), doubts(result)) == ({"m": 5 / 6}, [60], [])
 
 
 def test_a_new_prompt_that_ran_on_the_failures_alone_has_no_lead(tmp_path):
@@ -100,6 +120,14 @@ def test_excluded_items_cast_doubt_unless_every_run_excludes_them(tmp_path, excl
     result = benchproof.audit(tmp_path)
     assert (result.tables["claims"]["fate"].to_list(), result.gaps) == ([fate], [])
     assert answers(result) == [36, 36 if fate == "holds" else 60]
+
+
+def test_an_exclusion_by_another_scorer_leaves_the_score(tmp_path):
+    for model in "xy":
+        log = inspect_log(HALF, model)
+        log["samples"][1]["scores"]["style"] = EXCLUDED
+        write(tmp_path / f"{model}.json", log)
+    assert scores(benchproof.audit(tmp_path)) == {"x": 0.5, "y": 0.5}
 
 
 def test_any_limit_makes_a_rival(tmp_path):

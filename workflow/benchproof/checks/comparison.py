@@ -11,7 +11,7 @@ import polars as pl
 from benchproof.checks.claims import OTHER_JUDGES, Leads, Standing, leads_on_items, paired_leads
 from benchproof.checks.lost_rows import MAY_LOSE_ROWS, share_lost
 from benchproof.checks.mixed_judges import Judging
-from benchproof.core.data import CLUSTER, RUN, UNNAMED_TASK, Data
+from benchproof.core.data import CLUSTER, PLAIN_TABLE, RUN, UNNAMED_TASK, Data
 from benchproof.core.errors import StudyError
 from benchproof.core.results import Ranking
 from benchproof.core.scale import Scale
@@ -91,6 +91,9 @@ class Board:
             return np.zeros((self.runs.height, 1))
         counts = self.answers.group_by("model", "item").len()
         rows = self._matrix(self._items.join(counts, ["model", "item"], maintain_order="left")["len"])
+        rows = (
+            rows if self.runs["tool"][0] in (PLAIN_TABLE, TOOL) else rows.clip(max=1)
+        )  # Its reruns are pooled.
         good = (self._sign * self._matrices["score"] - self._floor) / self.grade_scale.span
         return share_lost(np.nan_to_num(rows), good, self._strata, self._design.cluster, self.is_famous)
 

@@ -28,6 +28,7 @@ def share_lost(
     share = lacks.sum(1) / meant.any(0).sum()
     ease = np.ma.masked_invalid(good[share == share.min()]).mean(0).filled(np.nan)
     is_planned = (share >= BY_DESIGN) & (good < 1).any(1) & ~_is_unusual(ease, lacks, stratum, cluster)
+    is_planned |= ~rows[:, (rows > 0).sum(0) > 1].any(1) & rows.any(1)  # It shares no item: another suite.
     return np.where(lacks & is_planned[:, None], 0, lost)
 
 

@@ -17,7 +17,7 @@ INSTALL_NLI = "python -m pip install 'torch>=2.9' 'transformers>=5.27,<6'"
 ARCHIVE_MARK = "FROM_AN_ARCHIVE.txt"
 DATA_FILE = re.compile(r"[\w ./-]{1,200}\.(?:csv|tsv|jsonl?|txt|md|toml|ya?ml)")
 WRITES = re.compile(
-    rb"""\.write|\bdump\(|\bto_(?:csv|json)\(|Handler|basicConfig|[,(=] ?["'][wa][bt+]?["'] ?\)"""
+    rb"""\.write|\bdump\(|\bto_(?:csv|json)\(|Handler|basicConfig|open\(.*["'][wa][bt+]?["']"""
 )
 
 
@@ -70,9 +70,10 @@ class PythonFunction(Section):
         if any(WRITES.search(file.read_bytes()) for file in self.files()):
             return []
         nodes = (node for file in self.files() for node in ast.walk(_parsed(file)))
-        texts = (node.value for node in nodes if isinstance(node, ast.Constant))
-        names = [text for text in texts if isinstance(text, str) and DATA_FILE.fullmatch(text)]
-        paths = {folder / name for name in names for folder in (self.file.parent, Path())}
+        texts = {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
+        inner = ["", *(text for text in texts if text.isidentifier() and len(text) < 50)]
+        folders = [*filter(Path.is_dir, (top / name for top in (self.file.parent, Path()) for name in inner))]
+        paths = {folder / name for name in filter(DATA_FILE.fullmatch, texts) for folder in folders}
         return sorted(filter(Path.is_file, paths))
 
 

@@ -40,16 +40,14 @@ def answers_first(said: Sequence[str], prompt: str) -> bool:
     own = re.escape(new[0].text)
     if new[1:] or re.search(rf"(?<![\d.]){own} ?{SIGN}|{SIGN} ?{own}(?!\.?\d)", " ".join(rest)):
         return False  # The reply goes on to calculate with it.
-    if "what percent" in question and not new[0].in_hundredths and "%" in " ".join(rest):
+    if "what percent" in question and not re.search("%|per ?cent", opening) and "%" in " ".join(rest):
         return False
-    asked, words = _stems(question), _stems(opening)
-    unit = _stems(named[1] or named[2]) if (named := UNIT.search(question)) else set()
-    if not words or (words == unit and new[0].start == 0 and new[0].value not in given):
-        return True  # "That is 391." or "24 minutes."
+    if not (words := _stems(opening)):
+        return True  # "That is 391."
+    asked, unit = _stems(question), UNIT.search(question)
+    has_unit = not unit or _stems(unit[1] or unit[2]) <= words
     echoed = asked & words
-    return (
-        unit <= words and 3 * len(echoed) > len(asked) and all(asked & _stems(each) < echoed for each in rest)
-    )
+    return has_unit and 3 * len(echoed) > len(asked) and all(asked & _stems(each) < echoed for each in rest)
 
 
 def _stems(text: str) -> set[str]:

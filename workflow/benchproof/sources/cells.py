@@ -34,9 +34,9 @@ WORDS = TRUTHS | dict.fromkeys(["pass", "passed", "correct", "right", "c", "y"],
 WORDS |= dict.fromkeys(["fail", "failed", "incorrect", "wrong", "i", "n"], False)
 # How a row that is no item begins. A note may be a Markdown fence or rule.
 TOTAL = (
-    r"(?i)^\W*(?:(?:grand |sub-?)?total[es]?|overall|average|avg|mean|median|sum|mittelwert|durchschnitt"
-    r"|summe|gesamt|moyenne|somme|promedio|média|suma|среднее|итого|平均[值値分]?|[合总總][计計]|평균|합계)"
-    r"(?: scores?| \(.*\))?\W*$"
+    r"(?i)^\W*(?:(?:grand |sub-?)?total(?:[es]| g[eé]n[eé]ral)?|overall|average|avg|mean|median|sum"
+    r"|mittelwert|durchschnitt|summe|gesamt(?:ergebnis)?|moyenne|somme|promedio|média|suma|среднее|итого"
+    r"|平均[值値分]?|[合总總][计計]|평균|합계)(?: scores?| \(.*\))?\W*$"
 )
 NOTE = r"(?i)^(?:```|~~~|---|# |\W*(?:notes?|source|totals?):|(?:generated|exported) |\W*\d+ rows?\b)"
 ROW = "row number"  # No heading has a space once it is tidied, and no judge is called this.

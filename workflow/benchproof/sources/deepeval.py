@@ -61,10 +61,15 @@ def _run(log: Log, whole: Record) -> LoggedRun:
 def finish(logs: Sequence[Log]) -> None:
     """Pass rates under different metrics are no rivals, so each set of metrics is a task."""
     for runs in grouped((run for log in logs for run in log.runs), lambda run: run.task):
-        sets = by_key((tuple(sorted({*run.rows["scorer"]} - {OVERALL})), run) for run in runs)
+        sets = by_key((_usual_metrics(run), run) for run in runs)
         for metrics, same in sets.items() if len(sets) > 1 else []:
             for run in same:
-                run.task += f" ({some(metrics)})"
+                run.task += f" ({some(metrics)})" if metrics else ""
+
+
+def _usual_metrics(run: LoggedRun) -> tuple[str, ...]:
+    counts = run.rows["scorer"].value_counts().rows()
+    return tuple(sorted(name for name, count in counts if name != OVERALL and 2 * count >= run.found))
 
 
 def _rows(log: Log, thresholds: dict[str, set[str]], case: Record) -> Iterator[Record]:

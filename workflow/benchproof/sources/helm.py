@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from statistics import fmean
 from typing import Any
@@ -162,9 +163,12 @@ def _score(log: Log, task: Sequence[tuple[RunFolder, LoggedRun]]) -> None:
     split = next((each for each in likely if each in splits), None)
     scenario = task[0][1].task.partition(":")[0]
     check = _main_metric(task, scenario, rows["check"].unique(maintain_order=True).to_list())
-    if any(folder.stat(named := main.get("main_name", ""), split) for folder, _ in task):
-        check = text_of(named)
+    named = text_of(main.get("main_name", ""))
+    if named in rows["check"]:
+        check = named
         log.note(f"HELM's schema names {check} as the main metric of {scenario}.")
+    elif named:
+        log.note(f"HELM's main metric for {scenario}, {named}, scores no item. Leads are tested by {check}.")
     elif rows["check"].n_unique() > 1:
         log.note(f"HELM's logs name no main metric, so that of {scenario} is taken to be {check}.")
     if others := rows.filter(pl.col("category").ne_missing(split))["item"].n_unique():
@@ -181,10 +185,11 @@ def _score(log: Log, task: Sequence[tuple[RunFolder, LoggedRun]]) -> None:
         run.figure = fmean(means) if means else None
         sizes = [each["mean"] * each["count"] for each in folder.stat("num_instances", split)]
         run.expected = round(sum(sizes)) or None
-        if means and check not in rows["check"]:  # such as a classifier's F1
-            run.aggregation = "corpus"
-        elif check not in run.rows["check"]:
+        if check not in run.rows["check"]:
             run.unfinished = f"no instance has {check or 'a score'}"
+        if named != check and (means := [each["mean"] for each in folder.stat(named, split)]):
+            whole = replace(run, task=f"{run.task} ({named})", check=named, metric=named, figure=fmean(means))
+            log.runs.append(replace(whole, aggregation="corpus", higher_is_better=not flaw_in(named)))
 
 
 def _main_metric(task: Sequence[tuple[RunFolder, LoggedRun]], scenario: str, checks: list[str]) -> str:

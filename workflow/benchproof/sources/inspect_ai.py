@@ -27,7 +27,7 @@ WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 STOP_REASONS = {"model_length": "limit", "content_filter": "refused"}
 STOP_REASONS |= dict.fromkeys(["max_tokens", "length"], "cut_off")
 NO_ANSWER = {"invalid_response_format", "no_response"}  # a score's reason
-WITH_EDITS = GRADED | {"edited": str}  # when a person last changed a grade
+WITH_EDITS = GRADED | {"edits": int}  # The later of two copies has more.
 
 Scorers = dict[str, tuple[str, Record]]
 
@@ -51,13 +51,13 @@ def _read_run(log: Log, header: Record, samples: Iterable[Record]) -> None:
     scorers = _scorers(header)
     headline = headline_of(header, next(iter(scorers), ""))
     rows = frame_of(log.each(partial(_rows, log, about, scorers, headline), samples), WITH_EDITS)
-    edited = str(rows.drop_in_place("edited").max() or "")
+    edits = f"{rows.drop_in_place('edits').sum():09}"
     run = LoggedRun(TOOL, name_in(about, "task"), name_in(about, "model"), rows, [log.name])
     run.setup, run.design = _setup(about, header.get("plan") or {}), _design(about, scorers, headline)
     # A retry or a rescoring keeps the task's id.
     run.retried = bool(task_id := name_in(about, "task_id", default=""))
     run.origin = task_id or digest([about, header.get("results")])
-    run.order = name_in(about, "created", default=""), "rescored" * log.stem.endswith("-scored"), edited
+    run.order = name_in(about, "created", default=""), "rescored" * log.stem.endswith("-scored"), edits
     run.expected = _expected(header)
     if run.expected and (stops := len(inside(header, "results", "early_stopping").get("early_stops") or [])):
         run.expected -= stops
@@ -148,7 +148,7 @@ def _rows(log: Log, about: Record, scorers: Scorers, headline: Headline, sample:
         row = answer | {"scorer": text_of(name), "judge": _judge(about, kind, options)}
         score = scores.get(name) or {}
         value, why = score.get("value"), _text(str(score.get("explanation") or ""), sample)
-        row["edited"] = as_text(inside((score.get("history") or [{}])[-1], "provenance").get("timestamp"))
+        row["edits"] = len(score.get("history") or [])
         for part, each in value.items() if isinstance(value, dict) else [("", value)]:
             if error and score.get("reason") != EXCLUDED:
                 outcome = failed(log, "error", error["message"], _number(each))

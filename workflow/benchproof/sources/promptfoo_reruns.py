@@ -1,6 +1,7 @@
 """promptfoo's later evaluations that are no new trials: replies from its cache, and reruns of failures."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import polars as pl
 
@@ -11,24 +12,24 @@ from benchproof.sources.run import LoggedRun
 from benchproof.sources.runs import frozen
 from benchproof.stats.picked import are_failures
 
-CACHED = "Replies that promptfoo took from its cache count once."
-RERUN = "A later evaluation ran only the tests that had failed, so it only replaces failed calls."
+CACHED = "Replies that promptfoo took from its cache count once, with their latest grades."
+RERUN = "A later evaluation ran only the tests that had failed, so it only replaces failed calls and grades."
 REPLY = pl.struct("content", "answer").hash()
+
+Needless = tuple[LoggedRun, pl.Expr, str]  # which of a run's rows, and why
 
 
 def finish(logs: Sequence[Log]) -> None:
     runs = sorted((run for log in logs for run in log.runs if run.order[0]), key=lambda run: run.order)
-    left_out = [*_failures_again(runs), *_from_the_cache(runs)]
-    for run, is_needless, note in left_out:
+    for run, is_needless, note in chain(_failures_again(runs), _from_the_cache(runs)):
         if (rows := run.rows.remove(is_needless)).height < run.rows.height:
             run.rows, run.figure, run.expected = rows, None, None
             logs[0].note(note)
-    emptied = {run for run, *_ in left_out if run.rows.is_empty()}
     for log in logs:
-        log.runs = [run for run in log.runs if run not in emptied]
+        log.runs = [run for run in log.runs if run.rows.height]
 
 
-def _failures_again(runs: Sequence[LoggedRun]) -> Iterator[tuple[LoggedRun, pl.Expr, str]]:
+def _failures_again(runs: Sequence[LoggedRun]) -> Iterator[Needless]:
     """A second chance for the failures alone would flatter. Under a new set-up, it is part of a run."""
     evaluations = grouped(runs, lambda run: run.order[0])
     tests = [
@@ -38,25 +39,37 @@ def _failures_again(runs: Sequence[LoggedRun]) -> Iterator[tuple[LoggedRun, pl.E
         for each in evaluations
     ]
     for n, later in enumerate(evaluations):
-        whole = next((m for m in reversed(range(n)) if tests[m].height > tests[n].height), n)
-        is_rerun = tests[whole]["content"].is_in(tests[n]["content"].implode())
-        if is_rerun.sum() < tests[n].height or not are_failures(is_rerun, tests[whole]["failed"]):
+        if not (wholes := [m for m in range(n) if _are_failures_of(tests[m], tests[n])]):
             continue
+        earlier = [each for m in range(n) if tests[m].height > tests[n].height for each in evaluations[m]]
         for run in later:
-            same = [each.rows for each in evaluations[whole] if _set_up(each) == _set_up(run)]
-            if same:
-                errors = pl.concat(same).filter(status="error")["content"]
-                yield run, ~pl.col("content").is_in(errors.implode()), RERUN
+            if same := [each for each in earlier if _set_up(each) == _set_up(run)]:
+                yield run, _is_graded_in(same), RERUN
+                yield from ((each, _is_graded_in([run]), RERUN) for each in same)
             else:
-                run.expected = run.found * tests[whole].height // tests[n].height
+                run.expected = run.found * tests[wholes[0]].height // tests[n].height
 
 
-def _from_the_cache(runs: Sequence[LoggedRun]) -> Iterator[tuple[LoggedRun, pl.Expr, str]]:
+def _is_graded_in(runs: Sequence[LoggedRun]) -> pl.Expr:
+    graded = pl.concat(run.rows for run in runs).filter(check=OVERALL).drop_nulls("score")
+    return pl.col("content").is_in(graded["content"].implode())
+
+
+def _are_failures_of(whole: pl.DataFrame, part: pl.DataFrame) -> bool:
+    if part.height >= whole.height:
+        return False
+    is_rerun = whole["content"].is_in(part["content"].implode())
+    return is_rerun.sum() == part.height and are_failures(is_rerun, whole["failed"])
+
+
+def _from_the_cache(runs: Sequence[LoggedRun]) -> Iterator[Needless]:
+    """The earlier copy gives way, since the grader may have been mended."""
     for same in grouped(runs, lambda run: (_set_up(run), frozen(run.design))):
-        seen = pl.Series(dtype=pl.UInt64)
-        for run in same:
-            yield run, pl.col("cached") & REPLY.is_in(seen.implode()), CACHED
-            seen = pl.concat([seen, run.rows.select(REPLY).to_series()]).unique()
+        replayed = pl.Series(dtype=pl.UInt64)
+        for run in reversed(same):
+            graded = run.rows.filter("cached", check=OVERALL).drop_nulls("score")
+            yield run, REPLY.is_in(replayed.implode()), CACHED
+            replayed = pl.concat([replayed, graded.select(REPLY).to_series()]).unique()
 
 
 def _set_up(run: LoggedRun) -> tuple[str, str]:

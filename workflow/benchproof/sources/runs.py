@@ -53,11 +53,12 @@ def distinct_runs(logs: Sequence[Log]) -> list[LoggedRun]:
 
 def _drop_excluded(runs: Sequence[LoggedRun], log: Log) -> None:
     """An item that all rivals exclude is no part of the task. Any other may have been picked to flatter."""
-    status, item = pl.col("status"), pl.col("item")
+    status, item, check = pl.col("status"), pl.col("item"), pl.col("check")
     if not any(EXCLUDED in run.rows["status"] for run in runs):
         return
-    rows = pl.concat(run.rows.select(item, out=(status == EXCLUDED).any().over(SAMPLE)) for run in runs)
-    items = rows.filter(pl.all("out").over(item), len(runs) > 1)["item"].unique()
+    # A score that has parts is struck out as a whole.
+    rows = pl.concat(run.rows.filter(check.is_in([run.check, run.check.partition("/")[0]])) for run in runs)
+    items = rows.filter((status == EXCLUDED).all().over(item), len(runs) > 1)["item"].unique()
     if len(items):
         log.note(f"Left out: {counted(len(items), 'item')} that every run excludes.")
     for run in runs:

@@ -22,16 +22,22 @@ NEARLY_ALL = 0.9  # so that a few odd cells do not change how a column is read
 RAGAS_METRIC = re.compile(
     r"faithful|relevan|correctness|similarity|context_(?!ids)|noise_|_score$|_accuracy$|\(mode="
     r"|rubrics|groundedness|adherence|equivalence|exact_match|string_present|spans_alignment"
-    r"|tool_call_f1|harmfulness|maliciousness|conciseness|coherence"
+    r"|tool_call_f1|harmfulness|maliciousness"
 )
+# Those that call a judge, and so are empty where all its calls failed
+JUDGED_METRIC = re.compile(r"faithfulness|answer_(?:relevancy|correctness)|context_(?:precision|recall)")
 # One of the user's turns in a conversation, as JSON or as Python prints it
-HUMAN_TURN = r"""['"]content['"]: ?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")[^{}]*['"]type['"]: ?['"]human['"]"""
+HUMAN_TURN = (
+    r"""['"]content['"]: ?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+    r"""(?:[^{}]|\{[^{}]*\})*['"]type['"]: ?['"]human['"]"""
+)
 
 
 def is_ragas(columns: Iterable[str]) -> bool:
     names = {*map(column_name, columns)}
     has_samples = "user_input" in names or {"question", "contexts"} <= names
-    return has_samples and "score" not in names and any(map(RAGAS_METRIC.search, names))
+    has_fields = {"user_input", "response", "retrieved_contexts"} <= names
+    return has_samples and "score" not in names and (has_fields or any(map(RAGAS_METRIC.search, names)))
 
 
 def by_human_turns(table: pl.DataFrame) -> pl.DataFrame:

@@ -19,7 +19,7 @@ from benchproof.sources.labels import LABEL_COLUMNS
 from benchproof.sources.log import CellError, Log
 from benchproof.sources.scales import SCALE, with_scale
 from benchproof.sources.score_columns import (
-    RAGAS_METRIC,
+    JUDGED_METRIC,
     by_human_turns,
     class_of,
     is_ragas,
@@ -42,15 +42,11 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     refuse_ambiguous(log, sheet, table)
     table = with_errors(log, table)
     others = [name for name in table.columns if name not in {*OF_SCORES, ROW, "simulated"}]
-    if is_ragas(sheet.frame.columns):
+    if "score" not in table and is_ragas(sheet.frame.columns) and (used := metrics_among(table, others)):
+        failed = [name for name in sheet.frame.columns if JUDGED_METRIC.fullmatch(name) and name not in table]
+        table = by_human_turns(table).with_columns(**dict.fromkeys(failed, pl.lit(None, pl.String)))
         across, value, table = "task", "score", table.drop("task", strict=False)
-        table, used = by_human_turns(table), metrics_among(table, others)
-        empty = [
-            each.name for each in sheet.frame if RAGAS_METRIC.search(each.name) and each.name not in table
-        ]
-        failed = [name for name in empty if not sheet.frame[name].replace("", None).count()]
-        table, used = table.with_columns(**dict.fromkeys(failed, pl.lit(None, pl.String))), used + failed
-        others += failed
+        used, others = used + failed, others + failed
     else:
         across, (value, used) = "model", models_among(log, sheet, table, others)
     refuse_pooled(log, table.drop(used))
@@ -77,6 +73,8 @@ def read_scores(log: Log, sheet: Sheet) -> None:
         was_run = pl.col(value).is_not_null().any().over("variable", *{"task"} & {*names.columns})
         table = names.filter(was_run | (across == "task"))
     rows = _identified(log, table)
+    says_pass = pl.col("score").str.contains("(?i)^(?:pass|fail)").any().over("task")  # whatever its name
+    rows = rows.with_columns(pl.coalesce("higher_is_better", pl.when(says_pass).then(pl.lit("true"))))
     said = rows.drop_in_place("status")
     rows = _with_status(rows.with_columns(score=number_of("score"))) if "score" in table else _graded(rows)
     rows = _with_failures(rows, said)
