@@ -10,7 +10,7 @@ import requests
 
 from benchproof.llm.calls import Call, Provider, Reply
 from benchproof.llm.completion import Completion, events, parsed
-from benchproof.llm.faults import Action, FaultError, answer_in, quoted
+from benchproof.llm.faults import CONTEXT_FULL, Action, FaultError, answer_in, quoted
 from benchproof.llm.keys import api_key
 from benchproof.llm.request import BROKEN_LINK, TimedRequest, never_connected
 
@@ -46,10 +46,11 @@ def _data_url(image: bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
 
 
-def complete(provider: Provider, call: Call, left_out: Collection[str]) -> Reply:
+def complete(provider: Provider, call: Call, left_out: Collection[str], is_afresh: bool = False) -> Reply:
     """The model's answer. Anything else raises a FaultError."""
     key, limit = api_key(provider), provider["timeout_s"]
     body, completion, broke = request_body(call, provider["dialect"], left_out), Completion(), None
+    body |= {"cache": {"no-cache": True}} if is_afresh else {}  # Only LiteLLM takes this.
     with TimedRequest(provider, key, limit) as request:
         try:
             _receive(request.open("/chat/completions", body), completion)
@@ -67,9 +68,17 @@ def complete(provider: Provider, call: Call, left_out: Collection[str]) -> Reply
         billed = None if never_connected(broke) else completion.so_far(key)
         raise FaultError(Action.RETRY, detail, billed=billed)
     assert request.response is not None
-    if request.response.headers.get("X-OpenRouter-Cache-Status", "").upper() == "HIT":
+    headers = request.response.headers
+    if "X-LiteLLM-Cache-Key" in headers and not is_afresh:
+        return complete(provider, call, left_out, is_afresh=True)
+    if "X-LiteLLM-Cache-Key" in headers or headers.get("X-OpenRouter-Cache-Status", "").upper() == "HIT":
         raise FaultError(Action.RETRY, "the server replayed an answer from its cache")
-    return completion.reply(key)
+    reply = completion.reply(key)
+    # Elsewhere a reply that stops short of the cap may have spent the rest on uncounted thinking.
+    is_short = reply.tokens and reply.tokens[1] < body.get("max_tokens", 0)
+    if reply.status == "cut_off" and is_short and headers.get("Server") == "llama.cpp":
+        raise FaultError(Action.LEAVE, f"{CONTEXT_FULL} in mid-reply", billed=reply)
+    return reply
 
 
 def _despite_error(completion: Completion, response: requests.Response, key: str, fields: set[str]) -> Reply:

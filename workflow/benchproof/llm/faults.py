@@ -16,6 +16,7 @@ from benchproof.llm.keys import without_key
 
 DETAIL_LENGTH = 400
 BAD_REQUEST = {400, 413, 415, 422}
+CONTEXT_FULL = "Context size has been exceeded"  # llama.cpp's words. Its calls in flight share one context.
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -34,7 +35,7 @@ SURELY_SPENT = _any_of(
     "billing_",
     "spend(ing)?.limit",
     "token_limit_exceeded",
-    "budget_exceeded",
+    "budget_exceeded|crossed budget",
     "arrearage",
     "credits.{0,20}depleted|depleted.{0,30}credits",
 )
@@ -52,6 +53,7 @@ BAD_KEY = _any_of(
     "api.?key.{0,40}(invalid|not valid|expired|incorrect|missing|revoked|disabled|leaked|not found)",
     "(invalid|incorrect|missing|expired|valid|no) (x-)?(api.?key|token provided)",
     "invalid_api_key",
+    "no_db_connection",  # LiteLLM's answer to any key but its master key
     "authenticat",
     "(account|organi[sz]ation).{0,30}(disabled|suspended|deactivated)",
 )
@@ -146,6 +148,8 @@ def answer_in(
     if status == 200 and re.fullmatch(r"[45]\d\d", str(fields.get("code"))):
         status = int(fields["code"])
     codes = [metadata.get("error_type"), *map(fields.get, ("type", "code", "details"))]
+    if isinstance(upstream := fields.get("provider_specific_fields"), dict):  # where LiteLLM puts the code
+        codes.append(upstream.get("code"))
     kind = " ".join(str(code)[:DETAIL_LENGTH] for code in codes)
     detail = f"HTTP {status}: {quoted(_message(error), key)}"
     wait_s = _retry_after(headers, fields.get("details"))
@@ -217,7 +221,7 @@ def _action(status: int, kind: str, detail: str, says_wait: bool, names_field: b
         return Action.STOP_FOR_CREDIT
     if status == 401 or BAD_KEY.search(kind):
         return Action.STOP_FOR_KEY
-    if status == 429 or re.search("rate.limit", words, re.IGNORECASE):
+    if status == 429 or re.search(f"rate.limit|{CONTEXT_FULL}", words, re.IGNORECASE):
         return Action.SLOW_DOWN
     if status in {404, 405, 410} or 300 <= status < 400 or "model_not_found" in kind:
         return Action.CHANGE_MODEL

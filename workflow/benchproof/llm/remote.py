@@ -10,7 +10,7 @@ from benchproof.core.errors import IncompleteError, StudyError
 from benchproof.llm.bills import Bill, Size
 from benchproof.llm.calls import Call, Reply
 from benchproof.llm.chat import complete
-from benchproof.llm.faults import BLIND, THIS_PROMPT, Action, FaultError
+from benchproof.llm.faults import BLIND, CONTEXT_FULL, THIS_PROMPT, Action, FaultError
 from benchproof.llm.health import Health
 from benchproof.llm.keys import api_key
 from benchproof.llm.ledger import Ledger
@@ -171,6 +171,8 @@ def _cure(call: Call, fault: FaultError) -> str:
             return f"Replace {label} with a model that takes pictures, or serve it with vision turned on"
         case Action.CHANGE_MODEL:
             return f"Check the provider's base_url, and that your account may use {label}"
+        case Action.SLOW_DOWN | Action.LEAVE if CONTEXT_FULL in fault.detail:
+            return f"Serve {label} with a larger context, or lower its provider's max_concurrency"
         case Action.FORBIDDEN:
             return f"Fix what the server reports, in your account or in the settings of {label}"
         case Action.CHANGE_SETTINGS if _wants_other_name(fault):
