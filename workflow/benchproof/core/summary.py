@@ -47,7 +47,7 @@ class Summary:
     @property
     def answer(self) -> str:
         """The first answer or, where no models are compared, the first fault."""
-        if not self.answers and not any(result.verdicts for result in self.results):
+        if not self.answers and all(v.outcome == "open" for each in self.results for v in each.verdicts):
             return "These data cannot settle any question."
         return [*self.answers, *(each.sentence for _, each in self.of("fault")), "No fault was found."][0]
 

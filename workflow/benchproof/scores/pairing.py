@@ -1,6 +1,7 @@
 """Two sources' items side by side: which run goes with which, and which item."""
 
 import json
+import re
 from difflib import get_close_matches
 from itertools import compress
 
@@ -20,6 +21,7 @@ from benchproof.stats.grouped import codes
 from benchproof.stats.picked import are_failures
 
 SCORES = ["old", "new", "grades", "grades_new", "labels", "labels_new"]
+ANSWERED_AGAIN = re.compile(r" \(answers \d+\)")
 
 
 def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
@@ -41,6 +43,11 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
         )
     models = [model for _, model in shared]
     alone = sorted({model for _, model in runs[0] | runs[1]} - set(models))
+    for name in filter(ANSWERED_AGAIN.search, alone):
+        raise StudyError(
+            f"{ANSWERED_AGAIN.sub('', name)} has several sets of answers in one source, as in a log that "
+            "was appended to. Keep only the set that is to be compared."
+        )
     before, after = (each.filter(pl.col("model").is_in(models)) for each in (before, after))
     items = _with_even_groups(_joined(before, after), pl.concat([old.runs, new.runs]))
     by_model = map(by_same_judges, _partial_if_picked(items).partition_by("model"))

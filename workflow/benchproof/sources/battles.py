@@ -268,13 +268,22 @@ def _without_retried(battles: pl.DataFrame, log: Log) -> pl.DataFrame:
     """Where many pairs have several verdicts, those may be of other samples, and no retries."""
     if not battles["score_a"].has_nulls():
         return battles
-    rows = battles.select("tool", "is_label", "score_a", read=pl.count("score_a").over(IN_ONE_ORDER))
+    pair = pl.struct("judge", "question", "turn", *PAIR, "is_label").hash()
+    rows = battles.select(
+        *("tool", "is_label", "score_a"),
+        read=pl.count("score_a").over(IN_ONE_ORDER),
+        nth=pl.int_range(pl.len()).over(IN_ONE_ORDER),
+        pair=pair,
+    )
+    # If both orders were judged again, the one that had not failed goes too. Alone, it would pass for a pair.
+    rows = rows.with_columns(in_run=pl.count("score_a").over("pair", "nth"))
+    is_redone = (pl.col("in_run") < 2) & (pl.max("in_run").over("pair") == 2)
+    is_redone &= pl.col("score_a").has_nulls().over("pair", "nth")
     read = pl.col("read")
     is_once = pl.col("tool").is_in(ANSWER_ONCE) | ((read > 1).filter(~IS_LABEL).mean() < RARELY)
-    kept = battles.remove(
-        rows.select(pl.col("score_a").is_null() & ~IS_LABEL & (read > 0) & is_once).to_series()
-    )
-    if count := battles.height - kept.height:
+    is_retried = is_redone | (pl.col("score_a").is_null() & (read > 0))
+    kept = battles.remove(rows.select(is_retried & ~IS_LABEL & is_once).to_series())
+    if count := battles["score_a"].null_count() - kept["score_a"].null_count():
         log.note(f"Left out: {counted(count, 'failed verdict')} that another try made good.")
     return kept
 

@@ -21,7 +21,7 @@ from benchproof.sources.log import Log, Record, text_of
 
 # What a heading may stand for. That is too unsure to act on, so it is only suggested.
 LIKELY = {
-    "item": r"^(?:row|index|idx|name|case|uu?id)$|(?<![a-z])q?id$|^key$",
+    "item": r"^(?:row|index|idx|name|case|request|uu?id)$|(?<![a-z])(?<!trace.)(?<!span.)q?id$|^key$",
     "score": r"score|reward|resolved|success|pass|correct(?!.?answer)|grade|rating|acc|match|value",
     "model": r"^(?!.*(?:answer|output|response|prompt|score)).*(?:model|system|agent)",
     "answer": r"^model.?(?:answer|output|response)$",
@@ -84,7 +84,10 @@ def mapped(log: Log, sheet: Sheet, columns: Mapping[str, str] | None = None) -> 
 def _inside(column: str, path: str) -> pl.Expr:
     steps = path.split(".")[column.count(".") + 1 :]
     query = "".join(f"[{step}]" if step.isdecimal() else f"['{step}']" for step in steps)
-    return pl.col(column).str.json_path_match(f"${query}")
+    printed = (
+        rf"^\{{[^{{}}]*?'{pl.escape_regex('.'.join(steps))}': (-?\d[\d.e-]*|True|False)[,}}]"  # by Python
+    )
+    return pl.coalesce(pl.col(column).str.json_path_match(f"${query}"), pl.col(column).str.extract(printed))
 
 
 def paths_in(frame: pl.DataFrame) -> list[str]:

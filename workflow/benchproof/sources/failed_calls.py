@@ -23,17 +23,17 @@ NO_ERROR = {*NOT_GIVEN, "0", "0.0", "false", "no"}
 
 def with_errors(log: Log, table: pl.DataFrame) -> pl.DataFrame:
     """Scripts often score a failed call 0 or a tie, and keep its message in a column of its own."""
+    is_graded = pl.col("score").is_not_null() if "score" in table else pl.lit(True)
     for name in table.columns:
         if column_name(name) not in ERRORS:
             continue
         is_failure, is_blank = is_failed_call(pl.col(name)), words_of(pl.col(name)).is_in(NO_ERROR)
-        if not holds_scores(rest := table.select(name).filter(~is_failure, ~is_blank), name):
-            _name_unclear(log, rest[name])
+        if not holds_scores(rest := table.filter(~is_failure, ~is_blank), name):
+            _name_unclear(log, rest.filter(is_graded)[name])
             status = pl.when(is_failure).then(name).otherwise("status" if "status" in table else None)
             table = table.with_columns(status=status).drop(name)
     if "status" in table:
-        graded = table.drop_nulls("score") if "score" in table else table
-        _name_unclear(log, graded.filter(words_of(pl.col("status")).is_in(UNCLEAR))["status"])
+        _name_unclear(log, table.filter(is_graded, words_of(pl.col("status")).is_in(UNCLEAR))["status"])
     return table
 
 

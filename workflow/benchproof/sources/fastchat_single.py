@@ -40,10 +40,10 @@ def read(log: Log) -> None:
     newest = pl.max("rerun").over("judge", "model", "category")
     rows = rows.with_columns(rerun=pl.when(sample=newest).then(newest).otherwise("rerun"))
     runs = rows.group_by("judge", "model", "category", "rerun", maintain_order=True)
-    for (judge, model, prompt, _), own in runs:
+    for (judge, model, prompt, rerun), own in runs:
         run = LoggedRun(TOOL, f"ratings by {judge}", str(model), own, [log.name], check=CHECK, metric=CHECK)
         run.design, run.counts_rows, run.unlogged = settings_of({"grader": prompt}), True, "answers"
-        run.scale = None if is_rescaled else (WORST, BEST)
+        run.scale, run.order = None if is_rescaled else (WORST, BEST), (f"{rerun:09}",)
         log.runs.append(run)
         if own["item"].is_duplicated().any():
             log.note("An answer that was rated more than once counts once, with its mean rating.")

@@ -85,15 +85,19 @@ def sheet_of_records(log: Log, records: Iterable[Any]) -> Sheet:
 
 def _records_in(log: Log, document: Any) -> list[Any]:
     """One JSON object may hold a list of records, a record for each id, or lists of ids."""
-    if isinstance(document, dict) and _recognises(document) and all(map(_has_rows, document.values())):
-        rows = dict.fromkeys(chain(*document.values()))  # Pandas writes a mapping for each column.
-        return [{name: column.get(row) for name, column in document.items()} for row in rows]
-    if not isinstance(document, dict) or _recognises(document):
+    if not isinstance(document, dict):
+        return [document]
+    if records := _as_pandas_writes(document):
+        return records
+    if _recognises(document):
         return [document]
     if all(isinstance(each, dict) for each in document.values()) and len(document) > 1:
         keyed = [{"key": key} | each for key, each in document.items()]
         if len({tuple(each) for each in keyed}) <= len(keyed) / 2:
             return keyed
+    match document:
+        case {"cases": list(cases), "failures": list(crashed)}:  # pydantic-evals keeps those apart.
+            return cases + crashed
     if lists := [*_lists_in(document, depth=3)]:
         return max(lists, key=len)
     ids = {key: each for key, each in document.items() if _lists_ids(each)}
@@ -102,8 +106,18 @@ def _records_in(log: Log, document: Any) -> list[Any]:
     return [{"key": key} | (v if isinstance(v, dict) else {"value": v}) for key, v in document.items()]
 
 
-def _has_rows(value: Any) -> bool:
-    return isinstance(value, dict) and all(map(str.isdigit, value))
+def _as_pandas_writes(document: Record) -> list[Record]:
+    """A mapping of rows for each column, or the columns' names beside the rows' values."""
+    match document:
+        case {"columns": [str(), *_] as names, "data": [list(), *_] as rows}:
+            return [dict(zip(names, row, strict=False)) for row in rows]
+    if not all(isinstance(each, dict) for each in document.values()):
+        return []
+    index, is_known = dict.fromkeys(chain(*document.values())), _recognises(document)
+    if not (all(map(str.isdigit, index)) and (is_known or len(index) > len(document))):
+        return []
+    own = ({name: column.get(row) for name, column in document.items()} for row in index)
+    return [each if is_known else {"key": row} | each for row, each in zip(index, own, strict=True)]
 
 
 def _lists_in(document: Record, depth: int) -> Iterator[list[Any]]:

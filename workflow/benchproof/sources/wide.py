@@ -38,6 +38,8 @@ def models_among(log: Log, sheet: Sheet, table: pl.DataFrame, others: list[str])
     if named := [name for name in others if name.startswith(MODEL_COLUMN)]:
         return "score" if "score" in log.state.columns else "answer", named
     if "score" in table or {"answer", "target"} <= {*table.columns}:
+        if "score" not in table:
+            _refuse_buried_scores(log, table, others)
         return "score", []
     is_long = "model" in table or {*OF_SCORES["answer"][1:]} & {*map(column_name, sheet.frame.columns)}
     free = [] if is_long else [name for name in others if not MEASUREMENT.search(name)]
@@ -53,6 +55,13 @@ def models_among(log: Log, sheet: Sheet, table: pl.DataFrame, others: list[str])
         _refuse_namesakes(log, table, found, others)
     log.note(f"These columns are each read as one model's {value}s: {some([*map(log.shown, found)])}.")
     return value, found
+
+
+def _refuse_buried_scores(log: Log, table: pl.DataFrame, columns: list[str]) -> None:
+    """The table's own grades must not be passed over for exact matching."""
+    for name in columns:
+        if table[name].str.contains(r"""^\{[^{}]*['"]score['"]:""").any():
+            raise CellError(f"{log.path}: {name} holds a score. To use it, add --columns score={name}.score.")
 
 
 def _answers_to(log: Log, table: pl.DataFrame, key: str, columns: list[str]) -> list[str]:
