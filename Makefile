@@ -4,6 +4,8 @@ BIN := .venv/bin
 # One version of each package for every supported Python, so that all of them give the same bytes.
 COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotate \
 	--universal --python-version 3.11 --fork-strategy fewest
+# Those versions have no wheels for Python 3.15 or later, which takes the newest ones instead.
+pins = $$($(BIN)/python -c 'import sys; print("--requirement $(1)" * (sys.version_info < (3, 15)))')
 
 # Without bytecode, each of a run's many short jobs would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -54,11 +56,11 @@ pins: .venv/installed-dev
 .venv/installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --compile --requirement requirements.txt --editable .
+	$(BIN)/python -m pip install --quiet --compile $(call pins,requirements.txt) --editable .
 	touch $@
 
 .venv/installed-dev: requirements-dev.txt .venv/installed
-	$(BIN)/python -m pip install --quiet --compile --requirement requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --compile $(call pins,requirements-dev.txt) --editable '.[dev]'
 	touch $@
 
 # The report's accessibility check. Without npm, its tests skip.
