@@ -18,6 +18,12 @@ def test_a_reply_from_litellms_cache_is_asked_for_afresh(connect, server):
         assert (client.ask(CALL).text, len(server.requests)) == ("new", 2)
 
 
+def test_an_outage_of_litellms_database_is_waited_out(connect, server):
+    server.script(error(503, "Please retry shortly.", type="no_db_connection"), "fine")
+    with connect() as client:
+        assert client.ask(CALL).text == "fine"
+
+
 def test_a_content_filter_behind_litellm_is_a_refusal(connect, server):
     server.script(
         error(400, "It was filtered.", code="400", provider_specific_fields={"code": "content_filter"})

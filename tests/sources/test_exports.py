@@ -12,12 +12,23 @@ MAPPING = {"item": "name", "score": "reward"}
 ROWS = [{"name": f"q{n}", "reward": n % 4 > 0} for n in range(8)]
 
 
-def test_files_of_one_name_are_both_read(tmp_path):
+@pytest.mark.parametrize("folders", [("a", "b"), ("batch1", "batch2")])
+def test_files_of_one_name_are_both_read(tmp_path, folders):
     files = [
         write(tmp_path / folder / "results.csv", f"item,score\n1,1\n2,{score}\n")
-        for folder, score in {"a": 1, "b": 0}.items()
+        for folder, score in zip(folders, (1, 0), strict=True)
     ]
-    assert scores(benchproof.audit(files)) == {"a/results": 1, "b/results": 0.5}
+    board = benchproof.audit(files).tables["scores/leaderboard"]
+    assert [(model.partition("/")[0], score) for model, score in board["model", "score"].rows()] == [
+        (folders[0], 1),
+        (folders[1], 0.5),
+    ]
+
+
+def test_a_table_of_answers_may_stand_beside_one_of_scores(tmp_path):
+    write(tmp_path / "a.csv", "item,score\n1,1\n2,1\n")
+    write(tmp_path / "b.csv", "item,answer,target\n1,x,x\n2,x,y\n")
+    assert scores(benchproof.audit(tmp_path)) == {"a": 1, "b": 0.5}
 
 
 @pytest.mark.parametrize(

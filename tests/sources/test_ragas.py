@@ -35,6 +35,11 @@ def test_a_pass_is_good_whatever_the_metric_is_called(tmp_path):
     assert read(tmp_path / "t.csv", text).runs["higher_is_better"].to_list() == [True, True]
 
 
+def test_one_cell_that_says_failed_turns_no_scale_round(tmp_path):
+    text = "user_input,noise_sensitivity\nWhy?,0.2\nHow?,0.1\nWho?,failed\n"
+    assert read(tmp_path / "t.csv", text).runs["higher_is_better"].to_list() == [False]
+
+
 def test_a_column_of_scores_comes_before_a_metrics_name(tmp_path):
     text = "user_input,correct,faithfulness\nWhy?,1,0\nHow?,1,0\n"
     assert read(tmp_path / "t.csv", text).scored["score"].to_list() == [1, 1]

@@ -54,6 +54,16 @@ def test_a_cached_reply_is_no_new_trial(tmp_path, is_cached, count):
     assert (scores(result), answers(result)) == ({"m": 40 / 70}, [count])
 
 
+def test_a_cached_reply_replaces_only_one_of_several_trials(tmp_path):
+    for day, values in enumerate([MOST, MOST, HALF, MOST], start=1):
+        rows = promptfoo_rows(values)
+        for row in rows:
+            row["response"]["cached"] = day == 4
+        evaluation(tmp_path, day, rows)
+    result = benchproof.audit(tmp_path)
+    assert (scores(result), answers(result)) == ({"m": 130 / 180}, [180])
+
+
 def test_a_cached_reply_has_its_latest_grade(tmp_path):
     for day, is_mended in [(1, False), (2, True)]:
         rows = promptfoo_rows(MOST)

@@ -17,7 +17,7 @@ INSTALL_NLI = "python -m pip install 'torch>=2.9' 'transformers>=5.27,<6'"
 ARCHIVE_MARK = "FROM_AN_ARCHIVE.txt"
 DATA_FILE = re.compile(r"[\w ./-]{1,200}\.(?:csv|tsv|jsonl?|txt|md|toml|ya?ml)")
 WRITES = re.compile(
-    rb"""\.write|\bdump\(|\bto_(?:csv|json)\(|Handler|basicConfig|open\(.*["'][wa][bt+]?["']"""
+    rb"""(?<!stderr)(?<!stdout)\.write|\bdump\(|\bto_(?:csv|json)\(|Handler|basicConfig|open\((?:[^()\n]|\([^()\n]*\))*["'][wa][bt+]?["']"""
 )
 
 
@@ -71,7 +71,7 @@ class PythonFunction(Section):
             return []
         nodes = (node for file in self.files() for node in ast.walk(_parsed(file)))
         texts = {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
-        inner = ["", *(text for text in texts if text.isidentifier() and len(text) < 50)]
+        inner = ["", *(text for text in texts if re.fullmatch(r"[\w-]{1,50}", text))]
         folders = [*filter(Path.is_dir, (top / name for top in (self.file.parent, Path()) for name in inner))]
         paths = {folder / name for name in filter(DATA_FILE.fullmatch, texts) for folder in folders}
         return sorted(filter(Path.is_file, paths))

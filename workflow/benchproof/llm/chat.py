@@ -75,7 +75,7 @@ def complete(provider: Provider, call: Call, left_out: Collection[str], is_afres
         raise FaultError(Action.RETRY, "the server replayed an answer from its cache")
     reply = completion.reply(key)
     # Elsewhere a reply that stops short of the cap may have spent the rest on uncounted thinking.
-    is_short = reply.tokens and reply.tokens[1] < body.get("max_tokens", 0)
+    is_short = reply.tokens and reply.tokens[1] < body.get("max_tokens", body.get("max_completion_tokens", 0))
     if reply.status == "cut_off" and is_short and headers.get("Server") == "llama.cpp":
         raise FaultError(Action.LEAVE, f"{CONTEXT_FULL} in mid-reply", billed=reply)
     return reply

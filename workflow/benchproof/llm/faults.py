@@ -53,7 +53,7 @@ BAD_KEY = _any_of(
     "api.?key.{0,40}(invalid|not valid|expired|incorrect|missing|revoked|disabled|leaked|not found)",
     "(invalid|incorrect|missing|expired|valid|no) (x-)?(api.?key|token provided)",
     "invalid_api_key",
-    "no_db_connection",  # LiteLLM's answer to any key but its master key
+    "no connected db",  # LiteLLM's answer to any key but its master key
     "authenticat",
     "(account|organi[sz]ation).{0,30}(disabled|suspended|deactivated)",
 )

@@ -43,11 +43,7 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
         )
     models = [model for _, model in shared]
     alone = sorted({model for _, model in runs[0] | runs[1]} - set(models))
-    for name in filter(ANSWERED_AGAIN.search, alone):
-        raise StudyError(
-            f"{ANSWERED_AGAIN.sub('', name)} has several sets of answers in one source, as in a log that "
-            "was appended to. Keep only the set that is to be compared."
-        )
+    _refuse_appended(alone, runs)
     before, after = (each.filter(pl.col("model").is_in(models)) for each in (before, after))
     items = _with_even_groups(_joined(before, after), pl.concat([old.runs, new.runs]))
     by_model = map(by_same_judges, _partial_if_picked(items).partition_by("model"))
@@ -65,6 +61,17 @@ def paired(old: Data, new: Data) -> tuple[pl.DataFrame, Scale, list[str]]:
     if unpaired := sorted({*pl.concat([old.runs, new.runs]).filter(~HAS_ITEM_SCORES)["task"]}):
         remarks.append(f"The score on {some(unpaired)} is no mean of items, so that is not compared.")
     return items, scale, remarks
+
+
+def _refuse_appended(alone: list[str], runs: list[set[tuple[str, str]]]) -> None:
+    """Or else a model's newest answers would be left out, and the gate would pass on the rest."""
+    old, new = ({ANSWERED_AGAIN.sub("", model) for _, model in each} for each in runs)
+    for name in filter(ANSWERED_AGAIN.search, alone):
+        if (model := ANSWERED_AGAIN.sub("", name)) in old & new:
+            raise StudyError(
+                f"{model} has several sets of answers in one source, as in a log that was appended to. "
+                "Keep only the set that is to be compared."
+            )
 
 
 def _by_kind(

@@ -9,7 +9,7 @@ from benchproof.core.families import VERSUS, maker_of
 from benchproof.core.grouping import grouped
 from benchproof.core.text import folded
 from benchproof.core.wording import some
-from benchproof.sources.finding import absolute, portable
+from benchproof.sources.finding import absolute, shortest_names
 from benchproof.sources.frames import MODELS
 from benchproof.sources.log import Log
 from benchproof.sources.winners import is_person
@@ -65,8 +65,7 @@ def names_of_files(logs: Sequence[Log], otherwise: str = "model") -> list[str]:
     names: dict[int, str] = {}
     for same in grouped(logs, lambda log: log.stem):
         paths = [(*absolute(log.path).parent.parts, log.stem) for log in same]
-        depth = next(n for n in range(1, 99) if len({path[-n:] for path in paths}) == len(set(paths)))
-        names |= {id(log): portable("/".join(path[-depth:])) for log, path in zip(same, paths, strict=True)}
+        names |= zip(map(id, same), shortest_names(paths), strict=True)
     return [PART_OF_A_FILE.sub("", names[id(log)]).strip("/") or otherwise for log in logs]
 
 

@@ -123,6 +123,12 @@ def _results_in(folder: Path, changed: int) -> list[Path]:
     )
 
 
+def shortest_names(paths: list[tuple[str, ...]]) -> list[str]:
+    """The last parts of each path, as many as it takes to tell them apart."""
+    depth = next(n for n in range(1, 99) if len({path[-n:] for path in paths}) == len(set(paths)))
+    return [portable("/".join(path[-depth:])) for path in paths]
+
+
 def helm_files(file: Path) -> list[Path]:
     """The rest of the run folder that holds HELM's scores, and the schema that helm-summarize puts above."""
     if not file.name.startswith(HELM_SCORES):

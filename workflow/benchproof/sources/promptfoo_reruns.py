@@ -1,5 +1,6 @@
 """promptfoo's later evaluations that are no new trials: replies from its cache, and reruns of failures."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -63,13 +64,20 @@ def _are_failures_of(whole: pl.DataFrame, part: pl.DataFrame) -> bool:
 
 
 def _from_the_cache(runs: Sequence[LoggedRun]) -> Iterator[Needless]:
-    """The earlier copy gives way, since the grader may have been mended."""
+    """Each cached reply replaces one earlier copy, since the grader may have been mended."""
     for same in grouped(runs, lambda run: (_set_up(run), frozen(run.design))):
-        replayed = pl.Series(dtype=pl.UInt64)
+        replayed = Counter[int]()
         for run in reversed(same):
-            graded = run.rows.filter("cached", check=OVERALL).drop_nulls("score")
-            yield run, REPLY.is_in(replayed.implode()), CACHED
-            replayed = pl.concat([replayed, graded.select(REPLY).to_series()]).unique()
+            rows, copies = run.rows.filter(check=OVERALL), list[str]()
+            for uid, reply in rows.select("uid", REPLY).rows():
+                if replayed[reply]:
+                    replayed[reply] -= 1
+                    copies.append(uid)
+            is_copy = pl.col("uid").is_in(copies)
+            replayed.update(
+                rows.filter("cached", pl.col("score").is_not_null() | is_copy).select(REPLY)[:, 0]
+            )
+            yield run, is_copy, CACHED
 
 
 def _set_up(run: LoggedRun) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from benchproof.core.data import PLAIN_TABLE
 from benchproof.core.errors import CutOffError, StudyError
+from benchproof.core.grouping import grouped
 from benchproof.core.wording import some
 from benchproof.files.reader import NoHeaderError
 from benchproof.sources import finding
@@ -24,6 +25,10 @@ def read_all(
             name = finding.portable(file.name if file == path else file.relative_to(path).as_posix())
             if not but or file == path or file.resolve() != but.resolve():
                 files.setdefault(file.resolve(), Log(file, name, state, holds_labels, file == path))
+    for same in (each for each in grouped(files.values(), lambda log: log.name) if each[1:]):
+        names = finding.shortest_names([absolute(log.path).parts for log in same])
+        for log, name in zip(same, names, strict=True):
+            log.name = name
     explaining = {file for log in files.values() for file in finding.run_results(log.path)}
     # These are never logs, even if the scores beside them cannot be read.
     state.companions |= {file: None for log in files.values() for file in finding.helm_files(log.path)}

@@ -36,8 +36,7 @@ HUMAN_TURN = (
 def is_ragas(columns: Iterable[str]) -> bool:
     names = {*map(column_name, columns)}
     has_samples = "user_input" in names or {"question", "contexts"} <= names
-    has_fields = {"user_input", "response", "retrieved_contexts"} <= names
-    return has_samples and "score" not in names and (has_fields or any(map(RAGAS_METRIC.search, names)))
+    return has_samples and "score" not in names and any(map(RAGAS_METRIC.search, names))
 
 
 def by_human_turns(table: pl.DataFrame) -> pl.DataFrame:

@@ -72,12 +72,12 @@ def _named(logs: Sequence[Log]) -> pl.DataFrame:
     ]
     if len(parts) == 1:
         return parts[0]
-    named, joined = [], pl.concat(parts)
+    named, joined = [], pl.concat(parts, how="diagonal")
     joined = _apart_in_all_files(_apart_in_all_files(joined, "cluster"), "family")
     if not joined["famous"].has_nulls():
         joined = told_apart(joined, SIDE)  # The originals and their twins may come in a file each.
     for (model,), own in with_tasks(joined, logs[0]).group_by("model", maintain_order=True):
-        files = own.partition_by("file", "part")
+        files = own.partition_by("file")
         # Another file may hold a failed call's retry. Among rivals, nothing says whose that is.
         if (runs := agreeing(files, lambda rows: _grades(rows.filter(~IS_RETRIABLE))))[1:]:
             runs = agreeing(files, _grades)

@@ -42,11 +42,11 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     refuse_ambiguous(log, sheet, table)
     table = with_errors(log, table)
     others = [name for name in table.columns if name not in {*OF_SCORES, ROW, "simulated"}]
-    if "score" not in table and is_ragas(sheet.frame.columns) and (used := metrics_among(table, others)):
-        failed = [name for name in sheet.frame.columns if JUDGED_METRIC.fullmatch(name) and name not in table]
+    failed = [name for name in sheet.frame.columns if JUDGED_METRIC.fullmatch(name) and name not in table]
+    if "score" not in table and is_ragas(sheet.frame.columns):
         table = by_human_turns(table).with_columns(**dict.fromkeys(failed, pl.lit(None, pl.String)))
         across, value, table = "task", "score", table.drop("task", strict=False)
-        used, others = used + failed, others + failed
+        used, others = metrics_among(table, others) + failed, others + failed
     else:
         across, (value, used) = "model", models_among(log, sheet, table, others)
     refuse_pooled(log, table.drop(used))
@@ -73,7 +73,7 @@ def read_scores(log: Log, sheet: Sheet) -> None:
         was_run = pl.col(value).is_not_null().any().over("variable", *{"task"} & {*names.columns})
         table = names.filter(was_run | (across == "task"))
     rows = _identified(log, table)
-    says_pass = pl.col("score").str.contains("(?i)^(?:pass|fail)").any().over("task")  # whatever its name
+    says_pass = pl.col("score").str.contains("(?i)^(?:pass|fail)").mean().over("task") > 0.5
     rows = rows.with_columns(pl.coalesce("higher_is_better", pl.when(says_pass).then(pl.lit("true"))))
     said = rows.drop_in_place("status")
     rows = _with_status(rows.with_columns(score=number_of("score"))) if "score" in table else _graded(rows)

@@ -96,8 +96,8 @@ def _records_in(log: Log, document: Any) -> list[Any]:
         if len({tuple(each) for each in keyed}) <= len(keyed) / 2:
             return keyed
     match document:
-        case {"cases": list(cases), "failures": list(crashed)}:  # pydantic-evals keeps those apart.
-            return cases + crashed
+        case {"cases": list(cases), "failures": [{"error_message": _}, *_] as crashed}:  # pydantic-evals
+            return [*cases, *crashed]
     if lists := [*_lists_in(document, depth=3)]:
         return max(lists, key=len)
     ids = {key: each for key, each in document.items() if _lists_ids(each)}

@@ -59,7 +59,7 @@ def models_among(log: Log, sheet: Sheet, table: pl.DataFrame, others: list[str])
 
 def _refuse_buried_scores(log: Log, table: pl.DataFrame, columns: list[str]) -> None:
     """The table's own grades must not be passed over for exact matching."""
-    for name in columns:
+    for name in filter(OVER_GRADES.search, columns):
         if table[name].str.contains(r"""^\{[^{}]*['"]score['"]:""").any():
             raise CellError(f"{log.path}: {name} holds a score. To use it, add --columns score={name}.score.")
 
