@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.linalg
 import scipy.stats
+import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from by_statsmodels import regression
 from hypothesis import given
@@ -60,14 +62,17 @@ def test_closed_form_hc3_equals_statsmodels_whatever_is_missing(shape, seed, mis
 
 @pytest.mark.parametrize("shape", [(4, 6, 4), (3, 4, 7)])
 @pytest.mark.parametrize("empty", [0, 0.25])
-@pytest.mark.filterwarnings("ignore:The design matrix is rank-deficient")
 def test_mean_squares_equal_those_of_nested_least_squares_fits(shape, empty):
     cells = grid(shape, seed=5, empty=empty)
     m, a, v = np.nonzero(cells.count)
     data = pd.DataFrame({"y": cells.mean[m, a, v], "av": a * 99 + v, "ma": m * 99 + a, "mv": m * 99 + v})
-    full, no_row, no_column = (
-        smf.ols(f"y ~ C(av) + {terms}", data).fit() for terms in ["C(ma) + C(mv)", "C(mv)", "C(ma)"]
-    )
+
+    def fit(terms):
+        # On columns that depend on each other, statsmodels may take a rounding error for one more.
+        design = smf.ols(f"y ~ C(av) + {terms}", data).exog
+        return sm.OLS(data["y"], scipy.linalg.orth(design, rcond=1e-9)).fit()
+
+    full, no_row, no_column = map(fit, ["C(ma) + C(mv)", "C(mv)", "C(ma)"])
     df = [no_row.df_resid - full.df_resid, no_column.df_resid - full.df_resid, full.df_resid]
     squares = mean_squares(cells)
     assert squares.df.tolist() == df
