@@ -91,9 +91,8 @@ class Board:
             return np.zeros((self.runs.height, 1))
         counts = self.answers.group_by("model", "item").len()
         rows = self._matrix(self._items.join(counts, ["model", "item"], maintain_order="left")["len"])
-        rows = (
-            rows if self.runs["tool"][0] in (PLAIN_TABLE, TOOL) else rows.clip(max=1)
-        )  # Its reruns are pooled.
+        if self.runs["tool"][0] not in (PLAIN_TABLE, TOOL):
+            rows = rows.clip(max=1)  # A log's reruns are pooled, so it has no usual number of trials.
         good = (self._sign * self._matrices["score"] - self._floor) / self.grade_scale.span
         return share_lost(np.nan_to_num(rows), good, self._strata, self._design.cluster, self.is_famous)
 

@@ -17,7 +17,8 @@ INSTALL_NLI = "python -m pip install 'torch>=2.9' 'transformers>=5.27,<6'"
 ARCHIVE_MARK = "FROM_AN_ARCHIVE.txt"
 DATA_FILE = re.compile(r"[\w ./-]{1,200}\.(?:csv|tsv|jsonl?|txt|md|toml|ya?ml)")
 WRITES = re.compile(
-    rb"""(?<!stderr)(?<!stdout)\.write|\bdump\(|\bto_(?:csv|json)\(|Handler|basicConfig|open\((?:[^()\n]|\([^()\n]*\))*["'][wa][bt+]?["']"""
+    rb"""(?<!stderr)(?<!stdout)\.write|\bdump\(|\bto_(?:csv|json)\(|Handler|basicConfig"""
+    rb"""|open\((?:[^()\n]|\([^()\n]*\))*["'][wa][bt+]?["']"""
 )
 
 

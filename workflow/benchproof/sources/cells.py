@@ -84,9 +84,8 @@ def mapped(log: Log, sheet: Sheet, columns: Mapping[str, str] | None = None) -> 
 def _inside(column: str, path: str) -> pl.Expr:
     steps = path.split(".")[column.count(".") + 1 :]
     query = "".join(f"[{step}]" if step.isdecimal() else f"['{step}']" for step in steps)
-    printed = (
-        rf"^\{{[^{{}}]*?'{pl.escape_regex('.'.join(steps))}': (-?\d[\d.e-]*|True|False)[,}}]"  # by Python
-    )
+    # A number in a dict that Python printed, which is not JSON
+    printed = rf"^\{{[^{{}}]*?'{pl.escape_regex('.'.join(steps))}': (-?\d[\d.e-]*|True|False)[,}}]"
     return pl.coalesce(pl.col(column).str.json_path_match(f"${query}"), pl.col(column).str.extract(printed))
 
 

@@ -1,7 +1,6 @@
 """Which columns of a table hold the items, the answers or the scores, where no heading says so."""
 
 import re
-from collections.abc import Iterable
 
 import polars as pl
 
@@ -19,35 +18,6 @@ BOOKKEEPING = re.compile(
     r"|unnamed|average|mean(?!ing)|total"
 )
 NEARLY_ALL = 0.9  # so that a few odd cells do not change how a column is read
-RAGAS_METRIC = re.compile(
-    r"faithful|relevan|correctness|similarity|context_(?!ids)|noise_|_score$|_accuracy$|\(mode="
-    r"|rubrics|groundedness|adherence|equivalence|exact_match|string_present|spans_alignment"
-    r"|tool_call_f1|harmfulness|maliciousness"
-)
-# Those that call a judge, and so are empty where all its calls failed
-JUDGED_METRIC = re.compile(r"faithfulness|answer_(?:relevancy|correctness)|context_(?:precision|recall)")
-# One of the user's turns in a conversation, as JSON or as Python prints it
-HUMAN_TURN = (
-    r"""['"]content['"]: ?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-    r"""(?:[^{}]|\{[^{}]*\})*['"]type['"]: ?['"]human['"]"""
-)
-
-
-def is_ragas(columns: Iterable[str]) -> bool:
-    names = {*map(column_name, columns)}
-    has_samples = "user_input" in names or {"question", "contexts"} <= names
-    return has_samples and "score" not in names and any(map(RAGAS_METRIC.search, names))
-
-
-def by_human_turns(table: pl.DataFrame) -> pl.DataFrame:
-    """Ragas puts a whole conversation in `user_input`. The model's part must not name the item."""
-    if "prompt" not in table or "answer" in table:
-        return table
-    said = pl.element().str.extract(HUMAN_TURN).str.slice(1).str.head(-1)
-    asked = pl.col("prompt").str.extract_all(HUMAN_TURN).list.eval(said).list.join("\n\n").replace("", None)
-    if not table.select(asked.count()).item():
-        return table
-    return table.with_columns(prompt=pl.coalesce(asked, "prompt"), answer="prompt")
 
 
 def with_items(log: Log, sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
@@ -94,19 +64,6 @@ def class_of(column: str) -> pl.Expr:
     in_full = text.str.extract(r"^(-?\d\.\d+e[+-]\d\d)$").cast(pl.Float64).cast(pl.String)
     plain = pl.coalesce(in_full, text).str.replace(r"^(-?\d+)\.0+$", "$1")
     return plain.replace({"true": "1", "false": "0"})
-
-
-def metrics_among(table: pl.DataFrame, others: list[str]) -> list[str]:
-    return [
-        name
-        for name in others
-        if _is_metric(table, name) or (not BOOKKEEPING.search(name) and holds_scores(table, name))
-    ]
-
-
-def _is_metric(table: pl.DataFrame, name: str) -> bool:
-    """Of Ragas's, even with slips in most of its cells, which are then named."""
-    return bool(RAGAS_METRIC.search(column_name(name)) and table.select(number_of(name).count()).item())
 
 
 def holds_scores(table: pl.DataFrame, name: str) -> bool:

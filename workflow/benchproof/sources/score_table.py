@@ -17,16 +17,9 @@ from benchproof.sources.failed_calls import is_failed_call, with_errors, words_o
 from benchproof.sources.frames import frame_of
 from benchproof.sources.labels import LABEL_COLUMNS
 from benchproof.sources.log import CellError, Log
+from benchproof.sources.ragas import is_ragas, with_metrics
 from benchproof.sources.scales import SCALE, with_scale
-from benchproof.sources.score_columns import (
-    JUDGED_METRIC,
-    by_human_turns,
-    class_of,
-    is_ragas,
-    metrics_among,
-    with_items,
-    with_target,
-)
+from benchproof.sources.score_columns import class_of, with_items, with_target
 from benchproof.sources.wide import models_among
 
 OR = " | "  # between the accepted answers in a target
@@ -42,11 +35,8 @@ def read_scores(log: Log, sheet: Sheet) -> None:
     refuse_ambiguous(log, sheet, table)
     table = with_errors(log, table)
     others = [name for name in table.columns if name not in {*OF_SCORES, ROW, "simulated"}]
-    failed = [name for name in sheet.frame.columns if JUDGED_METRIC.fullmatch(name) and name not in table]
     if "score" not in table and is_ragas(sheet.frame.columns):
-        table = by_human_turns(table).with_columns(**dict.fromkeys(failed, pl.lit(None, pl.String)))
-        across, value, table = "task", "score", table.drop("task", strict=False)
-        used, others = metrics_among(table, others) + failed, others + failed
+        across, value, (table, used) = "task", "score", with_metrics(sheet, table, others)
     else:
         across, (value, used) = "model", models_among(log, sheet, table, others)
     refuse_pooled(log, table.drop(used))
@@ -67,7 +57,9 @@ def read_scores(log: Log, sheet: Sheet) -> None:
             f"target=label,answer={models}. Otherwise give each model its own rows."
         )
     if used:
-        names = table.unpivot(used, index=[c for c in table.columns if c not in others], value_name=value)
+        names = table.unpivot(
+            used, index=[c for c in table.columns if c not in others + used], value_name=value
+        )
         heading = pl.col("variable").str.strip_prefix(MODEL_COLUMN).str.strip_chars()
         names = names.with_columns(heading.alias(across))
         was_run = pl.col(value).is_not_null().any().over("variable", *{"task"} & {*names.columns})

@@ -14,7 +14,7 @@ from benchproof.sources.columns import OF_PAIRS, OF_SCORES, names_all, renaming
 from benchproof.sources.finding import JSON, TABLES, suffix_of
 from benchproof.sources.frames import BY_PAIR, MODELS
 from benchproof.sources.log import CellError, Format, Log, Record, text_of
-from benchproof.sources.score_columns import is_ragas
+from benchproof.sources.ragas import is_ragas
 
 SUFFIXES = frozenset({*TABLES, ".parquet"})
 MOST_KEYS = 2_500
