@@ -68,9 +68,10 @@ class PythonFunction(Section):
 
     def data_files(self) -> list[Path]:
         """Those that its code names. None if it writes, since its own log would make every grade stale."""
-        if any(WRITES.search(file.read_bytes()) for file in self.files()):
+        code = self.files()
+        if any(WRITES.search(file.read_bytes()) for file in code):
             return []
-        nodes = (node for file in self.files() for node in ast.walk(_parsed(file)))
+        nodes = (node for file in code for node in ast.walk(_parsed(file)))
         texts = {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
         inner = ["", *(text for text in texts if re.fullmatch(r"[\w-]{1,50}", text))]
         folders = [*filter(Path.is_dir, (top / name for top in (self.file.parent, Path()) for name in inner))]

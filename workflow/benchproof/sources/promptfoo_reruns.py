@@ -69,7 +69,7 @@ def _from_the_cache(runs: Sequence[LoggedRun]) -> Iterator[Needless]:
         replayed = Counter[int]()
         for run in reversed(same):
             rows, copies = run.rows.filter(check=OVERALL), list[str]()
-            for uid, reply in rows.select("uid", REPLY).rows():
+            for uid, reply in rows.select("uid", REPLY).rows() if replayed else []:
                 if replayed[reply]:
                     replayed[reply] -= 1
                     copies.append(uid)

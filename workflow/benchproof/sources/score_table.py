@@ -57,9 +57,7 @@ def read_scores(log: Log, sheet: Sheet) -> None:
             f"target=label,answer={models}. Otherwise give each model its own rows."
         )
     if used:
-        names = table.unpivot(
-            used, index=[c for c in table.columns if c not in others + used], value_name=value
-        )
+        names = table.unpivot(used, index=table.drop({*others, *used}).columns, value_name=value)
         heading = pl.col("variable").str.strip_prefix(MODEL_COLUMN).str.strip_chars()
         names = names.with_columns(heading.alias(across))
         was_run = pl.col(value).is_not_null().any().over("variable", *{"task"} & {*names.columns})
